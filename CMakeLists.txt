@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Weir VERSION 0.1.0 DESCRIPTION "Schedule visualiser, tuner and compiler for Arm Ethos-U NPUs" LANGUAGES CXX)
+
+option(WEIR_GUI "Build the desktop program, which needs Qt 6" ON)
+option(WEIR_TESTS "Define the tests, which need Qt Test" ${WEIR_GUI})
+option(WEIR_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/CoreLibrary.cmake)
+
+add_subdirectory(core)
+if(WEIR_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+    add_subdirectory(ui)
+endif()
+if(EXISTS ${PROJECT_SOURCE_DIR}/app/CMakeLists.txt)
+    add_subdirectory(app)
+endif()
+if(WEIR_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+# Makes core/<folder> the library weir_<folder>. Its files may include only the folders named after USES.
+function(weir_core_library folder)
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "USES;LINKS")
+    set(directory ${PROJECT_SOURCE_DIR}/core/${folder})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp ${directory}/*.h)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.in "")
+    configure_file(${CMAKE_CURRENT_BINARY_DIR}/empty.in empty.cpp COPYONLY)
+
+    set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${folder}.layering)
+    string(JOIN "," allowed ${folder} ${ARG_USES})
+    add_custom_command(OUTPUT ${stamp}
+        COMMAND ${CMAKE_COMMAND} -DDIRECTORY=${directory} -DALLOWED=${allowed} -DSTAMP=${stamp}
+            -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayering.cmake
+        DEPENDS ${sources}
+        COMMENT "Checking what core/${folder} includes"
+        VERBATIM)
+
+    add_library(weir_${folder} STATIC ${sources} ${stamp} ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    target_include_directories(weir_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/core)
+    list(TRANSFORM ARG_USES PREPEND weir_)
+    target_link_libraries(weir_${folder} PUBLIC ${ARG_USES} PRIVATE ${ARG_LINKS})
+endfunction()

@@ -1,0 +1,40 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(tl-expected REQUIRED)
+
+weir_core_library(base LINKS TBB::tbb)
+target_link_libraries(weir_base PUBLIC fmt::fmt tl::expected)
+target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+
+weir_core_library(model USES base)
+
+weir_core_library(tflite USES base model)
+
+weir_core_library(reference USES base model)
+
+weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json)
+
+weir_core_library(isa USES base model tflite settings)
+
+weir_core_library(npu USES base settings isa)
+
+weir_core_library(weights USES base settings isa)
+
+weir_core_library(allocate USES base)
+
+weir_core_library(lower USES base model reference settings isa weights)
+
+weir_core_library(schedule USES base model settings isa npu weights allocate lower)
+
+weir_core_library(emit USES base model tflite settings isa npu weights lower schedule)
+
+weir_core_library(analyse USES base model settings isa npu)
+
+# The judges share nothing with the stages that they judge.
+weir_core_library(verify USES base model tflite reference settings isa)
+
+weir_core_library(compiler USES base model tflite settings isa npu weights lower schedule emit analyse verify)
+
+weir_core_library(report USES base model tflite settings isa npu lower analyse verify compiler
+    LINKS nlohmann_json::nlohmann_json)

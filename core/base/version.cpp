@@ -1,0 +1,10 @@
+#include "base/version.h"
+
+namespace weir {
+
+std::string_view version()
+{
+    return WEIR_VERSION;
+}
+
+} // namespace weir

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/task.h"
+#include "compiler/compilation.h"
+
+#include <filesystem>
+
+namespace weir {
+
+/// Reads a source or compiled `.tflite`. Errors name the file.
+[[nodiscard]] Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path);
+
+/// Compiles one model, as often as asked. It keeps what it can between calls, so that a new limit or strategy costs
+/// only the last stages; the result never depends on what was kept. Several threads may call it at once.
+///
+/// Throws Cancelled if the task is cancelled, and BrokenInvariant on a bug of ours.
+class Compiler {
+public:
+    explicit Compiler(std::shared_ptr<const Model> model);
+    ~Compiler();
+
+    /// Not fitting the limit is a result, not an error.
+    [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
+
+    /// The frontier alone.
+    [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const Settings& settings, const Task& task = {});
+
+private:
+    struct Caches;
+    std::shared_ptr<const Model> m_model;
+    std::unique_ptr<Caches> m_caches;
+};
+
+/// The point that a strategy takes under a limit; the first if none fits.
+[[nodiscard]] int choosePoint(const std::vector<FrontierPoint>& frontier, Strategy strategy,
+                              std::optional<Bytes> limit);
+
+/// Opens a compiled model, ours or Vela's. A file records its accelerator but not its system, so `target` is used if
+/// it has the file's accelerator, and otherwise that accelerator's default.
+[[nodiscard]] Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
+                                                        const std::optional<Target>& target, const Task& task = {});
+
+} // namespace weir

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "isa/notes.h"
+#include "settings/accelerator.h"
+
+#include <map>
+
+namespace weir::isa {
+
+struct Command {
+    Action action;
+    CommandNote note;
+    Range words; ///< Its register writes and its own word, within its segment's. Empty for a NOP.
+};
+
+/// One operator of the compiled file: a command stream, or an operator that runs on the CPU.
+struct Segment {
+    OperatorId cpuOperator = none<OperatorId>;
+    std::vector<Command> commands;
+    std::vector<std::uint32_t> words; ///< The whole stream, STOP included.
+    SharedBlob constants;             ///< Region 0.
+    std::vector<TensorId> inputs;     ///< The activations and state that it reads, of those in the file.
+    std::vector<TensorId> outputs;
+
+    [[nodiscard]] bool onCpu() const { return exists(cpuOperator); }
+};
+
+/// All that a compiled file makes happen. Tensor and operator indices are the source model's in a program that was
+/// just compiled, and the compiled file's own in one that was read back.
+struct Program {
+    Accelerator accelerator = Accelerator::U55x256;
+    std::vector<Segment> segments;
+    Bytes arenaBytes = 0;
+    Bytes cacheBytes = 0;              ///< Region 2 where it is a memory of its own, else 0.
+    std::map<TensorId, Bytes> offsets; ///< Of the file's activations, in the arena.
+    std::optional<Notes> notes;        ///< Absent from a program that was read back.
+};
+
+} // namespace weir::isa

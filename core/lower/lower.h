@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/task.h"
+#include "lower/graph.h"
+#include "settings/settings.h"
+
+namespace weir::lower {
+
+/// The part of the settings that lowering depends on.
+struct Request {
+    Accelerator accelerator = Accelerator::U55x256;
+    bool conservative = false;
+    std::set<OpCode> ignoredOps;
+    std::set<OperatorId> keptOnCpu;
+
+    friend bool operator==(const Request&, const Request&) = default;
+};
+
+/// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.
+[[nodiscard]] Graph lowerModel(const Model& model, const Request& request, const Task& task = {});
+
+} // namespace weir::lower

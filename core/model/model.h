@@ -1,0 +1,85 @@
+#pragma once
+
+#include "model/op_code.h"
+#include "model/tensor.h"
+
+namespace weir {
+
+enum class OperatorId : std::int32_t {};
+
+enum class PaddingMode { Same, Valid };
+enum class FusedActivation { None, Relu, ReluN1To1, Relu6, Tanh, SignBit };
+
+/// The builtin options that Weir acts on. An operator uses the few that its table has in the file format.
+struct Options {
+    PaddingMode padding = PaddingMode::Same;
+    FusedActivation activation = FusedActivation::None;
+    int strideHeight = 1;
+    int strideWidth = 1;
+    int dilationHeight = 1;
+    int dilationWidth = 1;
+    int filterHeight = 1;
+    int filterWidth = 1;
+    int axis = 0;
+    int batchDims = 0;
+    int blockSize = 0;
+    int radius = 0;
+    int beginMask = 0;
+    int endMask = 0;
+    int ellipsisMask = 0;
+    int newAxisMask = 0;
+    int shrinkAxisMask = 0;
+    int subgraph = 0;
+    float alpha = 0;
+    float beta = 0;
+    float bias = 0;
+    float cellClip = 0;
+    float projectionClip = 0;
+    bool endIsOffset = false;
+    bool keepDims = false;
+    bool shuffledWeights = false;
+    bool powerOfTwoInt16 = false; ///< `pot_scale_int16`
+    bool alignCorners = false;
+    bool halfPixelCentres = false;
+    bool symmetricMirror = false;
+    bool adjointLeft = false;
+    bool adjointRight = false;
+    bool timeMajor = false;
+    bool diagonalRecurrence = false;
+    bool approximate = false;
+    DataType biasType = DataType::Float32; ///< `quantized_bias_type`; Float32 means unstated.
+    std::string variableName;              ///< VAR_HANDLE's container and shared name.
+};
+
+struct Operator {
+    OpCode code = OpCode::Custom;
+    std::vector<TensorId> inputs; ///< An omitted optional input is none<TensorId>.
+    std::vector<TensorId> outputs;
+    Options options;
+    std::vector<TensorId> intermediates;
+    std::string customCode;
+
+    /// none<TensorId> if the input is omitted, in either way.
+    [[nodiscard]] TensorId input(std::size_t position) const
+    {
+        return position < inputs.size() ? inputs[position] : none<TensorId>;
+    }
+
+    /// "CONV_2D", or a custom operator's own code.
+    [[nodiscard]] std::string typeName() const { return code == OpCode::Custom ? customCode : nameOf(code); }
+};
+
+struct Subgraph {
+    IdVector<TensorId, Tensor> tensors;
+    IdVector<OperatorId, Operator> operators; ///< In an order in which they can run.
+    std::vector<TensorId> inputs;
+    std::vector<TensorId> outputs;
+};
+
+/// A network: its main subgraph, with the file's own indices. One that was read from a file has been validated.
+struct Model : Subgraph {
+    std::vector<Subgraph> callees; ///< Subgraphs 1 and up, which always stay on the CPU.
+    SharedBlob file;               ///< What it was read from. The export copies from here what Weir leaves alone.
+};
+
+} // namespace weir

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "model/model.h"
+#include "settings/target.h"
+
+#include <set>
+
+namespace weir {
+
+enum class Strategy {
+    Size,        ///< The smallest schedule, and the fastest of that size.
+    Balanced,    ///< The smallest within 2% of the fastest that fits.
+    Performance, ///< The fastest that fits, and the smallest of that speed.
+};
+
+/// What the scheduler may do. Each can be switched off, and results stay correct.
+enum class Technique {
+    Cascades,        ///< Run several operations a few rows at a time, through rolling buffers.
+    Forks,           ///< Let a cascade hold forks and joins.
+    Overlay,         ///< Lay output over input that has been consumed.
+    InPlace,         ///< Let an elementwise operation or a copy share its input's storage.
+    BottomUp,        ///< Run stripes from the last row to the first.
+    Pipelining,      ///< Issue a cascade's last operation first.
+    Reordering,      ///< Choose the order of operations for memory.
+    DenseLayout,     ///< Use NHWC where bricks would pad the depth.
+    WidthStripes,    ///< Stripe networks of height 1 along their width.
+    WeightBuffering, ///< Copy weights to SRAM before they are used.
+    Prefetch,        ///< Start those copies during earlier layers, and keep weights that are used again.
+    BlockOverlap,    ///< Use the largest safe BLOCKDEP.
+    SharedShram,     ///< Give a cascade's kernels one split of SHRAM.
+};
+
+enum class PinKind {
+    EndCascade,   ///< No cascade continues past the operator.
+    StripeHeight, ///< It makes `rows` output rows at a time.
+    BufferWeights,
+    DirectWeights,
+    KeepOnCpu,
+};
+
+/// A user's constraint on one source operator.
+struct Pin {
+    PinKind kind = PinKind::EndCascade;
+    OperatorId op = none<OperatorId>;
+    int rows = 0;
+
+    friend auto operator<=>(const Pin&, const Pin&) = default;
+};
+
+/// All that decides a compilation, besides the model.
+struct Settings {
+    Target target;
+    Strategy strategy = Strategy::Performance;
+    std::optional<Bytes> limit; ///< Overrides the memory mode's `arena_cache_size`.
+    bool conservative = false;  ///< Use only behaviour that Vela's own streams show.
+    std::set<Technique> disabled;
+    std::set<OpCode> ignoredOps; ///< Operator types that stay on the CPU.
+    std::vector<Pin> pins;
+
+    /// The limit on the arena or, in Dedicated SRAM mode, on the cache.
+    [[nodiscard]] std::optional<Bytes> effectiveLimit() const { return limit ? limit : target.arenaCacheSize; }
+
+    [[nodiscard]] bool allows(Technique technique) const
+    {
+        return !disabled.contains(technique) && !(conservative && technique == Technique::Overlay);
+    }
+
+    friend bool operator==(const Settings&, const Settings&) = default;
+};
+
+} // namespace weir

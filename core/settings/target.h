@@ -1,0 +1,56 @@
+#pragma once
+
+#include "base/units.h"
+#include "settings/accelerator.h"
+
+#include <string>
+
+namespace weir {
+
+enum class MemoryKind { Sram, Dram, OnChipFlash, OffChipFlash };
+
+/// The memory behind one bus port.
+struct Memory {
+    MemoryKind kind = MemoryKind::Sram;
+    double clockScale = 1;
+    int portsUsed = 1;
+    int readLatency = 0;
+    int writeLatency = 0;
+    int maxReads = 0; ///< Transactions in flight; 0 for the driver's default.
+    int maxWrites = 0;
+
+    friend bool operator==(const Memory&, const Memory&) = default;
+};
+
+enum class MemoryMode { SramOnly, SharedSram, DedicatedSram };
+
+/// An accelerator in a system, with every value resolved.
+struct Target {
+    Accelerator accelerator = Accelerator::U55x256;
+    std::string systemName;
+    std::string memoryModeName;
+    double clockHz = 1;
+    std::array<Memory, 2> ports;
+    int constantsPort = 1; ///< Region 0 and the command stream.
+    int arenaPort = 0;     ///< Region 1.
+    int cachePort = 0;     ///< Region 2.
+    std::optional<Bytes> arenaCacheSize;
+
+    [[nodiscard]] MemoryMode mode() const
+    {
+        if (arenaPort != cachePort) {
+            return MemoryMode::DedicatedSram;
+        }
+        return constantsPort == arenaPort ? MemoryMode::SramOnly : MemoryMode::SharedSram;
+    }
+
+    friend bool operator==(const Target&, const Target&) = default;
+};
+
+/// The system and memory mode that are used when none is named.
+[[nodiscard]] Target defaultTarget(Accelerator accelerator);
+
+/// For built-in names only, such as "Ethos_U55_High_End_Embedded" and "Shared_Sram".
+[[nodiscard]] Target builtInTarget(Accelerator accelerator, std::string_view system, std::string_view memoryMode);
+
+} // namespace weir

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/result.h"
+#include "model/model.h"
+
+#include <map>
+
+namespace weir::tflite {
+
+/// One operator of a compiled model's main subgraph.
+struct ContainerStep {
+    OperatorId cpuOperator = none<OperatorId>; ///< An operator that is carried over; none for an `ethos-u` one.
+    Blob payload;                              ///< What the driver gets: a header and the command words.
+    std::vector<TensorId> inputs;              ///< An `ethos-u` operator's activations and state.
+    std::vector<TensorId> outputs;
+    SharedBlob constants; ///< Region 0. Weir gives every step the same; older compilers did not.
+};
+
+/// What a compiled file holds beyond its model. Indices are those of the Model that goes with it.
+struct Container {
+    std::vector<ContainerStep> steps;
+    Bytes arenaBytes = 0;                  ///< The scratch tensor, and the end of the plan.
+    Bytes fastBytes = 0;                   ///< Region 2 where it is a memory of its own, else 0.
+    std::map<TensorId, Bytes> offsets;     ///< The plan: where each activation lies in the arena.
+    std::map<TensorId, SharedBlob> folded; ///< Activations that were worked out at compile time. Only for writing.
+};
+
+/// The compiled file for `source`, which was read from a file. Tensors that no step or interface names are left out.
+[[nodiscard]] Result<Blob> writeContainer(const Model& source, const Container& container);
+
+/// The steps and plan of a compiled model, ours or Vela's.
+[[nodiscard]] Result<Container> readContainer(const Model& compiled);
+
+} // namespace weir::tflite

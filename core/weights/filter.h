@@ -1,0 +1,32 @@
+#pragma once
+
+#include "isa/arithmetic.h"
+
+#include <memory>
+#include <vector>
+
+namespace weir::weights {
+
+/// The weights of a convolution, less their zero point, as [outputs][height][width][inputs]. Depthwise has 1 input.
+struct Filter {
+    int outputs = 1;
+    int height = 1;
+    int width = 1;
+    int inputs = 1;
+    std::vector<std::int16_t> values;
+
+    friend bool operator==(const Filter&, const Filter&) = default;
+};
+
+/// Within one Graph, filters with equal content are one object, so the pointer is the identity.
+using SharedFilter = std::shared_ptr<const Filter>;
+
+/// One output channel's result is (sum + bias) * scale.
+struct ScaleRecord {
+    std::int64_t bias = 0;
+    isa::Scale scale;
+
+    friend constexpr auto operator<=>(const ScaleRecord&, const ScaleRecord&) = default;
+};
+
+} // namespace weir::weights
