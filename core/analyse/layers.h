@@ -1,0 +1,66 @@
+#pragma once
+
+#include "analyse/steps.h"
+
+namespace weir::analyse {
+
+enum class Placement : std::uint8_t {
+    Npu,
+    Cpu,
+    Fused,   ///< It rides on `host`.
+    Removed, ///< Bypassed or folded: it has no commands.
+};
+
+/// What takes most of a layer's time.
+enum class Bound : std::uint8_t { None, Compute, Sram, Flash, Dram };
+
+struct Layer {
+    OperatorId op = none<OperatorId>; ///< None for an operation that was inferred from a compiled file.
+    std::string name;                 ///< Short, and plain text from the model.
+    std::string fullName;
+    std::string type;
+    Shape shape; ///< Of its first output.
+    Placement placement = Placement::Removed;
+    LayerId host = none<LayerId>;
+    CascadeId cascade = none<CascadeId>;
+    std::vector<int> steps;
+    std::vector<BufferId> buffers; ///< All that it reads or writes.
+    int stripes = 0;
+    int stripeRows = 0;
+
+    Cycles cycles = 0;        ///< The spans of its steps, so that layers add up to the whole.
+    Cycles stallCycles = 0;   ///< Of those, spent at waits.
+    Cycles computeCycles = 0; ///< What the MACs or the output stage would need with instant memory.
+    std::array<Cycles, 2> portCycles{};
+    std::array<double, 2> portBytes{};
+    Bound bound = Bound::None;
+    std::int64_t macs = 0;
+    double macUtilisation = 0; ///< From 0 to 1.
+    Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
+    isa::WeightSharing sharing = isa::WeightSharing::Own;
+    Bytes liveBytes = 0; ///< The most that is live in SRAM during any of its steps.
+};
+
+struct Operation : isa::OperationNote {
+    LayerId layer = none<LayerId>;
+    std::string type;             ///< Such as "depthwise 3x3".
+    std::vector<int> steps;       ///< Its kernels or copies.
+    std::vector<BufferId> inputs; ///< Without weights and constants.
+    BufferId output = none<BufferId>;
+};
+
+struct Cascade : isa::CascadeNote {
+    std::string name; ///< "C1"
+    std::vector<LayerId> layers;
+    std::vector<BufferId> buffers; ///< Its columns: each operation's inputs, then its output, once each.
+    Range steps;
+    TimeRange time; ///< Those of different cascades never overlap.
+};
+
+/// "NPU", "CPU", "fused", "removed".
+[[nodiscard]] std::string_view nameOf(Placement placement);
+
+/// "", "compute", "SRAM", "flash", "DRAM".
+[[nodiscard]] std::string_view nameOf(Bound bound);
+
+} // namespace weir::analyse

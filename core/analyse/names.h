@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace weir::analyse {
+
+/// A short name for each operator, from its first output's, told apart where the long names allow.
+///
+///     model/activation_3/Relu;model/depthwise_conv2d_1/BiasAdd  ->  depthwise_conv2d_1
+///
+/// One that says nothing gives way to the signature's name or to the operator's type.
+[[nodiscard]] IdVector<OperatorId, std::string> shortOperatorNames(const Model& model);
+
+/// The same for one tensor. Empty if nothing meaningful remains.
+[[nodiscard]] std::string shortTensorName(const Tensor& tensor);
+
+/// Valid UTF-8 on one line: control characters and stray bytes become '?'.
+[[nodiscard]] std::string printable(std::string_view text);
+
+} // namespace weir::analyse

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "analyse/analysis.h"
+
+/// Pure functions of an analysis and a cursor, cheap enough for every frame.
+namespace weir::analyse {
+
+/// The step whose span holds `time`, or else the first or last. `noStep` if there are none.
+[[nodiscard]] int stepAt(const Analysis& analysis, Cycles time);
+
+/// The command behind a step; null for a CPU operator.
+[[nodiscard]] const isa::Command* commandOf(const isa::Program& program, const Step& step);
+
+/// The layer of an operator of the model, if it has one.
+[[nodiscard]] LayerId layerOf(const Analysis& analysis, OperatorId op);
+
+/// "#3 depthwise_conv2d_1".
+[[nodiscard]] std::string labelOf(const Analysis& analysis, LayerId layer);
+
+/// One line, such as "depthwise 3x3, rows 4-7" or "wait for DMA into #3 conv weights".
+[[nodiscard]] std::string describeStep(const Analysis& analysis, const isa::Program& program, int step);
+
+/// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none.
+[[nodiscard]] std::string explainTime(const Analysis& analysis, LayerId layer);
+
+/// What is live in one of `analysis.memories` during any step, written as the peaks are.
+[[nodiscard]] Peak liveAt(const Analysis& analysis, const MemoryUse& memory, int step);
+
+struct RangeTotals {
+    Cycles cycles = 0;
+    Cycles stallCycles = 0;
+    double traffic = 0; ///< Bytes on the bus.
+    Bytes dmaBytes = 0;
+    Bytes liveBytes = 0; ///< The most in SRAM.
+    int kernels = 0;
+    int dmas = 0;
+};
+
+[[nodiscard]] RangeTotals totalsOf(const Analysis& analysis, Range steps);
+
+enum class SlotState : std::uint8_t { Empty, Writing, Reading, Kept, Dead };
+
+struct Slot {
+    SlotState state = SlotState::Empty;
+    int row = -1; ///< Of the tensor.
+
+    friend bool operator==(const Slot&, const Slot&) = default;
+};
+
+/// What each physical row of a buffer holds during a step.
+[[nodiscard]] std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step);
+
+/// Some output rows of an operation, and what they need. Depth slices are merged.
+struct Stripe {
+    Range steps;
+    isa::Access output;
+    std::vector<isa::Access> inputs;
+};
+
+/// In the order in which they run.
+[[nodiscard]] std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation);
+
+/// `rows` itself, then the rows of each earlier buffer of the cascade that it depends on, forks included.
+[[nodiscard]] std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade, isa::Access rows);
+
+} // namespace weir::analyse

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+/// The files that go with a compiled model (docs/exports.md). Names from the model stay text in all of them.
+namespace weir::report {
+
+/// Raised when a key of any JSON report changes its meaning or goes. New keys may appear without it.
+inline constexpr int jsonVersion = 1;
+
+/// Everything but the steps, which can be many, unless they are asked for. `name` is the model's file name.
+[[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name, bool withSteps = false);
+
+/// One row for each layer.
+[[nodiscard]] std::string layersCsv(const Compilation& compilation);
+
+/// The lanes and the SRAM use, in the Trace Event format that Perfetto opens.
+[[nodiscard]] std::string traceJson(const Compilation& compilation);
+
+struct SourceOptions {
+    std::string name = "model"; ///< Any text; it is made into the prefix of the C names and of the files.
+    Bytes runtimeBytes = 0;     ///< The allowance for TFLite Micro's own structures; 0 for `defaultRuntimeBytes`.
+};
+
+struct CSources {
+    std::string headerName; ///< "<prefix>_model.h"
+    std::string header;
+    std::string sourceName; ///< "<prefix>_model.c"
+    std::string source;
+};
+
+/// A generous guess, from the numbers of tensors and CPU operators in the compiled file.
+[[nodiscard]] Bytes defaultRuntimeBytes(const Compilation& compilation);
+
+[[nodiscard]] CSources cSources(const Compilation& compilation, const SourceOptions& options);
+
+/// The `weirc` line, quoted for a POSIX shell, that gives the same bytes. `configs` are the `.ini` files in use.
+[[nodiscard]] std::string commandLine(const Settings& settings, std::string_view modelPath,
+                                      const std::vector<std::string>& configs = {});
+
+} // namespace weir::report

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace weir::report {
+
+/// The trade-off between SRAM and time on one target.
+struct Curve {
+    Target target;
+    std::vector<FrontierPoint> points;
+};
+
+/// The point with the least SRAM that takes at most `seconds`, if any does.
+[[nodiscard]] std::optional<int> smallestWithin(const Curve& curve, double seconds);
+
+/// A table for each curve, which marks the points that the strategies take without a limit.
+[[nodiscard]] std::string frontierText(const std::vector<Curve>& curves);
+[[nodiscard]] std::string frontierCsv(const std::vector<Curve>& curves);
+[[nodiscard]] std::string frontierJson(const std::vector<Curve>& curves);
+
+} // namespace weir::report

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace weir::report {
+
+enum class Severity { Error, Warning, Advice };
+
+/// One cause, with all the layers that share it. Every text is plain.
+struct Problem {
+    struct Case {
+        analyse::LayerId layer = none<analyse::LayerId>;
+        std::string finding; ///< The offending value: "Stride is 4; the limit is 3."
+    };
+
+    Severity severity = Severity::Advice;
+    std::string kind;  ///< A stable key, such as "cpu-operator" or "channel-padding".
+    std::string title; ///< Such as "2 operators run on the CPU".
+    std::string rule;
+    std::string remedy;
+    std::vector<Case> cases; ///< None if it concerns the whole model.
+    Bytes costBytes = 0;     ///< 0 if it has none, or it is unknown.
+    Cycles costCycles = 0;
+};
+
+/// The gravest first.
+[[nodiscard]] std::vector<Problem> findProblems(const Compilation& compilation);
+
+/// Whether nothing runs on the NPU because the model computes in floating point.
+[[nodiscard]] bool needsQuantisation(const Compilation& compilation);
+
+/// "error", "warning", "advice".
+[[nodiscard]] std::string_view nameOf(Severity severity);
+
+} // namespace weir::report

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+/// Reports for a terminal. Each ends in a line feed, unless it is said to be a phrase.
+namespace weir::report {
+
+/// A phrase: "U55-128, Ethos_U55_High_End_Embedded, Shared_Sram".
+[[nodiscard]] std::string targetPhrase(const Target& target);
+
+/// A phrase: "est. 15.90 ms", with "(NPU only)" if any operator is on the CPU, or "no NPU work".
+[[nodiscard]] std::string timePhrase(const Compilation& compilation);
+
+/// A phrase: "end the cascade after #3 conv2d".
+[[nodiscard]] std::string pinPhrase(const Pin& pin, const analyse::Analysis& analysis);
+
+/// Target, memory, time, placement, warnings and unconfirmed hardware behaviour.
+[[nodiscard]] std::string summaryText(const Compilation& compilation);
+
+/// Bytes needed, available and in excess, and the buffers that make the peak. For one that does not fit.
+[[nodiscard]] std::string doesNotFitText(const Compilation& compilation);
+
+/// The peak of SRAM as a sum, and the next peaks.
+[[nodiscard]] std::string peakText(const Compilation& compilation);
+
+[[nodiscard]] std::string layersText(const Compilation& compilation);
+[[nodiscard]] std::string cascadesText(const Compilation& compilation);
+[[nodiscard]] std::string buffersText(const Compilation& compilation);
+[[nodiscard]] std::string commandsText(const Compilation& compilation);
+
+/// Each cause with its layers and remedy, CPU operators among them. Empty if there are none.
+[[nodiscard]] std::string problemsText(const Compilation& compilation);
+
+/// The summary, interface, peak, cascades, layers and problems of a source or a compiled model.
+[[nodiscard]] std::string inspectText(const Compilation& compilation);
+
+} // namespace weir::report
