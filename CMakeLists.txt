@@ -7,6 +7,7 @@ option(WEIR_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/CoreLibrary.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(core)
 if(WEIR_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)

@@ -14,6 +14,7 @@ weir_core_library(tflite USES base model)
 weir_core_library(reference USES base model)
 
 weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json)
+weir_embed(weir_settings FILE ${PROJECT_SOURCE_DIR}/resources/systems/built-in.ini FUNCTION weir::builtInSystemsText)
 
 weir_core_library(isa USES base model tflite settings)
 

@@ -18,6 +18,7 @@ struct Memory {
     int writeLatency = 0;
     int maxReads = 0; ///< Transactions in flight; 0 for the driver's default.
     int maxWrites = 0;
+    int burstLength = 1; ///< Only kept, for the files that Weir writes: the timing model does not use it.
 
     friend bool operator==(const Memory&, const Memory&) = default;
 };

@@ -1,0 +1,262 @@
+#include "settings/configuration.h"
+
+#include "base/files.h"
+#include "base/invariant.h"
+#include "settings/config_keys.h"
+#include "settings/inheritance.h"
+#include "settings/text.h"
+
+#include <algorithm>
+
+namespace weir {
+
+/// resources/systems/built-in.ini
+std::string_view builtInSystemsText();
+
+namespace {
+
+using Sections = std::vector<IniSection>;
+
+const Sections& builtInSections()
+{
+    static const Sections sections = parseIni(builtInSystemsText(), "built-in").value();
+    return sections;
+}
+
+bool hasPrefix(const IniSection& section, std::string_view prefix)
+{
+    return lowerCased(section.name).starts_with(lowerCased(prefix));
+}
+
+std::vector<std::string> namesAfter(std::string_view prefix, std::span<const IniSection> sections)
+{
+    std::vector<std::string> names;
+    for (const IniSection& section : sections) {
+        if (hasPrefix(section, prefix)) {
+            names.push_back(section.name.substr(prefix.size()));
+        }
+    }
+    return names;
+}
+
+Result<Sections> sectionsOfText(std::string_view text, const std::string& file)
+{
+    auto sections = parseIni(text, file);
+    if (sections && sections->empty()) {
+        return fail("{}: it has no sections; a configuration needs [{}NAME] or [{}NAME]", file, config::systemPrefix,
+                    config::modePrefix);
+    }
+    return sections;
+}
+
+Result<Sections> sectionsOfFile(const std::string& file)
+{
+    constexpr std::size_t largestFile = 1 << 20;
+    if (file == bundledConfigName) {
+        return builtInSections();
+    }
+    const auto bytes = readFile(file);
+    if (!bytes) {
+        return fail(bytes.error());
+    }
+    if (bytes->size() > largestFile) {
+        return fail("{}: a configuration file may have at most {}", file, formatBytes(largestFile));
+    }
+    const auto text = decodeText(*bytes);
+    if (!text) {
+        return fail("{}: {}", file, text.error().message);
+    }
+    return sectionsOfText(*text, file);
+}
+
+void mergeSection(const IniSection& section, Sections& merged)
+{
+    const auto earlier =
+        std::find_if(merged.begin(), merged.end(), [&](const IniSection& one) { return one.name == section.name; });
+    if (earlier == merged.end()) {
+        merged.push_back(section);
+        return;
+    }
+    std::erase_if(earlier->entries, [&](const IniEntry& entry) { return section.find(entry.key) != nullptr; });
+    earlier->entries.insert(earlier->entries.end(), section.entries.begin(), section.entries.end());
+}
+
+std::string suggestion(std::string_view given, const std::vector<std::string>& names)
+{
+    // The name of this key until 2021, which is too unlike its successor to be found by distance.
+    const auto nearest = lowerCased(given) == "cache_sram_size" ? "arena_cache_size" : nearestName(given, names);
+    return nearest ? fmt::format("; did you mean {}?", *nearest) : "";
+}
+
+bool isReferredTo(const IniEntry& entry, const IniSection& section)
+{
+    const std::string reference = fmt::format("%({})s", lowerCased(entry.key));
+    return std::any_of(section.entries.begin(), section.entries.end(), [&](const IniEntry& other) {
+        return other.value.find('%') != std::string::npos &&
+               lowerCased(other.value).find(reference) != std::string::npos;
+    });
+}
+
+void warnOfUnknownNames(const IniSection& section, std::vector<std::string>& warnings)
+{
+    const bool isSystem = hasPrefix(section, config::systemPrefix);
+    if (!isSystem && !hasPrefix(section, config::modePrefix)) {
+        if (lowerCased(section.name) != "default") {
+            const std::string prefix = section.name.substr(0, section.name.find('.')) + '.';
+            warnings.push_back(
+                fmt::format("{}: unknown section {} is ignored{}", section.origin.text(), inQuotes(section.name),
+                            suggestion(prefix, {std::string(config::systemPrefix), std::string(config::modePrefix)})));
+        }
+        return;
+    }
+    const std::vector<std::string>& known = isSystem ? config::systemKeys() : config::modeKeys();
+    for (const IniEntry& entry : section.entries) {
+        const auto isSame = [key = lowerCased(entry.key)](const std::string& name) { return lowerCased(name) == key; };
+        if (std::none_of(known.begin(), known.end(), isSame) && !isReferredTo(entry, section)) {
+            warnings.push_back(fmt::format("{}: unknown key {} is ignored{}", entry.origin.text(), inQuotes(entry.key),
+                                           suggestion(entry.key, known)));
+        }
+    }
+}
+
+} // namespace
+
+Configuration::Configuration(const std::vector<Sections>& files)
+{
+    for (const Sections& file : files) {
+        for (const IniSection& section : file) {
+            warnOfUnknownNames(section, m_warnings);
+            mergeSection(section, m_sections);
+        }
+    }
+    m_ownSections = m_sections.size();
+    for (const IniSection& section : builtInSections()) {
+        if (config::findSection(m_sections, section.name) == nullptr) {
+            m_sections.push_back(section);
+        }
+    }
+}
+
+const Configuration& Configuration::builtIn()
+{
+    static const Configuration configuration{std::vector<Sections>()};
+    return configuration;
+}
+
+Result<Configuration> Configuration::load(const std::vector<std::string>& files)
+{
+    std::vector<Sections> contents;
+    for (const std::string& file : files) {
+        auto sections = sectionsOfFile(file);
+        if (!sections) {
+            return fail(sections.error());
+        }
+        contents.push_back(std::move(*sections));
+    }
+    return Configuration(contents);
+}
+
+Result<Configuration> Configuration::parse(std::string_view text, const std::string& file)
+{
+    const auto sections = sectionsOfText(text, file);
+    if (!sections) {
+        return fail(sections.error());
+    }
+    return Configuration(std::vector<Sections>(1, *sections));
+}
+
+std::vector<std::string> Configuration::systems() const
+{
+    return namesAfter(config::systemPrefix, m_sections);
+}
+
+std::vector<std::string> Configuration::memoryModes() const
+{
+    return namesAfter(config::modePrefix, m_sections);
+}
+
+Result<IniSection> Configuration::choose(std::string_view prefix, std::string_view name,
+                                         std::string_view defaultName) const
+{
+    const std::string_view what = prefix == config::systemPrefix ? "system" : "memory mode";
+    const std::vector<std::string> own = namesAfter(prefix, std::span(m_sections).first(m_ownSections));
+    if (name.empty() && own.size() > 1 && !chooseName(what, defaultName, own)) {
+        return fail("the configuration has more than one {}; name {}", what, listOfChoices(own));
+    }
+    if (name.empty() || name == "internal-default") {
+        name = name.empty() && own.size() == 1 ? own.front() : defaultName;
+    }
+    const std::vector<std::string> names = namesAfter(prefix, m_sections);
+    const auto position = chooseName(what, name, names);
+    if (!position) {
+        return fail(position.error());
+    }
+    auto flat = config::flatten(*config::findSection(m_sections, std::string(prefix) + names[*position]), m_sections);
+    if (flat) {
+        flat->name = names[*position];
+    }
+    return flat;
+}
+
+Result<ResolvedTarget> Configuration::resolve(Accelerator accelerator, std::string_view system,
+                                              std::string_view memoryMode) const
+{
+    const bool isU65 = specOf(accelerator).isU65;
+    const auto systemSection =
+        choose(config::systemPrefix, system, isU65 ? "Ethos_U65_Client_Server" : "Ethos_U55_High_End_Embedded");
+    const auto modeSection = choose(config::modePrefix, memoryMode, isU65 ? "Dedicated_Sram_384KB" : "Shared_Sram");
+    if (!systemSection || !modeSection) {
+        return fail(systemSection ? modeSection.error() : systemSection.error());
+    }
+    auto resolved = config::readTarget(accelerator, *systemSection, *modeSection);
+    if (resolved) {
+        resolved->warnings = m_warnings;
+    } else if (!m_warnings.empty()) {
+        // A misspelt key is the usual reason for a missing one.
+        resolved.error().message += fmt::format(" (also {})", m_warnings.front());
+    }
+    return resolved;
+}
+
+Result<ResolvedTarget> resolveTarget(const TargetChoice& choice)
+{
+    return Configuration::load(choice.configFiles).and_then([&](const Configuration& configuration) {
+        return configuration.resolve(choice.accelerator, choice.system, choice.memoryMode);
+    });
+}
+
+Result<std::string> formatConfiguration(const Target& target)
+{
+    for (const std::string& name : {target.systemName, target.memoryModeName}) {
+        if (name.empty() || trimmed(name) != printable(name) || name.find_first_of("[];#") != std::string::npos) {
+            return fail("{} cannot name a section; use letters, digits and underscores", inQuotes(name));
+        }
+    }
+    if (target.ports[0].kind == target.ports[1].kind && target.ports[0] != target.ports[1]) {
+        return fail("both ports have one kind of memory, so a configuration file cannot give them different values");
+    }
+    std::string text = config::writeTarget(target);
+    const auto readBack = Configuration::parse(text, "the new file").and_then([&](const Configuration& written) {
+        return written.resolve(target.accelerator, "", "");
+    });
+    if (!readBack) {
+        return fail(readBack.error());
+    }
+    return text;
+}
+
+Target defaultTarget(Accelerator accelerator)
+{
+    return builtInTarget(accelerator, "", "");
+}
+
+Target builtInTarget(Accelerator accelerator, std::string_view system, std::string_view memoryMode)
+{
+    auto resolved = Configuration::builtIn().resolve(accelerator, system, memoryMode);
+    if (!resolved) {
+        breakInvariant(resolved.error().message);
+    }
+    return std::move(resolved->target);
+}
+
+} // namespace weir

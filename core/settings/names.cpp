@@ -1,0 +1,182 @@
+#include "settings/names.h"
+
+#include "settings/text.h"
+
+#include <limits>
+
+namespace weir {
+namespace {
+
+struct Words {
+    const char* name;
+    const char* label;
+};
+
+constexpr std::array<Words, allMemoryKinds.size()> memoryKindWords = {{
+    {"Sram", "SRAM"},
+    {"Dram", "DRAM"},
+    {"OnChipFlash", "On-chip flash"},
+    {"OffChipFlash", "Off-chip flash"},
+}};
+
+constexpr std::array<Words, allMemoryModes.size()> memoryModeWords = {{
+    {"Sram_Only", "SRAM only"},
+    {"Shared_Sram", "Shared SRAM"},
+    {"Dedicated_Sram", "Dedicated SRAM"},
+}};
+
+constexpr std::array<Words, allTechniques.size()> techniqueWords = {{
+    {"cascades", "Run several operations a few rows at a time"},
+    {"forks", "Let a cascade hold forks and joins"},
+    {"overlay", "Lay output over input that has been consumed"},
+    {"in-place", "Let elementwise operations and copies reuse their input"},
+    {"bottom-up", "Run stripes from the last row to the first"},
+    {"pipelining", "Issue a cascade's last operation first"},
+    {"reordering", "Choose the order of operations for memory"},
+    {"dense-layout", "Use NHWC where bricks would pad the depth"},
+    {"width-stripes", "Stripe networks of height 1 along their width"},
+    {"weight-buffering", "Copy weights to SRAM before they are used"},
+    {"prefetch", "Copy weights during earlier layers, and keep those used again"},
+    {"block-overlap", "Overlap each kernel with the one before as far as is safe"},
+    {"shared-shram", "Give a cascade's kernels one split of SHRAM"},
+}};
+
+constexpr std::array<Words, allPinKinds.size()> pinKindWords = {{
+    {"end-cascade", "End the cascade here"},
+    {"stripe-height", "Fix the stripe height"},
+    {"buffer-weights", "Buffer these weights"},
+    {"direct-weights", "Do not buffer these weights"},
+    {"keep-on-cpu", "Keep on the CPU"},
+}};
+
+template <typename Values>
+Result<typename Values::value_type> parseAmong(const Values& values, std::string_view what, std::string_view given)
+{
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const auto value : values) {
+        names.push_back(nameOf(value));
+    }
+    return chooseName(what, trimmed(given), names).map([&](std::size_t position) { return values[position]; });
+}
+
+std::optional<int> smallNumber(std::string_view text)
+{
+    const auto number = parseInteger(text);
+    if (!number || *number < 0 || *number > std::numeric_limits<int>::max()) {
+        return std::nullopt;
+    }
+    return static_cast<int>(*number);
+}
+
+} // namespace
+
+std::string nameOf(Accelerator accelerator)
+{
+    return std::string(specOf(accelerator).name);
+}
+
+std::string nameOf(MemoryKind kind)
+{
+    return memoryKindWords.at(static_cast<std::size_t>(kind)).name;
+}
+
+std::string nameOf(MemoryMode mode)
+{
+    return memoryModeWords.at(static_cast<std::size_t>(mode)).name;
+}
+
+std::string nameOf(Strategy strategy)
+{
+    return std::array{"Size", "Balanced", "Performance"}.at(static_cast<std::size_t>(strategy));
+}
+
+std::string nameOf(Technique technique)
+{
+    return techniqueWords.at(static_cast<std::size_t>(technique)).name;
+}
+
+std::string nameOf(PinKind kind)
+{
+    return pinKindWords.at(static_cast<std::size_t>(kind)).name;
+}
+
+std::string labelOf(MemoryKind kind)
+{
+    return memoryKindWords.at(static_cast<std::size_t>(kind)).label;
+}
+
+std::string labelOf(MemoryMode mode)
+{
+    return memoryModeWords.at(static_cast<std::size_t>(mode)).label;
+}
+
+std::string labelOf(Technique technique)
+{
+    return techniqueWords.at(static_cast<std::size_t>(technique)).label;
+}
+
+std::string labelOf(PinKind kind)
+{
+    return pinKindWords.at(static_cast<std::size_t>(kind)).label;
+}
+
+Result<Accelerator> parseAccelerator(std::string_view name)
+{
+    const std::string lower = lowerCased(trimmed(name));
+    if (lower.find("u85") != std::string::npos) {
+        return fail("{} is not supported: Weir compiles for the Ethos-U55 and U65, not the U85", inQuotes(name));
+    }
+    if (const auto accelerator = acceleratorNamed("ethos-" + lower)) {
+        return *accelerator;
+    }
+    return parseAmong(allAccelerators, "accelerator", name);
+}
+
+Result<MemoryKind> parseMemoryKind(std::string_view name)
+{
+    return parseAmong(allMemoryKinds, "kind of memory", name);
+}
+
+Result<Strategy> parseStrategy(std::string_view name)
+{
+    return parseAmong(allStrategies, "strategy", name);
+}
+
+Result<Technique> parseTechnique(std::string_view name)
+{
+    return parseAmong(allTechniques, "technique", name);
+}
+
+Result<PinKind> parsePinKind(std::string_view name)
+{
+    return parseAmong(allPinKinds, "kind of pin", name);
+}
+
+std::string spellPin(const Pin& pin)
+{
+    const std::string text = fmt::format("{}:{}", nameOf(pin.kind), indexOf(pin.op));
+    return pin.kind == PinKind::StripeHeight ? fmt::format("{}:{}", text, pin.rows) : text;
+}
+
+Result<Pin> parsePin(std::string_view text)
+{
+    auto next = [rest = text]() mutable {
+        const std::string_view field = rest.substr(0, rest.find(':'));
+        rest.remove_prefix(std::min(field.size() + 1, rest.size()));
+        return field;
+    };
+    const auto kind = parsePinKind(next());
+    if (!kind) {
+        return fail(kind.error());
+    }
+    const bool hasRows = *kind == PinKind::StripeHeight;
+    const auto op = smallNumber(next());
+    const auto rows = hasRows ? smallNumber(next()) : 0;
+    if (!op || !rows || (hasRows && *rows == 0) || !next().empty()) {
+        return fail("{} is not a pin; write {}:OPERATOR{}", inQuotes(text), nameOf(*kind), hasRows ? ":ROWS" : "");
+    }
+    return Pin{.kind = *kind, .op = static_cast<OperatorId>(*op), .rows = *rows};
+}
+
+} // namespace weir

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "base/blob.h"
+#include "base/result.h"
+#include "base/units.h"
+
+#include <optional>
+#include <vector>
+
+namespace weir {
+
+/// Reads "409600", "409,600", "400K", "400 KiB", "1.5M" or "0x64000". K, M and G are powers of 1024, however spelt.
+[[nodiscard]] Result<Bytes> parseByteSize(std::string_view text);
+
+/// The shortest exact text that parseByteSize() reads back: "400K", "2M", "12768".
+[[nodiscard]] std::string spellByteSize(Bytes bytes);
+
+/// A whole number in decimal or, after "0x", in hexadecimal. Underscores may group the digits.
+[[nodiscard]] std::optional<std::int64_t> parseInteger(std::string_view text);
+
+/// A finite number such as "0.125" or "500e6", whatever the locale.
+[[nodiscard]] std::optional<double> parseReal(std::string_view text);
+
+/// A text file's content as UTF-8, without a byte-order mark. UTF-16 is known by its mark.
+[[nodiscard]] Result<std::string> decodeText(BlobView bytes);
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Of ASCII letters only.
+[[nodiscard]] std::string lowerCased(std::string_view text);
+
+/// With '?' for each control character, so that a user's text cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// In single quotes, printable, and cut short if it is long: for quoting a user's text in a message.
+[[nodiscard]] std::string inQuotes(std::string_view text);
+
+/// "a, b or c".
+[[nodiscard]] std::string listOfChoices(const std::vector<std::string>& names);
+
+/// The name that `given` is most likely a slip for, if any is close.
+[[nodiscard]] std::optional<std::string> nearestName(std::string_view given, const std::vector<std::string>& names);
+
+/// The position of `given` among `names`, in any letter case. The error offers the nearest name, or lists them.
+/// `what` is a noun such as "strategy".
+[[nodiscard]] Result<std::size_t> chooseName(std::string_view what, std::string_view given,
+                                             const std::vector<std::string>& names);
+
+} // namespace weir
