@@ -10,6 +10,7 @@ target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 weir_core_library(model USES base)
 
 weir_core_library(tflite USES base model)
+include(tflite/Schema.cmake)
 
 weir_core_library(reference USES base model)
 

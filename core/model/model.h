@@ -29,7 +29,8 @@ struct Options {
     int ellipsisMask = 0;
     int newAxisMask = 0;
     int shrinkAxisMask = 0;
-    int subgraph = 0;
+    int subgraph = 0;       ///< What CALL_ONCE runs, IF's first branch, or WHILE's condition.
+    int secondSubgraph = 0; ///< IF's second branch, or WHILE's body.
     float alpha = 0;
     float beta = 0;
     float bias = 0;
@@ -75,6 +76,14 @@ struct Subgraph {
     std::vector<TensorId> inputs;
     std::vector<TensorId> outputs;
 };
+
+/// The custom code of an operator that runs a command stream.
+inline constexpr std::string_view npuOperatorCode = "ethos-u";
+
+[[nodiscard]] inline bool isNpuOperator(const Operator& op)
+{
+    return op.code == OpCode::Custom && op.customCode == npuOperatorCode;
+}
 
 /// A network: its main subgraph, with the file's own indices. One that was read from a file has been validated.
 struct Model : Subgraph {

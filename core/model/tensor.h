@@ -44,6 +44,24 @@ enum class DataType : std::int8_t {
 /// 0 for a type whose elements have no fixed size, such as a string or a resource.
 [[nodiscard]] int bitsOf(DataType type);
 
+/// Booleans count as integers.
+[[nodiscard]] bool isInteger(DataType type);
+
+/// Both ends included.
+struct ValueRange {
+    std::int64_t lowest = 0;
+    std::int64_t highest = 0;
+
+    [[nodiscard]] constexpr std::int64_t clamp(std::int64_t value) const
+    {
+        return value < lowest ? lowest : (value > highest ? highest : value);
+    }
+    friend bool operator==(const ValueRange&, const ValueRange&) = default;
+};
+
+/// What an integer type can hold.
+[[nodiscard]] ValueRange rangeOf(DataType type);
+
 /// Empty for a scalar.
 using Shape = std::vector<int>;
 
@@ -87,5 +105,11 @@ struct Tensor {
 
 /// The elements of an integer constant.
 [[nodiscard]] std::vector<std::int64_t> integersOf(const Tensor& constant);
+
+/// The reverse of integersOf(). A value that the type cannot hold wraps.
+[[nodiscard]] Blob bytesOf(std::span<const std::int64_t> values, DataType type);
+
+[[nodiscard]] std::vector<float> floatsOf(BlobView bytes);
+[[nodiscard]] Blob bytesOf(std::span<const float> values);
 
 } // namespace weir

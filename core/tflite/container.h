@@ -19,7 +19,7 @@ struct ContainerStep {
 /// What a compiled file holds beyond its model. Indices are those of the Model that goes with it.
 struct Container {
     std::vector<ContainerStep> steps;
-    Bytes arenaBytes = 0;                  ///< The scratch tensor, and the end of the plan.
+    Bytes arenaBytes = 0;                  ///< The scratch tensor. In our files and Vela's, also the plan's end.
     Bytes fastBytes = 0;                   ///< Region 2 where it is a memory of its own, else 0.
     std::map<TensorId, Bytes> offsets;     ///< The plan: where each activation lies in the arena.
     std::map<TensorId, SharedBlob> folded; ///< Activations that were worked out at compile time. Only for writing.
@@ -28,7 +28,7 @@ struct Container {
 /// The compiled file for `source`, which was read from a file. Tensors that no step or interface names are left out.
 [[nodiscard]] Result<Blob> writeContainer(const Model& source, const Container& container);
 
-/// The steps and plan of a compiled model, ours or Vela's.
+/// The steps and plan of a compiled model, ours or Vela's. Step i is operator i.
 [[nodiscard]] Result<Container> readContainer(const Model& compiled);
 
 } // namespace weir::tflite

@@ -1,0 +1,149 @@
+#include "model/validate.h"
+
+#include "model/limits.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace weir {
+namespace {
+
+Result<> checkData(const Tensor& tensor)
+{
+    const bool hasPlainData = tensor.isConstant() && !tensor.isOpaque && bitsOf(tensor.type) > 0;
+    if (hasPlainData && std::ssize(*tensor.data) != tensor.bytes()) {
+        return fail("its buffer has {} bytes, but {} of {} needs {}", formatCount(std::ssize(*tensor.data)),
+                    formatShape(tensor.shape), nameOf(tensor.type), formatCount(tensor.bytes()));
+    }
+    return {};
+}
+
+Result<> checkQuantisation(const Tensor& tensor)
+{
+    const Quantisation& quantisation = tensor.quantisation;
+    const auto count = std::ssize(quantisation.scales);
+    if (count != std::ssize(quantisation.zeroPoints)) {
+        return fail("it has {} scales but {} zero points", count, quantisation.zeroPoints.size());
+    }
+    const int axis = quantisation.axis;
+    if (count > 1 && (axis < 0 || axis >= std::ssize(tensor.shape) || tensor.shape[axis] != count)) {
+        return fail("it has {} scales along axis {}, but its shape is {}", count, axis, formatShape(tensor.shape));
+    }
+    if (!isInteger(tensor.type) || tensor.type == DataType::Bool) {
+        return {};
+    }
+    // A bias's scale is the product of two others, may round to 0, and is never used.
+    const bool mayBeZero = bitsOf(tensor.type) >= 32;
+    for (const float scale : quantisation.scales) {
+        if (!std::isfinite(scale) || scale < 0 || (scale == 0 && !mayBeZero)) {
+            return fail("its scale is {}, but must be positive and finite. Quantise the model again", scale);
+        }
+    }
+    const ValueRange range = rangeOf(mayBeZero ? DataType::Int32 : tensor.type);
+    for (const std::int64_t zeroPoint : quantisation.zeroPoints) {
+        if (range.clamp(zeroPoint) != zeroPoint) {
+            return fail("its zero point, {}, is outside the range of {}", zeroPoint, nameOf(tensor.type));
+        }
+    }
+    return {};
+}
+
+Result<> checkIndices(const Subgraph& graph, const std::vector<TensorId>& ids, std::string_view role, bool mayOmit)
+{
+    for (std::size_t position = 0; position < ids.size(); ++position) {
+        if (!graph.tensors.has(ids[position]) && (exists(ids[position]) || !mayOmit)) {
+            return fail("{} {} is tensor {}, but there are {} tensors", role, position, indexOf(ids[position]),
+                        graph.tensors.size());
+        }
+    }
+    return {};
+}
+
+Result<> checkSubgraph(const Subgraph& graph)
+{
+    for (const TensorId id : graph.tensors.ids()) {
+        const Tensor& tensor = graph.tensors[id];
+        if (const auto valid = checkShape(tensor).and_then([&] { return checkData(tensor); }).and_then([&] {
+                return checkQuantisation(tensor);
+            });
+            !valid) {
+            return fail("{}: {}", describe(graph, id), valid.error().message);
+        }
+    }
+    for (const OperatorId id : graph.operators.ids()) {
+        const Operator& op = graph.operators[id];
+        const auto valid = checkIndices(graph, op.inputs, "input", true)
+                               .and_then([&] { return checkIndices(graph, op.outputs, "output", false); })
+                               .and_then([&] { return checkIndices(graph, op.intermediates, "intermediate", true); });
+        if (!valid) {
+            return fail("{}: {}", describe(graph, id), valid.error().message);
+        }
+    }
+    return checkIndices(graph, graph.inputs, "the graph's input", false).and_then([&] {
+        return checkIndices(graph, graph.outputs, "the graph's output", false);
+    });
+}
+
+} // namespace
+
+Result<> checkShape(const Tensor& tensor)
+{
+    if (std::ssize(tensor.shape) > limits::rank) {
+        return fail("it has {} axes, and Weir's limit is {}", tensor.shape.size(), limits::rank);
+    }
+    std::int64_t elements = 1;
+    for (const int size : tensor.shape) {
+        if (size < 0) {
+            return fail("its shape, {}, has a negative size. Convert the model with fixed sizes",
+                        formatShape(tensor.shape));
+        }
+        elements *= std::max(size, 1);
+        if (elements > limits::tensorElements || elements * bitsOf(tensor.type) / 8 > limits::tensorBytes) {
+            return fail("its shape, {}, is beyond Weir's limit of {} elements and {}", formatShape(tensor.shape),
+                        formatCount(limits::tensorElements), formatBytes(limits::tensorBytes));
+        }
+    }
+    return {};
+}
+
+Result<> validate(const Model& model)
+{
+    if (auto valid = checkSubgraph(model); !valid) {
+        return valid;
+    }
+    for (std::size_t index = 0; index < model.callees.size(); ++index) {
+        if (const auto valid = checkSubgraph(model.callees[index]); !valid) {
+            return fail("subgraph {}: {}", index + 1, valid.error().message);
+        }
+    }
+    return {};
+}
+
+std::string quoteName(std::string_view name)
+{
+    constexpr std::size_t longest = 80;
+    std::size_t length = std::min(name.size(), longest);
+    const auto continuesCharacter = [](unsigned char byte) { return (byte & 0xC0) == 0x80; };
+    while (length > 0 && length < name.size() && continuesCharacter(name[length])) {
+        --length;
+    }
+    std::string text(name.substr(0, length));
+    std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
+    return fmt::format("'{}{}'", text, length < name.size() ? "..." : "");
+}
+
+std::string describe(const Subgraph& graph, TensorId id)
+{
+    const std::string& name = graph.tensors[id].name;
+    return name.empty() ? fmt::format("tensor {}", indexOf(id))
+                        : fmt::format("tensor {} ({})", indexOf(id), quoteName(name));
+}
+
+std::string describe(const Subgraph& graph, OperatorId id)
+{
+    const Operator& op = graph.operators[id];
+    return fmt::format("operator {} ({})", indexOf(id),
+                       op.code == OpCode::Custom ? quoteName(op.customCode) : nameOf(op.code));
+}
+
+} // namespace weir

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/result.h"
+#include "model/model.h"
+
+namespace weir {
+
+/// Checks that a model means something, so that later stages need not:
+///
+/// - Every index is in range, and every size within model/limits.h.
+/// - A constant has the bytes that its shape needs. Scales are positive and finite, and zero points fit their type.
+/// - A tensor is written once, before it is read.
+/// - The operands of each operator that Weir has a kernel for agree in number, shape and type (model/shapes.h).
+[[nodiscard]] Result<> validate(const Model& model);
+
+/// Fails if a size is negative or beyond the limits. Until it has passed, Tensor::bytes() may overflow.
+[[nodiscard]] Result<> checkShape(const Tensor& tensor);
+
+/// A name from a file, fit for one line of a message: in quotes, shortened, and without control characters.
+[[nodiscard]] std::string quoteName(std::string_view name);
+
+/// Such as "tensor 3 ('conv/weights')".
+[[nodiscard]] std::string describe(const Subgraph& graph, TensorId id);
+
+/// Such as "operator 5 (CONV_2D)".
+[[nodiscard]] std::string describe(const Subgraph& graph, OperatorId id);
+
+} // namespace weir
