@@ -1,0 +1,49 @@
+#include "compiler/compiler.h"
+
+#include "base/files.h"
+#include "isa/decode.h"
+#include "tflite/reader.h"
+
+namespace weir {
+
+Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path)
+{
+    Result<Blob> bytes = readFile(path);
+    if (!bytes) {
+        return fail(bytes.error());
+    }
+    Result<Model> model = tflite::readModel(share(std::move(*bytes)));
+    if (!model) {
+        return fail("{}: {}", path.string(), model.error().message);
+    }
+    return std::make_shared<const Model>(std::move(*model));
+}
+
+Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled, const std::optional<Target>& target,
+                                          const Task& task)
+{
+    task.report("Reading commands");
+    Result<isa::Program> program = isa::readProgram(*compiled);
+    if (!program) {
+        return fail(program.error());
+    }
+    task.report("Checking");
+    Result<verify::Findings> findings = verify::checkStreams(*compiled, task);
+    if (!findings) {
+        return fail(findings.error());
+    }
+
+    auto result = std::make_shared<Compilation>();
+    result->isInspection = true;
+    const bool suitsFile = target && target->accelerator == program->accelerator;
+    result->settings.target = suitsFile ? *target : defaultTarget(program->accelerator);
+    result->program = std::move(*program);
+    result->findings = std::move(*findings);
+    task.report("Analysing");
+    result->analysis = analyse::analyseProgram(result->program, *compiled, result->settings.target);
+    result->file = compiled->file;
+    result->model = std::move(compiled);
+    return result;
+}
+
+} // namespace weir

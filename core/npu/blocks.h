@@ -1,0 +1,26 @@
+#pragma once
+
+#include "isa/command.h"
+#include "settings/accelerator.h"
+
+/// Which blocks the hardware allows, and where they go in SHRAM (docs/hardware/legality.md, sections 4 and 5).
+namespace weir::npu {
+
+inline constexpr Extent largestBlock = {32, 64, 128};
+
+/// How many input channels one job of this kernel fetches.
+[[nodiscard]] int jobDepth(const isa::Kernel& kernel);
+
+/// The least SHRAM that `kernel.block` needs; nothing if it does not fit.
+[[nodiscard]] std::optional<isa::ShramLayout> shramLayout(const isa::Kernel& kernel, const AcceleratorSpec& spec);
+
+/// Whether a kernel must wait for the one before it to leave SHRAM.
+[[nodiscard]] constexpr bool layoutsClash(const isa::ShramLayout& before, const isa::ShramLayout& after)
+{
+    return after.inputEnd > before.accumulatorStart || after.accumulatorStart < before.inputEnd;
+}
+
+/// Whether a convolution takes fewer cycles in part-kernel-first order than depth first.
+[[nodiscard]] bool prefersPartKernel(const isa::Window& window, int inputDepth, isa::ElementType inputType);
+
+} // namespace weir::npu
