@@ -5,7 +5,31 @@
 
 namespace weir::isa {
 
-/// The program of a compiled model, ours or Vela's. It has no notes.
+/// Something in a stream's words that its commands cannot express.
+struct StreamFault {
+    enum class Kind {
+        Format,       ///< An unknown or unfinished command, a missing STOP, or a register that was never written.
+        FieldRange,   ///< Bits outside a field, or a value without a meaning.
+        ParallelMode, ///< Not set to the accelerator's cores.
+        Untested,     ///< A setting that is defined, but that no known stream has.
+    };
+    Kind kind = Kind::Format;
+    int word = 0;
+    std::string detail;
+};
+
+struct DecodedStream {
+    /// Each one's words run from the end of the one before up to its own word. Tiles are cut down to the box, and
+    /// those that are not used have base 0.
+    std::vector<Command> commands;
+    std::vector<StreamFault> faults; ///< In the order of their words; of a kind that abounds, only the first hundred.
+};
+
+/// Decodes as much as can be, whatever the words are.
+[[nodiscard]] DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator);
+
+/// The program of a compiled model, ours or Vela's. It has no notes. Fails if a stream is too damaged to describe;
+/// one that merely breaks a rule of the hardware is read.
 [[nodiscard]] Result<Program> readProgram(const Model& compiled);
 
 } // namespace weir::isa

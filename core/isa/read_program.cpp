@@ -1,0 +1,81 @@
+#include "isa/decode.h"
+#include "isa/payload.h"
+#include "tflite/container.h"
+
+#include <algorithm>
+
+namespace weir::isa {
+namespace {
+
+/// Refuses what would make nonsense of a timeline: a kernel without an input, or one larger than any memory.
+Result<> checkPlausible(const Command& command, const Program& program)
+{
+    const auto* kernel = std::get_if<Kernel>(&command.action);
+    if (kernel == nullptr) {
+        return {};
+    }
+    const Window& window = kernel->window;
+    if (window.y.inputSize(kernel->size.height) < 1 || window.x.inputSize(kernel->size.width) < 1) {
+        return fail("word {}: the kernel's padding leaves it no input", command.words.end - 1);
+    }
+    if (kernel->size.elements() > std::max(program.arenaBytes, program.cacheBytes)) {
+        return fail("word {}: the kernel's output is larger than the arena", command.words.end - 1);
+    }
+    return {};
+}
+
+Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isFirst)
+{
+    Result<Payload> payload = readPayload(bytes);
+    if (!payload) {
+        return fail(payload.error());
+    }
+    if (!isFirst && payload->accelerator != program.accelerator) {
+        return fail("it was compiled for another accelerator than the operators before it");
+    }
+    program.accelerator = payload->accelerator;
+    DecodedStream stream = decodeStream(payload->words, payload->accelerator);
+    for (const StreamFault& fault : stream.faults) {
+        if (fault.kind == StreamFault::Kind::Format) {
+            return fail("word {}: {}", fault.word, fault.detail);
+        }
+    }
+    for (const Command& command : stream.commands) {
+        if (Result<> plausible = checkPlausible(command, program); !plausible) {
+            return plausible;
+        }
+    }
+    segment.commands = std::move(stream.commands);
+    segment.words = std::move(payload->words);
+    return {};
+}
+
+} // namespace
+
+Result<Program> readProgram(const Model& compiled)
+{
+    Result<tflite::Container> container = tflite::readContainer(compiled);
+    if (!container) {
+        return fail(container.error());
+    }
+    Program program{.arenaBytes = container->arenaBytes,
+                    .cacheBytes = container->fastBytes,
+                    .offsets = std::move(container->offsets)};
+    bool isFirst = true;
+    for (tflite::ContainerStep& step : container->steps) {
+        Segment segment{.cpuOperator = step.cpuOperator,
+                        .constants = step.constants,
+                        .inputs = std::move(step.inputs),
+                        .outputs = std::move(step.outputs)};
+        if (!segment.onCpu()) {
+            if (const Result<> read = readStream(step.payload, segment, program, isFirst); !read) {
+                return fail("Cannot read the ethos-u operator #{}: {}.", program.segments.size(), read.error().message);
+            }
+            isFirst = false;
+        }
+        program.segments.push_back(std::move(segment));
+    }
+    return program;
+}
+
+} // namespace weir::isa
