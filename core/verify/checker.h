@@ -6,7 +6,7 @@
 
 namespace weir::verify {
 
-/// A broken rule of docs/hardware/legality.md.
+/// A broken rule of docs/hardware/legality.md, or a fault that the simulator met (docs/verification.md).
 struct Violation {
     std::string rule; ///< Such as "blockdep".
     int segment = 0;  ///< The operator of the compiled file.
@@ -19,14 +19,18 @@ struct UnconfirmedUse {
     std::string name;
     std::string description;
     int count = 0;
+    int segment = 0; ///< Of the first use.
+    int word = 0;
+    /// False for a setting that the hardware pages mark R. Weir emits none of those, with or without `conservative`.
+    bool isAllowed = true;
 };
 
 struct Findings {
-    std::vector<Violation> violations;
+    std::vector<Violation> violations; ///< In the order of the file; of each rule, only the first hundred.
     std::vector<UnconfirmedUse> unconfirmed;
 };
 
-/// Checks every stream of a compiled model. Fails only if the file holds no stream that can be found.
+/// Checks every stream of a compiled model. Fails only if the file's streams or its plan cannot be found.
 [[nodiscard]] Result<Findings> checkStreams(const Model& compiled, const Task& task = {});
 
 } // namespace weir::verify

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/result.h"
+#include "model/model.h"
+
+/// Data for a model's inputs: made up, or read from the user's files.
+namespace weir::verify {
+
+/// The raw bytes of each of a model's inputs, in their order.
+using InputSet = std::vector<Blob>;
+
+/// The same values for the same seed on every machine. They fill each input's range, except that indices stay valid.
+/// Fails if the inputs are too large to simulate.
+[[nodiscard]] Result<InputSet> randomInputs(const Model& model, std::uint64_t seed);
+
+/// The data for `tensor` from a file's content: a NumPy array of its type and shape, or else its raw bytes.
+[[nodiscard]] Result<Blob> parseInput(const Tensor& tensor, BlobView content);
+
+/// Reads one `.bin` or `.npy` file for each input, in their order. Errors name the file and the input.
+[[nodiscard]] Result<InputSet> readInputs(const Model& model, const std::vector<std::string>& paths);
+
+/// A `.npy` file that holds `bytes` in the type and shape of `tensor`; as plain bytes, if NumPy lacks the type.
+[[nodiscard]] Blob npyOf(const Tensor& tensor, BlobView bytes);
+
+/// The stored values of a tensor of any integer type, float32 or float64, for showing. Empty for other types.
+[[nodiscard]] std::vector<double> valuesOf(const Tensor& tensor, BlobView bytes);
+
+} // namespace weir::verify

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "isa/program.h"
+#include "verify/checker.h"
+#include "verify/inputs.h"
+
+/// Judges a compiled file: the checker, then the simulator beside the source model (docs/verification.md).
+namespace weir::verify {
+
+struct Request {
+    /// What the file was compiled from. Without it, the file is checked and run, but nothing is compared.
+    std::shared_ptr<const Model> source;
+    /// The program that Weir compiled from `source`, if it did. Its notes only help to name a layer that differs.
+    const isa::Program* program = nullptr;
+    /// The user's data, for one inference each. If there are none, `randomRuns` sets are made from `seed`.
+    std::vector<InputSet> inputSets;
+    int randomRuns = 3;
+    std::uint64_t seed = 1;
+};
+
+enum class Verdict {
+    Exact,           ///< Legal, and every output equals the source model's.
+    WithinTolerance, ///< Legal, and outputs differ only as much as the references do among themselves.
+    NotCompared,     ///< Legal, and it runs; but there is no source, or an output of it cannot be worked out.
+    Mismatch,        ///< An output differs. There may be violations too.
+    Illegal,         ///< There are violations, although no output was seen to differ.
+};
+
+/// "exact", "within-tolerance", "not-compared", "mismatch" or "illegal".
+[[nodiscard]] std::string_view keyOf(Verdict verdict);
+
+/// One output of the model, over all runs.
+struct OutputComparison {
+    Tensor tensor;
+    bool isCompared = false;
+    std::int64_t elements = 0;
+    std::int64_t differing = 0;
+    double largestDifference = 0; ///< In stored values.
+    int tolerance = 0;
+    std::string toleranceReason; ///< A sentence, if there is a tolerance.
+    Blob actual;                 ///< Of the first run that is wrong, or else of the first.
+    Blob expected;               ///< Likewise; empty if it is not compared.
+};
+
+/// Where a wrong result begins.
+struct FirstDifference {
+    OperatorId layer = none<OperatorId>; ///< An operator of the source model.
+    int segment = -1;                    ///< The operator of the compiled file; -1 if none could be tied to the layer.
+    int word = -1;                       ///< Of the command, for isa::commandAt(); -1 if there is none.
+    int run = 0;                         ///< Which set of inputs shows it, from 0.
+    std::string detail;                  ///< A sentence that names the layer.
+};
+
+struct Verification {
+    Verdict verdict = Verdict::NotCompared;
+    std::string summary; ///< The verdict as a sentence.
+    int runs = 0;
+    Findings findings; ///< The checker's and the simulator's.
+    std::vector<OutputComparison> outputs;
+    std::optional<FirstDifference> firstDifference; ///< With a mismatch.
+    std::vector<std::string> leftOut;               ///< What could not be checked, and why: a sentence each.
+
+    [[nodiscard]] bool passed() const { return verdict != Verdict::Mismatch && verdict != Verdict::Illegal; }
+};
+
+/// Fails on bad input: a source that is itself compiled or has other inputs or outputs, data of the wrong size, or a
+/// file whose streams cannot be found. Reports progress to `task`, and throws Cancelled if that is cancelled.
+[[nodiscard]] Result<Verification> verifyModel(const Model& compiled, const Request& request, const Task& task = {});
+
+} // namespace weir::verify
