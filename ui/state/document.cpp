@@ -1,0 +1,254 @@
+#include "ui/state/document.h"
+
+#include "settings/project.h"
+#include "tflite/reader.h"
+#include "ui/theme/text.h"
+
+#include <QFileInfo>
+
+namespace weir::ui {
+namespace {
+
+/// The limit and the strategy only choose among schedules, so settings that differ in no more share one search.
+bool shareFrontier(Settings a, const Settings& b)
+{
+    a.limit = b.limit;
+    a.strategy = b.strategy;
+    return a == b;
+}
+
+} // namespace
+
+Document::Document()
+{
+    m_choices.settings.target = defaultTarget(m_choices.target.accelerator);
+    for (Job* job : {&m_loading, &m_compiling}) {
+        connect(job, &Job::changed, this, &Document::statusChanged);
+        connect(job, &Job::crashed, this, [this](const QString& message) {
+            showError("Weir has met a bug of its own; please report it with this model. " + message);
+        });
+    }
+
+    // Converters write a file in pieces or replace it, so wait for quiet, and watch the folder for its return.
+    m_reloadTimer.setSingleShot(true);
+    m_reloadTimer.setInterval(300);
+    connect(&m_reloadTimer, &QTimer::timeout, this, [this] {
+        if (QFileInfo::exists(pathText(m_path))) {
+            m_watcher.addPath(pathText(m_path));
+            reload();
+        }
+    });
+    connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this] { m_reloadTimer.start(); });
+    connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] {
+        if (m_watcher.files().isEmpty()) {
+            m_reloadTimer.start();
+        }
+    });
+}
+
+void Document::load(const std::filesystem::path& path, std::function<void(std::shared_ptr<const Model>)> adopt)
+{
+    m_loading.start(
+        [path](const Task& task) {
+            task.report("Reading the model");
+            return loadModel(path);
+        },
+        [this, adopt = std::move(adopt)](const Result<std::shared_ptr<const Model>>& model) {
+            if (model) {
+                dismissMessages();
+                adopt(*model);
+            } else {
+                showError(qString(model.error().message));
+            }
+        });
+}
+
+void Document::open(const std::filesystem::path& path, const Chooser& chooser)
+{
+    m_reloadTimer.stop();
+    load(path, [this, path, chooser](std::shared_ptr<const Model> model) {
+        Result<Choices> choices = chooser ? chooser(*model) : m_choices;
+        if (!choices) {
+            showError(qString(choices.error().message));
+            return;
+        }
+        if (!chooser) {
+            choices->settings.pins.clear();
+        }
+        m_choices = std::move(*choices);
+        m_path = path;
+        if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.isEmpty()) {
+            m_watcher.removePaths(watched);
+        }
+        m_watcher.addPaths({pathText(path), QFileInfo(pathText(path)).absolutePath()});
+        adoptModel(std::move(model), true);
+    });
+}
+
+void Document::reload()
+{
+    if (m_model && !m_loading.isRunning()) {
+        load(m_path, [this](std::shared_ptr<const Model> model) { adoptReloaded(std::move(model)); });
+    }
+}
+
+void Document::adoptReloaded(std::shared_ptr<const Model> model)
+{
+    const Settings before = m_choices.settings;
+    if (const Result<ResolvedTarget> resolved = resolveTarget(m_choices.target)) {
+        m_choices.settings.target = resolved->target;
+    } else {
+        showError(qString(resolved.error().message));
+    }
+    if (*model->file == *m_model->file && before == m_choices.settings) {
+        if (isStale()) {
+            recompile();
+        }
+        return;
+    }
+
+    std::vector<SavedPin> saved;
+    for (const Pin& pin : before.pins) {
+        saved.push_back(savePin(pin, *m_model));
+    }
+    MatchedPins matched = matchPins(saved, *model);
+    m_choices.settings.pins = matched.pins;
+    for (const UnmatchedPin& lost : matched.unmatched) {
+        matched.notes.push_back(lost.reason);
+    }
+    showWarnings(matched.notes);
+
+    const SharedCompilation previous = m_compilation;
+    adoptModel(std::move(model), false);
+    if (previous) {
+        setBaseline(previous, "before reloading");
+    }
+}
+
+void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile)
+{
+    m_compiling.cancel();
+    m_model = std::move(model);
+    m_compiler = tflite::isCompiled(*m_model) ? nullptr : std::make_shared<Compiler>(m_model);
+    m_compilation.reset();
+    if (isAnotherFile) {
+        m_baseline.reset();
+        m_baselineName.clear();
+        Q_EMIT opened();
+    }
+    Q_EMIT modelChanged();
+    Q_EMIT compilationChanged();
+    if (isAnotherFile) {
+        Q_EMIT baselineChanged();
+    }
+    recompile();
+}
+
+void Document::setChoices(const Choices& choices)
+{
+    if (choices == m_choices) {
+        return;
+    }
+    const Choices previous = std::exchange(m_choices, choices);
+    m_error.clear();
+    if (!isCompilingSameSchedule()) {
+        recompile();
+    }
+    Q_EMIT choicesChanged(previous);
+    Q_EMIT statusChanged();
+}
+
+/// A drag asks many times for one schedule. Cancelling it each time would show nothing until the mouse rests.
+bool Document::isCompilingSameSchedule() const
+{
+    const Settings& wanted = m_choices.settings;
+    if (!m_compiling.isRunning() || !shareFrontier(wanted, m_compilingFor)) {
+        return false;
+    }
+    if (!m_compilation || m_compilation->frontier.empty() || !shareFrontier(wanted, m_compiledFor)) {
+        return true;
+    }
+    const auto pointOf = [this](const Settings& settings) {
+        return choosePoint(m_compilation->frontier, settings.strategy, settings.effectiveLimit());
+    };
+    return pointOf(wanted) == pointOf(m_compilingFor);
+}
+
+void Document::setTarget(const TargetChoice& target)
+{
+    const Result<ResolvedTarget> resolved = resolveTarget(target);
+    if (!resolved) {
+        showError(qString(resolved.error().message));
+        return;
+    }
+    Choices choices = m_choices;
+    choices.target = target;
+    choices.settings.target = resolved->target;
+    m_warnings.clear();
+    setChoices(choices);
+    showWarnings(resolved->warnings);
+}
+
+void Document::recompile()
+{
+    if (!m_model) {
+        return;
+    }
+    m_compilingFor = m_choices.settings;
+    m_compiling.start(
+        [model = m_model, compiler = m_compiler, settings = m_compilingFor](const Task& task) {
+            return compiler ? compiler->compile(settings, task) : inspectCompiled(model, settings.target, task);
+        },
+        [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
+}
+
+void Document::adoptCompilation(Result<SharedCompilation> result)
+{
+    const Settings settings = m_compilingFor;
+    if (settings != m_choices.settings) {
+        recompile();
+    }
+    if (!result) {
+        showError(qString(result.error().message));
+        return;
+    }
+    m_compiledFor = settings;
+    m_compilation = std::move(*result);
+    Q_EMIT compilationChanged();
+}
+
+void Document::setBaseline(SharedCompilation baseline, const QString& name)
+{
+    m_baseline = std::move(baseline);
+    m_baselineName = name;
+    Q_EMIT baselineChanged();
+}
+
+void Document::cancel()
+{
+    (m_loading.isRunning() ? m_loading : m_compiling).cancel();
+}
+
+void Document::showError(const QString& message)
+{
+    m_error = message;
+    Q_EMIT statusChanged();
+}
+
+void Document::showWarnings(const std::vector<std::string>& warnings)
+{
+    for (const std::string& warning : warnings) {
+        m_warnings << qString(warning);
+    }
+    m_warnings.removeDuplicates();
+    Q_EMIT statusChanged();
+}
+
+void Document::dismissMessages()
+{
+    m_error.clear();
+    m_warnings.clear();
+    Q_EMIT statusChanged();
+}
+
+} // namespace weir::ui

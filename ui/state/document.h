@@ -1,0 +1,113 @@
+#pragma once
+
+#include "compiler/compiler.h"
+#include "settings/configuration.h"
+#include "ui/state/job.h"
+
+#include <QFileSystemWatcher>
+
+namespace weir::ui {
+
+/// All that the user has chosen, as one plain value.
+struct Choices {
+    TargetChoice target;
+    Settings settings; ///< Its target is what `target` resolved to, so that going back to it reads no file.
+
+    friend bool operator==(const Choices&, const Choices&) = default;
+};
+
+/// The open model, the user's choices, and the compilation that follows from them. It never compiles on its own thread.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    /// Gives the choices for a model that has just been read. An error prevents the opening.
+    using Chooser = std::function<Result<Choices>(const Model& model)>;
+
+    Document();
+
+    /// Keeps the open model if the new one cannot be read. Without a chooser, keeps all choices but the pins.
+    void open(const std::filesystem::path& path, const Chooser& chooser = {});
+
+    /// Reads the model and the `.ini` files again; the present result becomes the baseline. Called when the model's
+    /// file changes.
+    void reload();
+
+    [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
+    [[nodiscard]] const std::shared_ptr<const Model>& model() const { return m_model; }
+
+    /// Whether the model is a compiled file, which can be inspected but not tuned.
+    [[nodiscard]] bool isInspection() const { return m_model && !m_compiler; }
+
+    /// Null for a compiled file. Other jobs may use it too, and share its caches.
+    [[nodiscard]] const std::shared_ptr<Compiler>& compiler() const { return m_compiler; }
+
+    [[nodiscard]] const Choices& choices() const { return m_choices; }
+    void setChoices(const Choices& choices);
+
+    /// Resolves it; if that fails, shows the error and changes nothing.
+    void setTarget(const TargetChoice& target);
+
+    /// The last good result for this model, which may be stale. Null until there is one.
+    [[nodiscard]] const SharedCompilation& compilation() const { return m_compilation; }
+    [[nodiscard]] bool isStale() const { return !m_compilation || m_compiledFor != m_choices.settings; }
+    [[nodiscard]] bool canExport() const { return !isStale() && !isInspection() && m_compilation->fits; }
+
+    [[nodiscard]] const SharedCompilation& baseline() const { return m_baseline; }
+    [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
+    void setBaseline(SharedCompilation baseline, const QString& name);
+
+    /// For its phase and progress.
+    [[nodiscard]] const Job& job() const { return m_loading.isRunning() ? m_loading : m_compiling; }
+    void cancel();
+    void recompile();
+
+    /// Plain text for the banner, which stays until it is dismissed or a file is opened; an error, until the choices
+    /// change.
+    [[nodiscard]] const QString& error() const { return m_error; }
+    [[nodiscard]] const QStringList& warnings() const { return m_warnings; }
+    void showError(const QString& message);
+    void showWarnings(const std::vector<std::string>& warnings);
+    void dismissMessages();
+
+Q_SIGNALS:
+    /// Another file, with its choices. Followed by modelChanged().
+    void opened();
+
+    /// Opened or reloaded. Followed by compilationChanged(), since the old result is dropped.
+    void modelChanged();
+
+    /// By setChoices() alone, so that each is a step to undo.
+    void choicesChanged(const weir::ui::Choices& previous);
+
+    void compilationChanged();
+    void baselineChanged();
+
+    /// Staleness, the job or a message.
+    void statusChanged();
+
+private:
+    void load(const std::filesystem::path& path, std::function<void(std::shared_ptr<const Model>)> adopt);
+    void adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile);
+    void adoptReloaded(std::shared_ptr<const Model> model);
+    void adoptCompilation(Result<SharedCompilation> result);
+    [[nodiscard]] bool isCompilingSameSchedule() const;
+
+    std::filesystem::path m_path;
+    std::shared_ptr<const Model> m_model;
+    std::shared_ptr<Compiler> m_compiler;
+    Choices m_choices;
+    Settings m_compilingFor;
+    Settings m_compiledFor;
+    SharedCompilation m_compilation;
+    SharedCompilation m_baseline;
+    QString m_baselineName;
+    QString m_error;
+    QStringList m_warnings;
+    QFileSystemWatcher m_watcher;
+    QTimer m_reloadTimer;
+    Job m_loading;
+    Job m_compiling;
+};
+
+} // namespace weir::ui

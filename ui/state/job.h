@@ -1,0 +1,63 @@
+#pragma once
+
+#include "base/task.h"
+
+#include <QObject>
+#include <QThreadPool>
+#include <QTimer>
+
+namespace weir::ui {
+
+/// Runs work off the UI thread. The newest request cancels the older, whose result is dropped.
+class Job : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Job(QObject* parent = nullptr);
+    ~Job() override;
+
+    /// Calls `work(task)` on a worker, then `done(result)` on this object's thread. `work` must own all that it reads.
+    template <typename Work, typename Done>
+    void start(Work work, Done done)
+    {
+        launch([work = std::move(work), done = std::move(done)](const Task& task) -> Delivery {
+            auto result = std::make_shared<decltype(work(task))>(work(task));
+            return [result, done] { done(std::move(*result)); };
+        });
+    }
+
+    void cancel();
+
+    [[nodiscard]] bool isRunning() const { return m_running; }
+
+    /// Whether it has been running for 200 ms: long enough to tell the user.
+    [[nodiscard]] bool isSlow() const { return m_slow; }
+    [[nodiscard]] const QString& phase() const { return m_phase; }
+    [[nodiscard]] double fraction() const { return m_fraction; }
+
+Q_SIGNALS:
+    /// Any of the four properties above.
+    void changed();
+
+    /// The work threw, which is a bug of ours.
+    void crashed(const QString& message);
+
+private:
+    using Delivery = std::function<void()>;
+
+    void launch(std::function<Delivery(const Task&)> work);
+    [[nodiscard]] Task::Listener progressListener();
+    void post(int request, Delivery delivery);
+    void stop();
+
+    QThreadPool m_pool;
+    QTimer m_slowTimer;
+    Task m_task;
+    int m_request = 0;
+    bool m_running = false;
+    bool m_slow = false;
+    QString m_phase;
+    double m_fraction = 0;
+};
+
+} // namespace weir::ui

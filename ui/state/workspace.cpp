@@ -1,0 +1,37 @@
+#include "ui/state/workspace.h"
+
+#include <QMenu>
+
+namespace weir::ui {
+
+Workspace::Workspace()
+{
+    // Connected before any view is, so that views always find the selection valid for the compilation.
+    QObject::connect(&m_document, &Document::opened, &m_selection, &Selection::reset);
+    QObject::connect(&m_document, &Document::compilationChanged, &m_selection,
+                     [this] { m_selection.follow(m_document.compilation()); });
+}
+
+void Workspace::fillMenu(QMenu& menu, const Subject& subject) const
+{
+    for (const MenuProvider& provider : m_menuProviders) {
+        provider(menu, subject);
+        menu.addSeparator();
+    }
+}
+
+void Workspace::showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition) const
+{
+    auto* menu = new QMenu(parent);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    fillMenu(*menu, subject);
+    if (menu->isEmpty()) {
+        delete menu;
+        return;
+    }
+    // Its actions speak of indices that a new compilation would change.
+    QObject::connect(&m_document, &Document::compilationChanged, menu, &QMenu::close);
+    menu->popup(globalPosition);
+}
+
+} // namespace weir::ui

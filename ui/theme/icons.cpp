@@ -1,0 +1,57 @@
+#include "ui/theme/theme.h"
+
+#include "base/invariant.h"
+
+#include <QFile>
+#include <QIconEngine>
+#include <QPainter>
+#include <QSvgRenderer>
+
+namespace weir::ui {
+namespace {
+
+/// Looks its colour up when it paints, so that icons follow a change of theme.
+class RecolouringEngine : public QIconEngine {
+public:
+    RecolouringEngine(const QString& name, QColor Colours::* colour) : m_colour(colour)
+    {
+        QFile file(":/icons/" + name + ".svg");
+        ensure(file.open(QIODevice::ReadOnly), "an icon is missing from resources/icons/bootstrap.txt");
+        m_svg = file.readAll();
+    }
+
+    void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override
+    {
+        const QColor colour = mode == QIcon::Disabled ? tint(colours().text, 0.4) : colours().*m_colour;
+        QSvgRenderer(QByteArray(m_svg).replace("currentColor", colour.name().toLatin1())).render(painter, rect);
+    }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override
+    {
+        QPixmap result(size);
+        result.fill(Qt::transparent);
+        QPainter painter(&result);
+        paint(&painter, result.rect(), mode, state);
+        return result;
+    }
+
+    [[nodiscard]] QIconEngine* clone() const override { return new RecolouringEngine(*this); }
+
+private:
+    QByteArray m_svg;
+    QColor Colours::* m_colour;
+};
+
+} // namespace
+
+QIcon themedIcon(const QString& name, QColor Colours::* colour)
+{
+    return QIcon(new RecolouringEngine(name, colour));
+}
+
+QIcon applicationIcon()
+{
+    return themedIcon("weir");
+}
+
+} // namespace weir::ui

@@ -1,0 +1,123 @@
+#include "ui/window/banner.h"
+
+#include "report/problems.h"
+#include "ui/state/workspace.h"
+#include "ui/theme/text.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace weir::ui {
+namespace {
+
+QString warningsText(const QStringList& warnings)
+{
+    constexpr int most = 4;
+    const QString rest = warnings.size() > most ? "\nand " + countOf(warnings.size() - most, "more warning") : "";
+    return warnings.mid(0, most).join('\n') + rest;
+}
+
+} // namespace
+
+Banner::Banner(Workspace& workspace)
+    : m_workspace(workspace), m_text(plainLabel()), m_remedy(new QPushButton), m_dismiss(new QToolButton)
+{
+    setObjectName("banner");
+    setAccessibleName("Notice");
+    m_text->setWordWrap(true);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_dismiss->setIcon(themedIcon("x-lg"));
+    m_dismiss->setAutoRaise(true);
+    m_dismiss->setAccessibleName("Dismiss");
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(36, 6, 8, 6);
+    row->addWidget(m_text, 1);
+    row->addWidget(m_remedy);
+    row->addWidget(m_dismiss);
+
+    Document& document = workspace.document();
+    connect(m_remedy, &QPushButton::clicked, this, [this] { std::function(m_notice.act)(); });
+    connect(m_dismiss, &QToolButton::clicked, &document, &Document::dismissMessages);
+    connect(&document, &Document::statusChanged, this, &Banner::showNotice);
+    connect(&document, &Document::compilationChanged, this, &Banner::showNotice);
+    showNotice();
+}
+
+Banner::Notice Banner::currentNotice() const
+{
+    Document& document = m_workspace.document();
+    const SharedCompilation& compilation = document.compilation();
+    if (!document.error().isEmpty()) {
+        return {.colour = &Colours::error, .text = document.error(), .canDismiss = true};
+    }
+    if (!document.warnings().isEmpty()) {
+        return {.colour = &Colours::weights, .text = warningsText(document.warnings()), .canDismiss = true};
+    }
+    if (document.model() && document.isStale() && !document.job().isRunning()) {
+        return {&Colours::weights,
+                compilation ? "This result is out of date: it is not for the settings above."
+                            : "The model has not been compiled.",
+                "Compile", [&document] { document.recompile(); }};
+    }
+    if (!compilation) {
+        return {};
+    }
+    if (report::needsQuantisation(*compilation)) {
+        return {&Colours::weights, "This model computes in floating point, so nothing runs on the NPU. Convert it with "
+                                   "full integer quantisation (int8 or int16)."};
+    }
+    if (compilation->isInspection) {
+        return {&Colours::featureMap,
+                "Already compiled for " + qString(specOf(compilation->program.accelerator).shortName) +
+                    ", so it can be inspected but not tuned. Layers and buffers are inferred from its addresses."};
+    }
+    return compilation->fits ? Notice{} : excessNotice();
+}
+
+Banner::Notice Banner::excessNotice() const
+{
+    Document& document = m_workspace.document();
+    const Bytes needed = document.compilation()->sramBytes();
+    const Bytes available = document.compilation()->settings.effectiveLimit().value_or(0);
+    return {&Colours::error,
+            QString("Does not fit. The smallest schedule, shown here, needs %1; %2 are available, so it is %3 over.")
+                .arg(exactBytesText(needed), countText(static_cast<double>(available)), bytesText(needed - available)),
+            "Use minimum", [&document, needed] {
+                Choices choices = document.choices();
+                choices.settings.limit = needed;
+                document.setChoices(choices);
+            }};
+}
+
+void Banner::showNotice()
+{
+    m_notice = currentNotice();
+    m_text->setText(m_notice.text);
+    m_remedy->setText(m_notice.remedy);
+    m_remedy->setVisible(!m_notice.remedy.isEmpty());
+    m_dismiss->setVisible(m_notice.canDismiss);
+    setHidden(m_notice.text.isEmpty());
+    update();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/)
+{
+    if (m_notice.colour == nullptr) {
+        return;
+    }
+    const QColor colour = colours().*m_notice.colour;
+    QPainter painter(this);
+    painter.fillRect(rect(), tint(colour, 0.16));
+    painter.fillRect(0, 0, 3, height(), colour);
+    const char* icon = m_notice.colour == &Colours::error     ? "x-circle-fill"
+                       : m_notice.colour == &Colours::weights ? "exclamation-triangle-fill"
+                                                              : "info-circle-fill";
+    themedIcon(icon, m_notice.colour).paint(&painter, QRect(12, (height() - 16) / 2, 16, 16));
+}
+
+} // namespace weir::ui

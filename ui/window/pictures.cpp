@@ -1,0 +1,90 @@
+#include "ui/window/pictures.h"
+
+#include "base/files.h"
+#include "ui/state/view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+#include <QBuffer>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgGenerator>
+
+namespace weir::ui {
+namespace {
+
+void paintOn(QPaintDevice& device, QWidget& widget)
+{
+    QPainter painter(&device);
+    painter.fillRect(widget.rect(), colours().background);
+    if (auto* view = dynamic_cast<View*>(&widget)) {
+        view->paintPicture(painter);
+    } else {
+        widget.render(&painter);
+    }
+}
+
+void writeSvg(QWidget& view, QBuffer& buffer)
+{
+    QSvgGenerator generator;
+    generator.setOutputDevice(&buffer);
+    generator.setSize(view.size());
+    generator.setViewBox(view.rect());
+    generator.setResolution(view.logicalDpiX());
+    generator.setTitle(view.accessibleName());
+    generator.setDescription("Drawn by Weir");
+    paintOn(generator, view);
+}
+
+void writePdf(QWidget& view, QBuffer& buffer)
+{
+    QPdfWriter writer(&buffer);
+    writer.setCreator("Weir");
+    writer.setResolution(view.logicalDpiX());
+    writer.setPageSize(QPageSize(QSizeF(view.size()) / view.logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    paintOn(writer, view);
+}
+
+} // namespace
+
+Result<> savePicture(QWidget& view, const QString& path)
+{
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    if (suffix == "png") {
+        view.grab().save(&buffer, "PNG");
+    } else if (suffix == "svg") {
+        writeSvg(view, buffer);
+    } else if (suffix == "pdf") {
+        writePdf(view, buffer);
+    } else {
+        return fail("{}: a picture's name must end in .png, .svg or .pdf", path.toStdString());
+    }
+    return writeFile(pathFrom(path), std::string_view(buffer.data().constData(), buffer.data().size()));
+}
+
+void choosePictureFile(QWidget& view, const QString& suggestedName)
+{
+    QFileDialog dialog(view.window(), "Save a picture");
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters({"PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
+    dialog.setDefaultSuffix("png");
+    dialog.selectFile(suggestedName);
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
+                     [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.left(3).toLower()); });
+    if (dialog.exec() != QDialog::Accepted) {
+        return;
+    }
+    if (const Result<> saved = savePicture(view, dialog.selectedFiles().front()); !saved) {
+        QMessageBox box(QMessageBox::Warning, "The picture was not saved", qString(saved.error().message),
+                        QMessageBox::Ok, view.window());
+        box.setTextFormat(Qt::PlainText);
+        box.exec();
+    }
+}
+
+} // namespace weir::ui
