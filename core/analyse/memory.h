@@ -43,7 +43,7 @@ struct LiveBuffer {
     BufferId buffer = none<BufferId>;
     Bytes bytes = 0;        ///< What it adds to the sum.
     Bytes paddingBytes = 0; ///< Of those.
-    Bytes sharedBytes = 0;  ///< Further live bytes, which it lays over what the same step consumes.
+    Bytes sharedBytes = 0;  ///< Further live bytes, which count towards a buffer that takes them over in place.
     int rows = 0;
     std::string reason; ///< Such as "read by #4 conv2d_2" or "kept for #9 add".
 };

@@ -1,0 +1,24 @@
+#include "analyse/analysis.h"
+
+#include "analyse/stages.h"
+
+namespace weir::analyse {
+
+Analysis analyseProgram(const isa::Program& program, const Model& model, const Target& target)
+{
+    const npu::Timing timing = npu::estimateTiming(program, target);
+    Analysis analysis;
+    analysis.cycles = timing.total;
+    analysis.isInferred = !program.notes;
+    addSteps(analysis, program, model, timing);
+
+    const isa::Notes inferred = program.notes ? isa::Notes{} : inferNotes(analysis.steps, program, model);
+    const isa::Notes& notes = program.notes ? *program.notes : inferred;
+    addLayers(analysis, notes, program, model);
+    addBuffers(analysis, notes, program, model);
+    addMemories(analysis, program, target);
+    addCosts(analysis, program, model, target, timing);
+    return analysis;
+}
+
+} // namespace weir::analyse

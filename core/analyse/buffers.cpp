@@ -1,0 +1,228 @@
+#include "analyse/names.h"
+#include "analyse/queries.h"
+#include "analyse/stages.h"
+
+#include <fmt/core.h>
+
+namespace weir::analyse {
+namespace {
+
+using isa::BufferKind;
+
+/// Follows the steps, and records who uses each row and when.
+class RowTracker {
+public:
+    RowTracker(Analysis& analysis, const isa::Program& program) : m_analysis(analysis), m_program(program)
+    {
+        for (const BufferId id : analysis.buffers.ids()) {
+            const Buffer& buffer = analysis.buffers[id];
+            if (buffer.region == isa::arenaRegion && buffer.kind != BufferKind::Rolling) {
+                for (const TensorId tensor : buffer.tensors) {
+                    m_homes.emplace(tensor, id);
+                }
+            }
+        }
+    }
+
+    void follow(int index)
+    {
+        const Step& step = m_analysis.steps[index];
+        if (step.kind == StepKind::Cpu) {
+            followCpu(index, m_program.segments[step.segment]);
+        } else if (step.kind != StepKind::Wait) {
+            read(index, step.note.input);
+            read(index, step.note.secondInput);
+            if (step.kind == StepKind::Kernel) {
+                read(index, {step.note.weights, {}});
+            }
+            write(index, step.note.output);
+            placeRows(step);
+        }
+    }
+
+private:
+    void followCpu(int index, const isa::Segment& segment)
+    {
+        isa::CommandNote& note = m_analysis.steps[index].note;
+        for (const TensorId tensor : segment.inputs) {
+            const isa::Access access = wholeOf(tensor);
+            read(index, access);
+            (exists(note.input.buffer) ? note.secondInput : note.input) = access;
+        }
+        for (const TensorId tensor : segment.outputs) {
+            write(index, note.output = wholeOf(tensor));
+        }
+    }
+
+    [[nodiscard]] isa::Access wholeOf(TensorId tensor) const
+    {
+        const auto home = m_homes.find(tensor);
+        if (home == m_homes.end()) {
+            return {};
+        }
+        return {home->second, {0, static_cast<int>(m_analysis.buffers[home->second].rows.size())}};
+    }
+
+    void read(int index, isa::Access access)
+    {
+        if (exists(access.buffer)) {
+            touch(index, access, {index, index + 1});
+            addOnce(m_analysis.buffers[access.buffer].readers, m_analysis.steps[index].layer);
+        }
+    }
+
+    void write(int index, isa::Access access)
+    {
+        if (!exists(access.buffer)) {
+            return;
+        }
+        const Step& step = m_analysis.steps[index];
+        Buffer& buffer = m_analysis.buffers[access.buffer];
+        // Weights arrive while earlier kernels still run.
+        const bool early = buffer.kind == BufferKind::Weights && step.slice.begin < step.span.begin;
+        touch(index, access, {early ? stepAt(m_analysis, step.slice.begin) : index, index + 1});
+        buffer.writer = exists(buffer.writer) ? buffer.writer : step.layer;
+    }
+
+    void touch(int index, isa::Access access, Range steps)
+    {
+        Buffer& buffer = m_analysis.buffers[access.buffer];
+        const Range all{0, static_cast<int>(buffer.rows.size())};
+        const bool whole = access.rows.empty() || buffer.kind == BufferKind::Weights;
+        const Range rows = whole ? all : access.rows.intersection(all);
+        for (int row = rows.begin; row < rows.end; ++row) {
+            buffer.rows[row].steps = buffer.rows[row].steps.hull(steps);
+        }
+        if (const LayerId layer = m_analysis.steps[index].layer; exists(layer)) {
+            addOnce(m_analysis.layers[layer].buffers, access.buffer);
+        }
+    }
+
+    /// Takes the slots of a rolling buffer from the addresses that the kernel really writes.
+    void placeRows(const Step& step)
+    {
+        const auto* kernel = actionOf<isa::Kernel>(m_program, step);
+        const isa::Access& output = step.note.output;
+        if (!kernel || !exists(output.buffer) || output.rows.size() != kernel->size.height) {
+            return;
+        }
+        Buffer& buffer = m_analysis.buffers[output.buffer];
+        if (buffer.kind != BufferKind::Rolling || buffer.rowBytes <= 0) {
+            return;
+        }
+        for (int row = output.rows.begin; row < std::min<int>(output.rows.end, buffer.rows.size()); ++row) {
+            const Bytes offset = kernel->ofm.addressOf(row - output.rows.begin, 0, 0) - buffer.bytes.begin;
+            buffer.rows[row].slot = static_cast<int>(std::clamp<Bytes>(offset / buffer.rowBytes, 0, buffer.slots - 1));
+        }
+    }
+
+    Analysis& m_analysis;
+    const isa::Program& m_program;
+    std::map<TensorId, BufferId> m_homes;
+};
+
+Buffer bufferOfNote(const isa::BufferNote& note)
+{
+    Buffer buffer;
+    static_cast<isa::BufferNote&>(buffer) = note;
+    buffer.slots = std::max(buffer.slots, 1);
+    buffer.rows.resize(note.kind == BufferKind::Weights ? 1 : std::max(note.shape.height, 1));
+    for (int row = 0; row < std::ssize(buffer.rows); ++row) {
+        buffer.rows[row].slot = row % buffer.slots;
+    }
+    return buffer;
+}
+
+void settleLife(Buffer& buffer, int stepCount)
+{
+    const bool isState = buffer.kind == BufferKind::State;
+    for (RowLife& row : buffer.rows) {
+        if (stepCount > 0 && (buffer.holdsInput || isState)) {
+            row.steps = row.steps.hull({0, 1});
+        }
+        if (stepCount > 0 && (buffer.holdsOutput || isState)) {
+            row.steps = row.steps.hull({stepCount - 1, stepCount});
+        }
+        buffer.steps = buffer.steps.hull(row.steps);
+    }
+}
+
+std::string bufferName(const Analysis& analysis, const Buffer& buffer, const Model& model)
+{
+    const bool isInterface = bandOf(buffer.kind) == Band::Interface || buffer.kind == BufferKind::State;
+    if (!isInterface && exists(buffer.writer)) {
+        const char* role = buffer.kind == BufferKind::Weights               ? "weights"
+                           : buffer.tensors.empty() && !analysis.isInferred ? "intermediate"
+                                                                            : "output";
+        return fmt::format("{} {}", labelOf(analysis, buffer.writer), role);
+    }
+    const auto& listed = buffer.kind == BufferKind::ModelOutput ? model.outputs : model.inputs;
+    auto tensor = std::find_first_of(buffer.tensors.begin(), buffer.tensors.end(), listed.begin(), listed.end());
+    tensor = tensor == buffer.tensors.end() ? buffer.tensors.begin() : tensor;
+    const std::string name = tensor == buffer.tensors.end() ? "" : shortTensorName(model.tensors[*tensor]);
+    return name.empty() ? std::string(nameOf(buffer.kind)) : fmt::format("{} '{}'", nameOf(buffer.kind), name);
+}
+
+void findSharing(IdVector<BufferId, Buffer>& buffers)
+{
+    std::vector<BufferId> order;
+    for (const BufferId id : buffers.ids()) {
+        order.push_back(id);
+    }
+    std::stable_sort(order.begin(), order.end(),
+                     [&](BufferId a, BufferId b) { return buffers[a].steps.begin < buffers[b].steps.begin; });
+    std::vector<BufferId> active;
+    for (const BufferId id : order) {
+        Buffer& buffer = buffers[id];
+        std::erase_if(active, [&](BufferId other) { return buffers[other].steps.end <= buffer.steps.begin; });
+        for (const BufferId other : active) {
+            if (buffers[other].region == buffer.region && buffers[other].bytes.overlaps(buffer.bytes) &&
+                buffers[other].steps.overlaps(buffer.steps)) {
+                buffer.sharesWith.push_back(other);
+                buffers[other].sharesWith.push_back(id);
+            }
+        }
+        active.push_back(id);
+    }
+}
+
+} // namespace
+
+void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model)
+{
+    for (const isa::BufferNote& note : notes.buffers) {
+        analysis.buffers.add(bufferOfNote(note));
+    }
+    const int stepCount = static_cast<int>(analysis.steps.size());
+    RowTracker tracker(analysis, program);
+    for (int i = 0; i < stepCount; ++i) {
+        tracker.follow(i);
+    }
+    for (Buffer& buffer : analysis.buffers) {
+        settleLife(buffer, stepCount);
+        buffer.name = bufferName(analysis, buffer, model);
+    }
+    findSharing(analysis.buffers);
+}
+
+Band bandOf(BufferKind kind)
+{
+    static constexpr std::array bands = {Band::Interface,  Band::Interface, Band::FeatureMap,
+                                         Band::FeatureMap, Band::Rolling,   Band::Weights};
+    return bands.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view nameOf(Band band)
+{
+    static constexpr std::array names = {"model input/output", "feature map", "rolling buffer", "weight buffer"};
+    return names.at(static_cast<std::size_t>(band));
+}
+
+std::string_view nameOf(BufferKind kind)
+{
+    static constexpr std::array names = {"model input", "model output",   "state",
+                                         "feature map", "rolling buffer", "weight buffer"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+} // namespace weir::analyse

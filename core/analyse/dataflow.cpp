@@ -1,0 +1,216 @@
+#include "analyse/dataflow.h"
+
+#include "analyse/address_map.h"
+#include "analyse/stages.h"
+
+namespace weir::analyse {
+namespace {
+
+/// From the lowest to the highest byte of one row. Any gaps between belong to the same tensor.
+ByteRange spanOfRow(const isa::FeatureMap& map, Extent size, int y)
+{
+    ByteRange span;
+    for (const int x :
+         {0, std::min(map.width0, size.width) - 1, std::min(map.width0, size.width - 1), size.width - 1}) {
+        for (const int c : {0, size.depth - 1}) {
+            const Bytes address = map.addressOf(y, x, c);
+            span = span.hull({address, address + isa::bytesOf(map.type)});
+        }
+    }
+    return span;
+}
+
+class Tracer {
+public:
+    Tracer(const isa::Program& program, const Model& model) : m_program(program), m_model(model) {}
+
+    Dataflow run(const std::vector<Step>& steps)
+    {
+        m_flow.steps.resize(steps.size());
+        for (const TensorId tensor : m_model.tensors.ids()) {
+            const auto& inputs = m_model.inputs;
+            if (m_model.tensors[tensor].isVariable || std::find(inputs.begin(), inputs.end(), tensor) != inputs.end()) {
+                placeTensor(tensor);
+            }
+        }
+        m_step = 0;
+        for (int index = 0; index < std::ssize(m_program.segments); ++index) {
+            const isa::Segment& segment = m_program.segments[index];
+            for (; m_step < std::ssize(steps) && steps[m_step].segment == index; ++m_step) {
+                if (const auto* kernel = actionOf<isa::Kernel>(m_program, steps[m_step])) {
+                    trace(*kernel, m_flow.steps[m_step]);
+                } else if (const auto* dma = actionOf<isa::Dma>(m_program, steps[m_step])) {
+                    trace(*dma, m_flow.steps[m_step]);
+                }
+            }
+            for (const TensorId tensor : segment.outputs) {
+                placeTensor(tensor, !segment.onCpu());
+            }
+        }
+        return std::move(m_flow);
+    }
+
+private:
+    struct Cell {
+        ValueId value;
+        int row;
+    };
+
+    /// Without a memory of its own, region 2 is the arena under another name.
+    [[nodiscard]] int homeOf(int region) const
+    {
+        return region == isa::cacheRegion && m_program.cacheBytes == 0 ? isa::arenaRegion : region;
+    }
+
+    AddressMap<Cell>* memoryOf(int region)
+    {
+        region = homeOf(region);
+        return region == isa::arenaRegion ? &m_arena : region == isa::cacheRegion ? &m_cache : nullptr;
+    }
+
+    ValueId addValue(const Value& value, Bytes origin = -1)
+    {
+        m_settled.push_back(false);
+        m_origins.push_back(origin);
+        return m_flow.add(value);
+    }
+
+    void placeTensor(TensorId tensor, bool writtenByStream = false)
+    {
+        const auto offset = m_program.offsets.find(tensor);
+        if (offset == m_program.offsets.end() || m_model.tensors[tensor].bytes() == 0) {
+            return;
+        }
+        const ByteRange bytes{offset->second, offset->second + m_model.tensors[tensor].bytes()};
+        const ValueId value = addValue({isa::arenaRegion, bytes, noStep, tensor, false});
+        if (writtenByStream) {
+            m_arena.visit(bytes, [&](ByteRange, Cell cell) { m_flow.join(cell.value, value); });
+        }
+        m_settled[m_flow.rootOf(value)] = true;
+        m_arena.assign(bytes, {value, 0});
+    }
+
+    void readBytes(Read& read, int region, ByteRange bytes)
+    {
+        read.bytes = read.bytes.hull(bytes);
+        if (const AddressMap<Cell>* memory = memoryOf(region)) {
+            memory->visit(bytes, [&](ByteRange, Cell cell) {
+                const Range row{cell.row, cell.row + 1};
+                if (!read.sources.empty() && read.sources.back().value == cell.value) {
+                    read.sources.back().rows = read.sources.back().rows.hull(row);
+                    return;
+                }
+                read.sources.push_back({cell.value, row});
+                m_flow.join(read.sources.front().value, cell.value);
+                m_settled[m_flow.rootOf(cell.value)] = true;
+            });
+        }
+    }
+
+    void readMap(Read& read, const isa::FeatureMap& map, Extent size)
+    {
+        for (int y = 0; y < size.height; ++y) {
+            readBytes(read, map.region, spanOfRow(map, size, y));
+        }
+    }
+
+    /// Returns where the bytes lie among the constants.
+    Bytes readWeights(StepFlow& flow, const isa::CoreRanges& ranges)
+    {
+        const Bytes address = ranges.cores[0].begin;
+        Bytes origin = address;
+        if (const AddressMap<Cell>* memory = memoryOf(ranges.region); memory && ranges.bytes() > 0) {
+            memory->visit({address, address + 1}, [&](ByteRange, Cell cell) {
+                Value& value = m_flow.values[cell.value];
+                value.isReadAsWeights = true;
+                m_settled[m_flow.rootOf(cell.value)] = true;
+                origin = m_origins[cell.value] + address - value.bytes.begin;
+                flow.weights = cell.value;
+            });
+        }
+        return origin;
+    }
+
+    void writeBytes(AddressMap<Cell>& memory, ByteRange bytes, Cell cell)
+    {
+        // Nobody overwrites a tensor that has not been read yet, so this fills the gaps of the same one.
+        memory.visit(bytes, [&](ByteRange, Cell old) {
+            if (!m_settled[m_flow.rootOf(old.value)]) {
+                m_flow.join(old.value, cell.value);
+            }
+        });
+        memory.assign(bytes, cell);
+        m_flow.values[cell.value].bytes = m_flow.values[cell.value].bytes.hull(bytes);
+    }
+
+    void trace(const isa::Kernel& kernel, StepFlow& flow)
+    {
+        readMap(flow.inputs[0], kernel.ifm, kernel.ifmSize());
+        if (kernel.readsIfm2()) {
+            readMap(flow.inputs[1], kernel.ifm2, kernel.ifm2Size());
+        }
+        if (isa::hasWeights(kernel.arithmetic.kind)) {
+            flow.scalesOrigin = readWeights(flow, kernel.scales);
+            flow.weightsOrigin = readWeights(flow, kernel.weights);
+        }
+        if (AddressMap<Cell>* memory = memoryOf(kernel.ofm.region)) {
+            flow.output = addValue({homeOf(kernel.ofm.region), {}, m_step, none<TensorId>, false});
+            for (int y = 0; y < kernel.size.height; ++y) {
+                writeBytes(*memory, spanOfRow(kernel.ofm, kernel.size, y), {flow.output, y});
+            }
+        }
+    }
+
+    void trace(const isa::Dma& dma, StepFlow& flow)
+    {
+        // The length is rounded up, so the last bytes may be a stranger's.
+        const Bytes certain = std::max<Bytes>(dma.length - (alignment - 1), 1);
+        readBytes(flow.inputs[0], dma.sourceRegion, {dma.source, dma.source + certain});
+        flow.inputs[0].bytes.end = dma.source + dma.length;
+        if (AddressMap<Cell>* memory = memoryOf(dma.destinationRegion)) {
+            flow.output = addValue({homeOf(dma.destinationRegion), {}, m_step, none<TensorId>, false}, dma.source);
+            writeBytes(*memory, {dma.destination, dma.destination + dma.length}, {flow.output, 0});
+        }
+    }
+
+    const isa::Program& m_program;
+    const Model& m_model;
+    Dataflow m_flow;
+    AddressMap<Cell> m_arena;
+    AddressMap<Cell> m_cache;
+    IdVector<ValueId, bool> m_settled;  ///< For a root: whether its buffer has been read, or is known to be whole.
+    IdVector<ValueId, Bytes> m_origins; ///< The source address of a DMA's value.
+    int m_step = 0;
+};
+
+} // namespace
+
+ValueId Dataflow::add(const Value& value)
+{
+    m_parents.push_back(ValueId{values.count()});
+    return values.add(value);
+}
+
+void Dataflow::join(ValueId a, ValueId b)
+{
+    a = rootOf(a);
+    b = rootOf(b);
+    if (values[a].region == values[b].region) {
+        m_parents[std::max(a, b)] = std::min(a, b);
+    }
+}
+
+ValueId Dataflow::rootOf(ValueId value)
+{
+    while (m_parents[value] != value) {
+        value = m_parents[value] = m_parents[m_parents[value]];
+    }
+    return value;
+}
+
+Dataflow traceDataflow(const std::vector<Step>& steps, const isa::Program& program, const Model& model)
+{
+    return Tracer(program, model).run(steps);
+}
+
+} // namespace weir::analyse

@@ -1,0 +1,227 @@
+#include "analyse/address_map.h"
+#include "analyse/dataflow.h"
+#include "analyse/stages.h"
+
+namespace weir::analyse {
+namespace {
+
+using isa::BufferKind;
+
+/// A buffer that seems to have more rows than any feature map can is drawn as one row.
+constexpr Bytes mostRows = 1 << 16;
+
+class BufferFinder {
+public:
+    BufferFinder(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program,
+                 const Model& model)
+        : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program), m_model(model)
+    {
+    }
+
+    void run()
+    {
+        for (const ValueId id : m_flow.values.ids()) {
+            addValue(id);
+        }
+        for (const BufferId id : m_notes.buffers.ids()) {
+            shape(m_notes.buffers[id], m_writers[id]);
+        }
+        for (int i = 0; i < std::ssize(m_steps); ++i) {
+            noteAccesses(m_steps[i].note, m_flow.steps[i]);
+        }
+    }
+
+private:
+    struct Writers {
+        int firstKernel = noStep;
+        bool isOneOperation = true;
+        Bytes bytes = 0;
+    };
+
+    void addValue(ValueId id)
+    {
+        const Value& value = m_flow.values[id];
+        const ValueId root = m_flow.rootOf(id);
+        if (root == id) {
+            m_notes.buffers.emplace_back().region = value.region;
+            m_writers.emplace_back();
+        }
+        const BufferId home = root == id ? BufferId{m_notes.buffers.count() - 1} : m_homes[root];
+        m_homes.push_back(home);
+        isa::BufferNote& buffer = m_notes.buffers[home];
+        buffer.bytes = buffer.bytes.hull(value.bytes);
+        if (exists(value.tensor)) {
+            addTensor(buffer, value.tensor);
+            return;
+        }
+        const Step& step = m_steps[value.step];
+        if (step.note.purpose == isa::DmaPurpose::Weights && buffer.tensors.empty()) {
+            buffer.kind = BufferKind::Weights;
+        }
+        Writers& writers = m_writers[home];
+        writers.bytes += step.bytes;
+        if (step.kind == StepKind::Kernel && writers.firstKernel == noStep) {
+            writers.firstKernel = value.step;
+        }
+        writers.isOneOperation = writers.isOneOperation && step.kind == StepKind::Kernel &&
+                                 m_steps[writers.firstKernel].note.operation == step.note.operation;
+    }
+
+    void addTensor(isa::BufferNote& buffer, TensorId tensor) const
+    {
+        const auto isAmong = [&](const std::vector<TensorId>& list) {
+            return std::find(list.begin(), list.end(), tensor) != list.end();
+        };
+        addOnce(buffer.tensors, tensor);
+        buffer.holdsInput = buffer.holdsInput || isAmong(m_model.inputs);
+        buffer.holdsOutput = buffer.holdsOutput || isAmong(m_model.outputs);
+        if (m_model.tensors[tensor].isVariable || buffer.kind == BufferKind::State) {
+            buffer.kind = BufferKind::State;
+        } else if (buffer.holdsInput || buffer.holdsOutput) {
+            buffer.kind = buffer.holdsInput ? BufferKind::ModelInput : BufferKind::ModelOutput;
+        }
+    }
+
+    void shapeAsTensor(isa::BufferNote& buffer) const
+    {
+        const Tensor& tensor = m_model.tensors[buffer.tensors.front()];
+        const Shape& sizes = tensor.shape;
+        const int depth = sizes.empty() ? 1 : sizes.back();
+        const int width = sizes.size() < 2 ? 1 : sizes[sizes.size() - 2];
+        buffer.shape = {1, width, depth};
+        buffer.rowBytes = Bytes{width} * depth * bitsOf(tensor.type) / 8;
+        buffer.payloadBytes = tensor.bytes();
+    }
+
+    void shapeAsOutput(isa::BufferNote& buffer, const Writers& writers) const
+    {
+        const Step& step = m_steps[writers.firstKernel];
+        const isa::FeatureMap& map = actionOf<isa::Kernel>(m_program, step)->ofm;
+        buffer.layout = map.layout;
+        buffer.shape = m_notes.operations[step.note.operation].size;
+        // A transposing kernel's rows interleave, so they cannot be told apart by address.
+        const bool rowsAreApart = map.layout == isa::Layout::Bricks || map.strideY >= map.strideX * buffer.shape.width;
+        buffer.rowBytes = rowsAreApart ? map.strideY : 0;
+        if (buffer.rowBytes <= 0) {
+            return;
+        }
+        const Bytes slots = ceilDiv(buffer.bytes.size(), buffer.rowBytes);
+        if (writers.isOneOperation && slots < buffer.shape.height) {
+            buffer.kind = BufferKind::Rolling;
+            buffer.slots = static_cast<int>(slots);
+            buffer.payloadBytes = writers.bytes / buffer.shape.height * slots;
+        }
+        if (map.layout == isa::Layout::Bricks) {
+            // The last brick's padding is never written.
+            const Bytes brick = isa::brickDepth * isa::bytesOf(map.type);
+            buffer.bytes.end = buffer.bytes.begin + roundUp(buffer.bytes.size(), brick);
+        }
+    }
+
+    void shape(isa::BufferNote& buffer, const Writers& writers) const
+    {
+        buffer.payloadBytes = writers.bytes;
+        if (!buffer.tensors.empty()) {
+            shapeAsTensor(buffer);
+        } else if (writers.firstKernel != noStep && buffer.kind != BufferKind::Weights) {
+            shapeAsOutput(buffer, writers);
+        }
+        if (buffer.kind != BufferKind::Rolling) {
+            if (buffer.rowBytes <= 0 || buffer.bytes.size() / buffer.rowBytes > mostRows) {
+                buffer.rowBytes = std::max<Bytes>(buffer.bytes.size(), 1);
+            }
+            buffer.slots = buffer.shape.height =
+                static_cast<int>(std::max<Bytes>(ceilDiv(buffer.bytes.size(), buffer.rowBytes), 1));
+        }
+        buffer.payloadBytes = std::min(buffer.payloadBytes, buffer.bytes.size());
+        buffer.bytes.end += -buffer.bytes.end & (alignment - 1);
+    }
+
+    [[nodiscard]] static Range rowsAt(const isa::BufferNote& buffer, ByteRange bytes)
+    {
+        bytes = bytes.intersection(buffer.bytes);
+        const auto rowOf = [&](Bytes address) {
+            return static_cast<int>(
+                std::clamp<Bytes>((address - buffer.bytes.begin) / buffer.rowBytes, 0, buffer.slots - 1));
+        };
+        return {rowOf(bytes.begin), rowOf(bytes.end - 1) + 1};
+    }
+
+    [[nodiscard]] isa::Access accessOf(const Read& read) const
+    {
+        if (read.sources.empty()) {
+            return {};
+        }
+        isa::Access access{m_homes[read.sources.front().value], {}};
+        if (m_notes.buffers[access.buffer].kind != BufferKind::Rolling) {
+            return {access.buffer, rowsAt(m_notes.buffers[access.buffer], read.bytes)};
+        }
+        for (const ValueRows& source : read.sources) {
+            const int first = m_steps[m_flow.values[source.value].step].note.outputRows.begin;
+            access.rows = access.rows.hull({first + source.rows.begin, first + source.rows.end});
+        }
+        return access;
+    }
+
+    void noteAccesses(isa::CommandNote& note, const StepFlow& flow) const
+    {
+        note.input = accessOf(flow.inputs[0]);
+        note.secondInput = accessOf(flow.inputs[1]);
+        note.weights = exists(flow.weights) ? m_homes[flow.weights] : none<BufferId>;
+        if (exists(flow.output)) {
+            const isa::BufferNote& buffer = m_notes.buffers[m_homes[flow.output]];
+            note.output = {m_homes[flow.output], buffer.kind == BufferKind::Rolling
+                                                     ? note.outputRows
+                                                     : rowsAt(buffer, m_flow.values[flow.output].bytes)};
+        }
+    }
+
+    isa::Notes& m_notes;
+    std::vector<Step>& m_steps;
+    Dataflow& m_flow;
+    const isa::Program& m_program;
+    const Model& m_model;
+    IdVector<ValueId, BufferId> m_homes;
+    IdVector<BufferId, Writers> m_writers;
+};
+
+/// What the cascade's largest operation would need with whole tensors, less what all of its buffers take.
+void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
+{
+    IdVector<OperationId, std::vector<BufferId>> operands(notes.operations.size());
+    for (const Step& step : steps) {
+        if (doesWork(step)) {
+            for (const isa::Access& access : {step.note.input, step.note.secondInput, step.note.output}) {
+                addOnce(operands[step.note.operation], access.buffer);
+            }
+        }
+    }
+    for (isa::CascadeNote& cascade : notes.cascades) {
+        Bytes whole = 0;
+        AddressMap<bool> taken;
+        for (const OperationId operation : cascade.operations) {
+            Bytes needed = 0;
+            for (const BufferId id : operands[operation]) {
+                needed += notes.buffers[id].rowBytes * notes.buffers[id].shape.height;
+                taken.assign(notes.buffers[id].bytes, true);
+            }
+            whole = std::max(whole, needed);
+        }
+        taken.visit({0, INT64_MAX}, [&](ByteRange part, bool) { whole -= part.size(); });
+        cascade.bytesSaved = std::max<Bytes>(whole, 0);
+    }
+}
+
+} // namespace
+
+isa::Notes inferNotes(std::vector<Step>& steps, const isa::Program& program, const Model& model)
+{
+    isa::Notes notes;
+    Dataflow flow = traceDataflow(steps, program, model);
+    inferOperations(notes, steps, flow, program);
+    BufferFinder(notes, steps, flow, program, model).run();
+    estimateSavings(notes, steps);
+    return notes;
+}
+
+} // namespace weir::analyse

@@ -1,0 +1,280 @@
+#include "analyse/dataflow.h"
+#include "analyse/stages.h"
+
+namespace weir::analyse {
+namespace {
+
+/// How many unfinished operations a kernel is compared with. No cascade is longer.
+constexpr std::size_t operationsInFlight = 64;
+
+/// How many rows from the earlier ones a stripe may land: a ring that is filled upwards wraps over empty slots.
+constexpr int widestRingJump = 32;
+
+/// Whether two kernels differ only as the stripes and depth slices of one operation do.
+bool computeAlike(const isa::Kernel& a, const isa::Kernel& b)
+{
+    const auto shapeOf = [](const isa::Kernel& k) {
+        return std::tie(k.window.x, k.window.y.taps, k.window.y.stride, k.window.y.dilation, k.window.upscale,
+                        k.size.width, k.ifm.strideY, k.ifm.zeroPoint, k.ofm.region, k.ofm.strideY, k.ofm.strideX,
+                        k.ofm.zeroPoint);
+    };
+    return shapeOf(a) == shapeOf(b) && a.arithmetic == b.arithmetic;
+}
+
+/// 1 if `next` starts just below `map`'s rows, -1 if it ends just above them, 0 if both or neither.
+int directionOf(const isa::FeatureMap& map, int rows, const isa::FeatureMap& next, int nextRows)
+{
+    const bool down = map.addressOf(rows - 1, 0, 0) + map.strideY == next.bases[0];
+    const bool up = next.addressOf(nextRows - 1, 0, 0) + map.strideY == map.bases[0];
+    return static_cast<int>(down) - static_cast<int>(up);
+}
+
+class OperationFinder {
+public:
+    OperationFinder(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program)
+        : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program)
+    {
+    }
+
+    void run()
+    {
+        for (int i = 0; i < std::ssize(m_steps); ++i) {
+            if (m_steps[i].kind == StepKind::Kernel) {
+                addKernel(i);
+            } else if (const auto* dma = actionOf<isa::Dma>(m_program, m_steps[i])) {
+                addDma(i, *dma);
+            }
+        }
+        findCascades();
+        numberRowsOfUpwardCascades();
+    }
+
+private:
+    struct Progress {
+        int firstStep;
+        int stripeStep; ///< The first depth slice of the latest stripe.
+        int lastStep;
+        ByteRange written;
+        int downward = 0; ///< Evidence that its stripes run from the top.
+    };
+
+    [[nodiscard]] const isa::Kernel& kernelAt(int step) const
+    {
+        return *actionOf<isa::Kernel>(m_program, m_steps[step]);
+    }
+
+    bool isAlike(int earlier, int step)
+    {
+        if (m_steps[earlier].kind != StepKind::Kernel || m_steps[earlier].segment != m_steps[step].segment ||
+            !computeAlike(kernelAt(earlier), kernelAt(step))) {
+            return false;
+        }
+        const StepFlow& a = m_flow.steps[earlier];
+        const StepFlow& b = m_flow.steps[step];
+        return exists(a.output) && m_flow.rootOf(a.inputs[0]) == m_flow.rootOf(b.inputs[0]) &&
+               m_flow.rootOf(a.inputs[1]) == m_flow.rootOf(b.inputs[1]);
+    }
+
+    bool isNextSlice(const Progress& progress, int step)
+    {
+        if (!isAlike(progress.lastStep, step)) {
+            return false;
+        }
+        const isa::Kernel& first = kernelAt(progress.stripeStep);
+        const isa::Kernel& kernel = kernelAt(step);
+        const int channel = m_steps[progress.lastStep].note.channels.end;
+        const Bytes address = first.ofm.addressOf(0, 0, channel);
+        const Bytes room = first.ofm.layout == isa::Layout::Nhwc ? first.ofm.strideX : first.ofm.strideY;
+        return isa::hasWeights(kernel.arithmetic.kind) && kernel.size.height == first.size.height &&
+               kernel.ofm.bases[0] == address && address - first.ofm.bases[0] < room;
+    }
+
+    bool isNextStripe(const Progress& progress, int step)
+    {
+        if (!isAlike(progress.stripeStep, step)) {
+            return false;
+        }
+        const isa::Kernel& last = kernelAt(progress.stripeStep);
+        const isa::Kernel& kernel = kernelAt(step);
+        const Bytes rowBytes = kernel.ofm.strideY;
+        if (rowBytes <= 0 || kernel.size.depth != last.size.depth ||
+            m_flow.steps[step].scalesOrigin != m_flow.steps[progress.stripeStep].scalesOrigin) {
+            return false;
+        }
+        const Bytes reach = widestRingJump * rowBytes;
+        const ByteRange near{progress.written.begin - reach, progress.written.end + reach};
+        return (kernel.ofm.bases[0] - last.ofm.bases[0]) % rowBytes == 0 &&
+               (kernel.ifm.strideY <= 0 || (kernel.ifm.bases[0] - last.ifm.bases[0]) % kernel.ifm.strideY == 0) &&
+               near.overlaps(m_flow.values[m_flow.steps[step].output].bytes);
+    }
+
+    OperationId startOperation(int step, Extent size)
+    {
+        m_progress.push_back({step, step, step, {}});
+        return m_steps[step].note.operation = m_notes.operations.add({{}, none<CascadeId>, size, size.height, 1, 1});
+    }
+
+    void addSlice(OperationId id, int step)
+    {
+        const isa::CommandNote& last = m_steps[m_progress[id].lastStep].note;
+        isa::CommandNote& note = m_steps[step].note;
+        note.outputRows = last.outputRows;
+        note.channels = {last.channels.end, last.channels.end + kernelAt(step).size.depth};
+        isa::OperationNote& operation = m_notes.operations[id];
+        if (note.channels.end > operation.size.depth) {
+            operation.size.depth = note.channels.end;
+            ++operation.depthSlices;
+        }
+    }
+
+    void addStripe(OperationId id, int step)
+    {
+        Progress& progress = m_progress[id];
+        const isa::Kernel& last = kernelAt(progress.stripeStep);
+        const isa::Kernel& kernel = kernelAt(step);
+        progress.downward += directionOf(last.ofm, last.size.height, kernel.ofm, kernel.size.height) +
+                             static_cast<int>(last.window.y.padBefore > kernel.window.y.padBefore) -
+                             static_cast<int>(last.window.y.padBefore < kernel.window.y.padBefore);
+        progress.stripeStep = step;
+        isa::OperationNote& operation = m_notes.operations[id];
+        m_steps[step].note.outputRows = {operation.size.height, operation.size.height + kernel.size.height};
+        operation.size.height += kernel.size.height;
+        operation.stripeRows = std::max(operation.stripeRows, kernel.size.height);
+        ++operation.stripes;
+    }
+
+    OperationId operationFor(int step)
+    {
+        if (!m_recent.empty() && isNextSlice(m_progress[m_recent.back()], step)) {
+            addSlice(m_recent.back(), step);
+            return m_recent.back();
+        }
+        const auto found = std::find_if(m_recent.rbegin(), m_recent.rend(),
+                                        [&](OperationId id) { return isNextStripe(m_progress[id], step); });
+        if (found != m_recent.rend()) {
+            addStripe(*found, step);
+            std::rotate(found.base() - 1, found.base(), m_recent.end());
+        } else {
+            if (m_recent.size() == operationsInFlight) {
+                m_recent.erase(m_recent.begin());
+            }
+            m_recent.push_back(startOperation(step, kernelAt(step).size));
+        }
+        return m_recent.back();
+    }
+
+    void addKernel(int step)
+    {
+        isa::CommandNote& note = m_steps[step].note;
+        note.outputRows = {0, kernelAt(step).size.height};
+        note.channels = {0, kernelAt(step).size.depth};
+        note.operation = operationFor(step);
+
+        const StepFlow& flow = m_flow.steps[step];
+        Progress& progress = m_progress[note.operation];
+        progress.lastStep = step;
+        if (exists(flow.output)) {
+            m_flow.join(m_flow.steps[progress.firstStep].output, flow.output);
+            progress.written = progress.written.hull(m_flow.values[flow.output].bytes);
+        }
+        if (flow.weightsOrigin >= 0 && !isFirstUser(step, flow.weightsOrigin)) {
+            note.sharing =
+                isFirstUser(step, flow.scalesOrigin) ? isa::WeightSharing::RecordsOnly : isa::WeightSharing::Shared;
+        } else if (flow.scalesOrigin >= 0) {
+            isFirstUser(step, flow.scalesOrigin);
+        }
+        if (exists(flow.weights) && m_flow.values[flow.weights].step != noStep) {
+            claimLoad(flow.weights, note.operation);
+        }
+    }
+
+    bool isFirstUser(int step, Bytes origin)
+    {
+        const OperationId operation = m_steps[step].note.operation;
+        const Blob* constants = m_program.segments[m_steps[step].segment].constants.get();
+        return m_firstUsers.try_emplace({constants, origin}, operation).first->second == operation;
+    }
+
+    /// An operation's loads to one address are one weight buffer.
+    void claimLoad(ValueId weights, OperationId operation)
+    {
+        isa::CommandNote& load = m_steps[m_flow.values[weights].step].note;
+        if (!exists(load.operation)) {
+            load.operation = operation;
+            m_flow.join(m_loads.try_emplace({operation, m_flow.values[weights].bytes.begin}, weights).first->second,
+                        weights);
+        }
+    }
+
+    void addDma(int step, const isa::Dma& dma)
+    {
+        isa::CommandNote& note = m_steps[step].note;
+        const ValueId output = m_flow.steps[step].output;
+        if (dma.destinationRegion == isa::shramRegion) {
+            note.purpose = isa::DmaPurpose::Table;
+        } else if (exists(output) && m_flow.values[output].isReadAsWeights) {
+            note.purpose = isa::DmaPurpose::Weights;
+        } else if (dma.sourceRegion != isa::constantsRegion) {
+            note.purpose = isa::DmaPurpose::Copy;
+            note.outputRows = {0, 1};
+            startOperation(step, {1, 1, static_cast<int>(std::min<Bytes>(dma.length, INT32_MAX))});
+        }
+    }
+
+    /// A cascade is a run of operations whose stripes interleave.
+    void findCascades()
+    {
+        int end = 0;
+        for (const OperationId id : m_notes.operations.ids()) {
+            const Progress& progress = m_progress[id];
+            if (progress.firstStep >= end) {
+                if (m_notes.operations[id].stripes == 1) {
+                    continue;
+                }
+                m_notes.cascades.emplace_back().endReason = "A compiled file does not record why it ends here.";
+            }
+            end = std::max(end, progress.lastStep + 1);
+            m_notes.cascades.back().operations.push_back(id);
+            m_notes.operations[id].cascade = CascadeId{m_notes.cascades.count() - 1};
+        }
+        for (isa::CascadeNote& cascade : m_notes.cascades) {
+            int downward = 0;
+            for (const OperationId id : cascade.operations) {
+                downward += m_progress[id].downward;
+            }
+            cascade.bottomUp = downward < 0;
+        }
+    }
+
+    void numberRowsOfUpwardCascades()
+    {
+        for (Step& step : m_steps) {
+            if (step.kind != StepKind::Kernel) {
+                continue;
+            }
+            const isa::OperationNote& operation = m_notes.operations[step.note.operation];
+            if (exists(operation.cascade) && m_notes.cascades[operation.cascade].bottomUp) {
+                Range& rows = step.note.outputRows;
+                rows = {operation.size.height - rows.end, operation.size.height - rows.begin};
+            }
+        }
+    }
+
+    isa::Notes& m_notes;
+    std::vector<Step>& m_steps;
+    Dataflow& m_flow;
+    const isa::Program& m_program;
+    IdVector<OperationId, Progress> m_progress;
+    std::vector<OperationId> m_recent; ///< The latest last.
+    std::map<std::pair<const Blob*, Bytes>, OperationId> m_firstUsers;
+    std::map<std::pair<OperationId, Bytes>, ValueId> m_loads;
+};
+
+} // namespace
+
+void inferOperations(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program)
+{
+    OperationFinder(notes, steps, flow, program).run();
+}
+
+} // namespace weir::analyse

@@ -1,0 +1,134 @@
+#include "analyse/queries.h"
+
+#include "analyse/stages.h"
+
+namespace weir::analyse {
+
+int stepAt(const Analysis& analysis, Cycles time)
+{
+    const std::vector<Step>& steps = analysis.steps;
+    const auto found =
+        std::partition_point(steps.begin(), steps.end(), [&](const Step& step) { return step.span.end <= time; });
+    return static_cast<int>(std::min(found - steps.begin(), std::ssize(steps) - 1));
+}
+
+const isa::Command* commandOf(const isa::Program& program, const Step& step)
+{
+    return step.kind == StepKind::Cpu ? nullptr : &program.segments[step.segment].commands[step.command];
+}
+
+LayerId layerOf(const Analysis& analysis, OperatorId op)
+{
+    if (!analysis.isInferred || !exists(op)) {
+        const LayerId same{indexOf(op)};
+        return analysis.layers.has(same) ? same : none<LayerId>;
+    }
+    for (const int step : analysis.lanes.cpu) {
+        if (const LayerId layer = analysis.steps[step].layer; analysis.layers[layer].op == op) {
+            return layer;
+        }
+    }
+    return none<LayerId>;
+}
+
+RangeTotals totalsOf(const Analysis& analysis, Range steps)
+{
+    steps = steps.intersection({0, static_cast<int>(analysis.steps.size())});
+    RangeTotals totals;
+    for (int i = steps.begin; i < steps.end; ++i) {
+        const Step& step = analysis.steps[i];
+        totals.cycles += step.span.size();
+        totals.stallCycles += doesWork(step) ? 0 : step.span.size();
+        totals.traffic += step.traffic;
+        totals.liveBytes = std::max(totals.liveBytes, analysis.sram().live[i].total());
+        totals.kernels += step.kind == StepKind::Kernel ? 1 : 0;
+        if (step.kind == StepKind::Dma) {
+            ++totals.dmas;
+            totals.dmaBytes += step.bytes;
+        }
+    }
+    return totals;
+}
+
+std::vector<Slot> slotsAt(const Analysis& analysis, BufferId id, int step)
+{
+    const Buffer& buffer = analysis.buffers[id];
+    std::vector<Slot> slots(buffer.slots);
+    if (step < 0 || step >= std::ssize(analysis.steps)) {
+        return slots;
+    }
+    const Step& current = analysis.steps[step];
+    const auto uses = [&](const isa::Access& access, int row) {
+        return current.kind != StepKind::Wait && access.buffer == id && access.rows.contains(row);
+    };
+    for (int row = 0; row < std::ssize(buffer.rows); ++row) {
+        const Range life = buffer.rows[row].steps;
+        Slot& slot = slots[buffer.rows[row].slot];
+        if (life.empty() || life.begin > step || (slot.row >= 0 && buffer.rows[slot.row].steps.begin > life.begin)) {
+            continue;
+        }
+        slot.row = row;
+        if (uses(current.note.output, row)) {
+            slot.state = SlotState::Writing;
+        } else if (uses(current.note.input, row) || uses(current.note.secondInput, row)) {
+            slot.state = SlotState::Reading;
+        } else {
+            slot.state = life.contains(step) ? SlotState::Kept : SlotState::Dead;
+        }
+    }
+    return slots;
+}
+
+std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation)
+{
+    std::vector<Stripe> stripes;
+    Range lastRows;
+    for (const int index : analysis.operations[operation].steps) {
+        const isa::CommandNote& note = analysis.steps[index].note;
+        if (!stripes.empty() && note.outputRows == lastRows) {
+            stripes.back().steps.end = index + 1;
+            continue;
+        }
+        lastRows = note.outputRows;
+        stripes.push_back({{index, index + 1}, note.output, {}});
+        for (const isa::Access& input : {note.input, note.secondInput}) {
+            if (exists(input.buffer)) {
+                stripes.back().inputs.push_back(input);
+            }
+        }
+    }
+    return stripes;
+}
+
+std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade, isa::Access rows)
+{
+    std::vector<isa::Access> needed = {rows};
+    const auto entryOf = [&](BufferId buffer) {
+        return std::find_if(needed.begin(), needed.end(),
+                            [&](const isa::Access& entry) { return entry.buffer == buffer; });
+    };
+    const std::vector<OperationId>& operations = analysis.cascades[cascade].operations;
+    for (auto operation = operations.rbegin(); operation != operations.rend(); ++operation) {
+        const auto output = entryOf(analysis.operations[*operation].output);
+        if (output == needed.end()) {
+            continue;
+        }
+        const Range wanted = output->rows;
+        for (const int index : analysis.operations[*operation].steps) {
+            const isa::CommandNote& note = analysis.steps[index].note;
+            for (const isa::Access& input : {note.input, note.secondInput}) {
+                if (!note.output.rows.overlaps(wanted) || !exists(input.buffer) || input.buffer == rows.buffer) {
+                    continue;
+                }
+                if (const auto entry = entryOf(input.buffer); entry != needed.end()) {
+                    entry->rows = entry->rows.hull(input.rows);
+                } else {
+                    needed.push_back(input);
+                }
+            }
+        }
+    }
+    return needed;
+}
+
+} // namespace weir::analyse
