@@ -18,7 +18,8 @@ struct Format {
     int ifmBits = 8;
     int dilationY = 1;
     int dilationX = 1;
-    int blockDepth = 16; ///< Over both cores.
+    int blockDepth = 16;       ///< Over both cores.
+    bool conservative = false; ///< Use only the parameters of the bitstream that Vela's own streams show.
 
     friend constexpr auto operator<=>(const Format&, const Format&) = default;
 };
@@ -38,6 +39,7 @@ public:
 };
 
 /// Encodes each filter once for each format. Formats that give the same stream give the same object. Thread-safe.
+/// It forgets the encodings of a filter that no longer exists.
 class Cache {
 public:
     Cache();

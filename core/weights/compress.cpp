@@ -1,0 +1,215 @@
+#include "weights/compress.h"
+
+#include "base/invariant.h"
+#include "base/parallel.h"
+#include "weights/slices.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace weir::weights {
+namespace {
+
+constexpr int endMarkerBits = 3;
+constexpr int usualFillerBits = 8;
+
+void ensureInRange(std::span<const std::int16_t> weights)
+{
+    // Blocks of a constant length are vectorised.
+    constexpr std::size_t block = 64;
+    std::uint16_t magnitudes = 0;
+    const auto note = [&](std::int16_t weight) { magnitudes |= std::max<std::int16_t>(weight, -weight); };
+    std::size_t i = 0;
+    for (; i + block <= weights.size(); i += block) {
+        for (std::size_t j = 0; j < block; ++j) {
+            note(weights[i + j]);
+        }
+    }
+    std::for_each(weights.begin() + i, weights.end(), note);
+    ensure(magnitudes <= 255, "weights lie between -255 and 255");
+}
+
+/// Weights split into those that are not zero and the runs between them.
+class SparseWeights {
+public:
+    explicit SparseWeights(std::span<const std::int16_t> weights)
+        : m_values(weights.size() + 1), m_runs(weights.size() + 1)
+    {
+        std::size_t count = 0;
+        unsigned run = 0;
+        for (const std::int16_t weight : weights) {
+            const unsigned isValue = weight != 0 ? 1 : 0;
+            m_values[count] = weight;
+            m_runs[count] = run;
+            count += isValue;
+            run = (run + 1) & (isValue - 1);
+        }
+        m_runs[count] = run;
+        if (count == 0) {
+            // A slice cannot be empty, so the last zero is spelt as a value.
+            --m_runs[0];
+            count = 1;
+        }
+        m_values.resize(count);
+        m_runs.resize(count + 1);
+    }
+
+    [[nodiscard]] Lanes lanes() const { return {m_values, m_runs}; }
+
+private:
+    std::vector<std::int16_t> m_values;
+    std::vector<std::uint16_t> m_runs;
+};
+
+/// One way to code a piece, with an estimate of its size.
+struct Approach {
+    Alphabet alphabet;
+    std::span<const Symbol> symbols;
+    bool hasRuns = false;
+    int laneBits = 0;
+
+    [[nodiscard]] int openingBits() const { return sliceHeaderBits + usualFillerBits + alphabet.blockBits(); }
+    [[nodiscard]] int bits() const { return laneBits + openingBits(); }
+};
+
+int estimateRunBits(int values, int zeros)
+{
+    int least = values + zeros;
+    for (int width = 1; width <= 3; ++width) {
+        // On average, the remainder takes nearly half a quotient from each run.
+        least = std::min(least, values * (1 + width) + std::max(0, (zeros >> width) - values / 3));
+    }
+    return least;
+}
+
+/// With and without a palette, and each of those with and without runs if there are zeros enough. The best is first.
+std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, bool conservative)
+{
+    static constexpr std::array<Symbol, 1> loneZero = {{{0, zeroCode, 1}}};
+    std::vector<Approach> approaches;
+    const auto add = [&](std::span<const Symbol> spelt, bool hasRuns, int runBits) {
+        for (const Proposal& proposal : proposeAlphabets(spelt, conservative)) {
+            approaches.push_back({proposal.alphabet, spelt, hasRuns, proposal.indexBits + runBits});
+        }
+    };
+    add(symbols, false, 0);
+    // Runs cost a bit for every weight, and a zero saves at most nine.
+    if (const int zeros = symbols.front().weight == 0 ? symbols.front().count : 0; zeros > count / 10) {
+        add(zeros == count ? std::span<const Symbol>(loneZero) : symbols.subspan(1), true,
+            estimateRunBits(count - zeros, zeros));
+    }
+    std::stable_sort(approaches.begin(), approaches.end(),
+                     [](const Approach& a, const Approach& b) { return a.bits() < b.bits(); });
+    return approaches;
+}
+
+/// Whether changes of mode might let `other` overtake the approach that is best in one mode.
+bool isWorthPlanning(const Approach& other, const Approach& best)
+{
+    // Changes of mode and gaps do much of the work of runs and of a palette, but the estimates do not count them.
+    const bool isSimpler = (best.hasRuns && !other.hasRuns) || other.alphabet.paletteSize < best.alphabet.paletteSize;
+    return isSimpler && other.bits() <= best.bits() + best.bits() / 2;
+}
+
+BitString compressPart(std::span<const std::int16_t> weights, bool conservative)
+{
+    ensureInRange(weights);
+    const std::vector<Symbol> symbols = symbolsOf(weights);
+    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(weights.size()), conservative);
+    std::optional<SparseWeights> sparse;
+    const auto lanesFor = [&](const Approach& approach) {
+        if (approach.hasRuns && !sparse) {
+            sparse.emplace(weights);
+        }
+        return approach.hasRuns ? sparse->lanes() : Lanes{weights, {}};
+    };
+
+    const Approach* chosen = &approaches.front();
+    SlicePlan best = planSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols);
+    for (const Approach& approach : std::span(approaches).subspan(1)) {
+        if (isWorthPlanning(approach, approaches.front())) {
+            SlicePlan plan = planSlices(lanesFor(approach), approach.alphabet, approach.symbols);
+            if (plan.bits < best.bits) {
+                best = std::move(plan);
+                chosen = &approach;
+            }
+        }
+    }
+    return writeSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols, best);
+}
+
+std::int64_t bitsOf(std::span<const BitString> pieces)
+{
+    std::int64_t bits = 0;
+    for (const BitString& piece : pieces) {
+        bits += piece.size();
+    }
+    return bits;
+}
+
+} // namespace
+
+BitString compress(std::span<const std::int16_t> weights, bool conservative)
+{
+    if (weights.size() <= longestSlice) {
+        return weights.empty() ? BitString() : compressPart(weights, conservative);
+    }
+    // Equal parts of whole micro-blocks, each short enough to be one slice.
+    constexpr std::size_t microBlock = 64;
+    const std::size_t count = ceilDiv(weights.size(), roundDown<std::size_t>(longestSlice, microBlock));
+    const std::size_t length = roundUp(ceilDiv(weights.size(), count), microBlock);
+    std::vector<BitString> parts(ceilDiv(weights.size(), length));
+    parallelFor(static_cast<int>(parts.size()), [&](int part) {
+        const auto rest = weights.subspan(part * length);
+        parts[part] = compressPart(rest.first(std::min(length, rest.size())), conservative);
+    });
+    return {bitsOf(parts), [&](BitWriter& out) {
+                for (const BitString& part : parts) {
+                    part.appendTo(out);
+                }
+            }};
+}
+
+Bytes streamBytesFor(std::int64_t bits)
+{
+    return bits == 0 ? 0 : roundUp(ceilDiv(bits + endMarkerBits, 8), alignment);
+}
+
+void appendStreamOf(std::span<const BitString> pieces, Blob& out)
+{
+    const std::size_t start = out.size();
+    const Bytes bytes = streamBytesFor(bitsOf(pieces));
+    out.resize(start + bytes + BitString::spareBytes);
+    BitWriter writer(out.data() + start);
+    for (const BitString& piece : pieces) {
+        piece.appendTo(writer);
+    }
+    while (writer.bits() < 8 * bytes) {
+        writer.put(lowBits(8), 8);
+    }
+    out.resize(start + bytes);
+}
+
+std::int64_t affordablePieces(std::span<const std::int16_t> weights, double share, bool conservative)
+{
+    // An odd step does not keep meeting the same input channels.
+    constexpr std::size_t sampleSize = 4096;
+    const std::size_t step = (weights.size() / sampleSize) | 1;
+    std::vector<std::int16_t> sample(ceilDiv(weights.size(), step));
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+        sample[i] = weights[i * step];
+    }
+    ensureInRange(sample);
+    const std::vector<Symbol> symbols = symbolsOf(sample);
+    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(sample.size()), conservative);
+    const auto laneBits = [&](const Approach& approach) { return static_cast<double>(approach.laneBits) * step; };
+    const double budget = (laneBits(approaches.front()) + approaches.front().openingBits()) * (1 + share);
+
+    double most = 1;
+    for (const Approach& approach : approaches) {
+        most = std::max(most, (budget - laneBits(approach)) / approach.openingBits());
+    }
+    return static_cast<std::int64_t>(most);
+}
+
+} // namespace weir::weights

@@ -1,0 +1,158 @@
+#include "weights/order.h"
+
+#include "base/invariant.h"
+
+#include <algorithm>
+
+namespace weir::weights {
+namespace {
+
+constexpr int inputUnit = 8;
+constexpr int paddingTap = -1;
+
+/// The taps of each sub-kernel, as y * width + x.
+std::vector<std::vector<int>> subKernelsOf(const Filter& filter, const Layout& layout)
+{
+    std::vector<std::vector<int>> tiles;
+    for (int top = 0; top < filter.height; top += layout.tileHeight) {
+        for (int left = 0; left < filter.width; left += layout.tileWidth) {
+            std::vector<int>& taps = tiles.emplace_back();
+            for (int y = top; y < std::min(top + layout.tileHeight, filter.height); ++y) {
+                for (int x = left; x < std::min(left + layout.tileWidth, filter.width); ++x) {
+                    taps.push_back(y * filter.width + x);
+                }
+            }
+            taps.resize(roundUp(taps.size(), layout.tapMultiple), paddingTap);
+        }
+    }
+    return tiles;
+}
+
+/// Output channels are counted within the core's share.
+class Orderer {
+public:
+    Orderer(const Filter& filter, const Layout& layout, Range channels, int core)
+        : m_filter(filter), m_layout(layout), m_tiles(subKernelsOf(filter, layout)),
+          m_channelSize(std::int64_t{filter.height} * filter.width * filter.inputs),
+          m_first(m_channelSize * (channels.begin + core)),
+          m_outputs((channels.size() + layout.cores - 1 - core) / layout.cores),
+          m_unit(layout.order == Order::Depthwise ? 1 : inputUnit),
+          m_paddedInputs(roundUp(filter.inputs, layout.order == Order::DepthFirst ? layout.inputBlock : m_unit))
+    {
+    }
+
+    std::vector<std::int16_t> order()
+    {
+        std::size_t taps = 0;
+        for (const std::vector<int>& tile : m_tiles) {
+            taps += tile.size();
+        }
+        std::vector<std::int16_t> sequence(taps * roundUp(m_outputs, m_layout.group) * m_paddedInputs);
+        m_next = sequence.data();
+
+        const int depth = ceilDiv(m_layout.blockDepth, m_layout.cores);
+        for (int output = 0; output < m_outputs; output += depth) {
+            for (int input = 0; input < m_paddedInputs; input += m_layout.inputBlock) {
+                for (const std::vector<int>& tile : m_tiles) {
+                    copyBlock({output, std::min(output + depth, m_outputs)},
+                              {input, std::min(input + m_layout.inputBlock, m_paddedInputs)}, tile);
+                }
+            }
+        }
+        return sequence;
+    }
+
+private:
+    void copyBlock(Range outputs, Range inputs, const std::vector<int>& taps)
+    {
+        // Part-kernel-first takes the units of an IFM block one by one; depth-first takes them all for each tap.
+        const int step = m_layout.order == Order::DepthFirst ? inputs.size() : m_unit;
+        for (int first = inputs.begin; first < inputs.end; first += step) {
+            for (int output = outputs.begin; output < outputs.end; output += m_layout.group) {
+                for (const int tap : taps) {
+                    for (int input = first; input < first + step; input += m_unit) {
+                        copyMicroBlock(output, tap, input);
+                    }
+                }
+            }
+        }
+    }
+
+    void copyMicroBlock(int output, int tap, int input)
+    {
+        const int columns = tap == paddingTap ? 0 : std::min(m_unit, m_filter.inputs - input);
+        const int rows = columns > 0 ? std::min(m_layout.group, m_outputs - output) : 0;
+        const std::int64_t stride = m_channelSize * m_layout.cores;
+        const std::int64_t first = m_first + output * stride + std::int64_t{tap} * m_filter.inputs + input;
+        for (int row = 0; row < rows; ++row) {
+            const std::int16_t* from = m_filter.values.data() + first + row * stride;
+            // A constant length makes the usual copy one instruction.
+            if (columns == inputUnit) {
+                __builtin_memcpy(m_next + row * inputUnit, from, inputUnit * sizeof *from);
+            } else {
+                std::copy_n(from, columns, m_next + row * m_unit);
+            }
+        }
+        m_next += m_layout.group * m_unit;
+    }
+
+    const Filter& m_filter;
+    const Layout& m_layout;
+    std::vector<std::vector<int>> m_tiles;
+    std::int64_t m_channelSize;
+    std::int64_t m_first;
+    int m_outputs;
+    int m_unit;
+    int m_paddedInputs;
+    std::int16_t* m_next = nullptr;
+};
+
+bool blockDepthMatters(const Filter& filter, const Layout& layout)
+{
+    const bool isOneTile = filter.height <= layout.tileHeight && filter.width <= layout.tileWidth;
+    return !isOneTile || filter.inputs > (layout.order == Order::PartKernelFirst ? inputUnit : layout.inputBlock);
+}
+
+} // namespace
+
+Layout layoutOf(const Filter& filter, const Format& format)
+{
+    const auto isDilation = [](int dilation) { return dilation == 1 || dilation == 2; };
+    ensure(isDilation(format.dilationY) && isDilation(format.dilationX), "the hardware dilates by 1 or 2");
+    ensure(format.order != Order::Depthwise || filter.inputs == 1, "a depthwise filter has one input");
+    ensure(!filter.values.empty() &&
+               std::ssize(filter.values) == std::int64_t{filter.outputs} * filter.height * filter.width * filter.inputs,
+           "a filter's values match its shape");
+
+    const AcceleratorSpec& spec = specOf(format.accelerator);
+    const bool isWide = format.ifmBits > 8;
+    Layout layout{.order = format.order,
+                  .cores = spec.cores,
+                  .group = spec.microBlock.depth,
+                  .tileHeight = std::min(8 / format.dilationY, filter.height),
+                  .tileWidth = std::min(8 / format.dilationX, filter.width)};
+    switch (format.order) {
+    case Order::DepthFirst: layout.inputBlock = isWide ? 16 : 32; break;
+    case Order::PartKernelFirst:
+        layout.inputBlock = 16;
+        layout.tapMultiple = isWide ? 2 : 4;
+        break;
+    case Order::Depthwise:
+        layout.inputBlock = 1;
+        layout.tapMultiple = 4;
+        break;
+    }
+    if (blockDepthMatters(filter, layout)) {
+        layout.blockDepth = format.blockDepth >= filter.outputs ? roundUp(filter.outputs, 16) : format.blockDepth;
+        ensure(layout.blockDepth > 0 && layout.blockDepth % (layout.group * layout.cores) == 0,
+               "an OFM block holds whole groups of channels");
+    }
+    return layout;
+}
+
+std::vector<std::int16_t> orderWeights(const Filter& filter, const Layout& layout, Range channels, int core)
+{
+    return Orderer(filter, layout, channels, core).order();
+}
+
+} // namespace weir::weights

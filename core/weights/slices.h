@@ -1,0 +1,44 @@
+#pragma once
+
+#include "weights/alphabet.h"
+#include "weights/bits.h"
+
+namespace weir::weights {
+
+inline constexpr int longestSlice = 32767;
+inline constexpr int sliceHeaderBits = 23;
+
+enum class Coding : std::uint8_t {
+    Rice,
+    Truncated,
+    Raw,
+    Gap, ///< Only zeros, as one run amid slices without runs. It and the next slice each need a palette block.
+};
+
+/// A stretch of indices that share one header (docs/hardware/weights.md, section 1).
+struct Slice {
+    int count = 0;
+    Coding coding = Coding::Rice;
+    int width = 0;    ///< Of an index's remainder.
+    int runWidth = 0; ///< Of a run's.
+};
+
+/// Weights as the stream carries them: all of them, or those that are not zero with the runs of zeros around them.
+struct Lanes {
+    std::span<const std::int16_t> values;
+    std::span<const std::uint16_t> runs; ///< Empty, or one before the first value and one after each.
+};
+
+struct SlicePlan {
+    std::vector<Slice> slices;
+    int bits = 0; ///< Exact but for filler, which is taken at its average.
+};
+
+/// The cheapest way to cut the lanes into slices, at multiples of a few values. `symbols` are those of the values.
+[[nodiscard]] SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols);
+
+/// The slices' bits. The first slice carries the palette block, so the result depends on nothing before it.
+[[nodiscard]] BitString writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
+                                    const SlicePlan& plan);
+
+} // namespace weir::weights
