@@ -17,6 +17,18 @@ const isa::Command* commandOf(const isa::Program& program, const Step& step)
     return step.kind == StepKind::Cpu ? nullptr : &program.segments[step.segment].commands[step.command];
 }
 
+int stepOfWord(const Analysis& analysis, const isa::Program& program, int segment, int word)
+{
+    const std::vector<Step>& steps = analysis.steps;
+    auto step = std::partition_point(steps.begin(), steps.end(), [&](const Step& s) { return s.segment < segment; });
+    for (; step != steps.end() && step->segment == segment; ++step) {
+        if (step->kind == StepKind::Cpu || commandOf(program, *step)->words.contains(word)) {
+            return static_cast<int>(step - steps.begin());
+        }
+    }
+    return noStep;
+}
+
 LayerId layerOf(const Analysis& analysis, OperatorId op)
 {
     if (!analysis.isInferred || !exists(op)) {

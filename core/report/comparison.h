@@ -23,9 +23,9 @@ struct SettingChange {
 
 /// The same source operator on both sides.
 struct LayerChange {
-    analyse::LayerId layer = none<analyse::LayerId>; ///< In `after`.
-    analyse::LayerId layerBefore = none<analyse::LayerId>;
-    Cycles cycles = 0; ///< After less before.
+    analyse::LayerId layer = none<analyse::LayerId>;       ///< In `after`; none if it is gone.
+    analyse::LayerId layerBefore = none<analyse::LayerId>; ///< None if it is new.
+    Cycles cycles = 0;                                     ///< After less before.
     Bytes liveBytes = 0;
     std::string remark; ///< Such as "NPU to CPU" or "1 to 12 stripes".
 };
@@ -38,6 +38,9 @@ struct Comparison {
 };
 
 [[nodiscard]] Comparison compare(const Compilation& before, const Compilation& after);
+
+/// "#3 conv2d"
+[[nodiscard]] std::string labelOf(const LayerChange& change, const Compilation& before, const Compilation& after);
 
 [[nodiscard]] std::string formatValue(double value, Unit unit);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/compilation.h"
+#include "settings/configuration.h"
 
 /// The files that go with a compiled model (docs/exports.md). Names from the model stay text in all of them.
 namespace weir::report {
@@ -18,8 +19,8 @@ inline constexpr int jsonVersion = 1;
 [[nodiscard]] std::string traceJson(const Compilation& compilation);
 
 struct SourceOptions {
-    std::string name = "model"; ///< Any text; it is made into the prefix of the C names and of the files.
-    Bytes runtimeBytes = 0;     ///< The allowance for TFLite Micro's own structures; 0 for `defaultRuntimeBytes`.
+    std::string name = "model";        ///< Any text; it is made into the prefix of the C names and of the files.
+    std::optional<Bytes> runtimeBytes; ///< For TFLite Micro's own structures; else `defaultRuntimeBytes`.
 };
 
 struct CSources {
@@ -34,8 +35,7 @@ struct CSources {
 
 [[nodiscard]] CSources cSources(const Compilation& compilation, const SourceOptions& options);
 
-/// The `weirc` line, quoted for a POSIX shell, that gives the same bytes. `configs` are the `.ini` files in use.
-[[nodiscard]] std::string commandLine(const Settings& settings, std::string_view modelPath,
-                                      const std::vector<std::string>& configs = {});
+/// The `weirc` line, quoted for a POSIX shell, that gives the same bytes.
+[[nodiscard]] std::string commandLine(std::string_view modelPath, const TargetChoice& target, const Settings& settings);
 
 } // namespace weir::report

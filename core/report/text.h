@@ -8,6 +8,9 @@ namespace weir::report {
 /// A phrase: "U55-128, Ethos_U55_High_End_Embedded, Shared_Sram".
 [[nodiscard]] std::string targetPhrase(const Target& target);
 
+/// Where the weights and commands lie: "flash", "DRAM" or "SRAM".
+[[nodiscard]] std::string_view constantsMemory(const Target& target);
+
 /// A phrase: "est. 15.90 ms", with "(NPU only)" if any operator is on the CPU, or "no NPU work".
 [[nodiscard]] std::string timePhrase(const Compilation& compilation);
 

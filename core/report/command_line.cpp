@@ -1,0 +1,33 @@
+#include "report/exports.h"
+#include "settings/flags.h"
+
+namespace weir::report {
+namespace {
+
+std::string shellWord(std::string_view word)
+{
+    constexpr std::string_view harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,";
+    if (!word.empty() && word.find_first_not_of(harmless) == std::string_view::npos) {
+        return std::string(word);
+    }
+    std::string quoted = "'";
+    for (const char c : word) {
+        quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    }
+    return quoted + '\'';
+}
+
+} // namespace
+
+std::string commandLine(std::string_view modelPath, const TargetChoice& target, const Settings& settings)
+{
+    // A bare name could be taken for an option or a verb.
+    const bool isAmbiguous = modelPath.starts_with('-') || modelPath.find_first_of("./") == std::string_view::npos;
+    std::string line = "weirc " + shellWord(fmt::format("{}{}", isAmbiguous ? "./" : "", modelPath));
+    for (const std::string& flag : flagsOf(target, settings)) {
+        line += ' ' + shellWord(flag);
+    }
+    return line;
+}
+
+} // namespace weir::report

@@ -1,0 +1,116 @@
+#include "report/json.h"
+
+#include "base/version.h"
+#include "report/comparison.h"
+#include "report/exports.h"
+#include "report/frontier.h"
+#include "settings/names.h"
+
+#include <cmath>
+
+namespace weir::report {
+
+Json startDocument(std::string_view format)
+{
+    return {{"format", format}, {"version", jsonVersion}, {"weir_version", version()}};
+}
+
+std::string finishDocument(const Json& document)
+{
+    return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json targetJson(const Target& target)
+{
+    return {{"accelerator", nameOf(target.accelerator)},
+            {"system", target.systemName},
+            {"memory_mode", target.memoryModeName},
+            {"arrangement", nameOf(target.mode())},
+            {"clock_hz", target.clockHz},
+            {"port_memories", arrayOf(target.ports, [](const Memory& memory) { return nameOf(memory.kind); })}};
+}
+
+Json totalsJson(const Compilation& compilation)
+{
+    const analyse::Totals& totals = compilation.analysis.totals;
+    const bool isTimed = totals.npuRegions > 0;
+    return {{"sram_bytes", totals.sramBytes},
+            {"arena_bytes", totals.arenaBytes},
+            {"cache_bytes", totals.cacheBytes},
+            {"flash_bytes", totals.flashBytes},
+            {"constant_bytes", totals.constantBytes},
+            {"stream_bytes", totals.streamBytes},
+            {"cpu_constant_bytes", totals.cpuConstantBytes},
+            {"file_bytes", compilation.file ? compilation.file->size() : 0},
+            {"cycles", isTimed ? Json(std::llround(compilation.analysis.cycles)) : Json()},
+            {"seconds", isTimed ? Json(totals.seconds) : Json()},
+            {"stall_cycles", std::llround(totals.stallCycles)},
+            {"port_bytes", arrayOf(totals.portBytes, [](double bytes) { return std::llround(bytes); })},
+            {"macs", totals.macs},
+            {"mac_utilisation", totals.macUtilisation},
+            {"npu_operators", totals.npuOperators},
+            {"cpu_operators", totals.cpuOperators},
+            {"npu_regions", totals.npuRegions},
+            {"cascades", compilation.analysis.cascades.size()},
+            {"kernels", totals.kernels},
+            {"dmas", totals.dmas},
+            {"waits", totals.waits},
+            {"nops", totals.nops}};
+}
+
+Json pointJson(const FrontierPoint& point, const Target& target)
+{
+    const bool isTimed = point.cycles > 0;
+    return {{"sram_bytes", point.sramBytes},
+            {"cycles", isTimed ? Json(std::llround(point.cycles)) : Json()},
+            {"seconds", isTimed ? Json(point.cycles / target.clockHz) : Json()},
+            {"arena_bytes", point.arenaBytes},
+            {"constant_bytes", point.constantBytes},
+            {"stream_bytes", point.streamBytes},
+            {"cascades", point.cascades}};
+}
+
+std::string frontierJson(const std::vector<Curve>& curves)
+{
+    Json document = startDocument("weir-frontier");
+    document["curves"] = arrayOf(curves, [](const Curve& curve) {
+        Json points = Json::array();
+        for (int i = 0; i < std::ssize(curve.points); ++i) {
+            points.push_back(pointJson(curve.points[i], curve.target));
+            points.back()["strategies"] = strategiesAt(curve, i);
+        }
+        return Json{{"target", targetJson(curve.target)}, {"points", points}};
+    });
+    return finishDocument(document);
+}
+
+std::string comparisonJson(const Named& before, const Named& after)
+{
+    const Comparison comparison = compare(before.compilation, after.compilation);
+    Json document = startDocument("weir-comparison");
+    for (const auto& [key, side] : {std::pair{"before", &before}, {"after", &after}}) {
+        document[key] = {{"name", side->name},
+                         {"target", targetJson(side->compilation.settings.target)},
+                         {"totals", totalsJson(side->compilation)}};
+    }
+    for (const TotalChange& total : comparison.totals) {
+        const double difference = total.after - total.before;
+        document["differences"][total.key] =
+            total.unit == Unit::Seconds ? Json(difference) : Json(std::llround(difference));
+    }
+    document["settings"] = arrayOf(comparison.settings, [](const SettingChange& change) {
+        return Json{{"setting", change.label}, {"before", change.before}, {"after", change.after}};
+    });
+    document["layers"] = arrayOf(comparison.layers, [&](const LayerChange& change) {
+        return Json{{"before", idJson(change.layerBefore)},
+                    {"after", idJson(change.layer)},
+                    {"label", labelOf(change, before.compilation, after.compilation)},
+                    {"cycles", std::llround(change.cycles)},
+                    {"live_bytes", change.liveBytes},
+                    {"remark", change.remark}};
+    });
+    document["caveats"] = comparison.caveats;
+    return finishDocument(document);
+}
+
+} // namespace weir::report

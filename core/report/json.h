@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+#include <nlohmann/json.hpp>
+
+/// What the JSON reports share. For this folder only, since it is slow to compile.
+namespace weir::report {
+
+using Json = nlohmann::ordered_json;
+
+/// An object that starts with the format's name and version.
+[[nodiscard]] Json startDocument(std::string_view format);
+
+/// Stray bytes in a model's names become U+FFFD.
+[[nodiscard]] std::string finishDocument(const Json& document);
+
+[[nodiscard]] Json targetJson(const Target& target);
+[[nodiscard]] Json totalsJson(const Compilation& compilation);
+[[nodiscard]] Json pointJson(const FrontierPoint& point, const Target& target);
+
+/// Null for an index that refers to nothing.
+template <TypedId Id>
+[[nodiscard]] Json idJson(Id id)
+{
+    return exists(id) ? Json(indexOf(id)) : Json();
+}
+
+/// What `convert` makes of each item.
+template <typename Items, typename Convert>
+[[nodiscard]] Json arrayOf(const Items& items, const Convert& convert)
+{
+    Json array = Json::array();
+    for (const auto& item : items) {
+        array.push_back(convert(item));
+    }
+    return array;
+}
+
+} // namespace weir::report

@@ -1,0 +1,242 @@
+#include "report/problems.h"
+
+#include "analyse/names.h"
+#include "analyse/queries.h"
+#include "report/table.h"
+#include "report/text.h"
+
+#include <algorithm>
+
+namespace weir::report {
+namespace {
+
+using analyse::LayerId;
+using Problems = std::vector<Problem>;
+
+Problem& addProblem(Problems& problems, Severity severity, std::string kind, std::string title, std::string rule,
+                    std::string remedy)
+{
+    return problems.emplace_back(
+        Problem{severity, std::move(kind), std::move(title), std::move(rule), std::move(remedy), {}, 0, 0});
+}
+
+void dropIfWithoutCases(Problems& problems)
+{
+    if (problems.back().cases.empty()) {
+        problems.pop_back();
+    }
+}
+
+void findExcess(Problems& problems, const Compilation& c)
+{
+    if (c.fits) {
+        return;
+    }
+    const Bytes limit = c.settings.effectiveLimit().value_or(0);
+    Problem& problem =
+        addProblem(problems, Severity::Error, "does-not-fit", "The model does not fit",
+                   fmt::format("The smallest schedule needs {} bytes, and the limit is {}.", formatCount(c.sramBytes()),
+                               formatCount(limit)),
+                   c.settings.pins.empty() ? "Raise the limit, or shrink the tensors at the peak."
+                                           : "Raise the limit, remove pins, or shrink the tensors at the peak.");
+    problem.costBytes = c.sramBytes() - limit;
+    for (const analyse::Peak& peak : c.analysis.sram().peaks) {
+        if (peak.liveBytes > limit || problem.cases.empty()) {
+            problem.cases.push_back(
+                {c.analysis.steps[peak.step].layer, fmt::format("{} are live here.", formatBytes(peak.liveBytes))});
+        }
+    }
+}
+
+void findViolations(Problems& problems, const Compilation& c)
+{
+    std::map<std::string, std::vector<Problem::Case>> byRule;
+    for (const verify::Violation& violation : c.findings.violations) {
+        const int step = analyse::stepOfWord(c.analysis, c.program, violation.segment, violation.word);
+        byRule[violation.rule].push_back(
+            {step == analyse::noStep ? none<LayerId> : c.analysis.steps[step].layer, violation.detail});
+    }
+    for (auto& [rule, cases] : byRule) {
+        addProblem(problems, Severity::Error, "illegal-stream", fmt::format("The commands break the rule '{}'", rule),
+                   "The NPU may compute wrong results, and would report no error.", "Compile the source model again.")
+            .cases = std::move(cases);
+    }
+}
+
+void findCpuOperators(Problems& problems, const Compilation& c)
+{
+    if (needsQuantisation(c)) {
+        addProblem(problems, Severity::Warning, "float-model", "This is a float model: nothing runs on the NPU",
+                   "An Ethos-U computes only with integers, so the model is written through unchanged.",
+                   "Convert it with full integer quantisation, to int8 or to int16 activations.");
+        return;
+    }
+    const lower::CpuReason unknown{"A compiled file does not record why.", "",
+                                   "Open the source model to see the reasons."};
+    const std::size_t first = problems.size();
+    for (const int step : c.analysis.lanes.cpu) {
+        const LayerId id = c.analysis.steps[step].layer;
+        const OperatorId op = c.analysis.layers[id].op;
+        const lower::CpuReason& reason = c.outcomes.has(op) ? c.outcomes[op].reason : unknown;
+        const auto same = std::find_if(problems.begin() + first, problems.end(), [&](const Problem& p) {
+            return p.rule == reason.rule && p.remedy == reason.remedy;
+        });
+        Problem& problem = same != problems.end() ? *same
+                                                  : addProblem(problems, Severity::Warning, "cpu-operator", "",
+                                                               reason.rule, reason.remedy);
+        problem.cases.push_back({id, analyse::printable(reason.finding)});
+        problem.title = problem.cases.size() == 1 ? c.analysis.layers[id].type + " runs on the CPU"
+                                                  : fmt::format("{} operators run on the CPU", problem.cases.size());
+    }
+}
+
+void findUnmetPins(Problems& problems, const Compilation& c)
+{
+    for (const UnmetPin& unmet : c.unmetPins) {
+        addProblem(problems, Severity::Warning, "unmet-pin", "Cannot " + pinPhrase(unmet.pin, c.analysis), unmet.reason,
+                   "Change the pin, or remove it.")
+            .cases.push_back({analyse::layerOf(c.analysis, unmet.pin.op), unmet.reason});
+    }
+}
+
+void findFloatInterface(Problems& problems, const Compilation& c)
+{
+    Problem& problem = addProblem(problems, Severity::Advice, "float-interface", "The model takes or gives floats",
+                                  "A float takes four times the memory of an int8, and only the CPU can convert it.",
+                                  "Convert the model with int8 as its inference input and output type.");
+    const Model& model = *c.model;
+    for (const int step : c.analysis.lanes.cpu) {
+        const LayerId id = c.analysis.steps[step].layer;
+        const Operator& op = model.operators[c.analysis.layers[id].op];
+        const bool isInput = op.code == OpCode::Quantize;
+        const std::vector<TensorId>& own = isInput ? op.inputs : op.outputs;
+        const std::vector<TensorId>& ends = isInput ? model.inputs : model.outputs;
+        if ((isInput || op.code == OpCode::Dequantize) && !own.empty() &&
+            std::count(ends.begin(), ends.end(), own[0]) > 0 && model.tensors[own[0]].type == DataType::Float32) {
+            const Bytes bytes = model.tensors[own[0]].bytes();
+            problem.cases.push_back(
+                {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes))});
+            problem.costBytes += bytes;
+        }
+    }
+    dropIfWithoutCases(problems);
+}
+
+void findLeadingTransposes(Problems& problems, const Compilation& c)
+{
+    Problem& problem = addProblem(problems, Severity::Advice, "leading-transpose", "The model transposes its input",
+                                  "Reordering a whole input needs a second copy of it, and moves it a byte at a time.",
+                                  "Export the model with an NHWC input.");
+    const Model& model = *c.model;
+    std::set<TensorId> leading(model.inputs.begin(), model.inputs.end());
+    for (const OperatorId id : model.operators.ids()) {
+        const Operator& op = model.operators[id];
+        if (!leading.contains(op.input(0)) || op.outputs.empty()) {
+            continue;
+        }
+        const LayerId layer = analyse::layerOf(c.analysis, id);
+        if (op.code == OpCode::Quantize) {
+            leading.insert(op.outputs[0]);
+        } else if (op.code == OpCode::Transpose && exists(layer) && !c.analysis.layers[layer].steps.empty()) {
+            const Tensor& output = model.tensors[op.outputs[0]];
+            problem.cases.push_back(
+                {layer, fmt::format("It turns {} into {}.", formatShape(model.tensors[op.inputs[0]].shape),
+                                    formatShape(output.shape))});
+            problem.costBytes += output.bytes();
+            problem.costCycles += c.analysis.layers[layer].cycles;
+        }
+    }
+    dropIfWithoutCases(problems);
+}
+
+void findChannelPadding(Problems& problems, const Compilation& c)
+{
+    Problem& problem = addProblem(problems, Severity::Advice, "channel-padding", "Channels are heavily padded",
+                                  "The NPU's fastest layout stores channels in groups of 16.",
+                                  "Use channel counts that are multiples of 16.");
+    for (const analyse::Buffer& buffer : c.analysis.buffers) {
+        // Heavy: a quarter of the buffer, and enough of the arena to be worth a change to the model.
+        const Bytes padding = buffer.paddingBytes();
+        if (buffer.layout == isa::Layout::Bricks && buffer.shape.depth % isa::brickDepth != 0 &&
+            padding * 4 >= buffer.bytes.size() && padding >= 256 && padding * 25 >= c.analysis.totals.sramBytes) {
+            problem.cases.push_back(
+                {buffer.writer, fmt::format("{} stored as {} waste {}.", counted(buffer.shape.depth, "channel"),
+                                            roundUp(buffer.shape.depth, isa::brickDepth), formatBytes(padding))});
+            problem.costBytes = std::max(problem.costBytes, padding);
+        }
+    }
+    dropIfWithoutCases(problems);
+}
+
+void findRereadWeights(Problems& problems, const Compilation& c)
+{
+    const bool hasFaster = c.chosen + 1 < std::ssize(c.frontier);
+    Problem& problem =
+        addProblem(problems, Severity::Advice, "weights-reread", "Weights are read from flash many times",
+                   "Weights that are not buffered in SRAM are fetched again for every stripe and block.",
+                   hasFaster ? fmt::format("Allow more SRAM: the fastest schedule takes {}.",
+                                           formatBytes(c.frontier.back().sramBytes))
+                             : "Compile with more SRAM and without pins, or keep the model in a faster memory.");
+    for (const LayerId id : c.analysis.layers.ids()) {
+        const analyse::Layer& layer = c.analysis.layers[id];
+        const auto fetched = static_cast<Bytes>(layer.portBytes[c.settings.target.constantsPort]);
+        const Cycles lost = layer.cycles - layer.computeCycles;
+        if (layer.bound == analyse::Bound::Flash && layer.weightBytes > 0 && fetched >= 2 * layer.weightBytes &&
+            lost * 50 >= c.analysis.cycles) {
+            problem.cases.push_back({id, fmt::format("Its {} are read about {} times.", formatBytes(layer.weightBytes),
+                                                     fetched / layer.weightBytes)});
+            problem.costCycles += lost;
+        }
+    }
+    dropIfWithoutCases(problems);
+}
+
+void findUnconfirmed(Problems& problems, const Compilation& c)
+{
+    if (c.findings.unconfirmed.empty()) {
+        return;
+    }
+    Problem& problem = addProblem(problems, Severity::Advice, "unconfirmed-behaviour",
+                                  "The schedule relies on unconfirmed hardware behaviour",
+                                  "It follows from how the NPU is known to work, but no stream of Vela's shows it.",
+                                  "Check the outputs on your board once, or compile conservatively (--conservative).");
+    for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {
+        problem.cases.push_back({none<LayerId>, fmt::format("{} ({})", use.description, counted(use.count, "use"))});
+    }
+}
+
+} // namespace
+
+bool needsQuantisation(const Compilation& compilation)
+{
+    const Model& model = *compilation.model;
+    const auto makesFloats = [&](const Operator& op) {
+        const auto isFloat = [&](TensorId id) {
+            return model.tensors.has(id) &&
+                   (model.tensors[id].type == DataType::Float32 || model.tensors[id].type == DataType::Float16);
+        };
+        return isFloat(op.input(0)) && std::any_of(op.outputs.begin(), op.outputs.end(), isFloat);
+    };
+    const auto isQuantised = [](const Tensor& tensor) { return !tensor.isConstant() && !tensor.quantisation.empty(); };
+    return compilation.analysis.totals.npuRegions == 0 &&
+           std::any_of(model.operators.begin(), model.operators.end(), makesFloats) &&
+           std::none_of(model.tensors.begin(), model.tensors.end(), isQuantised);
+}
+
+std::vector<Problem> findProblems(const Compilation& compilation)
+{
+    Problems problems;
+    for (const auto find : {findViolations, findExcess, findUnmetPins, findCpuOperators, findFloatInterface,
+                            findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
+        find(problems, compilation);
+    }
+    return problems;
+}
+
+std::string_view nameOf(Severity severity)
+{
+    static constexpr std::array names = {"error", "warning", "advice"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+} // namespace weir::report

@@ -1,0 +1,185 @@
+#include "analyse/names.h"
+#include "analyse/queries.h"
+#include "report/problems.h"
+#include "report/table.h"
+#include "report/text.h"
+#include "settings/names.h"
+
+#include <cmath>
+
+namespace weir::report {
+namespace {
+
+std::string bothSizes(Bytes bytes)
+{
+    return bytes < 1024 ? counted(bytes, "byte") : fmt::format("{} ({} bytes)", formatBytes(bytes), formatCount(bytes));
+}
+
+void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
+{
+    const analyse::Totals& totals = c.analysis.totals;
+    const Target& target = c.settings.target;
+    const std::optional<Bytes> limit = c.isInspection ? std::nullopt : c.settings.effectiveLimit();
+    for (const analyse::MemoryUse& memory : c.analysis.memories) {
+        const bool isLimited = limit && &memory == &c.analysis.sram();
+        rows.push_back({memory.name, bothSizes(memory.size) + (isLimited ? ", limit " + formatBytes(*limit) : "")});
+    }
+    std::string parts = fmt::format("{} NPU constants, {} commands", formatBytes(totals.constantBytes),
+                                    formatBytes(totals.streamBytes));
+    if (totals.cpuConstantBytes > 0) {
+        parts += fmt::format(", {} CPU constants", formatBytes(totals.cpuConstantBytes));
+    }
+    rows.push_back(
+        {"Model", fmt::format("{} in {}: {}", formatBytes(totals.flashBytes), constantsMemory(target), parts)});
+    if (target.mode() == MemoryMode::SramOnly) {
+        rows.push_back({"SRAM in all", bothSizes(totals.sramBytes + totals.flashBytes) + ", with the model"});
+    }
+}
+
+std::string operatorsPhrase(const Compilation& c)
+{
+    const analyse::Totals& totals = c.analysis.totals;
+    const std::string regions = totals.npuRegions > 1 ? fmt::format(" in {} regions", totals.npuRegions) : "";
+    return fmt::format("{} on the NPU{}, {} on the CPU", totals.npuOperators, regions, totals.cpuOperators);
+}
+
+std::string sumText(const analyse::Analysis& analysis, const analyse::Peak& peak)
+{
+    std::vector<Row> rows;
+    for (const analyse::LiveBuffer& term : peak.terms) {
+        const analyse::Buffer& buffer = analysis.buffers[term.buffer];
+        std::string remark = term.reason;
+        if (term.rows < std::ssize(buffer.rows)) {
+            remark += fmt::format("; {} of {} rows", term.rows, buffer.rows.size());
+        }
+        if (term.paddingBytes >= alignment) {
+            remark += fmt::format("; {} of it padding", formatBytes(term.paddingBytes));
+        }
+        if (term.sharedBytes > 0) {
+            remark += fmt::format("; {} shared in place", formatBytes(term.sharedBytes));
+        }
+        rows.push_back({rows.empty() ? " " : "+", formatCount(term.bytes), elided(buffer.name, 48), remark});
+    }
+    if (peak.unusedBytes > 0) {
+        rows.push_back({"+", formatCount(peak.unusedBytes), "unused", "gaps between buffers, and empty slots"});
+    }
+    rows.push_back({"=", formatCount(peak.liveBytes + peak.unusedBytes), "bytes"});
+    return formatTable(rows, "lrll");
+}
+
+std::string placeOf(const analyse::Analysis& analysis, const analyse::Peak& peak)
+{
+    const analyse::Step& step = analysis.steps[peak.step];
+    const std::string layer = elided(analyse::labelOf(analysis, step.layer), 48);
+    return exists(step.cascade) ? fmt::format("{} in cascade {}", layer, analysis.cascades[step.cascade].name) : layer;
+}
+
+} // namespace
+
+std::string targetPhrase(const Target& target)
+{
+    return analyse::printable(
+        fmt::format("{}, {}, {}", specOf(target.accelerator).shortName, target.systemName, target.memoryModeName));
+}
+
+std::string_view constantsMemory(const Target& target)
+{
+    const MemoryKind kind = target.ports[target.constantsPort].kind;
+    return target.mode() == MemoryMode::SramOnly || kind == MemoryKind::Sram ? "SRAM"
+           : kind == MemoryKind::Dram                                        ? "DRAM"
+                                                                             : "flash";
+}
+
+std::string timePhrase(const Compilation& compilation)
+{
+    const analyse::Totals& totals = compilation.analysis.totals;
+    if (totals.npuRegions == 0) {
+        return "no NPU work";
+    }
+    return fmt::format("est. {}{}", formatSeconds(totals.seconds), totals.cpuOperators > 0 ? " (NPU only)" : "");
+}
+
+std::string pinPhrase(const Pin& pin, const analyse::Analysis& analysis)
+{
+    const analyse::LayerId layer = analyse::layerOf(analysis, pin.op);
+    const std::string label = exists(layer) ? analyse::labelOf(analysis, layer) : fmt::format("#{}", indexOf(pin.op));
+    switch (pin.kind) {
+    case PinKind::EndCascade: return "end the cascade after " + label;
+    case PinKind::StripeHeight: return fmt::format("run {} in stripes of {}", label, counted(pin.rows, "row"));
+    case PinKind::BufferWeights: return "buffer the weights of " + label;
+    case PinKind::DirectWeights: return fmt::format("read the weights of {} directly", label);
+    case PinKind::KeepOnCpu: break;
+    }
+    return fmt::format("keep {} on the CPU", label);
+}
+
+std::string summaryText(const Compilation& c)
+{
+    const analyse::Totals& totals = c.analysis.totals;
+    std::vector<Row> rows = {{"Target", targetPhrase(c.settings.target) +
+                                            (c.isInspection ? " (the file records only the accelerator)" : "")}};
+    if (!c.isInspection && totals.npuRegions > 0) {
+        rows.push_back({"Strategy", fmt::format("{}: schedule {} of {}", nameOf(c.settings.strategy), c.chosen + 1,
+                                                c.frontier.size())});
+    }
+    addMemoryRows(rows, c);
+    if (totals.npuRegions > 0) {
+        rows.push_back({"Time", fmt::format("{}: {} cycles at {:g} MHz, {:.0f}% of the MACs busy", timePhrase(c),
+                                            formatCount(std::llround(c.analysis.cycles)), totals.clockHz / 1e6,
+                                            100 * totals.macUtilisation)});
+        rows.push_back({"Schedule", fmt::format("{}, {}, {}, {}, {}", counted(c.analysis.cascades.count(), "cascade"),
+                                                counted(totals.kernels, "kernel"), counted(totals.dmas, "DMA"),
+                                                counted(totals.waits, "wait"), counted(totals.nops, "NOP"))});
+    }
+    rows.push_back({c.isInspection ? "Operations" : "Operators", operatorsPhrase(c)});
+    std::string names;
+    for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {
+        names += (names.empty() ? "" : ", ") + use.name;
+    }
+    if (!names.empty()) {
+        rows.push_back({"Unconfirmed", names + (c.isInspection ? "" : " (--conservative avoids it)")});
+    }
+
+    std::string text = formatTable(rows, "ll");
+    for (const Problem& problem : findProblems(c)) {
+        if (problem.kind == "float-model" || problem.kind == "unmet-pin" || problem.kind == "illegal-stream") {
+            text +=
+                fmt::format("{}: {}. {} {}\n", nameOf(problem.severity), problem.title, problem.rule, problem.remedy);
+        }
+    }
+    for (const std::string& warning : c.warnings) {
+        text += fmt::format("warning: {}\n", analyse::printable(warning));
+    }
+    return text;
+}
+
+std::string peakText(const Compilation& compilation)
+{
+    const analyse::Analysis& analysis = compilation.analysis;
+    std::string text;
+    for (const analyse::MemoryUse& memory : analysis.memories) {
+        if (memory.peaks.empty() || memory.size == 0) {
+            continue;
+        }
+        text += fmt::format("{} peak, at {}:\n", memory.name, placeOf(analysis, memory.peaks[0])) +
+                sumText(analysis, memory.peaks[0]);
+        for (std::size_t rank = 1; rank < memory.peaks.size(); ++rank) {
+            text += fmt::format("  Next: {} bytes live at {}\n", formatCount(memory.peaks[rank].liveBytes),
+                                placeOf(analysis, memory.peaks[rank]));
+        }
+    }
+    return text;
+}
+
+std::string doesNotFitText(const Compilation& compilation)
+{
+    const Bytes needed = compilation.sramBytes();
+    const Bytes available = compilation.settings.effectiveLimit().value_or(0);
+    return fmt::format(
+               "The model does not fit: the smallest schedule needs {} of {}, and the limit is {}: {} too many.\n",
+               bothSizes(needed), compilation.analysis.sram().name, bothSizes(available),
+               counted(needed - available, "byte")) +
+           peakText(compilation);
+}
+
+} // namespace weir::report
