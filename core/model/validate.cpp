@@ -1,6 +1,8 @@
 #include "model/validate.h"
 
+#include "model/dataflow.h"
 #include "model/limits.h"
+#include "model/shapes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -59,7 +61,7 @@ Result<> checkIndices(const Subgraph& graph, const std::vector<TensorId>& ids, s
     return {};
 }
 
-Result<> checkSubgraph(const Subgraph& graph)
+Result<> checkTensorsAndIndices(const Subgraph& graph)
 {
     for (const TensorId id : graph.tensors.ids()) {
         const Tensor& tensor = graph.tensors[id];
@@ -82,6 +84,40 @@ Result<> checkSubgraph(const Subgraph& graph)
     return checkIndices(graph, graph.inputs, "the graph's input", false).and_then([&] {
         return checkIndices(graph, graph.outputs, "the graph's output", false);
     });
+}
+
+Result<> checkOperators(const Subgraph& graph)
+{
+    for (const OperatorId id : graph.operators.ids()) {
+        const Operands operands(graph, graph.operators[id]);
+        if (const auto valid = operands.hasOpaqueTensor() ? Result<>() : checkOperands(operands); !valid) {
+            return fail("{}: {}", describe(graph, id), valid.error().message);
+        }
+    }
+    return {};
+}
+
+Result<> checkTotalSize(const Subgraph& graph)
+{
+    Bytes total = 0;
+    for (const Tensor& tensor : graph.tensors) {
+        total += tensor.bytes();
+    }
+    if (total > limits::allTensorBytes) {
+        return fail("its tensors take {} in all, and Weir's limit is {}", formatBytes(total),
+                    formatBytes(limits::allTensorBytes));
+    }
+    return {};
+}
+
+Result<> checkSubgraph(const Subgraph& graph)
+{
+    for (const auto check : {checkTensorsAndIndices, checkTotalSize, checkDataflow, checkOperators}) {
+        if (auto valid = check(graph); !valid) {
+            return valid;
+        }
+    }
+    return {};
 }
 
 } // namespace
@@ -116,7 +152,7 @@ Result<> validate(const Model& model)
             return fail("subgraph {}: {}", index + 1, valid.error().message);
         }
     }
-    return {};
+    return checkCalls(model);
 }
 
 std::string quoteName(std::string_view name)

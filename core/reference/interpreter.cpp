@@ -1,0 +1,228 @@
+#include "reference/interpreter.h"
+
+#include "model/shapes.h"
+#include "model/validate.h"
+#include "reference/kernels.h"
+
+#include <algorithm>
+
+namespace weir::reference {
+namespace {
+
+/// A loop that runs for longer is taken never to end.
+constexpr int mostIterations = 100'000;
+
+template <typename T>
+T valueOrRefuse(Result<T> result)
+{
+    if (!result) {
+        refuse("{}", result.error().message);
+    }
+    return std::move(*result);
+}
+
+std::vector<BlobView> viewsOf(const std::vector<Blob>& blobs)
+{
+    return {blobs.begin(), blobs.end()};
+}
+
+bool isTrue(BlobView condition)
+{
+    require(condition.size() == 1, "its condition is not one bool");
+    return condition.front() != 0;
+}
+
+Result<> checkGraphInputs(const Subgraph& graph, const std::vector<BlobView>& inputs)
+{
+    if (inputs.size() != graph.inputs.size()) {
+        return fail("the graph has {} inputs, but was given {}", graph.inputs.size(), inputs.size());
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Tensor& tensor = graph.tensors[graph.inputs[i]];
+        if (std::ssize(inputs[i]) != tensor.bytes()) {
+            return fail("input {}, {} of {}, needs {} bytes, but was given {}", i, formatShape(tensor.shape),
+                        nameOf(tensor.type), formatCount(tensor.bytes()), formatCount(std::ssize(inputs[i])));
+        }
+    }
+    return {};
+}
+
+/// How often each tensor is read, so that its value can go after the last time.
+IdVector<TensorId, int> countReads(const Subgraph& graph)
+{
+    IdVector<TensorId, int> reads(graph.tensors.size());
+    for (const Operator& op : graph.operators) {
+        for (const TensorId id : op.inputs) {
+            if (exists(id)) {
+                ++reads[id];
+            }
+        }
+    }
+    for (const TensorId id : graph.outputs) {
+        ++reads[id];
+    }
+    return reads;
+}
+
+} // namespace
+
+Result<std::vector<Blob>> Interpreter::invoke(const std::vector<Blob>& inputs, const Task& task,
+                                              const Observer& observer)
+{
+    return runGraph(m_model, viewsOf(inputs), task, observer);
+}
+
+Result<Effects> Interpreter::step(const Operator& op, const std::vector<BlobView>& inputs, const Task& task)
+{
+    return attempt([&] { return run(m_model, op, inputs, task); });
+}
+
+Result<std::vector<Blob>> Interpreter::runGraph(const Subgraph& graph, const std::vector<BlobView>& inputs,
+                                                const Task& task, const Observer& observer)
+{
+    if (const auto valid = checkGraphInputs(graph, inputs); !valid) {
+        return fail(valid.error());
+    }
+    IdVector<TensorId, Blob> values(graph.tensors.size());
+    const auto slotOf = [&](TensorId id) -> Blob& {
+        if (!graph.tensors[id].isVariable) {
+            return values[id];
+        }
+        const auto [entry, isNew] = m_variables.try_emplace({&graph, id});
+        return isNew ? entry->second = resetValueOf(graph.tensors[id]) : entry->second;
+    };
+    const auto valueOf = [&](TensorId id) -> const Blob& {
+        return graph.tensors[id].isConstant() ? *graph.tensors[id].data : slotOf(id);
+    };
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        slotOf(graph.inputs[i]).assign(inputs[i].begin(), inputs[i].end());
+    }
+    IdVector<TensorId, int> reads = countReads(graph);
+    for (const OperatorId id : graph.operators.ids()) {
+        task.checkpoint();
+        const Operator& op = graph.operators[id];
+        std::vector<BlobView> operands;
+        for (const TensorId input : op.inputs) {
+            operands.push_back(exists(input) ? BlobView(valueOf(input)) : BlobView());
+        }
+        auto effects = attempt([&] { return run(graph, op, operands, task); });
+        if (!effects) {
+            return fail("{}: {}", describe(graph, id), effects.error().message);
+        }
+        for (const TensorId input : op.inputs) {
+            if (exists(input) && --reads[input] == 0) {
+                values[input] = Blob();
+            }
+        }
+        for (auto& [variable, value] : effects->variables) {
+            slotOf(variable) = std::move(value);
+        }
+        for (std::size_t i = 0; i < op.outputs.size(); ++i) {
+            if (observer) {
+                observer(id, op.outputs[i], effects->outputs[i]);
+            }
+            slotOf(op.outputs[i]) = std::move(effects->outputs[i]);
+        }
+    }
+    std::vector<Blob> outputs(graph.outputs.size());
+    std::transform(graph.outputs.begin(), graph.outputs.end(), outputs.begin(), valueOf);
+    return outputs;
+}
+
+Effects Interpreter::run(const Subgraph& graph, const Operator& op, const std::vector<BlobView>& inputs,
+                         const Task& task)
+{
+    Effects effects;
+    switch (op.code) {
+    case OpCode::UnidirectionalSequenceLstm: {
+        const Operands operands(graph, op, inputs);
+        checkValues(operands);
+        std::vector<Blob> results = runLstm(operands);
+        effects.outputs.push_back(std::move(results[0]));
+        effects.variables[op.inputs[lstm::hiddenState]] = std::move(results[1]);
+        effects.variables[op.inputs[lstm::cellState]] = std::move(results[2]);
+        break;
+    }
+    case OpCode::CallOnce:
+    case OpCode::If:
+    case OpCode::While: effects.outputs = runControlFlow(graph, op, inputs, task); break;
+    case OpCode::VarHandle:
+    case OpCode::ReadVariable:
+    case OpCode::AssignVariable: effects.outputs = runResource(graph, op, inputs); break;
+    default: effects.outputs = valueOrRefuse(runOperator(graph, op, inputs));
+    }
+    require(effects.outputs.size() == op.outputs.size(), "it has {} outputs, where it makes {}", op.outputs.size(),
+            effects.outputs.size());
+    for (std::size_t i = 0; i < op.outputs.size(); ++i) {
+        const Tensor& output = graph.tensors[op.outputs[i]];
+        require(std::ssize(effects.outputs[i]) == output.bytes(), "it made {} bytes for an output of {}",
+                effects.outputs[i].size(), formatShape(output.shape));
+    }
+    return effects;
+}
+
+std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Operator& op,
+                                              const std::vector<BlobView>& inputs, const Task& task)
+{
+    const std::size_t firstArgument = op.code == OpCode::If ? 1 : 0;
+    const auto call = [&](int index, const std::vector<BlobView>& arguments) {
+        const Subgraph& callee = m_model.callees[index - 1];
+        for (std::size_t i = 0; i < callee.inputs.size(); ++i) {
+            if (const auto handle = m_handles.find({&graph, op.input(firstArgument + i)}); handle != m_handles.end()) {
+                m_handles[{&callee, callee.inputs[i]}] = handle->second;
+            }
+        }
+        return valueOrRefuse(runGraph(callee, arguments, task, {}));
+    };
+    const Options& options = op.options;
+    if (op.code == OpCode::CallOnce) {
+        return m_initialised.insert(options.subgraph).second ? call(options.subgraph, {}) : std::vector<Blob>();
+    }
+    if (op.code == OpCode::If) {
+        require(!inputs.empty(), "it has no condition");
+        return call(isTrue(inputs.front()) ? options.subgraph : options.secondSubgraph,
+                    {inputs.begin() + 1, inputs.end()});
+    }
+    std::vector<Blob> values;
+    values.reserve(inputs.size());
+    for (const BlobView input : inputs) {
+        values.emplace_back(input.begin(), input.end());
+    }
+    for (int iteration = 0; iteration < mostIterations; ++iteration) {
+        task.checkpoint();
+        const std::vector<Blob> condition = call(options.subgraph, viewsOf(values));
+        if (!isTrue(condition.size() == 1 ? BlobView(condition.front()) : BlobView())) {
+            return values;
+        }
+        values = call(options.secondSubgraph, viewsOf(values));
+    }
+    refuse("it was still running after {} iterations", formatCount(mostIterations));
+}
+
+std::vector<Blob> Interpreter::runResource(const Subgraph& graph, const Operator& op,
+                                           const std::vector<BlobView>& inputs)
+{
+    require(op.code == OpCode::AssignVariable ? inputs.size() == 2 : op.outputs.size() == 1,
+            "it has the wrong number of operands");
+    if (op.code == OpCode::VarHandle) {
+        m_handles[{&graph, op.outputs.front()}] = op.options.variableName;
+        return {Blob(graph.tensors[op.outputs.front()].bytes())};
+    }
+    const auto handle = m_handles.find({&graph, op.input(0)});
+    require(handle != m_handles.end(), "its first input does not come from VAR_HANDLE");
+    if (op.code == OpCode::AssignVariable) {
+        m_resources[handle->second].assign(inputs[1].begin(), inputs[1].end());
+        return {};
+    }
+    const auto value = m_resources.find(handle->second);
+    require(value != m_resources.end(), "it reads the variable {} before anything is assigned to it",
+            quoteName(handle->second));
+    return {value->second};
+}
+
+Result<std::vector<Blob>> runModel(const Model& model, const std::vector<Blob>& inputs, const Task& task)
+{
+    return Interpreter(model).invoke(inputs, task);
+}
+
+} // namespace weir::reference
