@@ -16,7 +16,8 @@ weir_core_library(reference USES base model)
 # At -O2, GCC does not vectorise a loop of unknown length.
 set_source_files_properties(reference/convolution.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-O3>)
 
-weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json)
+find_library(WEIR_LIBMD md REQUIRED DOC "libmd, for SHA-256")
+weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json ${WEIR_LIBMD})
 weir_embed(weir_settings FILE ${PROJECT_SOURCE_DIR}/resources/systems/built-in.ini FUNCTION weir::builtInSystemsText)
 
 weir_core_library(isa USES base model tflite settings)

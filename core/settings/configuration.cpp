@@ -1,12 +1,13 @@
 #include "settings/configuration.h"
 
-#include "base/files.h"
 #include "base/invariant.h"
 #include "settings/config_keys.h"
 #include "settings/inheritance.h"
 #include "settings/text.h"
+#include "settings/text_file.h"
 
 #include <algorithm>
+#include <span>
 
 namespace weir {
 
@@ -51,22 +52,10 @@ Result<Sections> sectionsOfText(std::string_view text, const std::string& file)
 
 Result<Sections> sectionsOfFile(const std::string& file)
 {
-    constexpr std::size_t largestFile = 1 << 20;
     if (file == bundledConfigName) {
         return builtInSections();
     }
-    const auto bytes = readFile(file);
-    if (!bytes) {
-        return fail(bytes.error());
-    }
-    if (bytes->size() > largestFile) {
-        return fail("{}: a configuration file may have at most {}", file, formatBytes(largestFile));
-    }
-    const auto text = decodeText(*bytes);
-    if (!text) {
-        return fail("{}: {}", file, text.error().message);
-    }
-    return sectionsOfText(*text, file);
+    return readTextFile(file).and_then([&](const std::string& text) { return sectionsOfText(text, file); });
 }
 
 void mergeSection(const IniSection& section, Sections& merged)

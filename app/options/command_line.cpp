@@ -1,0 +1,212 @@
+#include "app/options/command_line.h"
+
+#include "base/version.h"
+#include "settings/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace weir::app {
+namespace {
+
+/// Shows an option as its names and its value's, without CLI11's marks for repeated and required ones.
+class PlainFormatter : public CLI::Formatter {
+public:
+    std::string make_option_opts(const CLI::Option* option) const override
+    {
+        return option->get_option_text().empty() ? "" : " " + option->get_option_text();
+    }
+};
+
+} // namespace
+
+struct CommandLine::State {
+    State(const std::string& name, const std::string& description) : app(description, name) {}
+
+    void declare(CLI::Option& option, bool takesValue)
+    {
+        option.group(group);
+        for (const std::string& name : option.get_lnames()) {
+            valueTakers["--" + name] = takesValue;
+        }
+    }
+
+    [[nodiscard]] Result<std::string> fullName(const std::string& given) const
+    {
+        std::vector<std::string> names;
+        std::vector<std::string> matches;
+        for (const auto& [name, takesValue] : valueTakers) {
+            names.push_back(name);
+            if (name.starts_with(given)) {
+                matches.push_back(name);
+            }
+        }
+        if (!matches.empty() && (matches.size() == 1 || matches.front() == given)) {
+            return matches.front();
+        }
+        if (!matches.empty()) {
+            return fail("{} could mean {}", given, listOfChoices(matches));
+        }
+        if (const auto nearest = nearestName(given, names)) {
+            return fail("unknown option {}; did you mean {}?", inQuotes(given), *nearest);
+        }
+        return fail("unknown option {}; '{} --help' lists the options", inQuotes(given), app.get_name());
+    }
+
+    /// CLI11 knows no prefixes, and would take the next option for a value that was left out.
+    [[nodiscard]] Result<> spellOut(std::vector<std::string>& arguments) const
+    {
+        for (std::size_t i = 0; i < arguments.size() && arguments[i] != "--"; ++i) {
+            std::string& argument = arguments[i];
+            if (!argument.starts_with("--")) {
+                continue;
+            }
+            const std::size_t length = std::min(argument.find('='), argument.size());
+            const Result<std::string> name = fullName(argument.substr(0, length));
+            if (!name) {
+                return fail(name.error());
+            }
+            const bool isFollowedByValue = i + 1 < arguments.size() && !arguments[i + 1].starts_with("--");
+            const bool hasValue = length < argument.size() ? length + 1 < argument.size() : isFollowedByValue;
+            if (valueTakers.at(*name) ? !hasValue : length < argument.size()) {
+                return fail("{} {}", *name, valueTakers.at(*name) ? "needs a value" : "takes no value");
+            }
+            argument.replace(0, length, *name);
+        }
+        return {};
+    }
+
+    CLI::App app;
+    std::string group = "Options";
+    std::map<std::string, bool> valueTakers; ///< Every long name, and whether it takes a value.
+};
+
+CommandLine::CommandLine(const std::string& name, const std::string& description, const std::string& footer)
+    : m_state(std::make_unique<State>(name, description))
+{
+    constexpr int helpColumn = 32;
+    CLI::App& app = m_state->app;
+    app.formatter(std::make_shared<PlainFormatter>());
+    app.get_formatter()->column_width(helpColumn);
+    app.get_formatter()->label("Positionals", "Arguments");
+    app.footer(footer);
+    app.allow_extras();
+    m_state->declare(*app.set_help_flag("-h,--help", "Print this help"), false);
+    m_state->declare(*app.set_version_flag("--version", std::string(version()), "Print the version"), false);
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::startGroup(std::string heading)
+{
+    m_state->group = std::move(heading);
+}
+
+void CommandLine::addArgument(const std::string& name, const std::string& help, std::string& value, bool isRequired)
+{
+    const auto assign = [&value](const CLI::results_t& results) {
+        value = results.front();
+        return true;
+    };
+    m_state->app.add_option(name, assign, help)->required(isRequired);
+}
+
+void CommandLine::addFlag(const std::string& names, const std::string& help, std::function<void()> handle)
+{
+    m_state->declare(*m_state->app.add_flag_callback(names, std::move(handle), help), false);
+}
+
+void CommandLine::addFlag(const std::string& names, const std::string& help, bool& value)
+{
+    addFlag(names, help, [&value] { value = true; });
+}
+
+void CommandLine::addOption(const std::string& names, const std::string& valueName, const std::string& help,
+                            Handler handle)
+{
+    const auto handleAll = [name = names.substr(names.find("--")),
+                            handle = std::move(handle)](const CLI::results_t& values) {
+        for (const std::string& value : values) {
+            if (const Result<> handled = handle(value); !handled) {
+                throw CLI::ValidationError(name, handled.error().message);
+            }
+        }
+        return true;
+    };
+    m_state->declare(*m_state->app.add_option(names, handleAll, help)->take_all()->option_text(valueName), true);
+}
+
+void CommandLine::addOption(const std::string& names, const std::string& valueName, const std::string& help,
+                            std::string& value)
+{
+    addOption(names, valueName, help, assignTo(value, nonEmptyText));
+}
+
+void CommandLine::addList(const std::string& names, const std::string& valueName, const std::string& help,
+                          Handler handle)
+{
+    addOption(names, valueName + ",...", help, [handle = std::move(handle)](const std::string& list) {
+        Result<> handled;
+        for (const std::string& item : CLI::detail::split(list, ',')) {
+            handled = handled && !trimmed(item).empty() ? handle(std::string(trimmed(item))) : handled;
+        }
+        return handled;
+    });
+}
+
+std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
+{
+    CLI::App& app = m_state->app;
+    if (const Result<> spelt = m_state->spellOut(arguments); !spelt) {
+        return refuse(spelt.error(), exit_status::usage);
+    }
+    const auto misuse = [&](const std::string& cause) {
+        return refuse({fmt::format("{}; '{} --help' shows the usage", cause, app.get_name())}, exit_status::usage);
+    };
+    try {
+        std::reverse(arguments.begin(), arguments.end());
+        app.parse(arguments);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ValidationError& error) {
+        return refuse({error.what()}, exit_status::usage);
+    } catch (const CLI::ParseError& error) {
+        return misuse(error.what());
+    }
+    for (const std::string& extra : app.remaining()) {
+        if (extra != "--") {
+            return misuse(fmt::format(
+                "{} {}", extra.starts_with('-') ? "unknown option" : "one argument too many:", inQuotes(extra)));
+        }
+    }
+    return std::nullopt;
+}
+
+Result<std::string> nonEmptyText(const std::string& text)
+{
+    if (text.empty()) {
+        return fail("the value is empty");
+    }
+    return text;
+}
+
+std::function<Result<int>(const std::string&)> numberBetween(int least, int most)
+{
+    return [=](const std::string& text) -> Result<int> {
+        const auto number = parseInteger(text);
+        if (!number || *number < least || *number > most) {
+            return fail("{} is not a whole number from {} to {}", inQuotes(text), least, most);
+        }
+        return static_cast<int>(*number);
+    };
+}
+
+std::function<Result<std::string>(const std::string&)> oneOf(std::string what, std::vector<std::string> names)
+{
+    return [what = std::move(what), names = std::move(names)](const std::string& text) {
+        return chooseName(what, text, names).map([&](std::size_t position) { return names[position]; });
+    };
+}
+
+} // namespace weir::app

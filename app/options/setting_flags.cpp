@@ -1,0 +1,79 @@
+#include "app/options/setting_flags.h"
+
+#include "settings/names.h"
+#include "settings/text.h"
+
+namespace weir::app {
+namespace {
+
+std::string techniqueHelp()
+{
+    constexpr std::size_t namesInLine = 5;
+    std::string help = "Switch off techniques of the scheduler:";
+    for (std::size_t i = 0; i < allTechniques.size(); ++i) {
+        help += (i == 0 ? "" : ",") + std::string(i % namesInLine == 0 ? "\n" : " ") + nameOf(allTechniques[i]);
+    }
+    return help;
+}
+
+} // namespace
+
+Project SettingFlags::over(Project project) const
+{
+    TargetChoice& target = project.target;
+    target.accelerator = accelerator.value_or(target.accelerator);
+    target.configFiles.insert(target.configFiles.end(), configFiles.begin(), configFiles.end());
+    target.system = system.empty() ? target.system : system;
+    target.memoryMode = memoryMode.empty() ? target.memoryMode : memoryMode;
+    project.strategy = strategy.value_or(project.strategy);
+    project.limit = limit ? limit : project.limit;
+    project.conservative = project.conservative || conservative;
+    project.disabled.insert(disabled.begin(), disabled.end());
+    project.ignoredOps.insert(ignoredOps.begin(), ignoredOps.end());
+    for (const Pin& pin : pins) {
+        std::erase_if(project.pins,
+                      [&](const SavedPin& old) { return old.pin.kind == pin.kind && old.pin.op == pin.op; });
+        project.pins.push_back({.pin = pin});
+    }
+    return project;
+}
+
+void addTargetFlags(CommandLine& line, SettingFlags& flags)
+{
+    line.startGroup("Target");
+    line.addOption("--accelerator-config", "NAME", "ethos-u55-32, -64, -128, -256 (default), ethos-u65-256, -512",
+                   assignTo(flags.accelerator, parseAccelerator));
+    line.addOption("--config", "FILE", "An .ini file of systems and memory modes; may be repeated",
+                   addTo(flags.configFiles, nonEmptyText));
+    line.addOption("--system-config", "NAME", "Such as Ethos_U55_High_End_Embedded", flags.system);
+    line.addOption("--memory-mode", "NAME", "Such as Sram_Only, Shared_Sram or Dedicated_Sram", flags.memoryMode);
+}
+
+void addSettingFlags(CommandLine& line, SettingFlags& flags)
+{
+    addTargetFlags(line, flags);
+    line.startGroup("Schedule");
+    line.addOption("--optimise", "GOAL", "Performance (default), Size, or Balanced",
+                   assignTo(flags.strategy, parseStrategy));
+    line.addOption("--arena-cache-size", "SIZE", "The limit on SRAM, such as 409600, 400K or 0x64000",
+                   assignTo(flags.limit, parseByteSize));
+    line.addList("--ignore-ops", "OP", "Keep operators of these types on the CPU",
+                 addTo(flags.ignoredOps, parseOpCode));
+    line.addList("--pin", "KIND:OPERATOR",
+                 "Constrain one operator, by its index: end-cascade:12,\n"
+                 "stripe-height:12:ROWS, buffer-weights:12, direct-weights:12, keep-on-cpu:12",
+                 addTo(flags.pins, parsePin));
+    line.addFlag("--conservative", "Use only hardware behaviour that Vela's own output shows", flags.conservative);
+    line.addList("--disable", "TECHNIQUE", techniqueHelp(), addTo(flags.disabled, parseTechnique));
+}
+
+Result<LoadedProject> projectFor(const std::string& file, const SettingFlags& flags)
+{
+    Result<LoadedProject> loaded = isProjectPath(file) ? loadProject(file) : LoadedProject{{.modelPath = file}};
+    if (loaded) {
+        loaded->project = flags.over(std::move(loaded->project));
+    }
+    return loaded;
+}
+
+} // namespace weir::app

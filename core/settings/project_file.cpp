@@ -1,0 +1,357 @@
+#include "settings/project.h"
+
+#include "base/files.h"
+#include "settings/names.h"
+#include "settings/text.h"
+#include "settings/text_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include <limits>
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view formatName = "weir-project";
+
+/// Unwinds the reading of a project. It never leaves this file.
+using BadProject = std::runtime_error;
+
+/// With links resolved, so that ".." from it means the same to us and to the system.
+fs::path folderOf(const std::string& path)
+{
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored).parent_path();
+}
+
+std::string pathFrom(const fs::path& folder, const std::string& path)
+{
+    std::error_code ignored;
+    const fs::path absolute = fs::absolute(path, ignored);
+    const fs::path relative =
+        (fs::weakly_canonical(absolute.parent_path(), ignored) / absolute.filename()).lexically_relative(folder);
+    return (relative == bundledConfigName ? "." / relative : relative).generic_string();
+}
+
+/// JSON allows a key twice, and nesting without end. Neither can be meant.
+Json parseStrictly(std::string_view text)
+{
+    constexpr int deepest = 16;
+    std::vector<std::set<std::string>> keys;
+    const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
+        if (depth > deepest) {
+            throw BadProject("its values are nested too deeply");
+        }
+        if (event == Json::parse_event_t::object_start) {
+            keys.emplace_back();
+        } else if (event == Json::parse_event_t::object_end) {
+            keys.pop_back();
+        } else if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second) {
+            throw BadProject(fmt::format("{} is given twice", inQuotes(parsed.get<std::string>())));
+        }
+        return true;
+    };
+    try {
+        return Json::parse(text, watch, true, true);
+    } catch (const Json::exception& error) {
+        const std::string_view what = error.what();
+        throw BadProject(fmt::format("it is not valid JSON: {}", printable(what.substr(what.find("] ") + 2, 200))));
+    }
+}
+
+/// Takes values out of an object, so that what is left is what Weir does not know.
+class ObjectReader {
+public:
+    ObjectReader(Json object, std::string place) : m_object(std::move(object)), m_place(std::move(place))
+    {
+        if (!m_object.is_object()) {
+            throw BadProject(m_place + "expected an object in braces");
+        }
+    }
+
+    /// `convert` takes the JSON value and returns a Result. Null counts as absent.
+    template <typename Field, typename Convert>
+    bool read(const std::string& key, Field& field, Convert convert)
+    {
+        const Json value = take(key);
+        if (!value.is_null()) {
+            field = checked(key, convert(value));
+        }
+        return !value.is_null();
+    }
+
+    template <typename Field, typename Convert>
+    void require(const std::string& key, Field& field, Convert convert)
+    {
+        if (!read(key, field, convert)) {
+            throw BadProject(fmt::format("{}\"{}\" is missing", m_place, key));
+        }
+    }
+
+    /// A lone value stands for a list of one.
+    template <typename List, typename Convert>
+    void readList(const std::string& key, List& list, Convert convert)
+    {
+        const Json value = take(key);
+        for (const Json& item : value.is_object() ? Json::array({value}) : value) {
+            list.insert(list.end(), checked(key, convert(item)));
+        }
+    }
+
+    void warnOfRest(const std::string& path, std::vector<std::string>& warnings) const
+    {
+        for (const auto& item : m_object.items()) {
+            const auto nearest = nearestName(item.key(), m_known);
+            warnings.push_back(fmt::format("{}: {}unknown key {} is ignored{}", path, m_place, inQuotes(item.key()),
+                                           nearest ? fmt::format("; did you mean {}?", *nearest) : ""));
+        }
+    }
+
+    [[nodiscard]] const Json& rest() const { return m_object; }
+
+private:
+    Json take(const std::string& key)
+    {
+        m_known.push_back(key);
+        Json value = m_object.value(key, Json());
+        m_object.erase(key);
+        return value;
+    }
+
+    template <typename T>
+    T checked(const std::string& key, Result<T> result) const
+    {
+        if (!result) {
+            throw BadProject(fmt::format("{}\"{}\": {}", m_place, key, result.error().message));
+        }
+        return std::move(*result);
+    }
+
+    Json m_object;
+    std::string m_place;
+    std::vector<std::string> m_known;
+};
+
+Result<std::string> asText(const Json& value)
+{
+    if (!value.is_string() || value.get_ref<const std::string&>().find('\0') != std::string::npos) {
+        return fail("expected text in quotes, but found {}", inQuotes(value.dump()));
+    }
+    return value.get<std::string>();
+}
+
+Result<bool> asSwitch(const Json& value)
+{
+    if (!value.is_boolean()) {
+        return fail("expected true or false, but found {}", inQuotes(value.dump()));
+    }
+    return value.get<bool>();
+}
+
+Result<int> asCount(const Json& value)
+{
+    const auto number = parseReal(value.is_string() ? value.get<std::string>() : value.dump());
+    if (!number || *number < 0 || *number > std::numeric_limits<int>::max() || *number != static_cast<int>(*number)) {
+        return fail("expected a whole number, but found {}", inQuotes(value.dump()));
+    }
+    return static_cast<int>(*number);
+}
+
+Result<Bytes> asSize(const Json& value)
+{
+    return parseByteSize(value.is_string() ? value.get<std::string>() : value.dump());
+}
+
+template <typename T>
+auto asName(Result<T> (*parse)(std::string_view))
+{
+    return [parse](const Json& value) { return asText(value).and_then(parse); };
+}
+
+SavedPin readPin(ObjectReader& reader)
+{
+    SavedPin saved;
+    int op = 0;
+    reader.require("kind", saved.pin.kind, asName(parsePinKind));
+    reader.require("operator", op, asCount);
+    saved.pin.op = static_cast<OperatorId>(op);
+    if (saved.pin.kind == PinKind::StripeHeight) {
+        reader.require("rows", saved.pin.rows, [](const Json& value) {
+            const Result<int> rows = asCount(value);
+            return rows == 0 ? Result<int>(fail("a stripe has at least one row")) : rows;
+        });
+    }
+    reader.read("type", saved.type, asText);
+    reader.read("output", saved.output, asText);
+    reader.readList("shape", saved.shape, asCount);
+    return saved;
+}
+
+void readVersion(ObjectReader& reader)
+{
+    std::string format;
+    int version = 0;
+    if (!reader.read("format", format, asText) || format != formatName) {
+        throw BadProject(fmt::format(R"(it is not a Weir project, which has "format": "{}")", formatName));
+    }
+    reader.require("version", version, asCount);
+    if (version > projectVersion) {
+        throw BadProject(fmt::format(
+            "it has format version {}, and this Weir reads version {}; use a newer Weir. The file is unchanged",
+            version, projectVersion));
+    }
+}
+
+LoadedProject readProject(Json json, const std::string& path)
+{
+    const fs::path folder = folderOf(path);
+    const auto asPath = [&](const Json& value) {
+        return asText(value).map([&](const std::string& text) {
+            return text == bundledConfigName ? text : (folder / text).lexically_normal().string();
+        });
+    };
+    LoadedProject loaded;
+    Project& project = loaded.project;
+    ObjectReader reader(std::move(json), "");
+    readVersion(reader);
+    reader.require("model", project.modelPath, asPath);
+    reader.read("model_sha256", project.modelHash, asText);
+    project.modelHash = lowerCased(project.modelHash);
+    reader.require("accelerator_config", project.target.accelerator, asName(parseAccelerator));
+    reader.readList("config", project.target.configFiles, asPath);
+    reader.read("system_config", project.target.system, asText);
+    reader.read("memory_mode", project.target.memoryMode, asText);
+    reader.read("optimise", project.strategy, asName(parseStrategy));
+    reader.read("arena_cache_size", project.limit, asSize);
+    reader.read("conservative", project.conservative, asSwitch);
+    reader.readList("disable", project.disabled, asName(parseTechnique));
+    reader.readList("ignore_ops", project.ignoredOps, asName(parseOpCode));
+    reader.read("runtime_allowance", project.runtimeAllowance, asSize);
+    reader.readList("pins", project.pins, [&](const Json& value) {
+        ObjectReader pinReader(value, fmt::format("pin {}: ", project.pins.size() + 1));
+        Result<SavedPin> pin = readPin(pinReader);
+        pinReader.warnOfRest(path, loaded.warnings);
+        return pin;
+    });
+    reader.warnOfRest(path, loaded.warnings);
+    project.unknownKeys = reader.rest().empty() ? "" : reader.rest().dump();
+    return loaded;
+}
+
+Json jsonOfPin(const SavedPin& saved)
+{
+    Json json = {{"kind", nameOf(saved.pin.kind)}, {"operator", indexOf(saved.pin.op)}};
+    if (saved.pin.kind == PinKind::StripeHeight) {
+        json["rows"] = saved.pin.rows;
+    }
+    if (!saved.type.empty()) {
+        json["type"] = saved.type;
+        json["output"] = saved.output;
+        json["shape"] = saved.shape;
+    }
+    return json;
+}
+
+/// A setting that has its default is left out.
+Json jsonOfProject(const Project& project, const fs::path& folder)
+{
+    Json json = {{"format", formatName}, {"version", projectVersion}, {"model", pathFrom(folder, project.modelPath)}};
+    const auto addText = [&](const char* key, const std::string& text) {
+        if (!text.empty()) {
+            json[key] = text;
+        }
+    };
+    addText("model_sha256", project.modelHash);
+    json["accelerator_config"] = nameOf(project.target.accelerator);
+    for (const std::string& file : project.target.configFiles) {
+        json["config"].push_back(file == bundledConfigName ? file : pathFrom(folder, file));
+    }
+    addText("system_config", project.target.system);
+    addText("memory_mode", project.target.memoryMode);
+    json["optimise"] = nameOf(project.strategy);
+    if (project.limit) {
+        json["arena_cache_size"] = *project.limit;
+    }
+    if (project.conservative) {
+        json["conservative"] = true;
+    }
+    for (const Technique technique : project.disabled) {
+        json["disable"].push_back(nameOf(technique));
+    }
+    for (const OpCode code : project.ignoredOps) {
+        json["ignore_ops"].push_back(nameOf(code));
+    }
+    if (project.runtimeAllowance) {
+        json["runtime_allowance"] = *project.runtimeAllowance;
+    }
+    for (const SavedPin& pin : project.pins) {
+        json["pins"].push_back(jsonOfPin(pin));
+    }
+    if (!project.unknownKeys.empty()) {
+        json.update(Json::parse(project.unknownKeys));
+    }
+    return json;
+}
+
+/// A line for each setting and each pin, so that a change is one line of a diff.
+std::string layOut(const Json& json)
+{
+    std::string text = "{";
+    for (const auto& item : json.items()) {
+        text += fmt::format("{}\n  {}: ", text.size() > 1 ? "," : "", Json(item.key()).dump());
+        if (item.key() != "pins") {
+            text += item.value().dump();
+            continue;
+        }
+        for (const Json& pin : item.value()) {
+            text += fmt::format("{}\n    {}", text.ends_with(' ') ? "[" : ",", pin.dump());
+        }
+        text += "\n  ]";
+    }
+    return text + "\n}\n";
+}
+
+} // namespace
+
+Result<LoadedProject> parseProject(std::string_view text, const std::string& path)
+{
+    if (trimmed(text).empty()) {
+        return fail("{}: the file is empty", path);
+    }
+    try {
+        return readProject(parseStrictly(text), path);
+    } catch (const BadProject& error) {
+        return fail("{}: {}", path, error.what());
+    }
+}
+
+Result<std::string> formatProject(const Project& project, const std::string& path)
+{
+    try {
+        return layOut(jsonOfProject(project, folderOf(path)));
+    } catch (const Json::type_error&) {
+        return fail("{}: cannot save it: a path or a name is not valid UTF-8", path);
+    }
+}
+
+Result<LoadedProject> loadProject(const std::string& path)
+{
+    return readTextFile(path).and_then([&](const std::string& text) { return parseProject(text, path); });
+}
+
+Result<> saveProject(const std::string& path, const Project& project)
+{
+    std::vector<std::string> inputs = project.target.configFiles;
+    inputs.push_back(project.modelPath);
+    for (const std::string& input : inputs) {
+        if (std::error_code absent; fs::equivalent(input, path, absent)) {
+            return fail("{}: the project uses this file, and cannot be saved over it", path);
+        }
+    }
+    return formatProject(project, path).and_then([&](const std::string& text) { return writeFile(path, text); });
+}
+
+} // namespace weir
