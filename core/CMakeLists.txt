@@ -38,6 +38,14 @@ weir_core_library(analyse USES base model settings isa npu)
 
 # The judges share nothing with the stages that they judge.
 weir_core_library(verify USES base model tflite reference settings isa)
+option(WEIR_TARGET_CLONES "Build the simulator's inner loops for AVX2 as well; ThreadSanitizer needs this off" ON)
+if(WEIR_TARGET_CLONES)
+    set_source_files_properties(verify/simulator/products.cpp PROPERTIES COMPILE_DEFINITIONS WEIR_TARGET_CLONES)
+endif()
+# At -O2, GCC vectorises only loops whose length it knows.
+set_source_files_properties(
+    verify/simulator/convolution.cpp verify/simulator/memory.cpp verify/simulator/npu.cpp verify/simulator/products.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 weir_core_library(compiler USES base model tflite settings isa npu weights lower schedule emit analyse verify)
 

@@ -258,8 +258,8 @@ private:
                 arithmetic.scaleB = factor;
             }
         }
-        if (flag(Code::IfmPrecision, field::rounding)) {
-            report(Kind::Untested, "a rounding mode on the input");
+        if (arithmetic.operandScaling != OperandScaling::Factors && flag(Code::IfmPrecision, field::rounding)) {
+            report(Kind::Untested, "a rounding mode for a scaled operand");
         }
     }
 

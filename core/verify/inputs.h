@@ -13,6 +13,9 @@ using InputSet = std::vector<Blob>;
 /// Fails if the inputs are too large to simulate.
 [[nodiscard]] Result<InputSet> randomInputs(const Model& model, std::uint64_t seed);
 
+/// Fails unless there are data of the right size for each input.
+[[nodiscard]] Result<> checkInputs(const Model& model, const InputSet& inputs);
+
 /// The data for `tensor` from a file's content: a NumPy array of its type and shape, or else its raw bytes.
 [[nodiscard]] Result<Blob> parseInput(const Tensor& tensor, BlobView content);
 

@@ -12,7 +12,8 @@ struct Request {
     std::shared_ptr<const Model> source;
     /// The program that Weir compiled from `source`, if it did. Its notes only help to name a layer that differs.
     const isa::Program* program = nullptr;
-    /// The user's data, for one inference each. If there are none, `randomRuns` sets are made from `seed`.
+    /// The user's data, for one inference each. If there are none, `randomRuns` sets are made from `seed`. The
+    /// inferences follow each other as on a device, so a model's state carries over.
     std::vector<InputSet> inputSets;
     int randomRuns = 3;
     std::uint64_t seed = 1;
@@ -29,7 +30,7 @@ enum class Verdict {
 /// "exact", "within-tolerance", "not-compared", "mismatch" or "illegal".
 [[nodiscard]] std::string_view keyOf(Verdict verdict);
 
-/// One output of the model, over all runs.
+/// One output of the model, over all runs. After those come the inputs of any operator that Weir cannot run.
 struct OutputComparison {
     Tensor tensor;
     bool isCompared = false;

@@ -1,0 +1,73 @@
+#include "verify/checker.h"
+
+#include "verify/rules/blocks.h"
+#include "verify/rules/hazards.h"
+#include "verify/rules/operands.h"
+#include "verify/rules/overlays.h"
+#include "verify/rules/plan.h"
+#include "verify/rules/untested.h"
+
+namespace weir::verify {
+namespace {
+
+void checkStream(const Stream& stream, Effort& effort, Log& log, const Task& task)
+{
+    for (const isa::StreamFault& fault : stream.faults) {
+        log.streamFault(stream.segment, fault);
+    }
+    Hazards hazards(stream, effort, log);
+    UntestedSettings untested(stream, log);
+    bool isMeaningful = true;
+    for (const isa::Command& command : stream.commands) {
+        task.checkpoint();
+        log.moveTo(stream.segment, wordOf(command));
+        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            const KernelFootprints footprints(*kernel, stream);
+            if (!checkMeaningful(*kernel, footprints, stream, log)) {
+                isMeaningful = false;
+                // What it would have touched is unknown, and the next kernel is not to be blamed for that.
+                hazards.wait({isa::Wait::Queue::Kernels, 0});
+                continue;
+            }
+            checkOperands(*kernel, footprints, effort, log);
+            checkBlocks(*kernel, *stream.npu, log);
+            hazards.start(*kernel, footprints, wordOf(command));
+            untested.note(*kernel);
+        } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+            if (checkMeaningful(*dma, stream, log)) {
+                checkOperands(*dma, stream, log);
+                hazards.start(*dma, wordOf(command));
+                untested.note(*dma);
+            }
+        } else if (const auto* wait = std::get_if<isa::Wait>(&command.action)) {
+            hazards.wait(*wait);
+            untested.note(*wait);
+        }
+    }
+    if (isMeaningful) {
+        noteOverlays(stream, effort, log);
+    }
+}
+
+} // namespace
+
+Result<Findings> checkStreams(const Model& compiled, const Task& task)
+{
+    const Result<CompiledFile> file = readCompiledFile(compiled, task);
+    if (!file) {
+        return fail(file.error());
+    }
+    Log log;
+    checkPlan(compiled, *file, log);
+    try {
+        Effort effort;
+        for (const Stream& stream : file->streams) {
+            checkStream(stream, effort, log, task);
+        }
+    } catch (const Effort::Exhausted&) {
+        log.violation("stream-format", "The feature maps interleave too finely to be checked; checking stopped here.");
+    }
+    return log.take();
+}
+
+} // namespace weir::verify

@@ -1,0 +1,171 @@
+#include "verify/compare/blame.h"
+
+#include "isa/disassemble.h"
+#include "model/validate.h"
+#include "verify/compare/lineage.h"
+
+#include <set>
+
+namespace weir::verify {
+namespace {
+
+using SeenKernel = Sightings::Kernel;
+
+class Inquiry {
+public:
+    Inquiry(const Model& source, const Model& compiled, const Sightings& sightings, const isa::Program* program)
+        : m_source(source), m_compiled(compiled), m_sightings(sightings),
+          m_program(program != nullptr && program->notes ? program : nullptr)
+    {
+        if (m_program != nullptr) {
+            for (const isa::OperationNote& operation : m_program->notes->operations) {
+                if (!operation.operators.empty()) {
+                    m_owners.insert(operation.operators.front());
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] OperatorId firstSuspect(const std::vector<TensorId>& wrong) const
+    {
+        TensorSet matters(m_source);
+        matters.add(wrong);
+        matters.addAncestors();
+        TensorSet varies(m_source);
+        varies.add(m_source.inputs);
+        varies.addDescendants();
+        TensorSet right(m_source);
+        for (const TensorId id : m_source.tensors.ids()) {
+            right.add(m_sightings.isReproduced(id) ? id : none<TensorId>);
+        }
+        right.addAncestors();
+        std::for_each(wrong.begin(), wrong.end(), [&](TensorId id) { right.remove(id); });
+
+        OperatorId firstPassive = none<OperatorId>;
+        for (const OperatorId id : m_source.operators.ids()) {
+            const std::vector<TensorId>& outputs = m_source.operators[id].outputs;
+            if (std::any_of(outputs.begin(), outputs.end(), [&](TensorId output) {
+                    return matters.has(output) && varies.has(output) && !right.has(output);
+                })) {
+                if (!mayHaveNoResult(id)) {
+                    return id;
+                }
+                firstPassive = exists(firstPassive) ? firstPassive : id;
+            }
+        }
+        return firstPassive;
+    }
+
+    /// Of the layer's kernels, the first whose output is no part of any tensor although it has the layer's shape.
+    [[nodiscard]] const SeenKernel* kernelOf(OperatorId id) const
+    {
+        const Operator& op = m_source.operators[id];
+        const auto touches = [](const std::vector<TensorId>& some, const std::vector<TensorId>& others) {
+            return std::find_first_of(some.begin(), some.end(), others.begin(), others.end()) != some.end();
+        };
+        bool hasBegun = touches(op.inputs, m_source.inputs);
+        const SeenKernel* best = nullptr;
+        int bestScore = 0;
+        for (const SeenKernel& kernel : m_sightings.kernels()) {
+            const bool readsInput = touches(kernel.read, op.inputs);
+            const bool writesOutput = touches(kernel.written, op.outputs);
+            hasBegun = hasBegun || readsInput || touches(kernel.written, op.inputs);
+            const bool fits = hasShapeOf(kernel, m_source.tensors[op.outputs.front()]);
+            const bool belongs =
+                m_program != nullptr ? serves(kernel, id) : readsInput || writesOutput || (hasBegun && fits);
+            const int score = !belongs ? 0 : !kernel.written.empty() ? 1 : fits ? 3 : 2;
+            if (score > bestScore) {
+                best = &kernel;
+                bestScore = score;
+            }
+        }
+        return best;
+    }
+
+    /// The CPU operator of the compiled file that the layer became, or -1.
+    [[nodiscard]] int cpuSegmentOf(OperatorId id) const
+    {
+        const Operator& op = m_source.operators[id];
+        for (const OperatorId other : m_compiled.operators.ids()) {
+            const Operator& twin = m_compiled.operators[other];
+            if (twin.typeName() == op.typeName() && !twin.outputs.empty() &&
+                m_compiled.tensors[twin.outputs.front()].name == m_source.tensors[op.outputs.front()].name) {
+                return indexOf(other);
+            }
+        }
+        return -1;
+    }
+
+private:
+    /// Whether the layer may have been folded into its readers, so that its result is not missed.
+    [[nodiscard]] bool mayHaveNoResult(OperatorId id) const
+    {
+        if (m_program != nullptr) {
+            return !m_owners.contains(id) && cpuSegmentOf(id) < 0;
+        }
+        const OpCode code = m_source.operators[id].code;
+        return code == OpCode::Pad || code == OpCode::Padv2 || code == OpCode::SpaceToBatchNd;
+    }
+
+    static bool hasShapeOf(const SeenKernel& kernel, const Tensor& tensor)
+    {
+        const int width = tensor.shape.size() >= 2 ? tensor.shape[tensor.shape.size() - 2] : 1;
+        const int depth = tensor.shape.empty() ? 1 : tensor.shape.back();
+        const bool isSlice = kernel.size.depth % isa::brickDepth == 0 && kernel.size.depth < depth;
+        return 8 * kernel.elementBytes == bitsOf(tensor.type) &&
+               (kernel.size.elements() == tensor.elements() ||
+                (kernel.size.width == width && (kernel.size.depth == depth || isSlice)));
+    }
+
+    [[nodiscard]] bool serves(const SeenKernel& kernel, OperatorId id) const
+    {
+        if (kernel.segment >= std::ssize(m_program->segments)) {
+            return false;
+        }
+        const isa::Segment& segment = m_program->segments[kernel.segment];
+        const int command = isa::commandAt(segment, kernel.word);
+        if (command < 0 || !m_program->notes->operations.has(segment.commands[command].note.operation)) {
+            return false;
+        }
+        const auto& operators = m_program->notes->operations[segment.commands[command].note.operation].operators;
+        return std::find(operators.begin(), operators.end(), id) != operators.end();
+    }
+
+    const Model& m_source;
+    const Model& m_compiled;
+    const Sightings& m_sightings;
+    const isa::Program* m_program;
+    std::set<OperatorId> m_owners;
+};
+
+} // namespace
+
+FirstDifference blame(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
+                      const Sightings& sightings, const isa::Program* program)
+{
+    const Inquiry inquiry(source, compiled, sightings, program);
+    FirstDifference difference{.layer = inquiry.firstSuspect(wrong)};
+    if (!exists(difference.layer)) {
+        difference.detail = fmt::format("No layer computes {} from the inputs, so its bytes were overwritten or never "
+                                        "put in place.",
+                                        describe(source, wrong.front()));
+        return difference;
+    }
+    const TensorId result = source.operators[difference.layer].outputs.front();
+    difference.detail = fmt::format("The first layer that differs is {}, which makes {}",
+                                    describe(source, difference.layer), quoteName(source.tensors[result].name));
+    difference.segment = inquiry.cpuSegmentOf(difference.layer);
+    if (difference.segment >= 0) {
+        difference.detail +=
+            fmt::format("; it runs on the CPU, as operator #{} of the compiled file", difference.segment);
+    } else if (const SeenKernel* kernel = inquiry.kernelOf(difference.layer)) {
+        difference.segment = kernel->segment;
+        difference.word = kernel->word;
+        difference.detail += fmt::format("; see the kernel at word {} of operator #{} of the compiled file",
+                                         kernel->word, kernel->segment);
+    }
+    difference.detail += sightings.isReproduced(result) ? ". Its values are right, but do not end up in place." : ".";
+    return difference;
+}
+
+} // namespace weir::verify

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "verify/compare/sightings.h"
+#include "verify/verification.h"
+
+namespace weir::verify {
+
+/// The first layer on the way to the `wrong` tensors of which neither the result nor anything made from it was seen
+/// right, and the command at which it goes wrong. `program` may be null.
+[[nodiscard]] FirstDifference blame(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
+                                    const Sightings& sightings, const isa::Program* program);
+
+} // namespace weir::verify

@@ -1,0 +1,169 @@
+#include "verify/compare/comparison.h"
+
+#include "model/validate.h"
+#include "tflite/reader.h"
+#include "verify/compare/lineage.h"
+
+#include <cmath>
+#include <limits>
+
+namespace weir::verify {
+namespace {
+
+Result<> checkSameTensors(std::string_view role, const Model& source, const std::vector<TensorId>& sourceIds,
+                          const Model& compiled, const std::vector<TensorId>& compiledIds)
+{
+    if (sourceIds.size() != compiledIds.size()) {
+        return fail("The compiled file was not made from this source model: its {}s number {}, and the source's {}.",
+                    role, compiledIds.size(), sourceIds.size());
+    }
+    for (std::size_t i = 0; i < sourceIds.size(); ++i) {
+        const Tensor& theirs = source.tensors[sourceIds[i]];
+        const Tensor& ours = compiled.tensors[compiledIds[i]];
+        if (theirs.type != ours.type || theirs.elements() != ours.elements()) {
+            return fail("The compiled file was not made from this source model: its {} {} is {} {}, and the "
+                        "source's is {} {}.",
+                        role, i, formatShape(ours.shape), nameOf(ours.type), formatShape(theirs.shape),
+                        nameOf(theirs.type));
+        }
+    }
+    return {};
+}
+
+/// The tensors that depend on a 16-bit table whose knots are worked out in floating point.
+TensorSet resultsOfInexactTables(const Model& source)
+{
+    TensorSet results(source);
+    for (const Operator& op : source.operators) {
+        const bool isTable = op.code == OpCode::Exp || op.code == OpCode::Log || op.code == OpCode::Rsqrt;
+        if (isTable && !op.outputs.empty() && source.tensors[op.outputs.front()].type == DataType::Int16) {
+            results.add(op.outputs);
+        }
+    }
+    results.addDescendants();
+    return results;
+}
+
+} // namespace
+
+Result<> checkSameInterface(const Model& source, const Model& compiled)
+{
+    if (tflite::isCompiled(source)) {
+        return fail("The source model has itself been compiled. Give the .tflite file that was compiled.");
+    }
+    return checkSameTensors("input", source, source.inputs, compiled, compiled.inputs).and_then([&] {
+        return checkSameTensors("output", source, source.outputs, compiled, compiled.outputs);
+    });
+}
+
+Comparison::Comparison(const Model& source) : m_source(source)
+{
+    const TensorSet inexact = resultsOfInexactTables(source);
+    for (const TensorId id : source.tensors.ids()) {
+        m_isTolerant.push_back(inexact.has(id) && isInteger(source.tensors[id].type));
+    }
+    for (const TensorId id : source.outputs) {
+        addOutput(id);
+    }
+}
+
+std::size_t Comparison::addOutput(TensorId id)
+{
+    OutputComparison& output = m_outputs.emplace_back(OutputComparison{.tensor = m_source.tensors[id]});
+    if (m_isTolerant[indexOf(id)]) {
+        output.tolerance = 1;
+        output.toleranceReason = "It depends on an int16 EXP, LOG or RSQRT, whose table differs by 1 in places between "
+                                 "builds of TensorFlow Lite.";
+    }
+    return m_outputs.size() - 1;
+}
+
+/// Returns whether it is within the tolerance.
+bool Comparison::compare(std::size_t position, const Blob& expected, const Blob& actual)
+{
+    OutputComparison& output = m_outputs[position];
+    double largest = 0;
+    if (expected != actual) {
+        const std::vector<double> wanted = valuesOf(output.tensor, expected);
+        const std::vector<double> got = valuesOf(output.tensor, actual);
+        for (std::size_t i = 0; i < std::min(wanted.size(), got.size()); ++i) {
+            if (wanted[i] != got[i] && !(std::isnan(wanted[i]) && std::isnan(got[i]))) {
+                const double difference = std::abs(wanted[i] - got[i]);
+                largest = std::max(largest, std::isfinite(difference) ? difference : std::numeric_limits<float>::max());
+                ++output.differing;
+            }
+        }
+        // A type without numbers to subtract, or integers too large for a double to tell apart.
+        if (largest == 0 && output.tensor.type != DataType::Float32) {
+            largest = output.tolerance + 1;
+            ++output.differing;
+        }
+    }
+    const bool wasWrong = output.largestDifference > output.tolerance;
+    if (!output.isCompared || (largest > output.tolerance && !wasWrong)) {
+        output.expected = expected;
+        output.actual = actual;
+    }
+    output.isCompared = true;
+    output.elements += output.tensor.elements();
+    output.largestDifference = std::max(output.largestDifference, largest);
+    return largest <= output.tolerance;
+}
+
+std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const StandIns& sourceCalls,
+                                      const std::vector<Blob>& actual, StandIns& compiledCalls)
+{
+    std::vector<TensorId> wrong;
+    TensorSet madeUp(m_source);
+    TensorSet unknown(m_source);
+    for (const StandIns::Call& call : sourceCalls.calls()) {
+        const Operator& op = m_source.operators[call.op];
+        const std::optional<StandIns::Call> twin = compiledCalls.takeTwinOf(call);
+        (twin ? m_replaced : m_gaps).try_emplace(call.op, call.reason);
+        if (!twin) {
+            unknown.add(op.outputs);
+            unknown.addDescendants();
+            continue;
+        }
+        for (std::size_t i = 0; i < op.inputs.size(); ++i) {
+            const TensorId id = op.inputs[i];
+            if (call.inputs[i].empty() || twin->inputs[i].empty() || unknown.has(id) || madeUp.has(id)) {
+                continue;
+            }
+            if (!m_innerPositions.contains(id)) {
+                m_innerPositions[id] = addOutput(id);
+            }
+            if (!compare(m_innerPositions[id], call.inputs[i], twin->inputs[i])) {
+                wrong.push_back(id);
+            }
+        }
+        madeUp.add(op.outputs);
+    }
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        const TensorId id = m_source.outputs[i];
+        if (unknown.has(id) || (madeUp.has(id) && expected[i] == actual[i])) {
+            m_outputs[i].actual = m_outputs[i].actual.empty() ? actual[i] : m_outputs[i].actual;
+        } else if (!compare(i, expected[i], actual[i])) {
+            wrong.push_back(id);
+        }
+    }
+    return wrong;
+}
+
+std::vector<std::string> Comparison::leftOut() const
+{
+    std::vector<std::string> sentences;
+    sentences.reserve(m_replaced.size() + m_gaps.size());
+    for (const auto& [op, reason] : m_replaced) {
+        sentences.push_back(fmt::format("Weir cannot run {}: {}. Its inputs were compared, and both models went on "
+                                        "from the same made-up outputs.",
+                                        describe(m_source, op), reason));
+    }
+    for (const auto& [op, reason] : m_gaps) {
+        sentences.push_back(fmt::format("Weir cannot run {}: {}. Nothing that depends on it was compared.",
+                                        describe(m_source, op), reason));
+    }
+    return sentences;
+}
+
+} // namespace weir::verify

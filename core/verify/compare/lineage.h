@@ -1,0 +1,57 @@
+#pragma once
+
+#include "model/model.h"
+
+#include <algorithm>
+
+namespace weir::verify {
+
+/// A flag for each tensor of a graph.
+class TensorSet {
+public:
+    explicit TensorSet(const Subgraph& graph) : m_graph(graph), m_flags(graph.tensors.size()) {}
+
+    void add(TensorId id)
+    {
+        if (exists(id)) {
+            m_flags[indexOf(id)] = true;
+        }
+    }
+    void add(const std::vector<TensorId>& ids)
+    {
+        std::for_each(ids.begin(), ids.end(), [this](TensorId id) { add(id); });
+    }
+    void remove(TensorId id) { m_flags[indexOf(id)] = false; }
+
+    [[nodiscard]] bool has(TensorId id) const { return exists(id) && m_flags[indexOf(id)]; }
+    [[nodiscard]] bool hasAny(const std::vector<TensorId>& ids) const
+    {
+        return std::any_of(ids.begin(), ids.end(), [this](TensorId id) { return has(id); });
+    }
+
+    /// Adds all that is computed from its members. A SHAPE is not.
+    void addDescendants()
+    {
+        for (const Operator& op : m_graph.operators) {
+            if (op.code != OpCode::Shape && hasAny(op.inputs)) {
+                add(op.outputs);
+            }
+        }
+    }
+
+    /// Adds all that its members are computed from.
+    void addAncestors()
+    {
+        for (auto op = m_graph.operators.rbegin(); op != m_graph.operators.rend(); ++op) {
+            if (op->code != OpCode::Shape && hasAny(op->outputs)) {
+                add(op->inputs);
+            }
+        }
+    }
+
+private:
+    const Subgraph& m_graph;
+    std::vector<bool> m_flags;
+};
+
+} // namespace weir::verify

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "verify/simulator/machine.h"
+
+namespace weir::verify {
+
+/// Looks for the source model's tensors among all that a compiled model reads and writes. It goes by content, since a
+/// compiled file does not say where its layers' results lie, and most are never whole in memory.
+class Sightings {
+public:
+    struct Kernel {
+        int segment = 0;
+        int word = 0;
+        Extent size;
+        int elementBytes = 1;
+        std::vector<TensorId> read;    ///< The tensors that one of its inputs is part of.
+        std::vector<TensorId> written; ///< Likewise for its output.
+    };
+
+    /// `expected` has run the source model, and must keep its values.
+    Sightings(const Model& source, const Machine& expected);
+
+    void see(const Traffic& traffic);
+    void seeWhole(BlobView bytes);
+
+    /// Whether all of the tensor has been seen with its right values.
+    [[nodiscard]] bool isReproduced(TensorId id) const;
+    [[nodiscard]] const std::vector<Kernel>& kernels() const { return m_kernels; }
+
+private:
+    struct Sought {
+        TensorId id;
+        BlobView bytes;
+        int elementBytes;
+        int width;
+        int depth;
+        std::vector<bool> isSeen; ///< For each element.
+    };
+
+    bool seek(Sought& tensor, BlobView box, Extent size, int width, int depth);
+    bool matchesAt(Sought& tensor, BlobView box, Extent size, std::int64_t first, int width, int depth);
+
+    std::vector<Sought> m_sought;
+    std::map<TensorId, std::size_t> m_positions;
+    std::vector<Kernel> m_kernels;
+    std::vector<TensorId> m_read;
+    std::int64_t m_effortLeft = 2'000'000'000;
+};
+
+} // namespace weir::verify

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "isa/decode.h"
+#include "verify/rules/log.h"
+
+namespace weir::verify {
+
+/// What a stream can address. Regions that alias are one space.
+enum class Space : std::uint8_t { Constants, Arena, Cache, Shram, Unbound };
+
+/// One `ethos-u` operator.
+struct Stream {
+    int segment = 0;
+    const AcceleratorSpec* npu = nullptr;
+    std::vector<isa::Command> commands;
+    std::vector<isa::StreamFault> faults;
+    SharedBlob constants; ///< Never null.
+    Bytes arenaBytes = 0; ///< Of this operator's own scratch tensor.
+    Bytes cacheBytes = 0;
+
+    [[nodiscard]] Space spaceOf(int region) const;
+    [[nodiscard]] Bytes sizeOf(Space space) const;
+};
+
+/// A compiled model as the runtime sees it.
+struct CompiledFile {
+    std::vector<Stream> streams;
+    std::map<TensorId, Bytes> offsets;
+    Bytes arenaBytes = 0; ///< To the end of the scratch tensor or of the last planned tensor.
+    Bytes cacheBytes = 0;
+};
+
+[[nodiscard]] Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task);
+
+/// "the arena", and so on.
+[[nodiscard]] std::string_view spaceName(Space space);
+
+/// The place of a command's own word.
+[[nodiscard]] inline int wordOf(const isa::Command& command)
+{
+    return command.words.end - 1;
+}
+
+} // namespace weir::verify

@@ -1,0 +1,160 @@
+#include "verify/rules/footprint.h"
+
+#include <algorithm>
+
+namespace weir::verify {
+namespace {
+
+/// The first of the pieces at 0, stride, 2 * stride... that ends after `offset`.
+std::int64_t firstEndingAfter(Bytes offset, Bytes length, Bytes stride)
+{
+    return offset < length ? 0 : (offset - length) / stride + 1;
+}
+
+} // namespace
+
+Footprint::Footprint(Space space, ByteRange bytes) : m_hull(bytes), m_space(space)
+{
+    if (!bytes.empty()) {
+        m_tiles[m_tileCount++] = {bytes.begin, bytes.size(), {1, 1}, {1, 1}};
+    }
+}
+
+Footprint::Footprint(Space space, const isa::FeatureMap& map, const Box& box) : m_space(space)
+{
+    const Bytes element = isa::bytesOf(map.type);
+    for (int tile = 0; tile < 4; ++tile) {
+        const bool right = (tile & 1) != 0;
+        const int height = right ? map.height1 : map.height0;
+        const Range columns = box.columns.intersection(right ? Range{map.width0, INT32_MAX} : Range{0, map.width0});
+        const Range rows = box.rows.intersection(tile >= 2 ? Range{height, INT32_MAX} : Range{0, height});
+        if (columns.empty() || rows.empty() || box.channels.empty()) {
+            continue;
+        }
+        if (map.layout == isa::Layout::Nhwc) {
+            add(map.addressOf(rows.begin, columns.begin, box.channels.begin), box.channels.size() * element,
+                {columns.size(), map.strideX}, {rows.size(), map.strideY});
+        } else {
+            const int first = roundDown(box.channels.begin, isa::brickDepth);
+            add(map.addressOf(rows.begin, columns.begin, first), columns.size() * element * isa::brickDepth,
+                {ceilDiv(box.channels.end - first, isa::brickDepth), map.strideC}, {rows.size(), map.strideY});
+        }
+    }
+}
+
+void Footprint::add(Bytes base, Bytes run, Axis first, Axis second)
+{
+    std::array axes = {first, second};
+    for (Axis& axis : axes) {
+        base += std::min<Bytes>(0, (axis.count - 1) * axis.stride);
+        axis.stride = axis.count > 1 ? std::abs(axis.stride) : 0;
+    }
+    if (axes[0].stride > axes[1].stride) {
+        std::swap(axes[0], axes[1]);
+    }
+    Lattice lattice{base, run, {1, 1}, {1, 1}};
+    for (const Axis& axis : axes) {
+        if (axis.count == 1) {
+            continue;
+        }
+        if (lattice.inner.count > 1) {
+            lattice.outer = axis;
+        } else if (axis.stride > lattice.run) {
+            lattice.inner = axis;
+        } else {
+            m_runsOverlap = m_runsOverlap || axis.stride < lattice.run;
+            lattice.run += (axis.count - 1) * axis.stride;
+        }
+    }
+    m_tiles[m_tileCount++] = lattice;
+    m_hull = m_hull.hull(lattice.hull());
+}
+
+/// Whether `test` holds for one of the runs that reach into `bytes`.
+template <typename Test>
+bool Footprint::Lattice::anyRunIn(ByteRange bytes, Effort& effort, Test test) const
+{
+    for (std::int64_t i = firstEndingAfter(bytes.begin - base, rowSpan(), outer.stride);
+         i < outer.count && base + i * outer.stride < bytes.end; ++i) {
+        effort.spend();
+        const Bytes row = base + i * outer.stride;
+        for (std::int64_t j = firstEndingAfter(bytes.begin - row, run, inner.stride);
+             j < inner.count && row + j * inner.stride < bytes.end; ++j) {
+            effort.spend();
+            if (test(ByteRange{row + j * inner.stride, row + j * inner.stride + run})) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool Footprint::Lattice::overlaps(const Lattice& other, Effort& effort) const
+{
+    const bool hasFewerRuns = inner.count * outer.count <= other.inner.count * other.outer.count;
+    const Lattice& coarse = hasFewerRuns ? *this : other;
+    const Lattice& fine = hasFewerRuns ? other : *this;
+    return coarse.anyRunIn(fine.hull(), effort, [&](ByteRange bytes) {
+        return fine.anyRunIn(bytes, effort, [](ByteRange /*run*/) { return true; });
+    });
+}
+
+bool Footprint::sharesBytes(const Footprint& other, Effort& effort) const
+{
+    for (int i = 0; i < m_tileCount; ++i) {
+        for (int j = 0; j < other.m_tileCount; ++j) {
+            if (m_tiles[i].overlaps(other.m_tiles[j], effort)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool Footprint::overlapsItself(Effort& effort) const
+{
+    for (int i = 0; i < m_tileCount; ++i) {
+        const Lattice& tile = m_tiles[i];
+        // Any two rows lie as the first does to a later one.
+        const Lattice firstRow{tile.base, tile.run, tile.inner, {1, 1}};
+        const Lattice laterRows{
+            tile.base + tile.outer.stride, tile.run, tile.inner, {tile.outer.count - 1, tile.outer.stride}};
+        if (tile.outer.count > 1 && tile.outer.stride < tile.rowSpan() && firstRow.overlaps(laterRows, effort)) {
+            return true;
+        }
+        for (int j = 0; j < i; ++j) {
+            if (tile.overlaps(m_tiles[j], effort)) {
+                return true;
+            }
+        }
+    }
+    return m_runsOverlap;
+}
+
+KernelFootprints::KernelFootprints(const isa::Kernel& kernel, const Stream& stream)
+    : ifm(stream.spaceOf(kernel.ifm.region), kernel.ifm, Box::whole(kernel.ifmSize())),
+      ofm(stream.spaceOf(kernel.ofm.region), kernel.ofm, Box::whole(kernel.size))
+{
+    if (kernel.readsIfm2()) {
+        ifm2 = Footprint(stream.spaceOf(kernel.ifm2.region), kernel.ifm2, Box::whole(kernel.ifm2Size()));
+    }
+    if (isa::hasWeights(kernel.arithmetic.kind)) {
+        for (int core = 0; core < 2; ++core) {
+            constants[core] = Footprint(stream.spaceOf(kernel.weights.region), kernel.weights.cores[core]);
+            constants[2 + core] = Footprint(stream.spaceOf(kernel.scales.region), kernel.scales.cores[core]);
+        }
+    }
+}
+
+ByteRange tableBytesOf(const isa::Kernel& kernel, const AcceleratorSpec& npu)
+{
+    if (!kernel.usesTable()) {
+        return {};
+    }
+    const int element = isa::bytesOf(kernel.ofm.type);
+    const int slots = element == 1 ? 1 : element == 4 ? 4 : isa::tableSlots;
+    const Bytes begin = npu.firstTableBank * isa::bankBytes + kernel.tableSlot * isa::tableSlotBytes;
+    return {begin, begin + slots * isa::tableSlotBytes};
+}
+
+} // namespace weir::verify

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "verify/rules/compiled_file.h"
+
+namespace weir::verify {
+
+/// Part of a feature map.
+struct Box {
+    Range rows;
+    Range columns;
+    Range channels;
+
+    [[nodiscard]] static Box whole(Extent size) { return {{0, size.height}, {0, size.width}, {0, size.depth}}; }
+};
+
+/// Counts the steps of exact overlap tests, so that a damaged file cannot keep the checker busy for hours.
+class Effort {
+public:
+    struct Exhausted : std::exception {};
+
+    void spend()
+    {
+        if (--m_left < 0) {
+            throw Exhausted();
+        }
+    }
+
+private:
+    std::int64_t m_left = 200'000'000;
+};
+
+/// Exactly the bytes that an operand occupies, through its tiles and strides. A partly used brick counts in full.
+class Footprint {
+public:
+    Footprint() = default;
+    Footprint(Space space, ByteRange bytes);
+    Footprint(Space space, const isa::FeatureMap& map, const Box& box);
+
+    [[nodiscard]] Space space() const { return m_space; }
+    [[nodiscard]] ByteRange hull() const { return m_hull; }
+
+    [[nodiscard]] bool overlaps(const Footprint& other, Effort& effort) const
+    {
+        return m_space == other.m_space && m_hull.overlaps(other.m_hull) && sharesBytes(other, effort);
+    }
+
+    /// Whether two of its elements have a byte in common.
+    [[nodiscard]] bool overlapsItself(Effort& effort) const;
+
+private:
+    struct Axis {
+        std::int64_t count;
+        Bytes stride;
+    };
+
+    /// Equal runs of bytes at the points of a grid. Strides are positive, and the inner one exceeds the run.
+    struct Lattice {
+        Bytes base;
+        Bytes run;
+        Axis inner;
+        Axis outer;
+
+        [[nodiscard]] Bytes rowSpan() const { return (inner.count - 1) * inner.stride + run; }
+        [[nodiscard]] ByteRange hull() const { return {base, base + (outer.count - 1) * outer.stride + rowSpan()}; }
+        template <typename Test>
+        bool anyRunIn(ByteRange bytes, Effort& effort, Test test) const;
+        [[nodiscard]] bool overlaps(const Lattice& other, Effort& effort) const;
+    };
+
+    void add(Bytes base, Bytes run, Axis first, Axis second);
+    [[nodiscard]] bool sharesBytes(const Footprint& other, Effort& effort) const;
+
+    std::array<Lattice, 4> m_tiles;
+    int m_tileCount = 0;
+    ByteRange m_hull;
+    Space m_space = Space::Unbound;
+    bool m_runsOverlap = false;
+};
+
+/// All that a kernel touches outside SHRAM. What it does not have is empty.
+struct KernelFootprints {
+    Footprint ifm;
+    Footprint ifm2;
+    Footprint ofm;
+    std::array<Footprint, 4> constants; ///< Each core's weights, then each core's scale records.
+
+    KernelFootprints(const isa::Kernel& kernel, const Stream& stream);
+};
+
+/// The bytes of SHRAM that hold a kernel's table; empty if it has none.
+[[nodiscard]] ByteRange tableBytesOf(const isa::Kernel& kernel, const AcceleratorSpec& npu);
+
+} // namespace weir::verify

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "verify/rules/footprint.h"
+
+#include <bitset>
+#include <deque>
+
+namespace weir::verify {
+
+/// Follows what may still be running as one stream is read, and which tables are loaded: `dma-wait`, `kernel-wait`,
+/// `blockdep`, `lut-load` and `lut-blockdep` (docs/hardware/legality.md, sections 6 to 8).
+class Hazards {
+public:
+    Hazards(const Stream& stream, Effort& effort, Log& log) : m_stream(stream), m_effort(effort), m_log(log) {}
+
+    /// `kernel` must outlive this object.
+    void start(const isa::Kernel& kernel, const KernelFootprints& footprints, int word);
+    void start(const isa::Dma& dma, int word);
+    void wait(isa::Wait wait);
+
+private:
+    struct RunningKernel {
+        const isa::Kernel* kernel;
+        KernelFootprints footprints;
+        int word;
+    };
+    struct RunningDma {
+        Footprint source;
+        Footprint destination;
+        int word;
+    };
+
+    [[nodiscard]] bool conflicts(const RunningKernel& kernel, const RunningDma& dma);
+    void checkAfter(const RunningKernel& previous, const RunningKernel& next);
+    void checkTable(const isa::Kernel& kernel);
+    void loadTable(const isa::Dma& dma);
+
+    const Stream& m_stream;
+    Effort& m_effort;
+    Log& m_log;
+    std::deque<RunningKernel> m_kernels;
+    std::deque<RunningDma> m_dmas;
+    std::bitset<isa::tableSlots * isa::tableSlotBytes / alignment> m_loaded; ///< By 16 bytes of the table banks.
+};
+
+} // namespace weir::verify

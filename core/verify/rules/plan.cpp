@@ -1,0 +1,97 @@
+#include "verify/rules/plan.h"
+
+#include "model/validate.h"
+
+#include <algorithm>
+
+namespace weir::verify {
+namespace {
+
+ByteRange plannedBytes(const Model& compiled, const CompiledFile& file, TensorId id)
+{
+    const auto offset = file.offsets.find(id);
+    return offset == file.offsets.end() ? ByteRange{}
+                                        : ByteRange{offset->second, offset->second + compiled.tensors[id].bytes()};
+}
+
+void checkNpuOperands(const Model& compiled, const CompiledFile& file, const Stream& stream, Log& log)
+{
+    constexpr int firstActivation = 4;
+    const Operator& op = compiled.operators[static_cast<OperatorId>(stream.segment)];
+    std::vector<TensorId> operands(op.inputs.begin() + firstActivation, op.inputs.end());
+    operands.insert(operands.end(), op.outputs.begin(), op.outputs.end());
+    for (const TensorId id : operands) {
+        if (!exists(id) || compiled.tensors[id].isConstant() || compiled.tensors[id].bytes() == 0) {
+            continue;
+        }
+        const ByteRange bytes = plannedBytes(compiled, file, id);
+        if (bytes.empty()) {
+            log.violation("plan", "The plan has no offset for {}, so the NPU cannot find it.", describe(compiled, id));
+        } else if (bytes.begin % alignment != 0) {
+            log.violation("plan", "The offset of {}, {}, is not a multiple of 16.", describe(compiled, id),
+                          bytes.begin);
+        } else if (bytes.end > stream.arenaBytes) {
+            log.violation("plan", "The scratch tensor has {} bytes, and {} ends at {}.", stream.arenaBytes,
+                          describe(compiled, id), bytes.end);
+        }
+    }
+}
+
+/// The tensors that are in use together must lie apart, except that those in `mayShare` may share among themselves.
+void checkApart(const Model& compiled, const CompiledFile& file, const std::vector<TensorId>& tensors,
+                const std::vector<TensorId>& mayShare, Log& log)
+{
+    struct Placed {
+        ByteRange bytes;
+        TensorId id;
+        bool shares;
+        auto operator<=>(const Placed&) const = default;
+    };
+    std::vector<Placed> placed;
+    for (const auto* list : {&tensors, &mayShare}) {
+        for (const TensorId id : *list) {
+            if (const ByteRange bytes = plannedBytes(compiled, file, id); !bytes.empty()) {
+                placed.push_back({bytes, id, list == &mayShare});
+            }
+        }
+    }
+    std::sort(placed.begin(), placed.end());
+    std::array<const Placed*, 2> highest{}; // Of each list, the one that ends last.
+    for (const Placed& next : placed) {
+        for (const Placed* earlier : highest) {
+            if (earlier != nullptr && earlier->id != next.id && !(earlier->shares && next.shares) &&
+                earlier->bytes.overlaps(next.bytes)) {
+                log.violation("plan", "The plan overlaps {} and {}, which are in use together.",
+                              describe(compiled, earlier->id), describe(compiled, next.id));
+                return;
+            }
+        }
+        const Placed*& own = highest[next.shares ? 1 : 0];
+        own = own == nullptr || next.bytes.end > own->bytes.end ? &next : own;
+    }
+}
+
+} // namespace
+
+void checkPlan(const Model& compiled, const CompiledFile& file, Log& log)
+{
+    log.moveTo(0, 0);
+    checkApart(compiled, file, compiled.inputs, {}, log);
+    for (const Stream& stream : file.streams) {
+        log.moveTo(stream.segment, 0);
+        checkNpuOperands(compiled, file, stream, log);
+        if (stream.npu != file.streams.front().npu) {
+            log.violation("stream-format", "The stream is for the {}, and the first for the {}.", stream.npu->shortName,
+                          file.streams.front().npu->shortName);
+        }
+    }
+    for (const OperatorId id : compiled.operators.ids()) {
+        const Operator& op = compiled.operators[id];
+        if (!isNpuOperator(op)) {
+            log.moveTo(indexOf(id), 0);
+            checkApart(compiled, file, op.outputs, op.inputs, log);
+        }
+    }
+}
+
+} // namespace weir::verify

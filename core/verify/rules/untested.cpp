@@ -1,0 +1,348 @@
+#include "verify/rules/untested.h"
+
+#include "verify/rules/operands.h"
+
+namespace weir::verify {
+namespace {
+
+namespace behaviour {
+
+constexpr Behaviour doubleRounding{"int16-double-rounding",
+                                   "A convolution of 16-bit values rounds twice, as TensorFlow Lite does with a "
+                                   "32-bit bias.",
+                                   true};
+constexpr Behaviour int32Convolution{"int32-convolution-output", "A convolution writes 32-bit values.", true};
+constexpr Behaviour signChange{"convolution-changes-sign", "A convolution reads int8 and writes uint8, or the reverse.",
+                               true};
+constexpr Behaviour wrappedIfm2{"wrapped-second-input", "A second input wraps around the end of a rolling buffer.",
+                                true};
+constexpr Behaviour wrappedNhwc{"wrapped-nhwc", "An NHWC feature map wraps around the end of a rolling buffer.", true};
+constexpr Behaviour computedWeights{"computed-weights", "Weights or scale records are not a copy of constants.", true};
+
+constexpr Behaviour sideTiles{"side-tiles", "A feature map other than an NHCWB16 input is split into columns."};
+constexpr Behaviour stride{"untested-stride", "A stride is zero, is negative outside an NHWC output, or does not "
+                                              "step from one NHCWB16 pixel to the next."};
+constexpr Behaviour types{"untested-types", "An operation has input and output types that no known stream gives it."};
+constexpr Behaviour truncation{"truncating-rounding", "A kernel rounds by truncation."};
+constexpr Behaviour upscaling{"untested-upscaling", "Upscaling is combined with an operation, padding or dilation "
+                                                    "that no known stream gives it."};
+constexpr Behaviour scale{"untested-scale", "A kernel has a scale, or a global scale bit, that no known stream gives "
+                                            "its operation."};
+constexpr Behaviour operandScales{"untested-operand-scales", "The operands of an elementwise kernel are scaled in a "
+                                                             "way that no known stream has."};
+constexpr Behaviour zeroPoints{"untested-zero-points", "An average, minimum, maximum or leaky ReLU has zero points "
+                                                       "that no known stream gives it."};
+constexpr Behaviour emptyWindow{"window-of-padding", "A pooling window lies wholly in the padding."};
+constexpr Behaviour scalar{"untested-scalar", "The scalar register stands for a 32-bit or a broadcast input."};
+constexpr Behaviour clamp{"untested-clamp", "The clamp reaches outside the output's type, or narrows a table's input."};
+constexpr Behaviour table{"untested-table", "A table follows an operation, or has a type, that no known stream has."};
+constexpr Behaviour curve{"untested-curve", "The built-in tanh or sigmoid follows an operation, or has an output, "
+                                            "that no known stream has."};
+constexpr Behaviour dma{"untested-dma", "A DMA reads SHRAM, is empty, or is not aligned to 16 bytes."};
+constexpr Behaviour partialDmaWait{"partial-dma-wait", "A DMA_WAIT lets the newest DMA run on."};
+
+} // namespace behaviour
+
+using Kind = isa::KernelKind;
+using Type = isa::ElementType;
+
+bool isPlainCopy(const isa::Kernel& kernel)
+{
+    return kernel.arithmetic.kind == Kind::AveragePool && kernel.window.y.extent() == 1 &&
+           kernel.window.x.extent() == 1;
+}
+
+void noteMap(const isa::FeatureMap& map, Extent box, bool isOutput, bool isSecond, Log& log)
+{
+    const bool bricks = map.layout == isa::Layout::Bricks;
+    if (map.width0 < box.width) {
+        if (isOutput || isSecond || !bricks) {
+            log.use(behaviour::sideTiles);
+        }
+    } else if (map.height0 < box.height) {
+        if (isSecond) {
+            log.use(behaviour::wrappedIfm2);
+        }
+        if (!bricks) {
+            log.use(behaviour::wrappedNhwc);
+        }
+    }
+    const auto isOdd = [&](Bytes stride, bool isTaken) {
+        return isTaken && (stride == 0 || (stride < 0 && (bricks || !isOutput)));
+    };
+    if (isOdd(map.strideY, box.height > 1) || isOdd(map.strideX, box.width > 1) ||
+        (bricks && (isOdd(map.strideC, box.depth > isa::brickDepth) ||
+                    map.strideX != isa::brickDepth * isa::bytesOf(map.type)))) {
+        log.use(behaviour::stride);
+    }
+}
+
+/// The table of arithmetic.md, section 7.
+bool areTypesConfirmed(const isa::Kernel& kernel)
+{
+    constexpr int u8 = 1 << static_cast<int>(Type::UInt8);
+    constexpr int i8 = 1 << static_cast<int>(Type::Int8);
+    constexpr int i16 = 1 << static_cast<int>(Type::Int16);
+    constexpr int i32 = 1 << static_cast<int>(Type::Int32);
+    constexpr int all = u8 | i8 | i16 | i32;
+    using Outputs = std::array<int, 5>; // For each input type.
+    const auto outputsOf = [&]() -> Outputs {
+        const int byTable = kernel.usesTable() ? all : 0;
+        switch (kernel.arithmetic.kind) {
+        case Kind::Convolution: return {u8, i8 | i16, 0, i16, 0};
+        case Kind::Depthwise: return {u8 | i16 | i32, i8 | i16 | i32, 0, i16 | i32, 0};
+        case Kind::AveragePool:
+            return isPlainCopy(kernel) ? Outputs{u8 | i8, u8 | i8 | i32, 0, i8 | i16, 0} : Outputs{u8, i8, 0, i16, 0};
+        case Kind::MaxPool:
+        case Kind::Max: return {u8, i8, 0, i16, 0};
+        case Kind::ReduceSum: return {0, 0, 0, i16 | i32, i8 | i32};
+        case Kind::Mul: return {u8, i8 | i32, 0, i8 | i16 | i32, all};
+        case Kind::Add: return {u8, i8, 0, i16 | i32, (i16 & byTable) | i32};
+        case Kind::Sub: return {u8 | (i32 & byTable), i8 | (i32 & byTable), 0, i16 | i32, (i16 & byTable) | i32};
+        case Kind::Min: return {u8, i8, 0, i16 | i32, 0};
+        case Kind::LeakyRelu: return {0, 0, 0, i16, 0};
+        case Kind::Abs: return {0, i8, 0, i16, 0};
+        case Kind::Clz:
+        case Kind::ShiftLeft: return {0, 0, 0, 0, i32};
+        case Kind::ShiftRight: break;
+        }
+        return {0, 0, 0, 0, all};
+    };
+    return (outputsOf()[static_cast<std::size_t>(kernel.ifm.type)] >> static_cast<int>(kernel.ofm.type) & 1) != 0 &&
+           (!isa::isBinary(kernel.arithmetic.kind) || kernel.ifm2.type == kernel.ifm.type);
+}
+
+void noteTypes(const isa::Kernel& kernel, Log& log)
+{
+    if (areTypesConfirmed(kernel)) {
+        return;
+    }
+    const bool isConvolution = kernel.arithmetic.kind == Kind::Convolution && kernel.ifm.type != Type::UInt16;
+    if (isConvolution && kernel.ofm.type == Type::Int32) {
+        log.use(behaviour::int32Convolution);
+    } else if (isConvolution && isa::bytesOf(kernel.ifm.type) + isa::bytesOf(kernel.ofm.type) == 2) {
+        log.use(behaviour::signChange);
+    } else {
+        log.use(behaviour::types);
+    }
+}
+
+void noteWindow(const isa::Kernel& kernel, Log& log)
+{
+    const Kind kind = kernel.arithmetic.kind;
+    const isa::Window& window = kernel.window;
+    if (window.upscale != isa::Upscale::None) {
+        const bool takesNearest = kind == Kind::AveragePool || (kind == Kind::Depthwise && !window.isPadded());
+        if (!(window.upscale == isa::Upscale::Nearest ? takesNearest : kind == Kind::Convolution) ||
+            window.y.dilation * window.x.dilation > 1) {
+            log.use(behaviour::upscaling);
+        }
+    }
+    const auto isAllPadding = [](const isa::WindowAxis& axis) {
+        return std::max(axis.padBefore, axis.padAfter) >= axis.extent();
+    };
+    if (!isa::hasWeights(kind) && (isAllPadding(window.y) || isAllPadding(window.x))) {
+        log.use(behaviour::emptyWindow);
+    }
+}
+
+bool isScaleConfirmed(const isa::Kernel& kernel)
+{
+    const isa::Arithmetic& arithmetic = kernel.arithmetic;
+    const bool isUnit = arithmetic.outputScale == isa::Scale{};
+    switch (arithmetic.kind) {
+    case Kind::Convolution:
+    case Kind::Depthwise: return !arithmetic.usesGlobalScale;
+    case Kind::MaxPool: return isUnit;
+    case Kind::AveragePool: return kernel.window.isPadded() ? isUnit : arithmetic.usesGlobalScale;
+    case Kind::ReduceSum:
+    case Kind::LeakyRelu:
+    case Kind::Abs: return arithmetic.usesGlobalScale;
+    case Kind::Mul:
+    case Kind::Add:
+    case Kind::Sub: {
+        const bool widens = kernel.ifm.type != Type::Int32 && kernel.ofm.type == Type::Int32 && !kernel.usesTable();
+        return arithmetic.usesGlobalScale && (isUnit || !widens);
+    }
+    default: return !arithmetic.usesGlobalScale && isUnit;
+    }
+}
+
+bool areOperandScalesConfirmed(const isa::Kernel& kernel)
+{
+    const isa::Arithmetic& arithmetic = kernel.arithmetic;
+    const bool usesFactors = arithmetic.operandScaling == isa::OperandScaling::Factors;
+    if (arithmetic.kind != Kind::Add && arithmetic.kind != Kind::Sub) {
+        return usesFactors;
+    }
+    if (kernel.ifm.type == Type::Int32 || kernel.ofm.type == Type::Int32) {
+        return usesFactors && arithmetic.scaleA == isa::Scale{} && arithmetic.scaleB == isa::Scale{};
+    }
+    return !usesFactors || arithmetic.scaleA == arithmetic.scaleB;
+}
+
+bool areZeroPointsConfirmed(const isa::Kernel& kernel)
+{
+    const bool areZero = kernel.ifm.zeroPoint == 0 && kernel.ofm.zeroPoint == 0;
+    switch (kernel.arithmetic.kind) {
+    case Kind::AveragePool: return areZero || isPlainCopy(kernel);
+    case Kind::LeakyRelu: return areZero;
+    case Kind::Min:
+    case Kind::Max: return kernel.ifm.zeroPoint == kernel.ofm.zeroPoint || kernel.ofm.type == Type::Int32;
+    default: return true;
+    }
+}
+
+/// The second table of arithmetic.md, section 6.2.
+bool isTableConfirmed(const isa::Kernel& kernel)
+{
+    const Kind kind = kernel.arithmetic.kind;
+    if (kernel.arithmetic.activation.clipsAsInt8 != (kernel.ofm.type == Type::Int32)) {
+        return false;
+    }
+    switch (isa::bytesOf(kernel.ofm.type)) {
+    case 1:
+        return isa::hasWeights(kind) || isPlainCopy(kernel) || kind == Kind::Add || kind == Kind::MaxPool ||
+               kind == Kind::Mul || (kind == Kind::AveragePool && kernel.window.isPadded());
+    case 2:
+        return isPlainCopy(kernel) || kind == Kind::MaxPool || kind == Kind::Add ||
+               (kind == Kind::Sub && kernel.ifm.type == Type::Int32);
+    default: return kind == Kind::Sub && isa::bytesOf(kernel.ifm.type) == 1;
+    }
+}
+
+void noteOutputStage(const isa::Kernel& kernel, Log& log)
+{
+    const isa::Activation& activation = kernel.arithmetic.activation;
+    const Type clipType = activation.clipsAsInt8 ? Type::Int8 : kernel.ofm.type;
+    if (clipType != Type::Int32) {
+        const ValueRange range = valuesOfType(clipType);
+        const bool narrows = activation.minimum > range.lowest || activation.maximum < range.highest;
+        if (activation.minimum < range.lowest || activation.maximum > range.highest ||
+            (narrows && kernel.usesTable())) {
+            log.use(behaviour::clamp);
+        }
+    }
+    if (kernel.usesTable() ? !isTableConfirmed(kernel) : activation.clipsAsInt8) {
+        log.use(behaviour::table);
+    }
+    if (!kernel.usesTable() && activation.function != isa::ActivationFunction::None &&
+        (kernel.ofm.type != Type::Int16 || kernel.ofm.zeroPoint != 0 ||
+         !(isPlainCopy(kernel) || kernel.arithmetic.kind == Kind::Add))) {
+        log.use(behaviour::curve);
+    }
+}
+
+/// Whether a list of scale records has a shift at which rounding twice differs from rounding once.
+bool roundsTwice(BlobView records)
+{
+    for (std::size_t shift = scaleRecordBytes - 1; shift < records.size(); shift += scaleRecordBytes) {
+        if (records[shift] > 31) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+BlobView UntestedSettings::constantsAt(int region, ByteRange bytes) const
+{
+    const Space space = m_stream.spaceOf(region);
+    const BlobView constants = *m_stream.constants;
+    if (space == Space::Constants) {
+        return constants.subspan(bytes.begin, bytes.size());
+    }
+    auto copy = m_copies.upper_bound({space, bytes.begin});
+    if (copy == m_copies.begin() || (--copy)->first.first != space ||
+        copy->first.second + copy->second.length < bytes.end) {
+        return {};
+    }
+    return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
+}
+
+void UntestedSettings::noteWeights(const isa::Kernel& kernel)
+{
+    bool areConstants = true;
+    bool anyRoundsTwice = false;
+    const bool mayRoundTwice =
+        kernel.arithmetic.rounding == isa::Rounding::Double && isa::bytesOf(kernel.ifm.type) == 2;
+    for (int core = 0; channelsOfCore(kernel, core, *m_stream.npu) > 0; ++core) {
+        const Bytes weights = kernel.weights.cores[core].begin;
+        const BlobView records = constantsAt(kernel.scales.region, kernel.scales.cores[core]);
+        // A stream may have been fetched in several parts, so its start has to do.
+        areConstants &= !records.empty() && !constantsAt(kernel.weights.region, {weights, weights + 1}).empty();
+        anyRoundsTwice |= mayRoundTwice && (records.empty() || roundsTwice(records));
+    }
+    if (!areConstants) {
+        m_log.use(behaviour::computedWeights);
+    }
+    if (anyRoundsTwice) {
+        m_log.use(behaviour::doubleRounding);
+    }
+}
+
+void UntestedSettings::note(const isa::Kernel& kernel)
+{
+    const auto useIf = [this](bool isUsed, const Behaviour& used) {
+        if (isUsed) {
+            m_log.use(used);
+        }
+    };
+    noteMap(kernel.ifm, kernel.ifmSize(), false, false, m_log);
+    if (kernel.readsIfm2()) {
+        noteMap(kernel.ifm2, kernel.ifm2Size(), false, true, m_log);
+    }
+    noteMap(kernel.ofm, kernel.size, true, false, m_log);
+    noteTypes(kernel, m_log);
+    noteWindow(kernel, m_log);
+    noteOutputStage(kernel, m_log);
+    if (isa::hasWeights(kernel.arithmetic.kind)) {
+        noteWeights(kernel);
+    }
+    useIf(kernel.arithmetic.rounding == isa::Rounding::Truncate, behaviour::truncation);
+    useIf(!isScaleConfirmed(kernel), behaviour::scale);
+    useIf(!areOperandScalesConfirmed(kernel), behaviour::operandScales);
+    useIf(!areZeroPointsConfirmed(kernel), behaviour::zeroPoints);
+    useIf(kernel.arithmetic.scalar && (kernel.ifm2.type == Type::Int32 || kernel.broadcast != isa::Broadcast{}),
+          behaviour::scalar);
+}
+
+void UntestedSettings::note(const isa::Dma& dma)
+{
+    const Space source = m_stream.spaceOf(dma.sourceRegion);
+    const Space space = m_stream.spaceOf(dma.destinationRegion);
+    const bool isAligned = (dma.source | dma.destination | dma.length) % alignment == 0;
+    if (source == Space::Shram || dma.length == 0 || (m_stream.npu->isU65 && !isAligned)) {
+        m_log.use(behaviour::dma);
+    }
+    if (dma.length == 0) {
+        return;
+    }
+    // What an older copy has on either side of this one stays.
+    const auto cutAt = [&](Bytes address) {
+        auto copy = m_copies.lower_bound({space, address});
+        if (copy != m_copies.begin() && (--copy)->first.first == space) {
+            const Bytes before = address - copy->first.second;
+            if (before < copy->second.length) {
+                m_copies[{space, address}] = {copy->second.source + before, copy->second.length - before};
+                copy->second.length = before;
+            }
+        }
+        return m_copies.lower_bound({space, address});
+    };
+    const auto end = cutAt(dma.destination + dma.length);
+    m_copies.erase(cutAt(dma.destination), end);
+    if (source == Space::Constants) {
+        m_copies[{space, dma.destination}] = {dma.source, dma.length};
+    }
+}
+
+void UntestedSettings::note(isa::Wait wait)
+{
+    if (wait.queue == isa::Wait::Queue::Dmas && wait.unfinished > 0) {
+        m_log.use(behaviour::partialDmaWait);
+    }
+}
+
+} // namespace weir::verify

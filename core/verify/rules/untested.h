@@ -1,0 +1,33 @@
+#pragma once
+
+#include "verify/rules/compiled_file.h"
+
+namespace weir::verify {
+
+/// Names the settings of one stream that no known stream confirms: those that docs/hardware marks R, and the
+/// combinations of its arithmetic.md, section 9.
+class UntestedSettings {
+public:
+    UntestedSettings(const Stream& stream, Log& log) : m_stream(stream), m_log(log) {}
+
+    /// Kernels and DMAs must be within bounds, and come in the stream's order.
+    void note(const isa::Kernel& kernel);
+    void note(const isa::Dma& dma);
+    void note(isa::Wait wait);
+
+private:
+    struct Copy {
+        Bytes source;
+        Bytes length;
+    };
+
+    /// The constants that these bytes are, or were copied from. Empty if they are neither.
+    [[nodiscard]] BlobView constantsAt(int region, ByteRange bytes) const;
+    void noteWeights(const isa::Kernel& kernel);
+
+    const Stream& m_stream;
+    Log& m_log;
+    std::map<std::pair<Space, Bytes>, Copy> m_copies; ///< From the constants, by destination. None overlap.
+};
+
+} // namespace weir::verify

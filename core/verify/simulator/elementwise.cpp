@@ -1,0 +1,105 @@
+#include "verify/simulator/kernels.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace weir::verify {
+namespace {
+
+/// Applies `function(A, B)` to every element.
+template <typename Function>
+void forEachElement(const KernelRun& run, const Plane& second, Function function)
+{
+    const Extent size = run.output.size;
+    const bool reverses = run.kernel.arithmetic.reversesOperands;
+    const int secondStep = second.size.depth > 1 ? 1 : 0;
+    run.forPixels(std::int64_t{48} * size.depth, [&](Interval<std::int64_t> pixels) {
+        std::vector<std::int64_t> results(size.depth);
+        for (auto pixel = static_cast<int>(pixels.begin); pixel < pixels.end; ++pixel) {
+            const int y = pixel / size.width;
+            const int x = pixel % size.width;
+            const std::int32_t* first = run.input.pixel(y, x);
+            const std::int32_t* other = second.pixel(second.size.height > 1 ? y : 0, second.size.width > 1 ? x : 0);
+            const std::int32_t* a = reverses ? other : first;
+            const std::int32_t* b = reverses ? first : other;
+            for (std::int64_t& result : results) {
+                result = function(*a, *b);
+                a += reverses ? secondStep : 1;
+                b += reverses ? 1 : secondStep;
+            }
+            run.stage.finish(results, run.output.pixel(y, x));
+        }
+    });
+}
+
+void addOrSubtract(const KernelRun& run, const Plane& second, isa::Scale outputScale)
+{
+    const isa::Arithmetic& arithmetic = run.kernel.arithmetic;
+    const isa::Rounding rounding = arithmetic.rounding;
+    const int sign = arithmetic.kind == isa::KernelKind::Add ? 1 : -1;
+    if (arithmetic.operandScaling == isa::OperandScaling::Factors) {
+        const std::int64_t factorA = arithmetic.scaleA.multiplier & 0xFFFF;
+        const std::int64_t factorB = sign * std::int64_t{arithmetic.scaleB.multiplier};
+        forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
+            return scaled(a * factorA + b * factorB, outputScale, rounding);
+        });
+        return;
+    }
+    const int headroom = isa::bytesOf(run.kernel.ifm.type) == 1 ? 20 : 15;
+    const isa::Scale operandScale = {arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
+    const bool scalesA = arithmetic.operandScaling == isa::OperandScaling::ScaleA;
+    forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
+        const std::int64_t one = scaled((scalesA ? a : b) << headroom, operandScale, isa::Rounding::Double);
+        const std::int64_t other = (scalesA ? b : a) << (headroom - 1);
+        return scaled(scalesA ? one + sign * other : other + sign * one, outputScale, rounding);
+    });
+}
+
+void shiftOrCount(const KernelRun& run, const Plane& second)
+{
+    const isa::KernelKind kind = run.kernel.arithmetic.kind;
+    const isa::Rounding rounding = run.kernel.arithmetic.rounding;
+    Oddities& oddities = run.stage.oddities();
+    forEachElement(run, second, [&](std::int64_t a, std::int64_t b) {
+        std::int64_t result = 0;
+        if (kind == isa::KernelKind::Clz) {
+            result = std::countl_zero(static_cast<std::uint32_t>(a));
+        } else if (kind == isa::KernelKind::ShiftLeft) {
+            result = a << std::clamp<std::int64_t>(b, 0, 31);
+        } else {
+            result = scaled(a, {1, static_cast<int>(std::clamp<std::int64_t>(b, 0, 63))}, rounding);
+        }
+        if (kind == isa::KernelKind::Clz ? a <= 0 : a < 0 || b < 0 || b > 31 || result > INT32_MAX) {
+            oddities.shiftOutOfRange = true;
+        }
+        return result;
+    });
+}
+
+} // namespace
+
+void applyElementwise(const KernelRun& run, const Plane& second)
+{
+    const isa::Arithmetic& arithmetic = run.kernel.arithmetic;
+    const isa::Rounding rounding = arithmetic.rounding;
+    isa::Scale scale = arithmetic.usesGlobalScale ? arithmetic.outputScale : isa::Scale{};
+    if (run.kernel.ifm.type == isa::ElementType::Int32) {
+        scale.multiplier = 1;
+    }
+    const Plane& other = isa::isBinary(arithmetic.kind) ? second : run.input;
+    const auto each = [&](auto function) { forEachElement(run, other, function); };
+    using Value = std::int64_t;
+    switch (arithmetic.kind) {
+    case isa::KernelKind::Mul: return each([=](Value a, Value b) { return scaled(a * b, scale, rounding); });
+    case isa::KernelKind::Min: return each([](Value a, Value b) { return std::min(a, b); });
+    case isa::KernelKind::Max: return each([](Value a, Value b) { return std::max(a, b); });
+    case isa::KernelKind::Abs: return each([=](Value a, Value /*b*/) { return scaled(std::abs(a), scale, rounding); });
+    case isa::KernelKind::LeakyRelu:
+        return each([=](Value a, Value /*b*/) { return a >= 0 ? a : scaled(a, scale, rounding); });
+    case isa::KernelKind::Add:
+    case isa::KernelKind::Sub: return addOrSubtract(run, other, scale);
+    default: return shiftOrCount(run, other);
+    }
+}
+
+} // namespace weir::verify

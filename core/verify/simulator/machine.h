@@ -1,0 +1,55 @@
+#pragma once
+
+#include "reference/interpreter.h"
+#include "verify/run.h"
+#include "verify/simulator/npu.h"
+
+namespace weir::verify {
+
+/// Ways to look into an inference, or to help it on. Each may be empty.
+struct Hooks {
+    /// Gives the outputs of a CPU operator that the reference kernels cannot run. Without it, the inference fails.
+    std::function<std::vector<Blob>(OperatorId, const std::vector<BlobView>& inputs, const Error& why)> standIn;
+    std::function<void(OperatorId, BlobView output)> cpuOutput;
+    TrafficObserver traffic;
+    std::function<void(double fraction)> progress;
+};
+
+/// A device with a model loaded, as TFLite Micro would lay it out: planned tensors lie in the arena where the plan
+/// says, whatever they overlap, and the others apart. It keeps the model's state from one inference to the next.
+class Machine {
+public:
+    /// Fails if the model would take unreasonable memory or time. The model must outlive the machine.
+    [[nodiscard]] static Result<std::unique_ptr<Machine>> load(const Model& compiled, const Task& task);
+
+    /// For a source model: any plan is ignored, so every tensor keeps its value until the next inference.
+    [[nodiscard]] static Result<std::unique_ptr<Machine>> loadSource(const Model& source);
+
+    Machine(const Model& model, CompiledFile file);
+
+    void reset();
+    [[nodiscard]] Result<RunResult> invoke(const InputSet& inputs, const Hooks& hooks, const Task& task);
+
+    /// Whether the last inference reached its end, as opposed to a command without a meaning.
+    [[nodiscard]] bool hasFinished() const { return m_hasFinished; }
+    [[nodiscard]] BlobView valueOf(TensorId id) const;
+
+private:
+    [[nodiscard]] std::optional<ByteRange> placeOf(TensorId id) const;
+    void assign(TensorId id, BlobView value);
+    BlobView read(TensorId id, std::string_view reader, Log& log) const;
+    void forgetActivations();
+    Result<> runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Task& task);
+
+    const Model& m_model;
+    CompiledFile m_file;
+    Findings m_standing; ///< What the streams show without being run.
+    bool m_isMeaningful = true;
+    bool m_hasFinished = false;
+    Memory m_arena;
+    Npu m_npu;
+    std::optional<reference::Interpreter> m_cpu;
+    IdVector<TensorId, Blob> m_unplanned;
+};
+
+} // namespace weir::verify

@@ -1,0 +1,130 @@
+#include "verify/simulator/memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace weir::verify {
+namespace {
+
+/// Calls `visit(address, index, count)` for each run of elements that are adjacent both in memory and in a plane.
+template <typename Visit>
+void forEachRun(const isa::FeatureMap& map, Extent size, Visit visit)
+{
+    const bool bricks = map.layout == isa::Layout::Bricks;
+    const Bytes element = isa::bytesOf(map.type);
+    const Bytes strideX = bricks ? isa::brickDepth * element : map.strideX;
+    const bool joinsPixels = strideX == size.depth * element && map.width0 >= size.width;
+    std::int64_t index = 0;
+    for (int y = 0; y < size.height; ++y) {
+        if (joinsPixels) {
+            const std::int64_t count = std::int64_t{size.width} * size.depth;
+            visit(map.addressOf(y, 0, 0), std::exchange(index, index + count), count);
+            continue;
+        }
+        Bytes pixel = 0;
+        for (int x = 0; x < size.width; ++x, index += size.depth) {
+            pixel = x == 0 || x == map.width0 ? map.addressOf(y, x, 0) : pixel + strideX;
+            if (!bricks) {
+                visit(pixel, index, size.depth);
+                continue;
+            }
+            int channel = 0;
+            for (; channel + isa::brickDepth <= size.depth; channel += isa::brickDepth) {
+                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel, isa::brickDepth);
+            }
+            if (channel < size.depth) {
+                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel, size.depth - channel);
+            }
+        }
+    }
+}
+
+template <typename Work>
+void withElementType(isa::ElementType type, Work work)
+{
+    switch (type) {
+    case isa::ElementType::UInt8: return work(std::uint8_t{});
+    case isa::ElementType::Int8: return work(std::int8_t{});
+    case isa::ElementType::UInt16: return work(std::uint16_t{});
+    case isa::ElementType::Int16: return work(std::int16_t{});
+    case isa::ElementType::Int32: return work(std::int32_t{});
+    }
+}
+
+template <typename Element>
+void widen(const std::uint8_t* __restrict bytes, std::int32_t* __restrict values, std::int64_t count)
+{
+    for (std::int64_t i = 0; i < count; ++i) {
+        Element element;
+        std::memcpy(&element, bytes + i * sizeof element, sizeof element);
+        values[i] = +element;
+    }
+}
+
+template <typename Element>
+void narrow(const std::int32_t* __restrict values, std::uint8_t* __restrict bytes, std::int64_t count)
+{
+    for (std::int64_t i = 0; i < count; ++i) {
+        const auto element = static_cast<Element>(values[i]);
+        std::memcpy(bytes + i * sizeof element, &element, sizeof element);
+    }
+}
+
+} // namespace
+
+std::optional<Bytes> Memory::firstUnwritten(ByteRange range) const
+{
+    const void* found = range.empty() ? nullptr : std::memchr(m_isWritten.data() + range.begin, 0, range.size());
+    return found != nullptr ? std::optional(static_cast<const std::uint8_t*>(found) - m_isWritten.data())
+                            : std::nullopt;
+}
+
+void Memory::write(Bytes address, BlobView bytes)
+{
+    std::copy(bytes.begin(), bytes.end(), m_bytes.begin() + address);
+    std::fill_n(m_isWritten.begin() + address, bytes.size(), 1);
+}
+
+void Memory::forget(ByteRange range)
+{
+    std::fill_n(m_isWritten.begin() + range.begin, range.size(), 0);
+}
+
+void Memory::copy(Bytes address, const Memory& source, ByteRange range)
+{
+    if (!range.empty()) {
+        std::memmove(&m_bytes[address], &source.m_bytes[range.begin], range.size());
+        std::memmove(&m_isWritten[address], &source.m_isWritten[range.begin], range.size());
+    }
+}
+
+std::optional<Bytes> Memory::load(const isa::FeatureMap& map, Plane& plane) const
+{
+    std::optional<Bytes> unwritten;
+    withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
+        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, std::int64_t count) {
+            widen<Element>(&m_bytes[address], &plane.values[index], count);
+            if (!unwritten) {
+                unwritten = firstUnwritten({address, address + count * Bytes{sizeof(Element)}});
+            }
+        });
+    });
+    return unwritten;
+}
+
+void Memory::store(const isa::FeatureMap& map, const Plane& plane)
+{
+    const bool bricks = map.layout == isa::Layout::Bricks;
+    withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
+        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, std::int64_t count) {
+            narrow<Element>(&plane.values[index], &m_bytes[address], count);
+            std::memset(&m_isWritten[address], 1, count * sizeof(Element));
+            if (bricks && count < isa::brickDepth) {
+                forget({address + count * Bytes{sizeof(Element)}, address + isa::brickDepth * Bytes{sizeof(Element)}});
+            }
+        });
+    });
+}
+
+} // namespace weir::verify

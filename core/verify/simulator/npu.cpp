@@ -1,0 +1,228 @@
+#include "verify/simulator/npu.h"
+
+#include "isa/disassemble.h"
+#include "verify/rules/operands.h"
+
+#include <cstring>
+
+namespace weir::verify {
+namespace {
+
+constexpr Behaviour shiftOutOfRange{
+    "shift-out-of-range",
+    "On these inputs, a CLZ, SHL or SHR meets a negative value, a shift above 31 or an overflow. A softmax does so "
+    "when very many classes are about equally likely.",
+    true};
+constexpr Behaviour tableOutOfRange{"table-out-of-range",
+                                    "On these inputs, a 16-bit table gives a value beyond int16."};
+
+constexpr std::int64_t mostWeightsKept = std::int64_t{1} << 27;
+
+Plane upscaled(const Plane& input, isa::Upscale upscale)
+{
+    Plane result;
+    result.resize({2 * input.size.height, 2 * input.size.width, input.size.depth});
+    const int step = upscale == isa::Upscale::Nearest ? 1 : 2;
+    for (int y = 0; y < result.size.height; y += step) {
+        for (int x = 0; x < result.size.width; x += step) {
+            std::copy_n(input.pixel(y / 2, x / 2), input.size.depth, result.pixel(y, x));
+        }
+    }
+    return result;
+}
+
+void report(const Oddities& oddities, const isa::Kernel& kernel, Log& log)
+{
+    if (oddities.accumulatorOverflow) {
+        log.violation("accumulator-overflow", "A sum of this {} does not fit its {}-bit accumulators.",
+                      isa::mnemonicOf(kernel.arithmetic.kind), kernel.arithmetic.wideAccumulators ? 40 : 32);
+    }
+    if (oddities.shiftOutOfRange) {
+        log.use(shiftOutOfRange);
+    }
+    if (oddities.tableOutOfRange) {
+        log.use(tableOutOfRange);
+    }
+}
+
+} // namespace
+
+struct Npu::Context {
+    const Stream& stream;
+    Log& log;
+    const TrafficObserver& observer;
+    const Task& task;
+    int command = 0;
+
+    void observe(const Plane& plane, isa::ElementType type, bool isOutput) const
+    {
+        if (observer) {
+            observer({stream.segment, wordOf(stream.commands[command]), plane, type, isOutput});
+        }
+    }
+
+    void reportUnwritten(std::string_view what, int region, std::optional<Bytes> address) const
+    {
+        if (address) {
+            log.violation("unwritten-read", "The kernel reads its {} from byte {} of {}, which holds nothing.", what,
+                          *address, spaceName(stream.spaceOf(region)));
+        }
+    }
+};
+
+Memory& Npu::memoryOf(int region, const Context& context)
+{
+    switch (context.stream.spaceOf(region)) {
+    case Space::Constants: return m_constants;
+    case Space::Cache: return m_cache;
+    case Space::Shram: return m_shram;
+    default: return m_arena;
+    }
+}
+
+BlobView Npu::fetch(std::string_view what, int region, ByteRange bytes, const Context& context)
+{
+    const Memory& memory = memoryOf(region, context);
+    context.reportUnwritten(what, region, memory.firstUnwritten(bytes));
+    return memory.view(bytes);
+}
+
+void Npu::loadInput(const isa::Kernel& kernel, bool isSecond, const Context& context)
+{
+    const isa::FeatureMap& map = isSecond ? kernel.ifm2 : kernel.ifm;
+    Plane& plane = isSecond ? m_secondInput : m_input;
+    if (isSecond && kernel.arithmetic.scalar) {
+        plane = {{}, {*kernel.arithmetic.scalar}};
+    } else {
+        plane.resize(isSecond ? kernel.ifm2Size() : kernel.ifmSize());
+        context.reportUnwritten(isSecond ? "second input" : "input", map.region,
+                                memoryOf(map.region, context).load(map, plane));
+        context.observe(plane, map.type, false);
+    }
+    if (const int zeroPoint = map.zeroPoint; zeroPoint != 0 && map.type != isa::ElementType::Int32) {
+        for (std::int32_t& value : plane.values) {
+            value -= zeroPoint;
+        }
+    }
+    if (kernel.window.upscale != isa::Upscale::None) {
+        plane = upscaled(plane, kernel.window.upscale);
+    }
+}
+
+const PackedWeights* Npu::weightsOf(const isa::Kernel& kernel, const Context& context)
+{
+    const int cores = std::min(context.stream.npu->cores, kernel.size.depth);
+    WeightKey key;
+    std::array<BlobView, 2> streams;
+    for (int core = 0; core < cores; ++core) {
+        streams[core] = fetch("weights", kernel.weights.region, kernel.weights.cores[core], context);
+        key.orders[core] = weightOrderOf(kernel, core, *context.stream.npu);
+        key.streams[core].assign(reinterpret_cast<const char*>(streams[core].data()), streams[core].size());
+    }
+    if (const auto known = m_weights.find(key); known != m_weights.end()) {
+        return &known->second;
+    }
+    std::vector<std::vector<std::int16_t>> decoded;
+    for (int core = 0; core < cores; ++core) {
+        Result<std::vector<std::int16_t>> weights = decodeWeights(streams[core], key.orders[core]);
+        if (!weights) {
+            context.log.violation("weight-stream", "The weight stream of core {} breaks rule {}.", core,
+                                  weights.error().message);
+            return nullptr;
+        }
+        decoded.push_back(std::move(*weights));
+    }
+    if (m_weightsKept > mostWeightsKept) {
+        m_weights.clear();
+        m_weightsKept = 0;
+    }
+    const PackedWeights& packed = m_weights[std::move(key)] = packWeights(kernel, decoded);
+    m_weightsKept += std::ssize(packed.values) + kernel.weights.bytes();
+    return &packed;
+}
+
+std::vector<ChannelScale> Npu::scalesOf(const isa::Kernel& kernel, const Context& context)
+{
+    const AcceleratorSpec& npu = *context.stream.npu;
+    std::vector<ChannelScale> scales(kernel.size.depth);
+    int shiftBits = 0;
+    for (int core = 0; core < npu.cores; ++core) {
+        const Bytes begin = kernel.scales.cores[core].begin;
+        const ByteRange bytes = {begin, begin + channelsOfCore(kernel, core, npu) * scaleRecordBytes};
+        const std::uint8_t* record = fetch("scale records", kernel.scales.region, bytes, context).data();
+        for (int channel = core; channel < kernel.size.depth; channel += npu.cores, record += scaleRecordBytes) {
+            ChannelScale& each = scales[channel];
+            std::memcpy(&each.bias, record, sizeof each.bias);
+            each.bias = each.bias << 24 >> 24;
+            std::memcpy(&each.scale.multiplier, record + 5, sizeof each.scale.multiplier);
+            each.scale.shift = record[9] & 63;
+            shiftBits |= record[9];
+        }
+    }
+    if (shiftBits > 63) {
+        context.log.violation("weight-stream", "A scale record has a shift above 63.");
+    }
+    return scales;
+}
+
+bool Npu::runKernel(const isa::Kernel& kernel, const Context& context)
+{
+    const AcceleratorSpec& npu = *context.stream.npu;
+    const isa::KernelKind kind = kernel.arithmetic.kind;
+    loadInput(kernel, false, context);
+    if (isa::isBinary(kind)) {
+        loadInput(kernel, true, context);
+    }
+    if (npu.sharesTableBanks() && !kernel.usesTable()) {
+        m_shram.forget({npu.firstTableBank * isa::bankBytes, npu.banks * isa::bankBytes});
+    }
+    Oddities oddities;
+    const OutputStage stage(kernel, fetch("table", isa::shramRegion, tableBytesOf(kernel, npu), context), oddities);
+    m_output.resize(kernel.size);
+    const KernelRun run{kernel, m_input, stage, m_output, context.task};
+    if (isa::hasWeights(kind)) {
+        const PackedWeights* weights = weightsOf(kernel, context);
+        if (weights == nullptr) {
+            return false;
+        }
+        convolve(run, *weights, scalesOf(kernel, context));
+    } else if (isa::isElementwise(kind)) {
+        applyElementwise(run, m_secondInput);
+    } else {
+        pool(run);
+    }
+    report(oddities, kernel, context.log);
+    memoryOf(kernel.ofm.region, context).store(kernel.ofm, m_output);
+    context.observe(m_output, kernel.ofm.type, true);
+    return true;
+}
+
+bool Npu::run(const Stream& stream, Log& log, const TrafficObserver& observer,
+              const std::function<void(double)>& progress, const Task& task)
+{
+    if (m_constantsSource != stream.constants) {
+        m_constants = Memory(*stream.constants);
+        m_constantsSource = stream.constants;
+    }
+    // Another model may use both between two operators. The spare bytes let a table in a wrong slot be read.
+    m_cache.forgetAll();
+    m_shram = Memory(stream.sizeOf(Space::Shram) + isa::tableSlots * isa::tableSlotBytes);
+
+    Context context{stream, log, observer, task};
+    for (; context.command < std::ssize(stream.commands); ++context.command) {
+        progress(static_cast<double>(context.command) / static_cast<double>(stream.commands.size()));
+        const isa::Command& command = stream.commands[context.command];
+        log.moveTo(stream.segment, wordOf(command));
+        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            if (!runKernel(*kernel, context)) {
+                return false;
+            }
+        } else if (const auto* dma = std::get_if<isa::Dma>(&command.action); dma != nullptr && dma->length > 0) {
+            memoryOf(dma->destinationRegion, context)
+                .copy(dma->destination, memoryOf(dma->sourceRegion, context), {dma->source, dma->source + dma->length});
+        }
+    }
+    return true;
+}
+
+} // namespace weir::verify

@@ -1,0 +1,120 @@
+#include "verify/simulator/output_stage.h"
+
+#include "verify/rules/operands.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace weir::verify {
+namespace {
+
+const std::array<std::int64_t, 256> knots = [] {
+    const auto curve = [](double t) { return 65536 / (1 + std::exp(-t / 24)); };
+    std::array<std::int64_t, 256> all{};
+    for (int i = 0; i < 255; ++i) {
+        all[i] = std::llround(curve(i) + (curve(i + 0.5) - (curve(i) + curve(i + 1)) / 2) / 2);
+    }
+    all[255] = 65535;
+    return all;
+}();
+
+/// The curve at |value|, scaled by 2^bits; nothing beyond the last knot.
+std::optional<std::int64_t> curveLevel(std::int64_t value, int bits)
+{
+    const std::int64_t knot = std::abs(value) >> bits;
+    if (knot >= 255) {
+        return std::nullopt;
+    }
+    return (knots[knot] << bits) + (std::abs(value) - (knot << bits)) * (knots[knot + 1] - knots[knot]);
+}
+
+template <typename Entry>
+Entry tableEntry(BlobView table, std::int64_t index)
+{
+    Entry entry;
+    std::memcpy(&entry, &table[index * sizeof entry], sizeof entry);
+    return entry;
+}
+
+} // namespace
+
+std::int64_t scaledWide(std::int64_t value, isa::Scale scale, isa::Rounding rounding)
+{
+    using Wide = __int128;
+    Wide product = Wide{value} * scale.multiplier;
+    const Wide unit = Wide{1} << scale.shift;
+    if (rounding == isa::Rounding::Truncate) {
+        product += product < 0 ? unit - 1 : 0;
+    } else if (rounding == isa::Rounding::Double && scale.shift > 31) {
+        product += unit / 2 + (product < 0 ? -(1 << 30) : 1 << 30);
+    } else {
+        product += unit / 2;
+    }
+    constexpr Wide limit = Wide{1} << 61;
+    return static_cast<std::int64_t>(std::clamp(product >> scale.shift, -limit, limit));
+}
+
+int builtInTanh(std::int64_t value)
+{
+    const std::optional<std::int64_t> level = curveLevel(value, 8);
+    const int result = level ? static_cast<int>((*level + 128) >> 8) - 32768 : 32767;
+    return value < 0 ? -result : result;
+}
+
+int builtInSigmoid(std::int64_t value)
+{
+    const std::optional<std::int64_t> level = curveLevel(value, 9);
+    const int result = level ? static_cast<int>((*level + 512) >> 10) : 32767;
+    return value < 0 ? 32768 - result : result;
+}
+
+OutputStage::OutputStage(const isa::Kernel& kernel, BlobView table, Oddities& oddities)
+    : m_function(kernel.arithmetic.activation.function), m_entryBytes(isa::bytesOf(kernel.ofm.type)),
+      m_type(kernel.ofm.type), m_table(table), m_oddities(oddities)
+{
+    const isa::Activation& activation = kernel.arithmetic.activation;
+    const isa::ElementType clipType = activation.clipsAsInt8 ? isa::ElementType::Int8 : kernel.ofm.type;
+    if (clipType != isa::ElementType::Int32) {
+        const ValueRange range = valuesOfType(clipType);
+        m_zeroPoint = kernel.ofm.zeroPoint;
+        m_minimum = range.clamp(activation.minimum);
+        m_maximum = std::max(m_minimum, range.clamp(activation.maximum));
+        m_lowestIndex = range.lowest;
+    }
+}
+
+std::int32_t OutputStage::lookUp(std::int32_t clamped) const
+{
+    const std::int64_t index = clamped - m_lowestIndex;
+    if (m_entryBytes == 1) {
+        return m_type == isa::ElementType::Int8 ? tableEntry<std::int8_t>(m_table, index) : m_table[index];
+    }
+    if (m_entryBytes == 4) {
+        return tableEntry<std::int32_t>(m_table, index & 0xFF);
+    }
+    const int base = tableEntry<std::int16_t>(m_table, 2 * (index >> 7));
+    const int slope = tableEntry<std::int16_t>(m_table, 2 * (index >> 7) + 1);
+    const int result = base + ((slope * static_cast<int>(index & 127) + 64) >> 7);
+    if (result != static_cast<std::int16_t>(result)) {
+        m_oddities.tableOutOfRange = true;
+    }
+    return static_cast<std::int16_t>(result);
+}
+
+void OutputStage::finish(std::span<const std::int64_t> results, std::int32_t* stored) const
+{
+    const auto clamped = [zeroPoint = m_zeroPoint, minimum = m_minimum, maximum = m_maximum](std::int64_t value) {
+        return static_cast<std::int32_t>(std::min(std::max(value + zeroPoint, minimum), maximum));
+    };
+    const auto each = [&](auto function) { std::transform(results.begin(), results.end(), stored, function); };
+    switch (m_function) {
+    case isa::ActivationFunction::None: return each(clamped);
+    case isa::ActivationFunction::Tanh: return each([&](std::int64_t value) { return clamped(builtInTanh(value)); });
+    case isa::ActivationFunction::Sigmoid:
+        return each([&](std::int64_t value) { return clamped(builtInSigmoid(value)); });
+    case isa::ActivationFunction::Table: return each([&](std::int64_t value) { return lookUp(clamped(value)); });
+    }
+}
+
+} // namespace weir::verify

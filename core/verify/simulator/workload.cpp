@@ -1,0 +1,73 @@
+#include "verify/simulator/workload.h"
+
+namespace weir::verify {
+namespace {
+
+constexpr Bytes mostMemory = Bytes{1} << 28;
+constexpr Bytes mostActivations = Bytes{1} << 30;
+constexpr double mostElements = 0x1p26;
+constexpr double mostKernelWeights = 0x1p26;
+
+/// In the time of one multiplication of a convolution. The limit is about a minute.
+constexpr double mostWork = 1e12;
+constexpr double workPerElement = 100;
+constexpr double workPerTap = 16;
+
+} // namespace
+
+Result<> checkMemory(const Model& model, const CompiledFile& file)
+{
+    if (file.arenaBytes + file.cacheBytes > mostMemory) {
+        return fail("The model is too large to simulate: it asks for {} of memory, and the limit is {}.",
+                    formatBytes(file.arenaBytes + file.cacheBytes), formatBytes(mostMemory));
+    }
+    Bytes activations = 0;
+    for (const Tensor& tensor : model.tensors) {
+        activations += tensor.isConstant() ? 0 : tensor.bytes();
+    }
+    if (activations > mostActivations) {
+        return fail("The model is too large to simulate: its activations take {}, and the limit is {}.",
+                    formatBytes(activations), formatBytes(mostActivations));
+    }
+    return {};
+}
+
+Result<> checkWorkload(const CompiledFile& file)
+{
+    double work = 0;
+    for (const Stream& stream : file.streams) {
+        work += static_cast<double>(stream.cacheBytes + stream.sizeOf(Space::Constants));
+        for (const isa::Command& command : stream.commands) {
+            if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+                work += 4 * static_cast<double>(dma->length);
+            }
+            const auto* kernel = std::get_if<isa::Kernel>(&command.action);
+            if (kernel == nullptr) {
+                continue;
+            }
+            const double pixels = static_cast<double>(kernel->size.height) * kernel->size.width;
+            const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
+            const int growth = kernel->window.upscale == isa::Upscale::None ? 1 : 4;
+            const double elements =
+                growth * static_cast<double>(kernel->ifmSize().elements()) + pixels * kernel->size.depth;
+            const bool isConvolution = kernel->arithmetic.kind == isa::KernelKind::Convolution;
+            const double weights = !isa::hasWeights(kernel->arithmetic.kind)
+                                       ? 0
+                                       : taps * (kernel->size.depth + 8) * (isConvolution ? kernel->ifmDepth + 32 : 4);
+            work += workPerElement * (elements + weights) + pixels * taps * workPerTap * (kernel->ifmDepth + 8) +
+                    (isConvolution ? pixels * taps * kernel->ifmDepth * kernel->size.depth : 0) +
+                    4 * static_cast<double>(kernel->weights.bytes());
+            if (elements > mostElements || weights > mostKernelWeights) {
+                return fail("The model is too large to simulate: the kernel at word {} of operator #{} has over {} "
+                            "elements or weights.",
+                            wordOf(command), stream.segment, formatCount(static_cast<std::int64_t>(mostElements)));
+            }
+        }
+    }
+    if (work > mostWork) {
+        return fail("The model is too large to simulate: one inference would take many minutes.");
+    }
+    return {};
+}
+
+} // namespace weir::verify

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "verify/rules/compiled_file.h"
+
+namespace weir::verify {
+
+/// Fails if simulating a file would take far more memory or time than any real network does. A few words of a damaged
+/// stream can ask for that. Its commands must have passed checkMeaningful().
+[[nodiscard]] Result<> checkWorkload(const CompiledFile& file);
+
+/// Likewise for the memories and tensors alone.
+[[nodiscard]] Result<> checkMemory(const Model& model, const CompiledFile& file);
+
+} // namespace weir::verify

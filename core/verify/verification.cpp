@@ -1,0 +1,242 @@
+#include "verify/verification.h"
+
+#include "model/validate.h"
+#include "verify/compare/blame.h"
+#include "verify/compare/comparison.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace weir::verify {
+namespace {
+
+std::string counted(std::int64_t count, std::string_view noun)
+{
+    return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
+}
+
+std::string summaryOf(const Verification& verification)
+{
+    std::int64_t elements = 0;
+    std::int64_t differing = 0;
+    double largest = 0;
+    for (const OutputComparison& output : verification.outputs) {
+        elements += output.elements;
+        differing += output.differing;
+        largest = std::max(largest, output.largestDifference);
+    }
+    const std::string runs = counted(verification.runs, "run");
+    const std::string difference =
+        fmt::format("{} of {} in {} differ{} from the source model's, by up to {:.10g}", formatCount(differing),
+                    counted(elements, "output value"), runs, differing == 1 ? "s" : "", largest);
+    const std::vector<Violation>& violations = verification.findings.violations;
+    switch (verification.verdict) {
+    case Verdict::Exact:
+        return fmt::format("Bit-exact and legal: {} in {} equal the source model's.", counted(elements, "output value"),
+                           runs);
+    case Verdict::WithinTolerance: return fmt::format("Legal, and within the tolerance: {}.", difference);
+    case Verdict::NotCompared: return "Legal, and it runs without a fault, but not all of its outputs were compared.";
+    case Verdict::Mismatch: return fmt::format("Wrong: {}.", difference);
+    case Verdict::Illegal: break;
+    }
+    return fmt::format("Not legal: {}, the first of the rule {}.", counted(std::ssize(violations), "violation"),
+                       violations.front().rule);
+}
+
+/// Runs the compiled model and, if there is one, its source side by side.
+class Trial {
+public:
+    Trial(const Model& compiled, const Request& request, const Task& task)
+        : m_compiled(compiled), m_request(request), m_task(task), m_compiledCalls(compiled),
+          m_sourceCalls(request.source ? *request.source : compiled),
+          m_runs(request.inputSets.empty() ? std::max(1, request.randomRuns)
+                                           : static_cast<int>(request.inputSets.size()))
+    {
+    }
+
+    Result<Verification> run()
+    {
+        Result<> done = prepare();
+        while (done && m_result.runs < m_runs && (m_result.runs == 0 || m_device->hasFinished())) {
+            done = runOnce(m_result.runs++);
+        }
+        if (done && !m_wrong.empty()) {
+            done = locate();
+        }
+        if (!done) {
+            return fail(done.error());
+        }
+        conclude();
+        m_task.report("Simulating", 1);
+        return std::move(m_result);
+    }
+
+private:
+    Result<> prepare()
+    {
+        if (m_request.source) {
+            auto reference = checkSameInterface(*m_request.source, m_compiled).and_then([&] {
+                return Machine::loadSource(*m_request.source);
+            });
+            if (!reference) {
+                return fail(reference.error());
+            }
+            m_reference = std::move(*reference);
+            m_comparison.emplace(*m_request.source);
+        }
+        m_task.report("Checking the command streams");
+        Result<Findings> findings = checkStreams(m_compiled, m_task);
+        if (!findings) {
+            return fail(findings.error());
+        }
+        m_result.findings = std::move(*findings);
+        return Machine::load(m_compiled, m_task).map([&](std::unique_ptr<Machine> device) {
+            m_device = std::move(device);
+        });
+    }
+
+    [[nodiscard]] Result<InputSet> inputsOf(int run) const
+    {
+        if (!m_request.inputSets.empty()) {
+            return m_request.inputSets[run];
+        }
+        return randomInputs(m_request.source ? *m_request.source : m_compiled, m_request.seed + run);
+    }
+
+    /// Reports only whole percentages, since a listener may repaint for each.
+    Hooks withProgress(Hooks hooks, std::string_view phase, double from, double span)
+    {
+        hooks.progress = [this, phase, from, span](double fraction) {
+            const auto percent = static_cast<int>(100 * (from + span * fraction));
+            if (std::exchange(m_percent, percent) != percent) {
+                m_task.report(phase, percent / 100.0);
+            }
+        };
+        return hooks;
+    }
+
+    Result<> runOnce(int run)
+    {
+        const Result<InputSet> inputs = inputsOf(run);
+        if (!inputs) {
+            return fail(inputs.error());
+        }
+        const auto invoke = [&](Machine& machine, StandIns& calls, double half) {
+            const double share = (m_reference ? 0.5 : 1.0) / m_runs;
+            return machine.invoke(
+                *inputs, withProgress(calls.hooksFor(run), "Simulating", (run + half) / m_runs, share), m_task);
+        };
+        const Result<RunResult> actual = invoke(*m_device, m_compiledCalls, 0);
+        if (!actual) {
+            return fail(actual.error());
+        }
+        mergeFindings(m_result.findings, actual->findings);
+        if (!m_reference || !m_device->hasFinished()) {
+            if (run == 0) {
+                keepUncompared(actual->outputs);
+            }
+            return {};
+        }
+        const Result<RunResult> expected = invoke(*m_reference, m_sourceCalls, 0.5);
+        if (!expected) {
+            return fail(expected.error());
+        }
+        std::vector<TensorId> wrong =
+            m_comparison->add(expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
+        m_result.outputs = m_comparison->outputs();
+        m_result.leftOut = m_comparison->leftOut();
+        if (m_wrong.empty()) {
+            m_wrong = std::move(wrong);
+            m_wrongRun = run;
+        }
+        return {};
+    }
+
+    void keepUncompared(const std::vector<Blob>& outputs)
+    {
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+            m_result.outputs.push_back({.tensor = m_compiled.tensors[m_compiled.outputs[i]], .actual = outputs[i]});
+        }
+        m_result.leftOut.emplace_back(m_device->hasFinished()
+                                          ? "There is no source model, so the outputs were not compared."
+                                          : "The simulation stopped at a violation, so the outputs were not compared.");
+        for (const StandIns::Call& call : m_compiledCalls.calls()) {
+            m_result.leftOut.push_back(fmt::format("Weir cannot run {}: {}. The model went on from made-up outputs.",
+                                                   describe(m_compiled, call.op), call.reason));
+        }
+    }
+
+    /// Plays the inferences again up to the first that is wrong, and watches that one.
+    Result<> locate()
+    {
+        m_device->reset();
+        m_reference->reset();
+        std::optional<Sightings> sightings;
+        for (int run = 0; run <= m_wrongRun; ++run) {
+            const InputSet inputs = inputsOf(run).value();
+            Result<RunResult> done = m_reference->invoke(inputs, m_sourceCalls.hooksFor(run), m_task);
+            Hooks hooks = m_compiledCalls.hooksFor(run);
+            if (run == m_wrongRun) {
+                sightings.emplace(*m_request.source, *m_reference);
+                hooks = withProgress(hooks, "Finding the first layer that differs", 0, 1);
+                hooks.traffic = [&](const Traffic& traffic) { sightings->see(traffic); };
+                hooks.cpuOutput = [&](OperatorId /*op*/, BlobView output) { sightings->seeWhole(output); };
+            }
+            done = done ? m_device->invoke(inputs, hooks, m_task) : done;
+            if (!done) {
+                return fail(done.error());
+            }
+        }
+        m_result.firstDifference = blame(*m_request.source, m_compiled, m_wrong, *sightings, m_request.program);
+        m_result.firstDifference->run = m_wrongRun;
+        return {};
+    }
+
+    void conclude()
+    {
+        const std::vector<OutputComparison>& outputs = m_result.outputs;
+        const auto any = [&](auto holds) { return std::any_of(outputs.begin(), outputs.end(), holds); };
+        if (!m_wrong.empty()) {
+            m_result.verdict = Verdict::Mismatch;
+        } else if (!m_result.findings.violations.empty()) {
+            m_result.verdict = Verdict::Illegal;
+        } else if (!any([](const OutputComparison& output) { return output.isCompared; }) || m_comparison->hasGaps()) {
+            m_result.verdict = Verdict::NotCompared;
+        } else if (any([](const OutputComparison& output) { return output.differing > 0; })) {
+            m_result.verdict = Verdict::WithinTolerance;
+        } else {
+            m_result.verdict = Verdict::Exact;
+        }
+        m_result.summary = summaryOf(m_result);
+    }
+
+    const Model& m_compiled;
+    const Request& m_request;
+    const Task& m_task;
+    StandIns m_compiledCalls;
+    StandIns m_sourceCalls;
+    int m_runs;
+    std::unique_ptr<Machine> m_device;
+    std::unique_ptr<Machine> m_reference;
+    std::optional<Comparison> m_comparison;
+    std::vector<TensorId> m_wrong; ///< In the first run in which any is.
+    int m_wrongRun = 0;
+    int m_percent = -1;
+    Verification m_result;
+};
+
+} // namespace
+
+std::string_view keyOf(Verdict verdict)
+{
+    static constexpr std::array<std::string_view, 5> keys = {"exact", "within-tolerance", "not-compared", "mismatch",
+                                                             "illegal"};
+    return keys[static_cast<std::size_t>(verdict)];
+}
+
+Result<Verification> verifyModel(const Model& compiled, const Request& request, const Task& task)
+{
+    return Trial(compiled, request, task).run();
+}
+
+} // namespace weir::verify
