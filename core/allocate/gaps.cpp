@@ -1,0 +1,104 @@
+#include "allocate/gaps.h"
+
+#include <algorithm>
+
+namespace weir::allocate {
+namespace {
+
+using Addresses = std::vector<std::optional<Bytes>>;
+
+class FirstFit {
+public:
+    explicit FirstFit(const Problem& problem) : m_problem(problem) {}
+
+    /// The position in `order` of the first item that finds no room.
+    std::optional<std::size_t> attempt(const std::vector<int>& order, End survivorsEnd, End temporariesEnd)
+    {
+        m_addresses = m_problem.addresses;
+        for (std::size_t position = 0; position < order.size(); ++position) {
+            const int item = order[position];
+            const auto& survivors = m_problem.survivors;
+            const bool survives = std::find(survivors.begin(), survivors.end(), item) != survivors.end();
+            m_addresses[item] = nearest(item, survives ? survivorsEnd : temporariesEnd);
+            if (!m_addresses[item]) {
+                return position;
+            }
+        }
+        return std::nullopt;
+    }
+
+    Addresses take() { return std::move(m_addresses); }
+
+private:
+    std::optional<Bytes> nearest(int item, End end)
+    {
+        const Bytes size = m_problem.sizes[item];
+        const Bytes highest = m_problem.capacity - size;
+        // Bases strictly between the two ends of an entry are taken. From the top, addresses are mirrored.
+        m_taken.clear();
+        const auto forbid = [&](Bytes above, Bytes below) {
+            m_taken.push_back(end == End::Bottom ? ByteRange{above, below}
+                                                 : ByteRange{highest - below, highest - above});
+        };
+        for (const ByteRange& obstacle : m_problem.obstacles) {
+            forbid(obstacle.begin - size, obstacle.end);
+        }
+        for (int other = 0; other < static_cast<int>(m_addresses.size()); ++other) {
+            if (m_addresses[other] && m_problem.gaps(item, other) != Gaps::unrelated) {
+                forbid(*m_addresses[other] - m_problem.gaps(item, other),
+                       *m_addresses[other] + m_problem.gaps(other, item));
+            }
+        }
+        std::sort(m_taken.begin(), m_taken.end());
+        Bytes base = 0;
+        for (const ByteRange& taken : m_taken) {
+            if (taken.begin < base && base < taken.end) {
+                base = taken.end;
+            }
+        }
+        if (base > highest) {
+            return std::nullopt;
+        }
+        return end == End::Bottom ? base : highest - base;
+    }
+
+    const Problem& m_problem;
+    Addresses m_addresses;
+    std::vector<ByteRange> m_taken;
+};
+
+} // namespace
+
+void Gaps::grow(int item, Bytes bytes)
+{
+    for (int other = 0; other < m_items; ++other) {
+        if (Bytes& gap = m_gaps[item * m_items + other]; gap != unrelated) {
+            gap += bytes;
+        }
+    }
+}
+
+std::optional<Addresses> place(const Problem& problem, End survivorsEnd)
+{
+    const End opposite = survivorsEnd == End::Bottom ? End::Top : End::Bottom;
+    const std::size_t climbs = std::min<std::size_t>(problem.temporaries.size() + problem.survivors.size(), 8);
+    FirstFit fit(problem);
+    for (const End temporariesEnd : {survivorsEnd, opposite}) {
+        std::vector<int> order = problem.survivors;
+        order.insert(order.end(), problem.temporaries.begin(), problem.temporaries.end());
+        for (std::size_t climb = 0; climb <= climbs; ++climb) {
+            const std::optional<std::size_t> stuck = fit.attempt(order, survivorsEnd, temporariesEnd);
+            if (!stuck) {
+                return fit.take();
+            }
+            if (*stuck == 0) {
+                return std::nullopt; // It has no room even with the pick of all places.
+            }
+            const auto item = order.begin() + static_cast<std::ptrdiff_t>(*stuck);
+            std::rotate(order.begin(), item, item + 1);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace weir::allocate

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/geometry.h"
+#include "base/units.h"
+
+#include <vector>
+
+namespace weir::allocate {
+
+struct Lifetime {
+    Bytes size = 0;
+    Range steps;
+};
+
+/// Addresses for items that are each live whole, in a memory without a limit, trying to keep the last byte low.
+[[nodiscard]] std::vector<Bytes> placeByLifetime(const std::vector<Lifetime>& items);
+
+} // namespace weir::allocate
