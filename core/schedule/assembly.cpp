@@ -1,0 +1,91 @@
+#include "schedule/assembly.h"
+
+#include "allocate/lifetimes.h"
+#include "base/invariant.h"
+#include "schedule/cascades.h"
+#include "schedule/staging.h"
+
+namespace weir::schedule {
+namespace {
+
+/// Returns the end of the highest buffer in SRAM.
+Bytes locateResidents(const Route& route, Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    Bytes end = 0;
+    for (const auto& [storage, address] : route.atStart) {
+        schedule.locations[storage] = {workload.fastRegion(), address};
+        end = std::max(end, address + workload.storages[storage].bytes);
+    }
+    for (const Leg& leg : route.legs) {
+        const Run& run = *leg.edge->run;
+        const Liveness& liveness = leg.variant->pattern->detail().liveness;
+        for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
+            if (const std::optional<Bytes> address = leg.addresses[buffer]) {
+                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, liveness.slots()[buffer]};
+                end = std::max(end, *address + liveness.sizes()[buffer]);
+            }
+        }
+    }
+    return end;
+}
+
+/// Returns the size of the arena. DRAM is plentiful, so tensors there are kept whole through every run that uses them.
+Bytes locateSpills(const Route& route, Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    IdVector<StorageId, Range> lives;
+    for (const Storage& storage : workload.storages) {
+        lives.push_back(storage.life);
+    }
+    for (const Leg& leg : route.legs) {
+        for (const StorageId storage : leg.edge->run->buffers) {
+            lives[storage] = lives[storage].hull(leg.edge->run->nodes);
+        }
+    }
+    std::vector<StorageId> spilled;
+    std::vector<allocate::Lifetime> items;
+    for (const StorageId storage : workload.storages.ids()) {
+        if (schedule.locations[storage].region == isa::arenaRegion) {
+            spilled.push_back(storage);
+            items.push_back({workload.storages[storage].bytes, lives[storage]});
+        }
+    }
+    const std::vector<Bytes> addresses = allocate::placeByLifetime(items);
+    Bytes end = 0;
+    for (std::size_t item = 0; item < items.size(); ++item) {
+        schedule.locations[spilled[item]].address = addresses[item];
+        end = std::max(end, addresses[item] + items[item].size);
+    }
+    return end;
+}
+
+} // namespace
+
+Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& costs, const Encodings& encodings,
+                  const Route& route, Bytes limit)
+{
+    Schedule schedule;
+    schedule.workload = std::move(workload);
+    schedule.locations.resize(schedule.workload->storages.size());
+    for (const Leg& leg : route.legs) {
+        for (const NodeChoice& choice : leg.variant->nodes) {
+            const int node = static_cast<int>(schedule.nodes.size());
+            const bool hasWeights = schedule.workload->nodes[node].hasWeights();
+            schedule.nodes.push_back(
+                {choice.block, choice.liesFlat, hasWeights ? encodings.of(node, choice) : nullptr});
+        }
+    }
+    Bytes sramBytes = locateResidents(route, schedule);
+    stageWeights(route, costs, encodings, limit, schedule);
+    for (const WeightLoad& load : schedule.loads) {
+        sramBytes = std::max(sramBytes, load.bytes.end);
+    }
+    ensure(sramBytes <= limit, "a schedule exceeds its limit");
+    schedule.arenaBytes = schedule.workload->hasCache() ? locateSpills(route, schedule) : sramBytes;
+    schedule.cacheBytes = schedule.workload->hasCache() ? sramBytes : 0;
+    schedule.cascades = describeCascades(*schedule.workload, costs, route);
+    return schedule;
+}
+
+} // namespace weir::schedule

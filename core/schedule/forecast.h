@@ -1,0 +1,66 @@
+#pragma once
+
+#include "npu/bus.h"
+
+namespace weir::schedule {
+
+/// A rough clock of the command reader, the kernels and the DMA engine, by which loads are timed.
+class Forecast {
+public:
+    explicit Forecast(const npu::Hardware& hardware) : m_hardware(hardware) {}
+
+    void runKernel(Cycles cycles, Cycles slowPortCycles, Cycles weightsArrival)
+    {
+        constexpr int words = 16;
+        m_reader = std::max({m_reader + words * m_hardware.wordCycles(), weightsArrival, m_kernelEnds[1]});
+        const Cycles start = std::max(m_reader, m_kernelEnds[0]);
+        Cycles end = start + cycles;
+        m_portFree += words * m_hardware.wordCycles();
+        if (slowPortCycles > 0) {
+            m_portFree = std::max(m_portFree, start) + slowPortCycles;
+            end = std::max(end, m_portFree);
+        }
+        m_kernelEnds = {end, m_kernelEnds[0]};
+    }
+
+    /// Returns when its bytes will have arrived.
+    Cycles runLoad(Bytes bytes, bool waitsForLastKernel)
+    {
+        constexpr int words = 7;
+        const npu::Channel& source = m_hardware.reads(isa::constantsRegion);
+        m_reader = std::max(
+            {m_reader + words * m_hardware.wordCycles(), dmaAccepted(), waitsForLastKernel ? m_kernelEnds[0] : 0});
+        m_portFree = std::max(m_portFree, m_reader) + source.run(bytes).time;
+        m_dmaEnds = {m_portFree + source.latency(), m_dmaEnds[0]};
+        return m_dmaEnds[0];
+    }
+
+    /// When the reader could pass one more DMA.
+    [[nodiscard]] Cycles dmaAccepted() const
+    {
+        return std::max({m_reader, m_dmaEnds[m_hardware.spec().dmasInFlight() - 1], m_kernelEnds[1]});
+    }
+
+    /// When that DMA would begin to move bytes.
+    [[nodiscard]] Cycles dmaStart() const { return std::max(dmaAccepted(), m_portFree); }
+
+    /// The next kernel cannot be issued sooner.
+    [[nodiscard]] Cycles earliestIssue() const { return std::max(m_reader, m_kernelEnds[1]); }
+    [[nodiscard]] Cycles lastKernelEnd() const { return m_kernelEnds[0]; }
+
+    /// A CPU operator waits for everything.
+    void drain()
+    {
+        m_reader = m_portFree = std::max({m_reader, m_kernelEnds[0], m_dmaEnds[0]});
+        m_kernelEnds = m_dmaEnds = {m_reader, m_reader};
+    }
+
+private:
+    const npu::Hardware& m_hardware;
+    Cycles m_reader = 0;
+    Cycles m_portFree = 0;
+    std::array<Cycles, 2> m_kernelEnds{}; ///< The newest first.
+    std::array<Cycles, 2> m_dmaEnds{};
+};
+
+} // namespace weir::schedule

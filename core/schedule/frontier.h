@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/task.h"
+#include "schedule/schedule.h"
+
+namespace weir::schedule {
+
+/// What a schedule's real program costs.
+struct Measurement {
+    Cycles cycles = 0;
+    Bytes constantBytes = 0;
+    Bytes streamBytes = 0;
+};
+
+struct MeasuredSchedule {
+    Schedule schedule;
+    Measurement measurement;
+};
+
+/// Ever larger and faster.
+using Frontier = std::vector<MeasuredSchedule>;
+
+/// Called from several threads.
+using Measure = std::function<Measurement(const Schedule&)>;
+
+/// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
+/// part, so more memory can never select a slower one.
+[[nodiscard]] Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
+                                      weights::Cache& weightCache, const Measure& measure, const Task& task);
+
+} // namespace weir::schedule

@@ -1,0 +1,118 @@
+#include "schedule/node_costs.h"
+
+#include "schedule/stripe_kernel.h"
+#include "weights/records.h"
+
+#include <cmath>
+
+namespace weir::schedule {
+namespace {
+
+/// From the entropy of a sample of the weights.
+Bytes estimateWeightBytes(const weights::Filter& filter)
+{
+    constexpr std::size_t sampleSize = 4096;
+    constexpr int largestWeight = 255;
+    constexpr double codingLoss = 1.04;
+    constexpr double bitsForPadding = 0.15;
+    constexpr Bytes headerBytes = 32;
+
+    std::array<int, 2 * largestWeight + 1> counts{};
+    const std::size_t step = filter.values.size() / sampleSize | 1;
+    double samples = 0;
+    for (std::size_t index = 0; index < filter.values.size(); index += step) {
+        ++counts[filter.values[index] + largestWeight];
+        ++samples;
+    }
+    double entropy = 0;
+    for (const int count : counts) {
+        entropy -= count > 0 ? count / samples * std::log2(count / samples) : 0;
+    }
+    const double bits = (entropy * codingLoss + bitsForPadding) * static_cast<double>(filter.values.size());
+    return roundUp(static_cast<Bytes>(bits / 8) + headerBytes + filter.outputs * weights::recordBytes, alignment);
+}
+
+} // namespace
+
+NodeCosts::NodeCosts(const Workload& workload)
+    : m_workload(workload), m_hardware(workload.settings.target), m_nodes(workload.nodes.size())
+{
+    for (int node = 0; node < workload.nodeCount(); ++node) {
+        if (workload.nodes[node].hasWeights()) {
+            m_nodes[node].weightBytes = estimateWeightBytes(*workload.nodes[node].compute->filter);
+        }
+    }
+    agreeOnSharedFilters();
+}
+
+void NodeCosts::agreeOnSharedFilters()
+{
+    std::map<const weights::Filter*, std::vector<int>> users;
+    for (int node = 0; node < m_workload.nodeCount(); ++node) {
+        if (m_workload.nodes[node].hasWeights()) {
+            users[m_workload.nodes[node].compute->filter.get()].push_back(node);
+        }
+    }
+    for (const auto& [filter, nodes] : users) {
+        if (nodes.size() < 2) {
+            continue;
+        }
+        int depth = std::numeric_limits<int>::max();
+        for (const int node : nodes) {
+            const Situation whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
+            depth = std::min(depth, search(node, whole).front().block.depth);
+        }
+        for (const int node : nodes) {
+            m_nodes[node].sharedDepth = depth;
+        }
+    }
+}
+
+const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situation& situation) const
+{
+    const Entry& entry = m_nodes[node];
+    const std::scoped_lock lock(entry.mutex);
+    std::vector<npu::BlockOption>& options = entry.options[situation];
+    if (options.empty()) {
+        options = search(node, situation);
+        const auto disagrees = [&](const npu::BlockOption& option) { return option.block.depth != entry.sharedDepth; };
+        if (!std::all_of(options.begin(), options.end(), disagrees)) {
+            std::erase_if(options, disagrees);
+        }
+    }
+    return options;
+}
+
+std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& situation) const
+{
+    const Node& node = m_workload.nodes[position];
+    std::array<Location, 3> locations;
+    for (std::size_t role = 0; role < locations.size(); ++role) {
+        const bool isConstant = role < 2 && !exists(node.inputs[role].storage);
+        const int home = situation.spilled[role] ? isa::arenaRegion : m_workload.fastRegion();
+        locations[role].region = isConstant ? isa::constantsRegion : home;
+    }
+    const int firstRow = roundDown((node.height() - situation.rows) / 2, 2);
+    isa::Kernel kernel = kernelFor(m_workload, node, {{firstRow, firstRow + situation.rows}, {0, node.depth()}},
+                                   situation.liesFlat, locations);
+    if (node.hasWeights()) {
+        kernel.weights.region = situation.buffered ? m_workload.fastRegion() : isa::constantsRegion;
+        kernel.scales.region = kernel.weights.region;
+        kernel.weights.cores[0] = {0, m_nodes[position].weightBytes - node.depth() * weights::recordBytes};
+    }
+    return npu::searchBlocks(kernel, m_hardware);
+}
+
+Cycles NodeCosts::slowPortCycles(const npu::KernelCost& cost) const
+{
+    const Target& target = m_workload.settings.target;
+    return target.constantsPort == target.cachePort ? 0 : cost.ports[target.constantsPort];
+}
+
+Cycles NodeCosts::sliceOverhead() const
+{
+    constexpr int wordsPerSlice = 20;
+    return wordsPerSlice * m_hardware.wordCycles() + m_hardware.reads(isa::constantsRegion).latency();
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "allocate/holes.h"
+#include "schedule/route.h"
+
+namespace weir::schedule {
+
+/// A place in the order of issue. Depth slices of one step have consecutive ticks.
+using Tick = std::int64_t;
+inline constexpr Tick ticksPerStep = 1 << 16;
+
+/// Which bytes of SRAM a route uses when, so that weights can be fitted in between.
+class Occupancy {
+public:
+    Occupancy(const Workload& workload, const Route& route, const Encodings& encodings, Bytes limit);
+
+    /// The bytes that are free throughout. Buffers set aside for nodes for which `isReleased` holds count as free.
+    [[nodiscard]] allocate::Holes holes(Interval<Tick> ticks, const std::function<bool(int node)>& isReleased,
+                                        bool countLoads = true) const;
+
+    /// What the route set aside for a node's weights, if anything.
+    [[nodiscard]] ByteRange setAside(int node) const { return m_setAside[node]; }
+
+    void addLoad(Interval<Tick> ticks, ByteRange bytes);
+
+    /// Whether a load that is live at this tick ends at the address.
+    [[nodiscard]] bool loadEndsAt(Tick tick, Bytes address) const;
+
+private:
+    struct Claim {
+        Interval<Tick> ticks;
+        ByteRange bytes;
+        int forNode = -1;
+        bool isLoad = false;
+    };
+
+    [[nodiscard]] Range legsOf(Interval<Tick> ticks) const;
+
+    Bytes m_limit;
+    std::vector<Tick> m_legEnds;
+    std::vector<std::vector<Claim>> m_claims; ///< For each leg.
+    std::vector<ByteRange> m_setAside;
+};
+
+} // namespace weir::schedule

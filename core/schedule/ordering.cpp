@@ -1,0 +1,248 @@
+#include "schedule/ordering.h"
+
+#include "schedule/accesses.h"
+
+#include <algorithm>
+#include <set>
+
+namespace weir::schedule {
+namespace {
+
+using lower::OperationId;
+using lower::ValueId;
+
+/// Operations that follow only each other.
+struct Chain {
+    std::vector<OperationId> operations;
+    std::set<int> before;
+    std::set<int> after;
+    std::set<ValueId> values;
+};
+
+/// Some chains, in an order.
+struct Prefix {
+    std::vector<bool> done;
+    std::vector<int> ready;
+    int last = -1; ///< An entry of the trail.
+    Bytes live = 0;
+    double cost = 0;
+};
+
+/// A high power, so that the sum mostly sees peaks, yet lower ones still count once the highest is cascaded away.
+double pressure(Bytes bytes)
+{
+    const double square = static_cast<double>(bytes) * static_cast<double>(bytes);
+    return square * square;
+}
+
+std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, Range region)
+{
+    struct History {
+        std::vector<int> writers;
+        std::vector<int> readers;
+    };
+    std::map<ValueId, History> histories;
+    std::vector<std::set<int>> predecessors(region.size());
+    for (int index = 0; index < region.size(); ++index) {
+        const lower::Operation& operation = graph.operations[OperationId{region.begin + index}];
+        for (const ValueId value : valuesRead(graph, operation)) {
+            History& history = histories[value];
+            predecessors[index].insert(history.writers.begin(), history.writers.end());
+            history.readers.push_back(index);
+        }
+        for (const ValueId value : valuesWritten(operation)) {
+            History& history = histories[value];
+            predecessors[index].insert(history.readers.begin(), history.readers.end());
+            if (graph.values[value].isState) {
+                predecessors[index].insert(history.writers.begin(), history.writers.end());
+            }
+            history.writers.push_back(index);
+        }
+        predecessors[index].erase(index);
+    }
+    return predecessors;
+}
+
+std::vector<Chain> chainsIn(const lower::Graph& graph, Range region)
+{
+    const std::vector<std::set<int>> predecessors = predecessorsIn(graph, region);
+    std::vector<int> successors(region.size());
+    for (const std::set<int>& list : predecessors) {
+        for (const int index : list) {
+            ++successors[index];
+        }
+    }
+    std::vector<Chain> chains;
+    std::vector<int> chainOf(region.size());
+    for (int index = 0; index < region.size(); ++index) {
+        const std::set<int>& list = predecessors[index];
+        if (list.size() == 1 && successors[*list.begin()] == 1) {
+            chainOf[index] = chainOf[*list.begin()];
+        } else {
+            chainOf[index] = static_cast<int>(chains.size());
+            chains.emplace_back();
+            for (const int other : list) {
+                chains.back().before.insert(chainOf[other]);
+                chains[chainOf[other]].after.insert(chainOf[index]);
+            }
+        }
+        Chain& chain = chains[chainOf[index]];
+        const lower::Operation& operation =
+            graph.operations[chain.operations.emplace_back(OperationId{region.begin + index})];
+        for (const auto& values : {valuesRead(graph, operation), valuesWritten(operation)}) {
+            chain.values.insert(values.begin(), values.end());
+        }
+    }
+    return chains;
+}
+
+/// A beam search over the orders of one region's chains.
+class RegionOrder {
+public:
+    RegionOrder(const lower::Graph& graph, const IdVector<ValueId, Range>& lives, Range region)
+        : m_graph(graph), m_lives(lives), m_region(region), m_chains(chainsIn(graph, region))
+    {
+        m_start.done.resize(m_chains.size());
+        for (int chain = 0; chain < static_cast<int>(m_chains.size()); ++chain) {
+            if (m_chains[chain].before.empty()) {
+                m_start.ready.push_back(chain);
+            }
+            for (const ValueId value : m_chains[chain].values) {
+                m_users[value].push_back(chain);
+            }
+        }
+        for (const auto& [value, users] : m_users) {
+            m_start.live += lives[value].begin < region.begin ? graph.values[value].bytes : 0;
+        }
+    }
+
+    void appendTo(std::vector<OperationId>& order)
+    {
+        // The lowered order keeps independent kernels side by side, so only a clear gain replaces it.
+        constexpr double clearGain = 0.95;
+        const Prefix given = search(1, 1);
+        const Prefix best = search(24, 8);
+        std::vector<int> chains;
+        for (int entry = best.cost < given.cost * clearGain ? best.last : given.last; entry >= 0;
+             entry = m_trail[entry].previous) {
+            chains.push_back(m_trail[entry].chain);
+        }
+        for (auto chain = chains.rbegin(); chain != chains.rend(); ++chain) {
+            order.insert(order.end(), m_chains[*chain].operations.begin(), m_chains[*chain].operations.end());
+        }
+    }
+
+private:
+    Prefix search(std::size_t width, std::size_t branching)
+    {
+        std::vector<Prefix> beam = {m_start};
+        for (std::size_t length = 0; length < m_chains.size(); ++length) {
+            std::vector<Prefix> longer;
+            for (const Prefix& prefix : beam) {
+                for (std::size_t choice = 0; choice < std::min(branching, prefix.ready.size()); ++choice) {
+                    longer.push_back(extended(prefix, prefix.ready[choice]));
+                }
+            }
+            std::stable_sort(longer.begin(), longer.end(), [](const Prefix& a, const Prefix& b) {
+                return a.cost + 4 * pressure(a.live) < b.cost + 4 * pressure(b.live);
+            });
+            beam.clear();
+            for (Prefix& prefix : longer) {
+                const auto isSame = [&](const Prefix& kept) { return kept.ready == prefix.ready; };
+                if (beam.size() < width && std::none_of(beam.begin(), beam.end(), isSame)) {
+                    beam.push_back(std::move(prefix));
+                }
+            }
+        }
+        return beam.front();
+    }
+
+    Prefix extended(Prefix prefix, int chain)
+    {
+        const auto isDone = [&](int other) { return prefix.done[other]; };
+        Bytes born = 0;
+        Bytes dead = 0;
+        Bytes inner = 0;
+        for (const ValueId value : m_chains[chain].values) {
+            const std::vector<int>& users = m_users[value];
+            const auto finished = static_cast<std::size_t>(std::count_if(users.begin(), users.end(), isDone));
+            const bool begins = finished == 0 && m_lives[value].begin >= m_region.begin;
+            const bool ends = finished + 1 == users.size() && m_lives[value].end <= m_region.end;
+            const Bytes bytes = m_graph.values[value].bytes;
+            if (begins && ends) {
+                inner = std::max(inner, bytes);
+            } else {
+                born += begins ? bytes : 0;
+                dead += ends ? bytes : 0;
+            }
+        }
+        // Overlays hide most of the smaller end of a chain, and cascades most of its inside.
+        prefix.cost += pressure(prefix.live + born - std::min(born, dead) * 3 / 4 + inner / 4);
+        prefix.live += born - dead;
+        prefix.done[chain] = true;
+        std::erase(prefix.ready, chain);
+        for (const int next : m_chains[chain].after) {
+            if (std::all_of(m_chains[next].before.begin(), m_chains[next].before.end(), isDone)) {
+                prefix.ready.insert(std::upper_bound(prefix.ready.begin(), prefix.ready.end(), next), next);
+            }
+        }
+        m_trail.push_back({chain, prefix.last});
+        prefix.last = static_cast<int>(m_trail.size()) - 1;
+        return prefix;
+    }
+
+    struct TrailEntry {
+        int chain;
+        int previous;
+    };
+
+    const lower::Graph& m_graph;
+    const IdVector<ValueId, Range>& m_lives;
+    Range m_region;
+    std::vector<Chain> m_chains;
+    std::map<ValueId, std::vector<int>> m_users;
+    Prefix m_start;
+    std::vector<TrailEntry> m_trail;
+};
+
+IdVector<ValueId, Range> livesOf(const lower::Graph& graph)
+{
+    const int count = graph.operations.count();
+    IdVector<ValueId, Range> lives(graph.values.size());
+    for (const ValueId id : graph.values.ids()) {
+        const lower::Value& value = graph.values[id];
+        lives[id] = Range{-1, value.isInput || value.isState ? 0 : -1}.hull(
+            {count, value.isOutput || value.isState ? count + 1 : count});
+    }
+    for (const OperationId id : graph.operations.ids()) {
+        for (const auto& values : {valuesRead(graph, graph.operations[id]), valuesWritten(graph.operations[id])}) {
+            for (const ValueId value : values) {
+                lives[value] = lives[value].hull({indexOf(id), indexOf(id) + 1});
+            }
+        }
+    }
+    return lives;
+}
+
+} // namespace
+
+std::vector<OperationId> orderForMemory(const lower::Graph& graph)
+{
+    const IdVector<ValueId, Range> lives = livesOf(graph);
+    std::vector<OperationId> order;
+    const auto finishRegion = [&](int end) {
+        if (const Range region = {static_cast<int>(order.size()), end}; !region.empty()) {
+            RegionOrder(graph, lives, region).appendTo(order);
+        }
+    };
+    for (const OperationId id : graph.operations.ids()) {
+        if (std::holds_alternative<lower::CpuCall>(graph.operations[id].work)) {
+            finishRegion(indexOf(id));
+            order.push_back(id);
+        }
+    }
+    finishRegion(graph.operations.count());
+    return order;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,226 @@
+#include "schedule/route.h"
+
+#include <cmath>
+#include <queue>
+#include <utility>
+
+namespace weir::schedule {
+namespace {
+
+using allocate::End;
+
+class RouteSearch {
+public:
+    RouteSearch(const Workload& workload, const Lattice& lattice, const Encodings& encodings, Bytes limit)
+        : m_workload(workload), m_lattice(lattice), m_encodings(encodings), m_limit(limit),
+          m_bounds(lattice.costBounds(limit)), m_statesAt(lattice.cuts().size())
+    {
+    }
+
+    std::optional<Route> run(const Task& task)
+    {
+        for (const End end : {End::Bottom, End::Top}) {
+            if (std::optional<Residents> residents = stackInputs(end)) {
+                arrive({.leg = {.residents = std::move(*residents)}});
+            }
+        }
+        while (!m_finish && !m_moves.empty()) {
+            task.checkpoint();
+            const Move move = m_moves.top();
+            m_moves.pop();
+            attempt(move);
+        }
+        return m_finish ? std::optional(routeTo(*m_finish)) : std::nullopt;
+    }
+
+private:
+    /// More would seldom find a placement that these few miss.
+    static constexpr std::size_t mostStatesAtCut = 8;
+
+    struct State {
+        int cut = 0;
+        int previous = -1;
+        Cycles cost = 0;
+        Leg leg;
+    };
+
+    struct Move {
+        std::int64_t promise = 0; ///< In whole cycles, so that equal routes tie.
+        int state = 0;
+        int edge = 0;
+        int variant = 0;
+        End end = End::Bottom;
+
+        /// The queue's top is the cheapest, and then the newest, which is nearest to the finish.
+        bool operator<(const Move& other) const
+        {
+            return std::tie(other.promise, state, other.edge, other.end) < std::tie(promise, other.state, edge, end);
+        }
+    };
+
+    /// State goes at the bottom for good. Of the inputs, the one that is needed longest goes nearest the end.
+    [[nodiscard]] std::optional<Residents> stackInputs(End end) const
+    {
+        std::vector<StorageId> inputs = m_workload.hasCache() ? std::vector<StorageId>() : m_lattice.liveAt(0);
+        sortByLongestLife(inputs, [](StorageId storage) { return storage; });
+        Residents residents;
+        ByteRange free = {0, m_limit};
+        for (const StorageId id : inputs) {
+            const Storage& storage = m_workload.storages[id];
+            if (end == End::Bottom || storage.isState) {
+                residents.emplace_back(id, std::exchange(free.begin, free.begin + storage.bytes));
+            } else {
+                residents.emplace_back(id, free.end -= storage.bytes);
+            }
+        }
+        std::sort(residents.begin(), residents.end());
+        return free.size() >= 0 ? std::optional(residents) : std::nullopt;
+    }
+
+    template <typename T, typename StorageOf>
+    void sortByLongestLife(std::vector<T>& items, StorageOf storageOf) const
+    {
+        std::stable_sort(items.begin(), items.end(), [&](T a, T b) {
+            return m_workload.storages[storageOf(a)].life.end > m_workload.storages[storageOf(b)].life.end;
+        });
+    }
+
+    void arrive(State state)
+    {
+        std::vector<int>& known = m_statesAt[state.cut];
+        if (std::any_of(known.begin(), known.end(),
+                        [&](int other) { return m_states[other].leg.residents == state.leg.residents; })) {
+            return;
+        }
+        const int index = known.emplace_back(static_cast<int>(m_states.size()));
+        const Lattice::Cut& cut = m_lattice.cuts()[state.cut];
+        m_states.push_back(std::move(state));
+        if (cut.position == m_workload.nodeCount()) {
+            m_finish = index;
+        }
+        for (int edge = 0; edge < std::ssize(cut.edges); ++edge) {
+            for (const End end : {End::Bottom, End::Top}) {
+                offer({.state = index, .edge = edge, .end = end});
+            }
+        }
+    }
+
+    [[nodiscard]] const Lattice::Edge& edgeOf(const Move& move) const
+    {
+        return m_lattice.cuts()[m_states[move.state].cut].edges[move.edge];
+    }
+
+    /// Queues the move with the first variant from its own on whose live bytes fit.
+    void offer(Move move)
+    {
+        const Lattice::Edge& edge = edgeOf(move);
+        for (; move.variant < std::ssize(*edge.variants) && std::isfinite(m_bounds[edge.to]); ++move.variant) {
+            const Variant& variant = (*edge.variants)[move.variant];
+            if (variant.liveBytes + edge.passingBytes <= m_limit) {
+                move.promise = std::llround(m_states[move.state].cost + variant.cost + m_bounds[edge.to]);
+                m_moves.push(move);
+                return;
+            }
+        }
+    }
+
+    void attempt(Move move)
+    {
+        const Lattice::Edge& edge = edgeOf(move);
+        if (m_statesAt[edge.to].size() >= mostStatesAtCut) {
+            return;
+        }
+        const Variant& variant = (*edge.variants)[move.variant];
+        const Residents& before = m_states[move.state].leg.residents;
+        auto addresses = allocate::place(problemOf(edge, variant, before), move.end);
+        if (!addresses) {
+            ++move.variant;
+            offer(move);
+            return;
+        }
+        Residents after;
+        for (const StorageId storage : m_lattice.liveAt(edge.run->nodes.end)) {
+            const int buffer = edge.run->indexOfBuffer(storage);
+            if (const std::optional<Bytes> address = buffer >= 0 ? (*addresses)[buffer] : addressIn(before, storage)) {
+                after.emplace_back(storage, *address);
+            }
+        }
+        arrive({edge.to,
+                move.state,
+                m_states[move.state].cost + variant.cost,
+                {&edge, &variant, std::move(*addresses), std::move(after)}});
+    }
+
+    static std::optional<Bytes> addressIn(const Residents& residents, StorageId storage)
+    {
+        const auto found = std::lower_bound(residents.begin(), residents.end(), std::pair(storage, Bytes{0}));
+        return found != residents.end() && found->first == storage ? std::optional(found->second) : std::nullopt;
+    }
+
+    [[nodiscard]] allocate::Problem problemOf(const Lattice::Edge& edge, const Variant& variant,
+                                              const Residents& residents) const
+    {
+        const Run& run = *edge.run;
+        const Pattern::Detail& detail = variant.pattern->detail();
+        allocate::Problem problem = {.sizes = detail.liveness.sizes(), .gaps = detail.gaps, .capacity = m_limit};
+        problem.addresses.resize(run.buffers.size() + variant.nodes.size());
+        for (const auto& [id, address] : residents) {
+            if (const int buffer = run.indexOfBuffer(id); buffer >= 0) {
+                problem.addresses[buffer] = address;
+            } else if (const Storage& storage = m_workload.storages[id]; run.leavesLive(storage)) {
+                problem.obstacles.push_back({address, address + storage.bytes});
+            }
+        }
+        for (int buffer = 0; buffer < std::ssize(run.buffers); ++buffer) {
+            if (!problem.addresses[buffer] && !(*edge.spills)[buffer]) {
+                const bool survives = run.leavesLive(m_workload.storages[run.buffers[buffer]]);
+                (survives ? problem.survivors : problem.temporaries).push_back(buffer);
+            }
+        }
+        sortByLongestLife(problem.survivors, [&](int buffer) { return run.buffers[buffer]; });
+        for (int index = 0; index < run.nodes.size(); ++index) {
+            const NodeChoice& choice = variant.nodes[index];
+            const int item = static_cast<int>(problem.sizes.size());
+            problem.sizes.push_back(choice.weightBuffers > 0 ? m_encodings.bufferBytes(run.nodes.begin + index, choice)
+                                                             : 0);
+            if (choice.weightBuffers > 0) {
+                problem.gaps.grow(item, problem.sizes.back());
+                problem.temporaries.push_back(item);
+            }
+        }
+        return problem;
+    }
+
+    Route routeTo(int finish)
+    {
+        Route route;
+        int index = finish;
+        for (; m_states[index].previous >= 0; index = m_states[index].previous) {
+            const Leg& leg = route.legs.emplace_back(std::move(m_states[index].leg));
+            route.liveBytes = std::max(route.liveBytes, leg.variant->liveBytes + leg.edge->passingBytes);
+        }
+        route.atStart = std::move(m_states[index].leg.residents);
+        std::reverse(route.legs.begin(), route.legs.end());
+        return route;
+    }
+
+    const Workload& m_workload;
+    const Lattice& m_lattice;
+    const Encodings& m_encodings;
+    Bytes m_limit;
+    std::vector<Cycles> m_bounds;
+    std::vector<std::vector<int>> m_statesAt;
+    std::vector<State> m_states;
+    std::priority_queue<Move> m_moves;
+    std::optional<int> m_finish;
+};
+
+} // namespace
+
+std::optional<Route> findRoute(const Workload& workload, const Lattice& lattice, const Encodings& encodings,
+                               Bytes limit, const Task& task)
+{
+    return RouteSearch(workload, lattice, encodings, limit).run(task);
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,191 @@
+#include "schedule/rows.h"
+
+#include "schedule/accesses.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+/// Every view of one storage.
+struct Views {
+    std::vector<Operand*> operands;
+    bool needsNhwc = false;
+    bool isSecondInput = false;
+};
+
+IdVector<StorageId, Views> viewsByStorage(Workload& workload)
+{
+    const Settings& settings = workload.settings;
+    IdVector<StorageId, Views> views(workload.storages.size());
+    for (Node& node : workload.nodes) {
+        if (node.kind == NodeKind::Copy) {
+            for (const StorageId storage : node.touched) {
+                views[storage].needsNhwc = true;
+            }
+        }
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            if (exists(operand->storage)) {
+                views[operand->storage].operands.push_back(operand);
+                views[operand->storage].isSecondInput |= operand == &node.inputs[1];
+            }
+        }
+        const Operand& input = node.inputs[0];
+        if (node.compute->arithmetic.kind == isa::KernelKind::ReduceSum && exists(input.storage) &&
+            (input.view.type == isa::ElementType::Int32 || specOf(settings.target.accelerator).cores > 1)) {
+            views[input.storage].needsNhwc = true;
+        }
+    }
+    for (const StorageId storage : workload.storages.ids()) {
+        for (const lower::ValueId value : workload.storages[storage].values) {
+            views[storage].needsNhwc |= exists(workload.graph->values[value].exposedAs);
+        }
+    }
+    return views;
+}
+
+bool canTurn(const Node& node)
+{
+    const int tallestWindow = isa::hasWeights(node.compute->arithmetic.kind) ? 64 : 256;
+    return node.height() == 1 && node.output.view.size.width > 1 && node.inputs[0].view.size.height == 1 &&
+           node.window.y == isa::WindowAxis{} && node.window.upscale == isa::Upscale::None &&
+           node.window.x.extent() <= tallestWindow;
+}
+
+Bytes rowPitch(const Storage& storage, const Views& views)
+{
+    Bytes pitch = storage.payloadBytes;
+    for (const Operand* operand : views.operands) {
+        const lower::View& view = operand->view;
+        if (view.size.height > 1 && view.strideY >= bytesOfRows(view, {0, 1}).size()) {
+            pitch = std::min(pitch, view.strideY);
+        }
+    }
+    return pitch > 0 && storage.payloadBytes % pitch == 0 ? pitch : std::max<Bytes>(storage.payloadBytes, 1);
+}
+
+/// False if the view does not follow rows of this pitch.
+bool locateRows(Operand& operand, Bytes pitch)
+{
+    const lower::View& view = operand.view;
+    const ByteRange firstRow = bytesOfRows(view, {0, 1});
+    const bool isTall = view.size.height > 1;
+    if (firstRow.begin != view.offset || view.offset % pitch + firstRow.size() > pitch ||
+        (isTall && (view.strideY <= 0 || view.strideY % pitch != 0))) {
+        return false;
+    }
+    operand.firstRow = static_cast<int>(view.offset / pitch);
+    operand.rowStep = isTall ? static_cast<int>(view.strideY / pitch) : 1;
+    operand.offsetInRow = view.offset % pitch;
+    return true;
+}
+
+/// The distance between the pixels of a row, as the widest view sees it.
+Bytes pixelBytes(const Views& views, Bytes pitch)
+{
+    Bytes pixel = pitch;
+    for (const Operand* operand : views.operands) {
+        const lower::View& view = operand->view;
+        if (view.size.width > 1 && view.strideX > 0 && pitch % view.strideX == 0) {
+            pixel = std::min(pixel, view.strideX);
+        }
+    }
+    return pixel;
+}
+
+bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
+{
+    return !views.needsNhwc && std::all_of(views.operands.begin(), views.operands.end(), [&](const Operand* operand) {
+        const lower::View& view = operand->view;
+        const Bytes inPixel = view.offset % pixel;
+        return isa::bytesOf(view.type) == elementBytes && (view.size.width == 1 || view.strideX == pixel) &&
+               inPixel % (isa::brickDepth * elementBytes) == 0 &&
+               inPixel + Bytes{view.size.depth} * elementBytes <= pixel;
+    });
+}
+
+/// Bricks let a job fetch part of the depth in long bursts, and cost the padding of the last one.
+bool bricksPay(const Extent& shape, const Settings& settings)
+{
+    if (!settings.allows(Technique::DenseLayout) || (settings.conservative && shape.height > 1)) {
+        return true;
+    }
+    const int padding = roundUp(shape.depth, isa::brickDepth) - shape.depth;
+    return shape.width > 2 && shape.depth > isa::brickDepth && padding * 8 <= shape.depth;
+}
+
+void useBricks(Storage& storage, const Views& views, int elementBytes)
+{
+    const Bytes brickBytes = Bytes{isa::brickDepth} * elementBytes;
+    const Bytes pixel = Bytes{storage.shape.depth} * elementBytes;
+    storage.layout = isa::Layout::Bricks;
+    storage.rowBytes = brickBytes * storage.shape.width * ceilDiv(storage.shape.depth, isa::brickDepth);
+    for (Operand* operand : views.operands) {
+        const Bytes column = operand->offsetInRow / pixel;
+        const Bytes brick = operand->offsetInRow % pixel / brickBytes;
+        operand->offsetInRow = (brick * storage.shape.width + column) * brickBytes;
+    }
+}
+
+void layOut(Storage& storage, const Views& views, const Settings& settings)
+{
+    const Bytes pitch = rowPitch(storage, views);
+    bool followsRows = !views.operands.empty();
+    int elementBytes = 4;
+    for (Operand* operand : views.operands) {
+        followsRows &= locateRows(*operand, pitch);
+        elementBytes = std::min(elementBytes, isa::bytesOf(operand->view.type));
+    }
+    elementBytes = views.operands.empty() ? 1 : elementBytes;
+    const Bytes pixel = pixelBytes(views, pitch);
+    storage.shape = {static_cast<int>(ceilDiv(std::max<Bytes>(storage.payloadBytes, 1), pitch)),
+                     static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
+    storage.rowBytes = pitch;
+    if (followsRows && canUseBricks(views, pixel, elementBytes) && bricksPay(storage.shape, settings)) {
+        useBricks(storage, views, elementBytes);
+    }
+    storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
+
+    // No known stream wraps in NHWC, or on the second input.
+    const bool hasPrecedent = storage.layout == isa::Layout::Bricks && !views.isSecondInput;
+    storage.canRoll =
+        followsRows && storage.shape.height > 1 && !storage.staysInArena && (hasPrecedent || !settings.conservative);
+}
+
+} // namespace
+
+void turnSequences(Workload& workload)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    IdVector<StorageId, bool> isSequence;
+    for (const Views& ofStorage : views) {
+        isSequence.push_back(std::all_of(ofStorage.operands.begin(), ofStorage.operands.end(), [](const Operand* one) {
+            return one->view.size.height == 1 || one->view.size.width == 1;
+        }));
+    }
+    for (Node& node : workload.nodes) {
+        if (node.kind != NodeKind::Kernel || !canTurn(node) ||
+            !std::all_of(node.touched.begin(), node.touched.end(), [&](StorageId id) { return isSequence[id]; })) {
+            continue;
+        }
+        node.isTurned = true;
+        std::swap(node.window.y, node.window.x);
+        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            std::swap(operand->view.size.height, operand->view.size.width);
+            std::swap(operand->view.strideY, operand->view.strideX);
+        }
+    }
+}
+
+void findRowsAndLayouts(Workload& workload)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    for (const StorageId storage : workload.storages.ids()) {
+        layOut(workload.storages[storage], views[storage], workload.settings);
+    }
+}
+
+} // namespace weir::schedule

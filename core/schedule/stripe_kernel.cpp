@@ -1,0 +1,142 @@
+#include "schedule/stripe_kernel.h"
+
+#include "schedule/accesses.h"
+#include "weights/records.h"
+
+namespace weir::schedule {
+namespace {
+
+void setStrides(isa::FeatureMap& map, const Operand& operand, const Storage* storage)
+{
+    const lower::View& view = operand.view;
+    const Bytes elementBytes = isa::bytesOf(view.type);
+    if (storage != nullptr && storage->layout == isa::Layout::Bricks) {
+        map.layout = isa::Layout::Bricks;
+        map.strideX = isa::brickDepth * elementBytes;
+        map.strideC = map.strideX * storage->shape.width;
+        map.strideY = storage->rowBytes * operand.rowStep;
+        return;
+    }
+    map.strideC = elementBytes;
+    map.strideX = view.size.width > 1 ? view.strideX : view.size.depth * elementBytes;
+    map.strideY = view.size.height > 1 ? view.strideY : bytesOfRows(view, {0, 1}).size();
+}
+
+isa::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range rows, int firstChannel, Location location)
+{
+    const lower::View& view = operand.view;
+    isa::FeatureMap map{.type = view.type, .zeroPoint = view.zeroPoint};
+    if (!exists(view.value)) {
+        return map;
+    }
+    const Storage* storage = exists(operand.storage) ? &workload.storages[operand.storage] : nullptr;
+    map.region = location.region;
+    // A tile larger than the box is harmless, and one size for all saves six register writes between operations.
+    map.width0 = map.height0 = map.height1 = workload.tileSize;
+    setStrides(map, operand, storage);
+
+    const bool bricks = map.layout == isa::Layout::Bricks;
+    const Bytes origin = location.address + (bricks ? firstChannel / isa::brickDepth : firstChannel) * map.strideC;
+    if (operand.rowStep == 0) {
+        map.bases[0] = origin + view.offset + rows.begin * view.strideY;
+        return map;
+    }
+    const int slots = location.slots > 0 ? location.slots : storage->shape.height;
+    const auto addressOfRow = [&](int row) {
+        return origin + (operand.firstRow + row * operand.rowStep) % slots * storage->rowBytes + operand.offsetInRow;
+    };
+    map.bases[0] = addressOfRow(rows.begin);
+    const int beforeWrap = ceilDiv(slots - (operand.firstRow + rows.begin * operand.rowStep) % slots, operand.rowStep);
+    if (beforeWrap < rows.size()) {
+        map.height0 = map.height1 = beforeWrap;
+        map.bases[2] = addressOfRow(rows.begin + beforeWrap);
+    }
+    return map;
+}
+
+void layFlat(isa::Kernel& kernel)
+{
+    std::swap(kernel.window.y, kernel.window.x);
+    std::swap(kernel.size.height, kernel.size.width);
+    std::swap(kernel.broadcast.rows, kernel.broadcast.columns);
+    for (isa::FeatureMap* map : {&kernel.ifm, &kernel.ifm2, &kernel.ofm}) {
+        std::swap(map->strideY, map->strideX);
+    }
+}
+
+} // namespace
+
+Range storageRows(const Workload& workload, const Operand& operand, Range rows)
+{
+    if (operand.rowStep > 0) {
+        return {operand.firstRow + rows.begin * operand.rowStep,
+                operand.firstRow + (rows.end - 1) * operand.rowStep + 1};
+    }
+    const Bytes rowBytes = workload.storages[operand.storage].rowBytes;
+    const ByteRange bytes = bytesOfRows(operand.view, rows);
+    return {static_cast<int>(bytes.begin / rowBytes), static_cast<int>(ceilDiv(bytes.end, rowBytes))};
+}
+
+isa::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
+                      const std::array<Location, 3>& locations)
+{
+    isa::Kernel kernel;
+    kernel.arithmetic = node.compute->arithmetic;
+    kernel.partKernelFirst = node.partKernelFirst;
+    kernel.size = {box.rows.size(), node.output.view.size.width, box.channels.size()};
+
+    const isa::WindowAxis& axis = node.window.y;
+    const int first = box.rows.begin * axis.stride - axis.padBefore;
+    const int end = (box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
+    kernel.window = node.window;
+    kernel.window.y.padBefore = std::max(-first, 0);
+    kernel.window.y.padAfter = std::max(end - axis.inputSize(node.height()), 0);
+    if (kernel.arithmetic.kind == isa::KernelKind::AveragePool && kernel.window.isPadded()) {
+        kernel.arithmetic.outputScale = {}; // With padding, the hardware divides by itself.
+    }
+
+    const bool sums = isa::sumsOverDepth(kernel.arithmetic.kind);
+    kernel.ifmDepth = sums ? node.inputs[0].view.size.depth : box.channels.size();
+    kernel.ifm =
+        mapOf(workload, node.inputs[0], rowsRead(node, 0, box.rows), sums ? 0 : box.channels.begin, locations[0]);
+    kernel.ofm = mapOf(workload, node.output, box.rows, box.channels.begin, locations[2]);
+    if (isa::isBinary(kernel.arithmetic.kind)) {
+        kernel.ifm2 = mapOf(workload, node.inputs[1], rowsRead(node, 1, box.rows), 0, locations[1]);
+    }
+    if (kernel.readsIfm2()) {
+        const Extent& second = node.inputs[1].view.size;
+        const Extent& output = node.output.view.size;
+        kernel.broadcast = {second.height < output.height, second.width < output.width, second.depth < output.depth};
+    }
+    if (liesFlat) {
+        layFlat(kernel);
+    }
+    return kernel;
+}
+
+weights::Format weightFormat(const Workload& workload, const Node& node, int blockDepth)
+{
+    // The lowered window, since that is how the filter is shaped. A turned one reads the same sequence of weights.
+    const lower::Compute& compute = *node.compute;
+    const weights::Order convolution =
+        node.partKernelFirst ? weights::Order::PartKernelFirst : weights::Order::DepthFirst;
+    return {.accelerator = workload.settings.target.accelerator,
+            .order = compute.arithmetic.kind == isa::KernelKind::Depthwise ? weights::Order::Depthwise : convolution,
+            .ifmBits = 8 * isa::bytesOf(compute.input.type),
+            .dilationY = compute.window.y.dilation,
+            .dilationX = compute.window.x.dilation,
+            .blockDepth = blockDepth,
+            .conservative = workload.settings.conservative};
+}
+
+Bytes sliceBytes(const Workload& workload, const weights::Encoding& encoding, Range channels)
+{
+    const int cores = specOf(workload.settings.target.accelerator).cores;
+    Bytes bytes = 0;
+    for (int core = 0; core < cores; ++core) {
+        bytes += weights::recordListBytes(channels.size(), core, cores) + encoding.streamBytes(channels, core);
+    }
+    return bytes;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,255 @@
+#include "schedule/stripes.h"
+
+#include "schedule/accesses.h"
+#include "schedule/stripe_kernel.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace weir::schedule {
+namespace {
+
+/// An input of one node that an earlier node of the run writes.
+struct Link {
+    int producer = 0;
+    int input = 0;
+};
+
+std::vector<Link> linksInto(const Workload& workload, const Run& run, int consumer)
+{
+    std::vector<Link> links;
+    for (int input = 0; input < 2; ++input) {
+        const Operand& operand = workload.nodes[consumer].inputs[input];
+        for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
+            if (workload.nodes[producer].output.view.value == operand.view.value) {
+                links.push_back({producer, input});
+            }
+        }
+    }
+    return links;
+}
+
+/// How many of the producer's rows one row of the consumer takes, on average.
+double rowsPerRow(const Node& consumer, int input, const Node& producer)
+{
+    const lower::View& view = consumer.inputs[input].view;
+    const Bytes pitch = producer.output.view.strideY;
+    if (producer.height() == 1 || pitch <= 0) {
+        return producer.height();
+    }
+    if (consumer.height() == 1 || view.size.height == 1) {
+        const auto bytes = static_cast<double>(bytesOfRows(view, {0, view.size.height}).size());
+        return std::ceil(bytes / static_cast<double>(pitch)) / consumer.height();
+    }
+    const double stride = consumer.window.y.stride * (consumer.window.upscale == isa::Upscale::None ? 1 : 0.5);
+    return (input == 0 ? stride : 1) * static_cast<double>(view.strideY) / static_cast<double>(pitch);
+}
+
+/// The rows in each round of every node of the run.
+std::vector<double> pacesOf(const Workload& workload, const Run& run, double lastPace)
+{
+    const double rounds = workload.nodes[run.nodes.end - 1].height() / lastPace;
+    std::vector<double> paces(run.nodes.size());
+    for (int position = run.nodes.end; position-- > run.nodes.begin;) {
+        const Node& node = workload.nodes[position];
+        double& pace = paces[position - run.nodes.begin];
+        if (pace == 0) {
+            pace = position + 1 == run.nodes.end ? lastPace : node.height() / rounds;
+        }
+        for (const Link& link : linksInto(workload, run, position)) {
+            double& upstream = paces[link.producer - run.nodes.begin];
+            upstream = std::max(upstream, pace * rowsPerRow(node, link.input, workload.nodes[link.producer]));
+        }
+    }
+    return paces;
+}
+
+int wholeRows(double rows)
+{
+    constexpr double roundingError = 1e-6;
+    return std::max(1, static_cast<int>(std::ceil(rows - roundingError)));
+}
+
+/// Works from the last node to the first. A node's progress is the number of rows that it has made, from either end.
+class Expansion {
+public:
+    Expansion(const Workload& workload, const Run& run, const Striping& striping)
+        : m_workload(workload), m_run(run), m_striping(striping), m_demands(run.nodes.size())
+    {
+    }
+
+    std::vector<Stripe> stripes()
+    {
+        const std::vector<double> paces = pacesOf(m_workload, m_run, m_striping.rowsPerRound);
+        for (int position = m_run.nodes.end; position-- > m_run.nodes.begin;) {
+            if (m_workload.nodes[position].kind == NodeKind::Kernel) {
+                const double pace = paces[position - m_run.nodes.begin];
+                cutIntoStripes(position, milestones(position, pace), tallestStripe(m_workload.nodes[position], pace));
+            }
+        }
+        const int sense = m_striping.lastNodeFirst ? -1 : 1;
+        std::sort(m_timed.begin(), m_timed.end(), [&](const TimedStripe& a, const TimedStripe& b) {
+            return std::pair(a.round, sense * a.stripe.node) < std::pair(b.round, sense * b.stripe.node);
+        });
+        std::vector<Stripe> result;
+        result.reserve(m_timed.size());
+        for (const TimedStripe& timed : m_timed) {
+            result.push_back(timed.stripe);
+        }
+        return result;
+    }
+
+private:
+    struct Demand {
+        int round = 0;
+        int progress = 0;
+    };
+
+    struct TimedStripe {
+        int round = 0;
+        Stripe stripe;
+    };
+
+    static int tallestStripe(const Node& node, double pace)
+    {
+        const int rows = node.canStripe ? std::min(wholeRows(pace), node.height()) : node.height();
+        return node.window.upscale == isa::Upscale::None ? rows : roundUp(rows, 2);
+    }
+
+    /// The least progress from `progress` on at which the node can stop.
+    [[nodiscard]] int nextStop(const Node& node, int progress) const
+    {
+        if (!node.canStripe) {
+            return node.height();
+        }
+        const int boundary = m_striping.bottomUp ? node.height() - progress : progress;
+        const bool splitsStoredRow = node.window.upscale != isa::Upscale::None && boundary % 2 == 1;
+        return std::min(progress + (splitsStoredRow ? 1 : 0), node.height());
+    }
+
+    /// How far the node must have come by each round in which that grows.
+    std::vector<Demand> milestones(int position, double pace)
+    {
+        const Node& node = m_workload.nodes[position];
+        std::vector<Demand>& demands = m_demands[position - m_run.nodes.begin];
+        std::sort(demands.begin(), demands.end(), [](const Demand& a, const Demand& b) {
+            return std::pair(a.round, b.progress) < std::pair(b.round, a.progress);
+        });
+        std::vector<Demand> result;
+        int progress = 0;
+        for (const Demand& demand : demands) {
+            if (demand.progress > progress) {
+                progress = nextStop(node, demand.progress);
+                result.push_back({demand.round, progress});
+            }
+        }
+        // Rows that nothing in the run reads are made at the node's own pace, if anything later wants them.
+        if (result.empty() || m_run.leavesLive(m_workload.storages[node.output.storage])) {
+            const Demand last = result.empty() ? Demand{} : result.back();
+            const int rows = tallestStripe(node, pace);
+            for (int count = 1; progress < node.height(); ++count) {
+                progress = nextStop(node, progress + rows);
+                result.push_back({last.round + wholeRows(count * std::max(1.0, std::floor(rows / pace))), progress});
+            }
+        }
+        return result;
+    }
+
+    void cutIntoStripes(int position, const std::vector<Demand>& milestones, int tallest)
+    {
+        const Node& node = m_workload.nodes[position];
+        const std::vector<Link> links = linksInto(m_workload, m_run, position);
+        int round = std::numeric_limits<int>::max();
+        for (std::size_t index = milestones.size(); index-- > 0;) {
+            const int previous = index > 0 ? milestones[index - 1].progress : 0;
+            for (int progress = milestones[index].progress; progress > previous;) {
+                const int from = progress - tallest <= previous ? previous : nextStop(node, progress - tallest);
+                const Range rows =
+                    m_striping.bottomUp ? Range{node.height() - progress, node.height() - from} : Range{from, progress};
+                round = std::min(round - 1, milestones[index].round);
+                m_timed.push_back({round, {position, rows}});
+                for (const Link& link : links) {
+                    const ByteRange read = bytesOfRows(node.inputs[link.input].view, rowsRead(node, link.input, rows));
+                    m_demands[link.producer - m_run.nodes.begin].push_back(
+                        {round - (m_striping.lastNodeFirst ? 1 : 0),
+                         progressToCover(m_workload.nodes[link.producer].output.view, read)});
+                }
+                progress = from;
+            }
+        }
+    }
+
+    /// How far the writer of a view must come before it will write none of these bytes again.
+    [[nodiscard]] int progressToCover(const lower::View& written, ByteRange bytes) const
+    {
+        const int height = written.size.height;
+        if (height == 1 || written.strideY <= 0) {
+            return height;
+        }
+        const Bytes distance = m_striping.bottomUp ? bytesOfRows(written, {height - 1, height}).end - bytes.begin
+                                                   : bytes.end - bytesOfRows(written, {0, 1}).begin;
+        return static_cast<int>(std::min<Bytes>(ceilDiv(std::max<Bytes>(distance, 0), written.strideY), height));
+    }
+
+    const Workload& m_workload;
+    const Run& m_run;
+    Striping m_striping;
+    std::vector<std::vector<Demand>> m_demands;
+    std::vector<TimedStripe> m_timed;
+};
+
+} // namespace
+
+std::vector<double> paceOptions(const Workload& workload, const Run& run)
+{
+    const Node& last = workload.nodes[run.nodes.end - 1];
+    if (last.kind != NodeKind::Kernel) {
+        return {};
+    }
+    const std::vector<double> relative = pacesOf(workload, run, 1);
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        if (const int rows = workload.nodes[position].pinnedRows; rows > 0) {
+            return {rows / relative[position - run.nodes.begin]};
+        }
+    }
+
+    // Commands cost flash, and the search time.
+    constexpr int mostRounds = 256;
+    const int height = last.height();
+    const int microRows = last.canLieFlat ? 2 : specOf(workload.settings.target.accelerator).microBlock.height;
+    std::vector<double> paces;
+    const auto offer = [&](double pace) {
+        if (pace < height && height / pace <= mostRounds &&
+            std::find(paces.begin(), paces.end(), pace) == paces.end()) {
+            paces.push_back(pace);
+        }
+    };
+    if (last.canStripe) {
+        for (const int rounds : {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, mostRounds}) {
+            offer(roundUp(ceilDiv(height, rounds), microRows));
+        }
+        offer(2);
+        offer(1);
+    }
+    const double fastest = *std::max_element(relative.begin(), relative.end());
+    for (int rounds = 2; rounds < 2 * fastest; rounds *= 2) {
+        offer(1.0 / rounds);
+    }
+    return paces;
+}
+
+std::vector<Stripe> expand(const Workload& workload, const Run& run, const Striping& striping)
+{
+    if (striping.rowsPerRound > 0) {
+        return Expansion(workload, run, striping).stripes();
+    }
+    std::vector<Stripe> stripes;
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        if (workload.nodes[position].kind != NodeKind::Nop) {
+            stripes.push_back({position, {0, workload.nodes[position].height()}});
+        }
+    }
+    return stripes;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "base/task.h"
+#include "schedule/liveness.h"
+#include "schedule/node_costs.h"
+
+namespace weir::schedule {
+
+/// How a node runs in one variant, and how long that takes over all its stripes.
+struct NodeChoice {
+    Extent block;
+    bool liesFlat = false;
+    int weightBuffers = 0; ///< 0 if the variant sets no SRAM aside for the weights.
+    int sliceDepth = 0;    ///< The channels that each of those buffers holds at least.
+    Cycles cycles = 0;
+    Cycles slowPortCycles = 0;
+    Cycles cyclesIfBuffered = 0; ///< The same as the two above, if it has weight buffers.
+    Cycles slowPortIfBuffered = 0;
+};
+
+/// A run in one striping. Its gaps are worked out when they are first needed, which for most is never.
+class Pattern {
+public:
+    Pattern(const Workload& workload, const Run& run, Striping striping)
+        : m_workload(workload), m_run(run), m_striping(striping)
+    {
+    }
+
+    struct Detail {
+        std::vector<Stripe> stripes;
+        Liveness liveness;
+        allocate::Gaps gaps;
+        std::vector<Liveness::Occupancy> outline;
+    };
+
+    [[nodiscard]] const Striping& striping() const { return m_striping; }
+    [[nodiscard]] const Detail& detail() const;
+
+private:
+    const Workload& m_workload;
+    const Run& m_run;
+    Striping m_striping;
+    mutable std::once_flag m_once;
+    mutable std::optional<Detail> m_detail;
+};
+
+/// One way to execute a run.
+struct Variant {
+    std::shared_ptr<const Pattern> pattern;
+    std::vector<NodeChoice> nodes;
+    Bytes liveBytes = 0; ///< Of its own buffers in SRAM, weights included.
+    Cycles cost = 0;     ///< Cycles, with small charges for flash and for keeping a port busy.
+};
+
+/// For each of a run's buffers, whether it lies in DRAM.
+using Spills = std::vector<bool>;
+
+/// For each choice of spills, the variants that no like one beats on both bytes and cost, cheapest first.
+[[nodiscard]] std::vector<std::vector<Variant>> proposeVariants(const Workload& workload, const NodeCosts& costs,
+                                                                const Run& run, const std::vector<Spills>& spills,
+                                                                const Task& task);
+
+} // namespace weir::schedule

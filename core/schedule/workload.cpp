@@ -1,0 +1,102 @@
+#include "schedule/workload.h"
+
+#include "npu/blocks.h"
+#include "schedule/ordering.h"
+#include "schedule/pins.h"
+#include "schedule/rows.h"
+#include "schedule/sharing.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+Node nodeOf(const lower::Graph& graph, lower::OperationId id, const Settings& settings)
+{
+    const auto& work = graph.operations[id].work;
+    Node node;
+    node.operation = id;
+    node.compute = std::get_if<lower::Compute>(&work);
+    if (node.compute == nullptr) {
+        node.kind = std::holds_alternative<lower::Copy>(work) ? NodeKind::Copy : NodeKind::Cpu;
+        return node;
+    }
+    const lower::Compute& compute = *node.compute;
+    node.window = compute.window;
+    node.inputs[0].view = compute.input;
+    node.inputs[1].view = compute.secondInput;
+    node.output.view = compute.output;
+    node.partKernelFirst = compute.arithmetic.kind == isa::KernelKind::Convolution &&
+                           npu::prefersPartKernel(compute.window, compute.input.size.depth, compute.input.type);
+    if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {
+        node.weightRule = WeightRule::Direct;
+    }
+    return node;
+}
+
+/// Stripes reorder accesses, which is safe only where every byte is written once before it is read.
+void findWhatCanStripe(Workload& workload)
+{
+    IdVector<lower::ValueId, int> lastReader(workload.graph->values.size(), -1);
+    for (int position = 0; position < workload.nodeCount(); ++position) {
+        Node& node = workload.nodes[position];
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        for (const Operand& input : node.inputs) {
+            if (exists(input.storage)) {
+                lastReader[input.view.value] = position;
+            }
+        }
+        const int earlierReader = lastReader[node.output.view.value];
+        const bool writesState = workload.storages[node.output.storage].isState;
+        node.firstCompanion = std::max(node.firstCompanion, writesState ? position : earlierReader + 1);
+        node.firstCompanion = std::min(node.firstCompanion, position);
+
+        // An upscaled stripe must begin on a stored row and on an even output row, which odd padding rules out.
+        const bool alignsRows = node.window.upscale == isa::Upscale::None || node.window.y.padBefore % 2 == 0;
+        node.canStripe = node.height() > 1 && earlierReader != position && !writesState && alignsRows;
+    }
+}
+
+void findWhatCanLieFlat(Workload& workload)
+{
+    for (Node& node : workload.nodes) {
+        const bool usesBricks = std::any_of(node.touched.begin(), node.touched.end(), [&](StorageId storage) {
+            return workload.storages[storage].layout == isa::Layout::Bricks;
+        });
+        node.canLieFlat = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
+                          node.window.x == isa::WindowAxis{} && node.window.upscale == isa::Upscale::None &&
+                          !usesBricks;
+        for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            workload.tileSize = std::max({workload.tileSize, operand->view.size.height, operand->view.size.width});
+        }
+    }
+}
+
+} // namespace
+
+Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
+{
+    Workload workload{.graph = std::move(graph), .settings = settings};
+    if (settings.allows(Technique::Reordering)) {
+        for (const lower::OperationId id : orderForMemory(*workload.graph)) {
+            workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
+        }
+    } else {
+        for (const lower::OperationId id : workload.graph->operations.ids()) {
+            workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
+        }
+    }
+    assignStorage(workload); // Needs the order, to know which reader is the last.
+    if (settings.allows(Technique::WidthStripes)) {
+        turnSequences(workload);
+    }
+    findRowsAndLayouts(workload);
+    findWhatCanStripe(workload);
+    findWhatCanLieFlat(workload);
+    applyPins(workload);
+    return workload;
+}
+
+} // namespace weir::schedule

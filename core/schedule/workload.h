@@ -1,0 +1,89 @@
+#pragma once
+
+#include "lower/graph.h"
+#include "settings/settings.h"
+
+namespace weir::schedule {
+
+enum class StorageId : std::int32_t {};
+
+/// The bytes of one value, or of several that take turns in the same place.
+struct Storage {
+    Bytes bytes = 0; ///< When it is held whole.
+    Bytes payloadBytes = 0;
+    Extent shape;
+    Bytes rowBytes = 0;
+    isa::Layout layout = isa::Layout::Nhwc;
+    bool canRoll = false;
+    bool staysInArena = false; ///< The CPU or a later NPU region needs it, so it cannot live in the cache.
+    bool isInput = false;
+    bool isOutput = false;
+    bool isState = false;
+    Range life; ///< From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
+    std::vector<lower::ValueId> values;
+
+    /// A cut lies before the node of the same number.
+    [[nodiscard]] bool isLiveAt(int cut) const { return life.begin < cut && cut < life.end; }
+};
+
+/// A view, and where its rows lie among those of its storage.
+struct Operand {
+    lower::View view;
+    StorageId storage = none<StorageId>; ///< None for a constant, or an absent operand.
+    int firstRow = 0;
+    int rowStep = 0; ///< 0 if the view does not follow the storage's rows.
+    Bytes offsetInRow = 0;
+};
+
+enum class NodeKind { Kernel, Copy, Nop, Cpu };
+enum class WeightRule { Free, Buffered, Direct };
+
+/// An operation in its place in the order.
+struct Node {
+    NodeKind kind = NodeKind::Kernel;
+    lower::OperationId operation = none<lower::OperationId>;
+    const lower::Compute* compute = nullptr;
+    /// A kernel of height 1 is turned into one of width 1, so that stripes are always ranges of rows.
+    isa::Window window;
+    std::array<Operand, 2> inputs;
+    Operand output;
+    std::vector<StorageId> touched;
+    bool isTurned = false;
+    bool canStripe = false;
+    bool canLieFlat = false; ///< It is one column, which runs faster when it is emitted as one row.
+    bool partKernelFirst = false;
+    int firstCompanion = 0; ///< No run holds both this node and one before that.
+    bool endsRun = false;   ///< By a pin.
+    int pinnedRows = 0;
+    WeightRule weightRule = WeightRule::Free;
+
+    [[nodiscard]] int height() const { return output.view.size.height; }
+    [[nodiscard]] int depth() const { return output.view.size.depth; }
+    [[nodiscard]] bool hasWeights() const { return compute != nullptr && compute->filter != nullptr; }
+};
+
+struct PinFailure {
+    Pin pin;
+    std::string reason;
+};
+
+/// A graph as the search sees it: in order, with rows, layouts and shared storage settled.
+struct Workload {
+    std::shared_ptr<const lower::Graph> graph;
+    Settings settings;
+    std::vector<Node> nodes;
+    IdVector<StorageId, Storage> storages;
+    IdVector<lower::ValueId, StorageId> storageOf;
+    int tileSize = 1; ///< No view is taller or wider.
+    std::vector<PinFailure> pinFailures;
+
+    [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }
+    [[nodiscard]] bool hasCache() const { return settings.target.mode() == MemoryMode::DedicatedSram; }
+
+    /// The region that the limit applies to.
+    [[nodiscard]] int fastRegion() const { return hasCache() ? isa::cacheRegion : isa::arenaRegion; }
+};
+
+[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings);
+
+} // namespace weir::schedule
