@@ -1,0 +1,94 @@
+#include "emit/block_dependency.h"
+
+#include "emit/footprint.h"
+#include "npu/blocks.h"
+
+namespace weir::emit {
+namespace {
+
+constexpr int largestDependency = 3;
+
+struct BlockBox {
+    Range rows;
+    Range columns;
+    Range channels;
+};
+
+std::int64_t blockCount(const isa::Kernel& kernel)
+{
+    return std::int64_t{ceilDiv(kernel.size.height, kernel.block.height)} *
+           ceilDiv(kernel.size.width, kernel.block.width) * ceilDiv(kernel.size.depth, kernel.block.depth);
+}
+
+BlockBox blockAt(const isa::Kernel& kernel, std::int64_t index)
+{
+    const auto takeAxis = [&](int size, int block) {
+        const int count = ceilDiv(size, block);
+        const int first = static_cast<int>(index % count) * block;
+        index /= count;
+        return Range{first, std::min(first + block, size)};
+    };
+    const Range channels = takeAxis(kernel.size.depth, kernel.block.depth);
+    const Range columns = takeAxis(kernel.size.width, kernel.block.width);
+    return {takeAxis(kernel.size.height, kernel.block.height), columns, channels};
+}
+
+Range inputsUnder(const isa::WindowAxis& axis, Range outputs, int stored, isa::Upscale upscale)
+{
+    const int first = std::max(outputs.begin * axis.stride - axis.padBefore, 0);
+    const int end = (outputs.end - 1) * axis.stride - axis.padBefore + axis.extent();
+    return (upscale == isa::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2})
+        .intersection({0, stored});
+}
+
+/// What one job fetches of the IFM and of IFM2.
+std::array<Footprint, 2> fetchedBy(const isa::Kernel& kernel, int job)
+{
+    const bool sums = isa::sumsOverDepth(kernel.arithmetic.kind);
+    const int depth = npu::jobDepth(kernel);
+    const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, depth) : 1;
+    if (job / jobsPerBlock >= blockCount(kernel)) {
+        return {};
+    }
+    const BlockBox block = blockAt(kernel, job / jobsPerBlock);
+    const int firstChannel = job % jobsPerBlock * depth;
+    const Extent input = kernel.ifmSize();
+    const isa::Window& window = kernel.window;
+    const Footprint first(kernel.ifm, inputsUnder(window.y, block.rows, input.height, window.upscale),
+                          inputsUnder(window.x, block.columns, input.width, window.upscale),
+                          sums ? Range{firstChannel, std::min(firstChannel + depth, input.depth)} : block.channels);
+    if (!kernel.readsIfm2()) {
+        return {first, {}};
+    }
+    constexpr Range only = {0, 1};
+    const isa::Broadcast& broadcast = kernel.broadcast;
+    return {first, Footprint(kernel.ifm2, broadcast.rows ? only : block.rows, broadcast.columns ? only : block.columns,
+                             broadcast.channels ? only : block.channels)};
+}
+
+} // namespace
+
+int largestBlockDependency(const isa::Kernel& previous, const isa::Kernel& kernel, const AcceleratorSpec& spec)
+{
+    if (spec.sharesTableBanks() && previous.usesTable() && !kernel.usesTable()) {
+        return 0;
+    }
+    const std::int64_t blocks = blockCount(previous);
+    std::array<Footprint, largestDependency> written;
+    for (int fromEnd = 0; fromEnd < largestDependency && fromEnd < blocks; ++fromEnd) {
+        const BlockBox block = blockAt(previous, blocks - 1 - fromEnd);
+        written[fromEnd] = Footprint(previous.ofm, block.rows, block.columns, block.channels);
+    }
+    int dependency = largestDependency;
+    for (int job = 0; job < dependency; ++job) {
+        const auto [first, second] = fetchedBy(kernel, job);
+        for (int fromEnd = 0; job + fromEnd < dependency; ++fromEnd) {
+            if (first.overlaps(written[fromEnd]) || second.overlaps(written[fromEnd])) {
+                dependency = job + fromEnd;
+            }
+        }
+    }
+    return dependency;
+}
+
+} // namespace weir::emit

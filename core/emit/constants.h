@@ -1,0 +1,48 @@
+#pragma once
+
+#include "schedule/schedule.h"
+
+#include <functional>
+
+namespace weir::emit {
+
+/// Where one depth slice of a node's weights and records lies among the constants.
+struct SliceLayout {
+    ByteRange block; ///< What a load fetches: the first user's records, and the streams.
+    std::array<ByteRange, 2> streams{};
+    std::array<ByteRange, 2> records{}; ///< Outside the block if they differ from the first user's.
+    isa::WeightSharing sharing = isa::WeightSharing::Own;
+};
+
+/// Lays out region 0, with each stream, record list, table and constant once. Timing a program needs only the
+/// addresses, so the bytes are gathered last and on request.
+class ConstantPool {
+public:
+    explicit ConstantPool(const schedule::Schedule& schedule) : m_schedule(schedule) {}
+
+    [[nodiscard]] Bytes addressOf(const SharedBlob& blob);
+    [[nodiscard]] const SliceLayout& slice(int node, Range channels);
+
+    [[nodiscard]] Bytes size() const { return m_size; }
+    [[nodiscard]] Blob bytes() const;
+
+private:
+    using Records = std::span<const weights::ScaleRecord>;
+
+    /// One stream, and each different list of records that goes with it.
+    struct SharedStream {
+        std::vector<std::pair<Records, SliceLayout>> users;
+    };
+
+    ByteRange append(Bytes size, std::function<void(Blob&)> write);
+    SliceLayout layOut(int node, Range channels);
+
+    const schedule::Schedule& m_schedule;
+    Bytes m_size = 0;
+    std::vector<std::function<void(Blob&)>> m_writers;
+    std::map<const Blob*, Bytes> m_blobs;
+    std::map<std::pair<const weights::Encoding*, Range>, SharedStream> m_streams;
+    std::map<std::pair<int, Range>, SliceLayout> m_slices;
+};
+
+} // namespace weir::emit

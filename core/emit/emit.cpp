@@ -1,0 +1,135 @@
+#include "emit/emit.h"
+
+#include "emit/notes.h"
+#include "emit/stream_builder.h"
+#include "isa/encode.h"
+#include "isa/payload.h"
+#include "npu/timing.h"
+#include "schedule/accesses.h"
+#include "tflite/container.h"
+
+namespace weir::emit {
+namespace {
+
+using namespace schedule;
+
+isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
+{
+    const Workload& workload = *schedule.workload;
+    isa::Program program = {.accelerator = workload.settings.target.accelerator,
+                            .arenaBytes = schedule.arenaBytes,
+                            .cacheBytes = schedule.cacheBytes};
+    const auto isOnCpu = [&](const Step& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
+    bool usesNpu = false;
+    for (auto first = schedule.steps.begin(); first != schedule.steps.end();) {
+        isa::Segment& segment = program.segments.emplace_back();
+        if (isOnCpu(*first)) {
+            segment.cpuOperator = workload.graph->operations[workload.nodes[first->node].operation].operators.front();
+            ++first;
+        } else {
+            const auto last = std::find_if(first, schedule.steps.end(), isOnCpu);
+            segment.commands = commandsFor(schedule, {first, last}, constants);
+            isa::encode(segment, program.accelerator);
+            usesNpu = true;
+            first = last;
+        }
+    }
+    // The runtime gives CPU operators work buffers on top of planned state, unless scratch is live to the end.
+    const auto& storages = workload.storages;
+    if (usesNpu && program.segments.back().onCpu() &&
+        std::any_of(storages.begin(), storages.end(), [](const Storage& storage) { return storage.isState; })) {
+        isa::encode(program.segments.emplace_back(), program.accelerator);
+    }
+    return program;
+}
+
+/// Tells the runtime which of the file's tensors each NPU operator reads and makes.
+void listOperands(const Workload& workload, isa::Program& program)
+{
+    const lower::Graph& graph = *workload.graph;
+    std::map<lower::ValueId, std::size_t> lastWriter;
+    std::set<std::pair<std::size_t, lower::ValueId>> reads;
+    for (std::size_t index = 0; index < program.segments.size(); ++index) {
+        std::set<isa::OperationId> nodes;
+        for (const isa::Command& command : program.segments[index].commands) {
+            nodes.insert(command.note.operation);
+        }
+        for (const isa::OperationId node : nodes) {
+            const lower::Operation& operation = graph.operations[workload.nodes[indexOf(node)].operation];
+            for (const lower::ValueId value : valuesRead(graph, operation)) {
+                reads.emplace(index, value);
+            }
+            for (const lower::ValueId value : valuesWritten(operation)) {
+                if (graph.values[value].isState) {
+                    reads.emplace(index, value);
+                } else {
+                    lastWriter[value] = index;
+                }
+            }
+        }
+    }
+    for (const auto& [index, value] : reads) {
+        const auto writer = lastWriter.find(value);
+        if (exists(graph.values[value].exposedAs) && (writer == lastWriter.end() || writer->second < index)) {
+            program.segments[index].inputs.push_back(graph.values[value].exposedAs);
+        }
+    }
+    for (const auto& [value, index] : lastWriter) {
+        if (exists(graph.values[value].exposedAs)) {
+            program.segments[index].outputs.push_back(graph.values[value].exposedAs);
+        }
+    }
+}
+
+} // namespace
+
+isa::Program emitProgram(const Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    ConstantPool constants(schedule);
+    isa::Program program = streamsOf(schedule, constants);
+    const SharedBlob bytes = share(constants.bytes());
+    bool usesNpu = false;
+    for (isa::Segment& segment : program.segments) {
+        segment.constants = segment.onCpu() ? nullptr : bytes;
+        usesNpu |= !segment.onCpu();
+    }
+    listOperands(workload, program);
+    for (const lower::ValueId id : workload.graph->values.ids()) {
+        // With no scratch to protect it, state is safer left to the runtime.
+        const lower::Value& value = workload.graph->values[id];
+        if (exists(value.exposedAs) && !value.constant && (usesNpu || !value.isState)) {
+            program.offsets[value.exposedAs] = schedule.locations[workload.storageOf[id]].address;
+        }
+    }
+    program.notes = notesOf(schedule);
+    return program;
+}
+
+Measurement measureSchedule(const Schedule& schedule)
+{
+    ConstantPool constants(schedule);
+    const isa::Program program = streamsOf(schedule, constants);
+    Measurement measurement = {npu::estimateTiming(program, schedule.workload->settings.target).total,
+                               constants.size()};
+    for (const isa::Segment& segment : program.segments) {
+        measurement.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
+    }
+    return measurement;
+}
+
+Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program)
+{
+    tflite::Container container = {.arenaBytes = program.arenaBytes,
+                                   .fastBytes = program.cacheBytes,
+                                   .offsets = program.offsets,
+                                   .folded = graph.folded};
+    for (const isa::Segment& segment : program.segments) {
+        container.steps.push_back({segment.cpuOperator,
+                                   segment.onCpu() ? Blob() : isa::payloadOf(segment.words, program.accelerator),
+                                   segment.inputs, segment.outputs, segment.constants});
+    }
+    return tflite::writeContainer(source, container);
+}
+
+} // namespace weir::emit

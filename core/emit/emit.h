@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/result.h"
+#include "isa/program.h"
+#include "schedule/frontier.h"
+
+namespace weir::emit {
+
+/// The whole program of a schedule, with its words, constants and notes.
+[[nodiscard]] isa::Program emitProgram(const schedule::Schedule& schedule);
+
+/// What that program would cost, without gathering its constants.
+[[nodiscard]] schedule::Measurement measureSchedule(const schedule::Schedule& schedule);
+
+/// The compiled `.tflite` for a program made from `graph`.
+[[nodiscard]] Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program);
+
+} // namespace weir::emit

@@ -1,0 +1,156 @@
+#include "emit/hazards.h"
+
+#include "emit/block_dependency.h"
+#include "emit/footprint.h"
+
+#include <deque>
+
+namespace weir::emit {
+namespace {
+
+using Queue = isa::Wait::Queue;
+
+struct Span {
+    int region = 0;
+    ByteRange bytes;
+
+    [[nodiscard]] bool overlaps(const Span& other) const
+    {
+        return region == other.region && bytes.overlaps(other.bytes);
+    }
+};
+
+Span sourceOf(const isa::Dma& dma)
+{
+    return {dma.sourceRegion, {dma.source, dma.source + dma.length}};
+}
+
+Span destinationOf(const isa::Dma& dma)
+{
+    return {dma.destinationRegion, {dma.destination, dma.destination + dma.length}};
+}
+
+bool conflict(const isa::Dma& a, const isa::Dma& b)
+{
+    return destinationOf(a).overlaps(sourceOf(b)) || destinationOf(a).overlaps(destinationOf(b)) ||
+           sourceOf(a).overlaps(destinationOf(b));
+}
+
+bool touchesTable(const isa::Kernel& kernel, ByteRange shram, const AcceleratorSpec& spec)
+{
+    if (!kernel.usesTable()) {
+        return spec.sharesTableBanks();
+    }
+    const Bytes length = kernel.arithmetic.activation.clipsAsInt8 ? 1024
+                         : isa::bytesOf(kernel.ofm.type) == 2     ? 2048
+                                                                  : 256;
+    const Bytes first = spec.firstTableBank * isa::bankBytes + kernel.tableSlot * isa::tableSlotBytes;
+    return shram.overlaps({first, first + length});
+}
+
+bool conflict(const isa::Kernel& kernel, const isa::Dma& dma, const AcceleratorSpec& spec)
+{
+    const Span written = destinationOf(dma);
+    if (written.region == isa::shramRegion) {
+        return touchesTable(kernel, written.bytes, spec);
+    }
+    for (const isa::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
+        for (const ByteRange& bytes : ranges->cores) {
+            if (written.overlaps({ranges->region, bytes})) {
+                return true;
+            }
+        }
+    }
+    const Footprint output(kernel.ofm, kernel.size);
+    return output.overlaps(written.region, written.bytes) || output.overlaps(dma.sourceRegion, sourceOf(dma).bytes) ||
+           Footprint(kernel.ifm, kernel.ifmSize()).overlaps(written.region, written.bytes) ||
+           (kernel.readsIfm2() && Footprint(kernel.ifm2, kernel.ifm2Size()).overlaps(written.region, written.bytes));
+}
+
+class HazardResolver {
+public:
+    HazardResolver(const AcceleratorSpec& spec, bool overlapKernels) : m_spec(spec), m_overlapKernels(overlapKernels) {}
+
+    std::vector<isa::Command> run(std::vector<isa::Command> commands)
+    {
+        m_result.reserve(commands.size() + commands.size() / 4);
+        for (isa::Command& command : commands) {
+            if (auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+                prepareKernel(*kernel, command.note);
+            } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+                prepareDma(*dma, command.note);
+            }
+            m_result.push_back(command);
+        }
+        return std::move(m_result);
+    }
+
+private:
+    static constexpr std::size_t kernelsInFlight = 2;
+
+    template <typename T>
+    [[nodiscard]] const T& actionAt(std::size_t index) const
+    {
+        return std::get<T>(m_result[index].action);
+    }
+
+    void prepareKernel(isa::Kernel& kernel, const isa::CommandNote& note)
+    {
+        waitFor(Queue::Dmas, note, [&](std::size_t dma) { return conflict(kernel, actionAt<isa::Dma>(dma), m_spec); });
+        if (m_previousKernel && m_overlapKernels) {
+            kernel.blockDependency = largestBlockDependency(actionAt<isa::Kernel>(*m_previousKernel), kernel, m_spec);
+        }
+        m_previousKernel = m_result.size();
+        join(m_kernels, kernelsInFlight);
+    }
+
+    void prepareDma(const isa::Dma& dma, const isa::CommandNote& note)
+    {
+        waitFor(Queue::Kernels, note,
+                [&](std::size_t kernel) { return conflict(actionAt<isa::Kernel>(kernel), dma, m_spec); });
+        // Passing a DMA itself waits for the oldest of a full queue.
+        const auto inFlight = static_cast<std::size_t>(m_spec.dmasInFlight());
+        m_dmas.resize(std::min(m_dmas.size(), inFlight - 1));
+        waitFor(Queue::Dmas, note, [&](std::size_t other) { return conflict(dma, actionAt<isa::Dma>(other)); });
+        join(m_dmas, inFlight);
+    }
+
+    void join(std::deque<std::size_t>& unfinished, std::size_t capacity)
+    {
+        unfinished.push_front(m_result.size());
+        unfinished.resize(std::min(unfinished.size(), capacity));
+    }
+
+    template <typename Conflicts>
+    void waitFor(Queue queue, const isa::CommandNote& note, Conflicts conflicts)
+    {
+        std::deque<std::size_t>& unfinished = queue == Queue::Kernels ? m_kernels : m_dmas;
+        for (std::size_t newer = 0; newer < unfinished.size(); ++newer) {
+            if (conflicts(unfinished[newer])) {
+                const isa::CommandNote& dma = queue == Queue::Dmas ? m_result[unfinished[newer]].note : note;
+                const isa::CommandNote ofWait = {
+                    .operation = note.operation, .output = dma.output, .purpose = dma.purpose};
+                m_result.push_back({isa::Wait{queue, static_cast<int>(newer)}, ofWait});
+                unfinished.resize(newer);
+                return;
+            }
+        }
+    }
+
+    const AcceleratorSpec& m_spec;
+    bool m_overlapKernels;
+    std::vector<isa::Command> m_result;
+    std::deque<std::size_t> m_kernels; ///< Those that may be unfinished, the newest first.
+    std::deque<std::size_t> m_dmas;
+    std::optional<std::size_t> m_previousKernel;
+};
+
+} // namespace
+
+std::vector<isa::Command> resolveHazards(std::vector<isa::Command> commands, const AcceleratorSpec& spec,
+                                         bool overlapKernels)
+{
+    return HazardResolver(spec, overlapKernels).run(std::move(commands));
+}
+
+} // namespace weir::emit

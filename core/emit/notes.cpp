@@ -1,0 +1,108 @@
+#include "emit/notes.h"
+
+#include <algorithm>
+
+namespace weir::emit {
+namespace {
+
+using namespace schedule;
+
+OperatorId ownerOf(const Workload& workload, int node)
+{
+    if (node < 0 || node >= workload.nodeCount()) {
+        return none<OperatorId>;
+    }
+    const std::vector<OperatorId>& operators = workload.graph->operations[workload.nodes[node].operation].operators;
+    return operators.empty() ? none<OperatorId> : operators.front();
+}
+
+isa::BufferKind kindOf(const Storage& storage, const Location& location)
+{
+    if (storage.isState) {
+        return isa::BufferKind::State;
+    }
+    if (storage.isInput || storage.isOutput) {
+        return storage.isInput ? isa::BufferKind::ModelInput : isa::BufferKind::ModelOutput;
+    }
+    return location.slots > 0 ? isa::BufferKind::Rolling : isa::BufferKind::FeatureMap;
+}
+
+isa::BufferNote noteOf(const Workload& workload, const Storage& storage, const Location& location)
+{
+    const int slots = location.slots > 0 ? location.slots : storage.shape.height;
+    isa::BufferNote note = {
+        .kind = kindOf(storage, location),
+        .region = location.region,
+        .bytes = {location.address, location.address + roundUp(slots * storage.rowBytes, alignment)},
+        .payloadBytes = storage.payloadBytes / storage.shape.height * slots,
+        .layout = storage.layout,
+        .shape = storage.shape,
+        .slots = slots,
+        .rowBytes = storage.rowBytes,
+        .owner = ownerOf(workload, storage.life.begin),
+        .holdsInput = storage.isInput || storage.isState,
+        .holdsOutput = storage.isOutput || storage.isState};
+    for (const lower::ValueId id : storage.values) {
+        const lower::Value& value = workload.graph->values[id];
+        std::vector<TensorId> tensors = value.tensors;
+        tensors.push_back(value.exposedAs);
+        for (const TensorId tensor : tensors) {
+            if (exists(tensor) && std::find(note.tensors.begin(), note.tensors.end(), tensor) == note.tensors.end()) {
+                note.tensors.push_back(tensor);
+            }
+        }
+    }
+    return note;
+}
+
+void noteOperations(const Schedule& schedule, isa::Notes& notes)
+{
+    const Workload& workload = *schedule.workload;
+    for (const Node& node : workload.nodes) {
+        notes.operations.add({.operators = workload.graph->operations[node.operation].operators,
+                              .size = node.output.view.size,
+                              .stripeRows = 1});
+    }
+    std::vector<int> kernels(workload.nodes.size());
+    std::vector<int> stripes(workload.nodes.size());
+    for (const Step& step : schedule.steps) {
+        if (!step.startsLoad) {
+            isa::OperationNote& note = notes.operations[isa::OperationId{step.node}];
+            note.stripeRows = std::max(note.stripeRows, step.box.rows.size());
+            note.stripes = stripes[step.node] += step.box.channels.begin == 0 ? 1 : 0;
+            note.depthSlices = ceilDiv(++kernels[step.node], note.stripes);
+        }
+    }
+}
+
+} // namespace
+
+isa::Notes notesOf(const Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    isa::Notes notes;
+    for (const StorageId storage : workload.storages.ids()) {
+        notes.buffers.add(noteOf(workload, workload.storages[storage], schedule.locations[storage]));
+    }
+    for (const WeightLoad& load : schedule.loads) {
+        notes.buffers.add({.kind = isa::BufferKind::Weights,
+                           .region = workload.fastRegion(),
+                           .bytes = load.bytes,
+                           .payloadBytes = load.bytes.size(),
+                           .shape = {1, 1, load.channels.size()},
+                           .rowBytes = load.bytes.size(),
+                           .owner = ownerOf(workload, load.node)});
+    }
+    noteOperations(schedule, notes);
+    for (const Cascade& cascade : schedule.cascades) {
+        const isa::CascadeId id = notes.cascades.add(
+            {{}, cascade.bottomUp, cascade.lastNodeFirst, cascade.bytesSaved, cascade.cyclesAdded, cascade.endReason});
+        for (int node = cascade.nodes.begin; node < cascade.nodes.end; ++node) {
+            notes.cascades[id].operations.push_back(isa::OperationId{node});
+            notes.operations[isa::OperationId{node}].cascade = id;
+        }
+    }
+    return notes;
+}
+
+} // namespace weir::emit
