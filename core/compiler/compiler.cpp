@@ -1,0 +1,175 @@
+#include "compiler/compiler.h"
+
+#include "base/invariant.h"
+#include "compiler/recent.h"
+#include "emit/emit.h"
+#include "lower/lower.h"
+#include "tflite/reader.h"
+
+#include <algorithm>
+
+namespace weir {
+namespace {
+
+lower::Request requestOf(const Settings& settings)
+{
+    lower::Request request = {settings.target.accelerator, settings.conservative, settings.ignoredOps};
+    for (const Pin& pin : settings.pins) {
+        if (pin.kind == PinKind::KeepOnCpu) {
+            request.keptOnCpu.insert(pin.op);
+        }
+    }
+    return request;
+}
+
+/// The settings less what only picks a point of the frontier.
+Settings searchSettingsOf(Settings settings)
+{
+    settings.strategy = Strategy::Performance;
+    settings.limit.reset();
+    settings.target.arenaCacheSize.reset();
+    return settings;
+}
+
+std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
+{
+    std::vector<FrontierPoint> points;
+    for (const auto& [schedule, measurement] : frontier) {
+        points.push_back({schedule.sramBytes(), measurement.cycles, schedule.arenaBytes, measurement.constantBytes,
+                          measurement.streamBytes, static_cast<int>(schedule.cascades.size())});
+    }
+    return points;
+}
+
+bool usesNpu(const isa::Program& program)
+{
+    return std::any_of(program.segments.begin(), program.segments.end(),
+                       [](const isa::Segment& segment) { return !segment.onCpu(); });
+}
+
+bool isFloatModel(const Model& model)
+{
+    const auto isFloat = [](const Tensor& tensor) { return tensor.type == DataType::Float32; };
+    const auto isQuantisedActivation = [](const Tensor& tensor) {
+        return !tensor.isConstant() && !tensor.quantisation.empty() && tensor.type != DataType::Float32;
+    };
+    return std::any_of(model.tensors.begin(), model.tensors.end(), isFloat) &&
+           std::none_of(model.tensors.begin(), model.tensors.end(), isQuantisedActivation);
+}
+
+/// What the file format and the driver cannot hold, however much memory the board has.
+Result<> checkCapacity(const isa::Program& program)
+{
+    constexpr Bytes largestTensor = std::numeric_limits<std::int32_t>::max();
+    constexpr std::size_t mostWords = (std::size_t{1} << 22) - 1;
+    if (const Bytes bytes = std::max(program.arenaBytes, program.cacheBytes); bytes > largestTensor) {
+        return fail("the model needs an arena of {}, and a .tflite can describe 2 GiB at most", formatBytes(bytes));
+    }
+    for (const isa::Segment& segment : program.segments) {
+        if (segment.words.size() > mostWords) {
+            return fail(
+                "a command stream has {} words, and the driver takes {} at most; allow more SRAM, for fewer stripes",
+                segment.words.size(), mostWords);
+        }
+    }
+    return {};
+}
+
+/// Judges the very bytes that would be exported.
+verify::Findings checkExport(const SharedBlob& file, const Task& task)
+{
+    const Result<Model> written = tflite::readModel(file);
+    if (!written) {
+        breakInvariant("the compiled file cannot be read back: " + written.error().message);
+    }
+    Result<verify::Findings> findings = verify::checkStreams(*written, task);
+    if (!findings) {
+        breakInvariant("the compiled file cannot be checked: " + findings.error().message);
+    }
+    if (!findings->violations.empty()) {
+        const verify::Violation& first = findings->violations.front();
+        breakInvariant(fmt::format("the command stream breaks the rule {} at word {} of operator {}: {}", first.rule,
+                                   first.word, first.segment, first.detail));
+    }
+    return std::move(*findings);
+}
+
+} // namespace
+
+struct Compiler::Caches {
+    weights::Cache weights;
+    Recent<lower::Request, lower::Graph> graphs{4};
+    Recent<Settings, schedule::Frontier> frontiers{12};
+
+    std::shared_ptr<const schedule::Frontier> frontierOf(const Model& model, const Settings& settings, const Task& task)
+    {
+        const Settings forSearch = searchSettingsOf(settings);
+        return frontiers.findOrMake(forSearch, task, [&] {
+            task.report("Lowering");
+            const lower::Request request = requestOf(settings);
+            auto graph = graphs.findOrMake(request, task, [&] { return lower::lowerModel(model, request, task); });
+            return schedule::searchFrontier(std::move(graph), forSearch, weights, emit::measureSchedule, task);
+        });
+    }
+};
+
+Compiler::Compiler(std::shared_ptr<const Model> model) : m_model(std::move(model)), m_caches(std::make_unique<Caches>())
+{
+}
+
+Compiler::~Compiler() = default;
+
+Result<std::vector<FrontierPoint>> Compiler::sweep(const Settings& settings, const Task& task)
+{
+    if (tflite::isCompiled(*m_model)) {
+        return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
+    }
+    return pointsOf(*m_caches->frontierOf(*m_model, settings, task));
+}
+
+Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task& task)
+{
+    Result<std::vector<FrontierPoint>> points = sweep(settings, task);
+    if (!points) {
+        return fail(points.error());
+    }
+    const std::optional<Bytes> limit = settings.effectiveLimit();
+    auto result = std::make_shared<Compilation>();
+    result->model = m_model;
+    result->settings = settings;
+    result->frontier = std::move(*points);
+    result->chosen = choosePoint(result->frontier, settings.strategy, limit);
+    result->fits = !limit || result->frontier[result->chosen].sramBytes <= *limit;
+
+    const std::shared_ptr<const schedule::Frontier> frontier = m_caches->frontierOf(*m_model, settings, task);
+    const schedule::Schedule& schedule = (*frontier)[result->chosen].schedule;
+    const lower::Graph& graph = *schedule.workload->graph;
+    result->outcomes = graph.outcomes;
+    for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {
+        result->unmetPins.push_back({failure.pin, failure.reason});
+    }
+
+    task.report("Writing commands");
+    result->program = emit::emitProgram(schedule);
+    if (const Result<> capacity = checkCapacity(result->program); !capacity) {
+        return fail(capacity.error());
+    }
+    if (!usesNpu(result->program) && isFloatModel(*m_model)) {
+        result->file = m_model->file;
+        result->warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
+                                      "Convert it with full integer quantisation.");
+    } else if (Result<Blob> file = emit::writeProgram(*m_model, graph, result->program)) {
+        result->file = share(std::move(*file));
+    } else {
+        return fail(file.error());
+    }
+
+    task.report("Checking");
+    if (usesNpu(result->program)) {
+        result->findings = checkExport(result->file, task);
+    }
+    result->analysis = analyse::analyseProgram(result->program, *m_model, settings.target);
+    return result;
+}
+
+} // namespace weir
