@@ -64,11 +64,7 @@ Result<> checkIndices(const Subgraph& graph, const std::vector<TensorId>& ids, s
 Result<> checkTensorsAndIndices(const Subgraph& graph)
 {
     for (const TensorId id : graph.tensors.ids()) {
-        const Tensor& tensor = graph.tensors[id];
-        if (const auto valid = checkShape(tensor).and_then([&] { return checkData(tensor); }).and_then([&] {
-                return checkQuantisation(tensor);
-            });
-            !valid) {
+        if (const auto valid = checkTensor(graph.tensors[id]); !valid) {
             return fail("{}: {}", describe(graph, id), valid.error().message);
         }
     }
@@ -140,6 +136,13 @@ Result<> checkShape(const Tensor& tensor)
         }
     }
     return {};
+}
+
+Result<> checkTensor(const Tensor& tensor)
+{
+    return checkShape(tensor).and_then([&] { return checkData(tensor); }).and_then([&] {
+        return checkQuantisation(tensor);
+    });
 }
 
 Result<> validate(const Model& model)

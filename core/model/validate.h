@@ -16,6 +16,9 @@ namespace weir {
 /// Fails if a size is negative or beyond the limits. Until it has passed, Tensor::bytes() may overflow.
 [[nodiscard]] Result<> checkShape(const Tensor& tensor);
 
+/// The same, and its data and quantisation.
+[[nodiscard]] Result<> checkTensor(const Tensor& tensor);
+
 /// A name from a file, fit for one line of a message: in quotes, shortened, and without control characters.
 [[nodiscard]] std::string quoteName(std::string_view name);
 

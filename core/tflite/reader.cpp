@@ -3,6 +3,7 @@
 #include "model/limits.h"
 #include "model/validate.h"
 #include "tflite/options.h"
+#include "tflite/quirks.h"
 #include "tflite/recognise.h"
 
 #include <algorithm>
@@ -35,23 +36,6 @@ Quantisation readQuantisation(const wire::QuantizationParameters* stored, const 
         result.axis = 0;
     }
     return result;
-}
-
-/// Files give a list of no elements, such as the shape of a scalar, neither data nor a producer.
-void makeEmptyListsConstant(Subgraph& graph)
-{
-    std::vector<TensorId> written = graph.inputs;
-    for (const Operator& op : graph.operators) {
-        written.insert(written.end(), op.outputs.begin(), op.outputs.end());
-    }
-    std::sort(written.begin(), written.end());
-    for (const TensorId id : graph.tensors.ids()) {
-        Tensor& tensor = graph.tensors[id];
-        const bool isEmpty = std::find(tensor.shape.begin(), tensor.shape.end(), 0) != tensor.shape.end();
-        if (isEmpty && !tensor.isVariable && !std::binary_search(written.begin(), written.end(), id)) {
-            tensor.data = share({});
-        }
-    }
 }
 
 /// Turns a verified FlatBuffer into plain values. What they mean is left to validate().
@@ -129,7 +113,7 @@ private:
         }
         graph.inputs = tensorIdsOf(stored.inputs());
         graph.outputs = tensorIdsOf(stored.outputs());
-        makeEmptyListsConstant(graph);
+        allowForQuirks(stored, graph);
         return spend(4 * (std::ssize(graph.inputs) + std::ssize(graph.outputs)));
     }
 
@@ -244,20 +228,6 @@ private:
     std::map<std::pair<const std::uint8_t*, std::size_t>, SharedBlob> m_buffers;
 };
 
-/// Other compilers leave some buffers longer than their shapes, and the runtimes go by the shape.
-void trimConstants(Subgraph& graph)
-{
-    std::map<SharedBlob, SharedBlob> trimmed;
-    for (Tensor& tensor : graph.tensors) {
-        const bool isPlain = tensor.isConstant() && !tensor.isOpaque && bitsOf(tensor.type) > 0 && checkShape(tensor);
-        if (isPlain && std::ssize(*tensor.data) > tensor.bytes()) {
-            SharedBlob& bytes = trimmed[tensor.data];
-            bytes = bytes ? bytes : share({tensor.data->begin(), tensor.data->begin() + tensor.bytes()});
-            tensor.data = bytes;
-        }
-    }
-}
-
 Result<> checkStructure(const Blob& file)
 {
     constexpr int maxDepth = 16;
@@ -282,9 +252,6 @@ Result<Model> readModel(SharedBlob file)
     }
     auto model = ModelReader(std::move(file)).read();
     if (model) {
-        if (isCompiled(*model)) {
-            trimConstants(*model);
-        }
         if (const auto valid = validate(*model); !valid) {
             return fail(valid.error());
         }

@@ -1,0 +1,57 @@
+#include "tflite/file_builder.h"
+
+#include <algorithm>
+
+namespace weir::tflite {
+
+FileBuilder::FileBuilder()
+{
+    m_buffers.push_back(wire::CreateBuffer(m_out));
+}
+
+std::uint32_t FileBuilder::addBuffer(BlobView bytes)
+{
+    if (bytes.empty()) {
+        return 0;
+    }
+    const auto [entry, isNew] = m_bufferIndices.try_emplace({bytes.data(), bytes.size()}, m_buffers.size());
+    if (isNew) {
+        m_out.ForceVectorAlignment(bytes.size(), 1, alignment);
+        m_buffers.push_back(wire::CreateBuffer(m_out, m_out.CreateVector(bytes.data(), bytes.size())));
+    }
+    return entry->second;
+}
+
+std::uint32_t FileBuilder::addCode(OpCode code, std::string_view customCode, int version)
+{
+    const auto [entry, isNew] = m_codeIndices.try_emplace({code, std::string(customCode), version}, m_codes.size());
+    if (isNew) {
+        const auto oldCode = static_cast<std::int8_t>(std::min(code, OpCode::PlaceholderForGreaterOpCodes));
+        m_codes.push_back(wire::CreateOperatorCode(m_out, oldCode, customCode.empty() ? 0 : text(customCode), version,
+                                                   static_cast<int>(code)));
+    }
+    return entry->second;
+}
+
+void FileBuilder::addMetadata(std::string_view name, BlobView bytes)
+{
+    const std::uint32_t buffer = addBuffer(bytes);
+    m_metadata.push_back(wire::CreateMetadata(m_out, text(name), buffer));
+}
+
+Blob FileBuilder::finish(const std::vector<Offset<wire::SubGraph>>& subgraphs,
+                         const std::vector<Offset<wire::SignatureDef>>& signatures, std::string_view description)
+{
+    // One statement each, since the order in which arguments are evaluated would otherwise decide the file's bytes.
+    const auto codeList = m_out.CreateVector(m_codes);
+    const auto subgraphList = m_out.CreateVector(subgraphs);
+    const auto descriptionText = text(description);
+    const auto bufferList = m_out.CreateVector(m_buffers);
+    const auto metadataList = m_out.CreateVector(m_metadata);
+    const auto signatureList = signatures.empty() ? 0 : m_out.CreateVector(signatures);
+    wire::FinishModelBuffer(m_out, wire::CreateModel(m_out, formatVersion, codeList, subgraphList, descriptionText,
+                                                     bufferList, 0, metadataList, signatureList));
+    return {m_out.GetBufferPointer(), m_out.GetBufferPointer() + m_out.GetSize()};
+}
+
+} // namespace weir::tflite

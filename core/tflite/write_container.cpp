@@ -1,0 +1,197 @@
+#include "base/invariant.h"
+#include "base/version.h"
+#include "model/limits.h"
+#include "model/operands.h"
+#include "model/validate.h"
+#include "tflite/archive.h"
+#include "tflite/container.h"
+#include "tflite/copier.h"
+#include "tflite/reader.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace weir::tflite {
+namespace {
+
+/// The FlexBuffer integer 1, without which TFLite Micro refuses the operator.
+const Blob npuCustomOptions = {1, 4, 1};
+
+constexpr std::int32_t unplanned = -1;
+
+/// Adds the place to what `work` refuses.
+template <typename Id, typename Work>
+auto naming(const Subgraph& graph, Id id, const Work& work)
+{
+    auto result = attempt(work);
+    if (!result) {
+        refuse("{}: {}", describe(graph, id), result.error().message);
+    }
+    return *result;
+}
+
+/// Tensors enter the file when something first names them.
+class ContainerWriter {
+public:
+    ContainerWriter(const Model& source, const Container& container)
+        : m_source(source), m_container(container), m_root(rootOf(*source.file)), m_main(*m_root.subgraphs()->Get(0)),
+          m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
+    {
+    }
+
+    Blob write()
+    {
+        const IndexList inputs = m_copier.renumbered(m_main.inputs(), m_renumber);
+        std::vector<Offset<wire::Operator>> operators;
+        operators.reserve(m_container.steps.size());
+        for (const ContainerStep& step : m_container.steps) {
+            operators.push_back(exists(step.cpuOperator) ? writeCpuStep(step.cpuOperator) : writeNpuStep(step));
+        }
+        const IndexList outputs = m_copier.renumbered(m_main.outputs(), m_renumber);
+        const auto signatures = m_copier.signatures(m_renumber);
+        const auto tensorList = m_file.out().CreateVector(m_tensors);
+        const auto operatorList = m_file.out().CreateVector(operators);
+        std::vector subgraphs = {wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList,
+                                                      m_copier.text(m_main.name()), m_main.debug_metadata_index())};
+        for (const Subgraph& callee : m_source.callees) {
+            subgraphs.push_back(m_copier.subgraph(*m_root.subgraphs()->Get(subgraphs.size()), callee));
+            m_plan.resize(m_plan.size() + callee.tensors.size(), unplanned);
+        }
+        m_copier.metadata();
+        m_plan.insert(m_plan.begin(), {0, std::ssize(subgraphs), std::ssize(m_plan)});
+        const Blob plan = bytesOf(m_plan, DataType::Int32);
+        m_file.addMetadata(planName, plan);
+        return m_file.finish(subgraphs, signatures, fmt::format("Compiled by Weir {}", version()));
+    }
+
+private:
+    std::int32_t append(Offset<wire::Tensor> tensor, Bytes offset)
+    {
+        m_tensors.push_back(tensor);
+        m_plan.push_back(offset);
+        return static_cast<std::int32_t>(m_tensors.size()) - 1;
+    }
+
+    std::int32_t indexFor(TensorId id)
+    {
+        if (m_indices[id] >= 0) {
+            return m_indices[id];
+        }
+        const Tensor& tensor = m_source.tensors[id];
+        const auto folded = m_container.folded.find(id);
+        const SharedBlob data = folded != m_container.folded.end() ? folded->second : tensor.data;
+        ensure(data == tensor.data || std::ssize(*data) == tensor.bytes(), "a folded tensor has the wrong size");
+        const auto planned = m_container.offsets.find(id);
+        const Bytes offset = data || planned == m_container.offsets.end() ? unplanned : planned->second;
+        ensure(offset == unplanned || (offset >= 0 && offset % alignment == 0), "a planned offset is not aligned");
+        const auto copy =
+            naming(m_source, id, [&] { return m_copier.tensor(*m_main.tensors()->Get(indexOf(id)), data); });
+        return m_indices[id] = append(copy, offset);
+    }
+
+    /// A list of bytes in the file or, without data, a window on a memory.
+    std::int32_t addByteTensor(std::string_view name, Bytes size, BlobView data, Bytes offset)
+    {
+        const std::uint32_t buffer = m_file.addBuffer(data);
+        const IndexList shape = m_file.list({static_cast<std::int32_t>(size)});
+        return append(wire::CreateTensor(m_file.out(), shape, wire::TensorType::UINT8, buffer, m_file.text(name)),
+                      offset);
+    }
+
+    /// The stream reaches each of these at its planned offset in the scratch tensor.
+    void appendActivations(std::vector<std::int32_t>& indices, const std::vector<TensorId>& ids)
+    {
+        for (const TensorId id : ids) {
+            const std::int32_t index = indexFor(id);
+            const Bytes size = m_source.tensors[id].bytes();
+            ensure(size == 0 || (m_plan[index] != unplanned && m_plan[index] + size <= m_container.arenaBytes),
+                   "an activation of the NPU does not lie in the scratch tensor");
+            indices.push_back(index);
+        }
+    }
+
+    Offset<wire::Operator> writeNpuStep(const ContainerStep& step)
+    {
+        const BlobView constants = step.constants ? BlobView(*step.constants) : BlobView();
+        std::vector inputs = {
+            addByteTensor("ethos_u_command_stream", std::ssize(step.payload), step.payload, unplanned)};
+        if (m_sharedInputs.empty()) {
+            // In the shared modes the fast scratch is empty, so that a driver with a small fast memory accepts it.
+            m_constants = constants;
+            m_sharedInputs = {addByteTensor("read_only", std::ssize(constants), constants, unplanned),
+                              addByteTensor("scratch", m_container.arenaBytes, {}, 0),
+                              addByteTensor("scratch_fast", m_container.fastBytes, {}, 0)};
+        }
+        // NXP's delegate gives every operator the constants of the first.
+        ensure(constants.size() == m_constants.size() &&
+                   (constants.data() == m_constants.data() ||
+                    std::equal(constants.begin(), constants.end(), m_constants.begin())),
+               "two NPU operators have different constants");
+        inputs.insert(inputs.end(), m_sharedInputs.begin(), m_sharedInputs.end());
+        appendActivations(inputs, step.inputs);
+        std::vector<std::int32_t> outputs;
+        appendActivations(outputs, step.outputs);
+        const std::uint32_t code = m_file.addCode(OpCode::Custom, npuOperatorCode, 1);
+        return wire::CreateOperatorDirect(m_file.out(), code, &inputs, &outputs, wire::BuiltinOptions::NONE, 0,
+                                          &npuCustomOptions);
+    }
+
+    Offset<wire::Operator> writeCpuStep(OperatorId id)
+    {
+        return naming(m_source, id, [&] {
+            return m_copier.op(*m_main.operators()->Get(indexOf(id)), m_source.operators[id], m_renumber);
+        });
+    }
+
+    const Model& m_source;
+    const Container& m_container;
+    const wire::Model& m_root;
+    const wire::SubGraph& m_main;
+    FileBuilder m_file;
+    Copier m_copier;
+    IdVector<TensorId, std::int32_t> m_indices;
+    Renumbering m_renumber = [this](std::int32_t index) { return indexFor(static_cast<TensorId>(index)); };
+    std::vector<Offset<wire::Tensor>> m_tensors;
+    std::vector<std::int64_t> m_plan;
+    std::vector<std::int32_t> m_sharedInputs; ///< Constants, scratch and fast scratch.
+    BlobView m_constants;
+};
+
+Result<> checkWrittenSizes(const Container& container)
+{
+    const Bytes arena = std::max(container.arenaBytes, container.fastBytes);
+    if (arena > limits::tensorElements) {
+        return fail("the model needs an arena of {}, and Weir's limit is {}", formatBytes(arena),
+                    formatBytes(limits::tensorElements));
+    }
+    Bytes constants = 0;
+    Bytes streams = 0;
+    for (const ContainerStep& step : container.steps) {
+        constants = step.constants ? std::ssize(*step.constants) : constants;
+        streams += std::ssize(step.payload);
+    }
+    if (constants + streams > limits::tensorElements) {
+        return fail("the NPU's constants and commands take {}, and Weir's limit is {}",
+                    formatBytes(constants + streams), formatBytes(limits::tensorElements));
+    }
+    return {};
+}
+
+} // namespace
+
+Result<Blob> writeContainer(const Model& source, const Container& container)
+{
+    ensure(source.file != nullptr, "a model must be read from a file before it is exported");
+    if (isCompiled(source)) {
+        return fail("the model is already compiled for an Ethos-U. Use the model that it was compiled from");
+    }
+    return checkWrittenSizes(container).and_then([&] {
+        return attempt([&] {
+            Blob file = ContainerWriter(source, container).write();
+            carryArchive(*source.file, file);
+            return file;
+        });
+    });
+}
+
+} // namespace weir::tflite
