@@ -1,0 +1,2 @@
+add_library(weir_test_support STATIC EXCLUDE_FROM_ALL cases.cpp profiles.cpp)
+target_link_libraries(weir_test_support PUBLIC weir_test_main weir_tflite weir_settings)

@@ -1,0 +1,235 @@
+#include "support/cases.h"
+
+#include "base/files.h"
+#include "support/runner.h"
+#include "tflite/reader.h"
+#include "tflite/writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <random>
+#include <sstream>
+
+namespace weir::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <typename T>
+T valueOrThrow(Result<T> result, const std::string& place)
+{
+    if (!result) {
+        throw std::runtime_error(place + ": " + result.error().message);
+    }
+    return std::move(*result);
+}
+
+std::vector<std::string> fieldsOf(const std::string& text, char separator)
+{
+    std::vector<std::string> fields;
+    std::istringstream stream(text);
+    for (std::string field; std::getline(stream, field, separator);) {
+        fields.push_back(field.ends_with('\r') ? field.substr(0, field.size() - 1) : field);
+    }
+    return fields;
+}
+
+bool isSelected(const std::string& name)
+{
+    const char* filter = std::getenv("WEIR_CASES");
+    const auto words = fieldsOf(filter ? filter : "", ',');
+    return words.empty() || std::any_of(words.begin(), words.end(),
+                                        [&](const auto& word) { return name.find(word) != std::string::npos; });
+}
+
+std::vector<fs::path> entriesOf(const fs::path& folder)
+{
+    std::error_code missing;
+    std::vector<fs::path> entries(fs::directory_iterator(folder, missing), {});
+    std::sort(entries.begin(), entries.end());
+    return entries;
+}
+
+fs::path rootFor(std::string_view name)
+{
+    const bool isOurs = !name.starts_with("real") && !name.starts_with("field");
+    return isOurs ? dataDirectory() : corpusDirectory().value_or(dataDirectory());
+}
+
+Values valuesAt(const fs::path& folder, std::string_view prefix, std::size_t set)
+{
+    Values values;
+    for (;;) {
+        const fs::path path = folder / fmt::format("{}{}_{}.bin", prefix, set, values.size());
+        if (!fs::exists(path)) {
+            return values;
+        }
+        values.push_back(bytesAt(path));
+    }
+}
+
+std::vector<double> numbersOf(const Blob& bytes, const Tensor& tensor)
+{
+    if (tensor.type == DataType::Float32) {
+        const std::vector<float> values = floatsOf(bytes);
+        return {values.begin(), values.end()};
+    }
+    const auto values = integersOf(bytes, tensor.type, tensor.elements());
+    return {values.begin(), values.end()};
+}
+
+std::string outputDifference(const Tensor& tensor, const Blob& actual, const Blob& expected, int tolerance)
+{
+    if (actual.size() != expected.size()) {
+        return fmt::format("{} bytes, not {}", actual.size(), expected.size());
+    }
+    const std::vector<double> got = numbersOf(actual, tensor);
+    const std::vector<double> wanted = numbersOf(expected, tensor);
+    std::vector<std::size_t> wrong;
+    double largest = 0;
+    for (std::size_t i = 0; i < got.size(); ++i) {
+        const double allowed = tensor.type == DataType::Float32 ? 1e-5 * std::max(1.0, std::abs(wanted[i])) : tolerance;
+        const bool isSame = got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]));
+        if (!isSame && !(std::abs(got[i] - wanted[i]) <= allowed)) {
+            wrong.push_back(i);
+            largest = std::max(largest, std::abs(got[i] - wanted[i]));
+        }
+    }
+    return wrong.empty() ? ""
+                         : fmt::format("{} of {} values differ, by up to {}; element {} is {}, not {}", wrong.size(),
+                                       got.size(), largest, wrong[0], got[wrong[0]], wanted[wrong[0]]);
+}
+
+} // namespace
+
+bool Case::hasModel() const
+{
+    return fs::exists(folder / "model.tflite");
+}
+
+std::shared_ptr<const Model> Case::model() const
+{
+    return modelAt(folder / "model.tflite");
+}
+
+std::vector<DataSet> Case::dataSets() const
+{
+    std::vector<DataSet> sets;
+    for (Values outputs; !(outputs = valuesAt(folder, "out", sets.size())).empty();) {
+        sets.push_back({valuesAt(folder, "in", sets.size()), outputs});
+    }
+    return sets;
+}
+
+std::map<std::string, fs::path> Case::velaFiles() const
+{
+    std::map<std::string, fs::path> files;
+    for (const fs::path& base : {folder, corpusDirectory().value_or(dataDirectory()) / name}) {
+        for (const fs::path& path : entriesOf(base / "vela")) {
+            if (path.extension() == ".tflite") {
+                files.try_emplace(path.stem().string(), path);
+            }
+        }
+    }
+    return files;
+}
+
+std::vector<Case> casesOf(std::string_view group)
+{
+    std::vector<Case> cases;
+    for (const fs::path& folder : entriesOf(rootFor(group) / group)) {
+        const std::string name = fmt::format("{}/{}", group, folder.filename().string());
+        if (fs::is_directory(folder) && isSelected(name)) {
+            cases.push_back({name, folder});
+        }
+    }
+    return cases;
+}
+
+Case caseNamed(std::string_view name)
+{
+    return {std::string(name), rootFor(name) / name};
+}
+
+Blob bytesAt(const fs::path& path)
+{
+    return valueOrThrow(readFile(path), path.string());
+}
+
+std::shared_ptr<const Model> modelAt(const fs::path& path)
+{
+    return std::make_shared<const Model>(valueOrThrow(tflite::readModel(share(bytesAt(path))), path.string()));
+}
+
+std::shared_ptr<const Model> loadBuilt(const Model& built)
+{
+    return std::make_shared<const Model>(
+        valueOrThrow(tflite::readModel(share(tflite::writeModel(built))), "a built model"));
+}
+
+std::vector<std::map<std::string, std::string>> rowsAt(const fs::path& path)
+{
+    const Blob bytes = bytesAt(path);
+    const std::vector<std::string> lines = fieldsOf({bytes.begin(), bytes.end()}, '\n');
+    const std::vector<std::string> columns = fieldsOf(lines.at(0), ',');
+    std::vector<std::map<std::string, std::string>> rows(lines.size() - 1);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        std::vector<std::string> fields = fieldsOf(lines[row + 1], ',');
+        fields.resize(columns.size());
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            rows[row][columns[column]] = fields[column];
+        }
+    }
+    return rows;
+}
+
+Values seededInputs(const Model& model, std::uint64_t seed)
+{
+    std::mt19937_64 random(seed);
+    Values inputs;
+    for (const TensorId id : model.inputs) {
+        const Tensor& tensor = model.tensors[id];
+        // Wider types keep to 16 bits, so that their sums and products do not overflow.
+        const ValueRange range = rangeOf(bitsOf(tensor.type) < 16 ? tensor.type : DataType::Int16);
+        std::vector<std::int64_t> values(tensor.elements());
+        std::vector<float> reals;
+        for (std::int64_t& value : values) {
+            value = range.lowest + static_cast<std::int64_t>(random() % (range.highest - range.lowest + 1));
+            reals.push_back(static_cast<float>(value) / 10'000);
+        }
+        inputs.push_back(tensor.type == DataType::Float32 ? bytesOf(reals) : bytesOf(values, tensor.type));
+    }
+    return inputs;
+}
+
+int toleranceOf(const Model& model)
+{
+    // An LSTM is within 1, which the layers after it may magnify: two in a row and a LOGISTIC reach 3.
+    int lstms = 0;
+    bool hasKnots = false;
+    for (const Operator& op : model.operators) {
+        const bool isCurve = op.code == OpCode::Exp || op.code == OpCode::Log || op.code == OpCode::Rsqrt;
+        hasKnots = hasKnots || (isCurve && model.tensors[op.inputs[0]].type == DataType::Int16);
+        lstms += op.code == OpCode::UnidirectionalSequenceLstm ? 1 : 0;
+    }
+    return lstms > 1 ? 3 : (lstms == 1 || hasKnots ? 1 : 0);
+}
+
+std::string differenceOf(const Model& model, const Values& actual, const Values& expected, int tolerance)
+{
+    if (actual.size() != expected.size() || actual.size() != model.outputs.size()) {
+        return fmt::format("{} outputs, not {}", actual.size(), expected.size());
+    }
+    for (std::size_t i = 0; i < actual.size(); ++i) {
+        const Tensor& tensor = model.tensors[model.outputs[i]];
+        const std::string difference =
+            actual[i] == expected[i] ? "" : outputDifference(tensor, actual[i], expected[i], tolerance);
+        if (!difference.empty()) {
+            return fmt::format("output {}: {}", i, difference);
+        }
+    }
+    return {};
+}
+
+} // namespace weir::test
