@@ -1,0 +1,94 @@
+#include "app/weirc/input.h"
+#include "app/weirc/verbs.h"
+#include "report/comparison.h"
+#include "settings/names.h"
+
+namespace weir::app {
+namespace {
+
+struct Side {
+    std::string name;
+    Input input;
+};
+using Sides = std::array<Side, 2>;
+
+/// A compiled file records its accelerator and no system; a bare model records neither. Each takes what it lacks from
+/// the other side, so that both are timed on one target.
+void borrowTarget(Input& input, const Input& other, const SettingFlags& flags)
+{
+    if (isProjectPath(input.path)) {
+        return;
+    }
+    TargetChoice& target = input.project.target;
+    const bool isOpen = !input.isCompiled && !flags.accelerator;
+    if (isOpen || target.accelerator == other.project.target.accelerator) {
+        target = isProjectPath(other.path) || other.isCompiled ? other.project.target : target;
+    }
+}
+
+Result<Sides> twoFiles(const std::string& first, const std::string& second, const SettingFlags& flags)
+{
+    Result<Input> before = openInput(first, flags);
+    Result<Input> after = before ? openInput(second, flags) : before;
+    if (!after) {
+        return fail(after.error());
+    }
+    borrowTarget(*before, *after, flags);
+    borrowTarget(*after, *before, flags);
+    const std::filesystem::path firstName = std::filesystem::path(first).filename();
+    const std::filesystem::path secondName = std::filesystem::path(second).filename();
+    const bool differ = firstName != secondName;
+    return Sides{{{differ ? firstName.string() : first, *before}, {differ ? secondName.string() : second, *after}}};
+}
+
+Result<Sides> twoStrategies(const std::string& file, const SettingFlags& flags)
+{
+    return openSource(file, flags).map([](const Input& input) {
+        const auto side = [&](Strategy strategy) {
+            Side made{nameOf(strategy), input};
+            made.input.project.strategy = strategy;
+            return made;
+        };
+        return Sides{side(Strategy::Size), side(Strategy::Performance)};
+    });
+}
+
+Result<int> printComparison(const Sides& sides, bool json)
+{
+    const Result<SharedCompilation> before = compilationOf(sides[0].input);
+    const Result<SharedCompilation> after = before ? compilationOf(sides[1].input) : before;
+    if (!after) {
+        return fail(after.error());
+    }
+    printResult(
+        (json ? report::comparisonJson : report::comparisonText)({sides[0].name, **before}, {sides[1].name, **after}));
+    return exit_status::done;
+}
+
+} // namespace
+
+int compareVerb(const Arguments& arguments)
+{
+    CommandLine line("weirc compare",
+                     "Compares two results: totals, settings, and layers by size of change. Models and projects are\n"
+                     "compiled first, and the flags apply to both. With one model, compares Size with Performance.",
+                     "Examples:\n  weirc compare model.tflite\n  weirc compare model_vela.tflite model.tflite\n"
+                     "  weirc compare before.weir after.weir --json");
+    std::string first;
+    std::string second;
+    CommonFlags common;
+    SettingFlags flags;
+    line.addArgument("A", "The baseline: a model, a compiled model or a project", first);
+    line.addArgument("B", "What to compare with it", second, false);
+    common.addTo(line);
+    addSettingFlags(line, flags);
+    if (const auto status = line.parse(arguments)) {
+        return *status;
+    }
+    return common.run([&] {
+        return (second.empty() ? twoStrategies(first, flags) : twoFiles(first, second, flags))
+            .and_then([&](const Sides& sides) { return printComparison(sides, common.json); });
+    });
+}
+
+} // namespace weir::app

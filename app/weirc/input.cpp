@@ -1,0 +1,160 @@
+#include "app/weirc/input.h"
+
+#include "base/invariant.h"
+#include "base/parallel.h"
+#include "isa/decode.h"
+#include "settings/names.h"
+#include "tflite/reader.h"
+
+#include <chrono>
+
+namespace weir::app {
+namespace {
+
+Result<> adoptAccelerator(Input& input, const SettingFlags& flags)
+{
+    const Result<isa::Program> program = isa::readProgram(*input.model);
+    if (!program) {
+        // The checker may still say what is wrong with such a file, so the verb decides what to do with it.
+        return {};
+    }
+    if (flags.accelerator && *flags.accelerator != program->accelerator) {
+        return fail("{}: it was compiled for {}, not {}", input.project.modelPath, nameOf(program->accelerator),
+                    nameOf(*flags.accelerator));
+    }
+    input.project.target.accelerator = program->accelerator;
+    return {};
+}
+
+Result<> checkPins(const Input& input, const SettingFlags& flags)
+{
+    for (const Pin& pin : flags.pins) {
+        if (!input.model->operators.has(pin.op)) {
+            return fail("--pin {}: {} has no operator #{}; 'weirc inspect' lists them", spellPin(pin), input.name(),
+                        indexOf(pin.op));
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::string Input::name() const
+{
+    return std::filesystem::path(project.modelPath).filename();
+}
+
+std::string Input::stem() const
+{
+    return std::filesystem::path(project.modelPath).stem();
+}
+
+std::vector<std::string> Input::files() const
+{
+    std::vector<std::string> all = project.target.configFiles;
+    all.insert(all.end(), {path, project.modelPath});
+    return all;
+}
+
+Result<Input> openInput(const std::string& path, const SettingFlags& flags)
+{
+    Result<LoadedProject> loaded = projectFor(path, flags);
+    if (!loaded) {
+        return fail(loaded.error());
+    }
+    printWarnings(loaded->warnings);
+    auto model = loadModel(loaded->project.modelPath);
+    if (!model) {
+        return fail("{}{}", model.error().message,
+                    isProjectPath(path) ? fmt::format(" (it is the \"model\" of {})", path) : "");
+    }
+    Input input{path, std::move(loaded->project), *model, tflite::isCompiled(**model)};
+    return (input.isCompiled ? adoptAccelerator(input, flags) : checkPins(input, flags)).map([&] { return input; });
+}
+
+Result<Input> openSource(const std::string& path, const SettingFlags& flags)
+{
+    SettingFlags forAnyAccelerator = flags;
+    forAnyAccelerator.accelerator.reset();
+    Result<Input> input = openInput(path, forAnyAccelerator);
+    if (!input) {
+        return input;
+    }
+    if (input->isCompiled) {
+        return fail(
+            "{}: it is already compiled for an Ethos-U; give the model that it came from, or use 'weirc inspect'",
+            input->project.modelPath);
+    }
+    input->project.target.accelerator = flags.accelerator.value_or(input->project.target.accelerator);
+    return input;
+}
+
+Result<Settings> settingsOf(const Input& input)
+{
+    // Two sides of a comparison may share an `.ini` file, and its warnings need saying only once.
+    static std::set<std::string> said;
+    return applyProject(input.project, *input.model).map([](const AppliedProject& applied) {
+        for (const std::string& warning : applied.warnings) {
+            if (said.insert(warning).second) {
+                printWarning(warning);
+            }
+        }
+        return applied.settings;
+    });
+}
+
+Result<SharedCompilation> compilationOf(const Input& input)
+{
+    const Result<Settings> settings = settingsOf(input);
+    if (!settings) {
+        return fail(settings.error());
+    }
+    const Task task = taskWithProgress();
+    auto compilation = input.isCompiled ? inspectCompiled(input.model, settings->target, task)
+                                        : Compiler(input.model).compile(*settings, task);
+    if (!compilation) {
+        return fail("{}: {}", input.project.modelPath, compilation.error().message);
+    }
+    return compilation;
+}
+
+Model exportedModel(const Compilation& compilation)
+{
+    Result<Model> model = tflite::readModel(compilation.file);
+    ensure(model.has_value(), "a file that Weir wrote can be read back");
+    return std::move(*model);
+}
+
+Task taskWithProgress()
+{
+    using Clock = std::chrono::steady_clock;
+    constexpr auto interval = std::chrono::milliseconds(200);
+    auto due = std::make_shared<std::atomic<Clock::time_point>>(Clock::now() + interval);
+    return Task([due, interval](std::string_view phase, double fraction) {
+        if (const auto now = Clock::now(); now >= due->load()) {
+            due->store(now + interval);
+            showProgress(fraction > 0 ? fmt::format("{}: {:.0f}%", phase, 100 * fraction) : std::string(phase));
+        }
+    });
+}
+
+void CommonFlags::addTo(CommandLine& line)
+{
+    constexpr int mostThreads = 1024;
+    line.addFlag("--json", "Print the result as JSON", json);
+    line.addOption("--threads", "N", "Use at most this many; the result is the same",
+                   assignTo(threads, numberBetween(1, mostThreads)));
+}
+
+int CommonFlags::run(const std::function<Result<int>()>& work) const
+{
+    Result<int> status;
+    if (threads > 0) {
+        withThreadLimit(threads, [&] { status = work(); });
+    } else {
+        status = work();
+    }
+    return status ? *status : refuse(status.error());
+}
+
+} // namespace weir::app

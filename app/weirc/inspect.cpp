@@ -1,0 +1,50 @@
+#include "app/weirc/sections.h"
+#include "app/weirc/verbs.h"
+#include "report/exports.h"
+#include "report/text.h"
+#include "settings/text.h"
+
+namespace weir::app {
+
+int inspectVerb(const Arguments& arguments)
+{
+    CommandLine line(
+        "weirc inspect",
+        "Describes a compiled model, from Weir or Vela, or the schedule that a model would get. Writes no file.",
+        "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
+        "  weirc inspect model.tflite --optimise Size --show cascades,peak");
+    std::string file;
+    CommonFlags common;
+    SettingFlags flags;
+    std::vector<std::string> sections;
+    bool withSteps = false;
+    line.addArgument("FILE", "A model, a compiled model or a project", file);
+    common.addTo(line);
+    line.addFlag("--steps", "With --json, list every command too", withSteps);
+    addShowFlag(line, sections);
+    addSettingFlags(line, flags);
+    if (const auto status = line.parse(arguments)) {
+        return *status;
+    }
+
+    const auto describe = [&](const Input& input, const Compilation& compilation) {
+        if (!compilation.fits) {
+            printWarning(report::doesNotFitText(compilation));
+        }
+        if (common.json) {
+            printResult(report::reportJson(compilation, input.name(), withSteps));
+        } else if (sections.empty()) {
+            printResult(printable(input.name()) + '\n' + report::inspectText(compilation));
+        } else {
+            printResult(sectionsText(sections, input, compilation));
+        }
+        return exit_status::done;
+    };
+    return common.run([&] {
+        return openInput(file, flags).and_then([&](const Input& input) {
+            return compilationOf(input).map([&](const SharedCompilation& result) { return describe(input, *result); });
+        });
+    });
+}
+
+} // namespace weir::app

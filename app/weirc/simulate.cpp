@@ -1,0 +1,190 @@
+#include "app/weirc/input.h"
+#include "app/weirc/output_files.h"
+#include "app/weirc/verbs.h"
+#include "app/weirc/verdict.h"
+#include "report/text.h"
+
+#include <limits>
+
+namespace weir::app {
+namespace {
+
+struct DataFlags {
+    std::vector<std::string> files;
+    int seed = 1;
+
+    void addTo(CommandLine& line, const std::string& inputHelp)
+    {
+        line.addOption("-i,--input", "FILE", inputHelp, app::addTo(files, nonEmptyText));
+        line.addOption("--seed", "N", "For the random data that is used without --input (default: 1)",
+                       assignTo(seed, numberBetween(0, std::numeric_limits<int>::max())));
+    }
+
+    /// Each set takes one file for each of the model's inputs.
+    [[nodiscard]] Result<std::vector<verify::InputSet>> sets(const Model& model) const
+    {
+        const std::size_t each = std::max<std::size_t>(model.inputs.size(), 1);
+        std::vector<verify::InputSet> all;
+        for (std::size_t first = 0; first < files.size(); first += each) {
+            const auto some = std::span(files).subspan(first, std::min(each, files.size() - first));
+            Result<verify::InputSet> set = verify::readInputs(model, {some.begin(), some.end()});
+            if (!set) {
+                return fail(set.error());
+            }
+            all.push_back(std::move(*set));
+        }
+        return all;
+    }
+};
+
+Result<SharedCompilation> compiledToSimulate(const Input& input)
+{
+    Result<SharedCompilation> compilation = compilationOf(input);
+    if (compilation && !(*compilation)->fits) {
+        printWarning(report::doesNotFitText(**compilation));
+    }
+    return compilation;
+}
+
+Result<verify::Verification> verifyInput(const Input& input, const std::string& sourceFile, verify::Request request)
+{
+    const auto named = [&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; };
+    if (!sourceFile.empty()) {
+        const Result<Input> source = openSource(sourceFile, {});
+        if (!source) {
+            return fail(source.error());
+        }
+        request.source = source->model;
+    }
+    if (input.isCompiled) {
+        return verify::verifyModel(*input.model, request, taskWithProgress()).map_error(named);
+    }
+    if (request.source) {
+        return fail("{}: it has no commands for an Ethos-U, so it is not the compiled file; leave out --model to "
+                    "compile and verify it",
+                    input.path);
+    }
+    return compiledToSimulate(input).and_then([&](const SharedCompilation& compilation) {
+        request.source = input.model;
+        request.program = &compilation->program;
+        return verify::verifyModel(exportedModel(*compilation), request, taskWithProgress()).map_error(named);
+    });
+}
+
+struct RunCommand {
+    std::string file;
+    CommonFlags common;
+    DataFlags data;
+    std::string folder;
+    std::string format = "npy";
+
+    [[nodiscard]] Result<int> run(const Input& input) const
+    {
+        if (input.isCompiled || !isProjectPath(input.path)) {
+            return run(input, *input.model);
+        }
+        return compiledToSimulate(input).and_then(
+            [&](const auto& result) { return run(input, exportedModel(*result)); });
+    }
+
+    [[nodiscard]] Result<int> run(const Input& input, const Model& model) const
+    {
+        const auto inputs =
+            data.files.empty() ? verify::randomInputs(model, data.seed) : verify::readInputs(model, data.files);
+        if (!inputs) {
+            return fail(inputs.error());
+        }
+        const Result<verify::RunResult> result = verify::run(model, *inputs, taskWithProgress());
+        if (!result) {
+            return fail("{}: {}", input.path, result.error().message);
+        }
+        if (!result->findings.violations.empty()) {
+            printResult(common.json ? outputsJson(model, {.findings = result->findings}, input.name()) : "");
+            return fail("{}: it does not run soundly. {}", input.path, violationsText(result->findings));
+        }
+        const OutputFiles files = filesFor(input, model, result->outputs);
+        std::vector<std::string> sources = input.files();
+        sources.insert(sources.end(), data.files.begin(), data.files.end());
+        return files.write(sources).map([&] {
+            printResult(common.json ? outputsJson(model, *result, input.name())
+                                    : outputsText(model, *result) + files.listing());
+            return exit_status::done;
+        });
+    }
+
+    [[nodiscard]] OutputFiles filesFor(const Input& input, const Model& model, const std::vector<Blob>& outputs) const
+    {
+        OutputFiles files;
+        for (std::size_t i = 0; i < outputs.size() && !folder.empty(); ++i) {
+            files.add(std::filesystem::path(folder) / fmt::format("{}_output{}.{}", input.stem(), i, format),
+                      share(format == "npy" ? verify::npyOf(model.tensors[model.outputs[i]], outputs[i]) : outputs[i]));
+        }
+        return files;
+    }
+};
+
+} // namespace
+
+int runVerb(const Arguments& arguments)
+{
+    CommandLine line("weirc run",
+                     "Runs one inference: of a compiled model or a project on the NPU simulator, and of any other\n"
+                     "model on the reference kernels.",
+                     "Example:\n  weirc run model_vela.tflite --input image.npy --output-dir results");
+    RunCommand command;
+    line.addArgument("FILE", "A model, a compiled model or a project", command.file);
+    command.common.addTo(line);
+    command.data.addTo(line, "A .npy or raw .bin file; give one for each input, in order");
+    line.addOption("--output-dir", "FOLDER", "Write each output there, as <model>_output<index>.npy", command.folder);
+    line.addOption("--output-format", "FORMAT", "npy (default), or bin for raw bytes",
+                   assignTo(command.format, oneOf("format", {"npy", "bin"})));
+    if (const auto status = line.parse(arguments)) {
+        return *status;
+    }
+    return command.common.run(
+        [&] { return openInput(command.file, {}).and_then([&](const Input& input) { return command.run(input); }); });
+}
+
+int verifyVerb(const Arguments& arguments)
+{
+    constexpr int mostRuns = 10'000;
+    CommandLine line(
+        "weirc verify",
+        "Checks a compiled model, from Weir or Vela, against the hardware's rules, and simulates it beside\n"
+        "its source. A model or project is compiled first. Exits with 1 if it is illegal or wrong.",
+        "Examples:\n  weirc verify output/model_vela.tflite --model model.tflite\n"
+        "  weirc verify project.weir --input image.npy");
+    std::string file;
+    std::string sourceFile;
+    CommonFlags common;
+    DataFlags data;
+    SettingFlags flags;
+    verify::Request request;
+    line.addArgument("FILE", "A compiled model, a model or a project", file);
+    common.addTo(line);
+    line.addOption("--model", "SOURCE", "What FILE was compiled from; without it, nothing is compared", sourceFile);
+    data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");
+    line.addOption("--runs", "N", "How many sets of random data to try (default: 3)",
+                   assignTo(request.randomRuns, numberBetween(1, mostRuns)));
+    addSettingFlags(line, flags);
+    if (const auto status = line.parse(arguments)) {
+        return *status;
+    }
+
+    const auto judge = [&](const Input& input) {
+        return data.sets(*input.model)
+            .and_then([&](std::vector<verify::InputSet> sets) {
+                request.inputSets = std::move(sets);
+                request.seed = data.seed;
+                return verifyInput(input, sourceFile, request);
+            })
+            .map([&](const verify::Verification& verification) {
+                printResult(common.json ? verificationJson(verification, input.name())
+                                        : verificationText(verification));
+                return verification.passed() ? exit_status::done : exit_status::badInput;
+            });
+    };
+    return common.run([&] { return openInput(file, flags).and_then(judge); });
+}
+
+} // namespace weir::app
