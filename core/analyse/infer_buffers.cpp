@@ -185,25 +185,37 @@ private:
     IdVector<BufferId, Writers> m_writers;
 };
 
-/// What the cascade's largest operation would need with whole tensors, less what all of its buffers take.
+/// What a cascade's tensors would need whole, one operation after another, less what their buffers take.
 void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
 {
     IdVector<OperationId, std::vector<BufferId>> operands(notes.operations.size());
+    IdVector<BufferId, Range> users(notes.buffers.size());
     for (const Step& step : steps) {
         if (doesWork(step)) {
             for (const isa::Access& access : {step.note.input, step.note.secondInput, step.note.output}) {
                 addOnce(operands[step.note.operation], access.buffer);
+                if (exists(access.buffer)) {
+                    const int operation = indexOf(step.note.operation);
+                    users[access.buffer] = users[access.buffer].hull({operation, operation + 1});
+                }
             }
         }
     }
     for (isa::CascadeNote& cascade : notes.cascades) {
-        Bytes whole = 0;
+        std::vector<BufferId> buffers;
         AddressMap<bool> taken;
         for (const OperationId operation : cascade.operations) {
-            Bytes needed = 0;
             for (const BufferId id : operands[operation]) {
-                needed += notes.buffers[id].rowBytes * notes.buffers[id].shape.height;
+                addOnce(buffers, id);
                 taken.assign(notes.buffers[id].bytes, true);
+            }
+        }
+        Bytes whole = 0;
+        for (const OperationId operation : cascade.operations) {
+            Bytes needed = 0;
+            for (const BufferId id : buffers) {
+                const isa::BufferNote& buffer = notes.buffers[id];
+                needed += users[id].contains(indexOf(operation)) ? buffer.rowBytes * buffer.shape.height : 0;
             }
             whole = std::max(whole, needed);
         }

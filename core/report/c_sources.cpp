@@ -15,19 +15,6 @@ bool isLetterOrDigit(char c)
     return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
 }
 
-/// Lower case, and never one of the names that C reserves, which begin with an underscore or hold two.
-std::string identifierOf(std::string_view name)
-{
-    std::string identifier;
-    for (const char c : lowerCased(name)) {
-        if (isLetterOrDigit(c) || (!identifier.empty() && identifier.back() != '_')) {
-            identifier += isLetterOrDigit(c) ? c : '_';
-        }
-    }
-    identifier.erase(identifier.find_last_not_of('_') + 1);
-    return identifier.empty() ? "network" : identifier.front() <= '9' ? "network_" + identifier : identifier;
-}
-
 /// Text from a model goes only into literals, never into comments. '?' could start a trigraph.
 std::string stringLiteral(std::string_view text)
 {
@@ -199,6 +186,18 @@ const uint8_t {0}_model[{1}_MODEL_BYTES] {1}_MODEL_ATTRIBUTE = {{{2}
 
 } // namespace
 
+std::string cPrefixOf(std::string_view name)
+{
+    std::string identifier;
+    for (const char c : lowerCased(name)) {
+        if (isLetterOrDigit(c) || (!identifier.empty() && identifier.back() != '_')) {
+            identifier += isLetterOrDigit(c) ? c : '_';
+        }
+    }
+    identifier.erase(identifier.find_last_not_of('_') + 1);
+    return identifier.empty() ? "network" : identifier.front() <= '9' ? "network_" + identifier : identifier;
+}
+
 Bytes defaultRuntimeBytes(const Compilation& compilation)
 {
     Bytes bytes = 4096 + 128 * std::ssize(compilation.program.offsets);
@@ -212,7 +211,7 @@ Bytes defaultRuntimeBytes(const Compilation& compilation)
 
 CSources cSources(const Compilation& compilation, const SourceOptions& options)
 {
-    const std::string name = identifierOf(options.name);
+    const std::string name = cPrefixOf(options.name);
     std::string prefix = name;
     std::transform(prefix.begin(), prefix.end(), prefix.begin(),
                    [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });

@@ -30,6 +30,9 @@ struct CSources {
     std::string source;
 };
 
+/// Any text as an identifier in lower case, and never one that C reserves.
+[[nodiscard]] std::string cPrefixOf(std::string_view name);
+
 /// A generous guess, from the numbers of tensors and CPU operators in the compiled file.
 [[nodiscard]] Bytes defaultRuntimeBytes(const Compilation& compilation);
 

@@ -1,0 +1,52 @@
+#include "report/files.h"
+
+#include "base/files.h"
+
+namespace weir::report {
+namespace {
+
+/// In the order of fileNamesOf().
+std::vector<std::string> contentsOf(Export kind, const Compilation& compilation, const ExportRequest& request)
+{
+    switch (kind) {
+    case Export::Model: return {std::string(compilation.file->begin(), compilation.file->end())};
+    case Export::Report: return {reportJson(compilation, request.modelName)};
+    case Export::Layers: return {layersCsv(compilation)};
+    case Export::Trace: return {traceJson(compilation)};
+    case Export::Sources: break;
+    }
+    CSources sources = cSources(compilation, {request.stem, request.runtimeBytes});
+    return {std::move(sources.header), std::move(sources.source)};
+}
+
+} // namespace
+
+std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
+{
+    switch (kind) {
+    case Export::Model: return {stem + "_vela.tflite"};
+    case Export::Report: return {stem + "_report.json"};
+    case Export::Layers: return {stem + "_layers.csv"};
+    case Export::Trace: return {stem + "_trace.json"};
+    case Export::Sources: break;
+    }
+    return {cPrefixOf(stem) + "_model.h", cPrefixOf(stem) + "_model.c"};
+}
+
+Result<std::vector<std::filesystem::path>> writeExports(const Compilation& compilation, const ExportRequest& request,
+                                                        const std::filesystem::path& folder)
+{
+    std::vector<std::filesystem::path> written;
+    for (const Export kind : request.kinds) {
+        const std::vector<std::string> names = fileNamesOf(kind, request.stem);
+        const std::vector<std::string> contents = contentsOf(kind, compilation, request);
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            if (const Result<> saved = writeFile(written.emplace_back(folder / names[i]), contents[i]); !saved) {
+                return fail(saved.error());
+            }
+        }
+    }
+    return written;
+}
+
+} // namespace weir::report

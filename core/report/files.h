@@ -1,0 +1,28 @@
+#pragma once
+
+#include "report/exports.h"
+
+#include <filesystem>
+
+/// Which files an export makes and what they are called, for both programs.
+namespace weir::report {
+
+enum class Export { Model, Sources, Report, Layers, Trace };
+inline constexpr std::array allExports = {Export::Model, Export::Sources, Export::Report, Export::Layers,
+                                          Export::Trace};
+
+struct ExportRequest {
+    std::string modelName; ///< The source's file name, for the report.
+    std::string stem;      ///< What the files' names begin with.
+    std::set<Export> kinds;
+    std::optional<Bytes> runtimeBytes; ///< As in SourceOptions.
+};
+
+/// "<stem>_vela.tflite"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json".
+[[nodiscard]] std::vector<std::string> fileNamesOf(Export kind, const std::string& stem);
+
+/// Writes each file whole or not at all, and stops at the first that fails. Returns their paths.
+[[nodiscard]] Result<std::vector<std::filesystem::path>>
+writeExports(const Compilation& compilation, const ExportRequest& request, const std::filesystem::path& folder);
+
+} // namespace weir::report
