@@ -1,0 +1,132 @@
+#include "lower/conditions.h"
+
+#include "model/validate.h"
+
+#include <algorithm>
+
+namespace weir::lower {
+namespace {
+
+/// "int8, uint8 or int16"
+std::string listOf(const Types& types)
+{
+    std::string text;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+        text += (i == 0 ? "" : i + 1 < types.size() ? ", " : " or ") + nameOf(types[i]);
+    }
+    return text;
+}
+
+Finding wrongInputType(const Site& site, const Types& types, const Positions& inputs)
+{
+    const DataType first = site.input(inputs.front()).type;
+    for (const std::size_t position : inputs) {
+        if (site.input(position).type != first) {
+            return fmt::format("Its inputs are {} and {}.", nameOf(first), nameOf(site.input(position).type));
+        }
+    }
+    return findingIf(std::ranges::find(types, first) == types.end(), "Its input is {}.", nameOf(first));
+}
+
+Finding wrongScales(const Tensor& tensor)
+{
+    if (tensor.type == DataType::Int32 || tensor.type == DataType::Bool) {
+        return std::nullopt;
+    }
+    if (tensor.quantisation.scales.size() != 1) {
+        return fmt::format("The operand {} has {} scales.", quoteName(tensor.name), tensor.quantisation.scales.size());
+    }
+    return findingIf(tensor.type == DataType::Int16 && tensor.zeroPoint() != 0, "The operand {} has the zero point {}.",
+                     quoteName(tensor.name), tensor.zeroPoint());
+}
+
+} // namespace
+
+bool hasSideEffects(const Operator& op)
+{
+    using enum OpCode;
+    static const std::set<OpCode> codes{Custom,         Call,          Delegate,           If,
+                                        While,          CallOnce,      VarHandle,          ReadVariable,
+                                        AssignVariable, Hashtable,     HashtableFind,      HashtableImport,
+                                        HashtableSize,  RandomUniform, Multinomial,        RandomStandardNormal,
+                                        StablehloWhile, StablehloCase, StablehloComposite, StablehloCustomCall};
+    return op.outputs.empty() || op.code > StablehloCase || codes.contains(op.code);
+}
+
+bool isIndispensable(const Subgraph& graph, const Operator& op)
+{
+    const auto isVariable = [&](TensorId id) { return exists(id) && graph.tensors[id].isVariable; };
+    return hasSideEffects(op) || std::ranges::any_of(op.inputs, isVariable) ||
+           std::ranges::any_of(op.outputs, isVariable);
+}
+
+Condition sharedType(const Types& types, const Positions& inputs)
+{
+    return {fmt::format("{} and output must {} be {}.", inputs.size() > 1 ? "Inputs" : "Input",
+                        inputs.size() > 1 ? "all" : "both", listOf(types)),
+            "Quantise the operator to one of these types.", [=](const Site& site) {
+                const DataType input = site.input(inputs.front()).type;
+                const Finding finding = wrongInputType(site, types, inputs);
+                return finding ? finding
+                               : findingIf(site.output().type != input, "It turns {} into {}.", nameOf(input),
+                                           nameOf(site.output().type));
+            }};
+}
+
+Condition inputType(const Types& types, const Positions& inputs)
+{
+    return {fmt::format("{} be {}.", inputs.size() > 1 ? "Inputs must both" : "The input must", listOf(types)),
+            "Quantise the operator to one of these types.",
+            [=](const Site& site) { return wrongInputType(site, types, inputs); }};
+}
+
+Condition singleScales(const Positions& inputs)
+{
+    return {"Each feature map must have one scale, and a zero point of 0 if it is int16.",
+            "Quantise feature maps per tensor, and symmetrically if they are int16.", [=](const Site& site) {
+                for (const std::size_t position : inputs) {
+                    if (Finding finding = wrongScales(site.input(position))) {
+                        return finding;
+                    }
+                }
+                return wrongScales(site.output());
+            }};
+}
+
+Condition constantInputs(const std::string& what, const Positions& inputs)
+{
+    return {what + " must be constant.", "Export the model with fixed shapes and frozen parameters.",
+            [=](const Site& site) -> Finding {
+                for (const std::size_t position : inputs) {
+                    if (site.has(position) && !site.input(position).isConstant()) {
+                        return fmt::format("Input {}, {}, is known only at run time.", position,
+                                           quoteName(site.input(position).name));
+                    }
+                }
+                return std::nullopt;
+            }};
+}
+
+Condition clampingActivation()
+{
+    return {"A fused activation must be a ReLU, and an int32 result can have none.",
+            "Make the activation an operator of its own.", [](const Site& site) {
+                const FusedActivation activation = site.op.options.activation;
+                if (activation > FusedActivation::Relu6) {
+                    return Finding(activation == FusedActivation::Tanh ? "It is TANH." : "It is SIGN_BIT.");
+                }
+                return findingIf(activation != FusedActivation::None && site.output().type == DataType::Int32,
+                                 "Its int32 result has one.");
+            }};
+}
+
+Condition moderateFactor(const std::function<double(const Site&)>& factorOf)
+{
+    return {"It must not rescale by 16,384 or more.", "Calibrate the quantisation again: the output's range is tiny.",
+            [=](const Site& site) {
+                const double factor = factorOf(site);
+                return findingIf(!(std::abs(factor) < 16384), "Its factor is {:g}.", factor);
+            }};
+}
+
+} // namespace weir::lower

@@ -1,0 +1,67 @@
+#include "lower/conditions.h"
+#include "lower/formula.h"
+#include "lower/operators/families.h"
+#include "lower/scales.h"
+
+namespace weir::lower {
+namespace {
+
+using isa::KernelKind;
+
+/// The reference compares in units of 1/256.
+Array comparable(Builder& builder, const Site& site, std::size_t position)
+{
+    const Array wide = widened(builder, builder.arrayOf(site.op.input(position)), 256);
+    Array result = builder.allocate(wide.shape, plainInt32, memoryOrderOf(wide));
+    scaleInto(builder, wide, scaleOf(site.input(position).scale()), isa::Rounding::Double, result);
+    return result;
+}
+
+void lowerComparison(Builder& builder, const Site& site)
+{
+    const Array left = comparable(builder, site, 0);
+    const Array difference = apply(builder, Formula(KernelKind::Sub), left, comparable(builder, site, 1));
+    // Saturation keeps the sign, which a table then turns into the answer.
+    const Array sign = builder.allocate(difference.shape, {}, memoryOrderOf(difference));
+    scaleInto(builder, difference, {}, isa::Rounding::Double, sign);
+    const OpCode code = site.op.code;
+    const bool ifBelow = code == OpCode::Less || code == OpCode::LessEqual || code == OpCode::NotEqual;
+    const bool ifAbove = code == OpCode::Greater || code == OpCode::GreaterEqual || code == OpCode::NotEqual;
+    auto map = std::make_shared<ByteMap>();
+    std::fill_n(map->begin(), 128, ifAbove);
+    std::fill_n(map->begin() + 128, 128, ifBelow);
+    map->front() = code == OpCode::Equal || code == OpCode::LessEqual || code == OpCode::GreaterEqual;
+    const Array output = builder.produce(site.op.outputs[0], memoryOrderOf(sign));
+    builder.move(sign, output).map = map;
+}
+
+void lowerConnective(Builder& builder, const Site& site)
+{
+    const Array left = builder.arrayOf(site.op.input(0));
+    const Array right = builder.arrayOf(site.op.input(1));
+    const Formula formula(site.op.code == OpCode::LogicalOr ? KernelKind::Max : KernelKind::Min);
+    builder.define(site.op.outputs[0], apply(builder, formula, left, right, left.format));
+}
+
+} // namespace
+
+std::vector<Rule> logicRules()
+{
+    using enum OpCode;
+    return {
+        {{Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual},
+         "A subtraction in 32 bits, and a table of its sign.",
+         {inputType({DataType::Int8, DataType::UInt8}, {0, 1}), singleScales({0, 1}),
+          moderateFactor(
+              [](const Site& site) { return 2.0 * std::max(site.input(0).scale(), site.input(1).scale()); })},
+         lowerComparison,
+         true},
+        {{LogicalAnd, LogicalOr},
+         "A minimum or maximum of bytes.",
+         {sharedType({DataType::Bool}, {0, 1})},
+         lowerConnective,
+         true},
+    };
+}
+
+} // namespace weir::lower

@@ -1,0 +1,237 @@
+#include "lower/formula.h"
+#include "lower/hardware.h"
+#include "lower/operators/families.h"
+#include "lower/operators/weighted.h"
+#include "lower/scales.h"
+#include "model/shapes.h"
+
+#include <algorithm>
+#include <cmath>
+
+// The steps are those of docs/hardware/lowering.md, section 8.2.
+namespace weir::lower {
+namespace {
+
+using isa::KernelKind;
+
+enum Gate : std::uint8_t { InputGate, ForgetGate, CellGate, OutputGate };
+
+constexpr std::size_t inputWeights = lstm::firstWeights;
+constexpr std::size_t recurrentWeights = lstm::firstRecurrentWeights;
+constexpr std::size_t gateBiases = lstm::firstBias;
+constexpr std::size_t hiddenState = lstm::hiddenState;
+constexpr std::size_t cellState = lstm::cellState;
+
+constexpr float gateUnit = 1.0F / 4096;
+
+/// The kernel that takes the input, or the hidden state, to the sums of some gates.
+Compute gateKernel(const Site& site, const std::vector<Gate>& gates, bool isRecurrent)
+{
+    const Tensor& data = site.input(isRecurrent ? hiddenState : 0);
+    Compute kernel = Formula(KernelKind::Convolution).kernel(formatOf(data), plainInt16);
+    weights::Filter filter{.outputs = 0};
+    for (const Gate gate : gates) {
+        const Tensor& weights = site.input((isRecurrent ? recurrentWeights : inputWeights) + gate);
+        filter.outputs += weights.shape[0];
+        filter.inputs = weights.shape[1];
+        std::ranges::copy(centredValuesOf(weights), std::back_inserter(filter.values));
+        const isa::Scale scale = scaleOf(mixedFactor(data.scale(), weights.scale(), gateUnit));
+        for (const std::int64_t bias : integersOf(site.input(gateBiases + gate))) {
+            kernel.records.push_back({isRecurrent ? 0 : bias, scale});
+        }
+    }
+    kernel.filter = shareFilter(std::move(filter));
+    return kernel;
+}
+
+/// Makes the gates of each time step when they are first needed.
+class Gates {
+public:
+    Gates(Builder& builder, const Site& site) : m_builder(builder), m_units(site.input(inputWeights).shape[0])
+    {
+        // Small gates share kernels, since commands would take longer than the work. Large ones would take more SRAM.
+        using Sets = std::vector<std::vector<Gate>>;
+        for (const auto& gates : m_units < 64 ? Sets{{InputGate, ForgetGate, OutputGate}, {CellGate}}
+                                              : Sets{{InputGate}, {ForgetGate}, {OutputGate}, {CellGate}}) {
+            m_groups.push_back({gates, gateKernel(site, gates, false), gateKernel(site, gates, true)});
+        }
+    }
+
+    void startStep(Array input, Array hidden)
+    {
+        m_input = std::move(input);
+        m_hidden = std::move(hidden);
+        m_made = {};
+    }
+
+    Array operator[](Gate gate)
+    {
+        if (!m_made[gate]) {
+            make(*std::ranges::find_if(m_groups, [&](const Group& g) { return std::ranges::count(g.gates, gate); }));
+        }
+        return *m_made[gate];
+    }
+
+private:
+    struct Group {
+        std::vector<Gate> gates;
+        Compute fromInput;
+        Compute fromHidden;
+    };
+
+    Array product(const Compute& kernel, const Array& data)
+    {
+        Array sums = m_builder.allocate({data.shape[0], kernel.filter->outputs}, plainInt16);
+        applyPerPixel(m_builder, kernel, data, sums);
+        return sums;
+    }
+
+    void make(const Group& group)
+    {
+        // The reference saturates the sum before the sigmoid; this clamp after it has the same effect.
+        const Formula sum(KernelKind::Add, {3, 0});
+        const Formula formula = group.gates[0] == CellGate
+                                    ? sum.through(isa::ActivationFunction::Tanh)
+                                    : sum.through(isa::ActivationFunction::Sigmoid).clampedTo({11, 32757});
+        const Array fromInput = product(group.fromInput, m_input);
+        const Array all = apply(m_builder, formula, fromInput, product(group.fromHidden, m_hidden), plainInt16);
+        for (int i = 0; i < std::ssize(group.gates); ++i) {
+            m_made[group.gates[i]] = sliced(all, 1, {i * m_units, m_units});
+        }
+    }
+
+    Builder& m_builder;
+    int m_units;
+    std::vector<Group> m_groups;
+    Array m_input;
+    Array m_hidden;
+    std::array<std::optional<Array>, 4> m_made;
+};
+
+Formula cellSum(const Site& site)
+{
+    const Formula sum(KernelKind::Add);
+    const double clip = site.op.options.cellClip;
+    const int limit = static_cast<int>(std::clamp(clip / site.input(cellState).scale(), 0.0, 32767.0));
+    return clip > 0 ? sum.clampedTo({-limit, limit}) : sum;
+}
+
+Formula cellTanh(const Site& site)
+{
+    const int shift = std::ilogb(site.input(cellState).scale()) + 12;
+    return rescale({3U << std::max(shift, 0), std::max(-shift, 0)}, isa::Rounding::Natural)
+        .through(isa::ActivationFunction::Tanh);
+}
+
+void lowerLstm(Builder& builder, const Site& site)
+{
+    const int time = site.op.options.timeMajor ? 0 : 1;
+    const Array input = builder.addressable(builder.arrayOf(site.op.input(0)));
+    const Array output = builder.produce(site.op.outputs[0]).as(formatOf(site.input(hiddenState)));
+    const Shape stateShape{output.shape[1 - time], output.shape[2]};
+    const auto stepOf = [&](const Array& sequence, int step) {
+        return sliced(sequence, time, {step}).reshaped({stateShape[0], sequence.shape[2]});
+    };
+    const auto times = [](double factor) { return Formula(KernelKind::Mul, scaleOf(factor)); };
+    const Array keptHidden = builder.arrayOf(site.op.input(hiddenState)).reshaped(stateShape);
+    const Array keptCell = builder.arrayOf(site.op.input(cellState)).reshaped(stateShape);
+    Gates gates(builder, site);
+    Array hidden = keptHidden;
+    Array cell = keptCell;
+    for (int step = 0; step < input.shape[time]; ++step) {
+        gates.startStep(stepOf(input, step), hidden);
+        const Array admitted = gates[InputGate];
+        const Array added =
+            apply(builder, times(0x1p-30 / site.input(cellState).scale()), admitted, gates[CellGate], plainInt16);
+        const Array retained = apply(builder, times(0x1p-15), gates[ForgetGate], cell, plainInt16);
+        cell = step + 1 < input.shape[time] ? builder.allocate(stateShape, plainInt16) : keptCell;
+        applyInto(builder, cellSum(site), retained, added, cell);
+        const Array shown = gates[OutputGate];
+        hidden = stepOf(output, step);
+        applyInto(builder, times(0x1p-30 / site.input(hiddenState).scale()),
+                  apply(builder, cellTanh(site), cell, plainInt16), shown, hidden);
+    }
+    applyInto(builder, rescale(), hidden, keptHidden);
+}
+
+Finding lstmVariant(const Site& site)
+{
+    const auto hasAny = [&](std::size_t first, std::size_t last) {
+        for (std::size_t position = first; position <= last; ++position) {
+            if (site.has(position)) {
+                return true;
+            }
+        }
+        return false;
+    };
+    const char* variant = !site.has(inputWeights)                               ? "no input gate"
+                          : hasAny(9, 11)                                       ? "peepholes"
+                          : hasAny(16, 17)                                      ? "a projection"
+                          : hasAny(20, 23)                                      ? "layer normalisation"
+                          : site.op.options.diagonalRecurrence                  ? "diagonal recurrent weights"
+                          : site.op.options.activation != FusedActivation::Tanh ? "an activation other than TANH"
+                                                                                : nullptr;
+    return variant ? Finding(fmt::format("It has {}.", variant)) : std::nullopt;
+}
+
+Finding lstmWeightFault(const Site& site)
+{
+    for (std::size_t position = inputWeights; position < recurrentWeights + 4; ++position) {
+        const Tensor& weights = site.input(position);
+        const float dataScale = site.input(position < recurrentWeights ? 0 : hiddenState).scale();
+        if (weights.type != DataType::Int8 || weights.quantisation.scales.size() != 1 || weights.zeroPoint() != 0 ||
+            !(mixedFactor(dataScale, weights.scale(), gateUnit) < 16384)) {
+            return fmt::format("Input {} is {}, with {} scales from {:g} and the zero point {}.", position,
+                               nameOf(weights.type), weights.quantisation.scales.size(), weights.scale(),
+                               weights.zeroPoint());
+        }
+    }
+    return std::nullopt;
+}
+
+Finding lstmStateFault(const Site& site)
+{
+    const Tensor& hidden = site.input(hiddenState);
+    const Tensor& cell = site.input(cellState);
+    if (!hidden.isVariable || !cell.isVariable || site.input().isVariable) {
+        return "Its states are not its only variables.";
+    }
+    if (hidden.type != DataType::Int8 || cell.type != DataType::Int16) {
+        return fmt::format("They are {} and {}.", nameOf(hidden.type), nameOf(cell.type));
+    }
+    const int exponent = cell.scale() > 0 ? std::ilogb(cell.scale()) : 0;
+    return findingIf(cell.scale() != std::ldexp(1.0F, exponent) || exponent < -30 || exponent > -1 ||
+                         hidden.scale() < 0x1p-30F,
+                     "Their scales are {:g} and {:g}.", hidden.scale(), cell.scale());
+}
+
+Finding lstmSizeFault(const Site& site)
+{
+    const int steps = site.input().shape[site.op.options.timeMajor ? 0 : 1];
+    const int widest = std::max(site.input().shape[2], site.output().shape[2]);
+    return findingIf(steps > 1024 || widest > hardware::maxSize / 2, "It has {} steps and {} features.", steps, widest);
+}
+
+} // namespace
+
+std::vector<Rule> lstmRules()
+{
+    return {{{OpCode::UnidirectionalSequenceLstm},
+             "Unrolled over time, with all steps sharing the weights. The results are TFLite Micro's; TensorFlow "
+             "Lite's own differ slightly.",
+             {sharedType({DataType::Int8}),
+              {"It must be the plain form: four gates and TANH, without peepholes, projection or layer normalisation.",
+               "Use the plain Keras LSTM layer.", lstmVariant},
+              constantInputs("Weights and biases", {1, 2, 3, 4, 5, 6, 7, 8, 12, 13, 14, 15}),
+              {"The hidden state must be an int8 variable, and the cell state an int16 variable whose scale is a power "
+               "of two below 1.",
+               "Quantise the layer with TensorFlow's converter.", lstmStateFault},
+              singleScales({0, hiddenState, cellState}),
+              {"Weights must be symmetric int8, with one moderate scale for each matrix.",
+               "Quantise the layer with TensorFlow's converter.", lstmWeightFault},
+              {"It must have at most 1,024 steps and 32,768 features.",
+               "Run shorter sequences: the state carries over between inferences.", lstmSizeFault}},
+             lowerLstm}};
+}
+
+} // namespace weir::lower

@@ -1,0 +1,100 @@
+#include "lower/conditions.h"
+#include "lower/rewrites/rewrites.h"
+
+#include <algorithm>
+#include <numeric>
+
+// Phases alternate: even ones are the CPU's and odd ones the NPU's. Putting each step in the earliest phase that its
+// inputs allow gives the fewest NPU regions.
+namespace weir::lower {
+namespace {
+
+/// What a step waits for and what waits for it: values, then tensors without one, then one entry for side effects.
+struct Links {
+    std::vector<int> reads;
+    std::vector<int> writes;
+};
+
+Links linksOf(const Draft& draft, const Subgraph& graph, const Step& step)
+{
+    Links links;
+    const auto link = [&](int entry, bool isRead, bool isWritten) {
+        if (isRead) {
+            links.reads.push_back(entry);
+        }
+        if (isWritten) {
+            links.writes.push_back(entry);
+        }
+    };
+    for (const ValueId id : readsOf(step)) {
+        link(indexOf(id), true, draft.values[id].isState);
+    }
+    for (const ValueId id : writesOf(step)) {
+        link(indexOf(id), draft.values[id].isState, true);
+    }
+    if (std::holds_alternative<CpuCall>(step.work)) {
+        const Operator& op = graph.operators[step.operators.front()];
+        for (const TensorId id : op.inputs) {
+            link(draft.values.count() + indexOf(id), exists(id), false);
+        }
+        for (const TensorId id : op.outputs) {
+            link(draft.values.count() + indexOf(id), false, true);
+        }
+        link(draft.values.count() + graph.tensors.count(), hasSideEffects(op), hasSideEffects(op));
+    }
+    return links;
+}
+
+/// Whether a CPU operator's outputs take more room than its inputs, so that it had better run late.
+bool grows(const Draft& draft, const Step& step)
+{
+    const auto bytesIn = [&](const std::vector<ValueId>& values) {
+        return std::accumulate(values.begin(), values.end(), Bytes{0},
+                               [&](Bytes sum, ValueId id) { return sum + draft.values[id].bytes; });
+    };
+    return std::holds_alternative<CpuCall>(step.work) && bytesIn(writesOf(step)) > bytesIn(readsOf(step));
+}
+
+} // namespace
+
+void orderForFewRegions(Draft& draft, const Subgraph& graph)
+{
+    const std::size_t entries = draft.values.size() + graph.tensors.size() + 1;
+    std::vector<Links> links;
+    std::vector<int> phases;
+    std::vector<int> ready(entries);
+    for (const Step& step : draft.steps) {
+        links.push_back(linksOf(draft, graph, step));
+        int phase = 0;
+        for (const int entry : links.back().reads) {
+            phase = std::max(phase, ready[entry]);
+        }
+        phases.push_back(std::holds_alternative<CpuCall>(step.work) ? roundUp(phase, 2) : phase | 1);
+        for (const int entry : links.back().writes) {
+            ready[entry] = std::max(ready[entry], phases.back());
+        }
+    }
+
+    std::vector<int> needed(entries, phases.empty() ? 0 : std::ranges::max(phases) + 1);
+    for (int i = static_cast<int>(phases.size()) - 1; i >= 0; --i) {
+        if (grows(draft, draft.steps[i])) {
+            const int first = std::ranges::min(links[i].writes, {}, [&](int entry) { return needed[entry]; });
+            phases[i] = roundDown(needed[first], 2);
+        }
+        for (const int entry : links[i].reads) {
+            needed[entry] = std::min(needed[entry], phases[i]);
+        }
+    }
+
+    std::vector<int> order(phases.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int i) { return phases[i]; });
+    std::vector<Step> steps;
+    steps.reserve(order.size());
+    for (const int i : order) {
+        steps.push_back(std::move(draft.steps[i]));
+    }
+    draft.steps = std::move(steps);
+}
+
+} // namespace weir::lower

@@ -1,0 +1,129 @@
+#include "lower/rewrites/relocation.h"
+
+#include <algorithm>
+
+namespace weir::lower {
+
+std::optional<Relocation> Relocation::of(const Move& move, Bytes sourceBytes)
+{
+    Lattice levels = move.lattice;
+    levels.push_back({move.elementBytes, {1, 1}});
+    Relocation relocation;
+    relocation.m_source = move.source;
+    relocation.m_destination = move.destination;
+    relocation.m_offset = move.destinationOffset;
+    relocation.m_levels = simplified(std::move(levels), Input);
+    Bytes inner = 1;
+    for (auto level = relocation.m_levels.rbegin(); level != relocation.m_levels.rend(); ++level) {
+        if (level->strides[Input] != inner || level->strides[Output] < 0) {
+            return std::nullopt;
+        }
+        inner *= level->size;
+    }
+    return inner == sourceBytes ? std::optional(relocation) : std::nullopt;
+}
+
+std::optional<Relocation::Placed> Relocation::place(Bytes offset, Axes axes) const
+{
+    std::vector<bool> isBackward;
+    for (Axis& axis : axes) {
+        isBackward.push_back(axis.stride < 0);
+        offset += std::min<Bytes>(axis.stride, 0) * (axis.size - 1);
+        axis.stride = std::abs(axis.stride);
+    }
+    Placed placed{m_offset, {}};
+    std::vector<std::int64_t> highest; // The highest value that each digit takes. A carry would break the strides.
+    for (const JointAxis& level : m_levels) {
+        highest.push_back(offset / level.strides[Input] % level.size);
+        placed.offset += highest.back() * level.strides[Output];
+    }
+    for (Axis axis : axes) {
+        Axes parts = axis.stride == 0 ? Axes{axis} : Axes{};
+        while (axis.size > 1 && axis.stride != 0) {
+            const auto level =
+                std::ranges::find_if(m_levels, [&](const JointAxis& l) { return l.strides[Input] <= axis.stride; });
+            const std::int64_t step = axis.stride / level->strides[Input];
+            const std::int64_t count = std::min(axis.size, ceilDiv(level->size, step));
+            std::int64_t& digit = highest[level - m_levels.begin()];
+            digit += (count - 1) * step;
+            if (axis.stride % level->strides[Input] != 0 || count < 2 || axis.size % count != 0 ||
+                digit >= level->size) {
+                return std::nullopt;
+            }
+            parts.insert(parts.begin(), {count, step * level->strides[Output]});
+            axis = {axis.size / count, axis.stride * count};
+        }
+        for (Axis& part : parts) {
+            if (isBackward[placed.axes.size()]) {
+                placed.offset += (part.size - 1) * part.stride;
+                part.stride = -part.stride;
+            }
+        }
+        placed.axes.push_back(merged(parts));
+    }
+    return placed;
+}
+
+bool Relocation::update(View& view) const
+{
+    if (view.value != m_source) {
+        return true;
+    }
+    const int bytes = isa::bytesOf(view.type);
+    const Axis run{std::int64_t{view.size.depth} * bytes, 1};
+    const auto placed = place(view.offset, {{view.size.height, view.strideY}, {view.size.width, view.strideX}, run});
+    if (!placed || placed->axes[0].size() > 1 || placed->axes[1].size() > 1 || placed->axes[2] != merged({run})) {
+        return false;
+    }
+    view.value = m_destination;
+    view.offset = placed->offset;
+    view.strideY = placed->axes[0].empty() ? 0 : placed->axes[0].front().stride;
+    view.strideX = placed->axes[1].empty() ? 0 : placed->axes[1].front().stride;
+    return true;
+}
+
+bool Relocation::update(Move& move, Role role) const
+{
+    ValueId& value = role == Input ? move.source : move.destination;
+    Bytes& offset = role == Input ? move.sourceOffset : move.destinationOffset;
+    if (value != m_source) {
+        return true;
+    }
+    Axes axes;
+    for (const JointAxis& axis : move.lattice) {
+        axes.push_back({axis.size, axis.strides[role]});
+    }
+    axes.push_back({move.elementBytes, 1});
+    const auto placed = place(offset, axes);
+    if (!placed || placed->axes.back() != merged({axes.back()})) {
+        return false;
+    }
+    Lattice lattice;
+    for (std::size_t i = 0; i < move.lattice.size(); ++i) {
+        std::int64_t inner = move.lattice[i].size;
+        for (const Axis& part : placed->axes[i]) {
+            inner /= part.size;
+            JointAxis axis{part.size,
+                           {move.lattice[i].strides[Output] * inner, move.lattice[i].strides[Input] * inner}};
+            axis.strides[role] = part.stride;
+            lattice.push_back(axis);
+        }
+    }
+    move.lattice = std::move(lattice);
+    value = m_destination;
+    offset = placed->offset;
+    return true;
+}
+
+std::optional<Step> Relocation::applyTo(Step step) const
+{
+    bool isPossible = false;
+    if (auto* kernel = std::get_if<Compute>(&step.work)) {
+        isPossible = update(kernel->input) && update(kernel->secondInput) && update(kernel->output);
+    } else if (auto* move = std::get_if<Move>(&step.work)) {
+        isPossible = update(*move, Input) && update(*move, Output);
+    }
+    return isPossible ? std::optional(std::move(step)) : std::nullopt;
+}
+
+} // namespace weir::lower

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "lower/draft.h"
+
+namespace weir::lower {
+
+/// Where a move puts each byte of its source, and what that makes of other steps that use those bytes.
+class Relocation {
+public:
+    /// Nothing unless the move takes every byte of its source exactly once.
+    [[nodiscard]] static std::optional<Relocation> of(const Move& move, Bytes sourceBytes);
+
+    /// The step with the move's destination in place of its source, if strides can say that.
+    [[nodiscard]] std::optional<Step> applyTo(Step step) const;
+
+private:
+    struct Placed {
+        Bytes offset = 0;
+        std::vector<Axes> axes; ///< What became of each given axis.
+    };
+
+    [[nodiscard]] std::optional<Placed> place(Bytes offset, Axes axes) const;
+    [[nodiscard]] bool update(View& view) const;
+    [[nodiscard]] bool update(Move& move, Role role) const;
+
+    ValueId m_source = none<ValueId>;
+    ValueId m_destination = none<ValueId>;
+    Bytes m_offset = 0;
+    Lattice m_levels; ///< The digits of an offset into the source, down to single bytes.
+};
+
+} // namespace weir::lower

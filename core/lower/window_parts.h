@@ -1,0 +1,21 @@
+#pragma once
+
+#include "lower/array.h"
+
+namespace weir::lower {
+
+/// Outputs along one axis that one kernel can make.
+struct WindowPart {
+    Run output;
+    Run input; ///< Its count is 0 if the windows lie wholly in the padding.
+    isa::WindowAxis window;
+
+    /// Its stride is beyond the hardware's, so its windows must be laid out as rows.
+    [[nodiscard]] bool isUnrolled() const;
+};
+
+/// Cuts one axis of a sliding window into parts within the hardware's strides, dilations and sizes. A wide dilation
+/// becomes interleaved phases. A wide stride becomes single outputs, or an unrolled part if `mayUnroll`.
+[[nodiscard]] std::vector<WindowPart> partsOf(isa::WindowAxis window, int inputs, int outputs, bool mayUnroll);
+
+} // namespace weir::lower
