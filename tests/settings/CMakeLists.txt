@@ -1,0 +1,1 @@
+weir_test_suite(settings LINKS weir_test_support)

@@ -1,0 +1,170 @@
+#include "base/invariant.h"
+#include "base/parallel.h"
+#include "samples.h"
+#include "support/runner.h"
+#include "verify/simulator/weight_order.h"
+#include "weights/compress.h"
+#include "weights/order.h"
+#include "weights/records.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::weights;
+
+namespace {
+
+Format anyFormat()
+{
+    return {.accelerator = allAccelerators[test::anyBetween(0, 5)],
+            .order = static_cast<Order>(test::anyBetween(0, 2)),
+            .ifmBits = 8 * test::anyBetween(1, 2),
+            .dilationY = test::anyBetween(1, 2),
+            .dilationX = test::anyBetween(1, 2),
+            .blockDepth = 16 * test::anyBetween(1, 4)};
+}
+
+SharedFilter anyFilter(Order order)
+{
+    const int largestKernel = test::anyBetween(0, 3) == 0 ? 10 : 3;
+    Filter filter{test::anyBetween(1, 100), test::anyBetween(1, largestKernel), test::anyBetween(1, largestKernel),
+                  order == Order::Depthwise ? 1 : test::anyBetween(1, 1 << test::anyBetween(2, 7))};
+    filter.values =
+        test::mixedWeights(filter.outputs * filter.height * filter.width * filter.inputs, test::anyBetween(0, 1 << 30));
+    return std::make_shared<Filter>(std::move(filter));
+}
+
+/// Decodes one core's stream as the hardware would for an operation over `channels`.
+void assertSliceDecodes(const Filter& filter, const Format& format, const Encoding& encoding, Range channels, int core)
+{
+    const AcceleratorSpec& spec = specOf(format.accelerator);
+    const std::size_t size = filter.values.size() / filter.outputs;
+    std::vector<std::int16_t> expected;
+    for (int channel = channels.begin + core; channel < channels.end; channel += spec.cores) {
+        expected.insert(expected.end(), filter.values.begin() + channel * size,
+                        filter.values.begin() + (channel + 1) * size);
+    }
+    Blob bytes = {1, 2, 3};
+    encoding.appendStream(channels, core, bytes);
+    const BlobView stream = BlobView(bytes).subspan(3);
+    RC_ASSERT(std::ssize(stream) == encoding.streamBytes(channels, core));
+    RC_ASSERT(stream.empty() == expected.empty());
+    if (!expected.empty()) {
+        const auto decoded =
+            verify::decodeWeights(stream, {static_cast<verify::WeightOrder::Traversal>(format.order),
+                                           static_cast<int>(expected.size() / size), filter.height, filter.width,
+                                           filter.inputs, format.blockDepth / spec.cores, spec.microBlock.depth,
+                                           format.ifmBits / 8, format.dilationY, format.dilationX});
+        RC_ASSERT((decoded ? std::string() : decoded.error().message) == "");
+        RC_ASSERT((*decoded == expected));
+    }
+}
+
+Blob wholeStream(const SharedFilter& filter, const Format& format)
+{
+    Blob stream;
+    Cache().encoding(filter, format)->appendStream({0, filter->outputs}, 0, stream);
+    return stream;
+}
+
+} // namespace
+
+class TestCache : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyDepthSliceDecodesToItsChannels()
+    {
+        QVERIFY(rc::check([] {
+            const Format format = anyFormat();
+            const SharedFilter filter = anyFilter(format.order);
+            const auto encoding = Cache().encoding(filter, format);
+            const int granule = encoding->granule();
+            RC_ASSERT(granule % 16 == 0);
+            const int granules = ceilDiv(filter->outputs, granule);
+            const int first = test::anyBetween(0, granules - 1);
+            const Range channels{first * granule,
+                                 std::min(test::anyBetween(first + 1, granules) * granule, filter->outputs)};
+            for (int core = 0; core < specOf(format.accelerator).cores; ++core) {
+                assertSliceDecodes(*filter, format, *encoding, channels, core);
+            }
+        }));
+    }
+
+    void granulesAreAsFineAsIsCheap()
+    {
+        Cache cache;
+        QCOMPARE(cache.encoding(test::bellFilter(256, 1, 256), {})->granule(), 16);
+        QCOMPARE(cache.encoding(test::bellFilter(256, 1, 256), {.blockDepth = 48})->granule(), 48);
+        QCOMPARE(cache.encoding(test::bellFilter(256, 3, 32), {.blockDepth = 128})->granule(), 16);
+
+        const SharedFilter narrow = test::bellFilter(512, 1, 32, 2);
+        const auto encoding = cache.encoding(narrow, {});
+        QCOMPARE_GT(encoding->granule(), 16);
+        QCOMPARE_LT(encoding->granule(), 512);
+        const BitString uncut = compress(orderWeights(*narrow, layoutOf(*narrow, {}), {0, 512}, 0), false);
+        QCOMPARE_LE(encoding->streamBytes({0, 512}, 0), streamBytesFor(uncut.size()) * 1.005 + alignment);
+        QVERIFY_THROWS_EXCEPTION(BrokenInvariant, (void)encoding->streamBytes({16, 512}, 0));
+    }
+
+    void formatsWithOneStreamShareAnEncoding()
+    {
+        Cache cache;
+        const SharedFilter filter = test::bellFilter(64, 3, 32);
+        const auto first = cache.encoding(filter, {});
+        QCOMPARE(cache.encoding(filter, {.accelerator = Accelerator::U55x64, .dilationX = 2, .blockDepth = 32}), first);
+        QCOMPARE(cache.encodingsMade(), 1);
+        for (const Format& other :
+             {Format{.accelerator = Accelerator::U55x32}, Format{.accelerator = Accelerator::U65x512},
+              Format{.order = Order::PartKernelFirst}, Format{.ifmBits = 16}, Format{.conservative = true}}) {
+            QCOMPARE_NE(cache.encoding(filter, other), first);
+        }
+    }
+
+    void aDeadFiltersEncodingIsDroppedAndNeverReused()
+    {
+        Cache cache;
+        const std::weak_ptr<const Encoding> first = cache.encoding(test::bellFilter(16, 1, 8), {});
+        for (int inputs = 1; inputs <= 8; ++inputs) {
+            const SharedFilter filter = test::bellFilter(16, 1, 32 * inputs);
+            QCOMPARE(cache.encoding(filter, {})->streamBytes({0, 16}, 0), std::ssize(wholeStream(filter, {})));
+        }
+        QVERIFY(first.expired());
+    }
+
+    void threadsChangeNothing()
+    {
+        const SharedFilter filter = test::bellFilter(64, 3, 512);
+        Blob alone;
+        withThreadLimit(1, [&] { alone = wholeStream(filter, {}); });
+        QVERIFY(wholeStream(filter, {}) == alone);
+
+        Cache cache;
+        parallelFor(8, [&](int) { (void)cache.encoding(filter, {}); });
+        QCOMPARE(cache.encodingsMade(), 1);
+    }
+
+    void aCancelledEncodingCanBeAskedForAgain()
+    {
+        Cache cache;
+        const SharedFilter filter = test::bellFilter(64, 1, 256);
+        const Task task;
+        task.cancel();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, (void)cache.encoding(filter, {}, task));
+        QCOMPARE(cache.encoding(filter, {})->streamBytes({0, 64}, 0), std::ssize(wholeStream(filter, {})));
+    }
+
+    void recordsAlternateBetweenCores()
+    {
+        const std::vector<ScaleRecord> records = {{1, {2, 3}}, {-2, {0x8000'0001, 63}}, {4, {5, 6}}};
+        Blob list;
+        appendRecordList(records, 1, 2, list);
+        QCOMPARE(list, (Blob{0xFE, 0xFF, 0xFF, 0xFF, 0xFF, 1, 0, 0, 0x80, 63, 0, 0, 0, 0, 0, 0}));
+        appendRecordList(records, 0, 2, list);
+        QCOMPARE(std::ssize(list), 16 + 32);
+        QCOMPARE((Blob{list[16], list[26]}), (Blob{1, 4}));
+    }
+};
+
+WEIR_TEST(TestCache)
+#include "test_cache.moc"
