@@ -215,9 +215,8 @@ std::vector<Blob> Interpreter::runResource(const Subgraph& graph, const Operator
         return {};
     }
     const auto value = m_resources.find(handle->second);
-    require(value != m_resources.end(), "it reads the variable {} before anything is assigned to it",
-            quoteName(handle->second));
-    return {value->second};
+    // TFLite Micro resets a variable when it loads the model, so one can be read before it is assigned.
+    return {value != m_resources.end() ? value->second : resetValueOf(graph.tensors[op.outputs.front()])};
 }
 
 Result<std::vector<Blob>> runModel(const Model& model, const std::vector<Blob>& inputs, const Task& task)
