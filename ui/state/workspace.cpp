@@ -20,11 +20,14 @@ void Workspace::fillMenu(QMenu& menu, const Subject& subject) const
     }
 }
 
-void Workspace::showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition) const
+void Workspace::showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition, QAction* extra) const
 {
     auto* menu = new QMenu(parent);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     fillMenu(*menu, subject);
+    if (extra != nullptr) {
+        menu->addAction(extra);
+    }
     if (menu->isEmpty()) {
         delete menu;
         return;

@@ -3,6 +3,7 @@
 #include "ui/state/document.h"
 #include "ui/state/selection.h"
 
+class QAction;
 class QMenu;
 
 namespace weir::ui {
@@ -22,7 +23,7 @@ public:
 
     /// Every view's context menu comes from here.
     void fillMenu(QMenu& menu, const Subject& subject) const;
-    void showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition) const;
+    void showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition, QAction* extra = nullptr) const;
 
 private:
     Document m_document;

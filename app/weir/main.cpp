@@ -1,0 +1,209 @@
+#include "app/options/setting_flags.h"
+#include "base/version.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/window/main_window.h"
+#include "ui/window/pictures.h"
+#include "ui/window/recent_files.h"
+
+#include <QApplication>
+#include <QEventLoop>
+#include <QRegularExpression>
+
+#include <clocale>
+
+using namespace weir;
+
+namespace {
+
+struct WindowOptions {
+    std::string file;
+    std::string example;
+    app::SettingFlags flags;
+    std::string screenshot;
+    std::string view;
+    bool viewOnly = false;
+    std::string selection;
+    std::string theme;
+    std::optional<QSize> size;
+};
+
+Result<QSize> parseWindowSize(const std::string& text)
+{
+    const auto match = QRegularExpression("^([1-9][0-9]{2,3})x([1-9][0-9]{2,3})$").match(ui::qString(text));
+    if (!match.hasMatch()) {
+        return fail("a size is two numbers from 100 to 9999, such as 1366x768");
+    }
+    return QSize(match.captured(1).toInt(), match.captured(2).toInt());
+}
+
+std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
+{
+    std::vector<std::string> examples;
+    for (const QString& name : ui::exampleNames()) {
+        examples.push_back(name.toStdString());
+    }
+    app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.");
+    line.addArgument("FILE", "A .tflite model, compiled or not, or a .weir project", options.file, false);
+    line.startGroup("Window");
+    line.addOption("--example", "NAME", "Open a built-in model: " + ui::exampleNames().join(", ").toStdString(),
+                   app::assignTo(options.example, app::oneOf("example", examples)));
+    line.addOption(
+        "--view", "NAME",
+        "Enlarge graph, timeline, inspector, cascade, commands, layers, tradeoff, compare or problems",
+        app::assignTo(options.view, app::oneOf("view", {"graph", "timeline", "inspector", "cascade", "commands",
+                                                        "layers", "tradeoff", "compare", "problems"})));
+    line.addOption("--select", "WHAT", "Select a layer (3) or a cascade (C1) in place of the peak", options.selection);
+    line.addOption("--theme", "NAME", "light or dark, in place of the system's",
+                   app::assignTo(options.theme, app::oneOf("theme", {"light", "dark"})));
+    line.addOption("--window-size", "WxH", "Such as 1366x768", app::assignTo(options.size, parseWindowSize));
+    line.addOption("--screenshot", "FILE", "Save the window as .png, .svg or .pdf once it has settled, and exit",
+                   app::assignTo(options.screenshot, app::nonEmptyText));
+    line.addFlag("--view-only", "Save only the view that --view names", options.viewOnly);
+    app::addSettingFlags(line, options.flags);
+    if (const std::optional<int> status = line.parse({argv + 1, argv + argc})) {
+        return status;
+    }
+    if (!options.example.empty() && !options.file.empty()) {
+        return app::refuse({"give either a file or --example, not both"}, app::exit_status::usage);
+    }
+    if (options.viewOnly && (options.view.empty() || options.screenshot.empty())) {
+        return app::refuse({"--view-only needs --view and --screenshot"}, app::exit_status::usage);
+    }
+    return std::nullopt;
+}
+
+/// Without a display Qt would abort.
+Result<> choosePlatform(const WindowOptions& options)
+{
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        return {};
+    }
+    if (!options.screenshot.empty()) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+        return fail("there is no display to open a window on; use weirc, or --screenshot FILE");
+    }
+    return {};
+}
+
+void openRequested(ui::MainWindow& window, const WindowOptions& options)
+{
+    ui::Document& document = window.workspace().document();
+    const std::string file =
+        options.example.empty() ? options.file : ui::pathFrom(ui::unpackExample(ui::qString(options.example))).string();
+    if (options.flags == app::SettingFlags{}) {
+        if (!file.empty()) {
+            window.openFile(ui::pathText(file));
+        }
+        return;
+    }
+    const Result<LoadedProject> loaded =
+        file.empty() ? LoadedProject{options.flags.over({}), {}} : app::projectFor(file, options.flags);
+    if (!loaded) {
+        document.showError(ui::qString(loaded.error().message));
+        return;
+    }
+    const auto choose = [&document, loaded = *loaded](const Model& model) {
+        return applyProject(loaded.project, model).map([&](const AppliedProject& applied) {
+            document.showWarnings(loaded.warnings);
+            document.showWarnings(applied.warnings);
+            return ui::Choices{loaded.project.target, applied.settings};
+        });
+    };
+    if (!file.empty()) {
+        document.open(loaded->project.modelPath, choose);
+    } else if (const Result<ui::Choices> choices = choose(Model{})) {
+        document.setChoices(*choices);
+    } else {
+        document.showError(ui::qString(choices.error().message));
+    }
+}
+
+void selectRequested(ui::Workspace& workspace, const QString& what)
+{
+    const analyse::Analysis& analysis = workspace.document().compilation()->analysis;
+    bool isNumber = false;
+    if (const ui::LayerId layer{QString(what).remove('#').toInt(&isNumber)}; isNumber && analysis.layers.has(layer)) {
+        workspace.selection().select(layer);
+        return;
+    }
+    for (const ui::CascadeId id : analysis.cascades.ids()) {
+        if (what.compare(ui::qString(analysis.cascades[id].name), Qt::CaseInsensitive) == 0) {
+            workspace.selection().select(id);
+            // Midway, every buffer is in use.
+            workspace.selection().stepBy(analysis.cascades[id].steps.size() / 2);
+            return;
+        }
+    }
+    workspace.document().showError("--select: this schedule has no layer or cascade '" + what + "'.");
+}
+
+/// `--view` and `--select` wait for something to show.
+void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
+{
+    auto* once = new QObject(&window);
+    ui::Workspace& workspace = window.workspace();
+    QObject::connect(&workspace.document(), &ui::Document::compilationChanged, once, [&, once] {
+        if (workspace.document().compilation()) {
+            QObject::disconnect(&workspace.document(), nullptr, once, nullptr);
+            window.revealView(ui::qString(options.view), true);
+            if (!options.selection.empty()) {
+                selectRequested(workspace, ui::qString(options.selection));
+            }
+        }
+    });
+}
+
+int saveScreenshot(ui::MainWindow& window, const WindowOptions& options)
+{
+    // One result may start further work, so the window has settled only when it stays idle.
+    for (int idle = 0; idle < 3; idle = window.isSettled() ? idle + 1 : 0) {
+        QEventLoop loop;
+        QTimer::singleShot(30, &loop, &QEventLoop::quit);
+        loop.exec();
+    }
+    QWidget* view = options.viewOnly ? window.view(ui::qString(options.view)) : nullptr;
+    if (const Result<> saved = ui::savePicture(view != nullptr ? *view : window, ui::pathText(options.screenshot));
+        !saved) {
+        return app::refuse(saved.error());
+    }
+    const QString& error = window.workspace().document().error();
+    return error.isEmpty() ? app::exit_status::done : app::refuse({error.toStdString()});
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    app::setProgramName("weir");
+    WindowOptions options;
+    if (const std::optional<int> status = parseOptions(options, argc, argv)) {
+        return *status;
+    }
+    if (const Result<> platform = choosePlatform(options); !platform) {
+        return app::refuse(platform.error());
+    }
+    int ownArguments = 1;
+    const QApplication application(ownArguments, argv);
+    std::setlocale(LC_NUMERIC, "C");
+    QApplication::setOrganizationName("weir");
+    QApplication::setApplicationName("weir");
+    QApplication::setApplicationVersion(ui::qString(version()));
+    QApplication::setDesktopFileName("weir");
+
+    ui::MainWindow window;
+    if (options.screenshot.empty()) {
+        window.restorePreferences();
+    } else {
+        window.recentFiles().stopRecording();
+    }
+    if (!options.theme.empty()) {
+        ui::Theme::instance().setMode(options.theme == "dark" ? ui::ThemeMode::Dark : ui::ThemeMode::Light);
+    }
+    window.resize(options.size.value_or(window.size()));
+    window.show();
+    arrangeWhenReady(window, options);
+    openRequested(window, options);
+    return options.screenshot.empty() ? QApplication::exec() : saveScreenshot(window, options);
+}

@@ -1,0 +1,186 @@
+#include "ui/cascade/cascade_view.h"
+
+#include "ui/cascade/diagram_widget.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/legend.h"
+#include "ui/widgets/wording.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QScrollArea>
+#include <QSlider>
+#include <QToolButton>
+
+namespace weir::ui {
+namespace {
+
+std::vector<Legend::Entry> slotLegend()
+{
+    using enum analyse::SlotState;
+    std::vector<Legend::Entry> entries;
+    for (const auto& entry :
+         {std::pair{"written", Writing}, {"read", Reading}, {"kept", Kept}, {"dead", Dead}, {"empty", Empty}}) {
+        entries.push_back({entry.first, [state = entry.second](QPainter& painter, const QRect& swatch) {
+                               paintSlot(painter, swatch, state, colours().rolling);
+                           }});
+    }
+    return entries;
+}
+
+QString whyNoCascade(const Compilation* compilation)
+{
+    if (compilation == nullptr) {
+        return "Cascades appear once the model is compiled.";
+    }
+    const bool couldHave =
+        !compilation->isInspection && compilation->chosen > 0 && compilation->frontier.front().cascades > 0;
+    return QString("This schedule has no cascades: each layer runs whole, one after another.") +
+           (couldHave ? "\nLower the SRAM limit, or choose Size, to see layers run a few rows at a time." : "");
+}
+
+} // namespace
+
+CascadeView::CascadeView(Workspace& workspace)
+    : View(workspace), m_chooser(choiceBox("Cascade", {})), m_scrubber(new QSlider(Qt::Horizontal)),
+      m_legend(new Legend), m_summary(plainLabel()), m_scroller(new QScrollArea),
+      m_diagram(new DiagramWidget(workspace))
+{
+    m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_scrubber->setAccessibleName("Step of the cascade");
+    m_scrubber->setFocusPolicy(Qt::TabFocus);
+    m_scrubber->setMinimumWidth(60);
+    m_summary->setWordWrap(true);
+    m_summary->setContentsMargins(8, 3, 8, 1);
+    m_summary->setBackgroundRole(QPalette::Base);
+    m_summary->setAutoFillBackground(true);
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_scroller->setWidget(m_diagram);
+    m_scroller->setWidgetResizable(true);
+    m_scroller->setFrameShape(QFrame::NoFrame);
+    m_scroller->setAccessibleName("Cascade diagram");
+    QComboBox* speed = choiceBox("Steps a second", {"1/s", "4/s", "15/s", "60/s"});
+    speed->setCurrentIndex(1);
+    addPlayback();
+
+    QBoxLayout* bar = layOutView(*this, m_scroller);
+    static_cast<QBoxLayout*>(layout())->insertWidget(1, m_summary);
+    bar->addWidget(m_chooser);
+    for (QAction* action : m_playback) {
+        bar->addWidget(toolButtonFor(action));
+    }
+    bar->addWidget(m_scrubber, 1);
+    bar->addWidget(speed);
+    bar->addSpacing(8);
+    bar->addWidget(m_legend);
+
+    connect(m_chooser, &QComboBox::activated, this, [this](int index) { selection().select(CascadeId{index}); });
+    connect(m_scrubber, &QSlider::valueChanged, this, [this](int step) { selection().setCursor(step + 0.5); });
+    connect(speed, &QComboBox::currentTextChanged, this,
+            [this](const QString& text) { selection().setStepsPerSecond(text.section('/', 0, 0).toDouble()); });
+}
+
+void CascadeView::addPlayback()
+{
+    QAction* back = makeAction(this, "Previous step", ",", "skip-start-fill");
+    QAction* toggle = makeAction(this, "Play or pause", "Space", "play-fill");
+    QAction* on = makeAction(this, "Next step", ".", "skip-end-fill");
+    m_playback = {back, toggle, on};
+    for (QAction* action : {back, on}) {
+        connect(action, &QAction::triggered, this, [this, steps = action == on ? 1 : -1] {
+            selection().setPlaying(false);
+            selection().stepBy(steps);
+        });
+    }
+    connect(toggle, &QAction::triggered, this, &CascadeView::play);
+    connect(&selection(), &Selection::playingChanged, toggle,
+            [toggle](bool playing) { toggle->setIcon(themedIcon(playing ? "pause-fill" : "play-fill")); });
+}
+
+void CascadeView::play()
+{
+    if (isVisible() && exists(shownCascade()) && !selection().isPlaying()) {
+        const Range steps = document().compilation()->analysis.cascades[shownCascade()].steps;
+        if (!steps.contains(selection().currentStep())) {
+            selection().setCursor(steps.begin + 0.5);
+        }
+    }
+    selection().setPlaying(!selection().isPlaying());
+}
+
+CascadeId CascadeView::shownCascade() const
+{
+    return m_diagram->diagram() ? m_diagram->diagram()->cascade() : none<CascadeId>;
+}
+
+void CascadeView::showCompilation()
+{
+    const SharedCompilation& compilation = document().compilation();
+    m_chooser->clear();
+    m_legend->setEntries(slotLegend());
+    m_diagram->setDiagram({}, whyNoCascade(compilation.get()));
+    m_shownStep = analyse::noStep;
+    const bool hasCascades = compilation && !compilation->analysis.cascades.empty();
+    m_chooser->parentWidget()->setVisible(hasCascades);
+    m_summary->setVisible(hasCascades);
+    if (hasCascades) {
+        for (const analyse::Cascade& cascade : compilation->analysis.cascades) {
+            m_chooser->addItem(qString(cascade.name) + "  " + layerSpanText(cascade));
+        }
+        showCascade(CascadeId{0});
+    }
+}
+
+void CascadeView::showCascade(CascadeId id)
+{
+    if (!exists(id) || id == shownCascade()) {
+        return;
+    }
+    const analyse::Analysis& analysis = document().compilation()->analysis;
+    const analyse::Cascade& cascade = analysis.cascades[id];
+    m_diagram->setDiagram(CascadeDiagram(document().compilation(), id), {});
+    m_chooser->setCurrentIndex(indexOf(id));
+    const QString summary = (cascadeGainText(analysis, cascade) + ' ' + qString(cascade.endReason)).trimmed();
+    m_summary->setText(summary.isEmpty() ? "Inferred from the addresses in the file." : summary);
+    const QSignalBlocker blocker(m_scrubber);
+    m_scrubber->setRange(cascade.steps.begin, cascade.steps.end - 1);
+    m_scrubber->setValue(selection().currentStep());
+}
+
+void CascadeView::showSelection()
+{
+    const Focus& selected = selection().selected();
+    showCascade(selected.cascade());
+    if (const auto* layer = selected.as<LayerId>(); layer != nullptr && exists(selected.cascade())) {
+        const analyse::Analysis& analysis = document().compilation()->analysis;
+        for (const isa::OperationId id : analysis.cascades[selected.cascade()].operations) {
+            if (const analyse::Operation& operation = analysis.operations[id];
+                operation.layer == *layer && exists(operation.output)) {
+                m_scroller->ensureVisible(m_diagram->diagram()->boxOf({operation.output, {}}).left(), 0, 160, 0);
+            }
+        }
+    }
+    m_diagram->update();
+}
+
+void CascadeView::showHover()
+{
+    m_diagram->update();
+}
+
+void CascadeView::showCursor()
+{
+    const int step = selection().currentStep();
+    if (step == analyse::noStep || std::exchange(m_shownStep, step) == step) {
+        return;
+    }
+    showCascade(document().compilation()->analysis.steps[step].cascade);
+    const QSignalBlocker blocker(m_scrubber);
+    m_scrubber->setValue(step);
+    m_diagram->update();
+}
+
+} // namespace weir::ui

@@ -1,0 +1,320 @@
+#include "ui/cascade/diagram.h"
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/painting.h"
+#include "ui/widgets/wording.h"
+
+#include <QApplication>
+#include <QPainter>
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+using analyse::SlotState;
+
+constexpr int tensorWidth = 34;
+
+/// The stripe that is running or, failing that, ran last; null before the first.
+const analyse::Stripe* latestStripe(const std::vector<analyse::Stripe>& stripes, int step)
+{
+    const auto next = std::partition_point(
+        stripes.begin(), stripes.end(), [step](const analyse::Stripe& stripe) { return stripe.steps.begin <= step; });
+    return next == stripes.begin() ? nullptr : &*std::prev(next);
+}
+
+} // namespace
+
+QColor paintSlot(QPainter& painter, const QRect& box, SlotState state, const QColor& colour)
+{
+    const Colours& c = colours();
+    const double share = std::array{0.0, 1.0, 0.4, 0.4, 0.1}[static_cast<std::size_t>(state)];
+    painter.fillRect(box, tint(colour, share));
+    if (state == SlotState::Reading) {
+        drawOutline(painter, box, false);
+    } else if (state == SlotState::Empty) {
+        painter.setPen(c.border);
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(box.adjusted(0, 0, -1, -1));
+    }
+    return state == SlotState::Writing ? labelColourOn(colour) : state == SlotState::Dead ? tint(c.text, 0.45) : c.text;
+}
+
+CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
+    : m_compilation(std::move(compilation)), m_cascade(cascade), m_line(QFontMetrics(QApplication::font()).height())
+{
+    for (const BufferId buffer : analysis().cascades[cascade].buffers) {
+        m_columnOf[buffer] = static_cast<int>(m_columns.size());
+        m_columns.push_back({buffer, {}});
+    }
+    for (const isa::OperationId operation : analysis().cascades[cascade].operations) {
+        if (const auto column = m_columnOf.find(analysis().operations[operation].output); column != m_columnOf.end()) {
+            m_columns[column->second].makers.push_back({operation, analyse::stripesOf(analysis(), operation)});
+        }
+    }
+}
+
+int CascadeDiagram::leastWidth() const
+{
+    return static_cast<int>(m_columns.size()) * m_line * 17 / 2;
+}
+
+void CascadeDiagram::setSize(QSize size)
+{
+    const int count = std::max(1, static_cast<int>(m_columns.size()));
+    m_pitch = std::min(size.width() / count, m_line * 15);
+    m_left = (size.width() - m_pitch * count) / 2;
+    int mostSlots = 0;
+    for (const Column& column : m_columns) {
+        const analyse::Buffer& buffer = analysis().buffers[column.buffer];
+        mostSlots = std::max(mostSlots, buffer.kind == isa::BufferKind::Rolling ? buffer.slots : 0);
+    }
+    const int slotsInLine = std::max(1, (m_pitch - 12) / (m_line * 3 / 2));
+    const int lines = std::clamp(ceilDiv(mostSlots, slotsInLine), 1, std::max(1, size.height() / (5 * m_line)));
+    const int bottom = size.height() - 2 * m_line - 6;
+    m_slotBand = {bottom - lines * (m_line + 3), bottom};
+    m_tensorBand = {2 * m_line + 9, std::max(2 * m_line + 20, m_slotBand.begin - 6)};
+}
+
+int CascadeDiagram::centreOf(int column) const
+{
+    return m_left + column * m_pitch + m_pitch / 2;
+}
+
+QRect CascadeDiagram::operationBox(int column) const
+{
+    return {std::max(2, centreOf(column) - m_pitch + 3), 3, m_pitch - 6, 2 * m_line + 2};
+}
+
+QRect CascadeDiagram::captionBox(int column) const
+{
+    return {centreOf(column) - m_pitch / 2 + 2, m_slotBand.end + 2, m_pitch - 4, 2 * m_line};
+}
+
+QRect CascadeDiagram::boxOf(const isa::Access& rows) const
+{
+    const int height = std::max(1, analysis().buffers[rows.buffer].shape.height);
+    const auto yOf = [&](int row) {
+        return m_tensorBand.begin + std::clamp(row, 0, height) * m_tensorBand.size() / height;
+    };
+    return {centreOf(m_columnOf.at(rows.buffer)) - tensorWidth / 2, yOf(rows.rows.begin), tensorWidth,
+            std::max(1, yOf(rows.rows.end) - yOf(rows.rows.begin))};
+}
+
+QRect CascadeDiagram::slotBox(BufferId buffer, int slot) const
+{
+    const int count = analysis().buffers[buffer].slots;
+    const int room = m_pitch - 12;
+    const int lines = std::clamp(ceilDiv(count * (m_line * 3 / 2), room), 1, m_slotBand.size() / (m_line + 3));
+    const int inLine = ceilDiv(count, lines);
+    const double width = std::min(m_line * 1.8, static_cast<double>(room) / inLine);
+    const auto xOf = [&](int place) {
+        return centreOf(m_columnOf.at(buffer)) + qRound((place - inLine / 2.0) * width);
+    };
+    const int left = xOf(slot % inLine);
+    return {left, m_slotBand.begin + slot / inLine * (m_line + 3), std::max(1, xOf(slot % inLine + 1) - left - 1),
+            m_line + 2};
+}
+
+const CascadeDiagram::Maker& CascadeDiagram::makerAt(const Column& column, int step) const
+{
+    const auto running = std::find_if(column.makers.begin(), column.makers.end(), [&](const Maker& maker) {
+        return maker.operation == analysis().steps[step].note.operation;
+    });
+    return running == column.makers.end() ? column.makers.front() : *running;
+}
+
+void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Selection& selection,
+                           const std::vector<isa::Access>& needed) const
+{
+    const int step = selection.currentStep();
+    // A flow may come from far to the left, so all are painted; they are few and cheap.
+    for (const bool isActive : {false, true}) {
+        for (const Column& column : m_columns) {
+            for (const Maker& maker : column.makers) {
+                const analyse::Stripe* stripe = latestStripe(maker.stripes, step);
+                if (!maker.stripes.empty() && isActive == (stripe != nullptr && stripe->steps.contains(step))) {
+                    paintFlow(painter, stripe != nullptr ? *stripe : maker.stripes.front(), isActive);
+                }
+            }
+        }
+    }
+    for (int column = 0; column < std::ssize(m_columns); ++column) {
+        if (centreOf(column) + m_pitch < exposed.left() || centreOf(column) - m_pitch > exposed.right()) {
+            continue;
+        }
+        const BufferId buffer = m_columns[column].buffer;
+        const std::vector<analyse::Slot> slots = analyse::slotsAt(analysis(), buffer, step);
+        paintOperation(painter, column, selection);
+        paintTensor(painter, m_columns[column], step, slots);
+        paintSlots(painter, column, slots);
+        paintCaption(painter, column);
+        if (const bool selected = selection.selected().subject() == Subject(buffer);
+            selected || selection.hovered().subject() == Subject(buffer)) {
+            drawOutline(painter, boxOf({buffer, {0, INT_MAX}}).adjusted(-2, -2, 2, 2), selected);
+        }
+    }
+    for (const isa::Access& rows : needed) {
+        paintNeeded(painter, rows);
+    }
+}
+
+void CascadeDiagram::paintFlow(QPainter& painter, const analyse::Stripe& stripe, bool isActive) const
+{
+    QColor fill = colours().featureMap;
+    fill.setAlphaF(isActive ? 0.45F : 0.12F);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(fill);
+    painter.setPen(QPen(tint(colours().featureMap, isActive ? 1 : 0.35), 1));
+    for (const isa::Access& input : stripe.inputs) {
+        if (m_columnOf.contains(input.buffer) && m_columnOf.contains(stripe.output.buffer)) {
+            const QRectF from = boxOf(input);
+            const QRectF to = boxOf(stripe.output);
+            painter.drawPolygon(QPolygonF({from.topRight(), to.topLeft(), to.bottomLeft(), from.bottomRight()}));
+        }
+    }
+    painter.restore();
+}
+
+void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selection& selection) const
+{
+    if (m_columns[column].makers.empty()) {
+        return;
+    }
+    const Maker& maker = makerAt(m_columns[column], selection.currentStep());
+    const analyse::Operation& operation = analysis().operations[maker.operation];
+    const analyse::Step& step = analysis().steps[selection.currentStep()];
+    const bool isActive = step.kind == analyse::StepKind::Kernel && step.note.operation == maker.operation;
+    const QRect box = operationBox(column);
+    const QColor fill = tint(colours().featureMap, isActive ? 1 : 0.14);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(box, 4, 4);
+    if (const bool selected = selection.selected().subject() == Subject(operation.layer);
+        selected || selection.hovered().layers().contains(operation.layer)) {
+        drawOutline(painter, box, selected, 4);
+    }
+    const QRect line(box.left() + 4, box.top() + 1, box.width() - 8, m_line);
+    const QColor ink = isActive ? labelColourOn(fill) : colours().text;
+    drawElided(painter, line.translated(0, m_line),
+               countText(operation.stripes) + " × " + countOf(operation.stripeRows, "row"),
+               isActive ? ink : colours().mutedText, Qt::AlignHCenter);
+    if (!pinsOn(*m_compilation, operation.layer).isEmpty()) {
+        themedIcon("pin-angle-fill").paint(&painter, QRect(box.right() - 14, box.bottom() - 13, 11, 11));
+    }
+    painter.setFont(boldFont());
+    drawElided(painter, line,
+               QString("#%1 ").arg(indexOf(operation.layer)) + qString(operation.type).replace("convolution", "conv"),
+               ink, Qt::AlignHCenter);
+    painter.restore();
+}
+
+void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int step,
+                                 const std::vector<analyse::Slot>& slots) const
+{
+    const analyse::Buffer& buffer = analysis().buffers[column.buffer];
+    const QColor colour = colourOf(buffer.kind);
+    const QRect whole = boxOf({column.buffer, {0, buffer.shape.height}});
+    std::vector<SlotState> states;
+    for (const analyse::RowLife& row : buffer.rows) {
+        states.push_back(!row.steps.empty() && row.steps.end <= step ? SlotState::Dead : SlotState::Empty);
+    }
+    for (const analyse::Slot& slot : slots) {
+        if (slot.row >= 0) {
+            states[slot.row] = slot.state;
+        }
+    }
+    paintSlot(painter, whole, SlotState::Empty, colour);
+    if (!column.makers.empty() && std::ssize(column.makers.front().stripes) * 4 <= whole.height()) {
+        for (const analyse::Stripe& stripe : column.makers.front().stripes) {
+            painter.fillRect(whole.left(), boxOf(stripe.output).top(), whole.width(), 1, colours().border);
+        }
+    }
+    // Live rows go last, so that they win where many rows share a pixel.
+    for (const SlotState state : {SlotState::Dead, SlotState::Kept, SlotState::Reading, SlotState::Writing}) {
+        for (auto run = std::find(states.begin(), states.end(), state); run != states.end();) {
+            const auto end = std::find_if(run, states.end(), [state](SlotState other) { return other != state; });
+            QRect box = boxOf(
+                {column.buffer, {static_cast<int>(run - states.begin()), static_cast<int>(end - states.begin())}});
+            box.setHeight(std::max(box.height(), state == SlotState::Reading ? 4 : 2));
+            paintSlot(painter, state == SlotState::Dead ? box & whole.adjusted(1, 1, -1, -1) : box, state, colour);
+            run = std::find(end, states.end(), state);
+        }
+    }
+}
+
+void CascadeDiagram::paintSlots(QPainter& painter, int column, const std::vector<analyse::Slot>& slots) const
+{
+    const BufferId id = m_columns[column].buffer;
+    const analyse::Buffer& buffer = analysis().buffers[id];
+    if (buffer.kind != isa::BufferKind::Rolling) {
+        const QRect line(captionBox(column).left(), m_slotBand.begin, captionBox(column).width(), m_line + 2);
+        drawElided(painter, line, buffer.sharesWith.empty() ? "held whole" : "whole, but shared", colours().mutedText,
+                   Qt::AlignHCenter);
+        return;
+    }
+    for (int slot = 0; slot < std::ssize(slots); ++slot) {
+        const QRect box = slotBox(id, slot);
+        painter.setPen(paintSlot(painter, box, slots[slot].state, colourOf(buffer.kind)));
+        const QString label = QString::number(slots[slot].row);
+        if (slots[slot].row >= 0 && painter.fontMetrics().horizontalAdvance(label) <= box.width()) {
+            painter.drawText(box, Qt::AlignCenter, label);
+        }
+    }
+}
+
+void CascadeDiagram::paintCaption(QPainter& painter, int column) const
+{
+    const analyse::Buffer& buffer = analysis().buffers[m_columns[column].buffer];
+    const bool rolls = buffer.kind == isa::BufferKind::Rolling;
+    QRect line = captionBox(column);
+    line.setHeight(m_line);
+    drawElided(painter, line,
+               rolls ? QString("%1 of %2 rows").arg(buffer.slots).arg(buffer.shape.height) : extentText(buffer.shape),
+               colours().text, Qt::AlignHCenter);
+    drawElided(painter, line.translated(0, m_line),
+               bytesText(buffer.bytes.size()) + (rolls ? " of " + bytesText(buffer.wholeBytes()) : QString()),
+               colours().mutedText, Qt::AlignHCenter);
+}
+
+void CascadeDiagram::paintNeeded(QPainter& painter, const isa::Access& rows) const
+{
+    if (!m_columnOf.contains(rows.buffer)) {
+        return;
+    }
+    const QRect box = boxOf(rows).adjusted(-3, 0, 3, 0);
+    drawOutline(painter, box, true);
+    drawChip(painter, {box.right() + 4, box.center().y()}, Qt::AlignLeft | Qt::AlignVCenter,
+             QRect(0, m_tensorBand.begin, INT_MAX / 2, m_tensorBand.size()), spanText(rows.rows), colours().text,
+             colours().background);
+}
+
+CascadeDiagram::Hit CascadeDiagram::hitAt(QPoint point) const
+{
+    for (int index = 0; index < std::ssize(m_columns); ++index) {
+        const Column& column = m_columns[index];
+        if (!column.makers.empty() && operationBox(index).contains(point)) {
+            const LayerId layer = analysis().operations[column.makers.front().operation].layer;
+            return {exists(layer) ? Subject(layer) : Subject(), {}};
+        }
+        if (!column.makers.empty()) {
+            for (const analyse::Stripe& stripe : column.makers.front().stripes) {
+                if (boxOf(stripe.output).contains(point)) {
+                    return {column.buffer, stripe};
+                }
+            }
+        }
+        if (boxOf({column.buffer, {0, INT_MAX}}).contains(point) ||
+            captionBox(index).adjusted(0, -m_slotBand.size(), 0, 0).contains(point)) {
+            return {column.buffer, {}};
+        }
+    }
+    return {};
+}
+
+} // namespace weir::ui

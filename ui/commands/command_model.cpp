@@ -1,0 +1,274 @@
+#include "ui/commands/command_model.h"
+
+#include "analyse/queries.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/wording.h"
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+/// Some bytes that a command reads or writes.
+struct Operand {
+    int region = 0;
+    ByteRange bytes;
+};
+
+struct Operands {
+    std::vector<Operand> sources;
+    std::vector<Operand> destinations;
+};
+
+/// One piece for each tile of rows, since those of a rolling buffer wrap round.
+void addFeatureMap(std::vector<Operand>& operands, const isa::FeatureMap& map, Extent size)
+{
+    for (const Range rows : {Range{0, std::min(map.height0, size.height)}, Range{map.height0, size.height}}) {
+        if (!rows.empty()) {
+            const Bytes last = map.addressOf(rows.end - 1, size.width - 1, size.depth - 1);
+            operands.push_back({map.region, {map.addressOf(rows.begin, 0, 0), last + isa::bytesOf(map.type)}});
+        }
+    }
+}
+
+Operands operandsOf(const isa::Command* command)
+{
+    Operands operands;
+    if (command == nullptr) {
+        return operands;
+    }
+    if (const auto* kernel = std::get_if<isa::Kernel>(&command->action)) {
+        addFeatureMap(operands.sources, kernel->ifm, kernel->ifmSize());
+        if (kernel->readsIfm2()) {
+            addFeatureMap(operands.sources, kernel->ifm2, kernel->ifm2Size());
+        }
+        for (const isa::CoreRanges& ranges : {kernel->weights, kernel->scales}) {
+            for (const ByteRange bytes : ranges.cores) {
+                if (isa::hasWeights(kernel->arithmetic.kind) && !bytes.empty()) {
+                    operands.sources.push_back({ranges.region, bytes});
+                }
+            }
+        }
+        addFeatureMap(operands.destinations, kernel->ofm, kernel->size);
+    } else if (const auto* dma = std::get_if<isa::Dma>(&command->action)) {
+        operands = {{{dma->sourceRegion, {dma->source, dma->source + dma->length}}},
+                    {{dma->destinationRegion, {dma->destination, dma->destination + dma->length}}}};
+    } else if (const auto* nop = std::get_if<isa::Nop>(&command->action)) {
+        operands = {{{nop->region, nop->bytes}}, {{nop->region, nop->bytes}}};
+    }
+    return operands;
+}
+
+QString regionName(int region)
+{
+    switch (region) {
+    case isa::constantsRegion: return "const";
+    case isa::arenaRegion: return "arena";
+    case isa::cacheRegion: return "cache";
+    case isa::shramRegion: return "SHRAM";
+    default: return QString("r%1").arg(region);
+    }
+}
+
+QString firstPlace(const std::vector<Operand>& operands)
+{
+    return operands.empty() ? QString()
+                            : regionName(operands.front().region) + ' ' + addressText(operands.front().bytes.begin);
+}
+
+QString allPlaces(const std::vector<Operand>& operands)
+{
+    QStringList lines;
+    for (const Operand& operand : operands) {
+        lines << regionName(operand.region) + ' ' + addressRangeText(operand.bytes);
+    }
+    return lines.join('\n');
+}
+
+std::vector<int> stepsPassing(const Compilation& compilation, const CommandFilter& filter)
+{
+    const analyse::Analysis& analysis = compilation.analysis;
+    bool isAddress = filter.query.startsWith("0x", Qt::CaseInsensitive);
+    const Bytes address = isAddress ? filter.query.toLongLong(&isAddress, 16) : 0;
+    std::set<LayerId> layers;
+    for (const LayerId id : analysis.layers.ids()) {
+        const analyse::Layer& layer = analysis.layers[id];
+        if (!filter.query.isEmpty() &&
+            matchesLayer(filter.query, indexOf(id),
+                         {qString(layer.name), qString(layer.fullName), qString(layer.type)})) {
+            layers.insert(id);
+        }
+    }
+    const auto touches = [&](const analyse::Step& step) {
+        const Operands operands = operandsOf(analyse::commandOf(compilation.program, step));
+        const auto holds = [address](const Operand& operand) { return operand.bytes.contains(address); };
+        return std::any_of(operands.sources.begin(), operands.sources.end(), holds) ||
+               std::any_of(operands.destinations.begin(), operands.destinations.end(), holds);
+    };
+    std::vector<int> steps;
+    for (int index = 0; index < std::ssize(analysis.steps); ++index) {
+        const analyse::Step& step = analysis.steps[index];
+        if (filter.kind.value_or(step.kind) == step.kind &&
+            (filter.query.isEmpty() || (isAddress ? touches(step) : layers.contains(step.layer)))) {
+            steps.push_back(index);
+        }
+    }
+    return steps;
+}
+
+QVariant commandAlignment(int column)
+{
+    const bool isNumber = column == CommandModel::Start || column == CommandModel::Size;
+    return static_cast<int>((isNumber ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+}
+
+} // namespace
+
+void CommandModel::setContent(SharedCompilation compilation, const CommandFilter& filter)
+{
+    beginResetModel();
+    m_compilation = std::move(compilation);
+    m_steps = m_compilation ? stepsPassing(*m_compilation, filter) : std::vector<int>();
+    m_decoded.clear();
+    endResetModel();
+}
+
+// A register write's internal id is its parent's row, plus one.
+int CommandModel::stepAt(const QModelIndex& index) const
+{
+    return m_steps[index.internalId() == 0 ? index.row() : index.internalId() - 1];
+}
+
+QModelIndex CommandModel::rowNear(int step) const
+{
+    const auto after = std::upper_bound(m_steps.begin(), m_steps.end(), step) - m_steps.begin();
+    return index(std::max(0, static_cast<int>(after) - 1), 0);
+}
+
+void CommandModel::setCurrentStep(int step)
+{
+    for (const int changed : {std::exchange(m_currentStep, step), step}) {
+        if (const QModelIndex row = rowNear(changed); row.isValid()) {
+            Q_EMIT dataChanged(row, row, {Qt::DisplayRole});
+        }
+    }
+}
+
+QModelIndex CommandModel::index(int row, int column, const QModelIndex& parent) const
+{
+    return hasIndex(row, column, parent) ? createIndex(row, column, static_cast<quintptr>(parent.row() + 1))
+                                         : QModelIndex();
+}
+
+QModelIndex CommandModel::parent(const QModelIndex& child) const
+{
+    return child.internalId() == 0 ? QModelIndex() : createIndex(static_cast<int>(child.internalId()) - 1, 0);
+}
+
+bool CommandModel::hasChildren(const QModelIndex& parent) const
+{
+    if (!parent.isValid()) {
+        return !m_steps.empty();
+    }
+    const analyse::StepKind kind = m_compilation->analysis.steps[stepAt(parent)].kind;
+    return parent.internalId() == 0 && parent.column() == 0 && kind != analyse::StepKind::Nop &&
+           kind != analyse::StepKind::Cpu;
+}
+
+int CommandModel::rowCount(const QModelIndex& parent) const
+{
+    if (!parent.isValid()) {
+        return static_cast<int>(m_steps.size());
+    }
+    return hasChildren(parent) ? static_cast<int>(instructionsOf(stepAt(parent)).size()) : 0;
+}
+
+int CommandModel::columnCount(const QModelIndex& /*parent*/) const
+{
+    return ColumnCount;
+}
+
+const std::vector<isa::Instruction>& CommandModel::instructionsOf(int step) const
+{
+    const auto [entry, isNew] = m_decoded.try_emplace(step);
+    if (isNew) {
+        const analyse::Step& known = m_compilation->analysis.steps[step];
+        entry->second = isa::disassemble(m_compilation->program.segments[known.segment], known.command);
+    }
+    return entry->second;
+}
+
+QString CommandModel::stepText(int index, int column) const
+{
+    using enum analyse::StepKind;
+    const analyse::Analysis& analysis = m_compilation->analysis;
+    const analyse::Step& step = analysis.steps[index];
+    const isa::Command* command = analyse::commandOf(m_compilation->program, step);
+    switch (column) {
+    case Step: return QString::number(index) + (index == m_currentStep ? " ◀" : "");
+    case Command: return command != nullptr ? qString(isa::mnemonicOf(command->action)) : "CPU";
+    case Start: return timeText(analysis, step.slice.begin);
+    case Layer: return layerText(analysis, step.layer);
+    case Rows: return step.kind == Kernel ? spanText(step.note.outputRows) : QString();
+    case Source: return firstPlace(operandsOf(command).sources);
+    case Destination: return firstPlace(operandsOf(command).destinations);
+    case Size: return step.kind == Wait ? QString() : countText(static_cast<double>(step.bytes));
+    default: return qString(analyse::describeStep(analysis, m_compilation->program, index));
+    }
+}
+
+QString CommandModel::textOf(const QModelIndex& index) const
+{
+    if (index.internalId() == 0) {
+        return stepText(stepAt(index), index.column());
+    }
+    const isa::Instruction& instruction = instructionsOf(stepAt(index))[index.row()];
+    return index.column() > 0
+               ? QString()
+               : addressText(Bytes{instruction.word} * 4) + "  " + qString(instruction.rawText()).leftJustified(19) +
+                     qString(instruction.name).leftJustified(20) + qString(instruction.fieldsText());
+}
+
+QVariant CommandModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid()) {
+        return {};
+    }
+    const analyse::Step& step = m_compilation->analysis.steps[stepAt(index)];
+    const int column = index.column();
+    const bool isWord = index.internalId() != 0;
+    switch (role) {
+    case Qt::DisplayRole: return textOf(index);
+    case Qt::FontRole: return column == Layer || column == Note ? QVariant() : monoFont();
+    case Qt::TextAlignmentRole: return commandAlignment(column);
+    case Qt::ForegroundRole: return !isWord && step.kind == analyse::StepKind::Wait ? colours().mutedText : QVariant();
+    case Qt::DecorationRole:
+        // A kernel, a DMA, a wait, a NOP, a CPU operator.
+        return isWord || column != Command
+                   ? QVariant()
+                   : std::array{colours().featureMap, colours().weights, colours().border, colours().background,
+                                colours().cpu}[static_cast<std::size_t>(step.kind)];
+    case Qt::ToolTipRole:
+        if (!isWord && (column == Source || column == Destination)) {
+            const Operands operands = operandsOf(analyse::commandOf(m_compilation->program, step));
+            return plainToolTip(allPlaces(column == Source ? operands.sources : operands.destinations));
+        }
+        return plainToolTip(isWord ? textOf(index) : describeSubject(*m_compilation, StepRef{stepAt(index)}));
+    default: return {};
+    }
+}
+
+QVariant CommandModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    static const QStringList titles = {"Step",   "Command",     "Start", "Layer",       "Rows",
+                                       "Source", "Destination", "Bytes", "What it does"};
+    if (orientation != Qt::Horizontal) {
+        return {};
+    }
+    return role == Qt::DisplayRole         ? titles.value(section)
+           : role == Qt::TextAlignmentRole ? commandAlignment(section)
+                                           : QVariant();
+}
+
+} // namespace weir::ui

@@ -1,0 +1,88 @@
+#include "ui/commands/commands_view.h"
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/row_link.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTreeView>
+
+namespace weir::ui {
+
+CommandsView::CommandsView(Workspace& workspace)
+    : View(workspace), m_tree(new QTreeView),
+      m_kind(choiceBox("Kind of command", {"All kinds", "Kernels", "DMAs", "Waits", "NOPs", "CPU"})),
+      m_query(searchField("Filter by layer (#3, a name) or address (0x1f40)")), m_count(plainLabel())
+{
+    setUpTree();
+    m_link = new RowLink(
+        m_tree, workspace, [this](const QModelIndex& index) { return StepRef{m_model.stepAt(index)}; },
+        [this](const Focus& focus, const QModelIndex& index) {
+            const int step = m_model.stepAt(index);
+            return !index.parent().isValid() && focus.steps().contains(step) &&
+                   (focus.as<Range>() != nullptr || focus.covers(step, document().compilation()->analysis.steps[step]));
+        });
+    m_tree->setTextElideMode(Qt::ElideRight);
+
+    m_query->setMaximumWidth(340);
+    m_count->setForegroundRole(QPalette::PlaceholderText);
+    QBoxLayout* bar = layOutView(*this, m_tree);
+    bar->addWidget(m_kind);
+    bar->addWidget(m_query, 10);
+    bar->addStretch(1);
+    bar->addWidget(m_count);
+
+    const auto refilter = [this] {
+        showCompilation();
+        showCursor();
+    };
+    connect(m_kind, &QComboBox::currentIndexChanged, this, refilter);
+    connect(m_query, &QLineEdit::textChanged, this, refilter);
+}
+
+void CommandsView::setUpTree()
+{
+    m_tree->setModel(&m_model);
+    m_tree->setAccessibleName("Commands");
+    m_tree->setUniformRowHeights(true);
+    m_tree->setAlternatingRowColors(true);
+    m_tree->setIndentation(14);
+    m_tree->setIconSize({8, 8});
+    const QFontMetrics mono(monoFont());
+    const QStringList samples = {"  00000 <", " KERNEL_WAIT",  "000.0 µs",      "#00 conv2d_00",
+                                 "00–00",     "arena 0x00000", "arena 0x00000", "000,000"};
+    for (int column = 0; column < samples.size(); ++column) {
+        m_tree->setColumnWidth(column, mono.horizontalAdvance(samples[column]) + 10);
+    }
+    m_tree->setColumnWidth(CommandModel::Note, 260);
+    connect(m_tree, &QTreeView::expanded, this, [this](const QModelIndex& parent) {
+        for (int row = 0; row < m_model.rowCount(parent); ++row) {
+            m_tree->setFirstColumnSpanned(row, parent, true);
+        }
+    });
+}
+
+void CommandsView::showCompilation()
+{
+    CommandFilter filter{.query = m_query->text().trimmed()};
+    if (m_kind->currentIndex() > 0) {
+        filter.kind = static_cast<analyse::StepKind>(m_kind->currentIndex() - 1);
+    }
+    m_model.setContent(document().compilation(), filter);
+    const auto all = document().compilation() ? std::ssize(document().compilation()->analysis.steps) : 0;
+    m_count->setText((m_model.rowCount() < all ? countText(m_model.rowCount()) + " of " : QString()) +
+                     countOf(all, "step"));
+}
+
+void CommandsView::showCursor()
+{
+    m_model.setCurrentStep(selection().currentStep());
+    m_link->reveal(m_model.rowNear(selection().currentStep()));
+}
+
+} // namespace weir::ui

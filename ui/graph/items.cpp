@@ -1,0 +1,316 @@
+#include "ui/graph/items.h"
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/painting.h"
+#include "ui/widgets/wording.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <QStyleOptionGraphicsItem>
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+using analyse::Placement;
+
+bool isLegible(const QPainter& painter)
+{
+    return painter.worldTransform().m11() > 0.4;
+}
+
+void paintBadges(QPainter& painter, const QRectF& box, bool onCpu, bool pinned)
+{
+    painter.setFont(boldFont());
+    const QRect room = box.toRect().adjusted(-7, -7, 7, 0);
+    if (onCpu) {
+        drawChip(painter, box.topRight().toPoint() + QPoint(-4, 3), Qt::AlignRight | Qt::AlignTop, room, "CPU",
+                 colours().cpu, Qt::black);
+    }
+    if (pinned) {
+        const QRectF disc(box.right() - 10, box.top() - 7, 17, 17);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(colours().text);
+        painter.drawEllipse(disc);
+        themedIcon("pin-angle-fill", &Colours::background).paint(&painter, disc.adjusted(3, 3, -3, -3).toRect());
+    }
+}
+
+} // namespace
+
+double GraphState::heatOf(const Network::Node& node) const
+{
+    double heat = 0;
+    for (const LayerId id : node.layers) {
+        const analyse::Layer& layer = compilation->analysis.layers[id];
+        heat = colouring == Colouring::Cycles ? heat + layer.cycles : std::max<double>(heat, layer.liveBytes);
+    }
+    return heat;
+}
+
+QColor GraphState::colourOf(const Network::Node& node) const
+{
+    if (node.layers.empty()) {
+        return colours().modelIo;
+    }
+    if (!compilation) {
+        return colours().border;
+    }
+    if (colouring != Colouring::Placement && heatOf(node) > 0) {
+        return heatColour(heatOf(node) / hottest);
+    }
+    if (node.kind == Network::Kind::Fold) {
+        return colours().rolling;
+    }
+    const Placement placement = compilation->analysis.layers[node.layers.front()].placement;
+    return placement == Placement::Npu   ? colours().featureMap
+           : placement == Placement::Cpu ? colours().cpu
+                                         : colours().border;
+}
+
+BufferId GraphState::bufferOf(const Network::Value& value) const
+{
+    if (compilation && exists(value.tensor)) {
+        for (const BufferId id : compilation->analysis.buffers.ids()) {
+            const std::vector<TensorId>& tensors = compilation->analysis.buffers[id].tensors;
+            if (std::find(tensors.begin(), tensors.end(), value.tensor) != tensors.end()) {
+                return id;
+            }
+        }
+    }
+    return value.buffer;
+}
+
+bool GraphState::holds(const Focus& focus, const Network::Value& value) const
+{
+    const auto* id = focus.as<BufferId>();
+    if (id == nullptr || !compilation) {
+        return false;
+    }
+    const std::vector<TensorId>& tensors = compilation->analysis.buffers[*id].tensors;
+    return *id == value.buffer || std::find(tensors.begin(), tensors.end(), value.tensor) != tensors.end();
+}
+
+bool GraphState::holds(const Focus& focus, const Network::Node& node) const
+{
+    if (node.layers.empty()) {
+        return holds(focus, network.tensors[node.tensor]);
+    }
+    // A cascade is marked by its frame.
+    const bool marksNodes = focus.as<CascadeId>() == nullptr || node.kind == Network::Kind::Fold;
+    return marksNodes &&
+           std::any_of(node.layers.begin(), node.layers.end(), [&](LayerId id) { return focus.layers().contains(id); });
+}
+
+QString GraphItem::description() const
+{
+    return m_state.compilation ? describeSubject(*m_state.compilation, subject()) : QString();
+}
+
+NodeItem::NodeItem(const GraphState& state, int node, const QRectF& box) : GraphItem(state), m_node(node), m_box(box)
+{
+    setZValue(2);
+}
+
+const analyse::Layer* NodeItem::layer() const
+{
+    const bool known = state().compilation && node().kind == Network::Kind::Layer;
+    return known ? &state().compilation->analysis.layers[node().layers.front()] : nullptr;
+}
+
+Subject NodeItem::subject() const
+{
+    if (node().layers.empty()) {
+        const BufferId buffer = state().bufferOf(state().network.tensors[node().tensor]);
+        return exists(buffer) ? Subject(buffer) : Subject();
+    }
+    if (node().kind == Network::Kind::Fold && state().compilation) {
+        if (const CascadeId id = state().compilation->analysis.layers[node().layers.front()].cascade; exists(id)) {
+            return id;
+        }
+    }
+    return node().layers.front();
+}
+
+QString NodeItem::description() const
+{
+    return layer() != nullptr ? GraphItem::description() : node().title + " · " + node().type + '\n' + node().fullName;
+}
+
+QPainterPath NodeItem::shape() const
+{
+    QPainterPath path;
+    path.addRect(m_box);
+    return path;
+}
+
+void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
+{
+    const Colours& c = colours();
+    const QColor colour = state().colourOf(node());
+    const Placement placement = layer() != nullptr ? layer()->placement : Placement::Npu;
+    const bool isFaint = placement == Placement::Fused || placement == Placement::Removed;
+    const bool isHot = state().compilation && state().colouring != Colouring::Placement && state().heatOf(node()) > 0;
+    const double radius = node().layers.empty() ? m_box.height() / 2 : 5;
+
+    painter->setPen(Qt::NoPen);
+    if (state().matches.contains(m_node)) {
+        painter->setBrush(tint(c.weights, 0.6));
+        painter->drawRoundedRect(m_box.adjusted(-4, -4, 4, 4), radius + 3, radius + 3);
+    }
+    const QColor fill = isHot ? colour : isFaint ? c.background : tint(colour, isLegible(*painter) ? 0.16 : 0.6);
+    painter->setBrush(fill);
+    painter->setPen(QPen(isFaint ? tint(c.text, 0.4)
+                         : isHot ? c.border
+                                 : colour,
+                         1, isFaint ? Qt::DashLine : Qt::SolidLine));
+    painter->drawRoundedRect(m_box, radius, radius);
+    if (placement == Placement::Cpu) {
+        hatch(*painter, m_box.adjusted(2, 1, -2, -1), isHot ? c.cpu : tint(c.cpu, 0.45));
+    }
+    if (const bool selected = state().holds(state().selection->selected(), node());
+        selected || state().holds(state().selection->hovered(), node())) {
+        drawOutline(*painter, m_box, selected, radius);
+    }
+    if (isLegible(*painter)) {
+        const QColor ink = isHot ? labelColourOn(fill) : isFaint ? c.mutedText : c.text;
+        paintText(*painter, ink, isHot ? ink : c.mutedText);
+        const auto isPinned = [&](LayerId id) { return !pinsOn(*state().compilation, id).isEmpty(); };
+        paintBadges(*painter, m_box, placement == Placement::Cpu,
+                    state().compilation && std::any_of(node().layers.begin(), node().layers.end(), isPinned));
+    }
+}
+
+void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const
+{
+    QString type = node().type.toLower();
+    QString figure = node().shape;
+    bool hasBadge = false;
+    if (const analyse::Layer* known = layer()) {
+        hasBadge = known->placement == Placement::Cpu;
+        if (exists(known->host)) {
+            figure = QString("fused into #%1").arg(indexOf(known->host));
+        } else if (known->placement == Placement::Removed) {
+            figure = "removed";
+        }
+    }
+    if (state().compilation && state().colouring != Colouring::Placement && state().heatOf(node()) > 0) {
+        const double heat = state().heatOf(node());
+        figure = state().colouring == Colouring::Cycles ? timeText(state().compilation->analysis, heat)
+                                                        : bytesText(static_cast<Bytes>(heat));
+    }
+
+    const double inset = node().layers.empty() ? 14 : 7;
+    const QRectF upper(m_box.left() + inset, m_box.top() + 3, m_box.width() - 2 * inset, m_box.height() / 2 - 3);
+    const QRectF lower = upper.translated(0, upper.height());
+    painter.setFont(boldFont());
+    drawElided(painter, upper.adjusted(0, 0, hasBadge ? -36 : 0, 0), node().title, ink);
+    painter.setFont(QApplication::font());
+    const double figureWidth = std::min(painter.fontMetrics().horizontalAdvance(figure) + 2.0, lower.width() * 0.6);
+    drawElided(painter, lower.adjusted(lower.width() - figureWidth, 0, 0, 0), figure, faintInk, Qt::AlignRight);
+    const double room = lower.width() - figureWidth - 4;
+    if (painter.fontMetrics().horizontalAdvance(type) > room) {
+        type.remove("_conv_2d").remove("_2d");
+    }
+    drawElided(painter, QRectF(lower.topLeft(), QSizeF(room, lower.height())), type, faintInk);
+}
+
+LinkItem::LinkItem(const GraphState& state, const LayoutLink& link, double width)
+    : GraphItem(state), m_link(link), m_width(width)
+{
+    setZValue(1);
+    setFlag(ItemUsesExtendedStyleOption);
+}
+
+Subject LinkItem::subject() const
+{
+    const BufferId buffer = state().bufferOf(state().network.tensors[m_link.edge]);
+    return exists(buffer) ? Subject(buffer) : Subject();
+}
+
+QString LinkItem::description() const
+{
+    return state().network.tensors[m_link.edge].description;
+}
+
+QRectF LinkItem::boundingRect() const
+{
+    return QRectF(m_link.from, QPointF(m_link.to.x(), m_link.bottom)).normalized().adjusted(-8, -4, 8, 4);
+}
+
+QPainterPath LinkItem::curve() const
+{
+    const QPointF end = m_link.to - QPointF(0, m_link.target >= 0 ? 6 : 0);
+    const QPointF bend(0, (end.y() - m_link.from.y()) * 0.6);
+    QPainterPath path(m_link.from);
+    path.cubicTo(m_link.from + bend, end - bend, end);
+    return path;
+}
+
+QPainterPath LinkItem::shape() const
+{
+    QPainterPath path = curve();
+    path.lineTo(m_link.to.x(), m_link.bottom);
+    QPainterPathStroker stroker;
+    stroker.setWidth(8);
+    return stroker.createStroke(path);
+}
+
+void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* /*widget*/)
+{
+    const Network::Value& value = state().network.tensors[m_link.edge];
+    const bool marked =
+        state().holds(state().selection->selected(), value) || state().holds(state().selection->hovered(), value);
+    const QColor colour = tint(colours().text, marked ? 1 : 0.42);
+    painter->setPen(QPen(colour, m_width, Qt::SolidLine, Qt::FlatCap));
+    painter->setBrush(Qt::NoBrush);
+    if (option->exposedRect.top() < m_link.to.y()) {
+        painter->drawPath(curve());
+    }
+    if (m_link.target < 0) {
+        const QRectF drop(m_link.to.x() - m_width / 2, m_link.to.y() - 0.5, m_width, m_link.bottom - m_link.to.y() + 1);
+        painter->fillRect(drop & option->exposedRect.adjusted(-2, -2, 2, 2), colour);
+        return;
+    }
+    const double half = 3 + m_width / 2;
+    painter->setPen(Qt::NoPen);
+    painter->setBrush(colour);
+    painter->drawPolygon(QPolygonF({m_link.to, m_link.to + QPointF(-half, -7), m_link.to + QPointF(half, -7)}));
+}
+
+FrameItem::FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline, const QRectF& head)
+    : GraphItem(state), m_cascade(cascade), m_outline(std::move(outline)), m_head(head)
+{
+}
+
+QRectF FrameItem::foldButton() const
+{
+    return {m_head.left() - 2, m_head.top() - margins.top() + 2, 16, 16};
+}
+
+void FrameItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
+{
+    const Colours& c = colours();
+    const bool selected = state().selection->selected().subject() == subject();
+    const bool hovered = state().selection->hovered().subject() == subject();
+    painter->setPen(QPen(selected || hovered ? c.text : c.rolling, selected ? 2 : 1));
+    painter->setBrush(tint(c.rolling, 0.11));
+    painter->drawPath(m_outline);
+    if (!isLegible(*painter)) {
+        return;
+    }
+    const analyse::Cascade& cascade = state().compilation->analysis.cascades[m_cascade];
+    const QRectF button = foldButton();
+    themedIcon("chevron-down").paint(painter, button.adjusted(3, 3, -3, -3).toRect());
+    const QRectF line(button.topRight(), QPointF(m_head.right(), button.bottom()));
+    painter->setFont(boldFont());
+    drawElided(*painter, line, qString(cascade.name), c.text);
+    if (cascade.bytesSaved > 0) {
+        painter->setFont(QApplication::font());
+        drawElided(*painter, line, "−" + bytesText(cascade.bytesSaved), c.mutedText, Qt::AlignRight);
+    }
+}
+
+} // namespace weir::ui

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "ui/graph/network.h"
+#include "ui/state/selection.h"
+
+#include <QGraphicsItem>
+
+namespace weir::ui {
+
+enum class Colouring { Placement, Cycles, LiveBytes };
+
+/// What the items read when they paint, so that a change costs only a repaint of the visible ones.
+struct GraphState {
+    const Selection* selection = nullptr;
+    SharedCompilation compilation;
+    Network network;
+    Colouring colouring = Colouring::Placement;
+    double hottest = 0;
+    std::set<int> matches; ///< Nodes that the search has found.
+
+    /// What the colouring measures: cycles or bytes.
+    [[nodiscard]] double heatOf(const Network::Node& node) const;
+    [[nodiscard]] QColor colourOf(const Network::Node& node) const;
+    [[nodiscard]] BufferId bufferOf(const Network::Value& value) const;
+    [[nodiscard]] bool holds(const Focus& focus, const Network::Value& value) const;
+    [[nodiscard]] bool holds(const Focus& focus, const Network::Node& node) const;
+};
+
+class GraphItem : public QGraphicsItem {
+public:
+    explicit GraphItem(const GraphState& state) : m_state(state) {}
+
+    [[nodiscard]] virtual Subject subject() const = 0;
+    [[nodiscard]] virtual QString description() const;
+
+protected:
+    [[nodiscard]] const GraphState& state() const { return m_state; }
+
+private:
+    const GraphState& m_state;
+};
+
+class NodeItem : public GraphItem {
+public:
+    NodeItem(const GraphState& state, int node, const QRectF& box);
+
+    [[nodiscard]] const Network::Node& node() const { return state().network.nodes[m_node]; }
+    [[nodiscard]] Subject subject() const override;
+    [[nodiscard]] QString description() const override;
+    [[nodiscard]] QRectF boundingRect() const override { return m_box.adjusted(-8, -8, 8, 5); }
+    [[nodiscard]] QPainterPath shape() const override;
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    [[nodiscard]] const analyse::Layer* layer() const;
+    void paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const;
+
+    int m_node;
+    QRectF m_box;
+};
+
+class LinkItem : public GraphItem {
+public:
+    LinkItem(const GraphState& state, const LayoutLink& link, double width);
+
+    [[nodiscard]] Subject subject() const override;
+    [[nodiscard]] QString description() const override;
+    [[nodiscard]] QRectF boundingRect() const override;
+    [[nodiscard]] QPainterPath shape() const override;
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    [[nodiscard]] QPainterPath curve() const;
+
+    LayoutLink m_link;
+    double m_width;
+};
+
+class FrameItem : public GraphItem {
+public:
+    /// `head` is the box of its first node, which the label stands over.
+    FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline, const QRectF& head);
+
+    [[nodiscard]] QRectF foldButton() const;
+    [[nodiscard]] Subject subject() const override { return m_cascade; }
+    [[nodiscard]] QRectF boundingRect() const override { return m_outline.boundingRect().adjusted(-2, -2, 2, 2); }
+    [[nodiscard]] QPainterPath shape() const override { return m_outline; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+    /// How far a frame reaches beyond its nodes.
+    static constexpr QMarginsF margins{7, 19, 7, 6};
+
+private:
+    CascadeId m_cascade;
+    QPainterPath m_outline;
+    QRectF m_head;
+};
+
+} // namespace weir::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+#include <QAbstractTableModel>
+
+namespace weir::ui {
+
+/// One row for each layer, or a single row of their totals.
+class LayerModel : public QAbstractTableModel {
+public:
+    enum Column { Index, Name, Type, Shape, Placement, Cascade, Live, Time, Utilisation, Weights, Bound, ColumnCount };
+    enum class Rows { Layers, Totals };
+    static constexpr int sortRole = Qt::UserRole;
+
+    explicit LayerModel(Rows rows) : m_isTotals(rows == Rows::Totals) {}
+
+    void setCompilation(SharedCompilation compilation);
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Cell {
+        QString text;
+        QVariant key; ///< To sort by; the text, if it has none.
+        QString toolTip;
+    };
+
+    [[nodiscard]] Cell cellAt(const analyse::Layer& layer, int row, int column) const;
+
+    bool m_isTotals;
+    SharedCompilation m_compilation;
+    analyse::Layer m_totals;
+    Cycles m_slowest = 0;
+};
+
+} // namespace weir::ui

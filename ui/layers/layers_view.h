@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/layers/layer_model.h"
+#include "ui/state/view.h"
+
+#include <QSortFilterProxyModel>
+
+class QTableView;
+
+namespace weir::ui {
+
+class RowLink;
+
+/// Which layer deserves attention?
+class LayersView : public View {
+public:
+    explicit LayersView(Workspace& workspace);
+
+    [[nodiscard]] QAction* copyAction() const { return m_copy; }
+
+protected:
+    void showCompilation() override;
+    void showSelection() override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void pinTotals();
+    void fitColumns();
+
+    LayerModel m_layers{LayerModel::Rows::Layers};
+    LayerModel m_totals{LayerModel::Rows::Totals};
+    QSortFilterProxyModel m_sorted;
+    QTableView* m_table;
+    QTableView* m_footer;
+    RowLink* m_link;
+    QAction* m_copy;
+};
+
+} // namespace weir::ui

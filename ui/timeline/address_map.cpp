@@ -1,0 +1,209 @@
+#include "ui/timeline/address_map.h"
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/painting.h"
+
+#include <QPainter>
+
+#include <unordered_map>
+
+namespace weir::ui {
+namespace {
+
+/// Narrower allocations show only their live bytes.
+constexpr int narrowestFrame = 5;
+
+/// A tall box of at least this width that strips which follow one another fill wholly.
+QRect roomAmong(const std::vector<QRect>& strips, int width)
+{
+    QRect best;
+    const std::size_t stride = strips.size() / 24 + 1;
+    for (std::size_t first = 0; first < strips.size(); first += stride) {
+        QRect room = strips[first];
+        for (std::size_t i = first + 1;
+             i < strips.size() && room.width() < width && strips[i].left() <= room.right() + 1; ++i) {
+            const QRect& next = strips[i];
+            if (next.left() == room.right() + 1 && next.top() < room.bottom() && next.bottom() > room.top()) {
+                room.setCoords(room.left(), std::max(room.top(), next.top()), next.right(),
+                               std::min(room.bottom(), next.bottom()));
+            }
+        }
+        if (room.width() >= width && room.height() > best.height()) {
+            best = room;
+        }
+    }
+    return best;
+}
+
+} // namespace
+
+void findLiveBytes(const analyse::Buffer& buffer, int step, std::vector<ByteRange>& pieces)
+{
+    pieces.clear();
+    for (const analyse::RowLife& row : buffer.rows) {
+        if (!row.steps.contains(step)) {
+            continue;
+        }
+        const Bytes begin = buffer.bytes.begin + row.slot * buffer.rowBytes;
+        const ByteRange bytes{begin, row.slot + 1 >= buffer.slots ? buffer.bytes.end : begin + buffer.rowBytes};
+        if (!pieces.empty() && pieces.back().end == bytes.begin) {
+            pieces.back().end = bytes.end;
+        } else {
+            pieces.push_back(bytes);
+        }
+    }
+    // A full ring is one piece, wherever its oldest row lies.
+    if (pieces.size() == 2 && pieces.back().end == pieces.front().begin) {
+        pieces = {{pieces.back().begin, pieces.front().end}};
+    }
+}
+
+AddressMap::AddressMap(const Compilation& compilation, const TimeAxis& axis, const MemoryProfile& profile)
+    : Track(compilation, axis), m_profile(profile)
+{
+}
+
+QRect AddressMap::boxOf(BufferId id) const
+{
+    const analyse::Buffer& buffer = analysis().buffers[id];
+    return viewport().boxOf(axis().extentOf(buffer.steps), buffer.bytes);
+}
+
+QColor AddressMap::fillOf(BufferId id) const
+{
+    return shadeOf(colourOf(analysis().buffers[id].kind), indexOf(id));
+}
+
+void AddressMap::addLive(Shown& shown, const MemoryProfile::Column& column, ByteRange bytes) const
+{
+    const int bottom = viewport().yOf(bytes.begin);
+    const int height = std::max(1, bottom - viewport().yOf(bytes.end));
+    const QRect strip(column.left, bottom - height, column.width, height);
+    // A ring has at most two live pieces, so a strip can only continue one of the last two.
+    for (auto last = shown.live.rbegin(); last != shown.live.rend() && last - shown.live.rbegin() < 2; ++last) {
+        if (last->right() + 1 == strip.left() && last->top() == strip.top() && last->height() == height) {
+            last->setRight(strip.right());
+            return;
+        }
+    }
+    shown.live.push_back(strip);
+}
+
+void AddressMap::gather()
+{
+    m_shown.clear();
+    std::unordered_map<BufferId, std::size_t> places;
+    std::vector<ByteRange> pieces;
+    for (const MemoryProfile::Column& column : m_profile.columns(axis(), viewport())) {
+        for (const BufferId id : m_profile.buffersNear(column.step)) {
+            const analyse::Buffer& buffer = analysis().buffers[id];
+            if (!buffer.steps.contains(column.step)) {
+                continue;
+            }
+            const auto [place, isNew] = places.try_emplace(id, m_shown.size());
+            if (isNew) {
+                m_shown.push_back({id, boxOf(id), {}});
+            }
+            findLiveBytes(buffer, column.step, pieces);
+            for (const ByteRange piece : pieces) {
+                addLive(m_shown[place->second], column, piece);
+            }
+        }
+    }
+}
+
+void AddressMap::paintContent(QPainter& painter)
+{
+    gather();
+    std::vector<const Shown*> framed;
+    for (const Shown& shown : m_shown) {
+        addMark(shown.box, shown.id);
+        if (shown.box.width() >= narrowestFrame) {
+            framed.push_back(&shown);
+            painter.fillRect(shown.box, tint(colourOf(analysis().buffers[shown.id].kind), 0.15));
+        }
+    }
+    const QColor sharedInk = tint(colours().text, 0.3);
+    for (const Shown* shown : framed) {
+        for (const BufferId other : analysis().buffers[shown->id].sharesWith) {
+            if (const QRect both = shown->box & boxOf(other); other < shown->id && both.width() >= narrowestFrame) {
+                painter.fillRect(both, QBrush(sharedInk, Qt::Dense6Pattern));
+            }
+        }
+    }
+    for (const Shown& shown : m_shown) {
+        const QColor fill = fillOf(shown.id);
+        for (const QRect& strip : shown.live) {
+            painter.fillRect(strip, fill);
+        }
+    }
+    painter.setBrush(Qt::NoBrush);
+    for (const Shown* shown : framed) {
+        if (shown->box.height() > 3) {
+            painter.setPen(colourOf(analysis().buffers[shown->id].kind).darker(135));
+            painter.drawRect(shown->box.adjusted(0, 0, -1, -1));
+        }
+    }
+    std::vector<QRect> taken;
+    for (const Shown* shown : framed) {
+        if (shown->box.width() > 24 && shown->box.height() >= painter.fontMetrics().height() - 3) {
+            paintLabel(painter, *shown, taken);
+        }
+    }
+}
+
+void AddressMap::paintLabel(QPainter& painter, const Shown& shown, std::vector<QRect>& taken) const
+{
+    const analyse::Buffer& buffer = analysis().buffers[shown.id];
+    const QFontMetrics metrics = painter.fontMetrics();
+    const QString name = qString(buffer.name);
+    const QString brief = exists(buffer.writer) ? QString("#%1").arg(indexOf(buffer.writer)) : "input";
+    for (const QString& text : {name + " · " + bytesText(buffer.bytes.size()), name, brief}) {
+        const int width = metrics.horizontalAdvance(text) + 6;
+        const QRect room = width > shown.box.width() ? QRect() : roomAmong(shown.live, width);
+        QRect box(0, 0, width, metrics.height() - 3);
+        box.moveCenter(room.center());
+        const auto collides = [&box](const QRect& other) { return other.intersects(box); };
+        if (room.height() >= box.height() && std::none_of(taken.begin(), taken.end(), collides)) {
+            painter.setPen(labelColourOn(fillOf(shown.id)));
+            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, text);
+            taken.push_back(box);
+            return;
+        }
+    }
+}
+
+Subject AddressMap::subjectAt(QPoint point) const
+{
+    for (auto shown = m_shown.rbegin(); shown != m_shown.rend(); ++shown) {
+        const auto holds = [point](const QRect& strip) { return strip.contains(point); };
+        if (std::any_of(shown->live.begin(), shown->live.end(), holds)) {
+            return shown->id;
+        }
+    }
+    return Track::subjectAt(point);
+}
+
+void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const
+{
+    // A peak is one moment, so only the bytes that are live just then are marked.
+    const bool isMoment = focus.as<PeakRef>() != nullptr || focus.as<StepRef>() != nullptr;
+    std::vector<ByteRange> pieces;
+    for (const BufferId id : focus.buffers()) {
+        const analyse::Buffer& buffer = analysis().buffers[id];
+        if (buffer.steps.empty() || buffer.region != m_profile.memory().region) {
+            continue;
+        }
+        if (!isMoment) {
+            drawOutline(painter, boxOf(id), isSelected);
+            continue;
+        }
+        findLiveBytes(buffer, focus.steps().begin, pieces);
+        for (const ByteRange piece : pieces) {
+            drawOutline(painter, viewport().boxOf(axis().extentOf(focus.steps()), piece), isSelected);
+        }
+    }
+}
+
+} // namespace weir::ui

@@ -1,0 +1,170 @@
+#include "ui/timeline/usage_chart.h"
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/painting.h"
+
+#include <QPainter>
+
+namespace weir::ui {
+
+BaselineProfile::BaselineProfile(SharedCompilation other, AxisMode mode)
+    : compilation(std::move(other)), axis(compilation->analysis, mode),
+      profile(compilation->analysis, compilation->analysis.sram())
+{
+}
+
+UsageChart::UsageChart(const Compilation& compilation, const TimeAxis& axis, const MemoryProfile& profile, int memory,
+                       const BaselineProfile* baseline)
+    : Track(compilation, axis), m_profile(profile), m_memory(memory), m_baseline(baseline)
+{
+}
+
+std::optional<Bytes> UsageChart::limit() const
+{
+    return m_memory == 0 && !compilation().isInspection ? compilation().settings.effectiveLimit() : std::nullopt;
+}
+
+Bytes UsageChart::wantedTop() const
+{
+    const Bytes size = std::max(m_profile.memory().size, m_baseline ? m_baseline->profile.memory().size : 0);
+    // A distant limit would flatten the picture, so it is only named.
+    return std::max<Bytes>({size, limit() && *limit() <= size * 2 ? *limit() : 0, 16});
+}
+
+void UsageChart::paintContent(QPainter& painter)
+{
+    paintBands(painter);
+    if (limit() && *limit() < m_profile.memory().size) {
+        hatch(painter, viewport().boxOf(viewport().range, {*limit(), m_profile.memory().size}), colours().error, true);
+    }
+    if (m_baseline != nullptr) {
+        paintBaseline(painter);
+    }
+    paintPeaks(painter);
+    paintLevels(painter);
+}
+
+void UsageChart::paintBands(QPainter& painter) const
+{
+    const std::vector<MemoryProfile::Column> columns = m_profile.columns(axis(), viewport());
+    std::vector<Bytes> below(columns.size());
+    for (const analyse::Band band : analyse::allBands) {
+        const QColor colour = colourOf(band);
+        QRect run;
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            const int bottom = viewport().yOf(below[i]);
+            below[i] += m_profile.memory().live[columns[i].step].of(band);
+            const int top = viewport().yOf(below[i]);
+            if (top == run.top() && bottom - top == run.height()) {
+                run.setWidth(run.width() + columns[i].width);
+                continue;
+            }
+            if (!run.isEmpty()) {
+                painter.fillRect(run, colour);
+            }
+            run = {columns[i].left, top, columns[i].width, bottom - top};
+        }
+        if (!run.isEmpty()) {
+            painter.fillRect(run, colour);
+        }
+    }
+}
+
+void UsageChart::paintBaseline(QPainter& painter) const
+{
+    Viewport stretched = viewport();
+    stretched.range = {stretched.range.begin * m_baseline->stretch, stretched.range.end * m_baseline->stretch};
+    // Dashes are lost in a line that jumps at every pixel, so it follows the highest of every few.
+    constexpr int grain = 5;
+    QPolygon line;
+    for (const MemoryProfile::Column& column : m_baseline->profile.columns(m_baseline->axis, stretched)) {
+        const int y = stretched.yOf(m_baseline->profile.memory().live[column.step].total());
+        const int right = column.left + column.width;
+        if (const auto size = line.size(); size > 0 && right - line[size - 2].x() <= grain) {
+            line[size - 2].setY(std::min(y, line.last().y()));
+            line.last() = {right, line[size - 2].y()};
+        } else {
+            line << QPoint(column.left, y) << QPoint(right, y);
+        }
+    }
+    if (!line.isEmpty() && line.last().x() < stretched.area.right()) {
+        line << QPoint(line.last().x(), stretched.yOf(0));
+    }
+    painter.setPen(colours().background);
+    painter.drawPolyline(line);
+    painter.setPen(QPen(colours().text, 1, Qt::DashLine));
+    painter.drawPolyline(line);
+}
+
+void UsageChart::paintPeaks(QPainter& painter)
+{
+    const std::vector<analyse::Peak>& peaks = m_profile.memory().peaks;
+    const QRect& area = viewport().area;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (int rank = static_cast<int>(peaks.size()) - 1; rank >= 0; --rank) {
+        const QPoint tip(viewport().pixelOf(axis().xOf(peaks[rank].step + 0.5)),
+                         viewport().yOf(peaks[rank].liveBytes) - 1);
+        if (tip.x() < area.left() || tip.x() > area.right() + 1) {
+            continue;
+        }
+        painter.setPen(colours().text);
+        painter.setBrush(rank == 0 ? colours().text : colours().background);
+        const QPolygon marker({tip, tip + QPoint(-4, -7), tip + QPoint(4, -7)});
+        painter.drawPolygon(marker);
+        QRect box = marker.boundingRect();
+        if (rank == 0) {
+            const bool onLeft = tip.x() > area.center().x();
+            box |= drawChip(painter, tip + QPoint(onLeft ? -7 : 7, -1),
+                            Qt::AlignBottom | (onLeft ? Qt::AlignRight : Qt::AlignLeft), area,
+                            "Peak " + bytesText(peaks[rank].liveBytes), colours().text, colours().background);
+        }
+        addMark(box, PeakRef{m_memory, rank});
+    }
+    painter.restore();
+}
+
+void UsageChart::paintLevels(QPainter& painter) const
+{
+    const QRect& area = viewport().area;
+    std::vector<QRect> taken;
+    for (const Mark& mark : marks()) {
+        taken.push_back(mark.box);
+    }
+    const auto paintLevel = [&](Bytes bytes, const QString& text, const QColor& colour, Qt::PenStyle style) {
+        const int y = viewport().yOf(bytes) - 1;
+        painter.setPen(QPen(colour, 1, style));
+        painter.drawLine(area.left(), y, area.right(), y);
+        // The label stands on the line, as far to the right as it finds room.
+        const QFontMetrics metrics = painter.fontMetrics();
+        QRect box(0, std::max(area.top(), y - metrics.height() - 1), metrics.horizontalAdvance(text) + 10,
+                  metrics.height() + 1);
+        box.moveRight(area.right());
+        const auto collides = [&box](const QRect& other) { return other.intersects(box.adjusted(-2, 0, 2, 0)); };
+        while (box.left() > area.left() && std::any_of(taken.begin(), taken.end(), collides)) {
+            box.translate(-4, 0);
+        }
+        taken.push_back(
+            drawChip(painter, box.topLeft(), Qt::AlignLeft | Qt::AlignTop, area, text, colours().background, colour));
+    };
+    if (limit()) {
+        const bool isAbove = static_cast<double>(*limit()) > viewport().topBytes;
+        paintLevel(*limit(), "Limit " + bytesText(*limit()) + (isAbove ? " ↑" : ""), colours().error, Qt::DashLine);
+    }
+    const bool isCache = m_memory == 0 && analysis().memories.size() > 1;
+    paintLevel(m_profile.memory().size, (isCache ? "Cache " : "Arena ") + bytesText(m_profile.memory().size),
+               colours().mutedText, Qt::DotLine);
+}
+
+void UsageChart::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const
+{
+    for (const Mark& mark : marks()) {
+        // The highest stands out already.
+        if (mark.subject == focus.subject() && (!isSelected || std::get<PeakRef>(mark.subject).rank > 0)) {
+            drawOutline(painter, mark.box.adjusted(-2, -2, 2, 2), isSelected);
+        }
+    }
+}
+
+} // namespace weir::ui

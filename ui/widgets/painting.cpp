@@ -1,0 +1,95 @@
+#include "ui/widgets/painting.h"
+
+#include "ui/theme/theme.h"
+
+#include <QPainter>
+
+#include <algorithm>
+#include <cmath>
+
+namespace weir::ui {
+
+QColor colourOf(analyse::Band band)
+{
+    switch (band) {
+    case analyse::Band::Interface: return colours().modelIo;
+    case analyse::Band::Rolling: return colours().rolling;
+    case analyse::Band::Weights: return colours().weights;
+    default: return colours().featureMap;
+    }
+}
+
+QColor colourOf(isa::BufferKind kind)
+{
+    return colourOf(analyse::bandOf(kind));
+}
+
+QColor shadeOf(const QColor& colour, int turn)
+{
+    return turn % 2 == 0 ? colour : tint(colour, 0.68);
+}
+
+void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed)
+{
+    painter.fillRect(area, QBrush(colour, crossed ? Qt::DiagCrossPattern : Qt::BDiagPattern));
+}
+
+void drawElided(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
+                Qt::Alignment alignment)
+{
+    const QString shown = painter.fontMetrics().elidedText(text, Qt::ElideMiddle, static_cast<int>(area.width()));
+    if (shown == text || shown.size() > 6) {
+        painter.setPen(colour);
+        painter.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip,
+                         shown);
+    }
+}
+
+QRect drawChip(QPainter& painter, QPoint anchor, Qt::Alignment side, const QRect& bounds, const QString& text,
+               const QColor& fill, const QColor& ink)
+{
+    const QSize size(painter.fontMetrics().horizontalAdvance(text) + 10, painter.fontMetrics().height() + 1);
+    const auto start = [side](int at, int length, Qt::AlignmentFlag before, Qt::AlignmentFlag after, int low,
+                              int high) {
+        const int wanted = at - (side.testFlag(before) ? 0 : side.testFlag(after) ? length : length / 2);
+        return std::max(low, std::min(wanted, high + 1 - length));
+    };
+    const QRect chip({start(anchor.x(), size.width(), Qt::AlignLeft, Qt::AlignRight, bounds.left(), bounds.right()),
+                      start(anchor.y(), size.height(), Qt::AlignTop, Qt::AlignBottom, bounds.top(), bounds.bottom())},
+                     size);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(chip, 3, 3);
+    painter.setPen(ink);
+    painter.drawText(chip, Qt::AlignCenter, text);
+    painter.restore();
+    return chip;
+}
+
+void drawOutline(QPainter& painter, const QRectF& area, bool selected, double radius)
+{
+    const QColor& ink = colours().text;
+    const double width = selected ? 2 : 1;
+    if (radius > 0) {
+        painter.setPen(QPen(ink, width));
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRoundedRect(area, radius, radius);
+        return;
+    }
+    // Four fills are many times faster than a wide pen.
+    const QRectF edge = area.adjusted(1 - width, 1 - width, width - 1, width - 1);
+    painter.fillRect(QRectF(edge.left(), edge.top(), edge.width(), width), ink);
+    painter.fillRect(QRectF(edge.left(), edge.bottom() - width, edge.width(), width), ink);
+    painter.fillRect(QRectF(edge.left(), edge.top(), width, edge.height()), ink);
+    painter.fillRect(QRectF(edge.right() - width, edge.top(), width, edge.height()), ink);
+}
+
+void drawPlaceholder(QPainter& painter, const QRect& area, const QString& text)
+{
+    painter.setPen(colours().mutedText);
+    painter.drawText(area.adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
+}
+
+} // namespace weir::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analyse/memory.h"
+
+#include <QColor>
+#include <QRectF>
+
+class QPainter;
+
+namespace weir::ui {
+
+[[nodiscard]] QColor colourOf(analyse::Band band);
+[[nodiscard]] QColor colourOf(isa::BufferKind kind);
+
+/// The colour, or for odd `turn` a paler one of the same hue, to tell neighbours apart.
+[[nodiscard]] QColor shadeOf(const QColor& colour, int turn);
+
+/// Diagonal lines over what is there. Crossed ones mean an error.
+void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed = false);
+
+/// One line of text, elided in the middle. Draws nothing if too little of it would fit.
+void drawElided(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
+                Qt::Alignment alignment = Qt::AlignLeft);
+
+/// Text on a rounded patch that has one corner or edge, chosen by `side`, at `anchor`, and stays within `bounds`.
+QRect drawChip(QPainter& painter, QPoint anchor, Qt::Alignment side, const QRect& bounds, const QString& text,
+               const QColor& fill, const QColor& ink);
+
+/// The mark of the selection or, thinner, of what is hovered over.
+void drawOutline(QPainter& painter, const QRectF& area, bool selected, double radius = 0);
+
+/// What an empty view says, in the middle of it.
+void drawPlaceholder(QPainter& painter, const QRect& area, const QString& text);
+
+} // namespace weir::ui

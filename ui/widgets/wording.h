@@ -1,0 +1,45 @@
+#pragma once
+
+#include "compiler/compilation.h"
+#include "ui/state/subject.h"
+
+#include <QString>
+
+/// How all views name the things of a compilation. Every text is plain.
+namespace weir::ui {
+
+/// "48×48×8". A batch of one is left out.
+[[nodiscard]] QString shapeText(const Shape& shape);
+[[nodiscard]] QString extentText(Extent extent);
+
+/// "4–7", with both ends included, or "4".
+[[nodiscard]] QString spanText(Range range);
+
+/// "0x00100–0x001ff", with both ends included.
+[[nodiscard]] QString addressRangeText(ByteRange bytes);
+
+[[nodiscard]] QString percentText(double fraction);
+[[nodiscard]] QString timeText(const analyse::Analysis& analysis, Cycles cycles);
+
+/// "#3 depthwise_conv2d_1"
+[[nodiscard]] QString layerText(const analyse::Analysis& analysis, LayerId layer);
+
+/// "#3–#7"
+[[nodiscard]] QString layerSpanText(const analyse::Cascade& cascade);
+
+/// "Saves 41.0 KiB for 12.0 µs more." Empty where it is unknown.
+[[nodiscard]] QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascade& cascade);
+
+/// "shared weights", "shared weights, own scale records", or nothing.
+[[nodiscard]] QString sharingText(isa::WeightSharing sharing);
+
+/// A line for each of the user's pins on a layer.
+[[nodiscard]] QStringList pinsOn(const Compilation& compilation, LayerId layer);
+
+/// A few lines, for a tooltip.
+[[nodiscard]] QString describeSubject(const Compilation& compilation, const Subject& subject);
+
+/// Whether "#3", "3" or a part of a name or type finds this layer.
+[[nodiscard]] bool matchesLayer(const QString& query, int index, std::initializer_list<QString> names);
+
+} // namespace weir::ui
