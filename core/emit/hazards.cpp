@@ -126,14 +126,32 @@ private:
     {
         std::deque<std::size_t>& unfinished = queue == Queue::Kernels ? m_kernels : m_dmas;
         for (std::size_t newer = 0; newer < unfinished.size(); ++newer) {
-            if (conflicts(unfinished[newer])) {
-                const isa::CommandNote& dma = queue == Queue::Dmas ? m_result[unfinished[newer]].note : note;
-                const isa::CommandNote ofWait = {
-                    .operation = note.operation, .output = dma.output, .purpose = dma.purpose};
-                m_result.push_back({isa::Wait{queue, static_cast<int>(newer)}, ofWait});
-                unfinished.resize(newer);
-                return;
+            if (!conflicts(unfinished[newer])) {
+                continue;
             }
+            const isa::CommandNote& dma = queue == Queue::Dmas ? m_result[unfinished[newer]].note : note;
+            const isa::CommandNote ofWait = {.operation = note.operation, .output = dma.output, .purpose = dma.purpose};
+            unfinished.resize(newer);
+            if (queue == Queue::Dmas && newer > 0) {
+                // No known stream has DMA_WAIT 1, so wait for all, but ahead of the newer DMA.
+                insertAt(unfinished.front(), {isa::Wait{queue, 0}, ofWait});
+            } else {
+                m_result.push_back({isa::Wait{queue, static_cast<int>(newer)}, ofWait});
+            }
+            return;
+        }
+    }
+
+    void insertAt(std::size_t position, const isa::Command& command)
+    {
+        m_result.insert(m_result.begin() + static_cast<std::ptrdiff_t>(position), command);
+        for (std::deque<std::size_t>* queue : {&m_kernels, &m_dmas}) {
+            for (std::size_t& index : *queue) {
+                index += index >= position ? 1 : 0;
+            }
+        }
+        if (m_previousKernel >= position) {
+            ++*m_previousKernel;
         }
     }
 

@@ -31,15 +31,12 @@ public:
         m_reader = std::max(
             {m_reader + words * m_hardware.wordCycles(), dmaAccepted(), waitsForLastKernel ? m_kernelEnds[0] : 0});
         m_portFree = std::max(m_portFree, m_reader) + source.run(bytes).time;
-        m_dmaEnds = {m_portFree + source.latency(), m_dmaEnds[0]};
-        return m_dmaEnds[0];
+        return m_dmaEnd = m_portFree + source.latency();
     }
 
-    /// When the reader could pass one more DMA.
-    [[nodiscard]] Cycles dmaAccepted() const
-    {
-        return std::max({m_reader, m_dmaEnds[m_hardware.spec().dmasInFlight() - 1], m_kernelEnds[1]});
-    }
+    /// When the reader could pass one more DMA. A U65 could take two, but a wait for the first would hold it all the
+    /// same.
+    [[nodiscard]] Cycles dmaAccepted() const { return std::max({m_reader, m_dmaEnd, m_kernelEnds[1]}); }
 
     /// When that DMA would begin to move bytes.
     [[nodiscard]] Cycles dmaStart() const { return std::max(dmaAccepted(), m_portFree); }
@@ -51,8 +48,8 @@ public:
     /// A CPU operator waits for everything.
     void drain()
     {
-        m_reader = m_portFree = std::max({m_reader, m_kernelEnds[0], m_dmaEnds[0]});
-        m_kernelEnds = m_dmaEnds = {m_reader, m_reader};
+        m_reader = m_portFree = std::max({m_reader, m_kernelEnds[0], m_dmaEnd});
+        m_kernelEnds = {m_reader, m_reader};
     }
 
 private:
@@ -60,7 +57,7 @@ private:
     Cycles m_reader = 0;
     Cycles m_portFree = 0;
     std::array<Cycles, 2> m_kernelEnds{}; ///< The newest first.
-    std::array<Cycles, 2> m_dmaEnds{};
+    Cycles m_dmaEnd = 0;
 };
 
 } // namespace weir::schedule

@@ -61,10 +61,24 @@ void markSkipped()
 
 } // namespace weir::test
 
+/// Qt Test reports an exception without its message, and throws it on.
+static int runGuarded(QObject& test, const QStringList& arguments)
+{
+    try {
+        return QTest::qExec(&test, arguments);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "The exception was: %s\n", error.what());
+        std::fflush(nullptr);
+        std::_Exit(1);
+    }
+}
+
 /// test_<suite> [SUBJECT [Qt Test's arguments]], from the checkout. Without a subject, runs every class.
 int main(int argc, char** argv)
 {
     constexpr int skippedStatus = 77;
+    // Qt Test's own crash handler can attach a debugger over and over.
+    qputenv("QTEST_DISABLE_STACK_DUMP", "1");
     auto& registry = weir::test::registry();
     const std::unique_ptr<QObject> application = registry.makeApplication(argc, argv);
     QStringList arguments = QCoreApplication::arguments();
@@ -77,7 +91,7 @@ int main(int argc, char** argv)
     int failures = 0;
     for (const auto& [name, make] : registry.tests) {
         if (subject.empty() || subject == name) {
-            failures += QTest::qExec(make().get(), arguments);
+            failures += runGuarded(*make(), arguments);
         }
     }
     if (failures > 0) {

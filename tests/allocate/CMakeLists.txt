@@ -1,0 +1,1 @@
+weir_test_suite(allocate LINKS weir_allocate)

@@ -1,0 +1,3 @@
+add_executable(bench_schedules EXCLUDE_FROM_ALL figures.cpp schedules.cpp)
+target_link_libraries(bench_schedules PRIVATE weir_compiler)
+add_dependencies(tests bench_schedules)
