@@ -10,8 +10,11 @@ namespace {
 constexpr Behaviour outputOverInput{
     "output-over-input", "A stripe writes its output over input rows that earlier stripes have finished with.", true};
 
+/// How many kernels may lie between two stripes of one operation.
+constexpr int longestRound = 256;
+
 /// What the stripes of one operation and depth slice have in common.
-using StripeKey = std::array<std::int64_t, 12>;
+using StripeKey = std::array<std::int64_t, 14>;
 
 StripeKey stripeKeyOf(const isa::Kernel& kernel)
 {
@@ -19,129 +22,141 @@ StripeKey stripeKeyOf(const isa::Kernel& kernel)
     return {static_cast<int>(arithmetic.kind),
             arithmetic.kind == isa::KernelKind::AveragePool ? 0 : arithmetic.outputScale.multiplier,
             kernel.weights.bytes(),
+            kernel.scales.region == isa::constantsRegion ? kernel.scales.cores[0].begin : -1,
             kernel.window.y.extent(),
-            kernel.window.x.extent(),
             kernel.window.y.stride,
             kernel.size.width,
             kernel.size.depth,
             kernel.ifmDepth,
             kernel.ifm.zeroPoint,
             kernel.ofm.zeroPoint,
-            kernel.ofm.region};
+            static_cast<int>(kernel.ifm.type),
+            static_cast<int>(kernel.ofm.type),
+            kernel.ifm.region};
 }
 
-/// Whether `lower` reads or writes the rows that come after those of `upper`. A kernel of one row need not have a row
-/// stride, so dense rows count too.
-bool followsInRows(const isa::Kernel& upper, const isa::Kernel& lower)
+/// Whether the input of `lower` goes on where that of `upper` stops. A box of one row need not have a true row stride,
+/// so dense rows count too.
+bool readsOn(const isa::Kernel& upper, const isa::Kernel& lower)
 {
-    const auto follows = [](const isa::FeatureMap& a, Extent box, int rows, const isa::FeatureMap& b) {
-        if (rows < box.height) {
-            return rows > 0 && a.addressOf(rows, 0, 0) == b.bases[0];
-        }
-        const Bytes denseRow = a.layout == isa::Layout::Nhwc
-                                   ? box.width * a.strideX
-                                   : Bytes{box.width} * roundUp(box.depth, isa::brickDepth) * isa::bytesOf(a.type);
-        const Bytes step = b.bases[0] - a.addressOf(box.height - 1, 0, 0);
-        const int steps = rows - box.height + 1;
-        return step == steps * a.strideY || step == steps * denseRow;
-    };
     const isa::WindowAxis& y = upper.window.y;
-    const int advance = (upper.size.height * y.stride - y.padBefore + lower.window.y.padBefore) /
-                        (upper.window.upscale == isa::Upscale::None ? 1 : 2);
-    return follows(upper.ofm, upper.size, upper.size.height, lower.ofm) ||
-           follows(upper.ifm, upper.ifmSize(), advance, lower.ifm);
+    const int rows = (upper.size.height * y.stride - y.padBefore + lower.window.y.padBefore) /
+                     (upper.window.upscale == isa::Upscale::None ? 1 : 2);
+    const isa::FeatureMap& map = upper.ifm;
+    const Extent box = upper.ifmSize();
+    const Bytes pixel =
+        map.layout == isa::Layout::Nhwc ? map.strideX : roundUp(box.depth, isa::brickDepth) * isa::bytesOf(map.type);
+    const Bytes step = lower.ifm.bases[0] - map.bases[0];
+    return rows > 0 && (step == rows * map.strideY || (box.height == 1 && step == pixel * box.width * rows));
 }
 
-struct StripedOperation {
-    const isa::Kernel* newest = nullptr;
-    int lastCommand = 0;
-    Space space = Space::Unbound;
-    ByteRange consumed; ///< The hull of what its stripes have read so far.
-    std::vector<const isa::Kernel*> stripes;
-};
-
-/// For each command, the index of its operation, or -1. Operations are numbered by their first stripes.
-std::vector<int> groupStripes(const Stream& stream, std::vector<StripedOperation>& operations)
-{
-    // Operations that are alike may take turns in one cascade.
-    constexpr std::size_t lookBack = 8;
-    std::map<StripeKey, std::vector<int>> alike;
-    std::vector<int> operationOf(stream.commands.size(), -1);
-    for (std::size_t i = 0; i < stream.commands.size(); ++i) {
-        const auto* kernel = std::get_if<isa::Kernel>(&stream.commands[i].action);
-        if (kernel == nullptr) {
-            continue;
-        }
-        std::vector<int>& candidates = alike[stripeKeyOf(*kernel)];
-        auto found = std::find_if(candidates.rbegin(), candidates.rend(), [&](int candidate) {
-            const isa::Kernel& newest = *operations[candidate].newest;
-            const bool inConstants = kernel->scales.region == isa::constantsRegion;
-            return (!inConstants || newest.scales == kernel->scales) &&
-                   (followsInRows(newest, *kernel) || followsInRows(*kernel, newest));
-        });
-        operationOf[i] = found != candidates.rend() ? *found : static_cast<int>(operations.size());
-        if (found == candidates.rend()) {
-            operations.emplace_back();
-            candidates.push_back(operationOf[i]);
-            if (candidates.size() > lookBack) {
-                candidates.erase(candidates.begin());
+class OverlayFinder {
+public:
+    OverlayFinder(const Stream& stream, Effort& effort) : m_stream(stream), m_effort(effort)
+    {
+        std::map<StripeKey, int> keys;
+        m_stripes.reserve(stream.commands.size());
+        for (const isa::Command& command : stream.commands) {
+            if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+                const int key = keys.try_emplace(stripeKeyOf(*kernel), static_cast<int>(keys.size())).first->second;
+                m_stripes.push_back({kernel, wordOf(command), key, inputOf(*kernel).hull(), outputOf(*kernel).hull()});
             }
         }
-        operations[operationOf[i]].newest = kernel;
-        operations[operationOf[i]].lastCommand = static_cast<int>(i);
+        m_filled.resize(keys.size());
     }
-    return operationOf;
-}
 
-bool overwrites(const Footprint& output, const StripedOperation& operation, Effort& effort)
-{
-    effort.spend();
-    if (output.space() != operation.space || !output.hull().overlaps(operation.consumed)) {
+    void run(Log& log)
+    {
+        for (int i = 0; i < std::ssize(m_stripes); ++i) {
+            link(i);
+        }
+        std::vector<int> unfinished; // The newest stripe of each operation that has more to come.
+        for (int i = 0; i < std::ssize(m_stripes); ++i) {
+            const Stripe& stripe = m_stripes[i];
+            const bool refills = m_filled[stripe.key].overlaps(stripe.output);
+            m_filled[stripe.key] = m_filled[stripe.key].hull(stripe.output);
+            if (!refills && std::any_of(unfinished.begin(), unfinished.end(),
+                                        [&](int reader) { return overwrites(stripe, m_stripes[reader]); })) {
+                log.moveTo(m_stream.segment, stripe.word);
+                log.use(outputOverInput);
+            }
+            std::erase(unfinished, stripe.previous);
+            if (stripe.hasNext) {
+                unfinished.push_back(i);
+            }
+        }
+    }
+
+private:
+    struct Stripe {
+        const isa::Kernel* kernel;
+        int word;
+        int key;
+        ByteRange input; ///< Once it is linked, with that of the stripes before it.
+        ByteRange output;
+        int previous = -1;
+        bool hasNext = false;
+    };
+
+    [[nodiscard]] Footprint inputOf(const isa::Kernel& kernel) const
+    {
+        return {m_stream.spaceOf(kernel.ifm.region), kernel.ifm, Box::whole(kernel.ifmSize())};
+    }
+
+    [[nodiscard]] Footprint outputOf(const isa::Kernel& kernel) const
+    {
+        return {m_stream.spaceOf(kernel.ofm.region), kernel.ofm, Box::whole(kernel.size)};
+    }
+
+    /// Finds the stripe before this one. There is none if its input has been written since.
+    void link(int index)
+    {
+        Stripe& stripe = m_stripes[index];
+        for (int i = index - 1; i >= std::max(0, index - longestRound); --i) {
+            Stripe& earlier = m_stripes[i];
+            if (earlier.kernel->ofm.region == stripe.kernel->ifm.region && earlier.output.overlaps(stripe.input)) {
+                return;
+            }
+            if (earlier.key == stripe.key && !earlier.hasNext &&
+                (readsOn(*earlier.kernel, *stripe.kernel) || readsOn(*stripe.kernel, *earlier.kernel))) {
+                earlier.hasNext = true;
+                stripe.previous = i;
+                stripe.input = stripe.input.hull(earlier.input);
+                return;
+            }
+        }
+    }
+
+    bool overwrites(const Stripe& writer, const Stripe& reader)
+    {
+        const isa::Kernel& kernel = *writer.kernel;
+        if (kernel.ofm.region != reader.kernel->ifm.region || !writer.output.overlaps(reader.input) ||
+            isInPlace(kernel, kernel.ifm, kernel.ifmSize()) ||
+            (kernel.readsIfm2() && isInPlace(kernel, kernel.ifm2, kernel.ifm2Size()))) {
+            return false;
+        }
+        const Footprint output = outputOf(kernel);
+        for (const Stripe* read = &reader; read != nullptr && writer.output.overlaps(read->input);
+             read = read->previous < 0 ? nullptr : &m_stripes[read->previous]) {
+            m_effort.spend();
+            if (output.overlaps(inputOf(*read->kernel), m_effort)) {
+                return true;
+            }
+        }
         return false;
     }
-    return std::any_of(operation.stripes.rbegin(), operation.stripes.rend(), [&](const isa::Kernel* stripe) {
-        effort.spend();
-        return output.overlaps({operation.space, stripe->ifm, Box::whole(stripe->ifmSize())}, effort);
-    });
-}
+
+    const Stream& m_stream;
+    Effort& m_effort;
+    std::vector<Stripe> m_stripes;
+    std::vector<ByteRange> m_filled; ///< For each key, what its kernels have written.
+};
 
 } // namespace
 
 void noteOverlays(const Stream& stream, Effort& effort, Log& log)
 {
-    std::vector<StripedOperation> operations;
-    const std::vector<int> operationOf = groupStripes(stream, operations);
-    std::vector<int> unfinished;
-    for (int i = 0; i < std::ssize(operationOf); ++i) {
-        const int own = operationOf[i];
-        if (own < 0) {
-            continue;
-        }
-        const auto& kernel = std::get<isa::Kernel>(stream.commands[i].action);
-        const Footprint output(stream.spaceOf(kernel.ofm.region), kernel.ofm, Box::whole(kernel.size));
-        const auto overlaid = std::find_if(unfinished.begin(), unfinished.end(), [&](int other) {
-            return other <= own && overwrites(output, operations[other], effort);
-        });
-        if (overlaid != unfinished.end() && !isInPlace(kernel, kernel.ifm, kernel.ifmSize()) &&
-            !(kernel.readsIfm2() && isInPlace(kernel, kernel.ifm2, kernel.ifm2Size()))) {
-            log.moveTo(stream.segment, wordOf(stream.commands[i]));
-            log.use(outputOverInput);
-            unfinished.erase(overlaid);
-        }
-
-        StripedOperation& operation = operations[own];
-        if (operation.lastCommand == i) {
-            std::erase(unfinished, own);
-            continue;
-        }
-        if (operation.stripes.empty()) {
-            unfinished.push_back(own);
-        }
-        const Footprint input(stream.spaceOf(kernel.ifm.region), kernel.ifm, Box::whole(kernel.ifmSize()));
-        operation.space = input.space();
-        operation.consumed = operation.consumed.hull(input.hull());
-        operation.stripes.push_back(&kernel);
-    }
+    OverlayFinder(stream, effort).run(log);
 }
 
 } // namespace weir::verify
