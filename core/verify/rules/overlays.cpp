@@ -70,6 +70,7 @@ public:
         for (int i = 0; i < std::ssize(m_stripes); ++i) {
             link(i);
         }
+        std::for_each(m_stripes.begin(), m_stripes.end(), [this](Stripe& stripe) { dropChancePair(stripe); });
         std::vector<int> unfinished; // The newest stripe of each operation that has more to come.
         for (int i = 0; i < std::ssize(m_stripes); ++i) {
             const Stripe& stripe = m_stripes[i];
@@ -124,6 +125,19 @@ private:
                 stripe.input = stripe.input.hull(earlier.input);
                 return;
             }
+        }
+    }
+
+    /// Two tensors may adjoin by chance, so an operation of only two stripes must write on where it stopped too.
+    void dropChancePair(Stripe& second)
+    {
+        if (second.previous < 0 || second.hasNext || m_stripes[second.previous].previous >= 0) {
+            return;
+        }
+        Stripe& first = m_stripes[second.previous];
+        if (-first.output.intersection(second.output).size() >= std::abs(second.kernel->ofm.strideY)) {
+            first.hasNext = false;
+            second.previous = -1;
         }
     }
 

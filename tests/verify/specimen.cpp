@@ -1,0 +1,102 @@
+#include "specimen.h"
+
+#include "isa/decode.h"
+#include "isa/encode.h"
+
+#include <QJsonDocument>
+
+namespace weir::test {
+namespace {
+
+QString sortedOnce(QStringList names)
+{
+    names.sort();
+    names.removeDuplicates();
+    return names.join(' ');
+}
+
+} // namespace
+
+Specimen::Specimen(std::string_view caseName, const std::string& profile)
+    : m_source(caseNamed(caseName).model()), m_compiled(*modelAt(caseNamed(caseName).velaFiles().at(profile))),
+      m_program(isa::readProgram(m_compiled).value()), m_constants(*m_program.segments.at(0).constants)
+{
+}
+
+Specimen::Specimen(std::shared_ptr<const Model> source, const Model& compiled, isa::Program program)
+    : m_source(std::move(source)), m_compiled(compiled), m_program(std::move(program)),
+      m_constants(*m_program.segments.at(0).constants)
+{
+}
+
+std::vector<isa::Kernel*> Specimen::kernels()
+{
+    std::vector<isa::Kernel*> kernels;
+    for (isa::Command& command : commands()) {
+        if (auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            kernels.push_back(kernel);
+        }
+    }
+    return kernels;
+}
+
+void Specimen::setArenaBytes(int bytes)
+{
+    m_compiled.tensors[m_compiled.operators.front().inputs[2]].shape = {bytes};
+}
+
+Model Specimen::rebuilt()
+{
+    isa::encode(m_program.segments[0], m_program.accelerator);
+    Model model = m_compiled;
+    const std::vector<TensorId>& inputs = model.operators.front().inputs;
+    model.tensors[inputs[0]].data = share(isa::payloadOf(m_program.segments[0].words, m_program.accelerator));
+    model.tensors[inputs[1]].data = share(m_constants);
+    return model;
+}
+
+verify::Findings Specimen::checked()
+{
+    return verify::checkStreams(rebuilt()).value();
+}
+
+verify::Verification Specimen::verified()
+{
+    return verify::verifyModel(rebuilt(), {.source = m_source, .program = &m_program}).value();
+}
+
+QString rulesIn(const verify::Findings& findings)
+{
+    QStringList rules;
+    for (const verify::Violation& violation : findings.violations) {
+        rules << QString::fromStdString(violation.rule);
+    }
+    return sortedOnce(rules);
+}
+
+QString behavioursIn(const verify::Findings& findings)
+{
+    QStringList names;
+    for (const verify::UnconfirmedUse& use : findings.unconfirmed) {
+        names << QString::fromStdString(use.name);
+    }
+    return sortedOnce(names);
+}
+
+QString verdictOf(const verify::Verification& verification)
+{
+    return QString::fromStdString(std::string(verify::keyOf(verification.verdict)));
+}
+
+bool mentions(const std::string& message, std::string_view words)
+{
+    return message.find(words) != std::string::npos;
+}
+
+QJsonObject jsonAt(const std::filesystem::path& path)
+{
+    const Blob text = bytesAt(path);
+    return QJsonDocument::fromJson({reinterpret_cast<const char*>(text.data()), std::ssize(text)}).object();
+}
+
+} // namespace weir::test

@@ -1,0 +1,182 @@
+#include "specimen.h"
+#include "support/runner.h"
+
+#include <QJsonArray>
+#include <QTest>
+
+using namespace weir;
+using namespace weir::isa;
+
+namespace {
+
+using KernelChange = void (*)(Kernel&);
+
+/// One of Vela's files, of which the last kernel is changed.
+struct Subject {
+    const char* name;
+    const char* profile;
+};
+
+constexpr Subject convolution = {"ops/conv_then_tanh", "u55-128-perf"};
+constexpr Subject average = {"ops/avgpool_3x3_same", "u55-128-perf"};
+constexpr Subject product = {"ops/mul_square", "u55-128-perf"};
+
+struct Variation {
+    const char* expected;
+    Subject subject;
+    KernelChange change;
+};
+
+verify::Findings findingsFor(const Variation& variation)
+{
+    test::Specimen specimen(variation.subject.name, variation.subject.profile);
+    specimen.setArenaBytes(20'000);
+    Kernel& kernel = *specimen.kernels().back();
+    kernel.ofm.bases[0] = 10'000;
+    variation.change(kernel);
+    return specimen.checked();
+}
+
+void dropTable(Kernel& kernel)
+{
+    kernel.arithmetic.activation.function = ActivationFunction::None;
+}
+
+void widen(FeatureMap& map, ElementType type)
+{
+    map.type = type;
+    map.strideX *= bytesOf(type);
+    map.strideY *= bytesOf(type);
+}
+
+void wrap(FeatureMap& map)
+{
+    map.height0 = map.height1 = 1;
+    map.bases[2] = 5000;
+}
+
+} // namespace
+
+class TestChecker : public QObject {
+    Q_OBJECT
+
+private slots:
+    void illegalStreams()
+    {
+        const std::filesystem::path folder = test::dataDirectory() / "illegal-streams";
+        const QJsonArray streams = test::jsonAt(folder / "index.json")["streams"].toArray();
+        QVERIFY(!streams.empty());
+        for (const auto& stream : streams) {
+            const QJsonObject entry = stream.toObject();
+            const auto compiled = test::modelAt(folder / entry["file"].toString().toStdString());
+            const verify::Findings findings = verify::checkStreams(*compiled).value();
+            QCOMPARE(test::rulesIn(findings), entry["rule"].toString());
+            QCOMPARE(findings.violations.front().word, entry["first_offending_word"].toInt());
+        }
+    }
+
+    void rulesThatNoStoredStreamBreaks()
+    {
+        const std::vector<Variation> variations = {
+            {"", convolution, [](Kernel&) {}},
+            {"bounds", convolution, [](Kernel& k) { k.ofm.bases[0] = 20'000 - 6 * 6 * 12 + 1; }},
+            {"bounds", convolution, [](Kernel& k) { k.ofm = {.region = constantsRegion, .width0 = 6, .height0 = 6}; }},
+            {"bounds", convolution, [](Kernel& k) { k.ifm.region = 3; }},
+            {"bounds", convolution, [](Kernel& k) { k.ofm.strideY = -4000; }},
+            {"bounds", convolution, [](Kernel& k) { k.weights.cores[0].end += 1024; }},
+            {"stream-length", convolution, [](Kernel& k) { k.scales.cores[0].end -= 16; }},
+            {"alignment", convolution, [](Kernel& k) { k.weights.cores[0].end -= 8; }},
+            {"field-range", convolution, [](Kernel& k) { k.arithmetic.activation.maximum = -129; }},
+            {"kernel-limits", convolution, [](Kernel& k) { k.window.x.stride = 4; }},
+            {"kernel-limits", convolution, [](Kernel& k) { k.window.y.taps = 65; }},
+            {"kernel-limits", average, [](Kernel& k) { k.window.x.taps = 9; }},
+            {"kernel-limits", average, [](Kernel& k) { k.window.x.dilation = 2; }},
+            {"kernel-limits", product, [](Kernel& k) { k.window.upscale = Upscale::Nearest; }},
+            {"operand-types", convolution, [](Kernel& k) { k.ifm.type = ElementType::Int32; }},
+            {"operand-types", average, [](Kernel& k) { k.ifmDepth += 1; }},
+            {"operand-types", product, [](Kernel& k) { k.ifm2.type = ElementType::Int16; }},
+            {"operand-types", product, [](Kernel& k) { k.arithmetic.kind = KernelKind::ShiftLeft; }},
+            {"self-overlap", convolution, [](Kernel& k) { k.ofm.strideX -= 1; }},
+            {"", product, [](Kernel& k) { k.ofm.bases[0] = k.ifm.bases[0]; }},
+            {"self-overlap", product, [](Kernel& k) { k.ofm.bases[0] = k.ifm.bases[0] + 1; }},
+        };
+        for (const Variation& variation : variations) {
+            const QString rules = test::rulesIn(findingsFor(variation));
+            QVERIFY2(rules == variation.expected,
+                     qPrintable(QString("%1: %2").arg(&variation - &variations[0]).arg(rules)));
+        }
+    }
+
+    void namesWhatWeirMayUse()
+    {
+        const std::vector<Variation> variations = {
+            {"spare-accumulator-banks", convolution, [](Kernel& k) { k.shram.accumulatorStart -= 8; }},
+            {"wrapped-nhwc", convolution, [](Kernel& k) { wrap(k.ifm); }},
+            {"wrapped-nhwc wrapped-second-input", product, [](Kernel& k) { wrap(k.ifm2); }},
+            {"int32-convolution-output", convolution,
+             [](Kernel& k) { dropTable(k), widen(k.ofm, ElementType::Int32); }},
+            {"convolution-changes-sign", convolution, [](Kernel& k) { k.ifm.type = ElementType::UInt8; }},
+            {"int16-double-rounding", convolution,
+             [](Kernel& k) { dropTable(k), widen(k.ifm, ElementType::Int16), widen(k.ofm, ElementType::Int16); }},
+            {"computed-weights", convolution, [](Kernel& k) { k.weights.region = arenaRegion; }},
+        };
+        for (const Variation& variation : variations) {
+            const verify::Findings findings = findingsFor(variation);
+            QCOMPARE(test::behavioursIn(findings), variation.expected);
+            QCOMPARE(test::rulesIn(findings), "");
+            QVERIFY(findings.unconfirmed.front().isAllowed);
+        }
+    }
+
+    void namesWhatWeirMustNotUse()
+    {
+        const std::vector<Variation> variations = {
+            {"truncating-rounding", convolution, [](Kernel& k) { k.arithmetic.rounding = Rounding::Truncate; }},
+            {"untested-stride", convolution, [](Kernel& k) { k.ifm.strideY = 0; }},
+            {"untested-stride", convolution, [](Kernel& k) { k.ifm.strideX = -8; }},
+            {"side-tiles", convolution, [](Kernel& k) { k.ifm.width0 = 3; }},
+            {"untested-scale", convolution, [](Kernel& k) { k.arithmetic.usesGlobalScale = true; }},
+            {"untested-upscaling", convolution, [](Kernel& k) { k.window.upscale = Upscale::Nearest; }},
+            {"untested-clamp", convolution, [](Kernel& k) { k.arithmetic.activation.minimum = 0; }},
+            {"untested-curve", convolution,
+             [](Kernel& k) { k.arithmetic.activation.function = ActivationFunction::Tanh; }},
+            {"untested-table", convolution, [](Kernel& k) { k.arithmetic.activation.clipsAsInt8 = true; }},
+            {"untested-zero-points", average, [](Kernel& k) { k.ifm.zeroPoint = 3; }},
+            {"untested-scale", average,
+             [](Kernel& k) { k.arithmetic.usesGlobalScale = true, k.arithmetic.outputScale = {3, 1}; }},
+            {"window-of-padding", average, [](Kernel& k) { k.window.y.padBefore = 3; }},
+            {"untested-types", product, [](Kernel& k) { k.ifm2.type = ElementType::UInt8; }},
+            {"untested-operand-scales", product,
+             [](Kernel& k) { k.arithmetic.kind = KernelKind::Add, k.arithmetic.scaleB.multiplier = 2; }},
+        };
+        for (const Variation& variation : variations) {
+            const verify::Findings findings = findingsFor(variation);
+            QCOMPARE(test::behavioursIn(findings), variation.expected);
+            QVERIFY(!findings.unconfirmed.front().isAllowed);
+        }
+    }
+
+    void dmasOfAU65MayRaceEachOther()
+    {
+        test::Specimen specimen("ops/exp", "u65-512-ded");
+        specimen.setArenaBytes(4096);
+        const Command there = {Dma{constantsRegion, 0, arenaRegion, 2048, 64}};
+        const Command onward = {Dma{arenaRegion, 2048, arenaRegion, 3072, 64}};
+        specimen.commands() = {there, onward};
+        QCOMPARE(test::rulesIn(specimen.checked()), "dma-wait");
+        specimen.commands() = {there, {Wait{}}, onward};
+        QCOMPARE(test::rulesIn(specimen.checked()), "");
+        specimen.commands() = {{Dma{arenaRegion, 2048, arenaRegion, 2064, 64}}};
+        QCOMPARE(test::rulesIn(specimen.checked()), "self-overlap");
+    }
+
+    void scratchMustCoverThePlan()
+    {
+        test::Specimen specimen(convolution.name, convolution.profile);
+        specimen.setArenaBytes(512);
+        QCOMPARE(test::rulesIn(specimen.checked()), "bounds plan");
+    }
+};
+
+WEIR_TEST(TestChecker)
+#include "test_checker.moc"

@@ -1,0 +1,94 @@
+#include "isa/decode.h"
+#include "specimen.h"
+#include "support/runner.h"
+#include "verify/run.h"
+
+#include <QTest>
+
+#include <random>
+
+using namespace weir;
+
+namespace {
+
+/// Changes a few bytes of the first stream or, less often, of its constants.
+Model damaged(Model model, std::mt19937& random)
+{
+    const Operator& op = *std::find_if(model.operators.begin(), model.operators.end(), isNpuOperator);
+    Tensor& tensor = model.tensors[op.inputs[random() % 4 == 0 ? 1 : 0]];
+    Blob bytes = *tensor.data;
+    for (unsigned changes = 1 + random() % 3; changes > 0 && !bytes.empty(); --changes) {
+        // The upper half of a word is the parameter, where a change leaves the stream readable.
+        std::uint8_t& byte = bytes[(random() | (random() % 4 == 0 ? 0 : 2)) % bytes.size()];
+        byte = random() % 2 == 0 ? byte ^ 1 << random() % 8 : random();
+    }
+    tensor.data = share(std::move(bytes));
+    return model;
+}
+
+} // namespace
+
+class TestDamagedFiles : public QObject {
+    Q_OBJECT
+
+private slots:
+    /// WEIR_DAMAGE_ROUNDS makes it run for longer.
+    void randomDamageGetsAVerdict()
+    {
+        std::mt19937 random(1);
+        std::map<QString, int> verdicts;
+        for (const test::Case& each : test::casesOf("ops")) {
+            const auto compiled = test::modelAt(each.velaFiles().rbegin()->second);
+            if (std::none_of(compiled->operators.begin(), compiled->operators.end(), isNpuOperator)) {
+                continue;
+            }
+            const verify::Request request{.source = each.model(), .randomRuns = 1};
+            for (int round = 0; round < std::max(6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS")); ++round) {
+                const Model model = damaged(*compiled, random);
+                const Result<verify::Verification> verification = verify::verifyModel(model, request);
+                ++verdicts[verification ? test::verdictOf(*verification) : "refused"];
+                QVERIFY(isa::readProgram(model) || !verification || !verification->passed());
+            }
+        }
+        QVERIFY(verdicts["illegal"] > 100 && verdicts["mismatch"] > 100 && verdicts["refused"] > 0);
+    }
+
+    void aSmallFileCannotAskForGigabytes()
+    {
+        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
+        specimen.setArenaBytes(500'000'000);
+        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
+
+        specimen.setArenaBytes(4096);
+        isa::Kernel& kernel = *specimen.kernels().back();
+        kernel.size.height = kernel.size.width = 60'000;
+        kernel.ifm.strideX = kernel.ifm.strideY = kernel.ofm.strideX = kernel.ofm.strideY = 0;
+        QCOMPARE(test::rulesIn(specimen.checked()), "self-overlap");
+        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
+        QVERIFY(test::mentions(isa::readProgram(specimen.rebuilt()).error().message, "larger than the arena"));
+    }
+
+    void aSmallFileCannotAskForHours()
+    {
+        test::Specimen specimen("ops/avgpool_3x3_same", "u55-128-perf");
+        specimen.setArenaBytes(4'000'000);
+        isa::Kernel& kernel = *specimen.kernels().back();
+        kernel.window.y = kernel.window.x = {.taps = 256};
+        kernel.size = {1000, 1000, 1};
+        kernel.ifmDepth = 1;
+        kernel.ifm = {.width0 = 2000, .height0 = 2000, .strideY = 1255, .strideX = 1};
+        kernel.ofm = {.bases = {2'000'000}, .width0 = 1000, .height0 = 1000, .strideY = 1000, .strideX = 1};
+        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "many minutes"));
+    }
+
+    void aFloodOfViolationsIsCutShort()
+    {
+        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
+        specimen.kernels().back()->ofm.bases[0] = 1'000'000;
+        specimen.commands().resize(5000, specimen.commands().back());
+        QCOMPARE(specimen.verified().findings.violations.size(), 100U);
+    }
+};
+
+WEIR_TEST(TestDamagedFiles)
+#include "test_damaged_files.moc"

@@ -1,0 +1,164 @@
+#include "specimen.h"
+#include "support/runner.h"
+#include "verify/run.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::verify;
+
+namespace {
+
+std::shared_ptr<const Model> firstVelaFileOf(const test::Case& each)
+{
+    return test::modelAt(each.velaFiles().begin()->second);
+}
+
+/// The model, with its first operator of a type turned into one that Weir has no kernel for.
+Model withUnknownOperator(Model model, OpCode code)
+{
+    Operator& op = *std::find_if(model.operators.begin(), model.operators.end(),
+                                 [code](const Operator& each) { return each.code == code; });
+    op.code = OpCode::Custom;
+    op.customCode = "Mystery";
+    return model;
+}
+
+} // namespace
+
+class TestVerification : public QObject {
+    Q_OBJECT
+
+private slots:
+    /// With random inputs, and state that carries over from run to run.
+    void flagsJustTheCasesThatVelaGetsWrong()
+    {
+        QStringList flagged;
+        for (const test::Case& each : test::casesOf("ops")) {
+            const Verification verification = verifyModel(*firstVelaFileOf(each), {.source = each.model()}).value();
+            if (!verification.passed()) {
+                flagged << QString::fromStdString(each.name).mid(4);
+                QCOMPARE(indexOf(verification.firstDifference->layer), 0);
+                QVERIFY(verification.firstDifference->word > 0);
+            } else {
+                QVERIFY2(verification.outputs.at(0).isCompared, each.name.c_str());
+            }
+        }
+        QCOMPARE(
+            flagged.join(' '),
+            "add_plain_i32 matmul_broadcast mul_plain_i32 reduce_max_over_depth sum_over_hw transpose_from_nchw_u8");
+    }
+
+    void usesTheInputsThatItIsGiven()
+    {
+        const test::Case each = test::caseNamed("nets/multi_io");
+        const test::DataSet data = each.dataSets().front();
+        Request request{.source = each.model(), .inputSets = {data.inputs}};
+        const Verification verification = verifyModel(*firstVelaFileOf(each), request).value();
+        QCOMPARE(test::verdictOf(verification), "exact");
+        QCOMPARE(verification.runs, 1);
+        QVERIFY(verification.outputs.at(1).actual == data.outputs[1]);
+        QVERIFY(run(*each.model(), data.inputs).value().outputs == data.outputs);
+
+        request.inputSets[0][1].pop_back();
+        QVERIFY(test::mentions(verifyModel(*firstVelaFileOf(each), request).error().message, "input 1"));
+    }
+
+    void runsWithoutASource()
+    {
+        const Verification fine = verifyModel(*firstVelaFileOf(test::caseNamed("ops/abs")), {}).value();
+        QCOMPARE(test::verdictOf(fine), "not-compared");
+        QVERIFY(fine.passed() && !fine.outputs.at(0).actual.empty() && fine.leftOut.size() == 1);
+
+        const Verification faulty = verifyModel(*firstVelaFileOf(test::caseNamed("ops/matmul_broadcast")), {}).value();
+        QCOMPARE(test::rulesIn(faulty.findings), "unwritten-read");
+        QVERIFY(!faulty.passed());
+    }
+
+    void refusesTheWrongSource()
+    {
+        const auto compiled = firstVelaFileOf(test::caseNamed("ops/abs"));
+        const auto other = test::caseNamed("ops/conv_then_tanh").model();
+        QVERIFY(test::mentions(verifyModel(*compiled, {.source = other}).error().message, "not made from"));
+        QVERIFY(test::mentions(verifyModel(*compiled, {.source = compiled}).error().message, "itself been compiled"));
+    }
+
+    void comparesBothSidesOfAnUnknownOperator()
+    {
+        const test::Case each = test::caseNamed("nets/sandwich_simple");
+        const Model legal = *firstVelaFileOf(each);
+        const OpCode onCpu = legal.operators.at(1).code;
+        const auto source = std::make_shared<const Model>(withUnknownOperator(*each.model(), onCpu));
+        const Model compiled = withUnknownOperator(legal, onCpu);
+        QVERIFY(test::mentions(run(compiled, each.dataSets()[0].inputs).error().message, "Mystery"));
+
+        const Verification verification = verifyModel(compiled, {.source = source}).value();
+        QCOMPARE(test::verdictOf(verification), "exact");
+        QCOMPARE(verification.outputs.size(), 2U);
+        QVERIFY(test::mentions(verification.leftOut.at(0), "Mystery"));
+
+        for (const OperatorId layer : {OperatorId{0}, OperatorId{source->operators.count() - 1}}) {
+            auto other = std::make_shared<Model>(*source);
+            other->tensors[other->operators[layer].outputs[0]].quantisation.scales[0] *= 1.5F;
+            QCOMPARE(indexOf(verifyModel(compiled, {.source = other}).value().firstDifference.value().layer),
+                     indexOf(layer));
+        }
+    }
+
+    void doesNotVouchForWhatItCannotWorkOut()
+    {
+        const test::Case each = test::caseNamed("ops/conv_then_tanh");
+        const auto source = std::make_shared<const Model>(withUnknownOperator(*each.model(), OpCode::Tanh));
+        const Verification verification = verifyModel(*firstVelaFileOf(each), {.source = source}).value();
+        QCOMPARE(test::verdictOf(verification), "not-compared");
+        QVERIFY(!verification.outputs.at(0).isCompared);
+    }
+
+    void toleratesOneStepOfAnInt16Table()
+    {
+        test::Specimen specimen("ops/exp_i16", "u55-128-perf");
+        const auto raiseKnots = [&] {
+            for (Bytes at = 0; at < 2048; at += 4) {
+                std::uint8_t& low = specimen.constants()[std::get<isa::Dma>(specimen.commands()[0].action).source + at];
+                low += low < 250 ? 1 : 0;
+            }
+            return specimen.verified();
+        };
+        const Verification close = raiseKnots();
+        QCOMPARE(test::verdictOf(close), "within-tolerance");
+        QVERIFY(close.passed() && close.outputs[0].tolerance == 1 && !close.outputs[0].toleranceReason.empty());
+        QCOMPARE(test::verdictOf(raiseKnots()), "mismatch");
+    }
+
+    void seesStateThatIsLostBetweenInferences()
+    {
+        test::Specimen specimen("ops/lstm_time_major_clip", "u55-128-perf");
+        const Model compiled = specimen.rebuilt();
+        for (const auto& [tensor, offset] : specimen.program().offsets) {
+            if (compiled.tensors[tensor].isVariable) {
+                specimen.commands().push_back({isa::Wait{isa::Wait::Queue::Kernels}});
+                specimen.commands().push_back({isa::Dma{isa::constantsRegion, 0, isa::arenaRegion, offset, 16}});
+            }
+        }
+        QCOMPARE(specimen.verified().firstDifference.value().run, 1);
+    }
+
+    void reportsProgressAndStopsWhenCancelled()
+    {
+        const test::Case each = test::caseNamed("nets/cascade_separable");
+        std::vector<double> fractions;
+        const Task task([&](std::string_view /*phase*/, double fraction) { fractions.push_back(fraction); });
+        QVERIFY(verifyModel(*firstVelaFileOf(each), {.source = each.model()}, task).value().passed());
+        QVERIFY(fractions.size() > 20 && std::is_sorted(fractions.begin(), fractions.end()) && fractions.back() == 1);
+
+        const Task halting([&](std::string_view /*phase*/, double fraction) {
+            if (fraction > 0.1) {
+                halting.cancel();
+            }
+        });
+        QVERIFY_THROWS_EXCEPTION(Cancelled, (void)verifyModel(*firstVelaFileOf(each), {}, halting));
+    }
+};
+
+WEIR_TEST(TestVerification)
+#include "test_verification.moc"

@@ -1,0 +1,161 @@
+#include "specimen.h"
+#include "support/runner.h"
+#include "verify/simulator/weight_order.h"
+#include "verify/simulator/weight_stream.h"
+
+#include <QJsonArray>
+#include <QTest>
+
+#include <cstring>
+
+using namespace weir;
+using namespace weir::verify;
+
+namespace {
+
+using Weights = std::vector<std::int16_t>;
+
+Blob bytesOfHex(const QJsonValue& hex)
+{
+    const QByteArray bytes = QByteArray::fromHex(hex.toString().toLatin1());
+    return {bytes.begin(), bytes.end()};
+}
+
+/// One entry of the index, with its file.
+struct WeightVector {
+    QJsonObject entry;
+    Blob file;
+
+    [[nodiscard]] BlobView part(const char* name) const { return slice(file, entry["parts"][name]); }
+    [[nodiscard]] static BlobView slice(BlobView bytes, const QJsonValue& place)
+    {
+        return bytes.subspan(place[0].toInt(), place[1].toInt());
+    }
+
+    [[nodiscard]] Weights weights() const
+    {
+        Weights values(part("weights").size() / 2);
+        std::memcpy(values.data(), part("weights").data(), 2 * values.size());
+        return values;
+    }
+
+    /// `operation` has the order and the block depth.
+    [[nodiscard]] WeightOrder orderOf(const QJsonObject& operation, int channels, int core) const
+    {
+        isa::Kernel kernel;
+        const bool isDepthwise = operation["order"] == "depthwise";
+        kernel.arithmetic.kind = isDepthwise ? isa::KernelKind::Depthwise : isa::KernelKind::Convolution;
+        kernel.partKernelFirst = operation["order"].toString().startsWith("part-kernel");
+        kernel.size.depth = channels;
+        kernel.ifmDepth = entry["shape_ohwi"][3].toInt();
+        kernel.window.y = {.taps = entry["shape_ohwi"][1].toInt(), .dilation = entry["dilation_xy"][1].toInt()};
+        kernel.window.x = {.taps = entry["shape_ohwi"][2].toInt(), .dilation = entry["dilation_xy"][0].toInt()};
+        kernel.ifm.type = entry["ifm_bits"] == 16 ? isa::ElementType::Int16 : isa::ElementType::Int8;
+        kernel.block.depth = operation["ofm_block_depth"].toInt();
+        return weightOrderOf(kernel, core, specOf(*acceleratorNamed(entry["accelerator"].toString().toStdString())));
+    }
+};
+
+} // namespace
+
+class TestWeightDecoder : public QObject {
+    Q_OBJECT
+
+    const std::filesystem::path m_folder = test::dataDirectory() / "weight-vectors";
+    const QJsonObject m_index = test::jsonAt(m_folder / "index.json");
+
+    [[nodiscard]] std::vector<WeightVector> vectorsOf(const char* kind) const
+    {
+        std::vector<WeightVector> vectors;
+        for (const QJsonValueRef entry : m_index["vectors"].toArray()) {
+            const QJsonObject object = entry.toObject();
+            if (object["kind"] == kind) {
+                vectors.push_back({object, test::bytesAt(m_folder / object["file"].toString().toStdString())});
+            }
+        }
+        return vectors;
+    }
+
+private slots:
+    void workedExample()
+    {
+        const Weights expected = {0, 0, 3, -1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 0, -6, -1, 0, 0, 0};
+        QVERIFY(decodeWeightStream(bytesOfHex(m_index["example"]["hex"]), 25).value() == expected);
+        QVERIFY(decodeWeightStream(bytesOfHex(m_index["example"]["hex"]), 24).error().message.starts_with("F7"));
+    }
+
+    void streams()
+    {
+        const std::vector<WeightVector> vectors = vectorsOf("stream");
+        QVERIFY(!vectors.empty());
+        for (const WeightVector& vector : vectors) {
+            QVERIFY2(decodeWeightStream(vector.part("stream"), INT32_MAX).value() == vector.weights(),
+                     qPrintable(vector.entry["file"].toString()));
+        }
+    }
+
+    void refusals()
+    {
+        QVERIFY(!m_index["refused"].toArray().empty());
+        for (const QJsonValueRef entry : m_index["refused"].toArray()) {
+            const QJsonObject refused = entry.toObject();
+            const auto weights = decodeWeightStream(bytesOfHex(refused["hex"]), INT32_MAX);
+            QVERIFY2(!weights, qPrintable(refused["why"].toString()));
+            QCOMPARE(QString::fromStdString(weights.error().message).left(2), refused["rule"].toString());
+        }
+        // A slice of 32,768 indices.
+        const auto tooLong = decodeWeightStream(bytesOfHex("feff430000000000000000000000ffff"), INT32_MAX);
+        QVERIFY(tooLong.error().message.starts_with("C4"));
+    }
+
+    void orders()
+    {
+        const std::vector<WeightVector> vectors = vectorsOf("order");
+        QVERIFY(!vectors.empty());
+        for (const WeightVector& vector : vectors) {
+            WeightOrder order = vector.orderOf(vector.entry, vector.entry["shape_ohwi"][0].toInt(), 0);
+            QCOMPARE(order.streamWeights(), vector.entry["padded_count"].toInt());
+            QVERIFY2(decodeWeights(vector.part("stream"), order).value() == vector.weights(),
+                     qPrintable(vector.entry["file"].toString()));
+        }
+    }
+
+    void refusesAStreamForAnotherShape()
+    {
+        const WeightVector vector = vectorsOf("order").front();
+        WeightOrder order = vector.orderOf(vector.entry, vector.entry["shape_ohwi"][0].toInt(), 0);
+        order.outputs -= 1;
+        QVERIFY(decodeWeights(vector.part("stream"), order).error().message.starts_with("C6"));
+        order.outputs += 16;
+        QVERIFY(decodeWeights(vector.part("stream"), order).error().message.starts_with("F7"));
+    }
+
+    void layers()
+    {
+        int streams = 0;
+        for (const WeightVector& vector : vectorsOf("layer")) {
+            const Weights all = vector.weights();
+            const std::int64_t filter = std::ssize(all) / vector.entry["shape_ohwi"][0].toInt();
+            for (const QJsonValueRef entry : vector.entry["operations"].toArray()) {
+                const QJsonObject operation = entry.toObject();
+                const int channels = operation["channels"].toInt();
+                const int cores = vector.entry["accelerator"] == "ethos-u65-512" ? 2 : 1;
+                for (int core = 0; core < std::min(cores, channels); ++core, ++streams) {
+                    Weights expected;
+                    for (int channel = core; channel < channels; channel += cores) {
+                        const auto first = all.begin() + (operation["first_channel"].toInt() + channel) * filter;
+                        expected.insert(expected.end(), first, first + filter);
+                    }
+                    const BlobView stream =
+                        WeightVector::slice(vector.part("image"), operation["cores"][core]["weights"]);
+                    QVERIFY2(decodeWeights(stream, vector.orderOf(operation, channels, core)).value() == expected,
+                             qPrintable(vector.entry["file"].toString()));
+                }
+            }
+        }
+        QVERIFY(streams > 4);
+    }
+};
+
+WEIR_TEST(TestWeightDecoder)
+#include "test_weight_decoder.moc"
