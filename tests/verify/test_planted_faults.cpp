@@ -26,16 +26,16 @@ public:
         commands().pop_back();
     }
 
-    /// Output row `y`, from an input of which row r lies in slot r mod `slots`.
-    void addStripe(int y, Bytes input, int slots, Bytes output)
+    /// Output row `y`, from an input of which row r lies in slot r mod `height`.
+    void addStripe(int y, Bytes input, int height, Bytes output)
     {
         Kernel stripe = whole;
         stripe.size.height = 1;
         stripe.window.y.padBefore = y == 0 ? 1 : 0;
         stripe.window.y.padAfter = y == rows - 1 ? 1 : 0;
-        const int slot = std::max(0, y - 1) % slots;
+        const int slot = std::max(0, y - 1) % height;
         stripe.ifm.bases = {input + slot * inputRow, 0, input, 0};
-        stripe.ifm.height0 = stripe.ifm.height1 = slots - slot;
+        stripe.ifm.height0 = stripe.ifm.height1 = height - slot;
         stripe.ofm.bases[0] = output + y * outputRow;
         commands().push_back({stripe});
     }
@@ -50,16 +50,16 @@ public:
     const Kernel whole;
 };
 
-verify::Verification throughRollingBuffer(int slots)
+verify::Verification throughRollingBuffer(int height)
 {
     StripedConvolution layer;
     for (int y = -1; y < layer.rows; ++y) {
         if (const int next = y + 1; next < layer.rows) {
-            layer.addCopy(layer.whole.ifm.bases[0] + next * layer.inputRow, layer.spare + next % slots * layer.inputRow,
+            layer.addCopy(layer.whole.ifm.bases[0] + next * layer.inputRow, layer.spare + next % height * layer.inputRow,
                           layer.inputRow);
         }
         if (y >= 0) {
-            layer.addStripe(y, layer.spare, slots, layer.whole.ofm.bases[0]);
+            layer.addStripe(y, layer.spare, height, layer.whole.ofm.bases[0]);
         }
     }
     return layer.verified();
