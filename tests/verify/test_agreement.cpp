@@ -107,7 +107,7 @@ private slots:
         }
         QCOMPARE(test::rulesIn(agreement.findings), "");
         if (row.at("verdict") == "exact") {
-            QCOMPARE(agreement.difference, "");
+            QVERIFY2(agreement.difference.empty(), agreement.difference.c_str());
         } else {
             QCOMPARE(agreement.largest, std::stod(row.at("max_abs_diff")));
             QCOMPARE(agreement.differing, std::stoll(row.at("mismatching_elements")));

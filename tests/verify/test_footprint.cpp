@@ -1,5 +1,6 @@
-#include "support/runner.h"
 #include "verify/rules/operands.h"
+
+#include "support/runner.h"
 
 #include <QTest>
 

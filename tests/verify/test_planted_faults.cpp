@@ -83,7 +83,7 @@ OperatorId layerWithBiasesOf(const Model& source, BlobView records)
     std::memcpy(&first, records.data(), sizeof first);
     for (const OperatorId id : source.operators.ids()) {
         const TensorId bias = source.operators[id].input(2);
-        if (exists(bias) && integersOf(source.tensors[bias]).front() == first) {
+        if (exists(bias) && source.tensors[bias].isConstant() && integersOf(source.tensors[bias]).front() == first) {
             return id;
         }
     }
@@ -181,7 +181,7 @@ private slots:
     void sharedBias_data()
     {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"cascade_separable", "resnet_blocks", "inception_branches", "unet_skips"}) {
+        for (const char* name : {"cascade_separable", "resnet_blocks", "mobilenet_blocks", "unet_skips"}) {
             QTest::newRow(name) << QString("nets/") + name;
         }
     }

@@ -38,7 +38,10 @@ public:
         for (const TensorId id : m_source.tensors.ids()) {
             right.add(m_sightings.isReproduced(id) ? id : none<TensorId>);
         }
-        right.addAncestors();
+        // What follows a stand-in is right whatever went into it.
+        std::vector<TensorId> neverRight = wrong;
+        std::erase_if(neverRight, [&](TensorId id) { return right.has(id); });
+        right.addAncestors(neverRight);
         std::for_each(wrong.begin(), wrong.end(), [&](TensorId id) { right.remove(id); });
 
         OperatorId firstPassive = none<OperatorId>;

@@ -39,12 +39,13 @@ public:
         }
     }
 
-    /// Adds all that its members are computed from.
-    void addAncestors()
+    /// Adds all that its members are computed from, but neither the `barriers` nor what lies only behind those.
+    void addAncestors(const std::vector<TensorId>& barriers = {})
     {
         for (auto op = m_graph.operators.rbegin(); op != m_graph.operators.rend(); ++op) {
             if (op->code != OpCode::Shape && hasAny(op->outputs)) {
                 add(op->inputs);
+                std::for_each(barriers.begin(), barriers.end(), [this](TensorId id) { remove(id); });
             }
         }
     }
