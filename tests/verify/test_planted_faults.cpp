@@ -181,7 +181,7 @@ private slots:
     void sharedBias_data()
     {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"cascade_separable", "resnet_blocks", "mobilenet_blocks", "unet_skips"}) {
+        for (const char* name : {"cascade_separable", "resnet_blocks", "mobilenet_blocks", "cascade_dilated"}) {
             QTest::newRow(name) << QString("nets/") + name;
         }
     }
