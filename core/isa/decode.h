@@ -28,6 +28,10 @@ struct DecodedStream {
 /// Decodes as much as can be, whatever the words are.
 [[nodiscard]] DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator);
 
+/// Fails if a model has streams outside its main subgraph, or more commands than can be held. Operators may share a
+/// stream, so a small file can have very many.
+[[nodiscard]] Result<> checkStreamsAreReadable(const Model& compiled);
+
 /// The program of a compiled model, ours or Vela's. It has no notes. Fails if a stream is too damaged to describe;
 /// one that merely breaks a rule of the hardware is read.
 [[nodiscard]] Result<Program> readProgram(const Model& compiled);

@@ -1,5 +1,6 @@
 #include "isa/decode.h"
 #include "isa/payload.h"
+#include "isa/registers.h"
 #include "tflite/container.h"
 
 #include <algorithm>
@@ -22,6 +23,18 @@ Result<> checkPlausible(const Command& command, const Program& program)
         return fail("word {}: the kernel's output is larger than the arena", command.words.end - 1);
     }
     return {};
+}
+
+std::int64_t operationsIn(const Payload& payload)
+{
+    std::int64_t count = 0;
+    for (std::size_t word = 0; word < payload.words.size(); ++word) {
+        if (const std::optional<Code> code = codeOf(payload.words[word])) {
+            count += isRegister(*code) ? 0 : 1;
+            word += specOf(*code).isLong() ? 1 : 0;
+        }
+    }
+    return count;
 }
 
 Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isFirst)
@@ -52,9 +65,36 @@ Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isF
 
 } // namespace
 
+Result<> checkStreamsAreReadable(const Model& compiled)
+{
+    for (const Subgraph& callee : compiled.callees) {
+        if (std::any_of(callee.operators.begin(), callee.operators.end(), isNpuOperator)) {
+            return fail("The model has ethos-u operators inside an IF, WHILE or CALL_ONCE. Weir can read only those of "
+                        "the main graph.");
+        }
+    }
+    constexpr Bytes mostBytes = Bytes{1} << 26;
+    constexpr std::int64_t mostCommands = 1'000'000;
+    Bytes bytes = 0;
+    std::int64_t commands = 0;
+    for (const Operator& op : compiled.operators) {
+        if (isNpuOperator(op) && exists(op.input(0)) && compiled.tensors[op.input(0)].isConstant()) {
+            const Blob& payload = *compiled.tensors[op.input(0)].data;
+            bytes += std::ssize(payload);
+            commands += readPayload(payload).map(operationsIn).value_or(0);
+        }
+        if (bytes > mostBytes || commands > mostCommands) {
+            return fail("The model's command streams are too long: Weir reads up to {} operations in {}.",
+                        formatCount(mostCommands), formatBytes(mostBytes));
+        }
+    }
+    return {};
+}
+
 Result<Program> readProgram(const Model& compiled)
 {
-    Result<tflite::Container> container = tflite::readContainer(compiled);
+    Result<tflite::Container> container =
+        checkStreamsAreReadable(compiled).and_then([&] { return tflite::readContainer(compiled); });
     if (!container) {
         return fail(container.error());
     }

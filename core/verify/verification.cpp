@@ -145,6 +145,7 @@ private:
             m_comparison->add(expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
         m_result.outputs = m_comparison->outputs();
         m_result.leftOut = m_comparison->leftOut();
+        noteLoneStandIns();
         if (m_wrong.empty()) {
             m_wrong = std::move(wrong);
             m_wrongRun = run;
@@ -160,9 +161,16 @@ private:
         m_result.leftOut.emplace_back(m_device->hasFinished()
                                           ? "There is no source model, so the outputs were not compared."
                                           : "The simulation stopped at a violation, so the outputs were not compared.");
+        noteLoneStandIns();
+    }
+
+    /// Those of the compiled model that have no twin in a source.
+    void noteLoneStandIns()
+    {
         for (const StandIns::Call& call : m_compiledCalls.calls()) {
-            m_result.leftOut.push_back(fmt::format("Weir cannot run {}: {}. The model went on from made-up outputs.",
-                                                   describe(m_compiled, call.op), call.reason));
+            m_result.leftOut.push_back(
+                fmt::format("Weir cannot run {} of the compiled file: {}. It went on from made-up outputs.",
+                            describe(m_compiled, call.op), call.reason));
         }
     }
 

@@ -1,1 +1,1 @@
-weir_test_suite(verify LINKS weir_test_support weir_verify)
+weir_test_suite(verify LINKS weir_test_support weir_compiler)

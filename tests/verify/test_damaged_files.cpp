@@ -81,6 +81,23 @@ private slots:
         QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "many minutes"));
     }
 
+    void operatorsCannotMultiplyOneStream()
+    {
+        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
+        specimen.commands().resize(5000, specimen.commands().back());
+        Model model = specimen.rebuilt();
+        model.operators.resize(5000, model.operators.front());
+        QVERIFY(test::mentions(verify::checkStreams(model).error().message, "too long"));
+        QVERIFY(test::mentions(isa::readProgram(model).error().message, "too long"));
+    }
+
+    void streamsInOtherSubgraphsAreNotPassedOver()
+    {
+        Model model = test::Specimen("ops/conv_then_tanh", "u55-128-perf").rebuilt();
+        model.callees.push_back(static_cast<const Subgraph&>(model));
+        QVERIFY(test::mentions(verify::checkStreams(model).error().message, "main graph"));
+    }
+
     void aFloodOfViolationsIsCutShort()
     {
         test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");

@@ -55,8 +55,8 @@ verify::Verification throughRollingBuffer(int height)
     StripedConvolution layer;
     for (int y = -1; y < layer.rows; ++y) {
         if (const int next = y + 1; next < layer.rows) {
-            layer.addCopy(layer.whole.ifm.bases[0] + next * layer.inputRow, layer.spare + next % height * layer.inputRow,
-                          layer.inputRow);
+            layer.addCopy(layer.whole.ifm.bases[0] + next * layer.inputRow,
+                          layer.spare + next % height * layer.inputRow, layer.inputRow);
         }
         if (y >= 0) {
             layer.addStripe(y, layer.spare, height, layer.whole.ofm.bases[0]);

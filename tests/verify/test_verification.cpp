@@ -81,6 +81,9 @@ private slots:
         const auto other = test::caseNamed("ops/conv_then_tanh").model();
         QVERIFY(test::mentions(verifyModel(*compiled, {.source = other}).error().message, "not made from"));
         QVERIFY(test::mentions(verifyModel(*compiled, {.source = compiled}).error().message, "itself been compiled"));
+        auto rescaled = std::make_shared<Model>(*test::caseNamed("ops/abs").model());
+        rescaled->tensors[rescaled->outputs[0]].quantisation.scales[0] *= 2;
+        QVERIFY(test::mentions(verifyModel(*compiled, {.source = rescaled}).error().message, "has the scale"));
     }
 
     void comparesBothSidesOfAnUnknownOperator()
@@ -99,7 +102,7 @@ private slots:
 
         for (const OperatorId layer : {OperatorId{0}, OperatorId{source->operators.count() - 1}}) {
             auto other = std::make_shared<Model>(*source);
-            other->tensors[other->operators[layer].outputs[0]].quantisation.scales[0] *= 1.5F;
+            other->tensors[other->operators[layer].inputs.at(1)].quantisation.scales.at(0) *= 1.5F;
             QCOMPARE(indexOf(verifyModel(compiled, {.source = other}).value().firstDifference.value().layer),
                      indexOf(layer));
         }

@@ -26,6 +26,11 @@ Result<> checkSameTensors(std::string_view role, const Model& source, const std:
                         role, i, formatShape(ours.shape), nameOf(ours.type), formatShape(theirs.shape),
                         nameOf(theirs.type));
         }
+        if (theirs.scale() != ours.scale() || theirs.zeroPoint() != ours.zeroPoint()) {
+            return fail("The compiled file was not made from this source model: its {} {} has the scale {} and the "
+                        "zero point {}, and the source's has {} and {}.",
+                        role, i, ours.scale(), ours.zeroPoint(), theirs.scale(), theirs.zeroPoint());
+        }
     }
     return {};
 }

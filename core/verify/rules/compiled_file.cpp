@@ -37,7 +37,8 @@ std::string_view spaceName(Space space)
 
 Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
 {
-    Result<tflite::Container> container = tflite::readContainer(compiled);
+    Result<tflite::Container> container =
+        isa::checkStreamsAreReadable(compiled).and_then([&] { return tflite::readContainer(compiled); });
     if (!container) {
         return fail(container.error());
     }

@@ -1,0 +1,81 @@
+#include "compiler/compiler.h"
+#include "isa/disassemble.h"
+#include "model/builder.h"
+#include "specimen.h"
+#include "support/profiles.h"
+#include "support/runner.h"
+#include "tflite/reader.h"
+
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+std::shared_ptr<const Model> branchingNetwork()
+{
+    ModelBuilder net;
+    const TensorId stem = net.conv(net.pad(net.input({1, 24, 24, 3}), {0, 0, 1, 1, 1, 1, 0, 0}), 16,
+                                   {.kernel = 3, .padding = PaddingMode::Valid});
+    const TensorId wide = net.apply(OpCode::Tanh, {net.conv(stem, 48)});
+    const TensorId joined = net.add(stem, net.conv(net.depthwise(wide), 16));
+    const TensorId both =
+        net.concat({net.conv(joined, 8, {.stride = 2}), net.maxPool(joined, {.kernel = 2, .stride = 2})}, 3);
+    return test::loadBuilt(net.finish({net.dense(both, 40)}));
+}
+
+} // namespace
+
+/// Verify with the notes of Weir's own compiler.
+class TestOwnFiles : public QObject {
+    Q_OBJECT
+
+private slots:
+    void namesTheLayerAndTheStripe_data()
+    {
+        QTest::addColumn<QString>("profile");
+        for (const char* profile : {"u55-128-size", "u55-64-perf", "u65-512-ded"}) {
+            QTest::newRow(profile) << profile;
+        }
+    }
+
+    /// Gives one stripe of each operation in turn a wrong zero point.
+    void namesTheLayerAndTheStripe()
+    {
+        QFETCH(QString, profile);
+        const auto source = branchingNetwork();
+        const SharedCompilation compilation =
+            Compiler(source).compile(test::profileNamed(profile.toStdString())).value();
+        test::Specimen legal(source, tflite::readModel(compilation->file).value(), compilation->program);
+        QCOMPARE(test::verdictOf(legal.verified()), "exact");
+
+        std::map<isa::OperationId, std::vector<int>> stripes;
+        for (int i = 0; i < std::ssize(legal.commands()); ++i) {
+            if (std::holds_alternative<isa::Kernel>(legal.commands()[i].action)) {
+                stripes[legal.commands()[i].note.operation].push_back(i);
+            }
+        }
+        QVERIFY(stripes.size() >= 8);
+        for (const auto& [operation, commands] : stripes) {
+            const int command = commands[commands.size() / 2];
+            test::Specimen faulty = legal;
+            std::get<isa::Kernel>(faulty.commands()[command].action).ofm.zeroPoint ^= 32;
+            const verify::FirstDifference difference = faulty.verified().firstDifference.value();
+            const std::vector<OperatorId>& layers = compilation->program.notes->operations[operation].operators;
+            QVERIFY2(std::count(layers.begin(), layers.end(), difference.layer) > 0, difference.detail.c_str());
+            QCOMPARE(isa::commandAt(faulty.program().segments[0], difference.word), command);
+        }
+    }
+
+    void namesOverlaysUnlessConservative()
+    {
+        Compiler compiler(test::caseNamed("nets/cascade_conv_chain").model());
+        Settings settings = test::profileNamed("u55-128-size");
+        QVERIFY(test::behavioursIn(compiler.compile(settings).value()->findings).contains("output-over-input"));
+        settings.conservative = true;
+        QCOMPARE(test::behavioursIn(compiler.compile(settings).value()->findings), "");
+    }
+};
+
+WEIR_TEST(TestOwnFiles)
+#include "test_own_files.moc"
