@@ -1,0 +1,1 @@
+weir_test_suite(property LINKS weir_test_judge)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "dice.h"
+#include "model/builder.h"
+
+namespace weir::test {
+
+/// A random network while it grows.
+struct Growth {
+    ModelBuilder net;
+    Dice dice;
+    std::vector<TensorId> activations; ///< The quantised ones, which later layers may read.
+
+    [[nodiscard]] Shape shape(TensorId id) { return net[id].shape; }
+    [[nodiscard]] int rank(TensorId id) { return static_cast<int>(net[id].shape.size()); }
+    [[nodiscard]] bool isWide(TensorId id) { return net[id].type == DataType::Int16; }
+    [[nodiscard]] int anyAxis(TensorId id) { return dice.between(0, rank(id) - 1); }
+};
+
+/// Adds a layer or a small pattern that reads `x`, and returns its results; none if it does not suit `x`.
+using Grow = std::vector<TensorId> (*)(Growth& growth, TensorId x);
+
+struct Step {
+    Grow grow;
+    int weight;            ///< How often it is chosen, relative to the others.
+    bool cascades = false; ///< Whether it is used in networks that are meant to be cut into stripes.
+};
+
+[[nodiscard]] std::vector<Step> arithmeticSteps();
+[[nodiscard]] std::vector<Step> movementSteps();
+
+/// A random valid model of a few small layers.
+[[nodiscard]] Model randomNetwork(std::uint64_t seed);
+
+} // namespace weir::test

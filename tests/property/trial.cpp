@@ -1,0 +1,153 @@
+#include "trial.h"
+
+#include "dice.h"
+#include "settings/names.h"
+
+#include <algorithm>
+
+namespace weir::test {
+namespace {
+
+Target anyTarget(Dice& dice)
+{
+    using enum Accelerator;
+    const Accelerator accelerator = dice.among({U55x32, U55x64, U55x128, U55x256, U65x256, U65x512});
+    if (accelerator == U65x256 || accelerator == U65x512) {
+        return builtInTarget(accelerator, "Ethos_U65_High_End",
+                             dice.among({"Dedicated_Sram", "Dedicated_Sram", "Shared_Sram", "Sram_Only"}));
+    }
+    const char* system = dice.among({"Ethos_U55_High_End_Embedded", "Ethos_U55_Deep_Embedded"});
+    return builtInTarget(accelerator, system, dice.among({"Shared_Sram", "Shared_Sram", "Sram_Only"}));
+}
+
+/// What does not depend on the model is drawn first, so that it stays while a model is reduced.
+Settings anySettings(Dice& dice, const Model& model)
+{
+    Settings settings{anyTarget(dice), dice.among({Strategy::Size, Strategy::Size, Strategy::Balanced,
+                                                   Strategy::Performance, Strategy::Performance})};
+    settings.conservative = dice.chance(15);
+    const int share = dice.among({0, 0, 10, 40});
+    for (int technique = 0; technique <= static_cast<int>(Technique::SharedShram); ++technique) {
+        if (dice.chance(share)) {
+            settings.disabled.insert(static_cast<Technique>(technique));
+        }
+    }
+    const auto anyOperator = [&] { return static_cast<OperatorId>(dice.between(0, model.operators.count() - 1)); };
+    if (dice.chance(10)) {
+        settings.ignoredOps = {model.operators[anyOperator()].code};
+    }
+    while (dice.chance(20)) {
+        const auto kind = static_cast<PinKind>(dice.between(0, static_cast<int>(PinKind::KeepOnCpu)));
+        settings.pins.push_back({kind, anyOperator(), kind == PinKind::StripeHeight ? dice.between(1, 5) : 0});
+    }
+    return settings;
+}
+
+/// Between the smallest schedule and the fastest, both included.
+std::optional<Bytes> anyLimit(Compiler& compiler, const Settings& settings, int percent)
+{
+    try {
+        const auto frontier = compiler.sweep(settings);
+        if (frontier && !frontier->empty()) {
+            return frontier->front().sramBytes +
+                   (frontier->back().sramBytes - frontier->front().sramBytes) * percent / 100;
+        }
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): judge() meets it again, and reports it
+    }
+    return std::nullopt;
+}
+
+/// What the operator wrote becomes an input of the graph, and what only it read an output.
+Model without(Model model, OperatorId dropped)
+{
+    const Operator op = model.operators[dropped];
+    model.operators.erase(model.operators.begin() + indexOf(dropped));
+    std::set<TensorId> read;
+    std::set<TensorId> written;
+    for (const Operator& other : model.operators) {
+        read.insert(other.inputs.begin(), other.inputs.end());
+        written.insert(other.outputs.begin(), other.outputs.end());
+    }
+    model.inputs.insert(model.inputs.end(), op.outputs.begin(), op.outputs.end());
+    std::erase_if(model.inputs, [&](TensorId id) { return !read.contains(id); });
+    std::erase_if(model.outputs, [&](TensorId id) { return !written.contains(id); });
+    for (const TensorId id : op.inputs) {
+        if (written.contains(id) && !read.contains(id) &&
+            std::count(model.outputs.begin(), model.outputs.end(), id) == 0) {
+            model.outputs.push_back(id);
+        }
+    }
+    for (const TensorId id : op.inputs) {
+        if (exists(id) && !read.contains(id)) {
+            model.tensors[id].data = nullptr;
+        }
+    }
+    return model;
+}
+
+std::string describeOperands(const Model& model, const std::vector<TensorId>& ids)
+{
+    std::string text;
+    for (const TensorId id : ids) {
+        if (exists(id)) {
+            const Tensor& tensor = model.tensors[id];
+            text += fmt::format(" {}{}:{}:{}", tensor.isConstant() ? 'c' : 't', indexOf(id), nameOf(tensor.type),
+                                formatShape(tensor.shape));
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+Trial runTrial(const Model& built, std::uint64_t seed)
+{
+    const auto model = loadBuilt(built);
+    Dice dice(~seed);
+    const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
+    Trial trial{anySettings(dice, *model)};
+    Compiler compiler(model);
+    if (limitPercent >= 0) {
+        trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
+    }
+    trial.judgement = judge(compiler, trial.settings, {referenceSet(*model, seededInputs(*model, seed))});
+    if (trial.judgement.fault.empty() && !trial.judgement.compilation->fits) {
+        trial.judgement.fault = "it does not fit a limit that its own frontier meets";
+    }
+    return trial;
+}
+
+Model reduced(Model failing, std::uint64_t seed)
+{
+    for (int index = failing.operators.count() - 1; index >= 0 && failing.operators.size() > 1; --index) {
+        Model smaller = without(failing, static_cast<OperatorId>(index));
+        if (!runTrial(smaller, seed).judgement.fault.empty()) {
+            failing = std::move(smaller);
+        }
+    }
+    return failing;
+}
+
+std::string describeTrial(const Model& model, const Settings& settings)
+{
+    std::string text =
+        fmt::format("  {} {} {}, {}, limit {}{}", nameOf(settings.target.accelerator), settings.target.systemName,
+                    settings.target.memoryModeName, nameOf(settings.strategy), settings.limit.value_or(-1),
+                    settings.conservative ? ", conservative" : "");
+    for (const Technique technique : settings.disabled) {
+        text += ", no " + nameOf(technique);
+    }
+    for (const OpCode code : settings.ignoredOps) {
+        text += ", ignoring " + nameOf(code);
+    }
+    for (const Pin& pin : settings.pins) {
+        text += ", pin " + spellPin(pin);
+    }
+    for (const Operator& op : model.operators) {
+        text += fmt::format("\n  {}{} ->{}", op.typeName(), describeOperands(model, op.inputs),
+                            describeOperands(model, op.outputs));
+    }
+    return text + "\n  outputs:" + describeOperands(model, model.outputs);
+}
+
+} // namespace weir::test
