@@ -81,6 +81,8 @@ Result<> choosePlatform(const WindowOptions& options)
     }
     if (!options.screenshot.empty()) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        // That platform warns of every feature of a desktop that it lacks.
+        qputenv("QT_LOGGING_RULES", qgetenv("QT_LOGGING_RULES").prepend("default.warning=false;"));
     } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
         return fail("there is no display to open a window on; use weirc, or --screenshot FILE");
     }

@@ -143,26 +143,23 @@ void CascadeView::showCascade(CascadeId id)
     const analyse::Cascade& cascade = analysis.cascades[id];
     m_diagram->setDiagram(CascadeDiagram(document().compilation(), id), {});
     m_chooser->setCurrentIndex(indexOf(id));
-    const QString summary = (cascadeGainText(analysis, cascade) + ' ' + qString(cascade.endReason)).trimmed();
+    const QString summary = (cascadeGainText(analysis, cascade) + ' ' + cascadeEndText(cascade)).trimmed();
     m_summary->setText(summary.isEmpty() ? "Inferred from the addresses in the file." : summary);
     const QSignalBlocker blocker(m_scrubber);
     m_scrubber->setRange(cascade.steps.begin, cascade.steps.end - 1);
     m_scrubber->setValue(selection().currentStep());
 }
 
+void CascadeView::scrollTo(BufferId buffer)
+{
+    if (m_diagram->diagram()->hasColumn(buffer)) {
+        m_scroller->ensureVisible(m_diagram->diagram()->boxOf({buffer, {}}).left(), 0, 140, 0);
+    }
+}
+
 void CascadeView::showSelection()
 {
-    const Focus& selected = selection().selected();
-    showCascade(selected.cascade());
-    if (const auto* layer = selected.as<LayerId>(); layer != nullptr && exists(selected.cascade())) {
-        const analyse::Analysis& analysis = document().compilation()->analysis;
-        for (const isa::OperationId id : analysis.cascades[selected.cascade()].operations) {
-            if (const analyse::Operation& operation = analysis.operations[id];
-                operation.layer == *layer && exists(operation.output)) {
-                m_scroller->ensureVisible(m_diagram->diagram()->boxOf({operation.output, {}}).left(), 0, 160, 0);
-            }
-        }
-    }
+    showCascade(selection().selected().cascade());
     m_diagram->update();
 }
 
@@ -180,6 +177,11 @@ void CascadeView::showCursor()
     showCascade(document().compilation()->analysis.steps[step].cascade);
     const QSignalBlocker blocker(m_scrubber);
     m_scrubber->setValue(step);
+    // While it plays, following every step would shake the picture.
+    if (const analyse::Step& now = document().compilation()->analysis.steps[step];
+        exists(now.cascade) && !selection().isPlaying()) {
+        scrollTo(now.note.output.buffer);
+    }
     m_diagram->update();
 }
 

@@ -31,6 +31,7 @@ private:
     void addPlayback();
     void play();
     void showCascade(CascadeId id);
+    void scrollTo(BufferId buffer);
     [[nodiscard]] CascadeId shownCascade() const;
 
     QComboBox* m_chooser;

@@ -7,6 +7,7 @@
 
 #include <QApplication>
 #include <QPainter>
+#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ namespace {
 
 using analyse::SlotState;
 
-constexpr int tensorWidth = 34;
+constexpr int slotMargin = 8;
 
 /// The stripe that is running or, failing that, ran last; null before the first.
 const analyse::Stripe* latestStripe(const std::vector<analyse::Stripe>& stripes, int step)
@@ -47,6 +48,9 @@ CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
 {
     for (const BufferId buffer : analysis().cascades[cascade].buffers) {
         m_columnOf[buffer] = static_cast<int>(m_columns.size());
+        if (const analyse::Buffer& known = analysis().buffers[buffer]; known.kind == isa::BufferKind::Rolling) {
+            m_digits = std::max(m_digits, static_cast<int>(QString::number(known.shape.height - 1).size()));
+        }
         m_columns.push_back({buffer, {}});
     }
     for (const isa::OperationId operation : analysis().cascades[cascade].operations) {
@@ -56,9 +60,21 @@ CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
     }
 }
 
+int CascadeDiagram::mostSlots() const
+{
+    int most = 0;
+    for (const Column& column : m_columns) {
+        const analyse::Buffer& buffer = analysis().buffers[column.buffer];
+        most = std::max(most, buffer.kind == isa::BufferKind::Rolling ? buffer.slots : 0);
+    }
+    return most;
+}
+
 int CascadeDiagram::leastWidth() const
 {
-    return static_cast<int>(m_columns.size()) * m_line * 17 / 2;
+    // Seeing the whole cascade matters more than long labels, but slots should have room for their numbers.
+    const int forSlots = ceilDiv(mostSlots(), 2) * slotWidth() + slotMargin;
+    return static_cast<int>(m_columns.size()) * std::clamp(forSlots, m_line * 4, m_line * 9);
 }
 
 void CascadeDiagram::setSize(QSize size)
@@ -66,13 +82,8 @@ void CascadeDiagram::setSize(QSize size)
     const int count = std::max(1, static_cast<int>(m_columns.size()));
     m_pitch = std::min(size.width() / count, m_line * 15);
     m_left = (size.width() - m_pitch * count) / 2;
-    int mostSlots = 0;
-    for (const Column& column : m_columns) {
-        const analyse::Buffer& buffer = analysis().buffers[column.buffer];
-        mostSlots = std::max(mostSlots, buffer.kind == isa::BufferKind::Rolling ? buffer.slots : 0);
-    }
-    const int slotsInLine = std::max(1, (m_pitch - 12) / (m_line * 3 / 2));
-    const int lines = std::clamp(ceilDiv(mostSlots, slotsInLine), 1, std::max(1, size.height() / (5 * m_line)));
+    const int slotsInLine = std::max(1, (m_pitch - slotMargin) / slotWidth());
+    const int lines = std::clamp(ceilDiv(mostSlots(), slotsInLine), 1, std::max(2, size.height() / (5 * m_line)));
     const int bottom = size.height() - 2 * m_line - 6;
     m_slotBand = {bottom - lines * (m_line + 3), bottom};
     m_tensorBand = {2 * m_line + 9, std::max(2 * m_line + 20, m_slotBand.begin - 6)};
@@ -85,7 +96,7 @@ int CascadeDiagram::centreOf(int column) const
 
 QRect CascadeDiagram::operationBox(int column) const
 {
-    return {std::max(2, centreOf(column) - m_pitch + 3), 3, m_pitch - 6, 2 * m_line + 2};
+    return {std::max(2, centreOf(column) - m_pitch + 2), 3, m_pitch - 3, 2 * m_line + 2};
 }
 
 QRect CascadeDiagram::captionBox(int column) const
@@ -99,6 +110,7 @@ QRect CascadeDiagram::boxOf(const isa::Access& rows) const
     const auto yOf = [&](int row) {
         return m_tensorBand.begin + std::clamp(row, 0, height) * m_tensorBand.size() / height;
     };
+    const int tensorWidth = m_pitch * 3 / 10;
     return {centreOf(m_columnOf.at(rows.buffer)) - tensorWidth / 2, yOf(rows.rows.begin), tensorWidth,
             std::max(1, yOf(rows.rows.end) - yOf(rows.rows.begin))};
 }
@@ -106,8 +118,8 @@ QRect CascadeDiagram::boxOf(const isa::Access& rows) const
 QRect CascadeDiagram::slotBox(BufferId buffer, int slot) const
 {
     const int count = analysis().buffers[buffer].slots;
-    const int room = m_pitch - 12;
-    const int lines = std::clamp(ceilDiv(count * (m_line * 3 / 2), room), 1, m_slotBand.size() / (m_line + 3));
+    const int room = m_pitch - slotMargin;
+    const int lines = std::clamp(ceilDiv(count, std::max(1, room / slotWidth())), 1, m_slotBand.size() / (m_line + 3));
     const int inLine = ceilDiv(count, lines);
     const double width = std::min(m_line * 1.8, static_cast<double>(room) / inLine);
     const auto xOf = [&](int place) {
@@ -170,13 +182,37 @@ void CascadeDiagram::paintFlow(QPainter& painter, const analyse::Stripe& stripe,
     painter.setBrush(fill);
     painter.setPen(QPen(tint(colours().featureMap, isActive ? 1 : 0.35), 1));
     for (const isa::Access& input : stripe.inputs) {
-        if (m_columnOf.contains(input.buffer) && m_columnOf.contains(stripe.output.buffer)) {
+        if (m_columnOf.contains(input.buffer) && m_columnOf.contains(stripe.output.buffer) &&
+            input.buffer != stripe.output.buffer) {
             const QRectF from = boxOf(input);
             const QRectF to = boxOf(stripe.output);
             painter.drawPolygon(QPolygonF({from.topRight(), to.topLeft(), to.bottomLeft(), from.bottomRight()}));
         }
     }
     painter.restore();
+}
+
+/// From the longest to the shortest. Operations that write in place share a column, and so a title.
+QStringList CascadeDiagram::titlesOf(const Column& column, const Maker& shown) const
+{
+    static const QRegularExpression window("(?<=\\d)x");
+    const auto titleOf = [this](const Maker& maker, int detail) {
+        const analyse::Operation& operation = analysis().operations[maker.operation];
+        const QString type = qString(operation.type).replace("convolution", "conv").replace(window, "×");
+        const QString brief = type.section(' ', 0, 0).replace("depthwise", "dw");
+        return QString("#%1").arg(indexOf(operation.layer)) + (detail == 0   ? ' ' + type
+                                                               : detail == 1 ? ' ' + brief
+                                                                             : QString());
+    };
+    QStringList titles;
+    for (int detail = 0; detail < 3; ++detail) {
+        QStringList parts;
+        for (const Maker& maker : column.makers) {
+            parts << titleOf(maker, detail);
+        }
+        titles << parts.join(", ");
+    }
+    return titles << titleOf(shown, 2);
 }
 
 void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selection& selection) const
@@ -199,18 +235,19 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
         selected || selection.hovered().layers().contains(operation.layer)) {
         drawOutline(painter, box, selected, 4);
     }
-    const QRect line(box.left() + 4, box.top() + 1, box.width() - 8, m_line);
+    const QRect line(box.left() + 2, box.top() + 1, box.width() - 4, m_line);
     const QColor ink = isActive ? labelColourOn(fill) : colours().text;
-    drawElided(painter, line.translated(0, m_line),
-               countText(operation.stripes) + " × " + countOf(operation.stripeRows, "row"),
-               isActive ? ink : colours().mutedText, Qt::AlignHCenter);
+    const QString stripes = countText(operation.stripes);
+    const QString rows = countOf(operation.stripeRows, "row");
+    drawFitting(painter, line.translated(0, m_line),
+                {countOf(operation.stripes, "stripe") + " of " + rows, stripes + " × " + rows,
+                 stripes + " × " + countText(operation.stripeRows)},
+                isActive ? ink : colours().mutedText, Qt::AlignHCenter);
     if (!pinsOn(*m_compilation, operation.layer).isEmpty()) {
         themedIcon("pin-angle-fill").paint(&painter, QRect(box.right() - 14, box.bottom() - 13, 11, 11));
     }
     painter.setFont(boldFont());
-    drawElided(painter, line,
-               QString("#%1 ").arg(indexOf(operation.layer)) + qString(operation.type).replace("convolution", "conv"),
-               ink, Qt::AlignHCenter);
+    drawFitting(painter, line, titlesOf(m_columns[column], maker), ink, Qt::AlignHCenter);
     painter.restore();
 }
 
@@ -254,8 +291,10 @@ void CascadeDiagram::paintSlots(QPainter& painter, int column, const std::vector
     const analyse::Buffer& buffer = analysis().buffers[id];
     if (buffer.kind != isa::BufferKind::Rolling) {
         const QRect line(captionBox(column).left(), m_slotBand.begin, captionBox(column).width(), m_line + 2);
-        drawElided(painter, line, buffer.sharesWith.empty() ? "held whole" : "whole, but shared", colours().mutedText,
-                   Qt::AlignHCenter);
+        drawFitting(painter, line,
+                    buffer.sharesWith.empty() ? QStringList{"held whole", "whole"}
+                                              : QStringList{"shares its storage", "shared"},
+                    colours().mutedText, Qt::AlignHCenter);
         return;
     }
     for (int slot = 0; slot < std::ssize(slots); ++slot) {
@@ -274,12 +313,15 @@ void CascadeDiagram::paintCaption(QPainter& painter, int column) const
     const bool rolls = buffer.kind == isa::BufferKind::Rolling;
     QRect line = captionBox(column);
     line.setHeight(m_line);
-    drawElided(painter, line,
-               rolls ? QString("%1 of %2 rows").arg(buffer.slots).arg(buffer.shape.height) : extentText(buffer.shape),
-               colours().text, Qt::AlignHCenter);
-    drawElided(painter, line.translated(0, m_line),
-               bytesText(buffer.bytes.size()) + (rolls ? " of " + bytesText(buffer.wholeBytes()) : QString()),
-               colours().mutedText, Qt::AlignHCenter);
+    const QString rows = QString("%1 of %2").arg(buffer.slots).arg(buffer.shape.height);
+    const QString bytes = bytesText(buffer.bytes.size());
+    drawFitting(painter, line,
+                rolls ? QStringList{rows + " rows", rows}
+                      : QStringList{extentText(buffer.shape), countOf(buffer.shape.height, "row")},
+                colours().text, Qt::AlignHCenter);
+    drawFitting(painter, line.translated(0, m_line),
+                {rolls ? bytes + " of " + bytesText(buffer.wholeBytes()) : bytes, bytes}, colours().mutedText,
+                Qt::AlignHCenter);
 }
 
 void CascadeDiagram::paintNeeded(QPainter& painter, const isa::Access& rows) const

@@ -25,6 +25,7 @@ public:
     CascadeDiagram(SharedCompilation compilation, CascadeId cascade);
 
     [[nodiscard]] CascadeId cascade() const { return m_cascade; }
+    [[nodiscard]] bool hasColumn(BufferId buffer) const { return m_columnOf.contains(buffer); }
     [[nodiscard]] int leastWidth() const;
     void setSize(QSize size);
 
@@ -49,10 +50,14 @@ private:
     };
 
     [[nodiscard]] const analyse::Analysis& analysis() const { return m_compilation->analysis; }
+    [[nodiscard]] int mostSlots() const;
+    [[nodiscard]] int slotWidth() const { return m_digits * (m_line + 1) / 2 + 1; }
     [[nodiscard]] int centreOf(int column) const;
     [[nodiscard]] QRect operationBox(int column) const;
     [[nodiscard]] QRect captionBox(int column) const;
     [[nodiscard]] const Maker& makerAt(const Column& column, int step) const;
+
+    [[nodiscard]] QStringList titlesOf(const Column& column, const Maker& shown) const;
 
     void paintFlow(QPainter& painter, const analyse::Stripe& stripe, bool isActive) const;
     void paintOperation(QPainter& painter, int column, const Selection& selection) const;
@@ -66,6 +71,7 @@ private:
     std::vector<Column> m_columns;
     std::map<BufferId, int> m_columnOf;
     int m_line;
+    int m_digits = 2; ///< Of the highest row that a slot holds.
     int m_pitch = 0;
     int m_left = 0;
     Range m_tensorBand; ///< Rows of pixels.

@@ -23,7 +23,7 @@ void DiagramWidget::setDiagram(std::optional<CascadeDiagram> diagram, const QStr
     m_diagram = std::move(diagram);
     m_placeholder = placeholder;
     m_needed.clear();
-    setMinimumSize(m_diagram ? QSize(m_diagram->leastWidth(), 8 * fontMetrics().height()) : QSize());
+    setMinimumSize(m_diagram ? QSize(m_diagram->leastWidth(), 9 * fontMetrics().height()) : QSize(0, 0));
     if (m_diagram) {
         m_diagram->setSize(size().expandedTo(minimumSize()));
     }

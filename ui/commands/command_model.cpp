@@ -117,6 +117,23 @@ std::vector<int> stepsPassing(const Compilation& compilation, const CommandFilte
     return steps;
 }
 
+bool hasOperands(const analyse::Step& step)
+{
+    return step.kind == analyse::StepKind::Kernel || step.kind == analyse::StepKind::Dma;
+}
+
+QString noteOn(const analyse::Analysis& analysis, const analyse::Step& step)
+{
+    if (step.kind == analyse::StepKind::Dma) {
+        return purposeText(step.note.purpose);
+    }
+    const bool isSliced = exists(step.note.operation) && analysis.operations[step.note.operation].depthSlices > 1;
+    QStringList parts = {sharingText(step.note.sharing),
+                         isSliced ? "channels " + spanText(step.note.channels) : QString()};
+    parts.removeAll(QString());
+    return parts.join(", ");
+}
+
 QVariant commandAlignment(int column)
 {
     const bool isNumber = column == CommandModel::Start || column == CommandModel::Size;
@@ -208,13 +225,19 @@ QString CommandModel::stepText(int index, int column) const
     switch (column) {
     case Step: return QString::number(index) + (index == m_currentStep ? " ◀" : "");
     case Command: return command != nullptr ? qString(isa::mnemonicOf(command->action)) : "CPU";
-    case Start: return timeText(analysis, step.slice.begin);
+    case Start: return timeText(analysis, step.kind == Wait ? step.span.begin : step.slice.begin);
     case Layer: return layerText(analysis, step.layer);
+    default: break;
+    }
+    if (!hasOperands(step)) {
+        return {};
+    }
+    switch (column) {
     case Rows: return step.kind == Kernel ? spanText(step.note.outputRows) : QString();
     case Source: return firstPlace(operandsOf(command).sources);
     case Destination: return firstPlace(operandsOf(command).destinations);
-    case Size: return step.kind == Wait ? QString() : countText(static_cast<double>(step.bytes));
-    default: return qString(analyse::describeStep(analysis, m_compilation->program, index));
+    case Size: return countText(static_cast<double>(step.bytes));
+    default: return noteOn(analysis, step);
     }
 }
 
@@ -240,6 +263,11 @@ QVariant CommandModel::data(const QModelIndex& index, int role) const
     const bool isWord = index.internalId() != 0;
     switch (role) {
     case Qt::DisplayRole: return textOf(index);
+    case sentenceRole:
+        return isWord || hasOperands(step)
+                   ? QString()
+                   : qString(analyse::describeStep(m_compilation->analysis, m_compilation->program, stepAt(index)));
+    case Qt::AccessibleDescriptionRole: return describeSubject(*m_compilation, StepRef{stepAt(index)});
     case Qt::FontRole: return column == Layer || column == Note ? QVariant() : monoFont();
     case Qt::TextAlignmentRole: return commandAlignment(column);
     case Qt::ForegroundRole: return !isWord && step.kind == analyse::StepKind::Wait ? colours().mutedText : QVariant();
@@ -261,8 +289,8 @@ QVariant CommandModel::data(const QModelIndex& index, int role) const
 
 QVariant CommandModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
-    static const QStringList titles = {"Step",   "Command",     "Start", "Layer",       "Rows",
-                                       "Source", "Destination", "Bytes", "What it does"};
+    static const QStringList titles = {"Step",   "Command",     "Start ", "Layer", "Rows",
+                                       "Source", "Destination", "Bytes ", "Note"};
     if (orientation != Qt::Horizontal) {
         return {};
     }

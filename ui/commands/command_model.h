@@ -18,6 +18,9 @@ class CommandModel : public QAbstractItemModel {
 public:
     enum Column { Step, Command, Start, Layer, Rows, Source, Destination, Size, Note, ColumnCount };
 
+    /// For a wait, a NOP or a CPU operator: what it does, in place of the columns from Rows on.
+    static constexpr int sentenceRole = Qt::UserRole;
+
     void setContent(SharedCompilation compilation, const CommandFilter& filter);
 
     /// The step that a row is, or belongs to.

@@ -3,6 +3,7 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/painting.h"
 #include "ui/widgets/row_link.h"
 
 #include <QBoxLayout>
@@ -13,9 +14,24 @@
 #include <QTreeView>
 
 namespace weir::ui {
+namespace {
+
+/// A tree cannot span some of a row's columns, so this one writes over them.
+class CommandTree : public QTreeView {
+protected:
+    void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        QTreeView::drawRow(painter, option, index);
+        const QRect area(QPoint(columnViewportPosition(CommandModel::Rows) + 3, option.rect.top()),
+                         QPoint(viewport()->width() - 3, option.rect.bottom()));
+        drawElided(*painter, area, index.data(CommandModel::sentenceRole).toString(), colours().mutedText);
+    }
+};
+
+} // namespace
 
 CommandsView::CommandsView(Workspace& workspace)
-    : View(workspace), m_tree(new QTreeView),
+    : View(workspace), m_tree(new CommandTree),
       m_kind(choiceBox("Kind of command", {"All kinds", "Kernels", "DMAs", "Waits", "NOPs", "CPU"})),
       m_query(searchField("Filter by layer (#3, a name) or address (0x1f40)")), m_count(plainLabel())
 {
@@ -54,12 +70,10 @@ void CommandsView::setUpTree()
     m_tree->setIndentation(14);
     m_tree->setIconSize({8, 8});
     const QFontMetrics mono(monoFont());
-    const QStringList samples = {"  00000 <", " KERNEL_WAIT",  "000.0 µs",      "#00 conv2d_00",
-                                 "00–00",     "arena 0x00000", "arena 0x00000", "000,000"};
-    for (int column = 0; column < samples.size(); ++column) {
-        m_tree->setColumnWidth(column, mono.horizontalAdvance(samples[column]) + 10);
+    const std::array characters = {8, 14, 9, 13, 6, 13, 13, 8, 4};
+    for (int column = 0; column < CommandModel::ColumnCount; ++column) {
+        m_tree->setColumnWidth(column, mono.horizontalAdvance(QString(characters[column], '0')) + 9);
     }
-    m_tree->setColumnWidth(CommandModel::Note, 260);
     connect(m_tree, &QTreeView::expanded, this, [this](const QModelIndex& parent) {
         for (int row = 0; row < m_model.rowCount(parent); ++row) {
             m_tree->setFirstColumnSpanned(row, parent, true);

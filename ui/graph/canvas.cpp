@@ -192,9 +192,9 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event)
         return;
     }
     const GraphItem* item = graphItemAt(event->pos());
-    if (const auto* frame = dynamic_cast<const FrameItem*>(item);
-        frame != nullptr && frame->foldButton().contains(mapToScene(event->pos()))) {
-        toggleFold(frame);
+    if (const auto* label = dynamic_cast<const FrameLabel*>(item);
+        label != nullptr && label->foldButton().contains(mapToScene(event->pos()))) {
+        toggleFold(label);
     } else {
         m_wasMoved = true;
         m_workspace.selection().select(item ? item->subject() : Subject());

@@ -280,14 +280,9 @@ void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, 
     painter->drawPolygon(QPolygonF({m_link.to, m_link.to + QPointF(-half, -7), m_link.to + QPointF(half, -7)}));
 }
 
-FrameItem::FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline, const QRectF& head)
-    : GraphItem(state), m_cascade(cascade), m_outline(std::move(outline)), m_head(head)
+FrameItem::FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline)
+    : GraphItem(state), m_cascade(cascade), m_outline(std::move(outline))
 {
-}
-
-QRectF FrameItem::foldButton() const
-{
-    return {m_head.left() - 2, m_head.top() - margins.top() + 2, 16, 16};
 }
 
 void FrameItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
@@ -298,18 +293,32 @@ void FrameItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*optio
     painter->setPen(QPen(selected || hovered ? c.text : c.rolling, selected ? 2 : 1));
     painter->setBrush(tint(c.rolling, 0.11));
     painter->drawPath(m_outline);
+}
+
+FrameLabel::FrameLabel(const GraphState& state, CascadeId cascade, const QRectF& head)
+    : GraphItem(state), m_cascade(cascade),
+      m_line(head.left() - 2, head.top() - FrameItem::margins.top() + 2, head.width() + 4, 16)
+{
+    setZValue(1.5);
+}
+
+void FrameLabel::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
+{
     if (!isLegible(*painter)) {
         return;
     }
+    const Colours& c = colours();
     const analyse::Cascade& cascade = state().compilation->analysis.cascades[m_cascade];
-    const QRectF button = foldButton();
-    themedIcon("chevron-down").paint(painter, button.adjusted(3, 3, -3, -3).toRect());
-    const QRectF line(button.topRight(), QPointF(m_head.right(), button.bottom()));
+    const QRect line = m_line.toRect();
+    const QColor patch = tint(c.rolling, 0.11);
     painter->setFont(boldFont());
-    drawElided(*painter, line, qString(cascade.name), c.text);
+    drawChip(*painter, line.topLeft() + QPoint(10, 0), Qt::AlignLeft | Qt::AlignTop, line, qString(cascade.name), patch,
+             c.text);
+    themedIcon("chevron-down").paint(painter, foldButton().adjusted(3, 3, -3, -3).toRect());
     if (cascade.bytesSaved > 0) {
         painter->setFont(QApplication::font());
-        drawElided(*painter, line, "−" + bytesText(cascade.bytesSaved), c.mutedText, Qt::AlignRight);
+        drawChip(*painter, line.topRight(), Qt::AlignRight | Qt::AlignTop, line, "−" + bytesText(cascade.bytesSaved),
+                 patch, c.mutedText);
     }
 }
 

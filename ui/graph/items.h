@@ -78,10 +78,8 @@ private:
 
 class FrameItem : public GraphItem {
 public:
-    /// `head` is the box of its first node, which the label stands over.
-    FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline, const QRectF& head);
+    FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline);
 
-    [[nodiscard]] QRectF foldButton() const;
     [[nodiscard]] Subject subject() const override { return m_cascade; }
     [[nodiscard]] QRectF boundingRect() const override { return m_outline.boundingRect().adjusted(-2, -2, 2, 2); }
     [[nodiscard]] QPainterPath shape() const override { return m_outline; }
@@ -93,7 +91,22 @@ public:
 private:
     CascadeId m_cascade;
     QPainterPath m_outline;
-    QRectF m_head;
+};
+
+/// A frame's name and saving, which lie over the edges as the frame lies under them.
+class FrameLabel : public GraphItem {
+public:
+    /// `head` is the box of the cascade's first node.
+    FrameLabel(const GraphState& state, CascadeId cascade, const QRectF& head);
+
+    [[nodiscard]] QRectF foldButton() const { return {m_line.topLeft(), QSizeF(m_line.height(), m_line.height())}; }
+    [[nodiscard]] Subject subject() const override { return m_cascade; }
+    [[nodiscard]] QRectF boundingRect() const override { return m_line; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    CascadeId m_cascade;
+    QRectF m_line;
 };
 
 } // namespace weir::ui

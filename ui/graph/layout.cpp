@@ -163,7 +163,7 @@ std::vector<double> rowTops(const RowGraph& graph, const Columns& columns, doubl
     }
     std::vector<double> tops = {0};
     for (const double sideways : travel) {
-        tops.push_back(tops.back() + nodeHeight + 30 + std::round(std::clamp((sideways - 120) / 10, 0.0, 50.0)));
+        tops.push_back(tops.back() + nodeHeight + 32 + std::round(std::clamp((sideways - 120) / 10, 0.0, 50.0)));
     }
     return tops;
 }

@@ -29,19 +29,13 @@ std::vector<int> rankNodes(int count, const std::vector<LayoutEdge>& edges)
             }
         }
     }
-    // A branch that hangs from nothing, such as a late input, sinks to where it is used.
-    std::vector<bool> anchored(count);
-    for (const int node : order) {
-        for (const int next : successors[node]) {
-            anchored[next] = anchored[next] || anchored[node] || successors[node].size() > 1 || inputs[next] > 1;
-        }
-    }
+    // A short branch sinks to where it is used, which is also when it tends to run.
     for (auto node = order.rbegin(); node != order.rend(); ++node) {
         int nearest = INT_MAX;
         for (const int next : successors[*node]) {
             nearest = std::min(nearest, ranks[next]);
         }
-        if (!anchored[*node] && nearest != INT_MAX) {
+        if (inputs[*node] <= 1 && nearest != INT_MAX) {
             ranks[*node] = std::max(ranks[*node], nearest - 1);
         }
     }

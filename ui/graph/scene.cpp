@@ -91,6 +91,7 @@ void GraphScene::layOut()
 {
     clear();
     m_frames.clear();
+    m_labels.clear();
     m_nodes.clear();
     m_state.matches.clear();
     m_state.network = foldGroups(m_unfolded, m_folds);
@@ -123,6 +124,7 @@ void GraphScene::layOut()
 void GraphScene::addFrames()
 {
     qDeleteAll(std::exchange(m_frames, {}));
+    qDeleteAll(std::exchange(m_labels, {}));
     if (!m_state.compilation) {
         return;
     }
@@ -136,8 +138,10 @@ void GraphScene::addFrames()
             return m_layout.nodes[a].top() < m_layout.nodes[b].top();
         });
         if (first != nodes.end()) {
-            m_frames.push_back(new FrameItem(m_state, cascade, outlineAround(nodes), m_layout.nodes[*first]));
+            m_frames.push_back(new FrameItem(m_state, cascade, outlineAround(nodes)));
+            m_labels.push_back(new FrameLabel(m_state, cascade, m_layout.nodes[*first]));
             addItem(m_frames.back());
+            addItem(m_labels.back());
         }
     }
 }

@@ -45,6 +45,7 @@ private:
     IdVector<LayerId, int> m_nodeOfLayer;
     std::vector<NodeItem*> m_nodes;
     std::vector<FrameItem*> m_frames;
+    std::vector<FrameLabel*> m_labels;
 };
 
 } // namespace weir::ui

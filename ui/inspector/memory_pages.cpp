@@ -5,6 +5,9 @@
 #include "ui/widgets/painting.h"
 #include "ui/widgets/wording.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace weir::ui {
 namespace {
 
@@ -23,25 +26,62 @@ QString termDetail(const analyse::Buffer& buffer, const analyse::LiveBuffer& ter
     return parts.join(" · ");
 }
 
-void writeSum(Page& page, const analyse::MemoryUse& memory, const analyse::Peak& peak, std::size_t most)
+using Terms = std::vector<analyse::LiveBuffer>;
+
+/// The weights of later layers, if they are so many that they would bury the rest of a sum.
+Terms takePrefetched(const analyse::Analysis& analysis, Terms& terms, int step)
+{
+    const auto early = std::stable_partition(terms.begin(), terms.end(), [&](const analyse::LiveBuffer& term) {
+        const analyse::Buffer& buffer = analysis.buffers[term.buffer];
+        return buffer.kind != isa::BufferKind::Weights || buffer.writer == analysis.steps[step].layer;
+    });
+    Terms taken(early, terms.end());
+    terms.erase(early, terms.end());
+    if (taken.size() > 2) {
+        return taken;
+    }
+    terms.insert(terms.end(), taken.begin(), taken.end());
+    std::stable_sort(terms.begin(), terms.end(), [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
+    return {};
+}
+
+Bytes sumOf(std::span<const analyse::LiveBuffer> terms)
+{
+    return std::accumulate(terms.begin(), terms.end(), Bytes{0},
+                           [](Bytes sum, const auto& term) { return sum + term.bytes; });
+}
+
+/// Returns the terms that it has written as one line.
+Terms writeSum(Page& page, const analyse::MemoryUse& memory, const analyse::Peak& peak, std::size_t most)
 {
     using enum SheetRow::Style;
+    Terms terms = peak.terms;
+    Terms prefetched = takePrefetched(page.analysis(), terms, peak.step);
+    const auto shareOf = [&](Bytes bytes) {
+        return static_cast<double>(bytes) / static_cast<double>(std::max<Bytes>(1, memory.size));
+    };
     std::vector<SheetRow::Part>& parts = page.add(Bar, {}).parts;
-    for (const analyse::LiveBuffer& term : peak.terms) {
-        parts.push_back({colourOf(page.analysis().buffers[term.buffer].kind),
-                         static_cast<double>(term.bytes) / static_cast<double>(std::max<Bytes>(1, memory.size))});
+    for (const analyse::LiveBuffer& term : terms) {
+        parts.push_back({colourOf(page.analysis().buffers[term.buffer].kind), shareOf(term.bytes)});
     }
-    Bytes rest = peak.liveBytes;
-    for (const analyse::LiveBuffer& term : std::span(peak.terms).first(std::min(most, peak.terms.size()))) {
+    parts.push_back({colours().weights, shareOf(sumOf(prefetched))});
+
+    most = std::min(most, terms.size());
+    for (const analyse::LiveBuffer& term : std::span(terms).first(most)) {
         SheetRow& row = page.bufferItem(term.buffer, termDetail(page.analysis().buffers[term.buffer], term));
-        row.value = (&term == peak.terms.data() ? "" : "+ ") + bytesText(term.bytes);
+        row.value = (&term == terms.data() ? "" : "+ ") + bytesText(term.bytes);
         row.toolTip = exactBytesText(term.bytes) + " live\n" + row.toolTip;
-        rest -= term.bytes;
     }
-    if (peak.terms.size() > most) {
-        page.add(Item, countOf(std::ssize(peak.terms) - static_cast<int>(most), "smaller buffer"),
-                 "+ " + bytesText(rest));
+    if (const auto rest = std::span(terms).subspan(most); !rest.empty()) {
+        page.add(Item, countOf(std::ssize(rest), "smaller buffer"), "+ " + bytesText(sumOf(rest)));
     }
+    if (!prefetched.empty()) {
+        SheetRow& row = page.add(Item, countOf(std::ssize(prefetched), "weight buffer"),
+                                 "+ " + bytesText(sumOf(prefetched)), "fetched early, or kept, for other layers");
+        row.swatch = colours().weights;
+        row.toolTip = exactBytesText(sumOf(prefetched));
+    }
+    return prefetched;
 }
 
 } // namespace
@@ -58,7 +98,7 @@ void writePeak(Page& page, PeakRef ref)
         .toolTip = exactBytesText(peak.liveBytes);
     page.layerProperty("During", step.layer);
     page.cascadeProperty(step.cascade);
-    writeSum(page, memory, peak, peak.terms.size());
+    const Terms prefetched = writeSum(page, memory, peak, peak.terms.size());
     if (peak.unusedBytes > 0) {
         SheetRow& row =
             page.add(Item, "Unused just then", "+ " + bytesText(peak.unusedBytes), "gaps, and slots that are empty");
@@ -80,6 +120,12 @@ void writePeak(Page& page, PeakRef ref)
             row.link = PeakRef{ref.memory, rank};
             row.toolTip = exactBytesText(other.liveBytes);
         }
+    }
+    if (!prefetched.empty()) {
+        page.add(Heading, "Those weight buffers");
+    }
+    for (const analyse::LiveBuffer& term : prefetched) {
+        page.bufferItem(term.buffer, {});
     }
 }
 

@@ -93,7 +93,7 @@ void writeLayer(Page& page, LayerId id)
     const analyse::Layer& layer = analysis.layers[id];
     page.add(PageStyle::Title, layerText(analysis, id), layer.cycles > 0 ? timeText(analysis, layer.cycles) : QString(),
              qString(layer.type) + " · " + shapeText(layer.shape) +
-                 (layer.cycles > 0 ? " · " + percentText(layer.cycles / analysis.cycles) + " of the time" : QString()))
+                 (layer.cycles > 0 ? " · " + percentText(layer.cycles / analysis.cycles) + " of time" : QString()))
         .toolTip = qString(layer.fullName);
     page.paragraph(placementStory(page, id));
     for (const QString& pin : pinsOn(page.compilation(), id)) {
@@ -132,7 +132,7 @@ void writeCascade(Page& page, const analyse::Cascade& cascade)
     page.add(PageStyle::Title, "Cascade " + qString(cascade.name), timeText(analysis, cascade.time.size()),
              countOf(std::ssize(cascade.layers), "layer") + ", a few rows at a time" +
                  (cascade.bottomUp ? ", from the bottom up" : ""));
-    page.paragraph(cascadeGainText(analysis, cascade) + ' ' + qString(cascade.endReason));
+    page.paragraph(cascadeGainText(analysis, cascade) + ' ' + cascadeEndText(cascade));
     page.bytesProperty("Most live in SRAM", analyse::totalsOf(analysis, cascade.steps).liveBytes);
     page.add(PageStyle::Heading, "Layers");
     for (const LayerId layer : cascade.layers) {

@@ -9,14 +9,9 @@
 namespace weir::ui {
 namespace {
 
-bool isNumeric(int column)
-{
-    return column == LayerModel::Index || (column >= LayerModel::Live && column <= LayerModel::Weights);
-}
-
 QVariant alignmentOf(int column)
 {
-    return static_cast<int>((isNumeric(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+    return static_cast<int>((LayerModel::isNumeric(column) ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
 }
 
 } // namespace
@@ -58,7 +53,7 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
         return Cell{bytes > 0 ? bytesText(bytes) : QString(), static_cast<double>(bytes), exactBytesText(bytes)};
     };
     if (m_isTotals && (column < Live || column == Bound)) {
-        return {column == Name ? "All " + countOf(analysis.layers.count(), "layer") : QString()};
+        return {column == Name ? QString("Total") : QString()};
     }
     switch (column) {
     case Index: return {QString::number(row), row};
@@ -97,6 +92,7 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const
     const analyse::Layer& layer = m_isTotals ? m_totals : m_compilation->analysis.layers[id];
     const auto cell = [&] { return cellAt(layer, index.row(), index.column()); };
     switch (role) {
+
     case Qt::DisplayRole: return cell().text;
     case Qt::ToolTipRole: return plainToolTip(cell().toolTip);
     case sortRole: return cell().key.isValid() ? cell().key : cell().text;
@@ -130,7 +126,7 @@ QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int ro
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) {
         return {};
     }
-    return role == Qt::DisplayRole         ? headers[section].first
+    return role == Qt::DisplayRole         ? headers[section].first + (isNumeric(section) ? " " : "")
            : role == Qt::ToolTipRole       ? headers[section].second
            : role == Qt::TextAlignmentRole ? alignmentOf(section)
                                            : QVariant();

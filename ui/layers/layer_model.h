@@ -13,6 +13,8 @@ public:
     enum class Rows { Layers, Totals };
     static constexpr int sortRole = Qt::UserRole;
 
+    [[nodiscard]] static bool isNumeric(int column) { return column == Index || (column >= Live && column <= Weights); }
+
     explicit LayerModel(Rows rows) : m_isTotals(rows == Rows::Totals) {}
 
     void setCompilation(SharedCompilation compilation);

@@ -50,6 +50,9 @@ LayersView::LayersView(Workspace& workspace)
         return focus.layers().contains(layerAt(index));
     });
     m_link->setCopyAction(m_copy);
+    new RowLink(
+        m_footer, workspace, [](const QModelIndex&) { return Subject(); },
+        [](const Focus&, const QModelIndex&) { return false; });
     pinTotals();
 
     auto* layout = new QVBoxLayout(this);
@@ -68,11 +71,11 @@ LayersView::LayersView(Workspace& workspace)
 void LayersView::pinTotals()
 {
     m_footer->horizontalHeader()->hide();
-    m_footer->setFrameShape(QFrame::NoFrame);
+
     m_footer->setFixedHeight(m_footer->verticalHeader()->defaultSectionSize());
-    m_footer->setSelectionMode(QAbstractItemView::NoSelection);
+
     m_footer->setFocusPolicy(Qt::NoFocus);
-    m_footer->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+
     m_footer->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_footer->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_footer->viewport()->setBackgroundRole(QPalette::Window);
@@ -97,9 +100,9 @@ void LayersView::fitColumns()
                          words.horizontalAdvance("MACs") + 2,    digits.horizontalAdvance("000.0 KiB"),
                          words.horizontalAdvance("Bound by") + 2};
     int spare = m_table->viewport()->width();
-    for (int& width : widths) {
-        width += 8;
-        spare -= width;
+    for (int column = 0; column < LayerModel::ColumnCount; ++column) {
+        widths[column] += 7 + (LayerModel::isNumeric(column) ? RowLink::numberMargin : 0);
+        spare -= widths[column];
     }
     spare = std::max(0, spare);
     const int each = spare / 30;

@@ -42,12 +42,13 @@ void addProblem(SheetRows& rows, const Compilation& compilation, const report::P
     }
     for (const auto& [layer, finding] : problem.cases) {
         const bool isKnown = exists(layer);
-        rows.push_back({.style = Case,
-                        .text = isKnown ? layerText(analysis, layer) : "The model",
-                        .detail = finding.empty() && isKnown ? qString(analysis.layers[layer].type) : qString(finding),
-                        .link = isKnown ? Subject(layer) : Subject(),
-                        .toolTip = isKnown ? describeSubject(compilation, layer) : QString(),
-                        .indent = indent});
+        rows.push_back(
+            {.style = Case,
+             .text = isKnown ? layerText(analysis, layer) : "The model",
+             .detail = (isKnown ? qString(analysis.layers[layer].type) + ". " : QString()) + qString(finding),
+             .link = isKnown ? Subject(layer) : Subject(),
+             .toolTip = isKnown ? describeSubject(compilation, layer) : QString(),
+             .indent = indent});
     }
 }
 

@@ -64,6 +64,8 @@ QFont preferring(QFont font, const QString& family)
 {
     if (QFontInfo(font).family().startsWith("DejaVu") && QFontDatabase::hasFamily(family)) {
         font.setFamily(family);
+        // Both would otherwise join characters, and turn the x of an address into a multiplication sign.
+        font.setStyleStrategy(QFont::PreferNoShaping);
     }
     return font;
 }

@@ -60,8 +60,20 @@ void findLiveBytes(const analyse::Buffer& buffer, int step, std::vector<ByteRang
 }
 
 AddressMap::AddressMap(const Compilation& compilation, const TimeAxis& axis, const MemoryProfile& profile)
-    : Track(compilation, axis), m_profile(profile)
+    : Track(compilation, axis), m_profile(profile), m_shades(analysis().buffers.size())
 {
+    // Buffers that slide past each other are the ones that most need telling apart.
+    std::array<int, analyse::allBands.size()> turns{};
+    for (const BufferId id : analysis().buffers.ids()) {
+        const analyse::Buffer& buffer = analysis().buffers[id];
+        int& turn = turns[static_cast<std::size_t>(analyse::bandOf(buffer.kind))];
+        for (const BufferId other : buffer.sharesWith) {
+            if (other < id && analysis().buffers[other].kind == buffer.kind) {
+                turn = m_shades[other] + 1;
+            }
+        }
+        m_shades[id] = turn++;
+    }
 }
 
 QRect AddressMap::boxOf(BufferId id) const
@@ -72,7 +84,7 @@ QRect AddressMap::boxOf(BufferId id) const
 
 QColor AddressMap::fillOf(BufferId id) const
 {
-    return shadeOf(colourOf(analysis().buffers[id].kind), indexOf(id));
+    return shadeOf(colourOf(analysis().buffers[id].kind), m_shades[id]);
 }
 
 void AddressMap::addLive(Shown& shown, const MemoryProfile::Column& column, ByteRange bytes) const
@@ -132,19 +144,34 @@ void AddressMap::paintContent(QPainter& painter)
             }
         }
     }
+    // The frame of a buffer that shares storage would cut across the other's live rows, so it goes beneath them.
+    const auto paintFrames = [&](bool ofSharers) {
+        painter.setBrush(Qt::NoBrush);
+        for (const Shown* shown : framed) {
+            const analyse::Buffer& buffer = analysis().buffers[shown->id];
+            if (shown->box.height() > 3 && buffer.sharesWith.empty() != ofSharers) {
+                painter.setPen(ofSharers ? tint(colourOf(buffer.kind), 0.6) : colourOf(buffer.kind).darker(135));
+                painter.drawRect(shown->box.adjusted(0, 0, -1, -1));
+            }
+        }
+    };
+    paintFrames(true);
     for (const Shown& shown : m_shown) {
         const QColor fill = fillOf(shown.id);
+        const QColor edge = colourOf(analysis().buffers[shown.id].kind).darker(135);
+        const bool hasEdges = shown.box.width() >= narrowestFrame && !analysis().buffers[shown.id].sharesWith.empty();
         for (const QRect& strip : shown.live) {
-            painter.fillRect(strip, fill);
+            if (hasEdges && strip.height() > 3) {
+                painter.fillRect(strip, edge);
+                painter.fillRect(strip.adjusted(strip.left() <= shown.box.left() ? 1 : 0, 1,
+                                                strip.right() >= shown.box.right() ? -1 : 0, -1),
+                                 fill);
+            } else {
+                painter.fillRect(strip, fill);
+            }
         }
     }
-    painter.setBrush(Qt::NoBrush);
-    for (const Shown* shown : framed) {
-        if (shown->box.height() > 3) {
-            painter.setPen(colourOf(analysis().buffers[shown->id].kind).darker(135));
-            painter.drawRect(shown->box.adjusted(0, 0, -1, -1));
-        }
-    }
+    paintFrames(false);
     std::vector<QRect> taken;
     for (const Shown* shown : framed) {
         if (shown->box.width() > 24 && shown->box.height() >= painter.fontMetrics().height() - 3) {
@@ -158,7 +185,10 @@ void AddressMap::paintLabel(QPainter& painter, const Shown& shown, std::vector<Q
     const analyse::Buffer& buffer = analysis().buffers[shown.id];
     const QFontMetrics metrics = painter.fontMetrics();
     const QString name = qString(buffer.name);
-    const QString brief = exists(buffer.writer) ? QString("#%1").arg(indexOf(buffer.writer)) : "input";
+    const QString brief = buffer.kind == isa::BufferKind::ModelOutput ? "output"
+                          : exists(buffer.writer)                     ? QString("#%1").arg(indexOf(buffer.writer))
+                          : buffer.holdsInput                         ? "input"
+                                                                      : "state";
     for (const QString& text : {name + " · " + bytesText(buffer.bytes.size()), name, brief}) {
         const int width = metrics.horizontalAdvance(text) + 6;
         const QRect room = width > shown.box.width() ? QRect() : roomAmong(shown.live, width);
@@ -187,8 +217,11 @@ Subject AddressMap::subjectAt(QPoint point) const
 
 void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const
 {
-    // A peak is one moment, so only the bytes that are live just then are marked.
-    const bool isMoment = focus.as<PeakRef>() != nullptr || focus.as<StepRef>() != nullptr;
+    // The cursor's line crosses all the buffers of a peak, and outlines would only blacken it.
+    if (focus.as<PeakRef>() != nullptr) {
+        return;
+    }
+    const bool isMoment = focus.as<StepRef>() != nullptr;
     std::vector<ByteRange> pieces;
     for (const BufferId id : focus.buffers()) {
         const analyse::Buffer& buffer = analysis().buffers[id];
@@ -196,7 +229,7 @@ void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelect
             continue;
         }
         if (!isMoment) {
-            drawOutline(painter, boxOf(id), isSelected);
+            drawOutline(painter, boxOf(id), isSelected && focus.as<CascadeId>() == nullptr);
             continue;
         }
         findLiveBytes(buffer, focus.steps().begin, pieces);

@@ -33,6 +33,7 @@ private:
     void paintLabel(QPainter& painter, const Shown& shown, std::vector<QRect>& taken) const;
 
     const MemoryProfile& m_profile;
+    IdVector<BufferId, int> m_shades;
     std::vector<Shown> m_shown;
 };
 

@@ -81,6 +81,16 @@ void Lane::paintContent(QPainter& painter)
         }
     });
     paintWork(painter);
+    if (m_kind == LaneKind::Cpu && !marks().empty()) {
+        // Its slices are seldom wide enough to say so themselves.
+        const QRect& area = viewport().area;
+        const QRect before = area.adjusted(6, 0, marks().front().box.left() - area.right() - 6, 0);
+        const QRect after = area.adjusted(marks().front().box.right() - area.left() + 6, 0,
+                                          marks().size() > 1 ? marks()[1].box.left() - area.right() : 0, 0);
+        const bool isBefore = before.width() > after.width();
+        drawFitting(painter, isBefore ? before : after, {"not estimated"}, c.mutedText,
+                    isBefore ? Qt::AlignRight : Qt::AlignLeft);
+    }
     int clearFrom = INT_MIN;
     forVisible(m_nops, [&](const Slice& slice, const QRect& box) {
         if (box.center().x() >= clearFrom) {
@@ -111,7 +121,7 @@ void Lane::paintWork(QPainter& painter)
         const QColor& fill = shades[isCascade ? 0 : std::abs(indexOf(analysis().steps[slice.index].layer)) % 2];
         painter.fillRect(box, fill);
         if (m_kind == LaneKind::Cpu) {
-            hatch(painter, box, fill.lighter(135));
+            hatch(painter, box, fill.lighter(125));
         }
         if (box.width() >= 20) {
             paintLabel(painter, (box & viewport().area).adjusted(3, 0, -2, 0), slice.index, fill);
@@ -126,7 +136,7 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
     if (m_kind == LaneKind::Cascades) {
         const analyse::Cascade& cascade = analysis().cascades[CascadeId{index}];
         const QString name = qString(cascade.name);
-        const QString span = name + "  " + layerSpanText(cascade);
+        const QString span = name + " (" + layerSpanText(cascade) + ')';
         choices = {cascade.bytesSaved > 0 ? span + " · saves " + bytesText(cascade.bytesSaved) : span, span, name};
     } else if (const analyse::Step& step = analysis().steps[index]; exists(step.layer)) {
         const QString number = QString("#%1").arg(indexOf(step.layer));
@@ -134,8 +144,7 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
         if (m_kind == LaneKind::Cpu) {
             choices = {name + " · not estimated", number + " not estimated", number};
         } else if (m_kind == LaneKind::Dmas) {
-            const QString what =
-                std::array{" transfer", " weights", " table", " copy"}[static_cast<std::size_t>(step.note.purpose)];
+            const QString what = ' ' + purposeText(step.note.purpose);
             choices = {number + what + ", " + bytesText(step.bytes), number + what, number};
         } else {
             choices = {name, number};
@@ -144,13 +153,7 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
             }
         }
     }
-    for (const QString& text : choices) {
-        if (painter.fontMetrics().horizontalAdvance(text) <= box.width()) {
-            painter.setPen(labelColourOn(fill));
-            painter.drawText(box, Qt::AlignVCenter | Qt::TextSingleLine | Qt::TextDontClip, text);
-            return;
-        }
-    }
+    drawFitting(painter, box, choices, labelColourOn(fill));
 }
 
 void Lane::paintNop(QPainter& painter, const QRect& box, int step)

@@ -112,7 +112,7 @@ void setTicks(QCPAxis* axis, std::function<FunctionTicker::Ticks(Interval<double
 FunctionTicker::Ticks byteTicks(double top, int height, bool asAddresses)
 {
     Bytes interval = 16;
-    while (static_cast<double>(interval) < top * 20 / std::max(1, height)) {
+    while (static_cast<double>(interval) < top * std::clamp(height / 6, 17, 36) / std::max(1, height)) {
         interval *= 2;
     }
     FunctionTicker::Ticks ticks;
@@ -183,9 +183,10 @@ QCPAxisRect* TimelinePlot::addRect(const QString& title)
 
     QCPAxis* top = rect->axis(QCPAxis::atTop);
     styleAxis(top);
-    setTicks(top, [this, rect](Interval<double> range) { return m_tracks->axis.ticksIn(range, rect->width() / 70); });
+    setTicks(top, [this, rect](Interval<double> range) { return m_tracks->ticksIn(range, rect->width()); });
+    // The overlay writes the times, since it knows where the cursor's label would cover them.
+    top->setTickLabels(false);
     if (row > 0) {
-        top->setTickLabels(false);
         top->setBasePen(Qt::NoPen);
         top->setTickPen(Qt::NoPen);
     }

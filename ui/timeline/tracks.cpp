@@ -95,13 +95,14 @@ void Tracks::paintOverlay(QPainter& painter, const Selection& selection) const
         paintCause(painter, *this, ref->step);
     }
 
+    QRect chip;
     const QPoint cursor(viewport.pixelOf(axis.xOf(selection.cursor())), ruler.center().y());
     if (cursor.x() >= whole.left() && cursor.x() <= whole.right() + 1) {
         painter.fillRect(std::min(cursor.x(), whole.right()), cursor.y(), 1, whole.bottom() - cursor.y(),
                          colours().text);
         if (selection.selected().as<Range>() == nullptr) {
-            drawChip(painter, cursor, Qt::AlignCenter, ruler, axis.labelOf(selection.cursor()), colours().text,
-                     colours().background);
+            chip = drawChip(painter, cursor, Qt::AlignCenter, ruler, axis.labelOf(selection.cursor()), colours().text,
+                            colours().background);
         }
     }
     if (const auto* range = selection.selected().as<Range>()) {
@@ -113,9 +114,18 @@ void Tracks::paintOverlay(QPainter& painter, const Selection& selection) const
         painter.fillRect(band, glass);
         drawOutline(painter, band.adjusted(0, -1, 0, 2), false);
         const Cycles cycles = analysis.steps[range->end - 1].span.end - analysis.steps[range->begin].span.begin;
-        drawChip(painter, {band.center().x(), cursor.y()}, Qt::AlignCenter, ruler,
-                 timeText(analysis, cycles) + " · " + countOf(range->size(), "step"), colours().text,
-                 colours().background);
+        chip = drawChip(painter, {band.center().x(), cursor.y()}, Qt::AlignCenter, ruler,
+                        timeText(analysis, cycles) + " · " + countOf(range->size(), "step"), colours().text,
+                        colours().background);
+    }
+    painter.setClipping(false);
+    painter.setPen(colours().mutedText);
+    for (const TimeAxis::Tick& tick : ticksIn(viewport.range, whole.width())) {
+        QRect box(0, 0, painter.fontMetrics().horizontalAdvance(tick.label) + 6, ruler.height() - 2);
+        box.moveLeft(std::min(viewport.pixelOf(tick.x) - box.width() / 2, whole.right() + 10 - box.width()));
+        if (!box.intersects(chip)) {
+            painter.drawText(box, Qt::AlignCenter, tick.label);
+        }
     }
 }
 

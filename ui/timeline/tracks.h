@@ -18,6 +18,10 @@ struct Tracks {
     /// The extent of the axis that shows everything.
     [[nodiscard]] double length() const;
     [[nodiscard]] Subject subjectAt(QPoint point) const;
+    [[nodiscard]] std::vector<TimeAxis::Tick> ticksIn(Interval<double> range, int pixels) const
+    {
+        return axis.ticksIn(range, pixels / 62);
+    }
 
     /// The selection, the hover and the cursor, over what the tracks last painted.
     void paintOverlay(QPainter& painter, const Selection& selection) const;

@@ -26,7 +26,7 @@ QColor colourOf(isa::BufferKind kind)
 
 QColor shadeOf(const QColor& colour, int turn)
 {
-    return turn % 2 == 0 ? colour : tint(colour, 0.68);
+    return turn % 2 == 0 ? colour : tint(colour, colours().isDark ? 0.74 : 0.66);
 }
 
 void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed)
@@ -42,6 +42,19 @@ void drawElided(QPainter& painter, const QRectF& area, const QString& text, cons
         painter.setPen(colour);
         painter.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip,
                          shown);
+    }
+}
+
+void drawFitting(QPainter& painter, const QRectF& area, const QStringList& texts, const QColor& colour,
+                 Qt::Alignment alignment)
+{
+    for (const QString& text : texts) {
+        if (painter.fontMetrics().horizontalAdvance(text) <= area.width()) {
+            painter.setPen(colour);
+            painter.drawText(
+                area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip, text);
+            return;
+        }
     }
 }
 

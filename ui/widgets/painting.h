@@ -22,6 +22,10 @@ void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool cro
 void drawElided(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
                 Qt::Alignment alignment = Qt::AlignLeft);
 
+/// The first of some texts, each shorter than the last, that fits; or none.
+void drawFitting(QPainter& painter, const QRectF& area, const QStringList& texts, const QColor& colour,
+                 Qt::Alignment alignment = Qt::AlignLeft);
+
 /// Text on a rounded patch that has one corner or edge, chosen by `side`, at `anchor`, and stays within `bounds`.
 QRect drawChip(QPainter& painter, QPoint anchor, Qt::Alignment side, const QRect& bounds, const QString& text,
                const QColor& fill, const QColor& ink);

@@ -72,6 +72,9 @@ void RowLink::paint(QPainter* painter, const QStyleOptionViewItem& option, const
     }
     QStyleOptionViewItem plain = option;
     plain.state &= ~(QStyle::State_MouseOver | QStyle::State_HasFocus);
+    if ((index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0) {
+        plain.rect.adjust(0, 0, -numberMargin, 0);
+    }
     QStyledItemDelegate::paint(painter, plain, index);
 }
 

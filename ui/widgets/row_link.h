@@ -29,6 +29,9 @@ public:
     /// A role whose value, from 0 to 1, is drawn as a bar behind the text.
     static constexpr int barRole = Qt::UserRole + 1;
 
+    /// Keeps a number, which is aligned to the right, apart from the words in the next column.
+    static constexpr int numberMargin = 5;
+
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 

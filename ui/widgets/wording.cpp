@@ -116,6 +116,11 @@ QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascad
            timeText(analysis, cycles) + ").";
 }
 
+QString cascadeEndText(const analyse::Cascade& cascade)
+{
+    return cascade.endReason.empty() ? QString() : "Why it ends: " + qString(cascade.endReason);
+}
+
 QString sharingText(isa::WeightSharing sharing)
 {
     switch (sharing) {
@@ -123,6 +128,11 @@ QString sharingText(isa::WeightSharing sharing)
     case isa::WeightSharing::RecordsOnly: return "shared weights, own scale records";
     default: return {};
     }
+}
+
+QString purposeText(isa::DmaPurpose purpose)
+{
+    return std::array{"transfer", "weights", "table", "copy"}.at(static_cast<std::size_t>(purpose));
 }
 
 QStringList pinsOn(const Compilation& compilation, LayerId layer)
@@ -153,7 +163,7 @@ QString describeSubject(const Compilation& compilation, const Subject& subject)
     } else if (const auto* id = std::get_if<CascadeId>(&subject)) {
         const analyse::Cascade& cascade = analysis.cascades[*id];
         lines = {"Cascade " + qString(cascade.name) + " · " + layerSpanText(cascade),
-                 cascadeGainText(analysis, cascade), qString(cascade.endReason)};
+                 cascadeGainText(analysis, cascade), cascadeEndText(cascade)};
     } else if (const auto* ref = std::get_if<PeakRef>(&subject)) {
         const analyse::Peak& peak = analysis.memories[ref->memory].peaks[ref->rank];
         lines = {exactBytesText(peak.liveBytes) + " are live. Click to see them as a sum."};

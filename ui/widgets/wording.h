@@ -30,8 +30,13 @@ namespace weir::ui {
 /// "Saves 41.0 KiB for 12.0 µs more." Empty where it is unknown.
 [[nodiscard]] QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascade& cascade);
 
+[[nodiscard]] QString cascadeEndText(const analyse::Cascade& cascade);
+
 /// "shared weights", "shared weights, own scale records", or nothing.
 [[nodiscard]] QString sharingText(isa::WeightSharing sharing);
+
+/// "weights", "table", "copy" or "transfer".
+[[nodiscard]] QString purposeText(isa::DmaPurpose purpose);
 
 /// A line for each of the user's pins on a layer.
 [[nodiscard]] QStringList pinsOn(const Compilation& compilation, LayerId layer);

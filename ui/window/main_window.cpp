@@ -18,6 +18,7 @@
 #include <QDockWidget>
 #include <QDragEnterEvent>
 #include <QFileDialog>
+#include <QLabel>
 #include <QMenu>
 #include <QMimeData>
 #include <QPointer>
@@ -105,6 +106,7 @@ void MainWindow::buildFrame()
     m_tabs->setDocumentMode(true);
     m_tabs->setAccessibleName("Details");
     m_tabsDock = addDock("tabs", "Bottom tabs", m_tabs, Qt::BottomDockWidgetArea);
+    m_tabsDock->titleBarWidget()->deleteLater();
     m_tabsDock->setTitleBarWidget(new QWidget);
 
     auto* welcome = new WelcomePage(m_workspace, *m_recentFiles);
@@ -125,6 +127,11 @@ QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWid
     auto* dock = new QDockWidget(title);
     dock->setObjectName(name + "Dock");
     dock->setWidget(content);
+    QLabel* heading = plainLabel(title);
+    heading->setFont(boldFont());
+    heading->setContentsMargins(8, 4, 8, 3);
+    heading->setToolTip("Drag to move this panel. View > Panels hides it.");
+    dock->setTitleBarWidget(heading);
     m_docks->addDockWidget(area, dock);
     return dock;
 }
@@ -208,17 +215,17 @@ void MainWindow::resetLayout()
         return;
     }
     m_docks->restoreState(m_defaultLayout);
-    const auto size = [this](const char* name, double share, Qt::Orientation orientation) {
+    const auto size = [this](const char* name, int pixels, Qt::Orientation orientation) {
         if (auto* dock = m_docks->findChild<QDockWidget*>(name)) {
-            const int whole = orientation == Qt::Horizontal ? width() : height();
-            m_docks->resizeDocks({dock}, {static_cast<int>(whole * share)}, orientation);
+            m_docks->resizeDocks({dock}, {pixels}, orientation);
         }
     };
-    size("graphDock", 0.19, Qt::Horizontal);
-    size("inspectorDock", 0.23, Qt::Horizontal);
-    size("tabsDock", 0.3, Qt::Vertical);
-    size("tradeoffDock", 0.27, Qt::Vertical);
-    size("inspectorDock", 0.55, Qt::Vertical);
+    // The timeline takes most of what a larger screen adds.
+    size("graphDock", 60 + width() / 7, Qt::Horizontal);
+    size("inspectorDock", 130 + width() / 8, Qt::Horizontal);
+    size("tabsDock", height() * 3 / 10, Qt::Vertical);
+    size("tradeoffDock", height() * 27 / 100, Qt::Vertical);
+    size("inspectorDock", height() * 55 / 100, Qt::Vertical);
 }
 
 void MainWindow::showDocument()

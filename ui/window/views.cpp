@@ -60,7 +60,8 @@ void addSubjectActions(MainWindow& window, QMenu& menu, const Subject& subject)
 
 void addStatusHints(MainWindow& window)
 {
-    QLabel* hints = plainLabel("W S zoom · A D pan · , . step · Space play · P peak · ? all keys");
+    QLabel* hints = plainLabel("W/S zoom  ·  A/D pan  ·  Space play  ·  P peak  ·  ? all keys");
+    hints->setContentsMargins(8, 0, 8, 0);
     hints->setForegroundRole(QPalette::PlaceholderText);
     window.statusBar()->addPermanentWidget(hints);
 
