@@ -9,12 +9,25 @@ using Addresses = std::vector<std::optional<Bytes>>;
 
 class FirstFit {
 public:
-    explicit FirstFit(const Problem& problem) : m_problem(problem) {}
+    explicit FirstFit(const Problem& problem) : m_problem(problem), m_addresses(problem.addresses) {}
+
+    /// False if an anchor's address is taken.
+    bool dropAnchors()
+    {
+        for (const auto& [item, address] : m_problem.anchors) {
+            m_addresses[item] = nearest(item, End::Bottom, address);
+            if (m_addresses[item] != address) {
+                return false;
+            }
+        }
+        m_anchored = m_addresses;
+        return true;
+    }
 
     /// The position in `order` of the first item that finds no room.
     std::optional<std::size_t> attempt(const std::vector<int>& order, End survivorsEnd, End temporariesEnd)
     {
-        m_addresses = m_problem.addresses;
+        m_addresses = m_anchored;
         for (std::size_t position = 0; position < order.size(); ++position) {
             const int item = order[position];
             const auto& survivors = m_problem.survivors;
@@ -30,7 +43,7 @@ public:
     Addresses take() { return std::move(m_addresses); }
 
 private:
-    std::optional<Bytes> nearest(int item, End end)
+    std::optional<Bytes> nearest(int item, End end, Bytes base = 0)
     {
         const Bytes size = m_problem.sizes[item];
         const Bytes highest = m_problem.capacity - size;
@@ -43,6 +56,11 @@ private:
         for (const ByteRange& obstacle : m_problem.obstacles) {
             forbid(obstacle.begin - size, obstacle.end);
         }
+        for (const auto& [owner, obstacle] : m_problem.privateObstacles) {
+            if (owner == item) {
+                forbid(obstacle.begin - size, obstacle.end);
+            }
+        }
         for (int other = 0; other < static_cast<int>(m_addresses.size()); ++other) {
             if (m_addresses[other] && m_problem.gaps(item, other) != Gaps::unrelated) {
                 forbid(*m_addresses[other] - m_problem.gaps(item, other),
@@ -50,7 +68,6 @@ private:
             }
         }
         std::sort(m_taken.begin(), m_taken.end());
-        Bytes base = 0;
         for (const ByteRange& taken : m_taken) {
             if (taken.begin < base && base < taken.end) {
                 base = taken.end;
@@ -64,6 +81,7 @@ private:
 
     const Problem& m_problem;
     Addresses m_addresses;
+    Addresses m_anchored;
     std::vector<ByteRange> m_taken;
 };
 
@@ -83,6 +101,9 @@ std::optional<Addresses> place(const Problem& problem, End survivorsEnd)
     const End opposite = survivorsEnd == End::Bottom ? End::Top : End::Bottom;
     const std::size_t climbs = std::min<std::size_t>(problem.temporaries.size() + problem.survivors.size(), 8);
     FirstFit fit(problem);
+    if (!fit.dropAnchors()) {
+        return std::nullopt;
+    }
     for (const End temporariesEnd : {survivorsEnd, opposite}) {
         std::vector<int> order = problem.survivors;
         order.insert(order.end(), problem.temporaries.begin(), problem.temporaries.end());

@@ -48,9 +48,11 @@ struct Problem {
     Gaps gaps;
     std::vector<std::optional<Bytes>> addresses; ///< Of the items that are already in place.
     std::vector<ByteRange> obstacles;
+    std::vector<std::pair<int, ByteRange>> privateObstacles; ///< Each for one item.
+    std::vector<std::pair<int, Bytes>> anchors;              ///< Items that can go at one address only.
     Bytes capacity = 0;
     std::vector<int> survivors;   ///< To go as near one end as they can, the first nearest.
-    std::vector<int> temporaries; ///< To go anywhere. An item in neither list and without an address is ignored.
+    std::vector<int> temporaries; ///< To go anywhere. An item in no list and without an address is ignored.
 };
 
 /// First fit, with hill climbing on the order. Gives the addresses, or nothing if it finds no way within the capacity.

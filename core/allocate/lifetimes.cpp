@@ -4,17 +4,13 @@
 #include <numeric>
 
 namespace weir::allocate {
+namespace {
 
-std::vector<Bytes> placeByLifetime(const std::vector<Lifetime>& items)
+std::vector<Bytes> firstFit(const std::vector<Lifetime>& items, const std::vector<int>& order)
 {
-    std::vector<int> largestFirst(items.size());
-    std::iota(largestFirst.begin(), largestFirst.end(), 0);
-    std::stable_sort(largestFirst.begin(), largestFirst.end(),
-                     [&](int a, int b) { return items[a].size > items[b].size; });
-
     std::vector<Bytes> addresses(items.size());
     std::vector<int> lowestFirst;
-    for (const int item : largestFirst) {
+    for (const int item : order) {
         Bytes base = 0;
         for (const int other : lowestFirst) {
             if (addresses[other] >= base + items[item].size) {
@@ -29,6 +25,49 @@ std::vector<Bytes> placeByLifetime(const std::vector<Lifetime>& items)
         lowestFirst.insert(std::upper_bound(lowestFirst.begin(), lowestFirst.end(), base, isBelow), item);
     }
     return addresses;
+}
+
+Bytes mostLiveBytes(const std::vector<Lifetime>& items)
+{
+    std::vector<std::pair<int, Bytes>> changes;
+    for (const Lifetime& item : items) {
+        changes.emplace_back(item.steps.begin, item.size);
+        changes.emplace_back(item.steps.end, -item.size);
+    }
+    std::sort(changes.begin(), changes.end());
+    Bytes live = 0;
+    Bytes most = 0;
+    for (const auto& [step, change] : changes) {
+        most = std::max(most, live += change);
+    }
+    return most;
+}
+
+} // namespace
+
+Packing placeByLifetime(const std::vector<Lifetime>& items)
+{
+    // Each attempt takes time in the square of the items, so large problems get few.
+    const std::size_t attempts = std::clamp<std::size_t>(500'000 / (items.size() * items.size() + 1), 1, 64);
+    const Bytes bound = mostLiveBytes(items);
+    std::vector<int> order(items.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return items[a].size > items[b].size; });
+
+    Packing best;
+    for (std::size_t attempt = 0; attempt < attempts && !items.empty() && (attempt == 0 || best.bytes > bound);
+         ++attempt) {
+        const std::vector<Bytes> addresses = firstFit(items, order);
+        const auto endOf = [&](int item) { return addresses[item] + items[item].size; };
+        const auto highest =
+            std::max_element(order.begin(), order.end(), [&](int a, int b) { return endOf(a) < endOf(b); });
+        if (attempt == 0 || endOf(*highest) < best.bytes) {
+            best = {addresses, endOf(*highest)};
+        }
+        // What ended up on top gets an earlier pick: alternately the very first, and half way there.
+        std::rotate(order.begin() + (attempt % 2 == 0 ? (highest - order.begin()) / 2 : 0), highest, highest + 1);
+    }
+    return best;
 }
 
 } // namespace weir::allocate

@@ -12,7 +12,12 @@ struct Lifetime {
     Range steps;
 };
 
+struct Packing {
+    std::vector<Bytes> addresses;
+    Bytes bytes = 0;
+};
+
 /// Addresses for items that are each live whole, in a memory without a limit, trying to keep the last byte low.
-[[nodiscard]] std::vector<Bytes> placeByLifetime(const std::vector<Lifetime>& items);
+[[nodiscard]] Packing placeByLifetime(const std::vector<Lifetime>& items);
 
 } // namespace weir::allocate

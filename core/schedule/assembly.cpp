@@ -51,13 +51,11 @@ Bytes locateSpills(const Route& route, Schedule& schedule)
             items.push_back({workload.storages[storage].bytes, lives[storage]});
         }
     }
-    const std::vector<Bytes> addresses = allocate::placeByLifetime(items);
-    Bytes end = 0;
+    const allocate::Packing packing = allocate::placeByLifetime(items);
     for (std::size_t item = 0; item < items.size(); ++item) {
-        schedule.locations[spilled[item]].address = addresses[item];
-        end = std::max(end, addresses[item] + items[item].size);
+        schedule.locations[spilled[item]].address = packing.addresses[item];
     }
-    return end;
+    return packing.bytes;
 }
 
 } // namespace

@@ -105,8 +105,7 @@ private:
         const double shortShare = cost.steady > 1.2 * cost.engines ? 0.8 : 0.3;
         const double stripes = fullStripes + shortShare * (count.stripes - fullStripes);
         const double stalls =
-            count.stripes == 1 ? 0.5
-                               : 0.2 * count.stripes + 0.8 * count.afterProducer * std::min(1.0, 2.5 / cost.positions);
+            0.3 + 0.2 * count.stripes + 0.8 * count.afterProducer * std::min(1.0, 2.5 / cost.positions);
         const Cycles reading = count.stripes * wordsPerStripe() * m_costs.hardware().wordCycles();
         Cycles cycles = stripes * cost.steady + stalls * cost.latency;
         if (count.stripes > 1) {

@@ -18,7 +18,8 @@ public:
     FrontierSearch(std::shared_ptr<const Workload> workload, weights::Cache& weightCache, const Measure& measure,
                    const Task& task)
         : m_workload(std::move(workload)), m_measure(measure), m_task(task), m_costs(*m_workload),
-          m_lattice(*m_workload, m_costs, task), m_encodings(*m_workload, weightCache, task)
+          m_lattice(*m_workload, m_costs, task), m_encodings(*m_workload, weightCache, task),
+          m_anchors(proposeAnchors(*m_workload))
     {
     }
 
@@ -51,7 +52,7 @@ private:
 
     [[nodiscard]] std::optional<Route> routeWithin(Bytes limit) const
     {
-        return findRoute(*m_workload, m_lattice, m_encodings, limit, m_task);
+        return findRoute(*m_workload, m_lattice, m_encodings, m_anchors, limit, m_task);
     }
 
     [[nodiscard]] Bytes leastLimit() const
@@ -171,6 +172,7 @@ private:
     NodeCosts m_costs;
     Lattice m_lattice;
     Encodings m_encodings;
+    std::vector<Anchors> m_anchors;
     std::map<Bytes, Probe> m_probes; ///< By limit.
 };
 

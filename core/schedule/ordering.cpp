@@ -1,9 +1,11 @@
 #include "schedule/ordering.h"
 
 #include "schedule/accesses.h"
+#include "schedule/postponing.h"
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace weir::schedule {
 namespace {
@@ -35,7 +37,7 @@ double pressure(Bytes bytes)
     return square * square;
 }
 
-std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, Range region)
+std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, std::span<const OperationId> region)
 {
     struct History {
         std::vector<int> writers;
@@ -43,8 +45,8 @@ std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, Range regio
     };
     std::map<ValueId, History> histories;
     std::vector<std::set<int>> predecessors(region.size());
-    for (int index = 0; index < region.size(); ++index) {
-        const lower::Operation& operation = graph.operations[OperationId{region.begin + index}];
+    for (int index = 0; index < std::ssize(region); ++index) {
+        const lower::Operation& operation = graph.operations[region[index]];
         for (const ValueId value : valuesRead(graph, operation)) {
             History& history = histories[value];
             predecessors[index].insert(history.writers.begin(), history.writers.end());
@@ -63,7 +65,7 @@ std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, Range regio
     return predecessors;
 }
 
-std::vector<Chain> chainsIn(const lower::Graph& graph, Range region)
+std::vector<Chain> chainsIn(const lower::Graph& graph, std::span<const OperationId> region)
 {
     const std::vector<std::set<int>> predecessors = predecessorsIn(graph, region);
     std::vector<int> successors(region.size());
@@ -74,7 +76,7 @@ std::vector<Chain> chainsIn(const lower::Graph& graph, Range region)
     }
     std::vector<Chain> chains;
     std::vector<int> chainOf(region.size());
-    for (int index = 0; index < region.size(); ++index) {
+    for (int index = 0; index < std::ssize(region); ++index) {
         const std::set<int>& list = predecessors[index];
         if (list.size() == 1 && successors[*list.begin()] == 1) {
             chainOf[index] = chainOf[*list.begin()];
@@ -87,8 +89,7 @@ std::vector<Chain> chainsIn(const lower::Graph& graph, Range region)
             }
         }
         Chain& chain = chains[chainOf[index]];
-        const lower::Operation& operation =
-            graph.operations[chain.operations.emplace_back(OperationId{region.begin + index})];
+        const lower::Operation& operation = graph.operations[chain.operations.emplace_back(region[index])];
         for (const auto& values : {valuesRead(graph, operation), valuesWritten(operation)}) {
             chain.values.insert(values.begin(), values.end());
         }
@@ -99,8 +100,10 @@ std::vector<Chain> chainsIn(const lower::Graph& graph, Range region)
 /// A beam search over the orders of one region's chains.
 class RegionOrder {
 public:
-    RegionOrder(const lower::Graph& graph, const IdVector<ValueId, Range>& lives, Range region)
-        : m_graph(graph), m_lives(lives), m_region(region), m_chains(chainsIn(graph, region))
+    RegionOrder(const lower::Graph& graph, std::span<const OperationId> given, const IdVector<ValueId, Range>& lives,
+                Range region)
+        : m_graph(graph), m_lives(lives), m_region(region),
+          m_chains(chainsIn(graph, given.subspan(region.begin, region.size())))
     {
         m_start.done.resize(m_chains.size());
         for (int chain = 0; chain < static_cast<int>(m_chains.size()); ++chain) {
@@ -205,7 +208,7 @@ private:
     std::vector<TrailEntry> m_trail;
 };
 
-IdVector<ValueId, Range> livesOf(const lower::Graph& graph)
+IdVector<ValueId, Range> livesOf(const lower::Graph& graph, const std::vector<OperationId>& order)
 {
     const int count = graph.operations.count();
     IdVector<ValueId, Range> lives(graph.values.size());
@@ -214,10 +217,11 @@ IdVector<ValueId, Range> livesOf(const lower::Graph& graph)
         lives[id] = Range{-1, value.isInput || value.isState ? 0 : -1}.hull(
             {count, value.isOutput || value.isState ? count + 1 : count});
     }
-    for (const OperationId id : graph.operations.ids()) {
+    for (int position = 0; position < count; ++position) {
+        const OperationId id = order[position];
         for (const auto& values : {valuesRead(graph, graph.operations[id]), valuesWritten(graph.operations[id])}) {
             for (const ValueId value : values) {
-                lives[value] = lives[value].hull({indexOf(id), indexOf(id) + 1});
+                lives[value] = lives[value].hull({position, position + 1});
             }
         }
     }
@@ -228,16 +232,17 @@ IdVector<ValueId, Range> livesOf(const lower::Graph& graph)
 
 std::vector<OperationId> orderForMemory(const lower::Graph& graph)
 {
-    const IdVector<ValueId, Range> lives = livesOf(graph);
+    const std::vector<OperationId> given = postponeAcrossRegions(graph);
+    const IdVector<ValueId, Range> lives = livesOf(graph, given);
     std::vector<OperationId> order;
     const auto finishRegion = [&](int end) {
         if (const Range region = {static_cast<int>(order.size()), end}; !region.empty()) {
-            RegionOrder(graph, lives, region).appendTo(order);
+            RegionOrder(graph, given, lives, region).appendTo(order);
         }
     };
-    for (const OperationId id : graph.operations.ids()) {
-        if (std::holds_alternative<lower::CpuCall>(graph.operations[id].work)) {
-            finishRegion(indexOf(id));
+    for (int position = 0; position < std::ssize(given); ++position) {
+        if (const OperationId id = given[position]; std::holds_alternative<lower::CpuCall>(graph.operations[id].work)) {
+            finishRegion(position);
             order.push_back(id);
         }
     }

@@ -11,20 +11,21 @@ using allocate::End;
 
 class RouteSearch {
 public:
-    RouteSearch(const Workload& workload, const Lattice& lattice, const Encodings& encodings, Bytes limit)
-        : m_workload(workload), m_lattice(lattice), m_encodings(encodings), m_limit(limit),
-          m_bounds(lattice.costBounds(limit)), m_statesAt(lattice.cuts().size())
+    RouteSearch(const Workload& workload, const Lattice& lattice, const Encodings& encodings, const Anchors& anchors,
+                Bytes limit, const std::vector<Cycles>& bounds)
+        : m_workload(workload), m_lattice(lattice), m_encodings(encodings), m_anchors(anchors), m_limit(limit),
+          m_bounds(bounds), m_statesAt(lattice.cuts().size())
     {
     }
 
-    std::optional<Route> run(const Task& task)
+    std::optional<Route> run(Cycles costToBeat, const Task& task)
     {
         for (const End end : {End::Bottom, End::Top}) {
             if (std::optional<Residents> residents = stackInputs(end)) {
                 arrive({.leg = {.residents = std::move(*residents)}});
             }
         }
-        while (!m_finish && !m_moves.empty()) {
+        while (!m_finish && !m_moves.empty() && static_cast<Cycles>(m_moves.top().promise) < costToBeat) {
             task.checkpoint();
             const Move move = m_moves.top();
             m_moves.pop();
@@ -67,7 +68,9 @@ private:
         ByteRange free = {0, m_limit};
         for (const StorageId id : inputs) {
             const Storage& storage = m_workload.storages[id];
-            if (end == End::Bottom || storage.isState) {
+            if (const std::optional<Bytes> anchor = m_anchors.addresses[id]) {
+                residents.emplace_back(id, *anchor); // Then so is every input.
+            } else if (end == End::Bottom || storage.isState) {
                 residents.emplace_back(id, std::exchange(free.begin, free.begin + storage.bytes));
             } else {
                 residents.emplace_back(id, free.end -= storage.bytes);
@@ -173,8 +176,7 @@ private:
         }
         for (int buffer = 0; buffer < std::ssize(run.buffers); ++buffer) {
             if (!problem.addresses[buffer] && !(*edge.spills)[buffer]) {
-                const bool survives = run.leavesLive(m_workload.storages[run.buffers[buffer]]);
-                (survives ? problem.survivors : problem.temporaries).push_back(buffer);
+                addNewBuffer(problem, run, buffer);
             }
         }
         sortByLongestLife(problem.survivors, [&](int buffer) { return run.buffers[buffer]; });
@@ -191,9 +193,29 @@ private:
         return problem;
     }
 
+    void addNewBuffer(allocate::Problem& problem, const Run& run, int buffer) const
+    {
+        const Storage& storage = m_workload.storages[run.buffers[buffer]];
+        if (!run.leavesLive(storage)) {
+            problem.temporaries.push_back(buffer);
+        } else if (const std::optional<Bytes> anchor = m_anchors.addresses[run.buffers[buffer]]) {
+            problem.anchors.emplace_back(buffer, *anchor);
+        } else {
+            problem.survivors.push_back(buffer);
+            for (const StorageId other : m_anchors.storages) {
+                // One that is born as this one dies may be able to overlay it.
+                const Storage& later = m_workload.storages[other];
+                if (run.nodes.end <= later.life.begin && later.life.begin + 1 < storage.life.end) {
+                    const Bytes address = *m_anchors.addresses[other];
+                    problem.privateObstacles.emplace_back(buffer, ByteRange{address, address + later.bytes});
+                }
+            }
+        }
+    }
+
     Route routeTo(int finish)
     {
-        Route route;
+        Route route = {.cost = m_states[finish].cost};
         int index = finish;
         for (; m_states[index].previous >= 0; index = m_states[index].previous) {
             const Leg& leg = route.legs.emplace_back(std::move(m_states[index].leg));
@@ -207,8 +229,9 @@ private:
     const Workload& m_workload;
     const Lattice& m_lattice;
     const Encodings& m_encodings;
+    const Anchors& m_anchors;
     Bytes m_limit;
-    std::vector<Cycles> m_bounds;
+    const std::vector<Cycles>& m_bounds;
     std::vector<std::vector<int>> m_statesAt;
     std::vector<State> m_states;
     std::priority_queue<Move> m_moves;
@@ -218,9 +241,20 @@ private:
 } // namespace
 
 std::optional<Route> findRoute(const Workload& workload, const Lattice& lattice, const Encodings& encodings,
-                               Bytes limit, const Task& task)
+                               const std::vector<Anchors>& anchorSets, Bytes limit, const Task& task)
 {
-    return RouteSearch(workload, lattice, encodings, limit).run(task);
+    constexpr double clearGain = 0.995;
+    const std::vector<Cycles> bounds = lattice.costBounds(limit);
+    std::optional<Route> best;
+    for (const Anchors& anchors : anchorSets) {
+        const Cycles costToBeat = best ? best->cost * clearGain : std::numeric_limits<Cycles>::infinity();
+        if (anchors.end <= limit && bounds.front() < costToBeat) {
+            if (auto route = RouteSearch(workload, lattice, encodings, anchors, limit, bounds).run(costToBeat, task)) {
+                best = std::move(route);
+            }
+        }
+    }
+    return best;
 }
 
 } // namespace weir::schedule

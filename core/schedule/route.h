@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedule/anchors.h"
 #include "schedule/encodings.h"
 #include "schedule/lattice.h"
 
@@ -21,6 +22,7 @@ struct Route {
     Residents atStart;
     std::vector<Leg> legs;
     Bytes liveBytes = 0;
+    Cycles cost = 0;
 };
 
 /// The cheapest route found whose buffers can all be placed below `limit`.
@@ -28,6 +30,7 @@ struct Route {
 /// This is A* over cuts and the addresses of what is live at them. Each run sends what it leaves behind to the bottom
 /// or the top of the memory. Live bytes give the heuristic, so a variant is placed only when it is next in line.
 [[nodiscard]] std::optional<Route> findRoute(const Workload& workload, const Lattice& lattice,
-                                             const Encodings& encodings, Bytes limit, const Task& task);
+                                             const Encodings& encodings, const std::vector<Anchors>& anchorSets,
+                                             Bytes limit, const Task& task);
 
 } // namespace weir::schedule

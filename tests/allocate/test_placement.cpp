@@ -61,7 +61,7 @@ private slots:
                     }
                 }
             }
-            const std::vector<Bytes> byLifetime = placeByLifetime(items);
+            const std::vector<Bytes> byLifetime = placeByLifetime(items).addresses;
             const auto byGaps = place(problem, round % 2 == 0 ? End::Bottom : End::Top).value();
             for (int item = 0; item < 12; ++item) {
                 QVERIFY(*byGaps[item] >= 0 && *byGaps[item] + items[item].size <= problem.capacity);

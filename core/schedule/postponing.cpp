@@ -1,0 +1,124 @@
+#include "schedule/postponing.h"
+
+#include "schedule/accesses.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+using lower::OperationId;
+using lower::ValueId;
+
+/// NPU regions have even numbers, and the CPU operators between them odd ones.
+class Postponing {
+public:
+    explicit Postponing(const lower::Graph& graph)
+        : m_graph(graph), m_readers(graph.values.size()), m_writers(graph.values.size())
+    {
+        int stage = 0;
+        for (const OperationId id : graph.operations.ids()) {
+            const bool onCpu = std::holds_alternative<lower::CpuCall>(graph.operations[id].work);
+            stage += onCpu == (stage % 2 == 1) ? 0 : 1;
+            m_stages.push_back(stage);
+            m_lastRegion = onCpu ? m_lastRegion : stage;
+            for (const ValueId value : valuesRead(graph, graph.operations[id])) {
+                m_readers[value].push_back(id);
+            }
+            for (const ValueId value : valuesWritten(graph.operations[id])) {
+                m_writers[value].push_back(id);
+            }
+        }
+    }
+
+    std::vector<OperationId> run()
+    {
+        std::vector<OperationId> order;
+        for (const OperationId id : m_graph.operations.ids()) {
+            order.push_back(id);
+        }
+        for (auto id = order.rbegin(); id != order.rend(); ++id) {
+            if (isMovable(*id)) {
+                postponeChainEndingIn(*id);
+            }
+        }
+        std::stable_sort(order.begin(), order.end(),
+                         [&](OperationId a, OperationId b) { return m_stages[a] < m_stages[b]; });
+        return order;
+    }
+
+private:
+    [[nodiscard]] ValueId resultOf(OperationId id) const { return valuesWritten(m_graph.operations[id]).front(); }
+    [[nodiscard]] std::vector<ValueId> inputsOf(OperationId id) const
+    {
+        return valuesRead(m_graph, m_graph.operations[id]);
+    }
+
+    /// Nothing but the flow of data may tie it to its place.
+    [[nodiscard]] bool isMovable(OperationId id) const
+    {
+        const auto isSettled = [&](ValueId value) {
+            return !m_graph.values[value].isState && (m_writers[value].empty() || m_writers[value].back() < id);
+        };
+        const std::vector<ValueId> inputs = inputsOf(id);
+        return m_stages[id] % 2 == 0 && !m_graph.values[resultOf(id)].isState && m_writers[resultOf(id)].size() == 1 &&
+               std::all_of(inputs.begin(), inputs.end(), isSettled);
+    }
+
+    /// What a value would cost if it had to last until that region, beyond what it costs anyway.
+    [[nodiscard]] Bytes costOfKeeping(ValueId value, int region) const
+    {
+        const bool lastsAnyway = m_graph.values[value].isOutput ||
+                                 std::any_of(m_readers[value].begin(), m_readers[value].end(),
+                                             [&](OperationId reader) { return m_stages[reader] >= region; });
+        return lastsAnyway ? 0 : m_graph.values[value].bytes;
+    }
+
+    void postponeChainEndingIn(OperationId last)
+    {
+        int region = m_lastRegion;
+        for (const OperationId reader : m_readers[resultOf(last)]) {
+            region = std::min(region, roundDown(m_stages[reader], 2));
+        }
+        // Of the chain that leads up to it, the part goes that leaves least behind.
+        Bytes least = m_graph.values[resultOf(last)].bytes;
+        std::vector<OperationId> chain;
+        std::size_t length = 0;
+        for (OperationId id = last; region > m_stages[id] && isMovable(id) && chain.size() < longestChain;) {
+            chain.push_back(id);
+            const std::vector<ValueId> inputs = inputsOf(id);
+            Bytes kept = 0;
+            for (const ValueId value : inputs) {
+                kept += costOfKeeping(value, region);
+            }
+            if (kept < least) {
+                least = kept;
+                length = chain.size();
+            }
+            if (inputs.size() != 1 || m_readers[inputs.front()].size() != 1 || m_writers[inputs.front()].size() != 1) {
+                break;
+            }
+            id = m_writers[inputs.front()].front();
+        }
+        for (std::size_t index = 0; index < length; ++index) {
+            m_stages[chain[index]] = region;
+        }
+    }
+
+    static constexpr std::size_t longestChain = 16;
+
+    const lower::Graph& m_graph;
+    IdVector<ValueId, std::vector<OperationId>> m_readers;
+    IdVector<ValueId, std::vector<OperationId>> m_writers;
+    IdVector<OperationId, int> m_stages;
+    int m_lastRegion = 0;
+};
+
+} // namespace
+
+std::vector<OperationId> postponeAcrossRegions(const lower::Graph& graph)
+{
+    return Postponing(graph).run();
+}
+
+} // namespace weir::schedule
