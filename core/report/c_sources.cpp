@@ -69,8 +69,7 @@ public:
         define("CONSTANT_BYTES", totals.constantBytes);
         comment("The tensor arena (region 1). The planned bytes are exact. The runtime's are an allowance for its own\n"
                 "   structures and its CPU kernels: measure them with MicroInterpreter::arena_used_bytes().");
-        // TFLite Micro also plans the cache's tensor in the arena, over the same bytes.
-        define("PLANNED_ARENA_BYTES", std::max(totals.arenaBytes, totals.cacheBytes));
+        define("PLANNED_ARENA_BYTES", plannedArenaBytes(m_compilation));
         m_text += fmt::format("#ifndef {}_RUNTIME_BYTES\n", m_prefix);
         define("RUNTIME_BYTES", runtimeBytes);
         m_text += "#endif\n";
@@ -196,6 +195,11 @@ std::string cPrefixOf(std::string_view name)
     }
     identifier.erase(identifier.find_last_not_of('_') + 1);
     return identifier.empty() ? "network" : identifier.front() <= '9' ? "network_" + identifier : identifier;
+}
+
+Bytes plannedArenaBytes(const Compilation& compilation)
+{
+    return std::max(compilation.program.arenaBytes, compilation.program.cacheBytes);
 }
 
 Bytes defaultRuntimeBytes(const Compilation& compilation)

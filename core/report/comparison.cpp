@@ -17,30 +17,6 @@ using analyse::LayerId;
 
 constexpr std::size_t layersInText = 15;
 
-std::vector<TotalChange> compareTotals(const Compilation& before, const Compilation& after)
-{
-    std::vector<TotalChange> totals;
-    const auto add = [&](const char* key, const char* label, Unit unit, const auto& valueOf) {
-        totals.push_back({key, label, unit, static_cast<double>(valueOf(before.analysis)),
-                          static_cast<double>(valueOf(after.analysis))});
-    };
-    using A = const analyse::Analysis&;
-    add("sram_bytes", "SRAM", Unit::Size, [](A a) { return a.totals.sramBytes; });
-    if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
-        add("arena_bytes", "Arena", Unit::Size, [](A a) { return a.totals.arenaBytes; });
-    }
-    if (before.analysis.totals.npuRegions > 0 && after.analysis.totals.npuRegions > 0) {
-        add("seconds", "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });
-        add("cycles", "Cycles", Unit::Count, [](A a) { return std::round(a.cycles); });
-    }
-    add("flash_bytes", "Flash", Unit::Size, [](A a) { return a.totals.flashBytes; });
-    add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
-    add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
-    add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });
-    add("dmas", "DMAs", Unit::Count, [](A a) { return a.totals.dmas; });
-    return totals;
-}
-
 template <typename Items, typename Namer>
 std::string listOf(const Items& items, const Namer& nameItem)
 {
@@ -145,6 +121,30 @@ std::vector<std::string> caveatsOn(const Compilation& before, const Compilation&
 }
 
 } // namespace
+
+std::vector<TotalChange> compareTotals(const Compilation& before, const Compilation& after)
+{
+    std::vector<TotalChange> totals;
+    const auto add = [&](const char* key, const char* label, Unit unit, const auto& valueOf) {
+        totals.push_back({key, label, unit, static_cast<double>(valueOf(before.analysis)),
+                          static_cast<double>(valueOf(after.analysis))});
+    };
+    using A = const analyse::Analysis&;
+    add("sram_bytes", "SRAM", Unit::Size, [](A a) { return a.totals.sramBytes; });
+    if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
+        add("arena_bytes", "Arena", Unit::Size, [](A a) { return a.totals.arenaBytes; });
+    }
+    if (before.analysis.totals.npuRegions > 0 && after.analysis.totals.npuRegions > 0) {
+        add("seconds", "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });
+        add("cycles", "Cycles", Unit::Count, [](A a) { return std::round(a.cycles); });
+    }
+    add("flash_bytes", "Flash", Unit::Size, [](A a) { return a.totals.flashBytes; });
+    add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
+    add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
+    add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });
+    add("dmas", "DMAs", Unit::Count, [](A a) { return a.totals.dmas; });
+    return totals;
+}
 
 Comparison compare(const Compilation& before, const Compilation& after)
 {

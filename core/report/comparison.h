@@ -37,6 +37,7 @@ struct Comparison {
     std::vector<std::string> caveats;    ///< Why the figures may not be comparable.
 };
 
+[[nodiscard]] std::vector<TotalChange> compareTotals(const Compilation& before, const Compilation& after);
 [[nodiscard]] Comparison compare(const Compilation& before, const Compilation& after);
 
 /// "#3 conv2d"

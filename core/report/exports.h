@@ -33,6 +33,9 @@ struct CSources {
 /// Any text as an identifier in lower case, and never one that C reserves.
 [[nodiscard]] std::string cPrefixOf(std::string_view name);
 
+/// What TFLite Micro's arena must hold of the plan: the larger of regions 1 and 2, since it lays one over the other.
+[[nodiscard]] Bytes plannedArenaBytes(const Compilation& compilation);
+
 /// A generous guess, from the numbers of tensors and CPU operators in the compiled file.
 [[nodiscard]] Bytes defaultRuntimeBytes(const Compilation& compilation);
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/project/project_keeper.h"
+#include "ui/state/view.h"
+
+class QLabel;
+class QTreeWidget;
+class QTreeWidgetItem;
+
+namespace weir::ui {
+
+/// Every pin, with what it costs: the schedule on show against the one that would be chosen without it.
+class PinsView : public View {
+public:
+    PinsView(Tuner& tuner, ProjectKeeper& project);
+
+protected:
+    void showCompilation() override { refresh(); }
+    void showSelection() override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    struct Row {
+        LayerId layer;
+        std::function<void()> remove;
+    };
+
+    void refresh();
+    QTreeWidgetItem* addRow(const QString& text, Row row);
+    void addPin(const Compilation& compilation, const Pin& pin);
+    void addConstraint(const QString& text, LayerId layer, const std::function<void(Settings&)>& lift,
+                       const QString& unmetReason);
+    void showCost(QTreeWidgetItem& item, const Frontier& without) const;
+    void removeCurrent();
+
+    Tuner& m_tuner;
+    ProjectKeeper& m_project;
+    QTreeWidget* m_list;
+    QLabel* m_hint;
+    QAction* m_remove;
+    QAction* m_removeAll;
+    std::vector<Row> m_rows;
+};
+
+} // namespace weir::ui

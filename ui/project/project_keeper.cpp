@@ -1,0 +1,208 @@
+#include "ui/project/project_keeper.h"
+
+#include "ui/theme/text.h"
+#include "ui/tuner/dialogs.h"
+#include "ui/window/recent_files.h"
+
+#include <QAction>
+#include <QFileDialog>
+
+namespace weir::ui {
+
+ProjectKeeper::ProjectKeeper(Tuner& tuner) : QObject(&tuner), m_tuner(tuner)
+{
+    MainWindow& window = tuner.window();
+    window.addOpener("weir", "Projects", [this](const QString& path) { openFile(path); });
+    window.addVeto([this] { return mayDiscard(); });
+    QAction* saveHere = tuner.addAction(MainWindow::Menu::Project, "&Save project", "Ctrl+S", "download",
+                                        [this] { save(m_path.isEmpty()); });
+    QAction* saveAs =
+        tuner.addAction(MainWindow::Menu::Project, "Save project &as…", "Ctrl+Shift+S", {}, [this] { save(true); });
+
+    Document& document = tuner.document();
+    connect(&document, &Document::opened, this, &ProjectKeeper::startAfresh);
+    connect(&document, &Document::modelChanged, this, &ProjectKeeper::followModel);
+    connect(&document, &Document::choicesChanged, this, &ProjectKeeper::showState);
+    tuner.observe(this, [this, saveHere, saveAs] {
+        saveHere->setEnabled(m_tuner.canTune());
+        saveAs->setEnabled(m_tuner.canTune());
+    });
+}
+
+void ProjectKeeper::openFile(const QString& path)
+{
+    Result<LoadedProject> loaded = loadProject(path.toStdString());
+    if (!loaded) {
+        m_tuner.document().showError(qString(loaded.error().message));
+        return;
+    }
+    const QString model = qString(loaded->project.modelPath);
+    if (!QFileInfo::exists(model)) {
+        const QString missing = "The project's model is missing: " + model + '.';
+        const bool locate = askPlainly(&m_tuner.window(), "Missing model",
+                                       missing + "\n\nLook for it elsewhere? The settings and pins are kept.",
+                                       QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
+        const QString found = locate ? QFileDialog::getOpenFileName(&m_tuner.window(), "Find the model",
+                                                                    QFileInfo(path).path(), "Models (*.tflite)")
+                                     : "";
+        if (found.isEmpty()) {
+            m_tuner.document().showError(missing + " The project was not opened, and is unchanged.");
+            return;
+        }
+        Project moved = loaded->project;
+        moved.modelPath = found.toStdString();
+        open(moved, path, loaded->warnings);
+        return;
+    }
+    open(loaded->project, path, loaded->warnings);
+}
+
+void ProjectKeeper::open(const Project& project, const QString& path, const std::vector<std::string>& warnings)
+{
+    m_tuner.document().open(project.modelPath, [this, project, path, warnings](const Model& model) {
+        return applyProject(project, model).map([&](AppliedProject applied) {
+            applied.warnings.insert(applied.warnings.begin(), warnings.begin(), warnings.end());
+            m_opening = Opening{path, project, applied};
+            return Choices{project.target, applied.settings};
+        });
+    });
+}
+
+void ProjectKeeper::startAfresh()
+{
+    Document& document = m_tuner.document();
+    const Opening opening = std::exchange(m_opening, std::nullopt).value_or(Opening{});
+    m_path = opening.path;
+    m_model = document.model();
+    m_identity = makeProject(document.path().string(), *m_model, {}, {});
+    m_identity.unknownKeys = opening.project.unknownKeys;
+    m_unmatchedPins = opening.applied.unmatchedPins;
+    m_allowance = opening.project.runtimeAllowance;
+    m_saved = present();
+    if (!m_path.isEmpty()) {
+        // A model that was found elsewhere leaves the project with something to save.
+        m_saved.modelPath = loadProject(m_path.toStdString()).value_or(LoadedProject{m_saved, {}}).project.modelPath;
+    }
+    document.showWarnings(opening.applied.warnings);
+}
+
+void ProjectKeeper::followModel()
+{
+    Document& document = m_tuner.document();
+    if (std::exchange(m_model, document.model()) != document.model()) {
+        m_identity.modelHash = hashOf(*m_model);
+        std::vector<SavedPin> all = m_pins;
+        for (const UnmatchedPin& unmatched : m_unmatchedPins) {
+            all.push_back(unmatched.saved);
+        }
+        const MatchedPins matched = matchPins(all, *m_model);
+        m_unmatchedPins = matched.unmatched;
+        m_tuner.edit([&](Settings& settings) { settings.pins = matched.pins; });
+    }
+    showState();
+}
+
+Project ProjectKeeper::present() const
+{
+    const Choices& choices = m_tuner.document().choices();
+    Project project = m_identity;
+    project.target = choices.target;
+    project.strategy = choices.settings.strategy;
+    project.limit = choices.settings.limit;
+    project.conservative = choices.settings.conservative;
+    project.disabled = choices.settings.disabled;
+    project.ignoredOps = choices.settings.ignoredOps;
+    for (const Pin& pin : choices.settings.pins) {
+        project.pins.push_back(savePin(pin, *m_model));
+    }
+    for (const UnmatchedPin& unmatched : m_unmatchedPins) {
+        project.pins.push_back(unmatched.saved);
+    }
+    project.runtimeAllowance = m_allowance;
+    return project;
+}
+
+bool ProjectKeeper::isModified() const
+{
+    if (!m_tuner.canTune()) {
+        return false;
+    }
+    Project project = present();
+    project.modelHash = m_saved.modelHash;
+    if (m_path.isEmpty()) {
+        // Without a project, trying strategies and targets is only looking around.
+        project.strategy = m_saved.strategy;
+        project.target = m_saved.target;
+    }
+    return project != m_saved;
+}
+
+void ProjectKeeper::showState()
+{
+    m_pins.clear();
+    for (const Pin& pin : m_model ? m_tuner.settings().pins : std::vector<Pin>{}) {
+        m_pins.push_back(savePin(pin, *m_model));
+    }
+    MainWindow& window = m_tuner.window();
+    if (!m_path.isEmpty()) {
+        const auto safely = [](const QString& path) { return QFileInfo(path).fileName().replace("[*]", "[*][*]"); };
+        window.setWindowTitle(safely(m_path) + "[*] (" + safely(qString(m_identity.modelPath)) + ") – Weir");
+    }
+    window.setWindowModified(isModified());
+    Q_EMIT changed();
+}
+
+void ProjectKeeper::forgetUnmatchedPin(int index)
+{
+    m_unmatchedPins.erase(m_unmatchedPins.begin() + index);
+    showState();
+}
+
+void ProjectKeeper::setRuntimeAllowance(std::optional<Bytes> bytes)
+{
+    m_allowance = bytes;
+    showState();
+}
+
+bool ProjectKeeper::save(bool askForPath)
+{
+    QString path = m_path;
+    if (askForPath) {
+        const QString beside =
+            pathText(std::filesystem::path(m_identity.modelPath).replace_extension(projectExtension));
+        path = askFileToSave(&m_tuner.window(), "Save the project", path.isEmpty() ? beside : path, "Projects (*.weir)",
+                             "weir");
+        if (path.isEmpty()) {
+            return false;
+        }
+    }
+    if (!isProjectPath(path.toStdString())) {
+        m_tuner.document().showError(
+            "The project was not saved: its name must end in .weir, for Weir to open it again.");
+        return false;
+    }
+    if (const Result<> saved = saveProject(path.toStdString(), present()); !saved) {
+        m_tuner.document().showError("The project was not saved: " + qString(saved.error().message));
+        return false;
+    }
+    m_path = path;
+    m_saved = present();
+    m_tuner.window().recentFiles().add(path);
+    m_tuner.announce("Saved " + path);
+    showState();
+    return true;
+}
+
+bool ProjectKeeper::mayDiscard()
+{
+    if (!isModified()) {
+        return true;
+    }
+    const QString question = m_path.isEmpty() ? "Save the settings and pins as a project?"
+                                              : "Save the changes to " + QFileInfo(m_path).fileName() + '?';
+    const auto answer = askPlainly(&m_tuner.window(), "Unsaved changes", question,
+                                   QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    return answer == QMessageBox::Save ? save(m_path.isEmpty()) : answer == QMessageBox::Discard;
+}
+
+} // namespace weir::ui

@@ -1,0 +1,142 @@
+#include "ui/targets/target_boxes.h"
+
+#include "ui/targets/target_dialog.h"
+#include "ui/theme/text.h"
+#include "ui/widgets/controls.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QStandardItemModel>
+#include <QToolButton>
+
+namespace weir::ui {
+
+TargetChoice shownTarget(const Document& document)
+{
+    TargetChoice choice = document.choices().target;
+    const bool isFiles = document.isInspection() && !document.isStale();
+    const Target& target = isFiles ? document.compilation()->settings.target : document.choices().settings.target;
+    choice.accelerator = target.accelerator;
+    choice.system = target.systemName;
+    choice.memoryMode = target.memoryModeName;
+    return choice;
+}
+
+TargetChoice withAccelerator(TargetChoice choice, Accelerator accelerator)
+{
+    if (choice.configFiles.empty() && specOf(choice.accelerator).isU65 != specOf(accelerator).isU65) {
+        choice = {};
+    }
+    choice.accelerator = accelerator;
+    return choice;
+}
+
+TargetChoice withSystem(TargetChoice choice, const std::string& system)
+{
+    choice.system = system;
+    const Result<Configuration> configuration = Configuration::load(choice.configFiles);
+    if (configuration && !configuration->resolve(choice.accelerator, system, choice.memoryMode)) {
+        choice.memoryMode = "Shared_Sram";
+    }
+    return choice;
+}
+
+std::vector<std::string> systemsFor(const TargetChoice& choice)
+{
+    const Result<Configuration> configuration = Configuration::load(choice.configFiles);
+    std::vector<std::string> systems = configuration ? configuration->systems() : std::vector{choice.system};
+    const std::vector<std::string> builtIn = Configuration::builtIn().systems();
+    std::erase_if(systems, [&](const std::string& name) {
+        return name != choice.system &&
+               name.starts_with(specOf(choice.accelerator).isU65 ? "Ethos_U55" : "Ethos_U65") &&
+               std::find(builtIn.begin(), builtIn.end(), name) != builtIn.end();
+    });
+    return systems;
+}
+
+TargetBoxes::TargetBoxes(Tuner& tuner)
+    : m_tuner(tuner), m_accelerator(choiceBox("Accelerator", {})), m_system(choiceBox("System configuration", {})),
+      m_mode(choiceBox("Memory mode", {}))
+{
+    for (const Accelerator accelerator : allAccelerators) {
+        m_accelerator->addItem(qString(specOf(accelerator).shortName));
+    }
+    m_accelerator->setObjectName("accelerator");
+    m_system->setObjectName("system");
+    m_mode->setObjectName("memoryMode");
+    m_system->setFixedWidth(fontMetrics().horizontalAdvance("Ethos_U55_High_End_Embedded") + 40);
+    m_mode->setFixedWidth(fontMetrics().horizontalAdvance("Dedicated_Sram_384KB") + 40);
+    QAction* details = tuner.addAction(MainWindow::Menu::Tune, "Target &details…", "Ctrl+T", "sliders",
+                                       [&tuner] { (new TargetDialog(tuner))->open(); });
+
+    QLabel* title = plainLabel("Target");
+    title->setFixedWidth(fontMetrics().horizontalAdvance("SRAM cache") + 10);
+    title->setIndent(4);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(4);
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{title, m_accelerator, m_system, m_mode, toolButtonFor(details)}) {
+        row->addWidget(widget);
+    }
+
+    connect(m_accelerator, &QComboBox::activated, this,
+            [this](int index) { choose(withAccelerator(*m_shown, allAccelerators.at(index))); });
+    connect(m_system, &QComboBox::textActivated, this,
+            [this](const QString& name) { choose(withSystem(*m_shown, name.toStdString())); });
+    connect(m_mode, &QComboBox::textActivated, this, [this](const QString& name) {
+        TargetChoice choice = *m_shown;
+        choice.memoryMode = name.toStdString();
+        choose(choice);
+    });
+    connect(&tuner.document(), &Document::modelChanged, this, [this] { m_shown.reset(); });
+    tuner.observe(this, [this] { refresh(); });
+}
+
+void TargetBoxes::choose(const TargetChoice& choice)
+{
+    if (choice != m_shown) {
+        m_tuner.document().setTarget(choice);
+    }
+    // If it was refused, the boxes go back.
+    m_shown.reset();
+    refresh();
+}
+
+void TargetBoxes::refresh()
+{
+    const TargetChoice choice = shownTarget(m_tuner.document());
+    m_accelerator->setEnabled(!m_tuner.document().isInspection());
+    if (std::exchange(m_shown, choice) == choice) {
+        return;
+    }
+    m_accelerator->setCurrentIndex(static_cast<int>(choice.accelerator));
+    m_system->clear();
+    for (const std::string& system : systemsFor(choice)) {
+        m_system->addItem(qString(system));
+    }
+    m_system->setCurrentText(qString(choice.system));
+    listModes(choice);
+}
+
+void TargetBoxes::listModes(const TargetChoice& choice)
+{
+    m_mode->clear();
+    const Result<Configuration> configuration = Configuration::load(choice.configFiles);
+    if (!configuration) {
+        m_mode->addItem(qString(choice.memoryMode));
+        return;
+    }
+    for (const std::string& mode : configuration->memoryModes()) {
+        m_mode->addItem(qString(mode));
+        if (const auto resolved = configuration->resolve(choice.accelerator, choice.system, mode); !resolved) {
+            QStandardItem* item = static_cast<QStandardItemModel*>(m_mode->model())->item(m_mode->count() - 1);
+            item->setEnabled(false);
+            item->setToolTip(plainToolTip(qString(resolved.error().message)));
+        }
+    }
+    m_mode->setCurrentText(qString(choice.memoryMode));
+}
+
+} // namespace weir::ui

@@ -1,0 +1,89 @@
+#include "ui/tuner/sweeps.h"
+
+namespace weir::ui {
+
+Settings searchOf(Settings settings)
+{
+    settings.limit.reset();
+    settings.strategy = Strategy::Performance;
+    return settings;
+}
+
+Sweeps::Sweeps(Document& document, QObject* parent) : QObject(parent), m_document(document)
+{
+    connect(&document, &Document::modelChanged, this, [this] {
+        abandon();
+        m_known.clear();
+    });
+    connect(&document, &Document::choicesChanged, this, [this](const Choices& previous) {
+        if (searchOf(previous.settings) != searchOf(m_document.choices().settings)) {
+            abandon();
+        }
+    });
+    connect(&document, &Document::compilationChanged, this, [this] {
+        if (const SharedCompilation& compilation = m_document.compilation();
+            compilation && !compilation->isInspection) {
+            remember(searchOf(compilation->settings), compilation->frontier);
+            startNext();
+        }
+    });
+    connect(&m_job, &Job::crashed, this, [this](const QString& message) {
+        m_document.showError("Weir has met a bug of its own in a background search. " + message);
+        finish({});
+    });
+}
+
+std::shared_ptr<const Frontier> Sweeps::find(const Settings& settings)
+{
+    const Settings search = searchOf(settings);
+    std::shared_ptr<const Frontier> frontier = known(search);
+    if (!frontier && m_document.compiler() && std::find(m_queue.begin(), m_queue.end(), search) == m_queue.end()) {
+        m_queue.push_back(search);
+        startNext();
+    }
+    return frontier;
+}
+
+std::shared_ptr<const Frontier> Sweeps::known(const Settings& search) const
+{
+    const auto entry = std::find_if(m_known.rbegin(), m_known.rend(), [&](const auto& e) { return e.first == search; });
+    return entry == m_known.rend() ? nullptr : entry->second;
+}
+
+void Sweeps::remember(const Settings& search, Frontier frontier)
+{
+    // Far more than are ever shown at once, so nothing in use is searched for twice.
+    const std::size_t most = 256 + search.pins.size();
+    if (!known(search)) {
+        m_known.emplace_back(search, std::make_shared<const Frontier>(std::move(frontier)));
+    }
+    if (m_known.size() > most) {
+        m_known.pop_front();
+    }
+}
+
+void Sweeps::startNext()
+{
+    if (m_job.isRunning() || m_queue.empty() || m_document.isStale()) {
+        return;
+    }
+    m_job.start([compiler = m_document.compiler(),
+                 search = m_queue.front()](const Task& task) { return compiler->sweep(search, task); },
+                [this](const Result<Frontier>& frontier) { finish(frontier.value_or(Frontier{})); });
+}
+
+void Sweeps::finish(Frontier frontier)
+{
+    remember(m_queue.front(), std::move(frontier));
+    m_queue.pop_front();
+    startNext();
+    Q_EMIT found();
+}
+
+void Sweeps::abandon()
+{
+    m_job.cancel();
+    m_queue.clear();
+}
+
+} // namespace weir::ui
