@@ -142,7 +142,7 @@ std::string summaryText(const Compilation& c)
 
     std::string text = formatTable(rows, "ll");
     for (const Problem& problem : findProblems(c)) {
-        if (problem.kind == "float-model" || problem.kind == "unmet-pin" || problem.kind == "illegal-stream") {
+        if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream") {
             text +=
                 fmt::format("{}: {}. {} {}\n", nameOf(problem.severity), problem.title, problem.rule, problem.remedy);
         }

@@ -1,0 +1,1 @@
+weir_test_suite(analyse LINKS weir_test_support weir_compiler)

@@ -1,0 +1,134 @@
+#include "analyse/queries.h"
+#include "support/compiled.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::analyse;
+
+namespace {
+
+void checkTime(const Analysis& analysis)
+{
+    Cycles now = 0;
+    for (const Step& step : analysis.steps) {
+        QCOMPARE(step.span.begin, now);
+        QVERIFY(step.span.end >= now);
+        QVERIFY(exists(step.layer));
+        now = step.span.end;
+    }
+    Cycles ofLayers = 0;
+    for (const Layer& layer : analysis.layers) {
+        ofLayers += layer.cycles;
+    }
+    QVERIFY(std::abs(now - analysis.cycles) < 1e-3);
+    QVERIFY(std::abs(ofLayers - analysis.cycles) < 1e-3);
+    for (const std::vector<int>* lane : {&analysis.lanes.kernels, &analysis.lanes.dmas, &analysis.lanes.waits}) {
+        for (std::size_t i = 1; i < lane->size(); ++i) {
+            QVERIFY(analysis.steps[(*lane)[i - 1]].slice.end <= analysis.steps[(*lane)[i]].slice.begin);
+        }
+    }
+    for (const int wait : analysis.lanes.waits) {
+        QVERIFY(analysis.steps[wait].cause < wait);
+    }
+    for (std::size_t i = 1; i < analysis.cascades.size(); ++i) {
+        QVERIFY(analysis.cascades.at(i - 1).time.end <= analysis.cascades.at(i).time.begin);
+    }
+}
+
+void checkMemory(const Analysis& analysis, const MemoryUse& memory)
+{
+    Bytes most = 0;
+    for (const LiveBytes& live : memory.live) {
+        QVERIFY(*std::min_element(live.bands.begin(), live.bands.end()) >= 0);
+        most = std::max(most, live.total());
+    }
+    QVERIFY(most <= memory.size);
+    QCOMPARE(memory.peaks.at(0).liveBytes, most);
+    for (int step = 0; step < std::ssize(memory.live); step += 7) {
+        LiveBytes sum;
+        for (const LiveBuffer& term : liveAt(analysis, memory, step).terms) {
+            sum.bands.at(static_cast<std::size_t>(bandOf(analysis.buffers[term.buffer].kind))) += term.bytes;
+        }
+        QCOMPARE(sum.bands, memory.live[step].bands);
+    }
+}
+
+void checkSums(const Analysis& analysis)
+{
+    checkTime(analysis);
+    for (const MemoryUse& memory : analysis.memories) {
+        checkMemory(analysis, memory);
+    }
+}
+
+} // namespace
+
+/// Whatever the program, the parts must add up to the whole.
+class TestSums : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void ofVelasFiles()
+    {
+        int files = 0;
+        for (const char* group : {"ops", "nets", "real"}) {
+            for (const test::Case& found : test::casesOf(group)) {
+                for (const auto& [profile, path] : found.velaFiles()) {
+                    const auto inspected = profile == "u55-128-size" || profile == "u65-512-ded"
+                                               ? inspectCompiled(test::modelAt(path), {})
+                                               : fail("");
+                    if (inspected) {
+                        checkSums((*inspected)->analysis);
+                        QVERIFY2(!QTest::currentTestFailed(), path.c_str());
+                        ++files;
+                    }
+                }
+            }
+        }
+        QVERIFY(files > 50);
+    }
+
+    void ofOurOwn()
+    {
+        for (const char* name : {"nets/cascade_separable", "nets/resnet_blocks", "nets/reshape_shared_input",
+                                 "nets/sandwich_simple", "nets/multi_io", "nets/weight_heavy"}) {
+            for (const char* profile : {"u55-128-size", "u55-128-perf", "u65-512-ded"}) {
+                checkSums(test::compiled(name, profile)->analysis);
+                QVERIFY2(!QTest::currentTestFailed(), fmt::format("{} {}", name, profile).c_str());
+            }
+        }
+    }
+
+    void sharedWeightsAreChargedOnce()
+    {
+        const SharedCompilation compilation = test::compiled("nets/shared_weights_conv", "u55-128-perf");
+        Bytes charged = 0;
+        int sharers = 0;
+        for (const Layer& layer : compilation->analysis.layers) {
+            charged += layer.weightBytes;
+            sharers += layer.sharing != isa::WeightSharing::Own ? 1 : 0;
+        }
+        QVERIFY(sharers > 0);
+        QVERIFY(charged > 0 && charged <= compilation->analysis.totals.constantBytes);
+    }
+
+    void macsAreTheModels()
+    {
+        for (const char* profile : {"u55-128-size", "u65-512-ded"}) {
+            const SharedCompilation compilation = test::compiled("nets/cascade_conv_chain", profile);
+            const Model& model = *compilation->model;
+            for (const Layer& layer : compilation->analysis.layers) {
+                if (const Operator& op = model.operators[layer.op]; op.code == OpCode::Conv2D) {
+                    const Tensor& filter = model.tensors[op.inputs[1]];
+                    QCOMPARE(layer.macs, elementsOf(layer.shape) * filter.elements() / filter.shape[0]);
+                }
+            }
+            QVERIFY(compilation->analysis.totals.macs > 0);
+        }
+    }
+};
+
+WEIR_TEST(TestSums)
+#include "test_sums.moc"

@@ -1,0 +1,115 @@
+#include "base/files.h"
+#include "hostile.h"
+#include "report/files.h"
+#include "support/runner.h"
+
+#include <QProcess>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+/// Prints what an application would use. The resolver's members stand in for TFLite Micro's methods.
+constexpr std::string_view application = R"(#include "network_3d_net_model.h"
+#include <stdio.h>
+static void ethosU(void) { printf("EthosU "); }
+static void maxPool(void) { printf("MaxPool2D "); }
+int main(void)
+{
+    struct { void (*AddEthosU)(void); void (*AddMaxPool2D)(void); } resolver = {ethosU, maxPool};
+    const int shape[NETWORK_3D_NET_OUTPUT0_RANK] = NETWORK_3D_NET_OUTPUT0_SHAPE;
+    const float scale = NETWORK_3D_NET_INPUT0_SCALE;
+    NETWORK_3D_NET_ADD_OPERATORS(resolver);
+    printf("%d %s %d %d %d %s %d ", NETWORK_3D_NET_OPERATOR_COUNT, NETWORK_3D_NET_ACCELERATOR, NETWORK_3D_NET_ARENA_BYTES,
+           NETWORK_3D_NET_CACHE_BYTES, shape[3], NETWORK_3D_NET_ARENA_MEMORY, (int)((uintptr_t)network_3d_net_model % 16));
+    printf("%.9g %d %s", (double)scale, NETWORK_3D_NET_INPUT0_ZERO_POINT, NETWORK_3D_NET_INPUT0_NAME);
+    fwrite(network_3d_net_model, 1, sizeof network_3d_net_model, stdout);
+    return 0;
+}
+)";
+
+std::string outputOf(const QString& program, const QStringList& arguments, const QString& folder)
+{
+    QProcess process;
+    process.setWorkingDirectory(folder);
+    process.start(program, arguments);
+    if (!process.waitForFinished(120'000) || process.exitCode() != 0) {
+        throw std::runtime_error(program.toStdString() + " failed: " + process.readAllStandardError().toStdString());
+    }
+    return process.readAllStandardOutput().toStdString();
+}
+
+} // namespace
+
+class TestCSources : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void compileAndHoldTheModel_data()
+    {
+        QTest::addColumn<QString>("profile");
+        QTest::addColumn<QStringList>("language");
+        QTest::addColumn<QString>("arenaMemory");
+        QTest::newRow("C99") << "u55-128-perf" << QStringList{"-xc", "-std=c99"} << "Sram";
+        QTest::newRow("C++11, with a cache") << "u65-512-ded" << QStringList{"-xc++", "-std=c++11"} << "Dram";
+    }
+
+    void compileAndHoldTheModel()
+    {
+        QFETCH(QString, profile);
+        QFETCH(QStringList, language);
+        QFETCH(QString, arenaMemory);
+        const SharedCompilation compilation = test::hostileCompilation(profile.toStdString());
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.path().toStdString();
+        QVERIFY(report::writeExports(*compilation, {"m.tflite", "3D net!", {report::Export::Sources}, 1000}, path));
+        QVERIFY(writeFile(path / "main.c", application));
+        outputOf(WEIR_COMPILER,
+                 language + QStringList{"-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "network_3d_net_model.c",
+                                        "-o", "app"},
+                 folder.path());
+
+        const isa::Program& program = compilation->program;
+        const Tensor& input = compilation->model->tensors[compilation->model->inputs[0]];
+        const std::string expected = fmt::format(
+            "EthosU MaxPool2D 2 {} {} {} 8 {} 0 {:.9g} {} {}", specOf(program.accelerator).name,
+            std::max(program.arenaBytes, program.cacheBytes) + 1000, program.cacheBytes, arenaMemory.toStdString(),
+            static_cast<double>(input.scale()), input.zeroPoint(), test::hostileName);
+        const std::string printed = outputOf(folder.filePath("app"), {}, folder.path());
+        QCOMPARE(printed.substr(0, expected.size()), expected);
+        QVERIFY(printed.substr(expected.size()) == std::string(compilation->file->begin(), compilation->file->end()));
+    }
+
+    void kernelsThatMicroLacksAreNamed()
+    {
+        Compilation compilation = *test::hostileCompilation();
+        Model model = *compilation.model;
+        model.operators.back().code = OpCode::TopkV2;
+        compilation.model = std::make_shared<const Model>(model);
+        const std::string header = report::cSources(compilation, {"net", {}}).header;
+        QVERIFY(header.find("#define NET_MISSING_OPERATORS \"TOPK_V2\"") != std::string::npos);
+        QVERIFY(header.find("#define NET_OPERATOR_COUNT 2") != std::string::npos);
+    }
+
+    void anyNameGivesAnIdentifier()
+    {
+        QCOMPARE(report::cPrefixOf("__My--Model.v2__"), "my_model_v2");
+        QCOMPARE(report::cPrefixOf("../\xE6\xA8\xA1"), "network");
+    }
+
+    void theCommandLineSurvivesAShell()
+    {
+        const std::string path = "-a b'\"$(echo x)`y`;*\n.tflite";
+        const Settings settings = test::profileNamed("u55-128-size");
+        const std::string line = report::commandLine(path, {.configFiles = {"my board.ini"}}, settings);
+        const std::string words =
+            outputOf("sh", {"-c", QString::fromStdString("weirc() { printf '%s|' \"$@\"; }; " + line)}, ".");
+        QVERIFY2(words.starts_with("./" + path + "|--accelerator-config|ethos-u55-128|--config|my board.ini|"),
+                 words.c_str());
+    }
+};
+
+WEIR_TEST(TestCSources)
+#include "test_c_sources.moc"

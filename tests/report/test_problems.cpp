@@ -1,0 +1,113 @@
+#include "model/builder.h"
+#include "report/problems.h"
+#include "report/text.h"
+#include "support/compiled.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+std::vector<report::Problem> problemsOfKind(const Compilation& compilation, std::string_view kind)
+{
+    std::vector<report::Problem> problems = report::findProblems(compilation);
+    std::erase_if(problems, [&](const report::Problem& problem) { return problem.kind != kind; });
+    return problems;
+}
+
+} // namespace
+
+class TestProblems : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aLimitThatIsTooLow()
+    {
+        Settings settings = test::profileNamed("u55-128-perf");
+        settings.limit = 1000;
+        const SharedCompilation compilation =
+            test::compiled(test::caseNamed("nets/cascade_conv_chain").model(), settings);
+        const Bytes needed = compilation->frontier[0].sramBytes;
+        QCOMPARE(problemsOfKind(*compilation, "does-not-fit").at(0).costBytes, needed - 1000);
+        const std::string text = report::doesNotFitText(*compilation);
+        const analyse::BufferId largest = compilation->analysis.sram().peaks[0].terms[0].buffer;
+        for (const std::string& part : {formatCount(needed), std::string("1,000"), formatCount(needed - 1000),
+                                        compilation->analysis.buffers[largest].name}) {
+            QVERIFY2(text.find(part) != std::string::npos, text.c_str());
+        }
+    }
+
+    void operatorsThatShareARuleShareARow()
+    {
+        ModelBuilder net;
+        const TensorId pooled = net.maxPool(net.input({1, 8, 8, 16}), {.kernel = 2});
+        const Model model = net.finish({net.maxPool(net.conv(pooled, 16), {.kernel = 2})});
+        Settings settings = test::profileNamed("u55-128-perf");
+        settings.ignoredOps = {OpCode::MaxPool2D};
+        const SharedCompilation compilation = test::compiled(test::loadBuilt(model), settings);
+        const std::vector<report::Problem> problems = problemsOfKind(*compilation, "cpu-operator");
+        QCOMPARE(problems.size(), 1U);
+        QCOMPARE(problems[0].cases.size(), 2U);
+        QCOMPARE(problems[0].cases[1].layer, analyse::LayerId{2});
+        QVERIFY(report::timePhrase(*compilation).ends_with("(NPU only)"));
+    }
+
+    void aFloatModelIsOneProblem()
+    {
+        const std::vector<report::Problem> problems =
+            report::findProblems(*test::compiled("nets/all_float", "u55-128-perf"));
+        QCOMPARE(problems.size(), 1U);
+        QCOMPARE(problems[0].kind, "float-model");
+    }
+
+    void aFloatInterfaceCostsItsBytes()
+    {
+        const SharedCompilation compilation = test::compiled("nets/float_interface", "u55-128-perf");
+        const Model& model = *compilation->model;
+        QVERIFY(!report::needsQuantisation(*compilation));
+        QCOMPARE(problemsOfKind(*compilation, "float-interface").at(0).costBytes,
+                 model.tensors[model.inputs[0]].bytes() + model.tensors[model.outputs[0]].bytes());
+    }
+
+    void aLeadingTranspose()
+    {
+        ModelBuilder net;
+        const Model model =
+            net.finish({net.conv(net.transpose(net.input({1, 3, 16, 16}), {0, 2, 3, 1}), 16, {.kernel = 3})});
+        const SharedCompilation compilation =
+            test::compiled(test::loadBuilt(model), test::profileNamed("u55-128-perf"));
+        QCOMPARE(problemsOfKind(*compilation, "leading-transpose").at(0).costBytes, 3 * 16 * 16);
+    }
+
+    void heavyChannelPadding()
+    {
+        const auto paddingFor = [](int depth) {
+            ModelBuilder net;
+            const Model model = net.finish({net.conv(net.conv(net.input({1, 16, 16, 4}), depth), 4)});
+            Settings settings = test::profileNamed("u55-128-perf");
+            settings.disabled = {Technique::DenseLayout, Technique::Cascades};
+            return problemsOfKind(*test::compiled(test::loadBuilt(model), settings), "channel-padding");
+        };
+        QCOMPARE(paddingFor(17).at(0).costBytes, 16 * 16 * 15);
+        QVERIFY(paddingFor(32).empty());
+    }
+
+    void aBrokenRuleLeadsToItsLayer()
+    {
+        int located = 0;
+        for (const auto& entry : std::filesystem::directory_iterator(test::dataDirectory() / "illegal-streams")) {
+            const auto inspected =
+                entry.path().extension() == ".tflite" ? inspectCompiled(test::modelAt(entry.path()), {}) : fail("");
+            for (const report::Problem& problem :
+                 inspected ? problemsOfKind(**inspected, "illegal-stream") : std::vector<report::Problem>{}) {
+                located += exists(problem.cases.at(0).layer) ? 1 : 0;
+            }
+        }
+        QVERIFY(located >= 10);
+    }
+};
+
+WEIR_TEST(TestProblems)
+#include "test_problems.moc"
