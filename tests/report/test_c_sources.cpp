@@ -50,16 +50,18 @@ private Q_SLOTS:
     void compileAndHoldTheModel_data()
     {
         QTest::addColumn<QString>("profile");
-        QTest::addColumn<QStringList>("language");
+        QTest::addColumn<QString>("language");
+        QTest::addColumn<QString>("standard");
         QTest::addColumn<QString>("arenaMemory");
-        QTest::newRow("C99") << "u55-128-perf" << QStringList{"-xc", "-std=c99"} << "Sram";
-        QTest::newRow("C++11, with a cache") << "u65-512-ded" << QStringList{"-xc++", "-std=c++11"} << "Dram";
+        QTest::newRow("C99") << "u55-128-perf" << "-xc" << "-std=c99" << "Sram";
+        QTest::newRow("C++11, with a cache") << "u65-512-ded" << "-xc++" << "-std=c++11" << "Dram";
     }
 
     void compileAndHoldTheModel()
     {
         QFETCH(QString, profile);
-        QFETCH(QStringList, language);
+        QFETCH(QString, language);
+        QFETCH(QString, standard);
         QFETCH(QString, arenaMemory);
         const SharedCompilation compilation = test::hostileCompilation(profile.toStdString());
         const QTemporaryDir folder;
@@ -67,8 +69,8 @@ private Q_SLOTS:
         QVERIFY(report::writeExports(*compilation, {"m.tflite", "3D net!", {report::Export::Sources}, 1000}, path));
         QVERIFY(writeFile(path / "main.c", application));
         outputOf(WEIR_COMPILER,
-                 language + QStringList{"-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "network_3d_net_model.c",
-                                        "-o", "app"},
+                 {standard, "-Wall", "-Wextra", "-pedantic", "-Werror", language, "main.c", language,
+                  "network_3d_net_model.c", "-o", "app"},
                  folder.path());
 
         const isa::Program& program = compilation->program;
