@@ -208,6 +208,18 @@ ValueId Dataflow::rootOf(ValueId value)
     return value;
 }
 
+Bytes rowPitchOf(const isa::FeatureMap& map, Extent size)
+{
+    if (std::min(map.height0, size.height) > 1 || size.height - map.height0 > 1) {
+        return map.strideY;
+    }
+    const Bytes element = isa::bytesOf(map.type);
+    if (map.layout == isa::Layout::Bricks) {
+        return element * size.width * roundUp(size.depth, isa::brickDepth);
+    }
+    return size.width > 1 ? size.width * map.strideX : element * size.depth;
+}
+
 Dataflow traceDataflow(const std::vector<Step>& steps, const isa::Program& program, const Model& model)
 {
     return Tracer(program, model).run(steps);

@@ -57,6 +57,10 @@ private:
     IdVector<ValueId, ValueId> m_parents;
 };
 
+/// From one row to the next. A kernel that addresses single rows may leave STRIDE_Y stale; then rows are taken to be
+/// packed.
+[[nodiscard]] Bytes rowPitchOf(const isa::FeatureMap& map, Extent size);
+
 /// Replays the addresses. Values are joined where one operand spans them, or where they interleave in memory.
 [[nodiscard]] Dataflow traceDataflow(const std::vector<Step>& steps, const isa::Program& program, const Model& model);
 

@@ -96,12 +96,14 @@ private:
     void shapeAsOutput(isa::BufferNote& buffer, const Writers& writers) const
     {
         const Step& step = m_steps[writers.firstKernel];
-        const isa::FeatureMap& map = actionOf<isa::Kernel>(m_program, step)->ofm;
+        const isa::Kernel& kernel = *actionOf<isa::Kernel>(m_program, step);
+        const isa::FeatureMap& map = kernel.ofm;
         buffer.layout = map.layout;
         buffer.shape = m_notes.operations[step.note.operation].size;
         // A transposing kernel's rows interleave, so they cannot be told apart by address.
-        const bool rowsAreApart = map.layout == isa::Layout::Bricks || map.strideY >= map.strideX * buffer.shape.width;
-        buffer.rowBytes = rowsAreApart ? map.strideY : 0;
+        const Bytes pitch = rowPitchOf(map, {kernel.size.height, buffer.shape.width, buffer.shape.depth});
+        const bool rowsAreApart = map.layout == isa::Layout::Bricks || pitch > map.strideX * (buffer.shape.width - 1);
+        buffer.rowBytes = rowsAreApart ? pitch : 0;
         if (buffer.rowBytes <= 0) {
             return;
         }

@@ -15,17 +15,23 @@ bool computeAlike(const isa::Kernel& a, const isa::Kernel& b)
 {
     const auto shapeOf = [](const isa::Kernel& k) {
         return std::tie(k.window.x, k.window.y.taps, k.window.y.stride, k.window.y.dilation, k.window.upscale,
-                        k.size.width, k.ifm.strideY, k.ifm.zeroPoint, k.ofm.region, k.ofm.strideY, k.ofm.strideX,
-                        k.ofm.zeroPoint);
+                        k.size.width, k.ifm.zeroPoint, k.ofm.region, k.ofm.layout, k.ofm.zeroPoint);
     };
     return shapeOf(a) == shapeOf(b) && a.arithmetic == b.arithmetic;
 }
 
-/// 1 if `next` starts just below `map`'s rows, -1 if it ends just above them, 0 if both or neither.
-int directionOf(const isa::FeatureMap& map, int rows, const isa::FeatureMap& next, int nextRows)
+/// Whether two operands start a whole number of rows apart.
+bool areRowsApart(const isa::FeatureMap& a, const isa::FeatureMap& b, Extent size)
 {
-    const bool down = map.addressOf(rows - 1, 0, 0) + map.strideY == next.bases[0];
-    const bool up = next.addressOf(nextRows - 1, 0, 0) + map.strideY == map.bases[0];
+    const auto divides = [&](Bytes pitch) { return pitch > 0 && (b.bases[0] - a.bases[0]) % pitch == 0; };
+    return a.bases[0] == b.bases[0] || divides(rowPitchOf(b, size)) || divides(b.strideY);
+}
+
+/// 1 if `next` writes just below the rows of `last`, -1 if just above them, 0 if both or neither.
+int directionOf(const isa::Kernel& last, const isa::Kernel& next, Bytes pitch)
+{
+    const bool down = last.ofm.addressOf(last.size.height - 1, 0, 0) + pitch == next.ofm.bases[0];
+    const bool up = next.ofm.addressOf(next.size.height - 1, 0, 0) + pitch == last.ofm.bases[0];
     return static_cast<int>(down) - static_cast<int>(up);
 }
 
@@ -84,27 +90,35 @@ private:
         const isa::Kernel& kernel = kernelAt(step);
         const int channel = m_steps[progress.lastStep].note.channels.end;
         const Bytes address = first.ofm.addressOf(0, 0, channel);
-        const Bytes room = first.ofm.layout == isa::Layout::Nhwc ? first.ofm.strideX : first.ofm.strideY;
+        // The next channel's address is also the next row's, once the depth is complete; but a new row has the same
+        // scales.
+        const bool hasOwnScales = m_flow.steps[step].scalesOrigin != m_flow.steps[progress.stripeStep].scalesOrigin;
         return isa::hasWeights(kernel.arithmetic.kind) && kernel.size.height == first.size.height &&
-               kernel.ofm.bases[0] == address && address - first.ofm.bases[0] < room;
+               kernel.ofm.bases[0] == address && hasOwnScales;
     }
 
-    bool isNextStripe(const Progress& progress, int step)
+    /// The rows of a kernel, with all the channels of the operation.
+    [[nodiscard]] Extent stripeOf(OperationId id, const isa::Kernel& kernel) const
     {
+        return {kernel.size.height, kernel.size.width, m_notes.operations[id].size.depth};
+    }
+
+    bool isNextStripe(OperationId id, int step)
+    {
+        const Progress& progress = m_progress[id];
         if (!isAlike(progress.stripeStep, step)) {
             return false;
         }
         const isa::Kernel& last = kernelAt(progress.stripeStep);
         const isa::Kernel& kernel = kernelAt(step);
-        const Bytes rowBytes = kernel.ofm.strideY;
-        if (rowBytes <= 0 || kernel.size.depth != last.size.depth ||
-            m_flow.steps[step].scalesOrigin != m_flow.steps[progress.stripeStep].scalesOrigin) {
-            return false;
-        }
-        const Bytes reach = widestRingJump * rowBytes;
+        const Extent stripe = stripeOf(id, kernel);
+        Extent input = kernel.ifmSize();
+        input.depth = isa::sumsOverDepth(kernel.arithmetic.kind) ? input.depth : stripe.depth;
+        const Bytes reach = widestRingJump * rowPitchOf(kernel.ofm, stripe);
         const ByteRange near{progress.written.begin - reach, progress.written.end + reach};
-        return (kernel.ofm.bases[0] - last.ofm.bases[0]) % rowBytes == 0 &&
-               (kernel.ifm.strideY <= 0 || (kernel.ifm.bases[0] - last.ifm.bases[0]) % kernel.ifm.strideY == 0) &&
+        return kernel.size.depth == last.size.depth &&
+               m_flow.steps[step].scalesOrigin == m_flow.steps[progress.stripeStep].scalesOrigin &&
+               areRowsApart(last.ofm, kernel.ofm, stripe) && areRowsApart(last.ifm, kernel.ifm, input) &&
                near.overlaps(m_flow.values[m_flow.steps[step].output].bytes);
     }
 
@@ -132,7 +146,7 @@ private:
         Progress& progress = m_progress[id];
         const isa::Kernel& last = kernelAt(progress.stripeStep);
         const isa::Kernel& kernel = kernelAt(step);
-        progress.downward += directionOf(last.ofm, last.size.height, kernel.ofm, kernel.size.height) +
+        progress.downward += directionOf(last, kernel, rowPitchOf(kernel.ofm, stripeOf(id, kernel))) +
                              static_cast<int>(last.window.y.padBefore > kernel.window.y.padBefore) -
                              static_cast<int>(last.window.y.padBefore < kernel.window.y.padBefore);
         progress.stripeStep = step;
@@ -149,8 +163,8 @@ private:
             addSlice(m_recent.back(), step);
             return m_recent.back();
         }
-        const auto found = std::find_if(m_recent.rbegin(), m_recent.rend(),
-                                        [&](OperationId id) { return isNextStripe(m_progress[id], step); });
+        const auto found =
+            std::find_if(m_recent.rbegin(), m_recent.rend(), [&](OperationId id) { return isNextStripe(id, step); });
         if (found != m_recent.rend()) {
             addStripe(*found, step);
             std::rotate(found.base() - 1, found.base(), m_recent.end());

@@ -3,9 +3,7 @@
 #include "base/files.h"
 
 namespace weir::report {
-namespace {
 
-/// In the order of fileNamesOf().
 std::vector<std::string> contentsOf(Export kind, const Compilation& compilation, const ExportRequest& request)
 {
     switch (kind) {
@@ -18,8 +16,6 @@ std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
     CSources sources = cSources(compilation, {request.stem, request.runtimeBytes});
     return {std::move(sources.header), std::move(sources.source)};
 }
-
-} // namespace
 
 std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
 {

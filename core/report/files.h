@@ -21,6 +21,10 @@ struct ExportRequest {
 /// "<stem>_vela.tflite"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json".
 [[nodiscard]] std::vector<std::string> fileNamesOf(Export kind, const std::string& stem);
 
+/// In the order of fileNamesOf().
+[[nodiscard]] std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
+                                                  const ExportRequest& request);
+
 /// Writes each file whole or not at all, and stops at the first that fails. Returns their paths.
 [[nodiscard]] Result<std::vector<std::filesystem::path>>
 writeExports(const Compilation& compilation, const ExportRequest& request, const std::filesystem::path& folder);

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-/// What the JSON reports share. For this folder only, since it is slow to compile.
+/// What the JSON reports share. It is slow to compile, so include it in few files.
 namespace weir::report {
 
 using Json = nlohmann::ordered_json;

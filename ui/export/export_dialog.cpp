@@ -218,6 +218,11 @@ bool ExportDialog::mayReplace(const report::ExportRequest& request)
     QStringList existing;
     for (const report::Export kind : request.kinds) {
         for (const std::string& name : report::fileNamesOf(kind, request.stem)) {
+            std::error_code missing;
+            if (std::filesystem::equivalent(pathFrom(m_folder->text()) / name, m_tuner.document().path(), missing)) {
+                m_problem->setText(qString(name) + " is the open model. Choose another name or folder.");
+                return false;
+            }
             if (QDir(m_folder->text()).exists(qString(name))) {
                 existing << qString(name);
             }

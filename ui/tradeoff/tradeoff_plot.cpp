@@ -2,9 +2,8 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/custom_plot.h"
 #include "ui/widgets/painting.h"
-
-#include <qcustomplot.h>
 
 #include <cmath>
 
