@@ -56,7 +56,8 @@ std::optional<isa::ShramLayout> shramLayout(const isa::Kernel& kernel, const Acc
     }
 
     const bool wide = kernel.arithmetic.wideAccumulators;
-    const int rows = kernel.size.height == 1 && window.y.extent() == 1 && block.height <= 2 ? 1 : block.height;
+    const bool isOneRow = kernel.size.height == 1 && window.y.extent() == 1;
+    const int rows = isOneRow && spec.microBlock.height == 2 && block.height == 2 ? 1 : block.height;
     const Bytes accumulatorBytes = Bytes{rows} * block.width * roundUp(block.depth, 8) * (wide ? 5 : 4);
     const int accumulatorStart =
         top - doubleBufferedBanks(accumulatorBytes, wide ? spec.accumulator40Granule : spec.accumulator32Granule);

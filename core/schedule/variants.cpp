@@ -108,8 +108,9 @@ std::vector<std::vector<Variant>> proposeVariants(const Workload& workload, cons
             const std::vector<Bytes> liveBytes = liveness.liveBytes(inSram);
             for (Costing& costing : costCandidate(workload, costs, {run, counts, liveness.slots(), spills[choice]})) {
                 const Bytes peak = peakWithWeights(liveness, liveBytes, costing);
-                // Other things being equal, people expect whole layers, and then stripes from the top.
-                const Cycles tieBreak = (striping.rowsPerRound > 0 ? 1 : 0) + (striping.bottomUp ? 1 : 0);
+                // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
+                const Cycles tieBreak =
+                    (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
                 variants[choice].push_back({pattern, std::move(costing.nodes), peak, costing.cost + tieBreak});
             }
         }
