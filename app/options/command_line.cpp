@@ -155,6 +155,11 @@ void CommandLine::addList(const std::string& names, const std::string& valueName
     });
 }
 
+void CommandLine::addRefusal(const std::string& name, const std::string& reason)
+{
+    addFlag(name, reason, [=] { throw CLI::ValidationError(name, reason); });
+}
+
 std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
 {
     CLI::App& app = m_state->app;
@@ -181,6 +186,17 @@ std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
         }
     }
     return std::nullopt;
+}
+
+std::string wrappedList(const std::vector<std::string>& names)
+{
+    constexpr std::size_t width = 64;
+    std::string text = "\n";
+    for (const std::string& name : names) {
+        const bool fits = text.size() - text.rfind('\n') + name.size() < width;
+        text += (text.size() == 1 ? "" : (fits ? ", " : ",\n")) + name;
+    }
+    return text;
 }
 
 Result<std::string> nonEmptyText(const std::string& text)

@@ -33,6 +33,9 @@ public:
     /// Each use may hold several values, with commas between them.
     void addList(const std::string& names, const std::string& valueName, const std::string& help, Handler handle);
 
+    /// A flag that is known, but whose use is an error with this reason.
+    void addRefusal(const std::string& name, const std::string& reason);
+
     /// `arguments` lack the program's name. After printing help, the version or an error, returns the exit status.
     [[nodiscard]] std::optional<int> parse(std::vector<std::string> arguments);
 
@@ -58,7 +61,10 @@ template <typename List, typename Parse>
     };
 }
 
-/// Parsers for those two.
+/// For help: the names on new lines, a few to each.
+[[nodiscard]] std::string wrappedList(const std::vector<std::string>& names);
+
+/// Parsers for assignTo() and addTo().
 [[nodiscard]] Result<std::string> nonEmptyText(const std::string& text);
 [[nodiscard]] std::function<Result<int>(const std::string&)> numberBetween(int least, int most);
 [[nodiscard]] std::function<Result<std::string>(const std::string&)> oneOf(std::string what,

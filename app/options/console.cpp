@@ -45,6 +45,11 @@ void setProgramName(std::string name)
     programName = std::move(name);
 }
 
+bool isOutputATerminal()
+{
+    return isatty(STDOUT_FILENO) != 0;
+}
+
 void printResult(std::string_view text)
 {
     clearProgress();

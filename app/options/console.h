@@ -19,6 +19,9 @@ inline constexpr int brokenInvariant = 70;
 /// What messages begin with.
 void setProgramName(std::string name);
 
+/// Whether a person, not a program, reads the results.
+[[nodiscard]] bool isOutputATerminal();
+
 void printResult(std::string_view text);
 void printNote(std::string_view message);
 void printWarning(std::string_view message);

@@ -8,12 +8,12 @@ namespace {
 
 std::string techniqueHelp()
 {
-    constexpr std::size_t namesInLine = 5;
-    std::string help = "Switch off techniques of the scheduler:";
-    for (std::size_t i = 0; i < allTechniques.size(); ++i) {
-        help += (i == 0 ? "" : ",") + std::string(i % namesInLine == 0 ? "\n" : " ") + nameOf(allTechniques[i]);
+    std::vector<std::string> names;
+    names.reserve(allTechniques.size());
+    for (const Technique technique : allTechniques) {
+        names.push_back(nameOf(technique));
     }
-    return help;
+    return "Switch off techniques of the scheduler:" + wrappedList(names);
 }
 
 } // namespace

@@ -1,10 +1,14 @@
-#include "app/weirc/output_files.h"
+#include "app/weirc/output_flags.h"
+#include "app/weirc/repackage.h"
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
 #include "report/exports.h"
 #include "report/text.h"
+#include "report/vela_formats.h"
 #include "settings/text.h"
+
+#include <chrono>
 
 namespace weir::app {
 namespace {
@@ -22,51 +26,53 @@ Examples:
   weirc model.tflite --optimise Size --export c --verify
   weirc project.weir --output-dir build
 
+Vela's other flags are accepted too; docs/from-vela.md says what each does here.
 Exit status: 0 done, 1 bad input or failed verification, 2 usage, 3 does not fit, 70 a bug in Weir.)";
 
 class CompileCommand {
 public:
     void addTo(CommandLine& line)
     {
-        line.addArgument("MODEL", "A .tflite model, or a .weir project, whose settings the flags override", m_file);
+        line.addArgument("MODEL", "A .tflite model, or a .weir project, whose settings the flags override", m_file,
+                         false);
         m_common.addTo(line);
         line.addFlag("-q,--quiet", "Print only warnings and errors", m_quiet);
         addShowFlag(line, m_sections);
         line.addFlag("--verify", "Simulate the result beside the model before writing it", m_verify);
+        m_listing.addTo(line);
         addSettingFlags(line, m_flags);
         line.addFlag("--allow-overflow", "If nothing fits the limit, write the smallest schedule", m_allowOverflow);
-
-        line.startGroup("Output");
-        line.addOption("--output-dir", "FOLDER", "For <model>_vela.tflite and the exports (default: output)", m_folder);
-        line.addOption("-o,--output-file", "FILE", "Write the compiled model here instead", m_outputFile);
-        line.addList("--export", "KIND",
-                     "Also write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), command (the "
-                     "equivalent command line)",
-                     app::addTo(m_exports, oneOf("export", {"c", "json", "csv", "trace", "command"})));
-        line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
-        line.addOption("--runtime-allowance", "SIZE", "What the C header adds to the arena for TFLite Micro",
-                       assignTo(m_runtimeAllowance, parseByteSize));
-        line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
-                       assignTo(m_projectFile, projectFileName));
+        m_outputs.addTo(line);
+        addVelaFlags(line, m_vela, m_flags, m_sections);
     }
 
     [[nodiscard]] int run() const
     {
+        if (const std::optional<int> status = m_listing.run()) {
+            return *status;
+        }
+        if (m_file.empty()) {
+            return refuse({"name a model or a project; 'weirc --help' shows the usage"}, exit_status::usage);
+        }
         return m_common.run([this] {
-            return openSource(m_file, m_flags).and_then([this](const Input& input) {
-                return compilationOf(input).and_then(
-                    [&](const SharedCompilation& result) { return deliver(input, *result); });
-            });
+            return openSource(m_file, m_flags).and_then([this](const Input& input) { return compile(input); });
         });
     }
 
 private:
-    static Result<std::string> projectFileName(const std::string& path)
+    using Clock = std::chrono::steady_clock;
+
+    [[nodiscard]] Result<int> compile(const Input& input) const
     {
-        if (!isProjectPath(path)) {
-            return fail("a project's name ends in {}", projectExtension);
+        const Clock::time_point start = Clock::now();
+        Result<SharedCompilation> compilation = compilationOf(input);
+        if (compilation && m_vela.cop2) {
+            compilation = withCop2(**compilation);
         }
-        return path;
+        if (compilation && m_vela.timing) {
+            printNote("compiling took " + formatSeconds(std::chrono::duration<double>(Clock::now() - start).count()));
+        }
+        return compilation.and_then([&](const SharedCompilation& result) { return deliver(input, *result); });
     }
 
     [[nodiscard]] Result<int> deliver(const Input& input, const Compilation& compilation) const
@@ -84,23 +90,12 @@ private:
         if (!verdict) {
             return fail(verdict.error());
         }
-        const Result<OutputFiles> files = filesFor(input, compilation);
-        if (const Result<> written = files.and_then([&](const auto& all) { return all.write(input.files()); });
-            !written) {
-            return fail(written.error());
-        }
-
-        const std::string summary = report::summaryText(compilation);
-        const auto [table, warnings] = splitWarnings(summary);
-        printWarnings(warnings);
-        if (m_common.json) {
-            printResult(report::reportJson(compilation, input.name()));
-        } else if (!m_quiet) {
-            const std::string sections = sectionsText(m_sections, input, compilation);
-            printResult(fmt::format("{}{}{}\n{}{}{}{}", sections, sections.empty() ? "" : "\n", printable(input.name()),
-                                    table, cpuOperatorsText(compilation), *verdict, files->listing()));
-        }
-        return exit_status::done;
+        return m_outputs.filesFor(input, compilation, m_vela).and_then([&](const OutputFiles& files) {
+            return files.write(input.files()).map([&] {
+                printOutcome(input, compilation, *verdict + files.listing());
+                return exit_status::done;
+            });
+        });
     }
 
     static Result<std::string> verified(const Input& input, const Compilation& compilation)
@@ -114,70 +109,31 @@ private:
         return verification.map([](const verify::Verification& passed) { return printable(passed.summary) + '\n'; });
     }
 
-    [[nodiscard]] Result<OutputFiles> filesFor(const Input& input, const Compilation& compilation) const
+    void printOutcome(const Input& input, const Compilation& compilation, const std::string& ending) const
     {
-        const std::filesystem::path folder = m_folder;
-        const std::string stem = input.stem();
-        const std::optional<Bytes> allowance = m_runtimeAllowance ? m_runtimeAllowance : input.project.runtimeAllowance;
-        OutputFiles files;
-        if (m_exports.contains("c")) {
-            const report::CSources sources =
-                report::cSources(compilation, {m_cName.empty() ? stem : m_cName, allowance});
-            files.add(folder / sources.headerName, sources.header);
-            files.add(folder / sources.sourceName, sources.source);
+        const auto [table, warnings] = splitWarnings(report::summaryText(compilation));
+        printWarnings(warnings);
+        if (m_common.json) {
+            printResult(report::reportJson(compilation, input.name()));
+        } else if (!m_quiet) {
+            const std::string sections = sectionsText(m_sections, input, compilation);
+            printResult(fmt::format("{}{}{}\n{}{}{}", sections, sections.empty() ? "" : "\n", printable(input.name()),
+                                    table, cpuOperatorsText(compilation), ending));
+            // Build scripts look for these lines, and a person has just read the same.
+            printResult(isOutputATerminal() ? "" : '\n' + report::velaSummaryLines(compilation));
         }
-        if (m_exports.contains("json")) {
-            files.add(folder / (stem + "_report.json"), report::reportJson(compilation, input.name()));
-        }
-        if (m_exports.contains("csv")) {
-            files.add(folder / (stem + "_layers.csv"), report::layersCsv(compilation));
-        }
-        if (m_exports.contains("trace")) {
-            files.add(folder / (stem + "_trace.json"), report::traceJson(compilation));
-        }
-        if (m_exports.contains("command")) {
-            files.add(folder / (stem + "_command.sh"),
-                      report::commandLine(input.project.modelPath, input.project.target, compilation.settings) +
-                          (compilation.fits ? "\n" : " --allow-overflow\n"));
-        }
-        if (!m_projectFile.empty()) {
-            const Result<std::string> text =
-                formatProject(currentProject(input, compilation.settings, allowance), m_projectFile);
-            if (!text) {
-                return fail(text.error());
-            }
-            files.add(m_projectFile, *text);
-        }
-        // Last, so that a build system never sees a new model beside old exports.
-        files.add(m_outputFile.empty() ? folder / (stem + "_vela.tflite") : std::filesystem::path(m_outputFile),
-                  compilation.file);
-        return files;
-    }
-
-    static Project currentProject(const Input& input, const Settings& settings, std::optional<Bytes> allowance)
-    {
-        Project project = makeProject(input.project.modelPath, *input.model, input.project.target, settings);
-        for (const UnmatchedPin& pin : matchPins(input.project.pins, *input.model).unmatched) {
-            project.pins.push_back(pin.saved);
-        }
-        project.runtimeAllowance = allowance;
-        project.unknownKeys = input.project.unknownKeys;
-        return project;
     }
 
     std::string m_file;
     CommonFlags m_common;
+    ListingFlags m_listing;
     SettingFlags m_flags;
+    OutputFlags m_outputs;
+    VelaFlags m_vela;
     bool m_quiet = false;
     bool m_verify = false;
     bool m_allowOverflow = false;
     std::vector<std::string> m_sections;
-    std::string m_folder = "output";
-    std::string m_outputFile;
-    std::set<std::string> m_exports;
-    std::string m_cName;
-    std::optional<Bytes> m_runtimeAllowance;
-    std::string m_projectFile;
 };
 
 } // namespace

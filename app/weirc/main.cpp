@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "settings/text.h"
 
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -47,6 +48,8 @@ int main(int argc, char** argv)
     using namespace weir::app;
     try {
         setProgramName("weirc");
+        // A limit on file size is then an ordinary error, which leaves no temporary file.
+        std::signal(SIGXFSZ, SIG_IGN);
         const int status = dispatch({argv + 1, argv + argc});
         clearProgress();
         if (status == exit_status::done && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {

@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "isa/disassemble.h"
 #include "report/frontier.h"
 #include "report/problems.h"
 #include "report/table.h"
@@ -13,12 +14,27 @@
 namespace weir::app {
 namespace {
 
+std::string registersText(const Compilation& compilation)
+{
+    std::string text;
+    for (std::size_t i = 0; i < compilation.program.segments.size(); ++i) {
+        const std::vector<std::uint32_t>& words = compilation.program.segments[i].words;
+        std::vector<report::Row> rows;
+        for (const isa::Instruction& one : isa::disassemble(words, {0, static_cast<int>(words.size())})) {
+            rows.push_back({std::to_string(one.word), one.rawText(), std::string(one.name), one.fieldsText()});
+        }
+        text +=
+            rows.empty() ? "" : fmt::format("Command words of operator {}:\n", i) + report::formatTable(rows, "rlll");
+    }
+    return text;
+}
+
 std::string sectionText(const std::string& name, const Input& input, const Compilation& compilation)
 {
     static const std::map<std::string, std::string (*)(const Compilation&)> reports = {
         {"summary", report::summaryText},   {"peak", report::peakText},       {"cascades", report::cascadesText},
         {"layers", report::layersText},     {"buffers", report::buffersText}, {"commands", report::commandsText},
-        {"problems", report::problemsText},
+        {"problems", report::problemsText}, {"registers", registersText},
     };
     if (name == "config") {
         return configurationText(input.project.target);
@@ -34,14 +50,14 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
 
 const std::vector<std::string>& sectionNames()
 {
-    static const std::vector<std::string> names = {"config",   "frontier", "layers",   "cascades", "buffers",
-                                                   "commands", "peak",     "problems", "summary"};
+    static const std::vector<std::string> names = {"config",   "frontier",  "layers", "cascades", "buffers",
+                                                   "commands", "registers", "peak",   "problems", "summary"};
     return names;
 }
 
 void addShowFlag(CommandLine& line, std::vector<std::string>& sections)
 {
-    line.addList("--show", "PART", "Print parts of the report:\n" + listOfChoices(sectionNames()),
+    line.addList("--show", "PART", "Print parts of the report:" + wrappedList(sectionNames()),
                  addTo(sections, oneOf("part", sectionNames())));
 }
 

@@ -1,0 +1,133 @@
+#include "app/weirc/output_flags.h"
+
+#include "app/weirc/repackage.h"
+#include "report/files.h"
+#include "report/vela_formats.h"
+#include "settings/text.h"
+
+#include <algorithm>
+
+namespace weir::app {
+namespace {
+
+Result<std::string> projectFileName(const std::string& path)
+{
+    if (!isProjectPath(path)) {
+        return fail("a project's name ends in {}", projectExtension);
+    }
+    return path;
+}
+
+/// With the model's hash and pins as they are now, and all that an earlier project held.
+Project currentProject(const Input& input, const Settings& settings, std::optional<Bytes> allowance)
+{
+    Project project = makeProject(input.project.modelPath, *input.model, input.project.target, settings);
+    for (const UnmatchedPin& pin : matchPins(input.project.pins, *input.model).unmatched) {
+        project.pins.push_back(pin.saved);
+    }
+    project.runtimeAllowance = allowance;
+    project.unknownKeys = input.project.unknownKeys;
+    return project;
+}
+
+std::string summaryFileName(const std::string& stem, std::string system)
+{
+    std::replace(system.begin(), system.end(), '/', '_');
+    return fmt::format("{}_summary_{}.csv", stem, printable(system));
+}
+
+} // namespace
+
+void OutputFlags::addTo(CommandLine& line)
+{
+    line.startGroup("Output");
+    line.addOption("--output-dir", "FOLDER", "For <model>_vela.tflite and the rest (default: output)", m_folder);
+    line.addOption("-o,--output-file", "FILE", "Write the compiled model here, and exports beside it", m_outputFile);
+    line.addList("--export", "KIND",
+                 "Also write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), command (the equivalent "
+                 "command line)",
+                 app::addTo(m_exports, oneOf("export", {"c", "json", "csv", "trace", "command"})));
+    line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
+    line.addOption("--runtime-allowance", "SIZE", "What the C header adds to the arena for TFLite Micro",
+                   assignTo(m_runtimeAllowance, parseByteSize));
+    line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
+                   assignTo(m_projectFile, projectFileName));
+}
+
+std::filesystem::path OutputFlags::folder() const
+{
+    if (!m_folder.empty()) {
+        return m_folder;
+    }
+    return m_outputFile.empty() ? "output" : std::filesystem::path(m_outputFile).parent_path();
+}
+
+std::optional<Bytes> OutputFlags::allowanceFor(const Input& input) const
+{
+    return m_runtimeAllowance ? m_runtimeAllowance : input.project.runtimeAllowance;
+}
+
+void OutputFlags::addExports(const Input& input, const Compilation& compilation, const VelaFlags& vela,
+                             OutputFiles& files) const
+{
+    const std::string stem = input.stem();
+    const auto pathOf = [&](report::Export kind) { return folder() / report::fileNamesOf(kind, stem).front(); };
+    if (m_exports.contains("c")) {
+        const report::CSources sources =
+            report::cSources(compilation, {m_cName.empty() ? stem : m_cName, allowanceFor(input)});
+        files.add(folder() / sources.headerName, sources.header);
+        files.add(folder() / sources.sourceName, sources.source);
+    }
+    if (m_exports.contains("json")) {
+        files.add(pathOf(report::Export::Report), report::reportJson(compilation, input.name()));
+    }
+    if (m_exports.contains("csv")) {
+        files.add(pathOf(report::Export::Layers), report::layersCsv(compilation));
+    }
+    if (m_exports.contains("trace")) {
+        files.add(pathOf(report::Export::Trace), report::traceJson(compilation));
+    }
+    if (m_exports.contains("command")) {
+        files.add(folder() / (stem + "_command.sh"),
+                  fmt::format("{}{}{}{}\n",
+                              report::commandLine(input.project.modelPath, input.project.target, compilation.settings),
+                              compilation.fits ? "" : " --allow-overflow", vela.cop2 ? " --cop-format COP2" : "",
+                              vela.rawOutput ? " --output-format raw" : ""));
+    }
+    if (vela.perLayerCsv) {
+        files.add(folder() / (stem + "_per-layer.csv"), report::velaLayersCsv(compilation));
+    }
+    if (m_outputFile.empty()) {
+        files.add(folder() / summaryFileName(stem, compilation.settings.target.systemName),
+                  report::velaSummaryCsv(compilation, stem));
+    }
+}
+
+Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation& compilation,
+                                          const VelaFlags& vela) const
+{
+    OutputFiles files;
+    addExports(input, compilation, vela, files);
+    if (!m_projectFile.empty()) {
+        const Result<std::string> text =
+            formatProject(currentProject(input, compilation.settings, allowanceFor(input)), m_projectFile);
+        if (!text) {
+            return fail(text.error());
+        }
+        files.add(m_projectFile, *text);
+    }
+
+    std::filesystem::path path = folder() / report::fileNamesOf(report::Export::Model, input.stem()).front();
+    const Result<SharedBlob> bytes = vela.rawOutput ? rawArchive(compilation).map(share) : compilation.file;
+    if (!bytes) {
+        return fail(bytes.error());
+    }
+    if (vela.rawOutput) {
+        path.replace_extension(".npz");
+    }
+    // Last, so that a build system never sees a new model beside old exports.
+    files.add(m_outputFile.empty() ? path : std::filesystem::path(m_outputFile), *bytes);
+    return files;
+}
+
+} // namespace weir::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/weirc/input.h"
+#include "app/weirc/output_files.h"
+#include "app/weirc/vela_flags.h"
+
+namespace weir::app {
+
+/// The flags that say which files a compilation becomes, and where they go.
+class OutputFlags {
+public:
+    void addTo(CommandLine& line);
+
+    [[nodiscard]] Result<OutputFiles> filesFor(const Input& input, const Compilation& compilation,
+                                               const VelaFlags& vela) const;
+
+private:
+    [[nodiscard]] std::filesystem::path folder() const;
+    [[nodiscard]] std::optional<Bytes> allowanceFor(const Input& input) const;
+    void addExports(const Input& input, const Compilation& compilation, const VelaFlags& vela,
+                    OutputFiles& files) const;
+
+    std::string m_folder;
+    std::string m_outputFile;
+    std::set<std::string> m_exports;
+    std::string m_cName;
+    std::optional<Bytes> m_runtimeAllowance;
+    std::string m_projectFile;
+};
+
+} // namespace weir::app

@@ -1,0 +1,200 @@
+#include "app/weirc/repackage.h"
+
+#include "app/weirc/input.h"
+#include "base/invariant.h"
+#include "isa/payload.h"
+#include "tflite/container.h"
+#include "verify/inputs.h"
+
+#include <zip.h>
+
+#include <algorithm>
+
+namespace weir::app {
+namespace {
+
+using Arrays = std::vector<std::pair<std::string, Blob>>;
+
+Blob npyOfBytes(BlobView bytes)
+{
+    return verify::npyOf({.shape = {static_cast<int>(bytes.size())}, .type = DataType::UInt8}, bytes);
+}
+
+Blob npyOfIntegers(const std::vector<std::int64_t>& values, const Shape& shape)
+{
+    if (values.empty()) {
+        // What NumPy makes of an empty list.
+        return verify::npyOf({.shape = {0}, .type = DataType::Float64}, {});
+    }
+    return verify::npyOf({.shape = shape, .type = DataType::Int64},
+                         {reinterpret_cast<const std::uint8_t*>(values.data()), values.size() * sizeof values[0]});
+}
+
+/// A call of numpy.array(), in pickle's text protocol. `items` are already pickled.
+std::string pickledArray(const std::string& items, std::string_view type)
+{
+    return fmt::format("cnumpy\narray\n(({}lV{}\ntR", items, type);
+}
+
+std::string pickledQuantisation(const Quantisation& quantisation)
+{
+    std::string scales;
+    std::string zeroPoints;
+    for (const double scale : quantisation.scales) {
+        scales += fmt::format("F{}\n", scale);
+    }
+    for (const std::int64_t zeroPoint : quantisation.zeroPoints) {
+        zeroPoints += fmt::format("I{}\n", zeroPoint);
+    }
+    const char* kind = quantisation.empty() ? "none" : (quantisation.scales.size() == 1 ? "per_tensor" : "per_channel");
+    return fmt::format("(Vquant_type\nV{}\nVscale\n{}Vzero_point\n{}d", kind, pickledArray(scales, "float32"),
+                       pickledArray(zeroPoints, "int32"));
+}
+
+Blob npyOfObjects(const std::string& pickledItems, int count)
+{
+    if (count == 0) {
+        return npyOfIntegers({}, {});
+    }
+    // An array of objects has the header of any other but for its type, and a pickle for its data.
+    constexpr std::string_view byteType = "'|u1'";
+    constexpr std::string_view objectType = "'|O' ";
+    const std::string pickle = pickledArray(pickledItems, "O") + '.';
+    Blob file = verify::npyOf({.shape = {count}, .type = DataType::UInt8}, Blob(pickle.begin(), pickle.end()));
+    std::copy(objectType.begin(), objectType.end(),
+              std::search(file.begin(), file.end(), byteType.begin(), byteType.end()));
+    return file;
+}
+
+Result<> addTensorArrays(const std::string& role, const std::vector<TensorId>& ids, const Model& model,
+                         const tflite::Container& container, Arrays& arrays)
+{
+    constexpr int rank = 6;
+    std::vector<std::int64_t> shapes;
+    std::vector<std::int64_t> elementBytes;
+    std::vector<std::int64_t> offsets;
+    std::string quantisations;
+    for (const TensorId id : ids) {
+        const Tensor& tensor = model.tensors[id];
+        if (tensor.shape.size() > rank || !container.offsets.contains(id)) {
+            return fail("the raw format cannot describe {} #{}, which is a constant or has more than {} dimensions",
+                        role, offsets.size(), rank);
+        }
+        shapes.insert(shapes.end(), rank - tensor.shape.size(), 1);
+        shapes.insert(shapes.end(), tensor.shape.begin(), tensor.shape.end());
+        elementBytes.push_back(ceilDiv(bitsOf(tensor.type), 8));
+        offsets.push_back(container.offsets.at(id));
+        quantisations += pickledQuantisation(tensor.quantisation);
+    }
+    const auto count = static_cast<int>(ids.size());
+    arrays.emplace_back(role + "_shape", npyOfIntegers(shapes, {count, rank}));
+    arrays.emplace_back(role + "_elem_size", npyOfIntegers(elementBytes, {count}));
+    arrays.emplace_back(role + "_region", npyOfIntegers(std::vector<std::int64_t>(count, isa::arenaRegion), {count}));
+    arrays.emplace_back(role + "_offset", npyOfIntegers(offsets, {count}));
+    arrays.emplace_back(role + "_quantization", npyOfObjects(quantisations, count));
+    return {};
+}
+
+void addRegionArrays(const std::string& name, int region, Bytes size, Arrays& arrays)
+{
+    arrays.emplace_back(name + "_shape", npyOfIntegers({size}, {1}));
+    arrays.emplace_back(name + "_size", npyOfIntegers({size}, {}));
+    arrays.emplace_back(name + "_region", npyOfIntegers({region}, {}));
+}
+
+/// Uncompressed, and dated 1 January 1980, so that equal arrays give equal bytes.
+Blob npzOf(const Arrays& arrays)
+{
+    constexpr zip_uint16_t firstDosDate = 0x21;
+    const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
+        zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+    zip_t* archive = memory ? zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr) : nullptr;
+    ensure(archive != nullptr, "a ZIP archive can be made in memory");
+    zip_source_keep(memory.get());
+    for (const auto& [name, bytes] : arrays) {
+        const zip_int64_t index = zip_file_add(archive, (name + ".npy").c_str(),
+                                               zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
+        ensure(index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
+                   zip_file_set_dostime(archive, index, 0, firstDosDate, 0) == 0,
+               "an array can be added to the archive");
+    }
+    zip_stat_t status;
+    ensure(zip_close(archive) == 0 && zip_source_stat(memory.get(), &status) == 0 && zip_source_open(memory.get()) == 0,
+           "the archive can be finished");
+    Blob file(status.size);
+    ensure(zip_source_read(memory.get(), file.data(), file.size()) == std::ssize(file), "the archive can be read back");
+    return file;
+}
+
+/// Notes the activations that are constants in the compiled file. Both lists name the same operands.
+void noteFolded(const Model& source, const std::vector<TensorId>& sourceIds, const Model& compiled,
+                const std::vector<TensorId>& compiledIds, tflite::Container& container)
+{
+    for (std::size_t i = 0; i < sourceIds.size(); ++i) {
+        if (exists(sourceIds[i]) && !source.tensors[sourceIds[i]].isConstant() &&
+            compiled.tensors[compiledIds.at(i)].isConstant()) {
+            container.folded[sourceIds[i]] = compiled.tensors[compiledIds[i]].data;
+        }
+    }
+}
+
+} // namespace
+
+Result<SharedCompilation> withCop2(const Compilation& compilation)
+{
+    const isa::Program& program = compilation.program;
+    auto changed = std::make_shared<Compilation>(compilation);
+    if (compilation.analysis.totals.npuRegions == 0) {
+        return changed;
+    }
+    const Model& source = *compilation.model;
+    const Model compiled = exportedModel(compilation);
+    tflite::Container container{
+        .arenaBytes = program.arenaBytes, .fastBytes = program.cacheBytes, .offsets = program.offsets};
+    noteFolded(source, source.outputs, compiled, compiled.outputs, container);
+    for (const isa::Segment& segment : program.segments) {
+        if (segment.onCpu()) {
+            const Operator& carried = compiled.operators[static_cast<OperatorId>(container.steps.size())];
+            noteFolded(source, source.operators[segment.cpuOperator].inputs, compiled, carried.inputs, container);
+        }
+        Blob payload =
+            segment.onCpu() ? Blob() : isa::cop2PayloadOf(segment.words, program.accelerator, program.cacheBytes);
+        container.steps.push_back(
+            {segment.cpuOperator, std::move(payload), segment.inputs, segment.outputs, segment.constants});
+    }
+    return tflite::writeContainer(source, container).map([&](Blob file) -> SharedCompilation {
+        changed->file = share(std::move(file));
+        return changed;
+    });
+}
+
+Result<Blob> rawArchive(const Compilation& compilation)
+{
+    const analyse::Totals& totals = compilation.analysis.totals;
+    if (compilation.program.segments.size() != 1 || totals.npuRegions != 1 || !compilation.model->callees.empty()) {
+        return fail("--output-format raw needs a model that runs wholly on the NPU; 'weirc inspect' says why this one "
+                    "does not");
+    }
+    const Model model = exportedModel(compilation);
+    const tflite::Container container = tflite::readContainer(model).value();
+    const tflite::ContainerStep& step = container.steps.front();
+    Arrays arrays;
+    arrays.emplace_back("cmd_data", npyOfBytes(step.payload));
+    arrays.emplace_back("weight_data",
+                        npyOfBytes(step.constants && !step.constants->empty() ? *step.constants : Blob(1)));
+    arrays.emplace_back("weight_region", npyOfIntegers({isa::constantsRegion}, {}));
+    addRegionArrays("scratch", isa::arenaRegion, container.arenaBytes, arrays);
+    addRegionArrays("scratch_fast", container.fastBytes > 0 ? isa::cacheRegion : 0, container.fastBytes, arrays);
+
+    std::vector<TensorId> state;
+    std::copy_if(step.inputs.begin(), step.inputs.end(), std::back_inserter(state),
+                 [&](TensorId id) { return model.tensors[id].isVariable; });
+    for (const auto& [role, ids] : {std::pair{"input", model.inputs}, {"output", model.outputs}, {"variable", state}}) {
+        if (const Result<> added = addTensorArrays(role, ids, model, container, arrays); !added) {
+            return fail(added.error());
+        }
+    }
+    return npzOf(arrays);
+}
+
+} // namespace weir::app

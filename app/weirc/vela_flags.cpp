@@ -1,0 +1,149 @@
+#include "app/weirc/vela_flags.h"
+
+#include "app/weirc/sections.h"
+#include "settings/text.h"
+
+namespace weir::app {
+namespace {
+
+void noteNoEffect(std::string_view flag)
+{
+    printNote(fmt::format("{} has no effect in Weir", flag));
+}
+
+void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>& sections)
+{
+    constexpr std::array<std::pair<const char*, const char*>, 13> equivalents = {{
+        {"--show-cpu-operations", "problems"},
+        {"--show-subgraph-io-summary", "layers"},
+        {"--verbose-allocation", "buffers"},
+        {"--verbose-config", "config"},
+        {"--verbose-cycle-estimate", "layers"},
+        {"--verbose-graph", "layers"},
+        {"--verbose-high-level-command-stream", "commands"},
+        {"--verbose-operators", "layers"},
+        {"--verbose-quantization", "layers"},
+        {"--verbose-register-command-stream", "registers"},
+        {"--verbose-schedule", "cascades"},
+        {"--verbose-tensor-format", "buffers"},
+        {"--verbose-tensor-purpose", "buffers"},
+    }};
+    for (const auto& [flag, section] : equivalents) {
+        line.addFlag(flag, "", [&sections, name = section] { sections.emplace_back(name); });
+    }
+    line.addFlag("--verbose-weights", "", [&] { sections.emplace_back("layers"); });
+    line.addFlag("--verbose-performance", "", [&] {
+        vela.perLayerCsv = true;
+        sections.emplace_back("layers");
+    });
+    line.addFlag("--verbose-all", "", [&] {
+        vela.perLayerCsv = true;
+        sections = sectionNames();
+        std::erase(sections, "summary");
+    });
+    line.addFlag("--timing", "", vela.timing);
+}
+
+void addTechniqueFlags(CommandLine& line, std::set<Technique>& disabled)
+{
+    line.addFlag("--disable-cascading", "", [&] { disabled.insert(Technique::Cascades); });
+    line.addFlag("--disable-buffering", "", [&] { disabled.insert(Technique::WeightBuffering); });
+    line.addFlag("--disable-ifm-reuse", "", [&] { disabled.insert({Technique::InPlace, Technique::Overlay}); });
+    line.addOption("--max-block-dependency", "", "", [&](const std::string& text) {
+        constexpr int largest = 3;
+        return numberBetween(0, largest)(text).map([&](int most) {
+            if (most < largest) {
+                disabled.insert(Technique::BlockOverlap);
+            }
+        });
+    });
+}
+
+void addIdleFlags(CommandLine& line)
+{
+    for (const char* flag :
+         {"--debug-force-legacy-core", "--debug-force-regor", "--disable-chaining", "--disable-fwd",
+          "--enable-debug-db", "--force-symmetric-int-weights", "--verbose-packing", "--verbose-progress"}) {
+        line.addFlag(flag, "", [flag] { noteNoEffect(flag); });
+    }
+    for (const char* flag : {"--hillclimb-max-iterations", "--recursion-limit", "--tensor-allocator"}) {
+        line.addOption(flag, "", "", [flag](const std::string&) {
+            noteNoEffect(flag);
+            return Result<>();
+        });
+    }
+}
+
+/// These would change the result, so they cannot just be passed over.
+void addUnsupportedFlags(CommandLine& line)
+{
+    const auto only = [](double supported) {
+        return [supported](const std::string& text) -> Result<> {
+            if (parseReal(text) != supported) {
+                return fail("Weir supports only {:g}, not {}", supported, inQuotes(text));
+            }
+            return {};
+        };
+    };
+    line.addOption("--cpu-tensor-alignment", "", "", only(alignment));
+    line.addOption("--experimental-softmax-int16-neg-exp-range", "", "", only(10));
+    line.addRefusal("--separate-io-regions", "Weir does not support it; inputs and outputs lie in the arena");
+    line.addRefusal("--supported-ops-report",
+                    "Weir's list is docs/operators.md; 'weirc inspect MODEL' says where each operator runs");
+    line.addRefusal("--api-version", "Weir does not have Vela's Python API");
+}
+
+} // namespace
+
+void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, std::vector<std::string>& sections)
+{
+    const auto isSecondOf = [](const std::string& first, const std::string& second) {
+        return [=](const std::string& text) {
+            return chooseName("format", text, {first, second}).map([](std::size_t i) { return i == 1; });
+        };
+    };
+    line.addOption("--output-format", "FORMAT", "tflite (default), or raw for an .npz of commands and weights",
+                   assignTo(vela.rawOutput, isSecondOf("tflite", "raw")));
+    line.addOption("--cop-format", "FORMAT", "The driver's payload: COP1 (default) or COP2",
+                   assignTo(vela.cop2, isSecondOf("COP1", "COP2")));
+    line.startGroup("");
+    addReportFlags(line, vela, sections);
+    addTechniqueFlags(line, settings.disabled);
+    addIdleFlags(line);
+    addUnsupportedFlags(line);
+}
+
+void ListingFlags::addTo(CommandLine& line)
+{
+    line.addOption("--list-configs", "FILE",
+                   "List an .ini file's systems and memory modes, and exit;\nArm/vela.ini names the built-in ones",
+                   m_configFile);
+    line.startGroup("");
+    line.addFlag("--list-config-files", "", m_configFiles);
+}
+
+std::optional<int> ListingFlags::run() const
+{
+    if (m_configFiles) {
+        printResult(fmt::format("{}\n", bundledConfigName));
+        return exit_status::done;
+    }
+    if (m_configFile.empty()) {
+        return std::nullopt;
+    }
+    const Result<Configuration> configuration = Configuration::load({m_configFile});
+    if (!configuration) {
+        return refuse(configuration.error());
+    }
+    printWarnings(configuration->warnings());
+    for (const auto& [heading, names] :
+         {std::pair{"Systems", configuration->systems()}, {"Memory modes", configuration->memoryModes()}}) {
+        printResult(fmt::format("{}:\n", heading));
+        for (const std::string& name : names) {
+            printResult(fmt::format("  {}\n", printable(name)));
+        }
+    }
+    return exit_status::done;
+}
+
+} // namespace weir::app

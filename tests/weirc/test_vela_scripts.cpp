@@ -1,0 +1,109 @@
+#include "support/runner.h"
+#include "workbench.h"
+
+#include <QTest>
+
+using namespace weir::test;
+
+class TestVelaScripts : public QObject {
+    Q_OBJECT
+
+    static QMap<QString, QString> summaryOf(const QByteArray& csv)
+    {
+        const QStringList lines = QString(csv).split("\r\n");
+        const QStringList names = lines.value(0).split(',');
+        QMap<QString, QString> row;
+        for (qsizetype i = 0; i < names.size(); ++i) {
+            row[names[i]] = lines.value(1).split(',').value(i);
+        }
+        return row;
+    }
+
+private slots:
+    void theSummaryAgreesWithTheReport()
+    {
+        const Workbench bench("nets/weight_heavy");
+        const QJsonValue totals = bench.weirc("m.tflite --json --arena-cache-size 2M").json()["totals"];
+        const auto row = summaryOf(bench.read("output/m_summary_Ethos_U55_High_End_Embedded.csv"));
+        QCOMPARE(row.size(), 52);
+        QCOMPARE(row["accelerator_configuration"], "Ethos_U55_256");
+        QCOMPARE(row["arena_cache_size"], "2048");
+        QCOMPARE(row["sram_memory_used"].toDouble() * 1024, totals["arena_bytes"].toDouble());
+        QCOMPARE(row["off_chip_flash_memory_used"].toDouble() * 1024, totals["constant_bytes"].toDouble());
+        QCOMPARE(row["cycles_total"].toDouble(), totals["cycles"].toDouble());
+        QCOMPARE(row["inference_time"].toDouble(), totals["seconds"].toDouble());
+        QCOMPARE(row["sram_total_bytes"].toDouble(), totals["port_bytes"][0].toDouble());
+        QCOMPARE_GE(row["off_chip_flash_weight_read_bytes"].toDouble(), totals["constant_bytes"].toDouble());
+    }
+
+    void constantsInSramAreNotCountedAsArena()
+    {
+        const Workbench bench;
+        const QJsonValue totals = bench.weirc("m.tflite --json --memory-mode Sram_Only").json()["totals"];
+        const auto row = summaryOf(bench.read("output/m_summary_Ethos_U55_High_End_Embedded.csv"));
+        QCOMPARE(row["sram_memory_used"].toDouble() * 1024, totals["arena_bytes"].toDouble());
+        QCOMPARE(row["on_chip_flash_memory_used"].toDouble() * 1024, totals["constant_bytes"].toDouble());
+    }
+
+    void rarerFlagsAreAccepted()
+    {
+        const Workbench bench;
+        const Outcome outcome = bench.weirc("m.tflite --verbose-all --show-cpu-operations --tensor-allocator=Greedy "
+                                            "--cpu-tensor-alignment 16 --max-block-dependency 3");
+        QCOMPARE(outcome.status, 0);
+        QCOMPARE(outcome.err, "weirc: note: --tensor-allocator has no effect in Weir\n");
+        WEIR_VERIFY_HAS(outcome.out, "\nCPU operators = 0 (0.0%)\n");
+        WEIR_VERIFY_HAS(outcome.out, "\nTotal SRAM used ");
+        WEIR_VERIFY_HAS(bench.read("output/m_per-layer.csv"), "\nDepthwiseConv2D,DepthwiseConv2D,NPU,");
+        QCOMPARE(
+            bench.weirc("m.tflite --optimise Size --disable-cascading --json").json()["totals"]["cascades"].toInt(-1),
+            0);
+        WEIR_VERIFY_HAS(bench.weirc("--list-configs Arm/vela.ini").out, "  Dedicated_Sram_512KB\n");
+    }
+
+    void cop2FilesRunTheSame()
+    {
+        for (const char* name : {"nets/sandwich_simple", "nets/dynamic_batch_flatten"}) {
+            const Workbench bench(name);
+            QCOMPARE(bench
+                         .weirc("m.tflite --cop-format COP2 --accelerator-config ethos-u65-256 --ignore-ops RESHAPE -o "
+                                "c.tflite")
+                         .status,
+                     0);
+            QVERIFY(bench.read("c.tflite").contains("COP2") && !bench.read("c.tflite").contains("COP1"));
+            QCOMPARE(bench.weirc("verify c.tflite --model m.tflite --json").json()["verdict"], "exact");
+        }
+    }
+
+    void numPyReadsTheRawArchive()
+    {
+        const Workbench bench;
+        bench.write("check.py", R"(
+import json, numpy
+raw = numpy.load("output/m_vela.npz", allow_pickle=True)
+report = json.load(open("output/m_report.json"))
+compiled = open("c.tflite", "rb").read()
+assert raw["cmd_data"].tobytes().startswith(b"COP1") and raw["cmd_data"].tobytes() in compiled
+assert raw["weight_data"].size == report["totals"]["constant_bytes"] and raw["weight_data"].tobytes() in compiled
+assert raw["scratch_size"].shape == () and raw["scratch_shape"].tolist() == [report["totals"]["arena_bytes"]]
+for role in "input", "output":
+    tensor = report[role + "s"][0]
+    assert raw[role + "_shape"].dtype == numpy.int64 and raw[role + "_shape"].tolist() == [[1, 1] + tensor["shape"]]
+    assert raw[role + "_offset"].tolist() == [tensor["arena_offset"]]
+    assert raw[role + "_quantization"][0]["scale"].tolist() == [numpy.float32(tensor["scale"])]
+    assert raw[role + "_quantization"][0]["zero_point"].tolist() == [tensor["zero_point"]]
+assert raw["variable_shape"].shape == (0,)
+)");
+        QCOMPARE(bench.shell("weirc m.tflite --output-format raw --export json && weirc m.tflite -o c.tflite").status,
+                 0);
+        if (bench.shell("/usr/bin/python3 -c 'import numpy'").status != 0) {
+            QSKIP("python3-numpy is not installed");
+        }
+        const Outcome checked = bench.shell("/usr/bin/python3 check.py");
+        QCOMPARE(checked.err, "");
+        QCOMPARE(checked.status, 0);
+    }
+};
+
+WEIR_TEST(TestVelaScripts)
+#include "test_vela_scripts.moc"

@@ -1,0 +1,110 @@
+#include "support/cases.h"
+#include "support/runner.h"
+#include "workbench.h"
+
+#include <QJsonArray>
+#include <QTest>
+
+using namespace weir::test;
+
+class TestVerbs : public QObject {
+    Q_OBJECT
+
+    Workbench m_bench;
+
+private slots:
+    void initTestCase()
+    {
+        QCOMPARE(
+            m_bench
+                .weirc("m.tflite --accelerator-config ethos-u55-64 --optimise Size -o c.tflite --save-project p.weir")
+                .status,
+            0);
+    }
+
+    void eachHasHelp()
+    {
+        for (const QString verb : {"inspect", "run", "verify", "sweep", "compare"}) {
+            const Outcome outcome = m_bench.weirc(verb + " --help");
+            QCOMPARE(outcome.status, 0);
+            WEIR_VERIFY_HAS(outcome.out, "Usage: weirc " + verb);
+            WEIR_VERIFY_HAS(m_bench.weirc("--help").out, "weirc " + verb);
+        }
+    }
+
+    void inspectTimesACompiledFileAsItsSource()
+    {
+        const auto totals = [&](const QString& line) {
+            return m_bench.weirc("inspect --json " + line).json()["totals"];
+        };
+        QCOMPARE_GT(totals("c.tflite")["cycles"].toInteger(), 0);
+        QCOMPARE(totals("c.tflite")["cycles"], totals("p.weir")["cycles"]);
+        QCOMPARE(totals("c.tflite")["sram_bytes"], totals("p.weir")["sram_bytes"]);
+        QCOMPARE(totals("c.tflite --system-config Ethos_U55_Deep_Embedded")["clock_hz"].toDouble(), 200e6);
+        WEIR_VERIFY_HAS(m_bench.weirc("inspect c.tflite --show registers").out, "IFM_PRECISION");
+        WEIR_VERIFY_HAS(m_bench.weirc("inspect p.weir --show config").out, "built-in:");
+    }
+
+    void runGivesTensorFlowsOutputs()
+    {
+        m_bench.write("in.bin", caseFile("nets/cascade_separable", "in0_0.bin"));
+        for (const auto& [file, result] : {std::pair{"m.tflite", "m"}, {"c.tflite", "c"}, {"p.weir", "m"}}) {
+            QCOMPARE(
+                m_bench.weirc(QString("run %1 -i in.bin --output-dir %1.out --output-format bin").arg(file)).status, 0);
+            QVERIFY(m_bench.read(QString("%1.out/%2_output0.bin").arg(file, result)) ==
+                    caseFile("nets/cascade_separable", "out0_0.bin"));
+        }
+        const auto values = [&](const QString& line) {
+            return m_bench.weirc("run --json " + line).json()["outputs"][0]["values"];
+        };
+        QCOMPARE(values("c.tflite --seed 2"), values("m.tflite --seed 2"));
+        QVERIFY(values("c.tflite --seed 2") != values("c.tflite --seed 3"));
+    }
+
+    void verifyFindsADamagedWeight()
+    {
+        QCOMPARE(m_bench.weirc("verify p.weir --runs 1 --json").json()["verdict"], "exact");
+        QCOMPARE(m_bench.weirc("verify c.tflite --json").json()["verdict"], "not-compared");
+
+        QByteArray model = m_bench.read("m.tflite");
+        const weir::Model source = *caseNamed("nets/cascade_separable").model();
+        const weir::Blob& weights = *source.tensors[source.operators.front().inputs[1]].data;
+        const QByteArray filter(reinterpret_cast<const char*>(weights.data()), std::ssize(weights));
+        m_bench.write("other.tflite", model.replace(filter, filter.mid(1) + filter[0]));
+        const Outcome outcome = m_bench.weirc("verify c.tflite --model other.tflite --json");
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome.json()["verdict"], "mismatch");
+        WEIR_VERIFY_HAS(m_bench.weirc("verify c.tflite --model other.tflite").out, "First difference: ");
+    }
+
+    void sweepListsSchedulesThatCanBeCompiled()
+    {
+        const QJsonArray curves = m_bench.weirc("sweep p.weir --also ethos-u65-256 --json").json()["curves"].toArray();
+        QCOMPARE(curves.size(), 2);
+        const QJsonArray points = curves[0]["points"].toArray();
+        QCOMPARE_GT(points.size(), 2);
+        QCOMPARE(m_bench.weirc("sweep p.weir --csv").out.count('\n'), points.size() + 1);
+        const QString limit = QString::number(points[1]["sram_bytes"].toInteger());
+        QCOMPARE(m_bench.weirc("inspect p.weir --json --optimise Performance --arena-cache-size " + limit)
+                     .json()["totals"]["cycles"],
+                 points[1]["cycles"]);
+
+        const double between = (points[0]["seconds"].toDouble() + points[1]["seconds"].toDouble()) / 2;
+        const Outcome within = m_bench.weirc(QString("sweep p.weir --json --time-budget %1s").arg(between, 0, 'g', 12));
+        QCOMPARE(within.json()["curves"][0]["points"][0]["sram_bytes"], points[1]["sram_bytes"]);
+        QCOMPARE(m_bench.weirc("sweep p.weir --time-budget 1us").status, 3);
+    }
+
+    void compareUsesOneTarget()
+    {
+        const QJsonDocument strategies = m_bench.weirc("compare m.tflite --json").json();
+        QCOMPARE_GT(strategies["differences"]["sram_bytes"].toInteger(), 0);
+        QCOMPARE_LT(strategies["differences"]["cycles"].toInteger(), 0);
+        const QJsonDocument files = m_bench.weirc("compare c.tflite m.tflite --optimise Size --json").json();
+        QCOMPARE(files["after"]["target"]["accelerator"], "ethos-u55-64");
+        QCOMPARE(files["differences"]["cycles"].toInteger(-1), 0);
+    }
+};
+
+WEIR_TEST(TestVerbs)
+#include "test_verbs.moc"
