@@ -1,11 +1,13 @@
 #include "lower/lower.h"
 
+#include "base/invariant.h"
 #include "lower/conditions.h"
 #include "lower/constants.h"
 #include "lower/finish.h"
 #include "lower/formula.h"
 #include "lower/rewrites/rewrites.h"
 #include "lower/tables.h"
+#include "lower/verifier.h"
 #include "model/shapes.h"
 
 #include <algorithm>
@@ -187,6 +189,9 @@ Graph lowerModel(const Model& model, const Request& request, const Task& task)
     graph.outcomes = std::move(outcomes);
     settleOutcomes(graph);
     listFoldedOperands(graph, model, source);
+    if (const auto fault = kernelFaultOf(graph, request)) {
+        breakInvariant(*fault);
+    }
     return graph;
 }
 

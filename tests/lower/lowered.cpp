@@ -1,0 +1,71 @@
+#include "lower/lowered.h"
+
+#include "lower/dump.h"
+#include "lower/graph_runner.h"
+#include "lower/verifier.h"
+#include "model/validate.h"
+#include "reference/interpreter.h"
+
+#include <algorithm>
+
+namespace weir::test {
+namespace {
+
+bool isOnCpu(const lower::Operation& operation)
+{
+    return std::holds_alternative<lower::CpuCall>(operation.work);
+}
+
+} // namespace
+
+Lowered::Lowered(Model source, lower::Request settings) : model(std::move(source)), request(std::move(settings))
+{
+    if (const auto valid = validate(model); !valid) {
+        throw std::invalid_argument(valid.error().message);
+    }
+    graph = lower::lowerModel(model, request);
+}
+
+std::string Lowered::fault() const
+{
+    std::string text = lower::dataflowFaultOf(graph).value_or("");
+    const std::vector inputs{seededInputs(model, 1), seededInputs(model, 2)};
+    const std::vector<Values> outputs = runGraph(model, graph, inputs);
+    reference::Interpreter interpreter(model);
+    for (std::size_t run = 0; run < inputs.size() && text.empty(); ++run) {
+        text = differenceOf(model, outputs[run], interpreter.invoke(inputs[run]).value());
+    }
+    return text.empty() ? text : text + "\n" + lower::dump(graph);
+}
+
+std::string Lowered::kinds() const
+{
+    std::string text;
+    for (const lower::Operation& operation : graph.operations) {
+        const std::string line = lower::dump(operation);
+        text += (text.empty() ? "" : " ") + line.substr(0, line.find(' '));
+    }
+    return text;
+}
+
+const lower::Compute& Lowered::kernel(int operation) const
+{
+    return std::get<lower::Compute>(graph.operations.at(operation).work);
+}
+
+int Lowered::cpuOperators() const
+{
+    return static_cast<int>(std::ranges::count_if(graph.operations, isOnCpu));
+}
+
+int Lowered::regions() const
+{
+    int count = 0;
+    bool wasOnCpu = true;
+    for (const lower::Operation& operation : graph.operations) {
+        count += std::exchange(wasOnCpu, isOnCpu(operation)) && !isOnCpu(operation) ? 1 : 0;
+    }
+    return count;
+}
+
+} // namespace weir::test
