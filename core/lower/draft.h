@@ -1,13 +1,9 @@
 #pragma once
 
+#include "lower/filters.h"
 #include "lower/lattice.h"
 
 namespace weir::lower {
-
-[[nodiscard]] inline weights::SharedFilter shareFilter(weights::Filter filter)
-{
-    return std::make_shared<const weights::Filter>(std::move(filter));
-}
 
 /// The byte that each byte becomes, whatever the two mean as numbers.
 using ByteMap = std::array<std::uint8_t, 256>;

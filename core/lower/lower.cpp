@@ -180,8 +180,9 @@ Graph lowerModel(const Model& model, const Request& request, const Task& task)
         // What was folded into its readers must be gone before readers are counted.
         dropDeadSteps(draft, source);
         removeMoves(draft, request, task);
-        orderForFewRegions(draft, source);
         movesToKernels(draft, task);
+        foldChannelPicks(draft);
+        orderForFewRegions(draft, source);
         choosePlanes(draft);
         deepenShallowKernels(draft);
     }

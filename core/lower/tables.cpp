@@ -28,6 +28,41 @@ int storedValueOf(int byte, isa::ElementType type)
     return type == isa::ElementType::Int8 ? static_cast<std::int8_t>(byte) : byte;
 }
 
+std::optional<Blob> evaluate(const Subgraph& graph, const std::vector<Operator>& operators, TensorId source,
+                             const Blob& bytes)
+{
+    Subgraph small;
+    std::map<TensorId, TensorId> copies;
+    std::map<TensorId, Blob> values;
+    const auto copyOf = [&](TensorId id) {
+        const auto [copy, isNew] = copies.emplace(id, static_cast<TensorId>(small.tensors.count()));
+        if (const Tensor& tensor = graph.tensors[id]; isNew) {
+            const int count = tensor.isConstant() ? 1 : static_cast<int>(bytes.size());
+            small.tensors.add({.shape = {count}, .type = tensor.type, .quantisation = tensor.quantisation});
+            if (tensor.isConstant()) {
+                values[copy->second].assign(tensor.data->begin(), tensor.data->begin() + bitsOf(tensor.type) / 8);
+            }
+        }
+        return copy->second;
+    };
+    const TensorId first = copyOf(source);
+    values[first] = bytes;
+    for (Operator op : operators) {
+        std::vector<BlobView> inputs;
+        for (TensorId& input : op.inputs) {
+            input = copyOf(input);
+            inputs.emplace_back(values[input]);
+        }
+        op.outputs[0] = copyOf(op.outputs[0]);
+        auto outputs = reference::runOperator(small, op, inputs);
+        if (!outputs) {
+            return std::nullopt;
+        }
+        values[op.outputs[0]] = std::move(outputs->front());
+    }
+    return values[copyOf(operators.back().outputs[0])];
+}
+
 } // namespace
 
 FunctionFinder::FunctionFinder(const Subgraph& graph, const Request& request)
@@ -93,38 +128,22 @@ std::optional<ByteFunction> FunctionFinder::endingIn(OperatorId id) const
 
 std::shared_ptr<const ByteMap> tabulate(const Subgraph& graph, const std::vector<Operator>& operators, TensorId source)
 {
-    Subgraph small;
-    std::map<TensorId, TensorId> copies;
-    std::map<TensorId, Blob> values;
-    const auto copyOf = [&](TensorId id) {
-        const auto [copy, isNew] = copies.emplace(id, static_cast<TensorId>(small.tensors.count()));
-        if (const Tensor& tensor = graph.tensors[id]; isNew) {
-            small.tensors.add(
-                {.shape = {tensor.isConstant() ? 1 : 256}, .type = tensor.type, .quantisation = tensor.quantisation});
-            if (tensor.isConstant()) {
-                values[copy->second].assign(tensor.data->begin(), tensor.data->begin() + bitsOf(tensor.type) / 8);
-            }
-        }
-        return copy->second;
-    };
-    Blob& bytes = values[copyOf(source)];
-    bytes.resize(256);
+    Blob bytes(256);
     std::iota(bytes.begin(), bytes.end(), 0);
-    for (Operator op : operators) {
-        std::vector<BlobView> inputs;
-        for (TensorId& input : op.inputs) {
-            input = copyOf(input);
-            inputs.emplace_back(values[input]);
-        }
-        op.outputs[0] = copyOf(op.outputs[0]);
-        auto outputs = reference::runOperator(small, op, inputs);
-        if (!outputs) {
+    auto map = std::make_shared<ByteMap>();
+    if (const auto results = evaluate(graph, operators, source, bytes)) {
+        std::ranges::copy(*results, map->begin());
+        return map;
+    }
+    // The reference may refuse a single input, to divide by zero. No working model gives it that one.
+    int refusals = 0;
+    for (const std::uint8_t byte : bytes) {
+        const auto result = evaluate(graph, operators, source, {byte});
+        if (!result && ++refusals > 1) {
             return nullptr;
         }
-        values[op.outputs[0]] = std::move(outputs->front());
+        (*map)[byte] = result ? result->front() : 0;
     }
-    auto map = std::make_shared<ByteMap>();
-    std::ranges::copy(values[copyOf(operators.back().outputs[0])], map->begin());
     return map;
 }
 

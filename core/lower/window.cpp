@@ -17,8 +17,8 @@ isa::WindowAxis windowAxisOf(PaddingMode padding, int inputs, isa::WindowAxis ax
     return axis;
 }
 
-/// A window that moves along one axis only can take that axis as its width, which has the looser limits, and leaves
-/// the height free to count windows.
+/// Height and width may change places, since the width has the looser limits. A window that moves along its width
+/// alone leaves the height free to count windows.
 struct Plan {
     std::vector<WindowPart> rows;
     std::vector<WindowPart> columns;
@@ -28,8 +28,9 @@ struct Plan {
     {
         const auto isStill = [](const isa::WindowAxis& axis, int outputs) { return axis.taps == 1 && outputs == 1; };
         const int tallest = isa::hasWeights(kind) ? hardware::maxFilterHeight : hardware::maxPoolHeight;
-        isTurned = isStill(window.x, output[2]) && window.y.taps > 1 &&
-                   ((window.y.stride > hardware::maxStride && output[1] > 1) || window.y.extent() > tallest);
+        const bool strides = window.y.taps > 1 && window.y.stride > hardware::maxStride && output[1] > 1;
+        isTurned =
+            (strides && isStill(window.x, output[2])) || (window.y.extent() > tallest && window.x.extent() <= tallest);
         if (isTurned) {
             std::swap(window.y, window.x);
         }
@@ -91,6 +92,17 @@ Array imageOf(const Array& batch, int index, bool isTurned)
     return isTurned ? transposed(image, {1, 0, 2}) : image;
 }
 
+weights::Filter turnedFilter(const weights::Filter& filter)
+{
+    weights::Filter turned{filter.outputs, filter.width, filter.height, filter.inputs, {}};
+    const std::int64_t row = filter.width * filter.inputs;
+    for (const Bytes first :
+         offsetsAlong({{filter.outputs, filter.height * row}, {filter.width, filter.inputs}, {filter.height, row}})) {
+        turned.values.insert(turned.values.end(), &filter.values[first], &filter.values[first] + filter.inputs);
+    }
+    return turned;
+}
+
 /// Where no window spans rows, the images of a batch are one tall image.
 void stackImages(const isa::Window& window, Array& input, Array& output)
 {
@@ -120,17 +132,13 @@ bool mayDouble(const Compute& kernel, const Shape& input, const Shape& output)
 
 Compute withChannelsAt(Compute kernel, const std::vector<int>& places)
 {
-    if (!kernel.filter) {
-        return kernel;
+    std::vector<int> channels(places.size());
+    for (int channel = 0; channel < std::ssize(places); ++channel) {
+        channels[places[channel]] = channel;
     }
-    weights::Filter filter = *kernel.filter;
-    const auto records = kernel.records;
-    const int taps = filter.height * filter.width;
-    for (int channel = 0; channel < filter.outputs; ++channel) {
-        std::copy_n(&kernel.filter->values[channel * taps], taps, &filter.values[places[channel] * taps]);
-        kernel.records[places[channel]] = records[channel];
+    if (kernel.filter) {
+        pickOutputChannels(kernel, channels);
     }
-    kernel.filter = shareFilter(std::move(filter));
     return kernel;
 }
 
@@ -195,9 +203,7 @@ void slide(Builder& builder, const Compute& prototype, const Array& input, const
     const Plan plan(prototype.arithmetic.kind, prototype.window, from.shape, to.shape);
     Compute kernel = prototype;
     if (plan.isTurned && kernel.filter) {
-        weights::Filter turned = *kernel.filter;
-        std::swap(turned.height, turned.width);
-        kernel.filter = shareFilter(std::move(turned));
+        kernel.filter = shareFilter(turnedFilter(*kernel.filter));
     }
     for (int image = 0; image < from.shape[0]; ++image) {
         slideImage(builder, kernel, plan, imageOf(from, image, plan.isTurned), imageOf(to, image, plan.isTurned));

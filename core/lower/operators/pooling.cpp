@@ -193,7 +193,8 @@ std::vector<Rule> poolingRules()
         sharedType(quantisedTypes()),
         singleScales(),
         clampingActivation(),
-        {"The window must be at most 256 high and 65,536 in area, pad by at most 127, span at most 65,536 channels and "
+        {"The window must be at most 256 on its shorter side and 65,536 in area, pad by at most 127, span at most "
+         "65,536 channels and "
          "take at most 4,096 kernels.",
          "Pool in two steps.", poolWindowFault},
     };

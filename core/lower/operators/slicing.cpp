@@ -36,11 +36,11 @@ void lowerSplit(Builder& builder, const Site& site)
     }
 }
 
-/// A GATHER or GATHER_ND as positions along one dimension of its input, reshaped.
+/// A GATHER or GATHER_ND as positions along one dimension of its input, reshaped so that batches come first.
 struct Selection {
     Shape shape;
     int dimension;
-    std::vector<int> positions;
+    std::vector<std::vector<int>> positions; ///< For each batch.
 
     explicit Selection(const Site& site)
     {
@@ -48,31 +48,46 @@ struct Selection {
         const bool isNd = site.op.code == OpCode::GatherNd;
         const int first = isNd ? 0 : Operands::resolveAxis(site.op.options.axis, input.size());
         const int axes = isNd ? site.input(1).shape.back() : 1;
-        shape = input;
-        shape[first] = productOf(input, first, first + axes);
-        shape.erase(shape.begin() + first + 1, shape.begin() + first + axes);
-        dimension = first;
+        const int given = site.op.options.batchDims;
+        const int batchAxes = given + (given < 0 ? static_cast<int>(site.input(1).shape.size()) : 0);
+        shape = {productOf(input, 0, batchAxes)};
+        shape.insert(shape.end(), input.begin() + batchAxes, input.begin() + first);
+        dimension = static_cast<int>(shape.size());
+        shape.push_back(productOf(input, first, first + axes));
+        shape.insert(shape.end(), input.begin() + first + axes, input.end());
+
         const std::vector<int> indices = site.integers(1);
-        positions.resize(indices.size() / axes);
+        const std::size_t count = indices.size() / axes / shape[0];
+        positions.assign(shape[0], std::vector<int>(count));
         for (std::size_t i = 0; i < indices.size(); ++i) {
-            positions[i / axes] = positions[i / axes] * input[first + i % axes] + indices[i];
+            int& position = positions[i / axes / count][i / axes % count];
+            position = position * input[first + i % axes] + indices[i];
         }
     }
 };
 
 void lowerGather(Builder& builder, const Site& site)
 {
-    const Selection selection(site);
-    const Array input = builder.arrayOf(site.op.input(0)).reshaped(selection.shape);
-    builder.define(site.op.outputs[0], gathered(builder, input, selection.dimension, selection.positions));
+    const auto [shape, dimension, positions] = Selection(site);
+    const Array input = builder.arrayOf(site.op.input(0)).reshaped(shape);
+    if (shape[0] == 1) {
+        builder.define(site.op.outputs[0], gathered(builder, input, dimension, positions[0]));
+        return;
+    }
+    const Array output =
+        builder.produce(site.op.outputs[0]).reshaped({shape[0], static_cast<int>(site.output().elements() / shape[0])});
+    for (int batch = 0; batch < shape[0]; ++batch) {
+        const Array part = gathered(builder, taken(builder, input, 0, {batch}), dimension, positions[batch]);
+        builder.move(part, sliced(output, 0, {batch}).reshaped(part.shape));
+    }
 }
 
 Finding scatteredIndices(const Site& site)
 {
-    if (site.op.options.batchDims != 0) {
-        return fmt::format("It has {} batch axes.", site.op.options.batchDims);
+    std::size_t runs = 0;
+    for (const Selection selection(site); const std::vector<int>& positions : selection.positions) {
+        runs += strandsOf(positions).size();
     }
-    const std::size_t runs = strandsOf(Selection(site).positions).size();
     return findingIf(runs > 512, "They form {} runs.", runs);
 }
 
@@ -93,8 +108,7 @@ std::vector<Rule> slicingRules()
          "A view or a copy for each evenly spaced run of indices; on the last axis, a 1x1 convolution.",
          {{"Indices must be constant.", "Do the look-up in the application, or keep it at an end of the model.",
            constantInputs("", {1}).check},
-          {"The indices must form at most 512 evenly spaced runs, without batch axes.", "Gather in several steps.",
-           scatteredIndices}},
+          {"The indices must form at most 512 evenly spaced runs.", "Gather in several steps.", scatteredIndices}},
          lowerGather},
     };
 }

@@ -88,7 +88,7 @@ Array softmaxOfBytes(Builder& builder, const Site& site, const Array& input)
         return wide.shiftRight(quotient, shift, format);
     }
     const Array shifted = wide.add(wide.shiftRight(quotient, shift), wide.number(format.zeroPoint));
-    return wide.shiftRight(shifted, wide.number(0), plainInt16);
+    return apply(builder, Formula(KernelKind::Mul), shifted, wide.number(1), plainInt16);
 }
 
 Array softmaxOfInt16(Builder& builder, const Site& site, const Array& input)

@@ -76,26 +76,12 @@ Finding overflowingSum(const Site& site, const Weighted& operands)
     return std::nullopt;
 }
 
-/// The filter for a stretch of channels, of which it reads those at `places`.
-Filter spreadOver(const Filter& filter, const Scattered& scattered)
-{
-    Filter result{filter.outputs, filter.height, filter.width, scattered.stretch.shape.back(), {}};
-    const std::size_t taps = filter.values.size() / filter.inputs;
-    result.values.resize(taps * result.inputs);
-    for (std::size_t tap = 0; tap < taps; ++tap) {
-        for (int i = 0; i < filter.inputs; ++i) {
-            result.values[tap * result.inputs + scattered.places[i]] = filter.values[tap * filter.inputs + i];
-        }
-    }
-    return result;
-}
-
 void foldShuffle(Filter& filter, Array& input)
 {
     // Zero weights for the channels in between pay only if they are used for several pixels.
     const int longest = filter.inputs * (input.elements() > filter.inputs ? 2 : 1);
     if (const auto scattered = scatteredChannelsOf(input, longest)) {
-        filter = spreadOver(filter, *scattered);
+        filter = spreadOver(filter, scattered->places, scattered->stretch.shape.back());
         input = scattered->stretch;
     }
 }
@@ -212,7 +198,8 @@ Compute Weighted::kernel(const Site& site, int channels) const
 
 Condition filterFits(std::function<Finding(const Site&)> fault)
 {
-    return {"The window must be at most 64 high and 4,096 in area, pad by at most 127, span at most 65,536 channels "
+    return {"The window must be at most 64 on its shorter side and 4,096 in area, pad by at most 127, span at most "
+            "65,536 channels "
             "and take at most 4,096 kernels.",
             "Use a smaller window or stride, or split the layer into several.", std::move(fault)};
 }

@@ -5,7 +5,7 @@
 namespace weir::lower {
 namespace {
 
-void mergeSteps(std::vector<int>& into, std::vector<int> from)
+void mergeSteps(std::vector<int>& into, const std::vector<int>& from)
 {
     for (const int step : from) {
         if (const auto place = std::ranges::lower_bound(into, step); place == into.end() || *place != step) {
@@ -29,10 +29,10 @@ Editor::Editor(Draft& edited) : draft(edited), uses(usesOf(edited))
     }
 }
 
-void Editor::removeMove(int step, ValueId from, ValueId to)
+void Editor::removeStep(int step, ValueId from, ValueId to)
 {
-    std::erase(uses[moveAt(step).source].readers, step);
-    std::erase(uses[moveAt(step).destination].writers, step);
+    std::erase(uses[readsOf(draft.steps[step]).front()].readers, step);
+    std::erase(uses[writesOf(draft.steps[step]).front()].writers, step);
     draft.steps[step].work = {};
     mergeSteps(uses[to].readers, std::exchange(uses[from].readers, {}));
     mergeSteps(uses[to].writers, std::exchange(uses[from].writers, {}));

@@ -45,14 +45,31 @@ Links linksOf(const Draft& draft, const Subgraph& graph, const Step& step)
     return links;
 }
 
-/// Whether a CPU operator's outputs take more room than its inputs, so that it had better run late.
-bool grows(const Draft& draft, const Step& step)
+/// For each step, whether it is no worse to run it late: whether its inputs, or those of a chain that leads to it on
+/// the same processor, take no more room while they wait than its outputs would.
+std::vector<bool> stepsThatCanWait(const Draft& draft)
 {
-    const auto bytesIn = [&](const std::vector<ValueId>& values) {
-        return std::accumulate(values.begin(), values.end(), Bytes{0},
-                               [&](Bytes sum, ValueId id) { return sum + draft.values[id].bytes; });
-    };
-    return std::holds_alternative<CpuCall>(step.work) && bytesIn(writesOf(step)) > bytesIn(readsOf(step));
+    const IdVector<ValueId, Uses> uses = usesOf(draft);
+    const auto isCall = [&](int step) { return std::holds_alternative<CpuCall>(draft.steps[step].work); };
+    std::vector<Bytes> waiting;
+    std::vector<bool> canWait;
+    for (int step = 0; step < std::ssize(draft.steps); ++step) {
+        Bytes inputs = 0;
+        for (const ValueId id : readsOf(draft.steps[step])) {
+            const std::vector<int>& writers = uses[id].writers;
+            const bool isChained = uses[id].readers.size() == 1 && writers.size() == 1 && writers[0] < step &&
+                                   isCall(writers[0]) == isCall(step);
+            const Bytes bytes = draft.values[id].constant ? 0 : draft.values[id].bytes;
+            inputs += isChained ? std::min(bytes, waiting[writers[0]]) : bytes;
+        }
+        Bytes outputs = 0;
+        for (const ValueId id : writesOf(draft.steps[step])) {
+            outputs += draft.values[id].bytes / std::ssize(uses[id].writers);
+        }
+        waiting.push_back(inputs);
+        canWait.push_back(outputs > 0 && inputs <= outputs);
+    }
+    return canWait;
 }
 
 } // namespace
@@ -75,11 +92,13 @@ void orderForFewRegions(Draft& draft, const Subgraph& graph)
         }
     }
 
-    std::vector<int> needed(entries, phases.empty() ? 0 : std::ranges::max(phases) + 1);
+    // The last phase is the CPU's, so that waiting never opens another region.
+    std::vector<int> needed(entries, phases.empty() ? 0 : roundUp(std::ranges::max(phases), 2));
+    const std::vector<bool> canWait = stepsThatCanWait(draft);
     for (int i = static_cast<int>(phases.size()) - 1; i >= 0; --i) {
-        if (grows(draft, draft.steps[i])) {
+        if (canWait[i]) {
             const int first = std::ranges::min(links[i].writes, {}, [&](int entry) { return needed[entry]; });
-            phases[i] = roundDown(needed[first], 2);
+            phases[i] += roundDown(needed[first] - phases[i], 2);
         }
         for (const int entry : links[i].reads) {
             needed[entry] = std::min(needed[entry], phases[i]);

@@ -4,6 +4,24 @@
 
 namespace weir::lower {
 
+namespace {
+
+/// The channel that lands in each place, if the bytes of a pixel stay together and its elements whole.
+std::optional<std::vector<int>> channelOrderOf(const Axes& pixel, int elementBytes)
+{
+    const std::vector<Bytes> offsets = offsetsAlong(pixel);
+    if (offsets.back() + 1 != std::ssize(offsets) || offsets[elementBytes - 1] != elementBytes - 1) {
+        return std::nullopt;
+    }
+    std::vector<int> channels(offsets.size() / elementBytes);
+    for (int channel = 0; channel < std::ssize(channels); ++channel) {
+        channels[offsets[channel * elementBytes] / elementBytes] = channel;
+    }
+    return channels;
+}
+
+} // namespace
+
 std::optional<Relocation> Relocation::of(const Move& move, Bytes sourceBytes)
 {
     Lattice levels = move.lattice;
@@ -64,7 +82,7 @@ std::optional<Relocation::Placed> Relocation::place(Bytes offset, Axes axes) con
     return placed;
 }
 
-bool Relocation::update(View& view) const
+bool Relocation::update(View& view, std::vector<int>* channels) const
 {
     if (view.value != m_source) {
         return true;
@@ -72,8 +90,15 @@ bool Relocation::update(View& view) const
     const int bytes = isa::bytesOf(view.type);
     const Axis run{std::int64_t{view.size.depth} * bytes, 1};
     const auto placed = place(view.offset, {{view.size.height, view.strideY}, {view.size.width, view.strideX}, run});
-    if (!placed || placed->axes[0].size() > 1 || placed->axes[1].size() > 1 || placed->axes[2] != merged({run})) {
+    if (!placed || placed->axes[0].size() > 1 || placed->axes[1].size() > 1) {
         return false;
+    }
+    if (placed->axes[2] != merged({run})) {
+        const auto order = channels ? channelOrderOf(placed->axes[2], bytes) : std::nullopt;
+        if (!order) {
+            return false;
+        }
+        *channels = *order;
     }
     view.value = m_destination;
     view.offset = placed->offset;
@@ -119,7 +144,13 @@ std::optional<Step> Relocation::applyTo(Step step) const
 {
     bool isPossible = false;
     if (auto* kernel = std::get_if<Compute>(&step.work)) {
-        isPossible = update(kernel->input) && update(kernel->secondInput) && update(kernel->output);
+        std::vector<int> channels;
+        const bool mayShuffle = kernel->arithmetic.kind == isa::KernelKind::Convolution;
+        isPossible = update(kernel->input) && update(kernel->secondInput) &&
+                     update(kernel->output, mayShuffle ? &channels : nullptr);
+        if (!channels.empty()) {
+            pickOutputChannels(*kernel, channels);
+        }
     } else if (auto* move = std::get_if<Move>(&step.work)) {
         isPossible = update(*move, Input) && update(*move, Output);
     }

@@ -20,7 +20,8 @@ private:
     };
 
     [[nodiscard]] std::optional<Placed> place(Bytes offset, Axes axes) const;
-    [[nodiscard]] bool update(View& view) const;
+    /// With `channels`, the view's channels may change places. It then lists them in their new order.
+    [[nodiscard]] bool update(View& view, std::vector<int>* channels = nullptr) const;
     [[nodiscard]] bool update(Move& move, Role role) const;
 
     ValueId m_source = none<ValueId>;

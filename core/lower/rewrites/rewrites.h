@@ -22,8 +22,8 @@ struct Editor {
 
     [[nodiscard]] Move& moveAt(int step) const { return std::get<Move>(draft.steps[step].work); }
 
-    /// Removes a move, once all uses of the value `from` have been changed to `to`.
-    void removeMove(int step, ValueId from, ValueId to);
+    /// Removes a step with one input and one output, once all uses of the value `from` have been changed to `to`.
+    void removeStep(int step, ValueId from, ValueId to);
 };
 
 /// Hands a move's table or clamp to the steps that write its source, if nothing else reads that. The move is then
@@ -45,6 +45,10 @@ void orderForFewRegions(Draft& draft, const Subgraph& graph);
 
 /// Turns the moves that are left into kernels, apart from those that a DMA can do.
 void movesToKernels(Draft& draft, const Task& task);
+
+/// Removes a convolution that only picks channels, by changing the weights of the convolution before it or of those
+/// after it.
+void foldChannelPicks(Draft& draft);
 
 /// Gives kernels without a window the height and width that their neighbours have, or that fill blocks best.
 void choosePlanes(Draft& draft);

@@ -116,7 +116,7 @@ void readOtherSign(Editor& editor, int step)
         input.zeroPoint += wasSigned ? 128 : -128;
         steps[reader].absorb(steps[step].operators);
     }
-    editor.removeMove(step, move.destination, move.source);
+    editor.removeStep(step, move.destination, move.source);
 }
 
 } // namespace weir::lower

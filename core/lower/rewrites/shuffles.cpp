@@ -7,6 +7,9 @@
 namespace weir::lower {
 namespace {
 
+/// What a run of bytes costs in SRAM, however short it is.
+constexpr std::int64_t burstCycles = 8;
+constexpr std::int64_t kernelCycles = 100;
 constexpr int longestShuffledRun = 128;
 constexpr int mostPlanes = 8;
 constexpr std::int64_t mostBands = 16;
@@ -50,9 +53,11 @@ struct Shuffle {
     {
         const Tiling boxes = tiling();
         const std::int64_t depthSteps = ceilDiv(outputs(), 8);
-        const std::int64_t perPixel = planes ? 4 * depthSteps * ceilDiv(planes->size, 4) * ceilDiv(inputs(), 8)
-                                             : 2 * depthSteps * std::max<std::int64_t>(2, ceilDiv(inputs(), 32));
-        return boxes.kernels() * (boxes.y.size * boxes.x.size * perPixel * elementBytes + 100) +
+        const std::int64_t macCycles = planes ? 4 * depthSteps * ceilDiv(planes->size, 4) * ceilDiv(inputs(), 8)
+                                              : 2 * depthSteps * ceilDiv(inputs(), 32);
+        const std::int64_t bursts = 1 + (planes ? planes->size : 1) * ceilDiv(inputs(), planes ? 16 : 32);
+        const std::int64_t perPixel = std::max({macCycles * elementBytes, 4 * depthSteps, bursts * burstCycles});
+        return boxes.kernels() * (boxes.y.size * boxes.x.size * perPixel + kernelCycles) +
                outputs() * (10 + inputs() / 4);
     }
 };
@@ -138,7 +143,7 @@ std::vector<Compute> shufflingKernels(const Move& move)
 {
     const int bytes = move.elementBytes;
     const Tiling copies = tilingOf(move.lattice, {bytes, bytes, bytes});
-    std::int64_t least = copies.kernels() * (copies.y.size * copies.x.size * 4 + 100);
+    std::int64_t least = copies.kernels() * (copies.y.size * copies.x.size * burstCycles + kernelCycles);
     std::optional<Shuffle> best;
     for (const Shuffle& shuffle : shufflesOf(move)) {
         const bool repeats =

@@ -54,7 +54,7 @@ void writeThrough(Editor& editor, int step)
     for (auto& [user, relocated] : changed) {
         draft.steps[user] = std::move(relocated);
     }
-    editor.removeMove(step, move.source, move.destination);
+    editor.removeStep(step, move.source, move.destination);
 }
 
 } // namespace weir::lower
