@@ -30,6 +30,7 @@ double outputFactorOf(const Site& site)
         return 1;
     }
     switch (site.op.code) {
+    case OpCode::Neg: return site.input().scale() / output;
     case OpCode::Mul: return site.input(0).scale() * site.input(1).scale() / output;
     case OpCode::SquaredDifference:
         return commonScaleOf(site) * commonScaleOf(site) / std::ldexp(double{output}, 2 * headroomOf(site));
@@ -143,7 +144,9 @@ void lowerSquaredDifference(Builder& builder, const Site& site)
 void lowerNegation(Builder& builder, const Site& site)
 {
     const Array input = builder.arrayOf(site.op.input(0));
-    builder.define(site.op.outputs[0], apply(builder, Formula(KernelKind::Sub), scalar(builder, 0), input));
+    const bool isPlain = site.output().type == DataType::Int32;
+    const Formula formula(KernelKind::Mul, isPlain ? isa::Scale{} : scaleOf(outputFactorOf(site)));
+    builder.define(site.op.outputs[0], apply(builder, formula, input, scalar(builder, -1, input.format), input.format));
 }
 
 } // namespace
@@ -166,10 +169,14 @@ std::vector<Rule> elementwiseRules()
          true},
         {{OpCode::SquaredDifference},
          "Seven kernels, in 32 bits.",
-         {sharedType({Int8, Int16}, {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf)},
+         {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf)},
          lowerSquaredDifference,
          true},
-        {{OpCode::Neg}, "A subtraction from 0.", {sharedType({Int32})}, lowerNegation, true},
+        {{OpCode::Neg},
+         "A multiplication by -1.",
+         {sharedType({Int16, Int32}), singleScales(), moderateFactor(outputFactorOf)},
+         lowerNegation,
+         true},
     };
 }
 

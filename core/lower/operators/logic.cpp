@@ -8,10 +8,14 @@ namespace {
 
 using isa::KernelKind;
 
-/// The reference compares in units of 1/256.
+/// The reference compares 8-bit data in units of 1/256, and int16 as it is stored.
 Array comparable(Builder& builder, const Site& site, std::size_t position)
 {
-    const Array wide = widened(builder, builder.arrayOf(site.op.input(position)), 256);
+    Array input = builder.arrayOf(site.op.input(position));
+    if (input.elementBytes == 2) {
+        return input;
+    }
+    const Array wide = widened(builder, input, 256);
     Array result = builder.allocate(wide.shape, plainInt32, memoryOrderOf(wide));
     scaleInto(builder, wide, scaleOf(site.input(position).scale()), isa::Rounding::Double, result);
     return result;
@@ -51,9 +55,9 @@ std::vector<Rule> logicRules()
     return {
         {{Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual},
          "A subtraction in 32 bits, and a table of its sign.",
-         {inputType({DataType::Int8, DataType::UInt8}, {0, 1}), singleScales({0, 1}),
-          moderateFactor(
-              [](const Site& site) { return 2.0 * std::max(site.input(0).scale(), site.input(1).scale()); })},
+         {inputType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor([](const Site& site) {
+              return 2.0 * std::max(site.input(0).scale(), site.input(1).scale());
+          })},
          lowerComparison,
          true},
         {{LogicalAnd, LogicalOr},

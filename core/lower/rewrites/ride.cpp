@@ -16,7 +16,8 @@ bool takesTable(const Compute& kernel)
 {
     const KernelKind kind = kernel.arithmetic.kind;
     if (kind == KernelKind::AveragePool) {
-        return kernel.window.isPadded() || kernel.window.y.taps * kernel.window.x.taps == 1;
+        // A padded average could take one, but its inner stripes have no padding.
+        return kernel.window.y.taps * kernel.window.x.taps == 1;
     }
     return isa::hasWeights(kind) || kind == KernelKind::MaxPool || kind == KernelKind::Add || kind == KernelKind::Mul;
 }
