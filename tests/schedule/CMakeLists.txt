@@ -1,0 +1,1 @@
+weir_test_suite(schedule LINKS weir_test_support weir_compiler)

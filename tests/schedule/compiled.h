@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compiler/compiler.h"
+#include "model/builder.h"
+#include "support/cases.h"
+#include "support/profiles.h"
+
+namespace weir::test {
+
+/// U55-128 with shared SRAM.
+[[nodiscard]] Settings settingsFor(Strategy strategy, std::set<Technique> disabled = {});
+
+/// Throws, which fails the test, unless the result is legal and gives the reference's outputs on the simulator.
+[[nodiscard]] SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings);
+[[nodiscard]] SharedCompilation compileAndVerify(const std::shared_ptr<const Model>& model, const Settings& settings);
+
+/// The commands of one kind, over all segments.
+template <typename Action>
+[[nodiscard]] std::vector<isa::Command> commandsOf(const Compilation& compilation)
+{
+    std::vector<isa::Command> found;
+    for (const isa::Segment& segment : compilation.program.segments) {
+        for (const isa::Command& command : segment.commands) {
+            if (std::holds_alternative<Action>(command.action)) {
+                found.push_back(command);
+            }
+        }
+    }
+    return found;
+}
+
+[[nodiscard]] int countDmas(const Compilation& compilation, isa::DmaPurpose purpose);
+[[nodiscard]] std::vector<isa::BufferNote> buffersOf(const Compilation& compilation, isa::BufferKind kind);
+[[nodiscard]] Cycles cyclesOf(const Compilation& compilation);
+
+} // namespace weir::test

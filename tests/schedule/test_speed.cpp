@@ -1,0 +1,100 @@
+#include "compiled.h"
+#include "npu/timing.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::test;
+
+/// Each technique for time, by the estimated cycles or the commands that it saves.
+class TestSpeed : public QObject {
+    Q_OBJECT
+
+    static Cycles cyclesWithin(const std::shared_ptr<const Model>& model, std::optional<Bytes> limit,
+                               std::set<Technique> disabled = {})
+    {
+        Settings settings = settingsFor(Strategy::Performance, std::move(disabled));
+        settings.limit = limit;
+        const SharedCompilation result = compileAndVerify(model, settings);
+        return result->fits ? cyclesOf(*result) : throw std::runtime_error("it does not fit");
+    }
+
+private slots:
+    void weightsStreamInSlicesThroughABufferSmallerThanThey()
+    {
+        ModelBuilder net;
+        const auto model = loadBuilt(net.finish({net.conv(net.input({1, 16, 16, 64}), 128, {.kernel = 3})}));
+        Settings settings = settingsFor(Strategy::Performance);
+        settings.limit = 16 * 16 * (64 + 128) + 24 * 1024;
+        const SharedCompilation result = compileAndVerify(model, settings);
+        QVERIFY(countDmas(*result, isa::DmaPurpose::Weights) >= 4);
+        QVERIFY(cyclesOf(*result) < 0.7 * cyclesWithin(model, {}, {Technique::WeightBuffering}));
+    }
+
+    void laterWeightsArriveWhileEarlierLayersCompute()
+    {
+        ModelBuilder net;
+        TensorId x = net.conv(net.input({1, 32, 32, 8}), 16, {.kernel = 5});
+        x = net.dense(net.maxPool(x, {.kernel = 3, .stride = 3}), 32);
+        const auto model = loadBuilt(net.finish({x}));
+        QVERIFY(cyclesWithin(model, {}) < 0.8 * cyclesWithin(model, {}, {Technique::Prefetch}));
+    }
+
+    void weightsThatAreUsedAgainStayInSram()
+    {
+        ModelBuilder net;
+        const auto model = loadBuilt(net.finish({net.lstm(net.input({1, 8, 32}), 32)}));
+        const SharedCompilation result = compileAndVerify(model, settingsFor(Strategy::Performance));
+        QVERIFY(countDmas(*result, isa::DmaPurpose::Weights) <= 8);
+        QVERIFY(cyclesOf(*result) < 0.9 * cyclesWithin(model, {}, {Technique::WeightBuffering}));
+    }
+
+    void aCascadeKeepsThePipelineFull_data()
+    {
+        QTest::addColumn<int>("technique");
+        QTest::newRow("issue order") << static_cast<int>(Technique::Pipelining);
+        QTest::newRow("block dependency") << static_cast<int>(Technique::BlockOverlap);
+    }
+
+    void aCascadeKeepsThePipelineFull()
+    {
+        QFETCH(const int, technique);
+        // Stripes of a block or two, which would each wait for the one before.
+        ModelBuilder net;
+        const TensorId wide = net.conv(net.input({1, 96, 32, 1}), 16, {.kernel = 3});
+        const auto model = loadBuilt(net.finish({net.conv(net.depthwise(net.conv(net.depthwise(wide), 16)), 1)}));
+        constexpr Bytes limit = 12 * 1024;
+        QVERIFY(cyclesWithin(model, limit) < 0.98 * cyclesWithin(model, limit, {static_cast<Technique>(technique)}));
+    }
+
+    void aCacheKeepsTrafficOffTheDram()
+    {
+        Compiler compiler(caseNamed("nets/mobilenet_blocks").model());
+        Settings settings = profileNamed("u65-256-ded");
+        const SharedCompilation cached = compileAndVerify(compiler, settings);
+        settings.limit = 0;
+        const SharedCompilation spilled = compileAndVerify(compiler, settings);
+        QVERIFY(spilled->fits);
+        QCOMPARE(spilled->program.cacheBytes, 0);
+        QVERIFY(cached->program.cacheBytes > 0 && cached->program.arenaBytes < spilled->program.arenaBytes);
+        const auto dramBytes = [&](const Compilation& result) {
+            return npu::estimateTiming(result.program, settings.target).portBytes[settings.target.arenaPort];
+        };
+        QVERIFY(dramBytes(*cached) * 4 < dramBytes(*spilled));
+        QVERIFY(cyclesOf(*cached) < cyclesOf(*spilled));
+    }
+
+    void everyWaitIsNeeded()
+    {
+        ModelBuilder net;
+        const TensorId x = net.conv(net.input({1, 16, 16, 16}), 16, {.kernel = 3});
+        const auto model = loadBuilt(net.finish({net.depthwise(x)}));
+        const auto direct = compileAndVerify(model, settingsFor(Strategy::Size, {Technique::WeightBuffering}));
+        QVERIFY(commandsOf<isa::Kernel>(*direct).size() > 2);
+        QCOMPARE(commandsOf<isa::Wait>(*direct).size(), 0);
+    }
+};
+
+WEIR_TEST(TestSpeed)
+#include "test_speed.moc"
