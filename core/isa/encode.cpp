@@ -57,8 +57,9 @@ int functionOf(const Kernel& kernel)
 
 class Encoder {
 public:
-    Encoder(Segment& segment, Accelerator accelerator)
-        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)), m_roomy(segment.commands)
+    Encoder(Segment& segment, Accelerator accelerator, Wording wording)
+        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)), m_roomy(segment.commands),
+          m_isLiteral(wording == Wording::Literal)
     {
         m_held.fill(unwritten);
     }
@@ -130,7 +131,7 @@ private:
     /// For a register that must have been written, but whose value is not used.
     void setOnce(Code code, RegisterValue value)
     {
-        if (!isWritten(code)) {
+        if (m_isLiteral || !isWritten(code)) {
             set(code, value);
         }
     }
@@ -144,7 +145,7 @@ private:
     /// A stride that is never taken keeps its old value, if that is positive and aligned.
     void setStride(Code code, Bytes stride, bool isTaken, Bytes multiple)
     {
-        if (!isTaken && isWritten(code)) {
+        if (!isTaken && !m_isLiteral && isWritten(code)) {
             const Bytes old = field::stride.read(held(code));
             if (old > 0 && old % multiple == 0) {
                 return;
@@ -157,8 +158,8 @@ private:
     /// The size of the first tile on an axis: its own if the box goes on into the second, else any that holds the box.
     int tileSize(Code code, const Field& size, int tile, int box, int roomy)
     {
-        if (tile < box) {
-            return tile;
+        if (tile < box || m_isLiteral) {
+            return std::min(tile, box);
         }
         const int old = isWritten(code) ? static_cast<int>(size.read(held(code))) : 0;
         return old >= box ? old : roomy;
@@ -361,14 +362,15 @@ private:
     std::vector<std::uint32_t>& m_words;
     const AcceleratorSpec& m_npu;
     RoomyTiles m_roomy;
+    bool m_isLiteral;
     std::array<RegisterValue, codeCount> m_held{};
 };
 
 } // namespace
 
-void encode(Segment& segment, Accelerator accelerator)
+void encode(Segment& segment, Accelerator accelerator, Wording wording)
 {
-    Encoder(segment, accelerator).run();
+    Encoder(segment, accelerator, wording).run();
 }
 
 } // namespace weir::isa

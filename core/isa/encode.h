@@ -5,10 +5,15 @@
 
 namespace weir::isa {
 
-/// Fills in `segment.words` and each command's range of them. It writes only the registers that change and matter.
+enum class Wording {
+    Shortest, ///< A register whose value does not matter keeps its old one, and a lone tile may exceed its box.
+    Literal,  ///< Those get the values that Vela gives them: for `conservative`.
+};
+
+/// Fills in `segment.words` and each command's range of them. It writes only the registers that change.
 ///
 /// The register writes of an operation go ahead of the waits before it, so that they are read while the NPU is still
 /// busy. They then count among the words of the first of those waits.
-void encode(Segment& segment, Accelerator accelerator);
+void encode(Segment& segment, Accelerator accelerator, Wording wording = Wording::Shortest);
 
 } // namespace weir::isa

@@ -32,13 +32,13 @@ Action essenceOf(Action action)
     return action;
 }
 
-Segment encoded(const std::vector<Action>& actions, Accelerator accelerator = Accelerator::U55x128)
+Segment encoded(const std::vector<Action>& actions, Wording wording = Wording::Shortest)
 {
     Segment segment;
     for (const Action& action : actions) {
         segment.commands.push_back({action});
     }
-    encode(segment, accelerator);
+    encode(segment, Accelerator::U55x128, wording);
     return segment;
 }
 
@@ -119,6 +119,11 @@ private slots:
         QCOMPARE(namesIn(segment, 1), "IFM_BASE2 IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
         QCOMPARE(namesIn(segment, 2), "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
         QCOMPARE(namesIn(segment, 3), "OFM_HEIGHT_M1 CONV");
+
+        const Segment literal = encoded({whole, wrapped, whole, row}, Wording::Literal);
+        QCOMPARE(namesIn(literal, 2), "IFM_BASE2 IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
+        QCOMPARE(namesIn(literal, 3),
+                 "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 OFM_HEIGHT0_M1 OFM_HEIGHT1_M1 OFM_STRIDE_Y OFM_HEIGHT_M1 CONV");
     }
 
     void replacesAStrideThatBricksCannotKeep()

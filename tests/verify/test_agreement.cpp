@@ -105,7 +105,7 @@ private slots:
             QVERIFY(agreement.differing > 0);
             return;
         }
-        QCOMPARE(test::rulesIn(agreement.findings), "");
+        QCOMPARE(test::rulesIn(agreement.findings) + test::behavioursIn(agreement.findings), "");
         if (row.at("verdict") == "exact") {
             QVERIFY2(agreement.difference.empty(), agreement.difference.c_str());
         } else {

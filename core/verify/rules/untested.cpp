@@ -32,7 +32,7 @@ constexpr Behaviour operandScales{"untested-operand-scales", "The operands of an
                                                              "way that no known stream has."};
 constexpr Behaviour zeroPoints{"untested-zero-points", "An average, minimum, maximum or leaky ReLU has zero points "
                                                        "that no known stream gives it."};
-constexpr Behaviour emptyWindow{"window-of-padding", "A pooling window lies wholly in the padding."};
+constexpr Behaviour emptyWindow{"window-of-padding", "A window lies wholly in the padding."};
 constexpr Behaviour scalar{"untested-scalar", "The scalar register stands for a 32-bit or a broadcast input."};
 constexpr Behaviour clamp{"untested-clamp", "The clamp reaches outside the output's type, or narrows a table's input."};
 constexpr Behaviour table{"untested-table", "A table follows an operation, or has a type, that no known stream has."};
@@ -141,7 +141,7 @@ void noteWindow(const isa::Kernel& kernel, Log& log)
     const auto isAllPadding = [](const isa::WindowAxis& axis) {
         return std::max(axis.padBefore, axis.padAfter) >= axis.extent();
     };
-    if (!isa::hasWeights(kind) && (isAllPadding(window.y) || isAllPadding(window.x))) {
+    if (isAllPadding(window.y) || isAllPadding(window.x)) {
         log.use(behaviour::emptyWindow);
     }
 }

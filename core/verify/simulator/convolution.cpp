@@ -2,6 +2,7 @@
 #include "verify/simulator/products.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace weir::verify {
 namespace {
@@ -123,6 +124,9 @@ PackedWeights packWeights(const isa::Kernel& kernel, std::span<const std::vector
     packed.values.resize(isDepthwise ? length * depth : roundUp(depth, 4) * packed.stride);
     for (std::int64_t channel = 0; channel < depth; ++channel) {
         const std::int16_t* filter = &cores[channel % std::ssize(cores)][channel / std::ssize(cores) * length];
+        const auto addMagnitude = [](std::int64_t sum, int weight) { return sum + std::abs(weight); };
+        packed.largestSum =
+            std::max(packed.largestSum, std::accumulate(filter, filter + length, std::int64_t{0}, addMagnitude));
         if (!isDepthwise) {
             std::copy_n(filter, length, &packed.values[channel * packed.stride]);
             continue;

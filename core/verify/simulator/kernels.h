@@ -14,6 +14,7 @@ struct PackedWeights {
     /// DEPTHWISE: [height][width][channels].
     std::vector<std::int16_t> values;
     std::int64_t stride = 0;
+    std::int64_t largestSum = 0; ///< Of the magnitudes of one output channel's weights.
 };
 
 /// `cores` holds each core's weights as [outputs][height][width][inputs].

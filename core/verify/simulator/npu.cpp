@@ -13,8 +13,9 @@ constexpr Behaviour shiftOutOfRange{
     "On these inputs, a CLZ, SHL or SHR meets a negative value, a shift above 31 or an overflow. A softmax does so "
     "when very many classes are about equally likely.",
     true};
-constexpr Behaviour tableOutOfRange{"table-out-of-range",
-                                    "On these inputs, a 16-bit table gives a value beyond int16."};
+constexpr Behaviour tableOutOfRange{"table-out-of-range", "A 16-bit table can give a value beyond int16."};
+constexpr Behaviour thinHeadroom{"accumulator-headroom",
+                                 "A convolution's weights are so large that some input overflows its accumulators."};
 
 constexpr std::int64_t mostWeightsKept = std::int64_t{1} << 27;
 
@@ -31,7 +32,15 @@ Plane upscaled(const Plane& input, isa::Upscale upscale)
     return result;
 }
 
-void report(const Oddities& oddities, const isa::Kernel& kernel, Log& log)
+/// Random inputs come nowhere near the worst case, so that is worked out.
+bool canOverflow(const isa::Kernel& kernel, const PackedWeights& weights)
+{
+    const ValueRange range = valuesOfType(kernel.ifm.type);
+    const std::int64_t largest = std::max(range.highest - kernel.ifm.zeroPoint, kernel.ifm.zeroPoint - range.lowest);
+    return largest * weights.largestSum >> (kernel.arithmetic.wideAccumulators ? 39 : 31) != 0;
+}
+
+void report(const Oddities& oddities, const isa::Kernel& kernel, BlobView table, Log& log)
 {
     if (oddities.accumulatorOverflow) {
         log.violation("accumulator-overflow", "A sum of this {} does not fit its {}-bit accumulators.",
@@ -40,7 +49,7 @@ void report(const Oddities& oddities, const isa::Kernel& kernel, Log& log)
     if (oddities.shiftOutOfRange) {
         log.use(shiftOutOfRange);
     }
-    if (oddities.tableOutOfRange) {
+    if (kernel.usesTable() && isa::bytesOf(kernel.ofm.type) == 2 && leavesInt16(table)) {
         log.use(tableOutOfRange);
     }
 }
@@ -177,7 +186,8 @@ bool Npu::runKernel(const isa::Kernel& kernel, const Context& context)
         m_shram.forget({npu.firstTableBank * isa::bankBytes, npu.banks * isa::bankBytes});
     }
     Oddities oddities;
-    const OutputStage stage(kernel, fetch("table", isa::shramRegion, tableBytesOf(kernel, npu), context), oddities);
+    const BlobView table = fetch("table", isa::shramRegion, tableBytesOf(kernel, npu), context);
+    const OutputStage stage(kernel, table, oddities);
     m_output.resize(kernel.size);
     const KernelRun run{kernel, m_input, stage, m_output, context.task};
     if (isa::hasWeights(kind)) {
@@ -185,13 +195,16 @@ bool Npu::runKernel(const isa::Kernel& kernel, const Context& context)
         if (weights == nullptr) {
             return false;
         }
+        if (canOverflow(kernel, *weights)) {
+            context.log.use(thinHeadroom);
+        }
         convolve(run, *weights, scalesOf(kernel, context));
     } else if (isa::isElementwise(kind)) {
         applyElementwise(run, m_secondInput);
     } else {
         pool(run);
     }
-    report(oddities, kernel, context.log);
+    report(oddities, kernel, table, context.log);
     memoryOf(kernel.ofm.region, context).store(kernel.ofm, m_output);
     context.observe(m_output, kernel.ofm.type, true);
     return true;

@@ -37,7 +37,24 @@ Entry tableEntry(BlobView table, std::int64_t index)
     return entry;
 }
 
+int interpolate(BlobView table, std::int64_t index)
+{
+    const int base = tableEntry<std::int16_t>(table, 2 * (index >> 7));
+    const int slope = tableEntry<std::int16_t>(table, 2 * (index >> 7) + 1);
+    return base + ((slope * static_cast<int>(index & 127) + 64) >> 7);
+}
+
 } // namespace
+
+bool leavesInt16(BlobView table)
+{
+    for (int last = 127; last <= UINT16_MAX; last += 128) {
+        if (const int value = interpolate(table, last); value < INT16_MIN || value > INT16_MAX) {
+            return true;
+        }
+    }
+    return false;
+}
 
 std::int64_t scaledWide(std::int64_t value, isa::Scale scale, isa::Rounding rounding)
 {
@@ -93,13 +110,7 @@ std::int32_t OutputStage::lookUp(std::int32_t clamped) const
     if (m_entryBytes == 4) {
         return tableEntry<std::int32_t>(m_table, index & 0xFF);
     }
-    const int base = tableEntry<std::int16_t>(m_table, 2 * (index >> 7));
-    const int slope = tableEntry<std::int16_t>(m_table, 2 * (index >> 7) + 1);
-    const int result = base + ((slope * static_cast<int>(index & 127) + 64) >> 7);
-    if (result != static_cast<std::int16_t>(result)) {
-        m_oddities.tableOutOfRange = true;
-    }
-    return static_cast<std::int16_t>(result);
+    return static_cast<std::int16_t>(interpolate(m_table, index));
 }
 
 void OutputStage::finish(std::span<const std::int64_t> results, std::int32_t* stored) const

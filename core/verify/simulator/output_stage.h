@@ -12,7 +12,6 @@ namespace weir::verify {
 struct Oddities {
     std::atomic<bool> accumulatorOverflow = false;
     std::atomic<bool> shiftOutOfRange = false; ///< Of CLZ, SHL or SHR.
-    std::atomic<bool> tableOutOfRange = false;
 };
 
 /// scaled() for any value and a shift of up to 100. Results beyond 62 bits saturate.
@@ -34,6 +33,9 @@ struct Oddities {
 /// The built-in curves. The input is in units of 1/12288, and the result in units of 1/32768.
 [[nodiscard]] int builtInTanh(std::int64_t value);
 [[nodiscard]] int builtInSigmoid(std::int64_t value);
+
+/// Whether some input takes a 16-bit table beyond int16, where the result is unknown.
+[[nodiscard]] bool leavesInt16(BlobView table);
 
 /// The curve, zero point, clamp and table of one kernel.
 class OutputStage {
