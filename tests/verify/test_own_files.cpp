@@ -26,7 +26,7 @@ std::shared_ptr<const Model> branchingNetwork()
 
 } // namespace
 
-/// Verify with the notes of Weir's own compiler.
+/// Verify on files of Weir's own compiler, which come with notes.
 class TestOwnFiles : public QObject {
     Q_OBJECT
 
@@ -65,6 +65,21 @@ private slots:
             QVERIFY2(std::count(layers.begin(), layers.end(), difference.layer) > 0, difference.detail.c_str());
             QCOMPARE(isa::commandAt(faulty.program().segments[0], difference.word), command);
         }
+    }
+
+    void narrowAccumulatorsAreNamedBeforeTheyOverflow()
+    {
+        ModelBuilder net(DataType::Int16);
+        const auto source = test::loadBuilt(net.finish({net.dense(net.input({1, 4000}), 8)}));
+        const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-size")).value();
+        test::Specimen specimen(source, tflite::readModel(compilation->file).value(), compilation->program);
+        QVERIFY(!test::behavioursIn(specimen.verified().findings).contains("accumulator-headroom"));
+        for (isa::Kernel* kernel : specimen.kernels()) {
+            kernel->arithmetic.wideAccumulators = false;
+        }
+        const verify::Verification verification = specimen.verified();
+        QCOMPARE(verification.outputs.at(0).differing, 0);
+        QVERIFY(test::behavioursIn(verification.findings).contains("accumulator-headroom"));
     }
 
     void namesOverlaysUnlessConservative()

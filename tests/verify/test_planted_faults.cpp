@@ -165,17 +165,6 @@ private slots:
         QCOMPARE(test::rulesIn(verification.findings), "weight-stream");
     }
 
-    void narrowAccumulators()
-    {
-        test::Specimen specimen("nets/cascade_dilated_i16", "u55-128-size");
-        QCOMPARE(test::behavioursIn(specimen.verified().findings), "");
-        for (Kernel* kernel : specimen.kernels()) {
-            kernel->arithmetic.wideAccumulators = false;
-            kernel->ifm.zeroPoint = 32767;
-        }
-        QVERIFY(test::behavioursIn(specimen.verified().findings).contains("accumulator-headroom"));
-    }
-
     void tableThatLeavesInt16()
     {
         test::Specimen specimen("ops/exp_i16", "u55-128-perf");

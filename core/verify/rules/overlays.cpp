@@ -35,8 +35,8 @@ StripeKey stripeKeyOf(const isa::Kernel& kernel)
             kernel.ifm.region};
 }
 
-/// Whether the input of `lower` goes on where that of `upper` stops. A box of one row need not have a true row stride,
-/// so dense rows count too.
+/// Whether the input of `lower` goes on where that of `upper` stops. A box of one row may go on along that row, and
+/// need not have a true row stride.
 bool readsOn(const isa::Kernel& upper, const isa::Kernel& lower)
 {
     const isa::WindowAxis& y = upper.window.y;
@@ -47,6 +47,11 @@ bool readsOn(const isa::Kernel& upper, const isa::Kernel& lower)
     const Bytes pixel =
         map.layout == isa::Layout::Nhwc ? map.strideX : roundUp(box.depth, isa::brickDepth) * isa::bytesOf(map.type);
     const Bytes step = lower.ifm.bases[0] - map.bases[0];
+    const isa::WindowAxis& x = upper.window.x;
+    const Bytes columns = upper.size.width * x.stride - x.padBefore + lower.window.x.padBefore;
+    if (box.height == 1 && columns > 0 && step == columns * map.strideX) {
+        return true;
+    }
     return rows > 0 && (step == rows * map.strideY || (box.height == 1 && step == pixel * box.width * rows));
 }
 
