@@ -55,9 +55,9 @@ private slots:
         WEIR_VERIFY_HAS(outcome.out, "\nCPU operators = 0 (0.0%)\n");
         WEIR_VERIFY_HAS(outcome.out, "\nTotal SRAM used ");
         WEIR_VERIFY_HAS(bench.read("output/m_per-layer.csv"), "\nDepthwiseConv2D,DepthwiseConv2D,NPU,");
-        QCOMPARE(
-            bench.weirc("m.tflite --optimise Size --disable-cascading --json").json()["totals"]["cascades"].toInt(-1),
-            0);
+        const QString uncascaded = bench.weirc("m.tflite --json --disable cascades").out;
+        QVERIFY(bench.weirc("m.tflite --json --disable-cascading").out == uncascaded);
+        QVERIFY(bench.weirc("m.tflite --json").out != uncascaded);
         WEIR_VERIFY_HAS(bench.weirc("--list-configs Arm/vela.ini").out, "  Dedicated_Sram_512KB\n");
     }
 
