@@ -71,21 +71,20 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
                              OutputFiles& files) const
 {
     const std::string stem = input.stem();
-    const auto pathOf = [&](report::Export kind) { return folder() / report::fileNamesOf(kind, stem).front(); };
-    if (m_exports.contains("c")) {
-        const report::CSources sources =
-            report::cSources(compilation, {m_cName.empty() ? stem : m_cName, allowanceFor(input)});
-        files.add(folder() / sources.headerName, sources.header);
-        files.add(folder() / sources.sourceName, sources.source);
-    }
-    if (m_exports.contains("json")) {
-        files.add(pathOf(report::Export::Report), report::reportJson(compilation, input.name()));
-    }
-    if (m_exports.contains("csv")) {
-        files.add(pathOf(report::Export::Layers), report::layersCsv(compilation));
-    }
-    if (m_exports.contains("trace")) {
-        files.add(pathOf(report::Export::Trace), report::traceJson(compilation));
+    for (const auto& [key, kind] : {std::pair{"c", report::Export::Sources},
+                                    {"json", report::Export::Report},
+                                    {"csv", report::Export::Layers},
+                                    {"trace", report::Export::Trace}}) {
+        if (!m_exports.contains(key)) {
+            continue;
+        }
+        const std::string prefix = kind == report::Export::Sources && !m_cName.empty() ? m_cName : stem;
+        const std::vector<std::string> names = report::fileNamesOf(kind, prefix);
+        const std::vector<std::string> contents = report::contentsOf(
+            kind, compilation, {.modelName = input.name(), .stem = prefix, .runtimeBytes = allowanceFor(input)});
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            files.add(folder() / names[i], contents[i]);
+        }
     }
     if (m_exports.contains("command")) {
         files.add(folder() / (stem + "_command.sh"),

@@ -1,6 +1,8 @@
 #include "app/weirc/vela_flags.h"
 
+#include "app/weirc/output_files.h"
 #include "app/weirc/sections.h"
+#include "lower/manual.h"
 #include "settings/text.h"
 
 namespace weir::app {
@@ -13,7 +15,7 @@ void noteNoEffect(std::string_view flag)
 
 void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>& sections)
 {
-    constexpr std::array<std::pair<const char*, const char*>, 13> equivalents = {{
+    constexpr std::array<std::pair<const char*, const char*>, 14> equivalents = {{
         {"--show-cpu-operations", "problems"},
         {"--show-subgraph-io-summary", "layers"},
         {"--verbose-allocation", "buffers"},
@@ -27,11 +29,11 @@ void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>
         {"--verbose-schedule", "cascades"},
         {"--verbose-tensor-format", "buffers"},
         {"--verbose-tensor-purpose", "buffers"},
+        {"--verbose-weights", "layers"},
     }};
     for (const auto& [flag, section] : equivalents) {
         line.addFlag(flag, "", [&sections, name = section] { sections.emplace_back(name); });
     }
-    line.addFlag("--verbose-weights", "", [&] { sections.emplace_back("layers"); });
     line.addFlag("--verbose-performance", "", [&] {
         vela.perLayerCsv = true;
         sections.emplace_back("layers");
@@ -88,8 +90,6 @@ void addUnsupportedFlags(CommandLine& line)
     line.addOption("--cpu-tensor-alignment", "", "", only(alignment));
     line.addOption("--experimental-softmax-int16-neg-exp-range", "", "", only(10));
     line.addRefusal("--separate-io-regions", "Weir does not support it; inputs and outputs lie in the arena");
-    line.addRefusal("--supported-ops-report",
-                    "Weir's list is docs/operators.md; 'weirc inspect MODEL' says where each operator runs");
     line.addRefusal("--api-version", "Weir does not have Vela's Python API");
 }
 
@@ -120,10 +120,18 @@ void ListingFlags::addTo(CommandLine& line)
                    m_configFile);
     line.startGroup("");
     line.addFlag("--list-config-files", "", m_configFiles);
+    line.addFlag("--supported-ops-report", "", m_operators);
 }
 
 std::optional<int> ListingFlags::run() const
 {
+    if (m_operators) {
+        OutputFiles files;
+        files.add("SUPPORTED_OPS.md", lower::operatorManual());
+        const Result<> written = files.write({});
+        printResult(written ? files.listing() : "");
+        return written ? exit_status::done : refuse(written.error());
+    }
     if (m_configFiles) {
         printResult(fmt::format("{}\n", bundledConfigName));
         return exit_status::done;

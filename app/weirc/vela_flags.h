@@ -26,6 +26,7 @@ public:
 private:
     std::string m_configFile;
     bool m_configFiles = false;
+    bool m_operators = false;
 };
 
 } // namespace weir::app

@@ -59,6 +59,7 @@ private slots:
         QVERIFY(bench.weirc("m.tflite --json --disable-cascading").out == uncascaded);
         QVERIFY(bench.weirc("m.tflite --json").out != uncascaded);
         WEIR_VERIFY_HAS(bench.weirc("--list-configs Arm/vela.ini").out, "  Dedicated_Sram_512KB\n");
+        WEIR_VERIFY_HAS(bench.shell("weirc --supported-ops-report && cat SUPPORTED_OPS.md").out, "CONV_2D");
     }
 
     void cop2FilesRunTheSame()
