@@ -36,7 +36,7 @@ int anyDepth(Dice& dice)
     return dice.chance(90) ? dice.among({dice.between(1, 20), dice.between(8, 40), 8, 16, 32}) : dice.between(41, 100);
 }
 
-/// Zeros, which change how weights compress; one scale for all channels; or a 32-bit bias on 16-bit data.
+/// Zeros, which change how weights compress; one scale for all channels; 4-bit weights; a narrow bias, or none.
 void varyWeights(Growth& g)
 {
     Operator& op = g.net.lastOperator();
@@ -51,6 +51,15 @@ void varyWeights(Growth& g)
     if (g.dice.chance(15)) {
         weights.quantisation = {{weights.scale()}, {weights.zeroPoint()}};
         bias.quantisation = {{bias.scale()}, {0}};
+    }
+    if (weights.type == DataType::Int8 && op.code != TransposeConv && g.dice.chance(4)) {
+        std::vector<std::int64_t> values = integersOf(weights);
+        std::transform(values.begin(), values.end(), values.begin(), [](std::int64_t value) { return value / 16; });
+        weights.type = DataType::Int4;
+        weights.data = share(bytesOf(values, weights.type));
+        for (float& scale : weights.quantisation.scales) {
+            scale *= 16;
+        }
     }
     if (bias.type == DataType::Int64 && op.code != TransposeConv && g.dice.chance(20)) {
         bias.data = share(bytesOf(integersOf(bias), DataType::Int32));
@@ -123,6 +132,42 @@ Made growDense(Growth& g, TensorId x)
     const TensorId y = g.net.dense(x, depth, anyActivation(g.dice), flatten);
     varyWeights(g);
     return {y};
+}
+
+/// Weights that are an input of the graph, or that have a scale for each output.
+Made growUnusualDense(Growth& g, TensorId x)
+{
+    const int width = g.shape(x).back();
+    if (width > 200 || g.net[x].elements() > 2000 || g.net[x].type == DataType::UInt8) {
+        return {};
+    }
+    const int depth = g.dice.between(2, 20);
+    const TensorId y = g.net.dense(x, depth, anyActivation(g.dice), false);
+    const Quantisation quantisation = g.net[g.net.lastOperator().inputs[1]].quantisation;
+    if (g.dice.chance(50)) {
+        const TensorId weights = g.net.input({depth, width}, DataType::Int8);
+        g.net[weights].quantisation = quantisation;
+        g.net.lastOperator().inputs[1] = weights;
+        return {y};
+    }
+    Quantisation& changed = g.net[g.net.lastOperator().inputs[1]].quantisation;
+    changed.zeroPoints.resize(depth);
+    while (std::ssize(changed.scales) < depth) {
+        changed.scales.push_back(quantisation.scales.front() * static_cast<float>(g.dice.between(50, 150)) / 100);
+    }
+    return {y};
+}
+
+/// Arithmetic and movement on int32 indices, which cannot overflow.
+Made growPlainIntegers(Growth& g, TensorId x)
+{
+    if (g.rank(x) < 2) {
+        return {};
+    }
+    TensorId y = g.net.apply(ArgMax, {x, g.net.integers({g.anyAxis(x)}, Sizes())});
+    const OpCode code = g.dice.among({Add, Sub, Mul, Maximum, Minimum});
+    y = g.net.apply(code, {y, g.net.noise({g.dice.among({1, g.shape(y).back()})}, y)});
+    return g.dice.chance(50) ? Made{y} : Made{g.net.apply(ReverseV2, {y, g.net.integers({g.anyAxis(y)})})};
 }
 
 Made growPool(Growth& g, TensorId x)
@@ -289,6 +334,8 @@ std::vector<Step> arithmeticSteps()
             {growConversion, 2, true},
             {growIsland, 2},
             {growDense, 6},
+            {growUnusualDense, 2},
+            {growPlainIntegers, 1},
             {growComparison, 2},
             {growReduction, 8},
             {growSoftmax, 3},

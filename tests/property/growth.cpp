@@ -1,15 +1,17 @@
 #include "growth.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace weir::test {
 namespace {
 
-constexpr std::int64_t mostElements = 24'000;
-
-Shape inputShape(Dice& dice, bool isForCascades)
+Shape inputShape(Dice& dice, bool isForCascades, bool isLarge)
 {
+    if (isLarge) {
+        return {1, dice.between(24, 96), dice.between(16, 64), dice.between(1, 8)};
+    }
     if (isForCascades) {
         return dice.chance(12) ? Shape{1, 1, dice.between(20, 120), dice.between(1, 20)}
                                : Shape{1, dice.between(8, 40), dice.between(1, 16), dice.between(1, 12)};
@@ -43,6 +45,10 @@ void disturbQuantisation(Growth& growth, TensorId source, TensorId result)
         return;
     }
     tensor.quantisation.scales.front() *= static_cast<float>(growth.dice.between(30, 400)) / 100;
+    if (growth.dice.chance(8)) {
+        tensor.quantisation.scales.front() =
+            std::ldexp(growth.dice.chance(50) ? 1.0F : tensor.scale(), growth.dice.between(-14, 10));
+    }
     if (tensor.type != DataType::Int16 && growth.dice.chance(40)) {
         tensor.quantisation.zeroPoints.front() = rangeOf(tensor.type).lowest + growth.dice.among({0, 1, 64, 128, 200});
     }
@@ -67,7 +73,7 @@ bool tryStep(Growth& growth, Grow grow, std::vector<TensorId>& results)
     const std::vector<TensorId> made = grow(trial, x);
     growth.dice = trial.dice;
     const auto isUsable = [&](TensorId id) {
-        return trial.net[id].elements() > 0 && trial.net[id].elements() <= mostElements && trial.rank(id) <= 6;
+        return trial.net[id].elements() > 0 && trial.net[id].elements() <= growth.mostElements && trial.rank(id) <= 6;
     };
     if (made.empty() || !std::all_of(made.begin(), made.end(), isUsable)) {
         return false;
@@ -83,25 +89,10 @@ bool tryStep(Growth& growth, Grow grow, std::vector<TensorId>& results)
     return true;
 }
 
-} // namespace
-
-Model randomNetwork(std::uint64_t seed)
+/// What nothing reads, and a few others. Now and then an input is an output, one is listed twice, or a result is
+/// unused.
+Model withOutputs(Growth& growth, const std::vector<TensorId>& results)
 {
-    Dice dice(seed);
-    const DataType type =
-        dice.among({DataType::Int8, DataType::Int8, DataType::Int8, DataType::UInt8, DataType::Int16});
-    const bool isForCascades = dice.chance(40);
-    const Shape shape = inputShape(dice, isForCascades);
-    const int layers = isForCascades ? dice.between(2, 9) : dice.between(1, 7);
-    const std::vector<Grow> steps = weightedSteps(isForCascades);
-
-    Growth growth{ModelBuilder(type, seed), dice};
-    growth.activations = {growth.net.input(shape)};
-    std::vector<TensorId> results;
-    for (int added = 0; added < layers;) {
-        added += tryStep(growth, growth.dice.among(steps), results) ? 1 : 0;
-    }
-
     Model model = growth.net.finish({});
     std::set<TensorId> read;
     for (const Operator& op : model.operators) {
@@ -113,7 +104,35 @@ Model randomNetwork(std::uint64_t seed)
                                  id);
         }
     }
+    if (growth.dice.chance(3)) {
+        model.outputs.push_back(growth.dice.among(growth.dice.chance(50) ? model.inputs : model.outputs));
+    } else if (model.outputs.size() > 1 && growth.dice.chance(5)) {
+        model.outputs.pop_back();
+    }
     return model;
+}
+
+} // namespace
+
+Model randomNetwork(std::uint64_t seed)
+{
+    Dice dice(seed);
+    const DataType type =
+        dice.among({DataType::Int8, DataType::Int8, DataType::Int8, DataType::UInt8, DataType::Int16});
+    const bool isForCascades = dice.chance(40);
+    const bool isLarge = isForCascades && dice.chance(8);
+    const Shape shape = inputShape(dice, isForCascades, isLarge);
+    const int layers = isForCascades ? dice.between(2, 9) : dice.between(1, 7);
+    const std::vector<Grow> steps = weightedSteps(isForCascades);
+
+    Growth growth{ModelBuilder(type, seed), dice, isLarge ? 160'000 : 24'000};
+    growth.activations = {growth.net.input(shape)};
+    std::vector<TensorId> results;
+    for (int added = 0; added < layers;) {
+        added += tryStep(growth, growth.dice.among(steps), results) ? 1 : 0;
+    }
+
+    return withOutputs(growth, results);
 }
 
 } // namespace weir::test

@@ -9,6 +9,7 @@ namespace weir::test {
 struct Growth {
     ModelBuilder net;
     Dice dice;
+    std::int64_t mostElements = 0;
     std::vector<TensorId> activations; ///< The quantised ones, which later layers may read.
 
     [[nodiscard]] Shape shape(TensorId id) { return net[id].shape; }

@@ -167,7 +167,9 @@ Moved growSlice(Growth& g, TensorId x)
     if (!isStrided) {
         return {g.net.apply(OpCode::Slice, {x, g.net.integers(begins), g.net.integers(ends)})};
     }
-    const Options options{.shrinkAxisMask = g.dice.chance(15) ? 1 << g.anyAxis(x) : 0};
+    // TensorFlow does not let an axis that runs backwards shrink.
+    const int axis = g.anyAxis(x);
+    const Options options{.shrinkAxisMask = steps[axis] > 0 && g.dice.chance(15) ? 1 << axis : 0};
     return {g.net.apply(OpCode::StridedSlice, {x, g.net.integers(begins), g.net.integers(ends), g.net.integers(steps)},
                         options)};
 }

@@ -1,61 +1,63 @@
 #include "trial.h"
 
-#include "base/files.h"
 #include "growth.h"
 #include "support/case_rows.h"
+#include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/writer.h"
 
 #include <set>
 
 using namespace weir;
 
-namespace {
-
-int numberFrom(const char* variable, int otherwise)
-{
-    return qEnvironmentVariableIsSet(variable) ? qEnvironmentVariableIntValue(variable) : otherwise;
-}
-
-void reportFailure(const Model& failing, int seed)
-{
-    const Model model = test::reduced(failing, seed);
-    const test::Trial trial = test::runTrial(model, seed);
-    fmt::print("seed {}: {}\n{}\n", seed, trial.judgement.fault, test::describeTrial(model, trial.settings));
-    std::fflush(stdout);
-    if (const std::string folder = qEnvironmentVariable("WEIR_SAVE").toStdString(); !folder.empty()) {
-        QVERIFY(writeFile(fmt::format("{}/seed_{}.tflite", folder, seed), tflite::writeModel(model)));
-    }
-}
-
-} // namespace
-
-/// WEIR_NETWORKS says how many to try, WEIR_SEED the first, and WEIR_SAVE a folder for those that fail, reduced.
 class TestRandomNetworks : public QObject {
     Q_OBJECT
 
 private slots:
     void exactAndLegal()
     {
-        const int first = numberFrom("WEIR_SEED", 1);
-        const int count = numberFrom("WEIR_NETWORKS", 300);
+        const Range seeds = test::seedsToTry(300);
+        const int count = seeds.size();
         int failures = 0;
         int operators = 0;
         int cpuOperators = 0;
-        for (int seed = first; seed < first + count; ++seed) {
+        for (int seed = seeds.begin; seed < seeds.end; ++seed) {
             const Model model = test::randomNetwork(seed);
-            const test::Judgement judgement = test::runTrial(model, seed).judgement;
+            const auto [settings, judgement, isCompared] = test::runTrial(model, seed);
+            QVERIFY2(isCompared, std::to_string(seed).c_str());
             operators += model.operators.count();
             cpuOperators += judgement.cpuOperators;
             if (!judgement.fault.empty()) {
                 ++failures;
-                reportFailure(model, seed);
+                test::reportFailure(model, seed);
             }
         }
         qInfo("%d networks of %d operators in all, of which %d stayed on the CPU", count, operators, cpuOperators);
         QCOMPARE(failures, 0);
         // Whatever stays on the CPU is right without effort.
         QVERIFY(count < 100 || cpuOperators < operators / 5);
+    }
+
+    /// Each once failed, with the settings of the seed that ends its name.
+    void reducedCasesStayMended_data()
+    {
+        QTest::addColumn<int>("seed");
+        for (const auto& entry : std::filesystem::directory_iterator(test::dataDirectory() / "reduced")) {
+            const std::string name = entry.path().stem().string();
+            QTest::newRow(name.c_str()) << std::stoi(name.substr(name.rfind('_') + 1));
+        }
+    }
+
+    void reducedCasesStayMended()
+    {
+        QFETCH(int, seed);
+        const auto model =
+            test::modelAt(test::dataDirectory() / "reduced" / (std::string(QTest::currentDataTag()) + ".tflite"));
+        WEIR_VERIFY_EMPTY(test::runTrial(*model, seed).judgement.fault);
+        Compiler compiler(model);
+        const test::DataSet set = test::referenceSet(*model, test::seededInputs(*model, seed));
+        for (const test::Profile& profile : test::profiles()) {
+            WEIR_VERIFY_EMPTY(test::judge(compiler, profile.settings, {set}).fault);
+        }
     }
 
     /// A flat output would hide a wrong one.

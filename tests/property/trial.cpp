@@ -1,7 +1,12 @@
 #include "trial.h"
 
+#include "base/files.h"
 #include "dice.h"
+#include "model/validate.h"
+#include "reference/interpreter.h"
 #include "settings/names.h"
+#include "tflite/writer.h"
+#include "verify/inputs.h"
 
 #include <algorithm>
 
@@ -93,35 +98,17 @@ std::string describeOperands(const Model& model, const std::vector<TensorId>& id
             const Tensor& tensor = model.tensors[id];
             text += fmt::format(" {}{}:{}:{}", tensor.isConstant() ? 'c' : 't', indexOf(id), nameOf(tensor.type),
                                 formatShape(tensor.shape));
+            text += tensor.quantisation.empty() ? "" : fmt::format("({:.3g},{})", tensor.scale(), tensor.zeroPoint());
         }
     }
     return text;
-}
-
-} // namespace
-
-Trial runTrial(const Model& built, std::uint64_t seed)
-{
-    const auto model = loadBuilt(built);
-    Dice dice(~seed);
-    const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
-    Trial trial{anySettings(dice, *model)};
-    Compiler compiler(model);
-    if (limitPercent >= 0) {
-        trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
-    }
-    trial.judgement = judge(compiler, trial.settings, {referenceSet(*model, seededInputs(*model, seed))});
-    if (trial.judgement.fault.empty() && !trial.judgement.compilation->fits) {
-        trial.judgement.fault = "it does not fit a limit that its own frontier meets";
-    }
-    return trial;
 }
 
 Model reduced(Model failing, std::uint64_t seed)
 {
     for (int index = failing.operators.count() - 1; index >= 0 && failing.operators.size() > 1; --index) {
         Model smaller = without(failing, static_cast<OperatorId>(index));
-        if (!runTrial(smaller, seed).judgement.fault.empty()) {
+        if (validate(smaller) && !runTrial(smaller, seed).judgement.fault.empty()) {
             failing = std::move(smaller);
         }
     }
@@ -148,6 +135,59 @@ std::string describeTrial(const Model& model, const Settings& settings)
                             describeOperands(model, op.outputs));
     }
     return text + "\n  outputs:" + describeOperands(model, model.outputs);
+}
+
+/// One data set, or none if the model cannot be run.
+std::vector<DataSet> dataFor(const Model& model, std::uint64_t seed)
+{
+    const auto inputs = verify::randomInputs(model, seed);
+    const auto outputs = inputs.and_then([&](const Values& values) { return reference::runModel(model, values); });
+    return outputs ? std::vector<DataSet>{{*inputs, *outputs}} : std::vector<DataSet>();
+}
+
+} // namespace
+
+Trial runTrial(const Model& built, std::uint64_t seed)
+{
+    const auto model = loadBuilt(built);
+    Dice dice(~seed);
+    const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
+    Trial trial{anySettings(dice, *model)};
+    Compiler compiler(model);
+    if (limitPercent >= 0) {
+        trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
+    }
+    const std::vector<DataSet> sets = dataFor(*model, seed);
+    trial.isCompared = !sets.empty();
+    trial.judgement = judge(compiler, trial.settings, sets);
+    if (trial.judgement.fault.empty() && !trial.judgement.compilation->fits) {
+        trial.judgement.fault = "it does not fit a limit that its own frontier meets";
+    }
+    return trial;
+}
+
+void reportFailure(const Model& failing, int seed)
+{
+    const Model model = reduced(failing, seed);
+    const Trial trial = runTrial(model, seed);
+    fmt::print("seed {}: {}\n{}\n", seed, trial.judgement.fault, describeTrial(model, trial.settings));
+    std::fflush(stdout);
+    if (const char* folder = std::getenv("WEIR_SAVE")) {
+        if (const auto saved = writeFile(fmt::format("{}/seed_{}.tflite", folder, seed), tflite::writeModel(model));
+            !saved) {
+            fmt::print("{}\n", saved.error().message);
+        }
+    }
+}
+
+Range seedsToTry(int usualCount)
+{
+    const auto numberFrom = [](const char* variable, int otherwise) {
+        const char* text = std::getenv(variable);
+        return text ? std::stoi(text) : otherwise;
+    };
+    const int first = numberFrom("WEIR_SEED", 1);
+    return {first, first + numberFrom("WEIR_NETWORKS", usualCount)};
 }
 
 } // namespace weir::test

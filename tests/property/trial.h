@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/geometry.h"
 #include "support/judge.h"
 
 namespace weir::test {
@@ -8,15 +9,17 @@ namespace weir::test {
 struct Trial {
     Settings settings;
     Judgement judgement;
+    bool isCompared = false;
 };
 
-/// `built` need not have been read from a file.
+/// `built` need not have been read from a file. If the reference kernels cannot run it, nothing is compared.
 [[nodiscard]] Trial runTrial(const Model& built, std::uint64_t seed);
 
-/// As few of the model's operators as still fail the trial.
-[[nodiscard]] Model reduced(Model failing, std::uint64_t seed);
+/// Prints the fault, the settings and as few of the operators as still fail. If WEIR_SAVE names a folder, also writes
+/// that model there.
+void reportFailure(const Model& failing, int seed);
 
-/// A line for the settings, and one for each operator.
-[[nodiscard]] std::string describeTrial(const Model& model, const Settings& settings);
+/// WEIR_SEED gives the first, and WEIR_NETWORKS how many.
+[[nodiscard]] Range seedsToTry(int usualCount);
 
 } // namespace weir::test

@@ -76,7 +76,7 @@ std::string exportFault(Judgement& judgement, const Settings& settings, const st
             return fault;
         }
     }
-    return simulationFault(*compiled, sets);
+    return sets.empty() ? "" : simulationFault(*compiled, sets);
 }
 
 } // namespace
