@@ -67,9 +67,9 @@ std::vector<Compute> kernelsFor(Draft& draft, const Move& move)
     const Tiling tiling = tilingOf(move.lattice, {bytes, bytes, bytes});
     const bool repeats =
         std::ranges::any_of(tiling.loops, [](const JointAxis& axis) { return axis.strides[Input] == 0; });
-    const bool broadcasts =
-        repeats && (tiling.kernels() > mostRepeatingKernels || draft.values[move.source].bytes == bytes);
-    if (auto kernels = tiling.depth.size < 4 ? shufflingKernels(move) : std::vector<Compute>(); !kernels.empty()) {
+    const bool isFill = repeats && draft.values[move.source].bytes == bytes;
+    const bool broadcasts = isFill || (repeats && tiling.kernels() > mostRepeatingKernels);
+    if (auto kernels = isFill ? std::vector<Compute>() : shufflingKernels(move); !kernels.empty()) {
         return kernels;
     }
     Compute kernel = copyingKernel(move, rescale());

@@ -10,6 +10,7 @@ namespace {
 /// What a run of bytes costs in SRAM, however short it is.
 constexpr std::int64_t burstCycles = 8;
 constexpr std::int64_t kernelCycles = 100;
+constexpr int shortestGoodRun = 4;
 constexpr int longestShuffledRun = 128;
 constexpr int mostPlanes = 8;
 constexpr std::int64_t mostBands = 16;
@@ -142,7 +143,10 @@ std::vector<Compute> kernelsOfShuffle(const Move& move, const Shuffle& shuffle)
 std::vector<Compute> shufflingKernels(const Move& move)
 {
     const int bytes = move.elementBytes;
-    const Tiling copies = tilingOf(move.lattice, {bytes, bytes, bytes});
+    const Tiling copies = tilingOf(simplified(move.lattice, Output), {bytes, bytes, bytes});
+    if (copies.depth.size >= shortestGoodRun) {
+        return {};
+    }
     std::int64_t least = copies.kernels() * (copies.y.size * copies.x.size * burstCycles + kernelCycles);
     std::optional<Shuffle> best;
     for (const Shuffle& shuffle : shufflesOf(move)) {

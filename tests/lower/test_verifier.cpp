@@ -1,0 +1,52 @@
+#include "lower/lowered.h"
+#include "lower/verifier.h"
+#include "support/runner.h"
+
+using namespace weir;
+using lower::Compute;
+
+namespace {
+
+/// What the verifier says of a convolution and a pool, once the convolution has been damaged.
+std::string faultAfter(void (*damage)(Compute&), bool conservative = false)
+{
+    ModelBuilder net;
+    test::Lowered lowered(
+        net.finish({net.maxPool(net.conv(net.input({1, 8, 8, 8}), 8, {.kernel = 3}), {.kernel = 2})}));
+    damage(std::get<Compute>(lowered.graph.operations.front().work));
+    const auto fault = lower::kernelFaultOf(lowered.graph, {.conservative = conservative});
+    return fault ? *fault : lower::dataflowFaultOf(lowered.graph).value_or("");
+}
+
+} // namespace
+
+class TestVerifier : public QObject {
+    Q_OBJECT
+
+private slots:
+    void findsPlantedFaults()
+    {
+        WEIR_VERIFY_EMPTY(faultAfter([](Compute&) {}));
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.output.offset = 1; }), "inside its value");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.window.x.stride = 4; }), "stride");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.window.y.padAfter = 2; }), "padding");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.records.pop_back(); }), "records");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.arithmetic.wideAccumulators = true; }), "accumulators");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.arithmetic.activation.maximum = 200; }), "clamp");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.output.strideY /= 2; }), "writes a byte again");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.input.value = c.output.value; }), "not yet written");
+    }
+
+    void untestedCombinationNeedsLeave()
+    {
+        const auto readUnsigned = [](Compute& c) {
+            c.input.type = isa::ElementType::UInt8;
+            c.input.zeroPoint += 128;
+        };
+        WEIR_VERIFY_EMPTY(faultAfter(readUnsigned));
+        WEIR_VERIFY_HOLDS(faultAfter(readUnsigned, true), "pair of types");
+    }
+};
+
+WEIR_TEST(TestVerifier)
+#include "test_verifier.moc"

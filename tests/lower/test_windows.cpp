@@ -1,0 +1,123 @@
+#include "lower/lowered.h"
+#include "support/runner.h"
+
+using namespace weir;
+using test::Lowered;
+
+/// Windows and sizes beyond the limits of one kernel.
+class TestWindows : public QObject {
+    Q_OBJECT
+
+private slots:
+    void anyStrideAndDilationIsExact()
+    {
+        for (int seed = 0; seed < 400; ++seed) {
+            ModelBuilder net(seed % 4 == 0 ? DataType::Int16 : DataType::Int8, seed);
+            const auto draw = [&](int most) { return static_cast<int>(net.draw(1, most)); };
+            const TensorId x =
+                net.input({draw(2), seed % 3 == 0 ? 1 : draw(14), seed % 5 == 0 ? 1 : draw(20), draw(4)});
+            const WindowSpec pool{.kernel = draw(4), .stride = draw(6), .kernelWidth = draw(5), .strideWidth = draw(8)};
+            WindowSpec dilated = pool;
+            dilated.dilation = draw(6);
+            dilated.dilationWidth = draw(9);
+            const Lowered lowered(
+                net.finish({net.conv(x, 3, dilated), net.depthwise(x, dilated, draw(2)), net.maxPool(x, pool),
+                            net.averagePool(x, pool), net.transposeConv(x, 2, pool)}));
+            WEIR_VERIFY_EMPTY(lowered.fault());
+            QCOMPARE(lowered.cpuOperators(), 0);
+        }
+    }
+
+    void sizesBeyondTheHardwareAreSplit()
+    {
+        ModelBuilder net;
+        const TensorId x = net.input({1, 1, 70001, 1});
+        const Lowered lowered(
+            net.finish({net.add(x, net.conv(x, 1, {.kernel = 1, .kernelWidth = 3})), net.mean(x, {2})}));
+        WEIR_VERIFY_EMPTY(lowered.fault());
+        QCOMPARE(lowered.cpuOperators(), 0);
+    }
+
+    void longSequenceWithAWideStrideIsOneKernel()
+    {
+        ModelBuilder net;
+        const WindowSpec window{
+            .kernel = 5, .stride = 4, .padding = PaddingMode::Valid, .kernelWidth = 1, .strideWidth = 1};
+        const Lowered lowered(net.finish({net.depthwise(net.input({1, 400, 1, 8}), window)}));
+        WEIR_VERIFY_LOWERED(lowered, "depthwise");
+    }
+
+    void patchEmbeddingTakesAKernelForEachRow()
+    {
+        ModelBuilder net;
+        const Lowered lowered(net.finish({net.conv(net.input({1, 24, 32, 3}), 16, {.kernel = 8, .stride = 8})}));
+        WEIR_VERIFY_LOWERED(lowered, "conv conv conv");
+    }
+
+    void shallowStridedInputFoldsIntoDepth()
+    {
+        ModelBuilder net;
+        const Lowered lowered(net.finish({net.conv(net.input({1, 16, 16, 3}), 8, {.kernel = 3, .stride = 2})}));
+        WEIR_VERIFY_LOWERED(lowered, "conv");
+        QCOMPARE(lowered.kernel(0).input.size, (Extent{16, 8, 6}));
+    }
+
+    void transposedConvolutionMultipliesNoZeros()
+    {
+        ModelBuilder net;
+        const Lowered lowered(
+            net.finish({net.transposeConv(net.input({1, 6, 6, 16}), 16, {.kernel = 3, .stride = 2})}));
+        WEIR_VERIFY_LOWERED(lowered, "conv conv conv conv");
+        std::size_t weights = 0;
+        for (int phase = 0; phase < 4; ++phase) {
+            weights += lowered.kernel(phase).filter->values.size();
+        }
+        QCOMPARE(weights, 16 * 3 * 3 * 16);
+    }
+
+    void meanIsOneKernelWhereItFits()
+    {
+        ModelBuilder net;
+        const TensorId x = net.input({1, 7, 7, 20});
+        const Lowered lowered(net.finish({net.mean(x, {1, 2}), net.mean(x, {3})}));
+        WEIR_VERIFY_LOWERED(lowered, "depthwise conv");
+    }
+
+    void largeMeansAreRoundedOnce()
+    {
+        for (const Shape& shape :
+             {Shape{1, 20, 30, 3}, {1, 72, 100, 2}, {1, 70, 131, 2}, {1, 1, 4099, 2}, {2, 67, 67, 2}}) {
+            for (const DataType type : {DataType::UInt8, DataType::Int16}) {
+                ModelBuilder net(type);
+                const Lowered lowered(net.finish({net.mean(net.input(shape), {1, 2})}));
+                WEIR_VERIFY_EMPTY(lowered.fault());
+                QCOMPARE(lowered.cpuOperators(), 0);
+            }
+        }
+    }
+
+    void batchOfRowsIsSquared()
+    {
+        ModelBuilder net;
+        const TensorId x = net.dense(net.input({64, 20}), 24);
+        const Lowered lowered(net.finish({net.add(x, net.dense(x, 24))}));
+        WEIR_VERIFY_LOWERED(lowered, "conv conv add");
+        for (int operation = 0; operation < 3; ++operation) {
+            QCOMPARE(lowered.kernel(operation).output.size, (Extent{8, 8, 24}));
+        }
+    }
+
+    void softmaxKeepsItsRows()
+    {
+        ModelBuilder net;
+        const Lowered lowered(net.finish({net.softmax(net.input({1, 12, 10, 7}))}));
+        WEIR_VERIFY_EMPTY(lowered.fault());
+        QCOMPARE(lowered.graph.operations.count(), 27);
+        for (int operation = 1; operation < 27; ++operation) {
+            QCOMPARE(lowered.kernel(operation).output.size.height, 12);
+        }
+    }
+};
+
+WEIR_TEST(TestWindows)
+#include "test_windows.moc"
