@@ -34,9 +34,9 @@ struct RandomMap {
 
     [[nodiscard]] std::vector<Bytes> addresses(int depth) const
     {
-        std::vector<Bytes> all;
-        for (int i = 0; i < size.height * size.width * depth; ++i) {
-            all.push_back(map.addressOf(i / depth / size.width, i / depth % size.width, i % depth));
+        std::vector<Bytes> all(size.height * size.width * depth);
+        for (int i = 0; i < std::ssize(all); ++i) {
+            all[i] = map.addressOf(i / depth / size.width, i / depth % size.width, i % depth);
         }
         return all;
     }

@@ -82,6 +82,18 @@ private slots:
         QVERIFY(test::behavioursIn(verification.findings).contains("accumulator-headroom"));
     }
 
+    void stateNeedsAnNpuOperatorAtTheEnd()
+    {
+        ModelBuilder net;
+        const auto source = test::loadBuilt(net.finish({net.mean(net.lstm(net.input({1, 3, 8}), 8), {1})}));
+        Settings settings = test::profileNamed("u55-128-size");
+        settings.ignoredOps = {OpCode::Mean};
+        Model compiled = tflite::readModel(Compiler(source).compile(settings).value()->file).value();
+        QVERIFY(!test::behavioursIn(verify::checkStreams(compiled).value()).contains("unguarded-state"));
+        compiled.operators.pop_back();
+        QVERIFY(test::behavioursIn(verify::checkStreams(compiled).value()).contains("unguarded-state"));
+    }
+
     void namesOverlaysUnlessConservative()
     {
         Compiler compiler(test::caseNamed("nets/cascade_conv_chain").model());

@@ -42,9 +42,10 @@ public:
     /// Adds all that its members are computed from, but neither the `barriers` nor what lies only behind those.
     void addAncestors(const std::vector<TensorId>& barriers = {})
     {
-        for (auto op = m_graph.operators.rbegin(); op != m_graph.operators.rend(); ++op) {
-            if (op->code != OpCode::Shape && hasAny(op->outputs)) {
-                add(op->inputs);
+        for (int index = m_graph.operators.count() - 1; index >= 0; --index) {
+            const Operator& op = m_graph.operators[static_cast<OperatorId>(index)];
+            if (op.code != OpCode::Shape && hasAny(op.outputs)) {
+                add(op.inputs);
                 std::for_each(barriers.begin(), barriers.end(), [this](TensorId id) { remove(id); });
             }
         }

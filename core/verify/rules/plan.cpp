@@ -7,6 +7,10 @@
 namespace weir::verify {
 namespace {
 
+constexpr Behaviour unguardedState{
+    "unguarded-state", "A CPU operator runs after the last NPU operator, so TFLite Micro may put that operator's work "
+                       "buffers on the model's state."};
+
 ByteRange plannedBytes(const Model& compiled, const CompiledFile& file, TensorId id)
 {
     const auto offset = file.offsets.find(id);
@@ -71,6 +75,21 @@ void checkApart(const Model& compiled, const CompiledFile& file, const std::vect
     }
 }
 
+/// Scratch guards planned state only up to the last operator that lists it (container.md, section 5.4).
+bool leavesStateUnguarded(const Model& compiled, const CompiledFile& file)
+{
+    if (file.streams.empty() || isNpuOperator(compiled.operators.back())) {
+        return false;
+    }
+    const auto isIn = [](const std::vector<TensorId>& ids, TensorId id) {
+        return std::find(ids.begin(), ids.end(), id) != ids.end();
+    };
+    return std::any_of(file.offsets.begin(), file.offsets.end(), [&](const auto& planned) {
+        return compiled.tensors[planned.first].isVariable && !isIn(compiled.outputs, planned.first) &&
+               !isIn(compiled.operators.back().inputs, planned.first);
+    });
+}
+
 } // namespace
 
 void checkPlan(const Model& compiled, const CompiledFile& file, Log& log)
@@ -91,6 +110,9 @@ void checkPlan(const Model& compiled, const CompiledFile& file, Log& log)
             log.moveTo(indexOf(id), 0);
             checkApart(compiled, file, op.outputs, op.inputs, log);
         }
+    }
+    if (leavesStateUnguarded(compiled, file)) {
+        log.use(unguardedState);
     }
 }
 

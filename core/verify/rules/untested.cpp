@@ -253,9 +253,12 @@ BlobView UntestedSettings::constantsAt(int region, ByteRange bytes) const
     if (space == Space::Constants) {
         return constants.subspan(bytes.begin, bytes.size());
     }
-    auto copy = m_copies.upper_bound({space, bytes.begin});
-    if (copy == m_copies.begin() || (--copy)->first.first != space ||
-        copy->first.second + copy->second.length < bytes.end) {
+    const auto after = m_copies.upper_bound({space, bytes.begin});
+    if (after == m_copies.begin()) {
+        return {};
+    }
+    const auto copy = std::prev(after);
+    if (copy->first.first != space || copy->first.second + copy->second.length < bytes.end) {
         return {};
     }
     return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
@@ -321,8 +324,9 @@ void UntestedSettings::note(const isa::Dma& dma)
     }
     // What an older copy has on either side of this one stays.
     const auto cutAt = [&](Bytes address) {
-        auto copy = m_copies.lower_bound({space, address});
-        if (copy != m_copies.begin() && (--copy)->first.first == space) {
+        const auto after = m_copies.lower_bound({space, address});
+        if (after != m_copies.begin() && std::prev(after)->first.first == space) {
+            const auto copy = std::prev(after);
             const Bytes before = address - copy->first.second;
             if (before < copy->second.length) {
                 m_copies[{space, address}] = {copy->second.source + before, copy->second.length - before};

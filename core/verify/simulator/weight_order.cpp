@@ -151,7 +151,7 @@ WeightOrder weightOrderOf(const isa::Kernel& kernel, int core, const Accelerator
 Result<std::vector<std::int16_t>> decodeWeights(BlobView stream, const WeightOrder& order)
 {
     const std::int64_t count = order.streamWeights();
-    const Result<std::vector<std::int16_t>> weights = decodeWeightStream(stream, count);
+    Result<std::vector<std::int16_t>> weights = decodeWeightStream(stream, count);
     if (!weights) {
         return weights;
     }
