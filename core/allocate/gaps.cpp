@@ -99,14 +99,17 @@ void Gaps::grow(int item, Bytes bytes)
 std::optional<Addresses> place(const Problem& problem, End survivorsEnd)
 {
     const End opposite = survivorsEnd == End::Bottom ? End::Top : End::Bottom;
-    const std::size_t climbs = std::min<std::size_t>(problem.temporaries.size() + problem.survivors.size(), 8);
+    const std::size_t climbs = std::min<std::size_t>(problem.temporaries.size() + problem.survivors.size(), 5);
     FirstFit fit(problem);
     if (!fit.dropAnchors()) {
         return std::nullopt;
     }
-    for (const End temporariesEnd : {survivorsEnd, opposite}) {
+    // Where survivors slide over what is in place, nothing fits between the two, so temporaries must take an end.
+    for (const auto& [temporariesFirst, temporariesEnd] :
+         {std::pair{false, survivorsEnd}, {false, opposite}, {true, survivorsEnd}}) {
         std::vector<int> order = problem.survivors;
-        order.insert(order.end(), problem.temporaries.begin(), problem.temporaries.end());
+        order.insert(temporariesFirst ? order.begin() : order.end(), problem.temporaries.begin(),
+                     problem.temporaries.end());
         for (std::size_t climb = 0; climb <= climbs; ++climb) {
             const std::optional<std::size_t> stuck = fit.attempt(order, survivorsEnd, temporariesEnd);
             if (!stuck) {

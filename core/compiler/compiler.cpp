@@ -99,16 +99,20 @@ verify::Findings checkExport(const SharedBlob& file, const Task& task)
 struct Compiler::Caches {
     weights::Cache weights;
     Recent<lower::Request, lower::Graph> graphs{4};
-    Recent<Settings, schedule::Frontier> frontiers{12};
+    Recent<std::pair<Settings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
 
-    std::shared_ptr<const schedule::Frontier> frontierOf(const Model& model, const Settings& settings, const Task& task)
+    Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const Settings& settings,
+                                                                 std::optional<Bytes> upTo, const Task& task)
     {
+        if (tflite::isCompiled(model)) {
+            return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
+        }
         const Settings forSearch = searchSettingsOf(settings);
-        return frontiers.findOrMake(forSearch, task, [&] {
+        return frontiers.findOrMake({forSearch, upTo}, task, [&] {
             task.report("Lowering");
             const lower::Request request = requestOf(settings);
             auto graph = graphs.findOrMake(request, task, [&] { return lower::lowerModel(model, request, task); });
-            return schedule::searchFrontier(std::move(graph), forSearch, weights, emit::measureSchedule, task);
+            return schedule::searchFrontier(std::move(graph), forSearch, upTo, weights, emit::measureSchedule, task);
         });
     }
 };
@@ -121,28 +125,35 @@ Compiler::~Compiler() = default;
 
 Result<std::vector<FrontierPoint>> Compiler::sweep(const Settings& settings, const Task& task)
 {
-    if (tflite::isCompiled(*m_model)) {
-        return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
-    }
-    return pointsOf(*m_caches->frontierOf(*m_model, settings, task));
+    return m_caches->frontierOf(*m_model, settings, {}, task).map([](const auto& found) { return pointsOf(*found); });
 }
 
 Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task& task)
 {
-    Result<std::vector<FrontierPoint>> points = sweep(settings, task);
-    if (!points) {
-        return fail(points.error());
+    return compileUpTo(settings, {}, task);
+}
+
+Result<SharedCompilation> Compiler::compileOnce(const Settings& settings, const Task& task)
+{
+    return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : settings.effectiveLimit(), task);
+}
+
+Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)
+{
+    const auto frontier = m_caches->frontierOf(*m_model, settings, upTo, task);
+    if (!frontier) {
+        return fail(frontier.error());
     }
     const std::optional<Bytes> limit = settings.effectiveLimit();
     auto result = std::make_shared<Compilation>();
     result->model = m_model;
     result->settings = settings;
-    result->frontier = std::move(*points);
+    result->frontier = pointsOf(**frontier);
+    result->frontierIsWhole = !upTo;
     result->chosen = choosePoint(result->frontier, settings.strategy, limit);
     result->fits = !limit || result->frontier[result->chosen].sramBytes <= *limit;
 
-    const std::shared_ptr<const schedule::Frontier> frontier = m_caches->frontierOf(*m_model, settings, task);
-    const schedule::Schedule& schedule = (*frontier)[result->chosen].schedule;
+    const schedule::Schedule& schedule = (**frontier)[result->chosen].schedule;
     const lower::Graph& graph = *schedule.workload->graph;
     result->outcomes = graph.outcomes;
     for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {

@@ -22,10 +22,17 @@ public:
     /// Not fitting the limit is a result, not an error.
     [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
 
+    /// The same bytes, sooner, for a caller that will not try other limits: the frontier may stop past the chosen
+    /// point.
+    [[nodiscard]] Result<SharedCompilation> compileOnce(const Settings& settings, const Task& task = {});
+
     /// The frontier alone.
     [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const Settings& settings, const Task& task = {});
 
 private:
+    [[nodiscard]] Result<SharedCompilation> compileUpTo(const Settings& settings, std::optional<Bytes> upTo,
+                                                        const Task& task);
+
     struct Caches;
     std::shared_ptr<const Model> m_model;
     std::unique_ptr<Caches> m_caches;

@@ -5,6 +5,16 @@
 #include "tflite/reader.h"
 
 namespace weir {
+namespace {
+
+/// The accelerator's default, but with shared SRAM if the program has no use for a cache.
+Target likelyTarget(const isa::Program& program)
+{
+    const Target usual = defaultTarget(program.accelerator);
+    return program.cacheBytes > 0 ? usual : builtInTarget(program.accelerator, usual.systemName, "Shared_Sram");
+}
+
+} // namespace
 
 Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path)
 {
@@ -36,7 +46,7 @@ Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
     auto result = std::make_shared<Compilation>();
     result->isInspection = true;
     const bool suitsFile = target && target->accelerator == program->accelerator;
-    result->settings.target = suitsFile ? *target : defaultTarget(program->accelerator);
+    result->settings.target = suitsFile ? *target : likelyTarget(*program);
     result->program = std::move(*program);
     result->findings = std::move(*findings);
     task.report("Analysing");

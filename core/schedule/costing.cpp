@@ -12,8 +12,8 @@ using npu::BlockOption;
 
 /// The share of the lesser of compute and fetching that counts: prefetching can turn an idle engine into time saved.
 constexpr double slackWorth = 0.3;
-/// The share of a cascade's weight loads that nothing hides.
-constexpr double exposedLoad = 0.7;
+/// The share of the loads before a run that counts even when there is room to start them early.
+constexpr double exposedLoad = 0.55;
 /// Cycles that one byte of commands in flash is taken to be worth.
 constexpr double flashByteWorth = 0.25;
 constexpr int wordsBetweenNodes = 24;
@@ -172,7 +172,13 @@ private:
             choice.weightBuffers = buffers;
             choice.sliceDepth = sliceDepth;
             const Cycles flash = flashByteWorth * 4 * (wordsPerSlice * slices - wordsPerSlice / 2);
-            costings.push_back({{choice}, std::min(bytes, bytes * sliceDepth * buffers / depth), cycles + flash});
+            // With two buffers, one is free for the first slice while the layer before reads its last.
+            const Bytes firstLoad = buffers == 1 && sliceDepth == depth ? bytes / slices : 0;
+            costings.push_back({{choice},
+                                std::min(bytes, bytes * sliceDepth * buffers / depth),
+                                cycles + flash,
+                                firstLoad,
+                                latePenalty(firstLoad)});
         };
         const auto overlapped = [&](int slices) {
             return std::max(time.cycles + fetch / slices * (exposedLoad - slackWorth), fetch + slices * overhead) +
@@ -250,15 +256,22 @@ private:
             total.cycles += time.cycles;
             total.engines += time.engines;
             total.slowPort += time.slowPort + (time.slowPort > 0 ? m_costs.fetchCycles(commandBytes) : 0);
-            extra += flashByteWorth * commandBytes + (buffered[index] ? loadCycles(index) : 0);
+            const Cycles load = buffered[index] ? loadCycles(index) : 0;
+            total.slowPort += load;
+            extra += flashByteWorth * commandBytes + (exposedLoad - slackWorth) * load;
         }
         return std::max(total.cycles, total.slowPort) + slackWorth * std::min(total.engines, total.slowPort) + extra;
+    }
+
+    [[nodiscard]] Cycles latePenalty(Bytes bytes) const
+    {
+        return (1 - exposedLoad) * m_costs.fetchCycles(static_cast<double>(bytes));
     }
 
     [[nodiscard]] Cycles loadCycles(int index) const
     {
         const auto bytes = static_cast<double>(m_costs.weightBytes(m_first + index));
-        return exposedLoad * (m_costs.fetchCycles(bytes) + m_costs.sliceOverhead());
+        return m_costs.fetchCycles(bytes) + m_costs.sliceOverhead();
     }
 
     [[nodiscard]] Costing costWith(const std::vector<Times>& bySplit, const std::vector<bool>& buffered) const
@@ -283,6 +296,8 @@ private:
                 costing.weightBytes += m_costs.weightBytes(m_first + index);
             }
         }
+        costing.firstLoadBytes = costing.weightBytes;
+        costing.firstLoadPenalty = latePenalty(costing.weightBytes);
         return costing;
     }
 
@@ -295,7 +310,7 @@ private:
             buffered[index] = mayBuffer(index) && node(index).weightRule == WeightRule::Buffered;
             if (mayBuffer(index) && !buffered[index]) {
                 const auto& [direct, fromSram] = bySplit.front()[index];
-                const Cycles gain = direct.cycles - fromSram.cycles - loadCycles(index) +
+                const Cycles gain = direct.cycles - fromSram.cycles - exposedLoad * loadCycles(index) +
                                     slackWorth * (direct.slowPort - fromSram.slowPort);
                 if (gain > 0) {
                     byLoss.emplace_back(-gain / static_cast<double>(m_costs.weightBytes(m_first + index)), index);

@@ -25,6 +25,8 @@ struct Costing {
     std::vector<NodeChoice> nodes;
     Bytes weightBytes = 0;
     Cycles cost = 0;
+    Bytes firstLoadBytes = 0;
+    Cycles firstLoadPenalty = 0;
 };
 
 [[nodiscard]] std::vector<StripeCount> countStripes(const Workload& workload, const Run& run,

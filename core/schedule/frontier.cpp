@@ -4,15 +4,25 @@
 #include "base/parallel.h"
 #include "schedule/assembly.h"
 
+#include <atomic>
 #include <cmath>
 
 namespace weir::schedule {
 namespace {
 
-/// A larger schedule must gain this share of the time to be worth listing.
-constexpr double leastGain = 0.001;
+/// The search, solved for one limit and timed on its real program.
+struct Probe {
+    Bytes limit = 0;
+    Bytes liveBytes = 0;
+    std::optional<MeasuredSchedule> result;
 
-/// Solves the search for one limit after another, choosing each where the frontier is least well known.
+    [[nodiscard]] Bytes bytes() const { return result->schedule.sramBytes(); }
+    [[nodiscard]] Cycles cycles() const { return result->measurement.cycles; }
+};
+
+/// Probes a fixed grid of limits, and then inside each span of the grid where time changes most. A span's probes depend
+/// on nothing outside it, and count only if they need more than its lower end. So the spans below a limit give exactly
+/// the part of the whole frontier that lies below it.
 class FrontierSearch {
 public:
     FrontierSearch(std::shared_ptr<const Workload> workload, weights::Cache& weightCache, const Measure& measure,
@@ -23,38 +33,58 @@ public:
     {
     }
 
-    Frontier run()
+    Frontier run(std::optional<Bytes> upTo)
     {
         m_task.report("Finding the least SRAM");
-        const Bytes least = leastLimit();
-        probe(firstLimits(least));
-        for (std::vector<Bytes> limits = nextLimits(); !limits.empty(); limits = nextLimits()) {
-            probe(limits);
+        std::vector<Bytes> limits = grid(leastLimit());
+        while (upTo && limits.size() > 1 && limits[limits.size() - 2] >= *upTo) {
+            limits.pop_back();
         }
-        Frontier frontier;
-        for (Probe* point : undominated()) {
-            frontier.push_back(std::move(*point->result));
+        const int count = static_cast<int>(limits.size());
+        std::atomic<int> done = 0;
+        const auto advance = [&] { m_task.report("Timing schedules", done++ / (2.0 * count)); };
+
+        std::vector<Probe> ends(limits.size());
+        parallelFor(count, [&](int index) {
+            advance();
+            ends[index] = probe(limits[index]);
+        });
+        std::vector<std::vector<Probe>> spans(limits.size());
+        parallelFor(count - 1, [&](int index) {
+            advance();
+            spans[index + 1] = refine(ends[index], ends[index + 1]);
+        });
+
+        Frontier found;
+        for (int index = 0; index < count; ++index) {
+            spans[index].push_back(std::move(ends[index]));
+            for (Probe& probe : spans[index]) {
+                if (probe.result && (index == 0 || probe.bytes() > limits[index - 1])) {
+                    found.push_back(std::move(*probe.result));
+                }
+            }
         }
-        return frontier;
+        return undominated(std::move(found));
     }
 
 private:
-    static constexpr std::size_t mostProbes = 40;
-    static constexpr std::size_t probesAtOnce = 4;
-
-    struct Probe {
-        std::optional<MeasuredSchedule> result;
-        Bytes liveBytes = 0;
-
-        [[nodiscard]] Bytes bytes() const { return result->schedule.sramBytes(); }
-        [[nodiscard]] Cycles cycles() const { return result->measurement.cycles; }
-    };
-
     [[nodiscard]] std::optional<Route> routeWithin(Bytes limit) const
     {
         return findRoute(*m_workload, m_lattice, m_encodings, m_anchors, limit, m_task);
     }
 
+    [[nodiscard]] Probe probe(Bytes limit) const
+    {
+        const std::optional<Route> route = routeWithin(limit);
+        if (!route) {
+            return {.limit = limit};
+        }
+        Schedule schedule = assemble(m_workload, m_costs, m_encodings, *route, limit);
+        const Measurement measurement = m_measure(schedule);
+        return {limit, route->liveBytes, MeasuredSchedule{std::move(schedule), measurement}};
+    }
+
+    /// To within a quarter of a per cent.
     [[nodiscard]] Bytes leastLimit() const
     {
         constexpr Bytes precision = 400;
@@ -74,20 +104,20 @@ private:
     }
 
     /// The two ends, and between them the sizes that SRAM comes in.
-    [[nodiscard]] std::vector<Bytes> firstLimits(Bytes least) const
+    [[nodiscard]] std::vector<Bytes> grid(Bytes least) const
     {
         const Bytes fastest = roundUp(m_lattice.liveBytesWhenFastest(), alignment);
         Bytes most = fastest + fastest / 4;
         for (int node = 0; node < m_workload->nodeCount(); ++node) {
             most += m_workload->nodes[node].weightRule == WeightRule::Direct ? 0 : m_costs.weightBytes(node);
         }
-        const int addressBits = specOf(m_workload->settings.target.accelerator).addressBits();
-        most = std::max(least, std::min(roundUp(most, alignment), Bytes{1} << (addressBits - 1)));
+        constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
+        most = std::max(least, std::min(roundUp(most, alignment), largestTensor));
         std::set<Bytes> limits = {least, std::clamp(fastest, least, most), most};
         for (Bytes size = 1024; size < most; size *= 2) {
             for (const Bytes limit : {size, size + size / 2}) {
-                const bool isNearTop = limit * 32 >= most || (limit == size && limit * 256 >= most);
-                if (least < limit && limit < most && isNearTop) {
+                const bool isWorthIt = limit * 32 >= fastest || (limit == size && limit * 256 >= fastest);
+                if (least < limit && limit < most && isWorthIt && (limit == size || limit < 8 * fastest)) {
                     limits.insert(limit);
                 }
             }
@@ -95,75 +125,64 @@ private:
         return {limits.begin(), limits.end()};
     }
 
-    /// Inside the steps of the staircase that have the largest area, on logarithmic axes.
-    [[nodiscard]] std::vector<Bytes> nextLimits()
+    /// Narrows the steps of the staircase that have the largest area, on logarithmic axes.
+    [[nodiscard]] std::vector<Probe> refine(const Probe& lower, const Probe& upper) const
     {
-        constexpr double leastArea = 2e-4;
-        const std::vector<Probe*> points = undominated();
-        std::vector<std::pair<double, Bytes>> offers;
-        for (std::size_t index = 1; index < points.size(); ++index) {
-            const Probe& faster = *points[index];
-            const Bytes above = faster.bytes();
-            const auto tried = m_probes.lower_bound(above);
-            const Bytes below =
-                std::max(tried == m_probes.begin() ? 0 : std::prev(tried)->first, points[index - 1]->bytes());
+        constexpr std::size_t mostProbes = 6;
+        constexpr double leastArea = 1e-3;
+        struct Point {
+            Bytes bytes;
+            Bytes liveBytes;
+            Cycles cycles;
+        };
+        std::vector<Probe> probes;
+        if (!upper.result) {
+            return probes;
+        }
+        std::vector<Point> points = {{lower.limit, 0, lower.result ? lower.cycles() : 2 * upper.cycles()},
+                                     {upper.bytes(), upper.liveBytes, upper.cycles()}};
+        while (probes.size() < mostProbes) {
+            const auto areaBelow = [&](std::size_t index) {
+                const Bytes width = points[index].bytes - points[index - 1].bytes;
+                return width <= alignment
+                           ? 0
+                           : std::log(points[index - 1].cycles / points[index].cycles) * width / points[index].bytes;
+            };
+            std::size_t step = 1;
+            for (std::size_t index = 2; index < points.size(); ++index) {
+                step = areaBelow(index) > areaBelow(step) ? index : step;
+            }
+            if (areaBelow(step) <= leastArea * (1 + static_cast<double>(probes.size()) / 2)) {
+                break;
+            }
             // The faster schedule may well fit in its own live bytes.
-            const Bytes tight = roundUp(faster.liveBytes, alignment);
-            const auto middle = static_cast<Bytes>(std::sqrt(std::max(below, above / 4) * static_cast<double>(above)));
-            const Bytes limit = middle <= tight && tight < above - above / 50 ? tight : roundUp(middle, alignment);
-            const double area = std::log(points[index - 1]->cycles() / faster.cycles()) *
-                                std::log(static_cast<double>(above) / std::max({below, above / 2, alignment}));
-            // The last step decides how much Performance takes, so even a low one is worth narrowing.
-            const double weight = index + 1 == points.size() ? 4 : 1;
-            if (below < limit && limit < above && area * weight > leastArea && above - below > above / 200) {
-                offers.emplace_back(-area * weight, limit);
-            }
+            const Point above = points[step];
+            const Bytes tight = roundUp(above.liveBytes, alignment);
+            const Bytes middle = roundDown((points[step - 1].bytes + above.bytes) / 2, alignment);
+            const bool triesTight = middle <= tight && tight < above.bytes - above.bytes / 50;
+            const Probe& added = probes.emplace_back(probe(triesTight ? tight : middle));
+            const Cycles cycles =
+                std::min(added.result ? added.cycles() : points[step - 1].cycles, points[step - 1].cycles);
+            points.insert(points.begin() + static_cast<std::ptrdiff_t>(step), {added.limit, added.liveBytes, cycles});
         }
-        std::sort(offers.begin(), offers.end());
-        std::vector<Bytes> limits;
-        for (const auto& [area, limit] : offers) {
-            if (limits.size() < probesAtOnce && m_probes.size() + limits.size() < mostProbes) {
-                limits.push_back(limit);
-            }
-        }
-        return limits;
+        return probes;
     }
 
-    void probe(const std::vector<Bytes>& limits)
+    static Frontier undominated(Frontier found)
     {
-        m_task.report("Timing schedules", static_cast<double>(m_probes.size()) / mostProbes);
-        std::vector<Probe> probes(limits.size());
-        parallelFor(static_cast<int>(limits.size()), [&](int index) {
-            if (const std::optional<Route> route = routeWithin(limits[index])) {
-                Schedule schedule = assemble(m_workload, m_costs, m_encodings, *route, limits[index]);
-                const Measurement measurement = m_measure(schedule);
-                probes[index] = {MeasuredSchedule{std::move(schedule), measurement}, route->liveBytes};
-            }
+        // A larger schedule must gain this share of the time to be worth listing.
+        constexpr double leastGain = 0.001;
+        std::stable_sort(found.begin(), found.end(), [](const MeasuredSchedule& a, const MeasuredSchedule& b) {
+            return std::tuple(a.schedule.sramBytes(), a.measurement.cycles, a.measurement.streamBytes) <
+                   std::tuple(b.schedule.sramBytes(), b.measurement.cycles, b.measurement.streamBytes);
         });
-        for (std::size_t index = 0; index < limits.size(); ++index) {
-            m_probes[limits[index]] = std::move(probes[index]);
-        }
-    }
-
-    std::vector<Probe*> undominated()
-    {
-        std::vector<Probe*> found;
-        for (auto& [limit, probe] : m_probes) {
-            if (probe.result) {
-                found.push_back(&probe);
+        Frontier frontier;
+        for (MeasuredSchedule& point : found) {
+            if (frontier.empty() || point.measurement.cycles < frontier.back().measurement.cycles * (1 - leastGain)) {
+                frontier.push_back(std::move(point));
             }
         }
-        std::stable_sort(found.begin(), found.end(), [](const Probe* a, const Probe* b) {
-            return std::tuple(a->bytes(), a->cycles(), a->result->measurement.streamBytes) <
-                   std::tuple(b->bytes(), b->cycles(), b->result->measurement.streamBytes);
-        });
-        std::vector<Probe*> points;
-        for (Probe* probe : found) {
-            if (points.empty() || probe->cycles() < points.back()->cycles() * (1 - leastGain)) {
-                points.push_back(probe);
-            }
-        }
-        return points;
+        return frontier;
     }
 
     std::shared_ptr<const Workload> m_workload;
@@ -173,16 +192,15 @@ private:
     Lattice m_lattice;
     Encodings m_encodings;
     std::vector<Anchors> m_anchors;
-    std::map<Bytes, Probe> m_probes; ///< By limit.
 };
 
 } // namespace
 
-Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
+Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings, std::optional<Bytes> upTo,
                         weights::Cache& weightCache, const Measure& measure, const Task& task)
 {
     auto workload = std::make_shared<const Workload>(prepareWorkload(std::move(graph), settings));
-    return FrontierSearch(std::move(workload), weightCache, measure, task).run();
+    return FrontierSearch(std::move(workload), weightCache, measure, task).run(upTo);
 }
 
 } // namespace weir::schedule

@@ -24,8 +24,9 @@ using Frontier = std::vector<MeasuredSchedule>;
 using Measure = std::function<Measurement(const Schedule&)>;
 
 /// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
-/// part, so more memory can never select a slower one.
+/// part, so more memory can never select a slower one. With `upTo`, larger ones may be left out, but never the first.
 [[nodiscard]] Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
-                                      weights::Cache& weightCache, const Measure& measure, const Task& task);
+                                      std::optional<Bytes> upTo, weights::Cache& weightCache, const Measure& measure,
+                                      const Task& task);
 
 } // namespace weir::schedule

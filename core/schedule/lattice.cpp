@@ -136,9 +136,11 @@ std::vector<Cycles> Lattice::costBounds(Bytes limit) const
         }
         for (const Edge& edge : m_cuts[index].edges) {
             for (const Variant& variant : *edge.variants) {
-                if (variant.liveBytes + edge.passingBytes <= limit) {
-                    bounds[index] = std::min(bounds[index], variant.cost + bounds[edge.to]);
+                if (variant.cost + bounds[edge.to] >= bounds[index]) {
                     break;
+                }
+                if (const Bytes room = limit - edge.passingBytes; variant.liveBytes <= room) {
+                    bounds[index] = std::min(bounds[index], variant.costWithin(room) + bounds[edge.to]);
                 }
             }
         }

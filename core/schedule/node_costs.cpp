@@ -32,6 +32,28 @@ Bytes estimateWeightBytes(const weights::Filter& filter)
     return roundUp(static_cast<Bytes>(bits / 8) + headerBytes + filter.outputs * weights::recordBytes, alignment);
 }
 
+/// All that a kernel's blocks and time depend on, its weights aside.
+std::vector<std::int64_t> traitsOf(const Workload& workload, const Node& node)
+{
+    const isa::Arithmetic& arithmetic = node.compute->arithmetic;
+    std::vector<std::int64_t> traits = {static_cast<int>(arithmetic.kind),
+                                        static_cast<int>(arithmetic.activation.function),
+                                        arithmetic.operandScaling == isa::OperandScaling::Factors,
+                                        arithmetic.scalar.has_value(),
+                                        arithmetic.wideAccumulators,
+                                        static_cast<int>(node.window.upscale)};
+    for (const isa::WindowAxis& axis : {node.window.y, node.window.x}) {
+        traits.insert(traits.end(), {axis.taps, axis.stride, axis.dilation, axis.padBefore, axis.padAfter});
+    }
+    for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+        const lower::View& view = operand->view;
+        const int layout = exists(operand->storage) ? static_cast<int>(workload.storages[operand->storage].layout) : -1;
+        traits.insert(traits.end(), {view.size.height, view.size.width, view.size.depth, view.strideY, view.strideX,
+                                     isa::bytesOf(view.type), layout});
+    }
+    return traits;
+}
+
 } // namespace
 
 NodeCosts::NodeCosts(const Workload& workload)
@@ -43,6 +65,23 @@ NodeCosts::NodeCosts(const Workload& workload)
         }
     }
     agreeOnSharedFilters();
+    findTwins();
+}
+
+void NodeCosts::findTwins()
+{
+    std::map<std::vector<std::int64_t>, int> firstOfKind;
+    for (int position = 0; position < m_workload.nodeCount(); ++position) {
+        const Node& node = m_workload.nodes[position];
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        std::vector<std::int64_t> key = traitsOf(m_workload, node);
+        // Weights within about 3% of each other in size.
+        key.push_back(std::lround(32 * std::log(static_cast<double>(m_nodes[position].weightBytes + 1))));
+        key.push_back(m_nodes[position].sharedDepth);
+        m_nodes[position].twin = firstOfKind.try_emplace(std::move(key), position).first->second;
+    }
 }
 
 void NodeCosts::agreeOnSharedFilters()
@@ -70,11 +109,12 @@ void NodeCosts::agreeOnSharedFilters()
 
 const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situation& situation) const
 {
-    const Entry& entry = m_nodes[node];
+    const int twin = m_nodes[node].twin;
+    const Entry& entry = m_nodes[twin];
     const std::scoped_lock lock(entry.mutex);
     std::vector<npu::BlockOption>& options = entry.options[situation];
     if (options.empty()) {
-        options = search(node, situation);
+        options = search(twin, situation);
         const auto disagrees = [&](const npu::BlockOption& option) { return option.block.depth != entry.sharedDepth; };
         if (!std::all_of(options.begin(), options.end(), disagrees)) {
             std::erase_if(options, disagrees);

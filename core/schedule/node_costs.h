@@ -50,12 +50,14 @@ private:
     struct Entry {
         Bytes weightBytes = 0;
         int sharedDepth = 0;
+        int twin = 0; ///< The first node that costs the same, whose options serve for both.
         mutable std::mutex mutex;
         mutable std::map<Situation, std::vector<npu::BlockOption>> options;
     };
 
     [[nodiscard]] std::vector<npu::BlockOption> search(int node, const Situation& situation) const;
     void agreeOnSharedFilters();
+    void findTwins();
 
     const Workload& m_workload;
     npu::Hardware m_hardware;

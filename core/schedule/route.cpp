@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <queue>
+#include <unordered_map>
 #include <utility>
 
 namespace weir::schedule {
@@ -113,17 +114,36 @@ private:
         return m_lattice.cuts()[m_states[move.state].cut].edges[move.edge];
     }
 
-    /// Queues the move with the first variant from its own on whose live bytes fit.
+    struct Option {
+        Cycles cost = 0;
+        const Variant* variant = nullptr;
+    };
+
+    /// The edge's variants whose live bytes fit, cheapest first under this limit.
+    const std::vector<Option>& optionsOf(const Lattice::Edge& edge)
+    {
+        const auto [entry, isNew] = m_options.try_emplace(&edge);
+        if (isNew) {
+            const Bytes room = m_limit - edge.passingBytes;
+            for (const Variant& variant : *edge.variants) {
+                if (variant.liveBytes <= room) {
+                    entry->second.push_back({variant.costWithin(room), &variant});
+                }
+            }
+            std::sort(entry->second.begin(), entry->second.end(), [](const Option& a, const Option& b) {
+                return std::tie(a.cost, a.variant) < std::tie(b.cost, b.variant);
+            });
+        }
+        return entry->second;
+    }
+
     void offer(Move move)
     {
         const Lattice::Edge& edge = edgeOf(move);
-        for (; move.variant < std::ssize(*edge.variants) && std::isfinite(m_bounds[edge.to]); ++move.variant) {
-            const Variant& variant = (*edge.variants)[move.variant];
-            if (variant.liveBytes + edge.passingBytes <= m_limit) {
-                move.promise = std::llround(m_states[move.state].cost + variant.cost + m_bounds[edge.to]);
-                m_moves.push(move);
-                return;
-            }
+        if (std::isfinite(m_bounds[edge.to]) && move.variant < std::ssize(optionsOf(edge))) {
+            const Cycles cost = optionsOf(edge)[move.variant].cost;
+            move.promise = std::llround(m_states[move.state].cost + cost + m_bounds[edge.to]);
+            m_moves.push(move);
         }
     }
 
@@ -133,7 +153,8 @@ private:
         if (m_statesAt[edge.to].size() >= mostStatesAtCut) {
             return;
         }
-        const Variant& variant = (*edge.variants)[move.variant];
+        const Option option = optionsOf(edge)[move.variant];
+        const Variant& variant = *option.variant;
         const Residents& before = m_states[move.state].leg.residents;
         auto addresses = allocate::place(problemOf(edge, variant, before), move.end);
         if (!addresses) {
@@ -150,7 +171,7 @@ private:
         }
         arrive({edge.to,
                 move.state,
-                m_states[move.state].cost + variant.cost,
+                m_states[move.state].cost + option.cost,
                 {&edge, &variant, std::move(*addresses), std::move(after)}});
     }
 
@@ -234,6 +255,7 @@ private:
     const std::vector<Cycles>& m_bounds;
     std::vector<std::vector<int>> m_statesAt;
     std::vector<State> m_states;
+    std::unordered_map<const Lattice::Edge*, std::vector<Option>> m_options;
     std::priority_queue<Move> m_moves;
     std::optional<int> m_finish;
 };

@@ -272,7 +272,10 @@ private:
         const int node = customer();
         const NodeState& state = m_nodes[node];
         const int current = m_stripes[m_step].stripe.node;
-        if (state.region != m_nodes[current].region || (!m_prefetches && node != current)) {
+        // Looking no further keeps the work in proportion to the network.
+        constexpr int mostNodesAhead = 96;
+        if (state.region != m_nodes[current].region || node > current + mostNodesAhead ||
+            (!m_prefetches && node != current)) {
             return false;
         }
         // The reader halts at a DMA until the engine takes it, which must not hold up the next kernel.

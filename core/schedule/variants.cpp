@@ -111,7 +111,8 @@ std::vector<std::vector<Variant>> proposeVariants(const Workload& workload, cons
                 // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
                 const Cycles tieBreak =
                     (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
-                variants[choice].push_back({pattern, std::move(costing.nodes), peak, costing.cost + tieBreak});
+                variants[choice].push_back({pattern, std::move(costing.nodes), peak, costing.cost + tieBreak,
+                                            costing.firstLoadBytes, costing.firstLoadPenalty});
             }
         }
     }

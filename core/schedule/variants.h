@@ -50,6 +50,16 @@ struct Variant {
     std::vector<NodeChoice> nodes;
     Bytes liveBytes = 0; ///< Of its own buffers in SRAM, weights included.
     Cycles cost = 0;     ///< Cycles, with small charges for flash and for keeping a port busy.
+    /// The weights that it needs before it can start. They come for less if there is room to fetch them early.
+    Bytes firstLoadBytes = 0;
+    Cycles firstLoadPenalty = 0;
+
+    [[nodiscard]] Cycles costWithin(Bytes room) const
+    {
+        const Bytes late = firstLoadBytes - (room - liveBytes);
+        return late > 0 ? cost + firstLoadPenalty * static_cast<double>(late) / static_cast<double>(firstLoadBytes)
+                        : cost;
+    }
 };
 
 /// For each of a run's buffers, whether it lies in DRAM.

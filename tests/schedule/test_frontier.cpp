@@ -50,6 +50,7 @@ private slots:
             QVERIFY(result->fits && result->sramBytes() <= limit);
             QCOMPARE(result->sramBytes(), result->frontier[result->chosen].sramBytes);
             QVERIFY(cyclesOf(*result) <= slowest);
+            QVERIFY(*compiler.compileOnce(settings).value()->file == *result->file);
             slowest = cyclesOf(*result);
         }
     }
