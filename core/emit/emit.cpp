@@ -29,7 +29,8 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
         } else {
             const auto last = std::find_if(first, schedule.steps.end(), isOnCpu);
             segment.commands = commandsFor(schedule, {first, last}, constants);
-            isa::encode(segment, program.accelerator);
+            isa::encode(segment, program.accelerator,
+                        workload.settings.conservative ? isa::Wording::Literal : isa::Wording::Shortest);
             usesNpu = true;
             first = last;
         }
