@@ -82,6 +82,22 @@ std::vector<Compute> tiled(Compute kernel, const std::vector<Array>& arrays)
     return kernelsOf(tilingOf(*lattice, {arrays[Output].elementBytes, inputBytes, inputBytes}), kernel);
 }
 
+/// Each channel costs a scale record, so a long run had better be many pixels.
+void shortenDepth(Compute& kernel)
+{
+    const Extent size = kernel.output.size;
+    int depth = 32;
+    while (size.depth % depth != 0) {
+        --depth;
+    }
+    if (size.width == 1 && size.depth > 64 && (depth >= 4 || size.depth > 1024)) {
+        for (View* view : {&kernel.input, &kernel.output}) {
+            view->size = {size.height, size.depth / depth, depth};
+            view->strideX = depth * isa::bytesOf(view->type);
+        }
+    }
+}
+
 void emitTiled(Builder& builder, Compute kernel, const std::vector<Array>& arrays)
 {
     for (Compute& each : tiled(std::move(kernel), arrays)) {
@@ -243,6 +259,7 @@ void applyWeight(Builder& builder, const Array& input, int weight, weights::Scal
     const Formula formula(KernelKind::Depthwise, {}, isa::Rounding::Natural);
     for (Compute& kernel :
          tiled(formula.kernel(input.format, output.format), {output, aligned(builder, input, output, Input)})) {
+        shortenDepth(kernel);
         const int depth = kernel.output.size.depth;
         kernel.filter = shareFilter({.outputs = depth, .values = std::vector<std::int16_t>(depth, weight)});
         kernel.records.assign(depth, record);

@@ -177,7 +177,7 @@ Finding windowFault(KernelKind kind, const isa::Window& window, const Shape& inp
     const bool stacks = window.y.taps == 1 && window.y.stride == 1;
     const std::int64_t kernels = std::ssize(plan.rows) * std::ssize(plan.columns) * (stacks ? 1 : input[0]);
     if (kernels > mostKernelsPerOperator) {
-        return fmt::format("It would take {} kernels.", kernels);
+        return fmt::format("It would take {} kernels or more.", kernels);
     }
     for (const WindowPart& row : plan.rows) {
         for (const WindowPart& column : plan.columns) {

@@ -1,5 +1,6 @@
 #include "lower/window_parts.h"
 
+#include "lower/conditions.h"
 #include "lower/hardware.h"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ void appendParts(std::vector<WindowPart>& parts, const Phase& phase, bool mayUnr
         }
         return !isWide || (mayUnroll && a == Phase::Reach::Inside && b == a);
     };
-    for (int first = 0; first < phase.outputs.count;) {
+    for (int first = 0; first < phase.outputs.count && std::ssize(parts) <= mostKernelsPerOperator;) {
         int count = 1;
         while (first + count < phase.outputs.count && count < longest &&
                joins(phase.reachOf(first), phase.reachOf(first + count))) {

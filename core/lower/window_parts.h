@@ -16,6 +16,7 @@ struct WindowPart {
 
 /// Cuts one axis of a sliding window into parts within the hardware's strides, dilations and sizes. A wide dilation
 /// becomes interleaved phases. A wide stride becomes single outputs, or an unrolled part if `mayUnroll`.
+/// Gives up once there are more parts than one operator may have kernels.
 [[nodiscard]] std::vector<WindowPart> partsOf(isa::WindowAxis window, int inputs, int outputs, bool mayUnroll);
 
 } // namespace weir::lower

@@ -62,6 +62,35 @@ private slots:
         QCOMPARE(lowered.kernel(0).input.size, (Extent{16, 8, 6}));
     }
 
+    void spectrogramIsUnfoldedFirst()
+    {
+        ModelBuilder net;
+        const Lowered lowered(
+            net.finish({net.conv(net.input({1, 49, 10, 1}), 64, {.kernel = 10, .stride = 2, .kernelWidth = 4})}));
+        WEIR_VERIFY_LOWERED(lowered, "conv conv");
+        QCOMPARE(lowered.kernel(1).input.size, (Extent{49, 5, 4}));
+    }
+
+    void shallowKernelsAreDeepened()
+    {
+        ModelBuilder net;
+        const TensorId x = net.conv(net.input({1, 32, 48, 8}), 2);
+        const Lowered lowered(net.finish({net.add(x, net.noise({1, 32, 48, 2}, x))}));
+        WEIR_VERIFY_LOWERED(lowered, "conv add");
+        QCOMPARE(lowered.kernel(0).output.size, (Extent{32, 12, 8}));
+        QCOMPARE(lowered.kernel(1).output.size.depth % 8, 0);
+    }
+
+    void constantIsReadInLongRuns()
+    {
+        ModelBuilder net;
+        const TensorId x = net.split(net.input({100, 4, 4}), 2, 1)[0];
+        const Lowered lowered(net.finish({net.mul(x, net.noise({100, 2, 4}, x))}));
+        WEIR_VERIFY_LOWERED(lowered, "mul");
+        QCOMPARE(lowered.kernel(0).secondInput.size, (Extent{2, 100, 4}));
+        QCOMPARE(lowered.kernel(0).secondInput.strideX, 4);
+    }
+
     void transposedConvolutionMultipliesNoZeros()
     {
         ModelBuilder net;

@@ -38,14 +38,30 @@ double outputFactorOf(const Site& site)
     }
 }
 
+/// Operands of one scale can take 16-bit factors, at two thirds of the time. For 8-bit data the factors are smaller
+/// than the reference's, which moves the rounding, so every sum is tried.
+bool tryEqualFactors(isa::Arithmetic& arithmetic, int headroom)
+{
+    constexpr int factorBits = 14;
+    const isa::Scale scale = arithmetic.outputScale;
+    const int shift = scale.shift - (headroom - 1 - factorBits);
+    for (std::int64_t sum = -510; sum <= 510; ++sum) {
+        if (shift < 0 || reference::scaleDouble(sum << factorBits, {scale.multiplier, shift}) !=
+                             reference::scaleDouble(sum << (headroom - 1), {scale.multiplier, scale.shift})) {
+            return false;
+        }
+    }
+    arithmetic.scaleA = arithmetic.scaleB = {1U << factorBits, 0};
+    arithmetic.outputScale.shift = shift;
+    return true;
+}
+
 /// The hardware halves the operand with the larger scale by itself, and scales the other.
 void scaleOperands(isa::Arithmetic& arithmetic, const Site& site)
 {
     const float left = site.input(0).scale();
     const float right = site.input(1).scale();
-    if (left == right && site.input().type == DataType::Int16) {
-        // The same sum, at two thirds of the time.
-        arithmetic.scaleA = arithmetic.scaleB = {1U << 14, 0};
+    if (left == right && tryEqualFactors(arithmetic, headroomOf(site))) {
         return;
     }
     const isa::Scale smaller = scaleOf(std::min(left, right) / commonScaleOf(site));

@@ -24,14 +24,27 @@ Array permuted(Builder& builder, const Array& array, const Shape& shape, const s
     return transposed(builder.separable(array.reshaped(shape)), order);
 }
 
-void lowerTranspose(Builder& builder, const Site& site)
+std::vector<int> permutationOf(const Site& site)
 {
-    const Array input = builder.arrayOf(site.op.input(0));
     std::vector<int> order = site.integers(1);
     for (int& axis : order) {
         axis = Operands::resolveAxis(axis, order.size());
     }
-    builder.define(site.op.outputs[0], permuted(builder, input, input.shape, order));
+    return order;
+}
+
+void lowerTranspose(Builder& builder, const Site& site)
+{
+    const Array input = builder.arrayOf(site.op.input(0));
+    builder.define(site.op.outputs[0], permuted(builder, input, input.shape, permutationOf(site)));
+}
+
+Finding tangledPermutation(const Site& site)
+{
+    const Array input{.axes = merged({{site.input().elements(), 1}}), .shape = site.input().shape};
+    const Lattice lattice = *latticeOf({input.reshaped(site.output().shape), transposed(input, permutationOf(site))});
+    const std::int64_t copies = tilingOf(lattice, {1, 1, 1}).kernels();
+    return findingIf(copies > mostKernelsPerOperator, "It would take {}.", copies);
 }
 
 void lowerReverse(Builder& builder, const Site& site)
@@ -113,7 +126,8 @@ std::vector<Rule> rearrangingRules()
         {{Transpose},
          "A view. Elementwise operators, reductions, pads and concatenations keep its layout, so pairs cancel; a "
          "shuffle of channels goes into its reader's weights. What is left is written by its producer, or copied.",
-         {constantInputs("The permutation", {1})},
+         {constantInputs("The permutation", {1}),
+          {"As a copy, it must take at most 4,096 kernels.", "Move fewer axes at once.", tangledPermutation}},
          lowerTranspose},
         {{ReverseV2}, "A copy that writes backwards.", {constantInputs("Axes", {1})}, lowerReverse},
         {{DepthToSpace, SpaceToDepth}, likeTranspose, {}, lowerDepthBlocks},

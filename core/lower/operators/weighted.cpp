@@ -2,6 +2,7 @@
 
 #include "lower/formula.h"
 #include "lower/hardware.h"
+#include "lower/operators/shallow_input.h"
 #include "lower/scales.h"
 
 #include <algorithm>
@@ -84,65 +85,6 @@ void foldShuffle(Filter& filter, Array& input)
         filter = spreadOver(filter, scattered->places, scattered->stretch.shape.back());
         input = scattered->stretch;
     }
-}
-
-/// The window's columns once `factor` columns of the input count as one.
-isa::WindowAxis foldedColumns(const isa::WindowAxis& axis, int factor)
-{
-    const int padBefore = ceilDiv(axis.padBefore, factor);
-    const int taps = ceilDiv(axis.extent() + padBefore * factor - axis.padBefore, factor);
-    return {.taps = taps, .stride = axis.stride / factor, .padBefore = padBefore};
-}
-
-/// Steps of the MAC array for each output, in the better of the two weight orders (docs/hardware/timing.md).
-int macSteps(int taps, int depth, int elementBytes)
-{
-    return std::min(taps * ceilDiv(depth, 32 / elementBytes), ceilDiv(taps, 4 / elementBytes) * ceilDiv(depth, 8));
-}
-
-/// Folding brings a stride within the hardware's, and fills the MAC array better when the input is shallow.
-int bestFold(const isa::Window& window, const Array& input, const Shape& output)
-{
-    const auto strides = stridesOf(input);
-    const int width = input.shape[2];
-    const int depth = input.shape[3];
-    if (!strides || (*strides)[2].stride != depth * input.elementBytes || output[2] == 1 || window.x.padBefore < 0) {
-        return 1;
-    }
-    const bool mustFold = window.x.stride > hardware::maxStride && window.x.taps > 1;
-    int best = 1;
-    int leastSteps =
-        mustFold ? std::numeric_limits<int>::max() : macSteps(window.y.taps * window.x.taps, depth, input.elementBytes);
-    for (int factor = 2; factor <= window.x.stride && (mustFold || factor * depth <= 16); ++factor) {
-        const isa::WindowAxis columns = foldedColumns(window.x, factor);
-        const int usable = roundDown(width, factor);
-        const int steps = macSteps(window.y.taps * columns.taps, factor * depth, input.elementBytes);
-        if (window.x.stride % factor == 0 && columns.stride <= hardware::maxStride && steps < leastSteps &&
-            (usable == width || window.x.inputSize(output[2]) <= usable) && factor * depth <= hardware::maxSize) {
-            best = factor;
-            leastSteps = steps;
-        }
-    }
-    return best;
-}
-
-void foldWidthIntoDepth(isa::Window& window, Filter& filter, Array& input, int factor)
-{
-    const isa::WindowAxis columns = foldedColumns(window.x, factor);
-    const int shift = columns.padBefore * factor - window.x.padBefore;
-    Filter folded{filter.outputs, filter.height, columns.taps, filter.inputs * factor, {}};
-    folded.values.resize(std::size_t{1} * folded.outputs * folded.height * folded.width * folded.inputs);
-    for (int row = 0; row < filter.outputs * filter.height; ++row) {
-        for (int tap = 0; tap < filter.width; ++tap) {
-            const int column = row * columns.taps * factor + shift + tap * window.x.dilation;
-            std::copy_n(&filter.values[(row * filter.width + tap) * filter.inputs], filter.inputs,
-                        &folded.values[column * filter.inputs]);
-        }
-    }
-    const int width = input.shape[2] / factor;
-    input = sliced(input, 2, {0, width * factor}).reshaped({input.shape[0], input.shape[1], width, folded.inputs});
-    window.x = columns;
-    filter = std::move(folded);
 }
 
 } // namespace
@@ -238,12 +180,12 @@ void convolve(Builder& builder, Compute kernel, Filter filter, Array input, cons
 {
     foldBorder(builder, kernel, input, output.shape, [&](int fill) { return fill == kernel.input.zeroPoint; });
     foldShuffle(filter, input);
-    input = builder.addressable(input);
-    if (const int factor = bestFold(kernel.window, input, output.shape); factor > 1) {
-        foldWidthIntoDepth(kernel.window, filter, input, factor);
-    }
-    kernel.filter = shareFilter(std::move(filter));
-    slide(builder, kernel, input, output);
+    Convolving convolving{kernel.window, std::move(filter), builder.addressable(input), output.shape};
+    unfoldColumns(builder, convolving);
+    foldWidthIntoDepth(convolving);
+    kernel.window = convolving.window;
+    kernel.filter = shareFilter(std::move(convolving.filter));
+    slide(builder, kernel, convolving.input, output);
 }
 
 void multiplyRows(Builder& builder, Compute kernel, Filter filter, Array input, const Array& output)

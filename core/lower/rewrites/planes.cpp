@@ -1,12 +1,10 @@
-#include "lower/hardware.h"
+#include "lower/rewrites/planes.h"
+
 #include "lower/rewrites/rewrites.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace weir::lower {
-namespace {
-
 int pixelsOf(const View& view)
 {
     return static_cast<int>(std::min<std::int64_t>(std::int64_t{view.size.height} * view.size.width, 1 << 30));
@@ -18,7 +16,6 @@ bool hasNoWindow(const Compute& kernel)
            kernel.input.size.width == kernel.output.size.width;
 }
 
-/// The views that move from pixel to pixel.
 std::vector<View*> movingViewsOf(Compute& kernel)
 {
     std::vector<View*> views{&kernel.input, &kernel.output};
@@ -28,7 +25,6 @@ std::vector<View*> movingViewsOf(Compute& kernel)
     return views;
 }
 
-/// Whether a kernel's pixels form one line, so that it could see them as any height and width.
 bool isLine(const Compute& kernel)
 {
     return hasNoWindow(kernel) && (kernel.output.size.height == 1) != (kernel.output.size.width == 1);
@@ -42,6 +38,8 @@ void setPlane(Compute& kernel, Extent plane)
         view->size = {plane.height, plane.width, view->size.depth};
     }
 }
+
+namespace {
 
 /// Micro-blocks are up to 2x2, or 1x4 on a single row of even width. Of the planes that fill them best, the squarest.
 Extent planeForProduct(int pixels)
@@ -109,19 +107,6 @@ private:
     std::vector<Group> m_groups;
 };
 
-/// The depth that wastes least of the eights and the pairs of pixels, for a row of this many elements.
-int bestDepthFor(int elements)
-{
-    const auto waste = [&](int depth) { return roundUp(elements / depth, 2) * roundUp(depth, 8); };
-    int best = 1;
-    for (int depth = 2; depth <= std::min(elements, 128); ++depth) {
-        if (elements % depth == 0 && (waste(depth) < waste(best) || (waste(depth) == waste(best) && depth <= 32))) {
-            best = depth;
-        }
-    }
-    return elements <= hardware::maxSize && waste(elements) < waste(best) ? elements : best;
-}
-
 } // namespace
 
 void choosePlanes(Draft& draft)
@@ -138,36 +123,6 @@ void choosePlanes(Draft& draft)
             if (group.plane || group.hasProduct) {
                 setPlane(*kernel, group.plane ? *group.plane : planeForProduct(pixelsOf(kernel->output)));
             }
-        }
-    }
-}
-
-void deepenShallowKernels(Draft& draft)
-{
-    constexpr int deepestShallow = 6;
-    for (Step& step : draft.steps) {
-        auto* kernel = std::get_if<Compute>(&step.work);
-        if (!kernel || !hasNoWindow(*kernel) || kernel->filter || isa::sumsOverDepth(kernel->arithmetic.kind) ||
-            kernel->output.size.depth > deepestShallow) {
-            continue;
-        }
-        Compute deeper = *kernel;
-        if (isLine(deeper)) {
-            setPlane(deeper, {1, pixelsOf(deeper.output)});
-        }
-        const Extent size = deeper.output.size;
-        const std::vector<View*> views = movingViewsOf(deeper);
-        const auto hasDenseRows = [&](const View* view) {
-            return view->size == size && view->strideX == size.depth * isa::bytesOf(view->type);
-        };
-        const bool isSecondPerChannel = views.size() == 2 && deeper.secondInput.size.depth > 1;
-        const int depth = bestDepthFor(size.width * size.depth);
-        if (size.width > 1 && depth > size.depth && !isSecondPerChannel && std::ranges::all_of(views, hasDenseRows)) {
-            for (View* view : views) {
-                view->size = {size.height, size.width * size.depth / depth, depth};
-                view->strideX = depth * isa::bytesOf(view->type);
-            }
-            *kernel = std::move(deeper);
         }
     }
 }

@@ -53,7 +53,7 @@ void foldChannelPicks(Draft& draft);
 /// Gives kernels without a window the height and width that their neighbours have, or that fill blocks best.
 void choosePlanes(Draft& draft);
 
-/// Lets a shallow elementwise kernel see each row as fewer, deeper pixels, since depth is worked in eights.
+/// Lets a shallow kernel without a window see each row as fewer, deeper pixels, since depth is worked in eights.
 void deepenShallowKernels(Draft& draft);
 
 } // namespace weir::lower
