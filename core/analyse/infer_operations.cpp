@@ -103,10 +103,23 @@ private:
         return {kernel.size.height, kernel.size.width, m_notes.operations[id].size.depth};
     }
 
+    /// A lone pixel is more often a vector that is worked on again, as in an LSTM, unless its input came in stripes.
+    [[nodiscard]] bool canBeStripe(int step) const
+    {
+        const isa::Kernel& kernel = kernelAt(step);
+        const std::vector<ValueRows>& sources = m_flow.steps[step].inputs[0].sources;
+        if (kernel.size.height * kernel.size.width > 1 || kernel.window.y.taps > 1) {
+            return !sources.empty() || !m_flow.steps[step].inputs[1].sources.empty();
+        }
+        const int writer = sources.empty() ? noStep : m_flow.values[sources.front().value].step;
+        return writer != noStep && m_steps[writer].kind == StepKind::Kernel &&
+               m_notes.operations[m_steps[writer].note.operation].stripes > 1;
+    }
+
     bool isNextStripe(OperationId id, int step)
     {
         const Progress& progress = m_progress[id];
-        if (!isAlike(progress.stripeStep, step)) {
+        if (!isAlike(progress.stripeStep, step) || !canBeStripe(step)) {
             return false;
         }
         const isa::Kernel& last = kernelAt(progress.stripeStep);
@@ -116,7 +129,9 @@ private:
         input.depth = isa::sumsOverDepth(kernel.arithmetic.kind) ? input.depth : stripe.depth;
         const Bytes reach = widestRingJump * rowPitchOf(kernel.ofm, stripe);
         const ByteRange near{progress.written.begin - reach, progress.written.end + reach};
-        return kernel.size.depth == last.size.depth &&
+        const bool stridesAgree = std::min(kernel.size.height, last.size.height) == 1 ||
+                                  rowPitchOf(kernel.ofm, stripe) == rowPitchOf(last.ofm, stripeOf(id, last));
+        return stridesAgree && kernel.size.depth == last.size.depth &&
                m_flow.steps[step].scalesOrigin == m_flow.steps[progress.stripeStep].scalesOrigin &&
                areRowsApart(last.ofm, kernel.ofm, stripe) && areRowsApart(last.ifm, kernel.ifm, input) &&
                near.overlaps(m_flow.values[m_flow.steps[step].output].bytes);
