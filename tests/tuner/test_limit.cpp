@@ -1,0 +1,133 @@
+#include "support/cases.h"
+#include "support/runner.h"
+#include "ui/theme/text.h"
+#include "ui/tradeoff/tradeoff_plot.h"
+#include "ui/tuner/limit_slider.h"
+#include "user.h"
+
+#include <QTest>
+
+using namespace weir;
+
+class TestLimit : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init()
+    {
+        m_user = std::make_unique<test::User>(test::caseNamed("nets/cascade_separable").folder / "model.tflite");
+    }
+    void cleanup() { m_user.reset(); }
+
+    void viewsFollowWhileTheMouseIsDownAndTheDragIsOneStep()
+    {
+        test::User& user = *m_user;
+        const ui::Frontier frontier = user.result().frontier;
+        QVERIFY(frontier.size() >= 3);
+        auto& slider = user.find<ui::LimitSlider>();
+        const auto at = [&](const FrontierPoint& point) { return QPoint(slider.positionOf(point.sramBytes), 10); };
+        user.click("Size");
+        QTest::mousePress(&slider, Qt::LeftButton, {}, at(frontier.back()));
+        for (const FrontierPoint& point : {frontier[frontier.size() / 2], frontier.front()}) {
+            QTest::mouseMove(&slider, at(point));
+            QCOMPARE(slider.positionOf(user.result().sramBytes()), at(point).x());
+            QVERIFY(user.textOf("sram_bytes").startsWith("Fits: " + ui::bytesText(user.result().sramBytes())));
+            QCOMPARE(user.find<ui::TradeoffPlot>().picture().chosen, user.result().chosen);
+        }
+        QTest::mouseRelease(&slider, Qt::LeftButton, {}, at(frontier.front()));
+        const Settings dragged = user.settings();
+        user.press(QKeySequence::Undo);
+        QVERIFY(!user.settings().limit && user.settings().strategy == Strategy::Size);
+        user.press(QKeySequence("Ctrl+Shift+Z"));
+        QVERIFY(user.settings() == dragged);
+    }
+
+    void theFieldEchoesAndRefuses()
+    {
+        test::User& user = *m_user;
+        user.type("limitField", "0x64000");
+        QCOMPARE(user.settings().limit, 409600);
+        QCOMPARE(user.textOf("limitField"), "400K");
+        QCOMPARE(user.textOf("limitEcho"), "= 409,600 bytes");
+        user.type("limitField", "lots");
+        QCOMPARE(user.settings().limit, 409600);
+        QVERIFY(user.document().error().contains("lots"));
+        user.type("limitField", "");
+        QVERIFY(!user.settings().limit);
+    }
+
+    void bracketsStepThroughTheSchedules()
+    {
+        test::User& user = *m_user;
+        const int last = user.result().chosen;
+        user.press(Qt::Key_BracketLeft);
+        user.press(Qt::Key_BracketLeft);
+        QCOMPARE(user.result().chosen, last - 2);
+        user.press(Qt::Key_BracketRight);
+        QCOMPARE(user.result().chosen, last - 1);
+    }
+
+    void whatDoesNotFitCannotBeExportedAndOffersAnotherMode()
+    {
+        test::User& user = *m_user;
+        user.type("limitField", "2K");
+        QVERIFY(user.textOf("sram_bytes").startsWith("Does not fit"));
+        QVERIFY(!user.find("exportButton").isEnabled());
+        QVERIFY(user.textOf("remark").startsWith("No other memory mode"));
+
+        user.choose("accelerator", "U65-256");
+        user.choose("memoryMode", "Shared_Sram");
+        QVERIFY(!user.result().fits);
+        user.click("otherMode");
+        QVERIFY(user.result().fits && user.settings().target.mode() == MemoryMode::DedicatedSram);
+        QVERIFY(user.textOf("arena_bytes").startsWith("DRAM arena"));
+    }
+
+    void theCurveTakesClicksAndDrags()
+    {
+        test::User& user = *m_user;
+        auto& plot = user.find<ui::TradeoffPlot>();
+        QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.positionOf(0, 0).toPoint());
+        QCOMPARE(user.result().chosen, 0);
+        QTest::mousePress(&plot, Qt::LeftButton, {}, QPoint(plot.width() / 2, 20));
+        QTest::mouseMove(&plot, QPoint(plot.width() - 1, 20));
+        QCOMPARE(user.result().chosen + 1, std::ssize(user.result().frontier));
+        QTest::mouseRelease(&plot, Qt::LeftButton);
+        user.press(QKeySequence::Undo);
+        QCOMPARE(user.result().chosen, 0);
+    }
+
+    void aTimeBudgetFindsTheLeastSram()
+    {
+        test::User& user = *m_user;
+        const ui::Frontier frontier = user.result().frontier;
+        const double between = user.result().analysis.secondsOf((frontier[0].cycles + frontier[1].cycles) / 2);
+        user.type("timeBudget", QString::number(between * 1e6, 'f', 4) + " us");
+        QCOMPARE(user.result().chosen, 1);
+        user.type("timeBudget", "1000000 fps");
+        QVERIFY(user.textOf("tradeoffNote").contains("cannot"));
+        QCOMPARE(user.result().chosen, 1);
+    }
+
+    void compareOpensOnTheStrategiesAndThenShowsTheBaseline()
+    {
+        test::User& user = *m_user;
+        const ui::Frontier frontier = user.result().frontier;
+        const QString least = ui::bytesText(frontier.front().sramBytes);
+        const QString most = ui::bytesText(frontier.back().sramBytes);
+        const QAbstractItemView& table = user.showTab("compare");
+        QVERIFY(test::contentOf(table).startsWith("SRAM|" + least + '|' + most + "|+"));
+        QVERIFY(test::contentOf(table).contains("Layers"));
+        user.press(Qt::Key_B);
+        user.click("Size");
+        QCOMPARE(user.textOf("sram_bytes_difference"),
+                 '-' + ui::bytesText(frontier.back().sramBytes - frontier.front().sramBytes));
+        QVERIFY(test::contentOf(table).startsWith("SRAM|" + most + '|' + least + "|-"));
+    }
+
+private:
+    std::unique_ptr<test::User> m_user;
+};
+
+WEIR_TEST(TestLimit)
+#include "test_limit.moc"

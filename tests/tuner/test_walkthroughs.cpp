@@ -1,0 +1,128 @@
+#include "analyse/queries.h"
+#include "support/cases.h"
+#include "support/runner.h"
+#include "ui/theme/text.h"
+#include "ui/tradeoff/tradeoff_plot.h"
+#include "user.h"
+
+#include <QMenuBar>
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+std::filesystem::path realModel(const std::string& name)
+{
+    return test::caseNamed("real/" + name).folder / "model.tflite";
+}
+
+} // namespace
+
+/// The walk-throughs of docs/tuning.md.
+class TestWalkthroughs : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void initTestCase() { WEIR_REQUIRE_CORPUS(); }
+
+    void findTheLeastSram()
+    {
+        test::User user(realModel("mobilenet_v2"));
+        user.click("Size");
+        const Bytes least = user.result().sramBytes();
+        QCOMPARE(user.textOf("sram_bytes"), "SRAM " + ui::bytesText(least));
+        user.type("limitField", QString::number(least - 1));
+        QVERIFY(user.textOf("sram_bytes").endsWith("1 B over"));
+        user.press(Qt::Key_BracketRight);
+        QVERIFY(user.result().fits && user.settings().limit == least);
+    }
+
+    void findTheFastestWithinALimit()
+    {
+        test::User user(realModel("mlperf_resnet"));
+        user.type("limitField", "20 KiB");
+        const Compilation& result = user.result();
+        QVERIFY(result.fits && result.sramBytes() <= 20480);
+        for (const FrontierPoint& point : result.frontier) {
+            QVERIFY(point.sramBytes > 20480 || point.cycles >= result.analysis.cycles - 1e-3);
+        }
+        QVERIFY(user.textOf("sram_bytes").endsWith("of 20.0 KiB"));
+    }
+
+    void chooseBetweenAccelerators()
+    {
+        test::User user(realModel("mlperf_vww"));
+        const double before = user.result().analysis.totals.seconds;
+        user.willPick({"U55-256"});
+        user.click("overlayButton");
+        user.settle();
+        auto& plot = user.find<ui::TradeoffPlot>();
+        QCOMPARE(plot.picture().lines.at(1).label, "U55-256");
+        const int fastest = static_cast<int>(plot.picture().lines[1].curve.points.size()) - 1;
+        QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.positionOf(1, fastest).toPoint());
+        QCOMPARE(user.result().program.accelerator, Accelerator::U55x256);
+        QVERIFY(user.result().analysis.totals.seconds < before);
+        QCOMPARE(plot.picture().lines.at(1).label, "U55-128");
+        user.press(QKeySequence::Undo);
+        QCOMPARE(user.result().analysis.totals.seconds, before);
+    }
+
+    void learnWhyAnOperatorIsOnTheCpu()
+    {
+        test::User user(realModel("movenet"));
+        const Compilation& result = user.result();
+        user.click("cpu_operators");
+        QVERIFY(user.window().view("problems")->isVisible());
+        const QString problems = test::contentOf(user.showTab("problems"));
+        const analyse::LayerId layer = result.analysis.steps[result.analysis.lanes.cpu.at(0)].layer;
+        const lower::CpuReason& reason = result.outcomes[result.analysis.layers[layer].op].reason;
+        for (const std::string& part :
+             {analyse::labelOf(result.analysis, layer), reason.rule, reason.finding, reason.remedy}) {
+            QVERIFY2(!part.empty() && problems.contains(ui::qString(part)), qPrintable(problems));
+        }
+    }
+
+    void compareWithVelasFile()
+    {
+        test::User user(realModel("mlperf_vww"));
+        user.click("Size");
+        user.settle();
+        QMenuBar* bar = user.window().menuBar();
+        const QList<QAction*> menus = bar->actions();
+        const auto tune =
+            std::find_if(menus.begin(), menus.end(), [](const QAction* menu) { return menu->text() == "&Tune"; });
+        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(*tune).center());
+        user.willName(ui::pathText(test::caseNamed("real/mlperf_vww").velaFiles().at("u55-128-size")));
+        user.pick({"Compare with a file"});
+        const QString table = test::contentOf(user.showTab("compare"));
+        QVERIFY2(table.startsWith("SRAM|48.0 KiB|" + ui::bytesText(user.result().sramBytes()) + "|-"),
+                 qPrintable(table));
+        QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");
+    }
+
+    void pinSaveReopenVerifyAndExport()
+    {
+        test::User first(realModel("mlperf_vww"));
+        first.type("limitField", "48K");
+        const Blob unpinned = *first.result().file;
+        first.pickFromLayerMenu(2, {"Fix the stripe height", "3 rows"});
+        const Blob pinned = *first.result().file;
+        QVERIFY(pinned != unpinned);
+        first.willName(first.path("tuned.weir"));
+        first.press(QKeySequence::Save);
+        QVERIFY(first.window().close());
+
+        test::User user(first.path("tuned.weir").toStdString());
+        QVERIFY(user.result().settings == first.settings());
+        user.click("verifyButton");
+        QVERIFY(test::contentOf(user.showTab("verify")).startsWith("Verified: bit-exact"));
+        user.exportFiles();
+        QVERIFY(test::bytesAt(user.path("exported/model_vela.tflite").toStdString()) == pinned);
+        test::runInShell("weirc tuned.weir", first.path("."));
+        QVERIFY(test::bytesAt(first.path("output/model_vela.tflite").toStdString()) == pinned);
+    }
+};
+
+WEIR_TEST(TestWalkthroughs)
+#include "test_walkthroughs.moc"
