@@ -12,7 +12,8 @@ using isa::BufferKind;
 /// Follows the steps, and records who uses each row and when.
 class RowTracker {
 public:
-    RowTracker(Analysis& analysis, const isa::Program& program) : m_analysis(analysis), m_program(program)
+    RowTracker(Analysis& analysis, const isa::Program& program, const Model& model)
+        : m_analysis(analysis), m_program(program), m_model(model)
     {
         for (const BufferId id : analysis.buffers.ids()) {
             const Buffer& buffer = analysis.buffers[id];
@@ -28,7 +29,7 @@ public:
     {
         const Step& step = m_analysis.steps[index];
         if (step.kind == StepKind::Cpu) {
-            followCpu(index, m_program.segments[step.segment]);
+            followCpu(index, m_model.operators[m_program.segments[step.segment].cpuOperator]);
         } else if (step.kind != StepKind::Wait) {
             read(index, step.note.input);
             read(index, step.note.secondInput);
@@ -41,15 +42,16 @@ public:
     }
 
 private:
-    void followCpu(int index, const isa::Segment& segment)
+    void followCpu(int index, const Operator& op)
     {
         isa::CommandNote& note = m_analysis.steps[index].note;
-        for (const TensorId tensor : segment.inputs) {
-            const isa::Access access = wholeOf(tensor);
-            read(index, access);
-            (exists(note.input.buffer) ? note.secondInput : note.input) = access;
+        for (const TensorId tensor : op.inputs) {
+            if (const isa::Access access = wholeOf(tensor); exists(access.buffer)) {
+                read(index, access);
+                (exists(note.input.buffer) ? note.secondInput : note.input) = access;
+            }
         }
-        for (const TensorId tensor : segment.outputs) {
+        for (const TensorId tensor : op.outputs) {
             write(index, note.output = wholeOf(tensor));
         }
     }
@@ -118,6 +120,7 @@ private:
 
     Analysis& m_analysis;
     const isa::Program& m_program;
+    const Model& m_model;
     std::map<TensorId, BufferId> m_homes;
 };
 
@@ -194,7 +197,7 @@ void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program&
         analysis.buffers.add(bufferOfNote(note));
     }
     const int stepCount = static_cast<int>(analysis.steps.size());
-    RowTracker tracker(analysis, program);
+    RowTracker tracker(analysis, program, model);
     for (int i = 0; i < stepCount; ++i) {
         tracker.follow(i);
     }

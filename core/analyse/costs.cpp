@@ -138,7 +138,7 @@ void addCosts(Analysis& analysis, const isa::Program& program, const Model& mode
     Totals& totals = analysis.totals;
     totals.sramBytes = analysis.sram().size;
     totals.arenaBytes = program.arenaBytes;
-    totals.cacheBytes = program.cacheBytes;
+    totals.cacheBytes = analysis.memories.size() > 1 ? program.cacheBytes : 0;
     addFlash(totals, program, model);
     totals.clockHz = target.clockHz;
     totals.seconds = analysis.secondsOf(analysis.cycles);

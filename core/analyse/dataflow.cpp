@@ -43,7 +43,8 @@ public:
                     trace(*dma, m_flow.steps[m_step]);
                 }
             }
-            for (const TensorId tensor : segment.outputs) {
+            for (const TensorId tensor :
+                 segment.onCpu() ? m_model.operators[segment.cpuOperator].outputs : segment.outputs) {
                 placeTensor(tensor, !segment.onCpu());
             }
         }

@@ -210,7 +210,10 @@ void addMemories(Analysis& analysis, const isa::Program& program, const Target& 
     const bool dedicated = target.mode() == MemoryMode::DedicatedSram;
     const bool inDram = target.ports[target.arenaPort].kind == MemoryKind::Dram;
     analysis.memories.push_back(useOf(analysis, isa::arenaRegion, inDram ? "DRAM arena" : "SRAM", program.arenaBytes));
-    if (dedicated || program.cacheBytes > 0) {
+    // Older compilers declare a cache as large as the arena even where no command addresses it.
+    const bool usesCache = std::any_of(analysis.buffers.begin(), analysis.buffers.end(),
+                                       [](const Buffer& buffer) { return buffer.region == isa::cacheRegion; });
+    if (dedicated || usesCache) {
         analysis.memories.insert(dedicated ? analysis.memories.begin() : analysis.memories.end(),
                                  useOf(analysis, isa::cacheRegion, "SRAM cache", program.cacheBytes));
     }

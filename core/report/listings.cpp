@@ -24,6 +24,8 @@ std::string cyclesCell(Cycles cycles)
     return formatCount(std::llround(cycles));
 }
 
+} // namespace
+
 std::string interfaceText(const Model& model)
 {
     std::vector<Row> rows;
@@ -39,8 +41,6 @@ std::string interfaceText(const Model& model)
     }
     return "Interface:\n" + formatTable(rows, "lllll");
 }
-
-} // namespace
 
 std::string layersText(const Compilation& compilation)
 {

@@ -26,6 +26,7 @@ namespace weir::report {
 /// The peak of SRAM as a sum, and the next peaks.
 [[nodiscard]] std::string peakText(const Compilation& compilation);
 
+[[nodiscard]] std::string interfaceText(const Model& model);
 [[nodiscard]] std::string layersText(const Compilation& compilation);
 [[nodiscard]] std::string cascadesText(const Compilation& compilation);
 [[nodiscard]] std::string buffersText(const Compilation& compilation);

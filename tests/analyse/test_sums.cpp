@@ -101,6 +101,21 @@ private Q_SLOTS:
         }
     }
 
+    void cpuOperatorsKeepTheirTensorsLive()
+    {
+        const auto check = [](const Compilation& compilation) {
+            const Model& model = *compilation.model;
+            QVERIFY(!compilation.analysis.lanes.cpu.empty());
+            for (const int step : compilation.analysis.lanes.cpu) {
+                const Layer& layer = compilation.analysis.layers[compilation.analysis.steps[step].layer];
+                const Operator& op = model.operators[layer.op];
+                QVERIFY(layer.liveBytes >= model.tensors[op.inputs[0]].bytes() + model.tensors[op.outputs[0]].bytes());
+            }
+        };
+        check(*test::compiled("nets/all_float", "u55-128-perf"));
+        check(*test::inspectedVela(test::caseNamed("nets/float_interface"), "u55-128-perf"));
+    }
+
     void sharedWeightsAreChargedOnce()
     {
         const SharedCompilation compilation = test::compiled("nets/shared_weights_conv", "u55-128-perf");

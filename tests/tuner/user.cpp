@@ -176,7 +176,7 @@ void User::willName(const QString& file)
         auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
         if (dialog) {
             auto& field = find<QLineEdit>("fileNameEdit", dialog);
-            field.setText(file);
+            field.setText(QFileInfo(file).absoluteFilePath());
             QTest::keyClick(&field, Qt::Key_Return);
         }
         return dialog != nullptr;
