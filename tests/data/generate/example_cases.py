@@ -13,10 +13,10 @@ SUITE = Suite(probing=False)
 @SUITE.case()
 def image_classifier(g: Graph) -> Tensor:
     """Wide expansions that cascade, then heavy weights that gain from DMA: the limit moves both SRAM and time."""
-    x = g.conv(g.input(1, 96, 96, 3), 16, 3, 2, act="RELU6")
-    for expansion, depth, stride in ((4, 16, 1), (6, 24, 2), (6, 24, 1), (6, 32, 2), (6, 32, 1)):
+    x = g.conv(g.input(1, 64, 64, 3), 16, 3, 2, act="RELU6")
+    for expansion, depth, stride in ((4, 16, 1), (6, 24, 2), (6, 24, 1), (6, 32, 1)):
         x = inverted_residual(g, x, expansion, depth, stride)
-    x = g.conv(g.conv(x, 64, 3, act="RELU6"), 96, 3, 2, act="RELU6")
+    x = g.conv(g.conv(x, 96, 3, act="RELU6"), 64, 3, 2, act="RELU6")
     return logits(g, x, 32)
 
 
