@@ -17,6 +17,16 @@ inline constexpr Bytes allTensorBytes = Bytes{1} << 33;
 /// A kernel's size, stride or dilation on one axis.
 inline constexpr int windowSize = 1 << 16;
 
+/// Values in a list of axes, sizes or positions.
+inline constexpr int parameters = 1'024;
+
+/// What the reference kernels take on, for one operator. A larger one compiles, but cannot be run or folded.
+inline constexpr std::int64_t kernelElements = std::int64_t{1} << 25;
+inline constexpr std::int64_t kernelSteps = std::int64_t{1} << 36; ///< Products, or values under a window.
+
+/// Turns of all WHILE loops in one inference.
+inline constexpr int iterations = 100'000;
+
 /// How deep IF, WHILE and CALL_ONCE may nest.
 inline constexpr int callDepth = 16;
 

@@ -189,7 +189,7 @@ Shape batchShuffledShape(const Operands& op)
 /// Index i must be below `sizes[i % sizes.size()]`.
 void checkGatherIndices(const Operands& op, const Shape& sizes)
 {
-    const std::vector<int> indices = knowsAll(op, {1}) ? op.parameters(1) : std::vector<int>();
+    const auto indices = knowsAll(op, {1}) ? op.integers(1) : std::vector<std::int64_t>();
     for (std::size_t i = 0; i < indices.size(); ++i) {
         const int size = sizes[i % sizes.size()];
         require(indices[i] >= 0 && indices[i] < size, "it gathers position {} of an axis of {}", indices[i], size);

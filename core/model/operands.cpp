@@ -1,6 +1,7 @@
 #include "model/operands.h"
 
 #include "base/invariant.h"
+#include "model/limits.h"
 
 #include <algorithm>
 
@@ -43,6 +44,8 @@ std::vector<int> Operands::parameters(int position, std::optional<int> count) co
     const std::int64_t elements = input(position).elements();
     require(elements == count.value_or(elements), "input {} has {} values, where {} are needed", position, elements,
             count.value_or(0));
+    require(count || elements <= limits::parameters, "input {} has {} values, and Weir's limit is {}", position,
+            elements, limits::parameters);
     std::vector<int> values;
     for (const std::int64_t value : integers(position)) {
         values.push_back(static_cast<int>(rangeOf(DataType::Int32).clamp(value)));

@@ -39,7 +39,7 @@ public:
     [[nodiscard]] std::vector<std::int64_t> integers(int position) const;
     [[nodiscard]] std::vector<float> floats(int position) const;
 
-    /// A list of sizes, positions or axes, cut to the range of an int. `count` is how long it must be.
+    /// A list of sizes, positions or axes, cut to the range of an int. Without `count`, it must be short.
     [[nodiscard]] std::vector<int> parameters(int position, std::optional<int> count = {}) const;
 
     /// Counts a negative axis from the end, and requires that it exists.

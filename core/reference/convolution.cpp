@@ -269,6 +269,7 @@ Blob convolveIntegers(const Operands& op, const Layer& layer)
 
 Blob runLayer(const Operands& op, const Layer& layer)
 {
+    checkSteps(static_cast<double>(op.output().elements()) * static_cast<double>(layer.patchSize()));
     const bool isFloat = layer.input.type == DataType::Float32 && layer.weights.type == DataType::Float32 &&
                          op.output().type == DataType::Float32;
     return isFloat ? convolveFloats(op, layer) : convolveIntegers(op, layer);
@@ -293,6 +294,7 @@ Blob matrixOperand(const Operands& op, int position, bool swapsAxes)
     }
     Shape target = op.output().shape;
     std::copy(shape.end() - 2, shape.end(), target.end() - 2);
+    checkElements(std::accumulate(target.begin(), target.end(), 1.0, std::multiplies<>()));
     return broadcast(bytes, shape, type, target);
 }
 

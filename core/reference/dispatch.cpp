@@ -1,4 +1,5 @@
 #include "base/invariant.h"
+#include "model/limits.h"
 #include "model/shapes.h"
 #include "reference/interpreter.h"
 #include "reference/kernels.h"
@@ -88,18 +89,34 @@ Blob resetValueOf(const Tensor& variable)
     return variable.type == DataType::Int8 ? zerosOf(variable) : Blob(variable.bytes());
 }
 
+void checkElements(double elements)
+{
+    require(elements <= limits::kernelElements,
+            "it has a tensor of {:.0f} elements, and the limit of Weir's kernels is {}", elements,
+            limits::kernelElements);
+}
+
+void checkSteps(double steps)
+{
+    require(steps <= limits::kernelSteps, "it takes {:.0f} steps, and the limit of Weir's kernels is {}", steps,
+            limits::kernelSteps);
+}
+
 void checkValues(const Operands& op)
 {
     require(!op.hasOpaqueTensor(), "only the runtime can read one of its tensors");
     // SHAPE and its kin can be worked out before their input's value is known.
     const bool readsValues = op.code() != OpCode::Shape && op.code() != OpCode::Rank && op.code() != OpCode::ZerosLike;
     for (int position = 0; readsValues && position < op.inputCount(); ++position) {
-        const bool isUnused = !op.has(position) || bitsOf(op.input(position).type) == 0 ||
-                              (position == 1 && (op.code() == OpCode::Reshape || op.code() == OpCode::ExpandDims));
-        require(isUnused || std::ssize(op.bytes(position)) == op.input(position).bytes(),
-                "input {} has {} bytes, which does not suit its shape", position,
-                isUnused ? 0 : op.bytes(position).size());
+        const bool isTargetShape = position == 1 && (op.code() == OpCode::Reshape || op.code() == OpCode::ExpandDims);
+        if (op.has(position) && bitsOf(op.input(position).type) > 0 && !isTargetShape) {
+            const Bytes given = std::ssize(op.bytes(position));
+            require(given == op.input(position).bytes(), "input {} has {} bytes, which does not suit its shape",
+                    position, given);
+            checkElements(static_cast<double>(op.input(position).elements()));
+        }
     }
+    checkElements(static_cast<double>(op.output().elements()));
     if (const auto valid = checkOperands(op); !valid) {
         refuse("{}", valid.error().message);
     }

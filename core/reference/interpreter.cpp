@@ -1,5 +1,6 @@
 #include "reference/interpreter.h"
 
+#include "model/limits.h"
 #include "model/shapes.h"
 #include "model/validate.h"
 #include "reference/kernels.h"
@@ -8,9 +9,6 @@
 
 namespace weir::reference {
 namespace {
-
-/// A loop that runs for longer is taken never to end.
-constexpr int mostIterations = 100'000;
 
 template <typename T>
 T valueOrRefuse(Result<T> result)
@@ -69,11 +67,13 @@ IdVector<TensorId, int> countReads(const Subgraph& graph)
 Result<std::vector<Blob>> Interpreter::invoke(const std::vector<Blob>& inputs, const Task& task,
                                               const Observer& observer)
 {
+    m_iterations = 0;
     return runGraph(m_model, viewsOf(inputs), task, observer);
 }
 
 Result<Effects> Interpreter::step(const Operator& op, const std::vector<BlobView>& inputs, const Task& task)
 {
+    m_iterations = 0;
     return attempt([&] { return run(m_model, op, inputs, task); });
 }
 
@@ -188,7 +188,7 @@ std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Opera
     for (const BlobView input : inputs) {
         values.emplace_back(input.begin(), input.end());
     }
-    for (int iteration = 0; iteration < mostIterations; ++iteration) {
+    for (; m_iterations < limits::iterations; ++m_iterations) {
         task.checkpoint();
         const std::vector<Blob> condition = call(options.subgraph, viewsOf(values));
         if (!isTrue(condition.size() == 1 ? BlobView(condition.front()) : BlobView())) {
@@ -196,7 +196,7 @@ std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Opera
         }
         values = call(options.secondSubgraph, viewsOf(values));
     }
-    refuse("it was still running after {} iterations", formatCount(mostIterations));
+    refuse("it was still running after {} iterations", formatCount(limits::iterations));
 }
 
 std::vector<Blob> Interpreter::runResource(const Subgraph& graph, const Operator& op,

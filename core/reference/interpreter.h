@@ -54,6 +54,7 @@ private:
     std::map<Place, std::string> m_handles;
     std::map<std::string, Blob> m_resources;
     std::set<int> m_initialised; ///< Subgraphs that CALL_ONCE has run.
+    int m_iterations = 0;
 };
 
 /// The model's outputs for one inference from reset state.

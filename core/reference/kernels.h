@@ -34,6 +34,10 @@ using Integers = std::vector<std::int64_t>;
 /// Requires that the values suit their tensors, and the tensors their operator.
 void checkValues(const Operands& op);
 
+/// Requires that a kernel's tensors, or its inner loop's steps, are within model/limits.h.
+void checkElements(double elements);
+void checkSteps(double steps);
+
 /// Whether a tensor holds 8- or 16-bit values with a single scale.
 [[nodiscard]] bool isQuantised(const Tensor& tensor);
 

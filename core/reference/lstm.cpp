@@ -115,6 +115,7 @@ std::vector<Blob> runLstm(const Operands& op)
     const Shape& shape = op.shape(0);
     const std::size_t width = shape[2];
     const std::size_t cells = op.output().shape[2];
+    checkSteps(static_cast<double>(op.output().elements()) * lstm::gates * static_cast<double>(width + cells));
     const Integers input = op.integers(0);
     Integers hidden = op.integers(lstm::hiddenState);
     Integers state = op.integers(lstm::cellState);

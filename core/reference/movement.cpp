@@ -105,14 +105,14 @@ Blob runBatchShuffle(const Operands& op)
                       {{0, images}, {margins[0], spatial[1]}, {margins[2], spatial[2]}, {0, depth}});
 }
 
-/// Only the uint8 kernel takes parts of another quantisation.
+/// Only the uint8 CONCATENATION takes parts of another quantisation.
 Blob concatenationPart(const Operands& op, int position)
 {
     const Tensor& part = op.input(position);
     const Tensor& output = op.output();
     Blob bytes(op.bytes(position).begin(), op.bytes(position).end());
-    if (output.type == DataType::UInt8 && isQuantised(part) && isQuantised(output) &&
-        part.quantisation != output.quantisation) {
+    if (op.code() == OpCode::Concatenation && output.type == DataType::UInt8 && isQuantised(part) &&
+        isQuantised(output) && part.quantisation != output.quantisation) {
         const float ratio = part.scale() * (1 / output.scale());
         const float offset = static_cast<float>(-part.zeroPoint()) * ratio;
         for (std::uint8_t& byte : bytes) {
@@ -208,7 +208,7 @@ Blob runGather(const Operands& op)
 {
     requireWholeBytes(op);
     const Shape& shape = op.shape(0);
-    const std::vector<int> indices = op.parameters(1);
+    const Integers indices = op.integers(1);
     Blob result;
     const auto takeRun = [&](std::int64_t run, int firstKeptAxis) {
         const Bytes length = op.input(0).bytes() / elementsBefore(shape, firstKeptAxis);

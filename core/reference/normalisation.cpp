@@ -136,6 +136,7 @@ Blob runNormalisation(const Operands& op)
     if (op.input(0).type != DataType::Float32) {
         refuseTypes(op);
     }
+    checkSteps(2.0 * op.options().radius * static_cast<double>(op.output().elements()));
     switch (op.code()) {
     case OpCode::LogSoftmax: return bytesOf(changeRows(op, op.floats(0), logSoftmaxOf));
     case OpCode::L2Normalization: return bytesOf(changeRows(op, op.floats(0), normaliseLength));

@@ -30,6 +30,8 @@ std::vector<T> foldWindows(const Operands& op, const std::vector<T>& values, T s
     const auto rowSpans = poolSpans(shape[1], {options.filterHeight, options.strideHeight}, options.padding);
     const auto columnSpans = poolSpans(shape[2], {options.filterWidth, options.strideWidth}, options.padding);
     const int depth = shape[3];
+    checkSteps(static_cast<double>(op.output().elements()) * std::min(options.filterHeight, shape[1]) *
+               std::min(options.filterWidth, shape[2]));
     std::vector<T> result(op.output().elements(), start);
     T* out = result.data();
     for (std::int64_t image = 0; image < shape[0]; ++image) {

@@ -1,5 +1,6 @@
 #include "tflite/options.h"
 
+#include <algorithm>
 #include <map>
 #include <variant>
 
@@ -109,6 +110,13 @@ Tag optionsTagOf(OpCode code)
     }
 }
 
+/// A placeholder if there is none, since a test may be writing a damaged model.
+const Tensor& firstOf(const Subgraph& graph, const std::vector<TensorId>& ids)
+{
+    static const Tensor missing;
+    return !ids.empty() && graph.tensors.has(ids.front()) ? graph.tensors[ids.front()] : missing;
+}
+
 std::optional<int> derivedField(std::string_view field, const Subgraph& graph, const Operator& op)
 {
     if (field == "num_splits" || field == "num") {
@@ -118,10 +126,13 @@ std::optional<int> derivedField(std::string_view field, const Subgraph& graph, c
         return static_cast<int>(op.inputs.size());
     }
     if (field == "output_type" || field == "out_type") {
-        return static_cast<int>(graph.tensors[op.outputs.front()].type);
+        return static_cast<int>(firstOf(graph, op.outputs).type);
     }
     if (field == "depth_multiplier") {
-        return graph.tensors[op.outputs.front()].shape.back() / graph.tensors[op.inputs.front()].shape.back();
+        const auto depthOf = [](const Tensor& tensor) {
+            return tensor.shape.empty() ? 1 : std::max(tensor.shape.back(), 1);
+        };
+        return depthOf(firstOf(graph, op.outputs)) / depthOf(firstOf(graph, op.inputs));
     }
     return std::nullopt;
 }
@@ -191,7 +202,7 @@ WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Subgraph&
         return {tag, wire::CreateVarHandleOptionsDirect(out, "", op.options.variableName.c_str()).Union()};
     }
     if (tag == Tag::SqueezeOptions) {
-        const auto axes = squeezedAxes(graph.tensors[op.inputs.front()].shape, graph.tensors[op.outputs.front()].shape);
+        const auto axes = squeezedAxes(firstOf(graph, op.inputs).shape, firstOf(graph, op.outputs).shape);
         return {tag, wire::CreateSqueezeOptionsDirect(out, &axes).Union()};
     }
     const flatbuffers::uoffset_t start = out.StartTable();

@@ -38,6 +38,18 @@ Quantisation readQuantisation(const wire::QuantizationParameters* stored, const 
     return result;
 }
 
+/// Validation reads a list of indices once for each operator that uses it.
+Bytes gatheredIndexBytes(const Subgraph& graph)
+{
+    Bytes total = 0;
+    for (const Operator& op : graph.operators) {
+        const bool gathers =
+            (op.code == OpCode::Gather || op.code == OpCode::GatherNd) && graph.tensors.has(op.input(1));
+        total += gathers && graph.tensors[op.input(1)].isConstant() ? std::ssize(*graph.tensors[op.input(1)].data) : 0;
+    }
+    return total;
+}
+
 /// Turns a verified FlatBuffer into plain values. What they mean is left to validate().
 class ModelReader {
 public:
@@ -113,8 +125,9 @@ private:
         }
         graph.inputs = tensorIdsOf(stored.inputs());
         graph.outputs = tensorIdsOf(stored.outputs());
-        allowForQuirks(stored, graph);
-        return spend(4 * (std::ssize(graph.inputs) + std::ssize(graph.outputs)));
+        return spend(4 * (std::ssize(graph.inputs) + std::ssize(graph.outputs)) + gatheredIndexBytes(graph)).map([&] {
+            allowForQuirks(stored, graph);
+        });
     }
 
     Result<> readTensor(const wire::Tensor& stored, Tensor& tensor)

@@ -72,6 +72,30 @@ private slots:
         WEIR_VERIFY_HOLDS(test::errorOf(gather(5)), "position 5 of an axis of 5");
     }
 
+    void aSmallModelCannotDemandHours()
+    {
+        ModelBuilder net;
+        const TensorId x = net.apply(OpCode::BroadcastTo, {net.input({1}), net.integers({1, 1000, 1000, 1})});
+        const Model slow = net.finish({net.averagePool(x, {.kernel = 1000})});
+        WEIR_VERIFY_HOLDS(test::errorOf(reference::runModel(slow, {Blob(1)})), "it takes 1000000000000 steps");
+
+        ModelBuilder other;
+        const Model large = other.finish({other.apply(OpCode::Tile, {other.input({1}), other.integers({1 << 27})})});
+        WEIR_VERIFY_HOLDS(test::errorOf(reference::runModel(large, {Blob(1)})), "a tensor of 134217728 elements");
+    }
+
+    void anEndlessLoopIsStopped()
+    {
+        Model model;
+        model.inputs = {model.tensors.add({.type = DataType::Bool})};
+        model.outputs = model.inputs;
+        model.callees = {model};
+        model.outputs = {model.tensors.add({.type = DataType::Bool})};
+        model.operators.add({OpCode::While, model.inputs, model.outputs, {.subgraph = 1, .secondSubgraph = 1}});
+        QVERIFY(reference::runModel(*test::loadBuilt(model), {Blob{0}}));
+        WEIR_VERIFY_HOLDS(test::errorOf(reference::runModel(model, {Blob{1}})), "still running after 100,000");
+    }
+
     void cancelling()
     {
         ModelBuilder net;
