@@ -56,7 +56,7 @@ template <typename Field, typename Parse>
 template <typename List, typename Parse>
 [[nodiscard]] CommandLine::Handler addTo(List& list, Parse parse)
 {
-    return [&list, parse](const std::string& text) {
+    return [&list, parse = std::move(parse)](const std::string& text) {
         return parse(text).map([&](const auto& value) { list.insert(list.end(), value); });
     };
 }

@@ -40,7 +40,8 @@ private slots:
         QCOMPARE_GT(totals("c.tflite")["cycles"].toInteger(), 0);
         QCOMPARE(totals("c.tflite")["cycles"], totals("p.weir")["cycles"]);
         QCOMPARE(totals("c.tflite")["sram_bytes"], totals("p.weir")["sram_bytes"]);
-        QCOMPARE(totals("c.tflite --system-config Ethos_U55_Deep_Embedded")["clock_hz"].toDouble(), 200e6);
+        const Outcome slow = m_bench.weirc("inspect c.tflite --json --system-config Ethos_U55_Deep_Embedded");
+        QCOMPARE(slow.json()["target"]["clock_hz"].toDouble(), 200e6);
         WEIR_VERIFY_HAS(m_bench.weirc("inspect c.tflite --show registers").out, "IFM_PRECISION");
         WEIR_VERIFY_HAS(m_bench.weirc("inspect p.weir --show config").out, "built-in:");
     }
