@@ -85,8 +85,7 @@ std::string verificationText(const verify::Verification& verification)
     }
     text += report::formatTable(rows, "ll");
     if (const auto& first = verification.firstDifference) {
-        text += "First difference: " + printable(first->detail);
-        text += first->word >= 0 ? fmt::format(" (operator {}, word {})\n", first->segment, first->word) : "\n";
+        text += printable(first->detail) + '\n';
     }
     text += violationsText(verification.findings);
     for (const verify::UnconfirmedUse& use : verification.findings.unconfirmed) {

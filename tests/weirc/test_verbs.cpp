@@ -75,7 +75,7 @@ private slots:
         const Outcome outcome = m_bench.weirc("verify c.tflite --model other.tflite --json");
         QCOMPARE(outcome.status, 1);
         QCOMPARE(outcome.json()["verdict"], "mismatch");
-        WEIR_VERIFY_HAS(m_bench.weirc("verify c.tflite --model other.tflite").out, "First difference: ");
+        WEIR_VERIFY_HAS(m_bench.weirc("verify c.tflite --model other.tflite").out, "The first layer that differs");
     }
 
     void sweepListsSchedulesThatCanBeCompiled()
