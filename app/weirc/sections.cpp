@@ -39,6 +39,9 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
     if (name == "config") {
         return configurationText(input.project.target);
     }
+    if (name == "interface") {
+        return report::interfaceText(*compilation.model);
+    }
     if (name == "frontier") {
         return compilation.isInspection ? ""
                                         : report::frontierText({{compilation.settings.target, compilation.frontier}});
@@ -50,8 +53,9 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
 
 const std::vector<std::string>& sectionNames()
 {
-    static const std::vector<std::string> names = {"config",   "frontier",  "layers", "cascades", "buffers",
-                                                   "commands", "registers", "peak",   "problems", "summary"};
+    static const std::vector<std::string> names = {"config",   "interface", "frontier", "layers",
+                                                   "cascades", "buffers",   "commands", "registers",
+                                                   "peak",     "problems",  "summary"};
     return names;
 }
 

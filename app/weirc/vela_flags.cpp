@@ -17,14 +17,14 @@ void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>
 {
     constexpr std::array<std::pair<const char*, const char*>, 14> equivalents = {{
         {"--show-cpu-operations", "problems"},
-        {"--show-subgraph-io-summary", "layers"},
+        {"--show-subgraph-io-summary", "interface"},
         {"--verbose-allocation", "buffers"},
         {"--verbose-config", "config"},
         {"--verbose-cycle-estimate", "layers"},
         {"--verbose-graph", "layers"},
         {"--verbose-high-level-command-stream", "commands"},
         {"--verbose-operators", "layers"},
-        {"--verbose-quantization", "layers"},
+        {"--verbose-quantization", "interface"},
         {"--verbose-register-command-stream", "registers"},
         {"--verbose-schedule", "cascades"},
         {"--verbose-tensor-format", "buffers"},

@@ -44,6 +44,7 @@ private slots:
         QCOMPARE(slow.json()["target"]["clock_hz"].toDouble(), 200e6);
         WEIR_VERIFY_HAS(m_bench.weirc("inspect c.tflite --show registers").out, "IFM_PRECISION");
         WEIR_VERIFY_HAS(m_bench.weirc("inspect p.weir --show config").out, "built-in:");
+        WEIR_VERIFY_HAS(m_bench.weirc("inspect c.tflite --show interface").out, "zero point");
     }
 
     void runGivesTensorFlowsOutputs()
