@@ -1,9 +1,9 @@
 #include "schedule/frontier.h"
 
-#include "base/invariant.h"
 #include "base/parallel.h"
-#include "schedule/assembly.h"
+#include "schedule/solver.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 
@@ -25,18 +25,15 @@ struct Probe {
 /// the part of the whole frontier that lies below it.
 class FrontierSearch {
 public:
-    FrontierSearch(std::shared_ptr<const Workload> workload, weights::Cache& weightCache, const Measure& measure,
-                   const Task& task)
-        : m_workload(std::move(workload)), m_measure(measure), m_task(task), m_costs(*m_workload),
-          m_lattice(*m_workload, m_costs, task), m_encodings(*m_workload, weightCache, task),
-          m_anchors(proposeAnchors(*m_workload))
+    FrontierSearch(const Solver& solver, const Measure& measure, const Task& task)
+        : m_solver(solver), m_measure(measure), m_task(task)
     {
     }
 
     Frontier run(std::optional<Bytes> upTo)
     {
         m_task.report("Finding the least SRAM");
-        std::vector<Bytes> limits = grid(leastLimit());
+        std::vector<Bytes> limits = grid(m_solver.leastLimit());
         while (upTo && limits.size() > 1 && limits[limits.size() - 2] >= *upTo) {
             limits.pop_back();
         }
@@ -68,51 +65,23 @@ public:
     }
 
 private:
-    [[nodiscard]] std::optional<Route> routeWithin(Bytes limit) const
-    {
-        return findRoute(*m_workload, m_lattice, m_encodings, m_anchors, limit, m_task);
-    }
-
     [[nodiscard]] Probe probe(Bytes limit) const
     {
-        const std::optional<Route> route = routeWithin(limit);
-        if (!route) {
+        std::optional<Solver::Solution> solution = m_solver.solve(limit);
+        if (!solution) {
             return {.limit = limit};
         }
-        Schedule schedule = assemble(m_workload, m_costs, m_encodings, *route, limit);
-        const Measurement measurement = m_measure(schedule);
-        return {limit, route->liveBytes, MeasuredSchedule{std::move(schedule), measurement}};
-    }
-
-    /// To within a quarter of a per cent.
-    [[nodiscard]] Bytes leastLimit() const
-    {
-        constexpr Bytes precision = 400;
-        const Bytes bound = roundUp(m_lattice.leastLiveBytes(), alignment);
-        Bytes fails = bound - alignment;
-        Bytes fits = bound;
-        for (Bytes step = roundUp(bound / 64 + 1, alignment); !routeWithin(fits); step *= 2) {
-            ensure(step < Bytes{1} << 48, "no schedule exists at any limit");
-            fails = fits;
-            fits += step;
-        }
-        while (fits - fails > std::max(alignment, fits / precision)) {
-            const Bytes middle = roundUp((fails + fits) / 2, alignment);
-            (routeWithin(middle) ? fits : fails) = middle;
-        }
-        return fits;
+        const Measurement measurement = m_measure(solution->schedule);
+        return {limit, solution->liveBytes, MeasuredSchedule{std::move(solution->schedule), measurement}};
     }
 
     /// The two ends, and between them the sizes that SRAM comes in.
     [[nodiscard]] std::vector<Bytes> grid(Bytes least) const
     {
-        const Bytes fastest = roundUp(m_lattice.liveBytesWhenFastest(), alignment);
-        Bytes most = fastest + fastest / 4;
-        for (int node = 0; node < m_workload->nodeCount(); ++node) {
-            most += m_workload->nodes[node].weightRule == WeightRule::Direct ? 0 : m_costs.weightBytes(node);
-        }
         constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
-        most = std::max(least, std::min(roundUp(most, alignment), largestTensor));
+        const Bytes fastest = m_solver.liveBytesWhenFastest();
+        const Bytes ample = roundUp(fastest + fastest / 4 + m_solver.bufferableBytes(), alignment);
+        const Bytes most = std::max(least, std::min(ample, largestTensor));
         std::set<Bytes> limits = {least, std::clamp(fastest, least, most), most};
         for (Bytes size = 1024; size < most; size *= 2) {
             for (const Bytes limit : {size, size + size / 2}) {
@@ -185,13 +154,9 @@ private:
         return frontier;
     }
 
-    std::shared_ptr<const Workload> m_workload;
+    const Solver& m_solver;
     const Measure& m_measure;
     const Task& m_task;
-    NodeCosts m_costs;
-    Lattice m_lattice;
-    Encodings m_encodings;
-    std::vector<Anchors> m_anchors;
 };
 
 } // namespace
@@ -199,8 +164,8 @@ private:
 Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings, std::optional<Bytes> upTo,
                         weights::Cache& weightCache, const Measure& measure, const Task& task)
 {
-    auto workload = std::make_shared<const Workload>(prepareWorkload(std::move(graph), settings));
-    return FrontierSearch(std::move(workload), weightCache, measure, task).run(upTo);
+    const Solver solver(std::move(graph), settings, weightCache, task);
+    return FrontierSearch(solver, measure, task).run(upTo);
 }
 
 } // namespace weir::schedule

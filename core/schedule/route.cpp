@@ -12,10 +12,9 @@ using allocate::End;
 
 class RouteSearch {
 public:
-    RouteSearch(const Workload& workload, const Lattice& lattice, const Encodings& encodings, const Anchors& anchors,
-                Bytes limit, const std::vector<Cycles>& bounds)
-        : m_workload(workload), m_lattice(lattice), m_encodings(encodings), m_anchors(anchors), m_limit(limit),
-          m_bounds(bounds), m_statesAt(lattice.cuts().size())
+    explicit RouteSearch(const RouteQuery& query)
+        : m_workload(query.workload), m_lattice(query.lattice), m_encodings(query.encodings), m_anchors(query.anchors),
+          m_limit(query.limit), m_bounds(query.bounds), m_statesAt(query.lattice.cuts().size())
     {
     }
 
@@ -262,21 +261,9 @@ private:
 
 } // namespace
 
-std::optional<Route> findRoute(const Workload& workload, const Lattice& lattice, const Encodings& encodings,
-                               const std::vector<Anchors>& anchorSets, Bytes limit, const Task& task)
+std::optional<Route> findRoute(const RouteQuery& query, const Task& task)
 {
-    constexpr double clearGain = 0.995;
-    const std::vector<Cycles> bounds = lattice.costBounds(limit);
-    std::optional<Route> best;
-    for (const Anchors& anchors : anchorSets) {
-        const Cycles costToBeat = best ? best->cost * clearGain : std::numeric_limits<Cycles>::infinity();
-        if (anchors.end <= limit && bounds.front() < costToBeat) {
-            if (auto route = RouteSearch(workload, lattice, encodings, anchors, limit, bounds).run(costToBeat, task)) {
-                best = std::move(route);
-            }
-        }
-    }
-    return best;
+    return RouteSearch(query).run(query.costToBeat, task);
 }
 
 } // namespace weir::schedule

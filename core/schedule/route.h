@@ -25,12 +25,20 @@ struct Route {
     Cycles cost = 0;
 };
 
-/// The cheapest route found whose buffers can all be placed below `limit`.
+struct RouteQuery {
+    const Workload& workload;
+    const Lattice& lattice;
+    const Encodings& encodings;
+    const Anchors& anchors;
+    Bytes limit;
+    const std::vector<Cycles>& bounds; ///< The lattice's, for this limit.
+    Cycles costToBeat;
+};
+
+/// The cheapest route found whose buffers can all be placed below the limit.
 ///
 /// This is A* over cuts and the addresses of what is live at them. Each run sends what it leaves behind to the bottom
 /// or the top of the memory. Live bytes give the heuristic, so a variant is placed only when it is next in line.
-[[nodiscard]] std::optional<Route> findRoute(const Workload& workload, const Lattice& lattice,
-                                             const Encodings& encodings, const std::vector<Anchors>& anchorSets,
-                                             Bytes limit, const Task& task);
+[[nodiscard]] std::optional<Route> findRoute(const RouteQuery& query, const Task& task);
 
 } // namespace weir::schedule

@@ -117,12 +117,15 @@ bool bricksPay(const Extent& shape, const Settings& settings)
     return shape.width > 2 && shape.depth > isa::brickDepth && padding * 8 <= shape.depth;
 }
 
-void useBricks(Storage& storage, const Views& views, int elementBytes)
+void useBricks(Storage& storage, const Views& views)
 {
+    const int elementBytes = isa::bytesOf(views.operands.front()->view.type);
     const Bytes brickBytes = Bytes{isa::brickDepth} * elementBytes;
     const Bytes pixel = Bytes{storage.shape.depth} * elementBytes;
     storage.layout = isa::Layout::Bricks;
     storage.rowBytes = brickBytes * storage.shape.width * ceilDiv(storage.shape.depth, isa::brickDepth);
+    storage.bytes = storage.rowBytes * storage.shape.height;
+    storage.couldUseBricks = false;
     for (Operand* operand : views.operands) {
         const Bytes column = operand->offsetInRow / pixel;
         const Bytes brick = operand->offsetInRow % pixel / brickBytes;
@@ -144,10 +147,13 @@ void layOut(Storage& storage, const Views& views, const Settings& settings)
     storage.shape = {static_cast<int>(ceilDiv(std::max<Bytes>(storage.payloadBytes, 1), pitch)),
                      static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
     storage.rowBytes = pitch;
-    if (followsRows && canUseBricks(views, pixel, elementBytes) && bricksPay(storage.shape, settings)) {
-        useBricks(storage, views, elementBytes);
-    }
     storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
+    if (followsRows && canUseBricks(views, pixel, elementBytes)) {
+        storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > isa::brickDepth;
+        if (bricksPay(storage.shape, settings)) {
+            useBricks(storage, views);
+        }
+    }
 
     // No known stream wraps in NHWC, or on the second input.
     const bool hasPrecedent = storage.layout == isa::Layout::Bricks && !views.isSecondInput;
@@ -185,6 +191,14 @@ void findRowsAndLayouts(Workload& workload)
     const IdVector<StorageId, Views> views = viewsByStorage(workload);
     for (const StorageId storage : workload.storages.ids()) {
         layOut(workload.storages[storage], views[storage], workload.settings);
+    }
+}
+
+void switchToBricks(Workload& workload, const std::vector<StorageId>& storages)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    for (const StorageId storage : storages) {
+        useBricks(workload.storages[storage], views[storage]);
     }
 }
 

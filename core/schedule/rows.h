@@ -10,4 +10,6 @@ void turnSequences(Workload& workload);
 /// Finds the rows of each storage from its views, and decides whether it can roll and whether it uses bricks.
 void findRowsAndLayouts(Workload& workload);
 
+void switchToBricks(Workload& workload, const std::vector<StorageId>& storages);
+
 } // namespace weir::schedule

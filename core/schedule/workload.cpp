@@ -99,4 +99,11 @@ Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settin
     return workload;
 }
 
+Workload withBricks(Workload workload, const std::vector<StorageId>& storages)
+{
+    switchToBricks(workload, storages);
+    findWhatCanLieFlat(workload);
+    return workload;
+}
+
 } // namespace weir::schedule

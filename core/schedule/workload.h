@@ -14,6 +14,7 @@ struct Storage {
     Extent shape;
     Bytes rowBytes = 0;
     isa::Layout layout = isa::Layout::Nhwc;
+    bool couldUseBricks = false; ///< It is NHWC only to save their padding.
     bool canRoll = false;
     bool staysInArena = false; ///< The CPU or a later NPU region needs it, so it cannot live in the cache.
     bool isInput = false;
@@ -85,5 +86,8 @@ struct Workload {
 };
 
 [[nodiscard]] Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings);
+
+/// The same with these storages in bricks, whatever the padding. They must all have `couldUseBricks`.
+[[nodiscard]] Workload withBricks(Workload workload, const std::vector<StorageId>& storages);
 
 } // namespace weir::schedule

@@ -85,6 +85,21 @@ private slots:
         QVERIFY(cyclesOf(*cached) < cyclesOf(*spilled));
     }
 
+    void bricksComeBackWhereThereIsRoomAndTheyAreFaster()
+    {
+        const auto model = caseNamed("nets/cascade_dilated_i16").model();
+        const auto paddingOf = [&](Strategy strategy) {
+            Bytes padding = 0;
+            const SharedCompilation result = compileAndVerify(model, settingsFor(strategy));
+            for (const isa::BufferNote& buffer : result->program.notes->buffers) {
+                padding += buffer.layout == isa::Layout::Bricks ? buffer.bytes.size() - buffer.payloadBytes : 0;
+            }
+            return padding;
+        };
+        QCOMPARE(paddingOf(Strategy::Size), 0);
+        QVERIFY(paddingOf(Strategy::Performance) > 0);
+    }
+
     void everyWaitIsNeeded()
     {
         ModelBuilder net;

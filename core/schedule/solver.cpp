@@ -1,0 +1,146 @@
+#include "schedule/solver.h"
+
+#include "base/invariant.h"
+#include "schedule/assembly.h"
+
+namespace weir::schedule {
+namespace {
+
+Cycles wholeCycles(const Workload& workload, const NodeCosts& costs, int position)
+{
+    const Node& node = workload.nodes[position];
+    const Situation whole = {.rows = node.height(), .liesFlat = node.canLieFlat, .buffered = true};
+    return node.kind == NodeKind::Kernel ? costs.options(position, whole).front().score : 0;
+}
+
+/// The storages that are NHWC to save padding, and whose kernels would run faster with bricks. None, unless that makes
+/// the whole network clearly faster.
+std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeCosts& denseCosts)
+{
+    constexpr double clearGain = 0.015;
+    std::vector<StorageId> candidates;
+    for (const StorageId storage : dense.storages.ids()) {
+        if (dense.storages[storage].couldUseBricks) {
+            candidates.push_back(storage);
+        }
+    }
+    if (candidates.empty()) {
+        return {};
+    }
+    const Workload padded = withBricks(dense, candidates);
+    const NodeCosts paddedCosts(padded);
+    IdVector<StorageId, Cycles> gains(dense.storages.size());
+    Cycles total = 0;
+    for (int position = 0; position < dense.nodeCount(); ++position) {
+        const Cycles cycles = wholeCycles(dense, denseCosts, position);
+        total += cycles;
+        std::vector<StorageId> changed = dense.nodes[position].touched;
+        std::erase_if(changed, [&](StorageId storage) { return !dense.storages[storage].couldUseBricks; });
+        for (const StorageId storage : changed) {
+            gains[storage] +=
+                (cycles - wholeCycles(padded, paddedCosts, position)) / static_cast<double>(changed.size());
+        }
+    }
+    std::erase_if(candidates, [&](StorageId storage) { return gains[storage] <= 0; });
+    Cycles gain = 0;
+    for (const StorageId storage : candidates) {
+        gain += gains[storage];
+    }
+    return gain > clearGain * total ? candidates : std::vector<StorageId>();
+}
+
+} // namespace
+
+struct Solver::Space {
+    Space(Workload prepared, weights::Cache& weightCache, const Task& task)
+        : workload(std::make_shared<const Workload>(std::move(prepared))), costs(*workload),
+          lattice(*workload, costs, task), encodings(*workload, weightCache, task), anchors(proposeAnchors(*workload))
+    {
+    }
+
+    std::shared_ptr<const Workload> workload;
+    NodeCosts costs;
+    Lattice lattice;
+    Encodings encodings;
+    std::vector<Anchors> anchors;
+};
+
+Solver::Solver(std::shared_ptr<const lower::Graph> graph, const Settings& settings, weights::Cache& weightCache,
+               const Task& task)
+    : m_task(task)
+{
+    const Space& dense = *m_spaces.emplace_back(
+        std::make_unique<const Space>(prepareWorkload(std::move(graph), settings), weightCache, task));
+    if (const std::vector<StorageId> storages = storagesFasterInBricks(*dense.workload, dense.costs);
+        !storages.empty()) {
+        m_spaces.push_back(std::make_unique<const Space>(withBricks(*dense.workload, storages), weightCache, task));
+    }
+}
+
+Solver::~Solver() = default;
+
+std::optional<std::pair<const Solver::Space*, Route>> Solver::route(Bytes limit, bool anyWillDo) const
+{
+    // The estimates cannot tell closer routes apart.
+    constexpr double clearGain = 0.995;
+    std::optional<std::pair<const Space*, Route>> best;
+    for (auto space = m_spaces.rbegin(); space != m_spaces.rend(); ++space) {
+        const auto& [workload, costs, lattice, encodings, anchorSets] = **space;
+        const std::vector<Cycles> bounds = lattice.costBounds(limit);
+        for (const Anchors& anchors : anchorSets) {
+            const Cycles costToBeat = best ? best->second.cost * clearGain : std::numeric_limits<Cycles>::infinity();
+            if (anchors.end > limit || bounds.front() >= costToBeat || (best && anyWillDo)) {
+                continue;
+            }
+            if (auto found = findRoute({*workload, lattice, encodings, anchors, limit, bounds, costToBeat}, m_task)) {
+                best.emplace(space->get(), std::move(*found));
+            }
+        }
+    }
+    return best;
+}
+
+std::optional<Solver::Solution> Solver::solve(Bytes limit) const
+{
+    const auto found = route(limit, false);
+    if (!found) {
+        return std::nullopt;
+    }
+    const auto& [space, route] = *found;
+    return Solution{assemble(space->workload, space->costs, space->encodings, route, limit), route.liveBytes};
+}
+
+Bytes Solver::leastLimit() const
+{
+    constexpr Bytes precision = 400;
+    const Bytes bound = roundUp(m_spaces.front()->lattice.leastLiveBytes(), alignment);
+    Bytes fails = bound - alignment;
+    Bytes fits = bound;
+    for (Bytes step = roundUp(bound / 64 + 1, alignment); !route(fits, true); step *= 2) {
+        ensure(step < Bytes{1} << 48, "no schedule exists at any limit");
+        fails = fits;
+        fits += step;
+    }
+    while (fits - fails > std::max(alignment, fits / precision)) {
+        const Bytes middle = roundUp((fails + fits) / 2, alignment);
+        (route(middle, true) ? fits : fails) = middle;
+    }
+    return fits;
+}
+
+Bytes Solver::liveBytesWhenFastest() const
+{
+    return roundUp(m_spaces.back()->lattice.liveBytesWhenFastest(), alignment);
+}
+
+Bytes Solver::bufferableBytes() const
+{
+    const Space& space = *m_spaces.front();
+    Bytes bytes = 0;
+    for (int node = 0; node < space.workload->nodeCount(); ++node) {
+        bytes += space.workload->nodes[node].weightRule == WeightRule::Direct ? 0 : space.costs.weightBytes(node);
+    }
+    return bytes;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "schedule/route.h"
+#include "schedule/schedule.h"
+
+namespace weir::schedule {
+
+/// Finds a schedule for any limit. All that does not depend on the limit is worked out once. Thread-safe.
+class Solver {
+public:
+    Solver(std::shared_ptr<const lower::Graph> graph, const Settings& settings, weights::Cache& weightCache,
+           const Task& task);
+    ~Solver();
+
+    struct Solution {
+        Schedule schedule;
+        Bytes liveBytes = 0; ///< It might fit in as little.
+    };
+
+    [[nodiscard]] std::optional<Solution> solve(Bytes limit) const;
+
+    /// To within a quarter of a per cent.
+    [[nodiscard]] Bytes leastLimit() const;
+
+    /// What the fastest variants hold at their peak, before any prefetching.
+    [[nodiscard]] Bytes liveBytesWhenFastest() const;
+
+    /// Roughly all the weights that could be prefetched.
+    [[nodiscard]] Bytes bufferableBytes() const;
+
+private:
+    /// The search under one choice of layouts.
+    struct Space;
+
+    [[nodiscard]] std::optional<std::pair<const Space*, Route>> route(Bytes limit, bool anyWillDo) const;
+
+    Task m_task;
+    std::vector<std::unique_ptr<const Space>> m_spaces; ///< The densest first.
+};
+
+} // namespace weir::schedule
