@@ -102,6 +102,7 @@ Result<std::vector<Blob>> Interpreter::runGraph(const Subgraph& graph, const std
         task.checkpoint();
         const Operator& op = graph.operators[id];
         std::vector<BlobView> operands;
+        operands.reserve(op.inputs.size());
         for (const TensorId input : op.inputs) {
             operands.push_back(exists(input) ? BlobView(valueOf(input)) : BlobView());
         }

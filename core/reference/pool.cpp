@@ -43,7 +43,7 @@ std::vector<T> foldWindows(const Operands& op, const std::vector<T>& values, T s
                         std::transform(out, out + depth, pixel, out, add);
                     }
                 }
-                const auto count = static_cast<T>(rows.size() * columns.size());
+                const auto count = static_cast<T>(std::int64_t{rows.size()} * columns.size());
                 out = std::transform(out, out + depth, out, [&](T total) { return finish(total, count); });
             }
         }

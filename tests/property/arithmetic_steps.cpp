@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace weir::test {
+namespace weir::test::arithmetic {
 namespace {
 
 using enum OpCode;
@@ -321,7 +321,7 @@ Made growLstm(Growth& g, TensorId x)
 
 } // namespace
 
-std::vector<Step> arithmeticSteps()
+std::vector<Step> steps()
 {
     return {{growConvolution, 22, true},
             {growSharedWeights, 2, true},
@@ -343,4 +343,4 @@ std::vector<Step> arithmeticSteps()
             {growLstm, 8}};
 }
 
-} // namespace weir::test
+} // namespace weir::test::arithmetic

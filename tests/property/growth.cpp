@@ -57,7 +57,7 @@ void disturbQuantisation(Growth& growth, TensorId source, TensorId result)
 std::vector<Grow> weightedSteps(bool isForCascades)
 {
     std::vector<Grow> steps;
-    for (const auto& family : {arithmeticSteps(), movementSteps()}) {
+    for (const auto& family : {arithmetic::steps(), movement::steps()}) {
         for (const Step& step : family) {
             steps.insert(steps.end(), step.cascades || !isForCascades ? step.weight : 0, step.grow);
         }

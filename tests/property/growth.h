@@ -27,8 +27,13 @@ struct Step {
     bool cascades = false; ///< Whether it is used in networks that are meant to be cut into stripes.
 };
 
-[[nodiscard]] std::vector<Step> arithmeticSteps();
-[[nodiscard]] std::vector<Step> movementSteps();
+namespace arithmetic {
+[[nodiscard]] std::vector<Step> steps();
+}
+
+namespace movement {
+[[nodiscard]] std::vector<Step> steps();
+}
 
 /// A random valid model of a few small layers.
 [[nodiscard]] Model randomNetwork(std::uint64_t seed);

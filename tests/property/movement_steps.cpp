@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace weir::test {
+namespace weir::test::movement {
 namespace {
 
 using Moved = std::vector<TensorId>;
@@ -67,7 +67,7 @@ Moved growTransposePair(Growth& g, TensorId x)
         inverse[order[axis]] = axis;
     }
     const TensorId turned = g.net.transpose(x, order);
-    const Moved inner = g.dice.among(g.dice.chance(50) ? arithmeticSteps() : movementSteps()).grow(g, turned);
+    const Moved inner = g.dice.among(g.dice.chance(50) ? arithmetic::steps() : steps()).grow(g, turned);
     if (inner.size() != 1 || g.rank(inner[0]) != g.rank(x)) {
         return {};
     }
@@ -241,7 +241,7 @@ Moved growBlockShuffle(Growth& g, TensorId x)
 
 } // namespace
 
-std::vector<Step> movementSteps()
+std::vector<Step> steps()
 {
     return {{growPad, 6, true},   {growJoin, 6, true},    {growSplit, 3, true},
             {growSlice, 4, true}, {growResize, 4, true},  {growReshape, 9},
@@ -250,4 +250,4 @@ std::vector<Step> movementSteps()
             {growBlockShuffle, 4}};
 }
 
-} // namespace weir::test
+} // namespace weir::test::movement

@@ -3,7 +3,6 @@
 namespace weir::test {
 namespace {
 
-using namespace tflite::wire;
 using Ints = std::vector<int>;
 
 constexpr std::size_t trailerOffset = 4096;
@@ -13,6 +12,7 @@ const Blob rawCustomOptions = {9, 8, 7};
 std::vector<flatbuffers::Offset<tflite::wire::Tensor>> rawTensors(flatbuffers::FlatBufferBuilder& out,
                                                                   const RawStyle& style)
 {
+    using namespace tflite::wire;
     const std::vector<float> scales = {0.5F};
     const std::vector<float> minimum = {-3};
     const Ints shape = {1, 4};
@@ -36,6 +36,7 @@ std::vector<flatbuffers::Offset<tflite::wire::Tensor>> rawTensors(flatbuffers::F
 std::vector<flatbuffers::Offset<tflite::wire::Operator>> rawOperators(flatbuffers::FlatBufferBuilder& out,
                                                                       const RawStyle& style)
 {
+    using namespace tflite::wire;
     MulOptionsBuilder builder(out);
     builder.add_fused_activation_function(ActivationFunctionType::RELU6);
     out.AddElement<int>(flatbuffers::FieldIndexToOffset(1), style.newerField ? 1 : 0, 0);
@@ -56,6 +57,7 @@ std::vector<flatbuffers::Offset<tflite::wire::Operator>> rawOperators(flatbuffer
 
 Blob rawModel(const RawStyle& style)
 {
+    using namespace tflite::wire;
     constexpr int mul = 18;
     constexpr int custom = 32;
     flatbuffers::FlatBufferBuilder out;

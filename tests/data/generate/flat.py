@@ -42,7 +42,7 @@ class Tensor:
     @property
     def scales(self) -> np.ndarray:
         assert self.quant is not None
-        return np.atleast_1d(np.float32(self.quant.scale))
+        return np.array(self.quant.scale, np.float32, ndmin=1)
 
     @property
     def scale(self) -> float:

@@ -109,6 +109,7 @@ class Graph:
         dtype = dtype or self.dtype
         if span is None and quant is not None:
             limits = np.iinfo(dtype)
+            assert isinstance(quant.scale, float)
             span = ((limits.min - quant.zero) * quant.scale, (limits.max - quant.zero) * quant.scale)
         low, high = span or (-self.rng.uniform(3, 6), self.rng.uniform(3, 6))
         noisy = self.probing and not textured
@@ -148,6 +149,7 @@ class Graph:
 
     def bias(self, x: Tensor, weights: Tensor, axis: int, dtype: str | None = None) -> Tensor:
         """A random bias that also cancels the mean of `x`, as folded batch normalisation does."""
+        assert weights.data is not None
         real = np.moveaxis(weights.dequantise(weights.data), axis, 0)
         means = _channel_means(x)
         if axis != 0:  # depthwise

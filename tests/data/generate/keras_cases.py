@@ -71,7 +71,7 @@ def export(
         x = keras.Input(shape, batch_size=batch, name="input")
         model = keras.Model(x, network(x))
         _randomise(model, rng)
-        samples = [[np.float32(scenery(rng, (1, *shape)) * 5 - 2.2)] for _ in range(CALIBRATION_SETS)]
+        samples = [[(scenery(rng, (1, *shape)) * 5 - 2.2).astype(np.float32)] for _ in range(CALIBRATION_SETS)]
         flat = _convert(model, samples, dtype, interface or dtype)
         (detail,) = tf.lite.Interpreter(model_content=flat).get_input_details()
         return flat, [[_stored(real, detail)] for (real,) in samples[:2]]

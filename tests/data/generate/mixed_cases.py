@@ -65,7 +65,7 @@ def mixed_while(g: Graph) -> Tensor:
     """Three turns of a WHILE between NPU regions."""
     x = features(g)
     counter = g.ints([0])
-    counter.samples = [counter.data] * g.data_sets
+    counter.samples = [np.zeros(1, np.int32)] * g.data_sets
 
     def go_on(inner: Graph, turn: Tensor, _: Tensor) -> list[Tensor]:
         return [inner.apply_stored("LESS", [turn, inner.ints([3])], dtype="bool")]
