@@ -209,7 +209,7 @@ Array Builder::addressable(const Array& array)
     return suits ? array : packed(array);
 }
 
-void Builder::emit(Compute compute)
+void Builder::add(Compute compute)
 {
     const bool accumulates = isa::hasWeights(compute.arithmetic.kind) || isa::sumsOverDepth(compute.arithmetic.kind);
     compute.arithmetic.wideAccumulators = accumulates && compute.input.type == isa::ElementType::Int16;

@@ -57,7 +57,7 @@ public:
     /// The array, or a copy of it, with one stride for each dimension and its last dimension contiguous.
     [[nodiscard]] Array addressable(const Array& array);
 
-    void emit(Compute compute);
+    void add(Compute compute);
     Move& move(const Array& from, const Array& to);
     void fill(const Array& to, std::int64_t element);
     void callCpu(const Operator& op);

@@ -42,7 +42,7 @@ bool followsWell(const Array& operand, const Array& output)
 /// An operand in the output's shape, repacked if its layout would make the operation slow.
 Array aligned(Builder& builder, const Array& operand, const Array& output, Role role)
 {
-    const Array whole = spread(builder, operand, output.shape);
+    Array whole = spread(builder, operand, output.shape);
     const std::vector<int> order = memoryOrderOf(output);
     if (role == Input && whole.repeats()) {
         return builder.packed(whole, order);
@@ -101,7 +101,7 @@ void shortenDepth(Compute& kernel)
 void emitTiled(Builder& builder, Compute kernel, const std::vector<Array>& arrays)
 {
     for (Compute& each : tiled(std::move(kernel), arrays)) {
-        builder.emit(std::move(each));
+        builder.add(std::move(each));
     }
 }
 
@@ -232,7 +232,7 @@ void applyPerPixel(Builder& builder, Compute kernel, const Array& input, const A
     for (Compute& each : kernelsOf(tilingOf(*latticeOf({pixelsOf(output), pixelsOf(source)}), noDepth), kernel)) {
         each.input.size.depth = input.shape.back();
         each.output.size.depth = output.shape.back();
-        builder.emit(std::move(each));
+        builder.add(std::move(each));
     }
 }
 
@@ -263,7 +263,7 @@ void applyWeight(Builder& builder, const Array& input, int weight, weights::Scal
         const int depth = kernel.output.size.depth;
         kernel.filter = shareFilter({.outputs = depth, .values = std::vector<std::int16_t>(depth, weight)});
         kernel.records.assign(depth, record);
-        builder.emit(std::move(kernel));
+        builder.add(std::move(kernel));
     }
 }
 

@@ -94,17 +94,18 @@ std::optional<Lattice> latticeOf(const std::vector<Array>& arrays)
 {
     std::set<std::int64_t> cuts{1};
     for (const Array& array : arrays) {
-        std::int64_t inner = 1;
-        for (auto axis = array.axes.rbegin(); axis != array.axes.rend(); ++axis) {
-            cuts.insert(inner *= axis->size);
+        std::int64_t inner = array.elements();
+        for (const Axis& axis : array.axes) {
+            cuts.insert(std::exchange(inner, inner / axis.size));
         }
     }
     if (!isChain(cuts)) {
         return std::nullopt;
     }
-    std::int64_t inner = 1;
-    for (auto size = arrays[Output].shape.rbegin(); size != arrays[Output].shape.rend(); ++size) {
-        if (cuts.insert(inner *= *size).second && !isChain(cuts)) {
+    const Shape& shape = arrays[Output].shape;
+    for (int dimension = arrays[Output].rank() - 1; dimension > 0; --dimension) {
+        const int inner = productOf(shape, dimension, arrays[Output].rank());
+        if (cuts.insert(inner).second && !isChain(cuts)) {
             cuts.erase(inner);
         }
     }

@@ -69,7 +69,7 @@ CpuReason reasonWithoutTable(const Site& site)
     return {"It runs only as a table: a function from one 8-bit tensor to another, with scalar constants.",
             fmt::format("It turns {} into {}, and is not part of such a function.",
                         site.has(0) ? nameOf(site.input().type) : "nothing", nameOf(site.output().type)),
-            "Convert the model with 8-bit inputs, outputs and activations, or do this step in the application."};
+            "Quantise it to 8 bits, or do this step in the application."};
 }
 
 } // namespace
@@ -145,9 +145,6 @@ std::optional<CpuReason> ruleReason(const Site& site)
     if (!rule || site.op.outputs.empty()) {
         return reasonWithoutRule(site.op);
     }
-    if (!rule->lower) {
-        return reasonWithoutTable(site);
-    }
     for (const auto* conditions : {&commonConditions(), &rule->conditions}) {
         for (const Condition& condition : *conditions) {
             if (Finding finding = condition.check(site)) {
@@ -155,7 +152,7 @@ std::optional<CpuReason> ruleReason(const Site& site)
             }
         }
     }
-    return std::nullopt;
+    return rule->lower ? std::nullopt : std::optional(reasonWithoutTable(site));
 }
 
 } // namespace weir::lower

@@ -111,8 +111,8 @@ std::optional<ByteFunction> FunctionFinder::endingIn(OperatorId id) const
         }
         if (read.size() == 1 && holdsBytes(m_graph.tensors[read.begin()->second])) {
             std::vector<Operator> operators;
-            for (auto each = function.operators.rbegin(); each != function.operators.rend(); ++each) {
-                operators.push_back(m_graph.operators[*each]);
+            for (const OperatorId each : function.operators) {
+                operators.insert(operators.begin(), m_graph.operators[each]);
             }
             function.source = read.begin()->second;
             function.map = tabulate(m_graph, operators, function.source);

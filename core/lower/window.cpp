@@ -73,7 +73,7 @@ void slideImage(Builder& builder, const Compute& prototype, const Plan& plan, co
             Compute kernel = prototype;
             kernel.output = viewOf(sliced(sliced(output, 0, row.output), 1, column.output));
             if (row.input.count == 0 || column.input.count == 0) {
-                builder.emit(biasOnly(builder, std::move(kernel)));
+                builder.add(biasOnly(builder, std::move(kernel)));
                 continue;
             }
             kernel.input = viewOf(sliced(sliced(input, 0, row.input), 1, column.input));
@@ -81,7 +81,7 @@ void slideImage(Builder& builder, const Compute& prototype, const Plan& plan, co
             if (column.isUnrolled()) {
                 unroll(kernel);
             }
-            builder.emit(std::move(kernel));
+            builder.add(std::move(kernel));
         }
     }
 }
@@ -221,7 +221,7 @@ void slideDoubled(Builder& builder, Compute prototype, const Array& input, const
     for (int image = 0; image < from.shape[0]; ++image) {
         prototype.input = viewOf(imageOf(from, image, false));
         prototype.output = viewOf(imageOf(to, image, false));
-        builder.emit(prototype);
+        builder.add(prototype);
     }
 }
 

@@ -2,9 +2,6 @@
 
 #include "lower/conditions.h"
 #include "lower/operators/families.h"
-#include "lower/strands.h"
-
-#include <algorithm>
 
 namespace weir::lower {
 namespace {
@@ -15,22 +12,33 @@ void lowerPad(Builder& builder, const Site& site)
     builder.define(site.op.outputs[0], padded(builder, builder.arrayOf(site.op.input(0)), site.integers(1), fill));
 }
 
+/// Each border is read from the part of the result that is complete, so that the corners come out right.
 void lowerMirrorPad(Builder& builder, const Site& site)
 {
     const std::vector<int> amounts = site.integers(1);
-    const int edge = site.op.options.symmetricMirror ? 1 : 0;
-    Array array = builder.arrayOf(site.op.input(0));
-    for (int dimension = array.rank() - 1; dimension >= 0; --dimension) {
-        const int last = array.shape[dimension] - 1;
-        std::vector<int> positions;
-        for (int position = -amounts[2 * dimension]; position <= last + amounts[2 * dimension + 1]; ++position) {
-            positions.push_back(position < 0      ? -position - edge
-                                : position > last ? 2 * last - position + edge
-                                                  : position);
+    const int skip = site.op.options.symmetricMirror ? 0 : 1;
+    const Array input = builder.arrayOf(site.op.input(0));
+    const Array whole = builder.produce(site.op.outputs[0], memoryOrderOf(input));
+    const auto middleOfFirst = [&](int dimensions) {
+        Array part = whole;
+        for (int dimension = 0; dimension < dimensions; ++dimension) {
+            part = sliced(part, dimension, {amounts[2 * dimension], input.shape[dimension]});
         }
-        array = gathered(builder, array, dimension, positions);
+        return part;
+    };
+    builder.move(input, middleOfFirst(input.rank()));
+    for (int dimension = input.rank() - 1; dimension >= 0; --dimension) {
+        const Array part = middleOfFirst(dimension);
+        const auto mirror = [&](int lastSource, Run border) {
+            if (border.count > 0) {
+                builder.move(sliced(part, dimension, {lastSource, border.count, -1}), sliced(part, dimension, border));
+            }
+        };
+        const int before = amounts[2 * dimension];
+        const int end = before + input.shape[dimension];
+        mirror(2 * before - 1 + skip, {0, before});
+        mirror(end - 1 - skip, {end, amounts[2 * dimension + 1]});
     }
-    builder.define(site.op.outputs[0], array);
 }
 
 } // namespace

@@ -15,15 +15,16 @@ void dropDeadSteps(Draft& draft, const Subgraph& graph)
         const auto hasNoValue = [&](TensorId id) { return graph.tensors[id].bytes() == 0; };
         return isIndispensable(graph, op) || std::ranges::any_of(op.outputs, hasNoValue);
     };
-    for (auto step = draft.steps.rbegin(); step != draft.steps.rend(); ++step) {
-        const bool isCall = std::holds_alternative<CpuCall>(step->work);
-        if (std::ranges::any_of(writesOf(*step), [&](ValueId id) -> bool { return isNeeded[id]; }) ||
-            (isCall && hasUnseenEffects(graph.operators[step->operators.front()]))) {
-            for (const ValueId id : readsOf(*step)) {
+    for (auto index = std::ssize(draft.steps) - 1; index >= 0; --index) {
+        Step& step = draft.steps[index];
+        const bool isCall = std::holds_alternative<CpuCall>(step.work);
+        if (std::ranges::any_of(writesOf(step), [&](ValueId id) -> bool { return isNeeded[id]; }) ||
+            (isCall && hasUnseenEffects(graph.operators[step.operators.front()]))) {
+            for (const ValueId id : readsOf(step)) {
                 isNeeded[id] = true;
             }
         } else {
-            step->work = {};
+            step.work = {};
         }
     }
     draft.eraseEmptySteps();

@@ -61,7 +61,8 @@ std::vector<Compute> broadcastingKernels(Draft& draft, const Move& move, Compute
     return kernels;
 }
 
-std::vector<Compute> kernelsFor(Draft& draft, const Move& move)
+/// A shuffle also reads the bytes between those that it needs, so they must have been written.
+std::vector<Compute> kernelsFor(Draft& draft, const Move& move, bool isSourceComplete)
 {
     const int bytes = move.elementBytes;
     const Tiling tiling = tilingOf(move.lattice, {bytes, bytes, bytes});
@@ -69,7 +70,8 @@ std::vector<Compute> kernelsFor(Draft& draft, const Move& move)
         std::ranges::any_of(tiling.loops, [](const JointAxis& axis) { return axis.strides[Input] == 0; });
     const bool isFill = repeats && draft.values[move.source].bytes == bytes;
     const bool broadcasts = isFill || (repeats && tiling.kernels() > mostRepeatingKernels);
-    if (auto kernels = isFill ? std::vector<Compute>() : shufflingKernels(move); !kernels.empty()) {
+    if (auto kernels = isFill || !isSourceComplete ? std::vector<Compute>() : shufflingKernels(move);
+        !kernels.empty()) {
         return kernels;
     }
     Compute kernel = copyingKernel(move, rescale());
@@ -106,15 +108,18 @@ Compute copyingKernel(const Move& move, const Formula& formula)
 
 void movesToKernels(Draft& draft, const Task& task)
 {
+    const IdVector<ValueId, Uses> uses = usesOf(draft);
     std::vector<Step> steps;
-    for (Step& step : std::exchange(draft.steps, {})) {
+    for (int index = 0; index < std::ssize(draft.steps); ++index) {
         task.checkpoint();
+        Step& step = draft.steps[index];
         const Move* move = std::get_if<Move>(&step.work);
         if (!move || (move->isPlain() && draft.keepsPlaces(*move))) {
             steps.push_back(std::move(step));
             continue;
         }
-        for (Compute& kernel : kernelsFor(draft, narrowed(*move))) {
+        const std::vector<int>& writers = uses[move->source].writers;
+        for (Compute& kernel : kernelsFor(draft, narrowed(*move), writers.empty() || writers.back() < index)) {
             steps.push_back({std::move(kernel), step.operators});
         }
     }

@@ -31,14 +31,14 @@ std::optional<Relocation> Relocation::of(const Move& move, Bytes sourceBytes)
     relocation.m_destination = move.destination;
     relocation.m_offset = move.destinationOffset;
     relocation.m_levels = simplified(std::move(levels), Input);
-    Bytes inner = 1;
-    for (auto level = relocation.m_levels.rbegin(); level != relocation.m_levels.rend(); ++level) {
-        if (level->strides[Input] != inner || level->strides[Output] < 0) {
+    Bytes span = sourceBytes;
+    for (const JointAxis& level : relocation.m_levels) {
+        if (level.size * level.strides[Input] != span || level.strides[Output] < 0) {
             return std::nullopt;
         }
-        inner *= level->size;
+        span = level.strides[Input];
     }
-    return inner == sourceBytes ? std::optional(relocation) : std::nullopt;
+    return span == 1 ? std::optional(relocation) : std::nullopt;
 }
 
 std::optional<Relocation::Placed> Relocation::place(Bytes offset, Axes axes) const

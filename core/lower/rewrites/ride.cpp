@@ -82,7 +82,7 @@ void rideOnProducers(Editor& editor, int step)
     const auto accepts = [&](int writer) { return (move.map ? acceptsMap : acceptsClamp)(steps[writer], move); };
     const bool changesNothing = move.map && clampLike(*move.map, isa::ElementType::UInt8) == ValueRange{0, 255};
     if (!changesNothing) {
-        if (!editor.draft.isPrivate(move.source) || uses.readers.size() != 1 ||
+        if (!editor.draft.isPrivate(move.source) || uses.readers.size() != 1 || move.source == move.destination ||
             !std::ranges::all_of(uses.writers, accepts)) {
             return;
         }
