@@ -81,8 +81,9 @@ public:
             const Stripe& stripe = m_stripes[i];
             const bool refills = m_filled[stripe.key].overlaps(stripe.output);
             m_filled[stripe.key] = m_filled[stripe.key].hull(stripe.output);
-            if (!refills && std::any_of(unfinished.begin(), unfinished.end(),
-                                        [&](int reader) { return overwrites(stripe, m_stripes[reader]); })) {
+            if (!refills && std::any_of(unfinished.begin(), unfinished.end(), [&](int reader) {
+                    return overwrites(stripe, m_stripes[reader]) && !feeds(i, m_stripes[reader].key);
+                })) {
                 log.moveTo(m_stream.segment, stripe.word);
                 log.use(outputOverInput);
             }
@@ -163,6 +164,17 @@ private:
             }
         }
         return false;
+    }
+
+    /// Whether that operation goes on to read what the stripe wrote, as when several writers share a rolling buffer.
+    bool feeds(int writer, int readerKey)
+    {
+        const Footprint output = outputOf(*m_stripes[writer].kernel);
+        const auto first = m_stripes.begin() + writer + 1;
+        return std::any_of(first, first + std::min<std::ptrdiff_t>(longestRound, m_stripes.end() - first),
+                           [&](const Stripe& later) {
+                               return later.key == readerKey && output.overlaps(inputOf(*later.kernel), m_effort);
+                           });
     }
 
     const Stream& m_stream;
