@@ -23,6 +23,16 @@ T must(Result<T> result)
 
 } // namespace
 
+Target sharedTarget()
+{
+    return builtInTarget(Accelerator::U55x128, "Ethos_U55_High_End_Embedded", "Shared_Sram");
+}
+
+Target dedicatedTarget()
+{
+    return builtInTarget(Accelerator::U65x512, "Ethos_U65_High_End", "Dedicated_Sram_384KB");
+}
+
 std::shared_ptr<const Model> mustLoad(const std::filesystem::path& path)
 {
     return must(loadModel(path));
@@ -36,7 +46,9 @@ Figures figuresOf(const Model& compiled, const Target& target)
     for (const Tensor& tensor : compiled.tensors) {
         figures.flash += tensor.isConstant() && counted.insert(tensor.data.get()).second ? std::ssize(*tensor.data) : 0;
     }
+    figures.constants = figures.flash;
     for (const isa::Segment& segment : program.segments) {
+        figures.constants -= 4 * std::ssize(segment.words);
         if (segment.onCpu()) {
             figures.cpuOperators.insert(compiled.operators[segment.cpuOperator].typeName());
         }

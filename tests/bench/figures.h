@@ -7,10 +7,15 @@ namespace weir::bench {
 /// What a compiled file costs, from its bytes alone, so that Vela's and ours are measured alike.
 struct Figures {
     Bytes arena = 0;
-    Bytes flash = 0; ///< Every constant in the file, and the command streams.
+    Bytes flash = 0;     ///< Every constant in the file, and the command streams.
+    Bytes constants = 0; ///< The same without the streams.
     Cycles cycles = 0;
     std::multiset<std::string> cpuOperators;
 };
+
+/// U55-128 with shared SRAM, and U65-512 with a cache of 384 KiB.
+[[nodiscard]] Target sharedTarget();
+[[nodiscard]] Target dedicatedTarget();
 
 /// These throw std::runtime_error on a bad file.
 [[nodiscard]] std::shared_ptr<const Model> mustLoad(const std::filesystem::path& path);

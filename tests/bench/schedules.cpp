@@ -3,11 +3,11 @@
 //     bench_schedules CORPUS [--techniques] [MODEL...]
 
 #include "figures.h"
+#include "table.h"
 
 #include "settings/names.h"
 
 #include <algorithm>
-#include <cmath>
 
 using namespace weir;
 using namespace weir::bench;
@@ -19,13 +19,6 @@ constexpr Bytes leastArenaToCount = 16000;
 
 enum Column { SizeArena, CyclesAtSize, CyclesAtPerformance, CyclesDedicated, FlashAtSize, FlashAtPerformance, Columns };
 
-struct Ratio {
-    double value = 0;
-    bool counts = true;
-};
-
-using Row = std::array<Ratio, Columns>;
-
 struct Subject {
     std::string name;
     std::shared_ptr<const Model> model;
@@ -33,16 +26,6 @@ struct Subject {
     Figures velaPerformance;
     Figures velaDedicated;
 };
-
-Target sharedTarget()
-{
-    return builtInTarget(Accelerator::U55x128, "Ethos_U55_High_End_Embedded", "Shared_Sram");
-}
-
-Target dedicatedTarget()
-{
-    return builtInTarget(Accelerator::U65x512, "Ethos_U65_High_End", "Dedicated_Sram_384KB");
-}
 
 Subject subjectAt(const std::filesystem::path& corpus, const std::string& name)
 {
@@ -96,7 +79,7 @@ Row measure(const Subject& subject, const Settings& base)
     smallest.strategy = Strategy::Size;
     const Figures atSize = like(subject.velaSize, sharedTarget(), subject.velaSize.arena);
     const Figures atPerformance = like(subject.velaPerformance, sharedTarget(), subject.velaPerformance.arena);
-    Row row;
+    Row row(Columns);
     row[SizeArena] = {bytes(compileAndMeasure(compiler, smallest).arena, subject.velaSize.arena),
                       subject.velaSize.arena >= leastArenaToCount};
     row[CyclesAtSize] = cycles(atSize, subject.velaSize, atSize.arena <= subject.velaSize.arena);
@@ -106,32 +89,6 @@ Row measure(const Subject& subject, const Settings& base)
     row[FlashAtSize] = {bytes(atSize.flash, subject.velaSize.flash)};
     row[FlashAtPerformance] = {bytes(atPerformance.flash, subject.velaPerformance.flash)};
     return row;
-}
-
-Row geometricMeans(const std::vector<Row>& rows)
-{
-    Row means;
-    for (std::size_t column = 0; column < means.size(); ++column) {
-        double logarithms = 0;
-        int count = 0;
-        for (const Row& row : rows) {
-            logarithms += row[column].counts ? std::log(row[column].value) : 0;
-            count += row[column].counts ? 1 : 0;
-        }
-        means[column] = {std::exp(logarithms / std::max(count, 1)), count > 0};
-    }
-    return means;
-}
-
-void printRow(std::string_view name, const Row& row)
-{
-    fmt::print("| {:<20} |", name);
-    for (const Ratio& ratio : row) {
-        fmt::print(" {:>7} |",
-                   ratio.counts ? fmt::format("{:.3f} ", ratio.value) : fmt::format("({:.3f})", ratio.value));
-    }
-    fmt::print("\n");
-    std::fflush(stdout);
 }
 
 void printMeans(std::string_view name, const std::vector<Subject>& subjects, const Settings& base, bool showsModels)
@@ -163,8 +120,8 @@ void runBenchmark(std::vector<std::string> arguments)
         subjects.push_back(subjectAt(corpus, name));
     }
 
-    fmt::print("| Weir / Vela | Size arena | Cycles in Vela's Size arena | Cycles in its Performance arena | "
-               "Cycles, dedicated | Flash, Size arena | Flash, Performance arena |\n|---|--:|--:|--:|--:|--:|--:|\n");
+    printHeading("Weir / Vela", {"Size arena", "Cycles in Vela's Size arena", "Cycles in its Performance arena",
+                                 "Cycles, dedicated", "Flash, Size arena", "Flash, Performance arena"});
     printMeans("Geometric mean", subjects, {}, true);
     if (weighsTechniques) {
         for (const Technique technique : allTechniques) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/units.h"
+
+#include <optional>
+#include <vector>
+
+namespace weir::bench {
+
+struct ProcessCost {
+    double seconds = 0; ///< From start to exit.
+    Bytes peakMemory = 0;
+};
+
+/// The quickest of several runs, with its output discarded. Nothing if it cannot be started or fails.
+[[nodiscard]] std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs);
+
+} // namespace weir::bench

@@ -1,0 +1,149 @@
+// Times weirc beside the `vela` on PATH, in one run (docs/benchmarks.md).
+//
+//     bench_speed FOLDER...     each holding <case>/model.tflite
+
+#include "figures.h"
+#include "growth.h"
+#include "process.h"
+#include "table.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace weir::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct SpeedProfile {
+    std::string name;
+    Settings settings;
+};
+
+std::vector<std::string> commandFor(const std::string& program, const fs::path& model, const Settings& settings)
+{
+    return {program,
+            model,
+            "--config=Arm/vela.ini",
+            "--accelerator-config=" + std::string(specOf(settings.target.accelerator).name),
+            "--system-config=" + settings.target.systemName,
+            "--memory-mode=" + settings.target.memoryModeName,
+            settings.strategy == Strategy::Size ? "--optimise=Size" : "--optimise=Performance"};
+}
+
+/// From a new limit to a new Compilation, with its file, checks and analysis, once the frontier is known.
+double medianDragSeconds(const fs::path& model, Settings settings)
+{
+    constexpr int positions = 15;
+    Compiler compiler(mustLoad(model));
+    const std::vector<FrontierPoint> frontier = compiler.sweep(settings).value();
+    settings.strategy = Strategy::Performance;
+    std::vector<double> seconds;
+    for (int position = 0; position < positions; ++position) {
+        settings.limit = frontier[frontier.size() * position / positions].sramBytes;
+        const auto start = std::chrono::steady_clock::now();
+        compiler.compile(settings).value();
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    std::sort(seconds.begin(), seconds.end());
+    return seconds[positions / 2];
+}
+
+class SpeedBenchmark {
+public:
+    SpeedBenchmark(fs::path weirc, fs::path scratch, double velaStartUp)
+        : m_weirc(std::move(weirc)), m_scratch(std::move(scratch)), m_velaStartUp(velaStartUp)
+    {
+    }
+
+    void printTable(const fs::path& folder, const SpeedProfile& profile) const
+    {
+        printHeading(profile.name, {"Times faster, cold", "Without Vela's start-up", "Dragging", "Whole frontier",
+                                    "Peak memory, Weir / Vela", "Constants, Weir / Vela"});
+        std::set<fs::path> cases;
+        for (const auto& entry : fs::directory_iterator(folder)) {
+            if (fs::exists(entry.path() / "model.tflite")) {
+                cases.insert(entry.path());
+            }
+        }
+        std::vector<Row> rows;
+        for (const fs::path& path : cases) {
+            printRow(path.filename().string(), rows.emplace_back(rowFor(path / "model.tflite", profile.settings)));
+        }
+        printRow("Geometric mean", geometricMeans(rows));
+    }
+
+private:
+    [[nodiscard]] Row rowFor(const fs::path& model, const Settings& settings) const
+    {
+        // Smaller constants are mostly padding and tables.
+        constexpr Bytes leastConstantsToCount = 10000;
+        const auto compileWith = [&](const std::string& program, int runs) {
+            std::vector<std::string> command = commandFor(program, model, settings);
+            command.push_back("--output-dir=" + m_scratch.string());
+            const std::optional<ProcessCost> cost = costOfRunning(command, runs);
+            if (!cost) {
+                throw std::runtime_error(program + " failed on " + model.string());
+            }
+            return std::pair(*cost, figuresOf(*mustLoad(m_scratch / "model_vela.tflite"), settings.target));
+        };
+        const auto [vela, velaFile] = compileWith("vela", 2);
+        const auto [ours, ourFile] = compileWith(m_weirc, 2);
+        std::vector<std::string> sweep = commandFor(m_weirc, model, settings);
+        sweep.insert(sweep.begin() + 1, "sweep");
+        // On a tiny model, what is left after the start-up is within the noise of measuring it.
+        const double afterStartUp = std::max(vela.seconds - m_velaStartUp, 1e-3);
+        return {{vela.seconds / ours.seconds},
+                {afterStartUp / ours.seconds, afterStartUp > m_velaStartUp / 10},
+                {vela.seconds / medianDragSeconds(model, settings)},
+                {vela.seconds / costOfRunning(sweep, 1).value().seconds},
+                {static_cast<double>(ours.peakMemory) / static_cast<double>(vela.peakMemory)},
+                {static_cast<double>(ourFile.constants) / static_cast<double>(velaFile.constants),
+                 velaFile.constants > leastConstantsToCount}};
+    }
+
+    fs::path m_weirc;
+    fs::path m_scratch;
+    double m_velaStartUp;
+};
+
+void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scratch)
+{
+    const fs::path weirc = fs::read_symlink("/proc/self/exe").parent_path() / "../../bin/weirc";
+    if (!costOfRunning({weirc, "--version"}, 1)) {
+        throw std::runtime_error("cannot run " + weirc.string() + " under GNU time; is the package `time` installed?");
+    }
+    printGrowth(weirc, scratch);
+    const std::optional<ProcessCost> startUp = costOfRunning({"vela", "--version"}, 5);
+    if (!startUp) {
+        fmt::print("\nThere is no `vela` on PATH, so nothing is compared with it.\n");
+        return;
+    }
+    fmt::print("\nVela starts in {}.\n", formatSeconds(startUp->seconds));
+    const SpeedBenchmark benchmark(weirc, scratch, startUp->seconds);
+    for (const SpeedProfile& profile : {SpeedProfile{"u55-128-perf", {sharedTarget()}},
+                                        SpeedProfile{"u55-128-size", {sharedTarget(), Strategy::Size}},
+                                        SpeedProfile{"u65-512-ded", {dedicatedTarget()}}}) {
+        for (const std::string& folder : folders) {
+            benchmark.printTable(folder, profile);
+        }
+    }
+}
+
+} // namespace
+} // namespace weir::bench
+
+int main(int argc, char** argv)
+{
+    try {
+        const auto scratch = std::filesystem::temp_directory_path() / ("weir-bench-" + std::to_string(getpid()));
+        weir::bench::compareSpeeds({argv + 1, argv + argc}, scratch);
+        std::filesystem::remove_all(scratch);
+        return 0;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "bench_speed: %s\n", error.what());
+        return 1;
+    }
+}
