@@ -159,7 +159,9 @@ std::vector<Peak> peaksOf(const Analysis& analysis, const MemoryUse& memory)
     std::vector<Peak> peaks;
     peaks.reserve(highest.size());
     for (const int step : highest) {
-        peaks.push_back(liveAt(analysis, memory, step));
+        if (peaks.empty() || memory.live[step].total() > 0) {
+            peaks.push_back(liveAt(analysis, memory, step));
+        }
     }
     return peaks;
 }

@@ -138,7 +138,7 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
         add("seconds", "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });
         add("cycles", "Cycles", Unit::Count, [](A a) { return std::round(a.cycles); });
     }
-    add("flash_bytes", "Flash", Unit::Size, [](A a) { return a.totals.flashBytes; });
+    add("flash_bytes", "Model size", Unit::Size, [](A a) { return a.totals.flashBytes; });
     add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
     add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
     add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });
@@ -177,7 +177,8 @@ std::string formatDifference(double difference, Unit unit)
 
 std::string formatRatio(const TotalChange& change)
 {
-    return change.before == change.after || change.before <= 0
+    const bool isTally = change.unit == Unit::Count && change.key != "cycles";
+    return isTally || change.before == change.after || change.before <= 0
                ? ""
                : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
 }

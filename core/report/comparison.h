@@ -48,7 +48,7 @@ struct Comparison {
 /// "+1.5 KiB", "-20.0 µs", or "same".
 [[nodiscard]] std::string formatDifference(double difference, Unit unit);
 
-/// "-12.5%". Empty if nothing changed, or there was nothing before.
+/// "-12.5%". Empty for a tally, if nothing changed, or if there was nothing before.
 [[nodiscard]] std::string formatRatio(const TotalChange& change);
 
 struct Named {

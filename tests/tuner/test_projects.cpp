@@ -65,7 +65,7 @@ private Q_SLOTS:
         QCOMPARE(user.result().analysis.layers.at(1).stripeRows, 2);
 
         user.pickFromLayerMenu(1, {"Keep on the CPU"});
-        QVERIFY(test::contentOf(user.showTab("pins")).contains("Not met. "));
+        QVERIFY(test::contentOf(user.showTab("pins")).contains("|not met|"));
     }
 
     void unsavedChangesAreAskedAbout()

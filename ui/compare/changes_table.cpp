@@ -127,7 +127,10 @@ void ChangesTable::setSides(const std::array<Side, 2>& sides)
     if (!sides[0].compilation || !sides[1].compilation) {
         return;
     }
-    const report::Comparison comparison = report::compare(*sides[0].compilation, *sides[1].compilation);
+    report::Comparison comparison = report::compare(*sides[0].compilation, *sides[1].compilation);
+    // The columns' titles say this already.
+    std::erase_if(comparison.settings,
+                  [&](const report::SettingChange& setting) { return qString(setting.before) == sides[0].name; });
     addTotals(comparison);
     for (const std::string& caveat : comparison.caveats) {
         QTreeWidgetItem* item = addRow({qString(caveat)});

@@ -17,7 +17,7 @@
 namespace weir::ui {
 namespace {
 
-enum PinColumn { PhraseColumn, SramColumn, TimeColumn, LeastColumn, NoteColumn };
+enum PinColumn { PhraseColumn, SramColumn, TimeColumn, LeastColumn };
 
 QString asSentence(const std::string& phrase)
 {
@@ -25,10 +25,15 @@ QString asSentence(const std::string& phrase)
     return text.left(1).toUpper() + text.mid(1);
 }
 
-void setNote(QTreeWidgetItem& item, const QString& note)
+/// On a line of its own, where a long reason has room.
+void addNote(QTreeWidgetItem& item, const QString& note)
 {
-    item.setText(NoteColumn, note);
-    item.setToolTip(NoteColumn, plainToolTip(note));
+    auto* line = new QTreeWidgetItem(&item, {note});
+    line->setFlags(Qt::NoItemFlags);
+    line->setForeground(PhraseColumn, colours().mutedText);
+    line->setToolTip(PhraseColumn, plainToolTip(note));
+    line->setFirstColumnSpanned(true);
+    item.setExpanded(true);
 }
 
 } // namespace
@@ -38,9 +43,10 @@ PinsView::PinsView(Tuner& tuner, ProjectKeeper& project)
       m_remove(makeAction(this, "Remove", "Del", "trash")), m_removeAll(makeAction(this, "Remove all", {}))
 {
     m_list->setAccessibleName("Pins");
-    m_list->setHeaderLabels({"Pin", "SRAM", "Est. time", "Least SRAM", "Note"});
+    m_list->setHeaderLabels({"Pin", "SRAM", "Est. time", "Least SRAM", ""});
     m_list->headerItem()->setToolTip(LeastColumn, "How much the pin adds to the smallest schedule");
     m_list->setRootIsDecorated(false);
+    m_list->setItemsExpandable(false);
     m_list->setFrameShape(QFrame::NoFrame);
     m_list->setTextElideMode(Qt::ElideRight);
     m_list->header()->setDefaultSectionSize(90);
@@ -123,7 +129,7 @@ void PinsView::refresh()
         QTreeWidgetItem* item =
             addRow("No longer matches the model", {none<LayerId>, [this, i] { m_project.forgetUnmatchedPin(i); }});
         item->setIcon(PhraseColumn, themedIcon("exclamation-triangle-fill", &Colours::weights));
-        setNote(*item, qString(unmatched[i].reason));
+        addNote(*item, qString(unmatched[i].reason));
     }
     m_list->setCurrentItem(m_list->topLevelItem(std::min(current, m_list->topLevelItemCount() - 1)));
     m_list->resizeColumnToContents(PhraseColumn);
@@ -153,7 +159,7 @@ void PinsView::addPin(const Compilation& compilation, const Pin& pin)
         asSentence(report::pinPhrase(pin, compilation.analysis)), analyse::layerOf(compilation.analysis, pin.op),
         [pin](Settings& settings) { std::erase(settings.pins, pin); }, reason);
     if (pin.kind == PinKind::KeepOnCpu && reason.isEmpty()) {
-        setNote(*m_list->topLevelItem(m_list->topLevelItemCount() - 1), "Its time on the CPU is not estimated.");
+        addNote(*m_list->topLevelItem(m_list->topLevelItemCount() - 1), "Its time on the CPU is not estimated.");
     }
 }
 
@@ -163,7 +169,8 @@ void PinsView::addConstraint(const QString& text, LayerId layer, const std::func
     QTreeWidgetItem* item = addRow(text, {layer, [this, lift] { m_tuner.edit(lift); }});
     if (!unmetReason.isEmpty()) {
         item->setIcon(PhraseColumn, themedIcon("exclamation-triangle-fill", &Colours::weights));
-        setNote(*item, "Not met. " + unmetReason);
+        item->setText(SramColumn, "not met");
+        addNote(*item, unmetReason);
         return;
     }
     Settings without = m_tuner.settings();
@@ -194,7 +201,7 @@ void PinsView::showCost(QTreeWidgetItem& item, const Frontier& without) const
     show(LeastColumn, static_cast<double>(compilation.frontier.front().sramBytes - without.front().sramBytes),
          report::Unit::Size);
     if (!compilation.fits && free.sramBytes <= settings.effectiveLimit()) {
-        setNote(item, "The model would fit without it.");
+        addNote(item, "The model would fit without it.");
     }
 }
 

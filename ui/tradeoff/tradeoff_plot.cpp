@@ -1,5 +1,6 @@
 #include "ui/tradeoff/tradeoff_plot.h"
 
+#include "compiler/compiler.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/custom_plot.h"
@@ -71,7 +72,7 @@ protected:
         }
         m_area = mParentPlot->axisRect()->rect();
         drawLimits(*painter);
-        drawLabels(*painter);
+        drawLegend(*painter);
         drawChoices(*painter);
         if (m_owner.m_hovered) {
             drawHovered(*painter, m_owner.m_hovered->first, m_owner.m_hovered->second);
@@ -92,24 +93,40 @@ private:
             const QColor ink = fits ? colours().text : colours().error;
             painter.setPen(QPen(ink, 1, Qt::DashLine));
             painter.drawLine(QPointF(x, m_area.top()), QPointF(x, m_area.bottom()));
-            drawChip(painter, QPoint(qRound(x), m_area.top()), Qt::AlignTop, m_area, "limit", colours().panel, ink);
+            // The label goes to whichever end of the line the curve is further from.
+            const int within = choosePoint(m_picture.lines[0].curve.points, Strategy::Performance, m_picture.limit);
+            const bool isLow = m_owner.positionOf(0, within).y() > m_area.top() + 0.6 * m_area.height();
+            drawChip(painter, QPoint(qRound(x), isLow ? m_area.top() : m_area.bottom()),
+                     isLow ? Qt::AlignTop : Qt::AlignBottom, m_area, "limit", colours().panel, ink);
         }
     }
 
-    /// At the right end of each line, above it, and pushed up where two would collide.
-    void drawLabels(QPainter& painter) const
+    /// In the top right corner, which falling curves leave free; under flat ones, in the bottom left.
+    void drawLegend(QPainter& painter) const
     {
-        std::multimap<double, int, std::greater<>> lowestFirst;
-        for (int line = 0; m_picture.lines.size() > 1 && line < std::ssize(m_picture.lines); ++line) {
-            lowestFirst.emplace(
-                m_owner.positionOf(line, static_cast<int>(m_picture.lines[line].curve.points.size()) - 1).y(), line);
+        if (m_picture.lines.size() < 2) {
+            return;
         }
+        constexpr int swatch = 18;
         const int height = painter.fontMetrics().height();
-        double floor = m_area.bottom();
-        for (const auto& [y, line] : lowestFirst) {
-            floor = std::min(floor, y - 2) - height;
-            drawElided(painter, QRectF(m_area.left(), floor, m_area.width() - 3, height), m_picture.lines[line].label,
-                       m_picture.lines[line].colour, Qt::AlignRight);
+        QRect box(0, 0, 0, height * static_cast<int>(m_picture.lines.size()));
+        double highest = m_area.bottom();
+        for (int line = 0; line < std::ssize(m_picture.lines); ++line) {
+            const TradeoffPicture::Line& shown = m_picture.lines[line];
+            box.setWidth(std::clamp(painter.fontMetrics().horizontalAdvance(shown.label) + swatch + 2, box.width(),
+                                    m_area.width()));
+            highest = std::min(highest, m_owner.positionOf(line, static_cast<int>(shown.curve.points.size()) - 1).y());
+        }
+        if (highest > m_area.center().y()) {
+            box.moveTopRight(m_area.topRight());
+        } else {
+            box.moveBottomLeft(m_area.bottomLeft() + QPoint(6, -2));
+        }
+        box.setHeight(height);
+        for (const TradeoffPicture::Line& line : m_picture.lines) {
+            painter.fillRect(box.left(), box.center().y(), swatch - 5, 2, line.colour);
+            drawElided(painter, box.adjusted(swatch, 0, 0, 0), line.label, colours().text);
+            box.translate(0, height);
         }
     }
 
@@ -120,8 +137,9 @@ private:
         painter.setBrush(colours().background);
         painter.drawPolygon(
             QPolygonF({knee + QPointF(-5, 0), knee + QPointF(0, -5), knee + QPointF(5, 0), knee + QPointF(0, 5)}));
-        drawElided(painter, QRectF(knee.x() - 30, knee.y() + 6, 60, painter.fontMetrics().height()), "knee",
-                   colours().mutedText, Qt::AlignHCenter);
+        const int height = painter.fontMetrics().height();
+        const double top = knee.y() > m_area.center().y() ? knee.y() - 6 - height : knee.y() + 6;
+        drawElided(painter, QRectF(knee.x() - 30, top, 60, height), "knee", colours().mutedText, Qt::AlignHCenter);
         painter.setPen(QPen(colours().text, 2));
         painter.setBrush(m_picture.lines[0].colour);
         painter.drawEllipse(m_owner.positionOf(0, m_picture.chosen), 5, 5);
@@ -151,6 +169,8 @@ TradeoffPlot::TradeoffPlot() : m_plot(new QCustomPlot(this))
     setObjectName("tradeoffPlot");
     setAccessibleName("Estimated time against SRAM");
     setMouseTracking(true);
+    // A click takes the focus from any text field, which would keep Undo for itself.
+    setFocusPolicy(Qt::ClickFocus);
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_plot->setFocusPolicy(Qt::NoFocus);
     m_plot->xAxis->setScaleType(QCPAxis::stLogarithmic);

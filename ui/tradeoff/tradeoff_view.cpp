@@ -1,6 +1,7 @@
 #include "ui/tradeoff/tradeoff_view.h"
 
 #include "report/text.h"
+#include "settings/names.h"
 #include "ui/targets/target_boxes.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -32,14 +33,23 @@ std::optional<double> parseBudget(const QString& text)
     return number > 0 && units.contains(unit) ? std::optional(number * units.at(unit)) : std::nullopt;
 }
 
-/// What tells `target` from the present one.
+/// What tells `target` from the present one. Another family's own system goes without saying.
 QString overlayLabel(const Target& target, const Target& present)
 {
     QString label = qString(specOf(target.accelerator).shortName);
-    if (target.systemName != present.systemName) {
+    if (target.systemName != present.systemName &&
+        specOf(target.accelerator).isU65 == specOf(present.accelerator).isU65) {
         label += ", " + qString(target.systemName).remove(QRegularExpression("^Ethos_U[56]5_"));
     }
-    return target.mode() == present.mode() ? label : label + ", " + qString(target.memoryModeName);
+    return target.mode() == present.mode() ? label : label + ", " + qString(labelOf(target.mode()));
+}
+
+/// Keeps the memory mode where it can, so that "SRAM" means the same for both curves.
+TargetChoice likeForLike(const TargetChoice& present, Accelerator accelerator)
+{
+    TargetChoice choice = withAccelerator(present, accelerator);
+    choice.memoryMode = present.memoryMode;
+    return resolveTarget(choice) ? choice : withAccelerator(present, accelerator);
 }
 
 QColor overlayColour(std::size_t index)
@@ -85,7 +95,7 @@ TradeoffView::TradeoffView(Tuner& tuner)
 void TradeoffView::addControls(QWidget* content)
 {
     auto* menu = new QMenu(this);
-    menu->setObjectName("overlayMenu");
+    menu->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillOverlayMenu(*menu); });
     auto* overlay = new QToolButton;
     overlay->setObjectName("overlayButton");
@@ -124,6 +134,7 @@ void TradeoffView::addOverlayAction(QMenu& menu, const QString& text, const Targ
                                          }
                                          showCompilation();
                                      });
+    action->setToolTip(plainToolTip(qString(report::targetPhrase(resolved->target))));
     action->setCheckable(true);
     action->setChecked(std::any_of(m_overlays.begin(), m_overlays.end(), isSame));
 }
@@ -133,7 +144,7 @@ void TradeoffView::fillOverlayMenu(QMenu& menu)
     menu.clear();
     const TargetChoice present = shownTarget(document());
     for (const Accelerator accelerator : allAccelerators) {
-        addOverlayAction(menu, qString(specOf(accelerator).shortName), withAccelerator(present, accelerator));
+        addOverlayAction(menu, qString(specOf(accelerator).shortName), likeForLike(present, accelerator));
     }
     menu.addSeparator();
     for (const std::string& system : systemsFor(present)) {

@@ -3,6 +3,7 @@
 #include "settings/names.h"
 #include "settings/text.h"
 #include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/tuner/limit_slider.h"
 
 #include <QBoxLayout>
@@ -38,6 +39,7 @@ LimitRow::LimitRow(Tuner& tuner)
 
     connect(m_field, &QLineEdit::textEdited, this, &LimitRow::echo);
     connect(m_field, &QLineEdit::editingFinished, this, &LimitRow::applyField);
+    connect(&Theme::instance(), &Theme::changed, this, &LimitRow::refresh);
     tuner.observe(this, [this] { refresh(); });
 }
 
@@ -71,8 +73,14 @@ void LimitRow::refresh()
     setEnabled(canTune);
     m_title->setText(canTune && settings.target.mode() == MemoryMode::DedicatedSram ? "SRAM cache" : "SRAM limit");
     m_strategies->button(static_cast<int>(settings.strategy))->setChecked(true);
+    // The style's own mark of a checked button is hard to see in the dark theme.
+    QPalette marked;
+    marked.setColor(QPalette::Button, tint(colours().featureMap, colours().isDark ? 0.6 : 0.15));
+    for (QAbstractButton* button : m_strategies->buttons()) {
+        button->setPalette(canTune && button->isChecked() ? marked : QPalette());
+    }
     const std::optional<Bytes>& own = settings.target.arenaCacheSize;
-    m_field->setPlaceholderText(own && canTune ? qString(spellByteSize(*own)) : "no limit");
+    m_field->setPlaceholderText(own && canTune ? qString(spellByteSize(*own)) : canTune ? "no limit" : "");
     if (!m_field->isModified()) {
         m_field->setText(settings.limit && canTune ? qString(spellByteSize(*settings.limit)) : "");
         echo(m_field->text());

@@ -9,7 +9,7 @@ LimitScale::LimitScale(Bytes smallest, Bytes largest)
 {
     // A cache may be empty, which a logarithm cannot show: that schedule stands at the left end.
     const double high = std::max<double>(largest, alignment);
-    const double low = smallest > 0 ? static_cast<double>(smallest) : high / 256;
+    const double low = smallest > 0 ? static_cast<double>(smallest) : high / 1024;
     const double margin = std::max(1.12, std::pow(high / low, 0.1));
     least = low / margin;
     most = high * margin;
