@@ -21,7 +21,7 @@ GraphCanvas::GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<
     setFrameShape(NoFrame);
     setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     setAlignment(Qt::AlignHCenter | Qt::AlignTop);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setResizeAnchor(AnchorViewCenter);
     setAcceptDrops(false);
@@ -41,7 +41,7 @@ void GraphCanvas::reveal(LayerId layer)
 void GraphCanvas::showStart()
 {
     m_wasMoved = false;
-    const double scale = std::clamp(viewport()->width() / std::max(1.0, sceneRect().width()), 0.0, 1.0);
+    const double scale = std::clamp((viewport()->width() - 4) / std::max(1.0, sceneRect().width()), 0.0, 1.0);
     // Shrinking helps only if all of the width then fits and can still be read.
     const double chosen = scale >= 0.75 ? scale : 0.85;
     setTransform(QTransform::fromScale(chosen, chosen));
@@ -83,7 +83,7 @@ void GraphCanvas::zoomBy(double factor, QPoint fixed)
 
 void GraphCanvas::fitWidth()
 {
-    const double scale = std::min(1.0, viewport()->width() / std::max(1.0, sceneRect().width()));
+    const double scale = std::min(1.0, (viewport()->width() - 4) / std::max(1.0, sceneRect().width()));
     zoomBy(scale / transform().m11(), viewport()->rect().center());
 }
 

@@ -54,6 +54,7 @@ LayersView::LayersView(Workspace& workspace)
         m_footer, workspace, [](const QModelIndex&) { return Subject(); },
         [](const Focus&, const QModelIndex&) { return false; });
     pinTotals();
+    measureColumns();
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -88,27 +89,48 @@ void LayersView::pinTotals()
             });
 }
 
-/// Widths come from samples and not from the rows, so that columns stand still while the limit is dragged.
-void LayersView::fitColumns()
+/// Only what the model fixes is measured, so that columns stand still while the limit is dragged.
+void LayersView::measureColumns()
 {
     const QFontMetrics words(font());
     const QFontMetrics digits(numberFont());
-    std::array widths = {digits.horizontalAdvance("0000"),       words.horizontalAdvance("conv2d_10_1"),
-                         words.horizontalAdvance("max_pool_2d"), words.horizontalAdvance("112×112×96"),
-                         words.horizontalAdvance("removed"),     words.horizontalAdvance("Casc.") + 2,
-                         digits.horizontalAdvance("000.0 KiB"),  digits.horizontalAdvance("00,000,000"),
-                         words.horizontalAdvance("MACs") + 2,    digits.horizontalAdvance("000.0 KiB"),
-                         words.horizontalAdvance("Bound by") + 2};
+    m_widths = {digits.horizontalAdvance("000"),
+                words.horizontalAdvance("conv2d_10_1"),
+                0,
+                0,
+                words.horizontalAdvance("removed"),
+                words.horizontalAdvance("Casc.") + 2,
+                digits.horizontalAdvance("0000.0 KiB"),
+                digits.horizontalAdvance("00,000,000"),
+                words.horizontalAdvance("MACs") + 2,
+                digits.horizontalAdvance("000.0 KiB"),
+                words.horizontalAdvance("Bound by") + 2};
+    for (const int column : {LayerModel::Index, LayerModel::Type, LayerModel::Shape}) {
+        QSet<QString> texts = {m_layers.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()};
+        for (int row = 0; row < m_layers.rowCount(); ++row) {
+            texts << m_layers.index(row, column).data().toString();
+        }
+        for (const QString& text : texts) {
+            const int width = (column == LayerModel::Index ? digits : words).horizontalAdvance(text) + 2;
+            m_widths[column] = std::max(m_widths[column], std::min(width, 6 * words.height()));
+        }
+    }
+}
+
+void LayersView::fitColumns()
+{
+    std::array widths = m_widths;
     int spare = m_table->viewport()->width();
     for (int column = 0; column < LayerModel::ColumnCount; ++column) {
         widths[column] += 7 + (LayerModel::isNumeric(column) ? RowLink::numberMargin : 0);
         spare -= widths[column];
     }
     spare = std::max(0, spare);
-    const int each = spare / 30;
-    widths[LayerModel::Type] += spare / 8;
-    widths[LayerModel::Time] += spare / 8;
-    widths[LayerModel::Name] += spare - 2 * (spare / 8) - each * LayerModel::ColumnCount;
+    const int forName = std::min(spare, 5 * fontMetrics().height());
+    spare -= forName;
+    const int each = spare / 24;
+    widths[LayerModel::Time] += spare / 6;
+    widths[LayerModel::Name] += forName + spare - spare / 6 - each * LayerModel::ColumnCount;
     for (int column = 0; column < LayerModel::ColumnCount; ++column) {
         m_table->setColumnWidth(column, widths[column] + each);
         m_footer->setColumnWidth(column, widths[column] + each);
@@ -122,6 +144,10 @@ void LayersView::showCompilation()
     m_totals.setCompilation(document().compilation());
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
+    if (const auto& compilation = document().compilation();
+        compilation && std::exchange(m_measured, compilation->model) != compilation->model) {
+        measureColumns();
+    }
     fitColumns();
 }
 

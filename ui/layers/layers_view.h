@@ -25,6 +25,7 @@ protected:
 
 private:
     void pinTotals();
+    void measureColumns();
     void fitColumns();
 
     LayerModel m_layers{LayerModel::Rows::Layers};
@@ -34,6 +35,8 @@ private:
     QTableView* m_footer;
     RowLink* m_link;
     QAction* m_copy;
+    std::shared_ptr<const Model> m_measured;
+    std::array<int, LayerModel::ColumnCount> m_widths{};
 };
 
 } // namespace weir::ui

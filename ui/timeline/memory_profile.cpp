@@ -46,7 +46,7 @@ std::vector<MemoryProfile::Column> MemoryProfile::columns(const TimeAxis& axis, 
         const bool isLast = pixel == viewport.area.right();
         const int next = axis.stepAt(viewport.xAt(pixel + (isLast ? 1.01 : 1)));
         if (next > step) {
-            columns.push_back({pixel, 1, fullestOf({step, next})});
+            columns.push_back({pixel, 1, fullestOf({step, std::min(next + 1, axis.stepCount())})});
             step = next;
         } else {
             // The last pixel is kept for the steps of no width that end a program.

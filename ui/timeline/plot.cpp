@@ -171,7 +171,7 @@ QCPAxisRect* TimelinePlot::addRect(const QString& title)
     const QFontMetrics metrics(QApplication::font());
     rect->setAutoMargins(QCP::msNone);
     rect->setMargins(
-        {metrics.horizontalAdvance("0x800000") + metrics.height() + 8, row == 0 ? metrics.height() + 8 : 4, 10, 5});
+        {metrics.horizontalAdvance("0x800000") + metrics.height() + 8, row == 0 ? metrics.height() + 8 : 2, 10, 8});
     rect->setMinimumSize(50, 12);
     for (QCPAxis* axis : rect->axes()) {
         axis->setLayer("axes");

@@ -1,0 +1,118 @@
+#include "support/cases.h"
+#include "support/runner.h"
+#include "ui/graph/network.h"
+
+#include <QTest>
+
+#include <random>
+
+using namespace weir;
+using namespace weir::ui;
+
+namespace {
+
+constexpr QSizeF boxSize(160, 40);
+
+/// Empty if nodes are apart, and every edge reaches each reader from above without crossing a node.
+QString faultIn(int count, const std::vector<LayoutEdge>& edges)
+{
+    const GraphLayout layout = layOutGraph(count, edges, boxSize);
+    for (int a = 0; a < count; ++a) {
+        for (int b = 0; b < a; ++b) {
+            if (layout.nodes[a].intersects(layout.nodes[b])) {
+                return QString("nodes %1 and %2 overlap").arg(a).arg(b);
+            }
+        }
+    }
+    std::set<std::pair<int, int>> reached;
+    for (const LayoutLink& link : layout.links) {
+        reached.emplace(link.edge, link.target);
+        const QRectF curve = QRectF(link.from, link.to).normalized().adjusted(-1, 1, 1, -1);
+        const QRectF drop(link.to.x() - 1, link.to.y(), 2, link.bottom - link.to.y());
+        for (const QRectF& node : layout.nodes) {
+            if (link.from.y() >= link.to.y() || node.intersects(curve) || node.intersects(drop)) {
+                return QString("edge %1 runs upward or through a node").arg(link.edge);
+            }
+        }
+    }
+    for (int edge = 0; edge < std::ssize(edges); ++edge) {
+        for (const int target : edges[edge].targets) {
+            if (!reached.contains({edge, target})) {
+                return QString("edge %1 does not reach node %2").arg(edge).arg(target);
+            }
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+class TestGraphLayout : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void everyNetworkIsTidy()
+    {
+        const std::vector<test::Case> cases = test::casesOf("nets");
+        QVERIFY(!cases.empty());
+        for (const test::Case& example : cases) {
+            const Network network = networkOf(*example.model());
+            const QString fault = faultIn(static_cast<int>(network.nodes.size()), network.edges);
+            QVERIFY2(fault.isEmpty(), qPrintable(example.name.c_str() + (": " + fault)));
+        }
+    }
+
+    void randomGraphsAreTidy()
+    {
+        std::mt19937 random(7);
+        for (int round = 0; round < 60; ++round) {
+            const int count = 2 + static_cast<int>(random() % 40);
+            std::vector<LayoutEdge> edges;
+            for (int source = 0; source + 1 < count; ++source) {
+                edges.push_back({source, {}});
+                for (auto readers = random() % 4; readers > 0; --readers) {
+                    edges.back().targets.push_back(source + 1 + static_cast<int>(random() % (count - source - 1)));
+                }
+            }
+            QCOMPARE(faultIn(count, edges), QString());
+        }
+    }
+
+    void aResidualTrunkIsStraight()
+    {
+        const GraphLayout layout =
+            layOutGraph(7, {{0, {1, 3}}, {1, {2}}, {2, {3}}, {3, {4, 6}}, {4, {5}}, {5, {6}}}, boxSize);
+        for (const QRectF& node : layout.nodes) {
+            QCOMPARE(node.left(), layout.nodes.front().left());
+        }
+    }
+
+    void branchesDoNotCrossAndTheirForkIsCentred()
+    {
+        const GraphLayout layout =
+            layOutGraph(8, {{0, {1, 2, 3}}, {1, {6}}, {2, {5}}, {3, {4}}, {4, {7}}, {5, {7}}, {6, {7}}}, boxSize);
+        QCOMPARE(layout.nodes[1].left(), layout.nodes[6].left());
+        QCOMPARE(layout.nodes[3].left(), layout.nodes[4].left());
+        QCOMPARE(layout.nodes[0].left(), layout.nodes[2].left());
+    }
+
+    void readersOfOneTensorShareItsLine()
+    {
+        std::vector<LayoutEdge> edges = {{0, {}}};
+        for (int node = 1; node < 200; ++node) {
+            edges.front().targets.push_back(node);
+            edges.push_back({node, {node + 1}});
+        }
+        QVERIFY(layOutGraph(201, edges, boxSize).links.size() < 3 * 200);
+    }
+
+    void aCycleIsBroken()
+    {
+        const GraphLayout layout = layOutGraph(3, {{0, {1}}, {1, {2}}, {2, {0}}}, boxSize);
+        QCOMPARE(layout.links.size(), 2U);
+        QVERIFY(layOutGraph(0, {}, boxSize).nodes.empty());
+    }
+};
+
+WEIR_TEST(TestGraphLayout)
+#include "test_graph_layout.moc"

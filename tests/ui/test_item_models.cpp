@@ -1,0 +1,178 @@
+#include "analyse/queries.h"
+#include "model/builder.h"
+#include "report/exports.h"
+#include "stage.h"
+#include "support/cases.h"
+#include "support/runner.h"
+#include "ui/commands/command_model.h"
+#include "ui/layers/layer_model.h"
+#include "ui/theme/text.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTableView>
+#include <QTest>
+#include <QTextDocumentFragment>
+#include <QTreeView>
+
+using namespace weir;
+using namespace weir::ui;
+
+class TestItemModels : public QObject {
+    Q_OBJECT
+
+    static std::filesystem::path net(const std::string& name)
+    {
+        return test::caseNamed("nets/" + name).folder / "model.tflite";
+    }
+
+private Q_SLOTS:
+    void everyModelKeepsQtsRules()
+    {
+        test::Stage stage;
+        int tested = 0;
+        for (const QString view : {"layers", "commands", "inspector", "problems"}) {
+            for (const QAbstractItemView* items : stage.window.view(view)->findChildren<QAbstractItemView*>()) {
+                new QAbstractItemModelTester(items->model(), items->model());
+                ++tested;
+            }
+        }
+        QVERIFY(tested >= 5);
+        for (const std::filesystem::path& file : {net("reshape_shared_input"), net("sandwich_simple"), net("all_float"),
+                                                  test::caseNamed("nets/reshape_chain").velaFiles().begin()->second}) {
+            stage.open(file);
+            for (const QString& view : stage.window.viewNames()) {
+                stage.window.revealView(view);
+            }
+            const analyse::Analysis& analysis = stage.analysis();
+            std::vector<Subject> subjects = {{}, Range{0, 1}};
+            for (const LayerId id : analysis.layers.ids()) {
+                subjects.emplace_back(id);
+            }
+            for (const BufferId id : analysis.buffers.ids()) {
+                subjects.emplace_back(id);
+            }
+            for (int step = 0; step < std::min<int>(12, analysis.steps.size()); ++step) {
+                subjects.emplace_back(StepRef{step});
+            }
+            for (const Subject& subject : subjects) {
+                stage.selection().select(subject);
+                QVERIFY(stage.partOf<QAbstractItemView>("inspector").model()->rowCount() > 1);
+            }
+        }
+    }
+
+    void layersSortAndCopy()
+    {
+        test::Stage stage;
+        stage.open(test::residualNet());
+        auto& table = stage.partOf<QTableView>("layers");
+        QHeaderView& header = *table.horizontalHeader();
+        stage.click(*header.viewport(), {header.sectionViewportPosition(LayerModel::Time) + 20, 8});
+        const auto& layers = stage.analysis().layers;
+        const auto fastest =
+            std::min_element(layers.begin(), layers.end(), [](auto& a, auto& b) { return a.cycles < b.cycles; });
+        stage.clickRow(table, 0, 1);
+        QVERIFY(stage.isSelected(LayerId{static_cast<int>(fastest - layers.begin())}));
+
+        stage.press(Qt::Key_C, Qt::ControlModifier);
+        QCOMPARE(QApplication::clipboard()->text().toStdString(), report::layersCsv(*stage.document().compilation()));
+    }
+
+    void commandsOpenDownToTheExportedWords()
+    {
+        test::Stage stage;
+        stage.open(net("reshape_shared_input"));
+        const QAbstractItemModel& model = *stage.partOf<QTreeView>("commands").model();
+        const Blob& file = *stage.document().compilation()->file;
+        QByteArray words;
+        for (int row = 0; row < model.rowCount(); ++row) {
+            const QModelIndex command = model.index(row, 0);
+            if (command.siblingAtColumn(CommandModel::Command).data() == "NOP") {
+                QCOMPARE(model.rowCount(command), 0);
+                QVERIFY(command.data(CommandModel::sentenceRole).toString().contains("emits no words"));
+            }
+            for (int child = 0; child < model.rowCount(command); ++child) {
+                const QStringList parts =
+                    model.index(child, 0, command).data().toString().split(' ', Qt::SkipEmptyParts);
+                const qsizetype offset = parts[0].toInt(nullptr, 16);
+                for (int i = 1; parts[i].size() == 8 && parts[i] == parts[i].toLower(); ++i) {
+                    QByteArray word = QByteArray::fromHex(parts[i].toLatin1());
+                    std::reverse(word.begin(), word.end());
+                    words = words.leftJustified(offset + 4 * i).replace(offset + 4 * (i - 1), 4, word);
+                }
+            }
+        }
+        QVERIFY(words.size() > 200);
+        QVERIFY(QByteArray(reinterpret_cast<const char*>(file.data()), std::ssize(file)).contains(words));
+    }
+
+    void commandsFilterByKindLayerAndAddress()
+    {
+        test::Stage stage;
+        stage.open(test::residualNet());
+        auto& tree = stage.partOf<QTreeView>("commands");
+        auto& field = stage.partOf<QLineEdit>("commands");
+        const analyse::Analysis& analysis = stage.analysis();
+        QTest::keyClicks(&field, "#3");
+        QCOMPARE(tree.model()->rowCount(), std::ssize(analysis.layers[LayerId{3}].steps));
+
+        const analyse::Step& last = analysis.steps[analysis.lanes.kernels.back()];
+        const auto& kernel =
+            std::get<isa::Kernel>(analyse::commandOf(stage.document().compilation()->program, last)->action);
+        field.setText(addressText(kernel.ofm.addressOf(0, 1, 0)));
+        QVERIFY(tree.model()->rowCount() < std::ssize(analysis.steps) / 2);
+        QCOMPARE(static_cast<CommandModel*>(tree.model())->stepAt(tree.model()->index(tree.model()->rowCount() - 1, 0)),
+                 analysis.lanes.kernels.back());
+
+        field.clear();
+        QTest::keyClick(&stage.partOf<QComboBox>("commands"), Qt::Key_Down);
+        QCOMPARE(tree.model()->rowCount(), analysis.totals.kernels);
+    }
+
+    void sharedWeightsAreNamed()
+    {
+        test::Stage stage;
+        stage.open(net("shared_weights_conv"));
+        QVERIFY(test::textIn(stage.partOf<QTreeView>("commands")).contains("shared weights"));
+    }
+
+    void aProblemLeadsToItsLayer()
+    {
+        test::Stage stage;
+        stage.open(net("float_interface"));
+        auto& list = stage.partOf<QAbstractItemView>("problems");
+        QVERIFY(test::textIn(list).contains("Remedy: "));
+        QVERIFY(stage.window.view("problems")->windowTitle().startsWith("Problems ("));
+        stage.clickRow(list, 2);
+        QCOMPARE(stage.analysis().layers[*stage.selection().selected().as<LayerId>()].placement,
+                 analyse::Placement::Cpu);
+    }
+
+    void namesStayPlainText()
+    {
+        const QString name = "<b>bold&amp;<img src=x>";
+        ModelBuilder builder;
+        const TensorId output = builder.conv(builder.input({1, 8, 8, 8}), 8);
+        builder[output].name = name.toStdString();
+        test::Stage stage;
+        stage.open(builder.finish({output}));
+        stage.selection().select(LayerId{0});
+        stage.selection().hover(LayerId{0});
+
+        const QModelIndex cell = stage.partOf<QTableView>("layers").model()->index(0, LayerModel::Name);
+        QVERIFY(QTextDocumentFragment::fromHtml(cell.data(Qt::ToolTipRole).toString()).toPlainText().contains(name));
+        const auto texts = test::textsDrawnBy(*stage.window.view("inspector"));
+        QVERIFY(std::any_of(texts.begin(), texts.end(), [&](const auto& text) { return text.second.contains(name); }));
+        for (const QLabel* label : stage.window.findChildren<QLabel*>()) {
+            QVERIFY(!label->text().contains(name) || label->textFormat() == Qt::PlainText);
+        }
+    }
+};
+
+WEIR_TEST(TestItemModels)
+#include "test_item_models.moc"
