@@ -1,6 +1,7 @@
 #include "stage.h"
 
 #include "base/files.h"
+#include "base/invariant.h"
 #include "model/builder.h"
 #include "support/cases.h"
 #include "support/runner.h"
@@ -89,7 +90,7 @@ void Stage::open(const std::filesystem::path& file, const Settings& settings)
 
 void Stage::open(const Model& built, const Settings& settings)
 {
-    writeFile(path("built.tflite"), *loadBuilt(built)->file).value();
+    ensure(writeFile(path("built.tflite"), *loadBuilt(built)->file).has_value(), "cannot write the model");
     open(path("built.tflite"), settings);
 }
 

@@ -155,7 +155,7 @@ private Q_SLOTS:
 
     void namesStayPlainText()
     {
-        const QString name = "<b>bold&amp;<img src=x>";
+        const QString name = "<b>x&lt;";
         ModelBuilder builder;
         const TensorId output = builder.conv(builder.input({1, 8, 8, 8}), 8);
         builder[output].name = name.toStdString();

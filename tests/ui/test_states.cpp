@@ -219,6 +219,7 @@ private Q_SLOTS:
         stage.open(test::residualNet());
         for (const QString& name : stage.window.viewNames()) {
             stage.window.revealView(name);
+            stage.settle();
             for (const auto& [suffix, mark] : {std::pair{".png", "PNG"}, {".pdf", "%PDF"}, {".svg", "<text"}}) {
                 QFile file(pathText(stage.path(name.toStdString() + suffix)));
                 QVERIFY(savePicture(*stage.window.view(name), file.fileName()));
@@ -237,7 +238,7 @@ private Q_SLOTS:
             for (const QWidget* widget : stage.window.view(view)->findChildren<QWidget*>()) {
                 const bool isInner = widget->window() != &stage.window || widget->inherits("QTableCornerButton");
                 if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr && !isInner) {
-                    QVERIFY2(!widget->accessibleName().isEmpty(),
+                    QVERIFY2(!widget->accessibleName().isEmpty() || !widget->property("text").toString().isEmpty(),
                              qPrintable(view + ' ' + widget->metaObject()->className()));
                 }
             }

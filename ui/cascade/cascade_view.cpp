@@ -53,7 +53,7 @@ CascadeView::CascadeView(Workspace& workspace)
     m_scrubber->setAccessibleName("Step of the cascade");
     m_scrubber->setFocusPolicy(Qt::TabFocus);
     m_scrubber->setMinimumWidth(60);
-    m_summary->setWordWrap(true);
+
     m_summary->setContentsMargins(8, 3, 8, 1);
     m_summary->setBackgroundRole(QPalette::Base);
     m_summary->setAutoFillBackground(true);
@@ -144,10 +144,23 @@ void CascadeView::showCascade(CascadeId id)
     m_diagram->setDiagram(CascadeDiagram(document().compilation(), id), {});
     m_chooser->setCurrentIndex(indexOf(id));
     const QString summary = (cascadeGainText(analysis, cascade) + ' ' + cascadeEndText(cascade)).trimmed();
-    m_summary->setText(summary.isEmpty() ? "Inferred from the addresses in the file." : summary);
+    m_summaryText = summary.isEmpty() ? "Inferred from the addresses in the file." : summary;
+    m_summary->setToolTip(plainToolTip(m_summaryText));
+    fitSummary();
     const QSignalBlocker blocker(m_scrubber);
     m_scrubber->setRange(cascade.steps.begin, cascade.steps.end - 1);
     m_scrubber->setValue(selection().currentStep());
+}
+
+/// On one line, since the diagram needs the height.
+void CascadeView::fitSummary()
+{
+    m_summary->setText(fontMetrics().elidedText(m_summaryText, Qt::ElideRight, width() - 16));
+}
+
+void CascadeView::resizeEvent(QResizeEvent* /*event*/)
+{
+    fitSummary();
 }
 
 void CascadeView::scrollTo(BufferId buffer)

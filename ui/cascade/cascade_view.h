@@ -26,11 +26,13 @@ protected:
     void showSelection() override;
     void showHover() override;
     void showCursor() override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void addPlayback();
     void play();
     void showCascade(CascadeId id);
+    void fitSummary();
     void scrollTo(BufferId buffer);
     [[nodiscard]] CascadeId shownCascade() const;
 
@@ -38,6 +40,7 @@ private:
     QSlider* m_scrubber;
     Legend* m_legend;
     QLabel* m_summary;
+    QString m_summaryText;
     QScrollArea* m_scroller;
     DiagramWidget* m_diagram;
     QList<QAction*> m_playback;

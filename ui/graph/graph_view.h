@@ -20,6 +20,10 @@ public:
     void focusSearch();
     [[nodiscard]] const GraphScene& scene() const { return m_scene; }
 
+    /// A picture holds the whole graph.
+    void paintPicture(QPainter& painter) override;
+    [[nodiscard]] QSize pictureSize() const override;
+
 protected:
     void showCompilation() override;
     void showSelection() override;

@@ -5,6 +5,8 @@
 #include "ui/widgets/painting.h"
 #include "ui/widgets/wording.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <numeric>
 
@@ -22,6 +24,11 @@ QString termDetail(const analyse::Buffer& buffer, const analyse::LiveBuffer& ter
     }
     if (term.sharedBytes > 0) {
         parts << bytesText(term.sharedBytes) + " more lies over consumed input";
+    }
+    if (parts.size() > 1) {
+        // The layer's index is enough, where its name would push the rest onto another line.
+        static const QRegularExpression name("(#\\d+) .*");
+        parts.front().replace(name, "\\1");
     }
     return parts.join(" · ");
 }

@@ -13,6 +13,7 @@ public:
 
     /// Paints it for a saved picture. A view that holds a plot overrides this, so that SVG and PDF stay vector.
     virtual void paintPicture(QPainter& painter);
+    [[nodiscard]] virtual QSize pictureSize() const { return size(); }
 
 protected:
     [[nodiscard]] Workspace& workspace() const { return m_workspace; }

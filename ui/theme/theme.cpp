@@ -1,5 +1,7 @@
 #include "ui/theme/theme.h"
 
+#include "ui/theme/style.h"
+
 #include <QApplication>
 #include <QFontDatabase>
 #include <QFontInfo>
@@ -82,8 +84,7 @@ Theme::Theme()
     : m_systemIsDark(QApplication::palette().color(QPalette::Window).lightness() < 128 ||
                      qEnvironmentVariable("GTK_THEME").endsWith("dark", Qt::CaseInsensitive))
 {
-    // Other styles ignore parts of a palette.
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(makeStyle());
     QFont font = preferring(QApplication::font(), "Inter");
     font.setPointSizeF(std::max(9.0, font.pointSizeF()));
     QApplication::setFont(font);

@@ -217,8 +217,8 @@ Subject AddressMap::subjectAt(QPoint point) const
 
 void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const
 {
-    // The cursor's line crosses all the buffers of a peak, and outlines would only blacken it.
-    if (focus.as<PeakRef>() != nullptr) {
+    // These have so many buffers, all in one place, that outlines would only hide them.
+    if (focus.as<PeakRef>() != nullptr || focus.as<CascadeId>() != nullptr) {
         return;
     }
     const bool isMoment = focus.as<StepRef>() != nullptr;
@@ -229,7 +229,7 @@ void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelect
             continue;
         }
         if (!isMoment) {
-            drawOutline(painter, boxOf(id), isSelected && focus.as<CascadeId>() == nullptr);
+            drawOutline(painter, boxOf(id), isSelected);
             continue;
         }
         findLiveBytes(buffer, focus.steps().begin, pieces);

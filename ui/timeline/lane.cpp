@@ -104,7 +104,7 @@ void Lane::paintWork(QPainter& painter)
 {
     const Colours& c = colours();
     const QColor colour = std::array{c.rolling, c.featureMap, c.weights, c.cpu}[static_cast<std::size_t>(m_kind)];
-    const std::array shades = {colour, m_kind == LaneKind::Kernels ? tint(colour, 0.55) : colour};
+    const std::array shades = {colour, shadeOf(colour, m_kind == LaneKind::Kernels ? 1 : 0)};
     QRect merged;
     forVisible(m_work, [&](const Slice& slice, QRect box) {
         const bool isCascade = m_kind == LaneKind::Cascades;

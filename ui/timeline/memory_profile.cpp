@@ -42,11 +42,16 @@ std::vector<MemoryProfile::Column> MemoryProfile::columns(const TimeAxis& axis, 
 {
     std::vector<Column> columns;
     int step = viewport.range.begin <= 0 ? 0 : axis.stepAt(viewport.range.begin);
+    // Tall thin fills are most of the cost of a frame, so a crowd of narrow steps gets wider columns.
+    constexpr int mostColumns = 280;
+    const int grain =
+        axis.stepAt(viewport.range.end) - step > mostColumns ? ceilDiv(viewport.area.width(), mostColumns) : 1;
     for (int pixel = viewport.area.left(); pixel <= viewport.area.right() && step < axis.stepCount();) {
-        const bool isLast = pixel == viewport.area.right();
-        const int next = axis.stepAt(viewport.xAt(pixel + (isLast ? 1.01 : 1)));
+        const int room = viewport.area.right() + 1 - pixel;
+        const int width = std::min(grain, room);
+        const int next = axis.stepAt(viewport.xAt(pixel + width + (width == room ? 0.01 : 0)));
         if (next > step) {
-            columns.push_back({pixel, 1, fullestOf({step, std::min(next + 1, axis.stepCount())})});
+            columns.push_back({pixel, width, fullestOf({step, std::min(next + 1, axis.stepCount())})});
             step = next;
         } else {
             // The last pixel is kept for the steps of no width that end a program.

@@ -41,8 +41,13 @@ void UsageChart::paintContent(QPainter& painter)
     if (m_baseline != nullptr) {
         paintBaseline(painter);
     }
+    const std::vector<Level> lines = levels();
+    for (const Level& level : lines) {
+        painter.setPen(QPen(level.colour, 1, level.style));
+        painter.drawLine(viewport().area.left(), level.y, viewport().area.right(), level.y);
+    }
     paintPeaks(painter);
-    paintLevels(painter);
+    labelLevels(painter, lines);
 }
 
 void UsageChart::paintBands(QPainter& painter) const
@@ -125,36 +130,44 @@ void UsageChart::paintPeaks(QPainter& painter)
     painter.restore();
 }
 
-void UsageChart::paintLevels(QPainter& painter) const
+std::vector<UsageChart::Level> UsageChart::levels() const
+{
+    std::vector<Level> levels;
+    if (limit()) {
+        const bool isAbove = static_cast<double>(*limit()) > viewport().topBytes;
+        levels.push_back({viewport().yOf(*limit()) - 1, "Limit " + bytesText(*limit()) + (isAbove ? " ↑" : ""),
+                          colours().error, Qt::DashLine});
+    }
+    const Bytes size = m_profile.memory().size;
+    const bool isCache = m_memory == 0 && analysis().memories.size() > 1;
+    levels.push_back({viewport().yOf(size) - 1, (isCache ? "Cache " : "Arena ") + bytesText(size), colours().mutedText,
+                      Qt::DotLine});
+    return levels;
+}
+
+/// A label stands on its line, or on another that would cross it, as far to the right as it finds room.
+void UsageChart::labelLevels(QPainter& painter, const std::vector<Level>& lines) const
 {
     const QRect& area = viewport().area;
+    const QFontMetrics metrics = painter.fontMetrics();
     std::vector<QRect> taken;
     for (const Mark& mark : marks()) {
         taken.push_back(mark.box);
     }
-    const auto paintLevel = [&](Bytes bytes, const QString& text, const QColor& colour, Qt::PenStyle style) {
-        const int y = viewport().yOf(bytes) - 1;
-        painter.setPen(QPen(colour, 1, style));
-        painter.drawLine(area.left(), y, area.right(), y);
-        // The label stands on the line, as far to the right as it finds room.
-        const QFontMetrics metrics = painter.fontMetrics();
-        QRect box(0, std::max(area.top(), y - metrics.height() - 1), metrics.horizontalAdvance(text) + 10,
-                  metrics.height() + 1);
-        box.moveRight(area.right());
-        const auto collides = [&box](const QRect& other) { return other.intersects(box.adjusted(-2, 0, 2, 0)); };
+    for (const Level& level : lines) {
+        QRect box(0, 0, metrics.horizontalAdvance(level.label) + 10, metrics.height() + 1);
+        int floor = level.y;
+        for (const Level& other : lines) {
+            floor = other.y < floor && other.y >= floor - box.height() ? other.y : floor;
+        }
+        box.moveTopRight({area.right(), std::max(area.top(), floor - box.height())});
+        const auto collides = [&box](const QRect& other) { return other.intersects(box); };
         while (box.left() > area.left() && std::any_of(taken.begin(), taken.end(), collides)) {
             box.translate(-4, 0);
         }
-        taken.push_back(
-            drawChip(painter, box.topLeft(), Qt::AlignLeft | Qt::AlignTop, area, text, colours().background, colour));
-    };
-    if (limit()) {
-        const bool isAbove = static_cast<double>(*limit()) > viewport().topBytes;
-        paintLevel(*limit(), "Limit " + bytesText(*limit()) + (isAbove ? " ↑" : ""), colours().error, Qt::DashLine);
+        taken.push_back(drawChip(painter, box.topLeft(), Qt::AlignLeft | Qt::AlignTop, area, level.label,
+                                 colours().background, level.colour));
     }
-    const bool isCache = m_memory == 0 && analysis().memories.size() > 1;
-    paintLevel(m_profile.memory().size, (isCache ? "Cache " : "Arena ") + bytesText(m_profile.memory().size),
-               colours().mutedText, Qt::DotLine);
 }
 
 void UsageChart::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const

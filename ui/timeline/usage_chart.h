@@ -2,6 +2,8 @@
 
 #include "ui/timeline/memory_profile.h"
 
+#include <QColor>
+
 namespace weir::ui {
 
 /// Another compilation's use of SRAM, for comparison.
@@ -30,11 +32,19 @@ protected:
     void paintContent(QPainter& painter) override;
 
 private:
+    struct Level {
+        int y;
+        QString label;
+        QColor colour;
+        Qt::PenStyle style;
+    };
+
     [[nodiscard]] std::optional<Bytes> limit() const;
+    [[nodiscard]] std::vector<Level> levels() const;
     void paintBands(QPainter& painter) const;
     void paintBaseline(QPainter& painter) const;
     void paintPeaks(QPainter& painter);
-    void paintLevels(QPainter& painter) const;
+    void labelLevels(QPainter& painter, const std::vector<Level>& lines) const;
 
     const MemoryProfile& m_profile;
     int m_memory;

@@ -26,7 +26,8 @@ QColor colourOf(isa::BufferKind kind)
 
 QColor shadeOf(const QColor& colour, int turn)
 {
-    return turn % 2 == 0 ? colour : tint(colour, colours().isDark ? 0.74 : 0.66);
+    const auto paler = [](int channel) { return channel + (255 - channel) * 38 / 100; };
+    return turn % 2 == 0 ? colour : QColor(paler(colour.red()), paler(colour.green()), paler(colour.blue()));
 }
 
 void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed)

@@ -67,7 +67,7 @@ void showKeys(QMenuBar& menus)
                  {"Shift+drag", "Pan the timeline"},
                  {"Drag", "Total a range of time"},
                  {"Drag the ruler", "Move the cursor"},
-                 {"Double-click", "Zoom to it; fold a cascade"}});
+                 {"Double-click", "Zoom to a slice, fold a cascade or enlarge a tab"}});
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);

@@ -109,6 +109,11 @@ void MainWindow::buildFrame()
     m_tabsDock->titleBarWidget()->deleteLater();
     m_tabsDock->setTitleBarWidget(new QWidget);
 
+    connect(m_tabs, &QTabWidget::tabBarDoubleClicked, this, [this] {
+        const bool isLarge = m_tabsDock->height() > m_docks->height() / 2;
+        m_docks->resizeDocks({m_tabsDock}, {isLarge ? height() * 32 / 100 : m_docks->height() * 3 / 5}, Qt::Vertical);
+    });
+
     auto* welcome = new WelcomePage(m_workspace, *m_recentFiles);
     connect(welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFile);
     connect(welcome, &WelcomePage::fileChosen, this, &MainWindow::openFile);
@@ -223,7 +228,7 @@ void MainWindow::resetLayout()
     // The timeline takes most of what a larger screen adds.
     size("graphDock", 60 + width() / 7, Qt::Horizontal);
     size("inspectorDock", 130 + width() / 8, Qt::Horizontal);
-    size("tabsDock", height() * 3 / 10, Qt::Vertical);
+    size("tabsDock", height() * 32 / 100, Qt::Vertical);
     size("tradeoffDock", height() * 27 / 100, Qt::Vertical);
     size("inspectorDock", height() * 55 / 100, Qt::Vertical);
 }

@@ -15,10 +15,16 @@
 namespace weir::ui {
 namespace {
 
+QSize sizeOf(const QWidget& widget)
+{
+    const auto* view = dynamic_cast<const View*>(&widget);
+    return view != nullptr ? view->pictureSize() : widget.size();
+}
+
 void paintOn(QPaintDevice& device, QWidget& widget)
 {
     QPainter painter(&device);
-    painter.fillRect(widget.rect(), colours().background);
+    painter.fillRect(QRect(QPoint(), sizeOf(widget)), colours().background);
     if (auto* view = dynamic_cast<View*>(&widget)) {
         view->paintPicture(painter);
     } else {
@@ -26,12 +32,23 @@ void paintOn(QPaintDevice& device, QWidget& widget)
     }
 }
 
+void writePng(QWidget& view, QBuffer& buffer)
+{
+    if (sizeOf(view) == view.size()) {
+        view.grab().save(&buffer, "PNG");
+        return;
+    }
+    QPixmap picture(sizeOf(view));
+    paintOn(picture, view);
+    picture.save(&buffer, "PNG");
+}
+
 void writeSvg(QWidget& view, QBuffer& buffer)
 {
     QSvgGenerator generator;
     generator.setOutputDevice(&buffer);
-    generator.setSize(view.size());
-    generator.setViewBox(view.rect());
+    generator.setSize(sizeOf(view));
+    generator.setViewBox(QRect(QPoint(), sizeOf(view)));
     generator.setResolution(view.logicalDpiX());
     generator.setTitle(view.accessibleName());
     generator.setDescription("Drawn by Weir");
@@ -43,7 +60,8 @@ void writePdf(QWidget& view, QBuffer& buffer)
     QPdfWriter writer(&buffer);
     writer.setCreator("Weir");
     writer.setResolution(view.logicalDpiX());
-    writer.setPageSize(QPageSize(QSizeF(view.size()) / view.logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch));
+    writer.setPageSize(
+        QPageSize(QSizeF(sizeOf(view)) / view.logicalDpiX(), QPageSize::Inch, {}, QPageSize::ExactMatch));
     writer.setPageMargins({});
     paintOn(writer, view);
 }
@@ -56,7 +74,7 @@ Result<> savePicture(QWidget& view, const QString& path)
     buffer.open(QIODevice::WriteOnly);
     const QString suffix = QFileInfo(path).suffix().toLower();
     if (suffix == "png") {
-        view.grab().save(&buffer, "PNG");
+        writePng(view, buffer);
     } else if (suffix == "svg") {
         writeSvg(view, buffer);
     } else if (suffix == "pdf") {

@@ -3,6 +3,7 @@
 //     bench_views MODEL.tflite
 
 #include "base/files.h"
+#include "base/invariant.h"
 #include "model/builder.h"
 #include "tflite/writer.h"
 #include "ui/graph/canvas.h"
@@ -101,10 +102,11 @@ Figures measure(const std::filesystem::path& file, const Settings& settings)
                              selection.setVisibleRange(Interval<double>{length / 2 - half, length / 2 + half});
                          }));
     selection.setVisibleRange({});
+    // The cursor jumps far, so that every table has to scroll, however short the program.
     for (const char* tab : {"layers", "cascade", "commands"}) {
         window.revealView(tab);
         figures.emplace_back(fmt::format("cursor, {} tab", tab),
-                             costOf([&](int frame) { selection.setCursor(steps * frame / 61); }));
+                             costOf([&](int frame) { selection.setCursor(steps * (frame * 23 % 61) / 61); }));
     }
     auto* graph = window.view("graph")->findChild<QGraphicsView*>();
     figures.emplace_back("pan the graph", costOf([&](int frame) {
@@ -128,7 +130,7 @@ try {
     const QTemporaryDir folder;
     const auto saved = [&](const char* name, const Model& model) {
         const std::filesystem::path path = pathFrom(folder.filePath(name));
-        writeFile(path, tflite::writeModel(model).value()).value();
+        ensure(writeFile(path, tflite::writeModel(model)).has_value(), "cannot write a model");
         return path;
     };
     Settings settings{.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size};
