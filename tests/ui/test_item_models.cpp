@@ -155,7 +155,7 @@ private Q_SLOTS:
 
     void namesStayPlainText()
     {
-        const QString name = "<b>x&lt;";
+        const QString name = "<b>bold<i>&lt";
         ModelBuilder builder;
         const TensorId output = builder.conv(builder.input({1, 8, 8, 8}), 8);
         builder[output].name = name.toStdString();
@@ -166,8 +166,11 @@ private Q_SLOTS:
 
         const QModelIndex cell = stage.partOf<QTableView>("layers").model()->index(0, LayerModel::Name);
         QVERIFY(QTextDocumentFragment::fromHtml(cell.data(Qt::ToolTipRole).toString()).toPlainText().contains(name));
-        const auto texts = test::textsDrawnBy(*stage.window.view("inspector"));
-        QVERIFY(std::any_of(texts.begin(), texts.end(), [&](const auto& text) { return text.second.contains(name); }));
+        QString drawn;
+        for (const auto& [place, text] : test::textsDrawnBy(*stage.partOf<QAbstractItemView>("inspector").viewport())) {
+            drawn += text;
+        }
+        QVERIFY2(drawn.contains(name), qPrintable(drawn));
         for (const QLabel* label : stage.window.findChildren<QLabel*>()) {
             QVERIFY(!label->text().contains(name) || label->textFormat() == Qt::PlainText);
         }

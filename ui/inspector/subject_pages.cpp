@@ -102,7 +102,7 @@ void writeLayer(Page& page, LayerId id)
     page.layerProperty("Fused into", layer.host);
     page.cascadeProperty(layer.cascade);
     if (layer.stripes > 1) {
-        page.property("Stripes", countText(layer.stripes) + " of " + countOf(layer.stripeRows, "row"));
+        page.property("Stripes", countText(layer.stripes) + " × " + countOf(layer.stripeRows, "row"));
     }
     if (layer.macs > 0) {
         page.property("MACs", countText(static_cast<double>(layer.macs)) + " at " + percentText(layer.macUtilisation));

@@ -42,13 +42,14 @@ void addProblem(SheetRows& rows, const Compilation& compilation, const report::P
     }
     for (const auto& [layer, finding] : problem.cases) {
         const bool isKnown = exists(layer);
-        rows.push_back(
-            {.style = Case,
-             .text = isKnown ? layerText(analysis, layer) : "The model",
-             .detail = (isKnown ? qString(analysis.layers[layer].type) + ". " : QString()) + qString(finding),
-             .link = isKnown ? Subject(layer) : Subject(),
-             .toolTip = isKnown ? describeSubject(compilation, layer) : QString(),
-             .indent = indent});
+        const std::string type = isKnown ? analysis.layers[layer].type : "";
+        const bool isTypeSaid = problem.title.starts_with(type) || finding.find(type) != std::string::npos;
+        rows.push_back({.style = Case,
+                        .text = isKnown ? layerText(analysis, layer) : "The model",
+                        .detail = qString(isTypeSaid ? finding : type + ". " + finding),
+                        .link = isKnown ? Subject(layer) : Subject(),
+                        .toolTip = isKnown ? describeSubject(compilation, layer) : QString(),
+                        .indent = indent});
     }
 }
 

@@ -219,10 +219,7 @@ void TimelinePlot::buildAxes()
     const std::size_t memories = m_tracks->profiles.size();
     for (std::size_t memory = 0; memory < memories; ++memory) {
         for (const bool isMap : {false, true}) {
-            QCPAxisRect* rect = addRect(isMap           ? "Address"
-                                        : memories == 1 ? "Live SRAM"
-                                        : memory == 0   ? "Cache"
-                                                        : "DRAM");
+            QCPAxisRect* rect = addRect(isMap ? "Address" : memories == 1 ? "SRAM" : memory == 0 ? "Cache" : "DRAM");
             setTicks(rect->axis(QCPAxis::atLeft),
                      [rect, isMap](Interval<double> range) { return byteTicks(range.end, rect->height(), isMap); });
         }
