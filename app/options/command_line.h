@@ -46,17 +46,18 @@ private:
 
 /// A handler that assigns what `parse` makes of the value.
 template <typename Field, typename Parse>
-[[nodiscard]] CommandLine::Handler assignTo(Field& field, Parse parse)
+[[nodiscard]] CommandLine::Handler assignTo(Field& field, Parse&& parse)
 {
-    return
-        [&field, parse](const std::string& text) { return parse(text).map([&](const auto& value) { field = value; }); };
+    return [&field, parse = std::forward<Parse>(parse)](const std::string& text) {
+        return parse(text).map([&](const auto& value) { field = value; });
+    };
 }
 
 /// A handler that adds it to a vector or a set.
 template <typename List, typename Parse>
-[[nodiscard]] CommandLine::Handler addTo(List& list, Parse parse)
+[[nodiscard]] CommandLine::Handler addTo(List& list, Parse&& parse)
 {
-    return [&list, parse = std::move(parse)](const std::string& text) {
+    return [&list, parse = std::forward<Parse>(parse)](const std::string& text) {
         return parse(text).map([&](const auto& value) { list.insert(list.end(), value); });
     };
 }
