@@ -6,11 +6,10 @@ target_include_directories(weir_options PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(weir_options PUBLIC weir_settings PRIVATE CLI11::CLI11)
 
 find_package(nlohmann_json REQUIRED)
-# Debian's CMake package for libzip fails unless its tools are installed too.
-find_library(WEIR_LIBZIP zip REQUIRED DOC "libzip, for .npz files")
+find_package(ZLIB REQUIRED)
 file(GLOB weirc_sources CONFIGURE_DEPENDS weirc/*.cpp weirc/*.h)
 add_executable(weirc ${weirc_sources})
-target_link_libraries(weirc PRIVATE weir_options weir_compiler weir_report nlohmann_json::nlohmann_json ${WEIR_LIBZIP})
+target_link_libraries(weirc PRIVATE weir_options weir_compiler weir_report nlohmann_json::nlohmann_json ZLIB::ZLIB)
 install(TARGETS weirc)
 
 if(WEIR_GUI AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/weir/CMakeLists.txt)

@@ -65,7 +65,9 @@ private:
     [[nodiscard]] Result<int> compile(const Input& input) const
     {
         const Clock::time_point start = Clock::now();
-        Result<SharedCompilation> compilation = compilationOf(input);
+        const bool showsFrontier = m_common.json || !m_sections.empty() || m_outputs.exportsReport();
+        Result<SharedCompilation> compilation =
+            compilationOf(input, showsFrontier ? Frontier::Whole : Frontier::UpToChoice);
         if (compilation && m_vela.cop2) {
             compilation = withCop2(**compilation);
         }

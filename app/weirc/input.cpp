@@ -103,15 +103,16 @@ Result<Settings> settingsOf(const Input& input)
     });
 }
 
-Result<SharedCompilation> compilationOf(const Input& input)
+Result<SharedCompilation> compilationOf(const Input& input, Frontier frontier)
 {
     const Result<Settings> settings = settingsOf(input);
     if (!settings) {
         return fail(settings.error());
     }
     const Task task = taskWithProgress();
+    const auto compile = frontier == Frontier::Whole ? &Compiler::compile : &Compiler::compileOnce;
     auto compilation = input.isCompiled ? inspectCompiled(input.model, settings->target, task)
-                                        : Compiler(input.model).compile(*settings, task);
+                                        : (Compiler(input.model).*compile)(*settings, task);
     if (!compilation) {
         return fail("{}: {}", input.project.modelPath, compilation.error().message);
     }

@@ -29,8 +29,11 @@ struct Input {
 /// Prints what there is to say about the project, its pins and its `.ini` files.
 [[nodiscard]] Result<Settings> settingsOf(const Input& input);
 
+/// How much of the frontier must be timed. The compiled bytes are the same either way.
+enum class Frontier { Whole, UpToChoice };
+
 /// Compiles a source model, or reads a compiled one.
-[[nodiscard]] Result<SharedCompilation> compilationOf(const Input& input);
+[[nodiscard]] Result<SharedCompilation> compilationOf(const Input& input, Frontier frontier = Frontier::Whole);
 
 /// The model in a compilation's exported bytes.
 [[nodiscard]] Model exportedModel(const Compilation& compilation);

@@ -11,6 +11,8 @@ class OutputFlags {
 public:
     void addTo(CommandLine& line);
 
+    [[nodiscard]] bool exportsReport() const { return m_exports.contains("json"); }
+
     [[nodiscard]] Result<OutputFiles> filesFor(const Input& input, const Compilation& compilation,
                                                const VelaFlags& vela) const;
 

@@ -1,19 +1,17 @@
 #include "app/weirc/repackage.h"
 
 #include "app/weirc/input.h"
-#include "base/invariant.h"
+#include "app/weirc/stored_zip.h"
 #include "isa/payload.h"
 #include "tflite/container.h"
 #include "verify/inputs.h"
-
-#include <zip.h>
 
 #include <algorithm>
 
 namespace weir::app {
 namespace {
 
-using Arrays = std::vector<std::pair<std::string, Blob>>;
+using Arrays = ZipEntries;
 
 Blob npyOfBytes(BlobView bytes)
 {
@@ -102,30 +100,6 @@ void addRegionArrays(const std::string& name, int region, Bytes size, Arrays& ar
     arrays.emplace_back(name + "_region", npyOfIntegers({region}, {}));
 }
 
-/// Uncompressed, and dated 1 January 1980, so that equal arrays give equal bytes.
-Blob npzOf(const Arrays& arrays)
-{
-    constexpr zip_uint16_t firstDosDate = 0x21;
-    const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
-        zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-    zip_t* archive = memory ? zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr) : nullptr;
-    ensure(archive != nullptr, "a ZIP archive can be made in memory");
-    zip_source_keep(memory.get());
-    for (const auto& [name, bytes] : arrays) {
-        const zip_int64_t index = zip_file_add(archive, (name + ".npy").c_str(),
-                                               zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
-        ensure(index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
-                   zip_file_set_dostime(archive, index, 0, firstDosDate, 0) == 0,
-               "an array can be added to the archive");
-    }
-    zip_stat_t status;
-    ensure(zip_close(archive) == 0 && zip_source_stat(memory.get(), &status) == 0 && zip_source_open(memory.get()) == 0,
-           "the archive can be finished");
-    Blob file(status.size);
-    ensure(zip_source_read(memory.get(), file.data(), file.size()) == std::ssize(file), "the archive can be read back");
-    return file;
-}
-
 /// Notes the activations that are constants in the compiled file. Both lists name the same operands.
 void noteFolded(const Model& source, const std::vector<TensorId>& sourceIds, const Model& compiled,
                 const std::vector<TensorId>& compiledIds, tflite::Container& container)
@@ -194,7 +168,10 @@ Result<Blob> rawArchive(const Compilation& compilation)
             return fail(added.error());
         }
     }
-    return npzOf(arrays);
+    for (auto& [name, bytes] : arrays) {
+        name += ".npy";
+    }
+    return storedZip(arrays);
 }
 
 } // namespace weir::app

@@ -39,7 +39,7 @@ struct DataFlags {
 
 Result<SharedCompilation> compiledToSimulate(const Input& input)
 {
-    Result<SharedCompilation> compilation = compilationOf(input);
+    Result<SharedCompilation> compilation = compilationOf(input, Frontier::UpToChoice);
     if (compilation && !(*compilation)->fits) {
         printWarning(report::doesNotFitText(**compilation));
     }

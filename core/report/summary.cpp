@@ -119,8 +119,8 @@ std::string summaryText(const Compilation& c)
     std::vector<Row> rows = {{"Target", targetPhrase(c.settings.target) +
                                             (c.isInspection ? " (the file records only the accelerator)" : "")}};
     if (!c.isInspection && totals.npuRegions > 0) {
-        rows.push_back({"Strategy", fmt::format("{}: schedule {} of {}", nameOf(c.settings.strategy), c.chosen + 1,
-                                                c.frontier.size())});
+        const std::string place = fmt::format(": schedule {} of {}", c.chosen + 1, c.frontier.size());
+        rows.push_back({"Strategy", nameOf(c.settings.strategy) + (c.frontierIsWhole ? place : "")});
     }
     addMemoryRows(rows, c);
     if (totals.npuRegions > 0) {

@@ -53,6 +53,16 @@ private slots:
         QCOMPARE(bench.weirc("m.tflite --json --optimise Size --conservative").json()["unconfirmed"], QJsonArray());
     }
 
+    void askingForAReportChangesNoByte()
+    {
+        const Workbench bench;
+        for (const QString flags : {"--optimise Size", "--arena-cache-size 50K", "--optimise Balanced"}) {
+            QCOMPARE(bench.weirc("m.tflite -o plain.tflite " + flags).status, 0);
+            QCOMPARE(bench.weirc("m.tflite -o reported.tflite --json " + flags).status, 0);
+            QVERIFY(bench.read("plain.tflite") == bench.read("reported.tflite"));
+        }
+    }
+
     void theLimitIsHard()
     {
         const Workbench bench;
