@@ -64,50 +64,50 @@ std::string labelOf(const Analysis& analysis, LayerId layer)
     return analysis.layers.has(layer) ? fmt::format("#{} {}", indexOf(layer), analysis.layers[layer].name) : "";
 }
 
-std::string describeStep(const Analysis& analysis, const isa::Program& program, int index)
+std::string describeStep(const Analysis& analysis, const isa::Program& program, int step)
 {
-    const Step& step = analysis.steps[index];
-    if (const auto* kernel = actionOf<isa::Kernel>(program, step)) {
-        return describeKernel(analysis, step, *kernel);
+    const Step& found = analysis.steps[step];
+    if (const auto* kernel = actionOf<isa::Kernel>(program, found)) {
+        return describeKernel(analysis, found, *kernel);
     }
-    if (const auto* wait = actionOf<isa::Wait>(program, step)) {
-        return describeWait(analysis, step, *wait);
+    if (const auto* wait = actionOf<isa::Wait>(program, found)) {
+        return describeWait(analysis, found, *wait);
     }
-    if (step.kind == StepKind::Cpu) {
-        return analysis.layers[step.layer].type + " on the CPU, not estimated";
+    if (found.kind == StepKind::Cpu) {
+        return analysis.layers[found.layer].type + " on the CPU, not estimated";
     }
-    return step.kind == StepKind::Dma ? describeDma(step)
-                                      : fmt::format("{} already in place; emits no words", formatBytes(step.bytes));
+    return found.kind == StepKind::Dma ? describeDma(found)
+                                       : fmt::format("{} already in place; emits no words", formatBytes(found.bytes));
 }
 
-std::string explainTime(const Analysis& analysis, LayerId id)
+std::string explainTime(const Analysis& analysis, LayerId layer)
 {
-    const Layer& layer = analysis.layers[id];
-    if (layer.cycles <= 0 || layer.bound == Bound::None) {
+    const Layer& costs = analysis.layers[layer];
+    if (costs.cycles <= 0 || costs.bound == Bound::None) {
         return "";
     }
     std::string text;
-    const int port = layer.portCycles[1] > layer.portCycles[0] ? 1 : 0;
-    const Cycles busy = std::max(layer.computeCycles, layer.portCycles[port]);
-    if (layer.bound == Bound::Compute) {
-        text = fmt::format("Bound by compute, which fills {}% of its time.", percentOf(busy, layer.cycles));
-        if (layer.macs > 0) {
+    const int port = costs.portCycles[1] > costs.portCycles[0] ? 1 : 0;
+    const Cycles busy = std::max(costs.computeCycles, costs.portCycles[port]);
+    if (costs.bound == Bound::Compute) {
+        text = fmt::format("Bound by compute, which fills {}% of its time.", percentOf(busy, costs.cycles));
+        if (costs.macs > 0) {
             text +=
-                fmt::format(" It uses {}% of the MACs{}.", percentOf(layer.macUtilisation, 1),
-                            layer.macUtilisation < 0.4 ? ", since its shape or its stripes leave the rest idle" : "");
+                fmt::format(" It uses {}% of the MACs{}.", percentOf(costs.macUtilisation, 1),
+                            costs.macUtilisation < 0.4 ? ", since its shape or its stripes leave the rest idle" : "");
         }
     } else {
-        const auto moved = static_cast<Bytes>(layer.portBytes[port]);
+        const auto moved = static_cast<Bytes>(costs.portBytes[port]);
         text = fmt::format("Bound by {}: it moves {} there, where computing alone would take {}% of its time.",
-                           nameOf(layer.bound), formatBytes(moved), percentOf(layer.computeCycles, layer.cycles));
-        if (layer.bound == Bound::Flash && layer.weightBytes > 0 && moved >= 2 * layer.weightBytes) {
+                           nameOf(costs.bound), formatBytes(moved), percentOf(costs.computeCycles, costs.cycles));
+        if (costs.bound == Bound::Flash && costs.weightBytes > 0 && moved >= 2 * costs.weightBytes) {
             text += fmt::format(" Its {} of weights are read about {} times; more SRAM would let them be buffered.",
-                                formatBytes(layer.weightBytes), moved / layer.weightBytes);
+                                formatBytes(costs.weightBytes), moved / costs.weightBytes);
         }
     }
-    if (percentOf(layer.stallCycles, layer.cycles) >= 10) {
-        text += fmt::format(" It waits for transfers {}% of the time.", percentOf(layer.stallCycles, layer.cycles));
-    } else if (busy < layer.cycles / 2) {
+    if (percentOf(costs.stallCycles, costs.cycles) >= 10) {
+        text += fmt::format(" It waits for transfers {}% of the time.", percentOf(costs.stallCycles, costs.cycles));
+    } else if (busy < costs.cycles / 2) {
         text += " Its kernels are so small that latency takes most of the rest.";
     }
     return text;

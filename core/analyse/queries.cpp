@@ -62,21 +62,21 @@ RangeTotals totalsOf(const Analysis& analysis, Range steps)
     return totals;
 }
 
-std::vector<Slot> slotsAt(const Analysis& analysis, BufferId id, int step)
+std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step)
 {
-    const Buffer& buffer = analysis.buffers[id];
-    std::vector<Slot> slots(buffer.slots);
+    const Buffer& ring = analysis.buffers[buffer];
+    std::vector<Slot> slots(ring.slots);
     if (step < 0 || step >= std::ssize(analysis.steps)) {
         return slots;
     }
     const Step& current = analysis.steps[step];
     const auto uses = [&](const isa::Access& access, int row) {
-        return current.kind != StepKind::Wait && access.buffer == id && access.rows.contains(row);
+        return current.kind != StepKind::Wait && access.buffer == buffer && access.rows.contains(row);
     };
-    for (int row = 0; row < std::ssize(buffer.rows); ++row) {
-        const Range life = buffer.rows[row].steps;
-        Slot& slot = slots[buffer.rows[row].slot];
-        if (life.empty() || life.begin > step || (slot.row >= 0 && buffer.rows[slot.row].steps.begin > life.begin)) {
+    for (int row = 0; row < std::ssize(ring.rows); ++row) {
+        const Range life = ring.rows[row].steps;
+        Slot& slot = slots[ring.rows[row].slot];
+        if (life.empty() || life.begin > step || (slot.row >= 0 && ring.rows[slot.row].steps.begin > life.begin)) {
             continue;
         }
         slot.row = row;
@@ -120,13 +120,14 @@ std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade,
                             [&](const isa::Access& entry) { return entry.buffer == buffer; });
     };
     const std::vector<OperationId>& operations = analysis.cascades[cascade].operations;
-    for (auto operation = operations.rbegin(); operation != operations.rend(); ++operation) {
-        const auto output = entryOf(analysis.operations[*operation].output);
+    for (std::size_t i = operations.size(); i-- > 0;) {
+        const Operation& operation = analysis.operations[operations[i]];
+        const auto output = entryOf(operation.output);
         if (output == needed.end()) {
             continue;
         }
         const Range wanted = output->rows;
-        for (const int index : analysis.operations[*operation].steps) {
+        for (const int index : operation.steps) {
             const isa::CommandNote& note = analysis.steps[index].note;
             for (const isa::Access& input : {note.input, note.secondInput}) {
                 if (!note.output.rows.overlaps(wanted) || !exists(input.buffer) || input.buffer == rows.buffer) {

@@ -33,7 +33,7 @@ ChangesTable::ChangesTable(Workspace& workspace)
     setUniformRowHeights(true);
     setFrameShape(QFrame::NoFrame);
     setTextElideMode(Qt::ElideMiddle);
-    header()->setTextElideMode(Qt::ElideMiddle);
+
     header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("Performance") + 18);
     setColumnWidth(LabelColumn, 125);
     setColumnWidth(DifferenceColumn, fontMetrics().horizontalAdvance("-10,000,000") + 8);
@@ -119,11 +119,12 @@ void ChangesTable::setSides(const std::array<Side, 2>& sides)
     const QSignalBlocker blocker(this);
     const int scrolled = verticalScrollBar()->value();
     clear();
-    setHeaderLabels({"", sides[0].name, sides[1].name, "Change", ""});
+    const int room = columnWidth(BeforeColumn) - 10;
+    setHeaderLabels({"", fontMetrics().elidedText(sides[0].name, Qt::ElideRight, room), sides[1].name, "Change", ""});
     for (const int column : {BeforeColumn, AfterColumn, DifferenceColumn}) {
         headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-        headerItem()->setToolTip(column, plainToolTip(headerItem()->text(column)));
     }
+    headerItem()->setToolTip(BeforeColumn, plainToolTip(sides[0].name));
     if (!sides[0].compilation || !sides[1].compilation) {
         return;
     }

@@ -101,7 +101,7 @@ private:
         }
     }
 
-    /// In the top right corner, which falling curves leave free; under flat ones, in the bottom left.
+    /// In the top right corner, which falling curves leave free; under flat ones, at the bottom, away from the limit.
     void drawLegend(QPainter& painter) const
     {
         if (m_picture.lines.size() < 2) {
@@ -121,6 +121,9 @@ private:
             box.moveTopRight(m_area.topRight());
         } else {
             box.moveBottomLeft(m_area.bottomLeft() + QPoint(6, -2));
+            if (m_picture.limit && m_owner.positionOf(*m_picture.limit) < m_area.center().x()) {
+                box.moveRight(m_area.right());
+            }
         }
         box.setHeight(height);
         for (const TradeoffPicture::Line& line : m_picture.lines) {

@@ -92,7 +92,7 @@ VerdictLine::Figure VerdictLine::addFigure(const char* key, const std::function<
     const Figure figure{new QToolButton, plainLabel()};
     figure.button->setObjectName(key);
     figure.button->setAutoRaise(true);
-    figure.button->setIconSize({20, 14});
+    figure.button->setIconSize({14, 14});
     figure.button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     figure.button->setCursor(Qt::PointingHandCursor);
     figure.difference->setObjectName(QString(key) + "_difference");
