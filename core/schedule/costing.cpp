@@ -14,6 +14,8 @@ using npu::BlockOption;
 constexpr double slackWorth = 0.3;
 /// The share of the loads before a run that counts even when there is room to start them early.
 constexpr double exposedLoad = 0.55;
+/// A late load that cannot be sliced overlaps with nothing, and holds up the next one as well.
+constexpr double unslicedLateness = 2.5;
 /// Cycles that one byte of commands in flash is taken to be worth.
 constexpr double flashByteWorth = 0.25;
 constexpr int wordsBetweenNodes = 24;
@@ -177,8 +179,8 @@ private:
             costings.push_back({{choice},
                                 std::min(bytes, bytes * sliceDepth * buffers / depth),
                                 cycles + flash,
-                                firstLoad,
-                                latePenalty(firstLoad)});
+                                latePenalty(firstLoad) * (slices == 1 ? unslicedLateness : 1),
+                                spareBytesFor(firstLoad)});
         };
         const auto overlapped = [&](int slices) {
             return std::max(time.cycles + fetch / slices * (exposedLoad - slackWorth), fetch + slices * overhead) +
@@ -263,6 +265,13 @@ private:
         return std::max(total.cycles, total.slowPort) + slackWorth * std::min(total.engines, total.slowPort) + extra;
     }
 
+    /// A load starts early if it fits beside the weights of the layer before, whose tensors are much like these.
+    [[nodiscard]] Bytes spareBytesFor(Bytes firstLoad) const
+    {
+        const Bytes before = m_first > 0 ? m_costs.weightBytes(m_first - 1) : 0;
+        return m_count > 1 ? firstLoad : std::clamp(before, firstLoad / 4, firstLoad);
+    }
+
     [[nodiscard]] Cycles latePenalty(Bytes bytes) const
     {
         return (1 - exposedLoad) * m_costs.fetchCycles(static_cast<double>(bytes));
@@ -296,8 +305,8 @@ private:
                 costing.weightBytes += m_costs.weightBytes(m_first + index);
             }
         }
-        costing.firstLoadBytes = costing.weightBytes;
-        costing.firstLoadPenalty = latePenalty(costing.weightBytes);
+        costing.spareBytesWanted = spareBytesFor(costing.weightBytes);
+        costing.latePenalty = latePenalty(costing.weightBytes) * (m_count == 1 ? unslicedLateness : 1);
         return costing;
     }
 

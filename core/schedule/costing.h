@@ -25,8 +25,8 @@ struct Costing {
     std::vector<NodeChoice> nodes;
     Bytes weightBytes = 0;
     Cycles cost = 0;
-    Bytes firstLoadBytes = 0;
-    Cycles firstLoadPenalty = 0;
+    Cycles latePenalty = 0;
+    Bytes spareBytesWanted = 0;
 };
 
 [[nodiscard]] std::vector<StripeCount> countStripes(const Workload& workload, const Run& run,

@@ -13,7 +13,7 @@ namespace {
 /// The search, solved for one limit and timed on its real program.
 struct Probe {
     Bytes limit = 0;
-    Bytes liveBytes = 0;
+    std::array<Bytes, 2> likelyLimits{};
     std::optional<MeasuredSchedule> result;
 
     [[nodiscard]] Bytes bytes() const { return result->schedule.sramBytes(); }
@@ -72,7 +72,7 @@ private:
             return {.limit = limit};
         }
         const Measurement measurement = m_measure(solution->schedule);
-        return {limit, solution->liveBytes, MeasuredSchedule{std::move(solution->schedule), measurement}};
+        return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), measurement}};
     }
 
     /// The two ends, and between them the sizes that SRAM comes in.
@@ -101,15 +101,15 @@ private:
         constexpr double leastArea = 1e-3;
         struct Point {
             Bytes bytes;
-            Bytes liveBytes;
+            std::array<Bytes, 2> likelyLimits;
             Cycles cycles;
         };
         std::vector<Probe> probes;
         if (!upper.result) {
             return probes;
         }
-        std::vector<Point> points = {{lower.limit, 0, lower.result ? lower.cycles() : 2 * upper.cycles()},
-                                     {upper.bytes(), upper.liveBytes, upper.cycles()}};
+        std::vector<Point> points = {{lower.limit, {}, lower.result ? lower.cycles() : 2 * upper.cycles()},
+                                     {upper.bytes(), upper.likelyLimits, upper.cycles()}};
         while (probes.size() < mostProbes) {
             const auto areaBelow = [&](std::size_t index) {
                 const Bytes width = points[index].bytes - points[index - 1].bytes;
@@ -124,15 +124,19 @@ private:
             if (areaBelow(step) <= leastArea * (1 + static_cast<double>(probes.size()) / 2)) {
                 break;
             }
-            // The faster schedule may well fit in its own live bytes.
             const Point above = points[step];
-            const Bytes tight = roundUp(above.liveBytes, alignment);
-            const Bytes middle = roundDown((points[step - 1].bytes + above.bytes) / 2, alignment);
-            const bool triesTight = middle <= tight && tight < above.bytes - above.bytes / 50;
-            const Probe& added = probes.emplace_back(probe(triesTight ? tight : middle));
+            const Bytes below = points[step - 1].bytes;
+            // A cliff most likely lies where the faster schedule stops fitting.
+            const auto* const likely =
+                std::find_if(above.likelyLimits.begin(), above.likelyLimits.end(), [&](Bytes limit) {
+                    return limit > below + (above.bytes - below) / 8 && limit + alignment < above.bytes;
+                });
+            const Bytes limit = likely != above.likelyLimits.end() ? *likely : (below + above.bytes) / 2;
+            const Probe& added = probes.emplace_back(probe(roundUp(limit, alignment)));
             const Cycles cycles =
                 std::min(added.result ? added.cycles() : points[step - 1].cycles, points[step - 1].cycles);
-            points.insert(points.begin() + static_cast<std::ptrdiff_t>(step), {added.limit, added.liveBytes, cycles});
+            points.insert(points.begin() + static_cast<std::ptrdiff_t>(step),
+                          {added.limit, added.likelyLimits, cycles});
         }
         return probes;
     }

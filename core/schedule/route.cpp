@@ -243,6 +243,17 @@ private:
         }
         route.atStart = std::move(m_states[index].leg.residents);
         std::reverse(route.legs.begin(), route.legs.end());
+        Bytes before = 0;
+        for (const Leg& leg : route.legs) {
+            const allocate::Problem problem = problemOf(*leg.edge, *leg.variant, {});
+            Bytes weights = 0;
+            Bytes all = leg.edge->passingBytes;
+            for (std::size_t item = 0; item < problem.sizes.size(); ++item) {
+                weights += item >= leg.edge->run->buffers.size() ? problem.sizes[item] : 0;
+                all += leg.addresses[item] ? problem.sizes[item] : 0;
+            }
+            route.smoothBytes = std::max(route.smoothBytes, std::exchange(before, all) + weights);
+        }
         return route;
     }
 

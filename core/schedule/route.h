@@ -22,6 +22,7 @@ struct Route {
     Residents atStart;
     std::vector<Leg> legs;
     Bytes liveBytes = 0;
+    Bytes smoothBytes = 0; ///< Enough to hold each leg together with the weight buffers of the next.
     Cycles cost = 0;
 };
 

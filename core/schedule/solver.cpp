@@ -107,7 +107,8 @@ std::optional<Solver::Solution> Solver::solve(Bytes limit) const
         return std::nullopt;
     }
     const auto& [space, route] = *found;
-    return Solution{assemble(space->workload, space->costs, space->encodings, route, limit), route.liveBytes};
+    return Solution{assemble(space->workload, space->costs, space->encodings, route, limit),
+                    {route.smoothBytes, route.liveBytes}};
 }
 
 Bytes Solver::leastLimit() const

@@ -14,7 +14,7 @@ public:
 
     struct Solution {
         Schedule schedule;
-        Bytes liveBytes = 0; ///< It might fit in as little.
+        std::array<Bytes, 2> likelyLimits{}; ///< Limits at which much the same schedule might still be found.
     };
 
     [[nodiscard]] std::optional<Solution> solve(Bytes limit) const;

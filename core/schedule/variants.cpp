@@ -2,6 +2,7 @@
 
 #include "schedule/costing.h"
 
+#include <numeric>
 #include <utility>
 
 namespace weir::schedule {
@@ -106,13 +107,16 @@ std::vector<std::vector<Variant>> proposeVariants(const Workload& workload, cons
             Spills inSram = spills[choice];
             inSram.flip();
             const std::vector<Bytes> liveBytes = liveness.liveBytes(inSram);
+            const Bytes bufferBytes =
+                std::inner_product(inSram.begin(), inSram.end(), liveness.sizes().begin(), Bytes{0});
             for (Costing& costing : costCandidate(workload, costs, {run, counts, liveness.slots(), spills[choice]})) {
                 const Bytes peak = peakWithWeights(liveness, liveBytes, costing);
                 // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
                 const Cycles tieBreak =
                     (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
                 variants[choice].push_back({pattern, std::move(costing.nodes), peak, costing.cost + tieBreak,
-                                            costing.firstLoadBytes, costing.firstLoadPenalty});
+                                            costing.latePenalty, costing.spareBytesWanted,
+                                            bufferBytes + costing.weightBytes});
             }
         }
     }

@@ -50,15 +50,15 @@ struct Variant {
     std::vector<NodeChoice> nodes;
     Bytes liveBytes = 0; ///< Of its own buffers in SRAM, weights included.
     Cycles cost = 0;     ///< Cycles, with small charges for flash and for keeping a port busy.
-    /// The weights that it needs before it can start. They come for less if there is room to fetch them early.
-    Bytes firstLoadBytes = 0;
-    Cycles firstLoadPenalty = 0;
+    /// The weights that it needs before it can start cost this much more, unless that many bytes are spare.
+    Cycles latePenalty = 0;
+    Bytes spareBytesWanted = 0;
+    Bytes heldBytes = 0; ///< Its buffers side by side. What an overlay frees moves about, and is no use to a load.
 
     [[nodiscard]] Cycles costWithin(Bytes room) const
     {
-        const Bytes late = firstLoadBytes - (room - liveBytes);
-        return late > 0 ? cost + firstLoadPenalty * static_cast<double>(late) / static_cast<double>(firstLoadBytes)
-                        : cost;
+        const Bytes late = spareBytesWanted - std::max<Bytes>(room - heldBytes, 0);
+        return late > 0 ? cost + latePenalty * static_cast<double>(late) / static_cast<double>(spareBytesWanted) : cost;
     }
 };
 
