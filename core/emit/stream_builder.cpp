@@ -6,6 +6,8 @@
 #include "emit/table_slots.h"
 #include "npu/blocks.h"
 
+#include <algorithm>
+
 namespace weir::emit {
 namespace {
 
@@ -137,9 +139,9 @@ private:
 
     [[nodiscard]] int afterNextKernel(int from) const
     {
-        while (from > 0 && from < position() && !std::holds_alternative<isa::Kernel>(m_commands[from++].action)) {
-        }
-        return from;
+        const auto isKernel = [](const isa::Command& one) { return std::holds_alternative<isa::Kernel>(one.action); };
+        const auto next = std::find_if(m_commands.begin() + from, m_commands.end(), isKernel) - m_commands.begin();
+        return from == 0 ? 0 : std::min(static_cast<int>(next) + 1, position());
     }
 
     void addKernel(const Step& step)

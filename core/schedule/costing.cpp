@@ -173,7 +173,7 @@ private:
             NodeChoice choice = choiceOf(0, time, time);
             choice.weightBuffers = buffers;
             choice.sliceDepth = sliceDepth;
-            const Cycles flash = flashByteWorth * 4 * (wordsPerSlice * slices - wordsPerSlice / 2);
+            const Cycles flash = flashByteWorth * 4 * wordsPerSlice * (slices - 0.5);
             // With two buffers, one is free for the first slice while the layer before reads its last.
             const Bytes firstLoad = buffers == 1 && sliceDepth == depth ? bytes / slices : 0;
             costings.push_back({{choice},

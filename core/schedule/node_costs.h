@@ -55,7 +55,7 @@ private:
         mutable std::map<Situation, std::vector<npu::BlockOption>> options;
     };
 
-    [[nodiscard]] std::vector<npu::BlockOption> search(int node, const Situation& situation) const;
+    [[nodiscard]] std::vector<npu::BlockOption> search(int position, const Situation& situation) const;
     void agreeOnSharedFilters();
     void findTwins();
 

@@ -130,8 +130,9 @@ public:
              entry = m_trail[entry].previous) {
             chains.push_back(m_trail[entry].chain);
         }
-        for (auto chain = chains.rbegin(); chain != chains.rend(); ++chain) {
-            order.insert(order.end(), m_chains[*chain].operations.begin(), m_chains[*chain].operations.end());
+        std::reverse(chains.begin(), chains.end());
+        for (const int chain : chains) {
+            order.insert(order.end(), m_chains[chain].operations.begin(), m_chains[chain].operations.end());
         }
     }
 

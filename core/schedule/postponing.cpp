@@ -37,9 +37,9 @@ public:
         for (const OperationId id : m_graph.operations.ids()) {
             order.push_back(id);
         }
-        for (auto id = order.rbegin(); id != order.rend(); ++id) {
-            if (isMovable(*id)) {
-                postponeChainEndingIn(*id);
+        for (std::size_t index = order.size(); index-- > 0;) {
+            if (isMovable(order[index])) {
+                postponeChainEndingIn(order[index]);
             }
         }
         std::stable_sort(order.begin(), order.end(),

@@ -84,8 +84,9 @@ std::optional<std::pair<const Solver::Space*, Route>> Solver::route(Bytes limit,
     // The estimates cannot tell closer routes apart.
     constexpr double clearGain = 0.995;
     std::optional<std::pair<const Space*, Route>> best;
-    for (auto space = m_spaces.rbegin(); space != m_spaces.rend(); ++space) {
-        const auto& [workload, costs, lattice, encodings, anchorSets] = **space;
+    for (std::size_t index = m_spaces.size(); index-- > 0;) {
+        const Space* space = m_spaces[index].get();
+        const auto& [workload, costs, lattice, encodings, anchorSets] = *space;
         const std::vector<Cycles> bounds = lattice.costBounds(limit);
         for (const Anchors& anchors : anchorSets) {
             const Cycles costToBeat = best ? best->second.cost * clearGain : std::numeric_limits<Cycles>::infinity();
@@ -93,7 +94,7 @@ std::optional<std::pair<const Solver::Space*, Route>> Solver::route(Bytes limit,
                 continue;
             }
             if (auto found = findRoute({*workload, lattice, encodings, anchors, limit, bounds, costToBeat}, m_task)) {
-                best.emplace(space->get(), std::move(*found));
+                best.emplace(space, std::move(*found));
             }
         }
     }

@@ -62,7 +62,7 @@ Row measure(const Subject& subject, const Settings& base)
         Settings settings = base;
         settings.target = target;
         settings.limit = limit;
-        const Figures ours = compileAndMeasure(compiler, settings);
+        Figures ours = compileAndMeasure(compiler, settings);
         if (ours.cpuOperators == vela.cpuOperators) {
             return ours;
         }
