@@ -8,10 +8,10 @@
 #include "ui/theme/text.h"
 
 #include <QAbstractItemView>
-#include <QApplication>
+
 #include <QLabel>
 #include <QPaintEngine>
-#include <QSettings>
+#include <QPainter>
 #include <QTest>
 
 namespace weir::test {

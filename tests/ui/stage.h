@@ -5,6 +5,7 @@
 #include "ui/timeline/timeline_view.h"
 #include "ui/window/main_window.h"
 
+#include <QApplication>
 #include <QTemporaryDir>
 
 class QAbstractItemView;

@@ -8,6 +8,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/painting.h"
 
+#include <QAbstractItemView>
 #include <QTest>
 
 using namespace weir;

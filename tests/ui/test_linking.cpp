@@ -8,6 +8,7 @@
 #include <QTableView>
 #include <QTest>
 #include <QTreeView>
+#include <QWheelEvent>
 
 using namespace weir;
 using namespace weir::ui;

@@ -11,6 +11,7 @@
 #include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QDialog>
+#include <QDropEvent>
 #include <QLabel>
 #include <QMimeData>
 #include <QProcess>

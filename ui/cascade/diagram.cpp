@@ -258,6 +258,7 @@ void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int st
     const QColor colour = colourOf(buffer.kind);
     const QRect whole = boxOf({column.buffer, {0, buffer.shape.height}});
     std::vector<SlotState> states;
+    states.reserve(buffer.rows.size());
     for (const analyse::RowLife& row : buffer.rows) {
         states.push_back(!row.steps.empty() && row.steps.end <= step ? SlotState::Dead : SlotState::Empty);
     }

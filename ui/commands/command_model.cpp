@@ -174,8 +174,8 @@ void CommandModel::setCurrentStep(int step)
 
 QModelIndex CommandModel::index(int row, int column, const QModelIndex& parent) const
 {
-    return hasIndex(row, column, parent) ? createIndex(row, column, static_cast<quintptr>(parent.row() + 1))
-                                         : QModelIndex();
+    const quintptr id = parent.isValid() ? static_cast<quintptr>(parent.row()) + 1 : 0;
+    return hasIndex(row, column, parent) ? createIndex(row, column, id) : QModelIndex();
 }
 
 QModelIndex CommandModel::parent(const QModelIndex& child) const

@@ -19,6 +19,13 @@ namespace {
 /// A tree cannot span some of a row's columns, so this one writes over them.
 class CommandTree : public QTreeView {
 protected:
+    void resizeEvent(QResizeEvent* event) override
+    {
+        QTreeView::resizeEvent(event);
+        const int character = QFontMetrics(monoFont()).horizontalAdvance('0');
+        setColumnWidth(CommandModel::Layer, std::clamp(width() - 95 * character, 14 * character, 32 * character));
+    }
+
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
         QTreeView::drawRow(painter, option, index);

@@ -280,8 +280,8 @@ void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, 
     painter->drawPolygon(QPolygonF({m_link.to, m_link.to + QPointF(-half, -7), m_link.to + QPointF(half, -7)}));
 }
 
-FrameItem::FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline)
-    : GraphItem(state), m_cascade(cascade), m_outline(std::move(outline))
+FrameItem::FrameItem(const GraphState& state, CascadeId cascade, const QPainterPath& outline)
+    : GraphItem(state), m_cascade(cascade), m_outline(outline)
 {
 }
 

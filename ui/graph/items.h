@@ -78,7 +78,7 @@ private:
 
 class FrameItem : public GraphItem {
 public:
-    FrameItem(const GraphState& state, CascadeId cascade, QPainterPath outline);
+    FrameItem(const GraphState& state, CascadeId cascade, const QPainterPath& outline);
 
     [[nodiscard]] Subject subject() const override { return m_cascade; }
     [[nodiscard]] QRectF boundingRect() const override { return m_outline.boundingRect().adjusted(-2, -2, 2, 2); }

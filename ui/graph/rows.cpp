@@ -30,13 +30,14 @@ std::vector<int> rankNodes(int count, const std::vector<LayoutEdge>& edges)
         }
     }
     // A short branch sinks to where it is used, which is also when it tends to run.
-    for (auto node = order.rbegin(); node != order.rend(); ++node) {
+    for (auto i = order.size(); i-- > 0;) {
+        const int node = order[i];
         int nearest = INT_MAX;
-        for (const int next : successors[*node]) {
+        for (const int next : successors[node]) {
             nearest = std::min(nearest, ranks[next]);
         }
-        if (inputs[*node] <= 1 && nearest != INT_MAX) {
-            ranks[*node] = std::max(ranks[*node], nearest - 1);
+        if (inputs[node] <= 1 && nearest != INT_MAX) {
+            ranks[node] = std::max(ranks[node], nearest - 1);
         }
     }
     return ranks;

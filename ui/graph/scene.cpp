@@ -97,8 +97,8 @@ void GraphScene::layOut()
     m_state.network = foldGroups(m_unfolded, m_folds);
     const Network& network = m_state.network;
     const QFontMetrics metrics(font());
-    const QSizeF nodeSize(2 * (metrics.horizontalAdvance("depthwise_conv 112×112×96") / 2 + 8),
-                          2 * metrics.height() + 8);
+    const int width = roundDown(metrics.horizontalAdvance("depthwise_conv 112×112×96") + 16, 2);
+    const QSizeF nodeSize(width, 2 * metrics.height() + 8);
     m_layout = layOutGraph(static_cast<int>(network.nodes.size()), network.edges, nodeSize);
 
     m_nodeOfLayer.assign(m_unfolded.nodes.size(), -1);

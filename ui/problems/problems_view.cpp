@@ -46,7 +46,7 @@ void addProblem(SheetRows& rows, const Compilation& compilation, const report::P
         const bool isTypeSaid = problem.title.starts_with(type) || finding.find(type) != std::string::npos;
         rows.push_back({.style = Case,
                         .text = isKnown ? layerText(analysis, layer) : "The model",
-                        .detail = qString(isTypeSaid ? finding : type + ". " + finding),
+                        .detail = (isTypeSaid ? QString() : qString(type) + ". ") + qString(finding),
                         .link = isKnown ? Subject(layer) : Subject(),
                         .toolTip = isKnown ? describeSubject(compilation, layer) : QString(),
                         .indent = indent});

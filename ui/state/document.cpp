@@ -108,6 +108,7 @@ void Document::adoptReloaded(std::shared_ptr<const Model> model)
     }
 
     std::vector<SavedPin> saved;
+    saved.reserve(before.pins.size());
     for (const Pin& pin : before.pins) {
         saved.push_back(savePin(pin, *m_model));
     }

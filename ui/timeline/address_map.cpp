@@ -206,13 +206,11 @@ void AddressMap::paintLabel(QPainter& painter, const Shown& shown, std::vector<Q
 
 Subject AddressMap::subjectAt(QPoint point) const
 {
-    for (auto shown = m_shown.rbegin(); shown != m_shown.rend(); ++shown) {
-        const auto holds = [point](const QRect& strip) { return strip.contains(point); };
-        if (std::any_of(shown->live.begin(), shown->live.end(), holds)) {
-            return shown->id;
-        }
-    }
-    return Track::subjectAt(point);
+    const auto holds = [point](const QRect& strip) { return strip.contains(point); };
+    const auto top = std::find_if(m_shown.rbegin(), m_shown.rend(), [&](const Shown& shown) {
+        return std::any_of(shown.live.begin(), shown.live.end(), holds);
+    });
+    return top != m_shown.rend() ? top->id : Track::subjectAt(point);
 }
 
 void AddressMap::paintFocus(QPainter& painter, const Focus& focus, bool isSelected) const

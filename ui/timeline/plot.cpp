@@ -117,7 +117,10 @@ FunctionTicker::Ticks byteTicks(double top, int height, bool asAddresses)
     }
     FunctionTicker::Ticks ticks;
     for (Bytes bytes = 0; static_cast<double>(bytes) < top * (1 - 5.0 / std::max(6, height)); bytes += interval) {
-        const QString size = bytes == 0 ? "0" : bytesText(bytes).remove(".0");
+        // Exact, where bytesText() would round up.
+        const int power = bytes >= 1 << 20 ? 2 : bytes >= 1 << 10 ? 1 : 0;
+        const QString size = QString::number(std::ldexp(bytes, -10 * power)) +
+                             (bytes == 0 ? "" : std::array{" B", " KiB", " MiB"}[power]);
         ticks.push_back({static_cast<double>(bytes), asAddresses ? "0x" + QString::number(bytes, 16) : size});
     }
     return ticks;

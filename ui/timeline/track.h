@@ -70,10 +70,11 @@ public:
     [[nodiscard]] virtual Subject subjectAt(QPoint point) const
     {
         for (const int slack : {0, 3}) {
-            for (auto mark = m_marks.rbegin(); mark != m_marks.rend(); ++mark) {
-                if (mark->box.adjusted(-slack, -slack / 2, slack, slack / 2).contains(point)) {
-                    return mark->subject;
-                }
+            const auto top = std::find_if(m_marks.rbegin(), m_marks.rend(), [&](const Mark& mark) {
+                return mark.box.adjusted(-slack, -slack / 2, slack, slack / 2).contains(point);
+            });
+            if (top != m_marks.rend()) {
+                return top->subject;
             }
         }
         return {};

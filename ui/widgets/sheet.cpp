@@ -253,6 +253,8 @@ void Sheet::contextMenuEvent(QContextMenuEvent* event)
 
 void Sheet::paintEvent(QPaintEvent* event)
 {
+    // A list paints nothing while its layout is pending, which would flicker as the cursor moves.
+    executeDelayedItemsLayout();
     QListView::paintEvent(event);
     if (m_model.rows().empty()) {
         QPainter painter(viewport());

@@ -47,7 +47,7 @@ QBoxLayout* fileList(const QString& title)
     return list;
 }
 
-QToolButton* addFileButton(QBoxLayout& list, QString text, const QString& icon)
+QToolButton* addFileButton(QBoxLayout& list, const QString& text, const QString& icon)
 {
     auto* button = new QToolButton;
     button->setText(' ' + button->fontMetrics().elidedText(text, Qt::ElideMiddle, 260).replace('&', "&&"));
