@@ -6,6 +6,9 @@
 namespace weir::schedule {
 namespace {
 
+/// The share of the time that other layouts must save.
+constexpr double worthAnotherSearch = 0.015;
+
 Cycles wholeCycles(const Workload& workload, const NodeCosts& costs, int position)
 {
     const Node& node = workload.nodes[position];
@@ -17,7 +20,6 @@ Cycles wholeCycles(const Workload& workload, const NodeCosts& costs, int positio
 /// the whole network clearly faster.
 std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeCosts& denseCosts)
 {
-    constexpr double clearGain = 0.015;
     std::vector<StorageId> candidates;
     for (const StorageId storage : dense.storages.ids()) {
         if (dense.storages[storage].couldUseBricks) {
@@ -46,7 +48,29 @@ std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeC
     for (const StorageId storage : candidates) {
         gain += gains[storage];
     }
-    return gain > clearGain * total ? candidates : std::vector<StorageId>();
+    return gain > worthAnotherSearch * total ? candidates : std::vector<StorageId>();
+}
+
+/// Sequences left as rows, if that is clearly faster: they cannot be striped then, but they can use bricks.
+std::optional<Workload> fasterUnturned(const Workload& turned, const NodeCosts& turnedCosts)
+{
+    if (std::none_of(turned.nodes.begin(), turned.nodes.end(), [](const Node& node) { return node.isTurned; })) {
+        return std::nullopt;
+    }
+    Settings settings = turned.settings;
+    settings.disabled.insert(Technique::WidthStripes);
+    Workload rows = prepareWorkload(turned.graph, settings);
+    const auto totalCycles = [](const Workload& workload, const NodeCosts& costs) {
+        Cycles total = 0;
+        for (int position = 0; position < workload.nodeCount(); ++position) {
+            total += wholeCycles(workload, costs, position);
+        }
+        return total;
+    };
+    const bool isFaster =
+        totalCycles(rows, NodeCosts(rows)) < (1 - worthAnotherSearch) * totalCycles(turned, turnedCosts);
+    return isFaster && rows.pinFailures.size() == turned.pinFailures.size() ? std::optional(std::move(rows))
+                                                                            : std::nullopt;
 }
 
 } // namespace
@@ -74,6 +98,9 @@ Solver::Solver(std::shared_ptr<const lower::Graph> graph, const Settings& settin
     if (const std::vector<StorageId> storages = storagesFasterInBricks(*dense.workload, dense.costs);
         !storages.empty()) {
         m_spaces.push_back(std::make_unique<const Space>(withBricks(*dense.workload, storages), weightCache, task));
+    }
+    if (std::optional<Workload> rows = fasterUnturned(*dense.workload, dense.costs)) {
+        m_spaces.push_back(std::make_unique<const Space>(std::move(*rows), weightCache, task));
     }
 }
 

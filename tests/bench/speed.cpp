@@ -70,7 +70,11 @@ public:
         }
         std::vector<Row> rows;
         for (const fs::path& path : cases) {
-            printRow(path.filename().string(), rows.emplace_back(rowFor(path / "model.tflite", profile.settings)));
+            try {
+                printRow(path.filename().string(), rows.emplace_back(rowFor(path / "model.tflite", profile.settings)));
+            } catch (const std::runtime_error& error) {
+                fmt::print("| {} | {} |\n", path.filename().string(), error.what());
+            }
         }
         printRow("Geometric mean", geometricMeans(rows));
     }
@@ -85,7 +89,7 @@ private:
             command.push_back("--output-dir=" + m_scratch.string());
             const std::optional<ProcessCost> cost = costOfRunning(command, runs);
             if (!cost) {
-                throw std::runtime_error(program + " failed on " + model.string());
+                throw std::runtime_error(fs::path(program).filename().string() + " failed");
             }
             return std::pair(*cost, figuresOf(*mustLoad(m_scratch / "model_vela.tflite"), settings.target));
         };

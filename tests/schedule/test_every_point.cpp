@@ -18,7 +18,7 @@ private slots:
         QTest::addColumn<QString>("profile");
         const bool isThorough = qEnvironmentVariableIsSet("WEIR_EVERY_POINT");
         std::size_t turn = 0;
-        for (const char* group : {"nets", "ops", "real"}) {
+        for (const char* group : {"nets", "ops", "forms", "real"}) {
             for (const Case& known :
                  isThorough || group == std::string_view("nets") ? casesOf(group) : std::vector<Case>()) {
                 std::set<std::string> names = {profiles()[turn++ % profiles().size()].name};
