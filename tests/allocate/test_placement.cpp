@@ -48,7 +48,8 @@ private slots:
         std::mt19937 random(1);
         for (int round = 0; round < 200; ++round) {
             std::vector<Lifetime> items(12);
-            Problem problem = {.gaps = Gaps(12), .addresses = {12, std::nullopt}, .capacity = 12 * 160};
+            Problem problem = {
+                .gaps = Gaps(12), .addresses = std::vector<std::optional<Bytes>>(12), .capacity = 12 * 160};
             for (int item = 0; item < 12; ++item) {
                 const int begin = static_cast<int>(random() % 8);
                 items[item] = {static_cast<Bytes>(random() % 10 + 1) * 16,
