@@ -244,7 +244,7 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
                  stripes + " × " + countText(operation.stripeRows)},
                 isActive ? ink : colours().mutedText, Qt::AlignHCenter);
     if (!pinsOn(*m_compilation, operation.layer).isEmpty()) {
-        themedIcon("pin-angle-fill").paint(&painter, QRect(box.right() - 14, box.bottom() - 13, 11, 11));
+        themedIcon("pin-angle-fill").paint(&painter, QRect(box.center().x() - 5, box.bottom() + 1, 11, 11));
     }
     painter.setFont(boldFont());
     drawFitting(painter, line, titlesOf(m_columns[column], maker), ink, Qt::AlignHCenter);

@@ -175,7 +175,8 @@ QCPAxisRect* TimelinePlot::addRect(const QString& title)
     rect->setAutoMargins(QCP::msNone);
     rect->setMargins(
         {metrics.horizontalAdvance("0x800000") + metrics.height() + 8, row == 0 ? metrics.height() + 8 : 2, 10, 8});
-    rect->setMinimumSize(50, 12);
+    // Any lower, and the titles of neighbouring charts would run into each other.
+    rect->setMinimumSize(50, std::max(12, QFontMetrics(boldFont()).horizontalAdvance(title) - 6));
     for (QCPAxis* axis : rect->axes()) {
         axis->setLayer("axes");
         axis->grid()->setLayer("grid");
@@ -225,8 +226,11 @@ void TimelinePlot::buildAxes()
             QCPAxisRect* rect = addRect(isMap ? "Address" : memories == 1 ? "SRAM" : memory == 0 ? "Cache" : "DRAM");
             setTicks(rect->axis(QCPAxis::atLeft),
                      [rect, isMap](Interval<double> range) { return byteTicks(range.end, rect->height(), isMap); });
+            // The limit is on the first memory, so that gets most of the room.
+            m_plot->plotLayout()->setRowStretchFactor(m_plot->plotLayout()->rowCount() - 1, memory == 0 ? 2 : 1);
         }
     }
+    m_plot->setMinimumHeight(m_plot->plotLayout()->minimumOuterSizeHint().height());
 }
 
 void TimelinePlot::setTracks(std::unique_ptr<Tracks> tracks)
