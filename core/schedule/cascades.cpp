@@ -72,10 +72,9 @@ std::string endReason(const Workload& workload, const Leg& leg)
         return name + " needs all of its input at once.";
     }
     if (!output.canRoll) {
-        return "Its result cannot be a rolling buffer, since it is read in another shape or beyond a CPU operator.";
+        return "Its result is read in another shape, or past a CPU operator.";
     }
-    return fmt::format("Its result ({}) fits whole, so going on would cost time and save nothing that is needed.",
-                       formatBytes(output.bytes));
+    return fmt::format("Its result ({}) fits whole, so going on gains nothing.", formatBytes(output.bytes));
 }
 
 } // namespace
