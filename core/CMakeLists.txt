@@ -25,6 +25,8 @@ weir_core_library(isa USES base model tflite settings)
 weir_core_library(npu USES base settings isa)
 
 weir_core_library(weights USES base settings isa)
+# At -O2, GCC vectorises only loops whose length it knows.
+target_compile_options(weir_weights PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 weir_core_library(allocate USES base)
 

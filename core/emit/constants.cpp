@@ -1,6 +1,7 @@
 #include "emit/constants.h"
 
 #include "base/invariant.h"
+#include "base/parallel.h"
 #include "weights/records.h"
 
 #include <algorithm>
@@ -9,10 +10,10 @@ namespace weir::emit {
 
 ByteRange ConstantPool::append(Bytes size, std::function<void(Blob&)> write)
 {
-    m_writers.push_back(std::move(write));
-    const Bytes begin = m_size;
-    m_size += roundUp(size, alignment);
-    return {begin, m_size};
+    const ByteRange place = {m_size, m_size + roundUp(size, alignment)};
+    m_writers.emplace_back(place, std::move(write));
+    m_size = place.end;
+    return place;
 }
 
 Bytes ConstantPool::addressOf(const SharedBlob& blob)
@@ -67,14 +68,15 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
 
 Blob ConstantPool::bytes() const
 {
-    Blob out;
-    out.reserve(m_size);
-    for (const auto& write : m_writers) {
-        write(out);
-        out.resize(roundUp(std::ssize(out), alignment));
-    }
-    ensure(std::ssize(out) == m_size, "the constants differ from their layout");
-    return out;
+    Blob all(m_size);
+    parallelFor(static_cast<int>(m_writers.size()), [&](int index) {
+        const auto& [place, write] = m_writers[index];
+        Blob bytes;
+        write(bytes);
+        ensure(roundUp(std::ssize(bytes), alignment) == place.size(), "the constants differ from their layout");
+        std::copy(bytes.begin(), bytes.end(), all.begin() + place.begin);
+    });
+    return all;
 }
 
 } // namespace weir::emit

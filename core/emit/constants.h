@@ -39,7 +39,7 @@ private:
 
     const schedule::Schedule& m_schedule;
     Bytes m_size = 0;
-    std::vector<std::function<void(Blob&)>> m_writers;
+    std::vector<std::pair<ByteRange, std::function<void(Blob&)>>> m_writers;
     std::map<const Blob*, Bytes> m_blobs;
     std::map<std::pair<const weights::Encoding*, Range>, SharedStream> m_streams;
     std::map<std::pair<int, Range>, SliceLayout> m_slices;

@@ -11,17 +11,15 @@ namespace {
 /// From the entropy of a sample of the weights.
 Bytes estimateWeightBytes(const weights::Filter& filter)
 {
-    constexpr std::size_t sampleSize = 4096;
     constexpr int largestWeight = 255;
     constexpr double codingLoss = 1.04;
     constexpr double bitsForPadding = 0.15;
     constexpr Bytes headerBytes = 32;
 
     std::array<int, 2 * largestWeight + 1> counts{};
-    const std::size_t step = filter.values.size() / sampleSize | 1;
     double samples = 0;
-    for (std::size_t index = 0; index < filter.values.size(); index += step) {
-        ++counts[filter.values[index] + largestWeight];
+    for (const std::int16_t weight : filter.values.sample()) {
+        ++counts[weight + largestWeight];
         ++samples;
     }
     double entropy = 0;

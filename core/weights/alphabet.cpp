@@ -142,7 +142,7 @@ std::vector<Symbol> symbolsOf(std::span<const std::int16_t> weights)
     std::vector<Symbol> symbols(codeCount);
     std::size_t found = 0;
     for (int code = zeroCode; code <= codeOf(-largestWeight); ++code) {
-        const auto weight = static_cast<std::int16_t>(code % 2 == 0 ? code / 2 : -(code / 2));
+        const auto weight = static_cast<std::int16_t>(weightOf(code));
         symbols[found] = {weight, static_cast<std::int16_t>(code), counts[0][slotOf(weight)]};
         found += symbols[found].count > 0 ? 1 : 0;
     }

@@ -17,6 +17,11 @@ inline constexpr int largestPalette = 32;
     return weight > 0 ? 2 * weight : 1 - 2 * weight;
 }
 
+[[nodiscard]] constexpr int weightOf(int code)
+{
+    return code % 2 == 0 ? code / 2 : -(code / 2);
+}
+
 /// Where a weight stands in a table of `codeCount` entries. Cheaper to find than its code.
 [[nodiscard]] constexpr unsigned slotOf(int weight)
 {

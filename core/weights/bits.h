@@ -56,14 +56,11 @@ public:
 
     /// Calls `write` with a BitWriter, to which it may give up to `mostBits`.
     template <typename Write>
-    BitString(std::int64_t mostBits, Write write)
+    BitString(std::int64_t mostBits, Write write) : m_bytes(mostBits / 8 + spareBytes)
     {
-        const auto draft = std::make_unique_for_overwrite<std::uint8_t[]>(mostBits / 8 + 2 * spareBytes);
-        BitWriter writer(draft.get());
+        BitWriter writer(m_bytes.data());
         write(writer);
-        writer.put(0, BitWriter::widestField);
-        m_size = writer.bits() - BitWriter::widestField;
-        m_bytes.assign(draft.get(), draft.get() + m_size / 8 + spareBytes);
+        m_size = writer.bits();
     }
 
     [[nodiscard]] std::int64_t size() const { return m_size; }

@@ -2,7 +2,6 @@
 
 #include "base/invariant.h"
 #include "base/parallel.h"
-#include "weights/slices.h"
 
 #include <algorithm>
 #include <optional>
@@ -15,17 +14,10 @@ constexpr int usualFillerBits = 8;
 
 void ensureInRange(std::span<const std::int16_t> weights)
 {
-    // Blocks of a constant length are vectorised.
-    constexpr std::size_t block = 64;
     std::uint16_t magnitudes = 0;
-    const auto note = [&](std::int16_t weight) { magnitudes |= std::max<std::int16_t>(weight, -weight); };
-    std::size_t i = 0;
-    for (; i + block <= weights.size(); i += block) {
-        for (std::size_t j = 0; j < block; ++j) {
-            note(weights[i + j]);
-        }
+    for (const std::int16_t weight : weights) {
+        magnitudes |= std::max<std::int16_t>(weight, -weight);
     }
-    std::for_each(weights.begin() + i, weights.end(), note);
     ensure(magnitudes <= 255, "weights lie between -255 and 255");
 }
 
@@ -111,33 +103,6 @@ bool isWorthPlanning(const Approach& other, const Approach& best)
     return isSimpler && other.bits() <= best.bits() + best.bits() / 2;
 }
 
-BitString compressPart(std::span<const std::int16_t> weights, bool conservative)
-{
-    ensureInRange(weights);
-    const std::vector<Symbol> symbols = symbolsOf(weights);
-    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(weights.size()), conservative);
-    std::optional<SparseWeights> sparse;
-    const auto lanesFor = [&](const Approach& approach) {
-        if (approach.hasRuns && !sparse) {
-            sparse.emplace(weights);
-        }
-        return approach.hasRuns ? sparse->lanes() : Lanes{weights, {}};
-    };
-
-    const Approach* chosen = &approaches.front();
-    SlicePlan best = planSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols);
-    for (const Approach& approach : std::span(approaches).subspan(1)) {
-        if (isWorthPlanning(approach, approaches.front())) {
-            SlicePlan plan = planSlices(lanesFor(approach), approach.alphabet, approach.symbols);
-            if (plan.bits < best.bits) {
-                best = std::move(plan);
-                chosen = &approach;
-            }
-        }
-    }
-    return writeSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols, best);
-}
-
 std::int64_t bitsOf(std::span<const BitString> pieces)
 {
     std::int64_t bits = 0;
@@ -149,25 +114,81 @@ std::int64_t bitsOf(std::span<const BitString> pieces)
 
 } // namespace
 
-BitString compress(std::span<const std::int16_t> weights, bool conservative)
+PiecePlan::PiecePlan(std::span<const std::int16_t> weights, bool conservative, Instructions instructions)
+    : m_partLength(longestSlice), m_instructions(instructions)
 {
-    if (weights.size() <= longestSlice) {
-        return weights.empty() ? BitString() : compressPart(weights, conservative);
+    if (weights.size() > longestSlice) {
+        // Equal parts of whole micro-blocks.
+        constexpr std::size_t microBlock = 64;
+        const std::size_t count = ceilDiv(weights.size(), roundDown<std::size_t>(longestSlice, microBlock));
+        m_partLength = roundUp(ceilDiv(weights.size(), count), microBlock);
     }
-    // Equal parts of whole micro-blocks, each short enough to be one slice.
-    constexpr std::size_t microBlock = 64;
-    const std::size_t count = ceilDiv(weights.size(), roundDown<std::size_t>(longestSlice, microBlock));
-    const std::size_t length = roundUp(ceilDiv(weights.size(), count), microBlock);
-    std::vector<BitString> parts(ceilDiv(weights.size(), length));
-    parallelFor(static_cast<int>(parts.size()), [&](int part) {
-        const auto rest = weights.subspan(part * length);
-        parts[part] = compressPart(rest.first(std::min(length, rest.size())), conservative);
+    m_parts.resize(ceilDiv(weights.size(), m_partLength));
+    parallelFor(static_cast<int>(m_parts.size()),
+                [&](int part) { m_parts[part] = planPart(weightsOf(part, weights), conservative); });
+}
+
+std::span<const std::int16_t> PiecePlan::weightsOf(std::size_t part, std::span<const std::int16_t> all) const
+{
+    const auto rest = all.subspan(part * m_partLength);
+    return rest.first(std::min(m_partLength, rest.size()));
+}
+
+PiecePlan::Part PiecePlan::planPart(std::span<const std::int16_t> weights, bool conservative) const
+{
+    compiledFor(m_instructions, [&] { ensureInRange(weights); });
+    const std::vector<Symbol> symbols = symbolsOf(weights);
+    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(weights.size()), conservative);
+    std::optional<SparseWeights> sparse;
+    const auto lanesFor = [&](const Approach& approach) {
+        if (approach.hasRuns && !sparse) {
+            sparse.emplace(weights);
+        }
+        return approach.hasRuns ? sparse->lanes() : Lanes{weights, {}};
+    };
+
+    const Approach* chosen = &approaches.front();
+    SlicePlan best = planSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols, m_instructions);
+    for (const Approach& approach : std::span(approaches).subspan(1)) {
+        if (isWorthPlanning(approach, approaches.front())) {
+            SlicePlan plan = planSlices(lanesFor(approach), approach.alphabet, approach.symbols, m_instructions);
+            if (plan.bits < best.bits) {
+                best = std::move(plan);
+                chosen = &approach;
+            }
+        }
+    }
+    const int bits = measureSlices(lanesFor(*chosen), chosen->alphabet, best.slices, m_instructions);
+    return {chosen->alphabet, std::move(best.slices), chosen->hasRuns, bits};
+}
+
+std::int64_t PiecePlan::bits() const
+{
+    std::int64_t bits = 0;
+    for (const Part& part : m_parts) {
+        bits += part.bits;
+    }
+    return bits;
+}
+
+BitString PiecePlan::write(std::span<const std::int16_t> weights) const
+{
+    BitString written(bits(), [&](BitWriter& out) {
+        for (std::size_t index = 0; index < m_parts.size(); ++index) {
+            const Part& part = m_parts[index];
+            const std::span<const std::int16_t> values = weightsOf(index, weights);
+            const std::optional<SparseWeights> sparse =
+                part.hasRuns ? std::make_optional<SparseWeights>(values) : std::nullopt;
+            writeSlices(sparse ? sparse->lanes() : Lanes{values, {}}, part.alphabet, part.slices, m_instructions, out);
+        }
     });
-    return {bitsOf(parts), [&](BitWriter& out) {
-                for (const BitString& part : parts) {
-                    part.appendTo(out);
-                }
-            }};
+    ensure(written.size() == bits(), "weights take the bits that were planned");
+    return written;
+}
+
+BitString compress(std::span<const std::int16_t> weights, bool conservative, Instructions instructions)
+{
+    return PiecePlan(weights, conservative, instructions).write(weights);
 }
 
 Bytes streamBytesFor(std::int64_t bits)
@@ -190,15 +211,10 @@ void appendStreamOf(std::span<const BitString> pieces, Blob& out)
     out.resize(start + bytes);
 }
 
-std::int64_t affordablePieces(std::span<const std::int16_t> weights, double share, bool conservative)
+std::int64_t affordablePieces(const Values& weights, double share, bool conservative)
 {
-    // An odd step does not keep meeting the same input channels.
-    constexpr std::size_t sampleSize = 4096;
-    const std::size_t step = (weights.size() / sampleSize) | 1;
-    std::vector<std::int16_t> sample(ceilDiv(weights.size(), step));
-    for (std::size_t i = 0; i < sample.size(); ++i) {
-        sample[i] = weights[i * step];
-    }
+    const std::vector<std::int16_t> sample = weights.sample();
+    const double step = static_cast<double>(weights.size()) / static_cast<double>(sample.size());
     ensureInRange(sample);
     const std::vector<Symbol> symbols = symbolsOf(sample);
     const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(sample.size()), conservative);

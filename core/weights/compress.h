@@ -1,12 +1,44 @@
 #pragma once
 
 #include "base/units.h"
-#include "weights/bits.h"
+#include "weights/slices.h"
+#include "weights/values.h"
 
 namespace weir::weights {
 
-/// Ordered weights as whole slices that depend on nothing before them, so that pieces join bit to bit.
-[[nodiscard]] BitString compress(std::span<const std::int16_t> weights, bool conservative);
+/// How some ordered weights are coded, as whole slices that depend on nothing before them, so that pieces join bit to
+/// bit. The search needs only the size, and most plans are never written.
+class PiecePlan {
+public:
+    PiecePlan() = default;
+    PiecePlan(std::span<const std::int16_t> weights, bool conservative,
+              Instructions instructions = fastestInstructions());
+
+    [[nodiscard]] std::int64_t bits() const;
+
+    /// `weights` are those that were planned.
+    [[nodiscard]] BitString write(std::span<const std::int16_t> weights) const;
+
+private:
+    /// A stretch that is short enough to be one slice.
+    struct Part {
+        Alphabet alphabet;
+        std::vector<Slice> slices;
+        bool hasRuns = false;
+        int bits = 0;
+    };
+
+    [[nodiscard]] Part planPart(std::span<const std::int16_t> weights, bool conservative) const;
+    [[nodiscard]] std::span<const std::int16_t> weightsOf(std::size_t part, std::span<const std::int16_t> all) const;
+
+    std::vector<Part> m_parts;
+    std::size_t m_partLength = 0;
+    Instructions m_instructions = Instructions::Portable;
+};
+
+/// Plans and writes at once.
+[[nodiscard]] BitString compress(std::span<const std::int16_t> weights, bool conservative,
+                                 Instructions instructions = fastestInstructions());
 
 /// The size of a stream whose pieces have this many bits in all. Without any, there is no stream.
 [[nodiscard]] Bytes streamBytesFor(std::int64_t bits);
@@ -16,6 +48,6 @@ void appendStreamOf(std::span<const BitString> pieces, Blob& out);
 
 /// Into how many pieces `weights` can be cut before their headers and palettes add more than `share` to its size.
 /// An estimate from a sample; at least 1.
-[[nodiscard]] std::int64_t affordablePieces(std::span<const std::int16_t> weights, double share, bool conservative);
+[[nodiscard]] std::int64_t affordablePieces(const Values& weights, double share, bool conservative);
 
 } // namespace weir::weights

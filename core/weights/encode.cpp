@@ -4,7 +4,10 @@
 #include "base/parallel.h"
 #include "weights/compress.h"
 
+#include <mutex>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 namespace weir::weights {
 namespace {
@@ -23,21 +26,18 @@ int granuleFor(const Filter& filter, const Layout& layout, bool conservative)
 
 class PiecewiseEncoding : public Encoding {
 public:
-    PiecewiseEncoding(const Filter& filter, const Layout& layout, bool conservative, const Task& task)
-        : m_outputs(filter.outputs), m_cores(layout.cores), m_granule(granuleFor(filter, layout, conservative)),
-          m_granules(ceilDiv(m_outputs, m_granule)), m_pieces(static_cast<std::size_t>(m_granules) * m_cores)
+    PiecewiseEncoding(Filter filter, const Layout& layout, bool conservative, const Task& task)
+        : m_filter(std::move(filter)), m_layout(layout), m_granule(granuleFor(m_filter, layout, conservative)),
+          m_granules(ceilDiv(m_filter.outputs, m_granule)),
+          m_pieces(static_cast<std::size_t>(m_granules) * layout.cores)
     {
-        const auto encodePiece = [&](int piece) {
+        parallelFor(static_cast<int>(m_pieces.size()), [&](int piece) {
             task.checkpoint();
-            const int first = piece % m_granules * m_granule;
-            const Range channels{first, std::min(first + m_granule, m_outputs)};
-            m_pieces[piece] = compress(orderWeights(filter, layout, channels, piece / m_granules), conservative);
-        };
-        parallelFor(static_cast<int>(m_pieces.size()), encodePiece);
-
+            m_pieces[piece].plan = PiecePlan(weightsOf(piece), conservative);
+        });
         m_bitsBefore.push_back(0);
-        for (const BitString& piece : m_pieces) {
-            m_bitsBefore.push_back(m_bitsBefore.back() + piece.size());
+        for (const Piece& piece : m_pieces) {
+            m_bitsBefore.push_back(m_bitsBefore.back() + piece.plan.bits());
         }
     }
 
@@ -52,26 +52,58 @@ public:
     void appendStream(Range channels, int core, Blob& out) const override
     {
         const Range pieces = piecesOf(channels, core);
-        appendStreamOf(std::span(m_pieces).subspan(pieces.begin, pieces.size()), out);
+        std::vector<BitString> written(pieces.size());
+        parallelFor(pieces.size(), [&](int index) { written[index] = write(pieces.begin + index); });
+        appendStreamOf(written, out);
     }
 
 private:
+    struct Piece {
+        PiecePlan plan;
+        std::mutex mutex;
+        bool wasWritten = false;
+        std::optional<BitString> kept;
+    };
+
+    [[nodiscard]] std::vector<std::int16_t> weightsOf(int piece) const
+    {
+        const int first = piece % m_granules * m_granule;
+        return orderWeights(m_filter, m_layout, {first, std::min(first + m_granule, m_filter.outputs)},
+                            piece / m_granules);
+    }
+
+    /// A piece is kept from its second use, so a single compile holds none.
+    [[nodiscard]] BitString write(int index) const
+    {
+        Piece& piece = m_pieces[index];
+        const std::scoped_lock lock(piece.mutex);
+        if (piece.kept) {
+            return *piece.kept;
+        }
+        BitString bits = piece.plan.write(weightsOf(index));
+        if (std::exchange(piece.wasWritten, true)) {
+            piece.kept = bits;
+        }
+        return bits;
+    }
+
     [[nodiscard]] Range piecesOf(Range channels, int core) const
     {
-        ensure(core >= 0 && channels.begin >= 0 && channels.begin <= channels.end && channels.end <= m_outputs &&
-                   channels.begin % m_granule == 0 && (channels.end % m_granule == 0 || channels.end == m_outputs),
+        ensure(core >= 0 && channels.begin >= 0 && channels.begin <= channels.end && channels.end <= m_filter.outputs &&
+                   channels.begin % m_granule == 0 &&
+                   (channels.end % m_granule == 0 || channels.end == m_filter.outputs),
                "a depth slice is made of whole granules");
-        if (core >= m_cores) {
+        if (core >= m_layout.cores) {
             return {};
         }
         return {core * m_granules + channels.begin / m_granule, core * m_granules + ceilDiv(channels.end, m_granule)};
     }
 
-    int m_outputs;
-    int m_cores;
+    Filter m_filter; ///< A copy is cheap for the many that borrow the model's bytes.
+    Layout m_layout;
     int m_granule;
     int m_granules;
-    std::vector<BitString> m_pieces; ///< Core by core.
+    mutable std::vector<Piece> m_pieces; ///< Core by core.
     std::vector<std::int64_t> m_bitsBefore;
 };
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "isa/arithmetic.h"
-
-#include <memory>
-#include <vector>
+#include "weights/values.h"
 
 namespace weir::weights {
 
@@ -13,7 +11,7 @@ struct Filter {
     int height = 1;
     int width = 1;
     int inputs = 1;
-    std::vector<std::int16_t> values;
+    Values values;
 
     friend bool operator==(const Filter&, const Filter&) = default;
 };

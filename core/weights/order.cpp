@@ -1,8 +1,10 @@
 #include "weights/order.h"
 
 #include "base/invariant.h"
+#include "weights/instructions.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace weir::weights {
 namespace {
@@ -84,19 +86,37 @@ private:
         const int rows = columns > 0 ? std::min(m_layout.group, m_outputs - output) : 0;
         const std::int64_t stride = m_channelSize * m_layout.cores;
         const std::int64_t first = m_first + output * stride + std::int64_t{tap} * m_filter.inputs + input;
-        for (int row = 0; row < rows; ++row) {
-            const std::int16_t* from = m_filter.values.data() + first + row * stride;
-            // A constant length makes the usual copy one instruction.
-            if (columns == inputUnit) {
-                __builtin_memcpy(m_next + row * inputUnit, from, inputUnit * sizeof *from);
-            } else {
-                std::copy_n(from, columns, m_next + row * m_unit);
-            }
+        if (m_narrow == nullptr) {
+            copyRows(m_filter.values.data() + first, stride, rows, columns, [](std::int16_t value) { return value; });
+        } else {
+            copyRows(m_narrow->bytes->data() + first, stride, rows, columns,
+                     [flip = m_narrow->flip, offset = m_narrow->offset](std::uint8_t byte) {
+                         return NarrowValues::widen(byte, flip, offset);
+                     });
         }
         m_next += m_layout.group * m_unit;
     }
 
+    template <typename Stored, typename Widen>
+    void copyRows(const Stored* from, std::int64_t stride, int rows, int columns, Widen widen) const
+    {
+        std::int16_t* to = m_next;
+        if (columns < inputUnit) {
+            for (int row = 0; row < rows; ++row) {
+                std::transform(from + row * stride, from + row * stride + columns, to + row * m_unit, widen);
+            }
+            return;
+        }
+        for (int row = 0; row < rows; ++row) {
+            // A constant length, and a copy that nothing aliases, make this a few instructions.
+            std::array<Stored, inputUnit> unit;
+            std::memcpy(unit.data(), from + row * stride, sizeof unit);
+            std::transform(unit.begin(), unit.end(), to + row * inputUnit, widen);
+        }
+    }
+
     const Filter& m_filter;
+    const NarrowValues* m_narrow = m_filter.values.narrow();
     const Layout& m_layout;
     std::vector<std::vector<int>> m_tiles;
     std::int64_t m_channelSize;
@@ -152,7 +172,8 @@ Layout layoutOf(const Filter& filter, const Format& format)
 
 std::vector<std::int16_t> orderWeights(const Filter& filter, const Layout& layout, Range channels, int core)
 {
-    return Orderer(filter, layout, channels, core).order();
+    Orderer orderer(filter, layout, channels, core);
+    return compiledFor(fastestInstructions(), [&] { return orderer.order(); });
 }
 
 } // namespace weir::weights

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#ifdef WEIR_WITH_AVX2
+#include <immintrin.h>
+#endif
+
 namespace weir::weights {
 namespace {
 
@@ -30,16 +34,17 @@ Octet lesser(Octet a, Octet b)
 }
 
 /// Bits for each mode.
-struct Costs {
+struct alignas(32) Costs {
     Octet low;
     Octet high;
 
     [[nodiscard]] int operator[](int mode) const { return mode < 8 ? low[mode] : high[mode - 8]; }
     void set(int mode, int bits) { (mode < 8 ? low : high)[mode % 8] = static_cast<std::int16_t>(bits); }
 
-    [[nodiscard]] Costs cappedBy(Costs cap) const { return {lesser(low, cap.low), lesser(high, cap.high)}; }
-    friend Costs operator+(Costs a, Costs b) { return {a.low + b.low, a.high + b.high}; }
-    friend Costs operator+(Costs a, std::int16_t b) { return {a.low + b, a.high + b}; }
+    [[nodiscard]] Costs cappedBy(const Costs& cap) const { return {lesser(low, cap.low), lesser(high, cap.high)}; }
+    friend Costs operator+(const Costs& a, const Costs& b) { return {a.low + b.low, a.high + b.high}; }
+    friend Costs operator+(const Costs& a, std::int16_t b) { return {a.low + b, a.high + b}; }
+    friend Costs operator-(const Costs& a, std::int16_t b) { return {a.low - b, a.high - b}; }
 
     [[nodiscard]] std::int16_t least() const
     {
@@ -49,6 +54,35 @@ struct Costs {
         return lesser(all, __builtin_shufflevector(all, all, 1, 0, 2, 3, 4, 5, 6, 7))[0];
     }
 };
+
+#ifdef WEIR_WITH_AVX2
+/// Costs in one register, for the inner loop.
+struct WideCosts {
+    using Vector = std::int16_t __attribute__((vector_size(32)));
+    Vector all;
+
+    WideCosts() = default;
+    WEIR_WITH_AVX2 explicit WideCosts(const Vector& vector) : all(vector) {}
+    WEIR_WITH_AVX2 explicit WideCosts(const Costs& costs) { std::memcpy(&all, &costs, sizeof all); }
+
+    WEIR_WITH_AVX2 explicit operator Costs() const { return std::bit_cast<Costs>(all); }
+
+    [[nodiscard]] WEIR_WITH_AVX2 WideCosts cappedBy(const WideCosts& cap) const
+    {
+        return WideCosts(all < cap.all ? all : cap.all);
+    }
+    WEIR_WITH_AVX2 WideCosts operator+(const WideCosts& other) const { return WideCosts(all + other.all); }
+    WEIR_WITH_AVX2 WideCosts operator+(std::int16_t bits) const { return WideCosts(all + bits); }
+    WEIR_WITH_AVX2 WideCosts operator-(std::int16_t bits) const { return WideCosts(all - bits); }
+
+    [[nodiscard]] WEIR_WITH_AVX2 std::int16_t least() const
+    {
+        const Octet half = lesser(__builtin_shufflevector(all, all, 0, 1, 2, 3, 4, 5, 6, 7),
+                                  __builtin_shufflevector(all, all, 8, 9, 10, 11, 12, 13, 14, 15));
+        return reinterpret_cast<Octet>(_mm_minpos_epu16(reinterpret_cast<__m128i>(half)))[0];
+    }
+};
+#endif
 
 const std::array<Costs, codeCount>& compressedCostsOfIndices()
 {
@@ -99,26 +133,42 @@ public:
         m_groupCosts.set(gapMode, groupSize / 8);
     }
 
-    SlicePlan plan()
+    SlicePlan plan([[maybe_unused]] Instructions instructions)
     {
-        const int bits = m_alphabet.blockBits() + searchForwards();
-        return {traceBack(), bits};
+#ifdef WEIR_WITH_AVX2
+        if (instructions == Instructions::Avx2) {
+            return planWithAvx2();
+        }
+#endif
+        return planIn<Costs>();
     }
 
 private:
     using State = std::array<Costs, RunModes>;
 
-    [[nodiscard]] Costs indexCosts(std::size_t begin, std::size_t end) const
+#ifdef WEIR_WITH_AVX2
+    WEIR_WITH_AVX2 SlicePlan planWithAvx2() { return planIn<WideCosts>(); }
+#endif
+
+    template <typename Register>
+    SlicePlan planIn()
     {
-        Costs sum = m_groupCosts;
-        const auto add = [&](std::size_t i) { sum = sum + m_weightCosts[slotOf(m_lanes.values[begin + i])]; };
-        if (end - begin == groupSize) {
+        const int bits = m_alphabet.blockBits() + searchForwards<Register>();
+        return {traceBack(), bits};
+    }
+
+    template <typename Register>
+    [[nodiscard]] Register indexCosts(std::span<const std::int16_t> values) const
+    {
+        Register sum(m_groupCosts);
+        const auto add = [&](std::size_t i) { sum = sum + Register(m_weightCosts[slotOf(values[i])]); };
+        if (values.size() == groupSize) {
 #pragma GCC unroll 16
             for (std::size_t i = 0; i < groupSize; ++i) {
                 add(i);
             }
         } else {
-            for (std::size_t i = 0; i < end - begin; ++i) {
+            for (std::size_t i = 0; i < values.size(); ++i) {
                 add(i);
             }
         }
@@ -140,29 +190,34 @@ private:
     }
 
     /// Notes, for each group, how far each mode is then behind the best. Returns the bits of the best at the end.
+    template <typename Register>
     int searchForwards()
     {
-        State state;
-        state.fill(m_opening);
+        const std::span<const std::int16_t> values = m_lanes.values;
+        const Register opening(m_opening);
+        std::array<Register, RunModes> state;
+        state.fill(opening);
+        State* excess = m_excess.get();
         int total = 0;
-        for (std::size_t group = 0; group < m_groups; ++group) {
-            const std::size_t begin = group * groupSize;
-            const std::size_t end = std::min(begin + groupSize, m_lanes.values.size());
-            const Costs indices = indexCosts(begin, end);
+        for (std::size_t begin = 0; begin < values.size(); begin += groupSize, ++excess) {
+            const std::size_t end = std::min(begin + groupSize, values.size());
+            const auto indices = indexCosts<Register>(values.subspan(begin, end - begin));
             const std::array<int, RunModes> runs = runCosts(begin, end);
             const int leastRuns = *std::min_element(runs.begin(), runs.end());
 
-            Costs best = Costs{} + impossible;
+            Register best;
+#pragma GCC unroll 4
             for (int width = 0; width < RunModes; ++width) {
                 const auto extra = static_cast<std::int16_t>(std::min<int>(runs[width] - leastRuns, impossible));
-                state[width] = state[width].cappedBy(m_opening) + indices + extra;
-                best = best.cappedBy(state[width]);
+                state[width] = state[width].cappedBy(opening) + (indices + extra);
+                best = width == 0 ? state[0] : best.cappedBy(state[width]);
             }
             const std::int16_t least = best.least();
-            for (Costs& costs : state) {
-                costs = costs + static_cast<std::int16_t>(-least);
+#pragma GCC unroll 4
+            for (int width = 0; width < RunModes; ++width) {
+                state[width] = state[width] - least;
+                (*excess)[width] = static_cast<Costs>(state[width]);
             }
-            m_excess[group] = state;
             total += least + leastRuns;
         }
         return total;
@@ -209,10 +264,11 @@ private:
 
 } // namespace
 
-SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols)
+SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
+                     Instructions instructions)
 {
-    return lanes.runs.empty() ? SlicePlanner<1>(lanes, alphabet, symbols).plan()
-                              : SlicePlanner<runWidths>(lanes, alphabet, symbols).plan();
+    return lanes.runs.empty() ? SlicePlanner<1>(lanes, alphabet, symbols).plan(instructions)
+                              : SlicePlanner<runWidths>(lanes, alphabet, symbols).plan(instructions);
 }
 
 } // namespace weir::weights

@@ -2,6 +2,7 @@
 
 #include "weights/alphabet.h"
 #include "weights/bits.h"
+#include "weights/instructions.h"
 
 namespace weir::weights {
 
@@ -35,10 +36,15 @@ struct SlicePlan {
 };
 
 /// The cheapest way to cut the lanes into slices, at multiples of a few values. `symbols` are those of the values.
-[[nodiscard]] SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols);
+[[nodiscard]] SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
+                                   Instructions instructions = fastestInstructions());
 
-/// The slices' bits. The first slice carries the palette block, so the result depends on nothing before it.
-[[nodiscard]] BitString writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
-                                    const SlicePlan& plan);
+/// The first slice carries the palette block, so what is written depends on nothing before it.
+void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices, Instructions instructions,
+                 BitWriter& out);
+
+/// Exactly how many bits that writes.
+[[nodiscard]] int measureSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices,
+                                Instructions instructions);
 
 } // namespace weir::weights

@@ -1,16 +1,22 @@
 // Each unary lane is first spelt with a byte for each cell, which needs no shifts; the rounds then gather those bytes
-// four at a time through a table.
-#include "weights/slices.h"
+// a chunk at a time.
+#include "weights/spelling.h"
 
 #include "base/invariant.h"
 
 #include <algorithm>
+#include <numeric>
+
+#ifdef WEIR_WITH_AVX2
+#include <immintrin.h>
+#endif
 
 namespace weir::weights {
 namespace {
 
-constexpr int chunkCells = 12;
+constexpr int spareCells = 16;
 constexpr int fieldsAtOnce = 4;
+constexpr std::uint64_t everyNumber = 0x0001'0001'0001'0001;
 constexpr int mostIndicesAhead = 8;
 
 /// Some cells of 0, 1 or 2, as the stream's fields A and B.
@@ -40,33 +46,66 @@ constexpr std::array<Quartet, 256> quartets = [] {
     return table;
 }();
 
-inline Cells gather(const std::uint8_t* bytes, int count)
-{
-    Cells cells;
+struct PortablePacker {
+    static Cells gather(const std::uint8_t* bytes, int count)
+    {
+        Cells cells;
 #pragma GCC unroll 3
-    for (int position = 0; position < count; position += 4) {
-        // The product holds the low two bits of each of the four bytes in its top byte.
-        const Quartet quartet = quartets[(loadWord<std::uint32_t>(bytes + position) * 0x01041040U) >> 24];
-        cells.a |= unsigned{quartet.a} << position;
-        cells.b |= unsigned{quartet.b} << cells.nonZero;
-        cells.nonZero += quartet.nonZero;
-        cells.twos += quartet.twos;
+        for (int position = 0; position < count; position += 4) {
+            // The product holds the low two bits of each of the four bytes in its top byte.
+            const Quartet quartet = quartets[(loadWord<std::uint32_t>(bytes + position) * 0x01041040U) >> 24];
+            cells.a |= unsigned{quartet.a} << position;
+            cells.b |= unsigned{quartet.b} << cells.nonZero;
+            cells.nonZero += quartet.nonZero;
+            cells.twos += quartet.twos;
+        }
+        return cells;
     }
-    return cells;
-}
 
-/// Writes the low `width` bits of each number. Up to three more numbers are read.
-inline void putRemainders(BitWriter& out, const std::uint16_t* numbers, int count, int width)
-{
-    const std::uint64_t mask = lowBits(width) * 0x0001'0001'0001'0001;
-    constexpr std::uint64_t even = 0x0000'FFFF'0000'FFFF;
-    for (int i = 0; i < count; i += fieldsAtOnce) {
-        const std::uint64_t four = loadWord<std::uint64_t>(numbers + i) & mask;
+    /// The low `width` bits of four numbers, side by side.
+    static std::uint64_t pack(const std::uint16_t* numbers, int width)
+    {
+        constexpr std::uint64_t even = 0x0000'FFFF'0000'FFFF;
+        const std::uint64_t four = loadWord<std::uint64_t>(numbers) & (lowBits(width) * everyNumber);
         const std::uint64_t pairs = (four & even) | ((four & ~even) >> (16 - width));
-        const std::uint64_t packed = (pairs & lowBits(32)) | ((pairs >> 32) << (2 * width));
-        const int bits = std::min(count - i, fieldsAtOnce) * width;
-        out.put(packed & lowBits(bits), bits);
+        return (pairs & lowBits(32)) | ((pairs >> 32) << (2 * width));
     }
+};
+
+#ifdef WEIR_WITH_AVX2
+struct Avx2Packer {
+    WEIR_WITH_AVX2 static Cells gather(const std::uint8_t* bytes, int count)
+    {
+        const __m128i cells = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
+        const unsigned twos = _bzhi_u32(_mm_movemask_epi8(_mm_slli_epi16(cells, 6)), count);
+        const unsigned a = _bzhi_u32(_mm_movemask_epi8(_mm_slli_epi16(cells, 7)), count) | twos;
+        return {a, _pext_u32(twos, a), std::popcount(a), std::popcount(twos)};
+    }
+
+    WEIR_WITH_AVX2 static std::uint64_t pack(const std::uint16_t* numbers, int width)
+    {
+        return _pext_u64(loadWord<std::uint64_t>(numbers), lowBits(width) * everyNumber);
+    }
+};
+#endif
+
+/// Writes the low `width` bits of up to a chunk of numbers. A whole chunk is read, which avoids a branch that could not
+/// be predicted.
+template <typename Packer>
+void putRemainders(BitWriter& out, const std::uint16_t* numbers, int count, int width)
+{
+    const int packedBits = fieldsAtOnce * width;
+    const auto put = [&](std::uint64_t packed, int fields) {
+        out.put(packed & lowBits(fields * width), fields * width);
+    };
+    if (2 * packedBits <= BitWriter::widestField) {
+        put(Packer::pack(numbers, width) | (Packer::pack(numbers + fieldsAtOnce, width) << packedBits),
+            std::min(count, 2 * fieldsAtOnce));
+    } else {
+        put(Packer::pack(numbers, width), std::min(count, fieldsAtOnce));
+        put(Packer::pack(numbers + fieldsAtOnce, width), std::clamp(count - fieldsAtOnce, 0, fieldsAtOnce));
+    }
+    put(Packer::pack(numbers + 2 * fieldsAtOnce, width), std::max(count - 2 * fieldsAtOnce, 0));
 }
 
 /// The numbers of one lane of a slice, and how far the rounds have come through them.
@@ -80,9 +119,10 @@ struct Lane {
 
     [[nodiscard]] bool isOpen() const { return closed < count; }
 
+    template <typename Packer>
     void putRemaindersUpTo(int end, BitWriter& out)
     {
-        putRemainders(out, numbers + written, end - written, width);
+        putRemainders<Packer>(out, numbers + written, end - written, width);
         written = end;
     }
 };
@@ -91,9 +131,10 @@ struct Lane {
 template <int Full>
 void spellUnary(Lane& lane, std::vector<std::uint8_t>& cells, std::size_t mostCells)
 {
-    cells.assign(mostCells + chunkCells, Full);
+    cells.assign(mostCells + spareCells, Full);
     std::uint8_t* next = cells.data();
     const int width = lane.width;
+#pragma GCC unroll 4
     for (const unsigned number : std::span(lane.numbers, lane.count)) {
         const unsigned quotient = number >> width;
         next += quotient / Full;
@@ -105,19 +146,7 @@ void spellUnary(Lane& lane, std::vector<std::uint8_t>& cells, std::size_t mostCe
 
 std::size_t sumOfQuotients(const Lane& lane)
 {
-    // Blocks of a constant length are vectorised.
-    constexpr int block = 16;
-    unsigned sum = 0;
-    int i = 0;
-    for (; i + block <= lane.count; i += block) {
-        for (int j = 0; j < block; ++j) {
-            sum += lane.numbers[i + j];
-        }
-    }
-    for (; i < lane.count; ++i) {
-        sum += lane.numbers[i];
-    }
-    return sum >> lane.width;
+    return std::accumulate(lane.numbers, lane.numbers + lane.count, 0U) >> lane.width;
 }
 
 void spellIndices(Lane& lane, Coding coding, std::vector<std::uint8_t>& cells)
@@ -125,7 +154,7 @@ void spellIndices(Lane& lane, Coding coding, std::vector<std::uint8_t>& cells)
     if (coding == Coding::Rice) {
         spellUnary<2>(lane, cells, lane.count + sumOfQuotients(lane) / 2);
     } else if (coding == Coding::Truncated) {
-        cells.assign(lane.count + chunkCells, 0);
+        cells.assign(lane.count + spareCells, 0);
         std::transform(lane.numbers, lane.numbers + lane.count, cells.begin(),
                        [width = lane.width](unsigned index) { return index >> width; });
         lane.cells = cells.data();
@@ -133,12 +162,12 @@ void spellIndices(Lane& lane, Coding coding, std::vector<std::uint8_t>& cells)
 }
 
 /// docs/hardware/weights.md, section 1.5.
-template <bool HasRuns>
+template <typename Packer, bool HasRuns>
 void putRounds(Lane indices, Lane runs, Coding coding, BitWriter& writer)
 {
     BitWriter out = writer;
     const int rawChunk = indices.width <= 5 ? chunkCells : 8;
-    const int runField = runs.width == 3 ? 8 : chunkCells;
+    const int runField = runFieldBits(runs.width);
     for (bool sent = true; sent;) {
         const int indicesBefore = indices.closed;
         const int runsBefore = runs.closed;
@@ -148,7 +177,7 @@ void putRounds(Lane indices, Lane runs, Coding coding, BitWriter& writer)
         if (sendsChunk) {
             int closes = rawChunk;
             if (coding != Coding::Raw) {
-                chunk = gather(indices.cells, chunkCells);
+                chunk = Packer::gather(indices.cells, chunkCells);
                 indices.cells += chunkCells;
                 closes = chunkCells - (coding == Coding::Rice ? chunk.twos : 0);
                 out.put(chunk.a, chunkCells);
@@ -156,15 +185,15 @@ void putRounds(Lane indices, Lane runs, Coding coding, BitWriter& writer)
             indices.closed = std::min(indicesBefore + closes, indices.count);
         }
         if (sendsRuns) {
-            const Cells field = gather(runs.cells, runField);
+            const Cells field = Packer::gather(runs.cells, runField);
             runs.cells += runField;
             runs.closed = std::min(runsBefore + runField - field.nonZero, runs.count);
             out.put(field.a, runField);
         }
         out.put(chunk.b, chunk.nonZero);
-        indices.putRemaindersUpTo(indicesBefore, out);
+        indices.putRemaindersUpTo<Packer>(indicesBefore, out);
         if constexpr (HasRuns) {
-            runs.putRemaindersUpTo(runsBefore, out);
+            runs.putRemaindersUpTo<Packer>(runsBefore, out);
         }
         sent = sendsChunk || sendsRuns;
     }
@@ -193,83 +222,42 @@ void putPaletteBlock(const Alphabet& alphabet, BitWriter& out)
     }
 }
 
-std::vector<std::uint16_t> paddedIndices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols)
+template <typename Packer>
+void putSlices(const SpeltLanes& lanes, std::span<const Slice> slices, BitWriter& out)
 {
-    const auto ofCode = alphabet.indices(symbols);
-    std::array<std::uint16_t, codeCount> ofWeight{};
-    for (const Symbol& symbol : symbols) {
-        ofWeight[slotOf(symbol.weight)] = ofCode[symbol.code];
-    }
-    std::vector<std::uint16_t> indices(lanes.values.size() + fieldsAtOnce);
-    std::transform(lanes.values.begin(), lanes.values.end(), indices.begin(),
-                   [&](int weight) { return ofWeight[slotOf(weight)]; });
-    return indices;
-}
-
-class SliceWriter {
-public:
-    explicit SliceWriter(BitWriter& out) : m_out(out) {}
-
-    /// `runs` is null without a run lane. A slice with a new alphabet has a run before its first index.
-    void put(const Slice& slice, const Alphabet* newAlphabet, const std::uint16_t* indices, const std::uint16_t* runs)
-    {
-        putHeader(slice, runs != nullptr, newAlphabet != nullptr, m_out);
-        if (newAlphabet != nullptr) {
-            putPaletteBlock(*newAlphabet, m_out);
+    std::vector<std::uint8_t> indexCells;
+    std::vector<std::uint8_t> runCells;
+    lanes.forEach(slices, [&](const SpeltSlice& spelt) {
+        const Slice& slice = spelt.slice;
+        putHeader(slice, !spelt.runs.empty(), spelt.newAlphabet != nullptr, out);
+        if (spelt.newAlphabet != nullptr) {
+            putPaletteBlock(*spelt.newAlphabet, out);
         }
-        Lane indexLane{indices, slice.count, slice.width};
-        spellIndices(indexLane, slice.coding, m_indexCells);
-        if (runs == nullptr) {
-            putRounds<false>(indexLane, {}, slice.coding, m_out);
+        Lane indexLane{spelt.indices.data(), slice.count, slice.width};
+        spellIndices(indexLane, slice.coding, indexCells);
+        if (spelt.runs.empty()) {
+            putRounds<Packer, false>(indexLane, {}, slice.coding, out);
             return;
         }
-        Lane runLane{runs, slice.count + (newAlphabet != nullptr ? 1 : 0), slice.runWidth};
-        spellUnary<1>(runLane, m_runCells, runLane.count + sumOfQuotients(runLane));
-        putRounds<true>(indexLane, runLane, slice.coding, m_out);
-    }
-
-    void putGap(int zeros)
-    {
-        // The narrowest uncompressed index that Vela's streams show without a palette.
-        static constexpr Alphabet alphabet{.entryBits = 7};
-        const std::array<std::uint16_t, fieldsAtOnce> index = {zeroCode};
-        const std::array<std::uint16_t, 2 * fieldsAtOnce> runs = {static_cast<std::uint16_t>(zeros - 1), 0};
-        put({.count = 1, .coding = Coding::Raw, .width = alphabet.entryBits, .runWidth = 3}, &alphabet, index.data(),
-            runs.data());
-    }
-
-private:
-    BitWriter& m_out;
-    std::vector<std::uint8_t> m_indexCells;
-    std::vector<std::uint8_t> m_runCells;
-};
+        Lane runLane{spelt.runs.data(), static_cast<int>(spelt.runs.size()), slice.runWidth};
+        spellUnary<1>(runLane, runCells, runLane.count + sumOfQuotients(runLane));
+        putRounds<Packer, true>(indexLane, runLane, slice.coding, out);
+    });
+}
 
 } // namespace
 
-BitString writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
-                      const SlicePlan& plan)
+void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices, Instructions instructions,
+                 BitWriter& out)
 {
-    const std::vector<std::uint16_t> indices = paddedIndices(lanes, alphabet, symbols);
-    std::vector<std::uint16_t> runs(lanes.runs.size() + fieldsAtOnce);
-    std::copy(lanes.runs.begin(), lanes.runs.end(), runs.begin());
-
-    const auto write = [&](BitWriter& out) {
-        SliceWriter writer(out);
-        const Alphabet* newAlphabet = &alphabet;
-        int position = 0;
-        for (const Slice& slice : plan.slices) {
-            if (slice.coding == Coding::Gap) {
-                writer.putGap(slice.count);
-                newAlphabet = &alphabet;
-            } else {
-                const int firstRun = position == 0 ? 0 : position + 1;
-                writer.put(slice, newAlphabet, &indices[position], lanes.runs.empty() ? nullptr : &runs[firstRun]);
-                newAlphabet = nullptr;
-            }
-            position += slice.count;
-        }
-    };
-    return {plan.bits + 2 * chunkCells * std::ssize(plan.slices), write};
+    const SpeltLanes spelt(lanes, alphabet, instructions);
+#ifdef WEIR_WITH_AVX2
+    if (instructions == Instructions::Avx2) {
+        compiledFor(instructions, [&] { putSlices<Avx2Packer>(spelt, slices, out); });
+        return;
+    }
+#endif
+    putSlices<PortablePacker>(spelt, slices, out);
 }
 
 } // namespace weir::weights

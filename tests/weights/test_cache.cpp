@@ -9,6 +9,9 @@
 
 #include <QTest>
 
+#include <algorithm>
+#include <utility>
+
 using namespace weir;
 using namespace weir::weights;
 
@@ -130,6 +133,40 @@ private slots:
             QCOMPARE(cache.encoding(filter, {})->streamBytes({0, 16}, 0), std::ssize(wholeStream(filter, {})));
         }
         QVERIFY(first.expired());
+    }
+
+    void aModelsOwnBytesEncodeAsTheirValuesDo()
+    {
+        QVERIFY(rc::check([] {
+            const Format format = anyFormat();
+            Filter narrow = *anyFilter(format.order);
+            Filter wide = narrow;
+            const bool isSigned = test::anyBetween(0, 1) == 1;
+            const int zeroPoint = isSigned ? test::anyBetween(-128, 127) : test::anyBetween(0, 255);
+            const Blob bytes(wide.values.begin(), wide.values.end());
+            std::ranges::transform(bytes, wide.values.begin(), [&](std::uint8_t byte) {
+                return (isSigned ? static_cast<std::int8_t>(byte) : byte) - zeroPoint;
+            });
+            narrow.values = Values(share(bytes), bytes.size(), isSigned, zeroPoint);
+            RC_ASSERT((narrow == wide));
+            RC_ASSERT(wholeStream(std::make_shared<Filter>(narrow), format) ==
+                      wholeStream(std::make_shared<Filter>(wide), format));
+
+            Filter changed = narrow;
+            ++changed.values[0];
+            RC_ASSERT(!(changed == narrow));
+            RC_ASSERT(std::ranges::equal(std::as_const(narrow).values, wide.values));
+        }));
+    }
+
+    void aStreamIsTheSameOnceItIsKept()
+    {
+        const auto encoding = Cache().encoding(test::bellFilter(64, 3, 32), {});
+        std::array<Blob, 3> streams;
+        for (Blob& stream : streams) {
+            encoding->appendStream({0, 64}, 0, stream);
+        }
+        QVERIFY(!streams[0].empty() && streams[1] == streams[0] && streams[2] == streams[0]);
     }
 
     void threadsChangeNothing()

@@ -64,6 +64,22 @@ private slots:
         }));
     }
 
+    void everyInstructionSetGivesTheSameBytes()
+    {
+        if (weights::fastestInstructions() == weights::Instructions::Portable) {
+            QSKIP("This processor runs only the portable code, which the other tests cover");
+        }
+        QVERIFY(rc::check([] {
+            const Sequence piece =
+                test::mixedWeights(test::anyBetween(1, 1 << test::anyBetween(0, 16)), test::anyBetween(0, 1 << 30));
+            const bool conservative = test::anyBetween(0, 1) == 1;
+            Blob portable;
+            weights::appendStreamOf(std::array{weights::compress(piece, conservative, weights::Instructions::Portable)},
+                                    portable);
+            RC_ASSERT(portable == streamOf({piece}, conservative));
+        }));
+    }
+
     void sizes_data()
     {
         QTest::addColumn<Sequence>("weights");

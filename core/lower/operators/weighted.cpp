@@ -146,17 +146,14 @@ Condition filterFits(std::function<Finding(const Site&)> fault)
             "Use a smaller window or stride, or split the layer into several.", std::move(fault)};
 }
 
-std::vector<std::int16_t> centredValuesOf(const Tensor& weights)
+weights::Values centredValuesOf(const Tensor& weights)
 {
-    std::vector<std::int16_t> values(weights.elements());
-    const std::uint8_t* bytes = weights.data->data();
     const int zeroPoint = weights.zeroPoint();
-    if (weights.type == DataType::Int8) {
-        std::transform(bytes, bytes + values.size(), values.begin(),
-                       [=](std::uint8_t byte) { return static_cast<std::int8_t>(byte) - zeroPoint; });
-    } else {
-        std::ranges::transform(integersOf(weights), values.begin(), [=](std::int64_t x) { return x - zeroPoint; });
+    if (weights.type == DataType::Int8 || weights.type == DataType::UInt8) {
+        return {weights.data, static_cast<std::size_t>(weights.elements()), weights.type == DataType::Int8, zeroPoint};
     }
+    std::vector<std::int16_t> values(weights.elements());
+    std::ranges::transform(integersOf(weights), values.begin(), [=](std::int64_t x) { return x - zeroPoint; });
     return values;
 }
 

@@ -26,7 +26,7 @@ struct Weighted {
 [[nodiscard]] Condition filterFits(std::function<Finding(const Site&)> fault);
 
 /// The elements of a constant, less its zero point.
-[[nodiscard]] std::vector<std::int16_t> centredValuesOf(const Tensor& weights);
+[[nodiscard]] weights::Values centredValuesOf(const Tensor& weights);
 
 /// The reference multiplies the two scales in single precision for some operators.
 [[nodiscard]] double mixedFactor(float input, float weights, float output);
