@@ -1,6 +1,6 @@
 #include "compiler/compiler.h"
 
-#include "base/invariant.h"
+#include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
@@ -73,25 +73,6 @@ Result<> checkCapacity(const isa::Program& program)
         }
     }
     return {};
-}
-
-/// Judges the very bytes that would be exported.
-verify::Findings checkExport(const SharedBlob& file, const Task& task)
-{
-    const Result<Model> written = tflite::readModel(file);
-    if (!written) {
-        breakInvariant("the compiled file cannot be read back: " + written.error().message);
-    }
-    Result<verify::Findings> findings = verify::checkStreams(*written, task);
-    if (!findings) {
-        breakInvariant("the compiled file cannot be checked: " + findings.error().message);
-    }
-    if (!findings->violations.empty()) {
-        const verify::Violation& first = findings->violations.front();
-        breakInvariant(fmt::format("the command stream breaks the rule {} at word {} of operator {}: {}", first.rule,
-                                   first.word, first.segment, first.detail));
-    }
-    return std::move(*findings);
 }
 
 } // namespace
@@ -177,7 +158,8 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
 
     task.report("Checking");
     if (usesNpu(result->program)) {
-        result->findings = checkExport(result->file, task);
+        result->findings =
+            checkExport(result->file, result->program, intentOf(*m_model, schedule, result->program), task);
     }
     result->analysis = analyse::analyseProgram(result->program, *m_model, settings.target);
     return result;

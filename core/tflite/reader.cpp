@@ -53,8 +53,9 @@ Bytes gatheredIndexBytes(const Subgraph& graph)
 /// Turns a verified FlatBuffer into plain values. What they mean is left to validate().
 class ModelReader {
 public:
-    explicit ModelReader(SharedBlob file)
-        : m_file(std::move(file)), m_root(rootOf(*m_file)), m_allowance(4 * std::ssize(*m_file) + (Bytes{1} << 24))
+    ModelReader(SharedBlob file, SharedBlob known)
+        : m_file(std::move(file)), m_known(std::move(known)), m_root(rootOf(*m_file)),
+          m_allowance(4 * std::ssize(*m_file) + (Bytes{1} << 24))
     {
     }
 
@@ -153,7 +154,9 @@ private:
         if (!bytes->empty() && !tensor.isVariable) {
             SharedBlob& shared = m_buffers[{bytes->data(), bytes->size()}];
             if (!shared) {
-                shared = share({bytes->begin(), bytes->end()});
+                const bool isKnown =
+                    m_known && std::equal(bytes->begin(), bytes->end(), m_known->begin(), m_known->end());
+                shared = isKnown ? m_known : share({bytes->begin(), bytes->end()});
                 copied += std::ssize(*bytes);
             }
             tensor.data = shared;
@@ -236,6 +239,7 @@ private:
     }
 
     SharedBlob m_file;
+    SharedBlob m_known;
     const wire::Model& m_root;
     Bytes m_allowance;
     std::map<std::pair<const std::uint8_t*, std::size_t>, SharedBlob> m_buffers;
@@ -260,10 +264,15 @@ Result<> checkStructure(const Blob& file)
 
 Result<Model> readModel(SharedBlob file)
 {
+    return readModelSharing(std::move(file), nullptr);
+}
+
+Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
+{
     if (const auto sound = checkFileKind(*file).and_then([&] { return checkStructure(*file); }); !sound) {
         return fail(sound.error());
     }
-    auto model = ModelReader(std::move(file)).read();
+    auto model = ModelReader(std::move(file), std::move(known)).read();
     if (model) {
         if (const auto valid = validate(*model); !valid) {
             return fail(valid.error());

@@ -8,6 +8,9 @@ namespace weir::tflite {
 /// Reads and validates a source or compiled model. Errors do not name the file: the caller knows it.
 [[nodiscard]] Result<Model> readModel(SharedBlob file);
 
+/// The same, but a buffer whose bytes equal `known` is not copied: its tensors share `known`.
+[[nodiscard]] Result<Model> readModelSharing(SharedBlob file, SharedBlob known);
+
 /// Whether it holds `ethos-u` operators.
 [[nodiscard]] bool isCompiled(const Model& model);
 

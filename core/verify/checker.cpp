@@ -1,6 +1,7 @@
 #include "verify/checker.h"
 
 #include "verify/rules/blocks.h"
+#include "verify/rules/dataflow.h"
 #include "verify/rules/hazards.h"
 #include "verify/rules/operands.h"
 #include "verify/rules/overlays.h"
@@ -10,7 +11,8 @@
 namespace weir::verify {
 namespace {
 
-void checkStream(const Stream& stream, Effort& effort, Log& log, const Task& task)
+/// Returns whether all its commands have a meaning.
+bool checkStream(const Stream& stream, Effort& effort, Log& log, const Task& task)
 {
     for (const isa::StreamFault& fault : stream.faults) {
         log.streamFault(stream.segment, fault);
@@ -38,20 +40,18 @@ void checkStream(const Stream& stream, Effort& effort, Log& log, const Task& tas
                 checkOperands(*dma, stream, log);
                 hazards.start(*dma, wordOf(command));
                 untested.note(*dma);
+            } else {
+                isMeaningful = false;
             }
         } else if (const auto* wait = std::get_if<isa::Wait>(&command.action)) {
             hazards.wait(*wait);
             untested.note(*wait);
         }
     }
-    if (isMeaningful) {
-        noteOverlays(stream, effort, log);
-    }
+    return isMeaningful;
 }
 
-} // namespace
-
-Result<Findings> checkStreams(const Model& compiled, const Task& task)
+Result<Findings> checkFile(const Model& compiled, const Intent* intent, const Task& task)
 {
     const Result<CompiledFile> file = readCompiledFile(compiled, task);
     if (!file) {
@@ -61,13 +61,33 @@ Result<Findings> checkStreams(const Model& compiled, const Task& task)
     checkPlan(compiled, *file, log);
     try {
         Effort effort;
+        bool areMeaningful = true;
         for (const Stream& stream : file->streams) {
-            checkStream(stream, effort, log, task);
+            const bool isMeaningful = checkStream(stream, effort, log, task);
+            if (isMeaningful && intent == nullptr) {
+                noteOverlays(stream, effort, log);
+            }
+            areMeaningful &= isMeaningful;
+        }
+        if (areMeaningful && intent != nullptr) {
+            checkDataflow(compiled, *file, *intent, log, task);
         }
     } catch (const Effort::Exhausted&) {
         log.violation("stream-format", "The feature maps interleave too finely to be checked; checking stopped here.");
     }
     return log.take();
+}
+
+} // namespace
+
+Result<Findings> checkStreams(const Model& compiled, const Task& task)
+{
+    return checkFile(compiled, nullptr, task);
+}
+
+Result<Findings> checkAgainstIntent(const Model& compiled, const Intent& intent, const Task& task)
+{
+    return checkFile(compiled, &intent, task);
 }
 
 } // namespace weir::verify

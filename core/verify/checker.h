@@ -3,6 +3,7 @@
 #include "base/result.h"
 #include "base/task.h"
 #include "model/model.h"
+#include "verify/intent.h"
 
 namespace weir::verify {
 
@@ -32,5 +33,8 @@ struct Findings {
 
 /// Checks every stream of a compiled model. Fails only if the file's streams or its plan cannot be found.
 [[nodiscard]] Result<Findings> checkStreams(const Model& compiled, const Task& task = {});
+
+/// The same for a file that has just been compiled, and that every byte which is read is the one that was meant.
+[[nodiscard]] Result<Findings> checkAgainstIntent(const Model& compiled, const Intent& intent, const Task& task = {});
 
 } // namespace weir::verify

@@ -69,16 +69,8 @@ std::string exportFault(Judgement& judgement, const Settings& settings, const st
     if (const auto limit = settings.effectiveLimit(); compilation.fits && limit && compilation.sramBytes() > *limit) {
         return fmt::format("it is said to fit {} bytes, but takes {}", *limit, compilation.sramBytes());
     }
-    if (judgement.npuRegions > 0) {
-        auto findings = verify::checkStreams(*compiled);
-        // From bytes alone, copies of tensors that happen to adjoin look like the stripes of one.
-        if (findings && !overlaysBuffers(compilation.program)) {
-            std::erase_if(findings->unconfirmed, [](const auto& use) { return use.name == "output-over-input"; });
-        }
-        if (std::string fault = findings ? faultIn(*findings, settings.conservative) : findings.error().message;
-            !fault.empty()) {
-            return fault;
-        }
+    if (std::string fault = faultIn(compilation.findings, settings.conservative); !fault.empty()) {
+        return fault;
     }
     return sets.empty() ? "" : simulationFault(*compiled, sets);
 }
@@ -108,33 +100,6 @@ DataSet referenceSet(const Model& model, Values inputs)
         throw std::runtime_error("the reference kernels fail: " + outputs.error().message);
     }
     return {std::move(inputs), std::move(*outputs)};
-}
-
-bool overlaysBuffers(const isa::Program& program)
-{
-    const auto& buffers = program.notes.value().buffers;
-    IdVector<isa::BufferId, Range> uses(buffers.size());
-    int step = 0;
-    for (const isa::Segment& segment : program.segments) {
-        for (const isa::Command& command : segment.commands) {
-            const isa::CommandNote& note = command.note;
-            for (const isa::BufferId id : {note.input.buffer, note.secondInput.buffer, note.output.buffer}) {
-                if (exists(id) && std::holds_alternative<isa::Kernel>(command.action)) {
-                    uses[id] = uses[id].hull({step, step + 1});
-                }
-            }
-            ++step;
-        }
-    }
-    for (const isa::BufferId a : buffers.ids()) {
-        for (const isa::BufferId b : buffers.ids()) {
-            if (a < b && uses[a].overlaps(uses[b]) && buffers[a].region == buffers[b].region &&
-                buffers[a].bytes.overlaps(buffers[b].bytes)) {
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 int cpuOperatorsOf(const Model& compiled)

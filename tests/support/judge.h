@@ -20,9 +20,6 @@ struct Judgement {
 /// These inputs, with the outputs of our reference kernels. Throws if those cannot run the model.
 [[nodiscard]] DataSet referenceSet(const Model& model, Values inputs);
 
-/// Whether, by the program's notes, two buffers share bytes while both are in use.
-[[nodiscard]] bool overlaysBuffers(const isa::Program& program);
-
 [[nodiscard]] int cpuOperatorsOf(const Model& compiled);
 
 } // namespace weir::test

@@ -23,14 +23,13 @@ Footprint::Footprint(Space space, ByteRange bytes) : m_hull(bytes), m_space(spac
 Footprint::Footprint(Space space, const isa::FeatureMap& map, const Box& box) : m_space(space)
 {
     const Bytes element = isa::bytesOf(map.type);
-    for (int tile = 0; tile < 4; ++tile) {
-        const bool right = (tile & 1) != 0;
-        const int height = right ? map.height1 : map.height0;
-        const Range columns = box.columns.intersection(right ? Range{map.width0, INT32_MAX} : Range{0, map.width0});
-        const Range rows = box.rows.intersection(tile >= 2 ? Range{height, INT32_MAX} : Range{0, height});
-        if (columns.empty() || rows.empty() || box.channels.empty()) {
+    for (int tile = 0; tile < tileCount; ++tile) {
+        const Box part = box.inTile(map, tile);
+        if (part.empty()) {
             continue;
         }
+        const Range rows = part.rows;
+        const Range columns = part.columns;
         if (map.layout == isa::Layout::Nhwc) {
             add(map.addressOf(rows.begin, columns.begin, box.channels.begin), box.channels.size() * element,
                 {columns.size(), map.strideX}, {rows.size(), map.strideY});

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "verify/rules/compiled_file.h"
+#include "verify/rules/shadow.h"
 
 namespace weir::verify {
+
+inline constexpr int tileCount = 4;
 
 /// Part of a feature map.
 struct Box {
@@ -11,6 +14,15 @@ struct Box {
     Range channels;
 
     [[nodiscard]] static Box whole(Extent size) { return {{0, size.height}, {0, size.width}, {0, size.depth}}; }
+    [[nodiscard]] bool empty() const { return rows.empty() || columns.empty() || channels.empty(); }
+
+    [[nodiscard]] Box inTile(const isa::FeatureMap& map, int tile) const
+    {
+        const bool right = (tile & 1) != 0;
+        const int height = right ? map.height1 : map.height0;
+        return {rows.intersection(tile >= 2 ? Range{height, INT32_MAX} : Range{0, height}),
+                columns.intersection(right ? Range{map.width0, INT32_MAX} : Range{0, map.width0}), channels};
+    }
 };
 
 /// Counts the steps of exact overlap tests, so that a damaged file cannot keep the checker busy for hours.
@@ -47,6 +59,17 @@ public:
     /// Whether two of its elements have a byte in common.
     [[nodiscard]] bool overlapsItself(Effort& effort) const;
 
+    template <typename Visit>
+    void forEachComb(const Visit& visit) const
+    {
+        for (const auto& [base, run, inner, outer] : std::span(m_tiles).first(m_tileCount)) {
+            const bool rowsGoOn = outer.stride == inner.count * inner.stride;
+            for (std::int64_t row = 0; row < (rowsGoOn ? 1 : outer.count); ++row) {
+                visit(Comb{base + row * outer.stride, run, inner.count * (rowsGoOn ? outer.count : 1), inner.stride});
+            }
+        }
+    }
+
 private:
     struct Axis {
         std::int64_t count;
@@ -70,7 +93,7 @@ private:
     void add(Bytes base, Bytes run, Axis first, Axis second);
     [[nodiscard]] bool sharesBytes(const Footprint& other, Effort& effort) const;
 
-    std::array<Lattice, 4> m_tiles;
+    std::array<Lattice, tileCount> m_tiles;
     int m_tileCount = 0;
     ByteRange m_hull;
     Space m_space = Space::Unbound;

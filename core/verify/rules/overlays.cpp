@@ -7,9 +7,6 @@
 namespace weir::verify {
 namespace {
 
-constexpr Behaviour outputOverInput{
-    "output-over-input", "A stripe writes its output over input rows that earlier stripes have finished with.", true};
-
 /// How many kernels may lie between two stripes of one operation.
 constexpr int longestRound = 256;
 

@@ -1,0 +1,185 @@
+#include "compiler/export_check.h"
+
+#include "base/invariant.h"
+#include "tflite/reader.h"
+
+namespace weir {
+namespace {
+
+using verify::ContentId;
+
+class IntentBuilder {
+public:
+    IntentBuilder(const Model& source, const schedule::Schedule& schedule, const isa::Program& program)
+        : m_source(source), m_schedule(schedule), m_workload(*schedule.workload), m_graph(*m_workload.graph),
+          m_program(program), m_ofValue(m_graph.values.size(), none<ContentId>),
+          m_ofTensor(source.tensors.size(), none<ContentId>)
+    {
+    }
+
+    verify::Intent build()
+    {
+        addContents();
+        m_intent.operations.reserve(m_workload.nodes.size());
+        for (const schedule::Node& node : m_workload.nodes) {
+            m_intent.operations.push_back(operationOf(m_graph.operations[node.operation]));
+        }
+        for (const isa::Segment& segment : m_program.segments) {
+            m_intent.segments.push_back(segmentOf(segment));
+        }
+        m_intent.inputs = contentsOf(m_source.inputs);
+        m_intent.outputs = contentsOf(m_source.outputs);
+        return std::move(m_intent);
+    }
+
+private:
+    void addContents()
+    {
+        for (const lower::ValueId id : m_graph.values.ids()) {
+            const lower::Value& value = m_graph.values[id];
+            verify::Content content{.bytes = value.bytes, .isState = value.isState};
+            if (const schedule::StorageId storage = m_workload.storageOf[id]; exists(storage)) {
+                content.layout = m_workload.storages[storage].layout;
+                content.width = m_workload.storages[storage].shape.width;
+                content.depth = m_workload.storages[storage].shape.depth;
+                content.buffer = indexOf(storage);
+            }
+            const ContentId added = m_intent.contents.add(content);
+            m_ofValue[id] = value.constant ? none<ContentId> : added;
+        }
+        // A copy without a command is its source under another name, unless that can change.
+        for (const schedule::Node& node : m_workload.nodes) {
+            const auto* copy = std::get_if<lower::Copy>(&m_graph.operations[node.operation].work);
+            if (copy != nullptr && node.kind == schedule::NodeKind::Nop && !m_graph.values[copy->source].isState) {
+                m_ofValue[copy->destination] = m_ofValue[copy->source];
+            }
+        }
+        for (const lower::ValueId id : m_graph.values.ids()) {
+            if (const TensorId tensor = m_graph.values[id].exposedAs; exists(tensor)) {
+                m_ofTensor[tensor] = m_ofValue[id];
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<ContentId> contentsOf(const std::vector<TensorId>& tensors) const
+    {
+        std::vector<ContentId> contents;
+        contents.reserve(tensors.size());
+        for (const TensorId id : tensors) {
+            contents.push_back(exists(id) ? m_ofTensor[id] : none<ContentId>);
+        }
+        return contents;
+    }
+
+    /// An axis of size 1 gets no stride, so that it broadcasts.
+    [[nodiscard]] verify::Elements elementsOf(const lower::View& view) const
+    {
+        return {exists(view.value) ? m_ofValue[view.value] : none<ContentId>, view.offset,
+                view.size.height > 1 ? view.strideY : 0, view.size.width > 1 ? view.strideX : 0};
+    }
+
+    [[nodiscard]] verify::OperationIntent operationOf(const lower::Operation& operation) const
+    {
+        if (const auto* compute = std::get_if<lower::Compute>(&operation.work)) {
+            return {elementsOf(compute->input), elementsOf(compute->secondInput), elementsOf(compute->output),
+                    compute->window, compute->table};
+        }
+        if (const auto* copy = std::get_if<lower::Copy>(&operation.work)) {
+            return {.input = {m_ofValue[copy->source]}, .output = {m_ofValue[copy->destination]}};
+        }
+        return {};
+    }
+
+    ContentId weightsOf(const isa::CommandNote& note)
+    {
+        const weights::Encoding* encoding = m_schedule.nodes[indexOf(note.operation)].encoding.get();
+        const auto [entry, isNew] = m_ofWeights.try_emplace({encoding, note.channels});
+        if (isNew) {
+            entry->second = m_intent.contents.add({});
+        }
+        return entry->second;
+    }
+
+    verify::CommandIntent commandOf(const isa::CommandNote& note)
+    {
+        const int node = indexOf(note.operation);
+        const bool isTurned = m_workload.nodes[node].isTurned;
+        verify::CommandIntent command = {.operation = node,
+                                         .row = isTurned ? 0 : note.outputRows.begin,
+                                         .column = isTurned ? note.outputRows.begin : 0,
+                                         .channel = note.channels.begin,
+                                         .isTransposed = isTurned != m_schedule.nodes[node].liesFlat};
+        if (exists(note.weights) || note.purpose == isa::DmaPurpose::Weights) {
+            command.weights = weightsOf(note);
+        }
+        if (exists(note.weights)) {
+            command.weightsAddress = m_program.notes.value().buffers[note.weights].bytes.begin;
+        }
+        return command;
+    }
+
+    verify::SegmentIntent segmentOf(const isa::Segment& segment)
+    {
+        if (segment.onCpu()) {
+            const Operator& op = m_source.operators[segment.cpuOperator];
+            return {contentsOf(op.inputs), contentsOf(op.outputs)};
+        }
+        verify::SegmentIntent intent = {contentsOf(segment.inputs), contentsOf(segment.outputs)};
+        intent.commands.reserve(segment.commands.size());
+        for (const isa::Command& command : segment.commands) {
+            if (std::holds_alternative<isa::Kernel>(command.action) ||
+                std::holds_alternative<isa::Dma>(command.action)) {
+                intent.commands.push_back(commandOf(command.note));
+            }
+        }
+        return intent;
+    }
+
+    const Model& m_source;
+    const schedule::Schedule& m_schedule;
+    const schedule::Workload& m_workload;
+    const lower::Graph& m_graph;
+    const isa::Program& m_program;
+    IdVector<lower::ValueId, ContentId> m_ofValue;
+    IdVector<TensorId, ContentId> m_ofTensor;
+    std::map<std::pair<const weights::Encoding*, Range>, ContentId> m_ofWeights;
+    verify::Intent m_intent;
+};
+
+SharedBlob constantsOf(const isa::Program& program)
+{
+    for (const isa::Segment& segment : program.segments) {
+        if (segment.constants) {
+            return segment.constants;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
+
+verify::Intent intentOf(const Model& source, const schedule::Schedule& schedule, const isa::Program& program)
+{
+    return IntentBuilder(source, schedule, program).build();
+}
+
+verify::Findings checkExport(const SharedBlob& file, const isa::Program& program, const verify::Intent& intent,
+                             const Task& task)
+{
+    const Result<Model> written = tflite::readModelSharing(file, constantsOf(program));
+    if (!written) {
+        breakInvariant("the compiled file cannot be read back: " + written.error().message);
+    }
+    Result<verify::Findings> findings = verify::checkAgainstIntent(*written, intent, task);
+    if (!findings) {
+        breakInvariant("the compiled file cannot be checked: " + findings.error().message);
+    }
+    if (!findings->violations.empty()) {
+        const verify::Violation& first = findings->violations.front();
+        breakInvariant(fmt::format("the compiled file breaks the rule {} at word {} of operator {}: {}", first.rule,
+                                   first.word, first.segment, first.detail));
+    }
+    return std::move(*findings);
+}
+
+} // namespace weir

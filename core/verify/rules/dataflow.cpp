@@ -1,0 +1,338 @@
+#include "verify/rules/dataflow.h"
+
+#include "verify/rules/footprint.h"
+#include "verify/rules/overlays.h"
+
+#include <algorithm>
+
+namespace weir::verify {
+namespace {
+
+/// The part of an operation's operand that one kernel takes, along that kernel's axes.
+Elements partOf(const Elements& whole, int row, int column, Bytes channelBytes, bool isTransposed)
+{
+    return {whole.content, whole.offset + row * whole.strideY + column * whole.strideX + channelBytes,
+            isTransposed ? whole.strideX : whole.strideY, isTransposed ? whole.strideY : whole.strideX};
+}
+
+int firstInputUnder(int output, const isa::WindowAxis& axis, isa::Upscale upscale)
+{
+    return std::max(output * axis.stride - axis.padBefore, 0) / (upscale == isa::Upscale::None ? 1 : 2);
+}
+
+/// Where a byte of a content would lie if the whole of that began at 0, in its own layout.
+Bytes placeWithin(const Content& content, Bytes offset, Bytes elementBytes)
+{
+    if (content.layout == isa::Layout::Nhwc) {
+        return offset;
+    }
+    const Bytes brick = isa::brickDepth * elementBytes;
+    const Bytes pixelBytes = content.depth * elementBytes;
+    const Bytes pixel = offset / pixelBytes;
+    const Bytes inPixel = offset % pixelBytes;
+    const Bytes brickRow = pixel / content.width * ceilDiv(content.depth, isa::brickDepth) + inPixel / brick;
+    return (brickRow * content.width + pixel % content.width) * brick + inPixel % brick;
+}
+
+/// The mark of a tile that holds these elements. None if its layout or strides do not suit them.
+std::optional<Mark> markOf(const isa::FeatureMap& map, const Box& tile, const Elements& elements,
+                           const Content& content)
+{
+    const Bytes elementBytes = isa::bytesOf(map.type);
+    const auto originAt = [&](int y, int x, int c) {
+        const Bytes offset = elements.offset + y * elements.strideY + x * elements.strideX + c * elementBytes;
+        return map.addressOf(y, x, c) - placeWithin(content, offset, elementBytes);
+    };
+    const int y = tile.rows.begin;
+    const int x = tile.columns.begin;
+    const Bytes origin = originAt(y, x, 0);
+    if (map.layout != content.layout || originAt(tile.rows.end - 1, x, 0) != origin ||
+        originAt(y, tile.columns.end - 1, 0) != origin || originAt(y, x, tile.channels.end - 1) != origin) {
+        return std::nullopt;
+    }
+    return Mark{elements.content, origin};
+}
+
+bool isKernelOrDma(const isa::Command& command)
+{
+    return !std::holds_alternative<isa::Wait>(command.action);
+}
+
+class Dataflow {
+public:
+    Dataflow(const Model& compiled, const CompiledFile& file, const Intent& intent, Log& log)
+        : m_model(compiled), m_file(file), m_intent(intent), m_log(log),
+          m_contentOf(compiled.tensors.size(), none<ContentId>), m_readUntil(intent.contents.size(), -1),
+          m_lastCommand(intent.operations.size())
+    {
+    }
+
+    void run(const Task& task)
+    {
+        m_log.moveTo(0, 0);
+        if (!matchFile()) {
+            m_log.violation("wrong-operand", "The file's operators or commands are not those that were meant.");
+            return;
+        }
+        std::vector<TensorId> state;
+        for (const TensorId id : m_model.tensors.ids()) {
+            if (exists(m_contentOf[id]) && m_intent.contents[m_contentOf[id]].isState) {
+                state.push_back(id);
+            }
+        }
+        writeTensors(state);
+        writeTensors(m_model.inputs);
+        auto stream = m_file.streams.begin();
+        for (const OperatorId id : m_model.operators.ids()) {
+            m_log.moveTo(indexOf(id), 0);
+            if (const Operator& op = m_model.operators[id]; isNpuOperator(op)) {
+                runStream(*stream++, task);
+            } else {
+                readTensors("The CPU operator", op.inputs);
+                writeTensors(op.outputs);
+            }
+        }
+        readTensors("The application", m_model.outputs);
+        readTensors("The next inference", state);
+    }
+
+private:
+    /// Finds the content of each of the file's tensors. False if the file has another form than the intent.
+    bool matchFile()
+    {
+        const auto match = [&](const std::vector<TensorId>& tensors, const std::vector<ContentId>& contents) {
+            return contents.size() <= tensors.size() &&
+                   std::equal(contents.rbegin(), contents.rend(), tensors.rbegin(),
+                              [&](ContentId content, TensorId id) {
+                                  if (exists(id) && !exists(m_contentOf[id])) {
+                                      m_contentOf[id] = content;
+                                  }
+                                  return content == (exists(id) ? m_contentOf[id] : none<ContentId>);
+                              });
+        };
+        const auto matchOperator = [&](const Operator& op, const SegmentIntent& meant) {
+            return match(op.inputs, meant.inputs) && match(op.outputs, meant.outputs);
+        };
+        const auto matchStream = [&](const Stream& stream) {
+            return std::count_if(stream.commands.begin(), stream.commands.end(), isKernelOrDma) ==
+                   std::ssize(m_intent.segments[stream.segment].commands);
+        };
+        return match(m_model.inputs, m_intent.inputs) && match(m_model.outputs, m_intent.outputs) &&
+               std::equal(m_model.operators.begin(), m_model.operators.end(), m_intent.segments.begin(),
+                          m_intent.segments.end(), matchOperator) &&
+               std::all_of(m_file.streams.begin(), m_file.streams.end(), matchStream);
+    }
+
+    void read(std::string_view reader, Space space, const Comb& comb, Mark wanted)
+    {
+        std::optional<std::pair<Mark, Bytes>> wrong;
+        m_shadows[space].visit(comb, [&wrong, &wanted](Mark found, Bytes address) {
+            if (!wrong && (found != wanted || !exists(found.content))) {
+                wrong = {found, address};
+            }
+        });
+        if (!wrong) {
+            return;
+        }
+        const auto [found, address] = *wrong;
+        const auto describeByte = [at = address](Mark mark) {
+            return exists(mark.content) ? fmt::format("byte {} of value {}", at - mark.origin, indexOf(mark.content))
+                                        : "nothing";
+        };
+        m_log.violation(exists(found.content) ? "stale-read" : "unwritten-read",
+                        "{} needs {} at {} of {}, which holds {}.", reader, describeByte(wanted), address,
+                        spaceName(space), describeByte(found));
+    }
+
+    /// The mark of a content that lies in one piece, as the CPU and the DMA engine take it.
+    Mark wholeAt(Bytes address, ContentId content)
+    {
+        if (exists(content) && m_intent.contents[content].layout != isa::Layout::Nhwc) {
+            m_log.violation("wrong-operand", "Value {} is in bricks, and is taken for NHWC.", indexOf(content));
+        }
+        return {content, address};
+    }
+
+    void readTensors(std::string_view reader, const std::vector<TensorId>& ids)
+    {
+        for (const TensorId id : ids) {
+            if (const auto planned = m_file.offsets.find(id); planned != m_file.offsets.end()) {
+                read(reader, Space::Arena, {planned->second, m_model.tensors[id].bytes()},
+                     wholeAt(planned->second, m_contentOf[id]));
+            }
+        }
+    }
+
+    void writeTensors(const std::vector<TensorId>& ids)
+    {
+        for (const TensorId id : ids) {
+            if (const auto planned = m_file.offsets.find(id); planned != m_file.offsets.end()) {
+                m_shadows[Space::Arena].write({planned->second, m_model.tensors[id].bytes()},
+                                              wholeAt(planned->second, m_contentOf[id]));
+            }
+        }
+    }
+
+    void runStream(const Stream& stream, const Task& task)
+    {
+        // Between two NPU operators, another model may have used the NPU and its cache.
+        m_shadows[Space::Cache] = {};
+        m_tables.clear();
+        m_stream = &stream;
+        const std::vector<CommandIntent>& intents = m_intent.segments[stream.segment].commands;
+        for (int index = 0; index < std::ssize(intents); ++index) {
+            m_lastCommand[intents[index].operation] = m_now + index;
+        }
+        auto meant = intents.begin();
+        for (const isa::Command& command : stream.commands) {
+            if (!isKernelOrDma(command)) {
+                continue;
+            }
+            task.checkpoint();
+            m_log.moveTo(stream.segment, wordOf(command));
+            if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+                runKernel(*kernel, *meant++);
+            } else {
+                runDma(std::get<isa::Dma>(command.action), *meant++);
+            }
+            ++m_now;
+        }
+    }
+
+    void runDma(const isa::Dma& dma, const CommandIntent& meant)
+    {
+        const Space source = m_stream->spaceOf(dma.sourceRegion);
+        const Space destination = m_stream->spaceOf(dma.destinationRegion);
+        const OperationIntent& operation = m_intent.operations[meant.operation];
+        const bool isCopy = destination != Space::Shram && !exists(meant.weights);
+        if (const ContentId content = operation.input.content; isCopy && exists(content)) {
+            read("The DMA", source, {dma.source, m_intent.contents[content].bytes}, wholeAt(dma.source, content));
+        } else if (source != Space::Constants) {
+            m_log.violation("wrong-operand", "The DMA is meant to fetch constants, and reads {}.", spaceName(source));
+        } else if (destination == Space::Shram) {
+            m_tables.resize(m_stream->sizeOf(Space::Shram));
+            std::copy_n(m_stream->constants->begin() + dma.source, dma.length, m_tables.begin() + dma.destination);
+        }
+        if (destination != Space::Shram) {
+            m_shadows[destination].write({dma.destination, dma.length},
+                                         wholeAt(dma.destination, isCopy ? operation.output.content : meant.weights));
+        }
+    }
+
+    /// Calls `access` with the bytes of an operand, and the mark that they bear if they are these elements.
+    template <typename Access>
+    void forEachComb(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements,
+                     const Access& access)
+    {
+        const Space space = m_stream->spaceOf(map.region);
+        if (!exists(elements.content)) {
+            if (space != Space::Constants) {
+                m_log.violation("wrong-operand", "{} is meant to be constant, and is in {}.", operand,
+                                spaceName(space));
+            }
+            return;
+        }
+        for (int index = 0; index < tileCount; ++index) {
+            const Box tile = Box::whole(size).inTile(map, index);
+            if (tile.empty()) {
+                continue;
+            }
+            if (const auto mark = markOf(map, tile, elements, m_intent.contents[elements.content])) {
+                Footprint(space, map, tile).forEachComb([&](const Comb& comb) { access(space, comb, *mark); });
+            } else {
+                m_log.violation("wrong-operand", "{} has a layout or strides that do not suit value {}.", operand,
+                                indexOf(elements.content));
+            }
+        }
+    }
+
+    void readInput(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements,
+                   int operation)
+    {
+        forEachComb(operand, map, size, elements,
+                    [&](Space space, const Comb& comb, Mark mark) { read(operand, space, comb, mark); });
+        if (exists(elements.content)) {
+            m_readUntil[elements.content] = std::max(m_readUntil[elements.content], m_lastCommand[operation]);
+        }
+    }
+
+    void writeOutput(const isa::Kernel& kernel, const Elements& elements)
+    {
+        bool isOverInput = false;
+        const Shadow::Visitor noteOld = [&](Mark old, Bytes /*address*/) {
+            isOverInput |= exists(old.content) && m_readUntil[old.content] >= m_now &&
+                           m_intent.contents[old.content].buffer != m_intent.contents[elements.content].buffer;
+        };
+        forEachComb("The output", kernel.ofm, kernel.size, elements, [&](Space space, const Comb& comb, Mark mark) {
+            m_shadows[space].visit(comb, noteOld);
+            m_shadows[space].write(comb, mark);
+        });
+        if (isOverInput) {
+            m_log.use(outputOverInput);
+        }
+    }
+
+    void readConstants(const isa::Kernel& kernel, const CommandIntent& meant)
+    {
+        for (const isa::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
+            const Space space = m_stream->spaceOf(ranges->region);
+            for (const ByteRange bytes : ranges->cores) {
+                if (space != Space::Constants) {
+                    read(ranges == &kernel.weights ? "The weight stream" : "The list of scales", space,
+                         {bytes.begin, bytes.size()}, {meant.weights, meant.weightsAddress});
+                }
+            }
+        }
+        const SharedBlob& table = m_intent.operations[meant.operation].table;
+        const ByteRange slots = tableBytesOf(kernel, *m_stream->npu);
+        if (slots.size() != (table ? std::ssize(*table) : 0)) {
+            m_log.violation("wrong-operand", "The kernel's table is not of the size that was meant.");
+        } else if (table && (slots.end > std::ssize(m_tables) ||
+                             !std::equal(table->begin(), table->end(), m_tables.begin() + slots.begin))) {
+            m_log.violation("stale-read", "Slot {} does not hold the kernel's table.", kernel.tableSlot);
+        }
+    }
+
+    void runKernel(const isa::Kernel& kernel, const CommandIntent& meant)
+    {
+        const OperationIntent& operation = m_intent.operations[meant.operation];
+        const auto part = [&](const Elements& whole, int row, int column, int channel, const isa::FeatureMap& map) {
+            return partOf(whole, row, column, Bytes{channel} * isa::bytesOf(map.type), meant.isTransposed);
+        };
+        const isa::Window& window = operation.window;
+        readInput("The input", kernel.ifm, kernel.ifmSize(),
+                  part(operation.input, firstInputUnder(meant.row, window.y, window.upscale),
+                       firstInputUnder(meant.column, window.x, window.upscale),
+                       isa::sumsOverDepth(kernel.arithmetic.kind) ? 0 : meant.channel, kernel.ifm),
+                  meant.operation);
+        if (kernel.readsIfm2()) {
+            readInput("The second input", kernel.ifm2, kernel.ifm2Size(),
+                      part(operation.secondInput, meant.row, meant.column,
+                           kernel.broadcast.channels ? 0 : meant.channel, kernel.ifm2),
+                      meant.operation);
+        }
+        readConstants(kernel, meant);
+        writeOutput(kernel, part(operation.output, meant.row, meant.column, meant.channel, kernel.ofm));
+    }
+
+    const Model& m_model;
+    const CompiledFile& m_file;
+    const Intent& m_intent;
+    Log& m_log;
+    const Stream* m_stream = nullptr;
+    IdVector<TensorId, ContentId> m_contentOf;
+    std::map<Space, Shadow> m_shadows;
+    Blob m_tables;                        ///< SHRAM, as far as DMAs have written it.
+    int m_now = 0;                        ///< Counts kernels and DMAs.
+    IdVector<ContentId, int> m_readUntil; ///< When the operations that have begun to read it will have ended.
+    std::vector<int> m_lastCommand;       ///< Of each operation.
+};
+
+} // namespace
+
+void checkDataflow(const Model& compiled, const CompiledFile& file, const Intent& intent, Log& log, const Task& task)
+{
+    Dataflow(compiled, file, intent, log).run(task);
+}
+
+} // namespace weir::verify
