@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+find_package(Qt6 REQUIRED COMPONENTS Widgets DBus PrintSupport Svg)
 find_package(QCustomPlotQt6 REQUIRED)
 find_path(WEIR_BOOTSTRAP_ICONS play-fill.svg PATHS /usr/share/bootstrap-icons/svg REQUIRED
     DOC "The folder of SVG files from Bootstrap Icons")
@@ -10,7 +10,7 @@ target_include_directories(weir_ui PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(weir_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(weir_ui
     PUBLIC Qt6::Widgets weir_compiler weir_report
-    PRIVATE Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+    PRIVATE Qt6::DBus Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 # Parsing Qt's headers is most of the build, so they are precompiled and each folder is one translation unit.
 # The window's time goes into Qt and the compiler, so -O2 here would only slow the build.

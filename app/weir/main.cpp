@@ -1,5 +1,6 @@
 #include "app/options/setting_flags.h"
 #include "base/version.h"
+#include "ui/project/recovery.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/window/main_window.h"
@@ -50,9 +51,10 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
                    app::assignTo(options.example, app::oneOf("example", examples)));
     line.addOption(
         "--view", "NAME",
-        "Enlarge graph, timeline, inspector, cascade, commands, layers, tradeoff, compare or problems",
-        app::assignTo(options.view, app::oneOf("view", {"graph", "timeline", "inspector", "cascade", "commands",
-                                                        "layers", "tradeoff", "compare", "problems"})));
+        "Enlarge graph, timeline, inspector, cascade, commands, layers,\ntradeoff, compare, pins, verify or problems",
+        app::assignTo(options.view,
+                      app::oneOf("view", {"graph", "timeline", "inspector", "cascade", "commands", "layers", "tradeoff",
+                                          "compare", "pins", "verify", "problems"})));
     line.addOption("--select", "WHAT", "Select a layer (3) or a cascade (C1) in place of the peak", options.selection);
     line.addOption("--theme", "NAME", "light or dark, in place of the system's",
                    app::assignTo(options.theme, app::oneOf("theme", {"light", "dark"})));
@@ -100,25 +102,27 @@ void openRequested(ui::MainWindow& window, const WindowOptions& options)
         }
         return;
     }
-    const Result<LoadedProject> loaded =
-        file.empty() ? LoadedProject{options.flags.over({}), {}} : app::projectFor(file, options.flags);
+    if (file.empty()) {
+        const Project project = options.flags.over({});
+        if (const Result<AppliedProject> applied = applyProject(project, Model{})) {
+            document.setChoices({project.target, applied->settings});
+            document.showWarnings(applied->warnings);
+        } else {
+            document.showError(ui::qString(applied.error().message));
+        }
+        return;
+    }
+    Result<LoadedProject> loaded = app::projectFor(file, {});
     if (!loaded) {
         document.showError(ui::qString(loaded.error().message));
         return;
     }
-    const auto choose = [&document, loaded = *loaded](const Model& model) {
-        return applyProject(loaded.project, model).map([&](const AppliedProject& applied) {
-            document.showWarnings(loaded.warnings);
-            document.showWarnings(applied.warnings);
-            return ui::Choices{loaded.project.target, applied.settings};
-        });
-    };
-    if (!file.empty()) {
-        document.open(loaded->project.modelPath, choose);
-    } else if (const Result<ui::Choices> choices = choose(Model{})) {
-        document.setChoices(*choices);
+    const Project stored = std::exchange(loaded->project, options.flags.over(loaded->project));
+    if (isProjectPath(file)) {
+        window.recentFiles().add(ui::pathText(file));
+        window.projects().open({*loaded, ui::pathText(file), loaded->project != stored});
     } else {
-        document.showError(ui::qString(choices.error().message));
+        window.projects().open({*loaded});
     }
 }
 
@@ -166,8 +170,10 @@ int saveScreenshot(ui::MainWindow& window, const WindowOptions& options)
         loop.exec();
     }
     QWidget* view = options.viewOnly ? window.view(ui::qString(options.view)) : nullptr;
-    if (const Result<> saved = ui::savePicture(view != nullptr ? *view : window, ui::pathText(options.screenshot));
-        !saved) {
+    const Result<> saved = window.workspace().document().checkNotAnInput(options.screenshot).and_then([&] {
+        return ui::savePicture(view != nullptr ? *view : window, ui::pathText(options.screenshot));
+    });
+    if (!saved) {
         return app::refuse(saved.error());
     }
     const QString& error = window.workspace().document().error();
@@ -206,6 +212,22 @@ int main(int argc, char** argv)
     window.resize(options.size.value_or(window.size()));
     window.show();
     arrangeWhenReady(window, options);
-    openRequested(window, options);
-    return options.screenshot.empty() ? QApplication::exec() : saveScreenshot(window, options);
+    if (!options.screenshot.empty()) {
+        // Nobody is there to answer a question, such as where a project's model has gone.
+        QTimer refuser;
+        QObject::connect(&refuser, &QTimer::timeout, [] {
+            if (QWidget* question = QApplication::activeModalWidget()) {
+                question->close();
+            }
+        });
+        refuser.start(30);
+        openRequested(window, options);
+        return saveScreenshot(window, options);
+    }
+    ui::Theme::instance().followDesktop();
+    ui::Recovery recovery(window);
+    if (!recovery.offerDrafts()) {
+        openRequested(window, options);
+    }
+    return QApplication::exec();
 }

@@ -79,10 +79,18 @@ private:
 
     [[nodiscard]] Result<int> deliver(const Input& input, const Compilation& compilation) const
     {
-        if (!compilation.fits && !m_allowOverflow) {
-            printResult(m_common.json ? report::reportJson(compilation, input.name()) : "");
-            return refuse({fmt::format("{}: {}Raise --arena-cache-size to {}, or give --allow-overflow.", input.name(),
-                                       report::doesNotFitText(compilation), compilation.sramBytes())},
+        const bool isRefused = !compilation.fits && !m_allowOverflow;
+        report::Alternatives alternatives;
+        if (isRefused || m_common.json || m_outputs.exportsReport()) {
+            Compiler compiler(input.model);
+            alternatives = report::findAlternatives(compilation, input.project.target, compiler, taskWithProgress());
+        }
+        const std::string json = m_common.json ? report::reportJson(compilation, input.name(), alternatives) : "";
+        if (isRefused) {
+            printResult(json);
+            return refuse({fmt::format("{}: {}{}.\nRaise --arena-cache-size to {}, or give --allow-overflow.",
+                                       input.name(), report::doesNotFitText(compilation),
+                                       report::otherModesPhrase(alternatives.otherModes), compilation.sramBytes())},
                           exit_status::doesNotFit);
         }
         if (!compilation.fits) {
@@ -92,9 +100,9 @@ private:
         if (!verdict) {
             return fail(verdict.error());
         }
-        return m_outputs.filesFor(input, compilation, m_vela).and_then([&](const OutputFiles& files) {
+        return m_outputs.filesFor(input, compilation, alternatives, m_vela).and_then([&](const OutputFiles& files) {
             return files.write(input.files()).map([&] {
-                printOutcome(input, compilation, *verdict + files.listing());
+                printOutcome(input, compilation, json, *verdict + files.listing());
                 return exit_status::done;
             });
         });
@@ -111,12 +119,13 @@ private:
         return verification.map([](const verify::Verification& passed) { return printable(passed.summary) + '\n'; });
     }
 
-    void printOutcome(const Input& input, const Compilation& compilation, const std::string& ending) const
+    void printOutcome(const Input& input, const Compilation& compilation, const std::string& json,
+                      const std::string& ending) const
     {
         const auto [table, warnings] = splitWarnings(report::summaryText(compilation));
         printWarnings(warnings);
         if (m_common.json) {
-            printResult(report::reportJson(compilation, input.name()));
+            printResult(json);
         } else if (!m_quiet) {
             const std::string sections = sectionsText(m_sections, input, compilation);
             printResult(fmt::format("{}{}{}\n{}{}{}", sections, sections.empty() ? "" : "\n", printable(input.name()),

@@ -67,8 +67,8 @@ std::optional<Bytes> OutputFlags::allowanceFor(const Input& input) const
     return m_runtimeAllowance ? m_runtimeAllowance : input.project.runtimeAllowance;
 }
 
-void OutputFlags::addExports(const Input& input, const Compilation& compilation, const VelaFlags& vela,
-                             OutputFiles& files) const
+void OutputFlags::addExports(const Input& input, const Compilation& compilation,
+                             const report::Alternatives& alternatives, const VelaFlags& vela, OutputFiles& files) const
 {
     const std::string stem = input.stem();
     for (const auto& [key, kind] : {std::pair{"c", report::Export::Sources},
@@ -80,8 +80,11 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
         }
         const std::string prefix = kind == report::Export::Sources && !m_cName.empty() ? m_cName : stem;
         const std::vector<std::string> names = report::fileNamesOf(kind, prefix);
-        const std::vector<std::string> contents = report::contentsOf(
-            kind, compilation, {.modelName = input.name(), .stem = prefix, .runtimeBytes = allowanceFor(input)});
+        const std::vector<std::string> contents = report::contentsOf(kind, compilation,
+                                                                     {.modelName = input.name(),
+                                                                      .stem = prefix,
+                                                                      .runtimeBytes = allowanceFor(input),
+                                                                      .alternatives = alternatives});
         for (std::size_t i = 0; i < names.size(); ++i) {
             files.add(folder() / names[i], contents[i]);
         }
@@ -103,10 +106,10 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
 }
 
 Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation& compilation,
-                                          const VelaFlags& vela) const
+                                          const report::Alternatives& alternatives, const VelaFlags& vela) const
 {
     OutputFiles files;
-    addExports(input, compilation, vela, files);
+    addExports(input, compilation, alternatives, vela, files);
     if (!m_projectFile.empty()) {
         const Result<std::string> text =
             formatProject(currentProject(input, compilation.settings, allowanceFor(input)), m_projectFile);

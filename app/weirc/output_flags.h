@@ -3,6 +3,7 @@
 #include "app/weirc/input.h"
 #include "app/weirc/output_files.h"
 #include "app/weirc/vela_flags.h"
+#include "report/alternatives.h"
 
 namespace weir::app {
 
@@ -14,13 +15,13 @@ public:
     [[nodiscard]] bool exportsReport() const { return m_exports.contains("json"); }
 
     [[nodiscard]] Result<OutputFiles> filesFor(const Input& input, const Compilation& compilation,
-                                               const VelaFlags& vela) const;
+                                               const report::Alternatives& alternatives, const VelaFlags& vela) const;
 
 private:
     [[nodiscard]] std::filesystem::path folder() const;
     [[nodiscard]] std::optional<Bytes> allowanceFor(const Input& input) const;
-    void addExports(const Input& input, const Compilation& compilation, const VelaFlags& vela,
-                    OutputFiles& files) const;
+    void addExports(const Input& input, const Compilation& compilation, const report::Alternatives& alternatives,
+                    const VelaFlags& vela, OutputFiles& files) const;
 
     std::string m_folder;
     std::string m_outputFile;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/compilation.h"
+#include "report/alternatives.h"
 #include "settings/configuration.h"
 
 /// The files that go with a compiled model (docs/exports.md). Names from the model stay text in all of them.
@@ -11,6 +12,10 @@ inline constexpr int jsonVersion = 1;
 
 /// Everything but the steps, which can be many, unless they are asked for. `name` is the model's file name.
 [[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name, bool withSteps = false);
+
+/// The same, with what each pin costs and which other memory modes would fit.
+[[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name,
+                                     const Alternatives& alternatives);
 
 /// One row for each layer.
 [[nodiscard]] std::string layersCsv(const Compilation& compilation);

@@ -8,7 +8,9 @@ std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
 {
     switch (kind) {
     case Export::Model: return {std::string(compilation.file->begin(), compilation.file->end())};
-    case Export::Report: return {reportJson(compilation, request.modelName)};
+    case Export::Report:
+        return {request.alternatives ? reportJson(compilation, request.modelName, *request.alternatives)
+                                     : reportJson(compilation, request.modelName)};
     case Export::Layers: return {layersCsv(compilation)};
     case Export::Trace: return {traceJson(compilation)};
     case Export::Sources: break;
@@ -32,15 +34,23 @@ std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
 Result<std::vector<std::filesystem::path>> writeExports(const Compilation& compilation, const ExportRequest& request,
                                                         const std::filesystem::path& folder)
 {
-    std::vector<std::filesystem::path> written;
-    for (const Export kind : request.kinds) {
-        const std::vector<std::string> names = fileNamesOf(kind, request.stem);
-        const std::vector<std::string> contents = contentsOf(kind, compilation, request);
+    // All are made before any is written, so that a bug in making one changes nothing.
+    std::vector<std::pair<std::string, std::string>> files;
+    for (auto kind = request.kinds.rbegin(); kind != request.kinds.rend(); ++kind) {
+        const std::vector<std::string> names = fileNamesOf(*kind, request.stem);
+        std::vector<std::string> contents = contentsOf(*kind, compilation, request);
         for (std::size_t i = 0; i < names.size(); ++i) {
-            if (const Result<> saved = writeFile(written.emplace_back(folder / names[i]), contents[i]); !saved) {
-                return fail(saved.error());
-            }
+            files.emplace_back(names[i], std::move(contents[i]));
         }
+    }
+    std::vector<std::filesystem::path> written;
+    std::string names;
+    for (const auto& [name, content] : files) {
+        if (const Result<> saved = writeFile(written.emplace_back(folder / name), content); !saved) {
+            return fail("{}. {}", saved.error().message,
+                        names.empty() ? "No file was changed." : "Only these were written: " + names + '.');
+        }
+        names += (names.empty() ? "" : ", ") + name;
     }
     return written;
 }

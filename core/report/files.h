@@ -15,7 +15,8 @@ struct ExportRequest {
     std::string modelName; ///< The source's file name, for the report.
     std::string stem;      ///< What the files' names begin with.
     std::set<Export> kinds;
-    std::optional<Bytes> runtimeBytes; ///< As in SourceOptions.
+    std::optional<Bytes> runtimeBytes;        ///< As in SourceOptions.
+    std::optional<Alternatives> alternatives; ///< For the report.
 };
 
 /// "<stem>_vela.tflite"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json".
@@ -25,7 +26,8 @@ struct ExportRequest {
 [[nodiscard]] std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
                                                   const ExportRequest& request);
 
-/// Writes each file whole or not at all, and stops at the first that fails. Returns their paths.
+/// Writes each file whole or not at all, and stops at the first that fails; the error says which were written. The
+/// model goes last, so that a build never finds a new one beside old sources. Returns their paths.
 [[nodiscard]] Result<std::vector<std::filesystem::path>>
 writeExports(const Compilation& compilation, const ExportRequest& request, const std::filesystem::path& folder);
 

@@ -187,9 +187,26 @@ Json stepsJson(const Compilation& c)
     return steps;
 }
 
-} // namespace
+Json costJson(const Compilation& c, const Constraint& constraint, const std::optional<ConstraintCost>& cost)
+{
+    const auto* pin = std::get_if<Pin>(&constraint);
+    const UnmetPin* unmet = findUnmet(c, constraint);
+    return {{"pin", pin ? Json(spellPin(*pin)) : Json()},
+            {"ignored_operator", pin ? Json() : Json(nameOf(std::get<OpCode>(constraint)))},
+            {"unmet_reason", unmet ? Json(unmet->reason) : Json()},
+            {"sram_bytes", cost ? Json(cost->sramBytes) : Json()},
+            {"cycles", cost ? Json(std::llround(cost->cycles)) : Json()},
+            {"least_sram_bytes", cost ? Json(cost->leastSramBytes) : Json()},
+            {"prevents_fitting", cost && cost->preventsFitting}};
+}
 
-std::string reportJson(const Compilation& c, std::string_view name, bool withSteps)
+Json modeFitJson(const ModeFit& mode)
+{
+    return {
+        {"memory_mode", mode.target.memoryModeName}, {"least_sram_bytes", mode.leastSramBytes}, {"fits", mode.fits}};
+}
+
+Json wholeReportJson(const Compilation& c, std::string_view name)
 {
     const Analysis& analysis = c.analysis;
     Json report = startDocument("weir-report");
@@ -221,6 +238,23 @@ std::string reportJson(const Compilation& c, std::string_view name, bool withSte
     report["cascades"] =
         arrayOf(analysis.cascades, [&](const analyse::Cascade& cascade) { return cascadeJson(analysis, cascade); });
     report["buffers"] = arrayOf(analysis.buffers, bufferJson);
+    return report;
+}
+
+} // namespace
+
+std::string reportJson(const Compilation& c, std::string_view name, const Alternatives& alternatives)
+{
+    Json report = wholeReportJson(c, name);
+    report["pin_costs"] =
+        arrayOf(alternatives.costs, [&](const auto& entry) { return costJson(c, entry.first, entry.second); });
+    report["other_memory_modes"] = arrayOf(alternatives.otherModes, modeFitJson);
+    return finishDocument(report);
+}
+
+std::string reportJson(const Compilation& c, std::string_view name, bool withSteps)
+{
+    Json report = wholeReportJson(c, name);
     if (withSteps) {
         report["steps"] = stepsJson(c);
     }

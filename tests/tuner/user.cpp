@@ -32,6 +32,7 @@ void require(bool holds, const QString& what)
 const bool usesWidgets = registerApplication([](int& argc, char** argv) {
     static const QTemporaryDir preferences;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, preferences.path());
+    qputenv("XDG_DATA_HOME", preferences.filePath("data").toLocal8Bit());
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     return std::make_unique<QApplication>(argc, argv);
 });

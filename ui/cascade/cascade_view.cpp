@@ -31,6 +31,16 @@ std::vector<Legend::Entry> slotLegend()
     return entries;
 }
 
+CascadeId nearestCascade(const analyse::Analysis& analysis, int step)
+{
+    const auto distanceTo = [step](const analyse::Cascade& cascade) {
+        return std::max({0, cascade.steps.begin - step, step + 1 - cascade.steps.end});
+    };
+    const auto nearest = std::min_element(analysis.cascades.begin(), analysis.cascades.end(),
+                                          [&](const auto& a, const auto& b) { return distanceTo(a) < distanceTo(b); });
+    return CascadeId{static_cast<int>(nearest - analysis.cascades.begin())};
+}
+
 QString whyNoCascade(const Compilation* compilation)
 {
     if (compilation == nullptr) {
@@ -130,7 +140,7 @@ void CascadeView::showCompilation()
         for (const analyse::Cascade& cascade : compilation->analysis.cascades) {
             m_chooser->addItem(qString(cascade.name) + "  " + layerSpanText(cascade));
         }
-        showCascade(CascadeId{0});
+        showCascade(nearestCascade(compilation->analysis, selection().currentStep()));
     }
 }
 
@@ -146,16 +156,31 @@ void CascadeView::showCascade(CascadeId id)
     const QString summary = (cascadeGainText(analysis, cascade) + ' ' + cascadeEndText(cascade)).trimmed();
     m_summaryText = summary.isEmpty() ? "Inferred from the addresses in the file." : summary;
     m_summary->setToolTip(plainToolTip(m_summaryText));
-    fitSummary();
     const QSignalBlocker blocker(m_scrubber);
     m_scrubber->setRange(cascade.steps.begin, cascade.steps.end - 1);
-    m_scrubber->setValue(selection().currentStep());
+    followCursor();
+}
+
+/// Outside the cascade all its rows are empty or dead, so the picture then stays at the step that it has.
+void CascadeView::followCursor()
+{
+    const int step = selection().currentStep();
+    m_hasCursor = document().compilation()->analysis.cascades[shownCascade()].steps.contains(step);
+    if (m_hasCursor) {
+        m_diagram->showStep(step);
+    }
+    const QSignalBlocker blocker(m_scrubber);
+    m_scrubber->setValue(m_diagram->diagram()->step());
+    fitSummary();
 }
 
 /// On one line, since the diagram needs the height.
 void CascadeView::fitSummary()
 {
-    m_summary->setText(fontMetrics().elidedText(m_summaryText, Qt::ElideRight, width() - 16));
+    const QString aside = m_hasCursor || !m_diagram->diagram()
+                              ? ""
+                              : QString("Step %1; the cursor is elsewhere. ").arg(m_diagram->diagram()->step());
+    m_summary->setText(fontMetrics().elidedText(aside + m_summaryText, Qt::ElideRight, width() - 16));
 }
 
 void CascadeView::resizeEvent(QResizeEvent* /*event*/)
@@ -188,14 +213,14 @@ void CascadeView::showCursor()
         return;
     }
     showCascade(document().compilation()->analysis.steps[step].cascade);
-    const QSignalBlocker blocker(m_scrubber);
-    m_scrubber->setValue(step);
+    if (exists(shownCascade())) {
+        followCursor();
+    }
     // While it plays, following every step would shake the picture.
     if (const analyse::Step& now = document().compilation()->analysis.steps[step];
         exists(now.cascade) && !selection().isPlaying()) {
         scrollTo(now.note.output.buffer);
     }
-    m_diagram->update();
 }
 
 } // namespace weir::ui

@@ -33,6 +33,7 @@ private:
     void play();
     void showCascade(CascadeId id);
     void fitSummary();
+    void followCursor();
     void scrollTo(BufferId buffer);
     [[nodiscard]] CascadeId shownCascade() const;
 
@@ -45,6 +46,7 @@ private:
     DiagramWidget* m_diagram;
     QList<QAction*> m_playback;
     int m_shownStep = analyse::noStep;
+    bool m_hasCursor = false;
 };
 
 } // namespace weir::ui

@@ -46,6 +46,8 @@ QColor paintSlot(QPainter& painter, const QRect& box, SlotState state, const QCo
 CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
     : m_compilation(std::move(compilation)), m_cascade(cascade), m_line(QFontMetrics(QApplication::font()).height())
 {
+    // Midway, every buffer is in use.
+    m_step = analysis().cascades[cascade].steps.begin + analysis().cascades[cascade].steps.size() / 2;
     for (const BufferId buffer : analysis().cascades[cascade].buffers) {
         m_columnOf[buffer] = static_cast<int>(m_columns.size());
         if (const analyse::Buffer& known = analysis().buffers[buffer]; known.kind == isa::BufferKind::Rolling) {
@@ -141,7 +143,7 @@ const CascadeDiagram::Maker& CascadeDiagram::makerAt(const Column& column, int s
 void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Selection& selection,
                            const std::vector<isa::Access>& needed) const
 {
-    const int step = selection.currentStep();
+    const int step = m_step;
     // A flow may come from far to the left, so all are painted; they are few and cheap.
     for (const bool isActive : {false, true}) {
         for (const Column& column : m_columns) {
@@ -220,9 +222,9 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
     if (m_columns[column].makers.empty()) {
         return;
     }
-    const Maker& maker = makerAt(m_columns[column], selection.currentStep());
+    const Maker& maker = makerAt(m_columns[column], m_step);
     const analyse::Operation& operation = analysis().operations[maker.operation];
-    const analyse::Step& step = analysis().steps[selection.currentStep()];
+    const analyse::Step& step = analysis().steps[m_step];
     const bool isActive = step.kind == analyse::StepKind::Kernel && step.note.operation == maker.operation;
     const QRect box = operationBox(column);
     const QColor fill = tint(colours().featureMap, isActive ? 1 : 0.14);
@@ -243,8 +245,11 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
                 {countOf(operation.stripes, "stripe") + " of " + rows, stripes + " × " + rows,
                  stripes + " × " + countText(operation.stripeRows)},
                 isActive ? ink : colours().mutedText, Qt::AlignHCenter);
-    if (!pinsOn(*m_compilation, operation.layer).isEmpty()) {
-        themedIcon("pin-angle-fill").paint(&painter, QRect(box.center().x() - 5, box.bottom() + 1, 11, 11));
+    const auto isPinned = [this](const Maker& any) {
+        return !pinsOn(*m_compilation, analysis().operations[any.operation].layer).isEmpty();
+    };
+    if (std::any_of(m_columns[column].makers.begin(), m_columns[column].makers.end(), isPinned)) {
+        drawPinBadge(painter, QPointF(box.center().x(), box.bottom() + 7));
     }
     painter.setFont(boldFont());
     drawFitting(painter, line, titlesOf(m_columns[column], maker), ink, Qt::AlignHCenter);

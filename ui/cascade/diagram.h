@@ -29,6 +29,10 @@ public:
     [[nodiscard]] int leastWidth() const;
     void setSize(QSize size);
 
+    /// The step that is drawn: one of the cascade's, and at first its middle.
+    [[nodiscard]] int step() const { return m_step; }
+    void setStep(int step) { m_step = step; }
+
     /// `needed` are the rows to mark as those that a hovered stripe depends on.
     void paint(QPainter& painter, const QRect& exposed, const Selection& selection,
                const std::vector<isa::Access>& needed) const;
@@ -71,6 +75,7 @@ private:
     std::vector<Column> m_columns;
     std::map<BufferId, int> m_columnOf;
     int m_line;
+    int m_step = 0;
     int m_digits = 2; ///< Of the highest row that a slot holds.
     int m_pitch = 0;
     int m_left = 0;

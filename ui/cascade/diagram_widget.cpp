@@ -30,6 +30,14 @@ void DiagramWidget::setDiagram(std::optional<CascadeDiagram> diagram, const QStr
     update();
 }
 
+void DiagramWidget::showStep(int step)
+{
+    if (m_diagram) {
+        m_diagram->setStep(step);
+        update();
+    }
+}
+
 CascadeDiagram::Hit DiagramWidget::hitAt(QPoint point) const
 {
     return m_diagram ? m_diagram->hitAt(point) : CascadeDiagram::Hit{};

@@ -14,6 +14,7 @@ public:
 
     /// Without a diagram, `placeholder` says why.
     void setDiagram(std::optional<CascadeDiagram> diagram, const QString& placeholder);
+    void showStep(int step);
     [[nodiscard]] const std::optional<CascadeDiagram>& diagram() const { return m_diagram; }
     [[nodiscard]] const std::vector<isa::Access>& neededRows() const { return m_needed; }
 

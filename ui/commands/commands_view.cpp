@@ -18,12 +18,38 @@ namespace {
 
 /// A tree cannot span some of a row's columns, so this one writes over them.
 class CommandTree : public QTreeView {
+public:
+    /// From the largest values, since measuring every row would take as long as the program is.
+    void fitColumns(const analyse::Analysis& analysis)
+    {
+        int lastRow = 0;
+        Bytes mostBytes = 0;
+        for (const analyse::Step& step : analysis.steps) {
+            lastRow = std::max(lastRow, step.note.outputRows.end - 1);
+            mostBytes = std::max(mostBytes, step.bytes);
+        }
+        Bytes lastAddress = analysis.totals.constantBytes;
+        for (const analyse::MemoryUse& memory : analysis.memories) {
+            lastAddress = std::max(lastAddress, memory.size);
+        }
+        const QString place = "arena " + addressText(lastAddress);
+        fitColumn(CommandModel::Step,
+                  "__" + QString::number(std::max<std::size_t>(analysis.steps.size(), 100)) + " __");
+        fitColumn(CommandModel::Command, "__AVERAGE_POOL");
+        fitColumn(CommandModel::Start, "000.00 ms");
+        fitColumn(CommandModel::Rows, QString("%1-%1").arg(std::max(lastRow, 10)));
+        fitColumn(CommandModel::Source, place);
+        fitColumn(CommandModel::Destination, place);
+        fitColumn(CommandModel::Size, countText(static_cast<double>(std::max<Bytes>(mostBytes, 10'000))));
+        fitColumn(CommandModel::Note, "Note");
+        fitLayerColumn();
+    }
+
 protected:
     void resizeEvent(QResizeEvent* event) override
     {
         QTreeView::resizeEvent(event);
-        const int character = QFontMetrics(monoFont()).horizontalAdvance('0');
-        setColumnWidth(CommandModel::Layer, std::clamp(width() - 95 * character, 14 * character, 32 * character));
+        fitLayerColumn();
     }
 
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
@@ -32,6 +58,23 @@ protected:
         const QRect area(QPoint(columnViewportPosition(CommandModel::Rows) + 3, option.rect.top()),
                          QPoint(viewport()->width() - 3, option.rect.bottom()));
         drawElided(*painter, area, index.data(CommandModel::sentenceRole).toString(), colours().mutedText);
+    }
+
+private:
+    void fitColumn(int column, const QString& widest)
+    {
+        setColumnWidth(column, QFontMetrics(monoFont()).horizontalAdvance(widest) + 9);
+    }
+
+    /// It takes what the others leave, but for a short note.
+    void fitLayerColumn()
+    {
+        const int character = QFontMetrics(monoFont()).horizontalAdvance('0');
+        int room = width() - 12 * character;
+        for (int column = 0; column < CommandModel::Note; ++column) {
+            room -= column == CommandModel::Layer ? 0 : columnWidth(column);
+        }
+        setColumnWidth(CommandModel::Layer, std::clamp(room, 12 * character, 32 * character));
     }
 };
 
@@ -76,11 +119,7 @@ void CommandsView::setUpTree()
     m_tree->setAlternatingRowColors(true);
     m_tree->setIndentation(14);
     m_tree->setIconSize({8, 8});
-    const QFontMetrics mono(monoFont());
-    const std::array characters = {8, 14, 9, 13, 6, 13, 13, 8, 4};
-    for (int column = 0; column < CommandModel::ColumnCount; ++column) {
-        m_tree->setColumnWidth(column, mono.horizontalAdvance(QString(characters[column], '0')) + 9);
-    }
+
     connect(m_tree, &QTreeView::expanded, this, [this](const QModelIndex& parent) {
         for (int row = 0; row < m_model.rowCount(parent); ++row) {
             m_tree->setFirstColumnSpanned(row, parent, true);
@@ -95,6 +134,9 @@ void CommandsView::showCompilation()
         filter.kind = static_cast<analyse::StepKind>(m_kind->currentIndex() - 1);
     }
     m_model.setContent(document().compilation(), filter);
+    if (document().compilation()) {
+        static_cast<CommandTree*>(m_tree)->fitColumns(document().compilation()->analysis);
+    }
     const auto all = document().compilation() ? std::ssize(document().compilation()->analysis.steps) : 0;
     m_count->setText((m_model.rowCount() < all ? countText(m_model.rowCount()) + " of " : QString()) +
                      countOf(all, "step"));

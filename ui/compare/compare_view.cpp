@@ -65,9 +65,7 @@ CompareView::CompareView(Tuner& tuner)
         }
     });
     for (Job* job : {&m_compiling, &m_opening}) {
-        connect(job, &Job::crashed, this, [this](const QString& message) {
-            document().showError("Weir has met a bug of its own while comparing. " + message);
-        });
+        connect(job, &Job::crashed, this, [this](const QString& message) { document().showBug("comparing", message); });
         tuner.window().addBusyCheck([job] { return job->isRunning(); });
     }
 }

@@ -51,10 +51,10 @@ QPushButton* sideButton(const QString& text)
 
 } // namespace
 
-ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project)
-    : QDialog(&tuner.window()), m_tuner(tuner), m_project(project), m_summary(plainLabel()), m_folder(new QLineEdit),
-      m_stem(new QLineEdit(pathText(tuner.document().path().stem()))), m_allowance(new QLineEdit),
-      m_arena(faintLabel()), m_command(new QPlainTextEdit), m_problem(plainLabel())
+ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project, Job& job)
+    : QDialog(&tuner.window()), m_tuner(tuner), m_project(project), m_job(job), m_summary(plainLabel()),
+      m_folder(new QLineEdit), m_stem(new QLineEdit(pathText(tuner.document().path().stem()))),
+      m_allowance(new QLineEdit), m_arena(faintLabel()), m_command(new QPlainTextEdit), m_problem(plainLabel())
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setObjectName("exportDialog");
@@ -88,6 +88,14 @@ ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project)
     for (QLineEdit* field : {m_folder, m_stem, m_allowance}) {
         connect(field, &QLineEdit::textChanged, this, &ExportDialog::refresh);
     }
+    connect(&job, &Job::changed, this, [this] {
+        m_export->setText(m_job.isSlow() ? "Exporting…" : "Export");
+        m_export->setEnabled(!m_job.isRunning() && request().has_value());
+    });
+    connect(&job, &Job::crashed, this, [this](const QString& message) {
+        m_tuner.document().showBug("exporting", message);
+        reject();
+    });
     tuner.observe(this, [this] { refresh(); });
 }
 
@@ -159,7 +167,7 @@ void ExportDialog::addCommandRow(QFormLayout& form)
 Result<report::ExportRequest> ExportDialog::request() const
 {
     const Document& document = m_tuner.document();
-    report::ExportRequest wanted{document.path().filename().string(), m_stem->text().trimmed().toStdString(), {}, {}};
+    report::ExportRequest wanted{document.path().filename().string(), m_stem->text().trimmed().toStdString()};
     for (const auto& [kind, widgets] : m_kinds) {
         if (widgets.first->isChecked()) {
             wanted.kinds.insert(kind);
@@ -195,7 +203,7 @@ void ExportDialog::refresh()
     }
     const Result<report::ExportRequest> wanted = request();
     m_problem->setText(wanted ? "" : qString(wanted.error().message));
-    m_export->setEnabled(wanted.has_value());
+    m_export->setEnabled(wanted && !m_job.isRunning());
     if (!wanted) {
         return;
     }
@@ -218,9 +226,9 @@ bool ExportDialog::mayReplace(const report::ExportRequest& request)
     QStringList existing;
     for (const report::Export kind : request.kinds) {
         for (const std::string& name : report::fileNamesOf(kind, request.stem)) {
-            std::error_code missing;
-            if (std::filesystem::equivalent(pathFrom(m_folder->text()) / name, m_tuner.document().path(), missing)) {
-                m_problem->setText(qString(name) + " is the open model. Choose another name or folder.");
+            if (const Result<> allowed = m_tuner.document().checkNotAnInput(pathFrom(m_folder->text()) / name);
+                !allowed) {
+                m_problem->setText(qString(allowed.error().message));
                 return false;
             }
             if (QDir(m_folder->text()).exists(qString(name))) {
@@ -239,22 +247,45 @@ void ExportDialog::accept()
     }
     const Result<report::ExportRequest> wanted = request();
     // Taken first, since the model may be reloaded while the question is open.
-    const SharedCompilation compilation = m_tuner.document().compilation();
-    if (!wanted || !mayReplace(*wanted)) {
+    const Document& document = m_tuner.document();
+    const auto write = [compilation = document.compilation(), compiler = document.compiler(),
+                        target = document.choices().target, folder = pathFrom(m_folder->text()),
+                        wanted](const Task& task) {
+        report::ExportRequest request = *wanted;
+        if (request.kinds.contains(report::Export::Report)) {
+            request.alternatives = report::findAlternatives(*compilation, target, *compiler, task);
+        }
+        task.checkpoint();
+        return report::writeExports(*compilation, request, folder);
+    };
+    if (!wanted || m_job.isRunning() || !mayReplace(*wanted)) {
         return;
     }
-    const auto written = report::writeExports(*compilation, *wanted, pathFrom(m_folder->text()));
-    if (!written) {
-        m_problem->setText(qString(written.error().message));
-        return;
-    }
+    m_problem->clear();
+    m_job.start(write, [this, wanted, folder = m_folder->text()](const auto& written) {
+        if (written) {
+            finish(*wanted, folder, std::ssize(*written));
+        } else {
+            m_problem->setText(qString(written.error().message));
+        }
+    });
+}
+
+void ExportDialog::reject()
+{
+    m_job.cancel();
+    QDialog::reject();
+}
+
+void ExportDialog::finish(const report::ExportRequest& request, const QString& folder, qsizetype files)
+{
     QSettings preferences;
-    preferences.setValue("export/folder", m_folder->text());
+    preferences.setValue("export/folder", folder);
     for (const ExportChoice& choice : exportChoices) {
-        preferences.setValue(QString("export/") + choice.key, wanted->kinds.contains(choice.kind));
+        preferences.setValue(QString("export/") + choice.key, request.kinds.contains(choice.kind));
     }
-    m_project.setRuntimeAllowance(wanted->runtimeBytes);
-    m_tuner.announce("Exported " + countOf(std::ssize(*written), "file") + " to " + m_folder->text());
+    m_project.setRuntimeAllowance(request.runtimeBytes);
+    m_tuner.announce("Exported " + countOf(files, "file") + " to " + folder);
     QDialog::accept();
 }
 

@@ -16,9 +16,11 @@ namespace weir::ui {
 /// Chooses the files to write, and shows the command line that gives the same bytes.
 class ExportDialog : public QDialog {
 public:
-    ExportDialog(Tuner& tuner, ProjectKeeper& project);
+    /// `job` writes the files, since a report may need searches. Closing the dialog cancels it.
+    ExportDialog(Tuner& tuner, ProjectKeeper& project, Job& job);
 
     void accept() override;
+    void reject() override;
 
 private:
     void addFolderRow(QFormLayout& form);
@@ -27,9 +29,11 @@ private:
     [[nodiscard]] Result<report::ExportRequest> request() const;
     [[nodiscard]] bool mayReplace(const report::ExportRequest& request);
     void refresh();
+    void finish(const report::ExportRequest& request, const QString& folder, qsizetype files);
 
     Tuner& m_tuner;
     ProjectKeeper& m_project;
+    Job& m_job;
     QLabel* m_summary;
     QLineEdit* m_folder;
     QLineEdit* m_stem;

@@ -13,8 +13,8 @@
 
 namespace weir::ui {
 
-GraphCanvas::GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<void()> afterFolding)
-    : QGraphicsView(&scene), m_scene(scene), m_workspace(workspace), m_afterFolding(std::move(afterFolding))
+GraphCanvas::GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<void()> afterLayout)
+    : QGraphicsView(&scene), m_scene(scene), m_workspace(workspace), m_afterLayout(std::move(afterLayout))
 {
     setAccessibleName("Operator graph");
     setAccessibleDescription("The arrow keys move from layer to layer.");
@@ -41,10 +41,15 @@ void GraphCanvas::reveal(LayerId layer)
 void GraphCanvas::showStart()
 {
     m_wasMoved = false;
-    const double scale = std::clamp((viewport()->width() - 4) / std::max(1.0, sceneRect().width()), 0.0, 1.0);
-    // Shrinking helps only if all of the width then fits and can still be read.
-    const double chosen = scale >= 0.75 ? scale : 0.85;
-    setTransform(QTransform::fromScale(chosen, chosen));
+    // Text at less than this scale is hard to read.
+    constexpr double leastScale = 0.8;
+    const QRectF before = sceneRect();
+    m_scene.fitInto((viewport()->width() - 4) / leastScale);
+    if (sceneRect() != before) {
+        m_afterLayout();
+    }
+    const double scale = std::clamp((viewport()->width() - 4) / std::max(1.0, sceneRect().width()), leastScale, 1.0);
+    setTransform(QTransform::fromScale(scale, scale));
     const std::vector<QRectF>& nodes = m_scene.layout().nodes;
     const auto first = std::min_element(nodes.begin(), nodes.end(), [](auto& a, auto& b) { return a.top() < b.top(); });
     if (first != nodes.end()) {
@@ -96,7 +101,7 @@ void GraphCanvas::refold(LayerId anchor, const std::function<void()>& change)
     const QPoint before = placeOfAnchor();
     change();
     scrollBy(placeOfAnchor() - before);
-    m_afterFolding();
+    m_afterLayout();
 }
 
 void GraphCanvas::toggleFold(const GraphItem* item)

@@ -10,13 +10,13 @@ namespace weir::ui {
 /// Pans and zooms the scene, and turns the mouse and keys into selections.
 class GraphCanvas : public QGraphicsView {
 public:
-    /// `afterFolding` is called when the nodes have moved.
-    GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<void()> afterFolding);
+    /// `afterLayout` is called when the nodes have moved.
+    GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<void()> afterLayout);
 
     /// Scrolls to a layer if it is out of sight.
     void reveal(LayerId layer);
 
-    /// As large as lets a few nodes stand side by side, and at the top.
+    /// The whole width, with narrower nodes if need be, at the selection or else the top.
     void showStart();
 
 protected:
@@ -42,7 +42,7 @@ private:
 
     GraphScene& m_scene;
     Workspace& m_workspace;
-    std::function<void()> m_afterFolding;
+    std::function<void()> m_afterLayout;
     QPoint m_pressedAt;
     QPoint m_draggedTo;
     bool m_isDragging = false;

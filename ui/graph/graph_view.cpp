@@ -95,14 +95,14 @@ QSize GraphView::pictureSize() const
 {
     // About the largest page that PDF allows.
     constexpr QSize largest(19000, 19000);
-    const QSize whole = m_scene.sceneRect().size().toSize();
+    const QSize whole = m_scene.widened()->sceneRect().size().toSize();
     return whole.scaled(whole.boundedTo(largest), Qt::KeepAspectRatio).expandedTo({16, 16});
 }
 
 void GraphView::paintPicture(QPainter& painter)
 {
     painter.setRenderHint(QPainter::Antialiasing);
-    m_scene.render(&painter, QRectF(QPointF(), pictureSize()));
+    m_scene.widened()->render(&painter, QRectF(QPointF(), pictureSize()));
 }
 
 void GraphView::showCompilation()

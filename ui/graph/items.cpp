@@ -1,5 +1,6 @@
 #include "ui/graph/items.h"
 
+#include "ui/graph/node_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/painting.h"
@@ -24,17 +25,14 @@ bool isLegible(const QPainter& painter)
 void paintBadges(QPainter& painter, const QRectF& box, bool onCpu, bool pinned)
 {
     painter.setFont(boldFont());
-    const QRect room = box.toRect().adjusted(-7, -7, 7, 0);
+    // On a narrow node the badge stands on the edge, clear of the text.
+    const bool isWide = box.width() >= sizeOf(NodeForm::Wide).width();
     if (onCpu) {
-        drawChip(painter, box.topRight().toPoint() + QPoint(-4, 3), Qt::AlignRight | Qt::AlignTop, room, "CPU",
-                 colours().cpu, Qt::black);
+        drawChip(painter, box.topRight().toPoint() + (isWide ? QPoint(-4, 3) : QPoint(pinned ? -8 : 4, -12)),
+                 Qt::AlignRight | Qt::AlignTop, box.toRect().adjusted(-7, -12, 7, 0), "CPU", colours().cpu, Qt::black);
     }
     if (pinned) {
-        const QRectF disc(box.right() - 10, box.top() - 7, 17, 17);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(colours().text);
-        painter.drawEllipse(disc);
-        themedIcon("pin-angle-fill", &Colours::background).paint(&painter, disc.adjusted(3, 3, -3, -3).toRect());
+        drawPinBadge(painter, box.topRight() + QPointF(-2, 2));
     }
 }
 
@@ -153,7 +151,7 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     const Placement placement = layer() != nullptr ? layer()->placement : Placement::Npu;
     const bool isFaint = placement == Placement::Fused || placement == Placement::Removed;
     const bool isHot = state().compilation && state().colouring != Colouring::Placement && state().heatOf(node()) > 0;
-    const double radius = node().layers.empty() ? m_box.height() / 2 : 5;
+    const double radius = node().layers.empty() ? std::min(m_box.height() / 2, m_box.width() / 5) : 5;
 
     painter->setPen(Qt::NoPen);
     if (state().matches.contains(m_node)) {
@@ -185,7 +183,7 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
 
 void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const
 {
-    QString type = node().type.toLower();
+
     QString figure = node().shape;
     bool hasBadge = false;
     if (const analyse::Layer* known = layer()) {
@@ -202,19 +200,9 @@ void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& fai
                                                         : bytesText(static_cast<Bytes>(heat));
     }
 
-    const double inset = node().layers.empty() ? 14 : 7;
-    const QRectF upper(m_box.left() + inset, m_box.top() + 3, m_box.width() - 2 * inset, m_box.height() / 2 - 3);
-    const QRectF lower = upper.translated(0, upper.height());
-    painter.setFont(boldFont());
-    drawElided(painter, upper.adjusted(0, 0, hasBadge ? -36 : 0, 0), node().title, ink);
-    painter.setFont(QApplication::font());
-    const double figureWidth = std::min(painter.fontMetrics().horizontalAdvance(figure) + 2.0, lower.width() * 0.6);
-    drawElided(painter, lower.adjusted(lower.width() - figureWidth, 0, 0, 0), figure, faintInk, Qt::AlignRight);
-    const double room = lower.width() - figureWidth - 4;
-    if (painter.fontMetrics().horizontalAdvance(type) > room) {
-        type.remove("_conv_2d").remove("_2d");
-    }
-    drawElided(painter, QRectF(lower.topLeft(), QSizeF(room, lower.height())), type, faintInk);
+    paintNodeText(painter, m_box,
+                  {node().title, node().type.toLower(), figure, ink, faintInk,
+                   node().layers.empty() ? std::min(14.0, m_box.width() / 9) : 7, hasBadge ? 36.0 : 0});
 }
 
 LinkItem::LinkItem(const GraphState& state, const LayoutLink& link, double width)
@@ -315,7 +303,7 @@ void FrameLabel::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     drawChip(*painter, line.topLeft() + QPoint(10, 0), Qt::AlignLeft | Qt::AlignTop, line, qString(cascade.name), patch,
              c.text);
     themedIcon("chevron-down").paint(painter, foldButton().adjusted(3, 3, -3, -3).toRect());
-    if (cascade.bytesSaved > 0) {
+    if (cascade.bytesSaved > 0 && m_line.width() >= sizeOf(NodeForm::Wide).width()) {
         painter->setFont(QApplication::font());
         drawChip(*painter, line.topRight(), Qt::AlignRight | Qt::AlignTop, line, "−" + bytesText(cascade.bytesSaved),
                  patch, c.mutedText);

@@ -47,7 +47,7 @@ public:
     [[nodiscard]] const Network::Node& node() const { return state().network.nodes[m_node]; }
     [[nodiscard]] Subject subject() const override;
     [[nodiscard]] QString description() const override;
-    [[nodiscard]] QRectF boundingRect() const override { return m_box.adjusted(-8, -8, 8, 5); }
+    [[nodiscard]] QRectF boundingRect() const override { return m_box.adjusted(-8, -13, 8, 5); }
     [[nodiscard]] QPainterPath shape() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 

@@ -82,7 +82,9 @@ Columns formColumns(const RowGraph& graph, double nodeWidth)
     columns.left.resize(count);
     columns.right.resize(count);
     columns.linked.resize(count);
-    const auto reach = [&](int vertex) { return graph.isWaypoint(vertex) ? 6 : nodeWidth / 2 + 11; };
+    const auto reach = [&](int vertex) {
+        return graph.isWaypoint(vertex) ? 6 : nodeWidth / 2 + std::min(11.0, 4 + nodeWidth / 16);
+    };
     for (const std::vector<int>& row : graph.rows) {
         for (std::size_t i = 1; i < row.size(); ++i) {
             const double distance = reach(row[i - 1]) + reach(row[i]);

@@ -2,12 +2,27 @@
 
 #include "ui/widgets/wording.h"
 
-#include <QFontMetrics>
-
 #include <algorithm>
 #include <cmath>
 
 namespace weir::ui {
+
+namespace {
+
+double widthOf(const GraphLayout& layout)
+{
+    QRectF bounds;
+    for (const QRectF& node : layout.nodes) {
+        bounds |= node;
+    }
+    for (const LayoutLink& link : layout.links) {
+        bounds |= QRectF(link.to, QSizeF(1, 1));
+    }
+    // For frames, badges and the scene's margin.
+    return bounds.width() + 22;
+}
+
+} // namespace
 
 GraphScene::GraphScene(const Selection& selection)
 {
@@ -23,8 +38,44 @@ void GraphScene::setNetwork(Network network, SharedCompilation compilation)
 {
     m_unfolded = std::move(network);
     m_folds.clear();
+    m_state.matches.clear();
     m_state.compilation = std::move(compilation);
+    m_widths.clear();
+    m_form = fittingForm();
     layOut();
+}
+
+NodeForm GraphScene::fittingForm()
+{
+    for (const NodeForm form : allNodeForms) {
+        const auto [entry, isNew] = m_widths.try_emplace(form);
+        if (isNew) {
+            entry->second =
+                widthOf(layOutGraph(static_cast<int>(m_unfolded.nodes.size()), m_unfolded.edges, sizeOf(form)));
+        }
+        if (entry->second <= m_room) {
+            return form;
+        }
+    }
+    return allNodeForms.back();
+}
+
+void GraphScene::fitInto(double width)
+{
+    m_room = width;
+    if (const NodeForm form = fittingForm(); std::exchange(m_form, form) != form) {
+        layOut();
+    }
+}
+
+std::unique_ptr<GraphScene> GraphScene::widened() const
+{
+    auto wide = std::make_unique<GraphScene>(*m_state.selection);
+    wide->m_state = m_state;
+    wide->m_unfolded = m_unfolded;
+    wide->m_folds = m_folds;
+    wide->layOut();
+    return wide;
 }
 
 void GraphScene::setCompilation(SharedCompilation compilation)
@@ -93,13 +144,10 @@ void GraphScene::layOut()
     m_frames.clear();
     m_labels.clear();
     m_nodes.clear();
-    m_state.matches.clear();
     m_state.network = foldGroups(m_unfolded, m_folds);
     const Network& network = m_state.network;
-    const QFontMetrics metrics(font());
-    const int width = roundDown(metrics.horizontalAdvance("depthwise_conv 112×112×96") + 16, 2);
-    const QSizeF nodeSize(width, 2 * metrics.height() + 8);
-    m_layout = layOutGraph(static_cast<int>(network.nodes.size()), network.edges, nodeSize);
+
+    m_layout = layOutGraph(static_cast<int>(network.nodes.size()), network.edges, sizeOf(m_form));
 
     m_nodeOfLayer.assign(m_unfolded.nodes.size(), -1);
     for (int node = 0; node < std::ssize(network.nodes); ++node) {
@@ -117,7 +165,7 @@ void GraphScene::layOut()
         const double share = static_cast<double>(network.tensors[link.edge].bytes) / static_cast<double>(largest);
         addItem(new LinkItem(m_state, link, 1 + 3.5 * std::sqrt(share)));
     }
-    setSceneRect(itemsBoundingRect().adjusted(-6, -10, 6, 10));
+    setSceneRect(itemsBoundingRect().adjusted(-3, -5, 3, 10));
     setCompilation(m_state.compilation);
 }
 

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "ui/graph/items.h"
+#include "ui/graph/node_text.h"
 
 #include <QGraphicsScene>
+
+#include <cmath>
+#include <map>
 
 namespace weir::ui {
 
@@ -15,6 +19,12 @@ public:
     void setNetwork(Network network, SharedCompilation compilation);
     void setCompilation(SharedCompilation compilation);
     void setColouring(Colouring colouring);
+
+    /// Gives the nodes the widest form in which the graph is at most `width` across, or else the narrowest.
+    void fitInto(double width);
+
+    /// The same graph with wide nodes, for a picture.
+    [[nodiscard]] std::unique_ptr<GraphScene> widened() const;
 
     void fold(const std::vector<CascadeId>& cascades);
 
@@ -35,6 +45,7 @@ public:
 
 private:
     void layOut();
+    [[nodiscard]] NodeForm fittingForm();
     void addFrames();
     [[nodiscard]] QPainterPath outlineAround(const std::set<int>& nodes) const;
 
@@ -42,6 +53,9 @@ private:
     Network m_unfolded;
     std::vector<std::vector<LayerId>> m_folds;
     GraphLayout m_layout;
+    NodeForm m_form = NodeForm::Wide;
+    double m_room = INFINITY;
+    std::map<NodeForm, double> m_widths; ///< Of the unfolded graph, so that folding keeps the form.
     IdVector<LayerId, int> m_nodeOfLayer;
     std::vector<NodeItem*> m_nodes;
     std::vector<FrameItem*> m_frames;

@@ -117,12 +117,8 @@ void PinsView::refresh()
     m_list->clear();
     m_rows.clear();
     if (const SharedCompilation& compilation = document().compilation(); compilation && count > 0) {
-        for (const Pin& pin : settings.pins) {
-            addPin(*compilation, pin);
-        }
-        for (const OpCode code : settings.ignoredOps) {
-            addConstraint("Keep every " + qString(nameOf(code)) + " on the CPU", none<LayerId>,
-                          [code](Settings& s) { s.ignoredOps.erase(code); }, {});
+        for (const report::Constraint& constraint : report::constraintsOf(settings)) {
+            addConstraint(*compilation, constraint);
         }
     }
     for (int i = 0; i < std::ssize(unmatched); ++i) {
@@ -149,58 +145,45 @@ QTreeWidgetItem* PinsView::addRow(const QString& text, Row row)
     return item;
 }
 
-void PinsView::addPin(const Compilation& compilation, const Pin& pin)
+void PinsView::addConstraint(const Compilation& compilation, const report::Constraint& constraint)
 {
-    QString reason;
-    for (const UnmetPin& unmet : compilation.unmetPins) {
-        reason = unmet.pin == pin ? qString(unmet.reason) : reason;
-    }
-    addConstraint(
-        asSentence(report::pinPhrase(pin, compilation.analysis)), analyse::layerOf(compilation.analysis, pin.op),
-        [pin](Settings& settings) { std::erase(settings.pins, pin); }, reason);
-    if (pin.kind == PinKind::KeepOnCpu && reason.isEmpty()) {
-        addNote(*m_list->topLevelItem(m_list->topLevelItemCount() - 1), "Its time on the CPU is not estimated.");
-    }
-}
-
-void PinsView::addConstraint(const QString& text, LayerId layer, const std::function<void(Settings&)>& lift,
-                             const QString& unmetReason)
-{
-    QTreeWidgetItem* item = addRow(text, {layer, [this, lift] { m_tuner.edit(lift); }});
-    if (!unmetReason.isEmpty()) {
-        item->setIcon(PhraseColumn, themedIcon("exclamation-triangle-fill", &Colours::weights));
-        item->setText(SramColumn, "not met");
-        addNote(*item, unmetReason);
+    const auto* pin = std::get_if<Pin>(&constraint);
+    const auto remove = [this, constraint] {
+        m_tuner.edit([&](Settings& settings) { settings = report::without(settings, constraint); });
+    };
+    QTreeWidgetItem& item = pin ? *addRow(asSentence(report::pinPhrase(*pin, compilation.analysis)),
+                                          {analyse::layerOf(compilation.analysis, pin->op), remove})
+                                : *addRow("Keep every " + qString(nameOf(std::get<OpCode>(constraint))) + " on the CPU",
+                                          {none<LayerId>, remove});
+    if (const UnmetPin* unmet = report::findUnmet(compilation, constraint)) {
+        item.setIcon(PhraseColumn, themedIcon("exclamation-triangle-fill", &Colours::weights));
+        item.setText(SramColumn, "not met");
+        addNote(item, qString(unmet->reason));
         return;
     }
-    Settings without = m_tuner.settings();
-    lift(without);
+    if (pin == nullptr || pin->kind == PinKind::KeepOnCpu) {
+        addNote(item, "Time on the CPU is not estimated.");
+    }
+
     // Each cost is a search of its own, so none is made for a tab that nobody looks at.
-    const bool isCurrent = searchOf(document().compilation()->settings) == searchOf(m_tuner.settings());
-    if (const auto frontier = isVisible() && isCurrent ? m_tuner.sweeps().find(without) : nullptr) {
-        showCost(*item, *frontier);
-    } else {
-        item->setText(SramColumn, "…");
+    const bool isWanted = isVisible() && searchOf(compilation.settings) == searchOf(m_tuner.settings());
+    const auto frontier = isWanted ? m_tuner.sweeps().find(report::without(compilation.settings, constraint)) : nullptr;
+    if (!frontier) {
+        item.setText(SramColumn, "…");
+    } else if (const auto cost = report::costAgainst(compilation, *frontier)) {
+        showCost(item, *cost);
     }
 }
 
-void PinsView::showCost(QTreeWidgetItem& item, const Frontier& without) const
+void PinsView::showCost(QTreeWidgetItem& item, const report::ConstraintCost& cost) const
 {
-    const Compilation& compilation = *document().compilation();
-    if (without.empty() || compilation.frontier.empty()) {
-        return;
-    }
-    const Settings& settings = compilation.settings;
-    const FrontierPoint& pinned = compilation.frontier[compilation.chosen];
-    const FrontierPoint& free = without[choosePoint(without, settings.strategy, settings.effectiveLimit())];
     const auto show = [&](int column, double difference, report::Unit unit) {
         item.setText(column, qString(report::formatDifference(difference, unit)));
     };
-    show(SramColumn, static_cast<double>(pinned.sramBytes - free.sramBytes), report::Unit::Size);
-    show(TimeColumn, compilation.analysis.secondsOf(pinned.cycles - free.cycles), report::Unit::Seconds);
-    show(LeastColumn, static_cast<double>(compilation.frontier.front().sramBytes - without.front().sramBytes),
-         report::Unit::Size);
-    if (!compilation.fits && free.sramBytes <= settings.effectiveLimit()) {
+    show(SramColumn, static_cast<double>(cost.sramBytes), report::Unit::Size);
+    show(TimeColumn, document().compilation()->analysis.secondsOf(cost.cycles), report::Unit::Seconds);
+    show(LeastColumn, static_cast<double>(cost.leastSramBytes), report::Unit::Size);
+    if (cost.preventsFitting) {
         addNote(item, "The model would fit without it.");
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/alternatives.h"
 #include "ui/project/project_keeper.h"
 #include "ui/state/view.h"
 
@@ -27,10 +28,8 @@ private:
 
     void refresh();
     QTreeWidgetItem* addRow(const QString& text, Row row);
-    void addPin(const Compilation& compilation, const Pin& pin);
-    void addConstraint(const QString& text, LayerId layer, const std::function<void(Settings&)>& lift,
-                       const QString& unmetReason);
-    void showCost(QTreeWidgetItem& item, const Frontier& without) const;
+    void addConstraint(const Compilation& compilation, const report::Constraint& constraint);
+    void showCost(QTreeWidgetItem& item, const report::ConstraintCost& cost) const;
     void removeCurrent();
 
     Tuner& m_tuner;

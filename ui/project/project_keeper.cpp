@@ -31,39 +31,43 @@ ProjectKeeper::ProjectKeeper(Tuner& tuner) : QObject(&tuner), m_tuner(tuner)
 
 void ProjectKeeper::openFile(const QString& path)
 {
-    Result<LoadedProject> loaded = loadProject(path.toStdString());
-    if (!loaded) {
+    if (const Result<LoadedProject> loaded = loadProject(path.toStdString())) {
+        open({*loaded, path});
+    } else {
         m_tuner.document().showError(qString(loaded.error().message));
-        return;
     }
-    const QString model = qString(loaded->project.modelPath);
-    if (!QFileInfo::exists(model)) {
-        const QString missing = "The project's model is missing: " + model + '.';
-        const bool locate = askPlainly(&m_tuner.window(), "Missing model",
-                                       missing + "\n\nLook for it elsewhere? The settings and pins are kept.",
-                                       QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
-        const QString found = locate ? QFileDialog::getOpenFileName(&m_tuner.window(), "Find the model",
-                                                                    QFileInfo(path).path(), "Models (*.tflite)")
-                                     : "";
-        if (found.isEmpty()) {
-            m_tuner.document().showError(missing + " The project was not opened, and is unchanged.");
-            return;
-        }
-        Project moved = loaded->project;
-        moved.modelPath = found.toStdString();
-        open(moved, path, loaded->warnings);
-        return;
-    }
-    open(loaded->project, path, loaded->warnings);
 }
 
-void ProjectKeeper::open(const Project& project, const QString& path, const std::vector<std::string>& warnings)
+bool ProjectKeeper::locateModel(Request& request) const
 {
-    m_tuner.document().open(project.modelPath, [this, project, path, warnings](const Model& model) {
-        return applyProject(project, model).map([&](AppliedProject applied) {
-            applied.warnings.insert(applied.warnings.begin(), warnings.begin(), warnings.end());
-            m_opening = Opening{path, project, applied};
-            return Choices{project.target, applied.settings};
+    std::string& model = request.loaded.project.modelPath;
+    const QString missing = "The project's model is missing: " + qString(model) + '.';
+    const bool locate = askPlainly(&m_tuner.window(), "Missing model",
+                                   missing + "\n\nLook for it elsewhere? The settings and pins are kept.",
+                                   QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
+    const QString found = locate ? QFileDialog::getOpenFileName(&m_tuner.window(), "Find the model",
+                                                                QFileInfo(request.path).path(), "Models (*.tflite)")
+                                 : "";
+    if (found.isEmpty()) {
+        m_tuner.document().showError(missing + " The project was not opened, and is unchanged.");
+        return false;
+    }
+    model = found.toStdString();
+    request.isUnsaved = true;
+    return true;
+}
+
+void ProjectKeeper::open(Request request)
+{
+    const Project& project = request.loaded.project;
+    const bool isProject = !request.path.isEmpty() || request.isUnsaved;
+    if (isProject && !QFileInfo::exists(qString(project.modelPath)) && !locateModel(request)) {
+        return;
+    }
+    m_tuner.document().open(project.modelPath, [this, request](const Model& model) {
+        return applyProject(request.loaded.project, model).map([&](const AppliedProject& applied) {
+            m_opening = Opening{request, applied};
+            return Choices{request.loaded.project.target, applied.settings};
         });
     });
 }
@@ -71,19 +75,19 @@ void ProjectKeeper::open(const Project& project, const QString& path, const std:
 void ProjectKeeper::startAfresh()
 {
     Document& document = m_tuner.document();
-    const Opening opening = std::exchange(m_opening, std::nullopt).value_or(Opening{});
-    m_path = opening.path;
+    const auto [request, applied] = std::exchange(m_opening, std::nullopt).value_or(Opening{});
+    m_path = request.path.isEmpty() ? QString() : QFileInfo(request.path).absoluteFilePath();
     m_model = document.model();
     m_identity = makeProject(document.path().string(), *m_model, {}, {});
-    m_identity.unknownKeys = opening.project.unknownKeys;
-    m_unmatchedPins = opening.applied.unmatchedPins;
-    m_allowance = opening.project.runtimeAllowance;
-    m_saved = present();
-    if (!m_path.isEmpty()) {
-        // A model that was found elsewhere leaves the project with something to save.
-        m_saved.modelPath = loadProject(m_path.toStdString()).value_or(LoadedProject{m_saved, {}}).project.modelPath;
+    m_identity.unknownKeys = request.loaded.project.unknownKeys;
+    m_unmatchedPins = applied.unmatchedPins;
+    m_allowance = request.loaded.project.runtimeAllowance;
+    m_saved = request.isUnsaved ? std::nullopt : std::optional(present());
+    document.showWarnings(request.loaded.warnings);
+    document.showWarnings(applied.warnings);
+    if (request.whenOpen) {
+        request.whenOpen();
     }
-    document.showWarnings(opening.applied.warnings);
 }
 
 void ProjectKeeper::followModel()
@@ -124,15 +128,15 @@ Project ProjectKeeper::present() const
 
 bool ProjectKeeper::isModified() const
 {
-    if (!m_tuner.canTune()) {
-        return false;
+    if (!m_tuner.canTune() || !m_saved) {
+        return m_tuner.canTune();
     }
     Project project = present();
-    project.modelHash = m_saved.modelHash;
+    project.modelHash = m_saved->modelHash;
     if (m_path.isEmpty()) {
         // Without a project, trying strategies and targets is only looking around.
-        project.strategy = m_saved.strategy;
-        project.target = m_saved.target;
+        project.strategy = m_saved->strategy;
+        project.target = m_saved->target;
     }
     return project != m_saved;
 }
@@ -181,7 +185,10 @@ bool ProjectKeeper::save(bool askForPath)
             "The project was not saved: its name must end in .weir, for Weir to open it again.");
         return false;
     }
-    if (const Result<> saved = saveProject(path.toStdString(), present()); !saved) {
+    const Result<> saved = m_tuner.document().checkNotAnInput(pathFrom(path)).and_then([&] {
+        return saveProject(path.toStdString(), present());
+    });
+    if (!saved) {
         m_tuner.document().showError("The project was not saved: " + qString(saved.error().message));
         return false;
     }

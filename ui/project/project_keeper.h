@@ -11,10 +11,23 @@ class ProjectKeeper : public QObject {
     Q_OBJECT
 
 public:
+    struct Request {
+        LoadedProject loaded;
+        QString path;           ///< What Save will write; empty if there is no project file.
+        bool isUnsaved = false; ///< Whether `loaded` holds more than that file does.
+        std::function<void()> whenOpen;
+    };
+
     explicit ProjectKeeper(Tuner& tuner);
 
-    /// `path` is the file that `project` came from, and that Save then writes; empty if there is none.
-    void open(const Project& project, const QString& path, const std::vector<std::string>& warnings);
+    /// If the project's model is missing, asks where it is.
+    void open(Request request);
+
+    [[nodiscard]] const QString& path() const { return m_path; }
+    [[nodiscard]] bool isModified() const;
+
+    /// What Save would write. A model must be open.
+    [[nodiscard]] Project present() const;
 
     /// Pins whose operators are not in the model as it is now. They are saved, and return if their operators do.
     [[nodiscard]] const std::vector<UnmatchedPin>& unmatchedPins() const { return m_unmatchedPins; }
@@ -28,16 +41,14 @@ Q_SIGNALS:
 
 private:
     struct Opening {
-        QString path;
-        Project project;
+        Request request;
         AppliedProject applied;
     };
 
     void openFile(const QString& path);
     void startAfresh();
     void followModel();
-    [[nodiscard]] Project present() const;
-    [[nodiscard]] bool isModified() const;
+    [[nodiscard]] bool locateModel(Request& request) const;
     void showState();
     bool save(bool askForPath);
     bool mayDiscard();
@@ -49,7 +60,7 @@ private:
     std::vector<SavedPin> m_pins; ///< The document's, as they were before a reload.
     std::vector<UnmatchedPin> m_unmatchedPins;
     std::optional<Bytes> m_allowance;
-    Project m_saved;
+    std::optional<Project> m_saved;   ///< Nothing if what is open was never saved as it is.
     std::optional<Opening> m_opening; ///< From when a project's model is read until the document adopts it.
 };
 

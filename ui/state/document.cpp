@@ -1,5 +1,6 @@
 #include "ui/state/document.h"
 
+#include "base/version.h"
 #include "settings/project.h"
 #include "tflite/reader.h"
 #include "ui/theme/text.h"
@@ -24,8 +25,8 @@ Document::Document()
     m_choices.settings.target = defaultTarget(m_choices.target.accelerator);
     for (Job* job : {&m_loading, &m_compiling}) {
         connect(job, &Job::changed, this, &Document::statusChanged);
-        connect(job, &Job::crashed, this, [this](const QString& message) {
-            showError("Weir has met a bug of its own; please report it with this model. " + message);
+        connect(job, &Job::crashed, this, [this, job](const QString& message) {
+            showBug(job == &m_loading ? "reading the model" : "compiling", message);
         });
     }
 
@@ -197,8 +198,8 @@ void Document::recompile()
     }
     m_compilingFor = m_choices.settings;
     m_compiling.start(
-        [model = m_model, compiler = m_compiler, settings = m_compilingFor](const Task& task) {
-            return compiler ? compiler->compile(settings, task) : inspectCompiled(model, settings.target, task);
+        [model = m_model, compiler = m_compiler, compile = m_compileStep, settings = m_compilingFor](const Task& task) {
+            return compiler ? compile(*compiler, settings, task) : inspectCompiled(model, settings.target, task);
         },
         [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
 }
@@ -218,6 +219,20 @@ void Document::adoptCompilation(Result<SharedCompilation> result)
     Q_EMIT compilationChanged();
 }
 
+Result<> Document::checkNotAnInput(const std::filesystem::path& path) const
+{
+    const auto isSame = [&](const std::filesystem::path& input) {
+        std::error_code missing;
+        return std::filesystem::equivalent(path, input, missing);
+    };
+    const std::vector<std::string>& configurations = m_choices.target.configFiles;
+    if (isSame(m_path) || std::any_of(configurations.begin(), configurations.end(), isSame)) {
+        return fail("{} is {}, which Weir never overwrites. Choose another name.", path.filename().string(),
+                    isSame(m_path) ? "the open model" : "a configuration in use");
+    }
+    return {};
+}
+
 void Document::setBaseline(SharedCompilation baseline, const QString& name)
 {
     m_baseline = std::move(baseline);
@@ -234,6 +249,13 @@ void Document::showError(const QString& message)
 {
     m_error = message;
     Q_EMIT statusChanged();
+}
+
+void Document::showBug(const QString& activity, const QString& message)
+{
+    showError(QString("Weir has met a bug of its own while %1: %2\nYour settings are kept. Please report this text, "
+                      "with the model and a saved project (Weir %3).")
+                  .arg(activity, message, qString(version())));
 }
 
 void Document::showWarnings(const std::vector<std::string>& warnings)

@@ -24,6 +24,9 @@ public:
     /// Gives the choices for a model that has just been read. An error prevents the opening.
     using Chooser = std::function<Result<Choices>(const Model& model)>;
 
+    /// How a source model is compiled, on a worker.
+    using CompileStep = std::function<Result<SharedCompilation>(Compiler&, const Settings&, const Task&)>;
+
     Document();
 
     /// Keeps the open model if the new one cannot be read. Without a chooser, keeps all choices but the pins.
@@ -41,6 +44,12 @@ public:
 
     /// Null for a compiled file. Other jobs may use it too, and share its caches.
     [[nodiscard]] const std::shared_ptr<Compiler>& compiler() const { return m_compiler; }
+
+    /// So that a test can make the compiler slow, or wrong.
+    void setCompileStep(CompileStep step) { m_compileStep = std::move(step); }
+
+    /// Fails if `path` is the model or one of the `.ini` files, under any name.
+    [[nodiscard]] Result<> checkNotAnInput(const std::filesystem::path& path) const;
 
     [[nodiscard]] const Choices& choices() const { return m_choices; }
     void setChoices(const Choices& choices);
@@ -67,6 +76,10 @@ public:
     [[nodiscard]] const QString& error() const { return m_error; }
     [[nodiscard]] const QStringList& warnings() const { return m_warnings; }
     void showError(const QString& message);
+
+    /// For a job that threw. `activity` is such as "compiling".
+    void showBug(const QString& activity, const QString& message);
+
     void showWarnings(const std::vector<std::string>& warnings);
     void dismissMessages();
 
@@ -96,6 +109,7 @@ private:
     std::filesystem::path m_path;
     std::shared_ptr<const Model> m_model;
     std::shared_ptr<Compiler> m_compiler;
+    CompileStep m_compileStep = &Compiler::compile;
     Choices m_choices;
     Settings m_compilingFor;
     Settings m_compiledFor;

@@ -229,7 +229,9 @@ void TargetDialog::saveFile()
     if (path.isEmpty()) {
         return;
     }
-    if (const Result<> saved = writeFile(pathFrom(path), *text); !saved) {
+    const Result<> saved =
+        m_tuner.document().checkNotAnInput(pathFrom(path)).and_then([&] { return writeFile(pathFrom(path), *text); });
+    if (!saved) {
         showMessage(qString(saved.error().message), true);
         return;
     }

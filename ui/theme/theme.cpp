@@ -1,8 +1,10 @@
 #include "ui/theme/theme.h"
 
+#include "ui/theme/desktop_scheme.h"
 #include "ui/theme/style.h"
 
 #include <QApplication>
+#include <QDBusConnection>
 #include <QFontDatabase>
 #include <QFontInfo>
 #include <QFontMetricsF>
@@ -105,6 +107,18 @@ void Theme::setMode(ThemeMode mode)
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);
     Q_EMIT changed();
+}
+
+void Theme::followDesktop()
+{
+    const auto* desktop = new DesktopScheme(QDBusConnection::sessionBus(), qApp);
+    // A desktop that is dark by its widget theme alone states no preference, so only a change overrides that.
+    connect(desktop, &DesktopScheme::changed, this, [this, wasDark = false](bool isDark) mutable {
+        if (std::exchange(wasDark, isDark) != isDark) {
+            m_systemIsDark = isDark;
+            setMode(m_mode);
+        }
+    });
 }
 
 const Colours& colours()

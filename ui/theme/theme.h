@@ -40,6 +40,10 @@ public:
 
     [[nodiscard]] ThemeMode mode() const { return m_mode; }
     void setMode(ThemeMode mode);
+
+    /// From now on, System means what the desktop prefers, even as that changes.
+    void followDesktop();
+
     [[nodiscard]] const Colours& colours() const { return m_colours; }
 
 Q_SIGNALS:

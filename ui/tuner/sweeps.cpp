@@ -28,7 +28,7 @@ Sweeps::Sweeps(Document& document, QObject* parent) : QObject(parent), m_documen
         }
     });
     connect(&m_job, &Job::crashed, this, [this](const QString& message) {
-        m_document.showError("Weir has met a bug of its own in a background search. " + message);
+        m_document.showBug("searching in the background", message);
         finish({});
     });
 }

@@ -1,7 +1,7 @@
 #include "ui/tuner/verdict_line.h"
 
+#include "report/alternatives.h"
 #include "report/comparison.h"
-#include "report/frontier.h"
 #include "report/problems.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -20,23 +20,6 @@ void showFigure(QToolButton* button, const QString& text, const QString& toolTip
     button->setText(text);
     button->setToolTip(plainToolTip(toolTip));
     button->setVisible(!text.isEmpty());
-}
-
-/// One memory mode of each other arrangement that this system allows, leaving the limit as it is.
-std::vector<Settings> inOtherModes(const Choices& choices)
-{
-    std::vector<Settings> others;
-    const Result<Configuration> configuration = Configuration::load(choices.target.configFiles);
-    const Target& present = choices.settings.target;
-    std::set<MemoryMode> seen = {present.mode()};
-    for (const std::string& mode : configuration ? configuration->memoryModes() : std::vector<std::string>{}) {
-        const Result<ResolvedTarget> resolved = configuration->resolve(present.accelerator, present.systemName, mode);
-        if (resolved && seen.insert(resolved->target.mode()).second) {
-            others.push_back(choices.settings);
-            others.back().target = resolved->target;
-        }
-    }
-    return others;
 }
 
 } // namespace
@@ -202,19 +185,22 @@ void VerdictLine::showOtherModes(const Compilation& compilation)
     if (compilation.fits || searchOf(compilation.settings) != searchOf(m_tuner.settings())) {
         return;
     }
-    m_remark->setText("No other memory mode of this system fits");
-    for (const Settings& other : inOtherModes(m_tuner.document().choices())) {
+    std::vector<report::ModeFit> modes;
+    bool isSearching = false;
+    for (const Settings& other : report::inOtherModes(m_tuner.document().choices().target, m_tuner.settings())) {
         const std::shared_ptr<const Frontier> frontier = m_tuner.sweeps().find(other);
-        if (!frontier) {
-            m_remark->setText("Trying other memory modes…");
-        } else if (!frontier->empty() &&
-                   report::sramInAll(frontier->front(), other.target) <= compilation.settings.effectiveLimit()) {
-            m_fittingMode = other.target.memoryModeName;
-            m_remark->setText("It would fit in " + qString(labelOf(other.target.mode())) + " mode");
-            m_otherMode->setText("Use " + qString(m_fittingMode).replace('&', "&&"));
-            m_otherMode->show();
-            return;
+        isSearching = isSearching || !frontier;
+        if (const auto mode = frontier ? report::fitOn(compilation, other.target, *frontier) : std::nullopt;
+            mode && mode->fits) {
+            modes.push_back(*mode);
         }
+    }
+    m_remark->setText(isSearching && modes.empty() ? "Trying other memory modes…"
+                                                   : qString(report::otherModesPhrase(modes)));
+    if (!modes.empty()) {
+        m_fittingMode = modes.front().target.memoryModeName;
+        m_otherMode->setText("Use " + qString(m_fittingMode).replace('&', "&&"));
+        m_otherMode->show();
     }
 }
 

@@ -126,7 +126,7 @@ QWidget* makeTunerBar(Tuner& tuner, const std::array<QAction*, 2>& history, cons
 
 } // namespace
 
-void installTuner(MainWindow& window)
+ProjectKeeper& installTuner(MainWindow& window)
 {
     Tuner& tuner = *new Tuner(window);
     ProjectKeeper& project = *new ProjectKeeper(tuner);
@@ -144,14 +144,18 @@ void installTuner(MainWindow& window)
         window.revealView("verify");
         verifyView->start();
     });
-    QAction* exportFiles = tuner.addAction(Menu::Export, "&Export…", "Ctrl+E", "box-arrow-up",
-                                           [&tuner, &project] { (new ExportDialog(tuner, project))->open(); });
+    auto* exporting = new Job(&tuner);
+    window.addBusyCheck([exporting] { return exporting->isRunning(); });
+    QAction* exportFiles =
+        tuner.addAction(Menu::Export, "&Export…", "Ctrl+E", "box-arrow-up",
+                        [&tuner, &project, exporting] { (new ExportDialog(tuner, project, *exporting))->open(); });
     tuner.observe(&tuner, [&tuner, verify, exportFiles] {
         verify->setEnabled(!tuner.document().isStale());
         exportFiles->setEnabled(tuner.document().canExport());
     });
     window.setTunerBar(makeTunerBar(tuner, history, {verify, exportFiles}));
     addTechniqueMenu(tuner);
+    return project;
 }
 
 } // namespace weir::ui

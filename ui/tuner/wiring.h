@@ -3,8 +3,9 @@
 namespace weir::ui {
 
 class MainWindow;
+class ProjectKeeper;
 
 /// Adds all that changes the settings or acts on the result: the tuner bar, its views, and their menus.
-void installTuner(MainWindow& window);
+ProjectKeeper& installTuner(MainWindow& window);
 
 } // namespace weir::ui

@@ -74,10 +74,7 @@ VerifyView::VerifyView(Tuner& tuner)
         m_tuner.window().revealView("commands");
     });
     connect(&m_job, &Job::changed, this, &VerifyView::showProgress);
-    connect(&m_job, &Job::crashed, this, [this](const QString& message) {
-        m_result = fail("Weir has met a bug of its own. {}", message.toStdString());
-        showCompilation();
-    });
+    connect(&m_job, &Job::crashed, this, [this](const QString& message) { document().showBug("verifying", message); });
     connect(&document(), &Document::opened, this, [this] {
         m_inputs->setCurrentIndex(FewRandom);
         m_inputFiles.clear();

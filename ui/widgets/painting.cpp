@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QIcon>
 #include <QPainter>
 
 #include <algorithm>
@@ -98,6 +99,16 @@ void drawOutline(QPainter& painter, const QRectF& area, bool selected, double ra
     painter.fillRect(QRectF(edge.left(), edge.bottom() - width, edge.width(), width), ink);
     painter.fillRect(QRectF(edge.left(), edge.top(), width, edge.height()), ink);
     painter.fillRect(QRectF(edge.right() - width, edge.top(), width, edge.height()), ink);
+}
+
+void drawPinBadge(QPainter& painter, QPointF centre)
+{
+    constexpr double radius = 8;
+    const QRectF disc(centre - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colours().text);
+    painter.drawEllipse(disc);
+    themedIcon("pin-angle-fill", &Colours::background).paint(&painter, disc.adjusted(3, 3, -3, -3).toRect());
 }
 
 void drawPlaceholder(QPainter& painter, const QRect& area, const QString& text)

@@ -33,6 +33,9 @@ QRect drawChip(QPainter& painter, QPoint anchor, Qt::Alignment side, const QRect
 /// The mark of the selection or, thinner, of what is hovered over.
 void drawOutline(QPainter& painter, const QRectF& area, bool selected, double radius = 0);
 
+/// The mark of something that the user has pinned.
+void drawPinBadge(QPainter& painter, QPointF centre);
+
 /// What an empty view says, in the middle of it.
 void drawPlaceholder(QPainter& painter, const QRect& area, const QString& text);
 

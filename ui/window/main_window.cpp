@@ -66,7 +66,7 @@ MainWindow::MainWindow() : m_recentFiles(new RecentFiles(this))
     buildFileMenu();
     buildViewMenu();
     installViews(*this);
-    installTuner(*this);
+    m_projects = &installTuner(*this);
 
     Document& document = m_workspace.document();
     connect(&document, &Document::opened, this, [this] {
@@ -171,7 +171,7 @@ void MainWindow::addView(Place place, const QString& name, const QString& title,
     m_views.push_back({name, title, view, dock});
     m_picturesMenu->addAction(title + "…", this, [this, name, view] {
         revealView(name);
-        choosePictureFile(*view, pathText(m_workspace.document().path().stem()) + '-' + name);
+        choosePictureFile(m_workspace.document(), *view, pathText(m_workspace.document().path().stem()) + '-' + name);
     });
 }
 

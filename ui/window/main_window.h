@@ -11,6 +11,7 @@ class QTabWidget;
 
 namespace weir::ui {
 
+class ProjectKeeper;
 class RecentFiles;
 
 /// The frame: menus, docks, tabs, and opening files. ui/window/views.cpp and ui/tuner/wiring.cpp fill it.
@@ -59,6 +60,7 @@ public:
     void restorePreferences();
 
     [[nodiscard]] RecentFiles& recentFiles() { return *m_recentFiles; }
+    [[nodiscard]] ProjectKeeper& projects() { return *m_projects; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -94,6 +96,7 @@ private:
 
     Workspace m_workspace;
     RecentFiles* m_recentFiles;
+    ProjectKeeper* m_projects = nullptr;
     QBoxLayout* m_column = nullptr;
     QBoxLayout* m_centre = nullptr;
     QStackedWidget* m_pages = nullptr;

@@ -85,7 +85,7 @@ Result<> savePicture(QWidget& view, const QString& path)
     return writeFile(pathFrom(path), std::string_view(buffer.data().constData(), buffer.data().size()));
 }
 
-void choosePictureFile(QWidget& view, const QString& suggestedName)
+void choosePictureFile(const Document& document, QWidget& view, const QString& suggestedName)
 {
     QFileDialog dialog(view.window(), "Save a picture");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
@@ -97,7 +97,9 @@ void choosePictureFile(QWidget& view, const QString& suggestedName)
     if (dialog.exec() != QDialog::Accepted) {
         return;
     }
-    if (const Result<> saved = savePicture(view, dialog.selectedFiles().front()); !saved) {
+    const QString path = dialog.selectedFiles().front();
+    const Result<> saved = document.checkNotAnInput(pathFrom(path)).and_then([&] { return savePicture(view, path); });
+    if (!saved) {
         QMessageBox box(QMessageBox::Warning, "The picture was not saved", qString(saved.error().message),
                         QMessageBox::Ok, view.window());
         box.setTextFormat(Qt::PlainText);
