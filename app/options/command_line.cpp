@@ -80,6 +80,7 @@ struct CommandLine::State {
     CLI::App app;
     std::string group = "Options";
     std::map<std::string, bool> valueTakers; ///< Every long name, and whether it takes a value.
+    std::vector<std::function<Result<>()>> checks;
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& description, const std::string& footer)
@@ -160,6 +161,11 @@ void CommandLine::addRefusal(const std::string& name, const std::string& reason)
     addFlag(name, reason, [=] { throw CLI::ValidationError(name, reason); });
 }
 
+void CommandLine::addCheck(std::function<Result<>()> check)
+{
+    m_state->checks.push_back(std::move(check));
+}
+
 std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
 {
     CLI::App& app = m_state->app;
@@ -183,6 +189,11 @@ std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
         if (extra != "--") {
             return misuse(fmt::format(
                 "{} {}", extra.starts_with('-') ? "unknown option" : "one argument too many:", inQuotes(extra)));
+        }
+    }
+    for (const auto& check : m_state->checks) {
+        if (const Result<> checked = check(); !checked) {
+            return refuse(checked.error(), exit_status::usage);
         }
     }
     return std::nullopt;

@@ -36,6 +36,9 @@ public:
     /// A flag that is known, but whose use is an error with this reason.
     void addRefusal(const std::string& name, const std::string& reason);
 
+    /// Called once all is parsed. An error is one of usage.
+    void addCheck(std::function<Result<>()> check);
+
     /// `arguments` lack the program's name. After printing help, the version or an error, returns the exit status.
     [[nodiscard]] std::optional<int> parse(std::vector<std::string> arguments);
 

@@ -16,6 +16,25 @@ std::string techniqueHelp()
     return "Switch off techniques of the scheduler:" + wrappedList(names);
 }
 
+void addDeploymentFlags(CommandLine& line, SettingFlags& flags)
+{
+    line.startGroup("Runtime");
+    line.addOption("--cop-format", "FORMAT", "The driver's payload: COP1 (default) or COP2",
+                   assignTo(flags.cop2, parseIsCop2));
+    line.addFlag("--separate-io-regions", "Keep inputs and outputs out of the arena; not for TFLite Micro",
+                 flags.separateIo);
+    line.addOption("--cpu-tensor-alignment", "SIZE", "Of the tensors that the CPU sees: 16 (default), 32, 64...",
+                   assignTo(flags.tensorAlignment, [](const std::string& text) {
+                       return parseByteSize(text).and_then(checkedTensorAlignment);
+                   }));
+    line.addCheck([&flags]() -> Result<> {
+        if (flags.separateIo && !flags.cop2.value_or(false)) {
+            return fail("--separate-io-regions needs --cop-format COP2");
+        }
+        return {};
+    });
+}
+
 } // namespace
 
 Project SettingFlags::over(Project project) const
@@ -35,6 +54,10 @@ Project SettingFlags::over(Project project) const
                       [&](const SavedPin& old) { return old.pin.kind == pin.kind && old.pin.op == pin.op; });
         project.pins.push_back({.pin = pin});
     }
+    Deployment& deployment = project.deployment;
+    deployment.cop2 = cop2.value_or(deployment.cop2);
+    deployment.separateIo = separateIo || (deployment.separateIo && cop2.value_or(true));
+    deployment.tensorAlignment = tensorAlignment.value_or(deployment.tensorAlignment);
     return project;
 }
 
@@ -65,6 +88,7 @@ void addSettingFlags(CommandLine& line, SettingFlags& flags)
                  addTo(flags.pins, parsePin));
     line.addFlag("--conservative", "Use only hardware behaviour that Vela's own output shows", flags.conservative);
     line.addList("--disable", "TECHNIQUE", techniqueHelp(), addTo(flags.disabled, parseTechnique));
+    addDeploymentFlags(line, flags);
 }
 
 Result<LoadedProject> projectFor(const std::string& file, const SettingFlags& flags)

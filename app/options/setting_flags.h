@@ -17,6 +17,9 @@ struct SettingFlags {
     std::set<Technique> disabled;
     std::set<OpCode> ignoredOps;
     std::vector<Pin> pins;
+    std::optional<bool> cop2;
+    bool separateIo = false;
+    std::optional<Bytes> tensorAlignment;
 
     /// `project` with these flags in place of its settings; lists are added to its own. Give `{}` for the defaults.
     [[nodiscard]] Project over(Project project) const;

@@ -1,5 +1,4 @@
 #include "app/weirc/output_flags.h"
-#include "app/weirc/repackage.h"
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
@@ -68,9 +67,6 @@ private:
         const bool showsFrontier = m_common.json || !m_sections.empty() || m_outputs.exportsReport();
         Result<SharedCompilation> compilation =
             compilationOf(input, showsFrontier ? Frontier::Whole : Frontier::UpToChoice);
-        if (compilation && m_vela.cop2) {
-            compilation = withCop2(**compilation);
-        }
         if (compilation && m_vela.timing) {
             printNote("compiling took " + formatSeconds(std::chrono::duration<double>(Clock::now() - start).count()));
         }

@@ -1,6 +1,6 @@
 #include "app/weirc/output_flags.h"
 
-#include "app/weirc/repackage.h"
+#include "app/weirc/raw_archive.h"
 #include "report/files.h"
 #include "report/vela_formats.h"
 #include "settings/text.h"
@@ -91,9 +91,9 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
     }
     if (m_exports.contains("command")) {
         files.add(folder() / (stem + "_command.sh"),
-                  fmt::format("{}{}{}{}\n",
+                  fmt::format("{}{}{}\n",
                               report::commandLine(input.project.modelPath, input.project.target, compilation.settings),
-                              compilation.fits ? "" : " --allow-overflow", vela.cop2 ? " --cop-format COP2" : "",
+                              compilation.fits ? "" : " --allow-overflow",
                               vela.rawOutput ? " --output-format raw" : ""));
     }
     if (vela.perLayerCsv) {

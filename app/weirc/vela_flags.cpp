@@ -76,41 +76,31 @@ void addIdleFlags(CommandLine& line)
     }
 }
 
-/// These would change the result, so they cannot just be passed over.
-void addUnsupportedFlags(CommandLine& line)
+/// Any other range would change the result, so the flag cannot just be passed over.
+void addSoftmaxRangeFlag(CommandLine& line)
 {
-    const auto only = [](double supported) {
-        return [supported](const std::string& text) -> Result<> {
-            if (parseReal(text) != supported) {
-                return fail("Weir supports only {:g}, not {}", supported, inQuotes(text));
-            }
-            return {};
-        };
-    };
-    line.addOption("--cpu-tensor-alignment", "", "", only(alignment));
-    line.addOption("--experimental-softmax-int16-neg-exp-range", "", "", only(10));
-    line.addRefusal("--separate-io-regions", "Weir does not support it; inputs and outputs lie in the arena");
-    line.addRefusal("--api-version", "Weir does not have Vela's Python API");
+    line.addOption("--experimental-softmax-int16-neg-exp-range", "", "", [](const std::string& text) -> Result<> {
+        constexpr double referenceRange = 10;
+        if (parseReal(text) != referenceRange) {
+            return fail("Weir supports only {:g}, not {}", referenceRange, inQuotes(text));
+        }
+        return {};
+    });
 }
 
 } // namespace
 
 void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, std::vector<std::string>& sections)
 {
-    const auto isSecondOf = [](const std::string& first, const std::string& second) {
-        return [=](const std::string& text) {
-            return chooseName("format", text, {first, second}).map([](std::size_t i) { return i == 1; });
-        };
-    };
     line.addOption("--output-format", "FORMAT", "tflite (default), or raw for an .npz of commands and weights",
-                   assignTo(vela.rawOutput, isSecondOf("tflite", "raw")));
-    line.addOption("--cop-format", "FORMAT", "The driver's payload: COP1 (default) or COP2",
-                   assignTo(vela.cop2, isSecondOf("COP1", "COP2")));
+                   assignTo(vela.rawOutput, [](const std::string& text) {
+                       return chooseName("format", text, {"tflite", "raw"}).map([](std::size_t i) { return i == 1; });
+                   }));
     line.startGroup("");
     addReportFlags(line, vela, sections);
     addTechniqueFlags(line, settings.disabled);
     addIdleFlags(line);
-    addUnsupportedFlags(line);
+    addSoftmaxRangeFlag(line);
 }
 
 void ListingFlags::addTo(CommandLine& line)
@@ -121,10 +111,15 @@ void ListingFlags::addTo(CommandLine& line)
     line.startGroup("");
     line.addFlag("--list-config-files", "", m_configFiles);
     line.addFlag("--supported-ops-report", "", m_operators);
+    line.addFlag("--api-version", "", m_apiVersion);
 }
 
 std::optional<int> ListingFlags::run() const
 {
+    if (m_apiVersion) {
+        printNote("--api-version has no meaning in Weir, which does not have Vela's Python API");
+        return exit_status::done;
+    }
     if (m_operators) {
         OutputFiles files;
         files.add("SUPPORTED_OPS.md", lower::operatorManual());

@@ -7,7 +7,6 @@ namespace weir::app {
 /// What Vela's rarer flags ask for, besides settings and parts of the report.
 struct VelaFlags {
     bool rawOutput = false;
-    bool cop2 = false;
     bool perLayerCsv = false;
     bool timing = false;
 };
@@ -27,6 +26,7 @@ private:
     std::string m_configFile;
     bool m_configFiles = false;
     bool m_operators = false;
+    bool m_apiVersion = false;
 };
 
 } // namespace weir::app

@@ -43,6 +43,16 @@ public:
     Addresses take() { return std::move(m_addresses); }
 
 private:
+    [[nodiscard]] Bytes alignmentOf(int item) const
+    {
+        for (const auto& [owner, step] : m_problem.alignments) {
+            if (owner == item) {
+                return step;
+            }
+        }
+        return 1;
+    }
+
     std::optional<Bytes> nearest(int item, End end, Bytes base = 0)
     {
         const Bytes size = m_problem.sizes[item];
@@ -68,9 +78,13 @@ private:
             }
         }
         std::sort(m_taken.begin(), m_taken.end());
+        const Bytes step = alignmentOf(item);
+        const Bytes shift = end == End::Bottom ? 0 : roundUp(std::max<Bytes>(highest, 0), step) - highest;
+        const auto aligned = [&](Bytes least) { return step == 1 ? least : roundUp(least + shift, step) - shift; };
+        base = aligned(base);
         for (const ByteRange& taken : m_taken) {
             if (taken.begin < base && base < taken.end) {
-                base = taken.end;
+                base = aligned(taken.end);
             }
         }
         if (base > highest) {

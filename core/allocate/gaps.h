@@ -53,6 +53,7 @@ struct Problem {
     Bytes capacity = 0;
     std::vector<int> survivors;   ///< To go as near one end as they can, the first nearest.
     std::vector<int> temporaries; ///< To go anywhere. An item in no list and without an address is ignored.
+    std::vector<std::pair<int, Bytes>> alignments; ///< Of the items whose address must be a multiple of something.
 };
 
 /// First fit, with hill climbing on the order. Gives the addresses, or nothing if it finds no way within the capacity.

@@ -17,7 +17,7 @@ std::vector<Bytes> firstFit(const std::vector<Lifetime>& items, const std::vecto
                 break;
             }
             if (items[other].steps.overlaps(items[item].steps)) {
-                base = std::max(base, addresses[other] + items[other].size);
+                base = std::max(base, roundUp(addresses[other] + items[other].size, items[item].alignment));
             }
         }
         addresses[item] = base;

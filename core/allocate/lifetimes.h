@@ -10,6 +10,7 @@ namespace weir::allocate {
 struct Lifetime {
     Bytes size = 0;
     Range steps;
+    Bytes alignment = 1;
 };
 
 struct Packing {

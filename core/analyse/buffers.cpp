@@ -17,7 +17,7 @@ public:
     {
         for (const BufferId id : analysis.buffers.ids()) {
             const Buffer& buffer = analysis.buffers[id];
-            if (buffer.region == isa::arenaRegion && buffer.kind != BufferKind::Rolling) {
+            if (buffer.region != isa::cacheRegion && buffer.kind != BufferKind::Rolling) {
                 for (const TensorId tensor : buffer.tensors) {
                     m_homes.emplace(tensor, id);
                 }

@@ -30,12 +30,16 @@ public:
         for (const TensorId tensor : m_model.tensors.ids()) {
             const auto& inputs = m_model.inputs;
             if (m_model.tensors[tensor].isVariable || std::find(inputs.begin(), inputs.end(), tensor) != inputs.end()) {
-                placeTensor(tensor);
+                placeTensor(tensor, isa::arenaRegion);
             }
         }
         m_step = 0;
         for (int index = 0; index < std::ssize(m_program.segments); ++index) {
             const isa::Segment& segment = m_program.segments[index];
+            m_inputs = m_outputs = {};
+            for (const TensorId tensor : segment.inputs) {
+                placeTensor(tensor, isa::inputRegion);
+            }
             for (; m_step < std::ssize(steps) && steps[m_step].segment == index; ++m_step) {
                 if (const auto* kernel = actionOf<isa::Kernel>(m_program, steps[m_step])) {
                     trace(*kernel, m_flow.steps[m_step]);
@@ -45,7 +49,10 @@ public:
             }
             for (const TensorId tensor :
                  segment.onCpu() ? m_model.operators[segment.cpuOperator].outputs : segment.outputs) {
-                placeTensor(tensor, !segment.onCpu());
+                placeTensor(tensor, isa::arenaRegion, !segment.onCpu());
+                if (!segment.onCpu()) {
+                    placeTensor(tensor, isa::outputRegion, true);
+                }
             }
         }
         return std::move(m_flow);
@@ -65,8 +72,13 @@ private:
 
     AddressMap<Cell>* memoryOf(int region)
     {
-        region = homeOf(region);
-        return region == isa::arenaRegion ? &m_arena : region == isa::cacheRegion ? &m_cache : nullptr;
+        switch (homeOf(region)) {
+        case isa::arenaRegion: return &m_arena;
+        case isa::cacheRegion: return &m_cache;
+        case isa::inputRegion: return m_program.separateIo ? &m_inputs : nullptr;
+        case isa::outputRegion: return m_program.separateIo ? &m_outputs : nullptr;
+        default: return nullptr;
+        }
     }
 
     ValueId addValue(const Value& value, Bytes origin = -1)
@@ -76,19 +88,22 @@ private:
         return m_flow.add(value);
     }
 
-    void placeTensor(TensorId tensor, bool writtenByStream = false)
+    /// Does nothing unless the tensor belongs in that region.
+    void placeTensor(TensorId tensor, int region, bool writtenByStream = false)
     {
         const auto offset = m_program.offsets.find(tensor);
-        if (offset == m_program.offsets.end() || m_model.tensors[tensor].bytes() == 0) {
+        const bool isInArena = !m_program.separateIo || m_model.tensors[tensor].isVariable;
+        if (offset == m_program.offsets.end() || m_model.tensors[tensor].bytes() == 0 ||
+            isInArena != (region == isa::arenaRegion)) {
             return;
         }
         const ByteRange bytes{offset->second, offset->second + m_model.tensors[tensor].bytes()};
-        const ValueId value = addValue({isa::arenaRegion, bytes, noStep, tensor, false});
+        const ValueId value = addValue({region, bytes, noStep, tensor, false});
         if (writtenByStream) {
-            m_arena.visit(bytes, [&](ByteRange, Cell cell) { m_flow.join(cell.value, value); });
+            memoryOf(region)->visit(bytes, [&](ByteRange, Cell cell) { m_flow.join(cell.value, value); });
         }
         m_settled[m_flow.rootOf(value)] = true;
-        m_arena.assign(bytes, {value, 0});
+        memoryOf(region)->assign(bytes, {value, 0});
     }
 
     void readBytes(Read& read, int region, ByteRange bytes)
@@ -179,6 +194,8 @@ private:
     Dataflow m_flow;
     AddressMap<Cell> m_arena;
     AddressMap<Cell> m_cache;
+    AddressMap<Cell> m_inputs;
+    AddressMap<Cell> m_outputs;
     IdVector<ValueId, bool> m_settled;  ///< For a root: whether its buffer has been read, or is known to be whole.
     IdVector<ValueId, Bytes> m_origins; ///< The source address of a DMA's value.
     int m_step = 0;

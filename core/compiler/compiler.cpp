@@ -27,6 +27,7 @@ Settings searchSettingsOf(Settings settings)
 {
     settings.strategy = Strategy::Performance;
     settings.limit.reset();
+    settings.deployment.cop2 = false;
     settings.target.arenaCacheSize.reset();
     return settings;
 }
@@ -73,6 +74,14 @@ Result<> checkCapacity(const isa::Program& program)
         }
     }
     return {};
+}
+
+std::string separateIoWarning(const Model& model, const isa::Program& program)
+{
+    return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. "
+                       "TFLite Micro cannot run such a model.",
+                       formatBytes(program.separateBytes(model, &isa::Segment::inputs)),
+                       formatBytes(program.separateBytes(model, &isa::Segment::outputs)));
 }
 
 } // namespace
@@ -150,7 +159,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
         result->file = m_model->file;
         result->warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
                                       "Convert it with full integer quantisation.");
-    } else if (Result<Blob> file = emit::writeProgram(*m_model, graph, result->program)) {
+    } else if (Result<Blob> file = emit::writeProgram(*m_model, graph, result->program, settings.deployment.cop2)) {
         result->file = share(std::move(*file));
     } else {
         return fail(file.error());
@@ -160,6 +169,9 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
     if (usesNpu(result->program)) {
         result->findings =
             checkExport(result->file, result->program, intentOf(*m_model, schedule, result->program), task);
+        if (result->program.separateIo) {
+            result->warnings.push_back(separateIoWarning(*m_model, result->program));
+        }
     }
     result->analysis = analyse::analyseProgram(result->program, *m_model, settings.target);
     return result;

@@ -1,5 +1,6 @@
 #include "emit/emit.h"
 
+#include "base/invariant.h"
 #include "emit/notes.h"
 #include "emit/stream_builder.h"
 #include "isa/encode.h"
@@ -18,7 +19,8 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
     const Workload& workload = *schedule.workload;
     isa::Program program = {.accelerator = workload.settings.target.accelerator,
                             .arenaBytes = schedule.arenaBytes,
-                            .cacheBytes = schedule.cacheBytes};
+                            .cacheBytes = schedule.cacheBytes,
+                            .separateIo = workload.settings.deployment.separateIo};
     const auto isOnCpu = [&](const Step& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
     bool usesNpu = false;
     for (auto first = schedule.steps.begin(); first != schedule.steps.end();) {
@@ -100,7 +102,8 @@ isa::Program emitProgram(const Schedule& schedule)
         // With no scratch to protect it, state is safer left to the runtime.
         const lower::Value& value = workload.graph->values[id];
         if (exists(value.exposedAs) && !value.constant && (usesNpu || !value.isState)) {
-            program.offsets[value.exposedAs] = schedule.locations[workload.storageOf[id]].address;
+            const Bytes offset = program.offsets[value.exposedAs] = schedule.locations[workload.storageOf[id]].address;
+            ensure(offset % workload.settings.deployment.tensorAlignment == 0, "a tensor is not aligned as was asked");
         }
     }
     program.notes = notesOf(schedule);
@@ -119,15 +122,20 @@ Measurement measureSchedule(const Schedule& schedule)
     return measurement;
 }
 
-Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program)
+Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program, bool cop2)
 {
     tflite::Container container = {.arenaBytes = program.arenaBytes,
                                    .fastBytes = program.cacheBytes,
                                    .offsets = program.offsets,
-                                   .folded = graph.folded};
+                                   .folded = graph.folded,
+                                   .separateIo = program.separateIo};
+    const auto payloadOf = [&](const std::vector<std::uint32_t>& words) {
+        return cop2 || program.separateIo
+                   ? isa::cop2PayloadOf(words, program.accelerator, program.cacheBytes, program.separateIo)
+                   : isa::payloadOf(words, program.accelerator);
+    };
     for (const isa::Segment& segment : program.segments) {
-        container.steps.push_back({segment.cpuOperator,
-                                   segment.onCpu() ? Blob() : isa::payloadOf(segment.words, program.accelerator),
+        container.steps.push_back({segment.cpuOperator, segment.onCpu() ? Blob() : payloadOf(segment.words),
                                    segment.inputs, segment.outputs, segment.constants});
     }
     return tflite::writeContainer(source, container);

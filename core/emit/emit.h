@@ -13,6 +13,7 @@ namespace weir::emit {
 [[nodiscard]] schedule::Measurement measureSchedule(const schedule::Schedule& schedule);
 
 /// The compiled `.tflite` for a program made from `graph`.
-[[nodiscard]] Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program);
+[[nodiscard]] Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program,
+                                        bool cop2 = false);
 
 } // namespace weir::emit

@@ -19,6 +19,8 @@ constexpr std::uint32_t idWord = 0x10060000;
 constexpr std::uint32_t configAction = 1;
 constexpr std::uint32_t streamAction = 2;
 constexpr std::uint32_t paddingAction = 5;
+constexpr std::uint32_t sharedRegion = 1;
+constexpr std::uint32_t separateRegions = 2;
 
 Blob joined(std::initializer_list<std::uint32_t> header, std::vector<std::uint32_t> words)
 {
@@ -77,10 +79,10 @@ Result<Payload> readCop2(Words words)
     if (words[5] != 4 * words.size() - 24 || words[6] % 4 != 0 || stream < 15 || stream > words.size()) {
         return fail("the sizes in its COP2 payload do not match the payload's {} bytes", 4 * words.size());
     }
-    if (words[12] == 2) {
-        return fail("it was compiled with separate input and output regions, which a .tflite cannot describe");
-    }
-    return payloadFrom(words[10], words.subspan(stream));
+    return payloadFrom(words[10], words.subspan(stream)).map([&](Payload payload) {
+        payload.separateIo = words[12] == separateRegions;
+        return payload;
+    });
 }
 
 } // namespace
@@ -93,12 +95,13 @@ Blob payloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator)
                   words);
 }
 
-Blob cop2PayloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator, std::int64_t fastBytes)
+Blob cop2PayloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator, std::int64_t fastBytes,
+                   bool separateIo)
 {
     const auto bytes = static_cast<std::uint32_t>(64 + 4 * words.size());
     return joined({cop2Magic, 1, bytes - 16, 0, 1, bytes - 24, 36, metadataMagic, 1, 20, specOf(accelerator).configWord,
-                   idWord, 1, static_cast<std::uint32_t>(fastBytes), static_cast<std::uint32_t>(fastBytes >> 32),
-                   0xFFFFFFFF},
+                   idWord, separateIo ? separateRegions : sharedRegion, static_cast<std::uint32_t>(fastBytes),
+                   static_cast<std::uint32_t>(fastBytes >> 32), 0xFFFFFFFF},
                   words);
 }
 

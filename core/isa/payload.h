@@ -13,6 +13,7 @@ inline constexpr std::size_t maximumStreamWords = std::size_t{1} << 22;
 struct Payload {
     Accelerator accelerator = Accelerator::U55x256;
     std::vector<std::uint32_t> words;
+    bool separateIo = false;
 };
 
 /// The COP1 payload around a stream.
@@ -20,7 +21,7 @@ struct Payload {
 
 /// The COP2 payload. `fastBytes` is the size of region 2, if the stream uses it.
 [[nodiscard]] Blob cop2PayloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator,
-                                 std::int64_t fastBytes);
+                                 std::int64_t fastBytes, bool separateIo = false);
 
 /// Reads either format.
 [[nodiscard]] Result<Payload> readPayload(BlobView bytes);

@@ -7,6 +7,10 @@
 
 namespace weir::isa {
 
+/// Bound only if a program has separate I/O regions.
+inline constexpr int inputRegion = 3;
+inline constexpr int outputRegion = 4;
+
 struct Command {
     Action action;
     CommandNote note;
@@ -34,6 +38,11 @@ struct Program {
     Bytes cacheBytes = 0;              ///< Region 2 where it is a memory of its own, else 0.
     std::map<TensorId, Bytes> offsets; ///< Of the file's activations, in the arena.
     std::optional<Notes> notes;        ///< Absent from a program that was read back.
+    /// Apart from state, a segment finds its inputs at their offsets in region 3, and its outputs in region 4.
+    bool separateIo = false;
+
+    /// The size that region 3 (for `Segment::inputs`) or region 4 must have.
+    [[nodiscard]] Bytes separateBytes(const Model& model, std::vector<TensorId> Segment::* role) const;
 };
 
 } // namespace weir::isa

@@ -9,7 +9,7 @@ namespace weir::isa {
 namespace {
 
 /// Refuses what would make nonsense of a timeline: a kernel without an input, or one larger than any memory.
-Result<> checkPlausible(const Command& command, const Program& program)
+Result<> checkPlausible(const Command& command, Bytes largestMemory)
 {
     const auto* kernel = std::get_if<Kernel>(&command.action);
     if (kernel == nullptr) {
@@ -19,7 +19,7 @@ Result<> checkPlausible(const Command& command, const Program& program)
     if (window.y.inputSize(kernel->size.height) < 1 || window.x.inputSize(kernel->size.width) < 1) {
         return fail("word {}: the kernel's padding leaves it no input", command.words.end - 1);
     }
-    if (kernel->size.elements() > std::max(program.arenaBytes, program.cacheBytes)) {
+    if (kernel->size.elements() > largestMemory) {
         return fail("word {}: the kernel's output is larger than the arena", command.words.end - 1);
     }
     return {};
@@ -37,7 +37,7 @@ std::int64_t operationsIn(const Payload& payload)
     return count;
 }
 
-Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isFirst)
+Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Program& program, bool isFirst)
 {
     Result<Payload> payload = readPayload(bytes);
     if (!payload) {
@@ -46,7 +46,15 @@ Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isF
     if (!isFirst && payload->accelerator != program.accelerator) {
         return fail("it was compiled for another accelerator than the operators before it");
     }
+    if (!isFirst && payload->separateIo != program.separateIo) {
+        return fail("it and the operators before it disagree on whether the I/O regions are separate");
+    }
     program.accelerator = payload->accelerator;
+    program.separateIo = payload->separateIo;
+    Bytes largestMemory = std::max(program.arenaBytes, program.cacheBytes);
+    for (const TensorId output : segment.outputs) {
+        largestMemory = std::max(largestMemory, program.separateIo ? compiled.tensors[output].bytes() : 0);
+    }
     DecodedStream stream = decodeStream(payload->words, payload->accelerator);
     for (const StreamFault& fault : stream.faults) {
         if (fault.kind == StreamFault::Kind::Format) {
@@ -54,7 +62,7 @@ Result<> readStream(BlobView bytes, Segment& segment, Program& program, bool isF
         }
     }
     for (const Command& command : stream.commands) {
-        if (Result<> plausible = checkPlausible(command, program); !plausible) {
+        if (Result<> plausible = checkPlausible(command, largestMemory); !plausible) {
             return plausible;
         }
     }
@@ -108,7 +116,7 @@ Result<Program> readProgram(const Model& compiled)
                         .inputs = std::move(step.inputs),
                         .outputs = std::move(step.outputs)};
         if (!segment.onCpu()) {
-            if (const Result<> read = readStream(step.payload, segment, program, isFirst); !read) {
+            if (const Result<> read = readStream(compiled, step.payload, segment, program, isFirst); !read) {
                 return fail("Cannot read the ethos-u operator #{}: {}.", program.segments.size(), read.error().message);
             }
             isFirst = false;

@@ -62,7 +62,7 @@ public:
                 nameOf(target.mode() == MemoryMode::SramOnly ? MemoryKind::Sram : target.ports[port].kind));
         };
         comment("The model, the tensor arena and the cache must each start at a multiple of this.");
-        define("ALIGNMENT", alignment);
+        define("ALIGNMENT", m_compilation.settings.deployment.tensorAlignment);
         comment("The model array holds the commands and the constants (region 0). Link it into this memory.");
         define("MODEL_BYTES", m_compilation.file->size());
         define("MODEL_MEMORY", memoryOn(target.constantsPort));

@@ -49,6 +49,8 @@ std::vector<SettingChange> compareSettings(const Compilation& before, const Comp
         add("Switched off", [](S s) { return listOf(s.disabled, [](Technique t) { return nameOf(t); }); });
         add("Types kept on the CPU",
             [](S s) { return listOf(s.ignoredOps, [](OpCode code) { return nameOf(code); }); });
+        add("Separate I/O regions", [](S s) { return s.deployment.separateIo ? "yes" : "no"; });
+        add("Tensor alignment", [](S s) { return counted(s.deployment.tensorAlignment, "byte"); });
         add("Pins", [](S s) { return listOf(s.pins, spellPin); });
     }
     return changes;

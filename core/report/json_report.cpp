@@ -39,13 +39,17 @@ Json settingsJson(const Settings& settings)
             {"conservative", settings.conservative},
             {"disabled", arrayOf(settings.disabled, [](Technique technique) { return nameOf(technique); })},
             {"ignored_operators", arrayOf(settings.ignoredOps, [](OpCode code) { return nameOf(code); })},
-            {"pins", arrayOf(settings.pins, spellPin)}};
+            {"pins", arrayOf(settings.pins, spellPin)},
+            {"cop_format", settings.deployment.usesCop2() ? "COP2" : "COP1"},
+            {"separate_io_regions", settings.deployment.separateIo},
+            {"cpu_tensor_alignment", settings.deployment.tensorAlignment}};
 }
 
 Json tensorJson(const Compilation& c, TensorId id)
 {
     const Tensor& tensor = c.model->tensors[id];
     const auto offset = c.program.offsets.find(id);
+    const bool isPlanned = offset != c.program.offsets.end();
     const bool isQuantised = !tensor.quantisation.empty();
     return {{"name", tensor.name},
             {"type", nameOf(tensor.type)},
@@ -53,7 +57,8 @@ Json tensorJson(const Compilation& c, TensorId id)
             {"bytes", tensor.bytes()},
             {"scale", isQuantised ? Json(tensor.scale()) : Json()},
             {"zero_point", isQuantised ? Json(tensor.zeroPoint()) : Json()},
-            {"arena_offset", offset != c.program.offsets.end() ? Json(offset->second) : Json()}};
+            {"arena_offset", isPlanned && !c.program.separateIo ? Json(offset->second) : Json()},
+            {"separate_offset", isPlanned && c.program.separateIo ? Json(offset->second) : Json()}};
 }
 
 Json layerJson(const Compilation& c, analyse::LayerId id)

@@ -13,9 +13,9 @@ Anchors anchorsFor(const Workload& workload, Predicate isAnchored)
     Anchors anchors;
     std::vector<allocate::Lifetime> items;
     for (const StorageId id : workload.storages.ids()) {
-        if (const Storage& storage = workload.storages[id]; isAnchored(storage)) {
+        if (const Storage& storage = workload.storages[id]; isAnchored(storage) && !storage.isSeparate) {
             anchors.storages.push_back(id);
-            items.push_back({storage.bytes, storage.life});
+            items.push_back({storage.bytes, storage.life, storage.addressStep});
         }
     }
     const allocate::Packing packing = allocate::placeByLifetime(items);

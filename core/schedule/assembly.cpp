@@ -3,6 +3,7 @@
 #include "allocate/lifetimes.h"
 #include "base/invariant.h"
 #include "schedule/cascades.h"
+#include "schedule/separate_io.h"
 #include "schedule/staging.h"
 
 namespace weir::schedule {
@@ -48,7 +49,7 @@ Bytes locateSpills(const Route& route, Schedule& schedule)
     for (const StorageId storage : workload.storages.ids()) {
         if (schedule.locations[storage].region == isa::arenaRegion) {
             spilled.push_back(storage);
-            items.push_back({workload.storages[storage].bytes, lives[storage]});
+            items.push_back({workload.storages[storage].bytes, lives[storage], workload.storages[storage].addressStep});
         }
     }
     const allocate::Packing packing = allocate::placeByLifetime(items);
@@ -73,6 +74,9 @@ Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& cos
             schedule.nodes.push_back(
                 {choice.block, choice.liesFlat, hasWeights ? encodings.of(node, choice) : nullptr});
         }
+    }
+    if (schedule.workload->settings.deployment.separateIo) {
+        locateSeparateStorages(schedule);
     }
     Bytes sramBytes = locateResidents(route, schedule);
     stageWeights(route, costs, encodings, limit, schedule);

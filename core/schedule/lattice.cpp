@@ -63,10 +63,11 @@ std::vector<Spills> Lattice::spillChoices(const Run& run, const Cut& from) const
 {
     Spills settled(run.buffers.size());
     std::vector<std::size_t> open;
-    for (std::size_t buffer = 0; buffer < run.buffers.size() && m_workload.hasCache(); ++buffer) {
+    for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
         const Storage& storage = m_workload.storages[run.buffers[buffer]];
-        settled[buffer] = storage.staysInArena || isListed(from.spilled, run.buffers[buffer]);
-        if (!settled[buffer] && !run.entersLive(storage) && (run.leavesLive(storage) || run.nodes.size() == 1)) {
+        settled[buffer] = m_workload.alwaysSpills(storage) || isListed(from.spilled, run.buffers[buffer]);
+        if (m_workload.hasCache() && !settled[buffer] && !run.entersLive(storage) &&
+            (run.leavesLive(storage) || run.nodes.size() == 1)) {
             open.push_back(buffer);
         }
     }
@@ -89,7 +90,8 @@ std::vector<Lattice::Link> Lattice::linkCuts(std::vector<std::vector<Cut>>& cuts
     // Keeping everything and spilling everything are always among them.
     constexpr std::size_t mostMixedCuts = 8;
 
-    cutsAt[0].push_back({.spilled = m_workload.hasCache() ? m_liveAtCut[0] : std::vector<StorageId>()});
+    std::erase_if(cutsAt[0].emplace_back(Cut{.spilled = m_liveAtCut[0]}).spilled,
+                  [&](StorageId id) { return !m_workload.hasCache() && !m_workload.storages[id].isSeparate; });
     std::vector<Link> links;
     for (int index = 0; index < std::ssize(m_runs); ++index) {
         const Run& run = m_runs[index].run;

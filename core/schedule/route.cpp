@@ -62,7 +62,9 @@ private:
     /// State goes at the bottom for good. Of the inputs, the one that is needed longest goes nearest the end.
     [[nodiscard]] std::optional<Residents> stackInputs(End end) const
     {
-        std::vector<StorageId> inputs = m_workload.hasCache() ? std::vector<StorageId>() : m_lattice.liveAt(0);
+        std::vector<StorageId> inputs = m_lattice.liveAt(0);
+        std::erase_if(inputs,
+                      [&](StorageId id) { return m_workload.hasCache() || m_workload.storages[id].isSeparate; });
         sortByLongestLife(inputs, [](StorageId storage) { return storage; });
         Residents residents;
         ByteRange free = {0, m_limit};
@@ -71,9 +73,10 @@ private:
             if (const std::optional<Bytes> anchor = m_anchors.addresses[id]) {
                 residents.emplace_back(id, *anchor); // Then so is every input.
             } else if (end == End::Bottom || storage.isState) {
-                residents.emplace_back(id, std::exchange(free.begin, free.begin + storage.bytes));
+                free.begin =
+                    residents.emplace_back(id, roundUp(free.begin, storage.addressStep)).second + storage.bytes;
             } else {
-                residents.emplace_back(id, free.end -= storage.bytes);
+                residents.emplace_back(id, free.end = (free.end - storage.bytes) & -storage.addressStep);
             }
         }
         std::sort(residents.begin(), residents.end());
@@ -216,6 +219,9 @@ private:
     void addNewBuffer(allocate::Problem& problem, const Run& run, int buffer) const
     {
         const Storage& storage = m_workload.storages[run.buffers[buffer]];
+        if (storage.addressStep > alignment) {
+            problem.alignments.emplace_back(buffer, storage.addressStep);
+        }
         if (!run.leavesLive(storage)) {
             problem.temporaries.push_back(buffer);
         } else if (const std::optional<Bytes> anchor = m_anchors.addresses[run.buffers[buffer]]) {

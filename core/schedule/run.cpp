@@ -92,12 +92,13 @@ std::vector<Run> proposeRuns(const Workload& workload, const std::vector<std::ve
         Bytes& bytes = cutBytes.emplace_back(0);
         for (const StorageId id : live) {
             const Storage& storage = workload.storages[id];
-            bytes += workload.hasCache() && storage.staysInArena ? 0 : storage.bytes;
+            bytes += workload.alwaysSpills(storage) ? 0 : storage.bytes;
         }
     }
     // A run holds its ends whole. With overlays the larger end is all that it needs of them, so a cut inside that is
     // no larger would do as well. Without them, or where an end can spill, only a cut below both ends is as good.
-    const bool endsOverlap = workload.settings.allows(Technique::Overlay) && !workload.hasCache();
+    const bool endsOverlap = workload.settings.allows(Technique::Overlay) && !workload.hasCache() &&
+                             !workload.settings.deployment.separateIo;
     constexpr int longestDoubtfulRun = 12;
 
     std::vector<Run> runs;

@@ -1,6 +1,7 @@
 #include "schedule/sharing.h"
 
 #include "schedule/accesses.h"
+#include "schedule/separate_io.h"
 
 #include <algorithm>
 
@@ -17,6 +18,7 @@ struct Users {
     bool isInput = false;
     bool isOutput = false;
     bool staysInArena = false;
+    bool isSeparate = false;
 };
 
 bool sameElements(const lower::View& a, const lower::View& b)
@@ -73,6 +75,7 @@ private:
             users.isInput |= m_graph.values[id].isInput;
             users.isOutput |= m_graph.values[id].isOutput;
             users.staysInArena |= exists(m_graph.values[id].exposedAs);
+            users.isSeparate |= m_workload.settings.deployment.separateIo && isHandedOver(m_graph.values[id]);
         }
         int regionBegin = 0;
         for (int position = 0; position < m_workload.nodeCount(); ++position) {
@@ -103,6 +106,12 @@ private:
             return false;
         }
         const Users& users = m_users[m_original[copy.source]];
+        if (const bool isSeparate = m_users[copy.destination].isSeparate; isSeparate || users.isSeparate) {
+            // Such bytes are one tensor's, and last for one NPU operator.
+            if ((isSeparate && users.isSeparate) || m_hasCpuNodes) {
+                return false;
+            }
+        }
         const bool readElsewhere = m_users[copy.source].readers.size() > 1 || users.isOutput;
         if (m_workload.settings.conservative) {
             return !readElsewhere;
@@ -119,6 +128,7 @@ private:
                 node.kind = NodeKind::Nop;
                 m_original[copy->destination] = m_original[copy->source];
                 m_users[m_original[copy->source]].isOutput |= m_graph.values[copy->destination].isOutput;
+                m_users[m_original[copy->source]].isSeparate |= m_users[copy->destination].isSeparate;
             }
             for (Operand& input : node.inputs) {
                 if (exists(input.view.value)) {
@@ -141,7 +151,7 @@ private:
             return other.view.value == input.value && !sameElements(other.view, input);
         });
         if (value.constant || value.isState || users.isOutput || users.lastUse != position || readDifferently ||
-            value.bytes != m_graph.values[output.value].bytes ||
+            users.isSeparate || m_users[output.value].isSeparate || value.bytes != m_graph.values[output.value].bytes ||
             (m_workload.hasCache() && users.staysInArena != m_users[output.value].staysInArena)) {
             return false;
         }
@@ -189,6 +199,10 @@ private:
         storage.isOutput |= value.isOutput;
         storage.isState |= value.isState;
         storage.staysInArena |= m_users[m_original[id]].staysInArena;
+        storage.isSeparate |= m_users[m_original[id]].isSeparate;
+        if (exists(value.exposedAs)) {
+            storage.addressStep = m_workload.settings.deployment.tensorAlignment;
+        }
         if (value.isInput || value.isState) {
             storage.life = storage.life.hull({-1, 1});
         }
@@ -247,6 +261,8 @@ private:
     IdVector<ValueId, ValueId> m_original; ///< The value that it is another name of.
     IdVector<ValueId, ValueId> m_replaced; ///< The first value that lay where it lies.
     IdVector<ValueId, Users> m_users;
+    bool m_hasCpuNodes = std::any_of(m_workload.nodes.begin(), m_workload.nodes.end(),
+                                     [](const Node& node) { return node.kind == NodeKind::Cpu; });
 };
 
 } // namespace

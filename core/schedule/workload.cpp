@@ -4,6 +4,7 @@
 #include "schedule/ordering.h"
 #include "schedule/pins.h"
 #include "schedule/rows.h"
+#include "schedule/separate_io.h"
 #include "schedule/sharing.h"
 
 #include <algorithm>
@@ -78,7 +79,8 @@ void findWhatCanLieFlat(Workload& workload)
 
 Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
 {
-    Workload workload{.graph = std::move(graph), .settings = settings};
+    Workload workload{.graph = settings.deployment.separateIo ? withStagedOutputs(*graph) : std::move(graph),
+                      .settings = settings};
     if (settings.allows(Technique::Reordering)) {
         for (const lower::OperationId id : orderForMemory(*workload.graph)) {
             workload.nodes.push_back(nodeOf(*workload.graph, id, settings));

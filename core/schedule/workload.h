@@ -20,6 +20,8 @@ struct Storage {
     bool isInput = false;
     bool isOutput = false;
     bool isState = false;
+    bool isSeparate = false;       ///< It lies in the input or the output region, so the search does not place it.
+    Bytes addressStep = alignment; ///< Its address is a multiple of this.
     Range life; ///< From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
     std::vector<lower::ValueId> values;
 
@@ -80,6 +82,12 @@ struct Workload {
 
     [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }
     [[nodiscard]] bool hasCache() const { return settings.target.mode() == MemoryMode::DedicatedSram; }
+
+    /// Whether it takes none of the memory that the limit applies to, whatever the schedule.
+    [[nodiscard]] bool alwaysSpills(const Storage& storage) const
+    {
+        return storage.isSeparate || (hasCache() && storage.staysInArena);
+    }
 
     /// The region that the limit applies to.
     [[nodiscard]] int fastRegion() const { return hasCache() ? isa::cacheRegion : isa::arenaRegion; }

@@ -33,6 +33,15 @@ std::vector<std::string> flagsOf(const TargetChoice& choice, const Settings& set
     for (const Pin& pin : settings.pins) {
         add("--pin", spellPin(pin));
     }
+    if (settings.deployment.usesCop2()) {
+        add("--cop-format", "COP2");
+    }
+    if (settings.deployment.separateIo) {
+        flags.emplace_back("--separate-io-regions");
+    }
+    if (settings.deployment.tensorAlignment != alignment) {
+        add("--cpu-tensor-alignment", std::to_string(settings.deployment.tensorAlignment));
+    }
     return flags;
 }
 

@@ -153,6 +153,20 @@ Result<PinKind> parsePinKind(std::string_view name)
     return parseAmong(allPinKinds, "kind of pin", name);
 }
 
+Result<bool> parseIsCop2(std::string_view name)
+{
+    return chooseName("format", name, {"COP1", "COP2"}).map([](std::size_t position) { return position == 1; });
+}
+
+Result<Bytes> checkedTensorAlignment(Bytes bytes)
+{
+    constexpr Bytes largest = Bytes{1} << 20;
+    if (bytes < alignment || bytes > largest || (bytes & (bytes - 1)) != 0) {
+        return fail("{} is not a power of two from {} to {}", bytes, alignment, largest);
+    }
+    return bytes;
+}
+
 std::string spellPin(const Pin& pin)
 {
     const std::string text = fmt::format("{}:{}", nameOf(pin.kind), indexOf(pin.op));

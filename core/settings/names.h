@@ -37,6 +37,10 @@ inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeH
 [[nodiscard]] Result<Technique> parseTechnique(std::string_view name);
 [[nodiscard]] Result<PinKind> parsePinKind(std::string_view name);
 [[nodiscard]] Result<OpCode> parseOpCode(std::string_view name);
+[[nodiscard]] Result<bool> parseIsCop2(std::string_view name); ///< "COP1" or "COP2"
+
+/// Refuses what cannot be a Deployment's `tensorAlignment`.
+[[nodiscard]] Result<Bytes> checkedTensorAlignment(Bytes bytes);
 
 /// As `--pin` takes it: "end-cascade:12" for operator 12, "stripe-height:12:4" for 4 rows.
 [[nodiscard]] std::string spellPin(const Pin& pin);

@@ -80,7 +80,8 @@ Project makeProject(std::string modelPath, const Model& model, TargetChoice targ
                     .limit = settings.limit,
                     .conservative = settings.conservative,
                     .disabled = settings.disabled,
-                    .ignoredOps = settings.ignoredOps};
+                    .ignoredOps = settings.ignoredOps,
+                    .deployment = settings.deployment};
     for (const Pin& pin : settings.pins) {
         project.pins.push_back(savePin(pin, model));
     }
@@ -132,7 +133,8 @@ Result<AppliedProject> applyProject(const Project& project, const Model& model)
                                         .conservative = project.conservative,
                                         .disabled = project.disabled,
                                         .ignoredOps = project.ignoredOps,
-                                        .pins = std::move(matched.pins)},
+                                        .pins = std::move(matched.pins),
+                                        .deployment = project.deployment},
                            .modelChanged = !project.modelHash.empty() && project.modelHash != hashOf(model),
                            .unmatchedPins = std::move(matched.unmatched),
                            .warnings = std::move(resolved->warnings)};

@@ -32,6 +32,7 @@ struct Project {
     std::vector<SavedPin> pins;
     std::optional<Bytes> runtimeAllowance; ///< What the exported C header adds to the arena for the runtime.
     std::string unknownKeys;               ///< What the file held besides, as JSON. Saving writes it back.
+    Deployment deployment;
 
     friend bool operator==(const Project&, const Project&) = default;
 };

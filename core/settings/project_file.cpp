@@ -229,6 +229,10 @@ LoadedProject readProject(Json json, const std::string& path)
     reader.read("conservative", project.conservative, asSwitch);
     reader.readList("disable", project.disabled, asName(parseTechnique));
     reader.readList("ignore_ops", project.ignoredOps, asName(parseOpCode));
+    reader.read("cop_format", project.deployment.cop2, asName(parseIsCop2));
+    reader.read("separate_io_regions", project.deployment.separateIo, asSwitch);
+    reader.read("cpu_tensor_alignment", project.deployment.tensorAlignment,
+                [](const Json& value) { return asSize(value).and_then(checkedTensorAlignment); });
     reader.read("runtime_allowance", project.runtimeAllowance, asSize);
     reader.readList("pins", project.pins, [&](const Json& value) {
         ObjectReader pinReader(value, fmt::format("pin {}: ", project.pins.size() + 1));
@@ -283,6 +287,13 @@ Json jsonOfProject(const Project& project, const fs::path& folder)
     }
     for (const OpCode code : project.ignoredOps) {
         json["ignore_ops"].push_back(nameOf(code));
+    }
+    addText("cop_format", project.deployment.cop2 ? "COP2" : "");
+    if (project.deployment.separateIo) {
+        json["separate_io_regions"] = true;
+    }
+    if (project.deployment.tensorAlignment != alignment) {
+        json["cpu_tensor_alignment"] = project.deployment.tensorAlignment;
     }
     if (project.runtimeAllowance) {
         json["runtime_allowance"] = *project.runtimeAllowance;

@@ -47,6 +47,18 @@ struct Pin {
     friend auto operator<=>(const Pin&, const Pin&) = default;
 };
 
+/// What the runtime and the driver expect of the file (docs/hardware/container.md). The defaults suit TFLite Micro.
+struct Deployment {
+    bool cop2 = false;
+    /// Each NPU operator's inputs lie in region 3 and its outputs in region 4, outside the arena. This implies COP2.
+    bool separateIo = false;
+    Bytes tensorAlignment = alignment; ///< Of the offset of every tensor that the CPU can see. A power of two.
+
+    [[nodiscard]] bool usesCop2() const { return cop2 || separateIo; }
+
+    friend bool operator==(const Deployment&, const Deployment&) = default;
+};
+
 /// All that decides a compilation, besides the model.
 struct Settings {
     Target target;
@@ -56,6 +68,7 @@ struct Settings {
     std::set<Technique> disabled;
     std::set<OpCode> ignoredOps; ///< Operator types that stay on the CPU.
     std::vector<Pin> pins;
+    Deployment deployment;
 
     /// The limit on the arena or, in Dedicated SRAM mode, on the cache.
     [[nodiscard]] std::optional<Bytes> effectiveLimit() const { return limit ? limit : target.arenaCacheSize; }

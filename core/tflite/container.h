@@ -23,6 +23,7 @@ struct Container {
     Bytes fastBytes = 0;                   ///< Region 2 where it is a memory of its own, else 0.
     std::map<TensorId, Bytes> offsets;     ///< The plan: where each activation lies in the arena.
     std::map<TensorId, SharedBlob> folded; ///< Activations that were worked out at compile time. Only for writing.
+    bool separateIo = false;               ///< Offsets, but for those of state, are not in the arena. Only for writing.
 };
 
 /// The compiled file for `source`, which was read from a file. Tensors that no step or interface names are left out.

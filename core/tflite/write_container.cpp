@@ -104,7 +104,9 @@ private:
         for (const TensorId id : ids) {
             const std::int32_t index = indexFor(id);
             const Bytes size = m_source.tensors[id].bytes();
-            ensure(size == 0 || (m_plan[index] != unplanned && m_plan[index] + size <= m_container.arenaBytes),
+            const bool isSeparate = m_container.separateIo && !m_source.tensors[id].isVariable;
+            ensure(size == 0 ||
+                       (m_plan[index] != unplanned && (isSeparate || m_plan[index] + size <= m_container.arenaBytes)),
                    "an activation of the NPU does not lie in the scratch tensor");
             indices.push_back(index);
         }

@@ -53,8 +53,8 @@ private slots:
         row("m.tflite --accelerator-config ethos-u85-256", 2, "not the U85");
         row("m.tflite --arena-cache-size -5", 2, "'-5' is not a size");
         row("m.tflite --ignore-ops SOFTMAX,MAEN", 2, "--ignore-ops: there is no operator 'MAEN'");
-        row("m.tflite --cpu-tensor-alignment 64", 2, "supports only 16");
-        row("m.tflite --separate-io-regions", 2, "--separate-io-regions: Weir does not support it");
+        row("m.tflite --cpu-tensor-alignment 48", 2, "48 is not a power of two");
+        row("m.tflite --separate-io-regions", 2, "--separate-io-regions needs --cop-format COP2");
         row("m.tflite --pin end-cascade:999", 1, "has no operator #999");
         row("m.tflite --config absent.ini", 1, "absent.ini: cannot read it");
         row("m.tflite --config bad.ini", 1, "bad.ini:2: core_clock: 'fast' is not a number");

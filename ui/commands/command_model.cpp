@@ -66,6 +66,8 @@ QString regionName(int region)
     case isa::constantsRegion: return "const";
     case isa::arenaRegion: return "arena";
     case isa::cacheRegion: return "cache";
+    case isa::inputRegion: return "input";
+    case isa::outputRegion: return "output";
     case isa::shramRegion: return "SHRAM";
     default: return QString("r%1").arg(region);
     }

@@ -116,6 +116,7 @@ Project ProjectKeeper::present() const
     project.conservative = choices.settings.conservative;
     project.disabled = choices.settings.disabled;
     project.ignoredOps = choices.settings.ignoredOps;
+    project.deployment = choices.settings.deployment;
     for (const Pin& pin : choices.settings.pins) {
         project.pins.push_back(savePin(pin, *m_model));
     }

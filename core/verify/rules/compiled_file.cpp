@@ -4,6 +4,23 @@
 #include "tflite/container.h"
 
 namespace weir::verify {
+namespace {
+
+/// Returns the size of their region.
+Bytes listSeparately(const Model& compiled, const std::map<TensorId, Bytes>& plan, const std::vector<TensorId>& ids,
+                     SeparateTensors& tensors)
+{
+    Bytes end = 0;
+    for (const TensorId id : ids) {
+        if (const auto offset = plan.find(id); offset != plan.end() && !compiled.tensors[id].isVariable) {
+            tensors[id] = {offset->second, offset->second + compiled.tensors[id].bytes()};
+            end = std::max(end, tensors[id].end);
+        }
+    }
+    return roundUp(end, alignment);
+}
+
+} // namespace
 
 Space Stream::spaceOf(int region) const
 {
@@ -12,6 +29,8 @@ Space Stream::spaceOf(int region) const
     case isa::constantsRegion: return Space::Constants;
     case isa::arenaRegion: return Space::Arena;
     case isa::cacheRegion: return cacheBytes > 0 ? Space::Cache : Space::Arena;
+    case isa::inputRegion: return inputBytes > 0 ? Space::Inputs : Space::Unbound;
+    case isa::outputRegion: return outputBytes > 0 ? Space::Outputs : Space::Unbound;
     default: return (region & shramBit) != 0 ? Space::Shram : Space::Unbound;
     }
 }
@@ -23,6 +42,8 @@ Bytes Stream::sizeOf(Space space) const
     case Space::Arena: return arenaBytes;
     case Space::Cache: return cacheBytes;
     case Space::Shram: return npu->banks * isa::bankBytes;
+    case Space::Inputs: return inputBytes;
+    case Space::Outputs: return outputBytes;
     case Space::Unbound: break;
     }
     return 0;
@@ -30,8 +51,9 @@ Bytes Stream::sizeOf(Space space) const
 
 std::string_view spaceName(Space space)
 {
-    static constexpr std::array<std::string_view, 5> names = {"the constants", "the arena", "the SRAM cache", "SHRAM",
-                                                              "a region above 2"};
+    static constexpr std::array<std::string_view, 7> names = {
+        "the constants",    "the arena",        "the SRAM cache",   "SHRAM",
+        "a region above 2", "the input region", "the output region"};
     return names[static_cast<std::size_t>(space)];
 }
 
@@ -43,9 +65,7 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
         return fail(container.error());
     }
     CompiledFile file{{}, std::move(container->offsets), container->arenaBytes, container->fastBytes};
-    for (const auto& [tensor, offset] : file.offsets) {
-        file.arenaBytes = std::max(file.arenaBytes, offset + compiled.tensors[tensor].bytes());
-    }
+    bool separatesIo = false;
     for (const OperatorId id : compiled.operators.ids()) {
         task.checkpoint();
         const tflite::ContainerStep& step = container->steps[indexOf(id)];
@@ -61,6 +81,17 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
         file.streams.push_back({indexOf(id), &specOf(payload->accelerator), std::move(decoded.commands),
                                 std::move(decoded.faults), step.constants ? step.constants : share({}),
                                 compiled.tensors[compiled.operators[id].input(scratchInput)].bytes(), file.cacheBytes});
+        if (Stream& stream = file.streams.back(); payload->separateIo) {
+            stream.inputBytes = listSeparately(compiled, file.offsets, step.inputs, stream.separateInputs);
+            stream.outputBytes = listSeparately(compiled, file.offsets, step.outputs, stream.separateOutputs);
+            separatesIo = true;
+        }
+    }
+    if (separatesIo) {
+        std::erase_if(file.offsets, [&](const auto& entry) { return !compiled.tensors[entry.first].isVariable; });
+    }
+    for (const auto& [tensor, offset] : file.offsets) {
+        file.arenaBytes = std::max(file.arenaBytes, offset + compiled.tensors[tensor].bytes());
     }
     return file;
 }

@@ -6,7 +6,10 @@
 namespace weir::verify {
 
 /// What a stream can address. Regions that alias are one space.
-enum class Space : std::uint8_t { Constants, Arena, Cache, Shram, Unbound };
+enum class Space : std::uint8_t { Constants, Arena, Cache, Shram, Unbound, Inputs, Outputs };
+
+/// Tensors that the runtime keeps, and where in a region of their own a stream finds them.
+using SeparateTensors = std::map<TensorId, ByteRange>;
 
 /// One `ethos-u` operator.
 struct Stream {
@@ -17,6 +20,10 @@ struct Stream {
     SharedBlob constants; ///< Never null.
     Bytes arenaBytes = 0; ///< Of this operator's own scratch tensor.
     Bytes cacheBytes = 0;
+    SeparateTensors separateInputs; ///< Empty unless the payload asks for separate I/O regions.
+    SeparateTensors separateOutputs;
+    Bytes inputBytes = 0; ///< To the end of the last of those, rounded up as a DMA's length is.
+    Bytes outputBytes = 0;
 
     [[nodiscard]] Space spaceOf(int region) const;
     [[nodiscard]] Bytes sizeOf(Space space) const;
@@ -25,8 +32,8 @@ struct Stream {
 /// A compiled model as the runtime sees it.
 struct CompiledFile {
     std::vector<Stream> streams;
-    std::map<TensorId, Bytes> offsets;
-    Bytes arenaBytes = 0; ///< To the end of the scratch tensor or of the last planned tensor.
+    std::map<TensorId, Bytes> offsets; ///< In the arena.
+    Bytes arenaBytes = 0;              ///< To the end of the scratch tensor or of the last planned tensor.
     Bytes cacheBytes = 0;
 };
 

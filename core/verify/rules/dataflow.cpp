@@ -179,6 +179,10 @@ private:
         m_shadows[Space::Cache] = {};
         m_tables.clear();
         m_stream = &stream;
+        m_shadows[Space::Inputs] = m_shadows[Space::Outputs] = {};
+        for (const auto& [id, place] : stream.separateInputs) {
+            m_shadows[Space::Inputs].write({place.begin, place.size()}, wholeAt(place.begin, m_contentOf[id]));
+        }
         const std::vector<CommandIntent>& intents = m_intent.segments[stream.segment].commands;
         for (int index = 0; index < std::ssize(intents); ++index) {
             m_lastCommand[intents[index].operation] = m_now + index;
@@ -196,6 +200,9 @@ private:
                 runDma(std::get<isa::Dma>(command.action), *meant++);
             }
             ++m_now;
+        }
+        for (const auto& [id, place] : stream.separateOutputs) {
+            read("The runtime", Space::Outputs, {place.begin, place.size()}, wholeAt(place.begin, m_contentOf[id]));
         }
     }
 

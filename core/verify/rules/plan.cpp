@@ -25,7 +25,8 @@ void checkNpuOperands(const Model& compiled, const CompiledFile& file, const Str
     std::vector<TensorId> operands(op.inputs.begin() + firstActivation, op.inputs.end());
     operands.insert(operands.end(), op.outputs.begin(), op.outputs.end());
     for (const TensorId id : operands) {
-        if (!exists(id) || compiled.tensors[id].isConstant() || compiled.tensors[id].bytes() == 0) {
+        if (!exists(id) || compiled.tensors[id].isConstant() || compiled.tensors[id].bytes() == 0 ||
+            stream.separateInputs.contains(id) || stream.separateOutputs.contains(id)) {
             continue;
         }
         const ByteRange bytes = plannedBytes(compiled, file, id);
@@ -75,6 +76,20 @@ void checkApart(const Model& compiled, const CompiledFile& file, const std::vect
     }
 }
 
+void checkSeparateRegion(const Model& compiled, const SeparateTensors& tensors, Log& log)
+{
+    CompiledFile region;
+    std::vector<TensorId> ids;
+    for (const auto& [id, bytes] : tensors) {
+        region.offsets[ids.emplace_back(id)] = bytes.begin;
+        if (bytes.begin % alignment != 0) {
+            log.violation("plan", "The offset of {}, {}, is not a multiple of 16.", describe(compiled, id),
+                          bytes.begin);
+        }
+    }
+    checkApart(compiled, region, ids, {}, log);
+}
+
 /// Scratch guards planned state only up to the last operator that lists it (container.md, section 5.4).
 bool leavesStateUnguarded(const Model& compiled, const CompiledFile& file)
 {
@@ -99,6 +114,8 @@ void checkPlan(const Model& compiled, const CompiledFile& file, Log& log)
     for (const Stream& stream : file.streams) {
         log.moveTo(stream.segment, 0);
         checkNpuOperands(compiled, file, stream, log);
+        checkSeparateRegion(compiled, stream.separateInputs, log);
+        checkSeparateRegion(compiled, stream.separateOutputs, log);
         if (stream.npu != file.streams.front().npu) {
             log.violation("stream-format", "The stream is for the {}, and the first for the {}.", stream.npu->shortName,
                           file.streams.front().npu->shortName);

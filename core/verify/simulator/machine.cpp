@@ -142,6 +142,29 @@ void Machine::forgetActivations()
     }
 }
 
+void Machine::handOverInputs(const Stream& stream, Log& log)
+{
+    m_npu.inputRegion = Memory(stream.inputBytes);
+    m_npu.outputRegion = Memory(stream.outputBytes);
+    for (const auto& [id, place] : stream.separateInputs) {
+        if (const BlobView value = read(id, "The runtime", log); std::ssize(value) == place.size()) {
+            m_npu.inputRegion.write(place.begin, value);
+        }
+    }
+}
+
+void Machine::takeOutputs(const Stream& stream, Log& log)
+{
+    for (const auto& [id, place] : stream.separateOutputs) {
+        if (const std::optional<Bytes> unwritten = m_npu.outputRegion.firstUnwritten(place);
+            unwritten && m_hasFinished) {
+            log.violation("unwritten-read", "The runtime reads {}, whose byte {} holds nothing.", describe(m_model, id),
+                          *unwritten - place.begin);
+        }
+        assign(id, m_npu.outputRegion.view(place));
+    }
+}
+
 Result<> Machine::runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Task& task)
 {
     const Operator& op = m_model.operators[id];
@@ -192,7 +215,9 @@ Result<RunResult> Machine::invoke(const InputSet& inputs, const Hooks& hooks, co
         progress(0);
         log.moveTo(index, 0);
         if (stream != m_file.streams.end() && stream->segment == index) {
-            m_hasFinished = m_npu.run(*stream++, log, hooks.traffic, progress, task);
+            handOverInputs(*stream, log);
+            m_hasFinished = m_npu.run(*stream, log, hooks.traffic, progress, task);
+            takeOutputs(*stream++, log);
         } else if (const Result<> done = runOnCpu(static_cast<OperatorId>(index), hooks, log, task); !done) {
             return fail(done.error());
         }

@@ -39,6 +39,8 @@ private:
     void assign(TensorId id, BlobView value);
     BlobView read(TensorId id, std::string_view reader, Log& log) const;
     void forgetActivations();
+    void handOverInputs(const Stream& stream, Log& log);
+    void takeOutputs(const Stream& stream, Log& log);
     Result<> runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Task& task);
 
     const Model& m_model;

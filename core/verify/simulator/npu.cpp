@@ -85,6 +85,8 @@ Memory& Npu::memoryOf(int region, const Context& context)
     case Space::Constants: return m_constants;
     case Space::Cache: return m_cache;
     case Space::Shram: return m_shram;
+    case Space::Inputs: return inputRegion;
+    case Space::Outputs: return outputRegion;
     default: return m_arena;
     }
 }

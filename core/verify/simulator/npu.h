@@ -27,6 +27,10 @@ public:
     bool run(const Stream& stream, Log& log, const TrafficObserver& observer,
              const std::function<void(double)>& progress, const Task& task);
 
+    /// Regions 3 and 4, for the runtime to fill before a stream and to read after it.
+    Memory inputRegion;
+    Memory outputRegion;
+
 private:
     struct Context;
     struct WeightKey {

@@ -17,9 +17,13 @@ constexpr double workPerTap = 16;
 
 Result<> checkMemory(const Model& model, const CompiledFile& file)
 {
-    if (file.arenaBytes + file.cacheBytes > mostMemory) {
+    Bytes memory = file.arenaBytes + file.cacheBytes;
+    for (const Stream& stream : file.streams) {
+        memory = std::max(memory, file.arenaBytes + file.cacheBytes + stream.inputBytes + stream.outputBytes);
+    }
+    if (memory > mostMemory) {
         return fail("The model is too large to simulate: it asks for {} of memory, and the limit is {}.",
-                    formatBytes(file.arenaBytes + file.cacheBytes), formatBytes(mostMemory));
+                    formatBytes(memory), formatBytes(mostMemory));
     }
     Bytes activations = 0;
     for (const Tensor& tensor : model.tensors) {
@@ -36,7 +40,8 @@ Result<> checkWorkload(const CompiledFile& file)
 {
     double work = 0;
     for (const Stream& stream : file.streams) {
-        work += static_cast<double>(stream.cacheBytes + stream.sizeOf(Space::Constants));
+        work += static_cast<double>(stream.cacheBytes + stream.inputBytes + stream.outputBytes +
+                                    stream.sizeOf(Space::Constants));
         for (const isa::Command& command : stream.commands) {
             if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
                 work += 4 * static_cast<double>(dma->length);

@@ -1,8 +1,7 @@
-#include "app/weirc/repackage.h"
+#include "app/weirc/raw_archive.h"
 
 #include "app/weirc/input.h"
 #include "app/weirc/stored_zip.h"
-#include "isa/payload.h"
 #include "tflite/container.h"
 #include "verify/inputs.h"
 
@@ -65,11 +64,12 @@ Blob npyOfObjects(const std::string& pickledItems, int count)
 }
 
 Result<> addTensorArrays(const std::string& role, const std::vector<TensorId>& ids, const Model& model,
-                         const tflite::Container& container, Arrays& arrays)
+                         const tflite::Container& container, bool separateIo, Arrays& arrays)
 {
     constexpr int rank = 6;
     std::vector<std::int64_t> shapes;
     std::vector<std::int64_t> elementBytes;
+    std::vector<std::int64_t> regions;
     std::vector<std::int64_t> offsets;
     std::string quantisations;
     for (const TensorId id : ids) {
@@ -81,13 +81,16 @@ Result<> addTensorArrays(const std::string& role, const std::vector<TensorId>& i
         shapes.insert(shapes.end(), rank - tensor.shape.size(), 1);
         shapes.insert(shapes.end(), tensor.shape.begin(), tensor.shape.end());
         elementBytes.push_back(ceilDiv(bitsOf(tensor.type), 8));
+        const bool isInput = std::find(model.inputs.begin(), model.inputs.end(), id) != model.inputs.end();
+        const int separateRegion = isInput ? isa::inputRegion : isa::outputRegion;
+        regions.push_back(separateIo && !tensor.isVariable ? separateRegion : isa::arenaRegion);
         offsets.push_back(container.offsets.at(id));
         quantisations += pickledQuantisation(tensor.quantisation);
     }
     const auto count = static_cast<int>(ids.size());
     arrays.emplace_back(role + "_shape", npyOfIntegers(shapes, {count, rank}));
     arrays.emplace_back(role + "_elem_size", npyOfIntegers(elementBytes, {count}));
-    arrays.emplace_back(role + "_region", npyOfIntegers(std::vector<std::int64_t>(count, isa::arenaRegion), {count}));
+    arrays.emplace_back(role + "_region", npyOfIntegers(regions, {count}));
     arrays.emplace_back(role + "_offset", npyOfIntegers(offsets, {count}));
     arrays.emplace_back(role + "_quantization", npyOfObjects(quantisations, count));
     return {};
@@ -100,47 +103,7 @@ void addRegionArrays(const std::string& name, int region, Bytes size, Arrays& ar
     arrays.emplace_back(name + "_region", npyOfIntegers({region}, {}));
 }
 
-/// Notes the activations that are constants in the compiled file. Both lists name the same operands.
-void noteFolded(const Model& source, const std::vector<TensorId>& sourceIds, const Model& compiled,
-                const std::vector<TensorId>& compiledIds, tflite::Container& container)
-{
-    for (std::size_t i = 0; i < sourceIds.size(); ++i) {
-        if (exists(sourceIds[i]) && !source.tensors[sourceIds[i]].isConstant() &&
-            compiled.tensors[compiledIds.at(i)].isConstant()) {
-            container.folded[sourceIds[i]] = compiled.tensors[compiledIds[i]].data;
-        }
-    }
-}
-
 } // namespace
-
-Result<SharedCompilation> withCop2(const Compilation& compilation)
-{
-    const isa::Program& program = compilation.program;
-    auto changed = std::make_shared<Compilation>(compilation);
-    if (compilation.analysis.totals.npuRegions == 0) {
-        return changed;
-    }
-    const Model& source = *compilation.model;
-    const Model compiled = exportedModel(compilation);
-    tflite::Container container{
-        .arenaBytes = program.arenaBytes, .fastBytes = program.cacheBytes, .offsets = program.offsets};
-    noteFolded(source, source.outputs, compiled, compiled.outputs, container);
-    for (const isa::Segment& segment : program.segments) {
-        if (segment.onCpu()) {
-            const Operator& carried = compiled.operators[static_cast<OperatorId>(container.steps.size())];
-            noteFolded(source, source.operators[segment.cpuOperator].inputs, compiled, carried.inputs, container);
-        }
-        Blob payload =
-            segment.onCpu() ? Blob() : isa::cop2PayloadOf(segment.words, program.accelerator, program.cacheBytes);
-        container.steps.push_back(
-            {segment.cpuOperator, std::move(payload), segment.inputs, segment.outputs, segment.constants});
-    }
-    return tflite::writeContainer(source, container).map([&](Blob file) -> SharedCompilation {
-        changed->file = share(std::move(file));
-        return changed;
-    });
-}
 
 Result<Blob> rawArchive(const Compilation& compilation)
 {
@@ -164,7 +127,8 @@ Result<Blob> rawArchive(const Compilation& compilation)
     std::copy_if(step.inputs.begin(), step.inputs.end(), std::back_inserter(state),
                  [&](TensorId id) { return model.tensors[id].isVariable; });
     for (const auto& [role, ids] : {std::pair{"input", model.inputs}, {"output", model.outputs}, {"variable", state}}) {
-        if (const Result<> added = addTensorArrays(role, ids, model, container, arrays); !added) {
+        if (const Result<> added = addTensorArrays(role, ids, model, container, compilation.program.separateIo, arrays);
+            !added) {
             return fail(added.error());
         }
     }
