@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/large_blob.h"
+
 #include <unistd.h>
 
 #include <cerrno>
@@ -49,7 +51,7 @@ Result<Blob> readFile(const fs::path& path)
     if (!file) {
         return fail("{}: cannot read it: {}", path.string(), lastError().message());
     }
-    Blob bytes(size);
+    Blob bytes = zeroedBlob(size);
     if (size > 0 && std::fread(bytes.data(), 1, size, file.get()) != size) {
         return fail("{}: the file ended early while it was being read", path.string());
     }

@@ -1,6 +1,7 @@
 #include "emit/constants.h"
 
 #include "base/invariant.h"
+#include "base/large_blob.h"
 #include "base/parallel.h"
 #include "weights/records.h"
 
@@ -68,7 +69,7 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
 
 Blob ConstantPool::bytes() const
 {
-    Blob all(m_size);
+    Blob all = zeroedBlob(m_size);
     parallelFor(static_cast<int>(m_writers.size()), [&](int index) {
         const auto& [place, write] = m_writers[index];
         Blob bytes;

@@ -1,10 +1,31 @@
 #include "tflite/file_builder.h"
 
+#include "base/large_blob.h"
+
 #include <algorithm>
+#include <cstring>
 
 namespace weir::tflite {
 
-FileBuilder::FileBuilder()
+std::uint8_t* FileBuilder::Memory::allocate(std::size_t size)
+{
+    return m_blobs.emplace_back(zeroedBlob(size)).data();
+}
+
+void FileBuilder::Memory::deallocate(std::uint8_t* bytes, std::size_t /*size*/)
+{
+    std::erase_if(m_blobs, [&](const Blob& blob) { return blob.data() == bytes; });
+}
+
+Blob FileBuilder::Memory::takeFrom(const std::uint8_t* first, std::size_t size)
+{
+    Blob blob = std::move(m_blobs.back());
+    std::memmove(blob.data(), first, size);
+    blob.resize(size);
+    return blob;
+}
+
+FileBuilder::FileBuilder(std::size_t expectedBytes) : m_out(roundUp(expectedBytes + 1024, alignment), &m_memory)
 {
     m_buffers.push_back(wire::CreateBuffer(m_out));
 }
@@ -51,7 +72,7 @@ Blob FileBuilder::finish(const std::vector<Offset<wire::SubGraph>>& subgraphs,
     const auto signatureList = signatures.empty() ? 0 : m_out.CreateVector(signatures);
     wire::FinishModelBuffer(m_out, wire::CreateModel(m_out, formatVersion, codeList, subgraphList, descriptionText,
                                                      bufferList, 0, metadataList, signatureList));
-    return {m_out.GetBufferPointer(), m_out.GetBufferPointer() + m_out.GetSize()};
+    return m_memory.takeFrom(m_out.GetBufferPointer(), m_out.GetSize());
 }
 
 } // namespace weir::tflite

@@ -14,7 +14,8 @@ using IndexList = Offset<flatbuffers::Vector<std::int32_t>>;
 /// The parts of a .tflite that every writer needs: aligned buffers, operator codes, metadata and the root.
 class FileBuilder {
 public:
-    FileBuilder();
+    /// A good guess at the size saves copying the file as it grows.
+    explicit FileBuilder(std::size_t expectedBytes = 0);
 
     [[nodiscard]] flatbuffers::FlatBufferBuilder& out() { return m_out; }
 
@@ -34,6 +35,19 @@ public:
                               const std::vector<Offset<wire::SignatureDef>>& signatures, std::string_view description);
 
 private:
+    /// Builds in a Blob, which then becomes the file.
+    class Memory : public flatbuffers::Allocator {
+    public:
+        std::uint8_t* allocate(std::size_t size) override;
+        void deallocate(std::uint8_t* bytes, std::size_t size) override;
+
+        [[nodiscard]] Blob takeFrom(const std::uint8_t* first, std::size_t size);
+
+    private:
+        std::vector<Blob> m_blobs;
+    };
+
+    Memory m_memory;
     flatbuffers::FlatBufferBuilder m_out;
     std::vector<Offset<wire::Buffer>> m_buffers;
     std::vector<Offset<wire::OperatorCode>> m_codes;

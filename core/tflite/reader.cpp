@@ -1,5 +1,6 @@
 #include "tflite/reader.h"
 
+#include "base/large_blob.h"
 #include "model/limits.h"
 #include "model/validate.h"
 #include "tflite/options.h"
@@ -156,7 +157,7 @@ private:
             if (!shared) {
                 const bool isKnown =
                     m_known && std::equal(bytes->begin(), bytes->end(), m_known->begin(), m_known->end());
-                shared = isKnown ? m_known : share({bytes->begin(), bytes->end()});
+                shared = isKnown ? m_known : share(copyOf(*bytes));
                 copied += std::ssize(*bytes);
             }
             tensor.data = shared;

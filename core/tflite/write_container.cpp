@@ -30,12 +30,24 @@ auto naming(const Subgraph& graph, Id id, const Work& work)
     return *result;
 }
 
+std::size_t expectedBytesOf(const Container& container)
+{
+    constexpr std::size_t bytesAroundStep = 1024;
+    std::size_t streams = 0;
+    std::size_t constants = 0;
+    for (const ContainerStep& step : container.steps) {
+        streams += step.payload.size() + bytesAroundStep;
+        constants = std::max(constants, step.constants ? step.constants->size() : 0);
+    }
+    return streams + constants + constants / 64;
+}
+
 /// Tensors enter the file when something first names them.
 class ContainerWriter {
 public:
     ContainerWriter(const Model& source, const Container& container)
         : m_source(source), m_container(container), m_root(rootOf(*source.file)), m_main(*m_root.subgraphs()->Get(0)),
-          m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
+          m_file(expectedBytesOf(container)), m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
     {
     }
 

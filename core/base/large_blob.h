@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/blob.h"
+
+/// Blobs that may hold a model's weights. Faulting those in a page at a time takes longer than filling them, so these
+/// ask the system for huge pages.
+namespace weir {
+
+[[nodiscard]] Blob zeroedBlob(std::size_t size);
+[[nodiscard]] Blob copyOf(BlobView bytes);
+
+} // namespace weir
