@@ -34,6 +34,9 @@ weir_core_library(lower USES base model reference settings isa weights)
 
 weir_core_library(schedule USES base model settings isa npu weights allocate lower)
 
+# The search spends its time in small functions of neighbouring files, which are inlined only in a joint build.
+set_target_properties(weir_npu weir_schedule PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
 weir_core_library(emit USES base model tflite settings isa npu weights lower schedule)
 
 weir_core_library(analyse USES base model settings isa npu)

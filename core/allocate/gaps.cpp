@@ -9,7 +9,16 @@ using Addresses = std::vector<std::optional<Bytes>>;
 
 class FirstFit {
 public:
-    explicit FirstFit(const Problem& problem) : m_problem(problem), m_addresses(problem.addresses) {}
+    explicit FirstFit(const Problem& problem) : m_problem(problem), m_addresses(problem.addresses)
+    {
+        m_placed.reserve(m_addresses.size());
+        m_taken.reserve(m_addresses.size() + problem.obstacles.size());
+        for (int item = 0; item < std::ssize(m_addresses); ++item) {
+            if (m_addresses[item]) {
+                m_placed.push_back(item);
+            }
+        }
+    }
 
     /// False if an anchor's address is taken.
     bool dropAnchors()
@@ -19,15 +28,16 @@ public:
             if (m_addresses[item] != address) {
                 return false;
             }
+            m_placed.push_back(item);
         }
-        m_anchored = m_addresses;
+        m_fixed = m_placed.size();
         return true;
     }
 
     /// The position in `order` of the first item that finds no room.
     std::optional<std::size_t> attempt(const std::vector<int>& order, End survivorsEnd, End temporariesEnd)
     {
-        m_addresses = m_anchored;
+        m_placed.resize(m_fixed);
         for (std::size_t position = 0; position < order.size(); ++position) {
             const int item = order[position];
             const auto& survivors = m_problem.survivors;
@@ -36,6 +46,7 @@ public:
             if (!m_addresses[item]) {
                 return position;
             }
+            m_placed.push_back(item);
         }
         return std::nullopt;
     }
@@ -71,20 +82,23 @@ private:
                 forbid(obstacle.begin - size, obstacle.end);
             }
         }
-        for (int other = 0; other < static_cast<int>(m_addresses.size()); ++other) {
-            if (m_addresses[other] && m_problem.gaps(item, other) != Gaps::unrelated) {
+        for (const int other : m_placed) {
+            if (m_problem.gaps(item, other) != Gaps::unrelated) {
                 forbid(*m_addresses[other] - m_problem.gaps(item, other),
                        *m_addresses[other] + m_problem.gaps(other, item));
             }
         }
-        std::sort(m_taken.begin(), m_taken.end());
         const Bytes step = alignmentOf(item);
         const Bytes shift = end == End::Bottom ? 0 : roundUp(std::max<Bytes>(highest, 0), step) - highest;
         const auto aligned = [&](Bytes least) { return step == 1 ? least : roundUp(least + shift, step) - shift; };
         base = aligned(base);
-        for (const ByteRange& taken : m_taken) {
-            if (taken.begin < base && base < taken.end) {
-                base = aligned(taken.end);
+        // Items mostly lie in the order in which they were placed, so a few sweeps are quicker than sorting.
+        for (Bytes before = base - 1; before < base && base <= highest;) {
+            before = base;
+            for (const ByteRange& taken : m_taken) {
+                if (taken.begin < base && base < taken.end) {
+                    base = aligned(taken.end);
+                }
             }
         }
         if (base > highest) {
@@ -95,7 +109,8 @@ private:
 
     const Problem& m_problem;
     Addresses m_addresses;
-    Addresses m_anchored;
+    std::vector<int> m_placed;
+    std::size_t m_fixed = 0; ///< How many of them no attempt moves.
     std::vector<ByteRange> m_taken;
 };
 

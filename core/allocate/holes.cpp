@@ -1,20 +1,27 @@
 #include "allocate/holes.h"
 
+#include <algorithm>
+
 namespace weir::allocate {
 
-void Holes::take(ByteRange bytes)
+Holes::Holes(Bytes capacity, Bytes least) : m_least(std::max<Bytes>(least, 1))
 {
-    for (std::size_t index = m_holes.size(); index-- > 0;) {
-        const ByteRange hole = m_holes[index];
-        if (!hole.overlaps(bytes)) {
-            continue;
-        }
-        m_holes[index] = m_holes.back();
-        m_holes.pop_back();
-        for (const ByteRange rest : {ByteRange{hole.begin, bytes.begin}, ByteRange{bytes.end, hole.end}}) {
-            if (!rest.empty()) {
-                m_holes.push_back(rest);
-            }
+    constexpr std::size_t usualHoles = 8;
+    m_holes.reserve(usualHoles);
+    if (capacity >= m_least) {
+        m_holes.push_back({0, capacity});
+    }
+}
+
+void Holes::takeFrom(std::vector<ByteRange>::iterator first, ByteRange bytes)
+{
+    const auto last = std::find_if(first, m_holes.end(), [&](ByteRange hole) { return hole.begin >= bytes.end; });
+    const ByteRange below = {first->begin, bytes.begin};
+    const ByteRange above = {bytes.end, std::prev(last)->end};
+    auto place = m_holes.erase(first, last);
+    for (const ByteRange rest : {above, below}) {
+        if (rest.size() >= m_least) {
+            place = m_holes.insert(place, rest);
         }
     }
 }

@@ -10,9 +10,22 @@ namespace weir::allocate {
 /// The stretches of a memory that remain as others are taken.
 class Holes {
 public:
-    explicit Holes(Bytes capacity) : m_holes{{0, capacity}} {}
+    /// Stretches of under `least` bytes are forgotten.
+    explicit Holes(Bytes capacity, Bytes least = 1);
 
-    void take(ByteRange bytes);
+    void take(ByteRange bytes)
+    {
+        // Most fall where nothing is left to take.
+        auto hole = m_holes.begin();
+        while (hole != m_holes.end() && hole->end <= bytes.begin) {
+            ++hole;
+        }
+        if (hole != m_holes.end() && hole->overlaps(bytes)) {
+            takeFrom(hole, bytes);
+        }
+    }
+
+    [[nodiscard]] bool empty() const { return m_holes.empty(); }
 
     /// Empty if none is left.
     [[nodiscard]] ByteRange largest() const;
@@ -21,7 +34,10 @@ public:
     [[nodiscard]] ByteRange bestFit(Bytes size) const;
 
 private:
-    std::vector<ByteRange> m_holes;
+    void takeFrom(std::vector<ByteRange>::iterator first, ByteRange bytes);
+
+    std::vector<ByteRange> m_holes; ///< In the order of their addresses.
+    Bytes m_least;
 };
 
 } // namespace weir::allocate

@@ -134,6 +134,7 @@ private:
         }
         const int size = m_kernel.size.width;
         const int fewest = ceilDiv(size, widest);
+        const int firstWidth = roundUp(ceilDiv(size, fewest), m_unit.width);
         int previous = 0;
         // Narrower blocks fill the pipeline sooner and leave SHRAM to be split another way.
         for (const int count : {fewest, fewest + 1, fewest * 2, fewest * 4}) {
@@ -144,7 +145,7 @@ private:
             previous = width;
         }
         // Bursts are 64 bytes, which is four pixels of a brick.
-        if (const int inBursts = roundDown(widest, 4); inBursts > 0 && inBursts < size) {
+        if (const int inBursts = roundDown(widest, 4); inBursts > 0 && inBursts < size && inBursts != firstWidth) {
             consider({height, inBursts, depth});
         }
         return true;
@@ -179,11 +180,6 @@ private:
 };
 
 } // namespace
-
-KernelCost estimateKernel(const isa::Kernel& kernel, const Hardware& hardware)
-{
-    return estimateWith(kernel, KernelRates(kernel, hardware), hardware);
-}
 
 std::vector<BlockOption> searchBlocks(const isa::Kernel& kernel, const Hardware& hardware)
 {

@@ -22,8 +22,6 @@ struct BlockOption {
     Cycles score = 0; ///< What the options are ranked by.
 };
 
-[[nodiscard]] KernelCost estimateKernel(const isa::Kernel& kernel, const Hardware& hardware);
-
 /// The best block for each depth and each SHRAM layout, best first. Addresses and `kernel.block` are ignored.
 [[nodiscard]] std::vector<BlockOption> searchBlocks(const isa::Kernel& kernel, const Hardware& hardware);
 

@@ -139,6 +139,18 @@ Transfer KernelRates::inputRow(Range columns, int channels) const
     return row;
 }
 
+bool KernelRates::isWholeAndUnpadded(Range rows, Range columns) const
+{
+    const auto isInside = [](const isa::WindowAxis& axis, Range outputs, int stored) {
+        return outputs.begin * axis.stride >= axis.padBefore &&
+               (outputs.end - 1) * axis.stride + axis.extent() - axis.padBefore <= stored;
+    };
+    const isa::Window& window = m_kernel.window;
+    return rows.size() == m_kernel.block.height && columns.size() == m_kernel.block.width &&
+           window.upscale == isa::Upscale::None && isInside(window.y, rows, m_inputSize.height) &&
+           isInside(window.x, columns, m_inputSize.width);
+}
+
 BlockWork KernelRates::block(Range rows, Range columns, int depth) const
 {
     const isa::Kernel& kernel = m_kernel;

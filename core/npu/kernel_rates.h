@@ -29,6 +29,8 @@ public:
     /// For the block at these rows and columns of the OFM.
     [[nodiscard]] BlockWork block(Range rows, Range columns, int depth) const;
 
+    [[nodiscard]] bool isWholeAndUnpadded(Range rows, Range columns) const;
+
     [[nodiscard]] Cycles inputLatency() const { return m_inputLatency; }
     [[nodiscard]] Cycles outputLatency() const { return m_hardware.writes(m_kernel.ofm.region).latency(); }
 

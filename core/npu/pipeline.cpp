@@ -24,15 +24,25 @@ void forEachBlock(const isa::Kernel& kernel, const KernelRates& rates, Visit vis
     const Extent& block = kernel.block;
     const int wholeDepths = size.depth / block.depth;
     const int lastDepth = size.depth % block.depth;
+    // Whole blocks that are clear of the padding all cost the same.
+    std::optional<std::array<BlockWork, 2>> inner;
+    std::array<BlockWork, 2> atEdge;
     for (int y = 0; y < size.height; y += block.height) {
         const Range rows = {y, std::min(y + block.height, size.height)};
         for (int x = 0; x < size.width; x += block.width) {
             const Range columns = {x, std::min(x + block.width, size.width)};
+            const bool isInner = rates.isWholeAndUnpadded(rows, columns);
+            if (!isInner || !inner) {
+                std::array<BlockWork, 2>& works = isInner ? inner.emplace() : atEdge;
+                works[0] = wholeDepths > 0 ? rates.block(rows, columns, block.depth) : BlockWork();
+                works[1] = lastDepth > 0 ? rates.block(rows, columns, lastDepth) : BlockWork();
+            }
+            const std::array<BlockWork, 2>& works = isInner ? *inner : atEdge;
             if (wholeDepths > 0) {
-                visit(rates.block(rows, columns, block.depth), wholeDepths);
+                visit(works[0], wholeDepths);
             }
             if (lastDepth > 0) {
-                visit(rates.block(rows, columns, lastDepth), 1);
+                visit(works[1], 1);
             }
         }
     }

@@ -37,8 +37,7 @@ Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Leg& 
         const Node& node = workload.nodes[position];
         const NodeChoice& choice = leg.variant->nodes[position - nodes.begin];
         if (node.kind == NodeKind::Kernel) {
-            const Situation whole = {node.height(), node.canLieFlat, {}, choice.weightBuffers > 0};
-            const npu::KernelCost& cost = costs.options(position, whole).front().cost;
+            const npu::KernelCost& cost = costs.whenWhole(position, choice.weightBuffers > 0).cost;
             added += choice.cycles - cost.steady - cost.latency / 2;
         }
     }

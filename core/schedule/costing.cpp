@@ -2,6 +2,7 @@
 
 #include "npu/blocks.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -20,7 +21,6 @@ constexpr double unslicedLateness = 2.5;
 constexpr double flashByteWorth = 0.25;
 constexpr int wordsBetweenNodes = 24;
 constexpr int wordsBetweenStripes = 6;
-constexpr int wordsPerSlice = 20;
 
 /// A node's share of a candidate's cost.
 struct NodeTime {
@@ -36,6 +36,7 @@ public:
         : m_workload(workload), m_costs(costs), m_candidate(candidate), m_first(candidate.run.nodes.begin),
           m_count(candidate.run.nodes.size())
     {
+        m_entries.reserve(m_count);
         for (int index = 0; index < m_count; ++index) {
             Entry& entry = m_entries.emplace_back();
             if (node(index).kind == NodeKind::Kernel) {
@@ -248,21 +249,28 @@ private:
         return all;
     }
 
-    [[nodiscard]] Cycles costOf(const Times& times, const std::vector<bool>& buffered) const
-    {
-        NodeTime total;
+    /// The parts of a cost that add up over nodes.
+    struct Totals {
+        Cycles cycles = 0;
+        Cycles engines = 0;
+        Cycles slowPort = 0;
         Cycles extra = 0;
-        for (int index = 0; index < m_count; ++index) {
-            const NodeTime& time = times[index][buffered[index] ? 1 : 0];
-            const double commandBytes = 4.0 * wordsPerStripe() * std::max(m_candidate.counts[index].stripes - 1, 0);
-            total.cycles += time.cycles;
-            total.engines += time.engines;
-            total.slowPort += time.slowPort + (time.slowPort > 0 ? m_costs.fetchCycles(commandBytes) : 0);
-            const Cycles load = buffered[index] ? loadCycles(index) : 0;
-            total.slowPort += load;
-            extra += flashByteWorth * commandBytes + (exposedLoad - slackWorth) * load;
+
+        [[nodiscard]] Cycles cost() const
+        {
+            return std::max(cycles, slowPort) + slackWorth * std::min(engines, slowPort) + extra;
         }
-        return std::max(total.cycles, total.slowPort) + slackWorth * std::min(total.engines, total.slowPort) + extra;
+    };
+
+    void addTo(Totals& totals, const Times& times, int index, bool buffered, double sign = 1) const
+    {
+        const NodeTime& time = times[index][buffered ? 1 : 0];
+        const double commandBytes = 4.0 * wordsPerStripe() * std::max(m_candidate.counts[index].stripes - 1, 0);
+        const Cycles load = buffered ? loadCycles(index) : 0;
+        totals.cycles += sign * time.cycles;
+        totals.engines += sign * time.engines;
+        totals.slowPort += sign * (time.slowPort + (time.slowPort > 0 ? m_costs.fetchCycles(commandBytes) : 0) + load);
+        totals.extra += sign * (flashByteWorth * commandBytes + (exposedLoad - slackWorth) * load);
     }
 
     /// A load starts early if it fits beside the weights of the layer before, whose tensors are much like these.
@@ -283,16 +291,12 @@ private:
         return m_costs.fetchCycles(bytes) + m_costs.sliceOverhead();
     }
 
-    [[nodiscard]] Costing costWith(const std::vector<Times>& bySplit, const std::vector<bool>& buffered) const
+    [[nodiscard]] Costing costWith(const std::vector<Times>& bySplit, const std::vector<Totals>& totals,
+                                   const std::vector<bool>& buffered) const
     {
-        const Times* best = nullptr;
-        Costing costing;
-        for (const Times& times : bySplit) {
-            if (const Cycles cost = costOf(times, buffered); best == nullptr || cost < costing.cost) {
-                best = &times;
-                costing.cost = cost;
-            }
-        }
+        const auto cheapest = std::ranges::min_element(totals, {}, &Totals::cost);
+        const Times* best = &bySplit[cheapest - totals.begin()];
+        Costing costing = {.cost = cheapest->cost()};
         costing.nodes.resize(m_count);
         for (int index = 0; index < m_count; ++index) {
             const std::array<NodeTime, 2>& times = (*best)[index];
@@ -327,10 +331,22 @@ private:
             }
         }
         std::sort(byLoss.begin(), byLoss.end());
-        std::vector<Costing> costings = {costWith(bySplit, buffered)};
+        std::vector<Totals> totals(bySplit.size());
+        for (std::size_t split = 0; split < bySplit.size(); ++split) {
+            for (int index = 0; index < m_count; ++index) {
+                addTo(totals[split], bySplit[split], index, buffered[index]);
+            }
+        }
+        std::vector<Costing> costings;
+        costings.reserve(byLoss.size() + 1);
+        costings.push_back(costWith(bySplit, totals, buffered));
         for (const auto& [loss, index] : byLoss) {
             buffered[index] = true;
-            costings.push_back(costWith(bySplit, buffered));
+            for (std::size_t split = 0; split < bySplit.size(); ++split) {
+                addTo(totals[split], bySplit[split], index, false, -1);
+                addTo(totals[split], bySplit[split], index, true);
+            }
+            costings.push_back(costWith(bySplit, totals, buffered));
         }
         return costings;
     }

@@ -10,6 +10,8 @@ struct StripeCount {
     int tallest = 0;
     int rows = 0;
     int afterProducer = 0; ///< Stripes that directly follow the kernel that makes their input.
+
+    friend bool operator==(const StripeCount&, const StripeCount&) = default;
 };
 
 /// A run in one striping, with its spills decided.

@@ -12,6 +12,9 @@ std::shared_ptr<const weights::Encoding> Encodings::of(int node, const NodeChoic
 
 Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
 {
+    if (choice.weightBuffers == 0) {
+        return 0;
+    }
     const std::array key = {node, choice.block.depth, choice.sliceDepth, choice.weightBuffers};
     {
         const std::scoped_lock lock(m_mutex);

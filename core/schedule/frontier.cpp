@@ -33,22 +33,12 @@ public:
     Frontier run(std::optional<Bytes> upTo)
     {
         m_task.report("Finding the least SRAM");
-        std::vector<Bytes> limits = grid(m_solver.leastLimit());
-        while (upTo && limits.size() > 1 && limits[limits.size() - 2] >= *upTo) {
-            limits.pop_back();
-        }
-        const int count = static_cast<int>(limits.size());
+        std::vector<Probe> ends = probeGrid(upTo);
+        const int count = static_cast<int>(ends.size());
         std::atomic<int> done = 0;
-        const auto advance = [&] { m_task.report("Timing schedules", done++ / (2.0 * count)); };
-
-        std::vector<Probe> ends(limits.size());
-        parallelFor(count, [&](int index) {
-            advance();
-            ends[index] = probe(limits[index]);
-        });
-        std::vector<std::vector<Probe>> spans(limits.size());
+        std::vector<std::vector<Probe>> spans(ends.size());
         parallelFor(count - 1, [&](int index) {
-            advance();
+            m_task.report("Timing schedules", done++ / static_cast<double>(count));
             spans[index + 1] = refine(ends[index], ends[index + 1]);
         });
 
@@ -56,7 +46,7 @@ public:
         for (int index = 0; index < count; ++index) {
             spans[index].push_back(std::move(ends[index]));
             for (Probe& probe : spans[index]) {
-                if (probe.result && (index == 0 || probe.bytes() > limits[index - 1])) {
+                if (probe.result && (index == 0 || probe.bytes() > spans[index - 1].back().limit)) {
                     found.push_back(std::move(*probe.result));
                 }
             }
@@ -65,6 +55,23 @@ public:
     }
 
 private:
+    /// Finding the least limit is serial work, so the limits that are likely to lie above it are probed meanwhile.
+    [[nodiscard]] std::vector<Probe> probeGrid(std::optional<Bytes> upTo) const
+    {
+        const std::vector<Bytes> likely = grid(m_solver.leastLiveBytes(), upTo);
+        std::vector<Probe> early(likely.size());
+        parallelFor(static_cast<int>(likely.size()),
+                    [&](int index) { early[index] = probe(index == 0 ? m_solver.leastLimit() : likely[index]); });
+
+        const std::vector<Bytes> limits = grid(early.front().limit, upTo);
+        std::vector<Probe> probes;
+        for (const Bytes limit : limits) {
+            const auto known = std::ranges::find(early, limit, &Probe::limit);
+            probes.push_back(known != early.end() ? std::move(*known) : probe(limit));
+        }
+        return probes;
+    }
+
     [[nodiscard]] Probe probe(Bytes limit) const
     {
         std::optional<Solver::Solution> solution = m_solver.solve(limit);
@@ -75,8 +82,8 @@ private:
         return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), measurement}};
     }
 
-    /// The two ends, and between them the sizes that SRAM comes in.
-    [[nodiscard]] std::vector<Bytes> grid(Bytes least) const
+    /// The two ends, and between them the sizes that SRAM comes in. It stops at the first that reaches `upTo`.
+    [[nodiscard]] std::vector<Bytes> grid(Bytes least, std::optional<Bytes> upTo) const
     {
         constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
         const Bytes fastest = m_solver.liveBytesWhenFastest();
@@ -91,7 +98,8 @@ private:
                 }
             }
         }
-        return {limits.begin(), limits.end()};
+        const auto last = upTo ? limits.lower_bound(*upTo) : limits.end();
+        return {limits.begin(), last == limits.end() ? last : std::next(last)};
     }
 
     /// Narrows the steps of the staircase that have the largest area, on logarithmic axes.

@@ -54,7 +54,7 @@ Lattice::Lattice(const Workload& workload, const NodeCosts& costs, const Task& t
         if (!entry.variants[link.spills].empty()) {
             m_cuts[firstAt[entry.run.nodes.begin] + link.from].edges.push_back(
                 {firstAt[link.toPosition] + link.toIndex, &entry.run, &entry.spills[link.spills],
-                 &entry.variants[link.spills], link.passingBytes});
+                 &entry.variants[link.spills], link.passingBytes, m_edgeCount++});
         }
     }
 }

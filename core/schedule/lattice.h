@@ -14,6 +14,7 @@ public:
         const Spills* spills = nullptr;
         const std::vector<Variant>* variants = nullptr;
         Bytes passingBytes = 0; ///< Live in SRAM throughout, and not touched.
+        int index = 0;          ///< Among all edges.
     };
 
     struct Cut {
@@ -26,6 +27,7 @@ public:
 
     /// The first is the start. Edges lead to later ones.
     [[nodiscard]] const std::vector<Cut>& cuts() const { return m_cuts; }
+    [[nodiscard]] int edgeCount() const { return m_edgeCount; }
     [[nodiscard]] const std::vector<StorageId>& liveAt(int position) const { return m_liveAtCut[position]; }
 
     /// The cost from each cut to the end if live bytes were all that the limit held back; infinite where none fits.
@@ -61,6 +63,7 @@ private:
     std::vector<std::vector<StorageId>> m_liveAtCut;
     std::vector<RunEntry> m_runs;
     std::vector<Cut> m_cuts;
+    int m_edgeCount = 0;
 };
 
 } // namespace weir::schedule

@@ -1,5 +1,6 @@
 #include "schedule/node_costs.h"
 
+#include "base/parallel.h"
 #include "schedule/stripe_kernel.h"
 #include "weights/records.h"
 
@@ -39,6 +40,7 @@ std::vector<std::int64_t> traitsOf(const Workload& workload, const Node& node)
                                         arithmetic.operandScaling == isa::OperandScaling::Factors,
                                         arithmetic.scalar.has_value(),
                                         arithmetic.wideAccumulators,
+                                        node.partKernelFirst,
                                         static_cast<int>(node.window.upscale)};
     for (const isa::WindowAxis& axis : {node.window.y, node.window.x}) {
         traits.insert(traits.end(), {axis.taps, axis.stride, axis.dilation, axis.padBefore, axis.padAfter});
@@ -54,21 +56,38 @@ std::vector<std::int64_t> traitsOf(const Workload& workload, const Node& node)
 
 } // namespace
 
-NodeCosts::NodeCosts(const Workload& workload)
-    : m_workload(workload), m_hardware(workload.settings.target), m_nodes(workload.nodes.size())
+NodeCosts::NodeCosts(const Workload& workload) : NodeCosts(workload, std::make_shared<Catalogue>()) {}
+
+NodeCosts::NodeCosts(const Workload& workload, const NodeCosts& other) : NodeCosts(workload, other.m_catalogue) {}
+
+NodeCosts::NodeCosts(const Workload& workload, std::shared_ptr<Catalogue> catalogue)
+    : m_workload(workload), m_hardware(workload.settings.target), m_catalogue(std::move(catalogue)),
+      m_nodes(workload.nodes.size())
 {
-    for (int node = 0; node < workload.nodeCount(); ++node) {
-        if (workload.nodes[node].hasWeights()) {
-            m_nodes[node].weightBytes = estimateWeightBytes(*workload.nodes[node].compute->filter);
-        }
-    }
+    estimateWeights();
     agreeOnSharedFilters();
-    findTwins();
+    findKinds();
 }
 
-void NodeCosts::findTwins()
+void NodeCosts::estimateWeights()
 {
-    std::map<std::vector<std::int64_t>, int> firstOfKind;
+    auto& known = m_catalogue->weightBytes;
+    std::vector<const weights::Filter*> unknown;
+    for (const Node& node : m_workload.nodes) {
+        if (node.hasWeights() && known.try_emplace(node.compute->filter.get()).second) {
+            unknown.push_back(node.compute->filter.get());
+        }
+    }
+    parallelFor(static_cast<int>(unknown.size()),
+                [&](int index) { known.at(unknown[index]) = estimateWeightBytes(*unknown[index]); });
+    for (int position = 0; position < m_workload.nodeCount(); ++position) {
+        const Node& node = m_workload.nodes[position];
+        m_nodes[position].weightBytes = node.hasWeights() ? known.at(node.compute->filter.get()) : 0;
+    }
+}
+
+void NodeCosts::findKinds()
+{
     for (int position = 0; position < m_workload.nodeCount(); ++position) {
         const Node& node = m_workload.nodes[position];
         if (node.kind != NodeKind::Kernel) {
@@ -78,7 +97,11 @@ void NodeCosts::findTwins()
         // Weights within about 3% of each other in size.
         key.push_back(std::lround(32 * std::log(static_cast<double>(m_nodes[position].weightBytes + 1))));
         key.push_back(m_nodes[position].sharedDepth);
-        m_nodes[position].twin = firstOfKind.try_emplace(std::move(key), position).first->second;
+        const auto [entry, isNew] = m_catalogue->kinds.try_emplace(std::move(key));
+        if (isNew) {
+            entry->second.weightBytes = m_nodes[position].weightBytes;
+        }
+        m_nodes[position].kind = &entry->second;
     }
 }
 
@@ -95,9 +118,12 @@ void NodeCosts::agreeOnSharedFilters()
             continue;
         }
         int depth = std::numeric_limits<int>::max();
+        std::set<std::vector<std::int64_t>> seen;
         for (const int node : nodes) {
-            const Situation whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
-            depth = std::min(depth, search(node, whole).front().block.depth);
+            if (seen.insert(traitsOf(m_workload, m_workload.nodes[node])).second) {
+                const Situation whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
+                depth = std::min(depth, search(node, whole, m_nodes[node].weightBytes).front().block.depth);
+            }
         }
         for (const int node : nodes) {
             m_nodes[node].sharedDepth = depth;
@@ -107,12 +133,11 @@ void NodeCosts::agreeOnSharedFilters()
 
 const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situation& situation) const
 {
-    const int twin = m_nodes[node].twin;
-    const Entry& entry = m_nodes[twin];
-    const std::scoped_lock lock(entry.mutex);
-    std::vector<npu::BlockOption>& options = entry.options[situation];
+    const Entry& entry = m_nodes[node];
+    const std::scoped_lock lock(entry.kind->mutex);
+    std::vector<npu::BlockOption>& options = entry.kind->options[situation];
     if (options.empty()) {
-        options = search(twin, situation);
+        options = search(node, situation, entry.kind->weightBytes);
         const auto disagrees = [&](const npu::BlockOption& option) { return option.block.depth != entry.sharedDepth; };
         if (!std::all_of(options.begin(), options.end(), disagrees)) {
             std::erase_if(options, disagrees);
@@ -121,7 +146,13 @@ const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situatio
     return options;
 }
 
-std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& situation) const
+const npu::BlockOption& NodeCosts::whenWhole(int node, bool buffered) const
+{
+    const Node& kernel = m_workload.nodes[node];
+    return options(node, {.rows = kernel.height(), .liesFlat = kernel.canLieFlat, .buffered = buffered}).front();
+}
+
+std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& situation, Bytes weightBytes) const
 {
     const Node& node = m_workload.nodes[position];
     std::array<Location, 3> locations;
@@ -136,7 +167,7 @@ std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& s
     if (node.hasWeights()) {
         kernel.weights.region = situation.buffered ? m_workload.fastRegion() : isa::constantsRegion;
         kernel.scales.region = kernel.weights.region;
-        kernel.weights.cores[0] = {0, m_nodes[position].weightBytes - node.depth() * weights::recordBytes};
+        kernel.weights.cores[0] = {0, weightBytes - node.depth() * weights::recordBytes};
     }
     return npu::searchBlocks(kernel, m_hardware);
 }
@@ -149,7 +180,6 @@ Cycles NodeCosts::slowPortCycles(const npu::KernelCost& cost) const
 
 Cycles NodeCosts::sliceOverhead() const
 {
-    constexpr int wordsPerSlice = 20;
     return wordsPerSlice * m_hardware.wordCycles() + m_hardware.reads(isa::constantsRegion).latency();
 }
 

@@ -3,10 +3,12 @@
 #include "npu/block_search.h"
 #include "schedule/workload.h"
 
-#include <deque>
 #include <mutex>
 
 namespace weir::schedule {
+
+/// The command words of one more depth slice: its DMA and its kernel.
+inline constexpr int wordsPerSlice = 20;
 
 /// All that decides what one stripe of a node costs.
 struct Situation {
@@ -23,10 +25,16 @@ class NodeCosts {
 public:
     explicit NodeCosts(const Workload& workload);
 
+    /// For another layout of the same graph, on the same target. What either finds out serves both.
+    NodeCosts(const Workload& workload, const NodeCosts& other);
+
     [[nodiscard]] const npu::Hardware& hardware() const { return m_hardware; }
 
     /// Best first.
     [[nodiscard]] const std::vector<npu::BlockOption>& options(int node, const Situation& situation) const;
+
+    /// The best for a kernel that runs whole, with its tensors in SRAM.
+    [[nodiscard]] const npu::BlockOption& whenWhole(int node, bool buffered) const;
 
     /// An estimate of a node's streams and records that needs no encoding.
     [[nodiscard]] Bytes weightBytes(int node) const { return m_nodes[node].weightBytes; }
@@ -43,25 +51,40 @@ public:
     /// What a kernel's traffic takes of the slower port; 0 if all memory is SRAM.
     [[nodiscard]] Cycles slowPortCycles(const npu::KernelCost& cost) const;
 
-    /// What one more depth slice costs: a DMA's latency, and the words of the DMA and the kernel.
+    /// What one more depth slice costs: a DMA's latency, and its words.
     [[nodiscard]] Cycles sliceOverhead() const;
 
 private:
+    /// Kernels that cost alike.
+    struct Kind {
+        Bytes weightBytes = 0;
+        std::mutex mutex;
+        std::map<Situation, std::vector<npu::BlockOption>> options;
+    };
+
+    struct Catalogue {
+        std::map<const weights::Filter*, Bytes> weightBytes;
+        std::map<std::vector<std::int64_t>, Kind> kinds;
+    };
+
     struct Entry {
         Bytes weightBytes = 0;
         int sharedDepth = 0;
-        int twin = 0; ///< The first node that costs the same, whose options serve for both.
-        mutable std::mutex mutex;
-        mutable std::map<Situation, std::vector<npu::BlockOption>> options;
+        Kind* kind = nullptr;
     };
 
-    [[nodiscard]] std::vector<npu::BlockOption> search(int position, const Situation& situation) const;
+    NodeCosts(const Workload& workload, std::shared_ptr<Catalogue> catalogue);
+
+    [[nodiscard]] std::vector<npu::BlockOption> search(int position, const Situation& situation,
+                                                       Bytes weightBytes) const;
+    void estimateWeights();
     void agreeOnSharedFilters();
-    void findTwins();
+    void findKinds();
 
     const Workload& m_workload;
     npu::Hardware m_hardware;
-    std::deque<Entry> m_nodes;
+    std::shared_ptr<Catalogue> m_catalogue;
+    std::vector<Entry> m_nodes;
 };
 
 } // namespace weir::schedule

@@ -5,6 +5,7 @@ namespace weir::schedule {
 Occupancy::Occupancy(const Workload& workload, const Route& route, const Encodings& encodings, Bytes limit)
     : m_limit(limit), m_setAside(workload.nodes.size())
 {
+    constexpr std::size_t usualLoads = 4;
     int firstStep = 0;
     for (const Leg& leg : route.legs) {
         const Run& run = *leg.edge->run;
@@ -14,6 +15,7 @@ Occupancy::Occupancy(const Workload& workload, const Route& route, const Encodin
         };
         const Range allSteps = {0, static_cast<int>(detail.stripes.size())};
         std::vector<Claim>& claims = m_claims.emplace_back();
+        claims.reserve(detail.outline.size() + leg.residents.size() + run.nodes.size() + usualLoads);
         for (const Liveness::Occupancy& piece : detail.outline) {
             if (const std::optional<Bytes> base = leg.addresses[piece.buffer]) {
                 claims.push_back({ticksOf(piece.steps), {*base + piece.bytes.begin, *base + piece.bytes.end}});
@@ -44,17 +46,17 @@ Range Occupancy::legsOf(Interval<Tick> ticks) const
     return {legAt(ticks.begin), legAt(ticks.end - 1) + 1};
 }
 
-allocate::Holes Occupancy::holes(Interval<Tick> ticks, const std::function<bool(int)>& isReleased,
+allocate::Holes Occupancy::holes(Interval<Tick> ticks, Bytes least, const std::function<bool(int)>& isReleased,
                                  bool countLoads) const
 {
-    allocate::Holes holes(m_limit);
+    allocate::Holes holes(m_limit, least);
     const Range legs = legsOf(ticks);
-    for (int leg = legs.begin; leg < legs.end; ++leg) {
+    for (int leg = legs.begin; leg < legs.end && !holes.empty(); ++leg) {
         for (const Claim& claim : m_claims[leg]) {
             // A load is listed in every leg that it spans, and need be taken only once.
             const bool isNew = leg == legs.begin || claim.ticks.begin >= m_legEnds[leg - 1];
-            const bool counts = claim.isLoad ? countLoads && isNew : claim.forNode < 0 || !isReleased(claim.forNode);
-            if (counts && claim.ticks.overlaps(ticks)) {
+            if (claim.ticks.overlaps(ticks) &&
+                (claim.isLoad ? countLoads && isNew : claim.forNode < 0 || !isReleased(claim.forNode))) {
                 holes.take(claim.bytes);
             }
         }

@@ -14,9 +14,10 @@ class Occupancy {
 public:
     Occupancy(const Workload& workload, const Route& route, const Encodings& encodings, Bytes limit);
 
-    /// The bytes that are free throughout. Buffers set aside for nodes for which `isReleased` holds count as free.
-    [[nodiscard]] allocate::Holes holes(Interval<Tick> ticks, const std::function<bool(int node)>& isReleased,
-                                        bool countLoads = true) const;
+    /// The stretches of `least` bytes or more that are free throughout. Buffers set aside for nodes for which
+    /// `isReleased` holds count as free.
+    [[nodiscard]] allocate::Holes holes(Interval<Tick> ticks, Bytes least,
+                                        const std::function<bool(int node)>& isReleased, bool countLoads = true) const;
 
     /// What the route set aside for a node's weights, if anything.
     [[nodiscard]] ByteRange setAside(int node) const { return m_setAside[node]; }

@@ -106,12 +106,14 @@ public:
           m_chains(chainsIn(graph, given.subspan(region.begin, region.size())))
     {
         m_start.done.resize(m_chains.size());
+        m_uses.resize(m_chains.size());
         for (int chain = 0; chain < static_cast<int>(m_chains.size()); ++chain) {
             if (m_chains[chain].before.empty()) {
                 m_start.ready.push_back(chain);
             }
             for (const ValueId value : m_chains[chain].values) {
                 m_users[value].push_back(chain);
+                m_uses[chain].emplace_back(value, &m_users[value]);
             }
         }
         for (const auto& [value, users] : m_users) {
@@ -137,41 +139,55 @@ public:
     }
 
 private:
+    /// A prefix with one more chain. Few are kept, so the rest of it is worked out later.
+    struct Extension {
+        const Prefix* prefix = nullptr;
+        int chain = 0;
+        Bytes live = 0;
+        double cost = 0;
+    };
+
     Prefix search(std::size_t width, std::size_t branching)
     {
         std::vector<Prefix> beam = {m_start};
+        std::vector<Extension> extensions;
         for (std::size_t length = 0; length < m_chains.size(); ++length) {
-            std::vector<Prefix> longer;
+            extensions.clear();
             for (const Prefix& prefix : beam) {
                 for (std::size_t choice = 0; choice < std::min(branching, prefix.ready.size()); ++choice) {
-                    longer.push_back(extended(prefix, prefix.ready[choice]));
+                    extensions.push_back(costed(prefix, prefix.ready[choice]));
                 }
             }
-            std::stable_sort(longer.begin(), longer.end(), [](const Prefix& a, const Prefix& b) {
+            std::stable_sort(extensions.begin(), extensions.end(), [](const Extension& a, const Extension& b) {
                 return a.cost + 4 * pressure(a.live) < b.cost + 4 * pressure(b.live);
             });
-            beam.clear();
-            for (Prefix& prefix : longer) {
-                const auto isSame = [&](const Prefix& kept) { return kept.ready == prefix.ready; };
-                if (beam.size() < width && std::none_of(beam.begin(), beam.end(), isSame)) {
-                    beam.push_back(std::move(prefix));
+            std::vector<Prefix> longer;
+            for (std::size_t rank = 0; rank < extensions.size() && longer.size() < width; ++rank) {
+                const Extension& extension = extensions[rank];
+                const std::vector<int>& ready = readyAfter(extension);
+                if (std::none_of(longer.begin(), longer.end(),
+                                 [&](const Prefix& kept) { return kept.ready == ready; })) {
+                    m_trail.push_back({extension.chain, extension.prefix->last});
+                    longer.push_back({extension.prefix->done, ready, static_cast<int>(m_trail.size()) - 1,
+                                      extension.live, extension.cost});
+                    longer.back().done[extension.chain] = true;
                 }
             }
+            beam = std::move(longer);
         }
         return beam.front();
     }
 
-    Prefix extended(Prefix prefix, int chain)
+    [[nodiscard]] Extension costed(const Prefix& prefix, int chain) const
     {
         const auto isDone = [&](int other) { return prefix.done[other]; };
         Bytes born = 0;
         Bytes dead = 0;
         Bytes inner = 0;
-        for (const ValueId value : m_chains[chain].values) {
-            const std::vector<int>& users = m_users[value];
-            const auto finished = static_cast<std::size_t>(std::count_if(users.begin(), users.end(), isDone));
+        for (const auto& [value, users] : m_uses[chain]) {
+            const auto finished = static_cast<std::size_t>(std::count_if(users->begin(), users->end(), isDone));
             const bool begins = finished == 0 && m_lives[value].begin >= m_region.begin;
-            const bool ends = finished + 1 == users.size() && m_lives[value].end <= m_region.end;
+            const bool ends = finished + 1 == users->size() && m_lives[value].end <= m_region.end;
             const Bytes bytes = m_graph.values[value].bytes;
             if (begins && ends) {
                 inner = std::max(inner, bytes);
@@ -181,18 +197,22 @@ private:
             }
         }
         // Overlays hide most of the smaller end of a chain, and cascades most of its inside.
-        prefix.cost += pressure(prefix.live + born - std::min(born, dead) * 3 / 4 + inner / 4);
-        prefix.live += born - dead;
-        prefix.done[chain] = true;
-        std::erase(prefix.ready, chain);
-        for (const int next : m_chains[chain].after) {
+        return {&prefix, chain, prefix.live + born - dead,
+                prefix.cost + pressure(prefix.live + born - std::min(born, dead) * 3 / 4 + inner / 4)};
+    }
+
+    /// Valid until the next call.
+    const std::vector<int>& readyAfter(const Extension& extension)
+    {
+        const auto isDone = [&](int other) { return other == extension.chain || extension.prefix->done[other]; };
+        m_ready = extension.prefix->ready;
+        std::erase(m_ready, extension.chain);
+        for (const int next : m_chains[extension.chain].after) {
             if (std::all_of(m_chains[next].before.begin(), m_chains[next].before.end(), isDone)) {
-                prefix.ready.insert(std::upper_bound(prefix.ready.begin(), prefix.ready.end(), next), next);
+                m_ready.insert(std::upper_bound(m_ready.begin(), m_ready.end(), next), next);
             }
         }
-        m_trail.push_back({chain, prefix.last});
-        prefix.last = static_cast<int>(m_trail.size()) - 1;
-        return prefix;
+        return m_ready;
     }
 
     struct TrailEntry {
@@ -205,6 +225,8 @@ private:
     Range m_region;
     std::vector<Chain> m_chains;
     std::map<ValueId, std::vector<int>> m_users;
+    std::vector<std::vector<std::pair<ValueId, const std::vector<int>*>>> m_uses; ///< For each chain.
+    std::vector<int> m_ready;
     Prefix m_start;
     std::vector<TrailEntry> m_trail;
 };

@@ -1,8 +1,8 @@
 #include "schedule/route.h"
 
+#include <algorithm>
 #include <cmath>
 #include <queue>
-#include <unordered_map>
 #include <utility>
 
 namespace weir::schedule {
@@ -14,7 +14,8 @@ class RouteSearch {
 public:
     explicit RouteSearch(const RouteQuery& query)
         : m_workload(query.workload), m_lattice(query.lattice), m_encodings(query.encodings), m_anchors(query.anchors),
-          m_limit(query.limit), m_bounds(query.bounds), m_statesAt(query.lattice.cuts().size())
+          m_limit(query.limit), m_bounds(query.bounds), m_statesAt(query.lattice.cuts().size()),
+          m_rankings(query.lattice.edgeCount())
     {
     }
 
@@ -86,6 +87,9 @@ private:
     template <typename T, typename StorageOf>
     void sortByLongestLife(std::vector<T>& items, StorageOf storageOf) const
     {
+        if (items.size() < 2) {
+            return; // Sorting would allocate.
+        }
         std::stable_sort(items.begin(), items.end(), [&](T a, T b) {
             return m_workload.storages[storageOf(a)].life.end > m_workload.storages[storageOf(b)].life.end;
         });
@@ -121,30 +125,37 @@ private:
         const Variant* variant = nullptr;
     };
 
-    /// The edge's variants whose live bytes fit, cheapest first under this limit.
-    const std::vector<Option>& optionsOf(const Lattice::Edge& edge)
+    /// An edge's variants whose live bytes fit, cheapest first under this limit. They are ranked as they are asked for,
+    /// and mostly only the first is.
+    struct Ranking {
+        std::size_t considered = 0; ///< Of the edge's variants.
+        std::vector<Option> options;
+    };
+
+    std::optional<Option> optionOf(const Lattice::Edge& edge, std::size_t rank)
     {
-        const auto [entry, isNew] = m_options.try_emplace(&edge);
-        if (isNew) {
-            const Bytes room = m_limit - edge.passingBytes;
-            for (const Variant& variant : *edge.variants) {
-                if (variant.liveBytes <= room) {
-                    entry->second.push_back({variant.costWithin(room), &variant});
-                }
+        auto& [considered, options] = m_rankings[edge.index];
+        const std::vector<Variant>& variants = *edge.variants;
+        const Bytes room = m_limit - edge.passingBytes;
+        // A limit only ever adds to a variant's cost, so one that is dearer without it cannot overtake.
+        for (; considered < variants.size(); ++considered) {
+            const Variant& variant = variants[considered];
+            if (rank < options.size() && options[rank].cost <= variant.cost) {
+                break;
             }
-            std::sort(entry->second.begin(), entry->second.end(), [](const Option& a, const Option& b) {
-                return std::tie(a.cost, a.variant) < std::tie(b.cost, b.variant);
-            });
+            if (variant.liveBytes <= room) {
+                const Option option = {variant.costWithin(room), &variant};
+                options.insert(std::ranges::upper_bound(options, option.cost, {}, &Option::cost), option);
+            }
         }
-        return entry->second;
+        return rank < options.size() ? std::optional(options[rank]) : std::nullopt;
     }
 
     void offer(Move move)
     {
         const Lattice::Edge& edge = edgeOf(move);
-        if (std::isfinite(m_bounds[edge.to]) && move.variant < std::ssize(optionsOf(edge))) {
-            const Cycles cost = optionsOf(edge)[move.variant].cost;
-            move.promise = std::llround(m_states[move.state].cost + cost + m_bounds[edge.to]);
+        if (const auto option = std::isfinite(m_bounds[edge.to]) ? optionOf(edge, move.variant) : std::nullopt) {
+            move.promise = std::llround(m_states[move.state].cost + option->cost + m_bounds[edge.to]);
             m_moves.push(move);
         }
     }
@@ -155,7 +166,7 @@ private:
         if (m_statesAt[edge.to].size() >= mostStatesAtCut) {
             return;
         }
-        const Option option = optionsOf(edge)[move.variant];
+        const Option option = optionOf(edge, move.variant).value();
         const Variant& variant = *option.variant;
         const Residents& before = m_states[move.state].leg.residents;
         auto addresses = allocate::place(problemOf(edge, variant, before), move.end);
@@ -188,8 +199,12 @@ private:
     {
         const Run& run = *edge.run;
         const Pattern::Detail& detail = variant.pattern->detail();
-        allocate::Problem problem = {.sizes = detail.liveness.sizes(), .gaps = detail.gaps, .capacity = m_limit};
-        problem.addresses.resize(run.buffers.size() + variant.nodes.size());
+        allocate::Problem problem = {.gaps = detail.gaps, .capacity = m_limit};
+        const std::size_t items = run.buffers.size() + variant.nodes.size();
+        problem.sizes.reserve(items);
+        problem.sizes = detail.liveness.sizes();
+        problem.temporaries.reserve(items);
+        problem.addresses.resize(items);
         for (const auto& [id, address] : residents) {
             if (const int buffer = run.indexOfBuffer(id); buffer >= 0) {
                 problem.addresses[buffer] = address;
@@ -206,8 +221,7 @@ private:
         for (int index = 0; index < run.nodes.size(); ++index) {
             const NodeChoice& choice = variant.nodes[index];
             const int item = static_cast<int>(problem.sizes.size());
-            problem.sizes.push_back(choice.weightBuffers > 0 ? m_encodings.bufferBytes(run.nodes.begin + index, choice)
-                                                             : 0);
+            problem.sizes.push_back(m_encodings.bufferBytes(run.nodes.begin + index, choice));
             if (choice.weightBuffers > 0) {
                 problem.gaps.grow(item, problem.sizes.back());
                 problem.temporaries.push_back(item);
@@ -251,12 +265,15 @@ private:
         std::reverse(route.legs.begin(), route.legs.end());
         Bytes before = 0;
         for (const Leg& leg : route.legs) {
-            const allocate::Problem problem = problemOf(*leg.edge, *leg.variant, {});
+            const Run& run = *leg.edge->run;
+            const std::vector<Bytes>& sizes = leg.variant->pattern->detail().liveness.sizes();
             Bytes weights = 0;
-            Bytes all = leg.edge->passingBytes;
-            for (std::size_t item = 0; item < problem.sizes.size(); ++item) {
-                weights += item >= leg.edge->run->buffers.size() ? problem.sizes[item] : 0;
-                all += leg.addresses[item] ? problem.sizes[item] : 0;
+            for (int index = 0; index < run.nodes.size(); ++index) {
+                weights += m_encodings.bufferBytes(run.nodes.begin + index, leg.variant->nodes[index]);
+            }
+            Bytes all = leg.edge->passingBytes + weights;
+            for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+                all += leg.addresses[buffer] ? sizes[buffer] : 0;
             }
             route.smoothBytes = std::max(route.smoothBytes, std::exchange(before, all) + weights);
         }
@@ -271,7 +288,7 @@ private:
     const std::vector<Cycles>& m_bounds;
     std::vector<std::vector<int>> m_statesAt;
     std::vector<State> m_states;
-    std::unordered_map<const Lattice::Edge*, std::vector<Option>> m_options;
+    std::vector<Ranking> m_rankings; ///< For each edge.
     std::priority_queue<Move> m_moves;
     std::optional<int> m_finish;
 };

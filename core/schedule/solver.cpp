@@ -1,7 +1,10 @@
 #include "schedule/solver.h"
 
 #include "base/invariant.h"
+#include "base/parallel.h"
 #include "schedule/assembly.h"
+
+#include <numeric>
 
 namespace weir::schedule {
 namespace {
@@ -9,16 +12,24 @@ namespace {
 /// The share of the time that other layouts must save.
 constexpr double worthAnotherSearch = 0.015;
 
-Cycles wholeCycles(const Workload& workload, const NodeCosts& costs, int position)
+/// What each node takes if it runs whole.
+std::vector<Cycles> wholeCycles(const Workload& workload, const NodeCosts& costs)
 {
-    const Node& node = workload.nodes[position];
-    const Situation whole = {.rows = node.height(), .liesFlat = node.canLieFlat, .buffered = true};
-    return node.kind == NodeKind::Kernel ? costs.options(position, whole).front().score : 0;
+    std::vector<Cycles> cycles(workload.nodes.size());
+    parallelFor(workload.nodeCount(), [&](int node) {
+        cycles[node] = workload.nodes[node].kind == NodeKind::Kernel ? costs.whenWhole(node, true).score : 0;
+    });
+    return cycles;
 }
 
-/// The storages that are NHWC to save padding, and whose kernels would run faster with bricks. None, unless that makes
-/// the whole network clearly faster.
-std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeCosts& denseCosts)
+Cycles sumOf(const std::vector<Cycles>& cycles)
+{
+    return std::accumulate(cycles.begin(), cycles.end(), Cycles{0});
+}
+
+/// With bricks for the storages that are NHWC to save padding, and whose kernels would run faster with them. Nothing,
+/// unless that makes the whole network clearly faster.
+std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& costs)
 {
     std::vector<StorageId> candidates;
     for (const StorageId storage : dense.storages.ids()) {
@@ -27,20 +38,17 @@ std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeC
         }
     }
     if (candidates.empty()) {
-        return {};
+        return std::nullopt;
     }
     const Workload padded = withBricks(dense, candidates);
-    const NodeCosts paddedCosts(padded);
+    const std::vector<Cycles> before = wholeCycles(dense, costs);
+    const std::vector<Cycles> after = wholeCycles(padded, NodeCosts(padded, costs));
     IdVector<StorageId, Cycles> gains(dense.storages.size());
-    Cycles total = 0;
     for (int position = 0; position < dense.nodeCount(); ++position) {
-        const Cycles cycles = wholeCycles(dense, denseCosts, position);
-        total += cycles;
         std::vector<StorageId> changed = dense.nodes[position].touched;
         std::erase_if(changed, [&](StorageId storage) { return !dense.storages[storage].couldUseBricks; });
         for (const StorageId storage : changed) {
-            gains[storage] +=
-                (cycles - wholeCycles(padded, paddedCosts, position)) / static_cast<double>(changed.size());
+            gains[storage] += (before[position] - after[position]) / static_cast<double>(changed.size());
         }
     }
     std::erase_if(candidates, [&](StorageId storage) { return gains[storage] <= 0; });
@@ -48,27 +56,18 @@ std::vector<StorageId> storagesFasterInBricks(const Workload& dense, const NodeC
     for (const StorageId storage : candidates) {
         gain += gains[storage];
     }
-    return gain > worthAnotherSearch * total ? candidates : std::vector<StorageId>();
+    return gain > worthAnotherSearch * sumOf(before) ? std::optional(withBricks(dense, candidates)) : std::nullopt;
 }
 
-/// Sequences left as rows, if that is clearly faster: they cannot be striped then, but they can use bricks.
-std::optional<Workload> fasterUnturned(const Workload& turned, const NodeCosts& turnedCosts)
+/// With sequences left as rows, if that is clearly faster: they cannot be striped then, but they can use bricks.
+std::optional<Workload> fasterUnturned(const Workload& turned, const NodeCosts& costs)
 {
     if (std::none_of(turned.nodes.begin(), turned.nodes.end(), [](const Node& node) { return node.isTurned; })) {
         return std::nullopt;
     }
-    Settings settings = turned.settings;
-    settings.disabled.insert(Technique::WidthStripes);
-    Workload rows = prepareWorkload(turned.graph, settings);
-    const auto totalCycles = [](const Workload& workload, const NodeCosts& costs) {
-        Cycles total = 0;
-        for (int position = 0; position < workload.nodeCount(); ++position) {
-            total += wholeCycles(workload, costs, position);
-        }
-        return total;
-    };
+    Workload rows = withoutTurns(turned);
     const bool isFaster =
-        totalCycles(rows, NodeCosts(rows)) < (1 - worthAnotherSearch) * totalCycles(turned, turnedCosts);
+        sumOf(wholeCycles(rows, NodeCosts(rows, costs))) < (1 - worthAnotherSearch) * sumOf(wholeCycles(turned, costs));
     return isFaster && rows.pinFailures.size() == turned.pinFailures.size() ? std::optional(std::move(rows))
                                                                             : std::nullopt;
 }
@@ -76,8 +75,9 @@ std::optional<Workload> fasterUnturned(const Workload& turned, const NodeCosts& 
 } // namespace
 
 struct Solver::Space {
-    Space(Workload prepared, weights::Cache& weightCache, const Task& task)
-        : workload(std::make_shared<const Workload>(std::move(prepared))), costs(*workload),
+    Space(Workload prepared, const NodeCosts* otherCosts, weights::Cache& weightCache, const Task& task)
+        : workload(std::make_shared<const Workload>(std::move(prepared))),
+          costs(otherCosts != nullptr ? NodeCosts(*workload, *otherCosts) : NodeCosts(*workload)),
           lattice(*workload, costs, task), encodings(*workload, weightCache, task), anchors(proposeAnchors(*workload))
     {
     }
@@ -94,13 +94,11 @@ Solver::Solver(std::shared_ptr<const lower::Graph> graph, const Settings& settin
     : m_task(task)
 {
     const Space& dense = *m_spaces.emplace_back(
-        std::make_unique<const Space>(prepareWorkload(std::move(graph), settings), weightCache, task));
-    if (const std::vector<StorageId> storages = storagesFasterInBricks(*dense.workload, dense.costs);
-        !storages.empty()) {
-        m_spaces.push_back(std::make_unique<const Space>(withBricks(*dense.workload, storages), weightCache, task));
-    }
-    if (std::optional<Workload> rows = fasterUnturned(*dense.workload, dense.costs)) {
-        m_spaces.push_back(std::make_unique<const Space>(std::move(*rows), weightCache, task));
+        std::make_unique<const Space>(prepareWorkload(std::move(graph), settings), nullptr, weightCache, task));
+    for (const auto alternative : {fasterInBricks, fasterUnturned}) {
+        if (std::optional<Workload> other = alternative(*dense.workload, dense.costs)) {
+            m_spaces.push_back(std::make_unique<const Space>(std::move(*other), &dense.costs, weightCache, task));
+        }
     }
 }
 
@@ -142,7 +140,7 @@ std::optional<Solver::Solution> Solver::solve(Bytes limit) const
 Bytes Solver::leastLimit() const
 {
     constexpr Bytes precision = 400;
-    const Bytes bound = roundUp(m_spaces.front()->lattice.leastLiveBytes(), alignment);
+    const Bytes bound = leastLiveBytes();
     Bytes fails = bound - alignment;
     Bytes fits = bound;
     for (Bytes step = roundUp(bound / 64 + 1, alignment); !route(fits, true); step *= 2) {
@@ -155,6 +153,11 @@ Bytes Solver::leastLimit() const
         (route(middle, true) ? fits : fails) = middle;
     }
     return fits;
+}
+
+Bytes Solver::leastLiveBytes() const
+{
+    return roundUp(m_spaces.front()->lattice.leastLiveBytes(), alignment);
 }
 
 Bytes Solver::liveBytesWhenFastest() const

@@ -19,6 +19,9 @@ public:
 
     [[nodiscard]] std::optional<Solution> solve(Bytes limit) const;
 
+    /// No limit below this fits.
+    [[nodiscard]] Bytes leastLiveBytes() const;
+
     /// To within a quarter of a per cent.
     [[nodiscard]] Bytes leastLimit() const;
 

@@ -150,14 +150,14 @@ private:
         return (state.steps.end - 1) * ticksPerStep + static_cast<Tick>(state.loads.size()) + 1;
     }
 
-    [[nodiscard]] allocate::Holes holesFor(int node, Interval<Tick> ticks, bool countLoads = true) const
+    [[nodiscard]] allocate::Holes holesFor(int node, Interval<Tick> ticks, Bytes least, bool countLoads = true) const
     {
         const auto isReleased = [&](int other) {
             return m_nodes[other].steps.begin <= m_nodes[node].steps.begin ||
                    (m_schedule.nodes[other].encoding == m_schedule.nodes[node].encoding &&
                     m_nodes[other].steps.end * ticksPerStep < ticks.end + ticksPerStep);
         };
-        return m_occupancy.holes(ticks, isReleased, countLoads);
+        return m_occupancy.holes(ticks, least, isReleased, countLoads);
     }
 
     [[nodiscard]] Bytes bytesOf(int node, Range channels) const
@@ -181,6 +181,8 @@ private:
         return {first, end};
     }
 
+    [[nodiscard]] Bytes leastSliceBytes(int node) const { return bytesOf(node, nextSlice(node, 0)); }
+
     /// Smaller slices let more of the fetching overlap with computing, and each has its overhead.
     [[nodiscard]] Bytes balancedSliceBytes(int node) const
     {
@@ -194,7 +196,7 @@ private:
     [[nodiscard]] Bytes streamingBytes(int node) const
     {
         const Tick start = m_nodes[node].steps.begin * ticksPerStep;
-        const Bytes room = holesFor(node, {start, start + 1}, false).largest().size();
+        const Bytes room = holesFor(node, {start, start + 1}, 0, false).largest().size();
         return bytesOf(node, {0, m_workload.nodes[node].depth()}) <= room ? room : room / 2;
     }
 
@@ -247,7 +249,7 @@ private:
             if (keepForSharers(node, from)) {
                 return true;
             }
-            const allocate::Holes holes = holesFor(node, {from, endOfUse(node)});
+            const allocate::Holes holes = holesFor(node, {from, endOfUse(node)}, leastSliceBytes(node));
             const Range slice = nextSlice(node, std::min(wanted, holes.largest().size()));
             const Bytes bytes = bytesOf(node, slice);
             // A sliver of the usual slice costs more in commands than waiting for the room does.
@@ -284,8 +286,8 @@ private:
             return false;
         }
         const Interval<Tick> ticks = {m_previousTick, endOfUse(node)};
-        const allocate::Holes holes = holesFor(node, ticks);
-        if (holes.largest().size() < bytesOf(node, nextSlice(node, 0))) {
+        const allocate::Holes holes = holesFor(node, ticks, leastSliceBytes(node));
+        if (holes.empty()) {
             return false;
         }
 
@@ -310,17 +312,21 @@ private:
     /// Loads a filter once for as many of its later users as there is room to keep it for.
     bool keepForSharers(int node, Tick from)
     {
+        if (m_nodes[node].nextSharer < 0) {
+            return false;
+        }
         std::vector<int> sharers;
         for (int next = m_nodes[node].nextSharer; next >= 0 && m_prefetches; next = m_nodes[next].nextSharer) {
             sharers.push_back(next);
         }
         const Range all = {0, m_workload.nodes[node].depth()};
+        const Bytes bytes = bytesOf(node, all);
         for (; !sharers.empty(); sharers.resize(sharers.size() / 2)) {
             Interval<Tick> ticks = {from, endOfUse(node)};
             for (const int sharer : sharers) {
                 ticks.end = std::max(ticks.end, endOfUse(sharer));
             }
-            if (const ByteRange hole = holesFor(node, ticks).bestFit(bytesOf(node, all)); !hole.empty()) {
+            if (const ByteRange hole = holesFor(node, ticks, bytes).bestFit(bytes); !hole.empty()) {
                 startLoad(node, all, hole, ticks);
                 for (const int sharer : sharers) {
                     m_nodes[sharer].loads = m_nodes[node].loads;

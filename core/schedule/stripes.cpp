@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace weir::schedule {
-namespace {
 
 /// An input of one node that an earlier node of the run writes.
 struct Link {
@@ -15,14 +15,21 @@ struct Link {
     int input = 0;
 };
 
-std::vector<Link> linksInto(const Workload& workload, const Run& run, int consumer)
+namespace {
+
+/// For each node of a run.
+using Links = std::vector<std::vector<Link>>;
+
+Links linksIn(const Workload& workload, const Run& run)
 {
-    std::vector<Link> links;
-    for (int input = 0; input < 2; ++input) {
-        const Operand& operand = workload.nodes[consumer].inputs[input];
-        for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
-            if (workload.nodes[producer].output.view.value == operand.view.value) {
-                links.push_back({producer, input});
+    Links links(run.nodes.size());
+    for (int consumer = run.nodes.begin; consumer < run.nodes.end; ++consumer) {
+        for (int input = 0; input < 2; ++input) {
+            const Operand& operand = workload.nodes[consumer].inputs[input];
+            for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
+                if (workload.nodes[producer].output.view.value == operand.view.value) {
+                    links[consumer - run.nodes.begin].push_back({producer, input});
+                }
             }
         }
     }
@@ -46,7 +53,7 @@ double rowsPerRow(const Node& consumer, int input, const Node& producer)
 }
 
 /// The rows in each round of every node of the run.
-std::vector<double> pacesOf(const Workload& workload, const Run& run, double lastPace)
+std::vector<double> pacesOf(const Workload& workload, const Run& run, const Links& links, double lastPace)
 {
     const double rounds = workload.nodes[run.nodes.end - 1].height() / lastPace;
     std::vector<double> paces(run.nodes.size());
@@ -56,7 +63,7 @@ std::vector<double> pacesOf(const Workload& workload, const Run& run, double las
         if (pace == 0) {
             pace = position + 1 == run.nodes.end ? lastPace : node.height() / rounds;
         }
-        for (const Link& link : linksInto(workload, run, position)) {
+        for (const Link& link : links[position - run.nodes.begin]) {
             double& upstream = paces[link.producer - run.nodes.begin];
             upstream = std::max(upstream, pace * rowsPerRow(node, link.input, workload.nodes[link.producer]));
         }
@@ -70,33 +77,34 @@ int wholeRows(double rows)
     return std::max(1, static_cast<int>(std::ceil(rows - roundingError)));
 }
 
+} // namespace
+
 /// Works from the last node to the first. A node's progress is the number of rows that it has made, from either end.
-class Expansion {
+class Expander::Expansion {
 public:
-    Expansion(const Workload& workload, const Run& run, const Striping& striping)
-        : m_workload(workload), m_run(run), m_striping(striping), m_demands(run.nodes.size())
+    Expansion(const Workload& workload, const Run& run)
+        : m_workload(workload), m_run(run), m_links(linksIn(workload, run)), m_demands(run.nodes.size())
     {
     }
 
-    std::vector<Stripe> stripes()
+    std::vector<Stripe> stripes(const Striping& striping)
     {
-        const std::vector<double> paces = pacesOf(m_workload, m_run, m_striping.rowsPerRound);
+        if (striping.rowsPerRound <= 0) {
+            return wholeNodes();
+        }
+        m_striping = striping;
+        m_timed.clear();
+        for (std::vector<Demand>& demands : m_demands) {
+            demands.clear();
+        }
+        const std::vector<double> paces = pacesOf(m_workload, m_run, m_links, m_striping.rowsPerRound);
         for (int position = m_run.nodes.end; position-- > m_run.nodes.begin;) {
             if (m_workload.nodes[position].kind == NodeKind::Kernel) {
                 const double pace = paces[position - m_run.nodes.begin];
                 cutIntoStripes(position, milestones(position, pace), tallestStripe(m_workload.nodes[position], pace));
             }
         }
-        const int sense = m_striping.lastNodeFirst ? -1 : 1;
-        std::sort(m_timed.begin(), m_timed.end(), [&](const TimedStripe& a, const TimedStripe& b) {
-            return std::pair(a.round, sense * a.stripe.node) < std::pair(b.round, sense * b.stripe.node);
-        });
-        std::vector<Stripe> result;
-        result.reserve(m_timed.size());
-        for (const TimedStripe& timed : m_timed) {
-            result.push_back(timed.stripe);
-        }
-        return result;
+        return inOrderOfIssue();
     }
 
 private:
@@ -109,6 +117,37 @@ private:
         int round = 0;
         Stripe stripe;
     };
+
+    [[nodiscard]] std::vector<Stripe> wholeNodes() const
+    {
+        std::vector<Stripe> stripes;
+        for (int position = m_run.nodes.begin; position < m_run.nodes.end; ++position) {
+            if (m_workload.nodes[position].kind != NodeKind::Nop) {
+                stripes.push_back({position, {0, m_workload.nodes[position].height()}});
+            }
+        }
+        return stripes;
+    }
+
+    /// A counting sort by round. The stripes were made from the last node to the first.
+    [[nodiscard]] std::vector<Stripe> inOrderOfIssue() const
+    {
+        Range rounds;
+        for (const TimedStripe& timed : m_timed) {
+            rounds = rounds.hull({timed.round, timed.round + 1});
+        }
+        std::vector<int> places(rounds.size() + 1);
+        for (const TimedStripe& timed : m_timed) {
+            ++places[timed.round - rounds.begin + 1];
+        }
+        std::partial_sum(places.begin(), places.end(), places.begin());
+        std::vector<Stripe> result(m_timed.size());
+        for (const TimedStripe& timed : m_timed) {
+            const int round = timed.round - rounds.begin;
+            result[m_striping.lastNodeFirst ? places[round]++ : --places[round + 1]] = timed.stripe;
+        }
+        return result;
+    }
 
     static int tallestStripe(const Node& node, double pace)
     {
@@ -127,15 +166,21 @@ private:
         return std::min(progress + (splitsStoredRow ? 1 : 0), node.height());
     }
 
-    /// How far the node must have come by each round in which that grows.
-    std::vector<Demand> milestones(int position, double pace)
+    /// How far the node must have come by each round in which that grows. Valid until the next call.
+    const std::vector<Demand>& milestones(int position, double pace)
     {
         const Node& node = m_workload.nodes[position];
         std::vector<Demand>& demands = m_demands[position - m_run.nodes.begin];
-        std::sort(demands.begin(), demands.end(), [](const Demand& a, const Demand& b) {
+        const auto isEarlier = [](const Demand& a, const Demand& b) {
             return std::pair(a.round, b.progress) < std::pair(b.round, a.progress);
-        });
-        std::vector<Demand> result;
+        };
+        // A lone reader lists them from the last to the first.
+        std::reverse(demands.begin(), demands.end());
+        if (!std::is_sorted(demands.begin(), demands.end(), isEarlier)) {
+            std::sort(demands.begin(), demands.end(), isEarlier);
+        }
+        std::vector<Demand>& result = m_milestones;
+        result.clear();
         int progress = 0;
         for (const Demand& demand : demands) {
             if (demand.progress > progress) {
@@ -158,7 +203,7 @@ private:
     void cutIntoStripes(int position, const std::vector<Demand>& milestones, int tallest)
     {
         const Node& node = m_workload.nodes[position];
-        const std::vector<Link> links = linksInto(m_workload, m_run, position);
+        const std::vector<Link>& links = m_links[position - m_run.nodes.begin];
         int round = std::numeric_limits<int>::max();
         for (std::size_t index = milestones.size(); index-- > 0;) {
             const int previous = index > 0 ? milestones[index - 1].progress : 0;
@@ -193,12 +238,23 @@ private:
 
     const Workload& m_workload;
     const Run& m_run;
+    Links m_links;
     Striping m_striping;
     std::vector<std::vector<Demand>> m_demands;
+    std::vector<Demand> m_milestones;
     std::vector<TimedStripe> m_timed;
 };
 
-} // namespace
+Expander::Expander(const Workload& workload, const Run& run) : m_expansion(std::make_unique<Expansion>(workload, run))
+{
+}
+
+Expander::~Expander() = default;
+
+std::vector<Stripe> Expander::expand(const Striping& striping)
+{
+    return m_expansion->stripes(striping);
+}
 
 std::vector<double> paceOptions(const Workload& workload, const Run& run)
 {
@@ -206,7 +262,7 @@ std::vector<double> paceOptions(const Workload& workload, const Run& run)
     if (last.kind != NodeKind::Kernel) {
         return {};
     }
-    const std::vector<double> relative = pacesOf(workload, run, 1);
+    const std::vector<double> relative = pacesOf(workload, run, linksIn(workload, run), 1);
     for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
         if (const int rows = workload.nodes[position].pinnedRows; rows > 0) {
             return {rows / relative[position - run.nodes.begin]};
@@ -240,16 +296,7 @@ std::vector<double> paceOptions(const Workload& workload, const Run& run)
 
 std::vector<Stripe> expand(const Workload& workload, const Run& run, const Striping& striping)
 {
-    if (striping.rowsPerRound > 0) {
-        return Expansion(workload, run, striping).stripes();
-    }
-    std::vector<Stripe> stripes;
-    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
-        if (workload.nodes[position].kind != NodeKind::Nop) {
-            stripes.push_back({position, {0, workload.nodes[position].height()}});
-        }
-    }
-    return stripes;
+    return Expander(workload, run).expand(striping);
 }
 
 } // namespace weir::schedule

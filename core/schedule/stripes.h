@@ -23,4 +23,17 @@ struct Stripe {
 /// ends, which gives rolling buffers their least height. A node that is no kernel is one stripe; a NOP is none.
 [[nodiscard]] std::vector<Stripe> expand(const Workload& workload, const Run& run, const Striping& striping);
 
+/// The same for many stripings of one run, with its working memory reused.
+class Expander {
+public:
+    Expander(const Workload& workload, const Run& run);
+    ~Expander();
+
+    [[nodiscard]] std::vector<Stripe> expand(const Striping& striping);
+
+private:
+    class Expansion;
+    std::unique_ptr<Expansion> m_expansion;
+};
+
 } // namespace weir::schedule

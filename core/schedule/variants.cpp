@@ -2,8 +2,9 @@
 
 #include "schedule/costing.h"
 
+#include <algorithm>
 #include <numeric>
-#include <utility>
+#include <span>
 
 namespace weir::schedule {
 namespace {
@@ -46,7 +47,8 @@ bool honoursPins(const Workload& workload, const Run& run, const std::vector<Str
 }
 
 /// Weights are live from a node's first stripe to its last.
-Bytes peakWithWeights(const Liveness& liveness, const std::vector<Bytes>& liveBytes, const Costing& costing)
+Bytes peakWithWeights(const Liveness& liveness, std::span<const Bytes> liveBytes, Bytes peakWithout,
+                      const Costing& costing)
 {
     Range withAllWeights = {0, static_cast<int>(liveBytes.size())};
     for (std::size_t index = 0; index < costing.nodes.size(); ++index) {
@@ -54,27 +56,82 @@ Bytes peakWithWeights(const Liveness& liveness, const std::vector<Bytes>& liveBy
             withAllWeights = withAllWeights.intersection(liveness.nodeSteps()[index]);
         }
     }
-    Bytes peak = costing.weightBytes;
-    for (int step = 0; step < static_cast<int>(liveBytes.size()); ++step) {
-        peak = std::max(peak, liveBytes[step] + (withAllWeights.contains(step) ? costing.weightBytes : 0));
+    Bytes beside = 0;
+    for (int step = withAllWeights.begin; step < withAllWeights.end; ++step) {
+        beside = std::max(beside, liveBytes[step]);
     }
-    return peak;
+    return std::max(peakWithout, beside + costing.weightBytes);
 }
 
-/// Variants that differ in direction or issue order place differently, so neither rules the other out.
-void keepUndominated(std::vector<Variant>& variants)
+/// The variants that no like one beats on both bytes and cost. Those that differ in direction or issue order place
+/// differently, so neither rules the other out.
+class Contenders {
+public:
+    [[nodiscard]] bool beat(const Striping& striping, Bytes liveBytes, Cycles cost) const
+    {
+        return std::ranges::any_of(m_kinds[kindOf(striping)], [&](const Variant& other) {
+            return other.liveBytes <= liveBytes && other.cost <= cost;
+        });
+    }
+
+    void add(Variant variant)
+    {
+        std::vector<Variant>& like = m_kinds[kindOf(variant.pattern->striping())];
+        std::erase_if(like, [&](const Variant& other) {
+            return variant.liveBytes <= other.liveBytes && variant.cost < other.cost;
+        });
+        like.push_back(std::move(variant));
+    }
+
+    [[nodiscard]] std::vector<Variant> takeCheapestFirst()
+    {
+        std::vector<Variant> all;
+        for (std::vector<Variant>& like : m_kinds) {
+            std::ranges::move(like, std::back_inserter(all));
+        }
+        std::ranges::stable_sort(all, {}, &Variant::cost);
+        return all;
+    }
+
+private:
+    static int kindOf(const Striping& striping)
+    {
+        return striping.rowsPerRound > 0 ? 1 + (striping.bottomUp ? 2 : 0) + (striping.lastNodeFirst ? 1 : 0) : 0;
+    }
+
+    std::array<std::vector<Variant>, 5> m_kinds;
+};
+
+void offerVariants(const std::shared_ptr<const Pattern>& pattern, const Liveness& liveness, const Spills& spills,
+                   const std::vector<Costing>& costings, Contenders& contenders)
 {
-    std::stable_sort(variants.begin(), variants.end(),
-                     [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
-    std::map<std::array<bool, 3>, Bytes> smallest;
-    std::erase_if(variants, [&](const Variant& variant) {
-        const Striping& striping = variant.pattern->striping();
-        const auto [entry, isFirst] = smallest.try_emplace(
-            {striping.rowsPerRound > 0, striping.bottomUp, striping.lastNodeFirst}, variant.liveBytes);
-        return !isFirst &&
-               std::exchange(entry->second, std::min(entry->second, variant.liveBytes)) <= variant.liveBytes;
-    });
+    const Striping& striping = pattern->striping();
+    Spills inSram = spills;
+    inSram.flip();
+    const std::vector<Bytes> liveBytes = liveness.liveBytes(inSram);
+    const Bytes peakWithout = std::ranges::max(liveBytes);
+    const Bytes bufferBytes = std::inner_product(inSram.begin(), inSram.end(), liveness.sizes().begin(), Bytes{0});
+    for (const Costing& costing : costings) {
+        // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
+        const Cycles tieBreak = (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
+        const Cycles cost = costing.cost + tieBreak;
+        if (contenders.beat(striping, peakWithout, cost)) {
+            continue;
+        }
+        if (const Bytes peak = peakWithWeights(liveness, liveBytes, peakWithout, costing);
+            !contenders.beat(striping, peak, cost)) {
+            contenders.add({pattern, costing.nodes, peak, cost, costing.latePenalty, costing.spareBytesWanted,
+                            bufferBytes + costing.weightBytes});
+        }
+    }
 }
+
+/// The costings of one way to cut the rows, for each choice of spills.
+struct CostedCut {
+    std::vector<StripeCount> counts;
+    std::vector<int> slots;
+    std::vector<std::vector<Costing>> costings;
+};
 
 } // namespace
 
@@ -93,36 +150,32 @@ const Pattern::Detail& Pattern::detail() const
 std::vector<std::vector<Variant>> proposeVariants(const Workload& workload, const NodeCosts& costs, const Run& run,
                                                   const std::vector<Spills>& spills, const Task& task)
 {
-    std::vector<std::vector<Variant>> variants(spills.size());
+    std::vector<Contenders> contenders(spills.size());
+    Expander expander(workload, run);
+    // Stripes from the bottom mostly cost what those from the top did.
+    std::array<CostedCut, 2> byIssueOrder;
     for (const Striping& striping : stripingsOf(workload, run)) {
         task.checkpoint();
-        const std::vector<Stripe> stripes = expand(workload, run, striping);
+        const std::vector<Stripe> stripes = expander.expand(striping);
         const std::vector<StripeCount> counts = countStripes(workload, run, stripes);
         if (!honoursPins(workload, run, counts)) {
             continue;
         }
         const Liveness liveness(workload, run, stripes);
-        const auto pattern = std::make_shared<const Pattern>(workload, run, striping);
-        for (std::size_t choice = 0; choice < spills.size(); ++choice) {
-            Spills inSram = spills[choice];
-            inSram.flip();
-            const std::vector<Bytes> liveBytes = liveness.liveBytes(inSram);
-            const Bytes bufferBytes =
-                std::inner_product(inSram.begin(), inSram.end(), liveness.sizes().begin(), Bytes{0});
-            for (Costing& costing : costCandidate(workload, costs, {run, counts, liveness.slots(), spills[choice]})) {
-                const Bytes peak = peakWithWeights(liveness, liveBytes, costing);
-                // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
-                const Cycles tieBreak =
-                    (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
-                variants[choice].push_back({pattern, std::move(costing.nodes), peak, costing.cost + tieBreak,
-                                            costing.latePenalty, costing.spareBytesWanted,
-                                            bufferBytes + costing.weightBytes});
+        CostedCut& cut = byIssueOrder[striping.lastNodeFirst ? 1 : 0];
+        if (cut.counts != counts || cut.slots != liveness.slots()) {
+            cut = {counts, liveness.slots()};
+            for (const Spills& choice : spills) {
+                cut.costings.push_back(costCandidate(workload, costs, {run, counts, liveness.slots(), choice}));
             }
         }
+        const auto pattern = std::make_shared<const Pattern>(workload, run, striping);
+        for (std::size_t choice = 0; choice < spills.size(); ++choice) {
+            offerVariants(pattern, liveness, spills[choice], cut.costings[choice], contenders[choice]);
+        }
     }
-    for (std::vector<Variant>& list : variants) {
-        keepUndominated(list);
-    }
+    std::vector<std::vector<Variant>> variants;
+    std::ranges::transform(contenders, std::back_inserter(variants), &Contenders::takeCheapestFirst);
     return variants;
 }
 

@@ -75,20 +75,13 @@ void findWhatCanLieFlat(Workload& workload)
     }
 }
 
-} // namespace
-
-Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
+Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
+                    const std::vector<lower::OperationId>& order)
 {
-    Workload workload{.graph = settings.deployment.separateIo ? withStagedOutputs(*graph) : std::move(graph),
-                      .settings = settings};
-    if (settings.allows(Technique::Reordering)) {
-        for (const lower::OperationId id : orderForMemory(*workload.graph)) {
-            workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
-        }
-    } else {
-        for (const lower::OperationId id : workload.graph->operations.ids()) {
-            workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
-        }
+    Workload workload{.graph = std::move(graph), .settings = settings};
+    workload.nodes.reserve(order.size());
+    for (const lower::OperationId id : order) {
+        workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
     }
     assignStorage(workload); // Needs the order, to know which reader is the last.
     if (settings.allows(Technique::WidthStripes)) {
@@ -99,6 +92,33 @@ Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settin
     findWhatCanLieFlat(workload);
     applyPins(workload);
     return workload;
+}
+
+} // namespace
+
+Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
+{
+    if (settings.deployment.separateIo) {
+        graph = withStagedOutputs(*graph);
+    }
+    std::vector<lower::OperationId> order;
+    if (settings.allows(Technique::Reordering)) {
+        order = orderForMemory(*graph);
+    } else {
+        for (const lower::OperationId id : graph->operations.ids()) {
+            order.push_back(id);
+        }
+    }
+    return workloadOf(std::move(graph), settings, order);
+}
+
+Workload withoutTurns(const Workload& turned)
+{
+    Settings settings = turned.settings;
+    settings.disabled.insert(Technique::WidthStripes);
+    std::vector<lower::OperationId> order;
+    std::ranges::transform(turned.nodes, std::back_inserter(order), &Node::operation);
+    return workloadOf(turned.graph, settings, order);
 }
 
 Workload withBricks(Workload workload, const std::vector<StorageId>& storages)

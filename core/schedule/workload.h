@@ -24,9 +24,6 @@ struct Storage {
     Bytes addressStep = alignment; ///< Its address is a multiple of this.
     Range life; ///< From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
     std::vector<lower::ValueId> values;
-
-    /// A cut lies before the node of the same number.
-    [[nodiscard]] bool isLiveAt(int cut) const { return life.begin < cut && cut < life.end; }
 };
 
 /// A view, and where its rows lie among those of its storage.
@@ -94,6 +91,9 @@ struct Workload {
 };
 
 [[nodiscard]] Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings);
+
+/// The same with sequences left as rows.
+[[nodiscard]] Workload withoutTurns(const Workload& turned);
 
 /// The same with these storages in bricks, whatever the padding. They must all have `couldUseBricks`.
 [[nodiscard]] Workload withBricks(Workload workload, const std::vector<StorageId>& storages);
