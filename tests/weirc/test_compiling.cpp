@@ -90,6 +90,7 @@ private slots:
         QCOMPARE(bench
                      .weirc("m.tflite --config 'my board.ini' --accelerator-config u55-64 --optimise Balanced "
                             "--arena-cache-size 200K "
+                            "--cop-format COP2 --cpu-tensor-alignment 1K "
                             "--pin end-cascade:1 --disable prefetch --conservative --save-project tuned/p.weir -o "
                             "first.tflite --export command")
                      .status,

@@ -76,6 +76,21 @@ private slots:
         }
     }
 
+    void separateRegionsAreKeptByProjectsAndCommandLines()
+    {
+        const Workbench bench("nets/multi_io");
+        const Outcome first = bench.weirc("m.tflite --cop-format COP2 --separate-io-regions -o c.tflite --save-project "
+                                          "p.weir --export command");
+        WEIR_VERIFY_HAS(first.err, "TFLite Micro cannot run");
+        QCOMPARE(bench.weirc("verify c.tflite --model m.tflite --json").json()["verdict"], "exact");
+        QCOMPARE(bench
+                     .shell("weirc p.weir -o p.tflite && sh m_command.sh && cmp c.tflite p.tflite && cmp c.tflite "
+                            "output/m_vela.tflite")
+                     .status,
+                 0);
+        QCOMPARE(bench.weirc("p.weir --cop-format COP1 --json").json()["settings"]["separate_io_regions"], false);
+    }
+
     void numPyReadsTheRawArchive()
     {
         const Workbench bench;
@@ -94,8 +109,16 @@ for role in "input", "output":
     assert raw[role + "_quantization"][0]["scale"].tolist() == [numpy.float32(tensor["scale"])]
     assert raw[role + "_quantization"][0]["zero_point"].tolist() == [tensor["zero_point"]]
 assert raw["variable_shape"].shape == (0,)
+assert raw["input_region"].tolist() == raw["output_region"].tolist() == [1]
+apart = numpy.load("apart.npz")
+assert apart["cmd_data"].tobytes()[:4] == b"COP2" and apart["cmd_data"][48] == 2
+assert apart["input_region"].tolist() == [3] and apart["output_region"].tolist() == [4]
+assert apart["input_offset"].tolist() == apart["output_offset"].tolist() == [0]
 )");
-        QCOMPARE(bench.shell("weirc m.tflite --output-format raw --export json && weirc m.tflite -o c.tflite").status,
+        QCOMPARE(bench
+                     .shell("weirc m.tflite --output-format raw --export json && weirc m.tflite -o c.tflite && "
+                            "weirc m.tflite --output-format raw --cop-format COP2 --separate-io-regions -o apart.npz")
+                     .status,
                  0);
         if (bench.shell("/usr/bin/python3 -c 'import numpy'").status != 0) {
             QSKIP("python3-numpy is not installed");
