@@ -22,36 +22,35 @@ public:
 } // namespace
 
 struct CommandLine::State {
-    State(const std::string& name, const std::string& description) : app(description, name) {}
+    explicit State(Usage blank) : usage(std::move(blank)), app(usage.description, usage.name) {}
 
-    void declare(CLI::Option& option, bool takesValue)
+    void declare(CLI::Option& option)
     {
         option.group(group);
-        for (const std::string& name : option.get_lnames()) {
-            valueTakers["--" + name] = takesValue;
-        }
+        usage.options.push_back({.name = "--" + option.get_lnames().front(),
+                                 .shortName = option.get_snames().empty() ? "" : '-' + option.get_snames().front(),
+                                 .valueName = option.get_option_text(),
+                                 .help = option.get_description(),
+                                 .group = group});
     }
 
-    [[nodiscard]] Result<std::string> fullName(const std::string& given) const
+    [[nodiscard]] Result<const OptionUsage*> find(const std::string& given) const
     {
-        std::vector<std::string> names;
-        std::vector<std::string> matches;
-        for (const auto& [name, takesValue] : valueTakers) {
-            names.push_back(name);
-            if (name.starts_with(given)) {
-                matches.push_back(name);
-            }
-        }
-        if (!matches.empty() && (matches.size() == 1 || matches.front() == given)) {
+        const std::vector<const OptionUsage*> matches = usage.optionsCalled(given);
+        if (matches.size() == 1) {
             return matches.front();
         }
+        std::vector<std::string> names;
+        for (const OptionUsage* option : matches.empty() ? usage.optionsCalled("--") : matches) {
+            names.push_back(option->name);
+        }
         if (!matches.empty()) {
-            return fail("{} could mean {}", given, listOfChoices(matches));
+            return fail("{} could mean {}", given, listOfChoices(names));
         }
         if (const auto nearest = nearestName(given, names)) {
             return fail("unknown option {}; did you mean {}?", inQuotes(given), *nearest);
         }
-        return fail("unknown option {}; '{} --help' lists the options", inQuotes(given), app.get_name());
+        return fail("unknown option {}; '{} --help' lists the options", inQuotes(given), usage.name);
     }
 
     /// CLI11 knows no prefixes, and would take the next option for a value that was left out.
@@ -63,28 +62,29 @@ struct CommandLine::State {
                 continue;
             }
             const std::size_t length = std::min(argument.find('='), argument.size());
-            const Result<std::string> name = fullName(argument.substr(0, length));
-            if (!name) {
-                return fail(name.error());
+            const Result<const OptionUsage*> option = find(argument.substr(0, length));
+            if (!option) {
+                return fail(option.error());
             }
+            const bool takesValue = !(*option)->valueName.empty();
             const bool isFollowedByValue = i + 1 < arguments.size() && !arguments[i + 1].starts_with("--");
             const bool hasValue = length < argument.size() ? length + 1 < argument.size() : isFollowedByValue;
-            if (valueTakers.at(*name) ? !hasValue : length < argument.size()) {
-                return fail("{} {}", *name, valueTakers.at(*name) ? "needs a value" : "takes no value");
+            if (takesValue ? !hasValue : length < argument.size()) {
+                return fail("{} {}", (*option)->name, takesValue ? "needs a value" : "takes no value");
             }
-            argument.replace(0, length, *name);
+            argument.replace(0, length, (*option)->name);
         }
         return {};
     }
 
+    Usage usage;
     CLI::App app;
     std::string group = "Options";
-    std::map<std::string, bool> valueTakers; ///< Every long name, and whether it takes a value.
     std::vector<std::function<Result<>()>> checks;
 };
 
 CommandLine::CommandLine(const std::string& name, const std::string& description, const std::string& footer)
-    : m_state(std::make_unique<State>(name, description))
+    : m_state(std::make_unique<State>(Usage{name, description, footer}))
 {
     constexpr int helpColumn = 32;
     CLI::App& app = m_state->app;
@@ -93,8 +93,8 @@ CommandLine::CommandLine(const std::string& name, const std::string& description
     app.get_formatter()->label("Positionals", "Arguments");
     app.footer(footer);
     app.allow_extras();
-    m_state->declare(*app.set_help_flag("-h,--help", "Print this help"), false);
-    m_state->declare(*app.set_version_flag("--version", std::string(version()), "Print the version"), false);
+    m_state->declare(*app.set_help_flag("-h,--help", "Print this help"));
+    m_state->declare(*app.set_version_flag("--version", std::string(version()), "Print the version"));
 }
 
 CommandLine::~CommandLine() = default;
@@ -111,11 +111,12 @@ void CommandLine::addArgument(const std::string& name, const std::string& help, 
         return true;
     };
     m_state->app.add_option(name, assign, help)->required(isRequired);
+    m_state->usage.arguments.push_back({.name = name, .help = help, .isRequired = isRequired});
 }
 
 void CommandLine::addFlag(const std::string& names, const std::string& help, std::function<void()> handle)
 {
-    m_state->declare(*m_state->app.add_flag_callback(names, std::move(handle), help), false);
+    m_state->declare(*m_state->app.add_flag_callback(names, std::move(handle), help));
 }
 
 void CommandLine::addFlag(const std::string& names, const std::string& help, bool& value)
@@ -135,7 +136,7 @@ void CommandLine::addOption(const std::string& names, const std::string& valueNa
         }
         return true;
     };
-    m_state->declare(*m_state->app.add_option(names, handleAll, help)->take_all()->option_text(valueName), true);
+    m_state->declare(*m_state->app.add_option(names, handleAll, help)->take_all()->option_text(valueName));
 }
 
 void CommandLine::addOption(const std::string& names, const std::string& valueName, const std::string& help,
@@ -156,9 +157,14 @@ void CommandLine::addList(const std::string& names, const std::string& valueName
     });
 }
 
-void CommandLine::addRefusal(const std::string& name, const std::string& reason)
+void CommandLine::suggest(Suggestions suggestions)
 {
-    addFlag(name, reason, [=] { throw CLI::ValidationError(name, reason); });
+    m_state->usage.options.back().suggestions = std::move(suggestions);
+}
+
+void CommandLine::suggestWords(std::vector<std::string> words)
+{
+    suggest({.words = [words = std::move(words)] { return words; }});
 }
 
 void CommandLine::addCheck(std::function<Result<>()> check)
@@ -169,6 +175,12 @@ void CommandLine::addCheck(std::function<Result<>()> check)
 std::optional<int> CommandLine::parse(std::vector<std::string> arguments)
 {
     CLI::App& app = m_state->app;
+    if (!arguments.empty() && (arguments.front() == manualRequest || arguments.front() == completionRequest)) {
+        printResult(arguments.front() == manualRequest
+                        ? manualPage(m_state->usage)
+                        : completions(m_state->usage, {arguments.begin() + 1, arguments.end()}));
+        return exit_status::done;
+    }
     if (const Result<> spelt = m_state->spellOut(arguments); !spelt) {
         return refuse(spelt.error(), exit_status::usage);
     }

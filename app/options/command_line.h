@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options/console.h"
+#include "app/options/usage.h"
 
 #include <functional>
 #include <memory>
@@ -33,8 +34,9 @@ public:
     /// Each use may hold several values, with commas between them.
     void addList(const std::string& names, const std::string& valueName, const std::string& help, Handler handle);
 
-    /// A flag that is known, but whose use is an error with this reason.
-    void addRefusal(const std::string& name, const std::string& reason);
+    /// What a shell offers as the value of the option that was added last. FILE and FOLDER need no such call.
+    void suggest(Suggestions suggestions);
+    void suggestWords(std::vector<std::string> words);
 
     /// Called once all is parsed. An error is one of usage.
     void addCheck(std::function<Result<>()> check);
@@ -67,6 +69,18 @@ template <typename List, typename Parse>
 
 /// For help: the names on new lines, a few to each.
 [[nodiscard]] std::string wrappedList(const std::vector<std::string>& names);
+
+/// For help and suggestions.
+template <typename Values>
+[[nodiscard]] std::vector<std::string> namesOf(const Values& values)
+{
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const auto& value : values) {
+        names.emplace_back(nameOf(value));
+    }
+    return names;
+}
 
 /// Parsers for assignTo() and addTo().
 [[nodiscard]] Result<std::string> nonEmptyText(const std::string& text);

@@ -6,14 +6,18 @@
 namespace weir::app {
 namespace {
 
-std::string techniqueHelp()
+Suggestions builtInNames(std::vector<std::string> (Configuration::*list)() const)
+{
+    return {.words = [list] { return (Configuration::builtIn().*list)(); }};
+}
+
+std::vector<std::string> opNames()
 {
     std::vector<std::string> names;
-    names.reserve(allTechniques.size());
-    for (const Technique technique : allTechniques) {
-        names.push_back(nameOf(technique));
+    for (int code = 0; code <= static_cast<int>(OpCode::StablehloCase); ++code) {
+        names.emplace_back(nameOf(static_cast<OpCode>(code)));
     }
-    return "Switch off techniques of the scheduler:" + wrappedList(names);
+    return names;
 }
 
 void addDeploymentFlags(CommandLine& line, SettingFlags& flags)
@@ -21,6 +25,7 @@ void addDeploymentFlags(CommandLine& line, SettingFlags& flags)
     line.startGroup("Runtime");
     line.addOption("--cop-format", "FORMAT", "The driver's payload: COP1 (default) or COP2",
                    assignTo(flags.cop2, parseIsCop2));
+    line.suggestWords({"COP1", "COP2"});
     line.addFlag("--separate-io-regions", "Keep inputs and outputs out of the arena; not for TFLite Micro",
                  flags.separateIo);
     line.addOption("--cpu-tensor-alignment", "SIZE", "Of the tensors that the CPU sees: 16 (default), 32, 64...",
@@ -37,39 +42,19 @@ void addDeploymentFlags(CommandLine& line, SettingFlags& flags)
 
 } // namespace
 
-Project SettingFlags::over(Project project) const
-{
-    TargetChoice& target = project.target;
-    target.accelerator = accelerator.value_or(target.accelerator);
-    target.configFiles.insert(target.configFiles.end(), configFiles.begin(), configFiles.end());
-    target.system = system.empty() ? target.system : system;
-    target.memoryMode = memoryMode.empty() ? target.memoryMode : memoryMode;
-    project.strategy = strategy.value_or(project.strategy);
-    project.limit = limit ? limit : project.limit;
-    project.conservative = project.conservative || conservative;
-    project.disabled.insert(disabled.begin(), disabled.end());
-    project.ignoredOps.insert(ignoredOps.begin(), ignoredOps.end());
-    for (const Pin& pin : pins) {
-        std::erase_if(project.pins,
-                      [&](const SavedPin& old) { return old.pin.kind == pin.kind && old.pin.op == pin.op; });
-        project.pins.push_back({.pin = pin});
-    }
-    Deployment& deployment = project.deployment;
-    deployment.cop2 = cop2.value_or(deployment.cop2);
-    deployment.separateIo = separateIo || (deployment.separateIo && cop2.value_or(true));
-    deployment.tensorAlignment = tensorAlignment.value_or(deployment.tensorAlignment);
-    return project;
-}
-
 void addTargetFlags(CommandLine& line, SettingFlags& flags)
 {
     line.startGroup("Target");
     line.addOption("--accelerator-config", "NAME", "ethos-u55-32, -64, -128, -256 (default), ethos-u65-256, -512",
                    assignTo(flags.accelerator, parseAccelerator));
+    line.suggestWords(namesOf(allAccelerators));
     line.addOption("--config", "FILE", "An .ini file of systems and memory modes; may be repeated",
                    addTo(flags.configFiles, nonEmptyText));
+    line.suggest({.extensions = "ini"});
     line.addOption("--system-config", "NAME", "Such as Ethos_U55_High_End_Embedded", flags.system);
+    line.suggest(builtInNames(&Configuration::systems));
     line.addOption("--memory-mode", "NAME", "Such as Sram_Only, Shared_Sram or Dedicated_Sram", flags.memoryMode);
+    line.suggest(builtInNames(&Configuration::memoryModes));
 }
 
 void addSettingFlags(CommandLine& line, SettingFlags& flags)
@@ -78,22 +63,28 @@ void addSettingFlags(CommandLine& line, SettingFlags& flags)
     line.startGroup("Schedule");
     line.addOption("--optimise", "GOAL", "Performance (default), Size, or Balanced",
                    assignTo(flags.strategy, parseStrategy));
+    line.suggestWords(namesOf(allStrategies));
     line.addOption("--arena-cache-size", "SIZE", "The limit on SRAM, such as 409600, 400K or 0x64000",
                    assignTo(flags.limit, parseByteSize));
     line.addList("--ignore-ops", "OP", "Keep operators of these types on the CPU",
                  addTo(flags.ignoredOps, parseOpCode));
+    line.suggest({.words = opNames});
     line.addList("--pin", "KIND:OPERATOR",
                  "Constrain one operator, by its index: end-cascade:12,\n"
                  "stripe-height:12:ROWS, buffer-weights:12, direct-weights:12, keep-on-cpu:12",
                  addTo(flags.pins, parsePin));
+    line.suggestWords(namesOf(allPinKinds));
     line.addFlag("--conservative", "Use only hardware behaviour that Vela's own output shows", flags.conservative);
-    line.addList("--disable", "TECHNIQUE", techniqueHelp(), addTo(flags.disabled, parseTechnique));
+    line.addList("--disable", "TECHNIQUE",
+                 "Switch off techniques of the scheduler:" + wrappedList(namesOf(allTechniques)),
+                 addTo(flags.disabled, parseTechnique));
+    line.suggestWords(namesOf(allTechniques));
     addDeploymentFlags(line, flags);
 }
 
 Result<LoadedProject> projectFor(const std::string& file, const SettingFlags& flags)
 {
-    Result<LoadedProject> loaded = isProjectPath(file) ? loadProject(file) : LoadedProject{{.modelPath = file}};
+    Result<LoadedProject> loaded = loadProjectOrModel(file);
     if (loaded) {
         loaded->project = flags.over(std::move(loaded->project));
     }

@@ -1,3 +1,4 @@
+#include "app/weirc/listing_flags.h"
 #include "app/weirc/output_flags.h"
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
@@ -13,7 +14,7 @@ namespace weir::app {
 namespace {
 
 constexpr const char* compileDescription = "Compiles a TensorFlow Lite model for an Arm Ethos-U55 or U65.";
-constexpr const char* compileFooter = R"(Other commands, each with its own --help:
+constexpr const char* compileFooter = R"(Other commands:
   weirc inspect FILE            Describe a model or a compiled model
   weirc sweep MODEL             List the trade-off between SRAM and time
   weirc compare A [B]           Compare two results
@@ -25,8 +26,11 @@ Examples:
   weirc model.tflite --optimise Size --export c --verify
   weirc project.weir --output-dir build
 
-Vela's other flags are accepted too; docs/from-vela.md says what each does here.
-Exit status: 0 done, 1 bad input or failed verification, 2 usage, 3 does not fit, 70 a bug in Weir.)";
+Exit status:
+  0 done, 1 bad input or failed verification, 2 usage, 3 does not fit, 70 a bug in Weir
+
+Each command has its own --help and manual page. Vela's other flags are accepted too;
+from-vela.md in the manual says what each does here.)";
 
 class CompileCommand {
 public:
@@ -40,14 +44,14 @@ public:
         line.addFlag("--verify", "Simulate the result beside the model before writing it", m_verify);
         m_listing.addTo(line);
         addSettingFlags(line, m_flags);
-        line.addFlag("--allow-overflow", "If nothing fits the limit, write the smallest schedule", m_allowOverflow);
         m_outputs.addTo(line);
+        line.addFlag("--allow-overflow", "If nothing fits the limit, write the smallest schedule", m_allowOverflow);
         addVelaFlags(line, m_vela, m_flags, m_sections);
     }
 
     [[nodiscard]] int run() const
     {
-        if (const std::optional<int> status = m_listing.run()) {
+        if (const std::optional<int> status = m_listing.run(m_common.json)) {
             return *status;
         }
         if (m_file.empty()) {

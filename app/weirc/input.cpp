@@ -41,12 +41,12 @@ Result<> checkPins(const Input& input, const SettingFlags& flags)
 
 std::string Input::name() const
 {
-    return std::filesystem::path(project.modelPath).filename();
+    return std::filesystem::path(project.modelPath).filename().string();
 }
 
 std::string Input::stem() const
 {
-    return std::filesystem::path(project.modelPath).stem();
+    return std::filesystem::path(project.modelPath).stem().string();
 }
 
 std::vector<std::string> Input::files() const

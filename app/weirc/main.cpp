@@ -1,4 +1,4 @@
-#include "app/options/console.h"
+#include "app/options/command_line.h"
 #include "app/weirc/verbs.h"
 #include "base/version.h"
 #include "settings/text.h"
@@ -11,15 +11,35 @@
 namespace weir::app {
 namespace {
 
+const std::map<std::string, int (*)(const Arguments&)> verbs = {
+    {"compile", compileVerb}, {"inspect", inspectVerb}, {"run", runVerb},
+    {"verify", verifyVerb},   {"sweep", sweepVerb},     {"compare", compareVerb},
+};
+
+/// `request` is completionRequest, and then the words so far.
+int complete(Arguments request)
+{
+    if (const auto verb = request.size() > 2 ? verbs.find(request[1]) : verbs.end(); verb != verbs.end()) {
+        request.erase(request.begin() + 1);
+        return verb->second(request);
+    }
+    const int status = compileVerb(request);
+    for (const auto& [name, verb] : verbs) {
+        if (request.size() == 2 && name.starts_with(request[1])) {
+            printResult(name + '\n');
+        }
+    }
+    return status;
+}
+
 int dispatch(const Arguments& arguments)
 {
-    const std::map<std::string, int (*)(const Arguments&)> verbs = {
-        {"compile", compileVerb}, {"inspect", inspectVerb}, {"run", runVerb},
-        {"verify", verifyVerb},   {"sweep", sweepVerb},     {"compare", compareVerb},
-    };
     const std::string first = arguments.empty() ? "" : arguments.front();
     if (const auto verb = verbs.find(first); verb != verbs.end()) {
         return verb->second({arguments.begin() + 1, arguments.end()});
+    }
+    if (first == completionRequest) {
+        return complete(arguments);
     }
     if (first == "help") {
         return dispatch(arguments.size() > 1 && verbs.contains(arguments[1]) ? Arguments{arguments[1], "--help"}
@@ -48,8 +68,10 @@ int main(int argc, char** argv)
     using namespace weir::app;
     try {
         setProgramName("weirc");
+#ifdef SIGXFSZ
         // A limit on file size is then an ordinary error, which leaves no temporary file.
         std::signal(SIGXFSZ, SIG_IGN);
+#endif
         const int status = dispatch({argv + 1, argv + argc});
         clearProgress();
         if (status == exit_status::done && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
@@ -59,8 +81,8 @@ int main(int argc, char** argv)
     } catch (const std::bad_alloc&) {
         return refuse({"out of memory"});
     } catch (const std::exception& error) {
-        return refuse({fmt::format("internal error: {}\nThis is a bug in Weir {}. Please report it with the model and "
-                                   "the command line.",
+        return refuse({fmt::format("internal error: {}\nThis is a bug in Weir {}, and nothing was written. Please "
+                                   "report it with this message, the model, any .ini file and the command line.",
                                    error.what(), weir::version())},
                       exit_status::brokenInvariant);
     }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "settings/text.h"
 
+#include <array>
 #include <csignal>
 #include <set>
 
@@ -11,17 +12,30 @@ namespace {
 
 volatile std::sig_atomic_t heldSignal = 0;
 
-/// Holds back Ctrl-C and a polite kill while it lives, so that neither leaves a temporary file behind.
+#ifdef SIGHUP
+constexpr std::array politeSignals = {SIGINT, SIGTERM, SIGHUP};
+#else
+constexpr std::array politeSignals = {SIGINT, SIGTERM};
+#endif
+
+/// Holds back Ctrl-C, a polite kill and a closed terminal while it lives, so that none leaves a temporary file behind.
 class SignalHold {
 public:
-    SignalHold() : m_interrupt(std::signal(SIGINT, hold)), m_terminate(std::signal(SIGTERM, hold)) {}
+    SignalHold()
+    {
+        for (std::size_t i = 0; i < politeSignals.size(); ++i) {
+            m_handlers[i] = std::signal(politeSignals[i], hold);
+        }
+    }
+
     SignalHold(const SignalHold&) = delete;
     SignalHold& operator=(const SignalHold&) = delete;
 
     ~SignalHold()
     {
-        std::signal(SIGINT, m_interrupt);
-        std::signal(SIGTERM, m_terminate);
+        for (std::size_t i = 0; i < politeSignals.size(); ++i) {
+            std::signal(politeSignals[i], m_handlers[i]);
+        }
         if (heldSignal != 0) {
             std::raise(heldSignal);
         }
@@ -30,8 +44,7 @@ public:
 private:
     static void hold(int signal) { heldSignal = signal; }
 
-    void (*m_interrupt)(int);
-    void (*m_terminate)(int);
+    std::array<void (*)(int), politeSignals.size()> m_handlers{};
 };
 
 } // namespace

@@ -36,22 +36,51 @@ std::string summaryFileName(const std::string& stem, std::string system)
     return fmt::format("{}_summary_{}.csv", stem, printable(system));
 }
 
+std::string makeWord(const std::filesystem::path& path)
+{
+    std::string word;
+    for (const char c : path.generic_string()) {
+        word += c == ' ' || c == '#' ? "\\" : (c == '$' ? "$" : "");
+        word += c;
+    }
+    return word;
+}
+
+std::string dependencyRule(const std::filesystem::path& target, const Input& input)
+{
+    std::set<std::string> words;
+    for (const std::string& file : input.files()) {
+        // The built-in configuration has a name but no file.
+        if (std::error_code absent; std::filesystem::exists(file, absent)) {
+            words.insert(makeWord(std::filesystem::absolute(file, absent)));
+        }
+    }
+    std::string rule = makeWord(target) + ':';
+    for (const std::string& word : words) {
+        rule += ' ' + word;
+    }
+    return rule + '\n';
+}
+
 } // namespace
 
 void OutputFlags::addTo(CommandLine& line)
 {
+    const std::vector<std::string> kinds = {"c", "json", "csv", "trace", "command"};
     line.startGroup("Output");
     line.addOption("--output-dir", "FOLDER", "For <model>_vela.tflite and the rest (default: output)", m_folder);
     line.addOption("-o,--output-file", "FILE", "Write the compiled model here, and exports beside it", m_outputFile);
     line.addList("--export", "KIND",
                  "Also write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), command (the equivalent "
                  "command line)",
-                 app::addTo(m_exports, oneOf("export", {"c", "json", "csv", "trace", "command"})));
+                 app::addTo(m_exports, oneOf("export", kinds)));
+    line.suggestWords(kinds);
     line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
     line.addOption("--runtime-allowance", "SIZE", "What the C header adds to the arena for TFLite Micro",
                    assignTo(m_runtimeAllowance, parseByteSize));
     line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
                    assignTo(m_projectFile, projectFileName));
+    line.addOption("--depfile", "FILE", "Write the files that were read, as a rule for Make or Ninja", m_depfile);
 }
 
 std::filesystem::path OutputFlags::folder() const
@@ -127,8 +156,12 @@ Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation&
     if (vela.rawOutput) {
         path.replace_extension(".npz");
     }
+    path = m_outputFile.empty() ? path : std::filesystem::path(m_outputFile);
+    if (!m_depfile.empty()) {
+        files.add(m_depfile, dependencyRule(path, input));
+    }
     // Last, so that a build system never sees a new model beside old exports.
-    files.add(m_outputFile.empty() ? path : std::filesystem::path(m_outputFile), *bytes);
+    files.add(path, *bytes);
     return files;
 }
 

@@ -29,6 +29,7 @@ private:
     std::string m_cName;
     std::optional<Bytes> m_runtimeAllowance;
     std::string m_projectFile;
+    std::string m_depfile;
 };
 
 } // namespace weir::app

@@ -63,6 +63,7 @@ void addShowFlag(CommandLine& line, std::vector<std::string>& sections)
 {
     line.addList("--show", "PART", "Print parts of the report:" + wrappedList(sectionNames()),
                  addTo(sections, oneOf("part", sectionNames())));
+    line.suggestWords(sectionNames());
 }
 
 std::string sectionsText(const std::vector<std::string>& sections, const Input& input, const Compilation& compilation)

@@ -138,6 +138,7 @@ int runVerb(const Arguments& arguments)
     line.addOption("--output-dir", "FOLDER", "Write each output there, as <model>_output<index>.npy", command.folder);
     line.addOption("--output-format", "FORMAT", "npy (default), or bin for raw bytes",
                    assignTo(command.format, oneOf("format", {"npy", "bin"})));
+    line.suggestWords({"npy", "bin"});
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
@@ -163,6 +164,7 @@ int verifyVerb(const Arguments& arguments)
     line.addArgument("FILE", "A compiled model, a model or a project", file);
     common.addTo(line);
     line.addOption("--model", "SOURCE", "What FILE was compiled from; without it, nothing is compared", sourceFile);
+    line.suggest({.extensions = "tflite"});
     data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");
     line.addOption("--runs", "N", "How many sets of random data to try (default: 3)",
                    assignTo(request.randomRuns, numberBetween(1, mostRuns)));

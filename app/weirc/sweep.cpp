@@ -90,6 +90,7 @@ int sweepVerb(const Arguments& arguments)
     common.addTo(line);
     line.addFlag("--csv", "Print the result as CSV", csv);
     line.addList("--also", "ACCELERATOR", "Add a curve for each of these", addTo(others, parseAccelerator));
+    line.suggestWords(namesOf(allAccelerators));
     line.addOption(
         "--time-budget", "TIME",
         "List only schedules this fast, such as 15ms; the first needs\nthe least SRAM. Exits with 3 if there is none",

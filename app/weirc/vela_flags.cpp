@@ -1,8 +1,6 @@
 #include "app/weirc/vela_flags.h"
 
-#include "app/weirc/output_files.h"
 #include "app/weirc/sections.h"
-#include "lower/manual.h"
 #include "settings/text.h"
 
 namespace weir::app {
@@ -51,7 +49,7 @@ void addTechniqueFlags(CommandLine& line, std::set<Technique>& disabled)
     line.addFlag("--disable-cascading", "", [&] { disabled.insert(Technique::Cascades); });
     line.addFlag("--disable-buffering", "", [&] { disabled.insert(Technique::WeightBuffering); });
     line.addFlag("--disable-ifm-reuse", "", [&] { disabled.insert({Technique::InPlace, Technique::Overlay}); });
-    line.addOption("--max-block-dependency", "", "", [&](const std::string& text) {
+    line.addOption("--max-block-dependency", "N", "", [&](const std::string& text) {
         constexpr int largest = 3;
         return numberBetween(0, largest)(text).map([&](int most) {
             if (most < largest) {
@@ -69,7 +67,7 @@ void addIdleFlags(CommandLine& line)
         line.addFlag(flag, "", [flag] { noteNoEffect(flag); });
     }
     for (const char* flag : {"--hillclimb-max-iterations", "--recursion-limit", "--tensor-allocator"}) {
-        line.addOption(flag, "", "", [flag](const std::string&) {
+        line.addOption(flag, "VALUE", "", [flag](const std::string&) {
             noteNoEffect(flag);
             return Result<>();
         });
@@ -79,7 +77,7 @@ void addIdleFlags(CommandLine& line)
 /// Any other range would change the result, so the flag cannot just be passed over.
 void addSoftmaxRangeFlag(CommandLine& line)
 {
-    line.addOption("--experimental-softmax-int16-neg-exp-range", "", "", [](const std::string& text) -> Result<> {
+    line.addOption("--experimental-softmax-int16-neg-exp-range", "N", "", [](const std::string& text) -> Result<> {
         constexpr double referenceRange = 10;
         if (parseReal(text) != referenceRange) {
             return fail("Weir supports only {:g}, not {}", referenceRange, inQuotes(text));
@@ -96,57 +94,12 @@ void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, st
                    assignTo(vela.rawOutput, [](const std::string& text) {
                        return chooseName("format", text, {"tflite", "raw"}).map([](std::size_t i) { return i == 1; });
                    }));
+    line.suggestWords({"tflite", "raw"});
     line.startGroup("");
     addReportFlags(line, vela, sections);
     addTechniqueFlags(line, settings.disabled);
     addIdleFlags(line);
     addSoftmaxRangeFlag(line);
-}
-
-void ListingFlags::addTo(CommandLine& line)
-{
-    line.addOption("--list-configs", "FILE",
-                   "List an .ini file's systems and memory modes, and exit;\nArm/vela.ini names the built-in ones",
-                   m_configFile);
-    line.startGroup("");
-    line.addFlag("--list-config-files", "", m_configFiles);
-    line.addFlag("--supported-ops-report", "", m_operators);
-    line.addFlag("--api-version", "", m_apiVersion);
-}
-
-std::optional<int> ListingFlags::run() const
-{
-    if (m_apiVersion) {
-        printNote("--api-version has no meaning in Weir, which does not have Vela's Python API");
-        return exit_status::done;
-    }
-    if (m_operators) {
-        OutputFiles files;
-        files.add("SUPPORTED_OPS.md", lower::operatorManual());
-        const Result<> written = files.write({});
-        printResult(written ? files.listing() : "");
-        return written ? exit_status::done : refuse(written.error());
-    }
-    if (m_configFiles) {
-        printResult(fmt::format("{}\n", bundledConfigName));
-        return exit_status::done;
-    }
-    if (m_configFile.empty()) {
-        return std::nullopt;
-    }
-    const Result<Configuration> configuration = Configuration::load({m_configFile});
-    if (!configuration) {
-        return refuse(configuration.error());
-    }
-    printWarnings(configuration->warnings());
-    for (const auto& [heading, names] :
-         {std::pair{"Systems", configuration->systems()}, {"Memory modes", configuration->memoryModes()}}) {
-        printResult(fmt::format("{}:\n", heading));
-        for (const std::string& name : names) {
-            printResult(fmt::format("  {}\n", printable(name)));
-        }
-    }
-    return exit_status::done;
 }
 
 } // namespace weir::app
