@@ -13,6 +13,8 @@ endif()
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+    # Without a build type, as in many a project that fetches Weir, it would be too slow to use.
+    add_compile_options($<$<CONFIG:>:-O2>)
     # A fused multiply-add would change quantised multipliers in their last bit.
     add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
     if(WEIR_WERROR)

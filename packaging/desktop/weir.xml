@@ -1,0 +1,16 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-weir-project">
+    <comment>Weir project</comment>
+    <sub-class-of type="application/json"/>
+    <icon name="weir"/>
+    <glob pattern="*.weir"/>
+  </mime-type>
+  <mime-type type="application/x-tflite">
+    <comment>TensorFlow Lite model</comment>
+    <magic>
+      <match type="string" offset="4" value="TFL3"/>
+    </magic>
+    <glob pattern="*.tflite"/>
+  </mime-type>
+</mime-info>
