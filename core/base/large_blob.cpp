@@ -3,12 +3,20 @@
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace weir {
-namespace {
 
-Blob withRoomFor(std::size_t size)
+Blob blobWithRoomFor(std::size_t size)
 {
+#ifdef __GLIBC__
+    // So large a block gets pages of its own, and the heap's free ones would only add to the peak.
+    if (constexpr std::size_t worthTrimming = std::size_t{8} << 20; size >= worthTrimming) {
+        malloc_trim(0);
+    }
+#endif
     Blob blob;
     blob.reserve(size);
 #ifdef MADV_HUGEPAGE
@@ -21,18 +29,16 @@ Blob withRoomFor(std::size_t size)
     return blob;
 }
 
-} // namespace
-
 Blob zeroedBlob(std::size_t size)
 {
-    Blob blob = withRoomFor(size);
+    Blob blob = blobWithRoomFor(size);
     blob.resize(size);
     return blob;
 }
 
 Blob copyOf(BlobView bytes)
 {
-    Blob blob = withRoomFor(bytes.size());
+    Blob blob = blobWithRoomFor(bytes.size());
     blob.assign(bytes.begin(), bytes.end());
     return blob;
 }

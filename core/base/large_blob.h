@@ -6,6 +6,7 @@
 /// ask the system for huge pages.
 namespace weir {
 
+[[nodiscard]] Blob blobWithRoomFor(std::size_t size);
 [[nodiscard]] Blob zeroedBlob(std::size_t size);
 [[nodiscard]] Blob copyOf(BlobView bytes);
 

@@ -69,14 +69,22 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
 
 Blob ConstantPool::bytes() const
 {
-    Blob all = zeroedBlob(m_size);
-    parallelFor(static_cast<int>(m_writers.size()), [&](int index) {
-        const auto& [place, write] = m_writers[index];
-        Blob bytes;
-        write(bytes);
-        ensure(roundUp(std::ssize(bytes), alignment) == place.size(), "the constants differ from their layout");
-        std::copy(bytes.begin(), bytes.end(), all.begin() + place.begin);
-    });
+    // Small parts are written side by side, and then copied. A large one is written in place, by several threads.
+    constexpr Bytes batchBytes = 1 << 20;
+    Blob all = blobWithRoomFor(m_size + alignment);
+    for (auto first = m_writers.begin(); first != m_writers.end();) {
+        const auto last = std::find_if(std::next(first), m_writers.end(), [&](const auto& writer) {
+            return writer.first.end - first->first.begin > batchBytes;
+        });
+        std::vector<Blob> parts(last - first);
+        parallelFor(static_cast<int>(parts.size()),
+                    [&](int index) { first[index].second(index == 0 ? all : parts[index]); });
+        for (const Blob& part : parts) {
+            all.insert(all.end(), part.begin(), part.end());
+            all.resize(roundUp(std::ssize(all), alignment));
+            ensure(std::ssize(all) == (first++)->first.end, "the constants differ from their layout");
+        }
+    }
     return all;
 }
 

@@ -198,13 +198,21 @@ Bytes streamBytesFor(std::int64_t bits)
 
 void appendStreamOf(std::span<const BitString> pieces, Blob& out)
 {
+    const auto write = [&](BitWriter& writer) {
+        for (const BitString& piece : pieces) {
+            piece.appendTo(writer);
+        }
+    };
+    appendStreamOf(bitsOf(pieces), write, out);
+}
+
+void appendStreamOf(std::int64_t bits, const std::function<void(BitWriter&)>& write, Blob& out)
+{
     const std::size_t start = out.size();
-    const Bytes bytes = streamBytesFor(bitsOf(pieces));
+    const Bytes bytes = streamBytesFor(bits);
     out.resize(start + bytes + BitString::spareBytes);
     BitWriter writer(out.data() + start);
-    for (const BitString& piece : pieces) {
-        piece.appendTo(writer);
-    }
+    write(writer);
     while (writer.bits() < 8 * bytes) {
         writer.put(lowBits(8), 8);
     }

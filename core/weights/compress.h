@@ -4,6 +4,8 @@
 #include "weights/slices.h"
 #include "weights/values.h"
 
+#include <functional>
+
 namespace weir::weights {
 
 /// How some ordered weights are coded, as whole slices that depend on nothing before them, so that pieces join bit to
@@ -45,6 +47,9 @@ private:
 
 /// Appends the pieces, the end marker and its padding.
 void appendStreamOf(std::span<const BitString> pieces, Blob& out);
+
+/// The same for pieces that `write` makes as it goes, with this many bits in all.
+void appendStreamOf(std::int64_t bits, const std::function<void(BitWriter&)>& write, Blob& out);
 
 /// Into how many pieces `weights` can be cut before their headers and palettes add more than `share` to its size.
 /// An estimate from a sample; at least 1.

@@ -52,9 +52,19 @@ public:
     void appendStream(Range channels, int core, Blob& out) const override
     {
         const Range pieces = piecesOf(channels, core);
-        std::vector<BitString> written(pieces.size());
-        parallelFor(pieces.size(), [&](int index) { written[index] = write(pieces.begin + index); });
-        appendStreamOf(written, out);
+        const auto writeAll = [&](BitWriter& writer) {
+            // In batches, so that a large stream is not in memory twice.
+            constexpr int batch = 8;
+            for (int first = pieces.begin; first < pieces.end; first += batch) {
+                std::vector<BitString> written(std::min(batch, pieces.end - first));
+                parallelFor(static_cast<int>(written.size()),
+                            [&](int index) { written[index] = write(first + index); });
+                for (const BitString& piece : written) {
+                    piece.appendTo(writer);
+                }
+            }
+        };
+        appendStreamOf(m_bitsBefore[pieces.end] - m_bitsBefore[pieces.begin], writeAll, out);
     }
 
 private:
