@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <filesystem>
 #include <fstream>
 
 #include <sys/wait.h>
@@ -13,8 +12,11 @@
 namespace weir::bench {
 namespace {
 
-std::optional<ProcessCost> runOnce(std::vector<std::string> command)
+std::optional<ProcessCost> runOnce(std::vector<std::string> command, const std::filesystem::path& outputFolder)
 {
+    if (!outputFolder.empty()) {
+        std::filesystem::remove_all(outputFolder);
+    }
     // A child's own count starts from its parent's peak, and this process is large. So GNU time, which is small,
     // counts.
     const std::filesystem::path report =
@@ -47,11 +49,12 @@ std::optional<ProcessCost> runOnce(std::vector<std::string> command)
 
 } // namespace
 
-std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs)
+std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs,
+                                         const std::filesystem::path& outputFolder)
 {
-    std::optional<ProcessCost> best = runOnce(command);
+    std::optional<ProcessCost> best = runOnce(command, outputFolder);
     for (int run = 1; best && run < runs; ++run) {
-        const std::optional<ProcessCost> cost = runOnce(command);
+        const std::optional<ProcessCost> cost = runOnce(command, outputFolder);
         best = !cost || cost->seconds < best->seconds ? cost : best;
     }
     return best;

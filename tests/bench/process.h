@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct ProcessCost {
 };
 
 /// The quickest of several runs, with its output discarded. Nothing if it cannot be started or fails.
-[[nodiscard]] std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs);
+/// `outputFolder` is removed before each run, so that none pays for deleting another's files.
+[[nodiscard]] std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs,
+                                                       const std::filesystem::path& outputFolder = {});
 
 } // namespace weir::bench

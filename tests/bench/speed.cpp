@@ -61,7 +61,7 @@ public:
     void printTable(const fs::path& folder, const SpeedProfile& profile) const
     {
         printHeading(profile.name, {"Times faster, cold", "Without Vela's start-up", "Dragging", "Whole frontier",
-                                    "Peak memory, Weir / Vela", "Constants, Weir / Vela"});
+                                    "Verify", "Peak memory, Weir / Vela", "Constants, Weir / Vela"});
         std::set<fs::path> cases;
         for (const auto& entry : fs::directory_iterator(folder)) {
             if (fs::exists(entry.path() / "model.tflite")) {
@@ -87,7 +87,7 @@ private:
         const auto compileWith = [&](const std::string& program, int runs) {
             std::vector<std::string> command = commandFor(program, model, settings);
             command.push_back("--output-dir=" + m_scratch.string());
-            const std::optional<ProcessCost> cost = costOfRunning(command, runs);
+            const std::optional<ProcessCost> cost = costOfRunning(command, runs, m_scratch);
             if (!cost) {
                 throw std::runtime_error(fs::path(program).filename().string() + " failed");
             }
@@ -97,12 +97,15 @@ private:
         const auto [ours, ourFile] = compileWith(m_weirc, 2);
         std::vector<std::string> sweep = commandFor(m_weirc, model, settings);
         sweep.insert(sweep.begin() + 1, "sweep");
+        const std::optional<ProcessCost> verified =
+            costOfRunning({m_weirc, "verify", m_scratch / "model_vela.tflite", "--model", model, "--runs=1"}, 1);
         // On a tiny model, what is left after the start-up is within the noise of measuring it.
         const double afterStartUp = std::max(vela.seconds - m_velaStartUp, 1e-3);
         return {{vela.seconds / ours.seconds},
                 {afterStartUp / ours.seconds, afterStartUp > m_velaStartUp / 10},
                 {vela.seconds / medianDragSeconds(model, settings)},
                 {vela.seconds / costOfRunning(sweep, 1).value().seconds},
+                {verified ? vela.seconds / verified->seconds : 0, verified.has_value()},
                 {static_cast<double>(ours.peakMemory) / static_cast<double>(vela.peakMemory)},
                 {static_cast<double>(ourFile.constants) / static_cast<double>(velaFile.constants),
                  velaFile.constants > leastConstantsToCount}};
