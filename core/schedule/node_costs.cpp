@@ -146,10 +146,10 @@ const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situatio
     return options;
 }
 
-const npu::BlockOption& NodeCosts::whenWhole(int node, bool buffered) const
+const npu::BlockOption& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const
 {
     const Node& kernel = m_workload.nodes[node];
-    return options(node, {.rows = kernel.height(), .liesFlat = kernel.canLieFlat, .buffered = buffered}).front();
+    return options(node, {kernel.height(), kernel.canLieFlat, {spilled, spilled, spilled}, buffered}).front();
 }
 
 std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& situation, Bytes weightBytes) const

@@ -33,8 +33,8 @@ public:
     /// Best first.
     [[nodiscard]] const std::vector<npu::BlockOption>& options(int node, const Situation& situation) const;
 
-    /// The best for a kernel that runs whole, with its tensors in SRAM.
-    [[nodiscard]] const npu::BlockOption& whenWhole(int node, bool buffered) const;
+    /// The best for a kernel that runs whole, with its tensors all in SRAM or all spilled.
+    [[nodiscard]] const npu::BlockOption& whenWhole(int node, bool buffered, bool spilled = false) const;
 
     /// An estimate of a node's streams and records that needs no encoding.
     [[nodiscard]] Bytes weightBytes(int node) const { return m_nodes[node].weightBytes; }

@@ -1,78 +1,10 @@
 #include "schedule/solver.h"
 
 #include "base/invariant.h"
-#include "base/parallel.h"
 #include "schedule/assembly.h"
-
-#include <numeric>
+#include "schedule/layouts.h"
 
 namespace weir::schedule {
-namespace {
-
-/// The share of the time that other layouts must save.
-constexpr double worthAnotherSearch = 0.015;
-
-/// What each node takes if it runs whole.
-std::vector<Cycles> wholeCycles(const Workload& workload, const NodeCosts& costs)
-{
-    std::vector<Cycles> cycles(workload.nodes.size());
-    parallelFor(workload.nodeCount(), [&](int node) {
-        cycles[node] = workload.nodes[node].kind == NodeKind::Kernel ? costs.whenWhole(node, true).score : 0;
-    });
-    return cycles;
-}
-
-Cycles sumOf(const std::vector<Cycles>& cycles)
-{
-    return std::accumulate(cycles.begin(), cycles.end(), Cycles{0});
-}
-
-/// With bricks for the storages that are NHWC to save padding, and whose kernels would run faster with them. Nothing,
-/// unless that makes the whole network clearly faster.
-std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& costs)
-{
-    std::vector<StorageId> candidates;
-    for (const StorageId storage : dense.storages.ids()) {
-        if (dense.storages[storage].couldUseBricks) {
-            candidates.push_back(storage);
-        }
-    }
-    if (candidates.empty()) {
-        return std::nullopt;
-    }
-    const Workload padded = withBricks(dense, candidates);
-    const std::vector<Cycles> before = wholeCycles(dense, costs);
-    const std::vector<Cycles> after = wholeCycles(padded, NodeCosts(padded, costs));
-    IdVector<StorageId, Cycles> gains(dense.storages.size());
-    for (int position = 0; position < dense.nodeCount(); ++position) {
-        std::vector<StorageId> changed = dense.nodes[position].touched;
-        std::erase_if(changed, [&](StorageId storage) { return !dense.storages[storage].couldUseBricks; });
-        for (const StorageId storage : changed) {
-            gains[storage] += (before[position] - after[position]) / static_cast<double>(changed.size());
-        }
-    }
-    std::erase_if(candidates, [&](StorageId storage) { return gains[storage] <= 0; });
-    Cycles gain = 0;
-    for (const StorageId storage : candidates) {
-        gain += gains[storage];
-    }
-    return gain > worthAnotherSearch * sumOf(before) ? std::optional(withBricks(dense, candidates)) : std::nullopt;
-}
-
-/// With sequences left as rows, if that is clearly faster: they cannot be striped then, but they can use bricks.
-std::optional<Workload> fasterUnturned(const Workload& turned, const NodeCosts& costs)
-{
-    if (std::none_of(turned.nodes.begin(), turned.nodes.end(), [](const Node& node) { return node.isTurned; })) {
-        return std::nullopt;
-    }
-    Workload rows = withoutTurns(turned);
-    const bool isFaster =
-        sumOf(wholeCycles(rows, NodeCosts(rows, costs))) < (1 - worthAnotherSearch) * sumOf(wholeCycles(turned, costs));
-    return isFaster && rows.pinFailures.size() == turned.pinFailures.size() ? std::optional(std::move(rows))
-                                                                            : std::nullopt;
-}
-
-} // namespace
 
 struct Solver::Space {
     Space(Workload prepared, const NodeCosts* otherCosts, weights::Cache& weightCache, const Task& task)
@@ -95,10 +27,8 @@ Solver::Solver(std::shared_ptr<const lower::Graph> graph, const Settings& settin
 {
     const Space& dense = *m_spaces.emplace_back(
         std::make_unique<const Space>(prepareWorkload(std::move(graph), settings), nullptr, weightCache, task));
-    for (const auto alternative : {fasterInBricks, fasterUnturned}) {
-        if (std::optional<Workload> other = alternative(*dense.workload, dense.costs)) {
-            m_spaces.push_back(std::make_unique<const Space>(std::move(*other), &dense.costs, weightCache, task));
-        }
+    for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
+        m_spaces.push_back(std::make_unique<const Space>(std::move(other), &dense.costs, weightCache, task));
     }
 }
 

@@ -101,7 +101,7 @@ public:
         for (int position = m_run.nodes.end; position-- > m_run.nodes.begin;) {
             if (m_workload.nodes[position].kind == NodeKind::Kernel) {
                 const double pace = paces[position - m_run.nodes.begin];
-                cutIntoStripes(position, milestones(position, pace), tallestStripe(m_workload.nodes[position], pace));
+                cutIntoStripes(position, milestones(position, pace), pace);
             }
         }
         return inOrderOfIssue();
@@ -200,9 +200,12 @@ private:
         return result;
     }
 
-    void cutIntoStripes(int position, const std::vector<Demand>& milestones, int tallest)
+    void cutIntoStripes(int position, const std::vector<Demand>& milestones, double pace)
     {
         const Node& node = m_workload.nodes[position];
+        const int tallest = tallestStripe(node, pace);
+        // If a slow node's stripes came in a rush, so would their inputs, which would then wait in taller rings.
+        const int spacing = tallest == 1 && node.canStripe ? std::max(1, static_cast<int>(1 / pace)) : 1;
         const std::vector<Link>& links = m_links[position - m_run.nodes.begin];
         int round = std::numeric_limits<int>::max();
         for (std::size_t index = milestones.size(); index-- > 0;) {
@@ -211,7 +214,7 @@ private:
                 const int from = progress - tallest <= previous ? previous : nextStop(node, progress - tallest);
                 const Range rows =
                     m_striping.bottomUp ? Range{node.height() - progress, node.height() - from} : Range{from, progress};
-                round = std::min(round - 1, milestones[index].round);
+                round = std::min(round - spacing, milestones[index].round);
                 m_timed.push_back({round, {position, rows}});
                 for (const Link& link : links) {
                     const ByteRange read = bytesOfRows(node.inputs[link.input].view, rowsRead(node, link.input, rows));

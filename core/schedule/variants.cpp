@@ -67,19 +67,16 @@ Bytes peakWithWeights(const Liveness& liveness, std::span<const Bytes> liveBytes
 /// differently, so neither rules the other out.
 class Contenders {
 public:
-    [[nodiscard]] bool beat(const Striping& striping, Bytes liveBytes, Cycles cost) const
+    [[nodiscard]] bool beat(const Variant& variant) const
     {
-        return std::ranges::any_of(m_kinds[kindOf(striping)], [&](const Variant& other) {
-            return other.liveBytes <= liveBytes && other.cost <= cost;
-        });
+        return std::ranges::any_of(m_kinds[kindOf(variant)],
+                                   [&](const Variant& other) { return beats(other, variant); });
     }
 
     void add(Variant variant)
     {
-        std::vector<Variant>& like = m_kinds[kindOf(variant.pattern->striping())];
-        std::erase_if(like, [&](const Variant& other) {
-            return variant.liveBytes <= other.liveBytes && variant.cost < other.cost;
-        });
+        std::vector<Variant>& like = m_kinds[kindOf(variant)];
+        std::erase_if(like, [&](const Variant& other) { return beats(variant, other); });
         like.push_back(std::move(variant));
     }
 
@@ -94,8 +91,14 @@ public:
     }
 
 private:
-    static int kindOf(const Striping& striping)
+    static bool beats(const Variant& one, const Variant& other)
     {
+        return one.liveBytes <= other.liveBytes && one.cost <= other.cost;
+    }
+
+    static int kindOf(const Variant& variant)
+    {
+        const Striping& striping = variant.pattern->striping();
         return striping.rowsPerRound > 0 ? 1 + (striping.bottomUp ? 2 : 0) + (striping.lastNodeFirst ? 1 : 0) : 0;
     }
 
@@ -114,14 +117,20 @@ void offerVariants(const std::shared_ptr<const Pattern>& pattern, const Liveness
     for (const Costing& costing : costings) {
         // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
         const Cycles tieBreak = (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
-        const Cycles cost = costing.cost + tieBreak;
-        if (contenders.beat(striping, peakWithout, cost)) {
+        Variant variant = {pattern,
+                           {},
+                           peakWithout,
+                           costing.cost + tieBreak,
+                           costing.latePenalty,
+                           costing.spareBytesWanted,
+                           bufferBytes + costing.weightBytes};
+        if (contenders.beat(variant)) {
             continue;
         }
-        if (const Bytes peak = peakWithWeights(liveness, liveBytes, peakWithout, costing);
-            !contenders.beat(striping, peak, cost)) {
-            contenders.add({pattern, costing.nodes, peak, cost, costing.latePenalty, costing.spareBytesWanted,
-                            bufferBytes + costing.weightBytes});
+        variant.liveBytes = peakWithWeights(liveness, liveBytes, peakWithout, costing);
+        if (!contenders.beat(variant)) {
+            variant.nodes = costing.nodes;
+            contenders.add(std::move(variant));
         }
     }
 }

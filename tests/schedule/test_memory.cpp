@@ -34,6 +34,21 @@ private slots:
         QVERIFY(result->program.notes->cascades.front().bytesSaved > 28 * 16 * 64);
     }
 
+    void ringsStayThatShortThroughSeveralStrides()
+    {
+        ModelBuilder net;
+        TensorId x = net.conv(net.input({1, 32, 32, 1}), 16, {.kernel = 3});
+        for (const int depth : {32, 64}) {
+            x = net.conv(net.conv(x, depth, {.kernel = 3, .stride = 2}), depth, {.kernel = 3});
+        }
+        const auto result = compileAndVerify(loadBuilt(net.finish({net.conv(x, 1)})), settingsFor(Strategy::Size));
+        constexpr Bytes row = 32 * 16;
+        QCOMPARE(buffersOf(*result, isa::BufferKind::Rolling).size(), 5);
+        for (const isa::BufferNote& ring : buffersOf(*result, isa::BufferKind::Rolling)) {
+            QCOMPARE_LE(ring.bytes.size(), 3 * row);
+        }
+    }
+
     void seventeenChannelsCostLessThanThirtyTwo()
     {
         QVERIFY(leastBytes(bulge(17)) < leastBytes(bulge(32)) * 3 / 4);
