@@ -9,6 +9,16 @@
 
 namespace weir {
 
+void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t hugePage = std::size_t{2} << 20;
+    if (std::align(hugePage, hugePage, start, size) != nullptr) {
+        madvise(start, size - size % hugePage, MADV_HUGEPAGE); // Only advice, so failure is harmless.
+    }
+#endif
+}
+
 Blob blobWithRoomFor(std::size_t size)
 {
 #ifdef __GLIBC__
@@ -19,13 +29,7 @@ Blob blobWithRoomFor(std::size_t size)
 #endif
     Blob blob;
     blob.reserve(size);
-#ifdef MADV_HUGEPAGE
-    constexpr std::size_t hugePage = std::size_t{2} << 20;
-    void* start = blob.data();
-    if (std::align(hugePage, hugePage, start, size) != nullptr) {
-        madvise(start, size - size % hugePage, MADV_HUGEPAGE); // Only advice, so failure is harmless.
-    }
-#endif
+    preferHugePages(blob.data(), size);
     return blob;
 }
 

@@ -6,6 +6,9 @@
 /// ask the system for huge pages.
 namespace weir {
 
+/// For memory that is about to be filled.
+void preferHugePages(void* start, std::size_t size);
+
 [[nodiscard]] Blob blobWithRoomFor(std::size_t size);
 [[nodiscard]] Blob zeroedBlob(std::size_t size);
 [[nodiscard]] Blob copyOf(BlobView bytes);

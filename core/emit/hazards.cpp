@@ -2,6 +2,7 @@
 
 #include "emit/block_dependency.h"
 #include "emit/footprint.h"
+#include "emit/insertions.h"
 
 #include <deque>
 
@@ -73,16 +74,17 @@ public:
 
     std::vector<isa::Command> run(std::vector<isa::Command> commands)
     {
-        m_result.reserve(commands.size() + commands.size() / 4);
-        for (isa::Command& command : commands) {
+        m_commands = std::move(commands);
+        for (m_position = 0; m_position < m_commands.size(); ++m_position) {
+            isa::Command& command = m_commands[m_position];
             if (auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
                 prepareKernel(*kernel, command.note);
             } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
                 prepareDma(*dma, command.note);
             }
-            m_result.push_back(command);
         }
-        return std::move(m_result);
+        insertAll(m_waits, m_commands);
+        return std::move(m_commands);
     }
 
 private:
@@ -91,7 +93,7 @@ private:
     template <typename T>
     [[nodiscard]] const T& actionAt(std::size_t index) const
     {
-        return std::get<T>(m_result[index].action);
+        return std::get<T>(m_commands[index].action);
     }
 
     void prepareKernel(isa::Kernel& kernel, const isa::CommandNote& note)
@@ -100,7 +102,7 @@ private:
         if (m_previousKernel && m_overlapKernels) {
             kernel.blockDependency = largestBlockDependency(actionAt<isa::Kernel>(*m_previousKernel), kernel, m_spec);
         }
-        m_previousKernel = m_result.size();
+        m_previousKernel = m_position;
         join(m_kernels, kernelsInFlight);
     }
 
@@ -117,7 +119,7 @@ private:
 
     void join(std::deque<std::size_t>& unfinished, std::size_t capacity)
     {
-        unfinished.push_front(m_result.size());
+        unfinished.push_front(m_position);
         unfinished.resize(std::min(unfinished.size(), capacity));
     }
 
@@ -129,35 +131,24 @@ private:
             if (!conflicts(unfinished[newer])) {
                 continue;
             }
-            const isa::CommandNote& dma = queue == Queue::Dmas ? m_result[unfinished[newer]].note : note;
+            const isa::CommandNote& dma = queue == Queue::Dmas ? m_commands[unfinished[newer]].note : note;
             const isa::CommandNote ofWait = {.operation = note.operation, .output = dma.output, .purpose = dma.purpose};
             unfinished.resize(newer);
             if (queue == Queue::Dmas && newer > 0) {
                 // No known stream has DMA_WAIT 1, so wait for all, but ahead of the newer DMA.
-                insertAt(unfinished.front(), {isa::Wait{queue, 0}, ofWait});
+                m_waits.emplace(unfinished.front(), isa::Command{isa::Wait{queue, 0}, ofWait});
             } else {
-                m_result.push_back({isa::Wait{queue, static_cast<int>(newer)}, ofWait});
+                m_waits.emplace(m_position, isa::Command{isa::Wait{queue, static_cast<int>(newer)}, ofWait});
             }
             return;
         }
     }
 
-    void insertAt(std::size_t position, const isa::Command& command)
-    {
-        m_result.insert(m_result.begin() + static_cast<std::ptrdiff_t>(position), command);
-        for (std::deque<std::size_t>* queue : {&m_kernels, &m_dmas}) {
-            for (std::size_t& index : *queue) {
-                index += index >= position ? 1 : 0;
-            }
-        }
-        if (m_previousKernel >= position) {
-            ++*m_previousKernel;
-        }
-    }
-
     const AcceleratorSpec& m_spec;
     bool m_overlapKernels;
-    std::vector<isa::Command> m_result;
+    std::vector<isa::Command> m_commands;
+    std::size_t m_position = 0;
+    Insertions m_waits;
     std::deque<std::size_t> m_kernels; ///< Those that may be unfinished, the newest first.
     std::deque<std::size_t> m_dmas;
     std::optional<std::size_t> m_previousKernel;

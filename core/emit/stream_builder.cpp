@@ -1,7 +1,9 @@
 #include "emit/stream_builder.h"
 
 #include "base/invariant.h"
+#include "base/large_blob.h"
 #include "emit/hazards.h"
+#include "emit/insertions.h"
 #include "emit/notes.h"
 #include "emit/table_slots.h"
 #include "npu/blocks.h"
@@ -23,7 +25,8 @@ public:
 
     std::vector<isa::Command> run(std::span<const Step> steps)
     {
-        m_commands.reserve(steps.size());
+        m_commands.reserve(steps.size() + steps.size() / 2); // Waits and table loads join them.
+        preferHugePages(m_commands.data(), steps.size() * sizeof(isa::Command));
         for (const Step& step : steps) {
             if (step.startsLoad) {
                 addLoad(step);
@@ -33,7 +36,8 @@ public:
                 addCopy(step);
             }
         }
-        return resolveHazards(withTableLoads(), m_spec, m_workload.settings.allows(Technique::BlockOverlap));
+        insertAll(m_tableLoads, m_commands);
+        return resolveHazards(std::move(m_commands), m_spec, m_workload.settings.allows(Technique::BlockOverlap));
     }
 
 private:
@@ -177,31 +181,14 @@ private:
 
     [[nodiscard]] int position() const { return static_cast<int>(m_commands.size()); }
 
-    std::vector<isa::Command> withTableLoads()
-    {
-        if (m_tableLoads.empty()) {
-            return std::move(m_commands);
-        }
-        std::vector<isa::Command> all;
-        all.reserve(m_commands.size() + m_tableLoads.size());
-        auto load = m_tableLoads.begin();
-        for (int index = 0; index < position(); ++index) {
-            for (; load != m_tableLoads.end() && load->first == index; ++load) {
-                all.push_back(load->second);
-            }
-            all.push_back(m_commands[index]);
-        }
-        return all;
-    }
-
     const Schedule& m_schedule;
     const Workload& m_workload;
     const AcceleratorSpec& m_spec;
     ConstantPool& m_constants;
     TableSlots m_tables;
     std::vector<isa::Command> m_commands;
-    std::multimap<int, isa::Command> m_tableLoads; ///< By the command that each goes before.
-    std::map<int, int> m_firstLoad;                ///< The position of each node's first load of weights.
+    Insertions m_tableLoads;
+    std::map<int, int> m_firstLoad; ///< The position of each node's first load of weights.
     int m_afterLastKernel = 0;
 };
 

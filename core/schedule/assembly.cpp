@@ -20,11 +20,11 @@ Bytes locateResidents(const Route& route, Schedule& schedule)
     }
     for (const Leg& leg : route.legs) {
         const Run& run = *leg.edge->run;
-        const Liveness& liveness = leg.variant->pattern->detail().liveness;
+        const Pattern::Detail& detail = leg.variant->pattern->detail();
         for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
             if (const std::optional<Bytes> address = leg.addresses[buffer]) {
-                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, liveness.slots()[buffer]};
-                end = std::max(end, *address + liveness.sizes()[buffer]);
+                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, detail.slots[buffer]};
+                end = std::max(end, *address + detail.sizes[buffer]);
             }
         }
     }

@@ -23,10 +23,7 @@ Bytes bytesSaved(const Workload& workload, const Leg& leg)
     for (int node = nodes.begin; node < nodes.end; ++node) {
         whole = std::max(whole, wholeBytesAround(workload, leg, {node, node + 1}));
     }
-    Spills inSram = *leg.edge->spills;
-    inSram.flip();
-    const std::vector<Bytes> live = leg.variant->pattern->detail().liveness.liveBytes(inSram);
-    return whole - *std::max_element(live.begin(), live.end());
+    return whole - leg.variant->liveTensorBytes;
 }
 
 Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Leg& leg)

@@ -15,11 +15,12 @@ Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
     if (choice.weightBuffers == 0) {
         return 0;
     }
-    const std::array key = {node, choice.block.depth, choice.sliceDepth, choice.weightBuffers};
-    {
-        const std::scoped_lock lock(m_mutex);
-        if (const auto known = m_bufferBytes.find(key); known != m_bufferBytes.end()) {
-            return known->second;
+    const std::array key = {choice.block.depth, choice.sliceDepth, choice.weightBuffers};
+    Known& known = m_known[node];
+    const std::scoped_lock lock(known.mutex);
+    for (const auto& [otherKey, bytes] : known.bufferBytes) {
+        if (otherKey == key) {
+            return bytes;
         }
     }
     const std::shared_ptr<const weights::Encoding> encoding = of(node, choice);
@@ -30,8 +31,7 @@ Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
         largest = std::max(largest, sliceBytes(m_workload, *encoding, {first, std::min(first + sliceDepth, depth)}));
     }
     const Bytes bytes = std::min(largest * choice.weightBuffers, sliceBytes(m_workload, *encoding, {0, depth}));
-    const std::scoped_lock lock(m_mutex);
-    return m_bufferBytes[key] = bytes;
+    return known.bufferBytes.emplace_back(key, bytes).second;
 }
 
 } // namespace weir::schedule

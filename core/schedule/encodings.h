@@ -9,7 +9,7 @@ namespace weir::schedule {
 class Encodings {
 public:
     Encodings(const Workload& workload, weights::Cache& cache, Task task)
-        : m_workload(workload), m_cache(cache), m_task(std::move(task))
+        : m_workload(workload), m_cache(cache), m_task(std::move(task)), m_known(workload.nodes.size())
     {
     }
 
@@ -19,11 +19,15 @@ public:
     [[nodiscard]] Bytes bufferBytes(int node, const NodeChoice& choice) const;
 
 private:
+    struct Known {
+        std::mutex mutex;
+        std::vector<std::pair<std::array<int, 3>, Bytes>> bufferBytes;
+    };
+
     const Workload& m_workload;
     weights::Cache& m_cache;
     Task m_task;
-    mutable std::mutex m_mutex;
-    mutable std::map<std::array<int, 4>, Bytes> m_bufferBytes;
+    mutable std::vector<Known> m_known; ///< For each node.
 };
 
 } // namespace weir::schedule

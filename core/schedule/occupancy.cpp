@@ -5,7 +5,6 @@ namespace weir::schedule {
 Occupancy::Occupancy(const Workload& workload, const Route& route, const Encodings& encodings, Bytes limit)
     : m_limit(limit), m_setAside(workload.nodes.size())
 {
-    constexpr std::size_t usualLoads = 4;
     int firstStep = 0;
     for (const Leg& leg : route.legs) {
         const Run& run = *leg.edge->run;
@@ -15,7 +14,7 @@ Occupancy::Occupancy(const Workload& workload, const Route& route, const Encodin
         };
         const Range allSteps = {0, static_cast<int>(detail.stripes.size())};
         std::vector<Claim>& claims = m_claims.emplace_back();
-        claims.reserve(detail.outline.size() + leg.residents.size() + run.nodes.size() + usualLoads);
+        claims.reserve(detail.outline.size() + leg.residents.size() + run.nodes.size());
         for (const Liveness::Occupancy& piece : detail.outline) {
             if (const std::optional<Bytes> base = leg.addresses[piece.buffer]) {
                 claims.push_back({ticksOf(piece.steps), {*base + piece.bytes.begin, *base + piece.bytes.end}});
@@ -30,7 +29,7 @@ Occupancy::Occupancy(const Workload& workload, const Route& route, const Encodin
             if (const std::optional<Bytes> base = leg.addresses[run.buffers.size() + index]) {
                 const int node = run.nodes.begin + index;
                 m_setAside[node] = {*base, *base + encodings.bufferBytes(node, leg.variant->nodes[index])};
-                claims.push_back({ticksOf(detail.liveness.nodeSteps()[index]), m_setAside[node], node});
+                claims.push_back({ticksOf(detail.nodeSteps[index]), m_setAside[node], node});
             }
         }
         m_legEnds.push_back(ticksOf(allSteps).end);
@@ -50,13 +49,17 @@ allocate::Holes Occupancy::holes(Interval<Tick> ticks, Bytes least, const std::f
                                  bool countLoads) const
 {
     allocate::Holes holes(m_limit, least);
+    if (countLoads) {
+        for (const Claim& load : m_loads) {
+            if (load.ticks.overlaps(ticks)) {
+                holes.take(load.bytes);
+            }
+        }
+    }
     const Range legs = legsOf(ticks);
     for (int leg = legs.begin; leg < legs.end && !holes.empty(); ++leg) {
         for (const Claim& claim : m_claims[leg]) {
-            // A load is listed in every leg that it spans, and need be taken only once.
-            const bool isNew = leg == legs.begin || claim.ticks.begin >= m_legEnds[leg - 1];
-            if (claim.ticks.overlaps(ticks) &&
-                (claim.isLoad ? countLoads && isNew : claim.forNode < 0 || !isReleased(claim.forNode))) {
+            if (claim.ticks.overlaps(ticks) && (claim.forNode < 0 || !isReleased(claim.forNode))) {
                 holes.take(claim.bytes);
             }
         }
@@ -64,20 +67,15 @@ allocate::Holes Occupancy::holes(Interval<Tick> ticks, Bytes least, const std::f
     return holes;
 }
 
-void Occupancy::addLoad(Interval<Tick> ticks, ByteRange bytes)
+void Occupancy::forgetBefore(Tick tick)
 {
-    const Range legs = legsOf(ticks);
-    for (int leg = legs.begin; leg < legs.end; ++leg) {
-        m_claims[leg].push_back({.ticks = ticks, .bytes = bytes, .isLoad = true});
-    }
+    std::erase_if(m_loads, [&](const Claim& load) { return load.ticks.end <= tick; });
 }
 
 bool Occupancy::loadEndsAt(Tick tick, Bytes address) const
 {
-    const std::vector<Claim>& claims = m_claims[legsOf({tick, tick + 1}).begin];
-    return std::any_of(claims.begin(), claims.end(), [&](const Claim& claim) {
-        return claim.isLoad && claim.bytes.end == address && claim.ticks.contains(tick);
-    });
+    return std::any_of(m_loads.begin(), m_loads.end(),
+                       [&](const Claim& load) { return load.bytes.end == address && load.ticks.contains(tick); });
 }
 
 } // namespace weir::schedule

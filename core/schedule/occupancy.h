@@ -22,7 +22,10 @@ public:
     /// What the route set aside for a node's weights, if anything.
     [[nodiscard]] ByteRange setAside(int node) const { return m_setAside[node]; }
 
-    void addLoad(Interval<Tick> ticks, ByteRange bytes);
+    void addLoad(Interval<Tick> ticks, ByteRange bytes) { m_loads.push_back({ticks, bytes}); }
+
+    /// Nothing before this tick will be asked about again.
+    void forgetBefore(Tick tick);
 
     /// Whether a load that is live at this tick ends at the address.
     [[nodiscard]] bool loadEndsAt(Tick tick, Bytes address) const;
@@ -32,7 +35,6 @@ private:
         Interval<Tick> ticks;
         ByteRange bytes;
         int forNode = -1;
-        bool isLoad = false;
     };
 
     [[nodiscard]] Range legsOf(Interval<Tick> ticks) const;
@@ -40,6 +42,7 @@ private:
     Bytes m_limit;
     std::vector<Tick> m_legEnds;
     std::vector<std::vector<Claim>> m_claims; ///< For each leg.
+    std::vector<Claim> m_loads;
     std::vector<ByteRange> m_setAside;
 };
 

@@ -202,7 +202,7 @@ private:
         allocate::Problem problem = {.gaps = detail.gaps, .capacity = m_limit};
         const std::size_t items = run.buffers.size() + variant.nodes.size();
         problem.sizes.reserve(items);
-        problem.sizes = detail.liveness.sizes();
+        problem.sizes = detail.sizes;
         problem.temporaries.reserve(items);
         problem.addresses.resize(items);
         for (const auto& [id, address] : residents) {
@@ -266,7 +266,7 @@ private:
         Bytes before = 0;
         for (const Leg& leg : route.legs) {
             const Run& run = *leg.edge->run;
-            const std::vector<Bytes>& sizes = leg.variant->pattern->detail().liveness.sizes();
+            const std::vector<Bytes>& sizes = leg.variant->pattern->detail().sizes;
             Bytes weights = 0;
             for (int index = 0; index < run.nodes.size(); ++index) {
                 weights += m_encodings.bufferBytes(run.nodes.begin + index, leg.variant->nodes[index]);

@@ -50,6 +50,7 @@ public:
         for (m_step = 0; m_step < std::ssize(m_stripes); ++m_step) {
             const Stripe& stripe = m_stripes[m_step].stripe;
             passNopsBefore(stripe.node);
+            m_occupancy.forgetBefore(m_previousTick);
             if (m_workload.nodes[stripe.node].kind == NodeKind::Kernel) {
                 issueSlices(stripe);
             } else {

@@ -117,13 +117,13 @@ void offerVariants(const std::shared_ptr<const Pattern>& pattern, const Liveness
     for (const Costing& costing : costings) {
         // Where estimates are too close to tell, people expect whole layers, and then stripes from the top.
         const Cycles tieBreak = (striping.rowsPerRound > 0 ? costing.cost / 100 : 0) + (striping.bottomUp ? 1 : 0);
-        Variant variant = {pattern,
-                           {},
-                           peakWithout,
-                           costing.cost + tieBreak,
-                           costing.latePenalty,
-                           costing.spareBytesWanted,
-                           bufferBytes + costing.weightBytes};
+        Variant variant = {.pattern = pattern,
+                           .liveBytes = peakWithout,
+                           .liveTensorBytes = peakWithout,
+                           .cost = costing.cost + tieBreak,
+                           .latePenalty = costing.latePenalty,
+                           .spareBytesWanted = costing.spareBytesWanted,
+                           .heldBytes = bufferBytes + costing.weightBytes};
         if (contenders.beat(variant)) {
             continue;
         }
@@ -148,10 +148,9 @@ const Pattern::Detail& Pattern::detail() const
 {
     std::call_once(m_once, [&] {
         std::vector<Stripe> stripes = expand(m_workload, m_run, m_striping);
-        Liveness liveness(m_workload, m_run, stripes);
-        allocate::Gaps gaps = liveness.gaps();
-        std::vector<Liveness::Occupancy> outline = liveness.outline();
-        m_detail.emplace(std::move(stripes), std::move(liveness), std::move(gaps), std::move(outline));
+        const Liveness liveness(m_workload, m_run, stripes);
+        m_detail = {std::move(stripes),   liveness.slots(), liveness.sizes(),
+                    liveness.nodeSteps(), liveness.gaps(),  liveness.outline()};
     });
     return *m_detail;
 }

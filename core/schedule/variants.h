@@ -28,7 +28,9 @@ public:
 
     struct Detail {
         std::vector<Stripe> stripes;
-        Liveness liveness;
+        std::vector<int> slots; ///< These three are as Liveness gives them.
+        std::vector<Bytes> sizes;
+        std::vector<Range> nodeSteps;
         allocate::Gaps gaps;
         std::vector<Liveness::Occupancy> outline;
     };
@@ -49,7 +51,8 @@ struct Variant {
     std::shared_ptr<const Pattern> pattern;
     std::vector<NodeChoice> nodes;
     Bytes liveBytes = 0; ///< Of its own buffers in SRAM, weights included.
-    Cycles cost = 0;     ///< Cycles, with small charges for flash and for keeping a port busy.
+    Bytes liveTensorBytes = 0;
+    Cycles cost = 0; ///< Cycles, with small charges for flash and for keeping a port busy.
     /// The weights that it needs before it can start cost this much more, unless that many bytes are spare.
     Cycles latePenalty = 0;
     Bytes spareBytesWanted = 0;

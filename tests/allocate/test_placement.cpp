@@ -87,6 +87,15 @@ private slots:
         QVERIFY(holes.bestFit(20) == (ByteRange{0, 20}));
         QVERIFY(holes.bestFit(41).empty());
     }
+
+    void holesBelowTheLeastSizeAreForgotten()
+    {
+        Holes holes(100, 25);
+        holes.take({20, 30});
+        QVERIFY(holes.bestFit(1) == (ByteRange{30, 100}));
+        holes.take({50, 80});
+        QVERIFY(holes.empty());
+    }
 };
 
 WEIR_TEST(TestPlacement)

@@ -34,18 +34,13 @@ private slots:
         QVERIFY(result->program.notes->cascades.front().bytesSaved > 28 * 16 * 64);
     }
 
-    void ringsStayThatShortThroughSeveralStrides()
+    void ringsStayThatShortThroughStridesAndSkips()
     {
-        ModelBuilder net;
-        TensorId x = net.conv(net.input({1, 32, 32, 1}), 16, {.kernel = 3});
-        for (const int depth : {32, 64}) {
-            x = net.conv(net.conv(x, depth, {.kernel = 3, .stride = 2}), depth, {.kernel = 3});
-        }
-        const auto result = compileAndVerify(loadBuilt(net.finish({net.conv(x, 1)})), settingsFor(Strategy::Size));
-        constexpr Bytes row = 32 * 16;
-        QCOMPARE(buffersOf(*result, isa::BufferKind::Rolling).size(), 5);
-        for (const isa::BufferNote& ring : buffersOf(*result, isa::BufferKind::Rolling)) {
-            QCOMPARE_LE(ring.bytes.size(), 3 * row);
+        const auto result = compileAndVerify(caseNamed("nets/resnet_blocks").model(), settingsFor(Strategy::Size));
+        const std::vector<isa::BufferNote> rings = buffersOf(*result, isa::BufferKind::Rolling);
+        QCOMPARE_GE(rings.size(), 8);
+        for (const isa::BufferNote& ring : rings) {
+            QCOMPARE_LE(ring.bytes.size(), 3 * ring.rowBytes);
         }
     }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "isa/program.h"
+
+#include <map>
+
+namespace weir::emit {
+
+/// Commands to be added to a list, by the position of the command that each goes before.
+using Insertions = std::multimap<std::size_t, isa::Command>;
+
+/// In place, since a long list is a compile's largest allocation.
+inline void insertAll(const Insertions& insertions, std::vector<isa::Command>& commands)
+{
+    std::size_t unmoved = commands.size();
+    commands.resize(unmoved + insertions.size());
+    auto filled = commands.end();
+    for (auto entry = insertions.rbegin(); entry != insertions.rend(); ++entry) {
+        for (; unmoved > entry->first; --unmoved) {
+            *--filled = commands[unmoved - 1];
+        }
+        *--filled = entry->second;
+    }
+}
+
+} // namespace weir::emit
