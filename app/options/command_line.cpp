@@ -13,6 +13,16 @@ namespace {
 /// Shows an option as its names and its value's, without CLI11's marks for repeated and required ones.
 class PlainFormatter : public CLI::Formatter {
 public:
+    /// CLI11 leaves two blank lines between groups.
+    std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override
+    {
+        std::string text = CLI::Formatter::make_help(app, name, mode);
+        for (std::size_t at = 0; (at = text.find("\n\n\n", at)) != std::string::npos;) {
+            text.erase(at, 1);
+        }
+        return text;
+    }
+
     std::string make_option_opts(const CLI::Option* option) const override
     {
         return option->get_option_text().empty() ? "" : " " + option->get_option_text();
@@ -36,7 +46,8 @@ struct CommandLine::State {
 
     [[nodiscard]] Result<const OptionUsage*> find(const std::string& given) const
     {
-        const std::vector<const OptionUsage*> matches = usage.optionsCalled(given);
+        const std::vector<const OptionUsage*> matches =
+            usage.optionsCalled(reserved.contains(given) ? reserved.at(given) : given);
         if (matches.size() == 1) {
             return matches.front();
         }
@@ -80,6 +91,7 @@ struct CommandLine::State {
     Usage usage;
     CLI::App app;
     std::string group = "Options";
+    std::map<std::string, std::string> reserved;
     std::vector<std::function<Result<>()>> checks;
 };
 
@@ -165,6 +177,11 @@ void CommandLine::suggest(Suggestions suggestions)
 void CommandLine::suggestWords(std::vector<std::string> words)
 {
     suggest({.words = [words = std::move(words)] { return words; }});
+}
+
+void CommandLine::reservePrefix(const std::string& prefix, const std::string& option)
+{
+    m_state->reserved[prefix] = option;
 }
 
 void CommandLine::addCheck(std::function<Result<>()> check)

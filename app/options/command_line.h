@@ -38,6 +38,9 @@ public:
     void suggest(Suggestions suggestions);
     void suggestWords(std::vector<std::string> words);
 
+    /// Makes a prefix mean one option, although it fits others too.
+    void reservePrefix(const std::string& prefix, const std::string& option);
+
     /// Called once all is parsed. An error is one of usage.
     void addCheck(std::function<Result<>()> check);
 

@@ -44,20 +44,24 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     for (const QString& name : ui::exampleNames()) {
         examples.push_back(name.toStdString());
     }
-    app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.");
+    app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.",
+                          "Examples:\n  weir model.tflite --accelerator-config ethos-u55-128 --arena-cache-size 400K\n"
+                          "  weir --example image_classifier --view timeline --screenshot timeline.png");
     line.addArgument("FILE", "A .tflite model, compiled or not, or a .weir project", options.file, false);
     line.startGroup("Window");
     line.addOption("--example", "NAME", "Open a built-in model: " + ui::exampleNames().join(", ").toStdString(),
                    app::assignTo(options.example, app::oneOf("example", examples)));
-    line.addOption(
-        "--view", "NAME",
-        "Enlarge graph, timeline, inspector, cascade, commands, layers,\ntradeoff, compare, pins, verify or problems",
-        app::assignTo(options.view,
-                      app::oneOf("view", {"graph", "timeline", "inspector", "cascade", "commands", "layers", "tradeoff",
-                                          "compare", "pins", "verify", "problems"})));
+    line.suggestWords(examples);
+    const std::vector<std::string> views = {"graph",    "timeline", "inspector", "cascade", "commands", "layers",
+                                            "tradeoff", "compare",  "pins",      "verify",  "problems"};
+    line.addOption("--view", "NAME", "Enlarge one view:" + app::wrappedList(views),
+                   app::assignTo(options.view, app::oneOf("view", views)));
+    line.suggestWords(views);
     line.addOption("--select", "WHAT", "Select a layer (3) or a cascade (C1) in place of the peak", options.selection);
+    line.reservePrefix("--se", "--select");
     line.addOption("--theme", "NAME", "light or dark, in place of the system's",
                    app::assignTo(options.theme, app::oneOf("theme", {"light", "dark"})));
+    line.suggestWords({"light", "dark"});
     line.addOption("--window-size", "WxH", "Such as 1366x768", app::assignTo(options.size, parseWindowSize));
     line.addOption("--screenshot", "FILE", "Save the window as .png, .svg or .pdf once it has settled, and exit",
                    app::assignTo(options.screenshot, app::nonEmptyText));
@@ -75,6 +79,12 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     return std::nullopt;
 }
 
+#if defined(Q_OS_UNIX) && !defined(Q_OS_MACOS)
+constexpr bool needsDisplayServer = true;
+#else
+constexpr bool needsDisplayServer = false;
+#endif
+
 /// Without a display Qt would abort.
 Result<> choosePlatform(const WindowOptions& options)
 {
@@ -85,7 +95,8 @@ Result<> choosePlatform(const WindowOptions& options)
         qputenv("QT_QPA_PLATFORM", "offscreen");
         // That platform warns of every feature of a desktop that it lacks.
         qputenv("QT_LOGGING_RULES", qgetenv("QT_LOGGING_RULES").prepend("default.warning=false;"));
-    } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+    } else if (needsDisplayServer && qEnvironmentVariableIsEmpty("DISPLAY") &&
+               qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
         return fail("there is no display to open a window on; use weirc, or --screenshot FILE");
     }
     return {};

@@ -18,6 +18,7 @@ struct DataFlags {
         line.addOption("-i,--input", "FILE", inputHelp, app::addTo(files, nonEmptyText));
         line.addOption("--seed", "N", "For the random data that is used without --input (default: 1)",
                        assignTo(seed, numberBetween(0, std::numeric_limits<int>::max())));
+        line.reservePrefix("--se", "--seed");
     }
 
     /// Each set takes one file for each of the model's inputs.

@@ -6,6 +6,8 @@
 namespace weir::app {
 namespace {
 
+constexpr const char* softmaxRangeFlag = "--experimental-softmax-int16-neg-exp-range";
+
 void noteNoEffect(std::string_view flag)
 {
     printNote(fmt::format("{} has no effect in Weir", flag));
@@ -77,7 +79,7 @@ void addIdleFlags(CommandLine& line)
 /// Any other range would change the result, so the flag cannot just be passed over.
 void addSoftmaxRangeFlag(CommandLine& line)
 {
-    line.addOption("--experimental-softmax-int16-neg-exp-range", "N", "", [](const std::string& text) -> Result<> {
+    line.addOption(softmaxRangeFlag, "N", "", [](const std::string& text) -> Result<> {
         constexpr double referenceRange = 10;
         if (parseReal(text) != referenceRange) {
             return fail("Weir supports only {:g}, not {}", referenceRange, inQuotes(text));
@@ -100,6 +102,13 @@ void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, st
     addTechniqueFlags(line, settings.disabled);
     addIdleFlags(line);
     addSoftmaxRangeFlag(line);
+
+    // These are unique among Vela's flags, but not among Weir's.
+    line.reservePrefix("--con", "--config");
+    line.reservePrefix("--ex", softmaxRangeFlag);
+    line.reservePrefix("--exp", softmaxRangeFlag);
+    line.reservePrefix("--output-f", "--output-format");
+    line.reservePrefix("--r", "--recursion-limit");
 }
 
 } // namespace weir::app

@@ -22,7 +22,9 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
     const std::optional<Bytes> limit = c.isInspection ? std::nullopt : c.settings.effectiveLimit();
     for (const analyse::MemoryUse& memory : c.analysis.memories) {
         const bool isLimited = limit && &memory == &c.analysis.sram();
-        rows.push_back({memory.name, bothSizes(memory.size) + (isLimited ? ", limit " + formatBytes(*limit) : "")});
+        const std::string verdict =
+            isLimited ? fmt::format(", limit {}: {}", formatBytes(*limit), c.fits ? "fits" : "does not fit") : "";
+        rows.push_back({memory.name, bothSizes(memory.size) + verdict});
     }
     std::string parts = fmt::format("{} NPU constants, {} commands", formatBytes(totals.constantBytes),
                                     formatBytes(totals.streamBytes));

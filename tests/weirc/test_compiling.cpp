@@ -78,7 +78,9 @@ private slots:
         const Outcome allowed = bench.weirc(tooTight + " --allow-overflow -o over.tflite");
         QCOMPARE(allowed.status, 0);
         WEIR_VERIFY_HAS(allowed.err, "warning: m.tflite: The model does not fit");
-        QCOMPARE(bench.weirc(QString("m.tflite --arena-cache-size %1 -o just.tflite").arg(least)).status, 0);
+        WEIR_VERIFY_HAS(allowed.out, "iB: does not fit\n");
+        WEIR_VERIFY_HAS(bench.weirc(QString("m.tflite --arena-cache-size %1 -o just.tflite").arg(least)).out,
+                        "iB: fits\n");
         QVERIFY(bench.read("over.tflite") == bench.read("just.tflite"));
     }
 

@@ -1,6 +1,7 @@
 #include "support/runner.h"
 #include "workbench.h"
 
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace weir::test;
@@ -59,7 +60,46 @@ private slots:
         QVERIFY(bench.weirc("m.tflite --json --disable-cascading").out == uncascaded);
         QVERIFY(bench.weirc("m.tflite --json").out != uncascaded);
         WEIR_VERIFY_HAS(bench.weirc("--list-configs Arm/vela.ini").out, "  Dedicated_Sram_512KB\n");
+        QCOMPARE(bench.weirc("--list-configs Arm/vela.ini --json").json()["memory_modes"][0], "Sram_Only");
+        QCOMPARE(bench.weirc("--api-version").status, 0);
         WEIR_VERIFY_HAS(bench.shell("weirc --supported-ops-report && cat SUPPORTED_OPS.md").out, "CONV_2D");
+    }
+
+    void everyPrefixThatVelaTakesMeansTheSameFlag()
+    {
+        const QStringList flags =
+            QString(
+                "--accelerator-config --api-version --arena-cache-size --config --cop-format --cpu-tensor-alignment "
+                "--debug-force-legacy-core --debug-force-regor --disable-buffering --disable-cascading "
+                "--disable-chaining --disable-fwd --disable-ifm-reuse --enable-debug-db "
+                "--experimental-softmax-int16-neg-exp-range "
+                "--force-symmetric-int-weights --help --hillclimb-max-iterations --ignore-ops --list-config-files "
+                "--list-configs --max-block-dependency --memory-mode --optimise --output-dir --output-format "
+                "--recursion-limit --separate-io-regions --show-cpu-operations --show-subgraph-io-summary "
+                "--supported-ops-report --system-config --tensor-allocator --timing --verbose-all "
+                "--verbose-allocation --verbose-config --verbose-cycle-estimate --verbose-graph "
+                "--verbose-high-level-command-stream --verbose-operators --verbose-packing --verbose-performance "
+                "--verbose-progress --verbose-quantization --verbose-register-command-stream --verbose-schedule "
+                "--verbose-tensor-format --verbose-tensor-purpose --verbose-weights --version ")
+                .split(' ', Qt::SkipEmptyParts);
+        QString script;
+        QStringList wanted;
+        for (const QString& flag : flags) {
+            const auto isUnique = [&](const QString& prefix) {
+                return flags.filter(QRegularExpression('^' + prefix)).size() == 1;
+            };
+            // The longer that a prefix is, the fewer flags it fits, so the shortest few will do.
+            for (int length = 3, tried = 0; length <= flag.size() && tried < 2; ++length) {
+                if (length == flag.size() || isUnique(flag.left(length))) {
+                    // Whether it needs a value or takes none, the message names the flag in full.
+                    script += QString("weirc %1= 2>&1 | cut -d' ' -f3,4;").arg(flag.left(length));
+                    wanted.append(flag);
+                    ++tried;
+                }
+            }
+        }
+        QString found = Workbench().shell(script).out;
+        QCOMPARE(found.remove(QRegularExpression(" (needs|takes)")).split('\n', Qt::SkipEmptyParts), wanted);
     }
 
     void cop2FilesRunTheSame()

@@ -1,0 +1,119 @@
+#include "corpus.h"
+#include "model/builder.h"
+#include "support/profiles.h"
+#include "support/runner.h"
+#include "tflite/reader.h"
+#include "verify/run.h"
+
+using namespace weir;
+
+namespace {
+
+constexpr Bytes wideAlignment = 256;
+
+std::string deploymentFault(const std::shared_ptr<const Model>& model, const std::vector<test::DataSet>& sets,
+                            const Settings& settings)
+{
+    Compiler compiler(model);
+    const test::Judgement judgement = test::judge(compiler, settings, sets);
+    if (!judgement.fault.empty() || judgement.npuRegions == 0) {
+        return judgement.fault;
+    }
+    const auto reopened = std::make_shared<const Model>(tflite::readModel(judgement.compilation->file).value());
+    const isa::Program program = inspectCompiled(reopened, settings.target).value()->program;
+    for (const auto& [tensor, offset] : program.offsets) {
+        if (offset % settings.deployment.tensorAlignment != 0) {
+            return fmt::format("tensor {} lies at {}", indexOf(tensor), offset);
+        }
+    }
+    return program.separateIo == settings.deployment.separateIo ? "" : "the payload names the wrong regions";
+}
+
+std::string deploymentFaults(const std::shared_ptr<const Model>& model, const std::vector<test::DataSet>& sets)
+{
+    std::string faults;
+    for (const auto& [profile, deployment] :
+         {std::pair{"u55-128-size", Deployment{.tensorAlignment = wideAlignment}},
+          {"u65-512-ded", {.tensorAlignment = wideAlignment}},
+          {"u55-128-size", {.separateIo = true}},
+          {"u65-512-ded", {.separateIo = true, .tensorAlignment = wideAlignment}}}) {
+        Settings settings = test::profileNamed(profile);
+        settings.deployment = deployment;
+        if (const std::string fault = deploymentFault(model, sets, settings); !fault.empty()) {
+            faults += fmt::format("{}{}: {}\n", profile, deployment.separateIo ? ", separate" : "", fault);
+        }
+    }
+    return faults;
+}
+
+} // namespace
+
+class TestDeployment : public QObject {
+    Q_OBJECT
+
+private slots:
+    void exactAndLegal_data()
+    {
+        QTest::addColumn<bool>("unused");
+        for (const char* group : {"nets", "forms", "ops"}) {
+            for (const test::Case& each : test::casesOf(group)) {
+                for (const char* word : {"/multi_io", "/reshape_", "/sandwich_", "/mixed_", "/lstm_", "_interface"}) {
+                    if (each.name.find(word) != std::string::npos) {
+                        QTest::newRow(each.name.c_str()) << true;
+                    }
+                }
+            }
+        }
+    }
+
+    void exactAndLegal()
+    {
+        const auto model = test::currentCase().model();
+        WEIR_VERIFY_EMPTY(
+            deploymentFaults(model, {test::referenceSet(*model, test::currentCase().dataSets().front().inputs)}));
+    }
+
+    void outputsThatSeveralOperatorsUseAreWhole()
+    {
+        ModelBuilder net;
+        const TensorId first = net.conv(net.input({1, 8, 8, 4}), 16, {.kernel = 3});
+        const TensorId onCpu = net.convert(net.convert(first, DataType::Float32), DataType::Int8);
+        const auto model = test::loadBuilt(net.finish({first, net.concat({first, net.add(first, onCpu)}, 3)}));
+        WEIR_VERIFY_EMPTY(deploymentFaults(model, {test::referenceSet(*model, test::seededInputs(*model, 1))}));
+    }
+
+    void separateTensorsTakeNoArena()
+    {
+        ModelBuilder net;
+        Compiler compiler(test::loadBuilt(net.finish({net.conv(net.input({1, 16, 16, 16}), 32)})));
+        Settings settings = test::profileNamed("u55-128-size");
+        settings.deployment.separateIo = true;
+        const SharedCompilation result = compiler.compile(settings).value();
+        QCOMPARE(result->program.arenaBytes, 0);
+        QCOMPARE(result->program.separateBytes(*result->model, &isa::Segment::inputs), 16 * 16 * 16);
+        QCOMPARE(result->program.separateBytes(*result->model, &isa::Segment::outputs), 16 * 16 * 32);
+    }
+
+    void velasFilesRun_data()
+    {
+        QTest::addColumn<bool>("unused");
+        QTest::newRow("nets/multi_io") << true;
+        QTest::newRow("nets/sandwich_simple") << true;
+    }
+
+    void velasFilesRun()
+    {
+        const test::Case sample = test::currentCase();
+        const test::DataSet set = sample.dataSets().front();
+        for (const char* name : {"separate-io.tflite", "aligned-256.tflite"}) {
+            const auto compiled = test::modelAt(sample.folder / "vela-deployed" / name);
+            QVERIFY(inspectCompiled(compiled, std::nullopt).value()->findings.violations.empty());
+            const verify::RunResult run = verify::runEach(*compiled, {set.inputs}).value().front();
+            QVERIFY(run.findings.violations.empty());
+            WEIR_VERIFY_EMPTY(test::differenceOf(*compiled, run.outputs, set.outputs));
+        }
+    }
+};
+
+WEIR_TEST(TestDeployment)
+#include "test_deployment.moc"
