@@ -1,0 +1,1 @@
+weir_test_suite(api LINKS weir_test_support Weir::Weir)
