@@ -13,8 +13,6 @@ weir_core_library(tflite USES base model)
 include(tflite/Schema.cmake)
 
 weir_core_library(reference USES base model)
-# At -O2, GCC does not vectorise a loop of unknown length.
-set_source_files_properties(reference/convolution.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-O3>)
 
 find_library(WEIR_LIBMD md REQUIRED DOC "libmd, for SHA-256")
 weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json ${WEIR_LIBMD})
@@ -43,14 +41,15 @@ weir_core_library(analyse USES base model settings isa npu)
 
 # The judges share nothing with the stages that they judge.
 weir_core_library(verify USES base model tflite reference settings isa)
-option(WEIR_TARGET_CLONES "Build the simulator's inner loops for AVX2 as well; ThreadSanitizer needs this off" ON)
-if(WEIR_TARGET_CLONES)
-    set_source_files_properties(verify/simulator/products.cpp PROPERTIES COMPILE_DEFINITIONS WEIR_TARGET_CLONES)
-endif()
+option(WEIR_TARGET_CLONES "Build the judges' inner loops for AVX2 as well; ThreadSanitizer needs this off" ON)
+set(vectorised reference/byte_layers.cpp reference/products.cpp verify/simulator/convolution.cpp
+    verify/simulator/memory.cpp verify/simulator/npu.cpp verify/simulator/output_stage.cpp)
 # At -O2, GCC vectorises only loops whose length it knows.
-set_source_files_properties(
-    verify/simulator/convolution.cpp verify/simulator/memory.cpp verify/simulator/npu.cpp verify/simulator/products.cpp
+set_source_files_properties(${vectorised} reference/convolution.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+if(WEIR_TARGET_CLONES)
+    set_source_files_properties(${vectorised} PROPERTIES COMPILE_DEFINITIONS WEIR_TARGET_CLONES)
+endif()
 
 weir_core_library(compiler USES base model tflite settings isa npu weights lower schedule emit analyse verify)
 

@@ -1,6 +1,4 @@
-#include "base/parallel.h"
-#include "model/window.h"
-#include "reference/kernels.h"
+#include "reference/layer.h"
 #include "reference/remap.h"
 
 #include <algorithm>
@@ -9,61 +7,6 @@
 
 namespace weir::reference {
 namespace {
-
-/// For each output position of one axis and each tap, the input position, or a negative number for none.
-class Taps {
-public:
-    Taps() = default;
-
-    Taps(int inputs, int outputs, AxisWindow window, PaddingMode mode, bool isTransposed)
-        : m_inputs(inputs), m_outputs(outputs), m_window(window),
-          m_before(padAxis(isTransposed ? outputs : inputs, window, mode).before), m_isTransposed(isTransposed)
-    {
-    }
-
-    [[nodiscard]] int inputs() const { return m_inputs; }
-    [[nodiscard]] int outputs() const { return m_outputs; }
-    [[nodiscard]] int kernel() const { return m_window.kernel; }
-
-    [[nodiscard]] std::int64_t source(std::int64_t output, int tap) const
-    {
-        std::int64_t position = output * m_window.stride + std::int64_t{tap} * m_window.dilation - m_before;
-        if (m_isTransposed) {
-            const std::int64_t spread = output + m_before - tap;
-            position = spread % m_window.stride == 0 ? spread / m_window.stride : -1;
-        }
-        return position < m_inputs ? position : -1;
-    }
-
-private:
-    int m_inputs = 1;
-    int m_outputs = 1;
-    AxisWindow m_window;
-    int m_before = 0;
-    bool m_isTransposed = false;
-};
-
-/// Every weighted layer, as a convolution. A matrix product has one pixel to an image.
-struct Layer {
-    const Tensor& input;
-    const Tensor& weights;
-    BlobView inputBytes;
-    BlobView weightBytes;
-    int biasPosition = 0;
-    std::int64_t images = 1;
-    Taps rows;
-    Taps columns;
-    int depth = 0;
-    int channels = 0;
-    int groups = 1;
-    bool isDepthwise = false;
-    std::int64_t imagesPerFilter = 0; ///< If not 0, the weights are one filter for each so many images.
-
-    [[nodiscard]] std::int64_t patchSize() const
-    {
-        return std::int64_t{rows.kernel()} * columns.kernel() * (isDepthwise ? 1 : depth / groups);
-    }
-};
 
 /// Sums the products for one output pixel at a time. `Value` is narrow where it can be, so that the loops vectorise.
 template <typename Value, typename Sum>
@@ -76,42 +19,22 @@ public:
 
     const std::vector<Sum>& sumsAt(std::int64_t pixel)
     {
-        const std::int64_t row = pixel / m_layer.columns.outputs();
-        m_image = row / m_layer.rows.outputs();
-        m_y = row % m_layer.rows.outputs();
-        m_x = pixel % m_layer.columns.outputs();
         if (m_layer.isDepthwise) {
-            sumDepthwise();
+            sumDepthwise(pixel);
         } else {
-            sumDense();
+            sumDense(pixel);
         }
         return m_sums;
     }
 
 private:
-    /// Calls `body` with each tap's number and input pixel, which is null in the padding.
-    template <typename Body>
-    void forEachTap(const Body& body) const
-    {
-        const Layer& layer = m_layer;
-        for (int row = 0; row < layer.rows.kernel(); ++row) {
-            const std::int64_t y = layer.rows.source(m_y, row);
-            for (int column = 0; column < layer.columns.kernel(); ++column) {
-                const std::int64_t x = layer.columns.source(m_x, column);
-                const std::int64_t pixel = (m_image * layer.rows.inputs() + y) * layer.columns.inputs() + x;
-                body(std::int64_t{row} * layer.columns.kernel() + column,
-                     y < 0 || x < 0 ? nullptr : m_input.data() + pixel * layer.depth);
-            }
-        }
-    }
-
-    void sumDepthwise()
+    void sumDepthwise(std::int64_t pixel)
     {
         const int channels = m_layer.channels;
         const int repeats = channels / m_layer.depth;
         Sum* const sums = m_sums.data();
         std::fill_n(sums, channels, Sum());
-        forEachTap([&](std::int64_t tap, const Value* values) {
+        m_layer.forEachTap(m_input, pixel, [&](std::int64_t tap, const Value* values) {
             const Value* weights = m_weights.data() + tap * channels;
             if (values && repeats == 1) {
                 for (int channel = 0; channel < channels; ++channel) {
@@ -125,16 +48,17 @@ private:
         });
     }
 
-    void sumDense()
+    void sumDense(std::int64_t pixel)
     {
         const int groupDepth = m_layer.depth / m_layer.groups;
         const int groupChannels = m_layer.channels / m_layer.groups;
         const std::int64_t size = std::ssize(m_patch);
-        const std::int64_t filter = m_layer.imagesPerFilter > 0 ? m_image / m_layer.imagesPerFilter : 0;
+        const std::int64_t image = pixel / m_layer.columns.outputs() / m_layer.rows.outputs();
+        const std::int64_t filter = m_layer.imagesPerFilter > 0 ? image / m_layer.imagesPerFilter : 0;
         const Value* weights = m_weights.data() + filter * m_layer.channels * size;
         Value* const patch = m_patch.data();
         for (int group = 0; group < m_layer.groups; ++group) {
-            forEachTap([&](std::int64_t tap, const Value* values) {
+            m_layer.forEachTap(m_input, pixel, [&](std::int64_t tap, const Value* values) {
                 if (values) {
                     std::copy_n(values + group * groupDepth, groupDepth, patch + tap * groupDepth);
                 } else {
@@ -156,9 +80,6 @@ private:
     const std::vector<Value>& m_weights;
     std::vector<Value> m_patch;
     std::vector<Sum> m_sums;
-    std::int64_t m_image = 0;
-    std::int64_t m_y = 0;
-    std::int64_t m_x = 0;
 };
 
 /// `finish` turns a channel and its sum into an output element.
@@ -166,13 +87,10 @@ template <typename Output, typename Sum, typename Value, typename Finish>
 std::vector<Output> convolve(const Layer& layer, const std::vector<Value>& input, const std::vector<Value>& weights,
                              const Finish& finish)
 {
-    constexpr std::int64_t productsPerJob = 1 << 20;
-    const std::int64_t pixels = layer.images * layer.rows.outputs() * layer.columns.outputs();
-    const std::int64_t pixelsPerJob = ceilDiv(productsPerJob, (layer.patchSize() + 1) * layer.channels);
-    std::vector<Output> result(pixels * layer.channels);
-    parallelFor(static_cast<int>(ceilDiv(pixels, pixelsPerJob)), [&](int job) {
+    std::vector<Output> result(layer.pixels() * layer.channels);
+    layer.forPixels([&](std::int64_t begin, std::int64_t end) {
         PixelSummer<Value, Sum> summer(layer, input, weights);
-        for (std::int64_t pixel = job * pixelsPerJob; pixel < std::min(pixels, (job + 1) * pixelsPerJob); ++pixel) {
+        for (std::int64_t pixel = begin; pixel < end; ++pixel) {
             const std::vector<Sum>& sums = summer.sumsAt(pixel);
             for (int channel = 0; channel < layer.channels; ++channel) {
                 result[pixel * layer.channels + channel] = finish(channel, sums[channel]);
@@ -249,8 +167,13 @@ Blob convolveIntegers(const Operands& op, const Layer& layer)
         multipliers.push_back(hasWideSums ? quantiseMultiplier16(factor) : quantiseMultiplier(factor));
         biases[channel] = std::clamp(biases[channel], -(std::int64_t{1} << 61), std::int64_t{1} << 61);
     }
-    const auto finish = [&, zero = output.zeroPoint(),
-                         range = activationRange(op.options().activation, output)](int channel, std::int64_t sum) {
+    const int zero = output.zeroPoint();
+    const ValueRange range = activationRange(op.options().activation, output);
+    if (auto bytes =
+            bitsOf(output.type) == 8 ? convolveBytes(layer, {biases, multipliers, zero, range}) : std::nullopt) {
+        return std::move(*bytes);
+    }
+    const auto finish = [&](int channel, std::int64_t sum) {
         sum += biases[channel];
         return range.clamp(
             zero + (hasWideSums ? scaleNatural(sum, multipliers[channel]) : scaleDouble(sum, multipliers[channel])));

@@ -23,6 +23,8 @@ Remap& Remap::add(int sourceAxis, const std::vector<int>& positions)
     for (const int position : positions) {
         offsets.push_back(position >= 0 && position < m_shape[sourceAxis] ? position * stride : outsideOffset);
     }
+    const auto isGap = [&](std::int64_t one, std::int64_t next) { return one < 0 || next != one + m_elementBytes; };
+    m_endsInRun = offsets.size() > 1 && std::adjacent_find(offsets.begin(), offsets.end(), isGap) == offsets.end();
     return *this;
 }
 
@@ -52,6 +54,11 @@ Blob Remap::run(BlobView fill) const
 
 void Remap::copyAxis(std::size_t axis, std::int64_t offset, BlobView fill, std::uint8_t*& out) const
 {
+    if (axis + 1 == m_offsets.size() && m_endsInRun && offset >= 0) {
+        out = std::copy_n(m_bytes.data() + offset + m_offsets[axis].front(), m_offsets[axis].size() * m_elementBytes,
+                          out);
+        return;
+    }
     for (const std::int64_t step : m_offsets[axis]) {
         if (axis + 1 < m_offsets.size()) {
             copyAxis(axis + 1, offset + step, fill, out);

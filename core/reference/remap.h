@@ -27,6 +27,7 @@ private:
     Shape m_shape;
     int m_elementBytes;
     std::vector<std::vector<std::int64_t>> m_offsets; ///< For each output axis, in bytes; very negative if outside.
+    bool m_endsInRun = false;                         ///< The last axis visits elements that follow each other.
 };
 
 [[nodiscard]] Blob transposed(BlobView bytes, const Shape& shape, DataType type, const std::vector<int>& order);

@@ -1,5 +1,6 @@
 #include "verify/verification.h"
 
+#include "base/parallel.h"
 #include "model/validate.h"
 #include "verify/compare/blame.h"
 #include "verify/compare/comparison.h"
@@ -121,12 +122,17 @@ private:
         if (!inputs) {
             return fail(inputs.error());
         }
-        const auto invoke = [&](Machine& machine, StandIns& calls, double half) {
-            const double share = (m_reference ? 0.5 : 1.0) / m_runs;
-            return machine.invoke(
-                *inputs, withProgress(calls.hooksFor(run), "Simulating", (run + half) / m_runs, share), m_task);
-        };
-        const Result<RunResult> actual = invoke(*m_device, m_compiledCalls, 0);
+        Result<RunResult> actual;
+        Result<RunResult> expected;
+        parallelFor(m_reference ? 2 : 1, [&](int side) {
+            if (side == 0) {
+                const Hooks hooks =
+                    withProgress(m_compiledCalls.hooksFor(run), "Simulating", 1.0 * run / m_runs, 1.0 / m_runs);
+                actual = m_device->invoke(*inputs, hooks, m_task);
+            } else {
+                expected = m_reference->invoke(*inputs, m_sourceCalls.hooksFor(run), m_task);
+            }
+        });
         if (!actual) {
             return fail(actual.error());
         }
@@ -137,7 +143,6 @@ private:
             }
             return {};
         }
-        const Result<RunResult> expected = invoke(*m_reference, m_sourceCalls, 0.5);
         if (!expected) {
             return fail(expected.error());
         }

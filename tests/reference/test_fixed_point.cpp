@@ -1,4 +1,5 @@
 #include "reference/curves.h"
+#include "reference/layer.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -62,6 +63,28 @@ private slots:
         const auto ends = [](const Knots& knots) { return std::vector<int>{knots[0], knots[256], knots[512]}; };
         QCOMPARE(ends(softmaxExponentialKnots()), (std::vector{2, 221, 32767}));
         QCOMPARE(ends(softmaxReciprocalKnots()), (std::vector{32767, 21845, 16384}));
+    }
+
+    void vectorScalingEqualsTheDefinition()
+    {
+        constexpr int channels = 37;
+        const Tensor bytes{.type = DataType::Int8};
+        const Blob input = {1};
+        const Blob weights(channels, 1);
+        const reference::Layer layer{bytes, bytes, input, weights, 0, 1, {}, {}, 1, channels};
+        for (int shift = 31; shift <= 62; ++shift) {
+            reference::Requantisation scales{.zeroPoint = -3, .range = {-128, 127}};
+            Blob expected;
+            for (int channel = 0; channel < channels; ++channel) {
+                // Sums at the ties of both roundings, and beside them.
+                const std::int64_t sum =
+                    ((channel / 3 - 6) * (std::int64_t{1} << std::min(shift - 31, 27))) + channel % 3 - 1;
+                scales.biases.push_back(sum - 1);
+                scales.multipliers.push_back({channel % 5 == 0 ? INT32_MAX : 1 << 30, shift});
+                expected.push_back(scales.range.clamp(reference::scaleDouble(sum, scales.multipliers.back()) - 3));
+            }
+            QCOMPARE(reference::convolveBytes(layer, scales).value(), expected);
+        }
     }
 
     void inverseSquareRootsAreClose()

@@ -43,6 +43,36 @@ private slots:
         }
     }
 
+    /// Small sums take a vectorised path, which the first few rounds do not reach.
+    void vectorScalingEqualsWide()
+    {
+        constexpr int depth = 37;
+        std::mt19937 random(1);
+        for (int shift = 27; shift < 64; ++shift) {
+            for (const Rounding mode : {Rounding::Double, Rounding::Natural}) {
+                const isa::Kernel kernel{.arithmetic = {.kind = isa::KernelKind::Depthwise, .rounding = mode},
+                                         .size = {1, 1, depth},
+                                         .ofm = {.type = isa::ElementType::Int32}};
+                Plane input{kernel.size};
+                std::vector<ChannelScale> scales;
+                for (int channel = 0; channel < depth; ++channel) {
+                    input.values.push_back(static_cast<std::int8_t>(random()));
+                    const auto multiplier = static_cast<std::uint32_t>(channel % 2 == 0 ? 1U << 30 : random() >> 1);
+                    scales.push_back({static_cast<std::int32_t>(random()) >> (5 + random() % 26), {multiplier, shift}});
+                }
+                const std::vector<std::vector<std::int16_t>> weights = {std::vector<std::int16_t>(depth, 3)};
+                Plane output = input;
+                Oddities oddities;
+                convolve({kernel, input, OutputStage(kernel, {}, oddities), output, {}}, packWeights(kernel, weights),
+                         scales);
+                for (int channel = 0; channel < depth; ++channel) {
+                    const auto& [bias, scale] = scales[channel];
+                    QCOMPARE(output.values[channel], scaledWide(3 * input.values[channel] + bias, scale, mode));
+                }
+            }
+        }
+    }
+
     void curves()
     {
         const std::array inputs = {0, 1, 12288, -12288, 40000, -40000, -200000};

@@ -1,3 +1,4 @@
+#include "base/parallel.h"
 #include "compiler/compiler.h"
 #include "isa/disassemble.h"
 #include "model/builder.h"
@@ -65,6 +66,24 @@ private slots:
             QVERIFY2(std::count(layers.begin(), layers.end(), difference.layer) > 0, difference.detail.c_str());
             QCOMPARE(isa::commandAt(faulty.program().segments[0], difference.word), command);
         }
+    }
+
+    void verdictsDoNotDependOnTheThreads()
+    {
+        ModelBuilder net;
+        const TensorId wide = net.depthwise(net.conv(net.input({1, 64, 64, 8}), 32, {.kernel = 3}));
+        const auto source = test::loadBuilt(net.finish({net.conv(wide, 8)}));
+        const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-perf")).value();
+        test::Specimen specimen(source, tflite::readModel(compilation->file).value(), compilation->program);
+        specimen.kernels().back()->arithmetic.rounding = isa::Rounding::Natural;
+        std::array<verify::Verification, 2> results;
+        withThreadLimit(1, [&] { results[0] = specimen.verified(); });
+        results[1] = specimen.verified();
+        QCOMPARE(test::verdictOf(results[0]), "mismatch");
+        QCOMPARE(results[1].summary, results[0].summary);
+        QCOMPARE(results[1].firstDifference->word, results[0].firstDifference->word);
+        QCOMPARE(results[1].outputs.at(0).expected, results[0].outputs.at(0).expected);
+        QCOMPARE(results[1].outputs.at(0).actual, results[0].outputs.at(0).actual);
     }
 
     void narrowAccumulatorsAreNamedBeforeTheyOverflow()

@@ -20,6 +20,9 @@ struct PackedWeights {
 /// `cores` holds each core's weights as [outputs][height][width][inputs].
 [[nodiscard]] PackedWeights packWeights(const isa::Kernel& kernel, std::span<const std::vector<std::int16_t>> cores);
 
+/// The largest magnitude that any input can give a sum, before its bias.
+[[nodiscard]] std::int64_t largestSumOf(const isa::Kernel& kernel, const PackedWeights& weights);
+
 struct ChannelScale {
     std::int64_t bias = 0;
     isa::Scale scale;

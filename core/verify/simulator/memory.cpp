@@ -8,6 +8,7 @@ namespace weir::verify {
 namespace {
 
 /// Calls `visit(address, index, count)` for each run of elements that are adjacent both in memory and in a plane.
+/// The count of a whole brick is a constant, so that its loops unroll.
 template <typename Visit>
 void forEachRun(const isa::FeatureMap& map, Extent size, Visit visit)
 {
@@ -31,7 +32,8 @@ void forEachRun(const isa::FeatureMap& map, Extent size, Visit visit)
             }
             int channel = 0;
             for (; channel + isa::brickDepth <= size.depth; channel += isa::brickDepth) {
-                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel, isa::brickDepth);
+                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel,
+                      std::integral_constant<std::int64_t, isa::brickDepth>());
             }
             if (channel < size.depth) {
                 visit(pixel + channel / isa::brickDepth * map.strideC, index + channel, size.depth - channel);
@@ -53,7 +55,8 @@ void withElementType(isa::ElementType type, Work work)
 }
 
 template <typename Element>
-void widen(const std::uint8_t* __restrict bytes, std::int32_t* __restrict values, std::int64_t count)
+[[gnu::always_inline]] inline void widen(const std::uint8_t* __restrict bytes, std::int32_t* __restrict values,
+                                         std::int64_t count)
 {
     for (std::int64_t i = 0; i < count; ++i) {
         Element element;
@@ -63,12 +66,22 @@ void widen(const std::uint8_t* __restrict bytes, std::int32_t* __restrict values
 }
 
 template <typename Element>
-void narrow(const std::int32_t* __restrict values, std::uint8_t* __restrict bytes, std::int64_t count)
+[[gnu::always_inline]] inline void narrow(const std::int32_t* __restrict values, std::uint8_t* __restrict bytes,
+                                          std::int64_t count)
 {
     for (std::int64_t i = 0; i < count; ++i) {
         const auto element = static_cast<Element>(values[i]);
         std::memcpy(bytes + i * sizeof element, &element, sizeof element);
     }
+}
+
+[[gnu::always_inline]] inline bool areAllSet(const std::uint8_t* flags, std::int64_t count)
+{
+    std::uint8_t all = 1;
+    for (std::int64_t i = 0; i < count; ++i) {
+        all &= flags[i];
+    }
+    return all != 0;
 }
 
 } // namespace
@@ -103,9 +116,9 @@ std::optional<Bytes> Memory::load(const isa::FeatureMap& map, Plane& plane) cons
 {
     std::optional<Bytes> unwritten;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
-        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, std::int64_t count) {
+        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, auto count) {
             widen<Element>(&m_bytes[address], &plane.values[index], count);
-            if (!unwritten) {
+            if (!areAllSet(&m_isWritten[address], count * Bytes{sizeof(Element)}) && !unwritten) {
                 unwritten = firstUnwritten({address, address + count * Bytes{sizeof(Element)}});
             }
         });
@@ -117,7 +130,7 @@ void Memory::store(const isa::FeatureMap& map, const Plane& plane)
 {
     const bool bricks = map.layout == isa::Layout::Bricks;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
-        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, std::int64_t count) {
+        forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, auto count) {
             narrow<Element>(&plane.values[index], &m_bytes[address], count);
             std::memset(&m_isWritten[address], 1, count * sizeof(Element));
             if (bricks && count < isa::brickDepth) {

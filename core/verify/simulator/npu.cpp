@@ -35,9 +35,7 @@ Plane upscaled(const Plane& input, isa::Upscale upscale)
 /// Random inputs come nowhere near the worst case, so that is worked out.
 bool canOverflow(const isa::Kernel& kernel, const PackedWeights& weights)
 {
-    const ValueRange range = valuesOfType(kernel.ifm.type);
-    const std::int64_t largest = std::max(range.highest - kernel.ifm.zeroPoint, kernel.ifm.zeroPoint - range.lowest);
-    return largest * weights.largestSum >> (kernel.arithmetic.wideAccumulators ? 39 : 31) != 0;
+    return largestSumOf(kernel, weights) >> (kernel.arithmetic.wideAccumulators ? 39 : 31) != 0;
 }
 
 void report(const Oddities& oddities, const isa::Kernel& kernel, BlobView table, Log& log)

@@ -1,5 +1,6 @@
 #include "verify/simulator/output_stage.h"
 
+#include "reference/products.h"
 #include "verify/rules/operands.h"
 
 #include <algorithm>
@@ -42,6 +43,14 @@ int interpolate(BlobView table, std::int64_t index)
     const int base = tableEntry<std::int16_t>(table, 2 * (index >> 7));
     const int slope = tableEntry<std::int16_t>(table, 2 * (index >> 7) + 1);
     return base + ((slope * static_cast<int>(index & 127) + 64) >> 7);
+}
+
+WEIR_FOR_EACH_TARGET void offsetAndClamp(std::span<std::int32_t> values, std::int32_t offset, std::int32_t minimum,
+                                         std::int32_t maximum)
+{
+    for (std::int32_t& value : values) {
+        value = std::min(std::max(value + offset, minimum), maximum);
+    }
 }
 
 } // namespace
@@ -125,6 +134,16 @@ void OutputStage::finish(std::span<const std::int64_t> results, std::int32_t* st
     case isa::ActivationFunction::Sigmoid:
         return each([&](std::int64_t value) { return clamped(builtInSigmoid(value)); });
     case isa::ActivationFunction::Table: return each([&](std::int64_t value) { return lookUp(clamped(value)); });
+    }
+}
+
+void OutputStage::finishInPlace(std::span<std::int32_t> results) const
+{
+    if (m_function == isa::ActivationFunction::None) {
+        offsetAndClamp(results, static_cast<std::int32_t>(m_zeroPoint), static_cast<std::int32_t>(m_minimum),
+                       static_cast<std::int32_t>(m_maximum));
+    } else {
+        finish(std::vector<std::int64_t>(results.begin(), results.end()), results.data());
     }
 }
 

@@ -45,6 +45,9 @@ public:
     /// Turns scaled results into stored values.
     void finish(std::span<const std::int64_t> results, std::int32_t* stored) const;
 
+    /// The same for results of at most 2^30 in magnitude.
+    void finishInPlace(std::span<std::int32_t> results) const;
+
     [[nodiscard]] Oddities& oddities() const { return m_oddities; }
 
 private:

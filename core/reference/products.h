@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#if defined(WEIR_TARGET_CLONES) && defined(__x86_64__)
+/// Builds a function for AVX2 as well, and picks at run time. It is for integer loops, whose results cannot differ.
+#define WEIR_FOR_EACH_TARGET __attribute__((target_clones("avx2", "default")))
+#else
+#define WEIR_FOR_EACH_TARGET
+#endif
+
+/// The innermost loops of convolutions, for the reference kernels and the simulator. Every sum must fit 32 bits.
+namespace weir::reference {
+
+/// Rows of values, `stride` apart.
+struct ValueRows {
+    const std::int16_t* values;
+    std::int64_t stride;
+};
+
+inline constexpr int filtersAtOnce = 4;
+inline constexpr int productsAtOnce = 16;
+
+/// Sets sums[p * filters + f] to the dot product of patch p and filter f, for two patches. `filters` is a multiple of
+/// `filtersAtOnce`, and `length` of `productsAtOnce`.
+void dotProducts(ValueRows patches, ValueRows weights, int filters, int length, std::int32_t* sums);
+
+/// sums[i] += values[i] * weights[i]
+void addProducts(const std::int16_t* values, const std::int16_t* weights, int count, std::int32_t* sums);
+void addProducts(const std::int32_t* values, const std::int16_t* weights, int count, std::int32_t* sums);
+
+} // namespace weir::reference
