@@ -1,0 +1,229 @@
+#include "base/invariant.h"
+#include "compiler/export_check.h"
+#include "emit/emit.h"
+#include "isa/encode.h"
+#include "lower/lower.h"
+#include "model/builder.h"
+#include "specimen.h"
+#include "support/profiles.h"
+#include "support/runner.h"
+#include "tflite/reader.h"
+
+#include <QTest>
+
+// Qt takes these words for itself.
+#undef emit
+#pragma push_macro("slots")
+#undef slots
+
+using namespace weir;
+
+namespace {
+
+/// A schedule of our own that a test can spoil before it is exported.
+class Draft {
+public:
+    Draft(std::shared_ptr<const Model> model, const char* profile, const std::set<OpCode>& onCpu = {})
+        : source(std::move(model))
+    {
+        const Settings settings = test::profileNamed(profile);
+        auto graph = std::make_shared<const lower::Graph>(
+            lower::lowerModel(*source, {settings.target.accelerator, false, onCpu}, {}));
+        weights::Cache cache;
+        const schedule::Frontier frontier =
+            schedule::searchFrontier(std::move(graph), settings, {}, cache, emit::measureSchedule, {});
+        plan = (settings.strategy == Strategy::Size ? frontier.front() : frontier.back()).schedule;
+    }
+
+    [[nodiscard]] SharedBlob fileOf(const isa::Program& program) const
+    {
+        return share(emit::writeProgram(*source, *plan.workload->graph, program).value());
+    }
+
+    [[nodiscard]] verify::Findings checked(const isa::Program& program) const
+    {
+        return verify::checkAgainstIntent(tflite::readModel(fileOf(program)).value(), intentOf(*source, plan, program))
+            .value();
+    }
+
+    [[nodiscard]] QString rules() const { return test::rulesIn(checked(emit::emitProgram(plan))); }
+
+    /// Its rules if the commands of the first stream are edited too.
+    [[nodiscard]] QString rulesAfter(const std::function<void(std::vector<isa::Command>&)>& edit) const
+    {
+        isa::Program program = emit::emitProgram(plan);
+        edit(program.segments.at(0).commands);
+        isa::encode(program.segments[0], program.accelerator);
+        return test::rulesIn(checked(program));
+    }
+
+    [[nodiscard]] QString verdict() const
+    {
+        const Model compiled = tflite::readModel(fileOf(emit::emitProgram(plan))).value();
+        return test::verdictOf(verify::verifyModel(compiled, {.source = source, .randomRuns = 2}).value());
+    }
+
+    [[nodiscard]] schedule::Location& locationOf(TensorId tensor)
+    {
+        const auto& values = plan.workload->graph->values;
+        const auto value = std::find_if(values.begin(), values.end(),
+                                        [&](const lower::Value& one) { return one.exposedAs == tensor; });
+        return plan.locations[plan.workload->storageOf.at(value - values.begin())];
+    }
+
+    std::shared_ptr<const Model> source;
+    schedule::Schedule plan;
+};
+
+Draft draftOf(const char* caseName, const char* profile)
+{
+    return {test::caseNamed(caseName).model(), profile};
+}
+
+std::vector<isa::Dma*> dmasFor(isa::DmaPurpose purpose, std::vector<isa::Command>& commands)
+{
+    std::vector<isa::Dma*> dmas;
+    for (isa::Command& command : commands) {
+        if (auto* dma = std::get_if<isa::Dma>(&command.action); dma != nullptr && command.note.purpose == purpose) {
+            dmas.push_back(dma);
+        }
+    }
+    return dmas;
+}
+
+} // namespace
+
+/// Faults that the rules of the hardware allow, and that only the compiler's intent shows without a simulation.
+class TestExportCheck : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void rollingBufferARowShort()
+    {
+        ModelBuilder net;
+        const TensorId wide = net.conv(net.input({1, 32, 32, 3}), 64, {.kernel = 3});
+        Draft draft(test::loadBuilt(net.finish({net.conv(wide, 3, {.kernel = 3})})), "u55-128-size");
+        QCOMPARE(draft.rules(), "");
+        const auto rolling = std::find_if(draft.plan.locations.begin(), draft.plan.locations.end(),
+                                          [](const schedule::Location& location) { return location.slots > 0; });
+        QVERIFY(rolling != draft.plan.locations.end());
+        --rolling->slots;
+        QCOMPARE(draft.rules(), "stale-read");
+
+        const isa::Program program = emit::emitProgram(draft.plan);
+        QVERIFY_THROWS_EXCEPTION(BrokenInvariant,
+                                 std::ignore = checkExport(draft.fileOf(program), program,
+                                                           intentOf(*draft.source, draft.plan, program), {}));
+    }
+
+    /// No stripe overlaps its own input here, so the stream checker has nothing to say.
+    void overlayTooClose()
+    {
+        ModelBuilder net;
+        const TensorId wide = net.conv(net.input({1, 32, 32, 8}), 64, {.kernel = 3});
+        Draft draft(test::loadBuilt(net.finish({net.conv(wide, 8, {.kernel = 3})})), "u55-128-size");
+        QCOMPARE(draft.rules(), "");
+        QVERIFY(test::behavioursIn(draft.checked(emit::emitProgram(draft.plan))).contains("output-over-input"));
+        constexpr Bytes rowBytes = 32 * 8;
+        const Bytes input = draft.plan.arenaBytes + 8 * rowBytes;
+        draft.plan.arenaBytes = input + 40 * rowBytes;
+        draft.locationOf(draft.source->inputs[0]).address = input;
+        draft.locationOf(draft.source->outputs[0]).address =
+            input + (draft.plan.cascades.at(0).bottomUp ? -8 : 8) * rowBytes;
+        QCOMPARE(draft.rules(), "stale-read");
+    }
+
+    void weightsOverwrittenBeforeUse()
+    {
+        const Draft draft = draftOf("nets/weight_heavy", "u55-128-perf");
+        QCOMPARE(draft.rules(), "");
+        QVERIFY(draft
+                    .rulesAfter([](std::vector<isa::Command>& commands) {
+                        const std::vector<isa::Dma*> loads = dmasFor(isa::DmaPurpose::Weights, commands);
+                        std::swap(loads.at(0)->destination, loads.at(1)->destination);
+                    })
+                    .contains("stale-read"));
+    }
+
+    void anotherKernelsTable()
+    {
+        ModelBuilder net;
+        const TensorId first = net.apply(OpCode::Tanh, {net.conv(net.input({1, 8, 8, 8}), 8)});
+        const Draft draft(test::loadBuilt(net.finish({net.apply(OpCode::Logistic, {net.conv(first, 8)})})),
+                          "u55-128-perf");
+        QCOMPARE(draft.rules(), "");
+        QCOMPARE(draft.rulesAfter([](std::vector<isa::Command>& commands) {
+            const std::vector<isa::Dma*> loads = dmasFor(isa::DmaPurpose::Table, commands);
+            loads.front()->source = loads.back()->source;
+        }),
+                 "stale-read");
+    }
+
+    void tensorClobberedByACpuOperator()
+    {
+        ModelBuilder net;
+        const TensorId input = net.input({1, 8, 8, 8});
+        const TensorId pooled = net.maxPool(net.conv(input, 8), {.kernel = 3});
+        Draft draft(test::loadBuilt(net.finish({net.add(input, net.conv(pooled, 8))})), "u55-128-perf",
+                    {OpCode::MaxPool2D});
+        QCOMPARE(draft.rules(), "");
+        draft.locationOf(pooled).address = draft.locationOf(input).address;
+        QCOMPARE(draft.rules(), "stale-read");
+    }
+
+    void outputNotWhole()
+    {
+        ModelBuilder net;
+        const TensorId input = net.input({1, 8, 8, 3});
+        Draft draft(test::loadBuilt(net.finish({net.concat({input, input, input}, 3)})), "u55-128-perf");
+        QCOMPARE(draft.rules(), "");
+        draft.plan.steps.pop_back();
+        const verify::Findings findings = draft.checked(emit::emitProgram(draft.plan));
+        QCOMPARE(findings.violations.size(), 1U);
+        QVERIFY(test::mentions(findings.violations[0].detail, "The application needs"));
+    }
+
+    void wrongStride()
+    {
+        const Draft draft = draftOf("ops/conv_then_tanh", "u55-128-perf");
+        QCOMPARE(draft.rulesAfter([](std::vector<isa::Command>& commands) {
+            std::get<isa::Kernel>(commands.back().action).ifm.strideY -= 8;
+        }),
+                 "wrong-operand");
+    }
+
+    void whatPassesIsExact_data()
+    {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"nets/resnet_blocks", "nets/cascade_separable", "nets/mobilenet_blocks"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    /// Moves each buffer a little, and lets the simulator judge whatever the check lets through.
+    void whatPassesIsExact()
+    {
+        Draft legal = draftOf(QTest::currentDataTag(), "u55-128-size");
+        legal.plan.arenaBytes += 256;
+        int caught = 0;
+        int passed = 0;
+        for (const schedule::StorageId storage : legal.plan.locations.ids()) {
+            for (const Bytes distance : {16, 256}) {
+                Draft moved = legal;
+                moved.plan.locations[storage].address += distance;
+                if (moved.rules().isEmpty()) {
+                    QCOMPARE(moved.verdict(), "exact");
+                    ++passed;
+                } else {
+                    ++caught;
+                }
+            }
+        }
+        QVERIFY(caught > 0 && passed > 0);
+    }
+};
+
+#pragma pop_macro("slots")
+
+WEIR_TEST(TestExportCheck)
+#include "test_export_check.moc"
