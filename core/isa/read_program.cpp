@@ -83,18 +83,23 @@ Result<> checkStreamsAreReadable(const Model& compiled)
     }
     constexpr Bytes mostBytes = Bytes{1} << 26;
     constexpr std::int64_t mostCommands = 1'000'000;
+    std::vector<BlobView> payloads;
     Bytes bytes = 0;
-    std::int64_t commands = 0;
     for (const Operator& op : compiled.operators) {
         if (isNpuOperator(op) && exists(op.input(0)) && compiled.tensors[op.input(0)].isConstant()) {
-            const Blob& payload = *compiled.tensors[op.input(0)].data;
-            bytes += std::ssize(payload);
+            bytes += std::ssize(payloads.emplace_back(*compiled.tensors[op.input(0)].data));
+        }
+    }
+    std::int64_t commands = 0;
+    // A command takes at least a word, so ordinary streams need not be counted.
+    if (bytes > 4 * mostCommands && bytes <= mostBytes) {
+        for (const BlobView payload : payloads) {
             commands += readPayload(payload).map(operationsIn).value_or(0);
         }
-        if (bytes > mostBytes || commands > mostCommands) {
-            return fail("The model's command streams are too long: Weir reads up to {} operations in {}.",
-                        formatCount(mostCommands), formatBytes(mostBytes));
-        }
+    }
+    if (bytes > mostBytes || commands > mostCommands) {
+        return fail("The model's command streams are too long: Weir reads up to {} operations in {}.",
+                    formatCount(mostCommands), formatBytes(mostBytes));
     }
     return {};
 }

@@ -16,7 +16,7 @@ private slots:
         const Outcome outcome = bench.shell("'" FAULTY_WEIRC_PATH "' m.tflite -o out.tflite --optimise Size");
         QCOMPARE(outcome.status, 70);
         WEIR_VERIFY_HAS(outcome.err, "internal error: the compiled file breaks the rule blockdep at word");
-        WEIR_VERIFY_HAS(outcome.err, "Please report it with the model and the command line");
+        WEIR_VERIFY_HAS(outcome.err, "Please report it with this message, the model");
         QCOMPARE(outcome.out, "");
         QCOMPARE(bench.read("out.tflite"), "old");
         QCOMPARE(bench.files(), (QStringList{"m.tflite", "out.tflite"}));

@@ -3,6 +3,7 @@
 #include "isa/disassemble.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace weir::verify {
 namespace {
@@ -177,6 +178,13 @@ bool isInPlace(const Kernel& kernel, const isa::FeatureMap& input, Extent inputS
     if (isa::hasWeights(kind) || kernel.window != isa::Window{} || inputSize != kernel.size ||
         isa::bytesOf(input.type) != isa::bytesOf(output.type)) {
         return false;
+    }
+    const auto placeOf = [](const isa::FeatureMap& map) {
+        return std::tie(map.bases, map.width0, map.height0, map.height1, map.strideY, map.strideX, map.strideC,
+                        map.layout);
+    };
+    if (placeOf(input) == placeOf(output)) {
+        return true;
     }
     const Extent size = kernel.size;
     for (const int x : cornersOf(size.width, input.width0, output.width0)) {
