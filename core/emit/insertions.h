@@ -15,7 +15,8 @@ inline void insertAll(const Insertions& insertions, std::vector<isa::Command>& c
     std::size_t unmoved = commands.size();
     commands.resize(unmoved + insertions.size());
     auto filled = commands.end();
-    for (auto entry = insertions.rbegin(); entry != insertions.rend(); ++entry) {
+    for (auto entry = insertions.end(); entry != insertions.begin();) {
+        --entry;
         for (; unmoved > entry->first; --unmoved) {
             *--filled = commands[unmoved - 1];
         }

@@ -10,12 +10,22 @@ namespace {
 template <typename Predicate>
 Anchors anchorsFor(const Workload& workload, Predicate isAnchored)
 {
+    return packByLife(workload, [&](StorageId id) {
+        const Storage& storage = workload.storages[id];
+        return isAnchored(storage) && !storage.isSeparate ? storage.life : Range{};
+    });
+}
+
+} // namespace
+
+Anchors packByLife(const Workload& workload, const std::function<Range(StorageId)>& lifeOf)
+{
     Anchors anchors;
     std::vector<allocate::Lifetime> items;
     for (const StorageId id : workload.storages.ids()) {
-        if (const Storage& storage = workload.storages[id]; isAnchored(storage) && !storage.isSeparate) {
+        if (const Range life = lifeOf(id); !life.empty()) {
             anchors.storages.push_back(id);
-            items.push_back({storage.bytes, storage.life, storage.addressStep});
+            items.push_back({workload.storages[id].bytes, life, workload.storages[id].addressStep});
         }
     }
     const allocate::Packing packing = allocate::placeByLifetime(items);
@@ -26,8 +36,6 @@ Anchors anchorsFor(const Workload& workload, Predicate isAnchored)
     }
     return anchors;
 }
-
-} // namespace
 
 std::vector<Anchors> proposeAnchors(const Workload& workload)
 {

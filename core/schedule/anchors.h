@@ -2,6 +2,8 @@
 
 #include "schedule/workload.h"
 
+#include <functional>
+
 namespace weir::schedule {
 
 /// Addresses that are settled before the search, with the whole network in view. The search places each run knowing
@@ -11,6 +13,9 @@ struct Anchors {
     IdVector<StorageId, std::optional<Bytes>> addresses;
     Bytes end = 0;
 };
+
+/// Places storages whole, each for the life that it is given. Those with an empty one are left out.
+[[nodiscard]] Anchors packByLife(const Workload& workload, const std::function<Range(StorageId)>& lifeOf);
 
 /// The sets worth trying, beginning with the empty one.
 [[nodiscard]] std::vector<Anchors> proposeAnchors(const Workload& workload);

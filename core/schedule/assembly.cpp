@@ -1,6 +1,5 @@
 #include "schedule/assembly.h"
 
-#include "allocate/lifetimes.h"
 #include "base/invariant.h"
 #include "schedule/cascades.h"
 #include "schedule/separate_io.h"
@@ -44,19 +43,13 @@ Bytes locateSpills(const Route& route, Schedule& schedule)
             lives[storage] = lives[storage].hull(leg.edge->run->nodes);
         }
     }
-    std::vector<StorageId> spilled;
-    std::vector<allocate::Lifetime> items;
-    for (const StorageId storage : workload.storages.ids()) {
-        if (schedule.locations[storage].region == isa::arenaRegion) {
-            spilled.push_back(storage);
-            items.push_back({workload.storages[storage].bytes, lives[storage], workload.storages[storage].addressStep});
-        }
+    const Anchors spilled = packByLife(workload, [&](StorageId storage) {
+        return schedule.locations[storage].region == isa::arenaRegion ? lives[storage] : Range{};
+    });
+    for (const StorageId storage : spilled.storages) {
+        schedule.locations[storage].address = spilled.addresses[storage].value();
     }
-    const allocate::Packing packing = allocate::placeByLifetime(items);
-    for (std::size_t item = 0; item < items.size(); ++item) {
-        schedule.locations[spilled[item]].address = packing.addresses[item];
-    }
-    return packing.bytes;
+    return spilled.end;
 }
 
 } // namespace
