@@ -81,7 +81,7 @@ class TestAgreement : public QObject {
         return test::modelAt(test::caseNamed(name.toStdString()).velaFiles().at(profile.toStdString()));
     }
 
-private slots:
+private Q_SLOTS:
     void initTestCase()
     {
         for (const auto& row : test::rowsAt(test::dataDirectory() / "vela-agreement.csv")) {

@@ -13,7 +13,7 @@ using isa::Rounding;
 class TestArithmetic : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void rounding()
     {
         struct Row {

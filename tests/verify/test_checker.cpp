@@ -60,7 +60,7 @@ void wrap(FeatureMap& map)
 class TestChecker : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void illegalStreams()
     {
         const std::filesystem::path folder = test::dataDirectory() / "illegal-streams";

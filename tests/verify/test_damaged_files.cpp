@@ -31,7 +31,7 @@ Model damaged(Model model, std::mt19937& random)
 class TestDamagedFiles : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     /// WEIR_DAMAGE_ROUNDS makes it run for longer.
     void randomDamageGetsAVerdict()
     {

@@ -11,11 +11,6 @@
 
 #include <QTest>
 
-// Qt takes these words for itself.
-#undef emit
-#pragma push_macro("slots")
-#undef slots
-
 using namespace weir;
 
 namespace {
@@ -222,8 +217,6 @@ private Q_SLOTS:
         QVERIFY(caught > 0 && passed > 0);
     }
 };
-
-#pragma pop_macro("slots")
 
 WEIR_TEST(TestExportCheck)
 #include "test_export_check.moc"

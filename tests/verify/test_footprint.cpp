@@ -62,7 +62,7 @@ struct RandomMap {
 class TestFootprint : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void overlapsAreExact()
     {
         std::mt19937 random(1);

@@ -32,7 +32,7 @@ class TestInputs : public QObject {
 
     const Tensor m_tensor = {.shape = {1, 2, 3}, .type = DataType::Int16, .quantisation = {{0.5F}, {0}}};
 
-private slots:
+private Q_SLOTS:
     void npyFiles_data()
     {
         QTest::addColumn<QString>("type");

@@ -31,7 +31,7 @@ std::shared_ptr<const Model> branchingNetwork()
 class TestOwnFiles : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void namesTheLayerAndTheStripe_data()
     {
         QTest::addColumn<QString>("profile");

@@ -96,7 +96,7 @@ OperatorId layerWithBiasesOf(const Model& source, BlobView records)
 class TestPlantedFaults : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void rollingBufferARowShort()
     {
         QCOMPARE(test::verdictOf(throughRollingBuffer(3)), "exact");

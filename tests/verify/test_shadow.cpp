@@ -36,7 +36,7 @@ std::set<Bytes> addressesUnder(const Comb& comb)
 class TestShadow : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void agreesWithAMarkForEveryByte()
     {
         for (int seed = 0; seed < 100; ++seed) {

@@ -29,7 +29,7 @@ Model withUnknownOperator(Model model, OpCode code)
 class TestVerification : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     /// With random inputs, and state that carries over from run to run.
     void flagsJustTheCasesThatVelaGetsWrong()
     {

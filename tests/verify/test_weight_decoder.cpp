@@ -76,7 +76,7 @@ class TestWeightDecoder : public QObject {
         return vectors;
     }
 
-private slots:
+private Q_SLOTS:
     void workedExample()
     {
         const Weights expected = {0, 0, 3, -1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 0, -6, -1, 0, 0, 0};
