@@ -16,12 +16,15 @@ Settings settingsFor(Strategy strategy, std::set<Technique> disabled)
     return settings;
 }
 
-SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings)
+SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings, const Values& inputs)
 {
     SharedCompilation compilation = compiler.compile(settings).value();
-    const verify::Verification verification = verify::verifyModel(tflite::readModel(compilation->file).value(),
-                                                                  {.source = compilation->model, .randomRuns = 1})
-                                                  .value();
+    verify::Request request = {.source = compilation->model, .randomRuns = 1};
+    if (!inputs.empty()) {
+        request.inputSets.push_back(inputs);
+    }
+    const verify::Verification verification =
+        verify::verifyModel(tflite::readModel(compilation->file).value(), request).value();
     if (verification.verdict != verify::Verdict::Exact && verification.verdict != verify::Verdict::WithinTolerance) {
         throw std::runtime_error(verification.summary);
     }

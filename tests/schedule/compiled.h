@@ -11,7 +11,9 @@ namespace weir::test {
 [[nodiscard]] Settings settingsFor(Strategy strategy, std::set<Technique> disabled = {});
 
 /// Throws, which fails the test, unless the result is legal and gives the reference's outputs on the simulator.
-[[nodiscard]] SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings);
+/// Without `inputs`, they are random.
+[[nodiscard]] SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings,
+                                                 const Values& inputs = {});
 [[nodiscard]] SharedCompilation compileAndVerify(const std::shared_ptr<const Model>& model, const Settings& settings);
 
 /// The commands of one kind, over all segments.

@@ -38,13 +38,17 @@ private slots:
     {
         QFETCH(const QString, name);
         QFETCH(const QString, profile);
-        Compiler compiler(caseNamed(name.toStdString()).model());
+        const Case known = caseNamed(name.toStdString());
+        // Random inputs would make some cases divide by zero, and leave nothing to compare.
+        const std::vector<DataSet> data = known.dataSets();
+        const Values inputs = data.empty() ? Values() : data.front().inputs;
+        Compiler compiler(known.model());
         Settings settings = profileNamed(profile.toStdString());
         settings.strategy = Strategy::Performance;
         const std::vector<FrontierPoint> frontier = compiler.sweep(settings).value();
         for (const FrontierPoint& point : frontier) {
             settings.limit = point.sramBytes;
-            QCOMPARE(compileAndVerify(compiler, settings)->sramBytes(), point.sramBytes);
+            QCOMPARE(compileAndVerify(compiler, settings, inputs)->sramBytes(), point.sramBytes);
         }
     }
 };
