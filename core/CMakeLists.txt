@@ -6,6 +6,11 @@ find_package(tl-expected REQUIRED)
 weir_core_library(base LINKS TBB::tbb)
 target_link_libraries(weir_base PUBLIC fmt::fmt tl::expected)
 target_compile_definitions(weir_base PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+    # oneTBB's templates synchronise inside its library, unseen, so this file states their order in place of being watched.
+    set_source_files_properties(base/parallel.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS WEIR_THREAD_SANITIZER)
+endif()
 
 weir_core_library(model USES base)
 

@@ -3,7 +3,27 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#ifdef WEIR_THREAD_SANITIZER
+#include <memory>
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace weir {
+namespace {
+
+/// What one thread did before give() is done for another after take(). oneTBB sees to that, but its library is not
+/// instrumented, so ThreadSanitizer has to be told.
+struct Handover {
+#ifdef WEIR_THREAD_SANITIZER
+    void give() { __tsan_release(this); }
+    void take() { __tsan_acquire(this); }
+#else
+    void give() {}
+    void take() {}
+#endif
+};
+
+} // namespace
 
 void parallelFor(int count, const std::function<void(int)>& body)
 {
@@ -13,7 +33,16 @@ void parallelFor(int count, const std::function<void(int)>& body)
     }
     // An isolated context always runs to its end, even when an enclosing loop fails, so no cache keeps half a result.
     tbb::task_group_context context(tbb::task_group_context::isolated);
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body, context); });
+    Handover fork;
+    Handover join;
+    const auto iteration = [&](int index) {
+        fork.take();
+        const std::unique_ptr<Handover, void (*)(Handover*)> atExit(&join, [](Handover* end) { end->give(); });
+        body(index);
+    };
+    fork.give();
+    const std::unique_ptr<Handover, void (*)(Handover*)> atExit(&join, [](Handover* end) { end->take(); });
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, iteration, context); });
 }
 
 void withThreadLimit(int threads, const std::function<void()>& work)

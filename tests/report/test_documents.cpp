@@ -1,3 +1,4 @@
+#include "compiler/compiler.h"
 #include "hostile.h"
 #include "report/comparison.h"
 #include "report/exports.h"
@@ -52,6 +53,33 @@ private Q_SLOTS:
             sum += term["bytes"].toInteger();
         }
         QCOMPARE(sum, m_size->program.arenaBytes);
+    }
+
+    void theReportCostsEachPinAndTriesOtherModes()
+    {
+        const TargetChoice choice = {.accelerator = Accelerator::U65x256, .memoryMode = "Shared_Sram"};
+        Compiler compiler(m_size->model);
+        Settings settings = {resolveTarget(choice).value().target, Strategy::Size};
+        const SharedCompilation unpinned = compiler.compile(settings).value();
+        const auto reportWith = [&](const std::vector<Pin>& pins) {
+            settings.pins = pins;
+            const SharedCompilation pinned = compiler.compile(settings).value();
+            return parsed(report::reportJson(*pinned, "m", report::findAlternatives(*pinned, choice, compiler)));
+        };
+        settings.limit = unpinned->sramBytes();
+        const Pin onCpu = {PinKind::KeepOnCpu, OperatorId{1}};
+        const QJsonValue report = reportWith({onCpu});
+        const QJsonValue cost = report["pin_costs"][0];
+        QCOMPARE(cost["pin"], "keep-on-cpu:1");
+        QCOMPARE(cost["sram_bytes"].toInteger(), report["totals"]["sram_bytes"].toInteger() - unpinned->sramBytes());
+        QVERIFY(cost["prevents_fitting"].toBool());
+        QCOMPARE(report["other_memory_modes"].toArray().size(), 2);
+        for (const QJsonValue mode : report["other_memory_modes"].toArray()) {
+            QCOMPARE(mode["fits"].toBool(), mode["memory_mode"].toString().startsWith("Dedicated"));
+        }
+
+        const QJsonValue unmet = reportWith({onCpu, {PinKind::BufferWeights, OperatorId{1}}})["pin_costs"][1];
+        QVERIFY(unmet["unmet_reason"].isString() && unmet["cycles"].isNull());
     }
 
     void traceSlicesNeverOverlapOnATrack()

@@ -19,7 +19,7 @@ std::filesystem::path realModel(const std::string& name)
 
 } // namespace
 
-/// The walk-throughs of docs/tuning.md.
+/// The walk-throughs of docs/guide.md, on the public models that it names.
 class TestWalkthroughs : public QObject {
     Q_OBJECT
 

@@ -33,6 +33,12 @@ const bool usesWidgets = registerApplication([](int& argc, char** argv) {
     static const QTemporaryDir preferences;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, preferences.path());
     qputenv("XDG_DATA_HOME", preferences.filePath("data").toLocal8Bit());
+    // For the copies of weir that tests start, which share that folder and have no desktop to ask.
+    qputenv("XDG_CONFIG_HOME", preferences.path().toLocal8Bit());
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    QApplication::setOrganizationName("weir");
+    QApplication::setApplicationName("weir");
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     return std::make_unique<QApplication>(argc, argv);
 });

@@ -1,4 +1,6 @@
-weir_test_suite(ui LINKS weir_test_support weir_ui)
+find_package(Qt6 REQUIRED COMPONENTS DBus)
+
+weir_test_suite(ui LINKS weir_test_support weir_ui Qt6::DBus)
 target_precompile_headers(test_ui PRIVATE ${PROJECT_SOURCE_DIR}/ui/precompiled.h <QTest>)
 add_dependencies(test_ui weir)
 target_compile_definitions(test_ui PRIVATE WEIR_PROGRAM="$<TARGET_FILE:weir>")

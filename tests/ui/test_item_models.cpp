@@ -134,6 +134,17 @@ private Q_SLOTS:
         QCOMPARE(tree.model()->rowCount(), analysis.totals.kernels);
     }
 
+    void longRowRangesAreShownWhole()
+    {
+        ModelBuilder builder;
+        test::Stage stage;
+        stage.open(
+            builder.finish({builder.depthwise(builder.input({1, 1200, 2, 16}))}),
+            {.target = defaultTarget(Accelerator::U55x128), .pins = {{PinKind::StripeHeight, OperatorId{0}, 1000}}});
+        const auto texts = test::textsDrawnBy(*stage.partOf<QTreeView>("commands").viewport());
+        QVERIFY(std::any_of(texts.begin(), texts.end(), [](auto& text) { return text.second.endsWith("1199"); }));
+    }
+
     void sharedWeightsAreNamed()
     {
         test::Stage stage;

@@ -1,10 +1,13 @@
 #include "stage.h"
+#include "support/cases.h"
 #include "support/runner.h"
 #include "ui/cascade/diagram_widget.h"
 #include "ui/graph/canvas.h"
+#include "ui/theme/theme.h"
 
 #include <QLineEdit>
 #include <QMenu>
+#include <QScrollBar>
 #include <QTableView>
 #include <QTest>
 #include <QTreeView>
@@ -207,6 +210,54 @@ private Q_SLOTS:
         QVERIFY(widget.neededRows().back().rows.size() > stripe.output.rows.size());
         m_stage->click(widget, widget.diagram()->boxOf(stripe.output).center());
         QCOMPARE(m_stage->selection().currentStep(), stripe.steps.begin);
+    }
+
+    void aSelectedWaitPointsAtItsCause()
+    {
+        m_stage->open(test::caseNamed("nets/weight_heavy").folder / "model.tflite",
+                      {defaultTarget(Accelerator::U55x128)});
+        const auto& steps = m_stage->analysis().steps;
+        const auto stallOf = [](const analyse::Step& step) {
+            return step.kind == analyse::StepKind::Wait ? step.span.size() : 0;
+        };
+        const auto wait =
+            std::max_element(steps.begin(), steps.end(), [&](auto& a, auto& b) { return stallOf(a) < stallOf(b); });
+        const auto centreOf = [&](int step) {
+            return lane(Lane::kindOf(m_stage->analysis(), steps[step]))
+                .boxOf(m_stage->plot().tracks()->axis.sliceOf(step))
+                .center();
+        };
+        const int index = static_cast<int>(wait - steps.begin());
+        const QPoint head = centreOf(wait->cause) + QPoint(0, centreOf(wait->cause).y() > centreOf(index).y() ? -5 : 5);
+        QWidget& widget = *m_stage->plot().widget();
+        const auto inkAtHead = [&] {
+            m_stage->selection().setCursor(static_cast<double>(steps.size()));
+            return widget.grab().toImage().pixelColor(head) == colours().text;
+        };
+        QVERIFY(!inkAtHead());
+        m_stage->click(widget, centreOf(index));
+        QVERIFY(m_stage->isSelected(StepRef{index}));
+        QVERIFY(inkAtHead());
+    }
+
+    void aCascadeIsDrawnAtWorkWhileTheCursorIsElsewhere()
+    {
+        m_stage->change([](Settings& settings) { settings.pins = {{PinKind::KeepOnCpu, OperatorId{4}}}; });
+        m_stage->selection().select(LayerId{4});
+        const auto& widget = m_stage->partOf<DiagramWidget>("cascade");
+        const Range steps = m_stage->analysis().cascades[widget.diagram()->cascade()].steps;
+        QVERIFY(!steps.contains(m_stage->selection().currentStep()));
+        QVERIFY(steps.contains(widget.diagram()->step()));
+        m_stage->selection().setCursor(steps.begin + 1);
+        QCOMPARE(widget.diagram()->step(), steps.begin + 1);
+    }
+
+    void aBranchingGraphFitsASmallWindow()
+    {
+        m_stage->open(test::caseNamed("nets/inception_branches").folder / "model.tflite");
+        QCOMPARE(canvas().horizontalScrollBar()->maximum(), canvas().horizontalScrollBar()->minimum());
+        QVERIFY(canvas().transform().m11() >= 0.8);
+        QVERIFY(m_stage->partOf<GraphView>("graph").pictureSize().width() > 2 * canvas().width());
     }
 
     void searchTakesTheKeysFirst()

@@ -1,8 +1,10 @@
 #include "base/files.h"
+#include "base/invariant.h"
 #include "model/builder.h"
 #include "stage.h"
 #include "support/cases.h"
 #include "support/runner.h"
+#include "ui/theme/desktop_scheme.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/window/pictures.h"
@@ -10,12 +12,18 @@
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
+#include <QDBusConnection>
+#include <QDBusMessage>
+#include <QDBusServer>
+#include <QDBusVariant>
 #include <QDialog>
 #include <QDropEvent>
 #include <QLabel>
 #include <QMimeData>
 #include <QProcess>
+#include <QProgressBar>
 #include <QSemaphore>
+#include <QSignalSpy>
 #include <QTest>
 
 using namespace weir;
@@ -156,6 +164,51 @@ private Q_SLOTS:
         QVERIFY(stage.document().compilation()->settings.conservative);
     }
 
+    void slowWorkShowsTheGraphItsPhaseAndCancel()
+    {
+        test::Stage stage;
+        stage.document().setCompileStep([](Compiler&, const Settings&, const Task& task) -> Result<SharedCompilation> {
+            while (true) {
+                task.report("Searching", 0.4);
+                QThread::msleep(5);
+            }
+        });
+        stage.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
+        QWidget& card = *stage.window.view("timeline")->findChild<QWidget*>("progress");
+        QTRY_VERIFY(card.isVisible() && card.findChild<QLabel*>()->text() == "Searching…");
+        QCOMPARE(card.findChild<QProgressBar*>()->value(), 40);
+        QVERIFY(!stage.partOf<GraphView>("graph").scene().layout().nodes.empty());
+
+        QAbstractButton& cancel = visibleButton(card, "Cancel");
+        stage.click(cancel, cancel.rect().center());
+        QVERIFY(!card.isVisible() && !stage.document().job().isRunning());
+        QCOMPARE(stage.banner(), "The model has not been compiled.");
+    }
+
+    void aFailedExportCheckIsABannerAndTheDocumentSurvives()
+    {
+        test::Stage stage;
+        stage.document().setCompileStep([](Compiler& compiler, const Settings& settings, const Task& task) {
+            ensure(!settings.conservative, "the command stream breaks a rule");
+            return compiler.compile(settings, task);
+        });
+        stage.open(test::residualNet());
+        stage.change([](Settings& settings) { settings.pins = {{PinKind::EndCascade, OperatorId{1}}}; });
+        const SharedCompilation good = stage.document().compilation();
+
+        stage.change([](Settings& settings) { settings.conservative = true; });
+        QVERIFY2(stage.banner().contains("breaks a rule") && stage.banner().contains("report"),
+                 qPrintable(stage.banner()));
+        QVERIFY(!visibleButton(stage.window, "Export…").isEnabled());
+        QCOMPARE(stage.document().compilation(), good);
+
+        stage.press(Qt::Key_Z, Qt::ControlModifier);
+        stage.settle();
+        QCOMPARE(stage.banner(), QString());
+        QVERIFY(visibleButton(stage.window, "Export…").isEnabled());
+        QVERIFY(*stage.document().compilation()->file == *good->file);
+    }
+
     void theLastOfManyRequestsWins()
     {
         test::Stage stage;
@@ -214,6 +267,26 @@ private Q_SLOTS:
         Theme::instance().setMode(ThemeMode::System);
     }
 
+    void theDesktopsSchemeIsHeardAsItChanges()
+    {
+        const QTemporaryDir folder;
+        const QDBusServer portal("unix:dir=" + folder.path());
+        std::optional<QDBusConnection> toWeir;
+        connect(&portal, &QDBusServer::newConnection, this, [&](const QDBusConnection& peer) { toWeir = peer; });
+        const DesktopScheme scheme(QDBusConnection::connectToPeer(portal.address(), "portal"), nullptr);
+        QSignalSpy changes(&scheme, &DesktopScheme::changed);
+        QTRY_VERIFY(toWeir.has_value());
+        for (const auto& [key, value] : {std::pair{"color-scheme", 1U}, {"contrast", 1U}, {"color-scheme", 2U}}) {
+            toWeir.value().send(QDBusMessage::createSignal("/org/freedesktop/portal/desktop",
+                                                           "org.freedesktop.portal.Settings", "SettingChanged")
+                                << QString("org.freedesktop.appearance") << QString(key)
+                                << QVariant::fromValue(QDBusVariant(value)));
+        }
+        QTRY_COMPARE(changes.size(), 2);
+        QVERIFY(changes[0][0].toBool() && !changes[1][0].toBool());
+        QDBusConnection::disconnectFromPeer("portal");
+    }
+
     void everyViewSavesInEveryFormat()
     {
         test::Stage stage;
@@ -235,7 +308,7 @@ private Q_SLOTS:
     {
         test::Stage stage;
         stage.open(test::residualNet());
-        for (const QString view : {"graph", "timeline", "layers", "cascade", "commands", "inspector", "problems"}) {
+        for (const QString& view : stage.window.viewNames()) {
             for (const QWidget* widget : stage.window.view(view)->findChildren<QWidget*>()) {
                 const bool isInner = widget->window() != &stage.window || widget->inherits("QTableCornerButton");
                 if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr && !isInner) {

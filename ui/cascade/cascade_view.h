@@ -19,7 +19,6 @@ public:
 
     /// Step back, play and step on, for the window's menu.
     [[nodiscard]] const QList<QAction*>& playback() const { return m_playback; }
-    [[nodiscard]] DiagramWidget& diagramWidget() const { return *m_diagram; }
 
 protected:
     void showCompilation() override;

@@ -68,6 +68,23 @@ void ChangesTable::addHeading(const QString& text)
     item->setBackground(LabelColumn, colours().panel);
 }
 
+/// Rows have one height, so a long text takes several.
+void ChangesTable::addCaveat(const QString& text)
+{
+    QStringList lines = {QString()};
+    for (const QString& word : text.split(' ')) {
+        if (fontMetrics().horizontalAdvance(lines.back() + word) > viewport()->width() - 30) {
+            lines << QString();
+        }
+        lines.back() += word + ' ';
+    }
+    for (const QString& line : lines) {
+        QTreeWidgetItem* item = addRow({line});
+        item->setFirstColumnSpanned(true);
+        item->setForeground(LabelColumn, colours().mutedText);
+    }
+}
+
 void ChangesTable::addTotals(const report::Comparison& comparison)
 {
     for (const report::TotalChange& total : comparison.totals) {
@@ -134,9 +151,7 @@ void ChangesTable::setSides(const std::array<Side, 2>& sides)
                   [&](const report::SettingChange& setting) { return qString(setting.before) == sides[0].name; });
     addTotals(comparison);
     for (const std::string& caveat : comparison.caveats) {
-        QTreeWidgetItem* item = addRow({qString(caveat)});
-        item->setFirstColumnSpanned(true);
-        item->setIcon(LabelColumn, themedIcon("info-circle-fill", &Colours::mutedText));
+        addCaveat(qString(caveat));
     }
     if (!comparison.settings.empty()) {
         addHeading("Settings that differ");

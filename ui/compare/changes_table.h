@@ -22,6 +22,7 @@ public:
 private:
     QTreeWidgetItem* addRow(const QStringList& cells);
     void addHeading(const QString& text);
+    void addCaveat(const QString& text);
     void addTotals(const report::Comparison& comparison);
     void addLayers(const report::Comparison& comparison, const Compilation& before, const Compilation& after);
 };

@@ -46,6 +46,7 @@ CompareView::CompareView(Tuner& tuner)
     addBaselineActions();
     for (QAction* action : actions()) {
         QToolButton* button = toolButtonFor(action);
+        button->setObjectName(action->objectName());
         button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
         controls->addWidget(button);
     }
@@ -77,6 +78,7 @@ void CompareView::addBaselineActions()
     QAction* open = m_tuner.addAction(menu, "Compare with a &file…", {}, "layout-split", [this] { openBaseline(); });
     QAction* clear =
         m_tuner.addAction(menu, "&Clear baseline", {}, "x-lg", [this] { document().setBaseline(nullptr, {}); });
+    open->setObjectName("compareWithFile");
     open->setToolTip("Another model, or a compiled file such as Vela's");
     addActions({pin, open, clear});
     m_tuner.observe(this, [this, pin, open, clear] {

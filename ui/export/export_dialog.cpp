@@ -4,7 +4,7 @@
 #include "settings/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/tuner/dialogs.h"
+#include "ui/widgets/dialogs.h"
 
 #include <QApplication>
 #include <QCheckBox>

@@ -12,13 +12,19 @@ namespace {
 /// From the longest to the shortest.
 QStringList spellingsOf(const QString& type)
 {
-    const QString brief = QString(type).remove("_conv_2d").remove("_2d");
-    const QString shorter = QString(brief)
-                                .replace("depthwise", "dw")
-                                .replace("fully_connected", "fc")
-                                .replace("concatenation", "concat")
-                                .replace("average_", "avg_");
-    return {type, brief, shorter, shorter.section('_', -1), shorter.left(5) + '.', shorter.left(3) + '.'};
+    static const QList<std::pair<QString, QString>> abbreviations = {
+        {"depthwise", "dw"},     {"fully_connected", "fc"},  {"concatenation", "concat"}, {"average_pool", "avgpool"},
+        {"max_pool", "maxpool"}, {"batch_matmul", "matmul"}, {"_nearest_neighbor", ""},   {"_bilinear", ""}};
+    QStringList spellings = {type, QString(type).remove("_conv_2d").remove("_2d")};
+    QString brief = spellings.back();
+    for (const auto& [word, abbreviation] : abbreviations) {
+        brief.replace(word, abbreviation);
+    }
+    spellings << brief << (brief.endsWith("pool") ? "pool" : brief);
+    for (qsizetype length = brief.size() - 2; length >= 3; --length) {
+        spellings << brief.left(length) + '.';
+    }
+    return spellings;
 }
 
 QRectF lineOf(const QRectF& box, int line, int lines)
@@ -52,7 +58,7 @@ void paintNarrowText(QPainter& painter, const QRectF& box, const NodeText& text)
     drawFitting(painter, lineOf(box, 0, 3), headings << index, text.ink);
     painter.setFont(QApplication::font());
     drawElided(painter, lineOf(box, 1, 3), text.title.mid(index.size()), text.ink);
-    drawElided(painter, lineOf(box, 2, 3), text.figure, text.faintInk);
+    drawElided(painter, lineOf(box, 2, 3), QString(text.figure).replace("fused into", "fused:"), text.faintInk);
 }
 
 void paintTinyText(QPainter& painter, const QRectF& box, const NodeText& text)

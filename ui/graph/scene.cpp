@@ -9,17 +9,27 @@ namespace weir::ui {
 
 namespace {
 
-double widthOf(const GraphLayout& layout)
+bool isHigher(const QRectF& a, const QRectF& b)
 {
-    QRectF bounds;
+    return a.top() < b.top();
+}
+
+/// The least width that holds this share of the nodes.
+double widthOf(const GraphLayout& layout, double share)
+{
+    std::vector<double> lefts;
+    lefts.reserve(layout.nodes.size());
     for (const QRectF& node : layout.nodes) {
-        bounds |= node;
+        lefts.push_back(node.left());
     }
-    for (const LayoutLink& link : layout.links) {
-        bounds |= QRectF(link.to, QSizeF(1, 1));
+    std::sort(lefts.begin(), lefts.end());
+    const auto held = static_cast<std::size_t>(std::ceil(share * static_cast<double>(lefts.size())));
+    double least = held == 0 ? 0 : INFINITY;
+    for (std::size_t first = 0; held > 0 && first + held <= lefts.size(); ++first) {
+        least = std::min(least, lefts[first + held - 1] + layout.nodes.front().width() - lefts[first]);
     }
-    // For frames, badges and the scene's margin.
-    return bounds.width() + 22;
+    constexpr double forFramesAndEdges = 44;
+    return least + forFramesAndEdges;
 }
 
 } // namespace
@@ -50,8 +60,10 @@ NodeForm GraphScene::fittingForm()
     for (const NodeForm form : allNodeForms) {
         const auto [entry, isNew] = m_widths.try_emplace(form);
         if (isNew) {
+            // Tiny nodes lose their names, which is too high a price for seeing a few outliers.
+            const double share = form == NodeForm::Narrow ? 0.9 : 1;
             entry->second =
-                widthOf(layOutGraph(static_cast<int>(m_unfolded.nodes.size()), m_unfolded.edges, sizeOf(form)));
+                widthOf(layOutGraph(static_cast<int>(m_unfolded.nodes.size()), m_unfolded.edges, sizeOf(form)), share);
         }
         if (entry->second <= m_room) {
             return form;
@@ -149,6 +161,9 @@ void GraphScene::layOut()
 
     m_layout = layOutGraph(static_cast<int>(network.nodes.size()), network.edges, sizeOf(m_form));
 
+    m_boxesByTop = m_layout.nodes;
+    std::sort(m_boxesByTop.begin(), m_boxesByTop.end(), isHigher);
+    m_linksInto.assign(network.nodes.size(), {});
     m_nodeOfLayer.assign(m_unfolded.nodes.size(), -1);
     for (int node = 0; node < std::ssize(network.nodes); ++node) {
         m_nodes.push_back(new NodeItem(m_state, node, m_layout.nodes[node]));
@@ -164,6 +179,9 @@ void GraphScene::layOut()
     for (const LayoutLink& link : m_layout.links) {
         const double share = static_cast<double>(network.tensors[link.edge].bytes) / static_cast<double>(largest);
         addItem(new LinkItem(m_state, link, 1 + 3.5 * std::sqrt(share)));
+        if (link.target >= 0) {
+            m_linksInto[link.target].push_back(link);
+        }
     }
     setSceneRect(itemsBoundingRect().adjusted(-3, -5, 3, 10));
     setCompilation(m_state.compilation);
@@ -202,7 +220,10 @@ QPainterPath GraphScene::outlineAround(const std::set<int>& nodes) const
     for (const int node : nodes) {
         box |= m_layout.nodes[node];
     }
-    const auto inside = std::count_if(m_layout.nodes.begin(), m_layout.nodes.end(),
+    const auto firstFrom = [this](QPointF corner) {
+        return std::lower_bound(m_boxesByTop.begin(), m_boxesByTop.end(), QRectF(corner, corner), isHigher);
+    };
+    const auto inside = std::count_if(firstFrom(box.topLeft()), firstFrom(box.bottomLeft()),
                                       [&](const QRectF& other) { return box.intersects(other); });
     QPainterPath outline;
     if (inside == std::ssize(nodes)) {
@@ -212,19 +233,16 @@ QPainterPath GraphScene::outlineAround(const std::set<int>& nodes) const
 
     outline.setFillRule(Qt::WindingFill);
     for (const int node : nodes) {
-        outline.addRoundedRect(m_layout.nodes[node] + FrameItem::margins, radius, radius);
-    }
-    for (const LayoutLink& link : m_layout.links) {
-        const LayoutEdge& edge = m_state.network.edges[link.edge];
-        if (!nodes.contains(link.target) || !nodes.contains(edge.source)) {
-            continue;
-        }
-        const QRectF upper = m_layout.nodes[edge.source] + FrameItem::margins;
-        const QRectF lower = m_layout.nodes[link.target] + FrameItem::margins;
-        const double left = std::max(upper.left(), lower.left());
-        const double right = std::min(upper.right(), lower.right());
-        if (left < right && link.from.y() < upper.bottom()) {
-            outline.addRect(QRectF(QPointF(left, upper.bottom() - radius), QPointF(right, lower.top() + radius)));
+        const QRectF lower = m_layout.nodes[node] + FrameItem::margins;
+        outline.addRoundedRect(lower, radius, radius);
+        for (const LayoutLink& link : m_linksInto[node]) {
+            const int source = m_state.network.edges[link.edge].source;
+            const QRectF upper = m_layout.nodes[source] + FrameItem::margins;
+            const double left = std::max(upper.left(), lower.left());
+            const double right = std::min(upper.right(), lower.right());
+            if (nodes.contains(source) && left < right && link.from.y() < upper.bottom()) {
+                outline.addRect(QRectF(QPointF(left, upper.bottom() - radius), QPointF(right, lower.top() + radius)));
+            }
         }
     }
     return outline.simplified();

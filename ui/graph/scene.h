@@ -53,6 +53,8 @@ private:
     Network m_unfolded;
     std::vector<std::vector<LayerId>> m_folds;
     GraphLayout m_layout;
+    std::vector<QRectF> m_boxesByTop; ///< These two keep the cost of a frame independent of the size of the graph.
+    std::vector<std::vector<LayoutLink>> m_linksInto;
     NodeForm m_form = NodeForm::Wide;
     double m_room = INFINITY;
     std::map<NodeForm, double> m_widths; ///< Of the unfolded graph, so that folding keeps the form.

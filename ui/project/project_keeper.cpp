@@ -1,7 +1,7 @@
 #include "ui/project/project_keeper.h"
 
 #include "ui/theme/text.h"
-#include "ui/tuner/dialogs.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/window/recent_files.h"
 
 #include <QAction>

@@ -8,8 +8,7 @@ namespace weir::ui {
 
 Job::Job(QObject* parent) : QObject(parent)
 {
-    // One for the newest request, and one for an older that has yet to reach a checkpoint.
-    m_pool.setMaxThreadCount(2);
+    connect(this, &Job::posted, this, &Job::deliver, Qt::QueuedConnection);
     m_slowTimer.setSingleShot(true);
     m_slowTimer.setInterval(200);
     connect(&m_slowTimer, &QTimer::timeout, this, [this] {
@@ -21,8 +20,6 @@ Job::Job(QObject* parent) : QObject(parent)
 Job::~Job()
 {
     m_task.cancel();
-    m_pool.clear();
-    m_pool.waitForDone();
 }
 
 void Job::cancel()
@@ -37,14 +34,14 @@ void Job::cancel()
 void Job::launch(std::function<Delivery(const Task&)> work)
 {
     m_task.cancel();
-    m_pool.clear();
+
     ++m_request;
     m_task = Task(progressListener());
     if (!m_running) {
         m_slowTimer.start();
     }
     m_running = true;
-    m_pool.start([this, work = std::move(work), task = m_task, request = m_request] {
+    m_workers.offer([this, work = std::move(work), task = m_task, request = m_request] {
         Delivery delivery;
         try {
             delivery = work(task);
@@ -83,14 +80,21 @@ Task::Listener Job::progressListener()
 
 void Job::post(int request, Delivery delivery)
 {
-    QMetaObject::invokeMethod(
-        this,
-        [this, request, delivery = std::move(delivery)] {
-            if (request == m_request && m_running) {
-                delivery();
-            }
-        },
-        Qt::QueuedConnection);
+    const std::scoped_lock lock(m_mailMutex);
+    m_mail.emplace_back(request, std::move(delivery));
+    Q_EMIT posted(QPrivateSignal());
+}
+
+void Job::deliver()
+{
+    std::unique_lock lock(m_mailMutex);
+    const auto mail = std::exchange(m_mail, {});
+    lock.unlock();
+    for (const auto& [request, delivery] : mail) {
+        if (request == m_request && m_running) {
+            delivery();
+        }
+    }
 }
 
 void Job::stop()

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/task.h"
+#include "ui/state/workers.h"
 
 #include <QObject>
-#include <QThreadPool>
 #include <QTimer>
 
 namespace weir::ui {
@@ -42,15 +42,17 @@ Q_SIGNALS:
     /// The work threw, which is a bug of ours.
     void crashed(const QString& message);
 
+    void posted(QPrivateSignal);
+
 private:
     using Delivery = std::function<void()>;
 
     void launch(std::function<Delivery(const Task&)> work);
     [[nodiscard]] Task::Listener progressListener();
     void post(int request, Delivery delivery);
+    void deliver();
     void stop();
 
-    QThreadPool m_pool;
     QTimer m_slowTimer;
     Task m_task;
     int m_request = 0;
@@ -58,6 +60,10 @@ private:
     bool m_slow = false;
     QString m_phase;
     double m_fraction = 0;
+
+    std::mutex m_mailMutex;
+    std::vector<std::pair<int, Delivery>> m_mail; ///< From the workers, by request.
+    Workers m_workers;                            ///< Last, so that they end before what they use.
 };
 
 } // namespace weir::ui

@@ -4,7 +4,7 @@
 #include "ui/targets/target_boxes.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/tuner/dialogs.h"
+#include "ui/widgets/dialogs.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>

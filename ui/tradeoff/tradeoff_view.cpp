@@ -11,6 +11,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QLocale>
 #include <QMenu>
 #include <QRegularExpression>
 #include <QToolButton>
@@ -24,7 +25,7 @@ std::optional<double> parseBudget(const QString& text)
     static const QRegularExpression pattern(R"(^\s*(\d*\.?\d+)\s*(\S*)\s*$)");
     static const std::map<QString, double> units = {{"", 1e-3},   {"ms", 1e-3}, {"us", 1e-6},
                                                     {"µs", 1e-6}, {"μs", 1e-6}, {"s", 1}};
-    const QRegularExpressionMatch match = pattern.match(text.toLower());
+    const QRegularExpressionMatch match = pattern.match(text.toLower().replace(QLocale().decimalPoint(), "."));
     const double number = match.captured(1).toDouble();
     const QString unit = match.captured(2);
     if (number > 0 && (unit == "fps" || unit == "hz")) {

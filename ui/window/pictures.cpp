@@ -4,10 +4,10 @@
 #include "ui/state/view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/dialogs.h"
 
 #include <QBuffer>
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QSvgGenerator>
@@ -100,10 +100,8 @@ void choosePictureFile(const Document& document, QWidget& view, const QString& s
     const QString path = dialog.selectedFiles().front();
     const Result<> saved = document.checkNotAnInput(pathFrom(path)).and_then([&] { return savePicture(view, path); });
     if (!saved) {
-        QMessageBox box(QMessageBox::Warning, "The picture was not saved", qString(saved.error().message),
-                        QMessageBox::Ok, view.window());
-        box.setTextFormat(Qt::PlainText);
-        box.exec();
+        std::ignore =
+            askPlainly(view.window(), "The picture was not saved", qString(saved.error().message), QMessageBox::Ok);
     }
 }
 

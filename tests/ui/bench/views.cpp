@@ -1,4 +1,5 @@
-// What a pan, a zoom and a move of the cursor cost on very large programs, against an ordinary one.
+// What a pan, a zoom and a move of the cursor cost on very large programs, against an ordinary one; and how the
+// cost of opening a model grows with its operators.
 //
 //     bench_views MODEL.tflite
 
@@ -7,17 +8,20 @@
 #include "model/builder.h"
 #include "tflite/writer.h"
 #include "ui/graph/canvas.h"
+#include "ui/graph/scene.h"
 #include "ui/theme/text.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
 
 #include <QApplication>
+#include <QProcess>
 #include <QScrollBar>
 #include <QTemporaryDir>
 #include <QThread>
 
 #include <ctime>
+#include <malloc.h>
 
 using namespace weir;
 using namespace weir::ui;
@@ -26,14 +30,33 @@ namespace {
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
-Model deepNet()
+Model deepNet(int operators)
 {
     ModelBuilder net;
     TensorId x = net.conv(net.input({1, 16, 16, 8}), 16);
-    for (int block = 0; block < 500; ++block) {
+    for (int block = 0; block < operators / 4; ++block) {
         x = net.add(x, net.conv(net.depthwise(net.conv(x, 32)), 16));
     }
     return net.finish({x});
+}
+
+Model branchingNet(int operators)
+{
+    ModelBuilder net;
+    TensorId x = net.input({1, 16, 16, 48});
+    for (int block = 0; block < operators / 8; ++block) {
+        x = net.concat({net.conv(x, 16), net.depthwise(net.conv(x, 16)), net.conv(net.depthwise(net.conv(x, 32)), 16)},
+                       3);
+        x = net.depthwise(x);
+    }
+    return net.finish({x});
+}
+
+double millisecondsOn(clockid_t clock)
+{
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
 constexpr int tallLayers = 400;
@@ -51,11 +74,7 @@ Model tallNet()
 /// The median, in milliseconds of this thread's time, of a change and all the painting that it causes.
 double costOf(const std::function<void(int)>& change)
 {
-    const auto now = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-    };
+    const auto now = [] { return millisecondsOn(CLOCK_THREAD_CPUTIME_ID); };
     constexpr int frames = 61;
     std::vector<double> costs;
     for (int frame = 0; frame < frames; ++frame) {
@@ -69,9 +88,8 @@ double costOf(const std::function<void(int)>& change)
     return costs[frames / 2];
 }
 
-Figures measure(const std::filesystem::path& file, const Settings& settings)
+void openIn(MainWindow& window, const std::filesystem::path& file, const Settings& settings)
 {
-    MainWindow window;
     window.recentFiles().stopRecording();
     window.resize(1920, 1080);
     window.show();
@@ -85,6 +103,68 @@ Figures measure(const std::filesystem::path& file, const Settings& settings)
         throw std::runtime_error(document.error().toStdString());
     }
     QApplication::processEvents();
+}
+
+double megabytesInUse()
+{
+    return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / (1 << 20);
+}
+
+constexpr std::array openingMeasures = {"graph layout, ms", "graph layout, MiB", "opening, ms of the UI",
+                                        "opening, ms in all", "opening, MiB"};
+
+/// Prints those figures. The memory is what stays on the heap; an empty window's time and memory are left out.
+void measureOpening(const std::filesystem::path& file)
+{
+    MainWindow window;
+    window.resize(1920, 1080);
+    window.show();
+    QApplication::processEvents();
+    const double idleHeap = megabytesInUse();
+    const double idleThread = millisecondsOn(CLOCK_THREAD_CPUTIME_ID);
+    const double idleProcess = millisecondsOn(CLOCK_PROCESS_CPUTIME_ID);
+    openIn(window, file, {.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size});
+    const double thread = millisecondsOn(CLOCK_THREAD_CPUTIME_ID) - idleThread;
+    const double process = millisecondsOn(CLOCK_PROCESS_CPUTIME_ID) - idleProcess;
+    const double openHeap = megabytesInUse();
+
+    const Document& document = window.workspace().document();
+    double layout = INFINITY;
+    double layoutHeap = 0;
+    for (int run = 0; run < 15; ++run) {
+        const double heap = megabytesInUse();
+        const double start = millisecondsOn(CLOCK_THREAD_CPUTIME_ID);
+        GraphScene scene(window.workspace().selection());
+        scene.setNetwork(networkOf(*document.model()), document.compilation());
+        layout = std::min(layout, millisecondsOn(CLOCK_THREAD_CPUTIME_ID) - start);
+        layoutHeap = megabytesInUse() - heap;
+    }
+    fmt::print("{} {} {} {} {}", layout, layoutHeap, thread, process, openHeap - idleHeap);
+}
+
+/// Each in a process of its own, so that neither finds the other's caches warm.
+void printGrowth(const char* title, const std::filesystem::path& small, const std::filesystem::path& large)
+{
+    const auto figuresOf = [](const std::filesystem::path& file) {
+        QProcess child;
+        child.start(QApplication::applicationFilePath(), {"--open", pathText(file)});
+        ensure(child.waitForFinished(-1) && child.exitCode() == 0, "a model did not open");
+        return child.readAllStandardOutput().split(' ');
+    };
+    const QByteArrayList before = figuresOf(small);
+    const QByteArrayList after = figuresOf(large);
+    fmt::print("\n{:22}{:>10}{:>18}\n", title, "200", "2,000 operators");
+    for (int i = 0; i < std::ssize(openingMeasures); ++i) {
+        fmt::print("{:22}{:10.2f}{:10.2f} ({:4.1f}x)\n", openingMeasures[i], before[i].toDouble(), after[i].toDouble(),
+                   after[i].toDouble() / before[i].toDouble());
+    }
+}
+
+Figures measure(const std::filesystem::path& file, const Settings& settings)
+{
+    MainWindow window;
+    openIn(window, file, settings);
+    const Document& document = window.workspace().document();
     Selection& selection = window.workspace().selection();
     const auto steps = static_cast<double>(document.compilation()->analysis.steps.size());
     const double length = static_cast<TimelineView*>(window.view("timeline"))->plot().wholeRange().end;
@@ -123,6 +203,10 @@ try {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_LOGGING_RULES", "default.warning=false");
     const QApplication application(argc, argv);
+    if (argc == 3 && argv[1] == std::string_view("--open")) {
+        measureOpening(argv[2]);
+        return 0;
+    }
     if (argc != 2) {
         fmt::print(stderr, "usage: bench_views MODEL.tflite\n");
         return 2;
@@ -133,9 +217,14 @@ try {
         ensure(writeFile(path, tflite::writeModel(model)).has_value(), "cannot write a model");
         return path;
     };
+    printGrowth("residual blocks", saved("small.tflite", deepNet(200)), saved("large.tflite", deepNet(2000)));
+    printGrowth("three-way branches", saved("small.tflite", branchingNet(200)),
+                saved("large.tflite", branchingNet(2000)));
+    fmt::print("\n");
+
     Settings settings{.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size};
     const Figures ordinary = measure(argv[1], settings);
-    const Figures deep = measure(saved("deep.tflite", deepNet()), settings);
+    const Figures deep = measure(saved("deep.tflite", deepNet(2000)), settings);
     for (int layer = 0; layer < tallLayers; ++layer) {
         settings.pins.push_back({PinKind::StripeHeight, OperatorId{layer}, 1});
     }

@@ -1,4 +1,4 @@
-#include "ui/tuner/dialogs.h"
+#include "ui/widgets/dialogs.h"
 
 #include <QFileDialog>
 
@@ -7,7 +7,8 @@ namespace weir::ui {
 QMessageBox::StandardButton askPlainly(QWidget* parent, const QString& title, const QString& text,
                                        QMessageBox::StandardButtons buttons)
 {
-    QMessageBox box(QMessageBox::Question, title, text, buttons, parent);
+    QMessageBox box(buttons == QMessageBox::Ok ? QMessageBox::Warning : QMessageBox::Question, title, text, buttons,
+                    parent);
     box.setTextFormat(Qt::PlainText);
     return static_cast<QMessageBox::StandardButton>(box.exec());
 }

@@ -1,0 +1,106 @@
+#include "support/cases.h"
+#include "support/runner.h"
+#include "ui/theme/text.h"
+#include "ui/window/pictures.h"
+#include "ui/window/recent_files.h"
+#include "user.h"
+
+#include <QAbstractItemView>
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+std::filesystem::path exampleModel(const QString& name)
+{
+    return ui::pathFrom(ui::unpackExample(name));
+}
+
+void illustrate(test::User& user, const QString& name, QWidget& part)
+{
+    user.settle();
+    if (const QString folder = qEnvironmentVariable("WEIR_PICTURES"); !folder.isEmpty()) {
+        QVERIFY(ui::savePicture(part, folder + '/' + name + ".png"));
+    }
+}
+
+} // namespace
+
+/// The walk-throughs of docs/guide.md on models that the repository holds. If WEIR_PICTURES names a folder, their
+/// pictures are saved there.
+class TestGuide : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void findTheLeastSram()
+    {
+        test::User user(exampleModel("image_classifier"));
+        user.click("Size");
+        const Bytes least = user.result().sramBytes();
+        user.type("limitField", QString::number(least - 2048));
+        QVERIFY(user.textOf("sram_bytes").endsWith("2.0 KiB over"));
+        illustrate(user, "least-sram", user.window());
+    }
+
+    void findTheFastestWithinALimit()
+    {
+        test::User user(exampleModel("image_classifier"));
+        user.type("limitField", "40K");
+        QVERIFY(user.result().chosen > 0 && user.result().sramBytes() <= 40'960);
+        user.window().revealView("tradeoff", true);
+        illustrate(user, "budget", *user.window().view("tradeoff"));
+    }
+
+    void chooseBetweenAccelerators()
+    {
+        test::User user(exampleModel("image_classifier"));
+        user.window().revealView("tradeoff", true);
+        const double budget = user.result().analysis.totals.seconds * 1.1;
+        user.willPick({"U55-256"});
+        user.click("overlayButton");
+        user.type("timeBudget", QString::number(budget * 1e3, 'g', 2) + " ms");
+        QVERIFY(user.textOf("tradeoffNote").contains("U55-128 needs") &&
+                user.textOf("tradeoffNote").contains("U55-256 needs"));
+        illustrate(user, "accelerators", *user.window().view("tradeoff"));
+    }
+
+    void compareWithVelasFile()
+    {
+        const test::Case example = test::caseNamed("nets/resnet_blocks");
+        test::User user(example.folder / "model.tflite");
+        user.type("limitField", "35K");
+        user.showTab("compare");
+        user.willName(ui::pathText(example.velaFiles().at("u55-128-size")));
+        user.click("compareWithFile");
+        QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");
+        user.window().revealView("compare", true);
+        illustrate(user, "compare", *user.window().view("compare"));
+    }
+
+    void pinVerifyAndExport()
+    {
+        test::User user(exampleModel("image_classifier"));
+        user.click("Size");
+        user.pickFromLayerMenu(1, {"Fix the stripe height", "8 rows"});
+        user.pickFromLayerMenu(4, {"End the cascade"});
+        QVERIFY(!test::contentOf(user.showTab("pins")).contains("…"));
+        illustrate(user, "pins", *user.window().view("pins"));
+
+        user.click("verifyButton");
+        QVERIFY(test::contentOf(user.showTab("verify")).startsWith("Verified: bit-exact"));
+        user.window().revealView("verify", true);
+        illustrate(user, "verify", *user.window().view("verify"));
+
+        user.exportFiles();
+        const Blob report = test::bytesAt(ui::pathFrom(user.path("exported/image_classifier_report.json")));
+        test::runInShell("cd exported && weirc " + ui::pathText(user.document().path()) +
+                             " --accelerator-config ethos-u55-128 "
+                             "--optimise Size --pin stripe-height:1:8 --pin end-cascade:4 --export json",
+                         user.path("."));
+        QVERIFY(report == test::bytesAt(ui::pathFrom(user.path("exported/output/image_classifier_report.json"))));
+    }
+};
+
+WEIR_TEST(TestGuide)
+#include "test_guide.moc"
