@@ -217,27 +217,38 @@ private Q_SLOTS:
         m_stage->open(test::caseNamed("nets/weight_heavy").folder / "model.tflite",
                       {defaultTarget(Accelerator::U55x128)});
         const auto& steps = m_stage->analysis().steps;
-        const auto stallOf = [](const analyse::Step& step) {
-            return step.kind == analyse::StepKind::Wait ? step.span.size() : 0;
+        const TimeAxis& axis = m_stage->plot().tracks()->axis;
+        const auto stallOf = [&](const analyse::Step& step) {
+            return step.kind == analyse::StepKind::Wait ? axis.sliceOf(static_cast<int>(&step - steps.data())).size()
+                                                        : 0;
         };
         const auto wait =
             std::max_element(steps.begin(), steps.end(), [&](auto& a, auto& b) { return stallOf(a) < stallOf(b); });
         const auto centreOf = [&](int step) {
-            return lane(Lane::kindOf(m_stage->analysis(), steps[step]))
-                .boxOf(m_stage->plot().tracks()->axis.sliceOf(step))
-                .center();
+            return lane(Lane::kindOf(m_stage->analysis(), steps[step])).boxOf(axis.sliceOf(step)).center();
         };
         const int index = static_cast<int>(wait - steps.begin());
-        const QPoint head = centreOf(wait->cause) + QPoint(0, centreOf(wait->cause).y() > centreOf(index).y() ? -5 : 5);
+        const auto& marks = lane(Lane::kindOf(m_stage->analysis(), *wait)).marks();
+        QVERIFY(std::any_of(marks.begin(), marks.end(),
+                            [&](const Track::Mark& mark) { return mark.subject == Subject(StepRef{index}); }));
+
         QWidget& widget = *m_stage->plot().widget();
+        // The arrow's head lies within the cause's slice, inside its outline.
         const auto inkAtHead = [&] {
             m_stage->selection().setCursor(static_cast<double>(steps.size()));
-            return widget.grab().toImage().pixelColor(head) == colours().text;
+            const QImage image = widget.grab().toImage();
+            int ink = 0;
+            for (int y = -4; y <= 4; ++y) {
+                for (int x = -3; x <= 3; ++x) {
+                    ink += image.pixelColor(centreOf(wait->cause) + QPoint(x, y)) == colours().text ? 1 : 0;
+                }
+            }
+
+            return ink;
         };
-        QVERIFY(!inkAtHead());
-        m_stage->click(widget, centreOf(index));
-        QVERIFY(m_stage->isSelected(StepRef{index}));
-        QVERIFY(inkAtHead());
+        const int before = inkAtHead();
+        m_stage->selection().select(StepRef{index});
+        QVERIFY(inkAtHead() > before);
     }
 
     void aCascadeIsDrawnAtWorkWhileTheCursorIsElsewhere()

@@ -61,7 +61,7 @@ NodeForm GraphScene::fittingForm()
         const auto [entry, isNew] = m_widths.try_emplace(form);
         if (isNew) {
             // Tiny nodes lose their names, which is too high a price for seeing a few outliers.
-            const double share = form == NodeForm::Narrow ? 0.9 : 1;
+            const double share = form == NodeForm::Wide ? 1 : 0.9;
             entry->second =
                 widthOf(layOutGraph(static_cast<int>(m_unfolded.nodes.size()), m_unfolded.edges, sizeOf(form)), share);
         }
@@ -69,7 +69,8 @@ NodeForm GraphScene::fittingForm()
             return form;
         }
     }
-    return allNodeForms.back();
+    // It has to be panned anyway.
+    return NodeForm::Narrow;
 }
 
 void GraphScene::fitInto(double width)

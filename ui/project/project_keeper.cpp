@@ -171,6 +171,7 @@ void ProjectKeeper::setRuntimeAllowance(std::optional<Bytes> bytes)
 
 bool ProjectKeeper::save(bool askForPath)
 {
+    const QString notSaved = "The project was not saved: ";
     QString path = m_path;
     if (askForPath) {
         const QString beside =
@@ -182,16 +183,18 @@ bool ProjectKeeper::save(bool askForPath)
         }
     }
     if (!isProjectPath(path.toStdString())) {
-        m_tuner.document().showError(
-            "The project was not saved: its name must end in .weir, for Weir to open it again.");
+        m_tuner.document().showError(notSaved + "its name must end in .weir, for Weir to open it again.");
         return false;
     }
     const Result<> saved = m_tuner.document().checkNotAnInput(pathFrom(path)).and_then([&] {
         return saveProject(path.toStdString(), present());
     });
     if (!saved) {
-        m_tuner.document().showError("The project was not saved: " + qString(saved.error().message));
+        m_tuner.document().showError(notSaved + qString(saved.error().message));
         return false;
+    }
+    if (m_tuner.document().error().startsWith(notSaved)) {
+        m_tuner.document().showError({});
     }
     m_path = path;
     m_saved = present();

@@ -18,6 +18,8 @@ constexpr unsigned darkScheme = 1;
 
 DesktopScheme::DesktopScheme(QDBusConnection bus, QObject* parent) : QObject(parent)
 {
+    // Slots are matched by the names of their types.
+    qRegisterMetaType<QDBusVariant>();
     bus.connect({}, portalPath, portalInterface, "SettingChanged", this,
                 SLOT(takeChange(QString, QString, QDBusVariant)));
     QDBusMessage question = QDBusMessage::createMethodCall(portalService, portalPath, portalInterface, "Read");

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <QDBusVariant>
 #include <QObject>
 
 class QDBusConnection;
-class QDBusVariant;
 
 namespace weir::ui {
 

@@ -29,6 +29,18 @@ public:
         QProxyStyle::drawPrimitive(element, option, painter, widget);
     }
 
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override
+    {
+        QPalette& palette = const_cast<QStyleOption*>(option)->palette;
+        const QScopedValueRollback restore(palette);
+        if (element == CE_ProgressBarContents) {
+            // The highlight is for text to stand on, and too pale for a bar.
+            palette.setColor(QPalette::Highlight, tint(colours().featureMap, 0.6));
+        }
+        QProxyStyle::drawControl(element, option, painter, widget);
+    }
+
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
                   QStyleHintReturn* extra) const override
     {

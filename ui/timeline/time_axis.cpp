@@ -66,7 +66,10 @@ Interval<double> TimeAxis::extentOf(Range steps) const
 Interval<double> TimeAxis::sliceOf(int index) const
 {
     const analyse::Step& step = m_analysis->steps[index];
-    if (!m_isTime || step.kind == analyse::StepKind::Cpu || step.kind == analyse::StepKind::Wait) {
+    // A wait for kernels adds no time, since they work on, but it holds the next transfer up for all of its slice.
+    const bool waitsForKernel =
+        step.cause != analyse::noStep && m_analysis->steps[step.cause].kind == analyse::StepKind::Kernel;
+    if (!m_isTime || step.kind == analyse::StepKind::Cpu || (step.kind == analyse::StepKind::Wait && !waitsForKernel)) {
         return extentOf({index, index + 1});
     }
     const double shift = step.cpuBefore * m_cpuWidth;
