@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tl-expected REQUIRED)
@@ -20,7 +21,7 @@ include(tflite/Schema.cmake)
 weir_core_library(reference USES base model)
 
 find_library(WEIR_LIBMD md REQUIRED DOC "libmd, for SHA-256")
-weir_core_library(settings USES base model LINKS nlohmann_json::nlohmann_json ${WEIR_LIBMD})
+weir_core_library(settings USES base model LINKS Iconv::Iconv nlohmann_json::nlohmann_json ${WEIR_LIBMD})
 weir_embed(weir_settings FILE ${PROJECT_SOURCE_DIR}/resources/systems/built-in.ini FUNCTION weir::builtInSystemsText)
 
 weir_core_library(isa USES base model tflite settings)

@@ -2,7 +2,13 @@
 
 #include "base/large_blob.h"
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <cerrno>
 #include <cstdio>
@@ -18,6 +24,39 @@ struct FileCloser {
 };
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
+#ifdef _WIN32
+File openToRead(const fs::path& path)
+{
+    return File(_wfopen(path.c_str(), L"rb"));
+}
+
+File openNew(const fs::path& path)
+{
+    const int descriptor = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    return File(descriptor < 0 ? nullptr : _fdopen(descriptor, "wb"));
+}
+
+bool reachesDisk(const File& file)
+{
+    return _commit(_fileno(file.get())) == 0;
+}
+#else
+File openToRead(const fs::path& path)
+{
+    return File(std::fopen(path.c_str(), "rb"));
+}
+
+File openNew(const fs::path& path)
+{
+    return File(std::fopen(path.c_str(), "wbx"));
+}
+
+bool reachesDisk(const File& file)
+{
+    return fsync(fileno(file.get())) == 0;
+}
+#endif
+
 std::error_code lastError()
 {
     return {errno, std::generic_category()};
@@ -25,10 +64,10 @@ std::error_code lastError()
 
 std::error_code writeDurably(const fs::path& path, BlobView bytes)
 {
-    const File file(std::fopen(path.c_str(), "wbx"));
+    const File file = openNew(path);
     const bool written = file &&
                          (bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size()) &&
-                         std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0;
+                         std::fflush(file.get()) == 0 && reachesDisk(file);
     return written ? std::error_code() : lastError();
 }
 
@@ -47,7 +86,7 @@ Result<Blob> readFile(const fs::path& path)
     if (size >= largestFile) {
         return fail("{}: the file has {} bytes; the limit is 2 GiB", path.string(), size);
     }
-    const File file(std::fopen(path.c_str(), "rb"));
+    const File file = openToRead(path);
     if (!file) {
         return fail("{}: cannot read it: {}", path.string(), lastError().message());
     }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 namespace weir {
 namespace {
@@ -111,10 +112,18 @@ std::optional<double> parseReal(std::string_view text)
 {
     std::string digits(text.starts_with('+') ? text.substr(1) : text);
     std::erase(digits, '_');
-    const char* end = digits.data() + digits.size();
     double value = 0;
+#ifdef __cpp_lib_to_chars
+    const char* end = digits.data() + digits.size();
     const auto [stop, error] = std::from_chars(digits.data(), end, value);
-    return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
+    const bool isWhole = error == std::errc() && stop == end;
+#else
+    // libc++ cannot read a double with from_chars().
+    std::istringstream stream(digits);
+    stream.imbue(std::locale::classic());
+    const bool isWhole = stream >> std::noskipws >> value && stream.eof();
+#endif
+    return isWhole && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 Result<std::string> decodeText(BlobView bytes)

@@ -1,6 +1,6 @@
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__)
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
 /// Compiles a function, and all that it calls, for Instructions::Avx2.
 #define WEIR_WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt"), flatten))
 #endif
