@@ -21,7 +21,8 @@ public:
         const std::shared_ptr<Entry> entry = entryFor(key);
         // If the thread that is making it is cancelled, the next in line takes over.
         std::unique_lock lock(entry->mutex, std::defer_lock);
-        while (!lock.try_lock_for(std::chrono::milliseconds(5))) {
+        // ThreadSanitizer does not see a lock that is taken against the steady clock.
+        while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(5))) {
             task.checkpoint();
         }
         if (!entry->value) {

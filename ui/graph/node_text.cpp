@@ -82,7 +82,8 @@ QSizeF sizeOf(NodeForm form)
     const char* widest = form == NodeForm::Wide     ? "depthwise_conv 112×112×96__"
                          : form == NodeForm::Narrow ? "112×112×960__"
                                                     : "#000__";
-    return QSizeF(metrics.horizontalAdvance(widest) / 2 * 2, (form == NodeForm::Narrow ? 3 : 2) * metrics.height() + 8);
+    return QSizeF(roundDown(metrics.horizontalAdvance(widest), 2),
+                  (form == NodeForm::Narrow ? 3 : 2) * metrics.height() + 8);
 }
 
 void paintNodeText(QPainter& painter, QRectF box, const NodeText& text)

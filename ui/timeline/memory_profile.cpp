@@ -43,9 +43,9 @@ std::vector<MemoryProfile::Column> MemoryProfile::columns(const TimeAxis& axis, 
     std::vector<Column> columns;
     int step = viewport.range.begin <= 0 ? 0 : axis.stepAt(viewport.range.begin);
     // Tall thin fills are most of the cost of a frame, so a crowd of narrow steps gets wider columns.
-    constexpr int mostColumns = 280;
-    const int grain =
-        axis.stepAt(viewport.range.end) - step > mostColumns ? ceilDiv(viewport.area.width(), mostColumns) : 1;
+    const int steps = axis.stepAt(viewport.range.end) - step;
+    const int mostColumns = steps > 4000 ? 130 : 280;
+    const int grain = steps > mostColumns ? ceilDiv(viewport.area.width(), mostColumns) : 1;
     for (int pixel = viewport.area.left(); pixel <= viewport.area.right() && step < axis.stepCount();) {
         const int room = viewport.area.right() + 1 - pixel;
         const int width = std::min(grain, room);
