@@ -279,8 +279,7 @@ void FrameItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*optio
     const bool selected = state().selection->selected().subject() == subject();
     const bool hovered = state().selection->hovered().subject() == subject();
     painter->setPen(QPen(selected || hovered ? c.text : c.rolling, selected ? 2 : 1));
-    // A frame can fill the view, where smoothing is most of the cost of a pan, and its sides are straight anyway.
-    painter->setRenderHint(QPainter::Antialiasing, m_outline.boundingRect().height() < 500);
+
     painter->setBrush(tint(c.rolling, 0.11));
     painter->drawPath(m_outline);
 }
