@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 
+#include <QCache>
 #include <QFile>
 #include <QIconEngine>
 #include <QPainter>
@@ -25,7 +26,13 @@ public:
         const QColor colour = mode == QIcon::Disabled ? tint(colours().text, 0.4) : colours().*m_colour;
         const int side = std::min(rect.width(), rect.height());
         const QRect square(rect.left(), rect.top() + (rect.height() - side) / 2, side, side);
-        QSvgRenderer(QByteArray(m_svg).replace("currentColor", colour.name().toLatin1())).render(painter, square);
+        // Parsing costs far more than drawing, and a graph may show a pin on every node.
+        static QCache<QByteArray, QSvgRenderer> parsed;
+        const QByteArray svg = QByteArray(m_svg).replace("currentColor", colour.name().toLatin1());
+        if (!parsed.contains(svg)) {
+            parsed.insert(svg, new QSvgRenderer(svg));
+        }
+        parsed[svg]->render(painter, square);
     }
 
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override
