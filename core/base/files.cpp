@@ -75,16 +75,16 @@ std::error_code writeDurably(const fs::path& path, BlobView bytes)
 
 Result<Blob> readFile(const fs::path& path)
 {
-    // A FlatBuffer cannot be larger, and nothing else that Weir reads comes near.
-    constexpr std::uintmax_t largestFile = std::uintmax_t{1} << 31;
+    // That of a model, which is then refused without being read. Nothing else that Weir reads comes near.
+    constexpr std::uintmax_t largestFile = std::uintmax_t{1} << 30;
 
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) {
         return fail("{}: cannot read it: {}", path.string(), error.message());
     }
-    if (size >= largestFile) {
-        return fail("{}: the file has {} bytes; the limit is 2 GiB", path.string(), size);
+    if (size > largestFile) {
+        return fail("{}: the file has {} bytes; the limit is 1 GiB", path.string(), size);
     }
     const File file = openToRead(path);
     if (!file) {

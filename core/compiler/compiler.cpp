@@ -4,6 +4,7 @@
 #include "compiler/recent.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
+#include "model/operands.h"
 #include "tflite/reader.h"
 
 #include <algorithm>
@@ -98,12 +99,13 @@ struct Compiler::Caches {
             return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
         }
         const Settings forSearch = searchSettingsOf(settings);
-        return frontiers.findOrMake({forSearch, upTo}, task, [&] {
+        const auto search = [&] {
             task.report("Lowering");
             const lower::Request request = requestOf(settings);
             auto graph = graphs.findOrMake(request, task, [&] { return lower::lowerModel(model, request, task); });
             return schedule::searchFrontier(std::move(graph), forSearch, upTo, weights, emit::measureSchedule, task);
-        });
+        };
+        return attempt([&] { return frontiers.findOrMake({forSearch, upTo}, task, search); });
     }
 };
 

@@ -1,6 +1,7 @@
 #include "lower/builder.h"
 
 #include "base/invariant.h"
+#include "model/work.h"
 
 #include <algorithm>
 #include <bit>
@@ -56,6 +57,7 @@ Builder::Builder(const Subgraph& graph, const Request& request)
       m_exposed(graph.tensors.size(), none<ValueId>), m_definers(graph.tensors.size(), none<OperatorId>),
       m_readers(graph.tensors.size())
 {
+    m_draft.allowance = Allowance(constantBytesOf(graph));
     const auto count = [&](const std::vector<TensorId>& tensors) {
         for (const TensorId id : std::set(tensors.begin(), tensors.end())) {
             if (exists(id)) {
@@ -148,6 +150,7 @@ Array Builder::allocateLike(const Array& model, const Shape& shape, const std::v
 Array Builder::constant(const std::vector<std::int64_t>& elements, const Shape& shape, Format format)
 {
     Array array = allocate(shape, format);
+    m_draft.allowance.spendBytes(8 * std::ssize(elements));
     m_draft.values[array.value].constant = share(bytesOf(elements, storageOf(array)));
     return array;
 }
@@ -177,6 +180,7 @@ Array Builder::packed(const Array& array, const std::vector<int>& order)
     }
     Array copy = allocateLike(array, array.shape, order);
     if (const SharedBlob source = constantOf(array)) {
+        m_draft.allowance.spendBytes(array.elements() * 2 * Bytes{sizeof(Bytes)});
         Blob bytes(m_draft.values[copy.value].bytes);
         const std::vector<Bytes> from = offsetsAlong(array.axes);
         const std::vector<Bytes> to = offsetsAlong(copy.axes);
@@ -213,6 +217,7 @@ void Builder::add(Compute compute)
 {
     const bool accumulates = isa::hasWeights(compute.arithmetic.kind) || isa::sumsOverDepth(compute.arithmetic.kind);
     compute.arithmetic.wideAccumulators = accumulates && compute.input.type == isa::ElementType::Int16;
+    m_draft.allowance.spendOn(compute);
     m_draft.steps.push_back({std::move(compute), m_operators});
 }
 
@@ -238,6 +243,7 @@ Move& Builder::move(const Array& from, const Array& to)
             axis.strides = {-axis.strides[Output], -axis.strides[Input]};
         }
     }
+    m_draft.allowance.spendOnMove();
     m_draft.steps.push_back({std::move(move), m_operators});
     return std::get<Move>(m_draft.steps.back().work);
 }

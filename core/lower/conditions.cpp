@@ -1,6 +1,7 @@
 #include "lower/conditions.h"
 
 #include "model/validate.h"
+#include "settings/text.h"
 
 #include <algorithm>
 
@@ -10,11 +11,9 @@ namespace {
 /// "int8, uint8 or int16"
 std::string listOf(const Types& types)
 {
-    std::string text;
-    for (std::size_t i = 0; i < types.size(); ++i) {
-        text += (i == 0 ? "" : i + 1 < types.size() ? ", " : " or ") + nameOf(types[i]);
-    }
-    return text;
+    std::vector<std::string> names(types.size());
+    std::ranges::transform(types, names.begin(), [](DataType type) { return nameOf(type); });
+    return listOfChoices(names);
 }
 
 Finding wrongInputType(const Site& site, const Types& types, const Positions& inputs)

@@ -1,6 +1,7 @@
 #include "lower/constants.h"
 
 #include "lower/conditions.h"
+#include "model/work.h"
 #include "reference/interpreter.h"
 
 #include <algorithm>
@@ -10,6 +11,10 @@ namespace {
 
 /// A result may be this much larger than its operands, in bytes, before it is better made at run time.
 constexpr Bytes mostFoldedGrowth = 16384;
+
+/// As workOf() counts it: about a second, and ten passes over the model's constants.
+constexpr double mostFoldingWork = 1e10;
+constexpr double workPerConstantByte = 2000;
 
 bool isWorthFolding(const Subgraph& graph, const Operator& op)
 {
@@ -38,11 +43,14 @@ bool isWorthFolding(const Subgraph& graph, const Operator& op)
 IdVector<OperatorId, bool> foldConstants(Subgraph& graph, const Request& request, const Task& task)
 {
     IdVector<OperatorId, bool> isFolded(graph.operators.size());
+    // Joining a constant to itself doubles it, so small operands alone do not keep the work small.
+    double workLeft = mostFoldingWork + workPerConstantByte * static_cast<double>(constantBytesOf(graph));
     for (const OperatorId id : graph.operators.ids()) {
         const Operator& op = graph.operators[id];
-        if (!isWorthFolding(graph, op) || userReason(op, id, request)) {
+        if (!isWorthFolding(graph, op) || userReason(op, id, request) || workOf(graph, op) > workLeft) {
             continue;
         }
+        workLeft -= workOf(graph, op);
         task.checkpoint();
         std::vector<BlobView> inputs;
         for (const TensorId input : op.inputs) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lower/allowance.h"
 #include "lower/filters.h"
 #include "lower/lattice.h"
 
@@ -39,6 +40,7 @@ struct Step {
 struct Draft {
     IdVector<ValueId, Value> values;
     std::vector<Step> steps;
+    Allowance allowance;
 
     /// Whether only the NPU's steps know of a value, so that it may be moved, changed or dropped.
     [[nodiscard]] bool isPrivate(ValueId id) const { return !exists(values[id].exposedAs) && !values[id].constant; }

@@ -1,5 +1,6 @@
 #include "lower/lattice.h"
 
+#include "lower/allowance.h"
 #include "lower/hardware.h"
 
 #include <algorithm>
@@ -168,6 +169,8 @@ Tiling tilingOf(Lattice lattice, std::array<int, 3> elementBytes)
 
 std::vector<Compute> kernelsOf(const Tiling& tiling, const Compute& prototype)
 {
+    requireFewKernels(tiling.kernels());
+    requireRoomFor(tiling.kernels() * std::ssize(prototype.records), sizeof(weights::ScaleRecord));
     const std::array offsets{loopOffsets(tiling, Output), loopOffsets(tiling, Input), loopOffsets(tiling, Second)};
     std::vector<Compute> kernels;
     for (std::size_t i = 0; i < offsets[Output].size(); ++i) {

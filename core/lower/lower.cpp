@@ -9,6 +9,7 @@
 #include "lower/tables.h"
 #include "lower/verifier.h"
 #include "model/shapes.h"
+#include "model/validate.h"
 
 #include <algorithm>
 
@@ -120,8 +121,13 @@ Draft draftOf(const Subgraph& graph, const Request& request, bool isFloat, Outco
         }
         const Site site{graph, graph.operators[id], request};
         builder.begin({id});
-        if (auto reason = isFloat ? floatModelReason(site.op) : tryNpu(builder, site, id, functions)) {
-            outcomes[id] = {.kind = Kind::Cpu, .reason = std::move(*reason)};
+        auto reason =
+            attempt([&] { return isFloat ? floatModelReason(site.op) : tryNpu(builder, site, id, functions); });
+        if (!reason) {
+            refuse("{}: {}", describe(graph, id), reason.error().message);
+        }
+        if (*reason) {
+            outcomes[id] = {.kind = Kind::Cpu, .reason = std::move(**reason)};
             builder.callCpu(site.op);
         }
     }
@@ -187,6 +193,7 @@ Graph lowerModel(const Model& model, const Request& request, const Task& task)
         deepenShallowKernels(draft);
     }
     Graph graph = finish(std::move(draft));
+    requireUncrowded(graph, source);
     graph.outcomes = std::move(outcomes);
     settleOutcomes(graph);
     listFoldedOperands(graph, model, source);

@@ -17,6 +17,7 @@ struct Request {
 };
 
 /// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.
+/// A model beyond model/limits.h is refused as require() does, so call this within attempt().
 [[nodiscard]] Graph lowerModel(const Model& model, const Request& request, const Task& task = {});
 
 } // namespace weir::lower

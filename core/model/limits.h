@@ -24,6 +24,19 @@ inline constexpr int parameters = 1'024;
 inline constexpr std::int64_t kernelElements = std::int64_t{1} << 25;
 inline constexpr std::int64_t kernelSteps = std::int64_t{1} << 36; ///< Products, or values under a window.
 
+/// What they take on for one inference, as workOf() counts it: a minute or two.
+inline constexpr double inferenceWork = 1e12;
+
+/// Kernels and copies, before they are cut into stripes.
+inline constexpr int npuOperations = 100'000;
+
+/// The scheduler's time and memory grow with these two.
+inline constexpr std::int64_t sharingPairs = 100'000'000; ///< Of operations that use one tensor.
+inline constexpr std::int64_t livePairs = 10'000'000;     ///< Of an operation and a tensor that is live across it.
+
+/// The filters, scale records and constants that lowering makes, beyond those that a model's own constants need.
+inline constexpr Bytes loweredBytes = Bytes{1} << 30;
+
 /// Turns of all WHILE loops in one inference.
 inline constexpr int iterations = 100'000;
 

@@ -3,12 +3,20 @@
 #include "model/limits.h"
 #include "model/shapes.h"
 #include "model/validate.h"
+#include "model/work.h"
 #include "reference/kernels.h"
 
 #include <algorithm>
 
 namespace weir::reference {
 namespace {
+
+constexpr double workPerCalleeTensor = 100;
+
+bool callsSubgraphs(const Operator& op)
+{
+    return op.code == OpCode::If || op.code == OpCode::While || op.code == OpCode::CallOnce;
+}
 
 template <typename T>
 T valueOrRefuse(Result<T> result)
@@ -63,6 +71,11 @@ IdVector<TensorId, int> countReads(const Subgraph& graph)
 }
 
 } // namespace
+
+Interpreter::Interpreter(const Model& model)
+    : m_model(model), m_shares(std::max<int>(1, std::ranges::count_if(model.operators, callsSubgraphs)))
+{
+}
 
 Result<std::vector<Blob>> Interpreter::invoke(const std::vector<Blob>& inputs, const Task& task,
                                               const Observer& observer)
@@ -165,9 +178,17 @@ Effects Interpreter::run(const Subgraph& graph, const Operator& op, const std::v
 std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Operator& op,
                                               const std::vector<BlobView>& inputs, const Task& task)
 {
+    m_calleeWork = &graph == &m_model ? 0 : m_calleeWork;
     const std::size_t firstArgument = op.code == OpCode::If ? 1 : 0;
     const auto call = [&](int index, const std::vector<BlobView>& arguments) {
         const Subgraph& callee = m_model.callees[index - 1];
+        // Loops and nested calls multiply the work, which the model's size then says nothing about.
+        m_calleeWork += workOf(callee);
+        for (const Tensor& tensor : callee.tensors) {
+            m_calleeWork += workPerCalleeTensor + static_cast<double>(tensor.bytes());
+        }
+        require(m_calleeWork * m_shares <= limits::inferenceWork,
+                "the subgraphs that it calls would take many minutes");
         for (std::size_t i = 0; i < callee.inputs.size(); ++i) {
             if (const auto handle = m_handles.find({&graph, op.input(firstArgument + i)}); handle != m_handles.end()) {
                 m_handles[{&callee, callee.inputs[i]}] = handle->second;

@@ -29,7 +29,7 @@ public:
     /// Is shown each output of each operator of the main subgraph, in order.
     using Observer = std::function<void(OperatorId op, TensorId output, BlobView value)>;
 
-    explicit Interpreter(const Model& model) : m_model(model) {}
+    explicit Interpreter(const Model& model);
 
     /// One inference. Errors name the operator.
     [[nodiscard]] Result<std::vector<Blob>> invoke(const std::vector<Blob>& inputs, const Task& task = {},
@@ -55,6 +55,8 @@ private:
     std::map<std::string, Blob> m_resources;
     std::set<int> m_initialised; ///< Subgraphs that CALL_ONCE has run.
     int m_iterations = 0;
+    double m_calleeWork = 0; ///< For the current operator of the main subgraph.
+    int m_shares;            ///< The operators of the main subgraph among which the limit on that is shared.
 };
 
 /// The model's outputs for one inference from reset state.

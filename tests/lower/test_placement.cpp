@@ -1,6 +1,8 @@
 #include "lower/lowered.h"
 #include "support/runner.h"
 
+#include <numeric>
+
 using namespace weir;
 using test::Lowered;
 using Kind = lower::Outcome::Kind;
@@ -10,6 +12,17 @@ class TestPlacement : public QObject {
     Q_OBJECT
 
 private slots:
+    void aLongListOfIndicesIsGathered()
+    {
+        ModelBuilder net;
+        std::vector<int> indices(2000);
+        std::iota(indices.begin(), indices.end(), 5);
+        const TensorId x = net.input({3000, 4});
+        const test::Lowered lowered(net.finish({net.apply(OpCode::Gather, {x, net.integers(indices)})}));
+        WEIR_VERIFY_EMPTY(lowered.fault());
+        QCOMPARE(lowered.cpuOperators(), 0);
+    }
+
     void parallelBranchesShareRegions()
     {
         const Lowered lowered(*test::caseNamed("nets/sandwich_parallel").model(),

@@ -20,6 +20,7 @@ weights::Filter bundleOf(const weights::Filter& filter, int groups, int first, i
     const int outputs = filter.outputs / groups;
     const int taps = filter.height * filter.width;
     weights::Filter bundle{outputs * count, filter.height, filter.width, filter.inputs * count, {}};
+    requireRoomFor(std::int64_t{bundle.outputs} * taps * bundle.inputs, sizeof(std::int16_t));
     bundle.values.resize(std::size_t{1} * bundle.outputs * taps * bundle.inputs);
     for (int row = 0; row < bundle.outputs * taps; ++row) {
         std::copy_n(&filter.values[(first * outputs * taps + row) * filter.inputs], filter.inputs,

@@ -88,6 +88,7 @@ bool needsDivisorMap(const Site& site)
 /// How many real inputs each window covers along one axis.
 std::vector<std::int64_t> coveredAlong(const isa::WindowAxis& axis, int inputs, int outputs)
 {
+    requireRoomFor(outputs, 4 * sizeof(std::int64_t));
     std::vector<std::int64_t> counts;
     for (int output = 0; output < outputs; ++output) {
         const int start = output * axis.stride - axis.padBefore;
@@ -107,6 +108,7 @@ struct DivisorMap {
           columns(coveredAlong(poolWindow(site).x, site.input().shape[2], site.output().shape[2])),
           shift(29 + std::bit_width(static_cast<std::uint64_t>(std::ranges::min(rows) * std::ranges::min(columns))))
     {
+        requireRoomFor(std::ssize(rows) * std::ssize(columns), sizeof(std::int64_t));
     }
 
     [[nodiscard]] std::int64_t largestCount() const { return std::ranges::max(rows) * std::ranges::max(columns); }

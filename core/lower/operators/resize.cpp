@@ -30,6 +30,7 @@ struct Stretch {
         : inputs(site.input().shape[dimension]), outputs(site.output().shape[dimension]),
           ends(site.op.options.alignCorners && outputs > 1 ? 1 : 0), isHalfPixel(site.op.options.halfPixelCentres)
     {
+        requireRoomFor(outputs, 4 * sizeof(Strand));
     }
 
     [[nodiscard]] bool hasFactor(int factor) const { return outputs - ends == factor * (inputs - ends); }

@@ -56,12 +56,12 @@ struct Selection {
         shape.push_back(productOf(input, first, first + axes));
         shape.insert(shape.end(), input.begin() + first + axes, input.end());
 
-        const std::vector<int> indices = site.integers(1);
+        const std::vector<std::int64_t> indices = integersOf(site.input(1));
         const std::size_t count = indices.size() / axes / shape[0];
         positions.assign(shape[0], std::vector<int>(count));
         for (std::size_t i = 0; i < indices.size(); ++i) {
             int& position = positions[i / axes / count][i / axes % count];
-            position = position * input[first + i % axes] + indices[i];
+            position = position * input[first + i % axes] + static_cast<int>(indices[i]);
         }
     }
 };

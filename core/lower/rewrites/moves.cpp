@@ -34,6 +34,7 @@ void readUniform(Draft& draft, Compute& kernel, const Blob& element)
     input.strideX = input.size.depth * bytes < 32 ? input.size.depth * bytes : input.strideY;
     Blob content((input.size.height - 1) * input.strideY + (input.size.width - 1) * input.strideX +
                  input.size.depth * bytes);
+    draft.allowance.spendBytes(std::ssize(content));
     for (std::size_t i = 0; i < content.size(); ++i) {
         content[i] = element[i % element.size()];
     }
@@ -120,6 +121,7 @@ void movesToKernels(Draft& draft, const Task& task)
         }
         const std::vector<int>& writers = uses[move->source].writers;
         for (Compute& kernel : kernelsFor(draft, narrowed(*move), writers.empty() || writers.back() < index)) {
+            draft.allowance.spendOn(kernel);
             steps.push_back({std::move(kernel), step.operators});
         }
     }

@@ -1,5 +1,8 @@
 #include "verify/simulator/workload.h"
 
+#include "model/limits.h"
+#include "model/work.h"
+
 namespace weir::verify {
 namespace {
 
@@ -32,6 +35,9 @@ Result<> checkMemory(const Model& model, const CompiledFile& file)
     if (activations > mostActivations) {
         return fail("The model is too large to simulate: its activations take {}, and the limit is {}.",
                     formatBytes(activations), formatBytes(mostActivations));
+    }
+    if (workOf(model) > limits::inferenceWork) {
+        return fail("The model is too large to simulate: one inference would take many minutes on the CPU.");
     }
     return {};
 }
