@@ -134,6 +134,11 @@ const Configuration& Configuration::builtIn()
 
 Result<Configuration> Configuration::load(const std::vector<std::string>& files)
 {
+    constexpr std::size_t mostFiles = 100;
+    if (files.size() > mostFiles) {
+        return fail("there are {} configuration files, and Weir's limit is {}", formatCount(std::ssize(files)),
+                    mostFiles);
+    }
     std::vector<Sections> contents;
     for (const std::string& file : files) {
         auto sections = sectionsOfFile(file);

@@ -11,6 +11,7 @@ namespace {
 /// The section, its parent, and so on.
 Result<std::vector<const IniSection*>> ancestryOf(const IniSection& section, const std::vector<IniSection>& sections)
 {
+    constexpr std::size_t mostAncestors = 100;
     std::vector<const IniSection*> ancestry = {&section};
     while (const IniEntry* inherit = ancestry.back()->find("inherit")) {
         const IniSection* parent = findSection(sections, inherit->value);
@@ -27,6 +28,9 @@ Result<std::vector<const IniSection*>> ancestryOf(const IniSection& section, con
             return fail("{}: inherit makes a cycle: {} inherits from itself", inherit->origin.text(),
                         inQuotes(parent->name));
         }
+        if (ancestry.size() > mostAncestors) {
+            return fail("{}: inherit may go at most {} sections deep", inherit->origin.text(), mostAncestors);
+        }
         ancestry.push_back(parent);
     }
     return ancestry;
@@ -35,6 +39,7 @@ Result<std::vector<const IniSection*>> ancestryOf(const IniSection& section, con
 Result<std::string> interpolated(const IniEntry& entry, const IniSection& section)
 {
     constexpr int mostReplacements = 10;
+    constexpr std::size_t longestResult = 1'000;
     std::string value = entry.value;
     for (int replaced = 0;; ++replaced) {
         const std::size_t open = value.find("%(");
@@ -48,7 +53,10 @@ Result<std::string> interpolated(const IniEntry& entry, const IniSection& sectio
             return fail("{}: {} refers to {}, which {}", entry.origin.text(), inQuotes(entry.key), inQuotes(key),
                         source == nullptr ? "is not set" : "never leads to a value");
         }
-        value.replace(open, close + 2 - open, source->value);
+        if (value.replace(open, close + 2 - open, source->value).size() > longestResult) {
+            return fail("{}: with {} filled in, {} has more than {} characters", entry.origin.text(), inQuotes(key),
+                        inQuotes(entry.key), formatCount(longestResult));
+        }
     }
 }
 

@@ -7,6 +7,10 @@
 namespace weir {
 namespace {
 
+// Far above any vendor's file, and low enough that searching by name stays quick.
+constexpr int mostLines = 10'000;
+constexpr std::size_t mostKeys = 1'000;
+
 /// Takes a line from the front of `text`. It may end in LF, CRLF or CR.
 std::string_view takeLine(std::string_view& text)
 {
@@ -77,6 +81,9 @@ private:
         if (m_sections.empty()) {
             return fail("{}: {} stands before any [section]", origin.text(), inQuotes(key));
         }
+        if (m_sections.back().entries.size() == mostKeys) {
+            return fail("{}: a section may have at most {} keys", origin.text(), formatCount(mostKeys));
+        }
         if (const IniEntry* earlier = m_sections.back().find(key)) {
             return fail("{}: {} is already set on line {}", origin.text(), inQuotes(key), earlier->origin.line);
         }
@@ -97,21 +104,19 @@ std::string Origin::text() const
 
 const IniEntry* IniSection::find(std::string_view key) const
 {
+    const std::string wanted = lowerCased(key);
     const auto found = std::find_if(entries.begin(), entries.end(), [&](const IniEntry& entry) {
-        return entry.key.size() == key.size() && lowerCased(entry.key) == lowerCased(key);
+        return entry.key.size() == key.size() && lowerCased(entry.key) == wanted;
     });
     return found == entries.end() ? nullptr : &*found;
 }
 
 Result<std::vector<IniSection>> parseIni(std::string_view text, const std::string& file)
 {
-    // Far above any vendor's file, and low enough that searching by name stays quick.
-    constexpr int mostLines = 10'000;
-
     IniParser parser;
     for (Origin origin{file, 1}; !text.empty(); ++origin.line) {
         if (origin.line > mostLines) {
-            return fail("{}: a configuration file may have at most {} lines", file, mostLines);
+            return fail("{}: a configuration file may have at most {} lines", file, formatCount(mostLines));
         }
         if (const auto read = parser.read(takeLine(text), origin); !read) {
             return fail(read.error());

@@ -167,6 +167,16 @@ Result<Bytes> checkedTensorAlignment(Bytes bytes)
     return bytes;
 }
 
+Result<OpCode> parseOpCode(std::string_view name)
+{
+    // The format numbers its operators without gaps, and only a known one has a name that reads back.
+    std::vector<std::string> names;
+    for (int code = 0; opCodeNamed(nameOf(static_cast<OpCode>(code))) == static_cast<OpCode>(code); ++code) {
+        names.push_back(nameOf(static_cast<OpCode>(code)));
+    }
+    return chooseName("operator", trimmed(name), names).map([](std::size_t code) { return static_cast<OpCode>(code); });
+}
+
 std::string spellPin(const Pin& pin)
 {
     const std::string text = fmt::format("{}:{}", nameOf(pin.kind), indexOf(pin.op));

@@ -1,5 +1,7 @@
 #include "settings/text.h"
 
+#include "model/validate.h"
+
 #include <iconv.h>
 
 #include <algorithm>
@@ -174,11 +176,7 @@ std::string printable(std::string_view text)
 
 std::string inQuotes(std::string_view text)
 {
-    std::size_t length = std::min<std::size_t>(text.size(), 80);
-    while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) {
-        --length;
-    }
-    return fmt::format("'{}{}'", printable(text.substr(0, length)), length < text.size() ? "..." : "");
+    return quoteName(text);
 }
 
 std::string listOfChoices(const std::vector<std::string>& names)

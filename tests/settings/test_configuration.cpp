@@ -31,6 +31,15 @@ QByteArray boardWith(const char* before, const char* after)
     return QByteArray(boardIni).replace(before, after);
 }
 
+QByteArray numbered(const QString& pattern, int count)
+{
+    QByteArray text;
+    for (int i = 0; i < count; ++i) {
+        text += pattern.arg(i).toUtf8();
+    }
+    return text;
+}
+
 Target boardTarget()
 {
     return {.accelerator = Accelerator::U55x128,
@@ -135,6 +144,13 @@ private slots:
         QTest::newRow("no parent") << boardIni + QByteArray("inherit=Memory_Mode.Tigh")
                                    << "did you mean Memory_Mode.Tight?";
         QTest::newRow("endless reference") << boardWith("400e6", "%(core_clock)s") << "never leads to a value";
+        QTest::newRow("swelling reference")
+            << boardWith("400e6", "%(a)s%(a)s\na=").replace("a=\n", "a=" + QByteArray(600, '1') + '\n')
+            << "has more than 1,000 characters";
+        QTest::newRow("many lines") << QByteArray(10'001, '\n') << "at most 10,000 lines";
+        QTest::newRow("many keys") << boardIni + numbered("k%1=1\n", 1000) << "at most 1,000 keys";
+        QTest::newRow("long ancestry") << boardIni + numbered("inherit=s%1\n[s%1]\n", 101)
+                                       << "at most 100 sections deep";
         QTest::newRow("which system") << boardIni + QByteArray("[System_Config.B]") << "name Board or B";
     }
 
@@ -143,6 +159,11 @@ private slots:
         QFETCH(QByteArray, content);
         QFETCH(QString, message);
         WEIR_VERIFY_ERROR(resolve({content}), message);
+    }
+
+    void aProjectCannotNameFilesWithoutEnd()
+    {
+        WEIR_VERIFY_ERROR(Configuration::load(std::vector<std::string>(101, "Arm/vela.ini")), "Weir's limit is 100");
     }
 
     void laterFilesOverrideAndValuesKeepTheirOrigin()

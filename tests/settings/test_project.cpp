@@ -3,6 +3,7 @@
 #include "settings/project.h"
 #include "support/runner.h"
 
+#include <QStringEncoder>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -80,6 +81,22 @@ private slots:
         QVERIFY(loaded.warnings.empty() && applied.warnings.empty());
     }
 
+    void projectsSurviveEditors()
+    {
+        const QTemporaryDir scratch;
+        const fs::path folder = fs::canonical(scratch.path().toStdString()) / "папка 板";
+        const Project project = tunedProject(chainOf({"a", "b", "c"}), folder / "мой model.tflite");
+        const QString text = QString::fromStdString(formatProject(project, folder / "p.weir").value());
+        for (const auto encoding : {QStringConverter::Utf8, QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
+            for (const char* lineEnd : {"\r\n", "\r", " // a note\n\n\t"}) {
+                const QByteArray saved =
+                    QStringEncoder(encoding, QStringConverter::Flag::WriteBom)(QString(text).replace("\n", lineEnd));
+                QVERIFY(writeFile(folder / "p.weir", saved.toStdString()));
+                QCOMPARE(loadProject(folder / "p.weir").value().project, project);
+            }
+        }
+    }
+
     void aProjectIsNeverSavedOverItsModel()
     {
         const QTemporaryDir scratch;
@@ -144,6 +161,11 @@ private slots:
         WEIR_VERIFY_ERROR(parseProject("[]", "p.weir"), "expected an object");
         WEIR_VERIFY_ERROR(parseProject("{}", "p.weir"), "not a Weir project");
         WEIR_VERIFY_ERROR(parseProject(std::string(100'000, '['), "p.weir"), "nested too deeply");
+        std::string keys;
+        for (int i = 0; i < 1000; ++i) {
+            keys += fmt::format(R"(, "k{}": 1)", i);
+        }
+        WEIR_VERIFY_ERROR(projectWith(keys), "more than 1,000 keys");
         WEIR_VERIFY_ERROR(parseProject(R"({"format": "weir-project", "version": 2})", "p.weir"), "use a newer Weir");
         WEIR_VERIFY_ERROR(parseProject(R"({"format": "weir-project", "version": 1})", "p.weir"),
                           "\"model\" is missing");
