@@ -14,6 +14,13 @@ function(weir_core_library folder)
         VERBATIM)
 
     add_library(weir_${folder} STATIC ${sources} ${stamp})
+    # With CMAKE_UNITY_BUILD, the files of each folder are one unit, as they are for lint.
+    set_target_properties(weir_${folder} PROPERTIES UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH parent)
+        cmake_path(GET parent FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
     target_include_directories(weir_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/core)
     list(TRANSFORM ARG_USES PREPEND weir_)
     target_link_libraries(weir_${folder} PUBLIC ${ARG_USES} PRIVATE ${ARG_LINKS})

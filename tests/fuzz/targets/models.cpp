@@ -1,0 +1,91 @@
+#include "fuzz/targets/targets.h"
+
+#include "compiler/compiler.h"
+#include "fuzz/targets/outcomes.h"
+#include "property/dice.h"
+#include "settings/names.h"
+#include "tflite/reader.h"
+#include "verify/verification.h"
+
+#include <cstring>
+
+namespace weir::fuzz {
+namespace {
+
+std::shared_ptr<const Model> modelIn(BlobView bytes)
+{
+    Result<Model> model = tflite::readModel(share({bytes.begin(), bytes.end()}));
+    return model ? std::make_shared<const Model>(std::move(*model)) : nullptr;
+}
+
+/// What follows a file's last identifier but one, if it has two.
+BlobView secondFileIn(BlobView input)
+{
+    constexpr std::size_t identifierOffset = 4;
+    const std::size_t last = std::string_view(reinterpret_cast<const char*>(input.data()), input.size()).rfind("TFL3");
+    return last != std::string_view::npos && last > identifierOffset ? input.subspan(last - identifierOffset)
+                                                                     : BlobView();
+}
+
+template <typename T, std::size_t count>
+T anyOf(test::Dice& dice, const std::array<T, count>& choices)
+{
+    return choices[dice.between(0, count - 1)];
+}
+
+} // namespace
+
+Settings settingsFor(const Model& model, BlobView input)
+{
+    std::uint32_t seed = 0;
+    std::memcpy(&seed, input.last(settingsBytes).data(), settingsBytes);
+    test::Dice dice(seed);
+    const Accelerator accelerator = anyOf(dice, allAccelerators);
+    const MemoryMode mode = anyOf(dice, allMemoryModes);
+    const bool needsDram = mode == MemoryMode::DedicatedSram;
+    Settings settings{.target = builtInTarget(accelerator, needsDram ? "Ethos_U65_High_End" : "Ethos_U55_Deep_Embedded",
+                                              nameOf(mode)),
+                      .strategy = anyOf(dice, allStrategies),
+                      .conservative = dice.chance(20)};
+    if (dice.chance(40)) {
+        settings.limit = Bytes{dice.between(0, 15)} << dice.between(0, 14);
+    }
+    while (dice.chance(25)) {
+        settings.disabled.insert(anyOf(dice, allTechniques));
+    }
+    while (!model.operators.empty() && dice.chance(25)) {
+        settings.pins.push_back({anyOf(dice, allPinKinds),
+                                 static_cast<OperatorId>(dice.between(0, model.operators.count() - 1)),
+                                 dice.between(1, 9)});
+    }
+    settings.deployment = {.cop2 = dice.chance(10),
+                           .separateIo = dice.chance(10),
+                           .tensorAlignment = dice.chance(10) ? alignment << dice.between(1, 6) : alignment};
+    return settings;
+}
+
+void tryModel(BlobView input)
+{
+    if (const auto model = modelIn(input)) {
+        if (const SharedCompilation compilation = compileAndJudge(model, settingsFor(*model, input))) {
+            showEverything(*compilation);
+        }
+    }
+}
+
+void tryCompiled(BlobView input)
+{
+    const auto compiled = modelIn(input);
+    if (!compiled || !tflite::isCompiled(*compiled)) {
+        return;
+    }
+    if (const auto inspection = inspectCompiled(compiled, std::nullopt)) {
+        showEverything(**inspection);
+    }
+    const auto source = modelIn(secondFileIn(input));
+    if (isQuickToRun(*compiled) && (!source || isQuickToRun(*source))) {
+        std::ignore = verify::verifyModel(*compiled, {.source = source, .randomRuns = 1});
+    }
+}
+
+} // namespace weir::fuzz

@@ -1,0 +1,152 @@
+#include "fuzz/targets/outcomes.h"
+
+#include "analyse/queries.h"
+#include "base/invariant.h"
+#include "compiler/compiler.h"
+#include "isa/decode.h"
+#include "isa/payload.h"
+#include "report/comparison.h"
+#include "report/files.h"
+#include "report/text.h"
+#include "report/vela_formats.h"
+#include "tflite/reader.h"
+#include "verify/verification.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace weir::fuzz {
+namespace {
+
+/// The reports and views treat each step alike, so a long program only costs time.
+constexpr int mostStepsShown = 40;
+
+void askAboutSteps(const analyse::Analysis& analysis, const isa::Program& program)
+{
+    const int steps = std::min(static_cast<int>(analysis.steps.size()), mostStepsShown);
+    for (int step = 0; step < steps; ++step) {
+        const analyse::Step& each = analysis.steps[step];
+        std::ignore = analyse::stepAt(analysis, each.span.begin);
+        std::ignore = analyse::describeStep(analysis, program, step);
+        std::ignore = analyse::liveAt(analysis, analysis.sram(), step);
+        if (exists(each.note.output.buffer)) {
+            std::ignore = analyse::slotsAt(analysis, each.note.output.buffer, step);
+        }
+        if (exists(each.cascade) && exists(each.note.output.buffer)) {
+            std::ignore = analyse::rowsNeeded(analysis, each.cascade, each.note.output);
+        }
+        if (exists(each.note.operation)) {
+            std::ignore = analyse::stripesOf(analysis, each.note.operation);
+        }
+        if (exists(each.layer)) {
+            std::ignore = analyse::explainTime(analysis, each.layer);
+        }
+    }
+    std::ignore = analyse::totalsOf(analysis, {0, steps});
+}
+
+/// Roughly, in products.
+double workOfStream(BlobView payloadBytes)
+{
+    const auto payload = isa::readPayload(payloadBytes);
+    if (!payload) {
+        return 0;
+    }
+    double work = 0;
+    for (const isa::Command& command : isa::decodeStream(payload->words, payload->accelerator).commands) {
+        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
+            const int depth = kernel->arithmetic.kind == isa::KernelKind::Convolution ? kernel->ifmDepth : 0;
+            work += static_cast<double>(kernel->size.elements()) * (taps * (depth + 8) + 50) +
+                    50 * static_cast<double>(kernel->ifmSize().elements());
+        }
+    }
+    return work;
+}
+
+double workOfGraph(const Subgraph& graph)
+{
+    double work = 0;
+    for (const Tensor& tensor : graph.tensors) {
+        work += 20 * static_cast<double>(tensor.elements());
+    }
+    for (const Operator& op : graph.operators) {
+        if (isNpuOperator(op) && exists(op.input(0)) && graph.tensors[op.input(0)].isConstant()) {
+            work += workOfStream(*graph.tensors[op.input(0)].data);
+        } else if (!op.outputs.empty()) {
+            const double window = std::abs(1.0 * op.options.filterHeight * op.options.filterWidth);
+            const Tensor* weights = exists(op.input(1)) ? &graph.tensors[op.input(1)] : nullptr;
+            const double patch = weights && !weights->shape.empty() && weights->shape.front() > 1
+                                     ? static_cast<double>(weights->elements()) / weights->shape.front()
+                                     : 1;
+            work += static_cast<double>(graph.tensors[op.outputs.front()].elements()) *
+                    (window + patch + std::abs(1.0 * op.options.radius));
+        }
+    }
+    return work;
+}
+
+void requireRightOutputs(const Compilation& compilation)
+{
+    const Result<Model> exported = tflite::readModel(compilation.file);
+    if (!exported) {
+        breakInvariant("the export cannot be read: " + exported.error().message);
+    }
+    if (!isQuickToRun(*compilation.model) || !isQuickToRun(*exported)) {
+        return;
+    }
+    const auto verification =
+        verify::verifyModel(*exported, {.source = compilation.model, .program = &compilation.program, .randomRuns = 1});
+    if (verification && !verification->passed()) {
+        const auto& first = verification->firstDifference;
+        breakInvariant(fmt::format("{} {}", first ? first->detail : "", verification->summary));
+    }
+}
+
+} // namespace
+
+void showEverything(const Compilation& compilation)
+{
+    const analyse::Analysis& analysis = compilation.analysis;
+    ensure(std::isfinite(analysis.cycles) && analysis.cycles >= 0, "the estimate is no time");
+    std::ignore = report::inspectText(compilation);
+    std::ignore = report::buffersText(compilation);
+    std::ignore = report::velaSummaryCsv(compilation, "m");
+    std::ignore = report::velaLayersCsv(compilation);
+    std::ignore = report::comparisonText({"a", compilation}, {"b", compilation});
+    if (!compilation.fits) {
+        std::ignore = report::doesNotFitText(compilation);
+    }
+    if (analysis.steps.size() <= mostStepsShown && compilation.file->size() < 4096) {
+        std::ignore = report::commandsText(compilation);
+        for (const report::Export kind : report::allExports) {
+            std::ignore = report::contentsOf(kind, compilation, {.modelName = "m.tflite", .stem = "m"});
+        }
+    }
+    askAboutSteps(analysis, compilation.program);
+}
+
+bool isQuickToRun(const Model& model)
+{
+    constexpr double aMoment = 2e7;
+    constexpr double beyondAnyLimit = 1e15;
+    double work = workOfGraph(model);
+    for (const Subgraph& callee : model.callees) {
+        work += workOfGraph(callee);
+    }
+    return work < aMoment || (work > beyondAnyLimit && tflite::isCompiled(model));
+}
+
+SharedCompilation compileAndJudge(const std::shared_ptr<const Model>& model, const Settings& settings)
+{
+    const Result<SharedCompilation> compilation = Compiler(model).compileOnce(settings);
+    if (!compilation) {
+        return nullptr;
+    }
+    const auto limit = settings.effectiveLimit();
+    ensure(!(*compilation)->fits || !limit || (*compilation)->sramBytes() <= *limit, "the limit is not kept");
+    requireRightOutputs(**compilation);
+    return *compilation;
+}
+
+} // namespace weir::fuzz
