@@ -168,7 +168,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
     }
 
     task.report("Checking");
-    if (usesNpu(result->program)) {
+    if (result->file != m_model->file) {
         result->findings =
             checkExport(result->file, result->program, intentOf(*m_model, schedule, result->program), task);
         if (result->program.separateIo) {

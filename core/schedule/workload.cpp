@@ -99,6 +99,15 @@ Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& s
 Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
 {
     if (settings.deployment.separateIo) {
+        const auto isCall = [](const lower::Operation& each) {
+            return std::holds_alternative<lower::CpuCall>(each.work);
+        };
+        if (std::ranges::all_of(graph->operations, isCall)) {
+            // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
+            Settings inArena = settings;
+            inArena.deployment.separateIo = false;
+            return prepareWorkload(std::move(graph), inArena);
+        }
         graph = withStagedOutputs(*graph);
     }
     std::vector<lower::OperationId> order;
