@@ -53,10 +53,7 @@ double medianDragSeconds(const fs::path& model, Settings settings)
 
 class SpeedBenchmark {
 public:
-    SpeedBenchmark(fs::path weirc, fs::path scratch, double velaStartUp)
-        : m_weirc(std::move(weirc)), m_scratch(std::move(scratch)), m_velaStartUp(velaStartUp)
-    {
-    }
+    SpeedBenchmark(fs::path weirc, fs::path scratch) : m_weirc(std::move(weirc)), m_scratch(std::move(scratch)) {}
 
     void printTable(const fs::path& folder, const SpeedProfile& profile) const
     {
@@ -93,6 +90,8 @@ private:
             }
             return std::pair(*cost, figuresOf(*mustLoad(m_scratch / "model_vela.tflite"), settings.target));
         };
+        // Beside each row, since a shared machine changes its pace.
+        const double velaStartUp = costOfRunning({"vela", "--version"}, 2).value().seconds;
         const auto [vela, velaFile] = compileWith("vela", 2);
         const auto [ours, ourFile] = compileWith(m_weirc, 2);
         std::vector<std::string> sweep = commandFor(m_weirc, model, settings);
@@ -100,9 +99,9 @@ private:
         const std::optional<ProcessCost> verified =
             costOfRunning({m_weirc, "verify", m_scratch / "model_vela.tflite", "--model", model, "--runs=1"}, 1);
         // On a tiny model, what is left after the start-up is within the noise of measuring it.
-        const double afterStartUp = std::max(vela.seconds - m_velaStartUp, 1e-3);
+        const double afterStartUp = std::max(vela.seconds - velaStartUp, 1e-3);
         return {{vela.seconds / ours.seconds},
-                {afterStartUp / ours.seconds, afterStartUp > m_velaStartUp / 10},
+                {afterStartUp / ours.seconds, afterStartUp > velaStartUp / 10},
                 {vela.seconds / medianDragSeconds(model, settings)},
                 {vela.seconds / costOfRunning(sweep, 1).value().seconds},
                 {verified ? vela.seconds / verified->seconds : 0, verified.has_value()},
@@ -113,7 +112,6 @@ private:
 
     fs::path m_weirc;
     fs::path m_scratch;
-    double m_velaStartUp;
 };
 
 void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scratch)
@@ -129,7 +127,7 @@ void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scra
         return;
     }
     fmt::print("\nVela starts in {}.\n", formatSeconds(startUp->seconds));
-    const SpeedBenchmark benchmark(weirc, scratch, startUp->seconds);
+    const SpeedBenchmark benchmark(weirc, scratch);
     for (const SpeedProfile& profile : {SpeedProfile{"u55-128-perf", {sharedTarget()}},
                                         SpeedProfile{"u55-128-size", {sharedTarget(), Strategy::Size}},
                                         SpeedProfile{"u65-512-ded", {dedicatedTarget()}}}) {
