@@ -11,8 +11,11 @@
 namespace weir::ui {
 namespace {
 
-/// Narrower allocations show only their live bytes.
-constexpr int narrowestFrame = 5;
+/// Narrower allocations show only their live bytes. In a crowd, thin frames would hide those and take most of the time.
+int narrowestFrameAmong(std::size_t buffers)
+{
+    return buffers > 100 ? 40 : 5;
+}
 
 /// A tall box of at least this width that strips which follow one another fill wholly.
 QRect roomAmong(const std::vector<QRect>& strips, int width)
@@ -128,6 +131,7 @@ void AddressMap::gather()
 void AddressMap::paintContent(QPainter& painter)
 {
     gather();
+    const int narrowestFrame = narrowestFrameAmong(m_shown.size());
     std::vector<const Shown*> framed;
     for (const Shown& shown : m_shown) {
         addMark(shown.box, shown.id);
