@@ -42,6 +42,8 @@ weir_core_library(schedule USES base model settings isa npu weights allocate low
 set_target_properties(weir_npu weir_schedule PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 weir_core_library(emit USES base model tflite settings isa npu weights lower schedule)
+# A test has the linker take another file for this one.
+set_source_files_properties(emit/block_dependency.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 weir_core_library(analyse USES base model settings isa npu)
 

@@ -38,7 +38,7 @@ private slots:
     {
         const auto result = compileAndVerify(caseNamed("nets/resnet_blocks").model(), settingsFor(Strategy::Size));
         const std::vector<isa::BufferNote> rings = buffersOf(*result, isa::BufferKind::Rolling);
-        QCOMPARE_GE(rings.size(), 8);
+        QCOMPARE_GE(rings.size(), 8U);
         for (const isa::BufferNote& ring : rings) {
             QCOMPARE_LE(ring.bytes.size(), 3 * ring.rowBytes);
         }
