@@ -1,10 +1,10 @@
 #include "compiler/compiler.h"
+#include "schedule/frontier.h"
 
 namespace weir {
 
 int choosePoint(const std::vector<FrontierPoint>& frontier, Strategy strategy, std::optional<Bytes> limit)
 {
-    constexpr double balancedSlack = 1.02;
     if (strategy == Strategy::Size || frontier.empty()) {
         return 0;
     }
@@ -14,7 +14,7 @@ int choosePoint(const std::vector<FrontierPoint>& frontier, Strategy strategy, s
     }
     int chosen = fastest;
     while (strategy == Strategy::Balanced && chosen > 0 &&
-           frontier[chosen - 1].cycles <= frontier[fastest].cycles * balancedSlack) {
+           frontier[chosen - 1].cycles <= frontier[fastest].cycles * schedule::balancedSlack) {
         --chosen;
     }
     return chosen;

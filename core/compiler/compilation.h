@@ -33,7 +33,7 @@ struct Compilation {
 
     IdVector<OperatorId, lower::Outcome> outcomes;
     std::vector<FrontierPoint> frontier; ///< Ever larger and faster. It does not depend on the limit or strategy.
-    bool frontierIsWhole = true;
+    bool frontierIsWhole = true;         ///< Not after Compiler::compileOnce.
     int chosen = 0;
     bool fits = true; ///< If not, the rest describes the smallest schedule.
     std::vector<UnmetPin> unmetPins;

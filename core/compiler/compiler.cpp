@@ -127,7 +127,8 @@ Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task
 
 Result<SharedCompilation> Compiler::compileOnce(const Settings& settings, const Task& task)
 {
-    return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : settings.effectiveLimit(), task);
+    const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
+    return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : limit, task);
 }
 
 Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)

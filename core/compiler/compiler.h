@@ -22,8 +22,8 @@ public:
     /// Not fitting the limit is a result, not an error.
     [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
 
-    /// The same bytes, sooner, for a caller that will not try other limits: the frontier may stop past the chosen
-    /// point.
+    /// The same bytes, sooner, for a caller that will not try other limits: the frontier may lack points that
+    /// this limit rules out.
     [[nodiscard]] Result<SharedCompilation> compileOnce(const Settings& settings, const Task& task = {});
 
     /// The frontier alone.

@@ -28,6 +28,7 @@ struct NodeTime {
     Cycles cycles = 0;
     Cycles engines = 0;
     Cycles slowPort = 0;
+    Cycles unstalled = 0;
 };
 
 class Coster {
@@ -118,7 +119,8 @@ private:
         if (m_count > 1) {
             cycles += count.stripes * neighbourStall(index, cost);
         }
-        return {&option, cycles, stripes * cost.engines, stripes * m_costs.slowPortCycles(cost)};
+        return {&option, cycles, stripes * cost.engines, stripes * m_costs.slowPortCycles(cost),
+                fullStripes * cost.steady};
     }
 
     /// What each stripe loses to the other kinds of kernel around it.
@@ -141,7 +143,8 @@ private:
                 .cycles = time.cycles,
                 .slowPortCycles = time.slowPort,
                 .cyclesIfBuffered = std::min(time.cycles, ifBuffered.cycles),
-                .slowPortIfBuffered = ifBuffered.slowPort};
+                .slowPortIfBuffered = ifBuffered.slowPort,
+                .idealCycles = std::min(time.unstalled, ifBuffered.unstalled)};
     }
 
     [[nodiscard]] std::vector<Costing> costWhole() const

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <map>
 
 namespace weir::schedule {
 namespace {
@@ -20,33 +21,56 @@ struct Probe {
     [[nodiscard]] Cycles cycles() const { return result->measurement.cycles; }
 };
 
+/// Times that share a step of this scale count as equal, so that a larger schedule is seldom listed for nothing.
+/// The scale is fixed: a step measured from the last point listed would depend on all the points below.
+constexpr double timeStep = 1.001;
+
+double stepOf(Cycles cycles)
+{
+    return std::floor(std::log(cycles + 1) / std::log(timeStep));
+}
+
 /// Probes a fixed grid of limits, and then inside each span of the grid where time changes most. A span's probes depend
-/// on nothing outside it, and count only if they need more than its lower end. So the spans below a limit give exactly
-/// the part of the whole frontier that lies below it.
+/// on nothing outside it, and count only within its bounds: more bytes than its lower end, and no fewer cycles than the
+/// solver's bound for its upper end. So a span can be left out, if it lies above a limit or its bound is beaten below
+/// that limit, and the choice for that limit is exactly what the whole frontier would give.
 class FrontierSearch {
 public:
-    FrontierSearch(const Solver& solver, const Measure& measure, const Task& task)
-        : m_solver(solver), m_measure(measure), m_task(task)
+    FrontierSearch(const Solver& solver, std::optional<Bytes> upTo, const Measure& measure, const Task& task)
+        : m_solver(solver), m_upTo(upTo), m_measure(measure), m_task(task)
     {
     }
 
-    Frontier run(std::optional<Bytes> upTo)
+    Frontier run()
     {
         m_task.report("Finding the least SRAM");
-        std::vector<Probe> ends = probeGrid(upTo);
-        const int count = static_cast<int>(ends.size());
+        // That is serial work, so the grid that is likely to follow from it is probed meanwhile.
+        // The caller takes the grid, because it could not help with a loop that another thread starts.
+        Probe least;
+        parallelFor(2, [&](int job) {
+            if (job == 0) {
+                probeSpans(grid(m_solver.leastLiveBytes()));
+            } else {
+                least = probe(m_solver.leastLimit());
+            }
+        });
+        const std::vector<Bytes> limits = grid(least.limit);
+        const std::vector<Span> spans = probeSpans(limits);
+        m_gridProbes[limits.front()] = std::move(least);
+
         std::atomic<int> done = 0;
-        std::vector<std::vector<Probe>> spans(ends.size());
-        parallelFor(count - 1, [&](int index) {
-            m_task.report("Timing schedules", done++ / static_cast<double>(count));
-            spans[index + 1] = refine(ends[index], ends[index + 1]);
+        std::vector<std::vector<Probe>> inside(spans.size());
+        parallelFor(static_cast<int>(spans.size()), [&](int index) {
+            m_task.report("Timing schedules", done++ / static_cast<double>(spans.size()));
+            inside[index] = refine(m_gridProbes.at(spans[index].lower), m_gridProbes.at(spans[index].upper));
         });
 
         Frontier found;
-        for (int index = 0; index < count; ++index) {
-            spans[index].push_back(std::move(ends[index]));
-            for (Probe& probe : spans[index]) {
-                if (probe.result && (index == 0 || probe.bytes() > spans[index - 1].back().limit)) {
+        found.push_back(std::move(m_gridProbes.at(limits.front()).result.value()));
+        for (std::size_t index = 0; index < spans.size(); ++index) {
+            inside[index].push_back(std::move(m_gridProbes.at(spans[index].upper)));
+            for (Probe& probe : inside[index]) {
+                if (spans[index].admits(probe)) {
                     found.push_back(std::move(*probe.result));
                 }
             }
@@ -55,21 +79,45 @@ public:
     }
 
 private:
-    /// Finding the least limit is serial work, so the limits that are likely to lie above it are probed meanwhile.
-    [[nodiscard]] std::vector<Probe> probeGrid(std::optional<Bytes> upTo) const
-    {
-        const std::vector<Bytes> likely = grid(m_solver.leastLiveBytes(), upTo);
-        std::vector<Probe> early(likely.size());
-        parallelFor(static_cast<int>(likely.size()),
-                    [&](int index) { early[index] = probe(index == 0 ? m_solver.leastLimit() : likely[index]); });
+    struct Span {
+        Bytes lower = 0;
+        Bytes upper = 0;
+        Cycles leastCycles = 0;
 
-        const std::vector<Bytes> limits = grid(early.front().limit, upTo);
-        std::vector<Probe> probes;
-        for (const Bytes limit : limits) {
-            const auto known = std::ranges::find(early, limit, &Probe::limit);
-            probes.push_back(known != early.end() ? std::move(*known) : probe(limit));
+        [[nodiscard]] bool admits(const Probe& probe) const
+        {
+            return probe.result && probe.bytes() > lower && probe.cycles() >= leastCycles;
         }
-        return probes;
+    };
+
+    /// The spans of a grid that could hold the choice, ascending. Their ends are probed, except the grid's first limit.
+    std::vector<Span> probeSpans(const std::vector<Bytes>& limits)
+    {
+        std::vector<Span> spans;
+        std::optional<Cycles> toBeat;
+        for (std::size_t index = limits.size() - 1; index > 0; --index) {
+            const Span span = {limits[index - 1], limits[index], m_solver.leastCycles(limits[index])};
+            if (toBeat && span.leastCycles > *toBeat * balancedSlack * timeStep * timeStep) {
+                break;
+            }
+            spans.insert(spans.begin(), span);
+            if (m_upTo && !toBeat && span.upper <= *m_upTo) {
+                probeGrid({span.upper});
+                if (const Probe& top = m_gridProbes.at(span.upper); span.admits(top)) {
+                    toBeat = top.cycles();
+                }
+            }
+        }
+        const auto ends = static_cast<std::ptrdiff_t>(std::min(spans.size() + 1, limits.size() - 1));
+        probeGrid({limits.end() - ends, limits.end()});
+        return spans;
+    }
+
+    void probeGrid(std::vector<Bytes> limits)
+    {
+        std::erase_if(limits, [&](Bytes limit) { return !m_gridProbes.try_emplace(limit).second; });
+        parallelFor(static_cast<int>(limits.size()),
+                    [&](int index) { m_gridProbes.at(limits[index]) = probe(limits[index]); });
     }
 
     [[nodiscard]] Probe probe(Bytes limit) const
@@ -82,8 +130,8 @@ private:
         return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), measurement}};
     }
 
-    /// The two ends, and between them the sizes that SRAM comes in. It stops at the first that reaches `upTo`.
-    [[nodiscard]] std::vector<Bytes> grid(Bytes least, std::optional<Bytes> upTo) const
+    /// The two ends, and between them the sizes that SRAM comes in. It stops at the first that reaches the limit.
+    [[nodiscard]] std::vector<Bytes> grid(Bytes least) const
     {
         constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
         const Bytes fastest = m_solver.liveBytesWhenFastest();
@@ -98,7 +146,7 @@ private:
                 }
             }
         }
-        const auto last = upTo ? limits.lower_bound(*upTo) : limits.end();
+        const auto last = m_upTo ? limits.lower_bound(*m_upTo) : limits.end();
         return {limits.begin(), last == limits.end() ? last : std::next(last)};
     }
 
@@ -151,15 +199,13 @@ private:
 
     static Frontier undominated(Frontier found)
     {
-        // A larger schedule must gain this share of the time to be worth listing.
-        constexpr double leastGain = 0.001;
         std::stable_sort(found.begin(), found.end(), [](const MeasuredSchedule& a, const MeasuredSchedule& b) {
             return std::tuple(a.schedule.sramBytes(), a.measurement.cycles, a.measurement.streamBytes) <
                    std::tuple(b.schedule.sramBytes(), b.measurement.cycles, b.measurement.streamBytes);
         });
         Frontier frontier;
         for (MeasuredSchedule& point : found) {
-            if (frontier.empty() || point.measurement.cycles < frontier.back().measurement.cycles * (1 - leastGain)) {
+            if (frontier.empty() || stepOf(point.measurement.cycles) < stepOf(frontier.back().measurement.cycles)) {
                 frontier.push_back(std::move(point));
             }
         }
@@ -167,8 +213,10 @@ private:
     }
 
     const Solver& m_solver;
+    std::optional<Bytes> m_upTo;
     const Measure& m_measure;
     const Task& m_task;
+    std::map<Bytes, Probe> m_gridProbes;
 };
 
 } // namespace
@@ -177,7 +225,7 @@ Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Setting
                         weights::Cache& weightCache, const Measure& measure, const Task& task)
 {
     const Solver solver(std::move(graph), settings, weightCache, task);
-    return FrontierSearch(solver, measure, task).run(upTo);
+    return FrontierSearch(solver, upTo, measure, task).run();
 }
 
 } // namespace weir::schedule

@@ -20,11 +20,15 @@ struct MeasuredSchedule {
 /// Ever larger and faster.
 using Frontier = std::vector<MeasuredSchedule>;
 
+/// Balanced takes the smallest schedule that is no more than this many times slower than the fastest.
+inline constexpr double balancedSlack = 1.02;
+
 /// Called from several threads.
 using Measure = std::function<Measurement(const Schedule&)>;
 
 /// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
-/// part, so more memory can never select a slower one. With `upTo`, larger ones may be left out, but never the first.
+/// part, so more memory can never select a slower one. With `upTo`, it may leave out those that no strategy
+/// would take under that limit, but never the first.
 [[nodiscard]] Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
                                       std::optional<Bytes> upTo, weights::Cache& weightCache, const Measure& measure,
                                       const Task& task);

@@ -26,6 +26,25 @@ int intern(std::vector<T>& list, const T& item)
     return static_cast<int>(index);
 }
 
+std::vector<Lattice::Ideal> idealsOf(const std::vector<Variant>& variants)
+{
+    std::vector<Lattice::Ideal> ideals;
+    for (const Variant& variant : variants) {
+        Lattice::Ideal added = {.liveBytes = variant.liveBytes};
+        for (const NodeChoice& node : variant.nodes) {
+            added.cycles += node.idealCycles;
+        }
+        const auto beats = [](const Lattice::Ideal& one, const Lattice::Ideal& other) {
+            return one.cycles <= other.cycles && one.liveBytes <= other.liveBytes;
+        };
+        if (std::ranges::none_of(ideals, [&](const Lattice::Ideal& other) { return beats(other, added); })) {
+            std::erase_if(ideals, [&](const Lattice::Ideal& other) { return beats(added, other); });
+            ideals.insert(std::ranges::upper_bound(ideals, added.cycles, {}, &Lattice::Ideal::cycles), added);
+        }
+    }
+    return ideals;
+}
+
 } // namespace
 
 Lattice::Lattice(const Workload& workload, const NodeCosts& costs, const Task& task)
@@ -42,6 +61,7 @@ Lattice::Lattice(const Workload& workload, const NodeCosts& costs, const Task& t
         task.report("Costing cascades", done++ / static_cast<double>(m_runs.size()));
         RunEntry& entry = m_runs[index];
         entry.variants = proposeVariants(workload, costs, entry.run, entry.spills, task);
+        std::ranges::transform(entry.variants, std::back_inserter(entry.ideals), idealsOf);
     });
 
     std::vector<int> firstAt;
@@ -54,7 +74,7 @@ Lattice::Lattice(const Workload& workload, const NodeCosts& costs, const Task& t
         if (!entry.variants[link.spills].empty()) {
             m_cuts[firstAt[entry.run.nodes.begin] + link.from].edges.push_back(
                 {firstAt[link.toPosition] + link.toIndex, &entry.run, &entry.spills[link.spills],
-                 &entry.variants[link.spills], link.passingBytes, m_edgeCount++});
+                 &entry.variants[link.spills], &entry.ideals[link.spills], link.passingBytes, m_edgeCount++});
         }
     }
 }
@@ -148,6 +168,25 @@ std::vector<Cycles> Lattice::costBounds(Bytes limit) const
         }
     }
     return bounds;
+}
+
+Cycles Lattice::idealCycles(Bytes limit) const
+{
+    std::vector<Cycles> least(m_cuts.size(), impossible);
+    for (std::size_t index = m_cuts.size(); index-- > 0;) {
+        if (m_cuts[index].position == m_workload.nodeCount()) {
+            least[index] = 0;
+        }
+        for (const Edge& edge : m_cuts[index].edges) {
+            for (const Ideal& ideal : *edge.ideals) {
+                if (ideal.liveBytes + edge.passingBytes <= limit) {
+                    least[index] = std::min(least[index], ideal.cycles + least[edge.to]);
+                    break;
+                }
+            }
+        }
+    }
+    return least.front();
 }
 
 Bytes Lattice::bytesAtStart() const

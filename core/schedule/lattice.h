@@ -8,13 +8,20 @@ namespace weir::schedule {
 /// on the limit. In Dedicated SRAM mode a cut appears once for each choice of which live tensors are in DRAM.
 class Lattice {
 public:
+    /// The least sum of the nodes' ideal cycles that some live bytes allow.
+    struct Ideal {
+        Cycles cycles = 0;
+        Bytes liveBytes = 0;
+    };
+
     struct Edge {
         int to = 0;
         const Run* run = nullptr;
         const Spills* spills = nullptr;
         const std::vector<Variant>* variants = nullptr;
-        Bytes passingBytes = 0; ///< Live in SRAM throughout, and not touched.
-        int index = 0;          ///< Among all edges.
+        const std::vector<Ideal>* ideals = nullptr; ///< Ever slower and smaller.
+        Bytes passingBytes = 0;                     ///< Live in SRAM throughout, and not touched.
+        int index = 0;                              ///< Among all edges.
     };
 
     struct Cut {
@@ -33,6 +40,9 @@ public:
     /// The cost from each cut to the end if live bytes were all that the limit held back; infinite where none fits.
     [[nodiscard]] std::vector<Cycles> costBounds(Bytes limit) const;
 
+    /// The time of the fastest way through whose live bytes fit, if weights cost nothing to load and no kernel stalled.
+    [[nodiscard]] Cycles idealCycles(Bytes limit) const;
+
     /// No schedule needs less SRAM.
     [[nodiscard]] Bytes leastLiveBytes() const;
 
@@ -44,6 +54,7 @@ private:
         Run run;
         std::vector<Spills> spills;
         std::vector<std::vector<Variant>> variants;
+        std::vector<std::vector<Ideal>> ideals;
     };
 
     struct Link {

@@ -67,6 +67,17 @@ std::optional<Solver::Solution> Solver::solve(Bytes limit) const
                     {route.smoothBytes, route.liveBytes}};
 }
 
+Cycles Solver::leastCycles(Bytes limit) const
+{
+    // The closed forms behind the ideal can exceed the timing model by a few per cent.
+    constexpr double margin = 0.9;
+    Cycles least = std::numeric_limits<Cycles>::infinity();
+    for (const auto& space : m_spaces) {
+        least = std::min(least, space->lattice.idealCycles(limit));
+    }
+    return margin * least;
+}
+
 Bytes Solver::leastLimit() const
 {
     constexpr Bytes precision = 400;

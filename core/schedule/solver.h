@@ -19,6 +19,9 @@ public:
 
     [[nodiscard]] std::optional<Solution> solve(Bytes limit) const;
 
+    /// No schedule within the limit should be faster. It places nothing, and never rises with the limit.
+    [[nodiscard]] Cycles leastCycles(Bytes limit) const;
+
     /// No limit below this fits.
     [[nodiscard]] Bytes leastLiveBytes() const;
 

@@ -16,6 +16,7 @@ struct NodeChoice {
     Cycles slowPortCycles = 0;
     Cycles cyclesIfBuffered = 0; ///< The same as the two above, if it has weight buffers.
     Cycles slowPortIfBuffered = 0;
+    Cycles idealCycles = 0; ///< With its weights in SRAM already, and no stall between kernels.
 };
 
 /// A run in one striping. Its gaps are worked out when they are first needed, which for most is never.
