@@ -93,7 +93,8 @@ bool RowLink::eventFilter(QObject* watched, QEvent* event)
         }
         return true;
     }
-    if (watched == m_view->viewport() && event->type() == QEvent::MouseMove) {
+    // The type comes first, because events still arrive when the view is half destroyed.
+    if (event->type() == QEvent::MouseMove && watched == m_view->viewport()) {
         const QModelIndex index = m_view->indexAt(static_cast<QMouseEvent*>(event)->pos());
         m_workspace.selection().hover(index.isValid() ? m_subjectOf(index) : Subject());
     } else if (event->type() == QEvent::Leave) {
