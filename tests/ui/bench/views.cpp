@@ -28,8 +28,6 @@ using namespace weir::ui;
 
 namespace {
 
-using Figures = std::vector<std::pair<std::string, double>>;
-
 Model deepNet(int operators)
 {
     ModelBuilder net;
@@ -69,23 +67,6 @@ Model tallNet()
         x = net.depthwise(x);
     }
     return net.finish({x});
-}
-
-/// The median, in milliseconds of this thread's time, of a change and all the painting that it causes.
-double costOf(const std::function<void(int)>& change)
-{
-    const auto now = [] { return millisecondsOn(CLOCK_THREAD_CPUTIME_ID); };
-    constexpr int frames = 61;
-    std::vector<double> costs;
-    for (int frame = 0; frame < frames; ++frame) {
-        const double start = now();
-        change(frame);
-        QApplication::processEvents();
-        QApplication::processEvents();
-        costs.push_back(now() - start);
-    }
-    std::sort(costs.begin(), costs.end());
-    return costs[frames / 2];
 }
 
 void openIn(MainWindow& window, const std::filesystem::path& file, const Settings& settings)
@@ -160,40 +141,85 @@ void printGrowth(const char* title, const std::filesystem::path& small, const st
     }
 }
 
-Figures measure(const std::filesystem::path& file, const Settings& settings)
-{
-    MainWindow window;
-    openIn(window, file, settings);
-    const Document& document = window.workspace().document();
-    Selection& selection = window.workspace().selection();
-    const auto steps = static_cast<double>(document.compilation()->analysis.steps.size());
-    const double length = static_cast<TimelineView*>(window.view("timeline"))->plot().wholeRange().end;
-    fmt::print("{}: {} operators, {} commands\n", file.filename().string(), document.model()->operators.size(), steps);
+constexpr int frames = 61;
 
-    Figures figures;
-    for (const auto& [name, share] : {std::pair{"pan, half in view", 0.5}, {"pan, 2% in view", 0.02}}) {
-        figures.emplace_back(name, costOf([&, width = share * length](int frame) {
-                                 const double begin = (length - width) * frame / 61;
-                                 selection.setVisibleRange(Interval<double>{begin, begin + width});
-                             }));
+/// Something that a user does, frame by frame.
+struct Change {
+    std::string name;
+    const char* tab;
+    std::function<void(MainWindow&, int frame)> make;
+};
+
+/// Puts this share of the program in view, this far along the rest.
+void showShare(MainWindow& window, double share, double along)
+{
+    const double length = static_cast<TimelineView*>(window.view("timeline"))->plot().wholeRange().end;
+    const double begin = length * (1 - share) * along;
+    window.workspace().selection().setVisibleRange(Interval<double>{begin, begin + length * share});
+}
+
+/// It jumps far, so that every table has to scroll, however short the program.
+void moveCursor(MainWindow& window, int frame)
+{
+    const auto steps = static_cast<double>(window.workspace().document().compilation()->analysis.steps.size());
+    window.workspace().selection().setCursor(steps * (frame * 23 % frames) / frames);
+}
+
+void panGraph(MainWindow& window, int frame)
+{
+    QScrollBar* bar = window.view("graph")->findChild<QGraphicsView*>()->verticalScrollBar();
+    bar->setValue(bar->maximum() / 2 + (frame % 2) * 600 - 300);
+}
+
+std::vector<Change> allChanges()
+{
+    const auto pan = [](double share) {
+        return
+            [share](MainWindow& window, int frame) { showShare(window, share, static_cast<double>(frame) / frames); };
+    };
+    return {{"pan, half in view", "layers", pan(0.5)},
+            {"pan, 2% in view", "layers", pan(0.02)},
+            {"zoom", "layers", [](MainWindow& window, int frame) { showShare(window, std::pow(0.93, frame), 0.5); }},
+            {"cursor, layers tab", "layers", moveCursor},
+            {"cursor, cascade tab", "cascade", moveCursor},
+            {"cursor, commands tab", "commands", moveCursor},
+            {"pan the graph", "commands", panGraph}};
+}
+
+/// Adds the cost of each frame with all the painting that it causes, in milliseconds of this thread's time.
+void timeFrames(MainWindow& window, const Change& change, std::vector<double>& costs)
+{
+    window.workspace().selection().setVisibleRange({});
+    window.revealView(change.tab);
+    QApplication::processEvents();
+    for (int frame = 0; frame < frames; ++frame) {
+        const double start = millisecondsOn(CLOCK_THREAD_CPUTIME_ID);
+        change.make(window, frame);
+        QApplication::processEvents();
+        QApplication::processEvents();
+        costs.push_back(millisecondsOn(CLOCK_THREAD_CPUTIME_ID) - start);
     }
-    figures.emplace_back("zoom", costOf([&](int frame) {
-                             const double half = length / 2 * std::pow(0.93, frame);
-                             selection.setVisibleRange(Interval<double>{length / 2 - half, length / 2 + half});
-                         }));
-    selection.setVisibleRange({});
-    // The cursor jumps far, so that every table has to scroll, however short the program.
-    for (const char* tab : {"layers", "cascade", "commands"}) {
-        window.revealView(tab);
-        figures.emplace_back(fmt::format("cursor, {} tab", tab),
-                             costOf([&](int frame) { selection.setCursor(steps * (frame * 23 % 61) / 61); }));
+}
+
+/// The windows take turns, so that a machine whose speed drifts treats them alike.
+void printFrames(std::array<MainWindow, 3>& windows)
+{
+    constexpr int turns = 7;
+    fmt::print("\n{:22}{:>10}{:>18}{:>18}\n", "ms for each frame", "given", "deep", "tall");
+    for (const Change& change : allChanges()) {
+        std::array<std::vector<double>, 3> costs;
+        for (std::size_t turn = 0; turn < turns * windows.size(); ++turn) {
+            timeFrames(windows[turn % windows.size()], change, costs[turn % windows.size()]);
+        }
+        std::array<double, 3> medians{};
+        std::ranges::transform(costs, medians.begin(), [](std::vector<double>& all) {
+            std::ranges::sort(all);
+            return all[all.size() / 2];
+        });
+        const auto [given, deep, tall] = medians;
+        fmt::print("{:22}{:10.1f}{:10.1f} ({:4.2f}x){:10.1f} ({:4.2f}x)\n", change.name, given, deep, deep / given,
+                   tall, tall / given);
     }
-    auto* graph = window.view("graph")->findChild<QGraphicsView*>();
-    figures.emplace_back("pan the graph", costOf([&](int frame) {
-                             graph->verticalScrollBar()->setValue(graph->verticalScrollBar()->maximum() / 2 +
-                                                                  (frame % 2) * 600 - 300);
-                         }));
-    return figures;
 }
 
 } // namespace
@@ -223,19 +249,19 @@ try {
     fmt::print("\n");
 
     Settings settings{.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size};
-    const Figures ordinary = measure(argv[1], settings);
-    const Figures deep = measure(saved("deep.tflite", deepNet(2000)), settings);
+    std::array<MainWindow, 3> windows;
+    openIn(windows[0], argv[1], settings);
+    openIn(windows[1], saved("deep.tflite", deepNet(2000)), settings);
     for (int layer = 0; layer < tallLayers; ++layer) {
         settings.pins.push_back({PinKind::StripeHeight, OperatorId{layer}, 1});
     }
-    const Figures tall = measure(saved("tall.tflite", tallNet()), settings);
-
-    fmt::print("\n{:22}{:>10}{:>18}{:>18}\n", "ms for each frame", "given", "deep", "tall");
-    for (std::size_t i = 0; i < ordinary.size(); ++i) {
-        const auto& [name, cost] = ordinary[i];
-        fmt::print("{:22}{:10.1f}{:10.1f} ({:4.2f}x){:10.1f} ({:4.2f}x)\n", name, cost, deep[i].second,
-                   deep[i].second / cost, tall[i].second, tall[i].second / cost);
+    openIn(windows[2], saved("tall.tflite", tallNet()), settings);
+    for (MainWindow& window : windows) {
+        const Document& document = window.workspace().document();
+        fmt::print("{} operators, {} commands\n", document.model()->operators.size(),
+                   document.compilation()->analysis.steps.size());
     }
+    printFrames(windows);
     return 0;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
