@@ -21,7 +21,6 @@ GraphCanvas::GraphCanvas(GraphScene& scene, Workspace& workspace, std::function<
     setFrameShape(NoFrame);
     setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     setAlignment(Qt::AlignHCenter | Qt::AlignTop);
-
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setResizeAnchor(AnchorViewCenter);
     setAcceptDrops(false);

@@ -102,6 +102,14 @@ bool GraphState::holds(const Focus& focus, const Network::Node& node) const
            std::any_of(node.layers.begin(), node.layers.end(), [&](LayerId id) { return focus.layers().contains(id); });
 }
 
+bool GraphState::isPinned(const Network::Node& node) const
+{
+    return compilation && !compilation->isInspection &&
+           std::ranges::any_of(compilation->settings.pins, [&](const Pin& pin) {
+               return std::ranges::find(node.layers, LayerId{indexOf(pin.op)}) != node.layers.end();
+           });
+}
+
 QString GraphItem::description() const
 {
     return m_state.compilation ? describeSubject(*m_state.compilation, subject()) : QString();
@@ -175,19 +183,16 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     if (isLegible(*painter)) {
         const QColor ink = isHot ? labelColourOn(fill) : isFaint ? c.mutedText : c.text;
         paintText(*painter, ink, isHot ? ink : c.mutedText);
-        const auto isPinned = [&](LayerId id) { return !pinsOn(*state().compilation, id).isEmpty(); };
-        paintBadges(*painter, m_box, placement == Placement::Cpu,
-                    state().compilation && std::any_of(node().layers.begin(), node().layers.end(), isPinned));
+        paintBadges(*painter, m_box, placement == Placement::Cpu, state().isPinned(node()));
     }
 }
 
 void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const
 {
-
     QString figure = node().shape;
-    bool hasBadge = false;
+    double badgeRoom = state().isPinned(node()) ? 5 : 0;
     if (const analyse::Layer* known = layer()) {
-        hasBadge = known->placement == Placement::Cpu;
+        badgeRoom = known->placement == Placement::Cpu ? 36 : badgeRoom;
         if (exists(known->host)) {
             figure = QString("fused into #%1").arg(indexOf(known->host));
         } else if (known->placement == Placement::Removed) {
@@ -202,7 +207,7 @@ void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& fai
 
     paintNodeText(painter, m_box,
                   {node().title, node().type.toLower(), figure, ink, faintInk,
-                   node().layers.empty() ? std::min(14.0, m_box.width() / 9) : 7, hasBadge ? 36.0 : 0});
+                   node().layers.empty() ? std::min(14.0, m_box.width() / 9) : 7, badgeRoom});
 }
 
 LinkItem::LinkItem(const GraphState& state, const LayoutLink& link, double width)
@@ -279,7 +284,6 @@ void FrameItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*optio
     const bool selected = state().selection->selected().subject() == subject();
     const bool hovered = state().selection->hovered().subject() == subject();
     painter->setPen(QPen(selected || hovered ? c.text : c.rolling, selected ? 2 : 1));
-
     painter->setBrush(tint(c.rolling, 0.11));
     painter->drawPath(m_outline);
 }
@@ -306,8 +310,9 @@ void FrameLabel::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     themedIcon("chevron-down").paint(painter, foldButton().adjusted(3, 3, -3, -3).toRect());
     if (cascade.bytesSaved > 0 && m_line.width() >= sizeOf(NodeForm::Wide).width()) {
         painter->setFont(QApplication::font());
-        drawChip(*painter, line.topRight(), Qt::AlignRight | Qt::AlignTop, line, "−" + bytesText(cascade.bytesSaved),
-                 patch, c.mutedText);
+        // It ends short of the corner, where the first node may have a pin.
+        drawChip(*painter, line.topRight() - QPoint(7, 0), Qt::AlignRight | Qt::AlignTop, line,
+                 "−" + bytesText(cascade.bytesSaved), patch, c.mutedText);
     }
 }
 

@@ -21,6 +21,7 @@ struct GraphState {
     /// What the colouring measures: cycles or bytes.
     [[nodiscard]] double heatOf(const Network::Node& node) const;
     [[nodiscard]] QColor colourOf(const Network::Node& node) const;
+    [[nodiscard]] bool isPinned(const Network::Node& node) const;
     [[nodiscard]] BufferId bufferOf(const Network::Value& value) const;
     [[nodiscard]] bool holds(const Focus& focus, const Network::Value& value) const;
     [[nodiscard]] bool holds(const Focus& focus, const Network::Node& node) const;

@@ -1,8 +1,8 @@
 #include "ui/theme/theme.h"
 
 #include "base/invariant.h"
+#include "ui/theme/pixmaps.h"
 
-#include <QCache>
 #include <QFile>
 #include <QIconEngine>
 #include <QPainter>
@@ -14,25 +14,21 @@ namespace {
 /// Looks its colour up when it paints, so that icons follow a change of theme.
 class RecolouringEngine : public QIconEngine {
 public:
-    RecolouringEngine(const QString& name, QColor Colours::* colour) : m_colour(colour)
-    {
-        QFile file(":/icons/" + name + ".svg");
-        ensure(file.open(QIODevice::ReadOnly), "an icon is missing from resources/icons/bootstrap.txt");
-        m_svg = file.readAll();
-    }
+    RecolouringEngine(QString name, QColor Colours::* colour) : m_name(std::move(name)), m_colour(colour) {}
 
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override
     {
         const QColor colour = mode == QIcon::Disabled ? tint(colours().text, 0.4) : colours().*m_colour;
         const int side = std::min(rect.width(), rect.height());
         const QRect square(rect.left(), rect.top() + (rect.height() - side) / 2, side, side);
-        // Parsing costs far more than drawing, and a graph may show a pin on every node.
-        static QCache<QByteArray, QSvgRenderer> parsed;
-        const QByteArray svg = QByteArray(m_svg).replace("currentColor", colour.name().toLatin1());
-        if (!parsed.contains(svg)) {
-            parsed.insert(svg, new QSvgRenderer(svg));
+        if (!paintsPixels(*painter)) {
+            render(*painter, square, colour);
+            return;
         }
-        parsed[svg]->render(painter, square);
+        // Rendering costs far more than copying, and a graph may show two icons on every node.
+        const QSize pixels = painter->deviceTransform().mapRect(square).size().expandedTo({1, 1});
+        painter->drawPixmap(square, cachedPixmap(m_name + colour.name(), pixels,
+                                                 [&](QPainter& onPixmap) { render(onPixmap, {{}, pixels}, colour); }));
     }
 
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override
@@ -47,7 +43,14 @@ public:
     [[nodiscard]] QIconEngine* clone() const override { return new RecolouringEngine(*this); }
 
 private:
-    QByteArray m_svg;
+    void render(QPainter& painter, const QRect& square, const QColor& colour) const
+    {
+        QFile file(":/icons/" + m_name + ".svg");
+        ensure(file.open(QIODevice::ReadOnly), "an icon is missing from resources/icons/bootstrap.txt");
+        QSvgRenderer(file.readAll().replace("currentColor", colour.name().toLatin1())).render(&painter, square);
+    }
+
+    QString m_name;
     QColor Colours::* m_colour;
 };
 

@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/strips.h"
 #include "ui/widgets/painting.h"
 
 #include <QPainter>
@@ -17,39 +18,22 @@ int narrowestFrameAmong(std::size_t buffers)
     return buffers > 100 ? 40 : 5;
 }
 
-/// A tall box of at least this width that strips which follow one another fill wholly.
-QRect roomAmong(const std::vector<QRect>& strips, int width)
-{
-    QRect best;
-    const std::size_t stride = strips.size() / 24 + 1;
-    for (std::size_t first = 0; first < strips.size(); first += stride) {
-        QRect room = strips[first];
-        for (std::size_t i = first + 1;
-             i < strips.size() && room.width() < width && strips[i].left() <= room.right() + 1; ++i) {
-            const QRect& next = strips[i];
-            if (next.left() == room.right() + 1 && next.top() < room.bottom() && next.bottom() > room.top()) {
-                room.setCoords(room.left(), std::max(room.top(), next.top()), next.right(),
-                               std::min(room.bottom(), next.bottom()));
-            }
-        }
-        if (room.width() >= width && room.height() > best.height()) {
-            best = room;
-        }
-    }
-    return best;
-}
-
 } // namespace
 
 void findLiveBytes(const analyse::Buffer& buffer, int step, std::vector<ByteRange>& pieces)
 {
     pieces.clear();
-    for (const analyse::RowLife& row : buffer.rows) {
-        if (!row.steps.contains(step)) {
-            continue;
+    const auto isLive = [step](const analyse::RowLife& row) { return row.steps.contains(step); };
+    const auto end = buffer.rows.end();
+    for (auto row = std::find_if(buffer.rows.begin(), end, isLive); row != end; row = std::find_if(row, end, isLive)) {
+        const int firstSlot = row->slot;
+        int endSlot = firstSlot;
+        for (; row != end && row->slot == endSlot && isLive(*row); ++row) {
+            ++endSlot;
         }
-        const Bytes begin = buffer.bytes.begin + row.slot * buffer.rowBytes;
-        const ByteRange bytes{begin, row.slot + 1 >= buffer.slots ? buffer.bytes.end : begin + buffer.rowBytes};
+        const ByteRange bytes = {buffer.bytes.begin + firstSlot * buffer.rowBytes,
+                                 endSlot >= buffer.slots ? buffer.bytes.end
+                                                         : buffer.bytes.begin + endSlot * buffer.rowBytes};
         if (!pieces.empty() && pieces.back().end == bytes.begin) {
             pieces.back().end = bytes.end;
         } else {
@@ -144,7 +128,7 @@ void AddressMap::paintContent(QPainter& painter)
     for (const Shown* shown : framed) {
         for (const BufferId other : analysis().buffers[shown->id].sharesWith) {
             if (const QRect both = shown->box & boxOf(other); other < shown->id && both.width() >= narrowestFrame) {
-                painter.fillRect(both, QBrush(sharedInk, Qt::Dense6Pattern));
+                stipple(painter, both, sharedInk);
             }
         }
     }
@@ -161,18 +145,10 @@ void AddressMap::paintContent(QPainter& painter)
     };
     paintFrames(true);
     for (const Shown& shown : m_shown) {
-        const QColor fill = fillOf(shown.id);
-        const QColor edge = colourOf(analysis().buffers[shown.id].kind).darker(135);
-        const bool hasEdges = shown.box.width() >= narrowestFrame && !analysis().buffers[shown.id].sharesWith.empty();
-        for (const QRect& strip : shown.live) {
-            if (hasEdges && strip.height() > 3) {
-                painter.fillRect(strip, edge);
-                painter.fillRect(strip.adjusted(strip.left() <= shown.box.left() ? 1 : 0, 1,
-                                                strip.right() >= shown.box.right() ? -1 : 0, -1),
-                                 fill);
-            } else {
-                painter.fillRect(strip, fill);
-            }
+        fillAll(painter, layFlat(shown.live), fillOf(shown.id));
+        if (const analyse::Buffer& buffer = analysis().buffers[shown.id];
+            shown.box.width() >= narrowestFrame && !buffer.sharesWith.empty()) {
+            fillAll(painter, edgesOf(shown.live, shown.box), colourOf(buffer.kind).darker(135));
         }
     }
     paintFrames(false);
@@ -187,21 +163,19 @@ void AddressMap::paintContent(QPainter& painter)
 void AddressMap::paintLabel(QPainter& painter, const Shown& shown, std::vector<QRect>& taken) const
 {
     const analyse::Buffer& buffer = analysis().buffers[shown.id];
-    const QFontMetrics metrics = painter.fontMetrics();
+    const QFontMetricsF metrics(painter.font());
     const QString name = qString(buffer.name);
     const QString brief = buffer.kind == isa::BufferKind::ModelOutput ? "output"
                           : exists(buffer.writer)                     ? QString("#%1").arg(indexOf(buffer.writer))
                           : buffer.holdsInput                         ? "input"
                                                                       : "state";
     for (const QString& text : {name + " · " + bytesText(buffer.bytes.size()), name, brief}) {
-        const int width = metrics.horizontalAdvance(text) + 6;
-        const QRect room = width > shown.box.width() ? QRect() : roomAmong(shown.live, width);
-        QRect box(0, 0, width, metrics.height() - 3);
+        QRect box(0, 0, qCeil(quickWidthOf(text, metrics)) + 6, qRound(metrics.height()) - 3);
+        const QRect room = box.width() > shown.box.width() ? QRect() : roomAmong(shown.live, box.width());
         box.moveCenter(room.center());
         const auto collides = [&box](const QRect& other) { return other.intersects(box); };
         if (room.height() >= box.height() && std::none_of(taken.begin(), taken.end(), collides)) {
-            painter.setPen(labelColourOn(fillOf(shown.id)));
-            painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, text);
+            drawFitting(painter, box, {text}, labelColourOn(fillOf(shown.id)), Qt::AlignHCenter);
             taken.push_back(box);
             return;
         }

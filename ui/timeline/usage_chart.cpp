@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/strips.h"
 #include "ui/widgets/painting.h"
 
 #include <QPainter>
@@ -55,24 +56,15 @@ void UsageChart::paintBands(QPainter& painter) const
     const std::vector<MemoryProfile::Column> columns = m_profile.columns(axis(), viewport());
     std::vector<Bytes> below(columns.size());
     for (const analyse::Band band : analyse::allBands) {
-        const QColor colour = colourOf(band);
-        QRect run;
+        std::vector<QRect> strips;
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const int bottom = viewport().yOf(below[i]);
             below[i] += m_profile.memory().live[columns[i].step].of(band);
-            const int top = viewport().yOf(below[i]);
-            if (top == run.top() && bottom - top == run.height()) {
-                run.setWidth(run.width() + columns[i].width);
-                continue;
+            if (const int top = viewport().yOf(below[i]); top < bottom) {
+                strips.emplace_back(columns[i].left, top, columns[i].width, bottom - top);
             }
-            if (!run.isEmpty()) {
-                painter.fillRect(run, colour);
-            }
-            run = {columns[i].left, top, columns[i].width, bottom - top};
         }
-        if (!run.isEmpty()) {
-            painter.fillRect(run, colour);
-        }
+        fillAll(painter, layFlat(strips), colourOf(band));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "ui/widgets/painting.h"
 
+#include "ui/theme/pixmaps.h"
 #include "ui/theme/theme.h"
 
 #include <QIcon>
@@ -31,9 +32,36 @@ QColor shadeOf(const QColor& colour, int turn)
     return turn % 2 == 0 ? colour : QColor(paler(colour.red()), paler(colour.green()), paler(colour.blue()));
 }
 
+void fillAll(QPainter& painter, const std::vector<QRect>& boxes, const QColor& colour)
+{
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawRects(boxes.data(), static_cast<int>(boxes.size()));
+    painter.setBrush(Qt::NoBrush);
+}
+
 void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed)
 {
     painter.fillRect(area, QBrush(colour, crossed ? Qt::DiagCrossPattern : Qt::BDiagPattern));
+}
+
+void stipple(QPainter& painter, const QRect& area, const QColor& colour)
+{
+    const QBrush dots(colour, Qt::Dense6Pattern);
+    if (!paintsPixels(painter)) {
+        painter.fillRect(area, dots);
+        return;
+    }
+    // Qt works a pattern out pixel by pixel, and blends a ready picture several times faster.
+    constexpr int side = 256;
+    const QPixmap tile = cachedPixmap("stipple" + colour.name(), {side, side},
+                                      [&](QPainter& onTile) { onTile.fillRect(0, 0, side, side, dots); });
+    for (int top = area.top() & -side; top <= area.bottom(); top += side) {
+        for (int left = area.left() & -side; left <= area.right(); left += side) {
+            const QRect part = area & QRect(left, top, side, side);
+            painter.drawPixmap(part.topLeft(), tile, part.translated(-left, -top));
+        }
+    }
 }
 
 void drawElided(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
@@ -47,14 +75,30 @@ void drawElided(QPainter& painter, const QRectF& area, const QString& text, cons
     }
 }
 
+double quickWidthOf(const QString& text, const QFontMetricsF& metrics)
+{
+    constexpr char16_t endOfLatin = 0x250;
+    double width = 0;
+    for (const QChar letter : text) {
+        if (letter.unicode() >= endOfLatin && !letter.isPunct()) {
+            return metrics.horizontalAdvance(text);
+        }
+        width += metrics.horizontalAdvance(letter);
+    }
+    return width;
+}
+
 void drawFitting(QPainter& painter, const QRectF& area, const QStringList& texts, const QColor& colour,
                  Qt::Alignment alignment)
 {
+    const QFontMetricsF metrics(painter.font());
+    const double share = alignment.testFlag(Qt::AlignRight) ? 1 : alignment.testFlag(Qt::AlignHCenter) ? 0.5 : 0;
     for (const QString& text : texts) {
-        if (painter.fontMetrics().horizontalAdvance(text) <= area.width()) {
+        if (const double spare = area.width() - quickWidthOf(text, metrics); spare >= 0) {
             painter.setPen(colour);
             painter.drawText(
-                area, static_cast<int>(alignment | Qt::AlignVCenter) | Qt::TextSingleLine | Qt::TextDontClip, text);
+                QPointF(area.left() + share * spare, area.center().y() + (metrics.ascent() - metrics.descent()) / 2),
+                text);
             return;
         }
     }

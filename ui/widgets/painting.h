@@ -5,6 +5,7 @@
 #include <QColor>
 #include <QRectF>
 
+class QFontMetricsF;
 class QPainter;
 
 namespace weir::ui {
@@ -15,12 +16,20 @@ namespace weir::ui {
 /// The colour, or for odd `turn` a paler one of the same hue, to tell neighbours apart.
 [[nodiscard]] QColor shadeOf(const QColor& colour, int turn);
 
+void fillAll(QPainter& painter, const std::vector<QRect>& boxes, const QColor& colour);
+
 /// Diagonal lines over what is there. Crossed ones mean an error.
 void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed = false);
+
+/// Dots over what is there. They mean shared storage.
+void stipple(QPainter& painter, const QRect& area, const QColor& colour);
 
 /// One line of text, elided in the middle. Draws nothing if too little of it would fit.
 void drawElided(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
                 Qt::Alignment alignment = Qt::AlignLeft);
+
+/// Without kerning, which takes far longer to work out than the rest.
+[[nodiscard]] double quickWidthOf(const QString& text, const QFontMetricsF& metrics);
 
 /// The first of some texts, each shorter than the last, that fits; or none.
 void drawFitting(QPainter& painter, const QRectF& area, const QStringList& texts, const QColor& colour,
