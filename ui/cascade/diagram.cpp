@@ -98,7 +98,9 @@ int CascadeDiagram::centreOf(int column) const
 
 QRect CascadeDiagram::operationBox(int column) const
 {
-    return {std::max(2, centreOf(column) - m_pitch + 2), 3, m_pitch - 3, 2 * m_line + 2};
+    // It stands between its input and its output, or over the one tensor that is both.
+    const int left = centreOf(column) - (m_columns.size() == 1 ? m_pitch / 2 : m_pitch) + 2;
+    return {std::max(2, left), 3, m_pitch - 3, 2 * m_line + 2};
 }
 
 QRect CascadeDiagram::captionBox(int column) const
@@ -249,7 +251,7 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
         return !pinsOn(*m_compilation, analysis().operations[any.operation].layer).isEmpty();
     };
     if (std::any_of(m_columns[column].makers.begin(), m_columns[column].makers.end(), isPinned)) {
-        drawPinBadge(painter, QPointF(box.center().x(), box.bottom() + 7));
+        drawPinBadge(painter, QPointF(box.center().x(), box.bottom() + 9));
     }
     painter.setFont(boldFont());
     drawFitting(painter, line, titlesOf(m_columns[column], maker), ink, Qt::AlignHCenter);

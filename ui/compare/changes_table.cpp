@@ -6,6 +6,7 @@
 
 #include <QHeaderView>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 namespace weir::ui {
 namespace {
@@ -14,6 +15,19 @@ enum ChangeColumn { LabelColumn, BeforeColumn, AfterColumn, DifferenceColumn, Re
 
 /// The table is rebuilt on each move of the limit. `weirc compare --json` lists them all.
 constexpr std::size_t mostLayers = 200;
+
+/// A name is told by both its ends, but a remark by its start.
+class EndEliding : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->textElideMode = Qt::ElideRight;
+    }
+};
 
 void colourDifference(QTreeWidgetItem& item, double difference)
 {
@@ -33,9 +47,8 @@ ChangesTable::ChangesTable(Workspace& workspace)
     setUniformRowHeights(true);
     setFrameShape(QFrame::NoFrame);
     setTextElideMode(Qt::ElideMiddle);
-
+    setItemDelegateForColumn(RemarkColumn, new EndEliding(this));
     header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("Performance") + 18);
-    setColumnWidth(LabelColumn, 125);
     setColumnWidth(DifferenceColumn, fontMetrics().horizontalAdvance("-10,000,000") + 8);
     setColumnWidth(RemarkColumn, 56);
     connect(this, &QTreeWidget::currentItemChanged, this, [&workspace](const QTreeWidgetItem* item) {
@@ -45,6 +58,14 @@ ChangesTable::ChangesTable(Workspace& workspace)
             workspace.selection().select(LayerId{layer.toInt()});
         }
     });
+}
+
+void ChangesTable::resizeEvent(QResizeEvent* event)
+{
+    QTreeWidget::resizeEvent(event);
+    const int forWords =
+        viewport()->width() - columnWidth(BeforeColumn) - columnWidth(AfterColumn) - columnWidth(DifferenceColumn);
+    setColumnWidth(LabelColumn, std::clamp(forWords * 45 / 100, 125, 260));
 }
 
 QTreeWidgetItem* ChangesTable::addRow(const QStringList& cells)

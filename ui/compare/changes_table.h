@@ -19,6 +19,9 @@ public:
     /// The second side must be of the document's model.
     void setSides(const std::array<Side, 2>& sides);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QTreeWidgetItem* addRow(const QStringList& cells);
     void addHeading(const QString& text);

@@ -39,7 +39,7 @@ CompareView::CompareView(Tuner& tuner)
     halves->addWidget(m_table);
     halves->addWidget(m_charts);
     halves->setChildrenCollapsible(false);
-    halves->setSizes({6000, 4000});
+    halves->setSizes({6500, 3500});
     QBoxLayout* controls = layOutView(*this, halves);
     controls->addWidget(m_mode);
     controls->addStretch();

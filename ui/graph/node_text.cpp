@@ -13,8 +13,11 @@ namespace {
 QStringList spellingsOf(const QString& type)
 {
     static const QList<std::pair<QString, QString>> abbreviations = {
-        {"depthwise", "dw"},     {"fully_connected", "fc"},  {"concatenation", "concat"}, {"average_pool", "avgpool"},
-        {"max_pool", "maxpool"}, {"batch_matmul", "matmul"}, {"_nearest_neighbor", ""},   {"_bilinear", ""}};
+        {"depthwise", "dw"},         {"fully_connected", "fc"},
+        {"concatenation", "concat"}, {"average_pool", "avgpool"},
+        {"max_pool", "maxpool"},     {"batch_matmul", "matmul"},
+        {"_nearest_neighbor", ""},   {"_bilinear", ""},
+        {"convolution", "conv"},     {"unidirectional_sequence_", ""}};
     QStringList spellings = {type, QString(type).remove("_conv_2d").remove("_2d")};
     QString brief = spellings.back();
     for (const auto& [word, abbreviation] : abbreviations) {

@@ -56,6 +56,7 @@ QPalette paletteFor(const Colours& c)
     palette.setColor(QPalette::AlternateBase, blend(c.background, c.panel, 0.55));
     palette.setColor(QPalette::ToolTipBase, c.panel);
     palette.setColor(QPalette::PlaceholderText, c.mutedText);
+    palette.setColor(QPalette::Disabled, QPalette::PlaceholderText, blend(c.panel, c.text, 0.35));
     palette.setColor(QPalette::Highlight, c.highlight);
     palette.setColor(QPalette::Link, c.featureMap);
     palette.setColor(QPalette::LinkVisited, c.featureMap);

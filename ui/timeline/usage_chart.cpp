@@ -94,6 +94,19 @@ void UsageChart::paintBaseline(QPainter& painter) const
     painter.drawPolyline(line);
 }
 
+/// Towards the middle, unless a label of this width would hide a lesser peak there and none on the other side.
+bool UsageChart::hasMoreRoomOnLeft(int x, int width) const
+{
+    const QRect& area = viewport().area;
+    const auto isClear = [&](int left) {
+        const QRect span(left, area.top(), width, area.height());
+        return area.contains(span) &&
+               std::ranges::none_of(marks(), [&](const Mark& mark) { return mark.box.intersects(span); });
+    };
+    const bool leftIsClear = isClear(x - width);
+    return leftIsClear != isClear(x) ? leftIsClear : x > area.center().x();
+}
+
 void UsageChart::paintPeaks(QPainter& painter)
 {
     const std::vector<analyse::Peak>& peaks = m_profile.memory().peaks;
@@ -112,10 +125,11 @@ void UsageChart::paintPeaks(QPainter& painter)
         painter.drawPolygon(marker);
         QRect box = marker.boundingRect();
         if (rank == 0) {
-            const bool onLeft = tip.x() > area.center().x();
+            const QString label = "Peak " + bytesText(peaks[rank].liveBytes);
+            const bool onLeft = hasMoreRoomOnLeft(tip.x(), painter.fontMetrics().horizontalAdvance(label) + 20);
             box |= drawChip(painter, tip + QPoint(onLeft ? -7 : 7, -1),
-                            Qt::AlignBottom | (onLeft ? Qt::AlignRight : Qt::AlignLeft), area,
-                            "Peak " + bytesText(peaks[rank].liveBytes), colours().text, colours().background);
+                            Qt::AlignBottom | (onLeft ? Qt::AlignRight : Qt::AlignLeft), area, label, colours().text,
+                            colours().background);
         }
         addMark(box, PeakRef{m_memory, rank});
     }

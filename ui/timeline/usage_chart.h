@@ -43,6 +43,7 @@ private:
     [[nodiscard]] std::vector<Level> levels() const;
     void paintBands(QPainter& painter) const;
     void paintBaseline(QPainter& painter) const;
+    [[nodiscard]] bool hasMoreRoomOnLeft(int x, int width) const;
     void paintPeaks(QPainter& painter);
     void labelLevels(QPainter& painter, const std::vector<Level>& lines) const;
 

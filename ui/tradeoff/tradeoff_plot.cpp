@@ -24,7 +24,7 @@ QMap<double, QString> sizeTicks(const LimitScale& scale, int pixels)
             const bool isCrowded = std::any_of(ticks.keyBegin(), ticks.keyEnd(),
                                                [&](double tick) { return std::abs(std::log(tick / bytes)) < gap; });
             if (bytes >= scale.least && !isCrowded) {
-                ticks[bytes] = power < 10   ? QString::number(bytes)
+                ticks[bytes] = power < 10   ? QString::number(bytes) + " B"
                                : power < 20 ? QString::number(bytes / 1024) + 'K'
                                             : QString::number(bytes / 1048576) + 'M';
             }
@@ -133,16 +133,25 @@ private:
         }
     }
 
-    void drawChoices(QPainter& painter) const
+    void drawKnee(QPainter& painter) const
     {
         const QPointF knee = m_owner.positionOf(0, m_picture.knee);
         painter.setPen(QPen(colours().text, 1));
         painter.setBrush(colours().background);
         painter.drawPolygon(
             QPolygonF({knee + QPointF(-5, 0), knee + QPointF(0, -5), knee + QPointF(5, 0), knee + QPointF(0, 5)}));
+        // The stairs fall from the upper left, so they never cross what is below the knee, or above and to its right.
         const int height = painter.fontMetrics().height();
-        const double top = knee.y() > m_area.center().y() ? knee.y() - 6 - height : knee.y() + 6;
-        drawElided(painter, QRectF(knee.x() - 30, top, 60, height), "knee", colours().mutedText, Qt::AlignHCenter);
+        const bool fitsBelow = knee.y() + 6 + height < m_area.bottom();
+        const QRectF label(knee.x() + (fitsBelow ? -30 : 3), knee.y() + (fitsBelow ? 6 : -4 - height), 60, height);
+        drawElided(painter, label, "knee", colours().mutedText, fitsBelow ? Qt::AlignHCenter : Qt::AlignLeft);
+    }
+
+    void drawChoices(QPainter& painter) const
+    {
+        if (m_picture.lines[0].curve.points.size() > 1) {
+            drawKnee(painter);
+        }
         painter.setPen(QPen(colours().text, 2));
         painter.setBrush(m_picture.lines[0].colour);
         painter.drawEllipse(m_owner.positionOf(0, m_picture.chosen), 5, 5);
@@ -215,7 +224,7 @@ void TradeoffPlot::setAxes()
     m_plot->yAxis->setLabel(width() > 440 ? "Estimated time" : "");
     // From zero, so that a nearly flat curve looks flat.
     m_plot->yAxis->setRange(0, slowest * 1.18);
-    m_plot->yAxis->ticker()->setTickCount(std::max(2, height() / 55));
+    m_plot->yAxis->ticker()->setTickCount(std::max(3, height() / 55));
     m_plot->setBackground(colours().background);
     for (QCPAxis* axis : {m_plot->xAxis, m_plot->yAxis}) {
         axis->setBasePen(QPen(colours().border));

@@ -13,8 +13,8 @@
 #include <QLineEdit>
 #include <QLocale>
 #include <QMenu>
+#include <QPushButton>
 #include <QRegularExpression>
-#include <QToolButton>
 
 namespace weir::ui {
 namespace {
@@ -98,12 +98,10 @@ void TradeoffView::addControls(QWidget* content)
     auto* menu = new QMenu(this);
     menu->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillOverlayMenu(*menu); });
-    auto* overlay = new QToolButton;
+    auto* overlay = new QPushButton("Overlay");
     overlay->setObjectName("overlayButton");
-    overlay->setText("Overlay ");
     overlay->setToolTip("Draw the curves of other accelerators and systems");
     overlay->setMenu(menu);
-    overlay->setPopupMode(QToolButton::InstantPopup);
 
     m_budget->setObjectName("timeBudget");
     m_budget->setAccessibleName("Time budget");

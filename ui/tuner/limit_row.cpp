@@ -72,12 +72,16 @@ void LimitRow::refresh()
     const bool canTune = m_tuner.canTune();
     setEnabled(canTune);
     m_title->setText(canTune && settings.target.mode() == MemoryMode::DedicatedSram ? "SRAM cache" : "SRAM limit");
-    m_strategies->button(static_cast<int>(settings.strategy))->setChecked(true);
+    // A compiled file does not say which it was made for.
+    m_strategies->setExclusive(canTune);
+    for (QAbstractButton* button : m_strategies->buttons()) {
+        button->setChecked(canTune && m_strategies->id(button) == static_cast<int>(settings.strategy));
+    }
     // The style's own mark of a checked button is hard to see in the dark theme.
     QPalette marked;
     marked.setColor(QPalette::Button, tint(colours().featureMap, colours().isDark ? 0.6 : 0.15));
     for (QAbstractButton* button : m_strategies->buttons()) {
-        button->setPalette(canTune && button->isChecked() ? marked : QPalette());
+        button->setPalette(button->isChecked() ? marked : QPalette());
     }
     const std::optional<Bytes>& own = settings.target.arenaCacheSize;
     m_field->setPlaceholderText(own && canTune ? qString(spellByteSize(*own)) : canTune ? "no limit" : "");

@@ -75,7 +75,7 @@ VerdictLine::Figure VerdictLine::addFigure(const char* key, const std::function<
     const Figure figure{new QToolButton, plainLabel()};
     figure.button->setObjectName(key);
     figure.button->setAutoRaise(true);
-    figure.button->setIconSize({14, 14});
+    figure.button->setIconSize({17, 14}); // The rest parts it from the text.
     figure.button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     figure.button->setCursor(Qt::PointingHandCursor);
     figure.difference->setObjectName(QString(key) + "_difference");

@@ -103,8 +103,9 @@ QString layerSpanText(const analyse::Cascade& cascade)
 
 QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascade& cascade)
 {
-    const QString bytes =
-        (cascade.bytesSaved < 0 ? "Takes a further " : "Saves ") + bytesText(std::abs(cascade.bytesSaved));
+    const QString bytes = cascade.bytesSaved == 0  ? "Saves no memory"
+                          : cascade.bytesSaved < 0 ? "Takes a further " + bytesText(-cascade.bytesSaved)
+                                                   : "Saves " + bytesText(cascade.bytesSaved);
     if (analysis.isInferred) {
         return cascade.bytesSaved == 0 ? QString() : bytes + '.';
     }
@@ -118,7 +119,8 @@ QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascad
 
 QString cascadeEndText(const analyse::Cascade& cascade)
 {
-    return cascade.endReason.empty() ? QString() : "Why it ends: " + qString(cascade.endReason);
+    const QString reason = qString(cascade.endReason);
+    return reason.isEmpty() ? QString() : "Why it ends: " + reason.left(1).toLower() + reason.mid(1);
 }
 
 QString sharingText(isa::WeightSharing sharing)
