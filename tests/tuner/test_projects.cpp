@@ -151,9 +151,11 @@ private Q_SLOTS:
         user.exportFiles();
         QCOMPARE(test::bytesAt(file).size(), 3U);
         user.type("folder", QString::fromStdString(file) + "/below");
+        user.settle();
         QVERIFY(user.textOf("problem").contains("below"));
         user.willAnswer(QMessageBox::Yes);
         user.type("folder", user.path("exported"));
+        user.settle();
         QVERIFY(test::bytesAt(file) == *user.result().file);
         QVERIFY(QFileInfo::exists(user.path("exported/my_net_model.h")));
     }

@@ -86,7 +86,8 @@ void User::click(const QString& name)
 void User::press(const QKeySequence& keys)
 {
     m_window.activateWindow();
-    require(QTest::qWaitForWindowActive(&m_window), "the window is not active");
+    // Off screen, a menu that has closed can stay active, and then its parent counts as active too.
+    require(QTest::qWaitFor([this] { return QApplication::activeWindow() == &m_window; }), "the window is not active");
     QTest::keySequence(&m_window, keys);
 }
 
