@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyse/printable.h"
 #include "model/model.h"
 
 namespace weir::analyse {
@@ -13,8 +14,5 @@ namespace weir::analyse {
 
 /// The same for one tensor. Empty if nothing meaningful remains.
 [[nodiscard]] std::string shortTensorName(const Tensor& tensor);
-
-/// Valid UTF-8 on one line: control characters and stray bytes become '?'.
-[[nodiscard]] std::string printable(std::string_view text);
 
 } // namespace weir::analyse

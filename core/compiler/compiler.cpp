@@ -43,22 +43,6 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
     return points;
 }
 
-bool usesNpu(const isa::Program& program)
-{
-    return std::any_of(program.segments.begin(), program.segments.end(),
-                       [](const isa::Segment& segment) { return !segment.onCpu(); });
-}
-
-bool isFloatModel(const Model& model)
-{
-    const auto isFloat = [](const Tensor& tensor) { return tensor.type == DataType::Float32; };
-    const auto isQuantisedActivation = [](const Tensor& tensor) {
-        return !tensor.isConstant() && !tensor.quantisation.empty() && tensor.type != DataType::Float32;
-    };
-    return std::any_of(model.tensors.begin(), model.tensors.end(), isFloat) &&
-           std::none_of(model.tensors.begin(), model.tensors.end(), isQuantisedActivation);
-}
-
 /// What the file format and the driver cannot hold, however much memory the board has.
 Result<> checkCapacity(const isa::Program& program)
 {
@@ -158,7 +142,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
     if (const Result<> capacity = checkCapacity(result->program); !capacity) {
         return fail(capacity.error());
     }
-    if (!usesNpu(result->program) && isFloatModel(*m_model)) {
+    if (lower::isFloatModel(*m_model)) {
         result->file = m_model->file;
         result->warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
                                       "Convert it with full integer quantisation.");

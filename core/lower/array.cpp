@@ -281,6 +281,15 @@ Shape withRank(Shape shape, int rank)
     return shape;
 }
 
+int largestDivisor(int number, int most)
+{
+    int divisor = std::max(most, 1);
+    while (number % divisor != 0) {
+        --divisor;
+    }
+    return divisor;
+}
+
 int productOf(const Shape& shape, int begin, int end)
 {
     return std::accumulate(shape.begin() + begin, shape.begin() + end, 1, std::multiplies<>());

@@ -89,6 +89,9 @@ struct Run {
 /// The shape with leading sizes of 1, up to `rank`.
 [[nodiscard]] Shape withRank(Shape shape, int rank);
 
+/// Of a positive number, that is at most `most`; 1 if there is none.
+[[nodiscard]] int largestDivisor(int number, int most);
+
 /// The product of the sizes from `begin` up to `end`.
 [[nodiscard]] int productOf(const Shape& shape, int begin, int end);
 

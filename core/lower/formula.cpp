@@ -86,10 +86,7 @@ std::vector<Compute> tiled(Compute kernel, const std::vector<Array>& arrays)
 void shortenDepth(Compute& kernel)
 {
     const Extent size = kernel.output.size;
-    int depth = 32;
-    while (size.depth % depth != 0) {
-        --depth;
-    }
+    const int depth = largestDivisor(size.depth, 32);
     if (size.width == 1 && size.depth > 64 && (depth >= 4 || size.depth > 1024)) {
         for (View* view : {&kernel.input, &kernel.output}) {
             view->size = {size.height, size.depth / depth, depth};
@@ -273,6 +270,13 @@ void scaleInto(Builder& builder, const Array& wide, isa::Scale scale, isa::Round
     Formula formula(KernelKind::Mul, {1, scale.shift}, rounding);
     formula.clamp = clamp;
     applyInto(builder, formula, wide, scalar(builder, scale.multiplier), output);
+}
+
+Array scaledCopy(Builder& builder, const Array& wide, isa::Scale scale, Format format)
+{
+    Array result = builder.allocate(wide.shape, format, memoryOrderOf(wide));
+    scaleInto(builder, wide, scale, isa::Rounding::Double, result);
+    return result;
 }
 
 } // namespace weir::lower

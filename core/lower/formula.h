@@ -55,4 +55,7 @@ void applyWeight(Builder& builder, const Array& input, int weight, weights::Scal
 void scaleInto(Builder& builder, const Array& wide, isa::Scale scale, isa::Rounding rounding, const Array& output,
                std::optional<ValueRange> clamp = {});
 
+/// The same with double rounding, into a new array of the same layout.
+[[nodiscard]] Array scaledCopy(Builder& builder, const Array& wide, isa::Scale scale, Format format = plainInt32);
+
 } // namespace weir::lower

@@ -19,27 +19,6 @@ namespace {
 using Kind = Outcome::Kind;
 using Outcomes = IdVector<OperatorId, Outcome>;
 
-/// Whether it computes in floating point and has no quantised feature map at all.
-bool isFloatModel(const Subgraph& graph)
-{
-    bool hasFloats = false;
-    for (const Operator& op : graph.operators) {
-        for (const auto* operands : {&op.inputs, &op.outputs}) {
-            for (const TensorId id : *operands) {
-                if (!exists(id) || graph.tensors[id].isConstant()) {
-                    continue;
-                }
-                const Tensor& tensor = graph.tensors[id];
-                if (isInteger(tensor.type) && !tensor.quantisation.empty()) {
-                    return false;
-                }
-                hasFloats |= !isInteger(tensor.type) && bitsOf(tensor.type) > 0;
-            }
-        }
-    }
-    return hasFloats;
-}
-
 /// Marks what was folded, and what nothing needs.
 Outcomes outcomesBeforeLowering(const Subgraph& graph, const IdVector<OperatorId, bool>& isFolded)
 {
@@ -174,6 +153,26 @@ void listFoldedOperands(Graph& graph, const Model& model, const Subgraph& folded
 }
 
 } // namespace
+
+bool isFloatModel(const Subgraph& graph)
+{
+    bool hasFloats = false;
+    for (const Operator& op : graph.operators) {
+        for (const auto* operands : {&op.inputs, &op.outputs}) {
+            for (const TensorId id : *operands) {
+                if (!exists(id) || graph.tensors[id].isConstant()) {
+                    continue;
+                }
+                const Tensor& tensor = graph.tensors[id];
+                if (isInteger(tensor.type) && !tensor.quantisation.empty()) {
+                    return false;
+                }
+                hasFloats |= !isInteger(tensor.type) && bitsOf(tensor.type) > 0;
+            }
+        }
+    }
+    return hasFloats;
+}
 
 Graph lowerModel(const Model& model, const Request& request, const Task& task)
 {

@@ -16,6 +16,9 @@ struct Request {
     friend bool operator==(const Request&, const Request&) = default;
 };
 
+/// Whether it computes in floating point and has no quantised feature map at all. It is then exported unchanged.
+[[nodiscard]] bool isFloatModel(const Subgraph& graph);
+
 /// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.
 /// A model beyond model/limits.h is refused as require() does, so call this within attempt().
 [[nodiscard]] Graph lowerModel(const Model& model, const Request& request, const Task& task = {});

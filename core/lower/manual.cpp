@@ -2,6 +2,8 @@
 
 #include "lower/rule.h"
 
+#include <fmt/ranges.h>
+
 #include <fmt/core.h>
 
 namespace weir::lower {
@@ -50,16 +52,6 @@ std::string conditionRows(const std::vector<Condition>& conditions)
     return rows;
 }
 
-template <typename Names>
-std::string commaSeparated(const Names& names)
-{
-    std::string text;
-    for (const std::string& name : names) {
-        text += (text.empty() ? "" : ", ") + name;
-    }
-    return text;
-}
-
 std::string sectionOf(const Rule& rule)
 {
     std::vector<std::string> names;
@@ -67,7 +59,7 @@ std::string sectionOf(const Rule& rule)
     for (const OpCode code : rule.codes) {
         names.push_back(nameOf(code));
     }
-    std::string text = fmt::format("\n### {}\n\n{}{}\n", commaSeparated(names), rule.form,
+    std::string text = fmt::format("\n### {}\n\n{}{}\n", fmt::join(names, ", "), rule.form,
                                    rule.isPointwise ? " It can also be part of a [table](#tables)." : "");
     if (!rule.conditions.empty()) {
         text += "\n| Condition | Remedy |\n|---|---|\n" + conditionRows(rule.conditions);
@@ -90,7 +82,7 @@ std::string operatorManual()
             }
         }
     }
-    return fmt::format(manualOpening, commaSeparated(pointwise)) + conditionRows(commonConditions()) + sections;
+    return fmt::format(manualOpening, fmt::join(pointwise, ", ")) + conditionRows(commonConditions()) + sections;
 }
 
 } // namespace weir::lower

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include "base/target_clones.h"
 
-#if defined(WEIR_TARGET_CLONES) && defined(__x86_64__) && defined(__ELF__)
-/// Builds a function for AVX2 as well, and picks at run time. It is for integer loops, whose results cannot differ.
-#define WEIR_FOR_EACH_TARGET __attribute__((target_clones("avx2", "default")))
-#else
-#define WEIR_FOR_EACH_TARGET
-#endif
+#include <cstdint>
 
 /// The innermost loops of convolutions, for the reference kernels and the simulator. Every sum must fit 32 bits.
 namespace weir::reference {

@@ -8,12 +8,9 @@ namespace weir::reference {
 /// tiles and broadcasts are all of this kind.
 class Remap {
 public:
-    /// A position outside the source, which takes the fill value.
-    static constexpr int outside = -1;
-
     Remap(BlobView bytes, Shape shape, DataType type);
 
-    /// Appends an output axis that visits these positions of a source axis.
+    /// Appends an output axis that visits these positions of a source axis. One outside it takes the fill value.
     Remap& add(int sourceAxis, const std::vector<int>& positions);
     Remap& add(int sourceAxis, SliceAxis range);
 

@@ -4,6 +4,8 @@
 #include "settings/names.h"
 #include "settings/text.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -88,14 +90,10 @@ public:
         for (std::size_t i = 0; i < tensors.size(); ++i) {
             const Tensor& tensor = m_compilation.model->tensors[tensors[i]];
             const auto field = [&](std::string_view name) { return fmt::format("{}{}_{}", role, i, name); };
-            std::string sizes;
-            for (const int size : tensor.shape) {
-                sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
-            }
             define(field("NAME"), stringLiteral(tensor.name));
             define(field("TYPE"), stringLiteral(nameOf(tensor.type)));
             define(field("RANK"), tensor.shape.size());
-            define(field("SHAPE"), fmt::format("{{{}}}", sizes.empty() ? "1" : sizes));
+            define(field("SHAPE"), tensor.shape.empty() ? "{1}" : fmt::format("{{{}}}", fmt::join(tensor.shape, ", ")));
             define(field("BYTES"), tensor.bytes());
             if (!tensor.quantisation.empty() && std::isfinite(tensor.scale())) {
                 define(field("SCALE"), fmt::format("({:.8e}f)", tensor.scale()));
@@ -115,13 +113,9 @@ public:
             calls += fmt::format("        (resolver).{}(); \\\n", method);
         }
         define("ADD_OPERATORS(resolver)", fmt::format("\\\n    do {{ \\\n{}    }} while (0)", calls));
-        std::string missing;
-        for (const std::string& type : needs.missing) {
-            missing += (missing.empty() ? "" : ", ") + type;
-        }
-        if (!missing.empty()) {
+        if (!needs.missing.empty()) {
             comment("TFLite Micro has no kernels for these. They are counted above; you must supply and add them.");
-            define("MISSING_OPERATORS", stringLiteral(missing));
+            define("MISSING_OPERATORS", stringLiteral(fmt::to_string(fmt::join(needs.missing, ", "))));
         }
     }
 

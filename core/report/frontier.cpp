@@ -5,6 +5,8 @@
 #include "report/text.h"
 #include "settings/names.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 namespace weir::report {
@@ -49,15 +51,11 @@ std::string frontierText(const std::vector<Curve>& curves)
                                   "Model", "Cascades", ""}};
         for (int i = 0; i < std::ssize(curve.points); ++i) {
             const FrontierPoint& point = curve.points[i];
-            std::string strategies;
-            for (const std::string& name : strategiesAt(curve, i)) {
-                strategies += (strategies.empty() ? "" : ", ") + name;
-            }
             rows.push_back({formatCount(point.sramBytes), formatBytes(point.sramBytes),
                             formatCount(std::llround(point.cycles)), formatSeconds(curve.secondsAt(i)),
                             fmt::format("{:.1f}%", 100 * (point.cycles / curve.points.back().cycles - 1)),
                             formatBytes(point.constantBytes + point.streamBytes), std::to_string(point.cascades),
-                            strategies});
+                            fmt::to_string(fmt::join(strategiesAt(curve, i), ", "))});
         }
         text += formatTable(rows, "rrrrrrrl");
     }

@@ -108,6 +108,7 @@ Json cascadeJson(const Analysis& analysis, const analyse::Cascade& cascade)
             {"steps", rangeJson(cascade.steps)},
             {"cycles", std::llround(cascade.time.size())},
             {"bottom_up", cascade.bottomUp},
+            {"last_operation_first", analysis.isInferred ? Json() : Json(cascade.lastOperationFirst)},
             {"bytes_saved", cascade.bytesSaved},
             {"cycles_added", analysis.isInferred ? Json() : Json(std::llround(cascade.cyclesAdded))},
             {"end_reason", cascade.endReason},

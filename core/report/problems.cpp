@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "lower/lower.h"
 #include "report/table.h"
 #include "report/text.h"
 
@@ -209,18 +210,7 @@ void findUnconfirmed(Problems& problems, const Compilation& c)
 
 bool needsQuantisation(const Compilation& compilation)
 {
-    const Model& model = *compilation.model;
-    const auto makesFloats = [&](const Operator& op) {
-        const auto isFloat = [&](TensorId id) {
-            return model.tensors.has(id) &&
-                   (model.tensors[id].type == DataType::Float32 || model.tensors[id].type == DataType::Float16);
-        };
-        return isFloat(op.input(0)) && std::any_of(op.outputs.begin(), op.outputs.end(), isFloat);
-    };
-    const auto isQuantised = [](const Tensor& tensor) { return !tensor.isConstant() && !tensor.quantisation.empty(); };
-    return compilation.analysis.totals.npuRegions == 0 &&
-           std::any_of(model.operators.begin(), model.operators.end(), makesFloats) &&
-           std::none_of(model.tensors.begin(), model.tensors.end(), isQuantised);
+    return compilation.analysis.totals.npuRegions == 0 && lower::isFloatModel(*compilation.model);
 }
 
 std::vector<Problem> findProblems(const Compilation& compilation)

@@ -54,16 +54,17 @@ class TestDeployment : public QObject {
 private slots:
     void exactAndLegal_data()
     {
-        QTest::addColumn<bool>("unused");
+        std::vector<std::string> names;
         for (const char* group : {"nets", "forms", "ops"}) {
             for (const test::Case& each : test::casesOf(group)) {
                 for (const char* word : {"/multi_io", "/reshape_", "/sandwich_", "/mixed_", "/lstm_", "_interface"}) {
                     if (each.name.find(word) != std::string::npos) {
-                        QTest::newRow(each.name.c_str()) << true;
+                        names.push_back(each.name);
                     }
                 }
             }
         }
+        test::addNamedRows(names);
     }
 
     void exactAndLegal()
@@ -94,12 +95,7 @@ private slots:
         QCOMPARE(result->program.separateBytes(*result->model, &isa::Segment::outputs), 16 * 16 * 32);
     }
 
-    void velasFilesRun_data()
-    {
-        QTest::addColumn<bool>("unused");
-        QTest::newRow("nets/multi_io") << true;
-        QTest::newRow("nets/sandwich_simple") << true;
-    }
+    void velasFilesRun_data() { test::addNamedRows({"nets/multi_io", "nets/sandwich_simple"}); }
 
     void velasFilesRun()
     {

@@ -6,17 +6,27 @@
 
 namespace weir::test {
 
+/// For a `_data` function whose rows need only their names. Qt Test wants a column all the same.
+inline void addNamedRows(const std::vector<std::string>& names)
+{
+    QTest::addColumn<bool>("placeholder");
+    for (const std::string& name : names) {
+        QTest::newRow(name.c_str()) << true;
+    }
+}
+
 /// For a `_data` function: a row, named after it, for each case of these groups that has a source model.
 inline void addCaseRows(std::initializer_list<std::string_view> groups)
 {
-    QTest::addColumn<bool>("unused");
+    std::vector<std::string> names;
     for (const std::string_view group : groups) {
         for (const Case& each : casesOf(group)) {
             if (each.hasModel()) {
-                QTest::newRow(each.name.c_str()) << true;
+                names.push_back(each.name);
             }
         }
     }
+    addNamedRows(names);
 }
 
 /// The case of the row that is being tested.

@@ -43,7 +43,8 @@ void addProblem(SheetRows& rows, const Compilation& compilation, const report::P
     for (const auto& [layer, finding] : problem.cases) {
         const bool isKnown = exists(layer);
         const std::string type = isKnown ? analysis.layers[layer].type : "";
-        const bool isTypeSaid = problem.title.starts_with(type) || finding.find(type) != std::string::npos;
+        const bool isTypeSaid =
+            analysis.isInferred || problem.title.starts_with(type) || finding.find(type) != std::string::npos;
         rows.push_back({.style = Case,
                         .text = isKnown ? layerText(analysis, layer) : "The model",
                         .detail = (isTypeSaid ? QString() : qString(type) + ". ") + qString(finding),

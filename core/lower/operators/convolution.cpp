@@ -106,8 +106,7 @@ std::vector<Rule> convolutionRules()
     return {
         {{OpCode::Conv2D},
          "A convolution, with any batch, groups, stride and dilation. A stride above 3 folds width into depth and "
-         "takes "
-         "a kernel for each output row; a dilation above 2 takes one for each phase.",
+         "takes a kernel for each output row; a dilation above 2 takes one for each phase.",
          convolutionConditions(plainOperands),
          lowerConvolution},
         {{OpCode::DepthwiseConv2D},

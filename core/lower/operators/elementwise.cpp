@@ -145,10 +145,7 @@ void lowerSquaredDifference(Builder& builder, const Site& site)
 {
     const auto scaled = [&](std::size_t position) {
         const Array wide = widened(builder, builder.arrayOf(site.op.input(position)), 1U << headroomOf(site));
-        Array result = builder.allocate(wide.shape, plainInt32, memoryOrderOf(wide));
-        scaleInto(builder, wide, scaleOf(site.input(position).scale() / commonScaleOf(site)), isa::Rounding::Double,
-                  result);
-        return result;
+        return scaledCopy(builder, wide, scaleOf(site.input(position).scale() / commonScaleOf(site)));
     };
     const Array left = scaled(0);
     const Array difference = apply(builder, Formula(KernelKind::Sub), left, scaled(1));

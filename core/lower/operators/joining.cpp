@@ -77,8 +77,7 @@ std::vector<Rule> joiningRules()
     return {
         {{OpCode::Concatenation, OpCode::Pack},
          "Each producer writes into its part. A part is copied if it is an input, a constant or a CPU operator's "
-         "result, "
-         "or if holding the whole for it would take more SRAM.",
+         "result, or if holding the whole for it would take more SRAM.",
          {noActivation},
          lowerJoin},
         {{OpCode::Tile}, repeats, {constantInputs("The repeats", {1})}, lowerTile},

@@ -15,10 +15,7 @@ Array comparable(Builder& builder, const Site& site, std::size_t position)
     if (input.elementBytes == 2) {
         return input;
     }
-    const Array wide = widened(builder, input, 256);
-    Array result = builder.allocate(wide.shape, plainInt32, memoryOrderOf(wide));
-    scaleInto(builder, wide, scaleOf(site.input(position).scale()), isa::Rounding::Double, result);
-    return result;
+    return scaledCopy(builder, widened(builder, input, 256), scaleOf(site.input(position).scale()));
 }
 
 void lowerComparison(Builder& builder, const Site& site)
@@ -26,8 +23,7 @@ void lowerComparison(Builder& builder, const Site& site)
     const Array left = comparable(builder, site, 0);
     const Array difference = apply(builder, Formula(KernelKind::Sub), left, comparable(builder, site, 1));
     // Saturation keeps the sign, which a table then turns into the answer.
-    const Array sign = builder.allocate(difference.shape, {}, memoryOrderOf(difference));
-    scaleInto(builder, difference, {}, isa::Rounding::Double, sign);
+    const Array sign = scaledCopy(builder, difference, {}, Format{});
     const OpCode code = site.op.code;
     const bool ifBelow = code == OpCode::Less || code == OpCode::LessEqual || code == OpCode::NotEqual;
     const bool ifAbove = code == OpCode::Greater || code == OpCode::GreaterEqual || code == OpCode::NotEqual;

@@ -196,8 +196,7 @@ std::vector<Rule> poolingRules()
         singleScales(),
         clampingActivation(),
         {"The window must be at most 256 on its shorter side and 65,536 in area, pad by at most 127, span at most "
-         "65,536 channels and "
-         "take at most 4,096 kernels.",
+         "65,536 channels and take at most 4,096 kernels.",
          "Pool in two steps.", poolWindowFault},
     };
     const Rule maximum{{OpCode::MaxPool2D},

@@ -54,13 +54,10 @@ Array partlySummed(Builder& builder, Reduced& reduced)
         return image;
     }
     if (!reduced.spansHeight || image.shape[1] > hardware::maxFilterHeight) {
-        int rows = hardware::maxFilterHeight / 2;
-        while (reduced.count() % rows != 0) {
-            --rows;
-        }
         if (reduced.spansHeight && image.shape[2] <= mostBytesInInt16) {
             return sumWindows(builder, image, 1, image.shape[2], {{}, Rounding::Natural, plainInt16});
         }
+        const int rows = largestDivisor(reduced.count(), hardware::maxFilterHeight / 2);
         image = image.reshaped({1, rows, reduced.count() / rows, image.shape[3]});
     }
     return image.shape[1] < 4 ? image

@@ -119,14 +119,7 @@ int columnsFor(const Shape& shape)
     const int rank = static_cast<int>(shape.size());
     const int count = productOf(shape, 0, rank - 1);
     const int width = rank > 1 ? shape[rank - 2] : 1;
-    if (width >= 4 && width <= 256) {
-        return width;
-    }
-    int columns = std::min(count, 32);
-    while (count % columns != 0) {
-        --columns;
-    }
-    return columns;
+    return width >= 4 && width <= 256 ? width : largestDivisor(count, 32);
 }
 
 void lowerSoftmax(Builder& builder, const Site& site)

@@ -141,8 +141,7 @@ Compute Weighted::kernel(const Site& site, int channels) const
 Condition filterFits(std::function<Finding(const Site&)> fault)
 {
     return {"The window must be at most 64 on its shorter side and 4,096 in area, pad by at most 127, span at most "
-            "65,536 channels "
-            "and take at most 4,096 kernels.",
+            "65,536 channels and take at most 4,096 kernels.",
             "Use a smaller window or stride, or split the layer into several.", std::move(fault)};
 }
 

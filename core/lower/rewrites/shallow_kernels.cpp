@@ -96,10 +96,7 @@ void deepenConvolution(Compute& kernel)
     constexpr int deepestInput = 64;
     const weights::Filter& filter = *kernel.filter;
     const int width = kernel.output.size.width;
-    int count = std::min(8 / filter.outputs, deepestInput / filter.inputs);
-    while (count > 1 && width % count != 0) {
-        --count;
-    }
+    const int count = largestDivisor(width, std::min(8 / filter.outputs, deepestInput / filter.inputs));
     if (count < 2 || pixelsOf(kernel.output) < fewestPixels ||
         !std::ranges::all_of(movingViewsOf(kernel), hasDenseRows)) {
         return;

@@ -1,6 +1,6 @@
 #include "verify/simulator/output_stage.h"
 
-#include "reference/products.h"
+#include "base/target_clones.h"
 #include "verify/rules/operands.h"
 
 #include <algorithm>
