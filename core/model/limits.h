@@ -34,6 +34,9 @@ inline constexpr int npuOperations = 100'000;
 inline constexpr std::int64_t sharingPairs = 100'000'000; ///< Of operations that use one tensor.
 inline constexpr std::int64_t livePairs = 10'000'000;     ///< Of an operation and a tensor that is live across it.
 
+/// Of all tensors, each with a lifetime of its own. Beyond it, the tallest tensors are kept whole.
+inline constexpr std::int64_t rows = std::int64_t{1} << 23;
+
 /// The filters, scale records and constants that lowering makes, beyond those that a model's own constants need.
 inline constexpr Bytes loweredBytes = Bytes{1} << 30;
 

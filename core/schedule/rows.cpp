@@ -1,5 +1,6 @@
 #include "schedule/rows.h"
 
+#include "model/limits.h"
 #include "schedule/accesses.h"
 
 #include <algorithm>
@@ -133,9 +134,8 @@ void useBricks(Storage& storage, const Views& views)
     }
 }
 
-void layOut(Storage& storage, const Views& views, const Settings& settings)
+void layOut(Storage& storage, const Views& views, Bytes pitch, const Settings& settings)
 {
-    const Bytes pitch = rowPitch(storage, views);
     bool followsRows = !views.operands.empty();
     int elementBytes = 4;
     for (Operand* operand : views.operands) {
@@ -189,8 +189,17 @@ void turnSequences(Workload& workload)
 void findRowsAndLayouts(Workload& workload)
 {
     const IdVector<StorageId, Views> views = viewsByStorage(workload);
-    for (const StorageId storage : workload.storages.ids()) {
-        layOut(workload.storages[storage], views[storage], workload.settings);
+    std::vector<std::tuple<std::int64_t, StorageId, Bytes>> byHeight;
+    for (const StorageId id : workload.storages.ids()) {
+        const Bytes pitch = rowPitch(workload.storages[id], views[id]);
+        byHeight.emplace_back(workload.storages[id].payloadBytes / pitch, id, pitch);
+    }
+    std::ranges::sort(byHeight);
+    std::int64_t rows = 0;
+    for (const auto& [height, id, pitch] : byHeight) {
+        Storage& storage = workload.storages[id];
+        rows += height;
+        layOut(storage, views[id], rows <= limits::rows ? pitch : storage.payloadBytes, workload.settings);
     }
 }
 

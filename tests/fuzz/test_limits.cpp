@@ -169,6 +169,17 @@ private Q_SLOTS:
 
     void foldingConstantsStopsInTime() { QCOMPARE(run("compile", growingConstant, 256, 20).status, 0); }
 
+    void aTensorOfCountlessRowsTakesLittleMemory()
+    {
+        const auto twoBytesOfMany = [](ModelBuilder& net, TensorId x) {
+            const TensorId two = net.apply(OpCode::Slice, {x, net.integers({0, 0, 0, 0}), net.integers({1, 2, 1, 1})});
+            return net.maxPool(two, {.kernel = 2});
+        };
+        const test::Outcome outcome = run("compile", chainOf({1, 200'000'000, 1, 1}, 1, twoBytesOfMany), 256, 20);
+        QCOMPARE(outcome.err, "");
+        QCOMPARE(outcome.status, 0);
+    }
+
     void aHugeFileIsRefusedUnread()
     {
         const test::Workbench bench;
