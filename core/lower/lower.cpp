@@ -53,11 +53,16 @@ void lowerFunction(Builder& builder, const Site& site, const ByteFunction& funct
 /// Lowers an operator for the NPU, or says why it cannot.
 std::optional<CpuReason> tryNpu(Builder& builder, const Site& site, OperatorId id, const FunctionFinder& functions)
 {
+    // Folding may have revealed sizes and positions that the model's validation could not see.
+    const Result<> agreement = checkOperands(site.operands());
+    const auto isDynamic = [&](TensorId output) { return site.graph.tensors[output].isDynamic; };
+    if (!agreement && !site.operands().hasOpaqueTensor() && std::ranges::none_of(site.op.outputs, isDynamic)) {
+        refuse("{}", agreement.error().message);
+    }
     if (auto reason = userReason(site.op, id, site.request)) {
         return reason;
     }
-    // Folding may have revealed sizes that the model's validation could not see.
-    if (const auto agreement = checkOperands(site.operands()); !agreement) {
+    if (!agreement) {
         return CpuReason{"Operands must agree with each other.", "Here " + agreement.error().message + ".",
                          "Export the model with fixed shapes."};
     }

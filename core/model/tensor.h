@@ -89,6 +89,7 @@ struct Tensor {
     bool isVariable = false; ///< Keeps its value from one inference to the next.
     bool isOpaque = false;   ///< Sparse, or quantised by a custom scheme: only the runtime can read it.
     std::string signatureName;
+    bool isDynamic = false; ///< The file allows some of its sizes to differ from `shape` at run time.
 
     [[nodiscard]] bool isConstant() const { return data != nullptr; }
     [[nodiscard]] std::int64_t elements() const { return elementsOf(shape); }

@@ -43,10 +43,11 @@ void trimConstants(Subgraph& graph)
 /// A converter writes 1 for a size that depends on the data, as after WHERE. Only the runtime can know such a tensor.
 void hideDynamicShapes(const wire::SubGraph& stored, Subgraph& graph)
 {
-    const auto isDynamic = [&](TensorId id) {
+    for (const TensorId id : graph.tensors.ids()) {
         const auto signature = valuesOf(stored.tensors()->Get(indexOf(id))->shape_signature());
-        return std::find(signature.begin(), signature.end(), -1) != signature.end();
-    };
+        graph.tensors[id].isDynamic = std::find(signature.begin(), signature.end(), -1) != signature.end();
+    }
+    const auto isDynamic = [&](TensorId id) { return graph.tensors[id].isDynamic; };
     IdVector<TensorId, char> soundness;
     for (const Tensor& tensor : graph.tensors) {
         soundness.add(checkTensor(tensor).has_value());

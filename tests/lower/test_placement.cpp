@@ -1,4 +1,5 @@
 #include "lower/lowered.h"
+#include "model/operands.h"
 #include "support/runner.h"
 
 #include <numeric>
@@ -66,6 +67,23 @@ private slots:
                 QCOMPARE(lowered.graph.outcomes[id].kind, Kind::Folded);
             }
         }
+    }
+
+    void aPositionThatFoldingRevealsIsChecked()
+    {
+        ModelBuilder net;
+        const TensorId x = net.input({4, 3});
+        const TensorId five = net.apply(OpCode::Add, {net.integers({2}), net.integers({3})});
+        Tensor row = net[x];
+        row.shape = {1, 3};
+        Model model = net.finish({net.applyAs({OpCode::Gather, {x, five}}, row)});
+        for (const lower::Request& request : {lower::Request{}, lower::Request{.ignoredOps = {OpCode::Gather}}}) {
+            WEIR_VERIFY_HOLDS(test::errorOf(attempt([&] { return lower::lowerModel(model, request); })),
+                              "operator 1 (GATHER): it gathers position 5");
+        }
+        // Only the runtime can judge an operator whose output may change its shape.
+        model.tensors[model.outputs[0]].isDynamic = true;
+        QCOMPARE(lower::lowerModel(model, {}).outcomes[OperatorId{1}].kind, Kind::Cpu);
     }
 
     void deadOperatorIsDropped()
