@@ -121,9 +121,11 @@ std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const S
     std::vector<TensorId> wrong;
     TensorSet madeUp(m_source);
     TensorSet unknown(m_source);
-    for (const StandIns::Call& call : sourceCalls.calls()) {
+    const auto twins = compiledCalls.takeTwinsOf(sourceCalls.calls());
+    for (std::size_t index = 0; index < twins.size(); ++index) {
+        const StandIns::Call& call = sourceCalls.calls()[index];
         const Operator& op = m_source.operators[call.op];
-        const std::optional<StandIns::Call> twin = compiledCalls.takeTwinOf(call);
+        const std::optional<StandIns::Call>& twin = twins[index];
         (twin ? m_replaced : m_gaps).try_emplace(call.op, call.reason);
         if (!twin) {
             unknown.add(op.outputs);

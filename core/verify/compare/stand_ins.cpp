@@ -26,20 +26,23 @@ Hooks StandIns::hooksFor(int run)
     }};
 }
 
-std::optional<StandIns::Call> StandIns::takeTwinOf(const Call& call)
+std::vector<std::optional<StandIns::Call>> StandIns::takeTwinsOf(const std::vector<Call>& others)
 {
-    const auto isAlike = [&](const Call& own) {
-        return own.signature == call.signature && own.inputs.size() == call.inputs.size();
-    };
-    auto found = std::find_if(m_calls.begin(), m_calls.end(),
-                              [&](const Call& own) { return isAlike(own) && own.inputs == call.inputs; });
-    found = found != m_calls.end() ? found : std::find_if(m_calls.begin(), m_calls.end(), isAlike);
-    if (found == m_calls.end()) {
-        return std::nullopt;
+    std::vector<std::optional<Call>> twins(others.size());
+    // Equal inputs pair first, or an operator that the compiler dropped could take the twin of one that it kept.
+    for (const bool needsSameInputs : {true, false}) {
+        for (std::size_t i = 0; i < others.size(); ++i) {
+            const auto found = std::ranges::find_if(m_calls, [&](const Call& own) {
+                return own.signature == others[i].signature && own.inputs.size() == others[i].inputs.size() &&
+                       (!needsSameInputs || own.inputs == others[i].inputs);
+            });
+            if (!twins[i] && found != m_calls.end()) {
+                twins[i] = std::move(*found);
+                m_calls.erase(found);
+            }
+        }
     }
-    Call twin = std::move(*found);
-    m_calls.erase(found);
-    return twin;
+    return twins;
 }
 
 } // namespace weir::verify

@@ -22,8 +22,8 @@ public:
 
     [[nodiscard]] const std::vector<Call>& calls() const { return m_calls; }
 
-    /// Removes and returns the call that is most like one in the other model, if any has its signature.
-    [[nodiscard]] std::optional<Call> takeTwinOf(const Call& call);
+    /// For each call in the other model, removes and returns the one that is most like it, if any has its signature.
+    [[nodiscard]] std::vector<std::optional<Call>> takeTwinsOf(const std::vector<Call>& others);
 
 private:
     const Model& m_model;
