@@ -16,6 +16,8 @@ function(weir_test_suite name)
     add_executable(test_${name} EXCLUDE_FROM_ALL ${sources})
     target_link_libraries(test_${name} PRIVATE weir_test_main ${ARG_LINKS})
     set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
+    # CMake 3.25 does not run moc again for a new file.
+    file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/test_${name}_autogen/timestamp)
     # The time goes into the libraries under test, so optimising the tests would only slow the build.
     target_compile_options(test_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
     add_dependencies(tests test_${name})
