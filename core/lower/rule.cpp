@@ -31,14 +31,31 @@ Finding nonIntegerOperand(const Site& site)
     });
 }
 
+/// A list of axes or sizes may be empty, and so may a part of a concatenation.
+Finding emptyData(const Site& site)
+{
+    const OpCode code = site.op.code;
+    for (std::size_t position = 0; position < site.op.inputs.size() && code != OpCode::Concatenation; ++position) {
+        if (!site.has(position) || site.input(position).elements() > 0) {
+            continue;
+        }
+        const Tensor& empty = site.input(position);
+        if (bitsOf(empty.type) < 32 || (position == 0 && code != OpCode::Fill)) {
+            return fmt::format("The operand {} has no elements.", quoteName(empty.name));
+        }
+    }
+    return std::nullopt;
+}
+
 Finding unreadableOperand(const Site& site)
 {
-    return anyOperand(site, [](const Tensor& tensor) {
+    const Finding finding = anyOperand(site, [](const Tensor& tensor) {
         return tensor.isOpaque                                   ? "is sparse or has a custom quantisation"
                : tensor.elements() == 0 && !tensor.isConstant()  ? "has no elements"
                : bitsOf(tensor.type) < 8 && !tensor.isConstant() ? "has elements smaller than a byte"
                                                                  : "";
     });
+    return finding ? finding : emptyData(site);
 }
 
 Finding variableOperand(const Site& site)

@@ -204,6 +204,9 @@ Blob runUnary(const Operands& op)
     if (isQuantised(input) && isQuantised(op.output())) {
         return runQuantisedUnary(op);
     }
+    if (!isInteger(input.type)) {
+        refuseTypes(op);
+    }
     const StoredFunction function = plainFunctionOf(op);
     Integers values = op.integers(0);
     std::transform(values.begin(), values.end(), values.begin(), function);
