@@ -28,6 +28,29 @@ private slots:
         }
     }
 
+    void everyBilinearResizeIsExactOrLeftToTheCpu()
+    {
+        int onNpu = 0;
+        for (int seed = 0; seed < 3000; ++seed) {
+            ModelBuilder net(std::array{DataType::Int8, DataType::UInt8, DataType::Int16}[seed % 3], seed);
+            const auto draw = [&](int most) { return static_cast<int>(net.draw(1, most)); };
+            const auto inputs = [&] { return draw(3) == 1 ? 1 : draw(9); };
+            const auto outputs = [&] { return draw(3) == 1 ? draw(40) : 1 << draw(5); };
+            const int mode = draw(3);
+            const TensorId x = net.input({1, inputs(), inputs(), 8});
+            const TensorId size = net.integers({outputs(), outputs()});
+            Options options;
+            options.alignCorners = mode == 1;
+            options.halfPixelCentres = mode == 2;
+            const Lowered lowered(net.finish({net.apply(OpCode::ResizeBilinear, {x, size}, options)}));
+            if (lowered.cpuOperators() == 0) {
+                WEIR_VERIFY_EMPTY(lowered.fault());
+                ++onNpu;
+            }
+        }
+        QCOMPARE_GT(onNpu, 500);
+    }
+
     void sizesBeyondTheHardwareAreSplit()
     {
         ModelBuilder net;

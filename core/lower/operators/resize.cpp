@@ -34,6 +34,13 @@ struct Stretch {
     }
 
     [[nodiscard]] bool hasFactor(int factor) const { return outputs - ends == factor * (inputs - ends); }
+
+    /// The reference's float kernel blends a lone input with itself, by shares whose products may be rounded.
+    [[nodiscard]] bool driftsInFloat() const
+    {
+        constexpr int finestExact = 32;
+        return inputs == 1 && ends == 0 && finestExact % outputs != 0;
+    }
 };
 
 /// In single precision, as the reference has it.
@@ -244,8 +251,11 @@ Finding irregularBlend(const Site& site)
     const Shape& input = site.input().shape;
     const Shape& output = site.output().shape;
     const bool shrinksFast = input[1] > hardware::maxStride * output[1] || input[2] > hardware::maxStride * output[2];
-    return findingIf(!rows.isExact || !columns.isExact || rows.whole * columns.whole > hardware::maxWeight + 1 ||
-                         shrinksFast || std::ssize(rows.strands()) * std::ssize(columns.strands()) * input[0] > 256 ||
+    const bool tipsTies = site.input().type == DataType::UInt8 && rows.whole * columns.whole > 1 &&
+                          (Stretch(site, 1).driftsInFloat() || Stretch(site, 2).driftsInFloat());
+    return findingIf(!rows.isExact || !columns.isExact || tipsTies ||
+                         rows.whole * columns.whole > hardware::maxWeight + 1 || shrinksFast ||
+                         std::ssize(rows.strands()) * std::ssize(columns.strands()) * input[0] > 256 ||
                          input[3] > hardware::maxSize,
                      "It turns {} into {}.", formatShape(input), formatShape(output));
 }
