@@ -4,6 +4,7 @@
 #include "schedule/accesses.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::schedule {
 namespace {
@@ -38,14 +39,17 @@ IdVector<lower::ValueId, NpuUses> npuUsesOf(const lower::Graph& graph)
 
 } // namespace
 
-std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original)
+std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original,
+                                                      const std::vector<lower::OperationId>& order)
 {
-    const IdVector<lower::ValueId, NpuUses> uses = npuUsesOf(original);
     auto graph = std::make_shared<lower::Graph>(original);
-    graph->operations.clear();
+    std::ranges::transform(order, graph->operations.begin(),
+                           [&](lower::OperationId id) { return original.operations[id]; });
+    const IdVector<lower::ValueId, NpuUses> uses = npuUsesOf(*graph);
+    const auto operations = std::exchange(graph->operations, {});
     std::map<lower::ValueId, lower::ValueId> copies;
-    for (const lower::OperationId id : original.operations.ids()) {
-        const lower::Operation& operation = original.operations[id];
+    for (const lower::OperationId id : operations.ids()) {
+        const lower::Operation& operation = operations[id];
         if (auto* call = std::get_if<lower::CpuCall>(&graph->operations.emplace_back(operation).work)) {
             for (lower::ValueId& input : call->inputs) {
                 input = copies.contains(input) ? copies[input] : input;

@@ -12,10 +12,12 @@ namespace weir::schedule {
     return exists(value.exposedAs) && !value.isState && !value.constant;
 }
 
-/// An output that several NPU operators use is kept in the arena, and copied out once it is whole.
+/// An output that several NPU operators use is kept in the arena, and copied out once it is whole. The order
+/// decides which operators those are, so the result has its operations in that order, and must be run in it.
 ///
 ///     a -> CONV -> y[0], b -> CPU -> CONV -> y[1]   becomes   ... -> t[0], ... -> t[1], t -> COPY -> y
-[[nodiscard]] std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original);
+[[nodiscard]] std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original,
+                                                                    const std::vector<lower::OperationId>& order);
 
 /// Gives each separate storage its region, and an offset that is free in every operator that uses it.
 void locateSeparateStorages(Schedule& schedule);

@@ -75,6 +75,15 @@ void findWhatCanLieFlat(Workload& workload)
     }
 }
 
+std::vector<lower::OperationId> orderAsLowered(const lower::Graph& graph)
+{
+    std::vector<lower::OperationId> order;
+    for (const lower::OperationId id : graph.operations.ids()) {
+        order.push_back(id);
+    }
+    return order;
+}
+
 Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
                     const std::vector<lower::OperationId>& order)
 {
@@ -98,25 +107,18 @@ Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& s
 
 Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
 {
-    if (settings.deployment.separateIo) {
-        const auto isCall = [](const lower::Operation& each) {
-            return std::holds_alternative<lower::CpuCall>(each.work);
-        };
-        if (std::ranges::all_of(graph->operations, isCall)) {
-            // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
-            Settings inArena = settings;
-            inArena.deployment.separateIo = false;
-            return prepareWorkload(std::move(graph), inArena);
-        }
-        graph = withStagedOutputs(*graph);
+    const auto isCall = [](const lower::Operation& each) { return std::holds_alternative<lower::CpuCall>(each.work); };
+    if (settings.deployment.separateIo && std::ranges::all_of(graph->operations, isCall)) {
+        // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
+        Settings inArena = settings;
+        inArena.deployment.separateIo = false;
+        return prepareWorkload(std::move(graph), inArena);
     }
-    std::vector<lower::OperationId> order;
-    if (settings.allows(Technique::Reordering)) {
-        order = orderForMemory(*graph);
-    } else {
-        for (const lower::OperationId id : graph->operations.ids()) {
-            order.push_back(id);
-        }
+    std::vector<lower::OperationId> order =
+        settings.allows(Technique::Reordering) ? orderForMemory(*graph) : orderAsLowered(*graph);
+    if (settings.deployment.separateIo) {
+        graph = withStagedOutputs(*graph, order);
+        order = orderAsLowered(*graph);
     }
     return workloadOf(std::move(graph), settings, order);
 }

@@ -29,6 +29,13 @@ std::string deploymentFault(const std::shared_ptr<const Model>& model, const std
     return program.separateIo == settings.deployment.separateIo ? "" : "the payload names the wrong regions";
 }
 
+/// A bare pair of conversions would be folded away.
+TensorId throughTheCpu(ModelBuilder& net, TensorId x)
+{
+    const TensorId real = net.convert(x, DataType::Float32);
+    return net.convert(net.apply(OpCode::Softmax, {real}), DataType::Int8);
+}
+
 std::string deploymentFaults(const std::shared_ptr<const Model>& model, const std::vector<test::DataSet>& sets)
 {
     std::string faults;
@@ -78,7 +85,7 @@ private slots:
     {
         ModelBuilder net;
         const TensorId first = net.conv(net.input({1, 8, 8, 4}), 16, {.kernel = 3});
-        const TensorId onCpu = net.convert(net.convert(first, DataType::Float32), DataType::Int8);
+        const TensorId onCpu = throughTheCpu(net, first);
         const auto model = test::loadBuilt(net.finish({first, net.concat({first, net.add(first, onCpu)}, 3)}));
         WEIR_VERIFY_EMPTY(deploymentFaults(model, {test::referenceSet(*model, test::seededInputs(*model, 1))}));
     }
