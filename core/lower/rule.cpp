@@ -49,11 +49,12 @@ Finding emptyData(const Site& site)
 
 Finding unreadableOperand(const Site& site)
 {
-    const Finding finding = anyOperand(site, [](const Tensor& tensor) {
-        return tensor.isOpaque                                   ? "is sparse or has a custom quantisation"
-               : tensor.elements() == 0 && !tensor.isConstant()  ? "has no elements"
-               : bitsOf(tensor.type) < 8 && !tensor.isConstant() ? "has elements smaller than a byte"
-                                                                 : "";
+    const Finding finding = anyOperand(site, [&](const Tensor& tensor) {
+        const bool mayBeWeights = tensor.isConstant() && !(site.has(0) && &tensor == &site.input(0));
+        return tensor.isOpaque                                  ? "is sparse or has a custom quantisation"
+               : tensor.elements() == 0 && !tensor.isConstant() ? "has no elements"
+               : bitsOf(tensor.type) < 8 && !mayBeWeights       ? "has elements smaller than a byte"
+                                                                : "";
     });
     return finding ? finding : emptyData(site);
 }

@@ -186,6 +186,11 @@ Finding lstmWeightFault(const Site& site)
                                weights.zeroPoint());
         }
     }
+    for (std::size_t position = gateBiases; position < gateBiases + 4; ++position) {
+        if (site.input(position).type != DataType::Int32) {
+            return fmt::format("Input {} is {}.", position, nameOf(site.input(position).type));
+        }
+    }
     return std::nullopt;
 }
 
@@ -227,7 +232,7 @@ std::vector<Rule> lstmRules()
                "of two below 1.",
                "Quantise the layer with TensorFlow's converter.", lstmStateFault},
               singleScales({0, hiddenState, cellState}),
-              {"Weights must be symmetric int8, with one moderate scale for each matrix.",
+              {"Weights must be symmetric int8, with one moderate scale for each matrix, and biases int32.",
                "Quantise the layer with TensorFlow's converter.", lstmWeightFault},
               {"It must have at most 1,024 steps and 32,768 features.",
                "Run shorter sequences: the state carries over between inferences.", lstmSizeFault}},

@@ -13,6 +13,8 @@ namespace {
 using isa::KernelKind;
 
 constexpr Weighted matrixOperands{.isMatrixProduct = true};
+/// BATCH_MATMUL has no bias, whatever else a file lists.
+constexpr Weighted batchOperands{.bias = SIZE_MAX, .isMatrixProduct = true};
 
 Array withLastTwoSwapped(Builder& builder, const Array& array)
 {
@@ -94,7 +96,7 @@ void multiplyByConstant(Builder& builder, const Site& site, const Array& left, c
     for (const Bytes offset : offsetsAlong(right.axes)) {
         filter.values.push_back(static_cast<std::int8_t>(bytes[right.offset + offset]) - right.format.zeroPoint);
     }
-    Compute kernel = matrixOperands.kernel(site, filter.outputs);
+    Compute kernel = batchOperands.kernel(site, filter.outputs);
     multiplyRows(builder, std::move(kernel), std::move(filter), left, output);
 }
 
