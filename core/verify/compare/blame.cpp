@@ -143,6 +143,13 @@ private:
 
 } // namespace
 
+bool isPlainArithmetic(const Subgraph& graph, const Operator& op)
+{
+    using enum OpCode;
+    return (op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) &&
+           graph.tensors[op.outputs.front()].type == DataType::Int32;
+}
+
 FirstDifference blame(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
                       const Sightings& sightings, const isa::Program* program)
 {
@@ -168,6 +175,9 @@ FirstDifference blame(const Model& source, const Model& compiled, const std::vec
                                          kernel->word, kernel->segment);
     }
     difference.detail += sightings.isReproduced(result) ? ". Its values are right, but do not end up in place." : ".";
+    if (difference.word >= 0 && isPlainArithmetic(source, source.operators[difference.layer])) {
+        difference.detail += " If it overflows 32 bits on these inputs, the NPU saturates where the reference wraps.";
+    }
     return difference;
 }
 

@@ -128,7 +128,7 @@ std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const S
         const std::optional<StandIns::Call>& twin = twins[index];
         (twin ? m_replaced : m_gaps).try_emplace(call.op, call.reason);
         if (!twin) {
-            unknown.add(op.outputs);
+            unknown.addResultsOf(op);
             unknown.addDescendants();
             continue;
         }
@@ -144,7 +144,7 @@ std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const S
                 wrong.push_back(id);
             }
         }
-        madeUp.add(op.outputs);
+        madeUp.addResultsOf(op);
     }
     for (std::size_t i = 0; i < expected.size(); ++i) {
         const TensorId id = m_source.outputs[i];

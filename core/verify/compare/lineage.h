@@ -21,6 +21,16 @@ public:
     {
         std::for_each(ids.begin(), ids.end(), [this](TensorId id) { add(id); });
     }
+    /// The operator's outputs, and the variables that it may change.
+    void addResultsOf(const Operator& op)
+    {
+        add(op.outputs);
+        for (const TensorId id : op.inputs) {
+            if (op.code == OpCode::UnidirectionalSequenceLstm && exists(id) && m_graph.tensors[id].isVariable) {
+                add(id);
+            }
+        }
+    }
     void remove(TensorId id) { m_flags[indexOf(id)] = false; }
 
     [[nodiscard]] bool has(TensorId id) const { return exists(id) && m_flags[indexOf(id)]; }
@@ -34,7 +44,7 @@ public:
     {
         for (const Operator& op : m_graph.operators) {
             if (op.code != OpCode::Shape && hasAny(op.inputs)) {
-                add(op.outputs);
+                addResultsOf(op);
             }
         }
     }

@@ -5,11 +5,13 @@
 #include "compiler/compiler.h"
 #include "isa/decode.h"
 #include "isa/payload.h"
+#include "reference/interpreter.h"
 #include "report/comparison.h"
 #include "report/files.h"
 #include "report/text.h"
 #include "report/vela_formats.h"
 #include "tflite/reader.h"
+#include "verify/compare/blame.h"
 #include "verify/verification.h"
 
 #include <algorithm>
@@ -86,6 +88,33 @@ double workOfGraph(const Subgraph& graph)
     return work;
 }
 
+/// Whether the operands of some int32 arithmetic are large enough to overflow. No result is then the right one.
+bool overflows(const Model& model, const verify::InputSet& inputs)
+{
+    IdVector<TensorId, double> largest(model.tensors.size());
+    const auto note = [&](TensorId id, BlobView bytes) {
+        for (const double value : verify::valuesOf(model.tensors[id], bytes)) {
+            largest[id] = std::max(largest[id], std::abs(value));
+        }
+    };
+    for (const TensorId id : model.tensors.ids()) {
+        note(id, model.tensors[id].isConstant() ? BlobView(*model.tensors[id].data) : BlobView());
+    }
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+        note(model.inputs[index], inputs[index]);
+    }
+    std::ignore = reference::Interpreter(model).invoke(
+        inputs, {}, [&](OperatorId, TensorId id, BlobView bytes) { note(id, bytes); });
+    return std::ranges::any_of(model.operators, [&](const Operator& op) {
+        if (!verify::isPlainArithmetic(model, op)) {
+            return false;
+        }
+        const double left = largest[op.input(0)];
+        const double right = exists(op.input(1)) ? largest[op.input(1)] : 0;
+        return (op.code == OpCode::Mul ? left * right : left + right) > INT32_MAX;
+    });
+}
+
 void requireRightOutputs(const Compilation& compilation)
 {
     const Result<Model> exported = tflite::readModel(compilation.file);
@@ -98,6 +127,10 @@ void requireRightOutputs(const Compilation& compilation)
     const auto verification =
         verify::verifyModel(*exported, {.source = compilation.model, .program = &compilation.program, .randomRuns = 1});
     if (verification && !verification->passed()) {
+        if (verification->findings.violations.empty() &&
+            overflows(*compilation.model, verify::randomInputs(*compilation.model, verify::Request().seed).value())) {
+            return;
+        }
         const auto& first = verification->firstDifference;
         breakInvariant(fmt::format("{} {}", first ? first->detail : "", verification->summary));
     }
