@@ -43,10 +43,12 @@ bool hasFixedSize(const Tensor& tensor)
 
 Format formatOf(const Tensor& tensor)
 {
+    // The runtimes see no zero point in a feature map that has one for each channel.
+    const int zero = tensor.quantisation.scales.size() == 1 ? tensor.zeroPoint() : 0;
     switch (tensor.type) {
-    case DataType::Int8: return {isa::ElementType::Int8, tensor.zeroPoint()};
-    case DataType::UInt8: return {isa::ElementType::UInt8, tensor.zeroPoint()};
-    case DataType::Int16: return {isa::ElementType::Int16, tensor.zeroPoint()};
+    case DataType::Int8: return {isa::ElementType::Int8, zero};
+    case DataType::UInt8: return {isa::ElementType::UInt8, zero};
+    case DataType::Int16: return {isa::ElementType::Int16, zero};
     case DataType::Int32: return plainInt32;
     default: return bitsOf(tensor.type) == 8 ? Format{isa::ElementType::UInt8, 0} : plainInt16;
     }

@@ -31,8 +31,9 @@ struct Fold {
     int steps = 0;
 };
 
-Fold bestFold(const isa::Window& window, const Array& input, int outputColumns)
+Fold bestFold(const isa::Window& window, const Array& input, const Shape& output)
 {
+    const int outputColumns = output[2];
     const int width = input.shape[2];
     const int depth = input.shape[3];
     Fold best{1, macSteps(window.y.taps * window.x.taps, depth, input.elementBytes)};
@@ -47,7 +48,10 @@ Fold bestFold(const isa::Window& window, const Array& input, int outputColumns)
         const int steps = macSteps(window.y.taps * columns.taps, factor * depth, input.elementBytes);
         if (window.x.stride % factor == 0 && columns.stride <= hardware::maxStride &&
             (steps < best.steps || (mustFold && best.factor == 1)) &&
-            (usable == width || window.x.inputSize(outputColumns) <= usable)) {
+            (usable == width || window.x.inputSize(outputColumns) <= usable) &&
+            // Folding spells a dilation out, which can make the window too large.
+            !windowFault(isa::KernelKind::Convolution, {window.y, columns},
+                         {input.shape[0], input.shape[1], width / factor, factor * depth}, output)) {
             best = {factor, steps};
         }
     }
@@ -65,7 +69,7 @@ std::int64_t workOf(const Shape& output, int steps)
 void foldWidthIntoDepth(Convolving& convolving)
 {
     auto& [window, filter, input, output] = convolving;
-    const int factor = bestFold(window, input, output[2]).factor;
+    const int factor = bestFold(window, input, output).factor;
     if (factor == 1) {
         return;
     }
@@ -94,8 +98,8 @@ void unfoldColumns(Builder& builder, Convolving& convolving)
     const Shape unfolded{input.shape[0], input.shape[1], output[2], depth};
     const isa::Window across{{}, window.x};
     const isa::Window down{window.y, {}};
-    const std::int64_t before = workOf(output, bestFold(window, input, output[2]).steps);
-    const std::int64_t after = workOf(unfolded, bestFold(across, input, output[2]).steps) + kernelWork +
+    const std::int64_t before = workOf(output, bestFold(window, input, output).steps);
+    const std::int64_t after = workOf(unfolded, bestFold(across, input, unfolded).steps) + kernelWork +
                                workOf(output, macSteps(filter.height, depth, input.elementBytes));
     const bool takesLittleRoom = 2 * elementsOf(unfolded) <= elementsOf(output);
     if (depth > deepestFolded || !takesLittleRoom || window.x.stride > hardware::maxStride || 3 * after > 2 * before ||

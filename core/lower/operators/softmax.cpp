@@ -159,7 +159,9 @@ Finding oddSoftmaxInput(const Site& site)
 Finding tooManyClasses(const Site& site)
 {
     const int classes = withRank(site.input().shape, 1).back();
-    return findingIf(classes > hardware::maxSize, "It has {}.", classes);
+    // The sum of 8-bit data's exponentials has 12 whole bits. Where it overflows, only a wider output shows it.
+    const bool widens = site.input().type != site.output().type;
+    return findingIf(classes > (widens ? 4095 : hardware::maxSize), "It has {}.", classes);
 }
 
 } // namespace
@@ -174,7 +176,8 @@ std::vector<Rule> softmaxRules()
                "Quantise it with TensorFlow's converter.", oddSoftmaxInput},
               {"The output must have TFLite's fixed quantisation for probabilities.",
                "Quantise it with TensorFlow's converter.", oddSoftmaxOutput},
-              {"The last axis must have at most 65,536 values.", "Split the classes.", tooManyClasses}},
+              {"The last axis must have at most 65,536 values, or 4,095 from 8 bits to int16.", "Split the classes.",
+               tooManyClasses}},
              lowerSoftmax}};
 }
 
