@@ -42,6 +42,14 @@ std::vector<std::optional<StandIns::Call>> StandIns::takeTwinsOf(const std::vect
             }
         }
     }
+    // Of calls that are just alike, there is no telling which stayed on the CPU, unless all did.
+    for (std::size_t lone = 0; lone < others.size(); ++lone) {
+        for (std::size_t i = 0; i < lone && !twins[lone]; ++i) {
+            if (others[i].signature == others[lone].signature && others[i].inputs == others[lone].inputs) {
+                twins[i].reset();
+            }
+        }
+    }
     return twins;
 }
 
