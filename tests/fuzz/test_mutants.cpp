@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
 #include "support/cases.h"
@@ -63,11 +64,14 @@ private Q_SLOTS:
         const int given = qEnvironmentVariableIntValue("WEIR_MUTANTS");
         int faults = 0;
         for (int seed = first; seed < first + (given > 0 ? given : 500); ++seed) {
+            fuzz::Dice dice(seed);
+            const Blob mutant = mutantOf(models, dice);
             try {
-                fuzz::Dice dice(seed);
-                fuzz::trialNamed("model")(mutantOf(models, dice));
+                fuzz::trialNamed("model")(mutant);
             } catch (const std::exception& error) {
-                qWarning("mutant %d: %s", seed, error.what());
+                const auto path = std::filesystem::temp_directory_path() / fmt::format("weir-mutant-{}.tflite", seed);
+                QVERIFY(writeFile(path, mutant));
+                qWarning("%s: %s", path.c_str(), error.what());
                 ++faults;
             }
         }

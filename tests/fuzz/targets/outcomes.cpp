@@ -103,7 +103,8 @@ bool overflows(const Model& model, const verify::InputSet& inputs)
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         note(model.inputs[index], inputs[index]);
     }
-    std::ignore = reference::Interpreter(model).invoke(
+    // Past an operator that cannot be run, the operands are made up and may be anything.
+    const auto outputs = reference::Interpreter(model).invoke(
         inputs, {}, [&](OperatorId, TensorId id, BlobView bytes) { note(id, bytes); });
     return std::ranges::any_of(model.operators, [&](const Operator& op) {
         if (!verify::isPlainArithmetic(model, op)) {
@@ -111,7 +112,7 @@ bool overflows(const Model& model, const verify::InputSet& inputs)
         }
         const double left = largest[op.input(0)];
         const double right = exists(op.input(1)) ? largest[op.input(1)] : 0;
-        return (op.code == OpCode::Mul ? left * right : left + right) > INT32_MAX;
+        return !outputs || (op.code == OpCode::Mul ? left * right : left + right) > INT32_MAX;
     });
 }
 
