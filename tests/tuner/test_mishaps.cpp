@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "child.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/project/recovery.h"
@@ -7,7 +8,6 @@
 
 #include <QDir>
 #include <QMessageBox>
-#include <QProcess>
 #include <QStandardPaths>
 #include <QStringEncoder>
 #include <QTest>
@@ -73,12 +73,11 @@ private Q_SLOTS:
 
     void tuningIsOfferedAgainAfterAKill()
     {
-        QProcess other;
-        other.start(WEIR_PROGRAM, {m_project, "--arena-cache-size", "80K", "--pin", "end-cascade:1"});
+        test::Child other(
+            {WEIR_PROGRAM, m_project.toStdString(), "--arena-cache-size", "80K", "--pin", "end-cascade:1"});
         QTRY_COMPARE_WITH_TIMEOUT(draftFiles().size(), 1, 120'000);
         QVERIFY(ui::Draft::orphans().empty());
         other.kill();
-        other.waitForFinished();
 
         test::User& user = *m_user;
         ui::Recovery recovery(user.window());

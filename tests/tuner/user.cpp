@@ -1,5 +1,6 @@
 #include "user.h"
 
+#include "child.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
 
@@ -11,7 +12,6 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QMessageBox>
-#include <QProcess>
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
@@ -227,11 +227,9 @@ QString contentOf(const QAbstractItemView& view)
 
 void runInShell(const QString& line, const QString& folder)
 {
-    QProcess shell;
-    shell.setWorkingDirectory(folder);
-    shell.start("sh", {"-c", "PATH=\"$0:$PATH\"; " + line, QFileInfo(WEIRC).path()});
-    const bool passed = shell.waitForFinished(patience) && shell.exitCode() == 0;
-    require(passed, line + ": " + shell.readAllStandardError());
+    const QString script = R"(PATH="$0:$PATH"; cd "$1" || exit; exec >/dev/null; )" + line;
+    Child shell({"sh", "-c", script.toStdString(), QFileInfo(WEIRC).path().toStdString(), folder.toStdString()});
+    require(shell.succeeds(), "this fails: " + line);
 }
 
 } // namespace weir::test
