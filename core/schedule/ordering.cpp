@@ -126,7 +126,13 @@ public:
         // The lowered order keeps independent kernels side by side, so only a clear gain replaces it.
         constexpr double clearGain = 0.95;
         const Prefix given = search(1, 1);
-        const Prefix best = search(24, 8);
+        // Where hundreds of parts of one tensor are each read by hundreds, a wide beam is slow and has nothing to find.
+        constexpr std::size_t mostLinks = 100'000;
+        std::size_t links = 0;
+        for (const Chain& chain : m_chains) {
+            links += chain.before.size();
+        }
+        const Prefix best = links > mostLinks ? given : search(24, 8);
         std::vector<int> chains;
         for (int entry = best.cost < given.cost * clearGain ? best.last : given.last; entry >= 0;
              entry = m_trail[entry].previous) {
@@ -208,7 +214,8 @@ private:
         m_ready = extension.prefix->ready;
         std::erase(m_ready, extension.chain);
         for (const int next : m_chains[extension.chain].after) {
-            if (std::all_of(m_chains[next].before.begin(), m_chains[next].before.end(), isDone)) {
+            // Chains tend to be done in order, so the last is the likeliest to end the search.
+            if (std::all_of(m_chains[next].before.rbegin(), m_chains[next].before.rend(), isDone)) {
                 m_ready.insert(std::upper_bound(m_ready.begin(), m_ready.end(), next), next);
             }
         }
