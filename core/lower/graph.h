@@ -75,8 +75,8 @@ struct Operation {
 /// What the NPU will do, unscheduled.
 struct Graph {
     IdVector<ValueId, Value> values;
-    /// In an order in which they can run, with as few NPU regions as were found. The scheduler reorders operations
-    /// only within a region.
+    /// In an order in which they can run, with as few NPU regions as were found. The scheduler may choose another
+    /// order, with no more regions.
     IdVector<OperationId, Operation> operations;
     std::map<TensorId, SharedBlob> folded; ///< Operands of CPU operators that were worked out at compile time.
     IdVector<OperatorId, Outcome> outcomes;

@@ -154,6 +154,11 @@ private Q_SLOTS:
         addRefusal("compile", "(DEPTHWISE_CONV_2D): compiling it would take a table",
                    chainOf({1, 1, 1, 16384}, 1,
                            [](ModelBuilder& net, TensorId x) { return net.depthwise(x, {.kernel = 9}, 4); }));
+        addRefusal("compile", "needs an arena of", [](ModelBuilder& net) {
+            const TensorId rows = net.input({8'388'604, 5});
+            return net.finish(
+                {net.apply(OpCode::FullyConnected, {rows, net.input({10, 5}), net.integers(std::vector(10, 1))})});
+        });
         addRefusal("run", "many minutes on the CPU", growingConstant);
         addRefusal("run", "the subgraphs that it calls would take many minutes", slowBranch);
     }
