@@ -3,8 +3,9 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#ifdef WEIR_THREAD_SANITIZER
 #include <memory>
+
+#ifdef WEIR_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #endif
 
