@@ -117,18 +117,19 @@ Result<Blob> rawArchive(const Compilation& compilation)
     const tflite::ContainerStep& step = container.steps.front();
     Arrays arrays;
     arrays.emplace_back("cmd_data", npyOfBytes(step.payload));
-    arrays.emplace_back("weight_data",
-                        npyOfBytes(step.constants && !step.constants->empty() ? *step.constants : Blob(1)));
+    // The regions are the program's: the file's placeholders are for TFLite Micro, which never sees this archive.
+    const isa::Program& program = compilation.program;
+    const SharedBlob& constants = program.segments.front().constants;
+    arrays.emplace_back("weight_data", npyOfBytes(constants && !constants->empty() ? *constants : Blob(1)));
     arrays.emplace_back("weight_region", npyOfIntegers({isa::constantsRegion}, {}));
-    addRegionArrays("scratch", isa::arenaRegion, container.arenaBytes, arrays);
-    addRegionArrays("scratch_fast", container.fastBytes > 0 ? isa::cacheRegion : 0, container.fastBytes, arrays);
+    addRegionArrays("scratch", isa::arenaRegion, program.arenaBytes, arrays);
+    addRegionArrays("scratch_fast", program.cacheBytes > 0 ? isa::cacheRegion : 0, program.cacheBytes, arrays);
 
     std::vector<TensorId> state;
     std::copy_if(step.inputs.begin(), step.inputs.end(), std::back_inserter(state),
                  [&](TensorId id) { return model.tensors[id].isVariable; });
     for (const auto& [role, ids] : {std::pair{"input", model.inputs}, {"output", model.outputs}, {"variable", state}}) {
-        if (const Result<> added = addTensorArrays(role, ids, model, container, compilation.program.separateIo, arrays);
-            !added) {
+        if (const Result<> added = addTensorArrays(role, ids, model, container, program.separateIo, arrays); !added) {
             return fail(added.error());
         }
     }

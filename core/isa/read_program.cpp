@@ -71,6 +71,46 @@ Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Pro
     return {};
 }
 
+bool addresses(const Command& command, int region)
+{
+    if (const auto* dma = std::get_if<Dma>(&command.action)) {
+        return dma->sourceRegion == region || dma->destinationRegion == region;
+    }
+    const auto* kernel = std::get_if<Kernel>(&command.action);
+    const auto holds = [&](const CoreRanges& ranges) { return ranges.region == region && ranges.bytes() > 0; };
+    return kernel != nullptr &&
+           (kernel->ifm.region == region || kernel->ofm.region == region ||
+            (kernel->readsIfm2() && kernel->ifm2.region == region) || holds(kernel->weights) || holds(kernel->scales));
+}
+
+/// A region that the file has only so that its base is not null is no part of the program.
+void dropPlaceholders(Program& program)
+{
+    const auto isPlaceholder = [&](int region, Bytes size) {
+        return size == tflite::placeholderBytes && std::ranges::none_of(program.segments, [&](const Segment& segment) {
+                   return std::ranges::any_of(segment.commands,
+                                              [&](const Command& command) { return addresses(command, region); });
+               });
+    };
+    if (isPlaceholder(cacheRegion, program.cacheBytes)) {
+        program.cacheBytes = 0;
+    }
+    // Otherwise the CPU's tensors may lie there.
+    if (program.separateIo && isPlaceholder(arenaRegion, program.arenaBytes)) {
+        program.arenaBytes = 0;
+    }
+    Bytes constantBytes = 0;
+    for (const Segment& segment : program.segments) {
+        constantBytes = std::max<Bytes>(constantBytes, segment.constants ? std::ssize(*segment.constants) : 0);
+    }
+    if (isPlaceholder(constantsRegion, constantBytes)) {
+        const SharedBlob nothing = share({});
+        for (Segment& segment : program.segments) {
+            segment.constants = segment.onCpu() ? nullptr : nothing;
+        }
+    }
+}
+
 } // namespace
 
 Result<> checkStreamsAreReadable(const Model& compiled)
@@ -128,6 +168,7 @@ Result<Program> readProgram(const Model& compiled)
         }
         program.segments.push_back(std::move(segment));
     }
+    dropPlaceholders(program);
     return program;
 }
 

@@ -7,6 +7,10 @@
 
 namespace weir::tflite {
 
+/// What a file gives a region that no command addresses. TFLite Micro hands the driver a null base for an empty
+/// tensor, and many drivers then drop the CPU's whole data cache (docs/hardware/runtime.md).
+inline constexpr Bytes placeholderBytes = 16;
+
 /// One operator of a compiled model's main subgraph.
 struct ContainerStep {
     OperatorId cpuOperator = none<OperatorId>; ///< An operator that is carried over; none for an `ethos-u` one.
@@ -27,9 +31,11 @@ struct Container {
 };
 
 /// The compiled file for `source`, which was read from a file. Tensors that no step or interface names are left out.
+/// An empty region is written with `placeholderBytes`.
 [[nodiscard]] Result<Blob> writeContainer(const Model& source, const Container& container);
 
-/// The steps and plan of a compiled model, ours or Vela's. Step i is operator i.
+/// The steps and plan of a compiled model, ours or Vela's. Step i is operator i. Regions have their stated sizes: only
+/// the commands tell a placeholder from a region that is really so small, as isa::readProgram() does.
 [[nodiscard]] Result<Container> readContainer(const Model& compiled);
 
 } // namespace weir::tflite

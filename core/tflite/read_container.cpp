@@ -1,5 +1,6 @@
 #include "model/validate.h"
 #include "tflite/container.h"
+#include "tflite/runtime_data.h"
 #include "tflite/wire.h"
 
 #include <algorithm>
@@ -15,18 +16,13 @@ Result<std::map<TensorId, Bytes>> readPlan(const Model& compiled)
             "the file has no memory plan ({}), so a runtime would not put activations where the NPU looks for them",
             planName);
     }
-    std::int64_t tensors = compiled.tensors.count();
-    for (const Subgraph& callee : compiled.callees) {
-        tensors += callee.tensors.count();
-    }
-    const BlobView bytes = bufferBytes(*compiled.file, entry->buffer()).value();
-    const auto words = integersOf(bytes, DataType::Int32, std::ssize(bytes) / 4);
-    if (std::ssize(words) < planHeaderWords + tensors || words[planHeaderWords - 1] != tensors) {
-        return fail("the memory plan does not have an entry for each of the file's {} tensors", tensors);
+    const std::vector<Bytes> plan = storedPlanOf(compiled);
+    if (plan.empty()) {
+        return fail("the memory plan does not have an entry for each of the file's tensors");
     }
     std::map<TensorId, Bytes> offsets;
     for (const TensorId id : compiled.tensors.ids()) {
-        const Bytes offset = words[planHeaderWords + indexOf(id)];
+        const Bytes offset = plan[indexOf(id)];
         if (offset < -1) {
             return fail("the memory plan gives {} the offset {}", describe(compiled, id), offset);
         }

@@ -9,6 +9,7 @@
 #include "tflite/reader.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace weir::tflite {
@@ -110,6 +111,17 @@ private:
                       offset);
     }
 
+    /// An unused fast scratch is not scratch again, as in Vela's files, which a small fast memory would refuse.
+    std::vector<std::int32_t> addRegions(BlobView constants)
+    {
+        static constexpr std::array<std::uint8_t, placeholderBytes> zeros{};
+        const BlobView stored = constants.empty() ? BlobView(zeros) : constants;
+        const auto sizeFor = [](Bytes bytes) { return bytes == 0 ? placeholderBytes : bytes; };
+        return {addByteTensor("read_only", std::ssize(stored), stored, unplanned),
+                addByteTensor("scratch", sizeFor(m_container.arenaBytes), {}, 0),
+                addByteTensor("scratch_fast", sizeFor(m_container.fastBytes), {}, 0)};
+    }
+
     /// The stream reaches each of these at its planned offset in the scratch tensor.
     void appendActivations(std::vector<std::int32_t>& indices, const std::vector<TensorId>& ids)
     {
@@ -130,11 +142,8 @@ private:
         std::vector inputs = {
             addByteTensor("ethos_u_command_stream", std::ssize(step.payload), step.payload, unplanned)};
         if (m_sharedInputs.empty()) {
-            // In the shared modes the fast scratch is empty, so that a driver with a small fast memory accepts it.
             m_constants = constants;
-            m_sharedInputs = {addByteTensor("read_only", std::ssize(constants), constants, unplanned),
-                              addByteTensor("scratch", m_container.arenaBytes, {}, 0),
-                              addByteTensor("scratch_fast", m_container.fastBytes, {}, 0)};
+            m_sharedInputs = addRegions(constants);
         }
         // NXP's delegate gives every operator the constants of the first.
         ensure(constants.size() == m_constants.size() &&

@@ -85,7 +85,7 @@ private slots:
         QCOMPARE(read.steps[2].payload, Blob(40, 2));
         QCOMPARE(*read.steps[2].constants, Blob(48, 7));
         QCOMPARE(read.arenaBytes, 32);
-        QCOMPARE(read.fastBytes, 0);
+        QCOMPARE(read.fastBytes, 16);
         QCOMPARE(read.offsets.size(), 4);
         QCOMPARE(read.offsets.at(compiled.outputs[0]), 16);
         // Four activations, three streams, and one each of constants, scratch and fast scratch.
@@ -102,6 +102,19 @@ private slots:
         QVERIFY(mainOf(file).operators()->Get(1)->custom_options() == nullptr);
         for (const wire::Buffer* buffer : *wire::GetModel(file.data())->buffers()) {
             QVERIFY(!buffer->data() || (buffer->data()->data() - file.data()) % 16 == 0);
+        }
+    }
+
+    void noRegionIsEmpty()
+    {
+        Sandwich sandwich;
+        sandwich.container = {
+            .steps = {{none<OperatorId>, Blob(36, 1)}, {OperatorId{0}}, {OperatorId{1}}, {OperatorId{2}}}};
+        const Model compiled = tflite::readModel(share(sandwich.write())).value();
+        const std::vector<TensorId>& inputs = compiled.operators.front().inputs;
+        QCOMPARE(*compiled.tensors[inputs[1]].data, Blob(16));
+        for (const int region : {1, 2, 3}) {
+            QCOMPARE(compiled.tensors[inputs[region]].bytes(), 16);
         }
     }
 

@@ -148,15 +148,20 @@ for role in "input", "output":
     assert raw[role + "_offset"].tolist() == [tensor["arena_offset"]]
     assert raw[role + "_quantization"][0]["scale"].tolist() == [numpy.float32(tensor["scale"])]
     assert raw[role + "_quantization"][0]["zero_point"].tolist() == [tensor["zero_point"]]
+assert raw["scratch_fast_size"] == raw["scratch_fast_region"] == report["totals"]["cache_bytes"] == 0
 assert raw["variable_shape"].shape == (0,)
 assert raw["input_region"].tolist() == raw["output_region"].tolist() == [1]
+cached = numpy.load("cached.npz")
+assert cached["scratch_fast_size"] > 16 and cached["scratch_fast_region"] == 2
 apart = numpy.load("apart.npz")
 assert apart["cmd_data"].tobytes()[:4] == b"COP2" and apart["cmd_data"][48] == 2
 assert apart["input_region"].tolist() == [3] and apart["output_region"].tolist() == [4]
 assert apart["input_offset"].tolist() == apart["output_offset"].tolist() == [0]
 )");
         QCOMPARE(bench
-                     .shell("weirc m.tflite --output-format raw --export json && weirc m.tflite -o c.tflite && "
+                     .shell("weirc m.tflite --memory-mode Shared_Sram --output-format raw --export json && "
+                            "weirc m.tflite --memory-mode Shared_Sram -o c.tflite && "
+                            "weirc m.tflite --accelerator-config ethos-u65-256 --output-format raw -o cached.npz && "
                             "weirc m.tflite --output-format raw --cop-format COP2 --separate-io-regions -o apart.npz")
                      .status,
                  0);
