@@ -3,51 +3,7 @@
 #include "base/files.h"
 #include "settings/text.h"
 
-#include <array>
-#include <csignal>
-#include <set>
-
 namespace weir::app {
-namespace {
-
-volatile std::sig_atomic_t heldSignal = 0;
-
-#ifdef SIGHUP
-constexpr std::array politeSignals = {SIGINT, SIGTERM, SIGHUP};
-#else
-constexpr std::array politeSignals = {SIGINT, SIGTERM};
-#endif
-
-/// Holds back Ctrl-C, a polite kill and a closed terminal while it lives, so that none leaves a temporary file behind.
-class SignalHold {
-public:
-    SignalHold()
-    {
-        for (std::size_t i = 0; i < politeSignals.size(); ++i) {
-            m_handlers[i] = std::signal(politeSignals[i], hold);
-        }
-    }
-
-    SignalHold(const SignalHold&) = delete;
-    SignalHold& operator=(const SignalHold&) = delete;
-
-    ~SignalHold()
-    {
-        for (std::size_t i = 0; i < politeSignals.size(); ++i) {
-            std::signal(politeSignals[i], m_handlers[i]);
-        }
-        if (heldSignal != 0) {
-            std::raise(heldSignal);
-        }
-    }
-
-private:
-    static void hold(int signal) { heldSignal = signal; }
-
-    std::array<void (*)(int), politeSignals.size()> m_handlers{};
-};
-
-} // namespace
 
 void OutputFiles::add(const std::filesystem::path& path, std::string_view text)
 {
@@ -62,26 +18,18 @@ void OutputFiles::add(const std::filesystem::path& path, SharedBlob bytes)
 Result<> OutputFiles::write(const std::vector<std::string>& inputs) const
 {
     std::error_code absent;
-    std::set<std::filesystem::path> targets;
+    std::vector<FileContent> contents;
     for (const auto& [path, bytes] : m_files) {
-        // Resolved as writeFile() will, since "new/../model.tflite" does not exist until its folder is made.
+        // Resolved as writeFiles() will, since "new/../model.tflite" does not exist until its folder is made.
         const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(path, absent), absent);
         for (const std::string& input : inputs) {
             if (std::filesystem::equivalent(target, input, absent)) {
                 return fail("{}: it is an input, and Weir never overwrites one; choose another name", path.string());
             }
         }
-        if (!target.empty() && !targets.insert(target).second) {
-            return fail("{}: two outputs have this name", path.string());
-        }
+        contents.push_back({path, *bytes});
     }
-    const SignalHold hold;
-    for (const auto& [path, bytes] : m_files) {
-        if (Result<> written = writeFile(path, *bytes); !written) {
-            return written;
-        }
-    }
-    return {};
+    return writeFiles(contents);
 }
 
 std::string OutputFiles::listing() const

@@ -13,7 +13,7 @@ public:
     void add(const std::filesystem::path& path, std::string_view text);
     void add(const std::filesystem::path& path, SharedBlob bytes);
 
-    /// Writes them in order, each in one step. Writes none if one would replace one of `inputs`, or another of them.
+    /// Writes all or none; none if one would replace one of `inputs`, or another of them.
     [[nodiscard]] Result<> write(const std::vector<std::string>& inputs) const;
 
     /// "Wrote PATH" for each.

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/large_blob.h"
+#include "base/signal_hold.h"
 
 #ifdef _WIN32
 #include <fcntl.h>
@@ -13,6 +14,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <set>
+#include <utility>
 
 namespace weir {
 namespace {
@@ -71,6 +74,145 @@ std::error_code writeDurably(const fs::path& path, BlobView bytes)
     return written ? std::error_code() : lastError();
 }
 
+fs::path spareNameBeside(const fs::path& target)
+{
+    return target.parent_path() / fmt::format(".weir-{:08x}.part", std::random_device()());
+}
+
+/// Writes drafts beside their targets, then renames them. What it has made and not used goes when it does.
+class Replacement {
+public:
+    explicit Replacement(const std::vector<FileContent>& files)
+    {
+        for (const FileContent& file : files) {
+            m_entries.push_back({file});
+        }
+    }
+
+    Replacement(const Replacement&) = delete;
+    Replacement& operator=(const Replacement&) = delete;
+
+    ~Replacement()
+    {
+        std::error_code ignored;
+        for (const Entry& entry : m_entries) {
+            fs::remove(entry.draft, ignored);
+            fs::remove(entry.backup, ignored);
+        }
+        // Only an empty one can be removed.
+        for (auto folder = m_newFolders.rbegin(); folder != m_newFolders.rend(); ++folder) {
+            fs::remove(*folder, ignored);
+        }
+    }
+
+    Result<> run()
+    {
+        // Folders come first, since one may stand where another of the files is to go.
+        for (const auto step : {&Replacement::makeFolder, &Replacement::writeDraft, &Replacement::rename}) {
+            for (Entry& entry : m_entries) {
+                if (const Result<> done = (this->*step)(entry); !done) {
+                    putBack();
+                    return fail("{}: {}", entry.file.path.string(), done.error().message);
+                }
+            }
+        }
+        return {};
+    }
+
+    /// After a failure. Empty unless the disk refused to undo a rename.
+    [[nodiscard]] const std::string& changedFiles() const { return m_changed; }
+
+private:
+    struct Entry {
+        FileContent file;
+        fs::path target;
+        fs::path draft;
+        fs::path backup; ///< The old file under a second name, if there is one.
+        bool isRenamed = false;
+    };
+
+    static Result<> unlessFailed(std::error_code error)
+    {
+        return error ? fail("cannot write it: {}", error.message()) : Result<>();
+    }
+
+    Result<> makeFolder(Entry& entry)
+    {
+        std::error_code error;
+        // Write through a symbolic link, not over it.
+        entry.target = fs::weakly_canonical(fs::absolute(entry.file.path, error), error);
+        fs::path folder;
+        for (const fs::path& part : entry.target.parent_path()) {
+            folder /= part;
+            std::error_code absent;
+            if (!error && !fs::is_directory(folder, absent) && fs::create_directory(folder, error)) {
+                m_newFolders.push_back(folder);
+            }
+        }
+        if (error) {
+            return fail("cannot make its folder: {}", error.message());
+        }
+        return m_targets.insert(entry.target).second ? Result<>() : fail("two outputs have this name");
+    }
+
+    Result<> writeDraft(Entry& entry)
+    {
+        std::error_code absent;
+        const fs::file_status old = fs::status(entry.target, absent);
+        if (old.type() != fs::file_type::not_found && !fs::is_regular_file(old)) {
+            return absent ? unlessFailed(absent) : fail("cannot write it: it is not an ordinary file");
+        }
+        entry.draft = spareNameBeside(entry.target);
+        std::error_code error = writeDurably(entry.draft, entry.file.bytes);
+        if (!error && fs::exists(old)) {
+            fs::permissions(entry.draft, old.permissions(), error);
+        }
+        // Nothing can fail after the last rename.
+        if (!error && fs::exists(old) && &entry != &m_entries.back()) {
+            entry.backup = spareNameBeside(entry.target);
+            fs::create_hard_link(entry.target, entry.backup, error);
+            if (error) {
+                fs::copy_file(entry.target, entry.backup, error);
+            }
+        }
+        return unlessFailed(error);
+    }
+
+    Result<> rename(Entry& entry)
+    {
+        std::error_code error;
+        fs::rename(entry.draft, entry.target, error);
+        entry.isRenamed = !error;
+        if (entry.isRenamed && &entry == &m_entries.back()) {
+            m_newFolders.clear();
+        }
+        return unlessFailed(error);
+    }
+
+    void putBack()
+    {
+        for (Entry& entry : m_entries) {
+            std::error_code error;
+            if (entry.isRenamed && entry.backup.empty()) {
+                fs::remove(entry.target, error);
+            } else if (entry.isRenamed) {
+                fs::rename(entry.backup, entry.target, error);
+            }
+            if (error) {
+                // The backup is all that is left of the old file.
+                const fs::path backup = std::exchange(entry.backup, {});
+                m_changed += (m_changed.empty() ? "" : ", ") + entry.file.path.string() +
+                             (backup.empty() ? "" : " (the old one is " + backup.string() + ')');
+            }
+        }
+    }
+
+    std::vector<Entry> m_entries;
+    std::set<fs::path> m_targets;
+    std::vector<fs::path> m_newFolders;
+    std::string m_changed;
+};
+
 } // namespace
 
 Result<Blob> readFile(const fs::path& path)
@@ -99,34 +241,18 @@ Result<Blob> readFile(const fs::path& path)
 
 Result<> writeFile(const fs::path& path, BlobView bytes)
 {
-    std::error_code error;
-    // Write through a symbolic link, not over it.
-    const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
-    if (!error) {
-        fs::create_directories(target.parent_path(), error);
-    }
-    if (error) {
-        return fail("{}: cannot make its folder: {}", path.string(), error.message());
-    }
-    std::error_code absent;
-    const fs::file_status old = fs::status(target, absent);
-    if (fs::exists(old) && !fs::is_regular_file(old)) {
-        return fail("{}: cannot write it: it is not an ordinary file", path.string());
-    }
+    return Replacement({{path, bytes}}).run();
+}
 
-    const fs::path draft = target.parent_path() / fmt::format(".weir-{:08x}.part", std::random_device()());
-    error = writeDurably(draft, bytes);
-    if (!error && fs::exists(old)) {
-        fs::permissions(draft, old.permissions(), error);
-    }
-    if (!error) {
-        fs::rename(draft, target, error);
-    }
-    if (error) {
-        fs::remove(draft, absent);
-        return fail("{}: cannot write it: {}", path.string(), error.message());
-    }
-    return {};
+Result<> writeFiles(const std::vector<FileContent>& files)
+{
+    const SignalHold hold;
+    Replacement replacement(files);
+    return replacement.run().map_error([&](const Error& error) {
+        const std::string changed = replacement.changedFiles();
+        return Error{fmt::format("{}. {}.", error.message,
+                                 changed.empty() ? "No file was changed" : "These could not be put back: " + changed)};
+    });
 }
 
 Result<> writeFile(const fs::path& path, std::string_view text)

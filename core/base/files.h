@@ -14,4 +14,13 @@ namespace weir {
 [[nodiscard]] Result<> writeFile(const std::filesystem::path& path, BlobView bytes);
 [[nodiscard]] Result<> writeFile(const std::filesystem::path& path, std::string_view text);
 
+struct FileContent {
+    std::filesystem::path path;
+    BlobView bytes;
+};
+
+/// Replaces all of the files, or leaves all as they were. Each is on the disk before the first takes its name, and a
+/// signal that can be held back waits for the last. They are renamed in order, which only a crash can cut short.
+[[nodiscard]] Result<> writeFiles(const std::vector<FileContent>& files);
+
 } // namespace weir

@@ -34,25 +34,22 @@ std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
 Result<std::vector<std::filesystem::path>> writeExports(const Compilation& compilation, const ExportRequest& request,
                                                         const std::filesystem::path& folder)
 {
-    // All are made before any is written, so that a bug in making one changes nothing.
-    std::vector<std::pair<std::string, std::string>> files;
+    std::vector<std::filesystem::path> paths;
+    std::vector<Blob> contents;
     for (auto kind = request.kinds.rbegin(); kind != request.kinds.rend(); ++kind) {
-        const std::vector<std::string> names = fileNamesOf(*kind, request.stem);
-        std::vector<std::string> contents = contentsOf(*kind, compilation, request);
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            files.emplace_back(names[i], std::move(contents[i]));
+        for (const std::string& name : fileNamesOf(*kind, request.stem)) {
+            paths.push_back(folder / name);
+        }
+        for (const std::string& content : contentsOf(*kind, compilation, request)) {
+            contents.emplace_back(content.begin(), content.end());
         }
     }
-    std::vector<std::filesystem::path> written;
-    std::string names;
-    for (const auto& [name, content] : files) {
-        if (const Result<> saved = writeFile(written.emplace_back(folder / name), content); !saved) {
-            return fail("{}. {}", saved.error().message,
-                        names.empty() ? "No file was changed." : "Only these were written: " + names + '.');
-        }
-        names += (names.empty() ? "" : ", ") + name;
+    std::vector<FileContent> files;
+    files.reserve(paths.size());
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        files.push_back({paths[i], contents[i]});
     }
-    return written;
+    return writeFiles(files).map([&] { return paths; });
 }
 
 } // namespace weir::report

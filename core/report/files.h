@@ -26,8 +26,8 @@ struct ExportRequest {
 [[nodiscard]] std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
                                                   const ExportRequest& request);
 
-/// Writes each file whole or not at all, and stops at the first that fails; the error says which were written. The
-/// model goes last, so that a build never finds a new one beside old sources. Returns their paths.
+/// Writes all of the files or none, and returns their paths. The model takes its name last, so that not even a crash
+/// leaves a new one beside old sources.
 [[nodiscard]] Result<std::vector<std::filesystem::path>>
 writeExports(const Compilation& compilation, const ExportRequest& request, const std::filesystem::path& folder);
 

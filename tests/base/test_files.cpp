@@ -20,6 +20,26 @@ private slots:
         QCOMPARE(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
     }
 
+    void aSetIsWrittenWholeOrNotAtAll()
+    {
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.path().toStdString();
+        const auto entries = [&] { return std::distance(std::filesystem::recursive_directory_iterator(path), {}); };
+        const Blob fresh = {2};
+        QVERIFY(writeFile(path / "a", Blob{1}));
+        // A name twice, a file where another's folder must be, the reverse, and a name that is too long.
+        for (const std::string& last :
+             {std::string("new/../a"), std::string("new"), std::string("a/b"), std::string(300, 'x')}) {
+            QVERIFY(!writeFiles({{path / "a", fresh}, {path / "new/deep/b", fresh}, {path / last, fresh}}));
+            QCOMPARE(readFile(path / "a").value(), Blob{1});
+            QCOMPARE(entries(), 1);
+        }
+        QVERIFY(writeFiles({{path / "a", fresh}, {path / "new/b", fresh}}));
+        QCOMPARE(readFile(path / "a").value(), fresh);
+        QCOMPARE(readFile(path / "new/b").value(), fresh);
+        QCOMPARE(entries(), 3);
+    }
+
     void errorsNameTheFile()
     {
         const QTemporaryDir folder;

@@ -18,7 +18,49 @@ class TestSurroundings : public QObject {
                                .arg(signal == 0 ? "" : QString("WEIR_TEST_SIGNAL=%1").arg(signal), UNLUCKY_WEIRC_PATH));
     }
 
+    /// Exports four files, of which three are there already, under these settings of the faulty disk.
+    static Outcome interruptedSet(const Workbench& bench, const QString& mishap)
+    {
+        for (const char* name : {"m_model.h", "m_layers.csv", "out.tflite"}) {
+            bench.write(name, "old");
+        }
+        return bench.shell(
+            QString("%1 '%2' m.tflite -q --export c,csv -o out.tflite; echo $?").arg(mishap, UNLUCKY_WEIRC_PATH));
+    }
+
+    static qsizetype oldFilesOf(const Workbench& bench)
+    {
+        return QList{bench.read("m_model.h"), bench.read("m_layers.csv"), bench.read("out.tflite")}.count("old");
+    }
+
 private slots:
+    void aFailureAnywhereKeepsTheOldSet()
+    {
+        for (int file = 0; file < 4; ++file) {
+            for (const QString& mishap : {QString("WEIR_TEST_GOOD_WRITES=%1").arg(file),
+                                          QString("WEIR_TEST_GOOD_WRITES=4 WEIR_TEST_BAD_RENAME=%1").arg(file + 1)}) {
+                const Workbench bench;
+                const Outcome outcome = interruptedSet(bench, mishap);
+                QCOMPARE(outcome.out, "1\n");
+                WEIR_VERIFY_HAS(outcome.err, "No file was changed.");
+                QCOMPARE(oldFilesOf(bench), 3);
+                QCOMPARE(bench.files(), (QStringList{"m.tflite", "m_layers.csv", "m_model.h", "out.tflite"}));
+            }
+        }
+    }
+
+    void aSignalLeavesOneSetOrTheOther()
+    {
+        std::signal(SIGTERM, SIG_DFL);
+        for (const int signal : {SIGTERM, SIGKILL}) {
+            const Workbench bench;
+            const QString mishap = QString("WEIR_TEST_GOOD_WRITES=3 WEIR_TEST_SIGNAL=%1").arg(signal);
+            QCOMPARE(interruptedSet(bench, mishap).out.toInt(), 128 + signal);
+            QCOMPARE(oldFilesOf(bench), signal == SIGKILL ? 3 : 0);
+            QCOMPARE(bench.files().contains("m_model.c"), signal != SIGKILL);
+        }
+    }
+
     void aFullDiskKeepsTheOldFile()
     {
         const Workbench bench;
