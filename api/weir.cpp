@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "compiler/compiler.h"
 #include "report/exports.h"
+#include "report/runtime.h"
 #include "report/text.h"
 #include "settings/names.h"
 #include "settings/overrides.h"
@@ -95,6 +96,12 @@ CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<
     }
     for (const UnmetPin& unmet : compilation->unmetPins) {
         result.warnings.push_back(fmt::format("The pin {} is not met: {}", spellPin(unmet.pin), unmet.reason));
+    }
+    for (const report::Problem& problem : report::findMissingKernels(*compilation)) {
+        result.warnings.push_back(report::sentencesOf(problem));
+    }
+    if (std::string warning = report::allowanceWarning(*compilation, project.runtimeAllowance); !warning.empty()) {
+        result.warnings.push_back(std::move(warning));
     }
     return result;
 }

@@ -18,6 +18,8 @@ weir_core_library(model USES base)
 weir_core_library(tflite USES base model)
 include(tflite/Schema.cmake)
 
+weir_core_library(cpu USES base model tflite)
+
 weir_core_library(reference USES base model)
 
 find_library(WEIR_LIBMD md REQUIRED DOC "libmd, for SHA-256")
@@ -59,7 +61,7 @@ if(WEIR_TARGET_CLONES)
     set_source_files_properties(${vectorised} PROPERTIES COMPILE_DEFINITIONS WEIR_TARGET_CLONES)
 endif()
 
-weir_core_library(compiler USES base model tflite settings isa npu weights lower schedule emit analyse verify)
+weir_core_library(compiler USES base model tflite cpu settings isa npu weights lower schedule emit analyse verify)
 
-weir_core_library(report USES base model tflite settings isa npu lower analyse verify compiler
+weir_core_library(report USES base model tflite cpu settings isa npu lower analyse verify compiler
     LINKS nlohmann_json::nlohmann_json)

@@ -2,6 +2,7 @@
 
 #include "app/weirc/raw_archive.h"
 #include "report/files.h"
+#include "report/runtime.h"
 #include "report/vela_formats.h"
 #include "settings/text.h"
 
@@ -76,7 +77,8 @@ void OutputFlags::addTo(CommandLine& line)
                  app::addTo(m_exports, oneOf("export", kinds)));
     line.suggestWords(kinds);
     line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
-    line.addOption("--runtime-allowance", "SIZE", "What the C header adds to the arena for TFLite Micro",
+    line.addOption("--runtime-allowance", "SIZE",
+                   "What the C header adds to the planned arena for TFLite Micro\n(default: worked out from the model)",
                    assignTo(m_runtimeAllowance, parseByteSize));
     line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
                    assignTo(m_projectFile, projectFileName));
@@ -100,6 +102,10 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
                              const report::Alternatives& alternatives, const VelaFlags& vela, OutputFiles& files) const
 {
     const std::string stem = input.stem();
+    if (const std::string warning = report::allowanceWarning(compilation, allowanceFor(input));
+        !warning.empty() && m_exports.contains("c")) {
+        printWarning(warning);
+    }
     for (const auto& [key, kind] : {std::pair{"c", report::Export::Sources},
                                     {"json", report::Export::Report},
                                     {"csv", report::Export::Layers},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyse/analysis.h"
+#include "cpu/runtime.h"
 #include "lower/outcome.h"
 #include "settings/settings.h"
 #include "verify/checker.h"
@@ -43,6 +44,7 @@ struct Compilation {
     analyse::Analysis analysis;
     verify::Findings findings; ///< From `file`. A compilation of our own has no violations.
     SharedBlob file;           ///< The bytes to export.
+    cpu::RuntimeNeeds runtime; ///< From `file`.
 
     /// What the limit applies to.
     [[nodiscard]] Bytes sramBytes() const

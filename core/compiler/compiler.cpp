@@ -1,5 +1,6 @@
 #include "compiler/compiler.h"
 
+#include "base/invariant.h"
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "emit/emit.h"
@@ -67,6 +68,19 @@ std::string separateIoWarning(const Model& model, const isa::Program& program)
                        "TFLite Micro cannot run such a model.",
                        formatBytes(program.separateBytes(model, &isa::Segment::inputs)),
                        formatBytes(program.separateBytes(model, &isa::Segment::outputs)));
+}
+
+cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
+{
+    if (compilation.file == compilation.model->file) {
+        return cpu::runtimeNeedsOf(*compilation.model);
+    }
+    const std::vector<isa::Segment>& segments = compilation.program.segments;
+    const auto onNpu = std::ranges::find_if_not(segments, &isa::Segment::onCpu);
+    const SharedBlob constants = onNpu == segments.end() ? nullptr : onNpu->constants;
+    const Result<Model> file = tflite::readModelSharing(compilation.file, constants);
+    ensure(file.has_value(), "a file that Weir wrote can be read back");
+    return cpu::runtimeNeedsOf(*file);
 }
 
 } // namespace
@@ -160,6 +174,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
             result->warnings.push_back(separateIoWarning(*m_model, result->program));
         }
     }
+    result->runtime = runtimeNeedsOfExport(*result);
     result->analysis = analyse::analyseProgram(result->program, *m_model, settings.target);
     return result;
 }

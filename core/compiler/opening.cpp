@@ -51,6 +51,7 @@ Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
     result->findings = std::move(*findings);
     task.report("Analysing");
     result->analysis = analyse::analyseProgram(result->program, *compiled, result->settings.target);
+    result->runtime = cpu::runtimeNeedsOf(*compiled);
     result->file = compiled->file;
     result->model = std::move(compiled);
     return result;

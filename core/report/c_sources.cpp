@@ -1,7 +1,8 @@
 #include "base/version.h"
 #include "report/exports.h"
-#include "report/resolver.h"
+#include "report/runtime.h"
 #include "settings/names.h"
+#include "settings/project.h"
 #include "settings/text.h"
 
 #include <fmt/ranges.h>
@@ -27,6 +28,19 @@ std::string stringLiteral(std::string_view text)
         literal += isPlain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
     }
     return literal + '"';
+}
+
+std::string listLiteral(const std::set<std::string>& names)
+{
+    return stringLiteral(fmt::to_string(fmt::join(names, ", ")));
+}
+
+/// 64 bits of the file's hash, as a number that the preprocessor can compare.
+std::string fingerprintOf(const SharedBlob& file)
+{
+    Model holder;
+    holder.file = file;
+    return fmt::format("0x{}ull", hashOf(holder).substr(0, 16));
 }
 
 class HeaderWriter {
@@ -64,13 +78,12 @@ public:
                 nameOf(target.mode() == MemoryMode::SramOnly ? MemoryKind::Sram : target.ports[port].kind));
         };
         comment("The model, the tensor arena and the cache must each start at a multiple of this.");
-        define("ALIGNMENT", m_compilation.settings.deployment.tensorAlignment);
+        define("ALIGNMENT", firmwareAlignment(m_compilation));
         comment("The model array holds the commands and the constants (region 0). Link it into this memory.");
         define("MODEL_BYTES", m_compilation.file->size());
         define("MODEL_MEMORY", memoryOn(target.constantsPort));
         define("CONSTANT_BYTES", totals.constantBytes);
-        comment("The tensor arena (region 1). The planned bytes are exact. The runtime's are an allowance for its own\n"
-                "   structures and its CPU kernels: measure them with MicroInterpreter::arena_used_bytes().");
+        comment("The tensor arena (region 1): the plan, and what TFLite Micro needs beyond it.");
         define("PLANNED_ARENA_BYTES", plannedArenaBytes(m_compilation));
         m_text += fmt::format("#ifndef {}_RUNTIME_BYTES\n", m_prefix);
         define("RUNTIME_BYTES", runtimeBytes);
@@ -102,20 +115,48 @@ public:
         }
     }
 
+    void writeRuntime()
+    {
+        const cpu::RuntimeNeeds& needs = m_compilation.runtime;
+        comment(
+            fmt::format("The least arena in which TFLite Micro loads the model on a 32-bit CPU, with its reference\n"
+                        "   kernels or CMSIS-NN's. Unless it is overridden, ARENA_BYTES has a margin of {} bytes.",
+                        cpu::arenaMargin));
+        define("LEAST_ARENA_BYTES", needs.arena.leastBytes());
+        if (!needs.arena.unknownOperators.empty()) {
+            comment(
+                fmt::format("That leaves out what these operators need, which is unknown. The default RUNTIME_BYTES\n"
+                            "   has an allowance of {} bytes for them, which is a guess: measure it on the board.",
+                            needs.arena.allowanceBytes));
+            define("UNKNOWN_OPERATORS", listLiteral(needs.arena.unknownOperators));
+        }
+        comment("Unless this is 0, the interpreter needs a tflite::MicroResourceVariables for so many.");
+        define("RESOURCE_VARIABLE_COUNT", needs.resourceVariables);
+    }
+
     void writeResolver()
     {
-        const ResolverNeeds needs = resolverNeeds(m_compilation);
+        const cpu::RuntimeNeeds& needs = m_compilation.runtime;
+        std::set<std::string> missing;
+        std::set<std::string> absent;
+        for (const cpu::MissingKernel& kernel : needs.missingKernels) {
+            missing.insert(labelOf(kernel));
+            if (kernel.operands.empty()) {
+                absent.insert(kernel.type);
+            }
+        }
         comment(fmt::format(
             "tflite::MicroMutableOpResolver<{0}_OPERATOR_COUNT> resolver;\n   {0}_ADD_OPERATORS(resolver);", m_prefix));
-        define("OPERATOR_COUNT", needs.methods.size() + needs.missing.size());
+        define("OPERATOR_COUNT", needs.resolverMethods.size() + absent.size());
         std::string calls;
-        for (const std::string& method : needs.methods) {
+        for (const std::string& method : needs.resolverMethods) {
             calls += fmt::format("        (resolver).{}(); \\\n", method);
         }
         define("ADD_OPERATORS(resolver)", fmt::format("\\\n    do {{ \\\n{}    }} while (0)", calls));
-        if (!needs.missing.empty()) {
-            comment("TFLite Micro has no kernels for these. They are counted above; you must supply and add them.");
-            define("MISSING_OPERATORS", stringLiteral(fmt::to_string(fmt::join(needs.missing, ", "))));
+        if (!missing.empty()) {
+            comment("Warning: TFLite Micro has no kernels for these, or none for the types in brackets. They are\n"
+                    "   counted above, and the model will not run until you supply them.");
+            define("MISSING_OPERATORS", listLiteral(missing));
         }
     }
 
@@ -145,6 +186,13 @@ constexpr std::string_view headerLayout = R"(/* Written by Weir {3}. */
 
 #include <stdint.h>
 {2}
+/* {0}_model.c compiles only with the header that was written with it. One that is too old to check this number
+   stops at the word below. */
+#define {1}_MODEL_FINGERPRINT {4}
+#ifndef {1}_MODEL_ATTRIBUTE
+#define {1}_MODEL_ATTRIBUTE {1}_MODEL_C_IS_FROM_ANOTHER_EXPORT
+#endif
+
 #ifdef __cplusplus
 extern "C" {{
 #endif
@@ -161,11 +209,12 @@ extern const uint8_t {0}_model[{1}_MODEL_BYTES];
 constexpr std::string_view sourceLayout = R"(/* Written by Weir {3}. */
 #include "{0}_model.h"
 
-/* Define this to place the array, for instance as __attribute__((section("nn_model"))). */
-#ifndef {1}_MODEL_ATTRIBUTE
-#define {1}_MODEL_ATTRIBUTE
+#if !defined({1}_MODEL_FINGERPRINT) || {1}_MODEL_FINGERPRINT != {4}
+#error "{0}_model.h and {0}_model.c are from different exports. Export both again."
 #endif
+#define {1}_MODEL_C_IS_FROM_ANOTHER_EXPORT
 
+/* To place the array, define {1}_MODEL_ATTRIBUTE, for instance as __attribute__((section("nn_model"))). */
 #if defined(__GNUC__)
 __attribute__((aligned({1}_ALIGNMENT)))
 #elif defined(__cplusplus)
@@ -191,22 +240,6 @@ std::string cPrefixOf(std::string_view name)
     return identifier.empty() ? "network" : identifier.front() <= '9' ? "network_" + identifier : identifier;
 }
 
-Bytes plannedArenaBytes(const Compilation& compilation)
-{
-    return std::max(compilation.program.arenaBytes, compilation.program.cacheBytes);
-}
-
-Bytes defaultRuntimeBytes(const Compilation& compilation)
-{
-    Bytes bytes = 4096 + 128 * std::ssize(compilation.program.offsets);
-    for (const int step : compilation.analysis.lanes.cpu) {
-        // Kernels keep a multiplier and a shift for each output channel.
-        const Shape& shape = compilation.analysis.layers[compilation.analysis.steps[step].layer].shape;
-        bytes += 512 + 8 * Bytes{shape.empty() ? 1 : shape.back()};
-    }
-    return roundUp(bytes, 1024);
-}
-
 CSources cSources(const Compilation& compilation, const SourceOptions& options)
 {
     const std::string name = cPrefixOf(options.name);
@@ -217,14 +250,17 @@ CSources cSources(const Compilation& compilation, const SourceOptions& options)
     HeaderWriter writer(compilation, prefix);
     writer.writeTarget();
     writer.writeMemories(options.runtimeBytes.value_or(defaultRuntimeBytes(compilation)));
+    writer.writeRuntime();
     writer.comment(
         "real = SCALE * (stored - ZERO_POINT). An inference may overwrite the inputs, so fill them all each time.");
     writer.writeTensors("INPUT", compilation.model->inputs);
     writer.comment("Outputs may lie over inputs, so read them before filling those again.");
     writer.writeTensors("OUTPUT", compilation.model->outputs);
     writer.writeResolver();
-    return {name + "_model.h", fmt::format(headerLayout, name, prefix, writer.text(), version()), name + "_model.c",
-            fmt::format(sourceLayout, name, prefix, arrayElements(*compilation.file), version())};
+    const std::string fingerprint = fingerprintOf(compilation.file);
+    return {name + "_model.h", fmt::format(headerLayout, name, prefix, writer.text(), version(), fingerprint),
+            name + "_model.c",
+            fmt::format(sourceLayout, name, prefix, arrayElements(*compilation.file), version(), fingerprint)};
 }
 
 } // namespace weir::report

@@ -25,7 +25,7 @@ inline constexpr int jsonVersion = 1;
 
 struct SourceOptions {
     std::string name = "model";        ///< Any text; it is made into the prefix of the C names and of the files.
-    std::optional<Bytes> runtimeBytes; ///< For TFLite Micro's own structures; else `defaultRuntimeBytes`.
+    std::optional<Bytes> runtimeBytes; ///< What the arena has beyond the plan; else defaultRuntimeBytes().
 };
 
 struct CSources {
@@ -37,12 +37,6 @@ struct CSources {
 
 /// Any text as an identifier in lower case, and never one that C reserves.
 [[nodiscard]] std::string cPrefixOf(std::string_view name);
-
-/// What TFLite Micro's arena must hold of the plan: the larger of regions 1 and 2, since it lays one over the other.
-[[nodiscard]] Bytes plannedArenaBytes(const Compilation& compilation);
-
-/// A generous guess, from the numbers of tensors and CPU operators in the compiled file.
-[[nodiscard]] Bytes defaultRuntimeBytes(const Compilation& compilation);
 
 [[nodiscard]] CSources cSources(const Compilation& compilation, const SourceOptions& options);
 

@@ -1,7 +1,7 @@
 #include "analyse/queries.h"
 #include "report/exports.h"
 #include "report/json.h"
-#include "report/problems.h"
+#include "report/runtime.h"
 #include "settings/names.h"
 #include "settings/text.h"
 
@@ -212,6 +212,27 @@ Json modeFitJson(const ModeFit& mode)
         {"memory_mode", mode.target.memoryModeName}, {"least_sram_bytes", mode.leastSramBytes}, {"fits", mode.fits}};
 }
 
+Json runtimeJson(const Compilation& c)
+{
+    const cpu::ArenaNeeds& arena = c.runtime.arena;
+    return {{"arena_bytes", plannedArenaBytes(c) + defaultRuntimeBytes(c)},
+            {"planned_arena_bytes", plannedArenaBytes(c)},
+            {"least_arena_bytes", arena.leastBytes()},
+            {"reference_arena_bytes", arena.referenceBytes},
+            {"cmsis_nn_arena_bytes", arena.cmsisNnBytes},
+            {"margin_bytes", cpu::arenaMargin},
+            {"allowance_bytes", arena.allowanceBytes},
+            {"unknown_operators", arena.unknownOperators},
+            {"alignment", firmwareAlignment(c)},
+            {"resource_variables", c.runtime.resourceVariables},
+            {"missing_kernels", arrayOf(c.runtime.missingKernels, [](const cpu::MissingKernel& missing) {
+                 return Json{{"subgraph", missing.subgraph},
+                             {"operator", indexOf(missing.op)},
+                             {"type", missing.type},
+                             {"operands", missing.operands.empty() ? Json() : Json(missing.operands)}};
+             })}};
+}
+
 Json wholeReportJson(const Compilation& c, std::string_view name)
 {
     const Analysis& analysis = c.analysis;
@@ -222,6 +243,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["settings"] = c.isInspection ? Json() : settingsJson(c.settings);
     report["fits"] = c.fits;
     report["totals"] = totalsJson(c);
+    report["runtime"] = c.program.separateIo ? Json() : runtimeJson(c);
     report["warnings"] = c.warnings;
     report["problems"] = arrayOf(findProblems(c), problemJson);
     report["violations"] = arrayOf(c.findings.violations, [](const verify::Violation& violation) {

@@ -3,6 +3,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "lower/lower.h"
+#include "report/runtime.h"
 #include "report/table.h"
 #include "report/text.h"
 
@@ -89,6 +90,11 @@ void findCpuOperators(Problems& problems, const Compilation& c)
         problem.title = problem.cases.size() == 1 ? c.analysis.layers[id].type + " runs on the CPU"
                                                   : fmt::format("{} operators run on the CPU", problem.cases.size());
     }
+}
+
+void addMissingKernels(Problems& problems, const Compilation& c)
+{
+    std::ranges::move(findMissingKernels(c), std::back_inserter(problems));
 }
 
 void findUnmetPins(Problems& problems, const Compilation& c)
@@ -197,10 +203,14 @@ void findUnconfirmed(Problems& problems, const Compilation& c)
     if (c.findings.unconfirmed.empty()) {
         return;
     }
-    Problem& problem = addProblem(problems, Severity::Advice, "unconfirmed-behaviour",
-                                  "The schedule relies on unconfirmed hardware behaviour",
-                                  "It follows from how the NPU is known to work, but no stream of Vela's shows it.",
-                                  "Check the outputs on your board once, or compile conservatively (--conservative).");
+    // A compiled file may be anybody's, and no setting changes it.
+    Problem& problem = addProblem(
+        problems, Severity::Advice, "unconfirmed-behaviour",
+        c.isInspection ? "The file relies on unconfirmed hardware behaviour"
+                       : "The result relies on unconfirmed hardware behaviour",
+        "It follows from how the NPU is known to work, but Weir's evidence does not show it.",
+        c.isInspection ? "Check the outputs on your board once, unless the file is known to run there."
+                       : "Check the outputs on your board once, or compile conservatively (--conservative).");
     for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {
         problem.cases.push_back({none<LayerId>, fmt::format("{} ({})", use.description, counted(use.count, "use"))});
     }
@@ -216,8 +226,9 @@ bool needsQuantisation(const Compilation& compilation)
 std::vector<Problem> findProblems(const Compilation& compilation)
 {
     Problems problems;
-    for (const auto find : {findViolations, findExcess, findUnmetPins, findCpuOperators, findFloatInterface,
-                            findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
+    for (const auto find :
+         {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findFloatInterface,
+          findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     return problems;

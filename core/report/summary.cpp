@@ -1,6 +1,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "report/problems.h"
+#include "report/runtime.h"
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -25,6 +26,11 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
         const std::string verdict =
             isLimited ? fmt::format(", limit {}: {}", formatBytes(*limit), c.fits ? "fits" : "does not fit") : "";
         rows.push_back({memory.name, bothSizes(memory.size) + verdict});
+    }
+    // TFLite Micro cannot run a model with separate I/O regions.
+    if (!c.program.separateIo) {
+        rows.push_back({"Tensor arena", fmt::format("{}: {}", bothSizes(plannedArenaBytes(c) + defaultRuntimeBytes(c)),
+                                                    arenaPartsPhrase(c))});
     }
     std::string parts = fmt::format("{} NPU constants, {} commands", formatBytes(totals.constantBytes),
                                     formatBytes(totals.streamBytes));
@@ -144,9 +150,8 @@ std::string summaryText(const Compilation& c)
 
     std::string text = formatTable(rows, "ll");
     for (const Problem& problem : findProblems(c)) {
-        if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream") {
-            text +=
-                fmt::format("{}: {}. {} {}\n", nameOf(problem.severity), problem.title, problem.rule, problem.remedy);
+        if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel") {
+            text += fmt::format("{}: {}\n", nameOf(problem.severity), sentencesOf(problem));
         }
     }
     for (const std::string& warning : c.warnings) {

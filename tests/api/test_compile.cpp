@@ -57,6 +57,12 @@ private slots:
         }
     }
 
+    void aMissingKernelIsAWarning()
+    {
+        const api::CompiledModel model = api::compile(*test::caseNamed("faults/no_kernel_topk").model()->file);
+        WEIR_VERIFY_HOLDS(model.warnings.at(0), "TFLite Micro has no kernel for TOPK_V2");
+    }
+
     void theLimitIsHard()
     {
         const api::CompiledModel over = api::compileFile(modelPath(), {.arenaCacheSize = 100, .allowOverflow = true});

@@ -1,6 +1,8 @@
 #include "base/files.h"
+#include "base/invariant.h"
 #include "hostile.h"
 #include "report/files.h"
+#include "support/case_rows.h"
 #include "support/runner.h"
 
 #include <QProcess>
@@ -23,7 +25,7 @@ int main(void)
     const float scale = NETWORK_3D_NET_INPUT0_SCALE;
     NETWORK_3D_NET_ADD_OPERATORS(resolver);
     printf("%d %s %d %d %d %s %d ", NETWORK_3D_NET_OPERATOR_COUNT, NETWORK_3D_NET_ACCELERATOR, NETWORK_3D_NET_ARENA_BYTES,
-           NETWORK_3D_NET_CACHE_BYTES, shape[3], NETWORK_3D_NET_ARENA_MEMORY, (int)((uintptr_t)network_3d_net_model % 16));
+           NETWORK_3D_NET_CACHE_BYTES, shape[3], NETWORK_3D_NET_ARENA_MEMORY, (int)((uintptr_t)network_3d_net_model % 32));
     printf("%.9g %d %s", (double)scale, NETWORK_3D_NET_INPUT0_ZERO_POINT, NETWORK_3D_NET_INPUT0_NAME);
     fwrite(network_3d_net_model, 1, sizeof network_3d_net_model, stdout);
     return 0;
@@ -84,15 +86,53 @@ private Q_SLOTS:
         QVERIFY(printed.substr(expected.size()) == std::string(compilation->file->begin(), compilation->file->end()));
     }
 
-    void kernelsThatMicroLacksAreNamed()
+    void aMismatchedPairDoesNotCompile()
     {
         Compilation compilation = *test::hostileCompilation();
-        Model model = *compilation.model;
-        model.operators.back().code = OpCode::TopkV2;
-        compilation.model = std::make_shared<const Model>(model);
-        const std::string header = report::cSources(compilation, {"net", {}}).header;
-        QVERIFY(header.find("#define NET_MISSING_OPERATORS \"TOPK_V2\"") != std::string::npos);
-        QVERIFY(header.find("#define NET_OPERATOR_COUNT 2") != std::string::npos);
+        const report::CSources one = report::cSources(compilation, {"n"});
+        Blob changed = *compilation.file;
+        changed.back() ^= 1;
+        compilation.file = share(changed);
+        const report::CSources other = report::cSources(compilation, {"n"});
+
+        const QTemporaryDir folder;
+        const auto errorsOf = [&](const std::string& header, const std::string& source, const char* flag = "-O0") {
+            ensure(writeFile(folder.filePath("n_model.h").toStdString(), header).has_value(), "cannot write");
+            ensure(writeFile(folder.filePath("n_model.c").toStdString(), source).has_value(), "cannot write");
+            try {
+                return outputOf(WEIR_COMPILER, {flag, "-xc", "-Werror", "-fsyntax-only", "n_model.c"}, folder.path());
+            } catch (const std::runtime_error& error) {
+                return std::string(error.what());
+            }
+        };
+        WEIR_VERIFY_EMPTY(errorsOf(one.header, one.source));
+        WEIR_VERIFY_EMPTY(errorsOf(one.header, one.source, "-DN_MODEL_ATTRIBUTE=__attribute__((used))"));
+        WEIR_VERIFY_HOLDS(errorsOf(one.header, other.source), "are from different exports");
+        WEIR_VERIFY_HOLDS(errorsOf(other.header, one.source), "are from different exports");
+
+        // The gist of what Weir 0.1.0 wrote.
+        const std::string oldHeader =
+            fmt::format("#include <stdint.h>\n#define N_ALIGNMENT 16\n#define N_MODEL_BYTES {}\n", changed.size());
+        const std::string oldSource = "#include \"n_model.h\"\n#ifndef N_MODEL_ATTRIBUTE\n#define N_MODEL_ATTRIBUTE\n"
+                                      "#endif\nconst uint8_t n_model[N_MODEL_BYTES] N_MODEL_ATTRIBUTE = {1};\n";
+        WEIR_VERIFY_EMPTY(errorsOf(oldHeader, oldSource));
+        WEIR_VERIFY_HOLDS(errorsOf(oldHeader, one.source), "are from different exports");
+        WEIR_VERIFY_HOLDS(errorsOf(one.header, oldSource), "N_MODEL_C_IS_FROM_ANOTHER_EXPORT");
+    }
+
+    void aFolderInTheWayStopsTheWholeExport()
+    {
+        const QTemporaryDir folder;
+        const std::filesystem::path path = folder.path().toStdString();
+        QVERIFY(writeFile(path / "n_model.h", "old"));
+        std::filesystem::create_directory(path / "n_model.c");
+        const auto written =
+            report::writeExports(*test::hostileCompilation(),
+                                 {"m.tflite", "n", {report::allExports.begin(), report::allExports.end()}}, path);
+        WEIR_VERIFY_HOLDS(test::errorOf(written),
+                          "n_model.c: cannot write it: it is not an ordinary file. No file was");
+        QCOMPARE(readFile(path / "n_model.h").value().size(), 3U);
+        QCOMPARE(std::distance(std::filesystem::directory_iterator(path), {}), 2);
     }
 
     void anyNameGivesAnIdentifier()

@@ -36,6 +36,29 @@ private slots:
                               "a b/net_model.c", "a b/net_model.h", "a b/файл.tflite", "m.tflite"}));
     }
 
+    void aMissingKernelIsAWarning()
+    {
+        const Workbench bench("faults/no_kernel_topk");
+        for (const char* line : {"m.tflite", "m.tflite --quiet", "m.tflite --json"}) {
+            const Outcome outcome = bench.weirc(line);
+            QCOMPARE(outcome.status, 0);
+            WEIR_VERIFY_HAS(outcome.err, "warning: TFLite Micro has no kernel for TOPK_V2");
+            WEIR_VERIFY_HAS(outcome.err, "register a kernel of your own");
+        }
+        const Outcome inspected = bench.weirc("inspect output/m_vela.tflite");
+        QCOMPARE(inspected.status, 0);
+        WEIR_VERIFY_HAS(inspected.out, "warning: TFLite Micro has no kernel for TOPK_V2");
+    }
+
+    void anAllowanceTakesThePlaceOfTheComputedFigure()
+    {
+        const Workbench bench;
+        QCOMPARE(bench.weirc("m.tflite --export c --runtime-allowance 2K").err, "");
+        WEIR_VERIFY_HAS(bench.read("output/m_model.h"), "#define M_RUNTIME_BYTES 2048\n");
+        WEIR_VERIFY_HAS(bench.weirc("m.tflite --export c --runtime-allowance 0").err, "TFLite Micro needs 480");
+        WEIR_VERIFY_HAS(bench.read("output/m_model.h"), "#define M_RUNTIME_BYTES 0\n");
+    }
+
     void flagsReachTheCompiler()
     {
         const Workbench bench;

@@ -1,5 +1,6 @@
 #include "ui/export/export_dialog.h"
 
+#include "report/runtime.h"
 #include "report/text.h"
 #include "settings/text.h"
 #include "ui/theme/text.h"
@@ -54,7 +55,8 @@ QPushButton* sideButton(const QString& text)
 ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project, Job& job)
     : QDialog(&tuner.window()), m_tuner(tuner), m_project(project), m_job(job), m_summary(plainLabel()),
       m_folder(new QLineEdit), m_stem(new QLineEdit(pathText(tuner.document().path().stem()))),
-      m_allowance(new QLineEdit), m_arena(faintLabel()), m_command(new QPlainTextEdit), m_problem(plainLabel())
+      m_allowance(new QLineEdit), m_arena(plainLabel()), m_command(new QPlainTextEdit), m_warnings(plainLabel()),
+      m_problem(plainLabel())
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setObjectName("exportDialog");
@@ -68,6 +70,10 @@ ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project, Job& job)
     QPalette inks = palette();
     inks.setColor(QPalette::WindowText, colours().error);
     m_problem->setPalette(inks);
+    m_warnings->setObjectName("warnings");
+    m_warnings->setWordWrap(true);
+    inks.setColor(QPalette::WindowText, colours().weights);
+    m_warnings->setPalette(inks);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_export = buttons->addButton("Export", QDialogButtonBox::AcceptRole);
@@ -82,6 +88,7 @@ ExportDialog::ExportDialog(Tuner& tuner, ProjectKeeper& project, Job& job)
     form->addRow("&Name", m_stem);
     addFileRows(*form);
     addCommandRow(*form);
+    form->addRow(m_warnings);
     form->addRow(m_problem);
     form->addRow(buttons);
     m_export->setDefault(true);
@@ -139,12 +146,12 @@ void ExportDialog::addFileRows(QFormLayout& form)
     m_allowance->setFixedWidth(100);
     m_allowance->setToolTip(
         plainToolTip("What TFLite Micro needs in the tensor arena for its own structures and its CPU kernels. "
-                     "The C header keeps it apart from the planned bytes, which are exact."));
+                     "Weir works it out from the model; a figure here takes its place in the C header."));
     m_allowance->setText(m_project.runtimeAllowance() ? qString(spellByteSize(*m_project.runtimeAllowance())) : "");
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_allowance);
-    row->addWidget(m_arena, 1);
-    form.addRow("Runtime allowance", row);
+    form.addRow("Runtime allowance", m_allowance);
+    m_arena->setObjectName("arena");
+    m_arena->setWordWrap(true);
+    form.addRow("Tensor arena", m_arena);
 }
 
 void ExportDialog::addCommandRow(QFormLayout& form)
@@ -212,13 +219,35 @@ void ExportDialog::refresh()
     m_summary->setText(qString(fmt::format("{}: {} of {}, {}", report::targetPhrase(compilation.settings.target),
                                            formatBytes(compilation.sramBytes()), compilation.analysis.sram().name,
                                            report::timePhrase(compilation))));
+    showRuntime(compilation, wanted->runtimeBytes);
+    m_command->setPlainText(
+        qString(report::commandLine(document.path().string(), document.choices().target, compilation.settings)));
+}
+
+void ExportDialog::showRuntime(const Compilation& compilation, std::optional<Bytes> allowance)
+{
     const Bytes usual = report::defaultRuntimeBytes(compilation);
     const Bytes planned = report::plannedArenaBytes(compilation);
     m_allowance->setPlaceholderText(qString(spellByteSize(usual)));
-    m_arena->setText(QString("with %1 planned, makes a tensor arena of %2")
-                         .arg(exactBytesText(planned), bytesText(planned + wanted->runtimeBytes.value_or(usual))));
-    m_command->setPlainText(
-        qString(report::commandLine(document.path().string(), document.choices().target, compilation.settings)));
+    const std::string parts =
+        allowance ? fmt::format("{} planned, and your allowance of {}", formatCount(planned), formatCount(*allowance))
+                  : report::arenaPartsPhrase(compilation);
+    m_arena->setText(exactBytesText(planned + allowance.value_or(usual)) + ": " + qString(parts));
+
+    constexpr int mostKernels = 3;
+    QStringList warnings;
+    for (const report::Problem& problem : report::findMissingKernels(compilation)) {
+        if (warnings.size() == mostKernels) {
+            warnings << "Problems lists more kernels that are missing.";
+            break;
+        }
+        warnings << qString(report::sentencesOf(problem));
+    }
+    if (const std::string warning = report::allowanceWarning(compilation, allowance); !warning.empty()) {
+        warnings << qString(warning);
+    }
+    m_warnings->setText(warnings.join('\n'));
+    m_warnings->setVisible(!warnings.isEmpty());
 }
 
 bool ExportDialog::mayReplace(const report::ExportRequest& request)

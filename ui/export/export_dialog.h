@@ -29,6 +29,7 @@ private:
     [[nodiscard]] Result<report::ExportRequest> request() const;
     [[nodiscard]] bool mayReplace(const report::ExportRequest& request);
     void refresh();
+    void showRuntime(const Compilation& compilation, std::optional<Bytes> allowance);
     void finish(const report::ExportRequest& request, const QString& folder, qsizetype files);
 
     Tuner& m_tuner;
@@ -41,6 +42,7 @@ private:
     QLineEdit* m_allowance;
     QLabel* m_arena;
     QPlainTextEdit* m_command;
+    QLabel* m_warnings;
     QLabel* m_problem;
     QPushButton* m_export = nullptr;
 };

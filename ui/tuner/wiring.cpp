@@ -78,7 +78,7 @@ QWidget* conservativeBox(Tuner& tuner)
     box->setObjectName("conservative");
     box->setFocusPolicy(Qt::TabFocus);
     box->setToolTip(
-        plainToolTip("Use only hardware behaviour that Vela's own command streams show. This can cost SRAM."));
+        plainToolTip("Use only hardware behaviour that Vela's and vendors' own files show. This can cost SRAM."));
     QObject::connect(box, &QCheckBox::clicked, &tuner, [&tuner](bool checked) {
         tuner.edit([checked](Settings& settings) { settings.conservative = checked; });
     });

@@ -1,11 +1,11 @@
-#include "report/resolver.h"
+#include "cpu/kernels.h"
 
 #include <algorithm>
+#include <map>
 
-namespace weir::report {
+namespace weir::cpu {
 namespace {
 
-/// The builtin operators that TFLite Micro had in August 2026, as its methods spell them after "Add".
 constexpr std::string_view builtinMethods =
     "Abs Add AddN ArgMax ArgMin AssignVariable AveragePool2D BatchMatMul BatchToSpaceNd BroadcastArgs BroadcastTo "
     "CallOnce Cast Ceil Concatenation Conv2D Cos CumSum DepthToSpace DepthwiseConv2D Dequantize Div "
@@ -17,7 +17,7 @@ constexpr std::string_view builtinMethods =
     "SplitV Sqrt Square SquaredDifference Squeeze StridedSlice Sub Sum Svdf Tanh Transpose TransposeConv "
     "UnidirectionalSequenceLSTM Unpack VarHandle While ZerosLike ";
 
-/// Its signal-processing operators, whose custom codes are these after "Signal".
+/// The signal-processing operators, whose custom codes are these after "Signal".
 constexpr std::string_view signalMethods =
     "Delay Energy FftAutoScale FilterBank FilterBankLog FilterBankSpectralSubtraction "
     "FilterBankSquareRoot Framer Irfft OverlapAdd PCAN Rfft Stacker Window ";
@@ -35,7 +35,9 @@ std::string_view findSpelling(std::string_view list, std::string name)
     return {};
 }
 
-std::string_view methodFor(const Operator& op)
+} // namespace
+
+std::string_view kernelNameOf(const Operator& op)
 {
     static const std::map<std::string_view, std::string_view> custom = {
         {"CIRCULAR_BUFFER", "CircularBuffer"},
@@ -52,29 +54,4 @@ std::string_view methodFor(const Operator& op)
     return op.customCode.starts_with(signal) ? findSpelling(signalMethods, op.customCode.substr(signal.size())) : "";
 }
 
-} // namespace
-
-ResolverNeeds resolverNeeds(const Compilation& compilation)
-{
-    ResolverNeeds needs;
-    const auto add = [&](const Operator& op) {
-        if (const std::string_view method = methodFor(op); method.empty()) {
-            needs.missing.insert(op.typeName());
-        } else {
-            needs.methods.insert("Add" + std::string(method));
-        }
-    };
-    for (const isa::Segment& segment : compilation.program.segments) {
-        if (segment.onCpu()) {
-            add(compilation.model->operators[segment.cpuOperator]);
-        } else {
-            needs.methods.insert("AddEthosU");
-        }
-    }
-    for (const Subgraph& callee : compilation.model->callees) {
-        std::for_each(callee.operators.begin(), callee.operators.end(), add);
-    }
-    return needs;
-}
-
-} // namespace weir::report
+} // namespace weir::cpu
