@@ -1,20 +1,12 @@
 #include "analyse/address_map.h"
+#include "analyse/macs.h"
 #include "analyse/stages.h"
+#include "analyse/time_use.h"
 
 #include <set>
 
 namespace weir::analyse {
 namespace {
-
-std::int64_t macsOf(const isa::Kernel& kernel)
-{
-    const isa::KernelKind kind = kernel.arithmetic.kind;
-    if (!isa::hasWeights(kind)) {
-        return 0;
-    }
-    const std::int64_t taps = kernel.window.y.taps * kernel.window.x.taps;
-    return kernel.size.elements() * taps * (isa::sumsOverDepth(kind) ? kernel.ifmDepth : 1);
-}
 
 /// Charges each byte of weights to the first layer that reads it.
 class WeightLedger {
@@ -52,8 +44,12 @@ private:
 
 Bound boundOf(const Layer& layer, const Target& target)
 {
+    if (layer.cycles <= 0) {
+        return Bound::None;
+    }
     const int port = layer.portCycles[1] > layer.portCycles[0] ? 1 : 0;
-    if (layer.computeCycles >= layer.portCycles[port]) {
+    // On a tie, a faster memory would gain nothing.
+    if (layer.computeCycles + 0.5 >= layer.portCycles[port]) {
         return layer.computeCycles > 0 ? Bound::Compute : Bound::None;
     }
     const MemoryKind kind = target.ports[port].kind;
@@ -69,6 +65,7 @@ double utilisationOf(std::int64_t macs, Cycles cycles, const Target& target)
 
 void addLayerCosts(Analysis& analysis, const isa::Program& program, const Target& target, const npu::Timing& timing)
 {
+    const std::vector<TimeUse> uses = timeUseOf(analysis, program, target, timing);
     WeightLedger ledger;
     for (int i = 0; i < std::ssize(analysis.steps); ++i) {
         const Step& step = analysis.steps[i];
@@ -86,21 +83,46 @@ void addLayerCosts(Analysis& analysis, const isa::Program& program, const Target
             continue;
         }
         const npu::CommandTiming& time = timing.segments[step.segment].commands[step.command];
-        layer.computeCycles += std::max(time.macCycles, time.outputCycles);
+        layer.computeCycles += uses[i].compute;
         for (const int port : {0, 1}) {
-            layer.portCycles[port] += time.portCycles[port];
+            layer.portCycles[port] += uses[i].ports[port];
             layer.portBytes[port] += time.portBytes[port];
         }
         layer.weightBytes += ledger.charge(program, step);
-        if (const auto* kernel = actionOf<isa::Kernel>(program, step)) {
-            layer.macs += macsOf(*kernel);
+        if (step.kind == StepKind::Kernel) {
             layer.sharing = std::max(layer.sharing, step.note.sharing);
         }
     }
     for (Layer& layer : analysis.layers) {
         layer.bound = boundOf(layer, target);
-        layer.macUtilisation = utilisationOf(layer.macs, layer.cycles, target);
     }
+}
+
+void addMacs(Analysis& analysis, const isa::Program& program, const Model& model, const Target& target)
+{
+    IdVector<LayerId, std::int64_t> performed(analysis.layers.size());
+    for (const int index : analysis.lanes.kernels) {
+        const Step& step = analysis.steps[index];
+        const isa::Kernel& kernel = *actionOf<isa::Kernel>(program, step);
+        // A product of two computed matrices is made by MUL kernels, and summed by the MACs.
+        const bool sumsProducts = !analysis.isInferred && kernel.arithmetic.kind == isa::KernelKind::ReduceSum;
+        if (exists(step.layer)) {
+            performed[step.layer] += sumsProducts ? kernel.ifmSize().elements() : macsOf(kernel);
+        }
+    }
+    std::int64_t allUseful = 0;
+    for (const LayerId id : analysis.layers.ids()) {
+        Layer& layer = analysis.layers[id];
+        if (layer.placement == Placement::Npu || layer.placement == Placement::Fused) {
+            layer.macs = analysis.isInferred ? performed[id] : macsOf(model, model.operators[layer.op]);
+        }
+        // Zeros that a rewrite adds are of no use, and products that it leaves out keep no MAC busy.
+        const std::int64_t useful = std::min(layer.macs, performed[id]);
+        layer.macUtilisation = utilisationOf(useful, layer.cycles, target);
+        analysis.totals.macs += layer.macs;
+        allUseful += useful;
+    }
+    analysis.totals.macUtilisation = utilisationOf(allUseful, analysis.cycles, target);
 }
 
 void addFlash(Totals& totals, const isa::Program& program, const Model& model)
@@ -134,6 +156,7 @@ void addCosts(Analysis& analysis, const isa::Program& program, const Model& mode
               const npu::Timing& timing)
 {
     addLayerCosts(analysis, program, target, timing);
+    addMacs(analysis, program, model, target);
 
     Totals& totals = analysis.totals;
     totals.sramBytes = analysis.sram().size;
@@ -145,9 +168,7 @@ void addCosts(Analysis& analysis, const isa::Program& program, const Model& mode
     totals.portBytes = timing.portBytes;
     for (const Layer& layer : analysis.layers) {
         totals.stallCycles += layer.stallCycles;
-        totals.macs += layer.macs;
     }
-    totals.macUtilisation = utilisationOf(totals.macs, analysis.cycles, target);
 
     const Lanes& lanes = analysis.lanes;
     totals.cpuOperators = static_cast<int>(lanes.cpu.size());

@@ -92,14 +92,16 @@ std::string explainTime(const Analysis& analysis, LayerId layer)
     if (costs.bound == Bound::Compute) {
         text = fmt::format("Bound by compute, which fills {}% of its time.", percentOf(busy, costs.cycles));
         if (costs.macs > 0) {
-            text +=
-                fmt::format(" It uses {}% of the MACs{}.", percentOf(costs.macUtilisation, 1),
-                            costs.macUtilisation < 0.4 ? ", since its shape or its stripes leave the rest idle" : "");
+            text += fmt::format(" It uses {}% of the MACs{}.", percentOf(costs.macUtilisation, 1),
+                                costs.macUtilisation < 0.4 ? ", since its shape or its stripes waste the rest" : "");
         }
     } else {
         const auto moved = static_cast<Bytes>(costs.portBytes[port]);
-        text = fmt::format("Bound by {}: it moves {} there, where computing alone would take {}% of its time.",
-                           nameOf(costs.bound), formatBytes(moved), percentOf(costs.computeCycles, costs.cycles));
+        text = fmt::format("Bound by {}, which holds it up for {}% of its time; computing alone would take {}%.",
+                           nameOf(costs.bound), percentOf(busy, costs.cycles),
+                           percentOf(costs.computeCycles, costs.cycles));
+        text += moved > 0 ? fmt::format(" It moves {} there.", formatBytes(moved))
+                          : " It moves no data there, but waits for its commands or for other layers' loads.";
         if (costs.bound == Bound::Flash && costs.weightBytes > 0 && moved >= 2 * costs.weightBytes) {
             text += fmt::format(" Its {} of weights are read about {} times; more SRAM would let them be buffered.",
                                 formatBytes(costs.weightBytes), moved / costs.weightBytes);
@@ -108,7 +110,7 @@ std::string explainTime(const Analysis& analysis, LayerId layer)
     if (percentOf(costs.stallCycles, costs.cycles) >= 10) {
         text += fmt::format(" It waits for transfers {}% of the time.", percentOf(costs.stallCycles, costs.cycles));
     } else if (busy < costs.cycles / 2) {
-        text += " Its kernels are so small that latency takes most of the rest.";
+        text += " Its kernels are too small to keep the pipeline full.";
     }
     return text;
 }

@@ -28,13 +28,13 @@ struct Layer {
     int stripes = 0;
     int stripeRows = 0;
 
-    Cycles cycles = 0;        ///< The spans of its steps, so that layers add up to the whole.
-    Cycles stallCycles = 0;   ///< Of those, spent at waits.
-    Cycles computeCycles = 0; ///< What the MACs or the output stage would need with instant memory.
-    std::array<Cycles, 2> portCycles{};
+    Cycles cycles = 0;                  ///< The spans of its steps, so that layers add up to the whole.
+    Cycles stallCycles = 0;             ///< Of those, spent at waits.
+    Cycles computeCycles = 0;           ///< What the MACs or the output stage would need with instant memory.
+    std::array<Cycles, 2> portCycles{}; ///< The time that each port answers for (analyse/time_use.h).
     std::array<double, 2> portBytes{};
     Bound bound = Bound::None;
-    std::int64_t macs = 0;
+    std::int64_t macs = 0;     ///< The source operator's own, unless it is on the CPU or removed.
     double macUtilisation = 0; ///< From 0 to 1.
     Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
     isa::WeightSharing sharing = isa::WeightSharing::Own;

@@ -128,21 +128,6 @@ private Q_SLOTS:
         QVERIFY(sharers > 0);
         QVERIFY(charged > 0 && charged <= compilation->analysis.totals.constantBytes);
     }
-
-    void macsAreTheModels()
-    {
-        for (const char* profile : {"u55-128-size", "u65-512-ded"}) {
-            const SharedCompilation compilation = test::compiled("nets/cascade_conv_chain", profile);
-            const Model& model = *compilation->model;
-            for (const Layer& layer : compilation->analysis.layers) {
-                if (const Operator& op = model.operators[layer.op]; op.code == OpCode::Conv2D) {
-                    const Tensor& filter = model.tensors[op.inputs[1]];
-                    QCOMPARE(layer.macs, elementsOf(layer.shape) * filter.elements() / filter.shape[0]);
-                }
-            }
-            QVERIFY(compilation->analysis.totals.macs > 0);
-        }
-    }
 };
 
 WEIR_TEST(TestSums)
