@@ -16,7 +16,7 @@ using InputSet = std::vector<Blob>;
 /// Fails unless there are data of the right size for each input.
 [[nodiscard]] Result<> checkInputs(const Model& model, const InputSet& inputs);
 
-/// The data for `tensor` from a file's content: a NumPy array of its type and shape, or else its raw bytes.
+/// The data for `tensor` from a file's content: its raw bytes, or a NumPy array of its shape and its type or floats.
 [[nodiscard]] Result<Blob> parseInput(const Tensor& tensor, BlobView content);
 
 /// Reads one `.bin` or `.npy` file for each input, in their order. Errors name the file and the input.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <limits>
 
 // NumPy's .npy format: a magic string, a version, the length of a header that is a Python dictionary, and the data.
 
@@ -85,38 +87,119 @@ Shape withoutOnes(Shape shape)
     return shape;
 }
 
+/// An array's data, little-endian and with the last axis varying fastest.
+Blob inModelOrder(const NpyArray& array, DataType type)
+{
+    const int width = bitsOf(type) / 8;
+    Blob data(array.data.begin(), array.data.end());
+    if (array.isColumnMajor) {
+        const std::int64_t count = std::ssize(data) / width;
+        for (std::int64_t from = 0; from < count; ++from) {
+            std::int64_t to = 0;
+            std::int64_t rest = from;
+            for (const int size : array.shape) {
+                to = to * size + rest % size;
+                rest /= size;
+            }
+            std::copy_n(&array.data[from * width], width, &data[to * width]);
+        }
+    }
+    if (array.type.front() == '>') {
+        const int part = type == DataType::Complex64 || type == DataType::Complex128 ? width / 2 : width;
+        for (auto number = data.begin(); number != data.end(); number += part) {
+            std::reverse(number, number + part);
+        }
+    }
+    return data;
+}
+
+bool isFloat(DataType type)
+{
+    return type == DataType::Float16 || type == DataType::Float32 || type == DataType::Float64;
+}
+
+/// IEEE 754's binary16: a sign, five bits of exponent and ten of fraction.
+float widenHalf(std::int64_t bits)
+{
+    const auto exponent = static_cast<int>(bits >> 10 & 31);
+    const auto fraction = static_cast<float>(bits & 1023);
+    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31) {
+        magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::numeric_limits<float>::quiet_NaN();
+    }
+    return bits >> 15 != 0 ? -magnitude : magnitude;
+}
+
+std::vector<float> realsOf(BlobView data, DataType type)
+{
+    std::vector<float> reals;
+    if (type == DataType::Float16) {
+        std::ranges::transform(integersOf(data, DataType::UInt16, std::ssize(data) / 2), std::back_inserter(reals),
+                               widenHalf);
+    } else {
+        std::ranges::transform(valuesOf({.type = type}, data), std::back_inserter(reals),
+                               [](double value) { return static_cast<float>(value); });
+    }
+    return reals;
+}
+
+/// As a QUANTIZE operator would: in single precision, rounding halves away from zero, and saturating.
+Result<Blob> quantiseFor(const Tensor& tensor, const std::vector<float>& reals)
+{
+    const Quantisation& quantisation = tensor.quantisation;
+    const auto channels = std::ssize(quantisation.scales);
+    const std::int64_t run =
+        channels > 1 ? elementsOf({tensor.shape.begin() + quantisation.axis + 1, tensor.shape.end()}) : 1;
+    constexpr float beyondAnyType = 0x1p62F;
+    std::vector<std::int64_t> stored(reals.size());
+    for (std::int64_t i = 0; i < std::ssize(reals); ++i) {
+        const std::int64_t channel = i / run % channels;
+        const float scale = quantisation.scales[channel];
+        if (!std::isfinite(scale) || scale <= 0) {
+            return fail("it holds real values, which a scale of {} cannot quantise; give stored values", scale);
+        }
+        if (std::isnan(reals[i])) {
+            return fail("its element {} is NaN, which cannot be quantised", i);
+        }
+        const float steps = std::clamp(reals[i] / scale, -beyondAnyType, beyondAnyType);
+        stored[i] =
+            rangeOf(tensor.type).clamp(std::llround(steps) + static_cast<int>(quantisation.zeroPoints[channel]));
+    }
+    return bytesOf(stored, tensor.type);
+}
+
 Result<Blob> dataOfNpy(const Tensor& tensor, BlobView file)
 {
     const std::optional<NpyArray> array = parseNpy(file);
     if (!array) {
         return fail("its NumPy header is damaged");
     }
-    const auto* type = std::find_if(npyTypes.begin(), npyTypes.end(),
-                                    [&](const auto& known) { return known.second == array->type.substr(1); });
-    if (type == npyTypes.end() || type->first != tensor.type) {
-        const std::string remedy = tensor.quantisation.empty()
-                                       ? "convert it with astype()"
-                                       : fmt::format("give stored values, which are round(real / {}) + {}",
-                                                     tensor.scale(), tensor.zeroPoint());
-        return fail("it holds {} and not {}; {}", type == npyTypes.end() ? quoteName(array->type) : nameOf(type->first),
-                    nameOf(tensor.type), remedy);
+    const auto* known = std::find_if(npyTypes.begin(), npyTypes.end(),
+                                     [&](const auto& each) { return each.second == array->type.substr(1); });
+    const bool isQuantised = isInteger(tensor.type) && !tensor.quantisation.empty();
+    const bool takesReals = isQuantised || tensor.type == DataType::Float32;
+    if (known == npyTypes.end() || (known->first != tensor.type && !(takesReals && isFloat(known->first)))) {
+        // Other integers could be stored values or real ones, and a guess would go unnoticed.
+        return fail("it holds {} and not {}; convert it with astype(){}",
+                    known == npyTypes.end() ? quoteName(array->type) : nameOf(known->first), nameOf(tensor.type),
+                    isQuantised ? ", to that type if it holds stored values, or to float32 if real ones" : "");
     }
     // A flat array will do, but the same sizes in another order are most likely NCHW.
     const Shape shape = withoutOnes(array->shape);
     if (shape != withoutOnes(tensor.shape) && !(shape.size() == 1 && shape[0] == tensor.elements())) {
         return fail("its shape is {}", formatShape(array->shape));
     }
-    if (array->isColumnMajor && shape.size() > 1) {
-        return fail("it is in Fortran order; save numpy.ascontiguousarray() of it");
-    }
-    if (array->type.front() == '>' && bitsOf(tensor.type) > 8) {
-        return fail("it is big-endian; convert it with astype()");
-    }
-    if (std::ssize(array->data) != tensor.bytes()) {
+    const DataType type = known->first;
+    if (const Bytes announced = tensor.elements() * bitsOf(type) / 8; std::ssize(array->data) != announced) {
         return fail("it has {} bytes of data, where its header announces {}", formatCount(std::ssize(array->data)),
-                    formatCount(tensor.bytes()));
+                    formatCount(announced));
     }
-    return Blob(array->data.begin(), array->data.end());
+    Blob data = inModelOrder(*array, type);
+    if (type == tensor.type) {
+        return data;
+    }
+    const std::vector<float> reals = realsOf(data, type);
+    return isQuantised ? quantiseFor(tensor, reals) : bytesOf(reals);
 }
 
 } // namespace

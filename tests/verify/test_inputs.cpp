@@ -6,6 +6,8 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <bit>
+#include <cmath>
 #include <set>
 
 using namespace weir;
@@ -24,6 +26,23 @@ Blob npyWith(const std::string& header, int dataBytes, int version = 1)
     file.resize(file.size() + dataBytes, 7);
     return file;
 }
+
+template <typename Number>
+Result<Blob> parseArray(const Tensor& tensor, std::string_view type, std::string_view shape,
+                        const std::vector<Number>& numbers, bool isFortran = false)
+{
+    Blob file = npyWith(fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}", type,
+                                    isFortran ? "True" : "False", shape),
+                        0);
+    for (const Number number : numbers) {
+        const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof number>>(number);
+        type.front() == '>' ? file.insert(file.end(), bytes.rbegin(), bytes.rend())
+                            : file.insert(file.end(), bytes.begin(), bytes.end());
+    }
+    return parseInput(tensor, file);
+}
+
+using Values = std::vector<double>;
 
 } // namespace
 
@@ -44,10 +63,9 @@ private Q_SLOTS:
         QTest::newRow("without the batch") << "<i2" << "False" << "2, 3" << 12 << "";
         QTest::newRow("flat") << "<i2" << "False" << "6," << 12 << "";
         QTest::newRow("transposed") << "<i2" << "False" << "1, 3, 2" << 12 << "its shape is 1x3x2";
-        QTest::newRow("real values") << "<f4" << "False" << "1, 2, 3" << 24 << "round(real / 0.5) + 0";
+        QTest::newRow("other integers") << "<i4" << "False" << "1, 2, 3" << 24 << "int32 and not int16";
+        QTest::newRow("floats cut short") << "<f8" << "False" << "1, 2, 3" << 12 << "announces 48";
         QTest::newRow("objects") << "|O" << "False" << "1, 2, 3" << 12 << "'|O'";
-        QTest::newRow("big-endian") << ">i2" << "False" << "1, 2, 3" << 12 << "big-endian";
-        QTest::newRow("Fortran") << "<i2" << "True" << "1, 2, 3" << 12 << "Fortran";
         QTest::newRow("cut short") << "<i2" << "False" << "1, 2, 3" << 11 << "11 bytes";
         QTest::newRow("bad shape") << "<i2" << "False" << "99999999999, x" << 12 << "damaged";
     }
@@ -66,6 +84,42 @@ private Q_SLOTS:
             QVERIFY(error.isEmpty() ? data.value() == Blob(12, 7)
                                     : test::mentions(data.error().message, error.toStdString()));
         }
+    }
+
+    void anyOrderOfBytesOrAxesWillDo()
+    {
+        const Tensor tensor = {.shape = {1, 2, 3, 2}, .type = DataType::Int16};
+        const std::vector<std::int16_t> byRows = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, -300};
+        const std::vector<std::int16_t> byColumns = {0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, -300};
+        const Values expected(byRows.begin(), byRows.end());
+        for (const char* type : {"<i2", ">i2"}) {
+            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "2, 3, 2", byRows).value()), expected);
+            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "1, 2, 3, 2", byColumns, true).value()), expected);
+            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "12,", byRows, true).value()), expected);
+        }
+    }
+
+    void floatsAreQuantised()
+    {
+        Tensor tensor = {.shape = {2, 3}, .type = DataType::Int8, .quantisation = {{0.5F}, {-3}}};
+        const auto stored = [&](const Result<Blob>& data) { return valuesOf(tensor, data.value()); };
+        const std::vector<float> reals = {0, 1.25, -1.25, 0x1p-24F, 1000, -INFINITY};
+        const std::vector<std::uint16_t> halves = {0, 0x3D00, 0xBD00, 1, 0x63D0, 0xFC00};
+        const Values expected = {-3, 0, -6, -3, 127, -128};
+        QCOMPARE(stored(parseArray(tensor, "<f2", "2, 3", halves)), expected);
+        QCOMPARE(stored(parseArray(tensor, "<f4", "2, 3", reals)), expected);
+        QCOMPARE(stored(parseArray(tensor, ">f8", "2, 3", Values(reals.begin(), reals.end()))), expected);
+
+        const Values ones(6, 1);
+        tensor = {.shape = {2, 3}, .type = DataType::UInt8, .quantisation = {{0.5F, 0.25F}, {128, 10}, 0}};
+        QCOMPARE(stored(parseArray(tensor, "<f8", "2, 3", ones)), (Values{130, 130, 130, 14, 14, 14}));
+        const Values holed = {0, 0, NAN, 0, 0, 0};
+        QVERIFY(test::mentions(parseArray(tensor, "<f8", "2, 3", holed).error().message, "element 2 is NaN"));
+        tensor.quantisation = {};
+        QVERIFY(test::mentions(parseArray(tensor, "<f8", "2, 3", ones).error().message, "float64 and not uint8"));
+        tensor.type = DataType::Float32;
+        QCOMPARE(stored(parseArray(tensor, "<f8", "2, 3", ones)), ones);
+        QCOMPARE(stored(parseArray(tensor, ">f2", "2, 3", halves)), Values(reals.begin(), reals.end()));
     }
 
     void readsWhatItWritesAndNoPartOfIt()
