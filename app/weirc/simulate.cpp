@@ -2,7 +2,9 @@
 #include "app/weirc/output_files.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
+#include "lower/lower.h"
 #include "report/text.h"
+#include "tflite/container.h"
 
 #include <limits>
 
@@ -47,6 +49,14 @@ Result<SharedCompilation> compiledToSimulate(const Input& input)
     return compilation;
 }
 
+/// What a compiler writes when nothing runs on the NPU: the model with a memory plan, or a float model unchanged.
+bool isExportForTheCpu(const Input& input)
+{
+    const Result<tflite::Container> container = tflite::readContainer(*input.model);
+    const bool isPlanned = container && !container->offsets.empty();
+    return !isProjectPath(input.path) && (isPlanned || lower::isFloatModel(*input.model));
+}
+
 Result<verify::Verification> verifyInput(const Input& input, const std::string& sourceFile, verify::Request request)
 {
     const auto named = [&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; };
@@ -57,7 +67,7 @@ Result<verify::Verification> verifyInput(const Input& input, const std::string& 
         }
         request.source = source->model;
     }
-    if (input.isCompiled) {
+    if (input.isCompiled || (request.source && isExportForTheCpu(input))) {
         return verify::verifyModel(*input.model, request, taskWithProgress()).map_error(named);
     }
     if (request.source) {

@@ -71,6 +71,7 @@ private slots:
         row("inspect c.tflite --accelerator-config ethos-u55-32", 1, "compiled for ethos-u55-256");
         row("run m.tflite --input short.bin", 1, "short.bin");
         row("verify c.tflite --model mixed.tflite", 1, "c.tflite: ");
+        row("verify m.tflite --model m.tflite", 1, "not the compiled file");
         row("verify m.tflite --model c.tflite", 1, "already compiled");
         row("sweep m.tflite --time-budget 15", 2, "is not a time");
         row("compare m.tflite absent.tflite", 1, "absent.tflite: cannot read it");

@@ -79,6 +79,22 @@ private slots:
         WEIR_VERIFY_HAS(m_bench.weirc("verify c.tflite --model other.tflite").out, "The first layer that differs");
     }
 
+    void verifyTakesAnExportWithNothingOnTheNpu()
+    {
+        const std::pair<const char*, QString> cases[] = {{"faults/all_on_cpu", "--ignore-ops BATCH_MATMUL"},
+                                                         {"nets/all_float", ""}};
+        for (const auto& [name, flags] : cases) {
+            const Workbench bench(name);
+            QCOMPARE(bench.weirc("m.tflite -o c.tflite " + flags).status, 0);
+            QVERIFY(!bench.read("c.tflite").contains("COP1"));
+            const Outcome outcome = bench.weirc("verify c.tflite --model m.tflite --json");
+            QCOMPARE(outcome.status, 0);
+            QCOMPARE(outcome.json()["verdict"], "exact");
+            bench.write("other.tflite", m_bench.read("m.tflite"));
+            QCOMPARE(bench.weirc("verify c.tflite --model other.tflite").status, 1);
+        }
+    }
+
     void sweepListsSchedulesThatCanBeCompiled()
     {
         const QJsonArray curves = m_bench.weirc("sweep p.weir --also ethos-u65-256 --json").json()["curves"].toArray();
