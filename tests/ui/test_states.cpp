@@ -149,6 +149,33 @@ private Q_SLOTS:
         }
     }
 
+    void aChangeDuringALoadIsNotDropped()
+    {
+        test::Stage stage;
+        ui::Document& document = stage.document();
+        const std::filesystem::path path = stage.path("changing.tflite");
+        const auto write = [&](int depth) {
+            ModelBuilder net;
+            return writeFile(path, *test::loadBuilt(net.finish({net.conv(net.input({1, 8, 8, 8}), depth)}))->file);
+        };
+        const auto shows = [&](int depth) {
+            return !document.isStale() && stage.analysis().layers.front().shape.back() == depth;
+        };
+        QVERIFY(write(8));
+        // The chooser runs after the file has been read, and before it is watched.
+        document.open(path, [&](const Model&) { return write(16).map([&] { return document.choices(); }); });
+        QTRY_VERIFY_WITH_TIMEOUT(shows(16), 60'000);
+
+        // A reload falls due while another file is being opened, in vain. Only a load clears that error.
+        QStringList errors;
+        const QObject listener;
+        connect(&document, &ui::Document::statusChanged, &listener, [&] { errors << document.error(); });
+        document.open(stage.path("absent.tflite"));
+        document.reload();
+        QTRY_VERIFY_WITH_TIMEOUT(errors.join("").contains("absent.tflite") && document.error().isEmpty(), 60'000);
+        QVERIFY(shows(16));
+    }
+
     void aCancelledResultIsMarkedStale()
     {
         test::Stage stage;

@@ -5,6 +5,7 @@
 #include "tflite/reader.h"
 #include "ui/theme/text.h"
 
+#include <QDateTime>
 #include <QFileInfo>
 
 namespace weir::ui {
@@ -16,6 +17,13 @@ bool shareFrontier(Settings a, const Settings& b)
     a.limit = b.limit;
     a.strategy = b.strategy;
     return a == b;
+}
+
+/// Differs once the file has been written or replaced.
+auto stampOf(const std::filesystem::path& path)
+{
+    const QFileInfo file(pathText(path));
+    return std::tuple(file.size(), file.lastModified(), file.metadataChangeTime());
 }
 
 } // namespace
@@ -66,8 +74,7 @@ void Document::load(const std::filesystem::path& path, std::function<void(std::s
 
 void Document::open(const std::filesystem::path& path, const Chooser& chooser)
 {
-    m_reloadTimer.stop();
-    load(path, [this, path, chooser](std::shared_ptr<const Model> model) {
+    load(path, [this, path, chooser, stamp = stampOf(path)](std::shared_ptr<const Model> model) {
         Result<Choices> choices = chooser ? chooser(*model) : m_choices;
         if (!choices) {
             showError(qString(choices.error().message));
@@ -82,13 +89,18 @@ void Document::open(const std::filesystem::path& path, const Chooser& chooser)
             m_watcher.removePaths(watched);
         }
         m_watcher.addPaths({pathText(path), QFileInfo(pathText(path)).absolutePath()});
+        // Nothing watched this file while it was read, and a change to the last one no longer matters.
+        stampOf(path) == stamp ? m_reloadTimer.stop() : m_reloadTimer.start();
         adoptModel(std::move(model), true);
     });
 }
 
 void Document::reload()
 {
-    if (m_model && !m_loading.isRunning()) {
+    if (m_loading.isRunning()) {
+        // That load may have read the file too early, or be of another file that cannot be opened.
+        m_reloadTimer.start();
+    } else if (m_model) {
         load(m_path, [this](std::shared_ptr<const Model> model) { adoptReloaded(std::move(model)); });
     }
 }
