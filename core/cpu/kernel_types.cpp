@@ -102,6 +102,8 @@ std::string refusedPairing(OpCode code, DataType data, DataType second, DataType
     case OpCode::ArgMin: return result == Int32 ? "" : nameOf(result) + " results";
     case OpCode::Gather:
     case OpCode::GatherNd: return second == Int32 ? "" : nameOf(second) + " indices";
+    case OpCode::Pad:
+    case OpCode::Padv2: return second == Int32 ? "" : nameOf(second) + " paddings";
     case OpCode::BatchMatmul:
     case OpCode::Conv2D:
     case OpCode::DepthwiseConv2D:
@@ -151,6 +153,9 @@ std::string refusedOperandsOf(const Subgraph& graph, const Operator& op)
     if ((op.code == OpCode::Add || op.code == OpCode::Sub) && data == Int32 &&
         !graph.tensors[input].quantisation.empty()) {
         return "int32 with a scale";
+    }
+    if (op.code == OpCode::StridedSlice && (op.options.ellipsisMask != 0 || op.options.newAxisMask != 0)) {
+        return "an ellipsis or a new axis";
     }
     const auto [positions, parameter] = parametersOf(op.code);
     for (const int position : positions) {

@@ -52,7 +52,7 @@ std::string changeFor(const Compilation& c, const cpu::MissingKernel& missing)
         return "Convert the model with int8 in place of uint8";
     }
     return missing.operands.find("int64") != std::string::npos ? "Export the model with int32 in place of int64"
-                                                               : "Give it another type in the model";
+                                                               : "Write it another way in the model";
 }
 
 Problem problemFor(const Compilation& c, const cpu::MissingKernel& missing)

@@ -76,10 +76,13 @@ private Q_SLOTS:
         }
     }
 
-    void anInt32SumMayHaveNoScale()
+    void formsThatMicroRefusedToLoad()
     {
-        const cpu::RuntimeNeeds needs = cpu::runtimeNeedsOf(*test::caseNamed("ops/add_plain_i32").model());
-        QCOMPARE(needs.missingKernels.at(0).operands, "int32 with a scale");
+        for (const auto& [name, operands] : {std::pair{"ops/add_plain_i32", "int32 with a scale"},
+                                             {"ops/pad_all_axes", "int64 paddings"},
+                                             {"forms/strided_slice_ellipsis", "an ellipsis or a new axis"}}) {
+            QCOMPARE(cpu::runtimeNeedsOf(*test::caseNamed(name).model()).missingKernels.at(0).operands, operands);
+        }
     }
 
     void theResolverServesAllSubgraphs()
