@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -100,8 +101,8 @@ public:
             fs::remove(entry.backup, ignored);
         }
         // Only an empty one can be removed.
-        for (auto folder = m_newFolders.rbegin(); folder != m_newFolders.rend(); ++folder) {
-            fs::remove(*folder, ignored);
+        for (const fs::path& folder : std::views::reverse(m_newFolders)) {
+            fs::remove(folder, ignored);
         }
     }
 
@@ -249,7 +250,7 @@ Result<> writeFiles(const std::vector<FileContent>& files)
     const SignalHold hold;
     Replacement replacement(files);
     return replacement.run().map_error([&](const Error& error) {
-        const std::string changed = replacement.changedFiles();
+        const std::string& changed = replacement.changedFiles();
         return Error{fmt::format("{}. {}.", error.message,
                                  changed.empty() ? "No file was changed" : "These could not be put back: " + changed)};
     });

@@ -3,6 +3,7 @@
 #include "cpu/subgraphs.h"
 
 #include <map>
+#include <ranges>
 
 namespace weir::cpu {
 namespace {
@@ -44,11 +45,10 @@ private:
 
     void findLastCalls(int index)
     {
-        const auto& operators = m_graphs[index]->operators;
-        for (auto op = operators.rbegin(); op != operators.rend(); ++op) {
-            const std::vector<int> callees = calledBy(*op);
+        for (const Operator& op : std::views::reverse(m_graphs[index]->operators)) {
+            const std::vector<int> callees = calledBy(op);
             for (std::size_t slot = callees.size(); slot-- > 0;) {
-                if (m_lastCalls.try_emplace(callees[slot], &*op, slot).second) {
+                if (m_lastCalls.try_emplace(callees[slot], &op, slot).second) {
                     findLastCalls(callees[slot]);
                 }
             }

@@ -91,7 +91,7 @@ std::string arenaPartsPhrase(const Compilation& compilation)
 {
     constexpr std::size_t mostNames = 3;
     const cpu::ArenaNeeds& arena = compilation.runtime.arena;
-    const std::string parts =
+    std::string parts =
         fmt::format("{} planned, {} for TFLite Micro, {} of margin", formatCount(plannedArenaBytes(compilation)),
                     formatCount(leastRuntimeBytes(compilation)), cpu::arenaMargin);
     if (arena.unknownOperators.empty()) {
