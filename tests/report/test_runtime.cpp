@@ -70,11 +70,11 @@ private Q_SLOTS:
         const SharedCompilation compilation = test::compiled(test::currentCase().model(), settings);
         const Bytes least = compilation->program.arenaBytes + beyondPlan;
 
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), fmt::format("#define N_RUNTIME_BYTES {}\n", beyondPlan + 128));
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), fmt::format("#define N_LEAST_ARENA_BYTES {}\n", least));
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), fmt::format("#define N_RESOURCE_VARIABLE_COUNT {}\n", variables));
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_ALIGNMENT 32\n");
         const std::string header = headerOf(*compilation);
-        WEIR_VERIFY_HOLDS(header, fmt::format("#define N_RUNTIME_BYTES {}\n", beyondPlan + 128));
-        WEIR_VERIFY_HOLDS(header, fmt::format("#define N_LEAST_ARENA_BYTES {}\n", least));
-        WEIR_VERIFY_HOLDS(header, fmt::format("#define N_RESOURCE_VARIABLE_COUNT {}\n", variables));
-        WEIR_VERIFY_HOLDS(header, "#define N_ALIGNMENT 32\n");
         QVERIFY(header.find("UNKNOWN_OPERATORS") == std::string::npos && header.find("MISSING") == std::string::npos);
         for (const SharedCompilation& each : {compilation, reopened(*compilation)}) {
             QCOMPARE(runtimeOf(*each)["arena_bytes"].toInteger(), least + 128);
@@ -103,10 +103,9 @@ private Q_SLOTS:
             WEIR_VERIFY_HOLDS(report::summaryText(*each), "for the unknown needs of TOPK_V2");
             QCOMPARE(runtimeOf(*each)["unknown_operators"], QJsonArray{"TOPK_V2"});
         }
-        const std::string header = headerOf(*compilation);
-        WEIR_VERIFY_HOLDS(header, "#define N_MISSING_OPERATORS \"TOPK_V2\"");
-        WEIR_VERIFY_HOLDS(header, "#define N_UNKNOWN_OPERATORS \"TOPK_V2\"");
-        WEIR_VERIFY_HOLDS(header, "#define N_OPERATOR_COUNT 2");
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_MISSING_OPERATORS \"TOPK_V2\"");
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_UNKNOWN_OPERATORS \"TOPK_V2\"");
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_OPERATOR_COUNT 2");
         WEIR_VERIFY_HOLDS(
             header, fmt::format("#define N_RUNTIME_BYTES {}\n", report::leastRuntimeBytes(*compilation) + 128 + 5120));
     }
@@ -117,8 +116,8 @@ private Q_SLOTS:
         const SharedCompilation compilation = endingOnCpu(DataType::UInt8, OpCode::Mul);
         const report::Problem problem = report::findMissingKernels(*compilation).at(0);
         QCOMPARE(problem.title, "TFLite Micro's MUL does not take uint8");
-        WEIR_VERIFY_HOLDS(problem.remedy, "Stop keeping it on the CPU");
-        WEIR_VERIFY_HOLDS(report::findMissingKernels(*reopened(*compilation)).at(0).remedy, "int8 in place of uint8");
+        QVERIFY(problem.remedy.starts_with("Stop keeping it on the CPU"));
+        WEIR_VERIFY_HOLDS(report::problemsText(*reopened(*compilation)), "int8 in place of uint8");
         WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_MISSING_OPERATORS \"MUL (uint8)\"");
         WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_OPERATOR_COUNT 2");
     }
