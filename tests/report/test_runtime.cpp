@@ -106,8 +106,8 @@ private Q_SLOTS:
         WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_MISSING_OPERATORS \"TOPK_V2\"");
         WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_UNKNOWN_OPERATORS \"TOPK_V2\"");
         WEIR_VERIFY_HOLDS(headerOf(*compilation), "#define N_OPERATOR_COUNT 2");
-        WEIR_VERIFY_HOLDS(
-            header, fmt::format("#define N_RUNTIME_BYTES {}\n", report::leastRuntimeBytes(*compilation) + 128 + 5120));
+        WEIR_VERIFY_HOLDS(headerOf(*compilation), fmt::format("#define N_RUNTIME_BYTES {}\n",
+                                                              report::leastRuntimeBytes(*compilation) + 128 + 5120));
     }
 
     void aTypeThatMicroLacks()
