@@ -156,7 +156,7 @@ private:
         isa::Kernel kernel = kernelFor(m_workload, node, step.box, plan.liesFlat,
                                        {locationOf(node.inputs[0].view.value), locationOf(node.inputs[1].view.value),
                                         locationOf(node.output.view.value)});
-        kernel.block = plan.block;
+        kernel.block = npu::blockForStripe(kernel, plan.block, m_spec);
         const std::optional<isa::ShramLayout> shram = npu::shramLayout(kernel, m_spec);
         ensure(shram.has_value(), "a chosen block does not fit SHRAM");
         kernel.shram = *shram;

@@ -90,6 +90,7 @@ struct Kernel {
     CoreRanges weights;
     CoreRanges scales;
     bool partKernelFirst = false;
+    Rounding operandRounding = Rounding::Double; ///< Of the operand that an ADD or SUB gives a 32-bit scale.
     int tableSlot = 0;
     Extent block;
     ShramLayout shram;

@@ -4,6 +4,7 @@
 #include "isa/registers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::isa {
 namespace {
@@ -189,7 +190,11 @@ private:
         if (height0 != height1) {
             report(Kind::Untested, "tiles of two different heights");
         }
-        map.width0 = std::min(number(Code::IfmWidth0 + registers, field::columns), std::max(1, box.width));
+        const int width0 = number(Code::IfmWidth0 + registers, field::columns);
+        // Vela's legacy core counts the rows and columns that a stride passes over at the end of the IFM.
+        const int slack = registers == ifmRegisters ? 2 : 0;
+        m_hasLargeTile |= height0 > box.height + slack || width0 > box.width + slack;
+        map.width0 = std::min(width0, std::max(1, box.width));
         const bool hasRight = map.width0 < box.width;
         map.height0 = std::min(height0, std::max(1, box.height));
         map.height1 = hasRight ? std::min(height1, std::max(1, box.height)) : map.height0;
@@ -243,8 +248,9 @@ private:
         }
     }
 
-    void readScales(Arithmetic& arithmetic)
+    void readScales(Kernel& kernel)
     {
+        Arithmetic& arithmetic = kernel.arithmetic;
         arithmetic.rounding = static_cast<Rounding>(number(Code::OfmPrecision, field::rounding));
         arithmetic.usesGlobalScale = flag(Code::OfmPrecision, field::globalScale);
         if (arithmetic.usesGlobalScale || isElementwise(arithmetic.kind)) {
@@ -258,8 +264,8 @@ private:
                 arithmetic.scaleB = factor;
             }
         }
-        if (arithmetic.operandScaling != OperandScaling::Factors && flag(Code::IfmPrecision, field::rounding)) {
-            report(Kind::Untested, "a rounding mode for a scaled operand");
+        if (arithmetic.operandScaling != OperandScaling::Factors) {
+            kernel.operandRounding = static_cast<Rounding>(number(Code::IfmPrecision, field::rounding));
         }
     }
 
@@ -327,9 +333,12 @@ private:
             kernel.weights = ranges(weightRegisters);
             kernel.scales = ranges(scaleRegisters);
         }
-        readScales(kernel.arithmetic);
+        readScales(kernel);
         readActivation(kernel);
         readBlocks(kernel);
+        if (std::exchange(m_hasLargeTile, false)) {
+            m_result.faults.push_back({.kind = Kind::Untested, .word = m_word, .isLargeTile = true});
+        }
         return kernel;
     }
 
@@ -345,6 +354,7 @@ private:
     std::array<bool, codeCount> m_isWritten{};
     std::array<int, 4> m_faultCounts{};
     int m_word = 0;
+    bool m_hasLargeTile = false; ///< In the kernel that is being read.
     DecodedStream m_result;
 };
 

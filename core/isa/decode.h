@@ -16,13 +16,14 @@ struct StreamFault {
     Kind kind = Kind::Format;
     int word = 0;
     std::string detail;
+    bool isLargeTile = false; ///< Untested, and without a detail: a tile exceeds its box as no known stream's does.
 };
 
 struct DecodedStream {
     /// Each one's words run from the end of the one before up to its own word. Tiles are cut down to the box, and
     /// those that are not used have base 0.
     std::vector<Command> commands;
-    std::vector<StreamFault> faults; ///< In the order of their words; of a kind that abounds, only the first hundred.
+    std::vector<StreamFault> faults; ///< In the order of their words; large tiles aside, only a hundred of a kind.
 };
 
 /// Decodes as much as can be, whatever the words are.

@@ -9,29 +9,6 @@
 namespace weir::isa {
 namespace {
 
-/// The tile sizes to write where any size that holds the box will do: the largest of the stream, which seldom change.
-struct RoomyTiles {
-    Extent ifm;
-    Extent ifm2;
-    Extent ofm;
-
-    explicit RoomyTiles(const std::vector<Command>& commands)
-    {
-        const auto widen = [](Extent& tile, Extent box) {
-            tile = {std::max(tile.height, box.height), std::max(tile.width, box.width)};
-        };
-        for (const Command& command : commands) {
-            if (const auto* kernel = std::get_if<Kernel>(&command.action)) {
-                widen(ifm, kernel->ifmSize());
-                widen(ofm, kernel->size);
-                if (kernel->readsIfm2()) {
-                    widen(ifm2, kernel->size);
-                }
-            }
-        }
-    }
-};
-
 RegisterValue precisionOf(const FeatureMap& map, const Field& bits)
 {
     const bool isSigned = map.type != ElementType::UInt8 && map.type != ElementType::UInt16;
@@ -58,7 +35,7 @@ int functionOf(const Kernel& kernel)
 class Encoder {
 public:
     Encoder(Segment& segment, Accelerator accelerator, Wording wording)
-        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)), m_roomy(segment.commands),
+        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)),
           m_isLiteral(wording == Wording::Literal)
     {
         m_held.fill(unwritten);
@@ -155,17 +132,7 @@ private:
         set(code, field::stride(stride));
     }
 
-    /// The size of the first tile on an axis: its own if the box goes on into the second, else any that holds the box.
-    int tileSize(Code code, const Field& size, int tile, int box, int roomy)
-    {
-        if (tile < box || m_isLiteral) {
-            return std::min(tile, box);
-        }
-        const int old = isWritten(code) ? static_cast<int>(size.read(held(code))) : 0;
-        return old >= box ? old : roomy;
-    }
-
-    void prepareTiles(int registers, const FeatureMap& map, Extent box, Extent roomy)
+    void prepareTiles(int registers, const FeatureMap& map, Extent box)
     {
         const bool hasRight = map.width0 < box.width;
         const std::array used = {true, hasRight, map.height0 < box.height, hasRight && map.height1 < box.height};
@@ -176,18 +143,17 @@ private:
                 setOnce(Code::IfmBase0 + (registers + tile), 0);
             }
         }
-        const Code width0 = Code::IfmWidth0 + registers;
         const Code height0 = Code::IfmHeight0 + registers;
-        set(width0, field::columns(tileSize(width0, field::columns, map.width0, box.width, roomy.width)));
-        set(height0, field::rows(tileSize(height0, field::rows, map.height0, box.height, roomy.height)));
+        set(Code::IfmWidth0 + registers, field::columns(std::min(map.width0, box.width)));
+        set(height0, field::rows(std::min(map.height0, box.height)));
         // No known stream has two different heights, even where the second is not used.
         set(Code::IfmHeight1 + registers, hasRight && (used[2] || used[3]) ? field::rows(map.height1) : held(height0));
     }
 
-    void prepareMap(int registers, const FeatureMap& map, Extent box, Extent roomy)
+    void prepareMap(int registers, const FeatureMap& map, Extent box)
     {
         set(Code::IfmRegion + registers, field::region(map.region));
-        prepareTiles(registers, map, box, roomy);
+        prepareTiles(registers, map, box);
         const bool bricks = map.layout == Layout::Bricks;
         const Bytes element = bytesOf(map.type);
         set(Code::IfmStrideX + registers, field::stride(bricks ? brickDepth * element : map.strideX));
@@ -195,7 +161,7 @@ private:
         if (bricks) {
             setStride(Code::IfmStrideC + registers, map.strideC, box.depth > brickDepth, alignment);
         } else {
-            setOnce(Code::IfmStrideC + registers, field::stride(element));
+            set(Code::IfmStrideC + registers, field::stride(element));
         }
     }
 
@@ -242,7 +208,7 @@ private:
             broadcast |= field::broadcastRows(kernel.broadcast.rows) |
                          field::broadcastColumns(kernel.broadcast.columns) |
                          field::broadcastChannels(kernel.broadcast.channels);
-            prepareMap(ifm2Registers, kernel.ifm2, kernel.ifm2Size(), m_roomy.ifm2);
+            prepareMap(ifm2Registers, kernel.ifm2, kernel.ifm2Size());
             set(Code::Ifm2BanksStart, field::bank(kernel.shram.secondInputStart));
         }
         set(Code::Ifm2Broadcast, broadcast);
@@ -253,7 +219,7 @@ private:
         const Arithmetic& arithmetic = kernel.arithmetic;
         const bool addsOrSubtracts = arithmetic.kind == KernelKind::Add || arithmetic.kind == KernelKind::Sub;
         set(Code::IfmPrecision,
-            precisionOf(kernel.ifm, field::inputBits) |
+            precisionOf(kernel.ifm, field::inputBits) | field::rounding(static_cast<int>(kernel.operandRounding)) |
                 field::operandScaling(addsOrSubtracts ? static_cast<int>(arithmetic.operandScaling) : 0));
         set(Code::OfmPrecision, precisionOf(kernel.ofm, field::outputBits) |
                                     field::globalScale(arithmetic.usesGlobalScale) |
@@ -295,17 +261,33 @@ private:
         set(Code::BlockDependency, field::blockDependency(kernel.blockDependency));
     }
 
+    /// Registers that the hardware ignores, and the Linux driver checks (docs/hardware/legality.md, section 12).
+    void prepareForLinux(const Kernel& kernel)
+    {
+        const Arithmetic& arithmetic = kernel.arithmetic;
+        if (!isElementwise(arithmetic.kind) && !arithmetic.usesGlobalScale && !isWritten(Code::ScaleRegion)) {
+            set(Code::ScaleRegion, field::region(constantsRegion));
+            setAddress(Code::ScaleBase, 0);
+            set(Code::ScaleLength, field::recordBytes(0));
+        }
+        // It looks for the end of an upscaled input beyond the box, which for a single column is in the lower tile.
+        const Extent box = kernel.ifmSize();
+        if (kernel.window.upscale != Upscale::None && box.width == 1 && kernel.ifm.height0 >= box.height) {
+            setAddress(Code::IfmBase2, 0);
+        }
+    }
+
     void prepare(const Kernel& kernel)
     {
         const KernelKind kind = kernel.arithmetic.kind;
-        prepareMap(ifmRegisters, kernel.ifm, kernel.ifmSize(), m_roomy.ifm);
+        prepareMap(ifmRegisters, kernel.ifm, kernel.ifmSize());
         set(Code::IfmDepth, field::channels(kernel.ifmDepth));
         set(Code::IfmZeroPoint, field::storedValue(kernel.ifm.zeroPoint));
         set(Code::IfmUpscale, field::upscale(static_cast<int>(kernel.window.upscale)));
         if (isBinary(kind)) {
             prepareSecondInput(kernel);
         }
-        prepareMap(ofmRegisters, kernel.ofm, kernel.size, m_roomy.ofm);
+        prepareMap(ofmRegisters, kernel.ofm, kernel.size);
         set(Code::OfmHeight, field::rows(kernel.size.height));
         set(Code::OfmWidth, field::columns(kernel.size.width));
         set(Code::OfmDepth, field::channels(kernel.size.depth));
@@ -319,6 +301,9 @@ private:
         prepareScales(kernel);
         prepareOutputStage(kernel);
         prepareBlocks(kernel);
+        if (m_npu.isU65) {
+            prepareForLinux(kernel);
+        }
     }
 
     void prepare(const Dma& dma)
@@ -361,7 +346,6 @@ private:
     std::vector<Command>& m_commands;
     std::vector<std::uint32_t>& m_words;
     const AcceleratorSpec& m_npu;
-    RoomyTiles m_roomy;
     bool m_isLiteral;
     std::array<RegisterValue, codeCount> m_held{};
 };

@@ -6,8 +6,8 @@
 namespace weir::isa {
 
 enum class Wording {
-    Shortest, ///< A register whose value does not matter keeps its old one, and a lone tile may exceed its box.
-    Literal,  ///< Those get the values that Vela gives them: for `conservative`.
+    Shortest, ///< A register whose value does not matter keeps its old one, as some of Vela's do.
+    Literal,  ///< Every register gets the kernel's own value: for `conservative`.
 };
 
 /// Fills in `segment.words` and each command's range of them. It writes only the registers that change.

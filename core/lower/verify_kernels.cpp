@@ -125,18 +125,24 @@ bool isKnownPair(const Compute& kernel, bool mayCombine)
     const bool isCopy = kernel.window.y.taps * kernel.window.x.taps == 1;
     switch (kernel.arithmetic.kind) {
     case KernelKind::Convolution:
-        return staysNarrow || (from == Int8 && to == Int16) ||
+        return staysNarrow || (from == Int8 && to >= Int16) || (from == Int16 && to == Int8) ||
                (mayCombine && from != Int32 && (swapsSign || to == Int32));
     case KernelKind::Depthwise: return staysNarrow || isa::bytesOf(to) > isa::bytesOf(from);
     case KernelKind::AveragePool:
-        return staysNarrow || (isCopy && (swapsSign || (from == Int8 && to == Int32) || (from == Int16 && to == Int8)));
-    case KernelKind::ReduceSum: return from == Int16 ? to >= Int16 : from == Int32 && (to == Int8 || to == Int32);
+        return staysNarrow || (isCopy && (swapsSign || (from == Int8 && to >= Int16) || (from == Int16 && to == Int8)));
+    case KernelKind::ReduceSum:
+        if (from == Int8) {
+            return to == Int32 && kernel.input.zeroPoint == 0;
+        }
+        return from == Int16 ? to >= Int16 : from == Int32 && (to == Int8 || to == Int32);
     case KernelKind::Mul: return from == to || from == Int32 || (from != UInt8 && (to == Int32 || to == Int8));
     case KernelKind::Add:
     case KernelKind::Sub:
         return from == to || (from == Int16 && to == Int32) ||
                (kernel.table &&
                 (from == Int32 ? to == Int16 : to == Int32 && kernel.arithmetic.kind == KernelKind::Sub));
+    case KernelKind::Min:
+    case KernelKind::Max: return from == to;
     case KernelKind::Abs: return staysNarrow && from != UInt8;
     case KernelKind::LeakyRelu: return staysNarrow && from == Int16;
     case KernelKind::Clz:
@@ -164,8 +170,8 @@ void checkArithmetic(Promises& promises, const Compute& kernel, bool mayCombine)
     promises.need(arithmetic.wideAccumulators ==
                       (type == ElementType::Int16 && (kernel.filter || kind == KernelKind::ReduceSum)),
                   "16-bit sums, and only they, have wide accumulators");
-    promises.need(!isAverage || (kernel.input.zeroPoint == 0 && kernel.output.zeroPoint == 0),
-                  "an average has no zero points");
+    promises.need(!isAverage || !kernel.window.isPadded() || kernel.input.zeroPoint == kernel.output.zeroPoint,
+                  "a padded average has equal zero points");
     promises.need(
         !isa::isElementwise(kind) || (type != ElementType::Int32 && kernel.output.type != ElementType::Int32) ||
             (arithmetic.outputScale.multiplier == 1 && arithmetic.operandScaling == isa::OperandScaling::Factors),
@@ -195,7 +201,7 @@ void checkActivation(Promises& promises, const Compute& kernel)
                           activation.clipsAsInt8 == (bytes == 4),
                       "the table suits the output's type");
         promises.need(ValueRange{activation.minimum, activation.maximum} == whole, "no clamp narrows a table's input");
-        promises.need(kind <= KernelKind::Sub && kind != KernelKind::ReduceSum &&
+        promises.need(kind <= KernelKind::Sub && (bytes == 2 || kind != KernelKind::ReduceSum) &&
                           (bytes > 1 || kind != KernelKind::Sub),
                       "known streams show a table after this kernel");
     } else if (activation.function != ActivationFunction::None) {

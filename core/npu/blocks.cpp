@@ -21,6 +21,12 @@ int doubleBufferedBanks(Bytes bytes, int granule)
     return roundUp(2 * static_cast<int>(ceilDiv(bytes, isa::bankBytes)), granule);
 }
 
+bool accumulatesOneRow(const isa::Kernel& kernel, const AcceleratorSpec& spec)
+{
+    return !isa::isElementwise(kernel.arithmetic.kind) && kernel.size.height == 1 && kernel.window.y.extent() == 1 &&
+           spec.microBlock.height == 2;
+}
+
 } // namespace
 
 int jobDepth(const isa::Kernel& kernel)
@@ -32,6 +38,11 @@ int jobDepth(const isa::Kernel& kernel)
         return roundUp(std::min(kernel.ifmDepth, 16), 4);
     }
     return roundUp(std::min(kernel.ifmDepth, kernel.partKernelFirst ? 16 : 32), 8);
+}
+
+Extent blockForStripe(const isa::Kernel& stripe, Extent chosen, const AcceleratorSpec& spec)
+{
+    return {accumulatesOneRow(stripe, spec) ? spec.microBlock.height : chosen.height, chosen.width, chosen.depth};
 }
 
 std::optional<isa::ShramLayout> shramLayout(const isa::Kernel& kernel, const AcceleratorSpec& spec)
@@ -56,8 +67,7 @@ std::optional<isa::ShramLayout> shramLayout(const isa::Kernel& kernel, const Acc
     }
 
     const bool wide = kernel.arithmetic.wideAccumulators;
-    const bool isOneRow = kernel.size.height == 1 && window.y.extent() == 1;
-    const int rows = isOneRow && spec.microBlock.height == 2 && block.height == 2 ? 1 : block.height;
+    const int rows = accumulatesOneRow(kernel, spec) && block.height == 2 ? 1 : block.height;
     const Bytes accumulatorBytes = Bytes{rows} * block.width * roundUp(block.depth, 8) * (wide ? 5 : 4);
     const int accumulatorStart =
         top - doubleBufferedBanks(accumulatorBytes, wide ? spec.accumulator40Granule : spec.accumulator32Granule);

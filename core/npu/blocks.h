@@ -11,6 +11,10 @@ inline constexpr Extent largestBlock = {32, 64, 128};
 /// How many input channels one job of this kernel fetches.
 [[nodiscard]] int jobDepth(const isa::Kernel& kernel);
 
+/// The block of a stripe, given the one that was chosen for the tallest. A single row gets accumulators for one row,
+/// which known streams pair only with the lowest block.
+[[nodiscard]] Extent blockForStripe(const isa::Kernel& stripe, Extent chosen, const AcceleratorSpec& spec);
+
 /// The least SHRAM that `kernel.block` needs; nothing if it does not fit.
 [[nodiscard]] std::optional<isa::ShramLayout> shramLayout(const isa::Kernel& kernel, const AcceleratorSpec& spec);
 

@@ -4,6 +4,7 @@
 #include "schedule/cascades.h"
 #include "schedule/separate_io.h"
 #include "schedule/staging.h"
+#include "schedule/wraps.h"
 
 namespace weir::schedule {
 namespace {
@@ -79,7 +80,8 @@ Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& cos
     ensure(sramBytes <= limit, "a schedule exceeds its limit");
     schedule.arenaBytes = schedule.workload->hasCache() ? locateSpills(route, schedule) : sramBytes;
     schedule.cacheBytes = schedule.workload->hasCache() ? sramBytes : 0;
-    schedule.cascades = describeCascades(*schedule.workload, costs, route);
+    schedule.cascades = describeCascades(*schedule.workload, costs, route, sramBytes);
+    cutAtWraps(schedule);
     return schedule;
 }
 

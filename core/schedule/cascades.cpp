@@ -2,41 +2,87 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <numeric>
+
 namespace weir::schedule {
 namespace {
 
-Bytes wholeBytesAround(const Workload& workload, const Leg& leg, Range nodes)
+bool isHeldWhole(const Workload& workload, const Run& run, const Spills& spills, std::size_t buffer, int node)
 {
-    const Run& run = *leg.edge->run;
+    return !spills[buffer] && workload.storages[run.buffers[buffer]].life.contains(node);
+}
+
+/// The SRAM that a run's tensors would take during one of its nodes, if they were whole.
+Bytes wholeBytesAt(const Workload& workload, const Run& run, const Spills& spills, int node)
+{
     Bytes bytes = 0;
     for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
-        const Storage& storage = workload.storages[run.buffers[buffer]];
-        bytes += storage.life.overlaps(nodes) && !(*leg.edge->spills)[buffer] ? storage.bytes : 0;
+        bytes += isHeldWhole(workload, run, spills, buffer, node) ? workload.storages[run.buffers[buffer]].bytes : 0;
     }
     return bytes;
 }
 
-Bytes bytesSaved(const Workload& workload, const Leg& leg)
+Bytes peakWhenWhole(const Workload& workload, const Leg& leg)
 {
-    const Range nodes = leg.edge->run->nodes;
-    Bytes whole = 0;
-    for (int node = nodes.begin; node < nodes.end; ++node) {
-        whole = std::max(whole, wholeBytesAround(workload, leg, {node, node + 1}));
+    const Run& run = *leg.edge->run;
+    Bytes peak = 0;
+    for (int node = run.nodes.begin; node < run.nodes.end; ++node) {
+        peak = std::max(peak, wholeBytesAt(workload, run, *leg.edge->spills, node));
     }
-    return whole - leg.variant->liveTensorBytes;
+    return peak;
 }
 
-Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Leg& leg)
+/// What would lie in DRAM if the leg's tensors were whole: what does now, and then the largest until the rest fit.
+Spills spillsWhenWhole(const Workload& workload, const Leg& leg, Bytes room)
 {
-    const Range nodes = leg.edge->run->nodes;
-    Cycles added = 0;
-    for (int position = nodes.begin; position < nodes.end; ++position) {
-        const Node& node = workload.nodes[position];
-        const NodeChoice& choice = leg.variant->nodes[position - nodes.begin];
-        if (node.kind == NodeKind::Kernel) {
-            const npu::KernelCost& cost = costs.whenWhole(position, choice.weightBuffers > 0).cost;
-            added += choice.cycles - cost.steady - cost.latency / 2;
+    const Run& run = *leg.edge->run;
+    Spills spills = *leg.edge->spills;
+    std::vector<std::size_t> bySize(run.buffers.size());
+    std::iota(bySize.begin(), bySize.end(), 0);
+    std::ranges::stable_sort(bySize, std::greater(),
+                             [&](std::size_t buffer) { return workload.storages[run.buffers[buffer]].bytes; });
+    for (int node = run.nodes.begin; node < run.nodes.end; ++node) {
+        for (const std::size_t buffer : bySize) {
+            if (isHeldWhole(workload, run, spills, buffer, node) && wholeBytesAt(workload, run, spills, node) > room) {
+                spills[buffer] = true;
+            }
         }
+    }
+    return spills;
+}
+
+Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Leg& leg, Bytes sramBytes)
+{
+    const Run& run = *leg.edge->run;
+    // An arena would grow to hold whole tensors, and a cache would not.
+    const Bytes room =
+        std::max(sramBytes - leg.edge->passingBytes, workload.hasCache() ? 0 : peakWhenWhole(workload, leg));
+    const Spills spills = spillsWhenWhole(workload, leg, room);
+    const auto isSpilled = [&](const Operand& operand) {
+        return exists(operand.storage) && spills[run.indexOfBuffer(operand.storage)];
+    };
+    Cycles added = 0;
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        const Node& node = workload.nodes[position];
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        const auto wholeCycles = [&](bool buffered) {
+            const std::array spilled = {isSpilled(node.inputs[0]), isSpilled(node.inputs[1]), isSpilled(node.output)};
+            const npu::KernelCost& cost =
+                costs.options(position, {node.height(), node.canLieFlat, spilled, buffered}).front().cost;
+            return cost.steady + cost.latency / 2;
+        };
+        const NodeChoice& choice = leg.variant->nodes[position - run.nodes.begin];
+        Cycles whole = wholeCycles(choice.weightBuffers > 0);
+        // Weights that the cascade has no room for may fit beside whole tensors.
+        if (const Bytes weights = costs.weightBytes(position);
+            node.hasWeights() && node.weightRule != WeightRule::Direct &&
+            wholeBytesAt(workload, run, spills, position) + weights <= room) {
+            whole = std::min(whole, std::max(wholeCycles(true), costs.fetchCycles(static_cast<double>(weights))));
+        }
+        added += choice.cycles - whole;
     }
     return added;
 }
@@ -75,7 +121,8 @@ std::string endReason(const Workload& workload, const Leg& leg)
 
 } // namespace
 
-std::vector<Cascade> describeCascades(const Workload& workload, const NodeCosts& costs, const Route& route)
+std::vector<Cascade> describeCascades(const Workload& workload, const NodeCosts& costs, const Route& route,
+                                      Bytes sramBytes)
 {
     std::vector<Cascade> cascades;
     for (const Leg& leg : route.legs) {
@@ -83,8 +130,8 @@ std::vector<Cascade> describeCascades(const Workload& workload, const NodeCosts&
         const Range nodes = leg.edge->run->nodes;
         if (nodes.size() > 1 || pattern.detail().stripes.size() > 1) {
             cascades.push_back({nodes, pattern.striping().bottomUp, pattern.striping().lastNodeFirst,
-                                bytesSaved(workload, leg), cyclesAdded(workload, costs, leg),
-                                endReason(workload, leg)});
+                                peakWhenWhole(workload, leg) - leg.variant->liveTensorBytes,
+                                cyclesAdded(workload, costs, leg, sramBytes), endReason(workload, leg)});
         }
     }
     return cascades;

@@ -2,6 +2,7 @@
 
 #include "schedule/accesses.h"
 #include "schedule/stripe_kernel.h"
+#include "schedule/wraps.h"
 
 #include <span>
 
@@ -20,6 +21,9 @@ Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<S
     recordTouches(workload, run, stripes);
     widenToLiveBytes();
     foldIntoBuffers(workload, run);
+    if (specOf(workload.settings.target.accelerator).isU65) {
+        leaveRoomForLinux(workload, run, stripes);
+    }
 }
 
 void Liveness::recordTouches(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
@@ -123,6 +127,24 @@ void Liveness::foldIntoBuffers(const Workload& workload, const Run& run)
     }
     for (int buffer = 0; buffer < static_cast<int>(m_atStart.size()); ++buffer) {
         fold(buffer, m_atStart[buffer]);
+    }
+}
+
+/// Other buffers may lie in that room, since gaps come from live bytes. It only keeps the region from ending there.
+void Liveness::leaveRoomForLinux(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
+{
+    for (const Stripe& stripe : stripes) {
+        const Node& node = workload.nodes[stripe.node];
+        if (node.kind != NodeKind::Kernel || !linuxMisjudges(node)) {
+            continue;
+        }
+        for (const Operand* operand : {&node.inputs[0], &node.output}) {
+            if (const int buffer = run.indexOfBuffer(operand->storage); buffer >= 0) {
+                const int rows = rowsThatLinuxExpects(workload, node, *operand, stripe.rows, m_slots[buffer]);
+                const Bytes bytes = roundUp(rows * workload.storages[operand->storage].rowBytes, alignment);
+                m_sizes[buffer] = std::max(m_sizes[buffer], bytes);
+            }
+        }
     }
 }
 

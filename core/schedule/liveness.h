@@ -12,6 +12,8 @@ public:
 
     /// The rows of a rolling buffer, which is as tall as its largest live span; 0 for a buffer that is whole.
     [[nodiscard]] const std::vector<int>& slots() const { return m_slots; }
+
+    /// What each buffer needs of its region. A rolling buffer may need more than its rows, and never uses the rest.
     [[nodiscard]] const std::vector<Bytes>& sizes() const { return m_sizes; }
 
     /// The steps from the first stripe of each node of the run to its last.
@@ -44,6 +46,7 @@ private:
     void recordTouches(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes);
     void widenToLiveBytes();
     void foldIntoBuffers(const Workload& workload, const Run& run);
+    void leaveRoomForLinux(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes);
 
     /// Calls `visit(step, live, touches)` for each step.
     template <typename Visit>

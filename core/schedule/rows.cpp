@@ -2,6 +2,7 @@
 
 #include "model/limits.h"
 #include "schedule/accesses.h"
+#include "schedule/wraps.h"
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ namespace {
 struct Views {
     std::vector<Operand*> operands;
     bool needsNhwc = false;
-    bool isSecondInput = false;
+    bool mustWrap = false; ///< If it rolled, some kernel could not be cut where its rows wrap.
 };
 
 IdVector<StorageId, Views> viewsByStorage(Workload& workload)
@@ -31,7 +32,7 @@ IdVector<StorageId, Views> viewsByStorage(Workload& workload)
         for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
             if (exists(operand->storage)) {
                 views[operand->storage].operands.push_back(operand);
-                views[operand->storage].isSecondInput |= operand == &node.inputs[1];
+                views[operand->storage].mustWrap |= !canCutAtWraps(node, *operand);
             }
         }
         const Operand& input = node.inputs[0];
@@ -111,7 +112,7 @@ bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
 /// Bricks let a job fetch part of the depth in long bursts, and cost the padding of the last one.
 bool bricksPay(const Extent& shape, const Settings& settings)
 {
-    if (!settings.allows(Technique::DenseLayout) || (settings.conservative && shape.height > 1)) {
+    if (!settings.allows(Technique::DenseLayout)) {
         return true;
     }
     const int padding = roundUp(shape.depth, isa::brickDepth) - shape.depth;
@@ -148,17 +149,16 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const Settings& s
                      static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
     storage.rowBytes = pitch;
     storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
+    const bool hasRowsToRoll = followsRows && storage.shape.height > 1 && !storage.staysInArena;
+    // No known stream wraps in NHWC.
+    const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
     if (followsRows && canUseBricks(views, pixel, elementBytes)) {
         storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > isa::brickDepth;
-        if (bricksPay(storage.shape, settings)) {
+        if (rollsOnlyInBricks || bricksPay(storage.shape, settings)) {
             useBricks(storage, views);
         }
     }
-
-    // No known stream wraps in NHWC, or on the second input.
-    const bool hasPrecedent = storage.layout == isa::Layout::Bricks && !views.isSecondInput;
-    storage.canRoll =
-        followsRows && storage.shape.height > 1 && !storage.staysInArena && (hasPrecedent || !settings.conservative);
+    storage.canRoll = hasRowsToRoll && (!rollsOnlyInBricks || storage.layout == isa::Layout::Bricks);
 }
 
 } // namespace

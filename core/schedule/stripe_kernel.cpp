@@ -31,8 +31,8 @@ isa::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range ro
     }
     const Storage* storage = exists(operand.storage) ? &workload.storages[operand.storage] : nullptr;
     map.region = location.region;
-    // A tile larger than the box is harmless, and one size for all saves six register writes between operations.
-    map.width0 = map.height0 = map.height1 = workload.tileSize;
+    // Enough for the box, even if it is laid flat. The encoder cuts a tile down to its box.
+    map.width0 = map.height0 = map.height1 = std::max(view.size.height, view.size.width);
     setStrides(map, operand, storage);
 
     const bool bricks = map.layout == isa::Layout::Bricks;

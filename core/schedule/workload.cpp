@@ -69,9 +69,6 @@ void findWhatCanLieFlat(Workload& workload)
         node.canLieFlat = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
                           node.window.x == isa::WindowAxis{} && node.window.upscale == isa::Upscale::None &&
                           !usesBricks;
-        for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
-            workload.tileSize = std::max({workload.tileSize, operand->view.size.height, operand->view.size.width});
-        }
     }
 }
 

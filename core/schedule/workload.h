@@ -74,7 +74,6 @@ struct Workload {
     std::vector<Node> nodes;
     IdVector<StorageId, Storage> storages;
     IdVector<lower::ValueId, StorageId> storageOf;
-    int tileSize = 1; ///< No view is taller or wider.
     std::vector<PinFailure> pinFailures;
 
     [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }

@@ -73,10 +73,7 @@ struct Settings {
     /// The limit on the arena or, in Dedicated SRAM mode, on the cache.
     [[nodiscard]] std::optional<Bytes> effectiveLimit() const { return limit ? limit : target.arenaCacheSize; }
 
-    [[nodiscard]] bool allows(Technique technique) const
-    {
-        return !disabled.contains(technique) && !(conservative && technique == Technique::Overlay);
-    }
+    [[nodiscard]] bool allows(Technique technique) const { return !disabled.contains(technique); }
 
     friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -4,15 +4,15 @@
 #include "verify/rules/dataflow.h"
 #include "verify/rules/hazards.h"
 #include "verify/rules/operands.h"
-#include "verify/rules/overlays.h"
 #include "verify/rules/plan.h"
 #include "verify/rules/untested.h"
+#include "verify/rules/weight_choices.h"
 
 namespace weir::verify {
 namespace {
 
 /// Returns whether all its commands have a meaning.
-bool checkStream(const Stream& stream, Effort& effort, Log& log, const Task& task)
+bool checkStream(const Stream& stream, Effort& effort, WeightChoices& weightChoices, Log& log, const Task& task)
 {
     for (const isa::StreamFault& fault : stream.faults) {
         log.streamFault(stream.segment, fault);
@@ -35,6 +35,10 @@ bool checkStream(const Stream& stream, Effort& effort, Log& log, const Task& tas
             checkBlocks(*kernel, *stream.npu, log);
             hazards.start(*kernel, footprints, wordOf(command));
             untested.note(*kernel);
+            if (isa::hasWeights(kernel->arithmetic.kind)) {
+                weightChoices.add(stream.segment, wordOf(command),
+                                  {untested.weightsOf(*kernel, 0), untested.weightsOf(*kernel, 1)});
+            }
         } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
             if (checkMeaningful(*dma, stream, log)) {
                 checkOperands(*dma, stream, log);
@@ -61,14 +65,12 @@ Result<Findings> checkFile(const Model& compiled, const Intent* intent, const Ta
     checkPlan(compiled, *file, log);
     try {
         Effort effort;
+        WeightChoices weightChoices;
         bool areMeaningful = true;
         for (const Stream& stream : file->streams) {
-            const bool isMeaningful = checkStream(stream, effort, log, task);
-            if (isMeaningful && intent == nullptr) {
-                noteOverlays(stream, effort, log);
-            }
-            areMeaningful &= isMeaningful;
+            areMeaningful &= checkStream(stream, effort, weightChoices, log, task);
         }
+        weightChoices.report(log, task);
         if (areMeaningful && intent != nullptr) {
             checkDataflow(compiled, *file, *intent, log, task);
         }

@@ -22,7 +22,7 @@ struct UnconfirmedUse {
     int count = 0;
     int segment = 0; ///< Of the first use.
     int word = 0;
-    /// False for a setting that the hardware pages mark R. Weir emits none of those, with or without `conservative`.
+    /// False for what Weir never emits, with or without `conservative`.
     bool isAllowed = true;
 };
 

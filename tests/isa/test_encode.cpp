@@ -118,7 +118,7 @@ private slots:
         const Segment segment = encoded({whole, wrapped, whole, row});
         QCOMPARE(namesIn(segment, 1), "IFM_BASE2 IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
         QCOMPARE(namesIn(segment, 2), "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
-        QCOMPARE(namesIn(segment, 3), "OFM_HEIGHT_M1 CONV");
+        QCOMPARE(namesIn(segment, 3), "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 OFM_HEIGHT0_M1 OFM_HEIGHT1_M1 OFM_HEIGHT_M1 CONV");
 
         const Segment literal = encoded({whole, wrapped, whole, row}, Wording::Literal);
         QCOMPARE(namesIn(literal, 2), "IFM_BASE2 IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
@@ -134,6 +134,26 @@ private slots:
         bricks.ofm.layout = Layout::Bricks;
         bricks.ofm.strideY = bricks.ofm.strideC = 96;
         QCOMPARE(namesIn(encoded({dense, bricks}), 1), "OFM_STRIDE_X OFM_STRIDE_Y OFM_STRIDE_C OFM_PRECISION CONV");
+    }
+
+    void nhwcAfterBricksGetsTheElementSizeAgain()
+    {
+        const Kernel dense = test::exampleKernel();
+        Kernel bricks = dense;
+        bricks.ofm.layout = Layout::Bricks;
+        bricks.ofm.strideY = bricks.ofm.strideC = 96;
+        const DecodedStream read = decodeStream(encoded({bricks, dense}).words, Accelerator::U55x128);
+        QCOMPARE(std::get<Kernel>(read.commands.at(1).action).ofm.strideC, 1);
+    }
+
+    void aRoomyTileIsCutToItsBox()
+    {
+        const Kernel exact = test::exampleKernel();
+        Kernel roomy = exact;
+        for (FeatureMap* map : {&roomy.ifm, &roomy.ofm}) {
+            map->width0 = map->height0 = map->height1 = 100;
+        }
+        QVERIFY(encoded({roomy}).words == encoded({exact}).words);
     }
 
     void registersGoAheadOfWaits()

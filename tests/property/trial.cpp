@@ -104,11 +104,11 @@ std::string describeOperands(const Model& model, const std::vector<TensorId>& id
     return text;
 }
 
-Model reduced(Model failing, std::uint64_t seed)
+Model reduced(Model failing, std::uint64_t seed, Adjustment adjust)
 {
     for (int index = failing.operators.count() - 1; index >= 0 && failing.operators.size() > 1; --index) {
         Model smaller = without(failing, static_cast<OperatorId>(index));
-        if (validate(smaller) && !runTrial(smaller, seed).judgement.fault.empty()) {
+        if (validate(smaller) && !runTrial(smaller, seed, adjust).judgement.fault.empty()) {
             failing = std::move(smaller);
         }
     }
@@ -147,12 +147,15 @@ std::vector<DataSet> dataFor(const Model& model, std::uint64_t seed)
 
 } // namespace
 
-Trial runTrial(const Model& built, std::uint64_t seed)
+Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust)
 {
     const auto model = loadBuilt(built);
     Dice dice(~seed);
     const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
     Trial trial{anySettings(dice, *model)};
+    if (adjust != nullptr) {
+        adjust(trial.settings);
+    }
     Compiler compiler(model);
     if (limitPercent >= 0) {
         trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
@@ -166,10 +169,10 @@ Trial runTrial(const Model& built, std::uint64_t seed)
     return trial;
 }
 
-void reportFailure(const Model& failing, int seed)
+void reportFailure(const Model& failing, int seed, Adjustment adjust)
 {
-    const Model model = reduced(failing, seed);
-    const Trial trial = runTrial(model, seed);
+    const Model model = reduced(failing, seed, adjust);
+    const Trial trial = runTrial(model, seed, adjust);
     fmt::print("seed {}: {}\n{}\n", seed, trial.judgement.fault, describeTrial(model, trial.settings));
     std::fflush(stdout);
     if (const char* folder = std::getenv("WEIR_SAVE")) {

@@ -12,12 +12,15 @@ struct Trial {
     bool isCompared = false;
 };
 
+using Adjustment = void (*)(Settings&);
+
 /// `built` need not have been read from a file. If the reference kernels cannot run it, nothing is compared.
-[[nodiscard]] Trial runTrial(const Model& built, std::uint64_t seed);
+/// `adjust` may change the settings, before the limit is drawn.
+[[nodiscard]] Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust = nullptr);
 
 /// Prints the fault, the settings and as few of the operators as still fail. If WEIR_SAVE names a folder, also writes
 /// that model there.
-void reportFailure(const Model& failing, int seed);
+void reportFailure(const Model& failing, int seed, Adjustment adjust = nullptr);
 
 /// WEIR_SEED gives the first, and WEIR_NETWORKS how many.
 [[nodiscard]] Range seedsToTry(int usualCount);

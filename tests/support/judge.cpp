@@ -1,6 +1,8 @@
 #include "support/judge.h"
 
+#include "isa/decode.h"
 #include "reference/interpreter.h"
+#include "support/linux_driver.h"
 #include "tflite/reader.h"
 #include "verify/run.h"
 
@@ -71,6 +73,16 @@ std::string exportFault(Judgement& judgement, const Settings& settings, const st
     }
     if (std::string fault = faultIn(compilation.findings, settings.conservative); !fault.empty()) {
         return fault;
+    }
+    if (judgement.npuRegions > 0) {
+        if (const std::string fault = faultIn(verify::checkStreams(*compiled).value(), settings.conservative);
+            !fault.empty()) {
+            return "as a bare file, " + fault;
+        }
+        if (const std::string refusal = linuxRefusalOf(isa::readProgram(*compiled).value(), *compiled);
+            !refusal.empty()) {
+            return "the Linux driver would refuse it at " + refusal;
+        }
     }
     return sets.empty() ? "" : simulationFault(*compiled, sets);
 }

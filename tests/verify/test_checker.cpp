@@ -1,3 +1,5 @@
+#include "isa/payload.h"
+#include "isa/registers.h"
 #include "specimen.h"
 #include "support/runner.h"
 
@@ -55,6 +57,59 @@ void wrap(FeatureMap& map)
     map.bases[2] = 5000;
 }
 
+void useBricks(FeatureMap& map)
+{
+    map.layout = Layout::Bricks;
+    map.strideY = map.strideC = brickDepth * map.width0;
+}
+
+void dropWindow(Kernel& kernel)
+{
+    kernel.window = {};
+    kernel.arithmetic.usesGlobalScale = true;
+}
+
+void sumChannels(Kernel& kernel)
+{
+    dropWindow(kernel);
+    kernel.arithmetic.kind = KernelKind::ReduceSum;
+    kernel.size.depth = 1;
+    widen(kernel.ofm, ElementType::Int32);
+}
+
+/// Of two equal inputs, which stay clear of the output.
+void makeElementwise(Kernel& kernel, KernelKind kind, ElementType type)
+{
+    kernel.arithmetic.kind = kind;
+    kernel.arithmetic.outputScale = {};
+    kernel.arithmetic.usesGlobalScale = kind <= KernelKind::Sub;
+    kernel.block = {2, 2, 16};
+    kernel.shram.secondInputStart = 12;
+    for (FeatureMap* map : {&kernel.ifm, &kernel.ifm2, &kernel.ofm}) {
+        widen(*map, type);
+        map->zeroPoint = 0;
+    }
+}
+
+/// What the checker names once these registers hold more than the encoder gives them.
+QString behavioursWith(Subject subject, const std::vector<std::pair<Code, int>>& increases)
+{
+    test::Specimen specimen(subject.name, subject.profile);
+    Model model = specimen.rebuilt();
+    std::vector<std::uint32_t> words = specimen.program().segments[0].words;
+    for (std::size_t word = 0; word < words.size(); ++word) {
+        const Code code = codeOf(words[word]).value();
+        const bool isLong = specOf(code).isLong();
+        word += isLong ? 1 : 0;
+        for (const auto& [changed, increase] : increases) {
+            words[word] += changed == code ? increase << (isLong ? 0 : 16) : 0;
+        }
+    }
+    model.tensors[model.operators.front().inputs[0]].data = share(payloadOf(words, specimen.program().accelerator));
+    const verify::Findings findings = verify::checkStreams(model).value();
+    return test::rulesIn(findings) + test::behavioursIn(findings);
+}
+
 } // namespace
 
 class TestChecker : public QObject {
@@ -110,11 +165,9 @@ private Q_SLOTS:
     void namesWhatWeirMayUse()
     {
         const std::vector<Variation> variations = {
-            {"spare-accumulator-banks", convolution, [](Kernel& k) { k.shram.accumulatorStart -= 8; }},
             {"wrapped-nhwc", convolution, [](Kernel& k) { wrap(k.ifm); }},
-            {"wrapped-nhwc wrapped-second-input", product, [](Kernel& k) { wrap(k.ifm2); }},
             {"int32-convolution-output", convolution,
-             [](Kernel& k) { dropTable(k), widen(k.ofm, ElementType::Int32); }},
+             [](Kernel& k) { dropTable(k), k.ifm.type = ElementType::UInt8, widen(k.ofm, ElementType::Int32); }},
             {"convolution-changes-sign", convolution, [](Kernel& k) { k.ifm.type = ElementType::UInt8; }},
             {"int16-double-rounding", convolution,
              [](Kernel& k) { dropTable(k), widen(k.ifm, ElementType::Int16), widen(k.ofm, ElementType::Int16); }},
@@ -131,6 +184,8 @@ private Q_SLOTS:
     void namesWhatWeirMustNotUse()
     {
         const std::vector<Variation> variations = {
+            {"spare-accumulator-banks", convolution, [](Kernel& k) { k.shram.accumulatorStart -= 8; }},
+            {"wrapped-second-input", product, [](Kernel& k) { useBricks(k.ifm2), wrap(k.ifm2); }},
             {"truncating-rounding", convolution, [](Kernel& k) { k.arithmetic.rounding = Rounding::Truncate; }},
             {"untested-stride", convolution, [](Kernel& k) { k.ifm.strideY = 0; }},
             {"untested-stride", convolution, [](Kernel& k) { k.ifm.strideX = -8; }},
@@ -142,6 +197,7 @@ private Q_SLOTS:
              [](Kernel& k) { k.arithmetic.activation.function = ActivationFunction::Tanh; }},
             {"untested-table", convolution, [](Kernel& k) { k.arithmetic.activation.clipsAsInt8 = true; }},
             {"untested-zero-points", average, [](Kernel& k) { k.ifm.zeroPoint = 3; }},
+            {"untested-zero-points", average, [](Kernel& k) { sumChannels(k), k.ifm.zeroPoint = 3; }},
             {"untested-scale", average,
              [](Kernel& k) { k.arithmetic.usesGlobalScale = true, k.arithmetic.outputScale = {3, 1}; }},
             {"window-of-padding", average, [](Kernel& k) { k.window.y.padBefore = 3; }},
@@ -154,6 +210,77 @@ private Q_SLOTS:
             QCOMPARE(test::behavioursIn(findings), variation.expected);
             QVERIFY(!findings.unconfirmed.front().isAllowed);
         }
+    }
+
+    void namesLargeTilesBeyondWhatVelaShows()
+    {
+        QCOMPARE(behavioursWith(product, {{Code::IfmHeight0, 2}, {Code::IfmHeight1, 2}, {Code::IfmWidth0, 2}}), "");
+        QCOMPARE(behavioursWith(product, {{Code::IfmHeight0, 3}, {Code::IfmHeight1, 3}}), "large-tile");
+        QCOMPARE(behavioursWith(product, {{Code::IfmWidth0, 3}}), "large-tile");
+        for (const int map : {ifm2Registers, ofmRegisters}) {
+            QCOMPARE(behavioursWith(product, {{Code::IfmHeight0 + map, 1}, {Code::IfmHeight1 + map, 1}}), "large-tile");
+            QCOMPARE(behavioursWith(product, {{Code::IfmWidth0 + map, 1}}), "large-tile");
+        }
+    }
+
+    void namesAStaleChannelStride()
+    {
+        for (const int map : {ifmRegisters, ifm2Registers, ofmRegisters}) {
+            QCOMPARE(behavioursWith(product, {{Code::IfmStrideC + map, 95}}), "stale-stride-c");
+            QCOMPARE(behavioursWith(product, {{Code::IfmStrideC + map, 3}}), "");
+        }
+    }
+
+    /// Vela emits these only for TOSA.
+    void acceptsWhatOtherFormatsConfirm()
+    {
+        using enum ElementType;
+        const std::vector<Variation> variations = {
+            {"equal zero points, padded", average, [](Kernel& k) { k.ifm.zeroPoint = k.ofm.zeroPoint = 21; }},
+            {"unequal zero points, unpadded", average,
+             [](Kernel& k) {
+                 dropWindow(k), k.window.x.taps = 2, --k.size.width, k.ifm.zeroPoint = 127, k.ofm.zeroPoint = 100;
+             }},
+            {"copy to int16", average, [](Kernel& k) { dropWindow(k), widen(k.ofm, Int16); }},
+            {"sum of int8", average, sumChannels},
+            {"convolution to int32", convolution, [](Kernel& k) { dropTable(k), widen(k.ofm, Int32); }},
+            {"convolution from int16 to int8", convolution,
+             [](Kernel& k) { widen(k.ifm, Int16), k.arithmetic.rounding = Rounding::Natural; }},
+            {"pad beyond the kernel", convolution, [](Kernel& k) { k.window.y.padBefore = 4; }},
+            {"minimum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Min, Int32); }},
+            {"maximum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Max, Int32); }},
+        };
+        for (const Variation& variation : variations) {
+            const verify::Findings findings = findingsFor(variation);
+            const QString names = test::rulesIn(findings) + test::behavioursIn(findings);
+            QVERIFY2(names.isEmpty(), qPrintable(variation.expected + (": " + names)));
+        }
+    }
+
+    void acceptsTablesWhereOtherFormatsConfirmThem()
+    {
+        using enum ElementType;
+        const auto useTable = [](Kernel& k, ElementType output) {
+            const int highest = output == Int8 ? INT8_MAX : INT16_MAX;
+            k.ofm.type = output;
+            k.arithmetic.activation = {ActivationFunction::Table, -highest - 1, highest};
+            k.arithmetic.rounding = Rounding::Natural;
+        };
+        const auto isNamed = [&](Subject subject, ElementType output, KernelChange change) {
+            test::Specimen specimen(subject.name, subject.profile);
+            specimen.setArenaBytes(20'000);
+            Kernel& kernel = *specimen.kernels().back();
+            change(kernel);
+            useTable(kernel, output);
+            const verify::Findings findings = specimen.checked();
+            return test::behavioursIn(findings).contains("untested-table");
+        };
+        QVERIFY(!isNamed(convolution, Int16, [](Kernel& k) { widen(k.ifm, Int16); }));
+        QVERIFY(!isNamed(average, Int16, [](Kernel& k) { sumChannels(k), widen(k.ifm, Int16); }));
+        QVERIFY(!isNamed(product, Int16, [](Kernel& k) { makeElementwise(k, KernelKind::Sub, Int16); }));
+        QVERIFY(!isNamed(product, Int8, [](Kernel& k) { makeElementwise(k, KernelKind::Mul, Int32); }));
+        QVERIFY(isNamed(convolution, Int16, [](Kernel&) {}));
+        QVERIFY(isNamed(product, Int16, [](Kernel& k) { makeElementwise(k, KernelKind::Mul, Int16); }));
     }
 
     void dmasOfAU65MayRaceEachOther()

@@ -9,6 +9,8 @@
 
 #include <QTest>
 
+#include <numeric>
+
 using namespace weir;
 
 namespace {
@@ -113,13 +115,56 @@ private Q_SLOTS:
         QVERIFY(test::behavioursIn(verify::checkStreams(compiled).value()).contains("unguarded-state"));
     }
 
-    void namesOverlaysUnlessConservative()
+    void namesEachChoiceOfItsWeightStreams_data()
+    {
+        QTest::addColumn<QList<int>>("weights");
+        QTest::addColumn<QString>("names");
+        QList<int> wide(255);
+        std::iota(wide.begin(), wide.end(), -127);
+        // The codes of -31 to 32 are 1 to 64. Less the offset, they fill 6 bits evenly.
+        const QList<int> narrow = wide.mid(127 - 31, 64);
+        QTest::newRow("all of int8") << wide << "weight-offset-one";
+        QTest::newRow("-31 to 32") << narrow << "weight-beyond-width weight-narrow-raw weight-offset-one";
+        QTest::newRow("-31 to 31") << narrow.first(63) << "weight-narrow-raw weight-offset-one";
+    }
+
+    void namesEachChoiceOfItsWeightStreams()
+    {
+        QFETCH(QList<int>, weights);
+        ModelBuilder net;
+        const TensorId output = net.conv(net.input({1, 16, 16, 64}), 64);
+        const TensorId filter = net.lastOperator().input(1);
+        Blob values(net[filter].data->size());
+        std::ranges::generate(values, [&] { return weights[net.draw(0, weights.size() - 1)]; });
+        net[filter].data = share(std::move(values));
+        Compiler compiler(test::loadBuilt(net.finish({output})));
+        // Read in place, and through copies on one core and on two.
+        for (const char* profile : {"u55-256-sram", "u55-128-perf", "u65-512-ded"}) {
+            Settings settings = test::profileNamed(profile);
+            for (const bool conservative : {false, true}) {
+                settings.conservative = conservative;
+                const SharedCompilation compilation = compiler.compile(settings).value();
+                const QString names = test::behavioursIn(compilation->findings);
+                QCOMPARE(test::behavioursIn(verify::checkStreams(tflite::readModel(compilation->file).value()).value()),
+                         names);
+                if (conservative) {
+                    QCOMPARE(names, "");
+                } else {
+                    QTEST(names, "names");
+                }
+            }
+        }
+    }
+
+    void conservativeLaysOutputOverInputAndNamesNothing()
     {
         Compiler compiler(test::caseNamed("nets/cascade_conv_chain").model());
         Settings settings = test::profileNamed("u55-128-size");
-        QVERIFY(test::behavioursIn(compiler.compile(settings).value()->findings).contains("output-over-input"));
         settings.conservative = true;
-        QCOMPARE(test::behavioursIn(compiler.compile(settings).value()->findings), "");
+        const SharedCompilation overlaid = compiler.compile(settings).value();
+        QCOMPARE(test::behavioursIn(overlaid->findings), "");
+        settings.disabled = {Technique::Overlay};
+        QCOMPARE_LT(overlaid->sramBytes(), compiler.compile(settings).value()->sramBytes());
     }
 };
 

@@ -110,7 +110,7 @@ private Q_SLOTS:
         // The last stripe ends at 6 * 72 and still reads the input from 4 * 48 on.
         const verify::Verification least = withOutputBelowInputBy(240);
         QCOMPARE(test::verdictOf(least), "exact");
-        QCOMPARE(test::behavioursIn(least.findings), "output-over-input");
+        QCOMPARE(test::behavioursIn(least.findings), "");
 
         // Only the checker can see this, since the simulator reads all input before it writes.
         const verify::Verification close = withOutputBelowInputBy(224);
@@ -118,7 +118,6 @@ private Q_SLOTS:
         QCOMPARE(test::rulesIn(close.findings), "self-overlap");
 
         QCOMPARE(test::verdictOf(withOutputBelowInputBy(96)), "mismatch");
-        QCOMPARE(test::behavioursIn(withOutputBelowInputBy(432).findings), "");
     }
 
     void droppedWait()

@@ -2,11 +2,13 @@
 #include "support/runner.h"
 #include "verify/simulator/weight_order.h"
 #include "verify/simulator/weight_stream.h"
+#include "weights/compress.h"
 
 #include <QJsonArray>
 #include <QTest>
 
 #include <cstring>
+#include <random>
 
 using namespace weir;
 using namespace weir::verify;
@@ -92,6 +94,55 @@ private Q_SLOTS:
             QVERIFY2(decodeWeightStream(vector.part("stream"), INT32_MAX).value() == vector.weights(),
                      qPrintable(vector.entry["file"].toString()));
         }
+    }
+
+    void choicesAreThoseThatTheIndexLists()
+    {
+        for (const WeightVector& vector : vectorsOf("stream")) {
+            const StreamChoices choices = choicesIn(vector.part("stream"));
+            const QJsonArray features = vector.entry["features"].toArray();
+            QCOMPARE(choices.hasOffsetOne, features.contains("DIROFS 1"));
+            QCOMPARE(choices.hasNarrowRawSlice, features.contains("uncompressed, no palette, 6 bits"));
+            QVERIFY(!choices.hasCodeBeyondWidth || !vector.entry["encoder"].toString().endsWith("core"));
+        }
+    }
+
+    /// The last piece's own header says what to expect, and is found only if the skim keeps in step through the first.
+    void skimmingFindsOneWideCodeAmongThousands()
+    {
+        std::mt19937 random(1);
+        const auto anyWeights = [&](int limit) {
+            const unsigned zeros = std::array{0, 0, 50, 95}[random() % 4];
+            const int spread = 1 + limit / static_cast<int>(1 + random() % 4);
+            const auto draw = [&] { return static_cast<int>(random() % (2 * spread + 1)) - spread; };
+            Weights values(500 + random() % 3000);
+            for (std::int16_t& value : values) {
+                const int weight = std::clamp(draw() * std::abs(draw()) / spread, 1 - limit, limit - 1);
+                value = static_cast<std::int16_t>(random() % 100 < zeros ? 0 : weight);
+            }
+            return values;
+        };
+        std::array<int, 2> seen{};
+        for (int round = 0; round < 600; ++round) {
+            const int limit = 4 << random() % 6;
+            Weights last = anyWeights(limit);
+            last[random() % last.size()] = static_cast<std::int16_t>(round % 2 == 0 ? limit : 1 - limit);
+            Blob alone;
+            weights::appendStreamOf(std::array{weights::compress(last, false)}, alone);
+            std::uint64_t header = 0;
+            std::memcpy(&header, alone.data(), sizeof header);
+            const int largestCode = round % 2 == 0 ? 2 * limit : 2 * limit - 1;
+            const bool isWide = (header >> 28 & 31) == 0 && largestCode >> (2 + (header >> 33 & 7)) != 0;
+
+            Blob stream;
+            weights::appendStreamOf(
+                std::array{weights::compress(anyWeights(4 << random() % 6), true), weights::compress(last, false)},
+                stream);
+            QCOMPARE(choicesIn(stream).hasCodeBeyondWidth, isWide);
+            QCOMPARE(choicesIn(stream).hasOffsetOne, (header >> 23 & 31) == 1);
+            ++seen[isWide ? 1 : 0];
+        }
+        QCOMPARE_GT(std::min(seen[0], seen[1]), 30);
     }
 
     void refusals()

@@ -11,10 +11,8 @@ constexpr int outputBanks = 2;
 constexpr int windowPiece = 8;
 constexpr int largestBlockDependency = 3;
 
-constexpr Behaviour spareAccumulatorBanks{
-    "spare-accumulator-banks",
-    "A kernel has more accumulator banks than its block needs, so that it can share one SHRAM layout with others.",
-    true};
+constexpr Behaviour spareAccumulatorBanks{"spare-accumulator-banks",
+                                          "A kernel has more accumulator banks than its block needs."};
 constexpr Behaviour largeUnaryBlock{
     "large-unary-block", "An elementwise kernel with one input fills more than half of the input banks.", true};
 

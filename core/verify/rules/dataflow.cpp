@@ -1,7 +1,6 @@
 #include "verify/rules/dataflow.h"
 
 #include "verify/rules/footprint.h"
-#include "verify/rules/overlays.h"
 
 #include <algorithm>
 
@@ -62,8 +61,7 @@ class Dataflow {
 public:
     Dataflow(const Model& compiled, const CompiledFile& file, const Intent& intent, Log& log)
         : m_model(compiled), m_file(file), m_intent(intent), m_log(log),
-          m_contentOf(compiled.tensors.size(), none<ContentId>), m_readUntil(intent.contents.size(), -1),
-          m_lastCommand(intent.operations.size())
+          m_contentOf(compiled.tensors.size(), none<ContentId>)
     {
     }
 
@@ -184,9 +182,6 @@ private:
             m_shadows[Space::Inputs].write({place.begin, place.size()}, wholeAt(place.begin, m_contentOf[id]));
         }
         const std::vector<CommandIntent>& intents = m_intent.segments[stream.segment].commands;
-        for (int index = 0; index < std::ssize(intents); ++index) {
-            m_lastCommand[intents[index].operation] = m_now + index;
-        }
         auto meant = intents.begin();
         for (const isa::Command& command : stream.commands) {
             if (!isKernelOrDma(command)) {
@@ -199,7 +194,6 @@ private:
             } else {
                 runDma(std::get<isa::Dma>(command.action), *meant++);
             }
-            ++m_now;
         }
         for (const auto& [id, place] : stream.separateOutputs) {
             read("The runtime", Space::Outputs, {place.begin, place.size()}, wholeAt(place.begin, m_contentOf[id]));
@@ -253,30 +247,16 @@ private:
         }
     }
 
-    void readInput(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements,
-                   int operation)
+    void readInput(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements)
     {
         forEachComb(operand, map, size, elements,
                     [&](Space space, const Comb& comb, Mark mark) { read(operand, space, comb, mark); });
-        if (exists(elements.content)) {
-            m_readUntil[elements.content] = std::max(m_readUntil[elements.content], m_lastCommand[operation]);
-        }
     }
 
     void writeOutput(const isa::Kernel& kernel, const Elements& elements)
     {
-        bool isOverInput = false;
-        const Shadow::Visitor noteOld = [&](Mark old, Bytes /*address*/) {
-            isOverInput |= exists(old.content) && m_readUntil[old.content] >= m_now &&
-                           m_intent.contents[old.content].buffer != m_intent.contents[elements.content].buffer;
-        };
-        forEachComb("The output", kernel.ofm, kernel.size, elements, [&](Space space, const Comb& comb, Mark mark) {
-            m_shadows[space].visit(comb, noteOld);
-            m_shadows[space].write(comb, mark);
-        });
-        if (isOverInput) {
-            m_log.use(outputOverInput);
-        }
+        forEachComb("The output", kernel.ofm, kernel.size, elements,
+                    [&](Space space, const Comb& comb, Mark mark) { m_shadows[space].write(comb, mark); });
     }
 
     void readConstants(const isa::Kernel& kernel, const CommandIntent& meant)
@@ -310,13 +290,11 @@ private:
         readInput("The input", kernel.ifm, kernel.ifmSize(),
                   part(operation.input, firstInputUnder(meant.row, window.y, window.upscale),
                        firstInputUnder(meant.column, window.x, window.upscale),
-                       isa::sumsOverDepth(kernel.arithmetic.kind) ? 0 : meant.channel, kernel.ifm),
-                  meant.operation);
+                       isa::sumsOverDepth(kernel.arithmetic.kind) ? 0 : meant.channel, kernel.ifm));
         if (kernel.readsIfm2()) {
             readInput("The second input", kernel.ifm2, kernel.ifm2Size(),
                       part(operation.secondInput, meant.row, meant.column,
-                           kernel.broadcast.channels ? 0 : meant.channel, kernel.ifm2),
-                      meant.operation);
+                           kernel.broadcast.channels ? 0 : meant.channel, kernel.ifm2));
         }
         readConstants(kernel, meant);
         writeOutput(kernel, part(operation.output, meant.row, meant.column, meant.channel, kernel.ofm));
@@ -329,10 +307,7 @@ private:
     const Stream* m_stream = nullptr;
     IdVector<TensorId, ContentId> m_contentOf;
     std::map<Space, Shadow> m_shadows;
-    Blob m_tables;                        ///< SHRAM, as far as DMAs have written it.
-    int m_now = 0;                        ///< Counts kernels and DMAs.
-    IdVector<ContentId, int> m_readUntil; ///< When the operations that have begun to read it will have ended.
-    std::vector<int> m_lastCommand;       ///< Of each operation.
+    Blob m_tables; ///< SHRAM, as far as DMAs have written it.
 };
 
 } // namespace

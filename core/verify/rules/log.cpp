@@ -7,6 +7,7 @@ namespace weir::verify {
 namespace {
 
 constexpr int mostOfOneRule = 100;
+constexpr Behaviour largeTile{"large-tile", "A tile is larger than the part of the feature map that the kernel uses."};
 
 void sortByPlace(std::vector<Violation>& violations)
 {
@@ -44,7 +45,11 @@ void Log::streamFault(int segment, const isa::StreamFault& fault)
     case isa::StreamFault::Kind::FieldRange: violation("field-range", "Bad value: {}.", fault.detail); break;
     case isa::StreamFault::Kind::ParallelMode: violation("parallel-mode", "{}.", fault.detail); break;
     case isa::StreamFault::Kind::Untested:
-        use({"untested-register-value", fmt::format("A setting that no known stream has: {}.", fault.detail)});
+        if (fault.isLargeTile) {
+            use(largeTile);
+        } else {
+            use({"untested-register-value", fmt::format("A setting that no known stream has: {}.", fault.detail)});
+        }
     }
 }
 

@@ -37,7 +37,7 @@ bool checkInputKinds(const Kernel& kernel, Log& log)
 {
     const KernelKind kind = kernel.arithmetic.kind;
     const bool needs32 = kind >= KernelKind::Clz;
-    const bool takes32 = needs32 || (kind >= KernelKind::ReduceSum && kind <= KernelKind::Sub);
+    const bool takes32 = needs32 || (kind >= KernelKind::ReduceSum && kind <= KernelKind::Max);
     if (kernel.ifm.type == ElementType::Int32 ? !takes32 : needs32) {
         log.violation("operand-types", "{} cannot read {}.", isa::mnemonicOf(kind), isa::typeNameOf(kernel.ifm.type));
         return false;

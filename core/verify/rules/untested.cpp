@@ -11,14 +11,15 @@ constexpr Behaviour doubleRounding{"int16-double-rounding",
                                    "A convolution of 16-bit values rounds twice, as TensorFlow Lite does with a "
                                    "32-bit bias.",
                                    true};
-constexpr Behaviour int32Convolution{"int32-convolution-output", "A convolution writes 32-bit values.", true};
+constexpr Behaviour int32Convolution{"int32-convolution-output",
+                                     "A convolution of uint8 or int16 writes 32-bit values.", true};
 constexpr Behaviour signChange{"convolution-changes-sign", "A convolution reads int8 and writes uint8, or the reverse.",
                                true};
-constexpr Behaviour wrappedIfm2{"wrapped-second-input", "A second input wraps around the end of a rolling buffer.",
-                                true};
 constexpr Behaviour wrappedNhwc{"wrapped-nhwc", "An NHWC feature map wraps around the end of a rolling buffer.", true};
 constexpr Behaviour computedWeights{"computed-weights", "Weights or scale records are not a copy of constants.", true};
 
+constexpr Behaviour wrappedIfm2{"wrapped-second-input", "A second input wraps around the end of a rolling buffer."};
+constexpr Behaviour staleStrideC{"stale-stride-c", "STRIDE_C of an NHWC feature map is not the size of an element."};
 constexpr Behaviour sideTiles{"side-tiles", "A feature map other than an NHCWB16 input is split into columns."};
 constexpr Behaviour stride{"untested-stride", "A stride is zero, is negative outside an NHWC output, or does not "
                                               "step from one NHCWB16 pixel to the next."};
@@ -30,9 +31,11 @@ constexpr Behaviour scale{"untested-scale", "A kernel has a scale, or a global s
                                             "its operation."};
 constexpr Behaviour operandScales{"untested-operand-scales", "The operands of an elementwise kernel are scaled in a "
                                                              "way that no known stream has."};
-constexpr Behaviour zeroPoints{"untested-zero-points", "An average, minimum, maximum or leaky ReLU has zero points "
-                                                       "that no known stream gives it."};
-constexpr Behaviour emptyWindow{"window-of-padding", "A window lies wholly in the padding."};
+constexpr Behaviour zeroPoints{
+    "untested-zero-points",
+    "An average, sum, minimum, maximum or leaky ReLU has zero points that no known stream gives it."};
+constexpr Behaviour emptyWindow{"window-of-padding",
+                                "A window of a pool or a depthwise convolution lies wholly in the padding."};
 constexpr Behaviour scalar{"untested-scalar", "The scalar register stands for a 32-bit or a broadcast input."};
 constexpr Behaviour clamp{"untested-clamp", "The clamp reaches outside the output's type, or narrows a table's input."};
 constexpr Behaviour table{"untested-table", "A table follows an operation, or has a type, that no known stream has."};
@@ -67,6 +70,10 @@ void noteMap(const isa::FeatureMap& map, Extent box, bool isOutput, bool isSecon
             log.use(behaviour::wrappedNhwc);
         }
     }
+    // Vela moves int32 as narrower elements, and leaves the 4.
+    if (!bricks && map.strideC != isa::bytesOf(map.type) && map.strideC != isa::bytesOf(Type::Int32)) {
+        log.use(behaviour::staleStrideC);
+    }
     const auto isOdd = [&](Bytes stride, bool isTaken) {
         return isTaken && (stride == 0 || (stride < 0 && (bricks || !isOutput)));
     };
@@ -89,17 +96,17 @@ bool areTypesConfirmed(const isa::Kernel& kernel)
     const auto outputsOf = [&]() -> Outputs {
         const int byTable = kernel.usesTable() ? all : 0;
         switch (kernel.arithmetic.kind) {
-        case Kind::Convolution: return {u8, i8 | i16, 0, i16, 0};
+        case Kind::Convolution: return {u8, i8 | i16 | i32, 0, i8 | i16, 0};
         case Kind::Depthwise: return {u8 | i16 | i32, i8 | i16 | i32, 0, i16 | i32, 0};
         case Kind::AveragePool:
-            return isPlainCopy(kernel) ? Outputs{u8 | i8, u8 | i8 | i32, 0, i8 | i16, 0} : Outputs{u8, i8, 0, i16, 0};
-        case Kind::MaxPool:
-        case Kind::Max: return {u8, i8, 0, i16, 0};
-        case Kind::ReduceSum: return {0, 0, 0, i16 | i32, i8 | i32};
+            return isPlainCopy(kernel) ? Outputs{u8 | i8, all, 0, i8 | i16, 0} : Outputs{u8, i8, 0, i16, 0};
+        case Kind::MaxPool: return {u8, i8, 0, i16, 0};
+        case Kind::Max: return {u8, i8, 0, i16, i32};
+        case Kind::ReduceSum: return {0, i32, 0, i16 | i32, i8 | i32};
         case Kind::Mul: return {u8, i8 | i32, 0, i8 | i16 | i32, all};
         case Kind::Add: return {u8, i8, 0, i16 | i32, (i16 & byTable) | i32};
         case Kind::Sub: return {u8 | (i32 & byTable), i8 | (i32 & byTable), 0, i16 | i32, (i16 & byTable) | i32};
-        case Kind::Min: return {u8, i8, 0, i16 | i32, 0};
+        case Kind::Min: return {u8, i8, 0, i16 | i32, i32};
         case Kind::LeakyRelu: return {0, 0, 0, i16, 0};
         case Kind::Abs: return {0, i8, 0, i16, 0};
         case Kind::Clz:
@@ -141,7 +148,7 @@ void noteWindow(const isa::Kernel& kernel, Log& log)
     const auto isAllPadding = [](const isa::WindowAxis& axis) {
         return std::max(axis.padBefore, axis.padAfter) >= axis.extent();
     };
-    if (isAllPadding(window.y) || isAllPadding(window.x)) {
+    if (kind != Kind::Convolution && (isAllPadding(window.y) || isAllPadding(window.x))) {
         log.use(behaviour::emptyWindow);
     }
 }
@@ -178,15 +185,15 @@ bool areOperandScalesConfirmed(const isa::Kernel& kernel)
     if (kernel.ifm.type == Type::Int32 || kernel.ofm.type == Type::Int32) {
         return usesFactors && arithmetic.scaleA == isa::Scale{} && arithmetic.scaleB == isa::Scale{};
     }
-    return !usesFactors || arithmetic.scaleA == arithmetic.scaleB;
+    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding == isa::Rounding::Double;
 }
 
 bool areZeroPointsConfirmed(const isa::Kernel& kernel)
 {
-    const bool areZero = kernel.ifm.zeroPoint == 0 && kernel.ofm.zeroPoint == 0;
     switch (kernel.arithmetic.kind) {
-    case Kind::AveragePool: return areZero || isPlainCopy(kernel);
-    case Kind::LeakyRelu: return areZero;
+    case Kind::AveragePool: return !kernel.window.isPadded() || kernel.ifm.zeroPoint == kernel.ofm.zeroPoint;
+    case Kind::ReduceSum: return kernel.ifm.zeroPoint == 0 || isa::bytesOf(kernel.ifm.type) > 1;
+    case Kind::LeakyRelu: return kernel.ifm.zeroPoint == 0 && kernel.ofm.zeroPoint == 0;
     case Kind::Min:
     case Kind::Max: return kernel.ifm.zeroPoint == kernel.ofm.zeroPoint || kernel.ofm.type == Type::Int32;
     default: return true;
@@ -205,8 +212,8 @@ bool isTableConfirmed(const isa::Kernel& kernel)
         return isa::hasWeights(kind) || isPlainCopy(kernel) || kind == Kind::Add || kind == Kind::MaxPool ||
                kind == Kind::Mul || (kind == Kind::AveragePool && kernel.window.isPadded());
     case 2:
-        return isPlainCopy(kernel) || kind == Kind::MaxPool || kind == Kind::Add ||
-               (kind == Kind::Sub && kernel.ifm.type == Type::Int32);
+        return isPlainCopy(kernel) || kind == Kind::MaxPool || kind == Kind::Add || kind == Kind::Sub ||
+               ((kind == Kind::Convolution || kind == Kind::ReduceSum) && kernel.ifm.type == Type::Int16);
     default: return kind == Kind::Sub && isa::bytesOf(kernel.ifm.type) == 1;
     }
 }
@@ -264,6 +271,20 @@ BlobView UntestedSettings::constantsAt(int region, ByteRange bytes) const
     return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
 }
 
+BlobView UntestedSettings::weightsOf(const isa::Kernel& kernel, int core) const
+{
+    const int region = kernel.weights.region;
+    const ByteRange bytes = kernel.weights.cores[core];
+    if (bytes.empty()) {
+        return {};
+    }
+    // A stream may have been fetched in several parts.
+    const BlobView first = constantsAt(region, {bytes.begin, bytes.begin + 1});
+    const BlobView last = constantsAt(region, {bytes.end - 1, bytes.end});
+    const bool isWhole = !first.empty() && !last.empty() && last.data() - first.data() == bytes.size() - 1;
+    return isWhole ? BlobView(first.data(), bytes.size()) : BlobView();
+}
+
 void UntestedSettings::noteWeights(const isa::Kernel& kernel)
 {
     bool areConstants = true;
@@ -271,10 +292,8 @@ void UntestedSettings::noteWeights(const isa::Kernel& kernel)
     const bool mayRoundTwice =
         kernel.arithmetic.rounding == isa::Rounding::Double && isa::bytesOf(kernel.ifm.type) == 2;
     for (int core = 0; channelsOfCore(kernel, core, *m_stream.npu) > 0; ++core) {
-        const Bytes weights = kernel.weights.cores[core].begin;
         const BlobView records = constantsAt(kernel.scales.region, kernel.scales.cores[core]);
-        // A stream may have been fetched in several parts, so its start has to do.
-        areConstants &= !records.empty() && !constantsAt(kernel.weights.region, {weights, weights + 1}).empty();
+        areConstants &= !records.empty() && !weightsOf(kernel, core).empty();
         anyRoundsTwice |= mayRoundTwice && (records.empty() || roundsTwice(records));
     }
     if (!areConstants) {

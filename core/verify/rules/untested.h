@@ -15,6 +15,9 @@ public:
     void note(const isa::Dma& dma);
     void note(isa::Wait wait);
 
+    /// The constants that a core of the newest kernel reads as weights. Empty if it reads none, or other bytes.
+    [[nodiscard]] BlobView weightsOf(const isa::Kernel& kernel, int core) const;
+
 private:
     struct Copy {
         Bytes source;

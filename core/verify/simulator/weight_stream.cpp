@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <optional>
+#include <tuple>
 
 namespace weir::verify {
 namespace {
@@ -30,6 +32,8 @@ public:
         m_position += bits;
         return value;
     }
+
+    void skip(int bits) { m_position += bits; }
 
     [[nodiscard]] std::int64_t left() const { return m_size - m_position; }
 
@@ -78,12 +82,23 @@ struct Lane {
     }
 };
 
+bool hasOnesInARow(unsigned bits, int count)
+{
+    for (int length = 1; length < count && bits != 0; ++length) {
+        bits &= bits >> 1;
+    }
+    return count <= 0 || bits != 0;
+}
+
 class StreamDecoder {
 public:
-    StreamDecoder(BlobView stream, std::int64_t mostWeights) : m_bits(stream), m_mostWeights(mostWeights)
+    /// Without `mostWeights`, it only skims for choices.
+    StreamDecoder(BlobView stream, std::optional<std::int64_t> mostWeights) : m_bits(stream), m_mostWeights(mostWeights)
     {
-        m_weights.reserve(std::min(mostWeights, 8 * std::ssize(stream)));
+        m_weights.reserve(std::min(mostWeights.value_or(0), 8 * std::ssize(stream)));
     }
+
+    [[nodiscard]] StreamChoices choices() const { return m_choices; }
 
     Result<std::vector<std::int16_t>> run()
     {
@@ -121,8 +136,12 @@ private:
     const char* readSlice(int runBits, bool isFirst)
     {
         const char* broken = readHeader(runBits, isFirst);
+        if (!m_mostWeights) {
+            return broken != nullptr ? broken : skimRounds();
+        }
         broken = broken != nullptr ? broken : readRounds();
-        return broken != nullptr ? broken : appendWeights();
+        broken = broken != nullptr ? broken : checkIndices();
+        return broken != nullptr ? broken : appendWeights(*m_mostWeights);
     }
 
     const char* readHeader(int runBits, bool isFirst)
@@ -243,6 +262,73 @@ private:
         return nullptr;
     }
 
+    /// False only if no quotient that this chunk closes can be as large.
+    [[nodiscard]] bool mayCloseQuotient(int least, unsigned notZero, unsigned isTwo) const
+    {
+        const int twosAtStart = std::min(std::countr_one(notZero), std::countr_one(isTwo));
+        return m_indices.carry + 2 * twosAtStart + 1 >= least ||
+               (hasOnesInARow(isTwo, least / 2) && hasOnesInARow(notZero, (least + 1) / 2));
+    }
+
+    /// As closeIndices() for a compressed slice, but without their values.
+    void countIndices(unsigned notZero, unsigned isTwo)
+    {
+        const unsigned goesOn = m_slice.isTruncated ? 0 : isTwo;
+        const int twosAtEnd = goesOn == 0 ? 0
+                                          : std::min(std::countl_one(notZero << (32 - chunkCells)),
+                                                     std::countl_one(goesOn << (32 - std::popcount(notZero))));
+        m_indices.carry = 2 * twosAtEnd + (twosAtEnd == chunkCells ? m_indices.carry : 0);
+        m_indices.closed += chunkCells - std::popcount(goesOn);
+    }
+
+    /// Passes over what readRounds() reads. Every compile does this to all its weights, so values are worked out only
+    /// in the few rounds that could hold a code beyond the width.
+    const char* skimRounds()
+    {
+        m_choices.hasOffsetOne |= m_directOffset == 1;
+        m_choices.hasNarrowRawSlice |= m_paletteSize == 0 && m_slice.isUncompressed && m_entryBits <= 6;
+        const bool mayBeWide = m_paletteSize == 0 && !m_choices.hasCodeBeyondWidth;
+        const int leastWideIndex = std::max((1 << m_entryBits) - m_directOffset, 0);
+        const int unaryBits = m_slice.runBits == 3 ? 8 : 12;
+        const int allRuns = m_slice.runs();
+        int indices = 0;
+        int runs = 0;
+        int newRuns = 0;
+        bool hasValues = false;
+        m_indices.start(0); // It holds one round at a time.
+        for (bool sends = true; sends;) {
+            const bool sendsChunk = indices < m_slice.indices && (allRuns == 0 || indices - runs < 8);
+            const bool sendsRuns = runs < allRuns && indices >= runs;
+            const int notZero = m_bits.read(sendsChunk && !m_slice.isUncompressed ? chunkCells : 0);
+            const int unary = m_bits.read(sendsRuns ? unaryBits : 0);
+            const int isTwo = m_bits.read(std::popcount(static_cast<unsigned>(notZero)));
+            if (hasValues) {
+                readRemainders(m_indices, m_slice.indexBits);
+                m_choices.hasCodeBeyondWidth |=
+                    std::any_of(m_indices.values.begin(), m_indices.values.begin() + m_indices.closed,
+                                [&](std::int64_t index) { return index >= leastWideIndex; });
+            }
+            m_bits.skip((m_indices.closed - m_indices.finished) * m_slice.indexBits + newRuns * m_slice.runBits);
+            if (m_bits.left() < 0) {
+                return "F1: the stream ends inside a slice";
+            }
+            m_indices.closed = m_indices.finished = 0;
+            hasValues =
+                sendsChunk && mayBeWide && mayCloseQuotient(leastWideIndex >> m_slice.indexBits, notZero, isTwo);
+            if (hasValues || (sendsChunk && m_slice.isUncompressed)) {
+                closeIndices(notZero, isTwo);
+            } else if (sendsChunk) {
+                countIndices(notZero, isTwo);
+            }
+            m_indices.closed = std::min(m_indices.closed, m_slice.indices - indices);
+            indices += m_indices.closed;
+            newRuns = sendsRuns ? std::min(unaryBits - std::popcount(static_cast<unsigned>(unary)), allRuns - runs) : 0;
+            runs += newRuns;
+            sends = sendsChunk || sendsRuns;
+        }
+        return nullptr;
+    }
+
     [[nodiscard]] const char* checkIndices() const
     {
         const std::int64_t largest =
@@ -259,17 +345,14 @@ private:
         return nullptr;
     }
 
-    const char* appendWeights()
+    const char* appendWeights(std::int64_t mostWeights)
     {
-        if (const char* broken = checkIndices()) {
-            return broken;
-        }
         std::int64_t position = std::ssize(m_weights);
         std::int64_t end = position + m_slice.indices;
         for (int i = 0; i < m_slice.runs(); ++i) {
             end += m_runs.values[i];
         }
-        if (end > m_mostWeights) {
+        if (end > mostWeights) {
             return "F7: it holds more weights than the operation takes";
         }
         m_weights.resize(end);
@@ -286,7 +369,8 @@ private:
     }
 
     BitReader m_bits;
-    std::int64_t m_mostWeights;
+    std::optional<std::int64_t> m_mostWeights;
+    StreamChoices m_choices;
     std::vector<std::int16_t> m_weights;
     SliceHeader m_slice;
     std::array<int, 32> m_palette{};
@@ -305,6 +389,13 @@ Result<std::vector<std::int16_t>> decodeWeightStream(BlobView stream, std::int64
         return fail("F1: its length, {}, is not a multiple of 16", stream.size());
     }
     return StreamDecoder(stream, mostWeights).run();
+}
+
+StreamChoices choicesIn(BlobView stream)
+{
+    StreamDecoder decoder(stream, std::nullopt);
+    std::ignore = decoder.run();
+    return decoder.choices();
 }
 
 } // namespace weir::verify

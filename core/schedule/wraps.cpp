@@ -1,0 +1,96 @@
+#include "schedule/wraps.h"
+
+#include "base/invariant.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+/// The rows of an operand's storage that the node touches to make these rows.
+Range rowsTouched(const Workload& workload, const Node& node, const Operand& operand, Range rows)
+{
+    const bool isOutput = &operand == &node.output;
+    return storageRows(workload, operand, isOutput ? rows : rowsRead(node, &operand == &node.inputs[1] ? 1 : 0, rows));
+}
+
+bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range rows)
+{
+    const Workload& workload = *schedule.workload;
+    return std::ranges::any_of(std::array{&node.inputs[0], &node.inputs[1], &node.output}, [&](const Operand* operand) {
+        if (!exists(operand->storage)) {
+            return false;
+        }
+        const bool isNhwc = workload.storages[operand->storage].layout == isa::Layout::Nhwc;
+        return (operand == &node.inputs[1] || (isNhwc && workload.settings.conservative)) &&
+               wraps(rowsTouched(workload, node, *operand, rows), schedule.locations[operand->storage].slots);
+    });
+}
+
+/// From the top down.
+std::vector<Range> partsBetweenWraps(const Schedule& schedule, const Node& node, Range rows)
+{
+    std::vector<Range> parts;
+    for (int row = rows.begin; row < rows.end; ++row) {
+        if (parts.empty() || wrapsWithoutPrecedent(schedule, node, {parts.back().begin, row + 1})) {
+            parts.push_back({row, row + 1});
+            ensure(!wrapsWithoutPrecedent(schedule, node, parts.back()), "a stripe cannot be cut where it wraps");
+        }
+        parts.back().end = row + 1;
+    }
+    return parts;
+}
+
+} // namespace
+
+bool canCutAtWraps(const Node& node, const Operand& operand)
+{
+    return node.window.upscale == isa::Upscale::None && (&operand != &node.inputs[0] || node.window.y.extent() == 1);
+}
+
+void cutAtWraps(Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    std::vector<bool> runsBottomUp(workload.nodes.size());
+    for (const Cascade& cascade : schedule.cascades) {
+        std::fill_n(runsBottomUp.begin() + cascade.nodes.begin, cascade.nodes.size(), cascade.bottomUp);
+    }
+    std::vector<Step> steps;
+    steps.reserve(schedule.steps.size());
+    for (const Step& step : schedule.steps) {
+        const Node& node = workload.nodes[step.node];
+        if (step.startsLoad || node.kind != NodeKind::Kernel || !wrapsWithoutPrecedent(schedule, node, step.box.rows)) {
+            steps.push_back(step);
+            continue;
+        }
+        std::vector<Range> parts = partsBetweenWraps(schedule, node, step.box.rows);
+        if (runsBottomUp[step.node]) {
+            std::ranges::reverse(parts);
+        }
+        for (const Range rows : parts) {
+            steps.emplace_back(step).box.rows = rows;
+        }
+    }
+    schedule.steps = std::move(steps);
+}
+
+int rowsThatLinuxExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows, int slots)
+{
+    const bool isUpscaled = &operand == &node.inputs[0] && node.window.upscale != isa::Upscale::None;
+    const bool isUntiled = &operand == &node.output && node.compute->arithmetic.rounding == isa::Rounding::Natural;
+    if (!isUpscaled && !isUntiled) {
+        return 0;
+    }
+    const Range stored = rowsTouched(workload, node, operand, rows);
+    if (!wraps(stored, slots)) {
+        return 0;
+    }
+    const int firstSlot = stored.begin % slots;
+    if (isUntiled) {
+        return firstSlot + stored.size();
+    }
+    // It counts twice the rows, and those after the wrap from the buffer's start, or from the region's.
+    return firstSlot + 2 * stored.size() + operand.rowStep - 1 - slots;
+}
+
+} // namespace weir::schedule

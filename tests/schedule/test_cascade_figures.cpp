@@ -1,0 +1,47 @@
+#include "compiled.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::test;
+
+/// What a cascade is said to cost, beside the timing model's figures for the programs with and without it.
+class TestCascadeFigures : public QObject {
+    Q_OBJECT
+
+private slots:
+    void cyclesAddedAreThoseOfTheRealPrograms_data()
+    {
+        QTest::addColumn<QString>("profile");
+        QTest::addColumn<int>("window");
+        QTest::addColumn<bool>("spares");
+        QTest::newRow("whole tensors would spill") << "u65-512-ded" << 1 << true;
+        QTest::newRow("they would spill from a smaller cache") << "u65-256-ded" << 1 << true;
+        QTest::newRow("each stripe reads large weights again") << "u55-128-size" << 5 << false;
+    }
+
+    void cyclesAddedAreThoseOfTheRealPrograms()
+    {
+        QFETCH(const QString, profile);
+        QFETCH(const int, window);
+        ModelBuilder net;
+        const TensorId wide = net.conv(net.input({1, 96, 96, 16}), 96);
+        Compiler compiler(loadBuilt(net.finish({net.conv(net.depthwise(wide), 16, {.kernel = window})})));
+        Settings settings = profileNamed(profile.toStdString());
+        const SharedCompilation striped = compiler.compile(settings).value();
+        settings.disabled = {Technique::Cascades, Technique::Overlay};
+        const Cycles whole = cyclesOf(*compiler.compile(settings).value());
+        Cycles stated = 0;
+        for (const isa::CascadeNote& cascade : striped->program.notes->cascades) {
+            stated += cascade.cyclesAdded;
+        }
+        const Cycles measured = cyclesOf(*striped) - whole;
+        QTEST(measured < 0, "spares");
+        QTEST(stated < 0, "spares");
+        QCOMPARE_LT(std::abs(stated - measured), 0.1 * whole);
+    }
+};
+
+WEIR_TEST(TestCascadeFigures)
+#include "test_cascade_figures.moc"
