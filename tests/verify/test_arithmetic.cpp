@@ -73,6 +73,40 @@ private Q_SLOTS:
         }
     }
 
+    /// A quarter of -2.
+    void aScaledOperandHasItsOwnRounding()
+    {
+        for (const auto& [mode, expected] : {std::pair{Rounding::Double, -1}, {Rounding::Natural, 0}}) {
+            const isa::Kernel kernel{.arithmetic = {.kind = isa::KernelKind::Add,
+                                                    .operandScaling = isa::OperandScaling::ScaleA,
+                                                    .scaleA = {1U << 30, 32}},
+                                     .ifm = {.type = isa::ElementType::Int16},
+                                     .ofm = {.type = isa::ElementType::Int32},
+                                     .operandRounding = mode};
+            Plane output{{}, {7}};
+            Oddities oddities;
+            applyElementwise({kernel, {{}, {-2}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {0}});
+            QCOMPARE(output.values[0], expected);
+        }
+    }
+
+    void shiftsOfNegativeNumbers()
+    {
+        const auto shift = [](isa::KernelKind kind, Rounding mode, int value, int bits) {
+            const isa::Kernel kernel{.arithmetic = {.kind = kind, .rounding = mode},
+                                     .ifm = {.type = isa::ElementType::Int32},
+                                     .ofm = {.type = isa::ElementType::Int32}};
+            Plane output{{}, {0}};
+            Oddities oddities;
+            applyElementwise({kernel, {{}, {value}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {bits}});
+            return oddities.shiftOutOfRange ? std::nullopt : std::optional(output.values[0]);
+        };
+        QVERIFY(shift(isa::KernelKind::ShiftRight, Rounding::Natural, -6, 2) == -1);
+        QVERIFY(shift(isa::KernelKind::ShiftLeft, Rounding::Double, -6, 2) == -24);
+        QVERIFY(!shift(isa::KernelKind::ShiftRight, Rounding::Double, -6, 2));
+        QVERIFY(!shift(isa::KernelKind::ShiftLeft, Rounding::Double, -6, 30));
+    }
+
     void curves()
     {
         const std::array inputs = {0, 1, 12288, -12288, 40000, -40000, -200000};

@@ -247,6 +247,12 @@ private Q_SLOTS:
             {"convolution from int16 to int8", convolution,
              [](Kernel& k) { widen(k.ifm, Int16), k.arithmetic.rounding = Rounding::Natural; }},
             {"pad beyond the kernel", convolution, [](Kernel& k) { k.window.y.padBefore = 4; }},
+            {"an operand rounded once", product,
+             [](Kernel& k) {
+                 makeElementwise(k, KernelKind::Add, Int8);
+                 k.arithmetic.operandScaling = OperandScaling::ScaleA;
+                 k.operandRounding = Rounding::Natural;
+             }},
             {"minimum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Min, Int32); }},
             {"maximum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Max, Int32); }},
         };

@@ -118,7 +118,7 @@ private Q_SLOTS:
         const TensorId wide = net.conv(net.input({1, 32, 32, 8}), 64, {.kernel = 3});
         Draft draft(test::loadBuilt(net.finish({net.conv(wide, 8, {.kernel = 3})})), "u55-128-size");
         QCOMPARE(draft.rules(), "");
-        QVERIFY(test::behavioursIn(draft.checked(emit::emitProgram(draft.plan))).contains("output-over-input"));
+        QCOMPARE_LT(draft.plan.arenaBytes, 2 * 32 * 32 * 8 + 3 * 32 * 64);
         constexpr Bytes rowBytes = 32 * 8;
         const Bytes input = draft.plan.arenaBytes + 8 * rowBytes;
         draft.plan.arenaBytes = input + 40 * rowBytes;

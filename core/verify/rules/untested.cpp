@@ -185,7 +185,7 @@ bool areOperandScalesConfirmed(const isa::Kernel& kernel)
     if (kernel.ifm.type == Type::Int32 || kernel.ofm.type == Type::Int32) {
         return usesFactors && arithmetic.scaleA == isa::Scale{} && arithmetic.scaleB == isa::Scale{};
     }
-    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding == isa::Rounding::Double;
+    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding != isa::Rounding::Truncate;
 }
 
 bool areZeroPointsConfirmed(const isa::Kernel& kernel)

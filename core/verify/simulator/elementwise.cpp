@@ -48,8 +48,9 @@ void addOrSubtract(const KernelRun& run, const Plane& second, isa::Scale outputS
     const int headroom = isa::bytesOf(run.kernel.ifm.type) == 1 ? 20 : 15;
     const isa::Scale operandScale = {arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
     const bool scalesA = arithmetic.operandScaling == isa::OperandScaling::ScaleA;
+    const isa::Rounding operandRounding = run.kernel.operandRounding;
     forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
-        const std::int64_t one = scaled((scalesA ? a : b) << headroom, operandScale, isa::Rounding::Double);
+        const std::int64_t one = scaled((scalesA ? a : b) << headroom, operandScale, operandRounding);
         const std::int64_t other = (scalesA ? b : a) << (headroom - 1);
         return scaled(scalesA ? one + sign * other : other + sign * one, outputScale, rounding);
     });
@@ -59,6 +60,7 @@ void shiftOrCount(const KernelRun& run, const Plane& second)
 {
     const isa::KernelKind kind = run.kernel.arithmetic.kind;
     const isa::Rounding rounding = run.kernel.arithmetic.rounding;
+    const bool takesNegatives = kind == isa::KernelKind::ShiftLeft || rounding == isa::Rounding::Natural;
     Oddities& oddities = run.stage.oddities();
     forEachElement(run, second, [&](std::int64_t a, std::int64_t b) {
         std::int64_t result = 0;
@@ -69,7 +71,9 @@ void shiftOrCount(const KernelRun& run, const Plane& second)
         } else {
             result = scaled(a, {1, static_cast<int>(std::clamp<std::int64_t>(b, 0, 63))}, rounding);
         }
-        if (kind == isa::KernelKind::Clz ? a <= 0 : a < 0 || b < 0 || b > 31 || result > INT32_MAX) {
+        if (kind == isa::KernelKind::Clz
+                ? a <= 0
+                : (a < 0 && !takesNegatives) || b < 0 || b > 31 || result != static_cast<std::int32_t>(result)) {
             oddities.shiftOutOfRange = true;
         }
         return result;

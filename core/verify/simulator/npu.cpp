@@ -10,8 +10,8 @@ namespace {
 
 constexpr Behaviour shiftOutOfRange{
     "shift-out-of-range",
-    "On these inputs, a CLZ, SHL or SHR meets a negative value, a shift above 31 or an overflow. A softmax does so "
-    "when very many classes are about equally likely.",
+    "On these inputs, a CLZ or a doubly rounded SHR meets a negative value, or a shift exceeds 31 or overflows. "
+    "A softmax does so when very many classes are about equally likely.",
     true};
 constexpr Behaviour tableOutOfRange{"table-out-of-range", "A 16-bit table can give a value beyond int16."};
 constexpr Behaviour thinHeadroom{"accumulator-headroom",
