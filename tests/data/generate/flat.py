@@ -184,9 +184,22 @@ def resolver_for(model: bytes) -> str:
     return "BUILTIN_REF" if NO_REFERENCE.isdisjoint(operator_names(model)) else "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
 
 
+def _with_first_tile_version(model: bytes) -> bytes:
+    """The reference TILE takes int8, but is not registered under the version that the converter then states."""
+    root = schema.ModelT.InitFromPackedBuf(model, 0)
+    for code in root.operatorCodes:
+        if code.builtinCode == schema.BuiltinOperator.TILE:
+            code.version = 1
+    builder = flatbuffers.Builder()
+    builder.Finish(root.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
 def run_reference(model: bytes, data_sets: Sequence[Sequence[np.ndarray]]) -> list[list[np.ndarray]]:
     """The outputs of the TFLite reference kernels for each data set, each from freshly reset state."""
     resolver = tf.lite.experimental.OpResolverType[resolver_for(model)]
+    if "TILE" in operator_names(model):
+        model = _with_first_tile_version(model)
     results = []
     for values in data_sets:
         # Resource variables outlive reset_all_variables(), so each data set has an interpreter of its own.

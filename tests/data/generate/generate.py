@@ -7,9 +7,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import example_cases
+import flow_cases
 import form_cases
 import keras_cases
 import large_cases
+import layer_cases
 import mixed_cases
 import net_cases
 import op_cases
@@ -22,6 +24,8 @@ GROUPS = {
     "ops": op_cases.SUITE.cases,
     "nets": net_cases.SUITE.cases + keras_cases.CASES,
     "forms": form_cases.SUITE.cases + rewrite_cases.SUITE.cases + mixed_cases.SUITE.cases,
+    "layers": layer_cases.CASES,
+    "flow": flow_cases.CASES,
     "examples": example_cases.SUITE.cases,
     "large": large_cases.SUITE.cases,
 }
