@@ -15,12 +15,12 @@ endif()
 
 weir_core_library(model USES base)
 
-weir_core_library(tflite USES base model)
+weir_core_library(reference USES base model)
+
+weir_core_library(tflite USES base model reference)
 include(tflite/Schema.cmake)
 
 weir_core_library(cpu USES base model tflite)
-
-weir_core_library(reference USES base model)
 
 find_library(WEIR_LIBMD md REQUIRED DOC "libmd, for SHA-256")
 weir_core_library(settings USES base model LINKS Iconv::Iconv nlohmann_json::nlohmann_json ${WEIR_LIBMD})

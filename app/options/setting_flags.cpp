@@ -74,7 +74,8 @@ void addSettingFlags(CommandLine& line, SettingFlags& flags)
                  "stripe-height:12:ROWS, buffer-weights:12, direct-weights:12, keep-on-cpu:12",
                  addTo(flags.pins, parsePin));
     line.suggestWords(namesOf(allPinKinds));
-    line.addFlag("--conservative", "Use only hardware behaviour that Vela's own output shows", flags.conservative);
+    line.addFlag("--conservative", "Use only hardware behaviour that Vela's and vendors' own files show",
+                 flags.conservative);
     line.addList("--disable", "TECHNIQUE",
                  "Switch off techniques of the scheduler:" + wrappedList(namesOf(allTechniques)),
                  addTo(flags.disabled, parseTechnique));

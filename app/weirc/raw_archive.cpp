@@ -108,7 +108,7 @@ void addRegionArrays(const std::string& name, int region, Bytes size, Arrays& ar
 Result<Blob> rawArchive(const Compilation& compilation)
 {
     const analyse::Totals& totals = compilation.analysis.totals;
-    if (compilation.program.segments.size() != 1 || totals.npuRegions != 1 || !compilation.model->callees.empty()) {
+    if (compilation.program.segments.size() != 1 || totals.npuRegions != 1 || compilation.model->subgraphCount() > 1) {
         return fail("--output-format raw needs a model that runs wholly on the NPU; 'weirc inspect' says why this one "
                     "does not");
     }

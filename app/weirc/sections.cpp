@@ -17,14 +17,15 @@ namespace {
 std::string registersText(const Compilation& compilation)
 {
     std::string text;
-    for (std::size_t i = 0; i < compilation.program.segments.size(); ++i) {
-        const std::vector<std::uint32_t>& words = compilation.program.segments[i].words;
+    for (const isa::Segment& segment : compilation.program.segments) {
+        const std::vector<std::uint32_t>& words = segment.words;
         std::vector<report::Row> rows;
         for (const isa::Instruction& one : isa::disassemble(words, {0, static_cast<int>(words.size())})) {
             rows.push_back({std::to_string(one.word), one.rawText(), std::string(one.name), one.fieldsText()});
         }
-        text +=
-            rows.empty() ? "" : fmt::format("Command words of operator {}:\n", i) + report::formatTable(rows, "rlll");
+        text += rows.empty() ? ""
+                             : fmt::format("Command words of operator {}:\n", segment.fileOperator) +
+                                   report::formatTable(rows, "rlll");
     }
     return text;
 }

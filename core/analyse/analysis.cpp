@@ -15,6 +15,7 @@ Analysis analyseProgram(const isa::Program& program, const Model& model, const T
     const isa::Notes inferred = program.notes ? isa::Notes{} : inferNotes(analysis.steps, program, model);
     const isa::Notes& notes = program.notes ? *program.notes : inferred;
     addLayers(analysis, notes, program, model);
+    addSubgraphs(analysis, program, model);
     addBuffers(analysis, notes, program, model);
     addMemories(analysis, program, target);
     addCosts(analysis, program, model, target, timing);

@@ -29,18 +29,29 @@ struct Totals {
     int nops = 0;
 };
 
+/// One subgraph's part in a program. The steps, and so the estimate, take each subgraph once.
+struct SubgraphUse {
+    std::string role; ///< Such as "the body of WHILE #2". Plain text.
+    bool isEntryPoint = false;
+    Range steps;       ///< With those of the callees that follow their calls.
+    Cycles cycles = 0; ///< Of its own steps.
+    int npuOperators = 0;
+    int cpuOperators = 0;
+};
+
 /// What a program does over time. It follows from the commands that are exported; analyse/queries.h asks it more.
 struct Analysis {
     Cycles cycles = 0;
     Totals totals;
     bool isInferred = false; ///< There were no notes, so layers, buffers and cascades come from the addresses.
 
-    std::vector<Step> steps; ///< In the order of the file, which is also that of their spans.
+    std::vector<Step> steps; ///< In the order of the program, which is also that of their spans.
     Lanes lanes;
     IdVector<LayerId, Layer> layers;
     IdVector<OperationId, Operation> operations;
     IdVector<CascadeId, Cascade> cascades;
     IdVector<BufferId, Buffer> buffers;
+    std::vector<SubgraphUse> subgraphs;
     /// The SRAM that the limit applies to; then, in Dedicated SRAM mode, the external arena.
     std::vector<MemoryUse> memories;
 

@@ -1,6 +1,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "analyse/stages.h"
+#include "model/calls.h"
 
 #include <fmt/core.h>
 
@@ -41,7 +42,43 @@ public:
         }
     }
 
+    /// A subgraph's inputs are there as it begins, and its outputs and its call's operands as it ends.
+    void followBoundary(const CallEvent& event)
+    {
+        const bool enters = event.kind == CallEvent::Kind::Enter;
+        const Subgraph subgraph = m_model.subgraph(event.subgraph);
+        const Range steps = m_analysis.subgraphs[event.subgraph].steps;
+        const int index = enters ? steps.begin : steps.end - 1;
+        std::vector<TensorId> tensors = enters ? subgraph.inputs : subgraph.outputs;
+        if (exists(event.op)) {
+            const Operator& call = m_model.operators[event.op];
+            const std::vector<TensorId>& operands = enters ? call.inputs : call.outputs;
+            tensors.insert(tensors.end(), operands.begin(), operands.end());
+        }
+        for (const TensorId tensor : tensors) {
+            const BufferId home = wholeOf(tensor).buffer;
+            if (exists(home) && !steps.empty()) {
+                Buffer& buffer = m_analysis.buffers[home];
+                std::ranges::for_each(buffer.rows,
+                                      [&](RowLife& row) { row.steps = row.steps.hull({index, index + 1}); });
+                if (exists(event.op)) {
+                    buffer.call = layerOf(m_analysis, event.op);
+                } else {
+                    markAsInterface(buffer, enters);
+                }
+            }
+        }
+    }
+
 private:
+    static void markAsInterface(Buffer& buffer, bool isInput)
+    {
+        (isInput ? buffer.holdsInput : buffer.holdsOutput) = true;
+        if (buffer.kind == BufferKind::FeatureMap) {
+            buffer.kind = isInput ? BufferKind::ModelInput : BufferKind::ModelOutput;
+        }
+    }
+
     void followCpu(int index, const Operator& op)
     {
         isa::CommandNote& note = m_analysis.steps[index].note;
@@ -138,14 +175,8 @@ Buffer bufferOfNote(const isa::BufferNote& note)
 
 void settleLife(Buffer& buffer, int stepCount)
 {
-    const bool isState = buffer.kind == BufferKind::State;
     for (RowLife& row : buffer.rows) {
-        if (stepCount > 0 && (buffer.holdsInput || isState)) {
-            row.steps = row.steps.hull({0, 1});
-        }
-        if (stepCount > 0 && (buffer.holdsOutput || isState)) {
-            row.steps = row.steps.hull({stepCount - 1, stepCount});
-        }
+        row.steps = buffer.kind == BufferKind::State ? Range{0, stepCount} : row.steps;
         buffer.steps = buffer.steps.hull(row.steps);
     }
 }
@@ -159,7 +190,7 @@ std::string bufferName(const Analysis& analysis, const Buffer& buffer, const Mod
                                                                             : "output";
         return fmt::format("{} {}", labelOf(analysis, buffer.writer), role);
     }
-    const auto& listed = buffer.kind == BufferKind::ModelOutput ? model.outputs : model.inputs;
+    const auto listed = buffer.kind == BufferKind::ModelOutput ? model.allOutputs() : model.allInputs();
     auto tensor = std::find_first_of(buffer.tensors.begin(), buffer.tensors.end(), listed.begin(), listed.end());
     tensor = tensor == buffer.tensors.end() ? buffer.tensors.begin() : tensor;
     const std::string name = tensor == buffer.tensors.end() ? "" : shortTensorName(model.tensors[*tensor]);
@@ -200,6 +231,11 @@ void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program&
     RowTracker tracker(analysis, program, model);
     for (int i = 0; i < stepCount; ++i) {
         tracker.follow(i);
+    }
+    for (const CallEvent& event : callOrderOf(model)) {
+        if (event.kind != CallEvent::Kind::Operator) {
+            tracker.followBoundary(event);
+        }
     }
     for (Buffer& buffer : analysis.buffers) {
         settleLife(buffer, stepCount);

@@ -142,11 +142,6 @@ void addFlash(Totals& totals, const isa::Program& program, const Model& model)
             totals.npuRegions += segment.commands.empty() ? 0 : 1;
         }
     }
-    for (const Subgraph& callee : model.callees) {
-        for (const Tensor& tensor : callee.tensors) {
-            totals.cpuConstantBytes += freshBytes(tensor.data);
-        }
-    }
     totals.flashBytes = totals.constantBytes + totals.streamBytes + totals.cpuConstantBytes;
 }
 

@@ -3,6 +3,8 @@
 #include "analyse/address_map.h"
 #include "analyse/stages.h"
 
+#include <set>
+
 namespace weir::analyse {
 namespace {
 
@@ -37,6 +39,11 @@ public:
         for (int index = 0; index < std::ssize(m_program.segments); ++index) {
             const isa::Segment& segment = m_program.segments[index];
             m_inputs = m_outputs = {};
+            if (m_entered.insert(segment.subgraph).second) {
+                for (const TensorId tensor : m_model.subgraph(segment.subgraph).inputs) {
+                    placeTensor(tensor, isa::arenaRegion);
+                }
+            }
             for (const TensorId tensor : segment.inputs) {
                 placeTensor(tensor, isa::inputRegion);
             }
@@ -192,6 +199,7 @@ private:
     const isa::Program& m_program;
     const Model& m_model;
     Dataflow m_flow;
+    std::set<int> m_entered = {0};
     AddressMap<Cell> m_arena;
     AddressMap<Cell> m_cache;
     AddressMap<Cell> m_inputs;

@@ -16,7 +16,8 @@ enum class Bound : std::uint8_t { None, Compute, Sram, Flash, Dram };
 
 struct Layer {
     OperatorId op = none<OperatorId>; ///< None for an operation that was inferred from a compiled file.
-    std::string name;                 ///< Short, and plain text from the model.
+    int subgraph = 0;
+    std::string name; ///< Short, and plain text from the model.
     std::string fullName;
     std::string type;
     Shape shape; ///< Of its first output.

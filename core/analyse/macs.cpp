@@ -4,7 +4,7 @@
 
 namespace weir::analyse {
 
-std::int64_t macsOf(const Subgraph& graph, const Operator& op)
+std::int64_t macsOf(const Model& graph, const Operator& op)
 {
     const auto input = [&](int position) -> const Tensor& { return graph.tensors[op.input(position)]; };
     const auto results = [&] { return graph.tensors[op.outputs.front()].elements(); };

@@ -8,7 +8,7 @@ namespace weir::analyse {
 
 /// The products in the definition of an operator that runs on the NPU, those with padding included. Only operators
 /// with weights and matrix products have any, whatever kernels the others become.
-[[nodiscard]] std::int64_t macsOf(const Subgraph& graph, const Operator& op);
+[[nodiscard]] std::int64_t macsOf(const Model& graph, const Operator& op);
 
 /// The products of a kernel with its weights, including any zeros that a rewrite added.
 [[nodiscard]] std::int64_t macsOf(const isa::Kernel& kernel);

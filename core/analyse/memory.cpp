@@ -137,6 +137,9 @@ std::string whyLive(const Analysis& analysis, BufferId id, int index)
     if (buffer.kind == isa::BufferKind::State) {
         return "kept for the next inference";
     }
+    if (exists(buffer.call)) {
+        return "kept for the copies of " + labelOf(analysis, buffer.call);
+    }
     return buffer.holdsOutput ? "kept for the application to read" : "allocated, though nothing reads it again";
 }
 

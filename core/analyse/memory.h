@@ -15,6 +15,7 @@ struct Buffer : isa::BufferNote {
     std::string name;                 ///< Such as "#3 conv2d_1 output". Plain text from the model.
     LayerId writer = none<LayerId>;   ///< The first; for weights, the layer that they belong to.
     std::vector<LayerId> readers;     ///< In order of first read.
+    LayerId call = none<LayerId>;     ///< An IF or WHILE that copies to or from it.
     Range steps;                      ///< While any row is live.
     std::vector<RowLife> rows;        ///< One for each row of `shape`; one in all for weights.
     std::vector<BufferId> sharesWith; ///< Buffers whose rectangles overlap this one: their live rows never meet.

@@ -17,8 +17,9 @@ const isa::Command* commandOf(const isa::Program& program, const Step& step)
     return step.kind == StepKind::Cpu ? nullptr : &program.segments[step.segment].commands[step.command];
 }
 
-int stepOfWord(const Analysis& analysis, const isa::Program& program, int segment, int word)
+int stepOfWord(const Analysis& analysis, const isa::Program& program, int fileOperator, int word)
 {
+    const int segment = program.segmentOf(fileOperator);
     const std::vector<Step>& steps = analysis.steps;
     auto step = std::partition_point(steps.begin(), steps.end(), [&](const Step& s) { return s.segment < segment; });
     for (; step != steps.end() && step->segment == segment; ++step) {

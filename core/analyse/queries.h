@@ -12,7 +12,7 @@ namespace weir::analyse {
 [[nodiscard]] const isa::Command* commandOf(const isa::Program& program, const Step& step);
 
 /// The step that a word of a segment's stream belongs to, or `noStep`.
-[[nodiscard]] int stepOfWord(const Analysis& analysis, const isa::Program& program, int segment, int word);
+[[nodiscard]] int stepOfWord(const Analysis& analysis, const isa::Program& program, int fileOperator, int word);
 
 /// The layer of an operator of the model, if it has one.
 [[nodiscard]] LayerId layerOf(const Analysis& analysis, OperatorId op);

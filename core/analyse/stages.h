@@ -17,6 +17,9 @@ void addSteps(Analysis& analysis, const isa::Program& program, const Model& mode
 /// Layers, operations and cascades, and the steps that belong to them.
 void addLayers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model);
 
+/// Which steps and layers are each subgraph's.
+void addSubgraphs(Analysis& analysis, const isa::Program& program, const Model& model);
+
 /// Buffers, with the life of each row.
 void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model);
 

@@ -27,7 +27,7 @@ constexpr bool exists(Id id)
     return id != none<Id>;
 }
 
-/// The indices from 0 up to a count, for a range-based loop.
+/// Consecutive indices, for a range-based loop.
 template <TypedId Id>
 struct IdRange {
     struct Iterator {
@@ -37,8 +37,11 @@ struct IdRange {
         bool operator==(const Iterator&) const = default;
     };
     int count = 0;
-    [[nodiscard]] Iterator begin() const { return {0}; }
-    [[nodiscard]] Iterator end() const { return {count}; }
+    int first = 0;
+
+    [[nodiscard]] Iterator begin() const { return {first}; }
+    [[nodiscard]] Iterator end() const { return {first + count}; }
+    [[nodiscard]] bool contains(Id id) const { return indexOf(id) >= first && indexOf(id) - first < count; }
 };
 
 /// A vector that only its own kind of index can subscript.

@@ -5,6 +5,7 @@
 #include "compiler/recent.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
+#include "model/limits.h"
 #include "model/operands.h"
 #include "tflite/reader.h"
 
@@ -47,10 +48,10 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
 /// What the file format and the driver cannot hold, however much memory the board has.
 Result<> checkCapacity(const isa::Program& program)
 {
-    constexpr Bytes largestTensor = std::numeric_limits<std::int32_t>::max();
     constexpr std::size_t mostWords = (std::size_t{1} << 22) - 1;
-    if (const Bytes bytes = std::max(program.arenaBytes, program.cacheBytes); bytes > largestTensor) {
-        return fail("the model needs an arena of {}, and a .tflite can describe 2 GiB at most", formatBytes(bytes));
+    if (const Bytes bytes = std::max(program.arenaBytes, program.cacheBytes); bytes > limits::tensorElements) {
+        return fail("the model needs an arena of {}, and Weir's limit is {}", formatBytes(bytes),
+                    formatBytes(limits::tensorElements));
     }
     for (const isa::Segment& segment : program.segments) {
         if (segment.words.size() > mostWords) {
@@ -153,13 +154,12 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
 
     task.report("Writing commands");
     result->program = emit::emitProgram(schedule);
-    if (const Result<> capacity = checkCapacity(result->program); !capacity) {
-        return fail(capacity.error());
-    }
-    if (lower::isFloatModel(*m_model)) {
+    if (lower::isExportedUnchanged(*m_model)) {
         result->file = m_model->file;
         result->warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
                                       "Convert it with full integer quantisation.");
+    } else if (const Result<> capacity = checkCapacity(result->program); !capacity) {
+        return fail(capacity.error());
     } else if (Result<Blob> file = emit::writeProgram(*m_model, graph, result->program, settings.deployment.cop2)) {
         result->file = share(std::move(*file));
     } else {

@@ -24,11 +24,14 @@ public:
         for (const schedule::Node& node : m_workload.nodes) {
             m_intent.operations.push_back(operationOf(m_graph.operations[node.operation]));
         }
+        m_intent.segments.resize(m_program.segments.size());
         for (const isa::Segment& segment : m_program.segments) {
-            m_intent.segments.push_back(segmentOf(segment));
+            m_intent.segments[segment.fileOperator] = segmentOf(segment);
         }
-        m_intent.inputs = contentsOf(m_source.inputs);
-        m_intent.outputs = contentsOf(m_source.outputs);
+        for (int index = 0; index < m_source.subgraphCount(); ++index) {
+            const Subgraph subgraph = m_source.subgraph(index);
+            m_intent.subgraphs.push_back({contentsOf(subgraph.inputs), contentsOf(subgraph.outputs)});
+        }
         return std::move(m_intent);
     }
 
@@ -42,7 +45,6 @@ private:
                 content.layout = m_workload.storages[storage].layout;
                 content.width = m_workload.storages[storage].shape.width;
                 content.depth = m_workload.storages[storage].shape.depth;
-                content.buffer = indexOf(storage);
             }
             const ContentId added = m_intent.contents.add(content);
             m_ofValue[id] = value.constant ? none<ContentId> : added;

@@ -6,7 +6,6 @@
 
 #include "cpu/kernel_memory.h"
 #include "cpu/planner.h"
-#include "cpu/subgraphs.h"
 #include "tflite/runtime_data.h"
 
 #include <map>
@@ -41,11 +40,11 @@ Bytes runtimeBytesOf(const Tensor& tensor)
     return tensor.elements() * (tensor.type == DataType::Resource ? 4 : ceilDiv(bitsOf(tensor.type), 8));
 }
 
-/// The variable that each of a subgraph's handles names.
-std::map<TensorId, std::string_view> handlesOf(const Subgraph& graph)
+/// The variable that each handle names.
+std::map<TensorId, std::string_view> handlesOf(const Model& model)
 {
     std::map<TensorId, std::string_view> handles;
-    for (const Operator& op : graph.operators) {
+    for (const Operator& op : model.operators) {
         if (op.code == OpCode::VarHandle && !op.outputs.empty()) {
             handles[op.outputs.front()] = op.options.variableName;
         }
@@ -56,20 +55,17 @@ std::map<TensorId, std::string_view> handlesOf(const Subgraph& graph)
 class Loader {
 public:
     Loader(const Model& model, KernelSet kernels)
-        : m_model(model), m_graphs(subgraphsOf(model)), m_plan(tflite::storedPlanOf(model))
+        : m_model(model), m_plan(tflite::storedPlanOf(model)), m_handles(handlesOf(model))
     {
-        for (int index = 0; index < std::ssize(m_graphs); ++index) {
-            m_tensorCount += m_graphs[index]->tensors.count();
-            for (const OperatorId id : m_graphs[index]->operators.ids()) {
-                const std::optional<KernelMemory> memory = kernelMemoryOf(model, index, id, kernels);
-                m_nodes.push_back({index, id, memory.value_or(KernelMemory())});
-                m_workBufferCount += std::ssize(m_nodes.back().memory.workBuffers);
-                if (!memory) {
-                    m_unknown.emplace_back(m_graphs[index], id);
-                }
+        for (const OperatorId id : model.operators.ids()) {
+            const std::optional<KernelMemory> memory = kernelMemoryOf(model, id, kernels);
+            m_nodes.push_back({id, memory.value_or(KernelMemory())});
+            m_workBufferCount += std::ssize(m_nodes.back().memory.workBuffers);
+            if (!memory) {
+                m_unknown.push_back(id);
             }
         }
-        m_plan.resize(m_tensorCount, -1);
+        m_plan.resize(model.tensors.size(), -1);
     }
 
     Bytes leastArena(int resourceVariables)
@@ -78,16 +74,16 @@ public:
             keep(sizes::variableList);
             keep(sizes::variable * resourceVariables);
         }
-        m_tail += sizes::optionsAllocator + sizes::subgraph * std::ssize(m_graphs) + sizes::tensor * m_tensorCount +
-                  sizes::node * std::ssize(m_nodes);
+        m_tail += sizes::optionsAllocator + sizes::subgraph * m_model.subgraphCount() +
+                  sizes::tensor * m_model.tensors.count() + sizes::node * std::ssize(m_nodes);
         keepKernels();
         keep(sizes::pointer * m_workBufferCount, sizes::pointer);
         keepUnplannedState();
 
         const std::vector<Buffer> buffers = listBuffers();
         const Bytes lists = sizes::spareRequests + sizes::request * m_workBufferCount +
-                            sizes::pointer * std::ssize(m_graphs) +
-                            sizes::lifetime * (m_tensorCount + m_workBufferCount);
+                            sizes::pointer * m_model.subgraphCount() +
+                            sizes::lifetime * (m_model.tensors.count() + m_workBufferCount);
         const Bytes loading = roundUp(m_tail, alignment) + roundUp(lists, alignment) +
                               roundUp(sizes::placement * std::ssize(buffers), alignment);
         keepInterface(m_model.inputs);
@@ -95,14 +91,10 @@ public:
         return std::max({roundUp(headBytesOf(buffers), alignment) + roundUp(m_tail, alignment), loading, m_preparing});
     }
 
-    [[nodiscard]] const std::vector<std::pair<const Subgraph*, OperatorId>>& unknownOperators() const
-    {
-        return m_unknown;
-    }
+    [[nodiscard]] const std::vector<OperatorId>& unknownOperators() const { return m_unknown; }
 
 private:
     struct Node {
-        int subgraph;
         OperatorId id;
         KernelMemory memory;
     };
@@ -118,23 +110,17 @@ private:
         for (const Node& node : m_nodes) {
             keep(node.memory.state, node.memory.state > 0 ? alignment : 1);
         }
-        std::vector<std::map<TensorId, std::string_view>> handles;
-        handles.reserve(m_graphs.size());
-        for (const Subgraph* graph : m_graphs) {
-            handles.push_back(handlesOf(*graph));
-        }
         std::set<std::string_view> assigned;
         Bytes requests = sizes::spareRequests;
         for (const Node& node : m_nodes) {
             for (const Bytes item : node.memory.kept) {
                 keep(item);
             }
-            const Subgraph& graph = *m_graphs[node.subgraph];
-            const Operator& op = graph.operators[node.id];
+            const Operator& op = m_model.operators[node.id];
             if (op.code == OpCode::AssignVariable && exists(op.input(1))) {
-                const auto handle = handles[node.subgraph].find(op.input(0));
-                if (handle != handles[node.subgraph].end() && assigned.insert(handle->second).second) {
-                    keep(runtimeBytesOf(graph.tensors[op.input(1)]));
+                const auto handle = m_handles.find(op.input(0));
+                if (handle != m_handles.end() && assigned.insert(handle->second).second) {
+                    keep(runtimeBytesOf(m_model.tensors[op.input(1)]));
                 }
             }
             m_preparing = std::max(m_preparing, roundUp(m_tail + requests + node.memory.borrowed, alignment));
@@ -144,11 +130,12 @@ private:
 
     void keepUnplannedState()
     {
-        for (const Subgraph* graph : m_graphs) {
-            for (const TensorId id : graph->tensors.ids()) {
+        for (int index = 0; index < m_model.subgraphCount(); ++index) {
+            const IdRange<TensorId> tensors = m_model.subgraph(index).tensors;
+            for (const TensorId id : tensors) {
                 // Whatever the subgraph, the runtime looks at this entry, and not at the tensor's own.
-                if (graph->tensors[id].isVariable && m_plan[indexOf(id)] < 0) {
-                    keep(runtimeBytesOf(graph->tensors[id]));
+                if (m_model.tensors[id].isVariable && m_plan[indexOf(id) - tensors.first] < 0) {
+                    keep(runtimeBytesOf(m_model.tensors[id]));
                 }
             }
         }
@@ -165,42 +152,36 @@ private:
 
     [[nodiscard]] std::vector<Buffer> listBuffers() const
     {
-        const std::vector<SubgraphLifetimes> lifetimes = lifetimesOf(m_model);
+        const Lifetimes lifetimes = lifetimesOf(m_model);
         std::vector<Buffer> buffers;
-        auto entry = m_plan.begin();
-        for (std::size_t index = 0; index < m_graphs.size(); ++index) {
-            const Subgraph& graph = *m_graphs[index];
-            const auto handles = handlesOf(graph);
-            for (const TensorId id : graph.tensors.ids()) {
-                const Tensor& tensor = graph.tensors[id];
-                const Bytes offset = *entry++;
-                const Bytes size = runtimeBytesOf(tensor);
-                if (tensor.isVariable ? offset >= 0 : size > 0 && !tensor.isConstant() && !handles.contains(id)) {
-                    buffers.push_back({size, lifetimes[index].tensors[id], offset});
-                }
+        for (const TensorId id : m_model.tensors.ids()) {
+            const Tensor& tensor = m_model.tensors[id];
+            const Bytes offset = m_plan[indexOf(id)];
+            const Bytes size = runtimeBytesOf(tensor);
+            if (tensor.isVariable ? offset >= 0 : size > 0 && !tensor.isConstant() && !m_handles.contains(id)) {
+                buffers.push_back({size, lifetimes.tensors[id], offset});
             }
         }
         for (const Node& node : m_nodes) {
             for (const Bytes size : node.memory.workBuffers) {
-                buffers.push_back({size, lifetimes[node.subgraph].operators[node.id]});
+                buffers.push_back({size, lifetimes.operators[node.id]});
             }
         }
         return buffers;
     }
 
     const Model& m_model;
-    std::vector<const Subgraph*> m_graphs;
     std::vector<Bytes> m_plan;
+    std::map<TensorId, std::string_view> m_handles;
     std::vector<Node> m_nodes; ///< Of all subgraphs, in the file's order.
-    std::vector<std::pair<const Subgraph*, OperatorId>> m_unknown;
-    std::int64_t m_tensorCount = 0;
+    std::vector<OperatorId> m_unknown;
     std::int64_t m_workBufferCount = 0;
     Bytes m_tail = sizes::allocator;
     Bytes m_preparing = 0; ///< The most that is in use while a kernel prepares.
 };
 
 /// A kernel's state, and a multiplier and a shift for each output channel.
-Bytes allowanceFor(const Subgraph& graph, const Operator& op)
+Bytes allowanceFor(const Model& graph, const Operator& op)
 {
     constexpr Bytes stateBytes = 512;
     const bool hasChannels = !op.outputs.empty() && !graph.tensors[op.outputs.front()].shape.empty();
@@ -215,9 +196,9 @@ ArenaNeeds arenaNeedsOf(const Model& file, int resourceVariables)
     Loader cmsisNn(file, KernelSet::CmsisNn);
     ArenaNeeds needs = {reference.leastArena(resourceVariables), cmsisNn.leastArena(resourceVariables)};
     // CMSIS-NN's needs are worked out from more of the operands, so its list holds the other's.
-    for (const auto& [graph, id] : cmsisNn.unknownOperators()) {
-        needs.unknownOperators.insert(graph->operators[id].typeName());
-        needs.allowanceBytes += allowanceFor(*graph, graph->operators[id]);
+    for (const OperatorId id : cmsisNn.unknownOperators()) {
+        needs.unknownOperators.insert(file.operators[id].typeName());
+        needs.allowanceBytes += allowanceFor(file, file.operators[id]);
     }
     if (!needs.unknownOperators.empty()) {
         constexpr Bytes forWorkBuffers = 4096;

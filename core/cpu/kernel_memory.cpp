@@ -316,7 +316,7 @@ KernelMemory builtinMemory(const Operands& op, bool isCmsis)
 }
 
 /// A kernel is lent a description of each operand that it looks at while it prepares, and again if it looks twice.
-Bytes borrowedBytes(const Subgraph& graph, const Operator& op)
+Bytes borrowedBytes(const Model& graph, const Operator& op)
 {
     const auto descriptionOf = [&](TensorId id) -> Bytes {
         const Bytes scales = exists(id) ? std::ssize(graph.tensors[id].quantisation.scales) : 0;
@@ -338,11 +338,10 @@ Bytes borrowedBytes(const Subgraph& graph, const Operator& op)
 
 } // namespace
 
-std::optional<KernelMemory> kernelMemoryOf(const Model& model, int subgraph, OperatorId id, KernelSet kernels)
+std::optional<KernelMemory> kernelMemoryOf(const Model& model, OperatorId id, KernelSet kernels)
 {
-    const Subgraph& graph = subgraph == 0 ? model : model.callees[subgraph - 1];
-    const Operator& op = graph.operators[id];
-    const Operands operands(graph, op);
+    const Operator& op = model.operators[id];
+    const Operands operands(model, op);
     const auto memory = attempt([&] {
         if (isNpuOperator(op)) {
             // The bases and their sizes.
@@ -350,12 +349,12 @@ std::optional<KernelMemory> kernelMemoryOf(const Model& model, int subgraph, Ope
             return KernelMemory{.state = 12, .workBuffers = {8 * count, 4 * count}};
         }
         if (op.customCode == "TFLite_Detection_PostProcess") {
-            return postProcessingMemory(operands, tflite::customOptionOf(model, subgraph, id, "num_classes"),
-                                        tflite::customOptionOf(model, subgraph, id, "max_detections"));
+            return postProcessingMemory(operands, tflite::customOptionOf(model, id, "num_classes"),
+                                        tflite::customOptionOf(model, id, "max_detections"));
         }
         require(op.code != OpCode::Custom && !kernelNameOf(op).empty(), "its kernel was not measured");
         KernelMemory builtin = builtinMemory(operands, kernels == KernelSet::CmsisNn);
-        builtin.borrowed = borrowedBytes(graph, op);
+        builtin.borrowed = borrowedBytes(model, op);
         return builtin;
     });
     return memory ? std::optional(*memory) : std::nullopt;

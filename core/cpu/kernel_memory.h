@@ -18,7 +18,6 @@ struct KernelMemory {
 };
 
 /// Nothing if the kernel is not known, or its operands make no sense. A resource variable is not any one kernel's.
-[[nodiscard]] std::optional<KernelMemory> kernelMemoryOf(const Model& model, int subgraph, OperatorId id,
-                                                         KernelSet kernels);
+[[nodiscard]] std::optional<KernelMemory> kernelMemoryOf(const Model& model, OperatorId id, KernelSet kernels);
 
 } // namespace weir::cpu

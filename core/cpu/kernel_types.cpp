@@ -140,7 +140,7 @@ std::pair<std::vector<int>, std::string_view> parametersOf(OpCode code)
 
 } // namespace
 
-std::string refusedOperandsOf(const Subgraph& graph, const Operator& op)
+std::string refusedOperandsOf(const Model& graph, const Operator& op)
 {
     const TensorId input = op.input(dataInputOf(op.code));
     if (!exists(input) || op.outputs.empty()) {
@@ -156,6 +156,10 @@ std::string refusedOperandsOf(const Subgraph& graph, const Operator& op)
     }
     if (op.code == OpCode::StridedSlice && (op.options.ellipsisMask != 0 || op.options.newAxisMask != 0)) {
         return "an ellipsis or a new axis";
+    }
+    if (op.code == OpCode::SpaceToBatchNd && graph.tensors[input].zeroPoint() != 0 &&
+        graph.tensors[op.outputs.front()].elements() > graph.tensors[input].elements()) {
+        return "padding with a zero point";
     }
     const auto [positions, parameter] = parametersOf(op.code);
     for (const int position : positions) {

@@ -9,6 +9,6 @@ namespace weir::cpu {
 [[nodiscard]] std::string_view kernelNameOf(const Operator& op);
 
 /// What the operator's kernel does not take, such as "uint8" or "int64 indices". Empty if it takes all.
-[[nodiscard]] std::string refusedOperandsOf(const Subgraph& graph, const Operator& op);
+[[nodiscard]] std::string refusedOperandsOf(const Model& graph, const Operator& op);
 
 } // namespace weir::cpu

@@ -1,38 +1,23 @@
 #include "cpu/lifetimes.h"
 
-#include "cpu/subgraphs.h"
+#include "model/calls.h"
 
 #include <map>
-#include <ranges>
 
 namespace weir::cpu {
 namespace {
-
-/// In the order in which the runtime walks them.
-std::vector<int> calledBy(const Operator& op)
-{
-    switch (op.code) {
-    case OpCode::CallOnce: return {op.options.subgraph};
-    case OpCode::If:
-    case OpCode::While: return {op.options.subgraph, op.options.secondSubgraph};
-    default: return {};
-    }
-}
 
 /// The runtime walks a subgraph at every call, which nesting multiplies without bound. Only the first and the last
 /// walk leave a mark, so the others are skipped here.
 class Timeline {
 public:
-    explicit Timeline(const Model& model) : m_graphs(subgraphsOf(model)), m_isWalked(m_graphs.size())
+    explicit Timeline(const Model& model) : m_model(model), m_isWalked(model.subgraphCount())
     {
-        for (const Subgraph* graph : m_graphs) {
-            SubgraphLifetimes& lifetimes = m_lifetimes.emplace_back();
-            lifetimes.tensors.resize(graph->tensors.size());
-            lifetimes.operators.resize(graph->operators.size());
-        }
+        m_lifetimes.tensors.resize(model.tensors.size());
+        m_lifetimes.operators.resize(model.operators.size());
     }
 
-    std::vector<SubgraphLifetimes> mark()
+    Lifetimes mark()
     {
         findLastCalls(0);
         walk(0, true);
@@ -45,10 +30,12 @@ private:
 
     void findLastCalls(int index)
     {
-        for (const Operator& op : std::views::reverse(m_graphs[index]->operators)) {
-            const std::vector<int> callees = calledBy(op);
+        const IdRange<OperatorId> operators = m_model.subgraph(index).operators;
+        for (int id = operators.first + operators.count - 1; id >= operators.first; --id) {
+            const Operator* op = &m_model.operators[OperatorId{id}];
+            const std::vector<int> callees = calleesOf(*op);
             for (std::size_t slot = callees.size(); slot-- > 0;) {
-                if (m_lastCalls.try_emplace(callees[slot], &op, slot).second) {
+                if (m_lastCalls.try_emplace(callees[slot], op, slot).second) {
                     findLastCalls(callees[slot]);
                 }
             }
@@ -57,19 +44,19 @@ private:
 
     void begin(Lifetime& lifetime) const { lifetime.first = lifetime.first < 0 ? m_step : lifetime.first; }
 
-    void begin(SubgraphLifetimes& lifetimes, const std::vector<TensorId>& ids) const
+    void begin(const std::vector<TensorId>& ids)
     {
         for (const TensorId id : ids) {
-            begin(lifetimes.tensors[id]);
+            begin(m_lifetimes.tensors[id]);
         }
-        extend(lifetimes, ids);
+        extend(ids);
     }
 
-    void extend(SubgraphLifetimes& lifetimes, const std::vector<TensorId>& ids) const
+    void extend(const std::vector<TensorId>& ids)
     {
         for (const TensorId id : ids) {
             if (exists(id)) {
-                lifetimes.tensors[id].last = m_step;
+                m_lifetimes.tensors[id].last = m_step;
             }
         }
     }
@@ -77,15 +64,14 @@ private:
     void walk(int index, bool isLastWalk)
     {
         m_isWalked[index] = true;
-        const Subgraph& graph = *m_graphs[index];
-        SubgraphLifetimes& lifetimes = m_lifetimes[index];
-        begin(lifetimes, graph.inputs);
-        for (const OperatorId id : graph.operators.ids()) {
-            const Operator& op = graph.operators[id];
+        const Subgraph graph = m_model.subgraph(index);
+        begin(graph.inputs);
+        for (const OperatorId id : graph.operators) {
+            const Operator& op = m_model.operators[id];
             ++m_step;
-            begin(lifetimes, op.outputs);
-            begin(lifetimes.operators[id]);
-            const std::vector<int> callees = calledBy(op);
+            begin(op.outputs);
+            begin(m_lifetimes.operators[id]);
+            const std::vector<int> callees = calleesOf(op);
             for (std::size_t slot = 0; slot < callees.size(); ++slot) {
                 ++m_step;
                 const bool isLastCall = isLastWalk && m_lastCalls.at(callees[slot]) == Call(&op, slot);
@@ -93,23 +79,23 @@ private:
                     walk(callees[slot], isLastCall);
                 }
             }
-            extend(lifetimes, op.inputs);
-            extend(lifetimes, op.outputs);
-            lifetimes.operators[id].last = m_step;
+            extend(op.inputs);
+            extend(op.outputs);
+            m_lifetimes.operators[id].last = m_step;
         }
-        begin(lifetimes, graph.outputs);
+        begin(graph.outputs);
     }
 
-    std::vector<const Subgraph*> m_graphs;
+    const Model& m_model;
     std::vector<bool> m_isWalked;
     std::map<int, Call> m_lastCalls;
-    std::vector<SubgraphLifetimes> m_lifetimes;
+    Lifetimes m_lifetimes;
     int m_step = 0;
 };
 
 } // namespace
 
-std::vector<SubgraphLifetimes> lifetimesOf(const Model& model)
+Lifetimes lifetimesOf(const Model& model)
 {
     return Timeline(model).mark();
 }

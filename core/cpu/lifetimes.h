@@ -11,12 +11,12 @@ struct Lifetime {
     int last = -1;
 };
 
-struct SubgraphLifetimes {
+struct Lifetimes {
     IdVector<TensorId, Lifetime> tensors;
     IdVector<OperatorId, Lifetime> operators; ///< Those of their work buffers.
 };
 
-/// As TFLite Micro counts them, for each subgraph. A callee's steps lie within the operator that calls it.
-[[nodiscard]] std::vector<SubgraphLifetimes> lifetimesOf(const Model& model);
+/// As TFLite Micro counts them. A callee's steps lie within the operator that calls it.
+[[nodiscard]] Lifetimes lifetimesOf(const Model& model);
 
 } // namespace weir::cpu

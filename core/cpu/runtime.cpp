@@ -2,7 +2,7 @@
 
 #include "cpu/arena.h"
 #include "cpu/kernels.h"
-#include "cpu/subgraphs.h"
+#include "tflite/reader.h"
 
 namespace weir::cpu {
 
@@ -10,27 +10,27 @@ RuntimeNeeds runtimeNeedsOf(const Model& file)
 {
     RuntimeNeeds needs;
     std::set<std::string_view> variables;
-    const std::vector<const Subgraph*> graphs = subgraphsOf(file);
-    for (int index = 0; index < std::ssize(graphs); ++index) {
-        const Subgraph& graph = *graphs[index];
-        for (const OperatorId id : graph.operators.ids()) {
-            const Operator& op = graph.operators[id];
-            if (op.code == OpCode::VarHandle) {
-                variables.insert(op.options.variableName);
-            }
-            const std::string_view kernel = kernelNameOf(op);
-            if (kernel.empty()) {
-                needs.missingKernels.push_back({index, id, op.typeName(), ""});
-                continue;
-            }
-            needs.resolverMethods.insert("Add" + std::string(kernel));
-            if (std::string operands = refusedOperandsOf(graph, op); !operands.empty()) {
-                needs.missingKernels.push_back({index, id, op.typeName(), std::move(operands)});
-            }
+    for (const OperatorId id : file.operators.ids()) {
+        const Operator& op = file.operators[id];
+        if (op.code == OpCode::VarHandle) {
+            variables.insert(op.options.variableName);
+        }
+        const std::string_view kernel = kernelNameOf(op);
+        if (kernel.empty()) {
+            needs.missingKernels.push_back({id, op.typeName(), ""});
+            continue;
+        }
+        needs.resolverMethods.insert("Add" + std::string(kernel));
+        if (std::string operands = refusedOperandsOf(file, op); !operands.empty()) {
+            needs.missingKernels.push_back({id, op.typeName(), std::move(operands)});
         }
     }
     needs.resourceVariables = static_cast<int>(variables.size());
-    needs.arena = arenaNeedsOf(file, needs.resourceVariables);
+    const std::optional<Model> loaded = tflite::withDormantCalls(file);
+    if (loaded) {
+        needs.resolverMethods.insert("AddIf");
+    }
+    needs.arena = arenaNeedsOf(loaded ? *loaded : file, needs.resourceVariables);
     return needs;
 }
 

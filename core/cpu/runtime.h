@@ -27,7 +27,6 @@ struct ArenaNeeds {
 
 /// An operator that TFLite Micro cannot run.
 struct MissingKernel {
-    int subgraph = 0;
     OperatorId op = none<OperatorId>;
     std::string type; ///< As Operator::typeName().
     /// What the kernel does not take, such as "uint8" or "int64 indices". Empty if there is no kernel at all.

@@ -14,6 +14,30 @@ namespace {
 
 using namespace schedule;
 
+/// The runtime gives CPU operators work buffers on top of planned state, unless scratch is live to the inference's end.
+void guardState(isa::Program& program, const std::vector<int>& entryPoints)
+{
+    const auto end = std::ranges::find_if(program.segments, [&](const isa::Segment& segment) {
+        return segment.subgraph > 0 && std::ranges::binary_search(entryPoints, segment.subgraph);
+    });
+    if (end != program.segments.begin() && (std::prev(end)->onCpu() || std::prev(end)->subgraph > 0)) {
+        isa::encode(*program.segments.emplace(end), program.accelerator);
+    }
+}
+
+/// The file lists its operators subgraph after subgraph.
+void numberSegments(isa::Program& program)
+{
+    std::vector<isa::Segment*> inFileOrder;
+    for (isa::Segment& segment : program.segments) {
+        inFileOrder.push_back(&segment);
+    }
+    std::ranges::stable_sort(inFileOrder, {}, &isa::Segment::subgraph);
+    for (int index = 0; index < std::ssize(inFileOrder); ++index) {
+        inFileOrder[index]->fileOperator = index;
+    }
+}
+
 isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
 {
     const Workload& workload = *schedule.workload;
@@ -24,9 +48,15 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
     const auto isOnCpu = [&](const Step& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
     bool usesNpu = false;
     for (auto first = schedule.steps.begin(); first != schedule.steps.end();) {
+        const lower::Operation& operation = workload.graph->operations[workload.nodes[first->node].operation];
+        if (isOnCpu(*first) && std::get<lower::CpuCall>(operation.work).isBoundary) {
+            ++first;
+            continue;
+        }
         isa::Segment& segment = program.segments.emplace_back();
+        segment.subgraph = operation.subgraph;
         if (isOnCpu(*first)) {
-            segment.cpuOperator = workload.graph->operations[workload.nodes[first->node].operation].operators.front();
+            segment.cpuOperator = operation.operators.front();
             ++first;
         } else {
             const auto last = std::find_if(first, schedule.steps.end(), isOnCpu);
@@ -37,12 +67,10 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
             first = last;
         }
     }
-    // The runtime gives CPU operators work buffers on top of planned state, unless scratch is live to the end.
-    const auto& storages = workload.storages;
-    if (usesNpu && program.segments.back().onCpu() &&
-        std::any_of(storages.begin(), storages.end(), [](const Storage& storage) { return storage.isState; })) {
-        isa::encode(program.segments.emplace_back(), program.accelerator);
+    if (usesNpu && std::ranges::any_of(workload.storages, &Storage::isState)) {
+        guardState(program, workload.graph->entryPoints);
     }
+    numberSegments(program);
     return program;
 }
 
@@ -136,7 +164,7 @@ Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const 
     };
     for (const isa::Segment& segment : program.segments) {
         container.steps.push_back({segment.cpuOperator, segment.onCpu() ? Blob() : payloadOf(segment.words),
-                                   segment.inputs, segment.outputs, segment.constants});
+                                   segment.inputs, segment.outputs, segment.constants, segment.subgraph});
     }
     return tflite::writeContainer(source, container);
 }

@@ -4,6 +4,12 @@
 
 namespace weir::isa {
 
+int Program::segmentOf(int fileOperator) const
+{
+    const auto found = std::ranges::find(segments, fileOperator, &Segment::fileOperator);
+    return found == segments.end() ? -1 : static_cast<int>(found - segments.begin());
+}
+
 Bytes Program::separateBytes(const Model& model, std::vector<TensorId> Segment::* role) const
 {
     Bytes end = 0;

@@ -25,6 +25,8 @@ struct Segment {
     SharedBlob constants;             ///< Region 0.
     std::vector<TensorId> inputs;     ///< The activations and state that it reads, of those in the file.
     std::vector<TensorId> outputs;
+    int subgraph = 0;
+    int fileOperator = 0; ///< Its index in the compiled file, counted through all subgraphs.
 
     [[nodiscard]] bool onCpu() const { return exists(cpuOperator); }
 };
@@ -33,13 +35,16 @@ struct Segment {
 /// just compiled, and the compiled file's own in one that was read back.
 struct Program {
     Accelerator accelerator = Accelerator::U55x256;
-    std::vector<Segment> segments;
+    std::vector<Segment> segments; ///< In the order of model/calls.h, where a callee follows its call.
     Bytes arenaBytes = 0;
     Bytes cacheBytes = 0;              ///< Region 2 where it is a memory of its own, else 0.
     std::map<TensorId, Bytes> offsets; ///< Of the file's activations, in the arena.
     std::optional<Notes> notes;        ///< Absent from a program that was read back.
     /// Apart from state, a segment finds its inputs at their offsets in region 3, and its outputs in region 4.
     bool separateIo = false;
+
+    /// The index of the segment that is this operator of the compiled file; -1 if there is none.
+    [[nodiscard]] int segmentOf(int fileOperator) const;
 
     /// The size that region 3 (for `Segment::inputs`) or region 4 must have.
     [[nodiscard]] Bytes separateBytes(const Model& model, std::vector<TensorId> Segment::* role) const;

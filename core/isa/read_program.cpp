@@ -1,6 +1,7 @@
 #include "isa/decode.h"
 #include "isa/payload.h"
 #include "isa/registers.h"
+#include "model/calls.h"
 #include "tflite/container.h"
 
 #include <algorithm>
@@ -115,12 +116,6 @@ void dropPlaceholders(Program& program)
 
 Result<> checkStreamsAreReadable(const Model& compiled)
 {
-    for (const Subgraph& callee : compiled.callees) {
-        if (std::any_of(callee.operators.begin(), callee.operators.end(), isNpuOperator)) {
-            return fail("The model has ethos-u operators inside an IF, WHILE or CALL_ONCE. Weir can read only those of "
-                        "the main graph.");
-        }
-    }
     constexpr Bytes mostBytes = Bytes{1} << 26;
     constexpr std::int64_t mostCommands = 1'000'000;
     std::vector<BlobView> payloads;
@@ -155,14 +150,20 @@ Result<Program> readProgram(const Model& compiled)
                     .cacheBytes = container->fastBytes,
                     .offsets = std::move(container->offsets)};
     bool isFirst = true;
-    for (tflite::ContainerStep& step : container->steps) {
+    for (const CallEvent& event : callOrderOf(compiled)) {
+        if (event.kind != CallEvent::Kind::Operator) {
+            continue;
+        }
+        tflite::ContainerStep& step = container->steps[indexOf(event.op)];
         Segment segment{.cpuOperator = step.cpuOperator,
                         .constants = step.constants,
                         .inputs = std::move(step.inputs),
-                        .outputs = std::move(step.outputs)};
+                        .outputs = std::move(step.outputs),
+                        .subgraph = event.subgraph,
+                        .fileOperator = indexOf(event.op)};
         if (!segment.onCpu()) {
             if (const Result<> read = readStream(compiled, step.payload, segment, program, isFirst); !read) {
-                return fail("Cannot read the ethos-u operator #{}: {}.", program.segments.size(), read.error().message);
+                return fail("Cannot read the ethos-u operator #{}: {}.", segment.fileOperator, read.error().message);
             }
             isFirst = false;
         }

@@ -87,7 +87,7 @@ void requireRoomFor(std::int64_t count, Bytes bytesEach)
     }
 }
 
-void requireUncrowded(const Graph& graph, const Subgraph& source)
+void requireUncrowded(const Graph& graph, const Model& source)
 {
     const IdVector<ValueId, Usage> usage = usageOf(graph);
     std::int64_t sharing = 0;

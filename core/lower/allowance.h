@@ -31,6 +31,6 @@ void requireFewKernels(std::int64_t count);
 void requireRoomFor(std::int64_t count, Bytes bytesEach);
 
 /// The scheduler weighs against each other the operations that share a value, and the values that are live together.
-void requireUncrowded(const Graph& graph, const Subgraph& source);
+void requireUncrowded(const Graph& graph, const Model& source);
 
 } // namespace weir::lower

@@ -1,7 +1,6 @@
 #include "lower/builder.h"
 
 #include "base/invariant.h"
-#include "model/work.h"
 
 #include <algorithm>
 #include <bit>
@@ -54,12 +53,11 @@ Format formatOf(const Tensor& tensor)
     }
 }
 
-Builder::Builder(const Subgraph& graph, const Request& request)
-    : m_graph(graph), m_request(request), m_arrays(graph.tensors.size()),
+Builder::Builder(const Model& graph, const Request& request, Draft& draft)
+    : m_graph(graph), m_request(request), m_draft(draft), m_arrays(graph.tensors.size()),
       m_exposed(graph.tensors.size(), none<ValueId>), m_definers(graph.tensors.size(), none<OperatorId>),
       m_readers(graph.tensors.size())
 {
-    m_draft.allowance = Allowance(constantBytesOf(graph));
     const auto count = [&](const std::vector<TensorId>& tensors) {
         for (const TensorId id : std::set(tensors.begin(), tensors.end())) {
             if (exists(id)) {
@@ -67,11 +65,26 @@ Builder::Builder(const Subgraph& graph, const Request& request)
             }
         }
     };
-    count(graph.outputs);
+    count(graph.allOutputs());
     for (const Operator& op : graph.operators) {
         if (op.code != OpCode::Shape && op.code != OpCode::Rank) {
             count(op.inputs);
         }
+    }
+}
+
+Builder Builder::over(const Model& madeUp)
+{
+    Builder inner(madeUp, m_request, m_draft);
+    inner.m_operators = m_operators;
+    inner.m_namesTensors = false;
+    return inner;
+}
+
+void Builder::nameTensor(ValueId value, TensorId id)
+{
+    if (m_namesTensors) {
+        m_draft.values[value].tensors.push_back(id);
     }
 }
 
@@ -91,7 +104,7 @@ Array Builder::arrayOf(TensorId id)
     const Tensor& tensor = m_graph.tensors[id];
     if (!m_arrays[id] && tensor.isConstant()) {
         m_arrays[id] = arrayOver(m_draft.addConstant(tensor.data), tensor);
-        m_draft.values.back().tensors = {id};
+        nameTensor(m_arrays[id]->value, id);
     } else if (!m_arrays[id]) {
         expose(id);
     }
@@ -103,7 +116,7 @@ void Builder::define(TensorId id, const Array& array)
     const Tensor& tensor = m_graph.tensors[id];
     m_arrays[id] = array.reshaped(tensor.shape).as(formatOf(tensor));
     m_definers[id] = m_operators.front();
-    m_draft.values[array.value].tensors.push_back(id);
+    nameTensor(array.value, id);
     if (!array.isDense()) {
         m_rearrangements.emplace(array.value, std::pair(array, m_operators.front()));
     }
@@ -114,7 +127,7 @@ Array Builder::produce(TensorId id, const std::vector<int>& order)
     const Tensor& tensor = m_graph.tensors[id];
     m_arrays[id] = allocateLike(arrayOver(none<ValueId>, tensor), tensor.shape, order);
     m_definers[id] = m_operators.front();
-    m_draft.values.back().tensors = {id};
+    nameTensor(m_arrays[id]->value, id);
     return *m_arrays[id];
 }
 

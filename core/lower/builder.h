@@ -26,7 +26,10 @@ struct Doubled {
 /// Collects the steps of one operator after another, and knows where each tensor lies.
 class Builder {
 public:
-    Builder(const Subgraph& graph, const Request& request);
+    Builder(const Model& graph, const Request& request, Draft& draft);
+
+    /// Adds to the same draft, for the same operators, from a graph that lowering has made up.
+    [[nodiscard]] Builder over(const Model& madeUp);
 
     [[nodiscard]] const Request& request() const { return m_request; }
     [[nodiscard]] Draft& draft() { return m_draft; }
@@ -70,12 +73,14 @@ public:
     [[nodiscard]] std::optional<Doubled> doublingOf(const Array& array) const;
 
 private:
+    void nameTensor(ValueId value, TensorId id);
     [[nodiscard]] Array arrayOver(ValueId value, const Tensor& tensor) const;
     [[nodiscard]] std::vector<OperatorId> ownersOfCopy(const Array& array) const;
 
-    const Subgraph& m_graph;
+    const Model& m_graph;
     const Request& m_request;
-    Draft m_draft;
+    Draft& m_draft;
+    bool m_namesTensors = true; ///< Whether they are the model's own.
     std::vector<OperatorId> m_operators;
     IdVector<TensorId, std::optional<Array>> m_arrays;
     IdVector<TensorId, ValueId> m_exposed;

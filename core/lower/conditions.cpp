@@ -52,7 +52,7 @@ bool hasSideEffects(const Operator& op)
     return op.outputs.empty() || op.code > StablehloCase || codes.contains(op.code);
 }
 
-bool isIndispensable(const Subgraph& graph, const Operator& op)
+bool isIndispensable(const Model& graph, const Operator& op)
 {
     const auto isVariable = [&](TensorId id) { return exists(id) && graph.tensors[id].isVariable; };
     return hasSideEffects(op) || std::ranges::any_of(op.inputs, isVariable) ||

@@ -14,7 +14,7 @@ inline constexpr std::int64_t mostKernelsPerOperator = 4096;
 [[nodiscard]] bool hasSideEffects(const Operator& op);
 
 /// Whether it must run even if nothing reads its outputs: for a side effect, or to update a variable tensor.
-[[nodiscard]] bool isIndispensable(const Subgraph& graph, const Operator& op);
+[[nodiscard]] bool isIndispensable(const Model& graph, const Operator& op);
 
 using Types = std::vector<DataType>;
 using Positions = std::vector<std::size_t>;

@@ -16,50 +16,40 @@ constexpr Bytes mostFoldedGrowth = 16384;
 constexpr double mostFoldingWork = 1e10;
 constexpr double workPerConstantByte = 2000;
 
-bool isWorthFolding(const Subgraph& graph, const Operator& op)
+bool isWorthFolding(const Model& model, const Operator& op, const std::set<TensorId>& subgraphOutputs)
 {
-    const bool readsValues = op.code != OpCode::Shape && op.code != OpCode::Rank && op.code != OpCode::ZerosLike;
     Bytes growth = 0;
     for (const TensorId id : op.inputs) {
-        if (exists(id) && readsValues) {
-            if (!graph.tensors[id].isConstant()) {
-                return false;
-            }
-            growth -= graph.tensors[id].bytes();
-        }
+        growth -= exists(id) && model.tensors[id].isConstant() ? model.tensors[id].bytes() : 0;
     }
     for (const TensorId id : op.outputs) {
         // The runtime gives the application an output's place in the arena, so something has to write it there.
-        if (graph.tensors[id].isVariable || std::ranges::count(graph.outputs, id) > 0) {
+        if (model.tensors[id].isVariable || subgraphOutputs.contains(id)) {
             return false;
         }
-        growth += graph.tensors[id].bytes();
+        growth += model.tensors[id].bytes();
     }
-    return growth <= mostFoldedGrowth && !hasSideEffects(op);
+    return reference::hasConstantResults(model, op) && growth <= mostFoldedGrowth && !hasSideEffects(op);
 }
 
 } // namespace
 
-IdVector<OperatorId, bool> foldConstants(Subgraph& graph, const Request& request, const Task& task)
+IdVector<OperatorId, bool> foldConstants(Model& graph, const Request& request, const Task& task)
 {
     IdVector<OperatorId, bool> isFolded(graph.operators.size());
     // Joining a constant to itself doubles it, so small operands alone do not keep the work small.
     double workLeft = mostFoldingWork + workPerConstantByte * static_cast<double>(constantBytesOf(graph));
+    const std::vector<TensorId> ends = graph.allOutputs();
+    const std::set subgraphOutputs(ends.begin(), ends.end());
     for (const OperatorId id : graph.operators.ids()) {
         const Operator& op = graph.operators[id];
-        if (!isWorthFolding(graph, op) || userReason(op, id, request) || workOf(graph, op) > workLeft) {
+        if (!isWorthFolding(graph, op, subgraphOutputs) || userReason(op, id, request) ||
+            workOf(graph, op) > workLeft) {
             continue;
         }
         workLeft -= workOf(graph, op);
         task.checkpoint();
-        std::vector<BlobView> inputs;
-        for (const TensorId input : op.inputs) {
-            const bool isKnown = exists(input) && graph.tensors[input].isConstant();
-            inputs.push_back(isKnown ? BlobView(*graph.tensors[input].data)
-                                           .first(graph.tensors[input].isOpaque ? 0 : graph.tensors[input].bytes())
-                                     : BlobView());
-        }
-        if (auto outputs = reference::runOperator(graph, op, inputs)) {
+        if (auto outputs = reference::constantResultsOf(graph, op)) {
             for (std::size_t i = 0; i < outputs->size(); ++i) {
                 graph.tensors[op.outputs[i]].data = share(std::move((*outputs)[i]));
             }

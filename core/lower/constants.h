@@ -6,6 +6,6 @@ namespace weir::lower {
 
 /// Works out the tensors that do not depend on the model's inputs, such as the target of a dynamic-batch
 /// Flatten, and makes them constants of `graph`. Returns which operators that replaced.
-[[nodiscard]] IdVector<OperatorId, bool> foldConstants(Subgraph& graph, const Request& request, const Task& task);
+[[nodiscard]] IdVector<OperatorId, bool> foldConstants(Model& graph, const Request& request, const Task& task);
 
 } // namespace weir::lower

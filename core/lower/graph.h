@@ -20,8 +20,8 @@ struct Value {
     Bytes bytes = 0;
     SharedBlob constant; ///< Its content, if that is known at compile time.
     bool isState = false;
-    bool isInput = false;
-    bool isOutput = false;
+    bool isInput = false;  ///< It is there from the start.
+    bool isOutput = false; ///< It stays to the end.
     /// The model's tensor that it is in the compiled file: an input, an output, state, or a CPU operator's operand.
     TensorId exposedAs = none<TensorId>;
     /// The model's tensors that lie in it, the one that names it best first. Only for show.
@@ -65,11 +65,14 @@ struct Copy {
 struct CpuCall {
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
+    /// It is no operator, but where a subgraph begins or ends, and lists what must be in place there (lower/nesting.h).
+    bool isBoundary = false;
 };
 
 struct Operation {
     std::variant<Compute, Copy, CpuCall> work;
     std::vector<OperatorId> operators; ///< The source operator that it belongs to, then those fused into it.
+    int subgraph = 0;
 };
 
 /// What the NPU will do, unscheduled.
@@ -80,6 +83,12 @@ struct Graph {
     IdVector<OperationId, Operation> operations;
     std::map<TensorId, SharedBlob> folded; ///< Operands of CPU operators that were worked out at compile time.
     IdVector<OperatorId, Outcome> outcomes;
+    std::vector<int> entryPoints = {0}; ///< The subgraphs that nothing calls.
+    bool repeatsCalls = false; ///< A subgraph is called from several places, so no operation may move past a call.
 };
+
+/// The values that an operation reads, with repeats and constants; and those that it writes.
+[[nodiscard]] std::vector<ValueId> readsOf(const Operation& operation);
+[[nodiscard]] std::vector<ValueId> writesOf(const Operation& operation);
 
 } // namespace weir::lower

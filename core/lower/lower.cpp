@@ -1,15 +1,17 @@
 #include "lower/lower.h"
 
 #include "base/invariant.h"
+#include "lower/byte_functions.h"
 #include "lower/conditions.h"
 #include "lower/constants.h"
 #include "lower/finish.h"
-#include "lower/formula.h"
+#include "lower/float_parts.h"
+#include "lower/nesting.h"
 #include "lower/rewrites/rewrites.h"
-#include "lower/tables.h"
 #include "lower/verifier.h"
 #include "model/shapes.h"
 #include "model/validate.h"
+#include "model/work.h"
 
 #include <algorithm>
 
@@ -20,10 +22,11 @@ using Kind = Outcome::Kind;
 using Outcomes = IdVector<OperatorId, Outcome>;
 
 /// Marks what was folded, and what nothing needs.
-Outcomes outcomesBeforeLowering(const Subgraph& graph, const IdVector<OperatorId, bool>& isFolded)
+Outcomes outcomesBeforeLowering(const Model& graph, const IdVector<OperatorId, bool>& isFolded)
 {
     Outcomes outcomes(graph.operators.size());
-    std::set<TensorId> needed(graph.outputs.begin(), graph.outputs.end());
+    const std::vector<TensorId> ends = graph.allOutputs();
+    std::set<TensorId> needed(ends.begin(), ends.end());
     for (int index = graph.operators.count() - 1; index >= 0; --index) {
         const auto id = static_cast<OperatorId>(index);
         const Operator& op = graph.operators[id];
@@ -38,15 +41,23 @@ Outcomes outcomesBeforeLowering(const Subgraph& graph, const IdVector<OperatorId
     return outcomes;
 }
 
-void lowerFunction(Builder& builder, const Site& site, const ByteFunction& function)
+/// TFLite Micro fixes every shape as it loads a model, so it would compute with the file's placeholder.
+void requireKnownShapes(const Model& model, const Outcomes& outcomes)
 {
-    builder.begin(function.operators);
-    const Array input = builder.arrayOf(function.source).reshaped(site.output().shape);
-    const Array output = builder.produce(site.op.outputs[0], memoryOrderOf(input));
-    Move& move = builder.move(input, output);
-    move.map = function.map;
-    if (const Rule* rule = ruleFor(site.op.code); rule->kernel && function.operators.size() == 1 && !ruleReason(site)) {
-        move.kernel = rule->kernel(site);
+    const auto check = [&](const std::vector<TensorId>& ids) {
+        for (const TensorId id : ids) {
+            if (exists(id) && !model.tensors[id].hasKnownShape()) {
+                refuse("a shape is not known, and TFLite Micro needs each before it runs. {} Export the model with "
+                       "fixed sizes, or do that step in the application",
+                       model.tensors[id].whyShapeIsUnknown);
+            }
+        }
+    };
+    check(model.allInputs());
+    for (const OperatorId id : model.operators.ids()) {
+        if (outcomes[id].kind != Kind::Folded) {
+            check(model.operators[id].outputs);
+        }
     }
 }
 
@@ -54,17 +65,12 @@ void lowerFunction(Builder& builder, const Site& site, const ByteFunction& funct
 std::optional<CpuReason> tryNpu(Builder& builder, const Site& site, OperatorId id, const FunctionFinder& functions)
 {
     // Folding may have revealed sizes and positions that the model's validation could not see.
-    const Result<> agreement = checkOperands(site.operands());
-    const auto isDynamic = [&](TensorId output) { return site.graph.tensors[output].isDynamic; };
-    if (!agreement && !site.operands().hasOpaqueTensor() && std::ranges::none_of(site.op.outputs, isDynamic)) {
+    if (const Result<> agreement = site.operands().hasOpaqueTensor() ? Result<>() : checkOperands(site.operands());
+        !agreement) {
         refuse("{}", agreement.error().message);
     }
     if (auto reason = userReason(site.op, id, site.request)) {
         return reason;
-    }
-    if (!agreement) {
-        return CpuReason{"Operands must agree with each other.", "Here " + agreement.error().message + ".",
-                         "Export the model with fixed shapes."};
     }
     if (const auto function = functions.endingIn(id)) {
         lowerFunction(builder, site, *function);
@@ -93,30 +99,38 @@ void exposeInterface(Builder& builder, const std::vector<TensorId>& tensors, boo
     }
 }
 
-Draft draftOf(const Subgraph& graph, const Request& request, bool isFloat, Outcomes& outcomes, const Task& task)
+void lowerOperator(Builder& builder, const Site& site, OperatorId id, const FunctionFinder* functions, Outcome& outcome)
 {
-    Builder builder(graph, request);
-    const FunctionFinder functions(graph, request);
-    exposeInterface(builder, graph.inputs, &Value::isInput);
-    for (const OperatorId id : graph.operators.ids()) {
-        task.checkpoint();
-        if (outcomes[id].kind == Kind::Folded) {
-            continue;
-        }
-        const Site site{graph, graph.operators[id], request};
-        builder.begin({id});
-        auto reason =
-            attempt([&] { return isFloat ? floatModelReason(site.op) : tryNpu(builder, site, id, functions); });
-        if (!reason) {
-            refuse("{}: {}", describe(graph, id), reason.error().message);
-        }
-        if (*reason) {
-            outcomes[id] = {.kind = Kind::Cpu, .reason = std::move(**reason)};
-            builder.callCpu(site.op);
-        }
+    builder.begin({id});
+    auto reason =
+        attempt([&] { return functions ? tryNpu(builder, site, id, *functions) : floatModelReason(site.op); });
+    if (!reason) {
+        refuse("{}: {}", describe(site.graph, id), reason.error().message);
     }
-    exposeInterface(builder, graph.outputs, &Value::isOutput);
-    return std::move(builder.draft());
+    if (*reason) {
+        outcome = {.kind = Kind::Cpu, .reason = std::move(**reason)};
+        builder.callCpu(site.op);
+    }
+}
+
+Draft draftOf(const Model& model, const Request& request, bool isUnchanged, Outcomes& outcomes, const Task& task)
+{
+    Draft draft{.allowance = Allowance(constantBytesOf(model))};
+    Builder builder(model, request, draft);
+    const FunctionFinder functions(model, request);
+    for (int index = 0; index < model.subgraphCount(); ++index) {
+        const Subgraph subgraph = model.subgraph(index);
+        exposeInterface(builder, subgraph.inputs, &Value::isInput);
+        for (const OperatorId id : subgraph.operators) {
+            task.checkpoint();
+            if (outcomes[id].kind != Kind::Folded) {
+                const Site site{model, model.operators[id], request};
+                lowerOperator(builder, site, id, isUnchanged ? nullptr : &functions, outcomes[id]);
+            }
+        }
+        exposeInterface(builder, subgraph.outputs, &Value::isOutput);
+    }
+    return draft;
 }
 
 /// Reads off the operations what became of each operator that was lowered.
@@ -145,7 +159,7 @@ void settleOutcomes(Graph& graph)
     }
 }
 
-void listFoldedOperands(Graph& graph, const Model& model, const Subgraph& folded)
+void listFoldedOperands(Graph& graph, const Model& model, const Model& folded)
 {
     for (const OperatorId id : graph.outcomes.ids()) {
         for (const TensorId input : model.operators[id].inputs) {
@@ -159,7 +173,7 @@ void listFoldedOperands(Graph& graph, const Model& model, const Subgraph& folded
 
 } // namespace
 
-bool isFloatModel(const Subgraph& graph)
+bool isFloatModel(const Model& graph)
 {
     bool hasFloats = false;
     for (const Operator& op : graph.operators) {
@@ -179,14 +193,21 @@ bool isFloatModel(const Subgraph& graph)
     return hasFloats;
 }
 
+bool isExportedUnchanged(const Model& model)
+{
+    return isFloatModel(model) &&
+           std::ranges::none_of(model.tensors, [](const Tensor& tensor) { return tensor.statedShape.has_value(); });
+}
+
 Graph lowerModel(const Model& model, const Request& request, const Task& task)
 {
-    Subgraph source = static_cast<const Subgraph&>(model);
-    const bool isFloat = isFloatModel(source);
-    Outcomes outcomes = isFloat ? Outcomes(source.operators.size())
-                                : outcomesBeforeLowering(source, foldConstants(source, request, task));
-    Draft draft = draftOf(source, request, isFloat, outcomes, task);
-    if (!isFloat) {
+    Model source = model;
+    const bool isUnchanged = isExportedUnchanged(source);
+    Outcomes outcomes = isUnchanged ? Outcomes(source.operators.size())
+                                    : outcomesBeforeLowering(source, foldConstants(source, request, task));
+    requireKnownShapes(source, outcomes);
+    Draft draft = draftOf(source, request, isUnchanged, outcomes, task);
+    if (!isUnchanged) {
         // What was folded into its readers must be gone before readers are counted.
         dropDeadSteps(draft, source);
         removeMoves(draft, request, task);
@@ -200,11 +221,14 @@ Graph lowerModel(const Model& model, const Request& request, const Task& task)
     requireUncrowded(graph, source);
     graph.outcomes = std::move(outcomes);
     settleOutcomes(graph);
+    if (!isFloatModel(model)) {
+        explainFloatParts(source, graph.outcomes);
+    }
     listFoldedOperands(graph, model, source);
     if (const auto fault = kernelFaultOf(graph, request)) {
         breakInvariant(*fault);
     }
-    return graph;
+    return nestSubgraphs(std::move(graph), model);
 }
 
 } // namespace weir::lower

@@ -16,8 +16,11 @@ struct Request {
     friend bool operator==(const Request&, const Request&) = default;
 };
 
-/// Whether it computes in floating point and has no quantised feature map at all. It is then exported unchanged.
-[[nodiscard]] bool isFloatModel(const Subgraph& graph);
+/// Whether it computes in floating point and has no quantised feature map at all.
+[[nodiscard]] bool isFloatModel(const Model& graph);
+
+/// A float model is, unless its file states shapes that are wrong.
+[[nodiscard]] bool isExportedUnchanged(const Model& model);
 
 /// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.
 /// A model beyond model/limits.h is refused as require() does, so call this within attempt().

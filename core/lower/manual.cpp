@@ -20,18 +20,21 @@ This page is generated from the rules in `core/lower/operators`. To refresh it, 
 
 ## What stays on the CPU
 
-- Types of operator that this page does not list, custom operators, control flow and resource variables.
+- Types of operator that this page does not list, custom operators, IF, WHILE and CALL_ONCE themselves, and
+  resource variables. What a call runs is compiled like the rest.
 - Types named by `--ignore-ops`, and operators pinned to the CPU.
-- All of a float model, which is written through unchanged.
+- All of a float model.
 
 Whatever does not depend on the model's inputs is worked out at compile time, unless it is an output of the model or
-would add more than 16 KiB of constants. That removes the SHAPE, STRIDED_SLICE and PACK of a dynamic-batch Flatten.
+would add more than 16 KiB of constants. That removes the arithmetic on shapes that an open batch brings.
 
 ## Tables
 
 Any function from one 8-bit tensor to another, element by element, becomes a table of 256 entries. It may span several
 operators, as x * sigmoid(x) does, and may pass through float between DEQUANTIZE and QUANTIZE. Its other operands must
 be constants with a single value. The table rides on the kernel that makes its input, unless something else reads that.
+Operators that only move data, such as RESHAPE, TRANSPOSE, PAD or CONCATENATION, may lie among the floats: they then
+move the table's bytes.
 
 These operators can be part of a table, whatever the conditions further down say: {}.
 

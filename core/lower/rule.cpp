@@ -2,6 +2,7 @@
 
 #include "lower/conditions.h"
 #include "lower/operators/families.h"
+#include "model/calls.h"
 #include "model/validate.h"
 
 #include <fmt/core.h>
@@ -73,9 +74,12 @@ CpuReason reasonWithoutRule(const Operator& op)
         return {"Custom operators run on the CPU.", fmt::format("Its code is {}.", quoteName(op.customCode)),
                 "Replace it with builtin operators, or register its kernel in the application."};
     }
+    if (!calleesOf(op).empty()) {
+        return {"The runtime makes each call. The subgraphs that it calls are compiled.",
+                fmt::format("It is {}.", op.typeName()), "Unroll a short loop, to spare the NPU its restarts."};
+    }
     if (hasSideEffects(op)) {
-        return {"Control flow, resources and random numbers belong to the runtime.",
-                fmt::format("It is {}.", op.typeName()),
+        return {"Resources and random numbers belong to the runtime.", fmt::format("It is {}.", op.typeName()),
                 "To keep state on the NPU, make it an input and an output of the model."};
     }
     return {"The NPU has no exact form for this type of operator.", fmt::format("It is {}.", op.typeName()),
@@ -102,6 +106,7 @@ const std::vector<Family>& families()
         {"Pools", poolingRules()},
         {"Reductions", reductionRules()},
         {"Elementwise arithmetic", elementwiseRules()},
+        {"Integer division", divisionRules()},
         {"Activations and other functions", activationRules()},
         {"Comparisons and logic", logicRules()},
         {"Softmax", softmaxRules()},

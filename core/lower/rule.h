@@ -9,7 +9,7 @@ namespace weir::lower {
 
 /// An operator in its model, where constants include those that have been folded.
 struct Site {
-    const Subgraph& graph;
+    const Model& graph;
     const Operator& op;
     const Request& request;
 

@@ -8,38 +8,26 @@
 namespace weir::lower {
 namespace {
 
-/// Keeps the search from each operator short, and so lowering linear.
-constexpr std::size_t longestFunction = 24;
-
-bool holdsOneValue(const Tensor& tensor)
-{
-    const int bytes = bitsOf(tensor.type) / 8;
-    return bytes > 0 && tensor.elements() > 0 &&
-           std::equal(tensor.data->begin() + bytes, tensor.data->begin() + tensor.bytes(), tensor.data->begin());
-}
-
-bool holdsBytes(const Tensor& tensor)
-{
-    return tensor.type == DataType::Int8 || tensor.type == DataType::UInt8 || tensor.type == DataType::Bool;
-}
-
 int storedValueOf(int byte, isa::ElementType type)
 {
     return type == isa::ElementType::Int8 ? static_cast<std::int8_t>(byte) : byte;
 }
 
-std::optional<Blob> evaluate(const Subgraph& graph, const std::vector<Operator>& operators, TensorId source,
+} // namespace
+
+std::optional<Blob> evaluate(const Model& graph, const std::vector<Operator>& operators, TensorId source,
                              const Blob& bytes)
 {
-    Subgraph small;
+    Model small;
     std::map<TensorId, TensorId> copies;
     std::map<TensorId, Blob> values;
     const auto copyOf = [&](TensorId id) {
         const auto [copy, isNew] = copies.emplace(id, static_cast<TensorId>(small.tensors.count()));
         if (const Tensor& tensor = graph.tensors[id]; isNew) {
-            const int count = tensor.isConstant() ? 1 : static_cast<int>(bytes.size());
+            const bool isScalar = tensor.isConstant() && id != source;
+            const int count = isScalar ? 1 : static_cast<int>(8 * bytes.size() / bitsOf(graph.tensors[source].type));
             small.tensors.add({.shape = {count}, .type = tensor.type, .quantisation = tensor.quantisation});
-            if (tensor.isConstant()) {
+            if (isScalar) {
                 values[copy->second].assign(tensor.data->begin(), tensor.data->begin() + bitsOf(tensor.type) / 8);
             }
         }
@@ -63,70 +51,7 @@ std::optional<Blob> evaluate(const Subgraph& graph, const std::vector<Operator>&
     return values[copyOf(operators.back().outputs[0])];
 }
 
-} // namespace
-
-FunctionFinder::FunctionFinder(const Subgraph& graph, const Request& request)
-    : m_graph(graph), m_request(request), m_producers(graph.tensors.size(), none<OperatorId>)
-{
-    for (const OperatorId id : graph.operators.ids()) {
-        for (const TensorId output : graph.operators[id].outputs) {
-            m_producers[output] = id;
-        }
-    }
-}
-
-bool FunctionFinder::isPointwise(OperatorId id) const
-{
-    const Operator& op = m_graph.operators[id];
-    const Rule* rule = ruleFor(op.code);
-    if (!rule || !rule->isPointwise || op.outputs.size() != 1 || userReason(op, id, m_request)) {
-        return false;
-    }
-    const Tensor& output = m_graph.tensors[op.outputs[0]];
-    const auto suits = [&](TensorId operand) {
-        if (!exists(operand)) {
-            return false;
-        }
-        const Tensor& tensor = m_graph.tensors[operand];
-        return !tensor.isOpaque && !tensor.isVariable && tensor.quantisation.scales.size() <= 1 &&
-               (tensor.isConstant() ? holdsOneValue(tensor) : tensor.elements() == output.elements());
-    };
-    return output.elements() > 0 && suits(op.outputs[0]) && std::ranges::all_of(op.inputs, suits);
-}
-
-std::optional<ByteFunction> FunctionFinder::endingIn(OperatorId id) const
-{
-    if (!isPointwise(id) || !holdsBytes(m_graph.tensors[m_graph.operators[id].outputs[0]])) {
-        return std::nullopt;
-    }
-    // Grows backwards, latest operator first, until all that it reads is one 8-bit tensor.
-    ByteFunction function;
-    std::set<std::pair<OperatorId, TensorId>> read;
-    for (OperatorId next = id; function.operators.size() < longestFunction;) {
-        function.operators.push_back(next);
-        for (const TensorId input : m_graph.operators[next].inputs) {
-            if (!m_graph.tensors[input].isConstant()) {
-                read.emplace(m_producers[input], input);
-            }
-        }
-        if (read.size() == 1 && holdsBytes(m_graph.tensors[read.begin()->second])) {
-            std::vector<Operator> operators;
-            for (const OperatorId each : function.operators) {
-                operators.insert(operators.begin(), m_graph.operators[each]);
-            }
-            function.source = read.begin()->second;
-            function.map = tabulate(m_graph, operators, function.source);
-            return function.map ? std::optional(function) : std::nullopt;
-        }
-        next = read.empty() ? none<OperatorId> : read.extract(std::prev(read.end())).value().first;
-        if (!exists(next) || !isPointwise(next)) {
-            break;
-        }
-    }
-    return std::nullopt;
-}
-
-std::shared_ptr<const ByteMap> tabulate(const Subgraph& graph, const std::vector<Operator>& operators, TensorId source)
+std::shared_ptr<const ByteMap> tabulate(const Model& graph, const std::vector<Operator>& operators, TensorId source)
 {
     Blob bytes(256);
     std::iota(bytes.begin(), bytes.end(), 0);

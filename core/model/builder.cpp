@@ -192,10 +192,18 @@ TensorId ModelBuilder::noise(Shape shape, TensorId like)
 
 TensorId ModelBuilder::applyAs(Operator op, Tensor output)
 {
-    output.name = layerName(op, m_model.operators.size());
-    op.outputs = {addTensor(std::move(output), signalOf(op))};
+    return applyManyAs(std::move(op), {std::move(output)}).front();
+}
+
+std::vector<TensorId> ModelBuilder::applyManyAs(Operator op, const std::vector<Tensor>& outputs)
+{
+    op.outputs.clear();
+    for (Tensor output : outputs) {
+        output.name = layerName(op, m_model.operators.size());
+        op.outputs.push_back(addTensor(std::move(output), signalOf(op)));
+    }
     m_model.operators.add(std::move(op));
-    return lastOperator().outputs.front();
+    return lastOperator().outputs;
 }
 
 std::vector<TensorId> ModelBuilder::applyMany(OpCode code, std::vector<TensorId> inputs, int outputs,

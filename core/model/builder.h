@@ -67,6 +67,7 @@ public:
                                     const Options& options = {});
     /// An operator whose output is stated in full.
     TensorId applyAs(Operator op, Tensor output);
+    std::vector<TensorId> applyManyAs(Operator op, const std::vector<Tensor>& outputs);
 
     /// An int32 constant, by default a list.
     TensorId integers(const std::vector<int>& values, std::optional<Shape> shape = {});

@@ -48,7 +48,10 @@ struct Options {
     bool timeMajor = false;
     bool diagonalRecurrence = false;
     bool approximate = false;
+    bool exclusive = false;
+    bool reverse = false;
     DataType biasType = DataType::Float32; ///< `quantized_bias_type`; Float32 means unstated.
+    std::vector<int> dimensions;           ///< RESHAPE's `new_shape`, or SQUEEZE's axes.
     std::string variableName;              ///< VAR_HANDLE's container and shared name.
 };
 
@@ -70,11 +73,13 @@ struct Operator {
     [[nodiscard]] std::string typeName() const { return code == OpCode::Custom ? customCode : nameOf(code); }
 };
 
+/// One of a file's subgraphs: a signature, or what an IF, WHILE or CALL_ONCE runs.
 struct Subgraph {
-    IdVector<TensorId, Tensor> tensors;
-    IdVector<OperatorId, Operator> operators; ///< In an order in which they can run.
+    IdRange<TensorId> tensors;
+    IdRange<OperatorId> operators; ///< In an order in which they can run.
     std::vector<TensorId> inputs;
     std::vector<TensorId> outputs;
+    std::string signatureKey; ///< Empty unless a signature names it.
 };
 
 /// The custom code of an operator that runs a command stream.
@@ -85,10 +90,28 @@ inline constexpr std::string_view npuOperatorCode = "ethos-u";
     return op.code == OpCode::Custom && op.customCode == npuOperatorCode;
 }
 
-/// A network: its main subgraph, with the file's own indices. One that was read from a file has been validated.
-struct Model : Subgraph {
-    std::vector<Subgraph> callees; ///< Subgraphs 1 and up, which always stay on the CPU.
-    SharedBlob file;               ///< What it was read from. The export copies from here what Weir leaves alone.
+/// A network. Tensors and operators are numbered through all its subgraphs, so those of the first keep the file's own
+/// indices. One that was read from a file has been validated.
+struct Model {
+    IdVector<TensorId, Tensor> tensors;
+    IdVector<OperatorId, Operator> operators;
+    std::vector<TensorId> inputs; ///< Of the first subgraph, which is the one that an inference runs.
+    std::vector<TensorId> outputs;
+    std::string signatureKey;
+    std::vector<Subgraph> furtherSubgraphs;
+    SharedBlob file; ///< What it was read from. The export copies from here what Weir leaves alone.
+
+    [[nodiscard]] int subgraphCount() const { return 1 + static_cast<int>(furtherSubgraphs.size()); }
+    [[nodiscard]] Subgraph subgraph(int index) const;
+    [[nodiscard]] int subgraphOf(OperatorId id) const;
+    [[nodiscard]] int subgraphOf(TensorId id) const;
+
+    /// Those of every subgraph.
+    [[nodiscard]] std::vector<TensorId> allInputs() const;
+    [[nodiscard]] std::vector<TensorId> allOutputs() const;
+
+    /// Takes in a model of one subgraph as a further one, and returns its index.
+    int addSubgraph(Model graph);
 };
 
 } // namespace weir

@@ -62,7 +62,9 @@ int Operands::resolveAxis(int axis, std::size_t rank)
 
 bool Operands::hasOpaqueTensor() const
 {
-    const auto isOpaque = [&](TensorId id) { return exists(id) && m_graph.tensors[id].isOpaque; };
+    const auto isOpaque = [&](TensorId id) {
+        return exists(id) && (m_graph.tensors[id].isOpaque || !m_graph.tensors[id].hasKnownShape());
+    };
     return std::any_of(m_op.inputs.begin(), m_op.inputs.end(), isOpaque) ||
            std::any_of(m_op.outputs.begin(), m_op.outputs.end(), isOpaque);
 }

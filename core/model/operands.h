@@ -14,10 +14,10 @@ namespace weir {
 class Operands {
 public:
     /// Knows the values of constants.
-    Operands(const Subgraph& graph, const Operator& op) : m_graph(graph), m_op(op) {}
+    Operands(const Model& graph, const Operator& op) : m_graph(graph), m_op(op) {}
 
     /// Knows every value. `values` matches `op.inputs`, and must outlive this.
-    Operands(const Subgraph& graph, const Operator& op, const std::vector<BlobView>& values)
+    Operands(const Model& graph, const Operator& op, const std::vector<BlobView>& values)
         : m_graph(graph), m_op(op), m_values(&values)
     {
     }
@@ -45,11 +45,11 @@ public:
     /// Counts a negative axis from the end, and requires that it exists.
     [[nodiscard]] static int resolveAxis(int axis, std::size_t rank);
 
-    /// Whether only the runtime can read one of the tensors.
+    /// Whether only the runtime can read one of the tensors, or know its shape.
     [[nodiscard]] bool hasOpaqueTensor() const;
 
 private:
-    const Subgraph& m_graph;
+    const Model& m_graph;
     const Operator& m_op;
     const std::vector<BlobView>* m_values = nullptr;
 };

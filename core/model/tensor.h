@@ -4,6 +4,7 @@
 #include "base/ids.h"
 #include "base/units.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,6 +66,8 @@ struct ValueRange {
 /// Empty for a scalar.
 using Shape = std::vector<int>;
 
+inline constexpr int openSize = -1;
+
 [[nodiscard]] std::int64_t elementsOf(const Shape& shape);
 
 /// Such as "1x96x96x3", or "scalar".
@@ -89,9 +92,13 @@ struct Tensor {
     bool isVariable = false; ///< Keeps its value from one inference to the next.
     bool isOpaque = false;   ///< Sparse, or quantised by a custom scheme: only the runtime can read it.
     std::string signatureName;
-    bool isDynamic = false; ///< The file allows some of its sizes to differ from `shape` at run time.
+    /// Where the file leaves sizes open: the shape with `openSize` for each, or no axes if it leaves even those open.
+    std::optional<Shape> shapeSignature;
+    std::optional<Shape> statedShape; ///< The file's, where the model's inputs give another.
+    std::string whyShapeIsUnknown;    ///< A sentence, if `shape` is no more than the file's placeholder.
 
     [[nodiscard]] bool isConstant() const { return data != nullptr; }
+    [[nodiscard]] bool hasKnownShape() const { return whyShapeIsUnknown.empty(); }
     [[nodiscard]] std::int64_t elements() const { return elementsOf(shape); }
     [[nodiscard]] Bytes bytes() const { return ceilDiv(elements() * bitsOf(type), 8); }
     [[nodiscard]] float scale() const { return quantisation.empty() ? 0.0F : quantisation.scales.front(); }

@@ -1,5 +1,6 @@
 #include "model/validate.h"
 
+#include "model/calls.h"
 #include "model/dataflow.h"
 #include "model/limits.h"
 #include "model/shapes.h"
@@ -53,28 +54,29 @@ Result<> checkQuantisation(const Tensor& tensor)
 Result<> checkIndices(const Subgraph& graph, const std::vector<TensorId>& ids, std::string_view role, bool mayOmit)
 {
     for (std::size_t position = 0; position < ids.size(); ++position) {
-        if (!graph.tensors.has(ids[position]) && (exists(ids[position]) || !mayOmit)) {
-            return fail("{} {} is tensor {}, but there are {} tensors", role, position, indexOf(ids[position]),
-                        graph.tensors.size());
+        const int index = indexOf(ids[position]);
+        if (!graph.tensors.contains(ids[position]) && (exists(ids[position]) || !mayOmit)) {
+            return fail("{} {} is tensor {}, but there are {} tensors", role, position,
+                        index < 0 ? index : index - graph.tensors.first, graph.tensors.count);
         }
     }
     return {};
 }
 
-Result<> checkTensorsAndIndices(const Subgraph& graph)
+Result<> checkTensorsAndIndices(const Model& model, const Subgraph& graph)
 {
-    for (const TensorId id : graph.tensors.ids()) {
-        if (const auto valid = checkTensor(graph.tensors[id]); !valid) {
-            return fail("{}: {}", describe(graph, id), valid.error().message);
+    for (const TensorId id : graph.tensors) {
+        if (const auto valid = checkTensor(model.tensors[id]); !valid) {
+            return fail("{}: {}", describe(model, id), valid.error().message);
         }
     }
-    for (const OperatorId id : graph.operators.ids()) {
-        const Operator& op = graph.operators[id];
+    for (const OperatorId id : graph.operators) {
+        const Operator& op = model.operators[id];
         const auto valid = checkIndices(graph, op.inputs, "input", true)
                                .and_then([&] { return checkIndices(graph, op.outputs, "output", false); })
                                .and_then([&] { return checkIndices(graph, op.intermediates, "intermediate", true); });
         if (!valid) {
-            return fail("{}: {}", describe(graph, id), valid.error().message);
+            return fail("{}: {}", describe(model, id), valid.error().message);
         }
     }
     return checkIndices(graph, graph.inputs, "the graph's input", false).and_then([&] {
@@ -82,36 +84,15 @@ Result<> checkTensorsAndIndices(const Subgraph& graph)
     });
 }
 
-Result<> checkOperators(const Subgraph& graph)
-{
-    for (const OperatorId id : graph.operators.ids()) {
-        const Operands operands(graph, graph.operators[id]);
-        if (const auto valid = operands.hasOpaqueTensor() ? Result<>() : checkOperands(operands); !valid) {
-            return fail("{}: {}", describe(graph, id), valid.error().message);
-        }
-    }
-    return {};
-}
-
-Result<> checkTotalSize(const Subgraph& graph)
+Result<> checkTotalSize(const Model& model)
 {
     Bytes total = 0;
-    for (const Tensor& tensor : graph.tensors) {
+    for (const Tensor& tensor : model.tensors) {
         total += tensor.bytes();
     }
     if (total > limits::allTensorBytes) {
         return fail("its tensors take {} in all, and Weir's limit is {}", formatBytes(total),
                     formatBytes(limits::allTensorBytes));
-    }
-    return {};
-}
-
-Result<> checkSubgraph(const Subgraph& graph)
-{
-    for (const auto check : {checkTensorsAndIndices, checkTotalSize, checkDataflow, checkOperators}) {
-        if (auto valid = check(graph); !valid) {
-            return valid;
-        }
     }
     return {};
 }
@@ -145,17 +126,33 @@ Result<> checkTensor(const Tensor& tensor)
     });
 }
 
-Result<> validate(const Model& model)
+Result<> validateWiring(const Model& model)
 {
-    if (auto valid = checkSubgraph(model); !valid) {
-        return valid;
-    }
-    for (std::size_t index = 0; index < model.callees.size(); ++index) {
-        if (const auto valid = checkSubgraph(model.callees[index]); !valid) {
-            return fail("subgraph {}: {}", index + 1, valid.error().message);
+    for (int index = 0; index < model.subgraphCount(); ++index) {
+        if (const auto valid = checkTensorsAndIndices(model, model.subgraph(index)); !valid) {
+            return index == 0 ? valid : fail("subgraph {}: {}", index, valid.error().message);
         }
     }
-    return checkCalls(model);
+    return checkDataflow(model).and_then([&] { return checkCalls(model); });
+}
+
+Result<> validateOperators(const Model& model)
+{
+    if (auto valid = checkTotalSize(model); !valid) {
+        return valid;
+    }
+    for (const OperatorId id : model.operators.ids()) {
+        const Operands operands(model, model.operators[id]);
+        if (const auto valid = operands.hasOpaqueTensor() ? Result<>() : checkOperands(operands); !valid) {
+            return fail("{}: {}", describe(model, id), valid.error().message);
+        }
+    }
+    return {};
+}
+
+Result<> validate(const Model& model)
+{
+    return validateWiring(model).and_then([&] { return validateOperators(model); });
 }
 
 std::string quoteName(std::string_view name)
@@ -171,14 +168,14 @@ std::string quoteName(std::string_view name)
     return fmt::format("'{}{}'", text, length < name.size() ? "..." : "");
 }
 
-std::string describe(const Subgraph& graph, TensorId id)
+std::string describe(const Model& graph, TensorId id)
 {
     const std::string& name = graph.tensors[id].name;
     return name.empty() ? fmt::format("tensor {}", indexOf(id))
                         : fmt::format("tensor {} ({})", indexOf(id), quoteName(name));
 }
 
-std::string describe(const Subgraph& graph, OperatorId id)
+std::string describe(const Model& graph, OperatorId id)
 {
     const Operator& op = graph.operators[id];
     return fmt::format("operator {} ({})", indexOf(id),

@@ -13,6 +13,10 @@ namespace weir {
 /// - The operands of each operator that Weir has a kernel for agree in number, shape and type (model/shapes.h).
 [[nodiscard]] Result<> validate(const Model& model);
 
+/// The first three of those, and then the last. Between the two, open shapes can be worked out.
+[[nodiscard]] Result<> validateWiring(const Model& model);
+[[nodiscard]] Result<> validateOperators(const Model& model);
+
 /// Fails if a size is negative or beyond the limits. Until it has passed, Tensor::bytes() may overflow.
 [[nodiscard]] Result<> checkShape(const Tensor& tensor);
 
@@ -23,9 +27,9 @@ namespace weir {
 [[nodiscard]] std::string quoteName(std::string_view name);
 
 /// Such as "tensor 3 ('conv/weights')".
-[[nodiscard]] std::string describe(const Subgraph& graph, TensorId id);
+[[nodiscard]] std::string describe(const Model& graph, TensorId id);
 
 /// Such as "operator 5 (CONV_2D)".
-[[nodiscard]] std::string describe(const Subgraph& graph, OperatorId id);
+[[nodiscard]] std::string describe(const Model& graph, OperatorId id);
 
 } // namespace weir

@@ -14,7 +14,7 @@ constexpr double workPerTap = 32;
 constexpr double workPerFloatProduct = 8;
 
 /// What each element of the output costs beyond being written.
-double workPerResult(const Subgraph& graph, const Operator& op)
+double workPerResult(const Model& graph, const Operator& op)
 {
     const auto sizeOf = [&](int input, int axis) -> double {
         const Shape absent;
@@ -45,7 +45,7 @@ double workPerResult(const Subgraph& graph, const Operator& op)
 
 } // namespace
 
-double workOf(const Subgraph& graph, const Operator& op)
+double workOf(const Model& graph, const Operator& op)
 {
     const bool readsValues = op.code != OpCode::Shape && op.code != OpCode::Rank;
     double elements = 0;
@@ -60,16 +60,16 @@ double workOf(const Subgraph& graph, const Operator& op)
     return workPerOperator + workPerElement * elements + (computes ? results * workPerResult(graph, op) : 0);
 }
 
-double workOf(const Subgraph& graph)
+double workOf(const Model& model, const Subgraph& graph)
 {
     double work = 0;
-    for (const Operator& op : graph.operators) {
-        work += isNpuOperator(op) ? 0 : workOf(graph, op);
+    for (const OperatorId id : graph.operators) {
+        work += isNpuOperator(model.operators[id]) ? 0 : workOf(model, model.operators[id]);
     }
     return work;
 }
 
-Bytes constantBytesOf(const Subgraph& graph)
+Bytes constantBytesOf(const Model& graph)
 {
     std::set<const Blob*> seen;
     Bytes bytes = 0;

@@ -108,6 +108,11 @@ std::int64_t divideQuantised(std::int64_t a, std::int64_t b, Multiplier multipli
     return scaleDouble(quotient, {multiplier.mantissa, multiplier.shift + inverse.shift - 31 + headroom});
 }
 
+std::int64_t wrappedTo(std::int64_t value, int bits)
+{
+    return value - (scaleNatural(value, {1, bits}) << bits);
+}
+
 /// From values less their zero points to one without its own. Empty where the stored values are used as they are.
 Combiner<std::int64_t> quantisedCombinerOf(const Operands& op)
 {
@@ -133,8 +138,9 @@ Combiner<std::int64_t> quantisedCombinerOf(const Operands& op)
         return [=](Int a, Int b) { return scaleDouble(common.sum(a, b, -1) * common.sum(a, b, -1), rescale); };
     }
     case OpCode::Mul:
-        return
-            [rescale = quantiseMultiplier(left * right / output)](Int a, Int b) { return scaleDouble(a * b, rescale); };
+        return [isWide, rescale = quantiseMultiplier(left * right / output)](Int a, Int b) {
+            return scaleDouble(isWide ? a * b : wrappedTo(a * b, bitsKeptBy(rescale)), rescale);
+        };
     case OpCode::Div:
         return [rescale = quantiseMultiplier(left / (right * output))](Int a, Int b) {
             return divideQuantised(a, b, rescale);

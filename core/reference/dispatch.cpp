@@ -4,6 +4,8 @@
 #include "reference/interpreter.h"
 #include "reference/kernels.h"
 
+#include <algorithm>
+
 namespace weir::reference {
 namespace {
 
@@ -44,6 +46,8 @@ Kernel kernelOf(OpCode code)
         return runNormalisation;
     case ResizeBilinear: case ResizeNearestNeighbor:
         return runResize;
+    case BroadcastArgs: case Cumsum: case Range:
+        return runSequence;
     case Concatenation: case Pack:
         return runJoin;
     case Gather: case GatherNd:
@@ -56,6 +60,12 @@ Kernel kernelOf(OpCode code)
         return nullptr;
     }
     // clang-format on
+}
+
+/// SHAPE and its kin can be worked out before their input's value is known.
+bool readsValues(OpCode code)
+{
+    return code != OpCode::Shape && code != OpCode::Rank && code != OpCode::ZerosLike;
 }
 
 } // namespace
@@ -104,10 +114,8 @@ void checkSteps(double steps)
 
 void checkValues(const Operands& op)
 {
-    require(!op.hasOpaqueTensor(), "only the runtime can read one of its tensors");
-    // SHAPE and its kin can be worked out before their input's value is known.
-    const bool readsValues = op.code() != OpCode::Shape && op.code() != OpCode::Rank && op.code() != OpCode::ZerosLike;
-    for (int position = 0; readsValues && position < op.inputCount(); ++position) {
+    require(!op.hasOpaqueTensor(), "only the runtime can read one of its tensors, or know its shape");
+    for (int position = 0; readsValues(op.code()) && position < op.inputCount(); ++position) {
         const bool isTargetShape = position == 1 && (op.code() == OpCode::Reshape || op.code() == OpCode::ExpandDims);
         if (op.has(position) && bitsOf(op.input(position).type) > 0 && !isTargetShape) {
             const Bytes given = std::ssize(op.bytes(position));
@@ -122,7 +130,7 @@ void checkValues(const Operands& op)
     }
 }
 
-Result<std::vector<Blob>> runOperator(const Subgraph& graph, const Operator& op, const std::vector<BlobView>& inputs)
+Result<std::vector<Blob>> runOperator(const Model& graph, const Operator& op, const std::vector<BlobView>& inputs)
 {
     ensure(inputs.size() == op.inputs.size(), "an operator was given the wrong number of values");
     return attempt([&]() -> std::vector<Blob> {
@@ -139,6 +147,26 @@ Result<std::vector<Blob>> runOperator(const Subgraph& graph, const Operator& op,
         ensure(std::ssize(outputs.front()) == operands.output().bytes(), "a kernel's result does not suit its shape");
         return outputs;
     });
+}
+
+bool hasConstantResults(const Model& model, const Operator& op)
+{
+    const auto isKnown = [&](TensorId id) { return !exists(id) || model.tensors[id].isConstant(); };
+    return !readsValues(op.code) || std::ranges::all_of(op.inputs, isKnown);
+}
+
+std::optional<std::vector<Blob>> constantResultsOf(const Model& model, const Operator& op)
+{
+    if (op.outputs.empty() || !hasConstantResults(model, op)) {
+        return std::nullopt;
+    }
+    std::vector<BlobView> inputs;
+    inputs.reserve(op.inputs.size());
+    for (const TensorId id : op.inputs) {
+        inputs.push_back(exists(id) && model.tensors[id].isConstant() ? BlobView(*model.tensors[id].data) : BlobView());
+    }
+    Result<std::vector<Blob>> results = runOperator(model, op, inputs);
+    return results ? std::optional(std::move(*results)) : std::nullopt;
 }
 
 } // namespace weir::reference

@@ -54,6 +54,12 @@ struct Multiplier {
                                   : divideByPowerOfTwo(highProduct(value, multiplier.mantissa), multiplier.shift - 31);
 }
 
+/// The reference applies a factor above 1 by first shifting left in 32 bits. This many of a value's bits survive that.
+[[nodiscard]] constexpr int bitsKeptBy(Multiplier multiplier)
+{
+    return multiplier.shift < 1 ? 2 : (multiplier.shift > 31 ? 32 : multiplier.shift + 1);
+}
+
 /// Rounds with ties away from zero. Infinities saturate, far outside 32 bits, and NaN gives 0.
 [[nodiscard]] std::int64_t roundToInteger(double value);
 

@@ -1,5 +1,6 @@
 #include "reference/interpreter.h"
 
+#include "model/calls.h"
 #include "model/limits.h"
 #include "model/shapes.h"
 #include "model/validate.h"
@@ -11,12 +12,8 @@
 namespace weir::reference {
 namespace {
 
+constexpr double workPerCall = 1e4;
 constexpr double workPerCalleeTensor = 100;
-
-bool callsSubgraphs(const Operator& op)
-{
-    return op.code == OpCode::If || op.code == OpCode::While || op.code == OpCode::CallOnce;
-}
 
 template <typename T>
 T valueOrRefuse(Result<T> result)
@@ -38,13 +35,13 @@ bool isTrue(BlobView condition)
     return condition.front() != 0;
 }
 
-Result<> checkGraphInputs(const Subgraph& graph, const std::vector<BlobView>& inputs)
+Result<> checkGraphInputs(const Model& model, const Subgraph& graph, const std::vector<BlobView>& inputs)
 {
     if (inputs.size() != graph.inputs.size()) {
         return fail("the graph has {} inputs, but was given {}", graph.inputs.size(), inputs.size());
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        const Tensor& tensor = graph.tensors[graph.inputs[i]];
+        const Tensor& tensor = model.tensors[graph.inputs[i]];
         if (std::ssize(inputs[i]) != tensor.bytes()) {
             return fail("input {}, {} of {}, needs {} bytes, but was given {}", i, formatShape(tensor.shape),
                         nameOf(tensor.type), formatCount(tensor.bytes()), formatCount(std::ssize(inputs[i])));
@@ -54,14 +51,12 @@ Result<> checkGraphInputs(const Subgraph& graph, const std::vector<BlobView>& in
 }
 
 /// How often each tensor is read, so that its value can go after the last time.
-IdVector<TensorId, int> countReads(const Subgraph& graph)
+std::map<TensorId, int> countReads(const Model& model, const Subgraph& graph)
 {
-    IdVector<TensorId, int> reads(graph.tensors.size());
-    for (const Operator& op : graph.operators) {
-        for (const TensorId id : op.inputs) {
-            if (exists(id)) {
-                ++reads[id];
-            }
+    std::map<TensorId, int> reads;
+    for (const OperatorId op : graph.operators) {
+        for (const TensorId id : model.operators[op].inputs) {
+            ++reads[id];
         }
     }
     for (const TensorId id : graph.outputs) {
@@ -72,60 +67,78 @@ IdVector<TensorId, int> countReads(const Subgraph& graph)
 
 } // namespace
 
-Interpreter::Interpreter(const Model& model)
-    : m_model(model), m_shares(std::max<int>(1, std::ranges::count_if(model.operators, callsSubgraphs)))
+void CallBudget::spendOnCall(const Subgraph& callee, double extraWork)
 {
+    m_work += workOf(m_model, callee) + extraWork + workPerCall;
+    for (const TensorId id : callee.tensors) {
+        const Tensor& tensor = m_model.tensors[id];
+        m_work += workPerCalleeTensor + static_cast<double>(tensor.isConstant() ? 0 : tensor.bytes());
+    }
+    require(m_work <= limits::inferenceWork, "the subgraphs that it calls would take many minutes");
+}
+
+void CallBudget::spendOnTurn()
+{
+    require(++m_turns <= limits::iterations, "it was still running after {} iterations",
+            formatCount(limits::iterations));
 }
 
 Result<std::vector<Blob>> Interpreter::invoke(const std::vector<Blob>& inputs, const Task& task,
                                               const Observer& observer)
 {
-    m_iterations = 0;
-    return runGraph(m_model, viewsOf(inputs), task, observer);
+    m_budget.renew();
+    return runGraph(m_model.subgraph(0), viewsOf(inputs), task, observer);
 }
 
 Result<Effects> Interpreter::step(const Operator& op, const std::vector<BlobView>& inputs, const Task& task)
 {
-    m_iterations = 0;
-    return attempt([&] { return run(m_model, op, inputs, task); });
+    m_budget.renew();
+    return attempt([&] { return run(op, inputs, task); });
+}
+
+void Interpreter::copyHandle(TensorId from, TensorId to)
+{
+    if (const auto handle = m_handles.find(from); handle != m_handles.end()) {
+        m_handles[to] = handle->second;
+    }
 }
 
 Result<std::vector<Blob>> Interpreter::runGraph(const Subgraph& graph, const std::vector<BlobView>& inputs,
                                                 const Task& task, const Observer& observer)
 {
-    if (const auto valid = checkGraphInputs(graph, inputs); !valid) {
+    if (const auto valid = checkGraphInputs(m_model, graph, inputs); !valid) {
         return fail(valid.error());
     }
-    IdVector<TensorId, Blob> values(graph.tensors.size());
+    std::map<TensorId, Blob> values;
     const auto slotOf = [&](TensorId id) -> Blob& {
-        if (!graph.tensors[id].isVariable) {
+        if (!m_model.tensors[id].isVariable) {
             return values[id];
         }
-        const auto [entry, isNew] = m_variables.try_emplace({&graph, id});
-        return isNew ? entry->second = resetValueOf(graph.tensors[id]) : entry->second;
+        const auto [entry, isNew] = m_variables.try_emplace(id);
+        return isNew ? entry->second = resetValueOf(m_model.tensors[id]) : entry->second;
     };
     const auto valueOf = [&](TensorId id) -> const Blob& {
-        return graph.tensors[id].isConstant() ? *graph.tensors[id].data : slotOf(id);
+        return m_model.tensors[id].isConstant() ? *m_model.tensors[id].data : slotOf(id);
     };
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         slotOf(graph.inputs[i]).assign(inputs[i].begin(), inputs[i].end());
     }
-    IdVector<TensorId, int> reads = countReads(graph);
-    for (const OperatorId id : graph.operators.ids()) {
+    std::map<TensorId, int> reads = countReads(m_model, graph);
+    for (const OperatorId id : graph.operators) {
         task.checkpoint();
-        const Operator& op = graph.operators[id];
+        const Operator& op = m_model.operators[id];
         std::vector<BlobView> operands;
         operands.reserve(op.inputs.size());
         for (const TensorId input : op.inputs) {
             operands.push_back(exists(input) ? BlobView(valueOf(input)) : BlobView());
         }
-        auto effects = attempt([&] { return run(graph, op, operands, task); });
+        auto effects = attempt([&] { return run(op, operands, task); });
         if (!effects) {
-            return fail("{}: {}", describe(graph, id), effects.error().message);
+            return fail("{}: {}", describe(m_model, id), effects.error().message);
         }
         for (const TensorId input : op.inputs) {
-            if (exists(input) && --reads[input] == 0) {
-                values[input] = Blob();
+            if (--reads[input] == 0) {
+                values.erase(input);
             }
         }
         for (auto& [variable, value] : effects->variables) {
@@ -143,13 +156,12 @@ Result<std::vector<Blob>> Interpreter::runGraph(const Subgraph& graph, const std
     return outputs;
 }
 
-Effects Interpreter::run(const Subgraph& graph, const Operator& op, const std::vector<BlobView>& inputs,
-                         const Task& task)
+Effects Interpreter::run(const Operator& op, const std::vector<BlobView>& inputs, const Task& task)
 {
     Effects effects;
     switch (op.code) {
     case OpCode::UnidirectionalSequenceLstm: {
-        const Operands operands(graph, op, inputs);
+        const Operands operands(m_model, op, inputs);
         checkValues(operands);
         std::vector<Blob> results = runLstm(operands);
         effects.outputs.push_back(std::move(results[0]));
@@ -159,40 +171,30 @@ Effects Interpreter::run(const Subgraph& graph, const Operator& op, const std::v
     }
     case OpCode::CallOnce:
     case OpCode::If:
-    case OpCode::While: effects.outputs = runControlFlow(graph, op, inputs, task); break;
+    case OpCode::While: effects.outputs = runControlFlow(op, inputs, task); break;
     case OpCode::VarHandle:
     case OpCode::ReadVariable:
-    case OpCode::AssignVariable: effects.outputs = runResource(graph, op, inputs); break;
-    default: effects.outputs = valueOrRefuse(runOperator(graph, op, inputs));
+    case OpCode::AssignVariable: effects.outputs = runResource(op, inputs); break;
+    default: effects.outputs = valueOrRefuse(runOperator(m_model, op, inputs));
     }
     require(effects.outputs.size() == op.outputs.size(), "it has {} outputs, where it makes {}", op.outputs.size(),
             effects.outputs.size());
     for (std::size_t i = 0; i < op.outputs.size(); ++i) {
-        const Tensor& output = graph.tensors[op.outputs[i]];
+        const Tensor& output = m_model.tensors[op.outputs[i]];
         require(std::ssize(effects.outputs[i]) == output.bytes(), "it made {} bytes for an output of {}",
                 effects.outputs[i].size(), formatShape(output.shape));
     }
     return effects;
 }
 
-std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Operator& op,
-                                              const std::vector<BlobView>& inputs, const Task& task)
+std::vector<Blob> Interpreter::runControlFlow(const Operator& op, const std::vector<BlobView>& inputs, const Task& task)
 {
-    m_calleeWork = &graph == &m_model ? 0 : m_calleeWork;
-    const std::size_t firstArgument = op.code == OpCode::If ? 1 : 0;
+    const std::vector<TensorId> passed = argumentsOf(op);
     const auto call = [&](int index, const std::vector<BlobView>& arguments) {
-        const Subgraph& callee = m_model.callees[index - 1];
-        // Loops and nested calls multiply the work, which the model's size then says nothing about.
-        m_calleeWork += workOf(callee);
-        for (const Tensor& tensor : callee.tensors) {
-            m_calleeWork += workPerCalleeTensor + static_cast<double>(tensor.bytes());
-        }
-        require(m_calleeWork * m_shares <= limits::inferenceWork,
-                "the subgraphs that it calls would take many minutes");
-        for (std::size_t i = 0; i < callee.inputs.size(); ++i) {
-            if (const auto handle = m_handles.find({&graph, op.input(firstArgument + i)}); handle != m_handles.end()) {
-                m_handles[{&callee, callee.inputs[i]}] = handle->second;
-            }
+        const Subgraph callee = m_model.subgraph(index);
+        m_budget.spendOnCall(callee);
+        for (std::size_t i = 0; i < std::min(passed.size(), callee.inputs.size()); ++i) {
+            copyHandle(passed[i], callee.inputs[i]);
         }
         return valueOrRefuse(runGraph(callee, arguments, task, {}));
     };
@@ -210,7 +212,7 @@ std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Opera
     for (const BlobView input : inputs) {
         values.emplace_back(input.begin(), input.end());
     }
-    for (; m_iterations < limits::iterations; ++m_iterations) {
+    for (;; m_budget.spendOnTurn()) {
         task.checkpoint();
         const std::vector<Blob> condition = call(options.subgraph, viewsOf(values));
         if (!isTrue(condition.size() == 1 ? BlobView(condition.front()) : BlobView())) {
@@ -218,19 +220,17 @@ std::vector<Blob> Interpreter::runControlFlow(const Subgraph& graph, const Opera
         }
         values = call(options.secondSubgraph, viewsOf(values));
     }
-    refuse("it was still running after {} iterations", formatCount(limits::iterations));
 }
 
-std::vector<Blob> Interpreter::runResource(const Subgraph& graph, const Operator& op,
-                                           const std::vector<BlobView>& inputs)
+std::vector<Blob> Interpreter::runResource(const Operator& op, const std::vector<BlobView>& inputs)
 {
     require(op.code == OpCode::AssignVariable ? inputs.size() == 2 : op.outputs.size() == 1,
             "it has the wrong number of operands");
     if (op.code == OpCode::VarHandle) {
-        m_handles[{&graph, op.outputs.front()}] = op.options.variableName;
-        return {Blob(graph.tensors[op.outputs.front()].bytes())};
+        m_handles[op.outputs.front()] = op.options.variableName;
+        return {Blob(m_model.tensors[op.outputs.front()].bytes())};
     }
-    const auto handle = m_handles.find({&graph, op.input(0)});
+    const auto handle = m_handles.find(op.input(0));
     require(handle != m_handles.end(), "its first input does not come from VAR_HANDLE");
     if (op.code == OpCode::AssignVariable) {
         m_resources[handle->second].assign(inputs[1].begin(), inputs[1].end());
@@ -238,7 +238,7 @@ std::vector<Blob> Interpreter::runResource(const Subgraph& graph, const Operator
     }
     const auto value = m_resources.find(handle->second);
     // TFLite Micro resets a variable when it loads the model, so one can be read before it is assigned.
-    return {value != m_resources.end() ? value->second : resetValueOf(graph.tensors[op.outputs.front()])};
+    return {value != m_resources.end() ? value->second : resetValueOf(m_model.tensors[op.outputs.front()])};
 }
 
 Result<std::vector<Blob>> runModel(const Model& model, const std::vector<Blob>& inputs, const Task& task)

@@ -26,6 +26,7 @@ using Integers = std::vector<std::int64_t>;
 [[nodiscard]] Blob runJoin(const Operands& op);
 [[nodiscard]] Blob runGather(const Operands& op);
 [[nodiscard]] Blob runSelection(const Operands& op);
+[[nodiscard]] Blob runSequence(const Operands& op);
 [[nodiscard]] std::vector<Blob> runSplit(const Operands& op);
 
 /// The output, then the new hidden state and the new cell state.

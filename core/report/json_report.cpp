@@ -71,6 +71,7 @@ Json layerJson(const Compilation& c, analyse::LayerId id)
                  {"full_name", layer.fullName},
                  {"type", layer.type},
                  {"shape", layer.shape},
+                 {"subgraph", layer.subgraph},
                  {"placement", keyJson(nameOf(layer.placement))},
                  {"host", idJson(layer.host)},
                  {"cascade", idJson(layer.cascade)},
@@ -92,6 +93,24 @@ Json layerJson(const Compilation& c, analyse::LayerId id)
         json["cpu_reason"] = {{"rule", reason.rule}, {"finding", reason.finding}, {"remedy", reason.remedy}};
     }
     return json;
+}
+
+Json subgraphsJson(const Compilation& c)
+{
+    const auto describeTensor = [&](TensorId id) { return tensorJson(c, id); };
+    Json list = Json::array();
+    for (const analyse::SubgraphUse& use : c.analysis.subgraphs) {
+        const Subgraph subgraph = c.model->subgraph(static_cast<int>(list.size()));
+        list.push_back({{"role", use.role},
+                        {"signature", subgraph.signatureKey.empty() ? Json() : Json(subgraph.signatureKey)},
+                        {"entry_point", use.isEntryPoint},
+                        {"npu_operators", use.npuOperators},
+                        {"cpu_operators", use.cpuOperators},
+                        {"cycles", std::llround(use.cycles)},
+                        {"inputs", arrayOf(subgraph.inputs, describeTensor)},
+                        {"outputs", arrayOf(subgraph.outputs, describeTensor)}});
+    }
+    return list;
 }
 
 Json cascadeJson(const Analysis& analysis, const analyse::Cascade& cascade)
@@ -226,8 +245,7 @@ Json runtimeJson(const Compilation& c)
             {"alignment", firmwareAlignment(c)},
             {"resource_variables", c.runtime.resourceVariables},
             {"missing_kernels", arrayOf(c.runtime.missingKernels, [](const cpu::MissingKernel& missing) {
-                 return Json{{"subgraph", missing.subgraph},
-                             {"operator", indexOf(missing.op)},
+                 return Json{{"operator", indexOf(missing.op)},
                              {"type", missing.type},
                              {"operands", missing.operands.empty() ? Json() : Json(missing.operands)}};
              })}};
@@ -262,6 +280,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["chosen"] = c.frontier.empty() ? Json() : Json(c.chosen);
     report["memories"] =
         arrayOf(analysis.memories, [&](const analyse::MemoryUse& memory) { return memoryJson(analysis, memory); });
+    report["subgraphs"] = subgraphsJson(c);
     report["layers"] = arrayOf(analysis.layers.ids(), [&](analyse::LayerId id) { return layerJson(c, id); });
     report["cascades"] =
         arrayOf(analysis.cascades, [&](const analyse::Cascade& cascade) { return cascadeJson(analysis, cascade); });

@@ -69,7 +69,7 @@ void findCpuOperators(Problems& problems, const Compilation& c)
 {
     if (needsQuantisation(c)) {
         addProblem(problems, Severity::Warning, "float-model", "This is a float model: nothing runs on the NPU",
-                   "An Ethos-U computes only with integers, so the model is written through unchanged.",
+                   "An Ethos-U computes only with integers, so every operator stays on the CPU.",
                    "Convert it with full integer quantisation, to int8 or to int16 activations.");
         return;
     }
@@ -103,6 +103,27 @@ void findUnmetPins(Problems& problems, const Compilation& c)
         addProblem(problems, Severity::Warning, "unmet-pin", "Cannot " + pinPhrase(unmet.pin, c.analysis), unmet.reason,
                    "Change the pin, or remove it.")
             .cases.push_back({analyse::layerOf(c.analysis, unmet.pin.op), unmet.reason});
+    }
+}
+
+void findTimedSubgraphs(Problems& problems, const Compilation& c)
+{
+    if (!timesFurtherSubgraphs(c)) {
+        return;
+    }
+    Problem& problem = addProblem(
+        problems, Severity::Advice, "subgraph-time", "The estimate takes each subgraph once",
+        "An inference runs one signature, one branch of each IF, and the body of a WHILE as often as the data ask.",
+        "Add up the subgraphs that your inference runs.");
+    std::vector<LayerId> firstLayers(c.analysis.subgraphs.size(), none<LayerId>);
+    for (const LayerId id : c.analysis.layers.ids()) {
+        LayerId& first = firstLayers[c.analysis.layers[id].subgraph];
+        first = exists(first) ? first : id;
+    }
+    for (int index = 0; index < std::ssize(firstLayers); ++index) {
+        if (c.analysis.subgraphs[index].cycles > 0) {
+            problem.cases.push_back({firstLayers[index], fmt::format("It begins {}.", subgraphPhrase(c, index))});
+        }
     }
 }
 
@@ -227,8 +248,8 @@ std::vector<Problem> findProblems(const Compilation& compilation)
 {
     Problems problems;
     for (const auto find :
-         {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findFloatInterface,
-          findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
+         {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findTimedSubgraphs,
+          findFloatInterface, findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     return problems;

@@ -17,13 +17,11 @@ std::string plainName(std::string_view type)
     return elided(analyse::printable(type), 48);
 }
 
-/// As the compilation's model numbers it. None outside the main subgraph.
+/// As the compilation's model numbers it.
 OperatorId operatorOf(const Compilation& c, const cpu::MissingKernel& missing)
 {
-    if (missing.subgraph != 0) {
-        return none<OperatorId>;
-    }
-    return c.file == c.model->file ? missing.op : c.program.segments.at(indexOf(missing.op)).cpuOperator;
+    return c.file == c.model->file ? missing.op
+                                   : c.program.segments.at(c.program.segmentOf(indexOf(missing.op))).cpuOperator;
 }
 
 bool isKeptOnCpu(const Compilation& c, OperatorId op)
@@ -61,7 +59,7 @@ Problem problemFor(const Compilation& c, const cpu::MissingKernel& missing)
     return {Severity::Warning, "missing-kernel",
             isAbsent ? "TFLite Micro has no kernel for " + plainName(missing.type)
                      : fmt::format("TFLite Micro's {} does not take {}", missing.type, missing.operands),
-            isAbsent ? "The model will not load." : "The model will fail as it loads, or at the first inference.",
+            isAbsent ? "The model will not load." : "The model will fail as it loads or runs, or give wrong results.",
             changeFor(c, missing) + ", or register a kernel of your own."};
 }
 
@@ -137,12 +135,8 @@ std::vector<Problem> findMissingKernels(const Compilation& compilation)
         if (isNew) {
             problems.push_back(problemFor(compilation, missing));
         }
-        const OperatorId op = operatorOf(compilation, missing);
-        const analyse::LayerId layer = exists(op) ? analyse::layerOf(compilation.analysis, op) : none<analyse::LayerId>;
         problems[position->second].cases.push_back(
-            {layer, exists(layer) ? ""
-                                  : fmt::format("Operator {} of subgraph {} in the exported file.", indexOf(missing.op),
-                                                missing.subgraph)});
+            {analyse::layerOf(compilation.analysis, operatorOf(compilation, missing)), ""});
     }
     return problems;
 }

@@ -6,6 +6,8 @@
 #include "report/text.h"
 #include "settings/names.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 namespace weir::report {
@@ -49,6 +51,18 @@ std::string operatorsPhrase(const Compilation& c)
     const analyse::Totals& totals = c.analysis.totals;
     const std::string regions = totals.npuRegions > 1 ? fmt::format(" in {} regions", totals.npuRegions) : "";
     return fmt::format("{} on the NPU{}, {} on the CPU", totals.npuOperators, regions, totals.cpuOperators);
+}
+
+void addSubgraphRows(std::vector<Row>& rows, const Compilation& c)
+{
+    constexpr int mostRows = 12;
+    const int count = static_cast<int>(c.analysis.subgraphs.size());
+    for (int index = 0; count > 1 && index < std::min(count, mostRows); ++index) {
+        rows.push_back({fmt::format("Subgraph {}", index), subgraphPhrase(c, index)});
+    }
+    if (count > mostRows) {
+        rows.push_back({"", fmt::format("and {} more", count - mostRows)});
+    }
 }
 
 std::string sumText(const analyse::Analysis& analysis, const analyse::Peak& peak)
@@ -104,7 +118,29 @@ std::string timePhrase(const Compilation& compilation)
     if (totals.npuRegions == 0) {
         return "no NPU work";
     }
-    return fmt::format("est. {}{}", formatSeconds(totals.seconds), totals.cpuOperators > 0 ? " (NPU only)" : "");
+    std::vector<std::string_view> caveats;
+    if (totals.cpuOperators > 0) {
+        caveats.emplace_back("NPU only");
+    }
+    if (timesFurtherSubgraphs(compilation)) {
+        caveats.emplace_back("each subgraph once");
+    }
+    return "est. " + formatSeconds(totals.seconds) +
+           (caveats.empty() ? "" : fmt::format(" ({})", fmt::join(caveats, ", ")));
+}
+
+bool timesFurtherSubgraphs(const Compilation& compilation)
+{
+    const std::vector<analyse::SubgraphUse>& uses = compilation.analysis.subgraphs;
+    return uses.size() > 1 && std::any_of(uses.begin() + 1, uses.end(), [](const auto& use) { return use.cycles > 0; });
+}
+
+std::string subgraphPhrase(const Compilation& compilation, int subgraph)
+{
+    const analyse::SubgraphUse& use = compilation.analysis.subgraphs[subgraph];
+    const std::string time = ", est. " + formatSeconds(compilation.analysis.secondsOf(use.cycles)) + " a run";
+    return fmt::format("{}: {} on the NPU, {} on the CPU{}", use.role, use.npuOperators, use.cpuOperators,
+                       use.cycles > 0 ? time : "");
 }
 
 std::string pinPhrase(const Pin& pin, const analyse::Analysis& analysis)
@@ -140,6 +176,7 @@ std::string summaryText(const Compilation& c)
                                                 counted(totals.waits, "wait"), counted(totals.nops, "NOP"))});
     }
     rows.push_back({c.isInspection ? "Operations" : "Operators", operatorsPhrase(c)});
+    addSubgraphRows(rows, c);
     std::string names;
     for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {
         names += (names.empty() ? "" : ", ") + use.name;

@@ -14,6 +14,12 @@ namespace weir::report {
 /// A phrase: "est. 15.90 ms", with "(NPU only)" if any operator is on the CPU, or "no NPU work".
 [[nodiscard]] std::string timePhrase(const Compilation& compilation);
 
+/// Whether the estimate includes a subgraph that an inference may run more than once, or not at all.
+[[nodiscard]] bool timesFurtherSubgraphs(const Compilation& compilation);
+
+/// Such as "the body of WHILE #2: 3 on the NPU, 0 on the CPU, est. 4 µs a run".
+[[nodiscard]] std::string subgraphPhrase(const Compilation& compilation, int subgraph);
+
 /// A phrase: "end the cascade after #3 conv2d".
 [[nodiscard]] std::string pinPhrase(const Pin& pin, const analyse::Analysis& analysis);
 

@@ -3,6 +3,7 @@
 #include "schedule/accesses.h"
 
 #include <algorithm>
+#include <set>
 
 namespace weir::schedule {
 namespace {
@@ -21,7 +22,9 @@ public:
             const bool onCpu = std::holds_alternative<lower::CpuCall>(graph.operations[id].work);
             stage += onCpu == (stage % 2 == 1) ? 0 : 1;
             m_stages.push_back(stage);
-            m_lastRegion = onCpu ? m_lastRegion : stage;
+            if (!onCpu) {
+                m_regions[graph.operations[id].subgraph].insert(stage);
+            }
             for (const ValueId value : valuesRead(graph, graph.operations[id])) {
                 m_readers[value].push_back(id);
             }
@@ -61,8 +64,8 @@ private:
             return !m_graph.values[value].isState && (m_writers[value].empty() || m_writers[value].back() < id);
         };
         const std::vector<ValueId> inputs = inputsOf(id);
-        return m_stages[id] % 2 == 0 && !m_graph.values[resultOf(id)].isState && m_writers[resultOf(id)].size() == 1 &&
-               std::all_of(inputs.begin(), inputs.end(), isSettled);
+        return !m_graph.repeatsCalls && m_stages[id] % 2 == 0 && !m_graph.values[resultOf(id)].isState &&
+               m_writers[resultOf(id)].size() == 1 && std::all_of(inputs.begin(), inputs.end(), isSettled);
     }
 
     /// What a value would cost if it had to last until that region, beyond what it costs anyway.
@@ -76,9 +79,10 @@ private:
 
     void postponeChainEndingIn(OperationId last)
     {
-        int region = m_lastRegion;
+        const std::set<int>& regions = m_regions.at(m_graph.operations[last].subgraph);
+        int region = *regions.rbegin();
         for (const OperationId reader : m_readers[resultOf(last)]) {
-            region = std::min(region, roundDown(m_stages[reader], 2));
+            region = std::min(region, *std::prev(regions.upper_bound(std::max(m_stages[reader], m_stages[last]))));
         }
         // Of the chain that leads up to it, the part goes that leaves least behind.
         Bytes least = m_graph.values[resultOf(last)].bytes;
@@ -111,7 +115,7 @@ private:
     IdVector<ValueId, std::vector<OperationId>> m_readers;
     IdVector<ValueId, std::vector<OperationId>> m_writers;
     IdVector<OperationId, int> m_stages;
-    int m_lastRegion = 0;
+    std::map<int, std::set<int>> m_regions; ///< Of each subgraph.
 };
 
 } // namespace

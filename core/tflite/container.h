@@ -11,13 +11,14 @@ namespace weir::tflite {
 /// tensor, and many drivers then drop the CPU's whole data cache (docs/hardware/runtime.md).
 inline constexpr Bytes placeholderBytes = 16;
 
-/// One operator of a compiled model's main subgraph.
+/// One operator of a compiled model.
 struct ContainerStep {
     OperatorId cpuOperator = none<OperatorId>; ///< An operator that is carried over; none for an `ethos-u` one.
     Blob payload;                              ///< What the driver gets: a header and the command words.
     std::vector<TensorId> inputs;              ///< An `ethos-u` operator's activations and state.
     std::vector<TensorId> outputs;
     SharedBlob constants; ///< Region 0. Weir gives every step the same; older compilers did not.
+    int subgraph = 0;
 };
 
 /// What a compiled file holds beyond its model. Indices are those of the Model that goes with it.

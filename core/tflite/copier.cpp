@@ -4,6 +4,7 @@
 #include "model/operands.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::tflite {
 namespace {
@@ -56,11 +57,6 @@ void requireKnownTree(const flatbuffers::Table& table, const reflection::Object&
             }
         }
     }
-}
-
-std::int32_t sameIndex(std::int32_t index)
-{
-    return index;
 }
 
 } // namespace
@@ -128,7 +124,7 @@ IndexList Copier::renumbered(const flatbuffers::Vector<std::int32_t>* indices, c
     return m_file.list(values);
 }
 
-Offset<wire::Tensor> Copier::tensor(const wire::Tensor& stored, const SharedBlob& data)
+Offset<wire::Tensor> Copier::tensor(const wire::Tensor& stored, const Tensor& read, const SharedBlob& data)
 {
     requireKnownFields(&stored, layoutOf("Tensor"));
     std::vector<Offset<wire::VariantSubType>> variants;
@@ -137,13 +133,13 @@ Offset<wire::Tensor> Copier::tensor(const wire::Tensor& stored, const SharedBlob
     }
     const auto variantList = variants.empty() ? 0 : m_file.out().CreateVector(variants);
     const std::uint32_t buffer = data ? m_file.addBuffer(*data) : 0;
-    const IndexList shape = m_file.list(valuesOf(stored.shape()));
-    const IndexList signature = list(stored.shape_signature());
+    const IndexList shape = m_file.list(read.shape);
+    const IndexList signature = read.statedShape ? 0 : list(stored.shape_signature());
     const auto name = text(stored.name());
     const auto quantisation = table(stored.quantization(), &layoutOf("QuantizationParameters"));
     const auto sparsity = table(stored.sparsity(), &layoutOf("SparsityParameters"));
     return wire::CreateTensor(m_file.out(), shape, stored.type(), buffer, name, quantisation, stored.is_variable(),
-                              sparsity, signature, stored.has_rank(), variantList);
+                              sparsity, signature, stored.has_rank() || read.statedShape, variantList);
 }
 
 Offset<wire::Operator> Copier::op(const wire::Operator& stored, const Operator& read, const Renumbering& renumber)
@@ -175,35 +171,18 @@ Offset<wire::Operator> Copier::op(const wire::Operator& stored, const Operator& 
                                 stored.builtin_options_2_type(), second, stored.debug_metadata_index());
 }
 
-Offset<wire::SubGraph> Copier::subgraph(const wire::SubGraph& stored, const Subgraph& read)
+void Copier::signatures(int subgraph, const Renumbering& renumber, std::vector<Offset<wire::SignatureDef>>& copies)
 {
-    std::vector<Offset<wire::Tensor>> tensors;
-    for (const TensorId id : read.tensors.ids()) {
-        tensors.push_back(tensor(*stored.tensors()->Get(indexOf(id)), read.tensors[id].data));
-    }
-    std::vector<Offset<wire::Operator>> operators;
-    for (const OperatorId id : read.operators.ids()) {
-        operators.push_back(op(*stored.operators()->Get(indexOf(id)), read.operators[id], sameIndex));
-    }
-    const auto tensorList = m_file.out().CreateVector(tensors);
-    const IndexList inputs = renumbered(stored.inputs(), sameIndex);
-    const IndexList outputs = renumbered(stored.outputs(), sameIndex);
-    const auto operatorList = m_file.out().CreateVector(operators);
-    return wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList, text(stored.name()),
-                                stored.debug_metadata_index());
-}
-
-std::vector<Offset<wire::SignatureDef>> Copier::signatures(const Renumbering& renumber)
-{
-    std::vector<Offset<wire::SignatureDef>> copies;
     for (const wire::SignatureDef* signature : tablesOf(m_root.signature_defs())) {
+        if (std::cmp_not_equal(signature->subgraph_index(), subgraph)) {
+            continue;
+        }
         requireKnownFields(signature, layoutOf("SignatureDef"));
         const auto copyNames = [&](const auto* stored) {
             std::vector<Offset<wire::TensorMap>> names;
             for (const wire::TensorMap* entry : tablesOf(stored)) {
                 const auto index = static_cast<std::int32_t>(entry->tensor_index());
-                names.push_back(wire::CreateTensorMap(m_file.out(), text(entry->name()),
-                                                      signature->subgraph_index() == 0 ? renumber(index) : index));
+                names.push_back(wire::CreateTensorMap(m_file.out(), text(entry->name()), renumber(index)));
             }
             return m_file.out().CreateVector(names);
         };
@@ -212,7 +191,6 @@ std::vector<Offset<wire::SignatureDef>> Copier::signatures(const Renumbering& re
         copies.push_back(wire::CreateSignatureDef(m_file.out(), inputs, outputs, text(signature->signature_key()), 0,
                                                   signature->subgraph_index()));
     }
-    return copies;
 }
 
 void Copier::metadata()

@@ -17,14 +17,13 @@ class Copier {
 public:
     Copier(const Blob& source, FileBuilder& file);
 
-    /// `data` is null for an activation.
-    [[nodiscard]] Offset<wire::Tensor> tensor(const wire::Tensor& stored, const SharedBlob& data);
+    /// The shape is that of `read`. `data` is null for an activation.
+    [[nodiscard]] Offset<wire::Tensor> tensor(const wire::Tensor& stored, const Tensor& read, const SharedBlob& data);
     [[nodiscard]] Offset<wire::Operator> op(const wire::Operator& stored, const Operator& read,
                                             const Renumbering& renumber);
-    [[nodiscard]] Offset<wire::SubGraph> subgraph(const wire::SubGraph& stored, const Subgraph& read);
 
-    /// `renumber` is for the main subgraph.
-    [[nodiscard]] std::vector<Offset<wire::SignatureDef>> signatures(const Renumbering& renumber);
+    /// Appends those of one subgraph.
+    void signatures(int subgraph, const Renumbering& renumber, std::vector<Offset<wire::SignatureDef>>& copies);
 
     /// All but a memory plan, which would be stale.
     void metadata();

@@ -53,6 +53,8 @@ const std::map<std::string_view, Member> membersByField = {
     {"time_major", &Options::timeMajor},
     {"diagonal_recurrent_tensors", &Options::diagonalRecurrence},
     {"approximate", &Options::approximate},
+    {"exclusive", &Options::exclusive},
+    {"reverse", &Options::reverse},
     {"quantized_bias_type", &Options::biasType},
 };
 
@@ -95,6 +97,8 @@ Tag optionsTagOf(OpCode code)
     case Unpack: return Tag::UnpackOptions;
     case Split: return Tag::SplitOptions;
     case SplitV: return Tag::SplitVOptions;
+    case Cumsum: return Tag::CumsumOptions;
+    case OneHot: return Tag::OneHotOptions;
     case Squeeze: return Tag::SqueezeOptions;
     case StridedSlice: return Tag::StridedSliceOptions;
     case MirrorPad: return Tag::MirrorPadOptions;
@@ -111,13 +115,13 @@ Tag optionsTagOf(OpCode code)
 }
 
 /// A placeholder if there is none, since a test may be writing a damaged model.
-const Tensor& firstOf(const Subgraph& graph, const std::vector<TensorId>& ids)
+const Tensor& firstOf(const Model& graph, const std::vector<TensorId>& ids)
 {
     static const Tensor missing;
     return !ids.empty() && graph.tensors.has(ids.front()) ? graph.tensors[ids.front()] : missing;
 }
 
-std::optional<int> derivedField(std::string_view field, const Subgraph& graph, const Operator& op)
+std::optional<int> derivedField(std::string_view field, const Model& graph, const Operator& op)
 {
     if (field == "num_splits" || field == "num") {
         return static_cast<int>(op.outputs.size());
@@ -164,6 +168,11 @@ std::vector<int> squeezedAxes(const Shape& input, const Shape& output)
 Options readOptions(OpCode code, const wire::Operator& stored)
 {
     Options options;
+    if (const auto* reshape = stored.builtin_options_as_ReshapeOptions()) {
+        options.dimensions = valuesOf(reshape->new_shape());
+    } else if (const auto* squeeze = stored.builtin_options_as_SqueezeOptions()) {
+        options.dimensions = valuesOf(squeeze->squeeze_dims());
+    }
     const Tag tag = optionsTagOf(code);
     if (tag == Tag::NONE || tag != stored.builtin_options_type() || !stored.builtin_options()) {
         return options;
@@ -192,7 +201,7 @@ Options readOptions(OpCode code, const wire::Operator& stored)
     return options;
 }
 
-WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Subgraph& graph, const Operator& op)
+WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Model& graph, const Operator& op)
 {
     const Tag tag = optionsTagOf(op.code);
     if (tag == Tag::NONE) {

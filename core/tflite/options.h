@@ -14,7 +14,6 @@ struct WrittenOptions {
 };
 
 /// Fields that only repeat what the tensors say, such as `depth_multiplier`, are filled in from those.
-[[nodiscard]] WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Subgraph& graph,
-                                          const Operator& op);
+[[nodiscard]] WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Model& graph, const Operator& op);
 
 } // namespace weir::tflite

@@ -1,6 +1,5 @@
 #include "tflite/quirks.h"
 
-#include "model/shapes.h"
 #include "model/validate.h"
 
 #include <algorithm>
@@ -10,7 +9,7 @@ namespace weir::tflite {
 namespace {
 
 /// Files give a list of no elements, such as the shape of a scalar, neither data nor a producer.
-void makeEmptyListsConstant(Subgraph& graph)
+void makeEmptyListsConstant(Model& graph)
 {
     std::vector<TensorId> written = graph.inputs;
     for (const Operator& op : graph.operators) {
@@ -27,7 +26,7 @@ void makeEmptyListsConstant(Subgraph& graph)
 }
 
 /// Other compilers leave some buffers longer than their shapes, and the runtimes go by the shape.
-void trimConstants(Subgraph& graph)
+void trimConstants(Model& graph)
 {
     std::map<SharedBlob, SharedBlob> trimmed;
     for (Tensor& tensor : graph.tensors) {
@@ -40,42 +39,14 @@ void trimConstants(Subgraph& graph)
     }
 }
 
-/// A converter writes 1 for a size that depends on the data, as after WHERE. Only the runtime can know such a tensor.
-void hideDynamicShapes(const wire::SubGraph& stored, Subgraph& graph)
-{
-    for (const TensorId id : graph.tensors.ids()) {
-        const auto signature = valuesOf(stored.tensors()->Get(indexOf(id))->shape_signature());
-        graph.tensors[id].isDynamic = std::find(signature.begin(), signature.end(), -1) != signature.end();
-    }
-    const auto isDynamic = [&](TensorId id) { return graph.tensors[id].isDynamic; };
-    IdVector<TensorId, char> soundness;
-    for (const Tensor& tensor : graph.tensors) {
-        soundness.add(checkTensor(tensor).has_value());
-    }
-    const auto isSound = [&](TensorId id) { return soundness.has(id) && soundness[id]; };
-    for (const Operator& op : graph.operators) {
-        const bool mayBeDynamic =
-            std::all_of(op.outputs.begin(), op.outputs.end(), isSound) &&
-            std::any_of(op.outputs.begin(), op.outputs.end(), isDynamic) &&
-            std::all_of(op.inputs.begin(), op.inputs.end(), [&](TensorId id) { return !exists(id) || isSound(id); });
-        if (const Operands operands(graph, op);
-            mayBeDynamic && (operands.hasOpaqueTensor() || !checkOperands(operands))) {
-            for (const TensorId id : op.outputs) {
-                graph.tensors[id].isOpaque = true;
-            }
-        }
-    }
-}
-
 } // namespace
 
-void allowForQuirks(const wire::SubGraph& stored, Subgraph& graph)
+void allowForQuirks(Model& graph)
 {
     makeEmptyListsConstant(graph);
     if (std::any_of(graph.operators.begin(), graph.operators.end(), isNpuOperator)) {
         trimConstants(graph);
     }
-    hideDynamicShapes(stored, graph);
 }
 
 } // namespace weir::tflite

@@ -67,6 +67,7 @@ Result<Container> readContainer(const Model& compiled)
         } else if (const auto added = addNpuStep(compiled, op, container); !added) {
             return fail("{}: {}", describe(compiled, id), added.error().message);
         }
+        container.steps.back().subgraph = compiled.subgraphOf(id);
         usesNpu = usesNpu || isNpuOperator(op);
     }
     auto offsets = readPlan(compiled);

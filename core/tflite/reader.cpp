@@ -1,8 +1,11 @@
 #include "tflite/reader.h"
 
 #include "base/large_blob.h"
+#include "model/calls.h"
 #include "model/limits.h"
 #include "model/validate.h"
+#include "reference/resolve_shapes.h"
+#include "tflite/dormant_calls.h"
 #include "tflite/options.h"
 #include "tflite/quirks.h"
 #include "tflite/recognise.h"
@@ -40,7 +43,7 @@ Quantisation readQuantisation(const wire::QuantizationParameters* stored, const 
 }
 
 /// Validation reads a list of indices once for each operator that uses it.
-Bytes gatheredIndexBytes(const Subgraph& graph)
+Bytes gatheredIndexBytes(const Model& graph)
 {
     Bytes total = 0;
     for (const Operator& op : graph.operators) {
@@ -60,17 +63,33 @@ public:
     {
     }
 
-    Result<Model> read()
+    Result<Model> read(bool keepsDormantCalls)
     {
         if (const auto counts = checkCounts(); !counts) {
             return fail(counts.error());
         }
         Model model;
-        for (int index = 0; index < sizeOf(m_root.subgraphs()); ++index) {
-            Subgraph& graph = index == 0 ? model : model.callees.emplace_back();
+        int count = sizeOf(m_root.subgraphs());
+        for (int index = 0; index < count; ++index) {
+            Model graph;
             if (const auto done = readSubgraph(*m_root.subgraphs()->Get(index), graph); !done) {
                 return index == 0 ? fail(done.error()) : fail("subgraph {}: {}", index, done.error().message);
             }
+            if (index == 0) {
+                if (!keepsDormantCalls && hasDormantCalls(m_root, graph)) {
+                    graph.operators.pop_back();
+                    graph.tensors.pop_back();
+                    count -= 2;
+                }
+                model = std::move(graph);
+            } else {
+                model.addSubgraph(std::move(graph));
+            }
+        }
+        // Old files state the rank of no tensor. Only an open size leads a converter to lose one.
+        for (const TensorId id : model.tensors.ids()) {
+            std::optional<Shape>& signature = model.tensors[id].shapeSignature;
+            signature = m_hasOpenSizes && !model.tensors[id].isConstant() ? signature : std::nullopt;
         }
         model.file = m_file;
         return checkMetadata().and_then([&] { return readSignatures(model); }).map([&] { return std::move(model); });
@@ -111,7 +130,7 @@ private:
         return {};
     }
 
-    Result<> readSubgraph(const wire::SubGraph& stored, Subgraph& graph)
+    Result<> readSubgraph(const wire::SubGraph& stored, Model& graph)
     {
         for (const wire::Tensor* tensor : tablesOf(stored.tensors())) {
             const TensorId id = graph.tensors.add({});
@@ -128,8 +147,21 @@ private:
         graph.inputs = tensorIdsOf(stored.inputs());
         graph.outputs = tensorIdsOf(stored.outputs());
         return spend(4 * (std::ssize(graph.inputs) + std::ssize(graph.outputs)) + gatheredIndexBytes(graph)).map([&] {
-            allowForQuirks(stored, graph);
+            allowForQuirks(graph);
         });
+    }
+
+    void readShapeSignature(const wire::Tensor& stored, Tensor& tensor)
+    {
+        if (tensor.shape.empty()) {
+            tensor.shapeSignature = stored.has_rank() ? std::nullopt : std::optional(Shape());
+        } else if (sizeOf(stored.shape_signature()) == std::ssize(tensor.shape)) {
+            Shape signature = valuesOf(stored.shape_signature());
+            if (std::ranges::count(signature, openSize) > 0) {
+                tensor.shapeSignature = std::move(signature);
+                m_hasOpenSizes = true;
+            }
+        }
     }
 
     Result<> readTensor(const wire::Tensor& stored, Tensor& tensor)
@@ -140,6 +172,7 @@ private:
         tensor.type = static_cast<DataType>(stored.type());
         tensor.quantisation = readQuantisation(quantisation, tensor.shape);
         tensor.isVariable = stored.is_variable();
+        readShapeSignature(stored, tensor);
         tensor.isOpaque =
             stored.sparsity() || (quantisation && quantisation->details_type() != wire::QuantizationDetails::NONE);
         if (stored.external_buffer() != 0) {
@@ -192,7 +225,8 @@ private:
             customBytes = std::ssize(*bytes);
         }
         return spend(4 * (std::ssize(op.inputs) + std::ssize(op.outputs) + std::ssize(op.intermediates)) + customBytes +
-                     std::ssize(op.customCode) + std::ssize(op.options.variableName));
+                     4 * std::ssize(op.options.dimensions) + std::ssize(op.customCode) +
+                     std::ssize(op.options.variableName));
     }
 
     Result<> checkMetadata()
@@ -217,19 +251,20 @@ private:
         for (const wire::SignatureDef* signature : tablesOf(m_root.signature_defs())) {
             const std::string_view key = textOf(signature->signature_key());
             const std::uint32_t index = signature->subgraph_index();
-            if (index > model.callees.size()) {
+            if (index > model.furtherSubgraphs.size()) {
                 return fail("signature {} names subgraph {}, which does not exist", quoteName(key), index);
             }
-            Subgraph& graph = index == 0 ? model : model.callees[index - 1];
+            (index == 0 ? model.signatureKey : model.furtherSubgraphs[index - 1].signatureKey) = key;
+            const IdRange<TensorId> tensors = model.subgraph(static_cast<int>(index)).tensors;
             Bytes copied = std::ssize(key);
             for (const auto* list : {signature->outputs(), signature->inputs()}) {
                 for (const wire::TensorMap* entry : tablesOf(list)) {
-                    const auto id = static_cast<TensorId>(entry->tensor_index());
-                    if (!graph.tensors.has(id)) {
+                    if (entry->tensor_index() >= static_cast<std::uint32_t>(tensors.count)) {
                         return fail("signature {} names tensor {}, which does not exist", quoteName(key),
                                     entry->tensor_index());
                     }
-                    graph.tensors[id].signatureName = textOf(entry->name());
+                    const auto id = static_cast<TensorId>(tensors.first + entry->tensor_index());
+                    model.tensors[id].signatureName = textOf(entry->name());
                     if (auto done = spend(std::exchange(copied, 0) + std::ssize(textOf(entry->name()))); !done) {
                         return done;
                     }
@@ -243,6 +278,7 @@ private:
     SharedBlob m_known;
     const wire::Model& m_root;
     Bytes m_allowance;
+    bool m_hasOpenSizes = false;
     std::map<std::pair<const std::uint8_t*, std::size_t>, SharedBlob> m_buffers;
 };
 
@@ -273,21 +309,38 @@ Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
     if (const auto sound = checkFileKind(*file).and_then([&] { return checkStructure(*file); }); !sound) {
         return fail(sound.error());
     }
-    auto model = ModelReader(std::move(file), std::move(known)).read();
-    if (model) {
-        if (const auto valid = validate(*model); !valid) {
-            return fail(valid.error());
-        }
+    auto model = ModelReader(std::move(file), std::move(known)).read(false);
+    if (!model) {
+        return model;
     }
-    return model;
+    return validateWiring(*model)
+        .and_then([&] {
+            reference::resolveShapes(*model);
+            return validateOperators(*model);
+        })
+        .map([&] { return std::move(*model); });
+}
+
+std::optional<Model> withDormantCalls(const Model& model)
+{
+    if (!model.file || sizeOf(rootOf(*model.file).subgraphs()) <= model.subgraphCount()) {
+        return std::nullopt;
+    }
+    Result<Model> whole = ModelReader(model.file, nullptr).read(true);
+    if (!whole || whole->subgraphCount() < 4) {
+        return std::nullopt;
+    }
+    // Nothing writes the operands of calls that never run.
+    Subgraph& neverRun = whole->furtherSubgraphs[whole->furtherSubgraphs.size() - 2];
+    for (const OperatorId id : neverRun.operators) {
+        std::ranges::copy(argumentsOf(whole->operators[id]), std::back_inserter(neverRun.inputs));
+    }
+    return validate(*whole) ? std::optional(std::move(*whole)) : std::nullopt;
 }
 
 bool isCompiled(const Model& model)
 {
-    const auto holdsNpuOperator = [](const Subgraph& graph) {
-        return std::any_of(graph.operators.begin(), graph.operators.end(), isNpuOperator);
-    };
-    return holdsNpuOperator(model) || std::any_of(model.callees.begin(), model.callees.end(), holdsNpuOperator);
+    return std::ranges::any_of(model.operators, isNpuOperator);
 }
 
 } // namespace weir::tflite

@@ -12,27 +12,35 @@ std::vector<Bytes> storedPlanOf(const Model& model)
     if (!entry) {
         return {};
     }
-    std::int64_t tensors = model.tensors.count();
-    for (const Subgraph& callee : model.callees) {
-        tensors += callee.tensors.count();
-    }
     const BlobView bytes = bufferBytes(*model.file, entry->buffer()).value();
     const auto words = integersOf(bytes, DataType::Int32, std::ssize(bytes) / 4);
-    if (std::ssize(words) < planHeaderWords + tensors || words[planHeaderWords - 1] != tensors) {
-        return {};
+    // The file may have tensors and subgraphs that the model was read without, each at the end of its list.
+    std::vector<Bytes> plan;
+    std::int64_t next = planHeaderWords;
+    int index = 0;
+    for (const wire::SubGraph* stored : tablesOf(rootOf(*model.file).subgraphs())) {
+        const int count = index < model.subgraphCount() ? model.subgraph(index++).tensors.count : 0;
+        if (next + std::max(count, sizeOf(stored->tensors())) > std::ssize(words)) {
+            return {};
+        }
+        plan.insert(plan.end(), words.begin() + next, words.begin() + next + count);
+        next += sizeOf(stored->tensors());
     }
-    return {words.begin() + planHeaderWords, words.begin() + planHeaderWords + tensors};
+    const bool isWhole = words[planHeaderWords - 1] == next - planHeaderWords && plan.size() == model.tensors.size();
+    return isWhole ? plan : std::vector<Bytes>();
 }
 
-std::optional<std::int64_t> customOptionOf(const Model& model, int subgraph, OperatorId op, const char* key)
+std::optional<std::int64_t> customOptionOf(const Model& model, OperatorId op, const char* key)
 {
     const auto* graphs = model.file ? rootOf(*model.file).subgraphs() : nullptr;
-    if (subgraph >= sizeOf(graphs) || indexOf(op) >= sizeOf(graphs->Get(subgraph)->operators())) {
+    const int subgraph = model.subgraphOf(op);
+    const int index = indexOf(op) - model.subgraph(subgraph).operators.first;
+    if (subgraph >= sizeOf(graphs) || index >= sizeOf(graphs->Get(subgraph)->operators())) {
         return {};
     }
     // Real options are far shorter, and the verifier's work can grow faster than their length.
     constexpr int mostBytes = 1024;
-    const auto* stored = graphs->Get(subgraph)->operators()->Get(indexOf(op))->custom_options();
+    const auto* stored = graphs->Get(subgraph)->operators()->Get(index)->custom_options();
     if (sizeOf(stored) > mostBytes) {
         return {};
     }

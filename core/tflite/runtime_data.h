@@ -12,7 +12,6 @@ namespace weir::tflite {
 [[nodiscard]] std::vector<Bytes> storedPlanOf(const Model& model);
 
 /// A number from a custom operator's options, if they are a sound FlexBuffer map that has it.
-[[nodiscard]] std::optional<std::int64_t> customOptionOf(const Model& model, int subgraph, OperatorId op,
-                                                         const char* key);
+[[nodiscard]] std::optional<std::int64_t> customOptionOf(const Model& model, OperatorId op, const char* key);
 
 } // namespace weir::tflite

@@ -1,11 +1,13 @@
 #include "base/invariant.h"
 #include "base/version.h"
+#include "model/calls.h"
 #include "model/limits.h"
 #include "model/operands.h"
 #include "model/validate.h"
 #include "tflite/archive.h"
 #include "tflite/container.h"
 #include "tflite/copier.h"
+#include "tflite/dormant_calls.h"
 #include "tflite/reader.h"
 
 #include <algorithm>
@@ -22,7 +24,7 @@ constexpr std::int32_t unplanned = -1;
 
 /// Adds the place to what `work` refuses.
 template <typename Id, typename Work>
-auto naming(const Subgraph& graph, Id id, const Work& work)
+auto naming(const Model& graph, Id id, const Work& work)
 {
     auto result = attempt(work);
     if (!result) {
@@ -47,28 +49,24 @@ std::size_t expectedBytesOf(const Container& container)
 class ContainerWriter {
 public:
     ContainerWriter(const Model& source, const Container& container)
-        : m_source(source), m_container(container), m_root(rootOf(*source.file)), m_main(*m_root.subgraphs()->Get(0)),
-          m_file(expectedBytesOf(container)), m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
+        : m_source(source), m_container(container), m_root(rootOf(*source.file)), m_file(expectedBytesOf(container)),
+          m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
     {
     }
 
     Blob write()
     {
-        const IndexList inputs = m_copier.renumbered(m_main.inputs(), m_renumber);
-        std::vector<Offset<wire::Operator>> operators;
-        operators.reserve(m_container.steps.size());
+        std::vector<std::vector<const ContainerStep*>> steps(m_source.subgraphCount());
         for (const ContainerStep& step : m_container.steps) {
-            operators.push_back(exists(step.cpuOperator) ? writeCpuStep(step.cpuOperator) : writeNpuStep(step));
+            steps[step.subgraph].push_back(&step);
         }
-        const IndexList outputs = m_copier.renumbered(m_main.outputs(), m_renumber);
-        const auto signatures = m_copier.signatures(m_renumber);
-        const auto tensorList = m_file.out().CreateVector(m_tensors);
-        const auto operatorList = m_file.out().CreateVector(operators);
-        std::vector subgraphs = {wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList,
-                                                      m_copier.text(m_main.name()), m_main.debug_metadata_index())};
-        for (const Subgraph& callee : m_source.callees) {
-            subgraphs.push_back(m_copier.subgraph(*m_root.subgraphs()->Get(subgraphs.size()), callee));
-            m_plan.resize(m_plan.size() + callee.tensors.size(), unplanned);
+        std::vector<Offset<wire::SubGraph>> subgraphs;
+        std::vector<Offset<wire::SignatureDef>> signatures;
+        for (const auto& own : steps) {
+            subgraphs.push_back(writeSubgraph(static_cast<int>(subgraphs.size()), own, signatures));
+        }
+        if (needsDormantCalls()) {
+            appendDormantSubgraphs(m_file, m_source, subgraphs, m_plan);
         }
         m_copier.metadata();
         m_plan.insert(m_plan.begin(), {0, std::ssize(subgraphs), std::ssize(m_plan)});
@@ -78,6 +76,71 @@ public:
     }
 
 private:
+    Offset<wire::SubGraph> writeSubgraph(int index, const std::vector<const ContainerStep*>& steps,
+                                         std::vector<Offset<wire::SignatureDef>>& signatures)
+    {
+        m_stored = m_root.subgraphs()->Get(index);
+        m_subgraph = m_source.subgraph(index);
+        m_firstEntry = m_plan.size();
+        m_tensors.clear();
+        m_sharedInputs.clear();
+        if (index == 0) {
+            addStateMarkers();
+        } else {
+            std::ranges::for_each(stateOf(m_subgraph), [&](TensorId id) { indexFor(id); });
+        }
+        const IndexList inputs = m_copier.renumbered(m_stored->inputs(), m_renumber);
+        std::vector<Offset<wire::Operator>> operators;
+        operators.reserve(steps.size());
+        for (const ContainerStep* step : steps) {
+            operators.push_back(exists(step->cpuOperator) ? writeCpuStep(step->cpuOperator) : writeNpuStep(*step));
+        }
+        const IndexList outputs = m_copier.renumbered(m_stored->outputs(), m_renumber);
+        m_copier.signatures(index, m_renumber, signatures);
+        if (index == 0 && needsDormantCalls()) {
+            const int count = m_source.subgraphCount();
+            operators.push_back(writeIf(m_file, {append(writeFalse(m_file), unplanned)}, {}, count, count + 1));
+        }
+        const auto tensorList = m_file.out().CreateVector(m_tensors);
+        const auto operatorList = m_file.out().CreateVector(operators);
+        return wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList,
+                                    m_copier.text(m_stored->name()), m_stored->debug_metadata_index());
+    }
+
+    /// TFLite Micro cannot run a file with separate I/O regions anyway.
+    [[nodiscard]] bool needsDormantCalls() const
+    {
+        return entryPointsOf(m_source).size() > 1 && !m_container.separateIo;
+    }
+
+    [[nodiscard]] std::vector<TensorId> stateOf(const Subgraph& subgraph) const
+    {
+        std::vector<TensorId> state;
+        for (const TensorId id : subgraph.tensors) {
+            if (m_source.tensors[id].isVariable) {
+                state.push_back(id);
+            }
+        }
+        return state;
+    }
+
+    /// To learn whether a later subgraph's state is planned, TFLite Micro looks at the first subgraph's entry of the
+    /// same index. So state comes first in its subgraph, and the first begins with empty tensors that give the answer.
+    void addStateMarkers()
+    {
+        std::vector<Bytes> markers;
+        for (const Subgraph& subgraph : m_source.furtherSubgraphs) {
+            const std::vector<TensorId> state = stateOf(subgraph);
+            markers.resize(std::max(markers.size(), state.size()), 0);
+            for (std::size_t i = 0; i < state.size(); ++i) {
+                markers[i] = m_container.offsets.contains(state[i]) ? markers[i] : unplanned;
+            }
+        }
+        for (const Bytes offset : markers) {
+            addByteTensor("state_marker", 0, {}, offset);
+        }
+    }
+
     std::int32_t append(Offset<wire::Tensor> tensor, Bytes offset)
     {
         m_tensors.push_back(tensor);
@@ -97,8 +160,8 @@ private:
         const auto planned = m_container.offsets.find(id);
         const Bytes offset = data || planned == m_container.offsets.end() ? unplanned : planned->second;
         ensure(offset == unplanned || (offset >= 0 && offset % alignment == 0), "a planned offset is not aligned");
-        const auto copy =
-            naming(m_source, id, [&] { return m_copier.tensor(*m_main.tensors()->Get(indexOf(id)), data); });
+        const wire::Tensor& stored = *m_stored->tensors()->Get(indexOf(id) - m_subgraph.tensors.first);
+        const auto copy = naming(m_source, id, [&] { return m_copier.tensor(stored, tensor, data); });
         return m_indices[id] = append(copy, offset);
     }
 
@@ -129,8 +192,8 @@ private:
             const std::int32_t index = indexFor(id);
             const Bytes size = m_source.tensors[id].bytes();
             const bool isSeparate = m_container.separateIo && !m_source.tensors[id].isVariable;
-            ensure(size == 0 ||
-                       (m_plan[index] != unplanned && (isSeparate || m_plan[index] + size <= m_container.arenaBytes)),
+            const Bytes offset = m_plan[m_firstEntry + index];
+            ensure(size == 0 || (offset != unplanned && (isSeparate || offset + size <= m_container.arenaBytes)),
                    "an activation of the NPU does not lie in the scratch tensor");
             indices.push_back(index);
         }
@@ -142,7 +205,7 @@ private:
         std::vector inputs = {
             addByteTensor("ethos_u_command_stream", std::ssize(step.payload), step.payload, unplanned)};
         if (m_sharedInputs.empty()) {
-            m_constants = constants;
+            m_constants = m_constants.empty() ? constants : m_constants;
             m_sharedInputs = addRegions(constants);
         }
         // NXP's delegate gives every operator the constants of the first.
@@ -162,22 +225,27 @@ private:
     Offset<wire::Operator> writeCpuStep(OperatorId id)
     {
         return naming(m_source, id, [&] {
-            return m_copier.op(*m_main.operators()->Get(indexOf(id)), m_source.operators[id], m_renumber);
+            const wire::Operator& stored = *m_stored->operators()->Get(indexOf(id) - m_subgraph.operators.first);
+            return m_copier.op(stored, m_source.operators[id], m_renumber);
         });
     }
 
     const Model& m_source;
     const Container& m_container;
     const wire::Model& m_root;
-    const wire::SubGraph& m_main;
     FileBuilder m_file;
     Copier m_copier;
     IdVector<TensorId, std::int32_t> m_indices;
-    Renumbering m_renumber = [this](std::int32_t index) { return indexFor(static_cast<TensorId>(index)); };
-    std::vector<Offset<wire::Tensor>> m_tensors;
     std::vector<std::int64_t> m_plan;
-    std::vector<std::int32_t> m_sharedInputs; ///< Constants, scratch and fast scratch.
     BlobView m_constants;
+
+    // Of the subgraph that is being written.
+    const wire::SubGraph* m_stored = nullptr;
+    Subgraph m_subgraph;
+    Renumbering m_renumber = [this](int index) { return indexFor(TensorId{m_subgraph.tensors.first + index}); };
+    std::size_t m_firstEntry = 0; ///< In the plan.
+    std::vector<Offset<wire::Tensor>> m_tensors;
+    std::vector<std::int32_t> m_sharedInputs; ///< Constants, scratch and fast scratch.
 };
 
 Result<> checkWrittenSizes(const Container& container)

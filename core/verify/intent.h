@@ -16,7 +16,6 @@ struct Content {
     isa::Layout layout = isa::Layout::Nhwc;
     int width = 1; ///< Of the rows that are cut into bricks.
     int depth = 1;
-    int buffer = -1; ///< Contents with the same one take turns in it.
     bool isState = false;
 };
 
@@ -58,9 +57,8 @@ struct SegmentIntent {
 struct Intent {
     IdVector<ContentId, Content> contents;
     std::vector<OperationIntent> operations;
-    std::vector<SegmentIntent> segments;
-    std::vector<ContentId> inputs; ///< Of the model.
-    std::vector<ContentId> outputs;
+    std::vector<SegmentIntent> segments;  ///< In the order of the file.
+    std::vector<SegmentIntent> subgraphs; ///< Their inputs and outputs.
 };
 
 } // namespace weir::verify

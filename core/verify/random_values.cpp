@@ -25,7 +25,7 @@ Spread spreadOf(const Tensor& tensor)
 }
 
 /// What `reader` wants of its input at `position`, if it has a preference.
-std::optional<Spread> spreadWantedBy(const Subgraph& graph, const Operator& reader, std::size_t position)
+std::optional<Spread> spreadWantedBy(const Model& graph, const Operator& reader, std::size_t position)
 {
     const Tensor& tensor = graph.tensors[reader.inputs[position]];
     const auto indicesInto = [&](TensorId table, int axis) {
@@ -79,7 +79,7 @@ Blob valuesWithin(const Tensor& tensor, Spread spread, std::uint64_t seed)
 
 } // namespace
 
-Blob randomValues(const Subgraph& graph, TensorId id, std::uint64_t seed)
+Blob randomValues(const Model& graph, TensorId id, std::uint64_t seed)
 {
     for (const Operator& op : graph.operators) {
         for (std::size_t position = 0; position < op.inputs.size(); ++position) {

@@ -1,9 +1,11 @@
 #include "verify/verification.h"
 
 #include "base/parallel.h"
+#include "model/calls.h"
 #include "model/validate.h"
 #include "verify/compare/blame.h"
 #include "verify/compare/comparison.h"
+#include "verify/random_values.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,6 +16,29 @@ namespace {
 std::string counted(std::int64_t count, std::string_view noun)
 {
     return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
+}
+
+/// Says which tensors were compared and which were not, for a verdict that is neither right nor wrong.
+std::string coverageOf(const Verification& verification)
+{
+    const auto listOf = [&](bool isCompared) {
+        constexpr int mostNames = 3;
+        std::string names;
+        int count = 0;
+        for (const OutputComparison& output : verification.outputs) {
+            if (output.isCompared == isCompared && ++count <= mostNames) {
+                names += (names.empty() ? "" : ", ") + quoteName(output.tensor.name);
+            }
+        }
+        return count > mostNames ? fmt::format("{} and {} more", names, count - mostNames) : names;
+    };
+    const std::string compared = listOf(true);
+    if (compared.empty()) {
+        return "none of its outputs was compared.";
+    }
+    const std::string others = listOf(false);
+    return fmt::format("not all of it was compared. In agreement with the source model: {}.{}", compared,
+                       others.empty() ? "" : fmt::format(" Not compared: {}.", others));
 }
 
 std::string summaryOf(const Verification& verification)
@@ -36,7 +61,7 @@ std::string summaryOf(const Verification& verification)
         return fmt::format("Bit-exact and legal: {} in {} equal the source model's.", counted(elements, "output value"),
                            runs);
     case Verdict::WithinTolerance: return fmt::format("Legal, and within the tolerance: {}.", difference);
-    case Verdict::NotCompared: return "Legal, and it runs without a fault, but not all of its outputs were compared.";
+    case Verdict::NotCompared: return "Legal, and it runs without a fault, but " + coverageOf(verification);
     case Verdict::Mismatch: return fmt::format("Wrong: {}.", difference);
     case Verdict::Illegal: break;
     }
@@ -59,7 +84,14 @@ public:
     {
         Result<> done = prepare();
         while (done && m_result.runs < m_runs && (m_result.runs == 0 || m_device->hasFinished())) {
-            done = runOnce(m_result.runs++);
+            done = runOnce({0, m_result.runs++});
+        }
+        // Further signatures, and what the inputs so far have not led to, such as the other branch of an IF.
+        for (int subgraph = 1; subgraph < m_compiled.subgraphCount() && done; ++subgraph) {
+            const int runs = m_device->hasRun(subgraph) ? 0 : std::max(1, m_request.randomRuns);
+            for (int run = 0; run < runs && done && m_device->hasFinished(); ++run) {
+                done = runOnce({subgraph, run});
+            }
         }
         if (done && !m_wrong.empty()) {
             done = locate();
@@ -73,6 +105,11 @@ public:
     }
 
 private:
+    struct Inference {
+        int subgraph = 0;
+        int run = 0;
+    };
+
     Result<> prepare()
     {
         if (m_request.source) {
@@ -96,12 +133,21 @@ private:
         });
     }
 
-    [[nodiscard]] Result<InputSet> inputsOf(int run) const
+    [[nodiscard]] Result<InputSet> inputsOf(Inference inference) const
     {
-        if (!m_request.inputSets.empty()) {
-            return m_request.inputSets[run];
+        const Model& model = m_request.source ? *m_request.source : m_compiled;
+        const std::uint64_t seed = m_request.seed + inference.run;
+        if (inference.subgraph == 0) {
+            return m_request.inputSets.empty() ? randomInputs(model, seed) : m_request.inputSets[inference.run];
         }
-        return randomInputs(m_request.source ? *m_request.source : m_compiled, m_request.seed + run);
+        // A callee's plain integers are counters and indices, which only 0 is sure to suit.
+        const bool isCallee = std::ranges::count(entryPointsOf(model), inference.subgraph) == 0;
+        InputSet inputs;
+        for (const TensorId id : model.subgraph(inference.subgraph).inputs) {
+            const std::uint64_t own = seed * 1'000'003 + indexOf(id);
+            inputs.push_back(isCallee ? randomValues(model.tensors[id], own) : randomValues(model, id, own));
+        }
+        return inputs;
     }
 
     /// Reports only whole percentages, since a listener may repaint for each.
@@ -116,9 +162,10 @@ private:
         return hooks;
     }
 
-    Result<> runOnce(int run)
+    Result<> runOnce(Inference inference)
     {
-        const Result<InputSet> inputs = inputsOf(run);
+        const int run = inference.run;
+        const Result<InputSet> inputs = inputsOf(inference);
         if (!inputs) {
             return fail(inputs.error());
         }
@@ -126,11 +173,14 @@ private:
         Result<RunResult> expected;
         parallelFor(m_reference ? 2 : 1, [&](int side) {
             if (side == 0) {
-                const Hooks hooks =
-                    withProgress(m_compiledCalls.hooksFor(run), "Simulating", 1.0 * run / m_runs, 1.0 / m_runs);
-                actual = m_device->invoke(*inputs, hooks, m_task);
+                const Hooks hooks = m_compiledCalls.hooksFor(run);
+                actual = m_device->invoke(*inputs,
+                                          inference.subgraph == 0
+                                              ? withProgress(hooks, "Simulating", 1.0 * run / m_runs, 1.0 / m_runs)
+                                              : hooks,
+                                          m_task, inference.subgraph);
             } else {
-                expected = m_reference->invoke(*inputs, m_sourceCalls.hooksFor(run), m_task);
+                expected = m_reference->invoke(*inputs, m_sourceCalls.hooksFor(run), m_task, inference.subgraph);
             }
         });
         if (!actual) {
@@ -138,7 +188,7 @@ private:
         }
         mergeFindings(m_result.findings, actual->findings);
         if (!m_reference || !m_device->hasFinished()) {
-            if (run == 0) {
+            if (run == 0 && inference.subgraph == 0) {
                 keepUncompared(actual->outputs);
             }
             return {};
@@ -147,13 +197,13 @@ private:
             return fail(expected.error());
         }
         std::vector<TensorId> wrong =
-            m_comparison->add(expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
+            m_comparison->add(inference.subgraph, expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
         m_result.outputs = m_comparison->outputs();
         m_result.leftOut = m_comparison->leftOut();
         noteLoneStandIns();
         if (m_wrong.empty()) {
             m_wrong = std::move(wrong);
-            m_wrongRun = run;
+            m_untilWrong.push_back(inference);
         }
         return {};
     }
@@ -185,23 +235,24 @@ private:
         m_device->reset();
         m_reference->reset();
         std::optional<Sightings> sightings;
-        for (int run = 0; run <= m_wrongRun; ++run) {
-            const InputSet inputs = inputsOf(run).value();
-            Result<RunResult> done = m_reference->invoke(inputs, m_sourceCalls.hooksFor(run), m_task);
-            Hooks hooks = m_compiledCalls.hooksFor(run);
-            if (run == m_wrongRun) {
+        for (const Inference& inference : m_untilWrong) {
+            const InputSet inputs = inputsOf(inference).value();
+            Result<RunResult> done =
+                m_reference->invoke(inputs, m_sourceCalls.hooksFor(inference.run), m_task, inference.subgraph);
+            Hooks hooks = m_compiledCalls.hooksFor(inference.run);
+            if (&inference == &m_untilWrong.back()) {
                 sightings.emplace(*m_request.source, *m_reference);
                 hooks = withProgress(hooks, "Finding the first layer that differs", 0, 1);
                 hooks.traffic = [&](const Traffic& traffic) { sightings->see(traffic); };
                 hooks.cpuOutput = [&](OperatorId /*op*/, BlobView output) { sightings->seeWhole(output); };
             }
-            done = done ? m_device->invoke(inputs, hooks, m_task) : done;
+            done = done ? m_device->invoke(inputs, hooks, m_task, inference.subgraph) : done;
             if (!done) {
                 return fail(done.error());
             }
         }
         m_result.firstDifference = blame(*m_request.source, m_compiled, m_wrong, *sightings, m_request.program);
-        m_result.firstDifference->run = m_wrongRun;
+        m_result.firstDifference->run = m_untilWrong.back().run;
         return {};
     }
 
@@ -213,7 +264,8 @@ private:
             m_result.verdict = Verdict::Mismatch;
         } else if (!m_result.findings.violations.empty()) {
             m_result.verdict = Verdict::Illegal;
-        } else if (!any([](const OutputComparison& output) { return output.isCompared; }) || m_comparison->hasGaps()) {
+        } else if (outputs.empty() || any([](const OutputComparison& output) { return !output.isCompared; }) ||
+                   !m_result.leftOut.empty()) {
             m_result.verdict = Verdict::NotCompared;
         } else if (any([](const OutputComparison& output) { return output.differing > 0; })) {
             m_result.verdict = Verdict::WithinTolerance;
@@ -233,7 +285,7 @@ private:
     std::unique_ptr<Machine> m_reference;
     std::optional<Comparison> m_comparison;
     std::vector<TensorId> m_wrong; ///< In the first run in which any is.
-    int m_wrongRun = 0;
+    std::vector<Inference> m_untilWrong;
     int m_percent = -1;
     Verification m_result;
 };

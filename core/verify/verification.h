@@ -20,9 +20,9 @@ struct Request {
 };
 
 enum class Verdict {
-    Exact,           ///< Legal, and every output equals the source model's.
+    Exact,           ///< Legal, and every output was compared, and equals the source model's.
     WithinTolerance, ///< Legal, and outputs differ only as much as the references do among themselves.
-    NotCompared,     ///< Legal, and it runs; but there is no source, or an output of it cannot be worked out.
+    NotCompared,     ///< Legal, and it runs; but there is no source, or Weir cannot run all of it.
     Mismatch,        ///< An output differs. There may be violations too.
     Illegal,         ///< There are violations, although no output was seen to differ.
 };
@@ -30,7 +30,8 @@ enum class Verdict {
 /// "exact", "within-tolerance", "not-compared", "mismatch" or "illegal".
 [[nodiscard]] std::string_view keyOf(Verdict verdict);
 
-/// One output of the model, over all runs. After those come the inputs of any operator that Weir cannot run.
+/// One output of the model, over all runs. After those come the outputs of subgraphs that were run by themselves, and
+/// the inputs of any operator that Weir cannot run.
 struct OutputComparison {
     Tensor tensor;
     bool isCompared = false;

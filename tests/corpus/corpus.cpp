@@ -21,6 +21,9 @@ std::vector<DataSet> exactSets(const Case& sample, const Model& model)
 /// Our own forms have no files of Vela's. They must run wholly on the NPU, unless they are meant to be mixed.
 std::optional<int> mostCpuOperators(const Case& sample)
 {
+    if (sample.name.starts_with("layers/")) {
+        return 0;
+    }
     if (sample.name.starts_with("forms/")) {
         return sample.name.starts_with("forms/mixed_") ? std::nullopt : std::optional(0);
     }

@@ -31,8 +31,8 @@ private slots:
         QTest::newRow("nets/reshape_after_cpu") << 2 << 2;
         QTest::newRow("nets/float_interface") << 2 << 1;
         QTest::newRow("nets/all_float") << 5 << 0;
-        QTest::newRow("forms/mixed_if") << 1 << 2;
-        QTest::newRow("forms/mixed_while") << 1 << 2;
+        QTest::newRow("forms/mixed_if") << 1 << 4;
+        QTest::newRow("forms/mixed_while") << 2 << 3;
         QTest::newRow("forms/mixed_embedding") << 1 << 1;
         QTest::newRow("forms/mixed_folded_operand") << 3 << 2;
         // The second region only stops the runtime from putting the CPU's work buffers on the LSTM's state.

@@ -61,7 +61,7 @@ private Q_SLOTS:
         };
         Model model;
         model.operators = {handle("a"), handle("b"), handle("a")};
-        model.callees.push_back({.operators = {handle("b"), handle("c")}});
+        model.addSubgraph({.operators = {handle("b"), handle("c")}});
         QCOMPARE(cpu::runtimeNeedsOf(model).resourceVariables, 3);
     }
 
@@ -84,12 +84,12 @@ private Q_SLOTS:
     {
         ModelBuilder net;
         Model model;
-        model.callees.push_back(net.finish({net.apply(OpCode::Relu, {net.input({4})})}));
         model.operators = {callOf(1), callOf(1), callOf(1)};
-        const std::vector<cpu::SubgraphLifetimes> lifetimes = cpu::lifetimesOf(model);
-        const cpu::Lifetime input = lifetimes[1].tensors[model.callees[0].inputs[0]];
-        QVERIFY(input.first <= lifetimes[0].operators.front().last);
-        QCOMPARE(input.last, lifetimes[0].operators.back().last);
+        model.addSubgraph(net.finish({net.apply(OpCode::Relu, {net.input({4})})}));
+        const cpu::Lifetimes lifetimes = cpu::lifetimesOf(model);
+        const cpu::Lifetime input = lifetimes.tensors[model.subgraph(1).inputs[0]];
+        QVERIFY(input.first <= lifetimes.operators[OperatorId{0}].last);
+        QCOMPARE(input.last, lifetimes.operators[OperatorId{2}].last);
     }
 
     void nestedCallsDoNotMultiply()
@@ -97,11 +97,12 @@ private Q_SLOTS:
         // Walking every call would take 100^12 steps.
         Model model;
         model.operators.assign(100, callOf(1));
-        model.callees.resize(12);
-        for (int index = 1; index < 12; ++index) {
-            model.callees[index - 1].operators.assign(100, callOf(index + 1));
+        for (int index = 1; index <= 12; ++index) {
+            Model callee;
+            callee.operators.assign(index < 12 ? 100 : 0, callOf(index + 1));
+            model.addSubgraph(callee);
         }
-        QCOMPARE_LT(cpu::lifetimesOf(model)[0].operators.back().last, 5000);
+        QCOMPARE_LT(cpu::lifetimesOf(model).operators[OperatorId{99}].last, 5000);
     }
 
     void thePlannerFillsTheLowestGap()

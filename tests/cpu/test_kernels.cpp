@@ -13,9 +13,9 @@ struct Sample {
     std::string lack; ///< "*" for the whole kernel.
 };
 
-Subgraph graphOf(const Sample& sample)
+Model graphOf(const Sample& sample)
 {
-    Subgraph graph;
+    Model graph;
     Operator op = {.code = sample.code, .outputs = {graph.tensors.add({.type = sample.output})}};
     for (const DataType type : sample.inputs) {
         op.inputs.push_back(graph.tensors.add({.type = type}));
@@ -66,10 +66,11 @@ private Q_SLOTS:
         };
         for (const Sample& sample : samples) {
             Model model;
-            model.callees = {{}, graphOf(sample)};
+            model.addSubgraph({});
+            model.addSubgraph(graphOf(sample));
             std::string found;
             for (const cpu::MissingKernel& missing : cpu::runtimeNeedsOf(model).missingKernels) {
-                QCOMPARE(missing.subgraph, 2);
+                QCOMPARE(model.subgraphOf(missing.op), 2);
                 found = missing.type + (missing.operands.empty() ? "*" : missing.operands);
             }
             QCOMPARE(found, sample.lack.empty() ? "" : nameOf(sample.code) + sample.lack);

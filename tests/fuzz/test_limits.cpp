@@ -86,10 +86,10 @@ Model growingConstant(ModelBuilder& net)
 Model slowBranch(ModelBuilder& net)
 {
     Model model = chainOf({1, 400, 400, 1}, 40, [](auto& n, auto x) { return n.maxPool(x, {.kernel = 400}); })(net);
-    const Subgraph callee = model;
-    model.callees = {callee};
+    const Model callee = model;
     const TensorId condition = model.tensors.add({.type = DataType::Bool, .data = share({1})});
     model.operators = {{OpCode::If, {condition, model.inputs[0]}, model.outputs, {.subgraph = 1, .secondSubgraph = 1}}};
+    model.addSubgraph(callee);
     return model;
 }
 

@@ -205,6 +205,10 @@ public:
             store(m_model.inputs[i], inputs[i]);
         }
         for (const Operation& operation : m_graph.operations) {
+            // The reference kernels run what a call calls.
+            if (operation.subgraph > 0 || operation.operators.empty()) {
+                continue;
+            }
             if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
                 runKernel(m_memory, *kernel);
             } else if (const auto* copy = std::get_if<Copy>(&operation.work)) {

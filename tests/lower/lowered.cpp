@@ -13,7 +13,8 @@ namespace {
 
 bool isOnCpu(const lower::Operation& operation)
 {
-    return std::holds_alternative<lower::CpuCall>(operation.work);
+    const auto* call = std::get_if<lower::CpuCall>(&operation.work);
+    return call != nullptr && !call->isBoundary;
 }
 
 } // namespace

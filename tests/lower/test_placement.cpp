@@ -50,7 +50,8 @@ private slots:
         WEIR_VERIFY_EMPTY(lowered.fault());
         std::vector<OperatorId> calls;
         for (const lower::Operation& operation : lowered.graph.operations) {
-            if (std::holds_alternative<lower::CpuCall>(operation.work)) {
+            if (const auto* call = std::get_if<lower::CpuCall>(&operation.work);
+                call && !call->isBoundary && operation.subgraph == 0) {
                 calls.push_back(operation.operators.front());
             }
         }
@@ -76,14 +77,11 @@ private slots:
         const TensorId five = net.apply(OpCode::Add, {net.integers({2}), net.integers({3})});
         Tensor row = net[x];
         row.shape = {1, 3};
-        Model model = net.finish({net.applyAs({OpCode::Gather, {x, five}}, row)});
+        const Model model = net.finish({net.applyAs({OpCode::Gather, {x, five}}, row)});
         for (const lower::Request& request : {lower::Request{}, lower::Request{.ignoredOps = {OpCode::Gather}}}) {
             WEIR_VERIFY_HOLDS(test::errorOf(attempt([&] { return lower::lowerModel(model, request); })),
                               "operator 1 (GATHER): it gathers position 5");
         }
-        // Only the runtime can judge an operator whose output may change its shape.
-        model.tensors[model.outputs[0]].isDynamic = true;
-        QCOMPARE(lower::lowerModel(model, {}).outcomes[OperatorId{1}].kind, Kind::Cpu);
     }
 
     void deadOperatorIsDropped()

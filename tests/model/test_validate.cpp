@@ -71,9 +71,8 @@ void addGraphDamage()
     addDamage("), is never written", [](Model& m) { m.operators.pop_back(); });
     addDamage("calls subgraph 1",
               [](Model& m) { m.operators.add({.code = OpCode::CallOnce, .options = {.subgraph = 1}}); });
-    addDamage("call each other in a circle", [](Model& m) {
-        m.callees.emplace_back().operators.add({.code = OpCode::CallOnce, .options = {.subgraph = 1}});
-    });
+    addDamage("call each other in a circle",
+              [](Model& m) { m.addSubgraph({.operators = {{.code = OpCode::CallOnce, .options = {.subgraph = 1}}}}); });
 }
 
 void addOperatorDamage()

@@ -89,9 +89,10 @@ private slots:
         Model model;
         model.inputs = {model.tensors.add({.type = DataType::Bool})};
         model.outputs = model.inputs;
-        model.callees = {model};
+        const Model callee = model;
         model.outputs = {model.tensors.add({.type = DataType::Bool})};
         model.operators.add({OpCode::While, model.inputs, model.outputs, {.subgraph = 1, .secondSubgraph = 1}});
+        model.addSubgraph(callee);
         QVERIFY(reference::runModel(*test::loadBuilt(model), {Blob{0}}));
         WEIR_VERIFY_HOLDS(test::errorOf(reference::runModel(model, {Blob{1}})), "still running after 100,000");
     }

@@ -33,11 +33,9 @@ bool haveSameInterface(const Model& source, const Model& compiled)
         return a.name == b.name && a.shape == b.shape && a.type == b.type && a.quantisation == b.quantisation &&
                a.signatureName == b.signatureName;
     };
-    return std::equal(source.inputs.begin(), source.inputs.end(), compiled.inputs.begin(), compiled.inputs.end(),
-                      isSame) &&
-           std::equal(source.outputs.begin(), source.outputs.end(), compiled.outputs.begin(), compiled.outputs.end(),
-                      isSame) &&
-           source.callees.size() == compiled.callees.size();
+    return source.subgraphCount() == compiled.subgraphCount() &&
+           std::ranges::equal(source.allInputs(), compiled.allInputs(), isSame) &&
+           std::ranges::equal(source.allOutputs(), compiled.allOutputs(), isSame);
 }
 
 std::string simulationFault(const Model& compiled, const std::vector<DataSet>& sets)

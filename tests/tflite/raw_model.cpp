@@ -94,7 +94,7 @@ tflite::Container allOnCpu(const weir::Model& model)
 {
     tflite::Container container;
     for (const OperatorId id : model.operators.ids()) {
-        container.steps.push_back({id});
+        container.steps.push_back({.cpuOperator = id, .subgraph = model.subgraphOf(id)});
     }
     return container;
 }

@@ -91,9 +91,9 @@ private slots:
     void whatOnlyTheRuntimeKnowsIsOpaque()
     {
         QVERIFY(readRaw({.sparse = true}).value().tensors[TensorId{2}].isOpaque);
-        QVERIFY(readRaw({.dynamicOutput = true}).value().tensors[TensorId{3}].isOpaque);
-        const auto dynamicBatch = test::caseNamed("nets/dynamic_batch").model();
-        QVERIFY(!dynamicBatch->tensors[dynamicBatch->outputs[0]].isOpaque);
+        const Tensor product = readRaw({.dynamicOutput = true}).value().tensors[TensorId{3}];
+        QVERIFY(!product.isOpaque && product.elements() > 1);
+        QVERIFY(product.statedShape == Shape({1, 1}));
     }
 
     void aSmallFileCannotUnpackToMuch()

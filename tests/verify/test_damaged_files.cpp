@@ -91,13 +91,6 @@ private Q_SLOTS:
         QVERIFY(test::mentions(isa::readProgram(model).error().message, "too long"));
     }
 
-    void streamsInOtherSubgraphsAreNotPassedOver()
-    {
-        Model model = test::Specimen("ops/conv_then_tanh", "u55-128-perf").rebuilt();
-        model.callees.push_back(static_cast<const Subgraph&>(model));
-        QVERIFY(test::mentions(verify::checkStreams(model).error().message, "main graph"));
-    }
-
     void aFloodOfViolationsIsCutShort()
     {
         test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");

@@ -1,5 +1,8 @@
+#include "compiler/compiler.h"
 #include "specimen.h"
+#include "support/profiles.h"
 #include "support/runner.h"
+#include "tflite/reader.h"
 #include "verify/run.h"
 
 #include <QTest>
@@ -96,8 +99,11 @@ private Q_SLOTS:
         QVERIFY(test::mentions(run(compiled, each.dataSets()[0].inputs).error().message, "Mystery"));
 
         const Verification verification = verifyModel(compiled, {.source = source}).value();
-        QCOMPARE(test::verdictOf(verification), "exact");
+        // The output comes from made-up values, so only the unknown operator's input is the source's.
+        QCOMPARE(test::verdictOf(verification), "not-compared");
         QCOMPARE(verification.outputs.size(), 2U);
+        QVERIFY(!verification.outputs[0].isCompared && verification.outputs[1].isCompared);
+        QVERIFY(test::mentions(verification.summary, "Not compared: '" + verification.outputs[0].tensor.name));
         QVERIFY(test::mentions(verification.leftOut.at(0), "Mystery"));
 
         for (const OperatorId layer : {OperatorId{0}, OperatorId{source->operators.count() - 1}}) {
@@ -106,6 +112,31 @@ private Q_SLOTS:
             QCOMPARE(indexOf(verifyModel(compiled, {.source = other}).value().firstDifference.value().layer),
                      indexOf(layer));
         }
+    }
+
+    void exactMeansEveryOutput()
+    {
+        const auto source = test::caseNamed("faults/no_kernel_topk").model();
+        const SharedBlob file = Compiler(source).compile(test::profileNamed("u55-128-size")).value()->file;
+        const Verification verification = verifyModel(tflite::readModel(file).value(), {.source = source}).value();
+        QCOMPARE(test::verdictOf(verification), "not-compared");
+        QVERIFY(verification.passed());
+        QVERIFY(test::mentions(verification.summary, "In agreement with the source model: '" +
+                                                         verification.outputs.at(2).tensor.name + "'. Not compared:"));
+    }
+
+    void flagsAShapeThatTheRuntimeWouldGetWrong()
+    {
+        const auto source = test::caseNamed("faults/dynamic_dilated").model();
+        const Findings findings = checkStreams(*source).value();
+        QCOMPARE(findings.violations.at(0).rule, "stale-shape");
+
+        Settings settings = test::profileNamed("u55-128-size");
+        settings.ignoredOps = {OpCode::SpaceToBatchNd, OpCode::Conv2D, OpCode::Reshape};
+        const Model compiled = tflite::readModel(Compiler(source).compile(settings).value()->file).value();
+        QVERIFY(
+            std::ranges::none_of(compiled.tensors, [](const Tensor& each) { return each.statedShape.has_value(); }));
+        QCOMPARE(test::verdictOf(verifyModel(compiled, {.source = source}).value()), "exact");
     }
 
     void doesNotVouchForWhatItCannotWorkOut()

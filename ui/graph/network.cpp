@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "model/calls.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/wording.h"
 
@@ -16,6 +17,24 @@ int addTerminal(Network& network, Network::Kind kind, int tensor, const QString&
     network.nodes.push_back(
         {kind, {}, tensor, name.isEmpty() ? role : name, "model " + role, shape, network.tensors[tensor].description});
     return static_cast<int>(network.nodes.size()) - 1;
+}
+
+/// Short enough for a node: "#3 body", or a signature's key.
+QStringList subgraphCaptionsOf(const Model& model)
+{
+    QStringList captions(model.subgraphCount());
+    for (const CallEvent& event : callOrderOf(model)) {
+        if (event.kind == CallEvent::Kind::Enter && exists(event.op)) {
+            const Operator& call = model.operators[event.op];
+            const bool isFirst = event.subgraph == call.options.subgraph && call.code != OpCode::CallOnce;
+            const char* part = call.code == OpCode::If ? (isFirst ? "then" : "else") : (isFirst ? "test" : "body");
+            captions[event.subgraph] = QString("#%1 %2").arg(indexOf(event.op)).arg(part);
+        } else if (event.kind == CallEvent::Kind::Enter) {
+            const std::string key = model.subgraph(event.subgraph).signatureKey;
+            captions[event.subgraph] = key.empty() ? "not called" : qString(analyse::printable(key));
+        }
+    }
+    return captions;
 }
 
 } // namespace
@@ -34,11 +53,17 @@ Network networkOf(const Model& model)
                                                   qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
                                                   exactBytesText(tensor.bytes())});
     };
+    const std::vector<std::string> roles = subgraphRolesOf(model);
+    const QStringList captions = subgraphCaptionsOf(model);
     const auto terminalFor = [&](Network::Kind kind, TensorId id) {
         const Tensor& tensor = model.tensors[id];
         const int node = addTerminal(network, kind, edgeOf.at(id), qString(analyse::shortTensorName(tensor)),
                                      shapeText(tensor.shape));
         network.nodes[node].type.replace("model", qString(nameOf(tensor.type)));
+        if (const int subgraph = model.subgraphOf(id); subgraph > 0) {
+            network.nodes[node].fullName += "\nIn " + qString(analyse::printable(roles[subgraph]));
+            network.nodes[node].title = captions[subgraph];
+        }
         return node;
     };
 
@@ -55,7 +80,7 @@ Network networkOf(const Model& model)
             addTensor(tensor, indexOf(id));
         }
     }
-    for (const TensorId id : model.inputs) {
+    for (const TensorId id : model.allInputs()) {
         addTensor(id, static_cast<int>(network.nodes.size()));
         terminalFor(Network::Kind::Input, id);
     }
@@ -66,7 +91,7 @@ Network networkOf(const Model& model)
             }
         }
     }
-    for (const TensorId id : model.outputs) {
+    for (const TensorId id : model.allOutputs()) {
         if (edgeOf.contains(id)) {
             const int node = terminalFor(Network::Kind::Output, id);
             network.edges[edgeOf.at(id)].targets.push_back(node);

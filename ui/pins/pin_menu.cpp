@@ -111,8 +111,9 @@ void addLayerPins(QMenu& menu, const Tuner& tuner, const Compilation& compilatio
     addPinAction(menu, tuner, "End the cascade here", {PinKind::EndCascade, layer.op, 0},
                  onNpu || layer.placement == analyse::Placement::Fused);
     addStripeMenu(menu, tuner, compilation.analysis, id);
-    addPinAction(menu, tuner, "Buffer the weights in SRAM", {PinKind::BufferWeights, layer.op, 0}, layer.macs > 0);
-    addPinAction(menu, tuner, "Do not buffer the weights", {PinKind::DirectWeights, layer.op, 0}, layer.macs > 0);
+    const bool hasWeights = layer.macs > 0 || layer.weightBytes > 0;
+    addPinAction(menu, tuner, "Buffer the weights in SRAM", {PinKind::BufferWeights, layer.op, 0}, hasWeights);
+    addPinAction(menu, tuner, "Do not buffer the weights", {PinKind::DirectWeights, layer.op, 0}, hasWeights);
     addPinAction(menu, tuner, "Keep on the CPU", {PinKind::KeepOnCpu, layer.op, 0}, !onCpu);
     addTypeAction(menu, tuner, compilation.model->operators[layer.op].code, !onCpu);
 }

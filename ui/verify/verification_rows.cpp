@@ -118,11 +118,10 @@ SheetRows verificationRows(const verify::Verification& verification, const Compi
         rows.push_back(outputRow(output));
     }
     if (!verification.findings.unconfirmed.empty()) {
-        rows.push_back(
-            {.style = Style::Heading,
-             .text = "Unconfirmed hardware behaviour",
-             .detail =
-                 "The simulator assumes it, and no stream of Vela's shows it. Conservative compiles without it."});
+        rows.push_back({.style = Style::Heading,
+                        .text = "Unconfirmed hardware behaviour",
+                        .detail = QString("The simulator assumes it, and no known stream confirms it.") +
+                                  (compilation.isInspection ? "" : " Conservative compiles without it.")});
     }
     for (const verify::UnconfirmedUse& use : verification.findings.unconfirmed) {
         rows.push_back({.style = Style::Item,

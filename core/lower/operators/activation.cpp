@@ -204,10 +204,16 @@ std::vector<Rule> activationRules()
          "The hardware's own curve.",
          {wideOnly,
           singleScales(),
-          {"The input's scale must be below 1, and the output's 1/32768.", "Quantise it with TensorFlow's converter.",
+          {"The input's scale must be below 16/3, from where the reference overflows.",
+           "Calibrate the quantisation again: the function is flat beyond 11.",
            [](const Site& site) {
-               return findingIf(site.input().scale() >= 1 || std::abs(site.output().scale() * 32768 - 1) > 1e-3F,
-                                "They are {:g} and {:g}.", site.input().scale(), site.output().scale());
+               const std::int64_t factor = reference::curveInputMultiplier(site.input().scale()).mantissa;
+               return findingIf(factor > 65535, "It is {:g}.", site.input().scale());
+           }},
+          {"The output's scale must be 1/32768.", "Quantise it with TensorFlow's converter.",
+           [](const Site& site) {
+               return findingIf(std::abs(site.output().scale() * 32768 - 1) > 1e-3F, "It is {:g}.",
+                                site.output().scale());
            }}},
          lowerCurve,
          true},
@@ -219,8 +225,8 @@ std::vector<Rule> activationRules()
            [](const Site& site) { return findingIf(!hasGentleSlopes(knotsFor(site)), "One does."); }}},
          lowerInterpolated,
          true},
-        {{Cast,      Ceil,       Cos, Dequantize, Div,    Elu,      Floor, FloorDiv, FloorMod, Gelu,
-          HardSwish, LogicalNot, Pow, Round,      Select, SelectV2, Sign,  Sin,      Sqrt,     Square},
+        {{Cast, Ceil, Cos, Dequantize, Div, Elu, Floor, Gelu, HardSwish, LogicalNot, Pow, Round, Sign, Sin, Sqrt,
+          Square},
          "",
          {},
          nullptr,

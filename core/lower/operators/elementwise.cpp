@@ -109,8 +109,44 @@ bool combineAroundBorder(Builder& builder, const Formula& formula, std::array<Ar
     return false;
 }
 
+bool multipliesBytes(const Site& site)
+{
+    return site.op.code == OpCode::Mul && bitsOf(site.input().type) == 8;
+}
+
+/// Whether the reference loses the top bits of some products, which take 17 with their sign.
+bool wrapsProducts(const Site& site)
+{
+    return multipliesBytes(site) && reference::bitsKeptBy(reference::quantiseMultiplier(outputFactorOf(site))) < 17;
+}
+
+void lowerWrappingProduct(Builder& builder, const Site& site)
+{
+    const int bits = reference::bitsKeptBy(reference::quantiseMultiplier(outputFactorOf(site)));
+    const Array left = widened(builder, builder.arrayOf(site.op.input(0)));
+    const Array right = widened(builder, builder.arrayOf(site.op.input(1)));
+    const Array product = apply(builder, Formula(KernelKind::Mul), left, right);
+    const Array turns =
+        apply(builder, Formula(KernelKind::Mul, {1, bits}, isa::Rounding::Natural), product, scalar(builder, 1));
+    const Array lost = apply(builder, Formula(KernelKind::Mul), turns, scalar(builder, std::int64_t{1} << bits));
+    const Array kept = apply(builder, Formula(KernelKind::Sub), product, lost);
+    // Anything but 0 saturates the output, so any large factor will do.
+    scaleInto(builder, kept, {256, 0}, isa::Rounding::Double, builder.produce(site.op.outputs[0], memoryOrderOf(kept)),
+              clampOf(site.op.options.activation, site.output()));
+}
+
+Finding excessiveFactor(const Site& site)
+{
+    const double factor = outputFactorOf(site);
+    return findingIf(!(factor < (multipliesBytes(site) ? 0x1p30 : 16384)), "Its factor is {:g}.", factor);
+}
+
 void lowerBinary(Builder& builder, const Site& site)
 {
+    if (wrapsProducts(site)) {
+        lowerWrappingProduct(builder, site);
+        return;
+    }
     const Array left = builder.arrayOf(site.op.input(0));
     const Array right = builder.arrayOf(site.op.input(1));
     const Array output = builder.produce(site.op.outputs[0], resultOrder(builder, left, right));
@@ -123,7 +159,7 @@ std::optional<Compute> scalarKernel(const Site& site)
 {
     const bool isReversed = site.input(0).isConstant();
     const Tensor& constant = site.input(isReversed ? 0 : 1);
-    if (!constant.isConstant()) {
+    if (!constant.isConstant() || wrapsProducts(site)) {
         return std::nullopt;
     }
     Compute kernel = binaryFormula(site).kernel(formatOf(site.input(isReversed ? 1 : 0)), formatOf(site.output()));
@@ -169,9 +205,13 @@ std::vector<Rule> elementwiseRules()
     using enum DataType;
     return {
         {{OpCode::Add, OpCode::Sub, OpCode::Mul},
-         "One elementwise kernel, with any broadcasting. int32 saturates where the reference would wrap.",
-         {sharedType({Int8, UInt8, Int16, Int32}, {0, 1}), singleScales({0, 1}), clampingActivation(),
-          moderateFactor(outputFactorOf)},
+         "One elementwise kernel, with any broadcasting. int32 saturates where the reference would wrap. An 8-bit MUL "
+         "that rescales by 32,768 or more takes seven, to overflow just as the reference does.",
+         {sharedType({Int8, UInt8, Int16, Int32}, {0, 1}),
+          singleScales({0, 1}),
+          clampingActivation(),
+          {"It must not rescale by 16,384 or more; an 8-bit MUL, by 2^30.",
+           "Calibrate the quantisation again: the output's range is tiny.", excessiveFactor}},
          lowerBinary,
          true,
          scalarKernel},

@@ -12,6 +12,7 @@ namespace weir::lower {
 [[nodiscard]] std::vector<Rule> poolingRules();
 [[nodiscard]] std::vector<Rule> reductionRules();
 [[nodiscard]] std::vector<Rule> elementwiseRules();
+[[nodiscard]] std::vector<Rule> divisionRules();
 [[nodiscard]] std::vector<Rule> activationRules();
 [[nodiscard]] std::vector<Rule> logicRules();
 [[nodiscard]] std::vector<Rule> softmaxRules();

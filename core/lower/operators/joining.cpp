@@ -15,7 +15,7 @@ std::shared_ptr<const ByteMap> rescalingOfPart(const Site& site, TensorId part)
         tensor.quantisation == site.output().quantisation) {
         return nullptr;
     }
-    Subgraph graph;
+    Model graph;
     const TensorId from = graph.tensors.add({.type = tensor.type, .quantisation = tensor.quantisation});
     const TensorId to = graph.tensors.add({.type = tensor.type, .quantisation = site.output().quantisation});
     return tabulate(graph, {{OpCode::Concatenation, {from}, {to}}}, from);

@@ -3,6 +3,8 @@
 #include "lower/operators/families.h"
 #include "lower/scales.h"
 
+#include <algorithm>
+
 namespace weir::lower {
 namespace {
 
@@ -43,6 +45,45 @@ void lowerConnective(Builder& builder, const Site& site)
     builder.define(site.op.outputs[0], apply(builder, formula, left, right, left.format));
 }
 
+/// The type's highest value where the condition is `wanted`, and its lowest elsewhere.
+Array maskOf(Builder& builder, const Site& site, bool wanted, Format format)
+{
+    const Tensor& condition = site.input(0);
+    Shape shape = condition.shape;
+    if (site.op.code == OpCode::Select && shape.size() == 1) {
+        shape.resize(std::max<std::size_t>(site.output().shape.size(), 1), 1);
+    }
+    const ValueRange limits = limitsOf(format.type);
+    const auto maskFor = [&](std::int64_t value) { return (value != 0) == wanted ? limits.highest : limits.lowest; };
+    if (condition.isConstant()) {
+        std::vector<std::int64_t> values = integersOf(condition);
+        std::ranges::transform(values, values.begin(), maskFor);
+        return builder.constant(values, shape, format);
+    }
+    const Array flags = builder.arrayOf(site.op.input(0)).reshaped(shape);
+    Array mask = builder.allocate(shape, format, memoryOrderOf(flags));
+    if (mask.elementBytes == 1) {
+        auto map = std::make_shared<ByteMap>();
+        map->fill(static_cast<std::uint8_t>(maskFor(1)));
+        map->front() = static_cast<std::uint8_t>(maskFor(0));
+        builder.move(flags, mask).map = map;
+    } else {
+        applyWeight(builder, flags, wanted ? 2 : -2, {wanted ? -1 : 1, {32768, 0}}, mask);
+    }
+    return mask;
+}
+
+void lowerSelection(Builder& builder, const Site& site)
+{
+    const Format format = formatOf(site.output()).raw();
+    const auto masked = [&](std::size_t position) {
+        const Array mask = maskOf(builder, site, position == 1, format);
+        return apply(builder, Formula(KernelKind::Min), builder.arrayOf(site.op.input(position)).raw(), mask, format);
+    };
+    const Array chosen = masked(1);
+    builder.define(site.op.outputs[0], apply(builder, Formula(KernelKind::Max), chosen, masked(2), format));
+}
+
 } // namespace
 
 std::vector<Rule> logicRules()
@@ -60,6 +101,11 @@ std::vector<Rule> logicRules()
          "A minimum or maximum of bytes.",
          {sharedType({DataType::Bool}, {0, 1})},
          lowerConnective,
+         true},
+        {{Select, SelectV2},
+         "Each side's minimum with a mask, and the maximum of the two.",
+         {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Bool}, {1, 2})},
+         lowerSelection,
          true},
     };
 }

@@ -5,7 +5,7 @@
 
 namespace weir::lower {
 
-void dropDeadSteps(Draft& draft, const Subgraph& graph)
+void dropDeadSteps(Draft& draft, const Model& graph)
 {
     IdVector<ValueId, bool> isNeeded;
     for (const Value& value : draft.values) {

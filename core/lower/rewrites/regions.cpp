@@ -2,6 +2,7 @@
 #include "lower/rewrites/rewrites.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 // Phases alternate: even ones are the CPU's and odd ones the NPU's. Putting each step in the earliest phase that its
@@ -9,13 +10,14 @@
 namespace weir::lower {
 namespace {
 
-/// What a step waits for and what waits for it: values, then tensors without one, then one entry for side effects.
+/// What a step waits for and what waits for it: values, then tensors without one, then, for each
+/// subgraph, one entry for side effects.
 struct Links {
     std::vector<int> reads;
     std::vector<int> writes;
 };
 
-Links linksOf(const Draft& draft, const Subgraph& graph, const Step& step)
+Links linksOf(const Draft& draft, const Model& graph, const Step& step)
 {
     Links links;
     const auto link = [&](int entry, bool isRead, bool isWritten) {
@@ -40,7 +42,8 @@ Links linksOf(const Draft& draft, const Subgraph& graph, const Step& step)
         for (const TensorId id : op.outputs) {
             link(draft.values.count() + indexOf(id), false, true);
         }
-        link(draft.values.count() + graph.tensors.count(), hasSideEffects(op), hasSideEffects(op));
+        link(draft.values.count() + graph.tensors.count() + graph.subgraphOf(step.operators.front()),
+             hasSideEffects(op), hasSideEffects(op));
     }
     return links;
 }
@@ -74,12 +77,14 @@ std::vector<bool> stepsThatCanWait(const Draft& draft)
 
 } // namespace
 
-void orderForFewRegions(Draft& draft, const Subgraph& graph)
+void orderForFewRegions(Draft& draft, const Model& graph)
 {
-    const std::size_t entries = draft.values.size() + graph.tensors.size() + 1;
+    const std::size_t entries = draft.values.size() + graph.tensors.size() + graph.subgraphCount();
     std::vector<Links> links;
     std::vector<int> phases;
+    std::vector<int> subgraphs;
     std::vector<int> ready(entries);
+    std::vector<int> lastPhases(graph.subgraphCount());
     for (const Step& step : draft.steps) {
         links.push_back(linksOf(draft, graph, step));
         int phase = 0;
@@ -90,15 +95,17 @@ void orderForFewRegions(Draft& draft, const Subgraph& graph)
         for (const int entry : links.back().writes) {
             ready[entry] = std::max(ready[entry], phases.back());
         }
+        // The last phase is the CPU's, so that waiting never opens another region.
+        int& last = lastPhases[subgraphs.emplace_back(graph.subgraphOf(step.operators.front()))];
+        last = std::max(last, roundUp(phases.back(), 2));
     }
 
-    // The last phase is the CPU's, so that waiting never opens another region.
-    std::vector<int> needed(entries, phases.empty() ? 0 : roundUp(std::ranges::max(phases), 2));
+    std::vector<int> needed(entries, std::numeric_limits<int>::max());
     const std::vector<bool> canWait = stepsThatCanWait(draft);
     for (int i = static_cast<int>(phases.size()) - 1; i >= 0; --i) {
         if (canWait[i]) {
             const int first = std::ranges::min(links[i].writes, {}, [&](int entry) { return needed[entry]; });
-            phases[i] += roundDown(needed[first] - phases[i], 2);
+            phases[i] += roundDown(std::min(needed[first], lastPhases[subgraphs[i]]) - phases[i], 2);
         }
         for (const int entry : links[i].reads) {
             needed[entry] = std::min(needed[entry], phases[i]);
@@ -107,7 +114,7 @@ void orderForFewRegions(Draft& draft, const Subgraph& graph)
 
     std::vector<int> order(phases.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int i) { return phases[i]; });
+    std::ranges::stable_sort(order, {}, [&](int i) { return std::pair(subgraphs[i], phases[i]); });
     std::vector<Step> steps;
     steps.reserve(order.size());
     for (const int i : order) {

@@ -7,7 +7,7 @@
 namespace weir::lower {
 
 /// Drops the steps that lead to no output, no state and no side effect.
-void dropDeadSteps(Draft& draft, const Subgraph& graph);
+void dropDeadSteps(Draft& draft, const Model& graph);
 
 /// Applies the three rewrites below to each move, in order.
 void removeMoves(Draft& draft, const Request& request, const Task& task);
@@ -40,8 +40,8 @@ void writeThrough(Editor& editor, int step);
 /// Removes a move that only turns uint8 into int8 or back, if convolutions can read its source as it is.
 void readOtherSign(Editor& editor, int step);
 
-/// Sorts the steps into as few runs of NPU steps as their dependencies allow.
-void orderForFewRegions(Draft& draft, const Subgraph& graph);
+/// Sorts each subgraph's steps into as few runs of NPU steps as their dependencies allow.
+void orderForFewRegions(Draft& draft, const Model& graph);
 
 /// Turns the moves that are left into kernels, apart from those that a DMA can do.
 void movesToKernels(Draft& draft, const Task& task);

@@ -1,6 +1,7 @@
 #include "verify/compare/blame.h"
 
 #include "isa/disassemble.h"
+#include "model/calls.h"
 #include "model/validate.h"
 #include "verify/compare/lineage.h"
 
@@ -10,6 +11,20 @@ namespace weir::verify {
 namespace {
 
 using SeenKernel = Sightings::Kernel;
+
+/// A call comes after its callees, so that it is blamed only if nothing in them is.
+std::vector<OperatorId> orderOfCompletion(const Model& model)
+{
+    std::vector<OperatorId> order;
+    for (const CallEvent& event : callOrderOf(model)) {
+        if (event.kind == CallEvent::Kind::Enter) {
+            std::erase(order, event.op);
+        } else if (exists(event.op)) {
+            order.push_back(event.op);
+        }
+    }
+    return order;
+}
 
 class Inquiry {
 public:
@@ -32,7 +47,7 @@ public:
         matters.add(wrong);
         matters.addAncestors();
         TensorSet varies(m_source);
-        varies.add(m_source.inputs);
+        varies.add(m_source.allInputs());
         varies.addDescendants();
         TensorSet right(m_source);
         for (const TensorId id : m_source.tensors.ids()) {
@@ -45,7 +60,7 @@ public:
         std::for_each(wrong.begin(), wrong.end(), [&](TensorId id) { right.remove(id); });
 
         OperatorId firstPassive = none<OperatorId>;
-        for (const OperatorId id : m_source.operators.ids()) {
+        for (const OperatorId id : orderOfCompletion(m_source)) {
             const std::vector<TensorId>& outputs = m_source.operators[id].outputs;
             if (std::any_of(outputs.begin(), outputs.end(), [&](TensorId output) {
                     return matters.has(output) && varies.has(output) && !right.has(output);
@@ -66,7 +81,7 @@ public:
         const auto touches = [](const std::vector<TensorId>& some, const std::vector<TensorId>& others) {
             return std::find_first_of(some.begin(), some.end(), others.begin(), others.end()) != some.end();
         };
-        bool hasBegun = touches(op.inputs, m_source.inputs);
+        bool hasBegun = touches(op.inputs, m_source.allInputs());
         const SeenKernel* best = nullptr;
         int bestScore = 0;
         for (const SeenKernel& kernel : m_sightings.kernels()) {
@@ -122,10 +137,11 @@ private:
 
     [[nodiscard]] bool serves(const SeenKernel& kernel, OperatorId id) const
     {
-        if (kernel.segment >= std::ssize(m_program->segments)) {
+        const int index = m_program->segmentOf(kernel.segment);
+        if (index < 0) {
             return false;
         }
-        const isa::Segment& segment = m_program->segments[kernel.segment];
+        const isa::Segment& segment = m_program->segments[index];
         const int command = isa::commandAt(segment, kernel.word);
         if (command < 0 || !m_program->notes->operations.has(segment.commands[command].note.operation)) {
             return false;
@@ -143,7 +159,7 @@ private:
 
 } // namespace
 
-bool isPlainArithmetic(const Subgraph& graph, const Operator& op)
+bool isPlainArithmetic(const Model& graph, const Operator& op)
 {
     using enum OpCode;
     return (op.code == Add || op.code == Sub || op.code == Mul || op.code == Neg) &&

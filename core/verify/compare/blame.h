@@ -6,7 +6,7 @@
 namespace weir::verify {
 
 /// Whether it is int32 arithmetic, whose result C++ leaves undefined if it overflows.
-[[nodiscard]] bool isPlainArithmetic(const Subgraph& graph, const Operator& op);
+[[nodiscard]] bool isPlainArithmetic(const Model& graph, const Operator& op);
 
 /// The first layer on the way to the `wrong` tensors of which neither the result nor anything made from it was seen
 /// right, and the command at which it goes wrong. `program` may be null.

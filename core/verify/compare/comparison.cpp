@@ -56,9 +56,21 @@ Result<> checkSameInterface(const Model& source, const Model& compiled)
     if (tflite::isCompiled(source)) {
         return fail("The source model has itself been compiled. Give the .tflite file that was compiled.");
     }
-    return checkSameTensors("input", source, source.inputs, compiled, compiled.inputs).and_then([&] {
-        return checkSameTensors("output", source, source.outputs, compiled, compiled.outputs);
-    });
+    if (source.subgraphCount() != compiled.subgraphCount()) {
+        return fail("The compiled file was not made from this source model: its subgraphs number {}, and the "
+                    "source's {}.",
+                    compiled.subgraphCount(), source.subgraphCount());
+    }
+    Result<> same;
+    for (int index = 0; index < source.subgraphCount() && same; ++index) {
+        const Subgraph theirs = source.subgraph(index);
+        const Subgraph ours = compiled.subgraph(index);
+        const std::string owner = index == 0 ? "" : fmt::format("subgraph {}'s ", index);
+        same = checkSameTensors(owner + "input", source, theirs.inputs, compiled, ours.inputs).and_then([&] {
+            return checkSameTensors(owner + "output", source, theirs.outputs, compiled, ours.outputs);
+        });
+    }
+    return same;
 }
 
 Comparison::Comparison(const Model& source) : m_source(source)
@@ -74,6 +86,7 @@ Comparison::Comparison(const Model& source) : m_source(source)
 
 std::size_t Comparison::addOutput(TensorId id)
 {
+    m_ids.push_back(id);
     OutputComparison& output = m_outputs.emplace_back(OutputComparison{.tensor = m_source.tensors[id]});
     if (m_isTolerant[indexOf(id)]) {
         output.tolerance = 1;
@@ -81,6 +94,12 @@ std::size_t Comparison::addOutput(TensorId id)
                                  "builds of TensorFlow Lite.";
     }
     return m_outputs.size() - 1;
+}
+
+std::size_t Comparison::positionOf(TensorId id)
+{
+    const auto known = m_innerPositions.find(id);
+    return known != m_innerPositions.end() ? known->second : m_innerPositions[id] = addOutput(id);
 }
 
 /// Returns whether it is within the tolerance.
@@ -115,7 +134,7 @@ bool Comparison::compare(std::size_t position, const Blob& expected, const Blob&
     return largest <= output.tolerance;
 }
 
-std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const StandIns& sourceCalls,
+std::vector<TensorId> Comparison::add(int subgraph, const std::vector<Blob>& expected, const StandIns& sourceCalls,
                                       const std::vector<Blob>& actual, StandIns& compiledCalls)
 {
     std::vector<TensorId> wrong;
@@ -137,24 +156,43 @@ std::vector<TensorId> Comparison::add(const std::vector<Blob>& expected, const S
             if (call.inputs[i].empty() || twin->inputs[i].empty() || unknown.has(id) || madeUp.has(id)) {
                 continue;
             }
-            if (!m_innerPositions.contains(id)) {
-                m_innerPositions[id] = addOutput(id);
-            }
-            if (!compare(m_innerPositions[id], call.inputs[i], twin->inputs[i])) {
+            if (!compare(positionOf(id), call.inputs[i], twin->inputs[i])) {
                 wrong.push_back(id);
             }
         }
         madeUp.addResultsOf(op);
     }
+    const std::vector<TensorId> outputs = m_source.subgraph(subgraph).outputs;
     for (std::size_t i = 0; i < expected.size(); ++i) {
-        const TensorId id = m_source.outputs[i];
+        const TensorId id = outputs[i];
+        const std::size_t position = subgraph == 0 ? i : positionOf(id);
         if (unknown.has(id) || (madeUp.has(id) && expected[i] == actual[i])) {
-            m_outputs[i].actual = m_outputs[i].actual.empty() ? actual[i] : m_outputs[i].actual;
-        } else if (!compare(i, expected[i], actual[i])) {
+            m_outputs[position].actual = m_outputs[position].actual.empty() ? actual[i] : m_outputs[position].actual;
+        } else if (!compare(position, expected[i], actual[i])) {
             wrong.push_back(id);
         }
     }
     return wrong;
+}
+
+std::vector<OutputComparison> Comparison::outputs() const
+{
+    TensorSet fromMadeUp(m_source);
+    for (const auto* operators : {&m_replaced, &m_gaps}) {
+        for (const auto& [op, reason] : *operators) {
+            fromMadeUp.addResultsOf(m_source.operators[op]);
+        }
+    }
+    fromMadeUp.addDescendants();
+    // That two models agree on made-up values does not show what the source would give. That they differ is a fault.
+    std::vector<OutputComparison> outputs = m_outputs;
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+        OutputComparison& output = outputs[position];
+        if (fromMadeUp.has(m_ids[position]) && output.largestDifference <= output.tolerance) {
+            output = {.tensor = output.tensor, .actual = output.actual};
+        }
+    }
+    return outputs;
 }
 
 std::vector<std::string> Comparison::leftOut() const
@@ -163,7 +201,7 @@ std::vector<std::string> Comparison::leftOut() const
     sentences.reserve(m_replaced.size() + m_gaps.size());
     for (const auto& [op, reason] : m_replaced) {
         sentences.push_back(fmt::format("Weir cannot run {}: {}. Its inputs were compared, and both models went on "
-                                        "from the same made-up outputs.",
+                                        "from the same made-up outputs, so what depends on it is not the source's.",
                                         describe(m_source, op), reason));
     }
     for (const auto& [op, reason] : m_gaps) {

@@ -13,23 +13,25 @@ class Comparison {
 public:
     explicit Comparison(const Model& source);
 
-    /// Adds one inference, and returns the source's tensors that are wrong in it.
-    std::vector<TensorId> add(const std::vector<Blob>& expected, const StandIns& sourceCalls,
+    /// Adds one inference of a subgraph, and returns the source's tensors that are wrong in it.
+    std::vector<TensorId> add(int subgraph, const std::vector<Blob>& expected, const StandIns& sourceCalls,
                               const std::vector<Blob>& actual, StandIns& compiledCalls);
 
-    [[nodiscard]] const std::vector<OutputComparison>& outputs() const { return m_outputs; }
+    /// The first subgraph's; then, as they were met, those of other subgraphs and the inputs of stand-ins.
+    [[nodiscard]] std::vector<OutputComparison> outputs() const;
 
-    /// Whether the NPU makes something of which the right values are not known.
-    [[nodiscard]] bool hasGaps() const { return !m_gaps.empty(); }
+    /// A sentence for each operator that could not be run.
     [[nodiscard]] std::vector<std::string> leftOut() const;
 
 private:
     bool compare(std::size_t position, const Blob& expected, const Blob& actual);
     std::size_t addOutput(TensorId id);
+    std::size_t positionOf(TensorId id);
 
     const Model& m_source;
     std::vector<OutputComparison> m_outputs;
-    std::map<TensorId, std::size_t> m_innerPositions; ///< In m_outputs, of the inputs of stand-ins.
+    std::vector<TensorId> m_ids;                      ///< Of those.
+    std::map<TensorId, std::size_t> m_innerPositions; ///< Among them, of all but the first subgraph's outputs.
     std::vector<bool> m_isTolerant;                   ///< For each tensor.
     std::map<OperatorId, std::string> m_replaced;     ///< With why each cannot be run.
     std::map<OperatorId, std::string> m_gaps;

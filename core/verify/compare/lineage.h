@@ -9,7 +9,7 @@ namespace weir::verify {
 /// A flag for each tensor of a graph.
 class TensorSet {
 public:
-    explicit TensorSet(const Subgraph& graph) : m_graph(graph), m_flags(graph.tensors.size()) {}
+    explicit TensorSet(const Model& graph) : m_graph(graph), m_flags(graph.tensors.size()) {}
 
     void add(TensorId id)
     {
@@ -39,30 +39,14 @@ public:
         return std::any_of(ids.begin(), ids.end(), [this](TensorId id) { return has(id); });
     }
 
-    /// Adds all that is computed from its members. A SHAPE is not.
-    void addDescendants()
-    {
-        for (const Operator& op : m_graph.operators) {
-            if (op.code != OpCode::Shape && hasAny(op.inputs)) {
-                addResultsOf(op);
-            }
-        }
-    }
+    /// Adds all that is computed from its members, through calls, loops and resource variables. A SHAPE is not.
+    void addDescendants();
 
     /// Adds all that its members are computed from, but neither the `barriers` nor what lies only behind those.
-    void addAncestors(const std::vector<TensorId>& barriers = {})
-    {
-        for (int index = m_graph.operators.count() - 1; index >= 0; --index) {
-            const Operator& op = m_graph.operators[static_cast<OperatorId>(index)];
-            if (op.code != OpCode::Shape && hasAny(op.outputs)) {
-                add(op.inputs);
-                std::for_each(barriers.begin(), barriers.end(), [this](TensorId id) { remove(id); });
-            }
-        }
-    }
+    void addAncestors(const std::vector<TensorId>& barriers = {});
 
 private:
-    const Subgraph& m_graph;
+    const Model& m_graph;
     std::vector<bool> m_flags;
 };
 

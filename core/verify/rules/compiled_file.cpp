@@ -3,6 +3,8 @@
 #include "isa/payload.h"
 #include "tflite/container.h"
 
+#include <algorithm>
+
 namespace weir::verify {
 namespace {
 
@@ -47,6 +49,12 @@ Bytes Stream::sizeOf(Space space) const
     case Space::Unbound: break;
     }
     return 0;
+}
+
+const Stream* CompiledFile::streamOf(OperatorId id) const
+{
+    const auto found = std::ranges::lower_bound(streams, indexOf(id), {}, &Stream::segment);
+    return found != streams.end() && found->segment == indexOf(id) ? &*found : nullptr;
 }
 
 std::string_view spaceName(Space space)

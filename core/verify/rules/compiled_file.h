@@ -35,6 +35,9 @@ struct CompiledFile {
     std::map<TensorId, Bytes> offsets; ///< In the arena.
     Bytes arenaBytes = 0;              ///< To the end of the scratch tensor or of the last planned tensor.
     Bytes cacheBytes = 0;
+
+    /// Null for an operator that runs on the CPU.
+    [[nodiscard]] const Stream* streamOf(OperatorId id) const;
 };
 
 [[nodiscard]] Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task);

@@ -1,8 +1,11 @@
 #include "verify/rules/dataflow.h"
 
+#include "model/calls.h"
+#include "model/limits.h"
 #include "verify/rules/footprint.h"
 
 #include <algorithm>
+#include <set>
 
 namespace weir::verify {
 namespace {
@@ -79,22 +82,69 @@ public:
             }
         }
         writeTensors(state);
-        writeTensors(m_model.inputs);
-        auto stream = m_file.streams.begin();
-        for (const OperatorId id : m_model.operators.ids()) {
+        for (const int entryPoint : entryPointsOf(m_model)) {
+            writeTensors(m_model.subgraph(entryPoint).inputs);
+            runSubgraph(entryPoint, task);
+            readTensors("The application", m_model.subgraph(entryPoint).outputs);
+        }
+        readTensors("The next inference", state);
+    }
+
+private:
+    void runSubgraph(int index, const Task& task)
+    {
+        for (const OperatorId id : m_model.subgraph(index).operators) {
             m_log.moveTo(indexOf(id), 0);
-            if (const Operator& op = m_model.operators[id]; isNpuOperator(op)) {
-                runStream(*stream++, task);
+            const Operator& op = m_model.operators[id];
+            if (const Stream* stream = m_file.streamOf(id)) {
+                runStream(*stream, task);
+            } else if (!calleesOf(op).empty()) {
+                runCall(id, task);
             } else {
                 readTensors("The CPU operator", op.inputs);
                 writeTensors(op.outputs);
             }
         }
-        readTensors("The application", m_model.outputs);
-        readTensors("The next inference", state);
     }
 
-private:
+    /// Reading after writing finds a destination that overlaps its source.
+    void copyTensors(const std::vector<TensorId>& from, const std::vector<TensorId>& to)
+    {
+        writeTensors(to);
+        readTensors("The call", from);
+    }
+
+    /// Takes both branches of an IF, and one turn of a WHILE, with the runtime's copies.
+    void runCall(OperatorId id, const Task& task)
+    {
+        const Operator& op = m_model.operators[id];
+        const auto call = [&](int index, const std::vector<TensorId>& arguments, const std::vector<TensorId>& results) {
+            const Subgraph callee = m_model.subgraph(index);
+            copyTensors(arguments, callee.inputs);
+            // Nested calls multiply. Each callee is followed once, and again for as long as that stays quick.
+            if (m_followed.insert(index).second || (m_repeatsLeft -= 1 + callee.operators.count) > 0) {
+                runSubgraph(index, task);
+                m_log.moveTo(indexOf(id), 0);
+            } else {
+                writeTensors(callee.outputs);
+            }
+            copyTensors(callee.outputs, results);
+        };
+        readTensors("The call", op.inputs);
+        if (op.code == OpCode::While) {
+            call(op.options.subgraph, op.inputs, {});
+            copyTensors(op.inputs, m_model.subgraph(op.options.secondSubgraph).inputs);
+            copyTensors(op.inputs, op.outputs);
+            call(op.options.secondSubgraph, op.outputs, op.outputs);
+            call(op.options.subgraph, op.outputs, {});
+            readTensors("The call", op.outputs);
+            return;
+        }
+        for (const int branch : calleesOf(op)) {
+            call(branch, argumentsOf(op), op.outputs);
+        }
+    }
+
     /// Finds the content of each of the file's tensors. False if the file has another form than the intent.
     bool matchFile()
     {
@@ -115,7 +165,12 @@ private:
             return std::count_if(stream.commands.begin(), stream.commands.end(), isKernelOrDma) ==
                    std::ssize(m_intent.segments[stream.segment].commands);
         };
-        return match(m_model.inputs, m_intent.inputs) && match(m_model.outputs, m_intent.outputs) &&
+        bool hasSameEnds = m_model.subgraphCount() == std::ssize(m_intent.subgraphs);
+        for (int index = 0; index < m_model.subgraphCount() && hasSameEnds; ++index) {
+            hasSameEnds = match(m_model.subgraph(index).inputs, m_intent.subgraphs[index].inputs) &&
+                          match(m_model.subgraph(index).outputs, m_intent.subgraphs[index].outputs);
+        }
+        return hasSameEnds &&
                std::equal(m_model.operators.begin(), m_model.operators.end(), m_intent.segments.begin(),
                           m_intent.segments.end(), matchOperator) &&
                std::all_of(m_file.streams.begin(), m_file.streams.end(), matchStream);
@@ -306,6 +361,8 @@ private:
     Log& m_log;
     const Stream* m_stream = nullptr;
     IdVector<TensorId, ContentId> m_contentOf;
+    std::set<int> m_followed;
+    int m_repeatsLeft = limits::operators;
     std::map<Space, Shadow> m_shadows;
     Blob m_tables; ///< SHRAM, as far as DMAs have written it.
 };

@@ -93,7 +93,8 @@ void checkSeparateRegion(const Model& compiled, const SeparateTensors& tensors, 
 /// Scratch guards planned state only up to the last operator that lists it (container.md, section 5.4).
 bool leavesStateUnguarded(const Model& compiled, const CompiledFile& file)
 {
-    if (file.streams.empty() || isNpuOperator(compiled.operators.back())) {
+    const int count = compiled.subgraph(0).operators.count;
+    if (file.streams.empty() || count == 0 || isNpuOperator(compiled.operators[OperatorId{count - 1}])) {
         return false;
     }
     const auto isIn = [](const std::vector<TensorId>& ids, TensorId id) {
@@ -101,8 +102,37 @@ bool leavesStateUnguarded(const Model& compiled, const CompiledFile& file)
     };
     return std::any_of(file.offsets.begin(), file.offsets.end(), [&](const auto& planned) {
         return compiled.tensors[planned.first].isVariable && !isIn(compiled.outputs, planned.first) &&
-               !isIn(compiled.operators.back().inputs, planned.first);
+               !isIn(compiled.operators[OperatorId{count - 1}].inputs, planned.first);
     });
+}
+
+void checkStatedShapes(const Model& compiled, Log& log)
+{
+    for (const OperatorId id : compiled.operators.ids()) {
+        for (const TensorId output : compiled.operators[id].outputs) {
+            const Tensor& tensor = compiled.tensors[output];
+            if (tensor.statedShape && elementsOf(*tensor.statedShape) != tensor.elements()) {
+                log.moveTo(indexOf(id), 0);
+                log.violation("stale-shape", "TFLite Micro takes {} as the {} that the file states, and it is {}.",
+                              describe(compiled, output), formatShape(*tensor.statedShape), formatShape(tensor.shape));
+            }
+        }
+    }
+}
+
+/// Micro asks the first subgraph's entry of the same index whether another subgraph's state is planned.
+void checkStateHasMemory(const Model& compiled, const CompiledFile& file, Log& log)
+{
+    for (const Subgraph& subgraph : compiled.furtherSubgraphs) {
+        for (const TensorId id : subgraph.tensors) {
+            if (compiled.tensors[id].isVariable && !file.offsets.contains(id) &&
+                file.offsets.contains(TensorId{indexOf(id) - subgraph.tensors.first})) {
+                log.moveTo(subgraph.operators.first, 0);
+                log.violation("plan", "TFLite Micro takes {}, which is state, for planned, and gives it no memory.",
+                              describe(compiled, id));
+            }
+        }
+    }
 }
 
 } // namespace
@@ -110,7 +140,11 @@ bool leavesStateUnguarded(const Model& compiled, const CompiledFile& file)
 void checkPlan(const Model& compiled, const CompiledFile& file, Log& log)
 {
     log.moveTo(0, 0);
-    checkApart(compiled, file, compiled.inputs, {}, log);
+    for (int index = 0; index < compiled.subgraphCount(); ++index) {
+        checkApart(compiled, file, compiled.subgraph(index).inputs, {}, log);
+    }
+    checkStatedShapes(compiled, log);
+    checkStateHasMemory(compiled, file, log);
     for (const Stream& stream : file.streams) {
         log.moveTo(stream.segment, 0);
         checkNpuOperands(compiled, file, stream, log);

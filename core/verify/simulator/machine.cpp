@@ -1,5 +1,8 @@
 #include "verify/simulator/machine.h"
 
+#include "model/calls.h"
+#include "model/limits.h"
+#include "model/operands.h"
 #include "model/validate.h"
 #include "verify/rules/operands.h"
 #include "verify/rules/untested.h"
@@ -118,6 +121,8 @@ BlobView Machine::read(TensorId id, std::string_view reader, Log& log) const
 void Machine::reset()
 {
     m_cpu.emplace(m_model);
+    m_hasRun.assign(m_model.subgraphCount(), false);
+    m_initialised.clear();
     for (const TensorId id : m_model.tensors.ids()) {
         if (m_model.tensors[id].isVariable && !m_model.tensors[id].isConstant()) {
             assign(id, reference::resetValueOf(m_model.tensors[id]));
@@ -165,19 +170,25 @@ void Machine::takeOutputs(const Stream& stream, Log& log)
     }
 }
 
-Result<> Machine::runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Task& task)
+void Machine::runOnCpu(OperatorId id, Inference& inference)
 {
     const Operator& op = m_model.operators[id];
+    const Hooks& hooks = inference.hooks;
     std::vector<BlobView> inputs;
     inputs.reserve(op.inputs.size());
     for (const TensorId input : op.inputs) {
-        inputs.push_back(exists(input) ? read(input, "The CPU operator", log) : BlobView());
+        inputs.push_back(exists(input) ? read(input, "The CPU operator", inference.log) : BlobView());
     }
-    Result<reference::Effects> effects = m_cpu->step(op, inputs, task);
+    Result<reference::Effects> effects = m_cpu->step(op, inputs, inference.task);
     if (!effects && !hooks.standIn) {
-        return fail("Cannot run {}: {}.", describe(m_model, id), effects.error().message);
+        refuse("Cannot run {}: {}.", describe(m_model, id), effects.error().message);
     }
     if (!effects) {
+        if (!inference.outermost.contains(id)) {
+            // Made-up values may keep a loop turning for ever, and each call is remembered.
+            constexpr double mostInCalls = 1000;
+            inference.budget.spendOnCall({}, limits::inferenceWork / mostInCalls);
+        }
         effects = reference::Effects{hooks.standIn(id, inputs, effects.error()), {}};
     }
     for (const auto& [variable, value] : effects->variables) {
@@ -189,46 +200,67 @@ Result<> Machine::runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Ta
             hooks.cpuOutput(id, effects->outputs[i]);
         }
     }
-    return {};
 }
 
-Result<RunResult> Machine::invoke(const InputSet& inputs, const Hooks& hooks, const Task& task)
+void Machine::runStream(const Stream& stream, Inference& inference)
 {
-    if (const Result<> match = checkInputs(m_model, inputs); !match) {
+    const IdRange<OperatorId> outermost = inference.outermost;
+    const auto progress = [&](double fraction) {
+        inference.task.checkpoint();
+        if (inference.hooks.progress && outermost.contains(OperatorId{stream.segment})) {
+            inference.hooks.progress((stream.segment - outermost.first + fraction) / outermost.count);
+        }
+    };
+    handOverInputs(stream, inference.log);
+    m_hasFinished = m_npu.run(stream, inference.log, inference.hooks.traffic, progress, inference.task);
+    takeOutputs(stream, inference.log);
+}
+
+void Machine::runSubgraph(int index, Inference& inference)
+{
+    m_hasRun[index] = true;
+    const IdRange<OperatorId> outermost = inference.outermost;
+    for (const OperatorId id : m_model.subgraph(index).operators) {
+        if (!m_hasFinished) {
+            return;
+        }
+        inference.task.checkpoint();
+        if (inference.hooks.progress && outermost.contains(id)) {
+            inference.hooks.progress(1.0 * (indexOf(id) - outermost.first) / outermost.count);
+        }
+        inference.log.moveTo(indexOf(id), 0);
+        if (const Stream* stream = m_file.streamOf(id)) {
+            runStream(*stream, inference);
+        } else if (!calleesOf(m_model.operators[id]).empty()) {
+            runCall(id, inference);
+        } else {
+            runOnCpu(id, inference);
+        }
+    }
+}
+
+Result<RunResult> Machine::invoke(const InputSet& inputs, const Hooks& hooks, const Task& task, int subgraph)
+{
+    const Subgraph graph = m_model.subgraph(subgraph);
+    if (const Result<> match = subgraph == 0 ? checkInputs(m_model, inputs) : Result<>(); !match) {
         return fail(match.error());
     }
     forgetActivations();
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        assign(m_model.inputs[i], inputs[i]);
+        assign(graph.inputs[i], inputs[i]);
     }
-    Log log;
+    Inference inference{hooks, task, graph.operators, reference::CallBudget(m_model)};
     m_hasFinished = m_isMeaningful;
-    auto stream = m_file.streams.begin();
-    const int operators = m_model.operators.count();
-    for (int index = 0; index < operators && m_hasFinished; ++index) {
-        const auto progress = [&](double fraction) {
-            task.checkpoint();
-            if (hooks.progress) {
-                hooks.progress((index + fraction) / operators);
-            }
-        };
-        progress(0);
-        log.moveTo(index, 0);
-        if (stream != m_file.streams.end() && stream->segment == index) {
-            handOverInputs(*stream, log);
-            m_hasFinished = m_npu.run(*stream, log, hooks.traffic, progress, task);
-            takeOutputs(*stream++, log);
-        } else if (const Result<> done = runOnCpu(static_cast<OperatorId>(index), hooks, log, task); !done) {
-            return fail(done.error());
-        }
+    if (const Result<> done = attempt([&] { runSubgraph(subgraph, inference); }); !done) {
+        return fail(done.error());
     }
     RunResult result;
-    for (const TensorId output : m_model.outputs) {
-        const BlobView value = m_hasFinished ? read(output, "The application", log) : BlobView();
+    for (const TensorId output : graph.outputs) {
+        const BlobView value = m_hasFinished ? read(output, "The application", inference.log) : BlobView();
         result.outputs.emplace_back(value.begin(), value.end()).resize(m_model.tensors[output].bytes());
     }
     result.findings = m_standing;
-    mergeFindings(result.findings, log.take());
+    mergeFindings(result.findings, inference.log.take());
     return result;
 }
 

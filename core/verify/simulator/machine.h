@@ -28,26 +28,46 @@ public:
     Machine(const Model& model, CompiledFile file);
 
     void reset();
-    [[nodiscard]] Result<RunResult> invoke(const InputSet& inputs, const Hooks& hooks, const Task& task);
+    /// Runs the first subgraph, or another by itself.
+    [[nodiscard]] Result<RunResult> invoke(const InputSet& inputs, const Hooks& hooks, const Task& task,
+                                           int subgraph = 0);
 
+    /// Whether any inference since the last reset has entered it.
+    [[nodiscard]] bool hasRun(int subgraph) const { return m_hasRun[subgraph]; }
     /// Whether the last inference reached its end, as opposed to a command without a meaning.
     [[nodiscard]] bool hasFinished() const { return m_hasFinished; }
     [[nodiscard]] BlobView valueOf(TensorId id) const;
 
 private:
+    /// One inference under way. Running refuses as require() does.
+    struct Inference {
+        const Hooks& hooks;
+        const Task& task;
+        IdRange<OperatorId> outermost;
+        reference::CallBudget budget;
+        Log log;
+    };
+
     [[nodiscard]] std::optional<ByteRange> placeOf(TensorId id) const;
     void assign(TensorId id, BlobView value);
     BlobView read(TensorId id, std::string_view reader, Log& log) const;
     void forgetActivations();
     void handOverInputs(const Stream& stream, Log& log);
     void takeOutputs(const Stream& stream, Log& log);
-    Result<> runOnCpu(OperatorId id, const Hooks& hooks, Log& log, const Task& task);
+    void runSubgraph(int index, Inference& inference);
+    void runStream(const Stream& stream, Inference& inference);
+    void runOnCpu(OperatorId id, Inference& inference);
+    void runCall(OperatorId id, Inference& inference);
+    void copyTensors(const std::vector<TensorId>& from, const std::vector<TensorId>& to, Log& log);
+    bool holdsTrue(const std::vector<TensorId>& conditions, Log& log) const;
 
     const Model& m_model;
     CompiledFile m_file;
     Findings m_standing; ///< What the streams show without being run.
     bool m_isMeaningful = true;
     bool m_hasFinished = false;
+    std::vector<bool> m_hasRun;
+    std::set<int> m_initialised; ///< Subgraphs that CALL_ONCE has run.
     Memory m_arena;
     Npu m_npu;
     std::optional<reference::Interpreter> m_cpu;

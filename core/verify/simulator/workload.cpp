@@ -1,5 +1,6 @@
 #include "verify/simulator/workload.h"
 
+#include "model/calls.h"
 #include "model/limits.h"
 #include "model/work.h"
 
@@ -15,6 +16,40 @@ constexpr double mostKernelWeights = 0x1p26;
 constexpr double mostWork = 1e12;
 constexpr double workPerElement = 100;
 constexpr double workPerTap = 16;
+
+Result<double> simulationWorkOf(const Stream& stream)
+{
+    double work = 0;
+    work += static_cast<double>(stream.cacheBytes + stream.inputBytes + stream.outputBytes +
+                                stream.sizeOf(Space::Constants));
+    for (const isa::Command& command : stream.commands) {
+        if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+            work += 4 * static_cast<double>(dma->length);
+        }
+        const auto* kernel = std::get_if<isa::Kernel>(&command.action);
+        if (kernel == nullptr) {
+            continue;
+        }
+        const double pixels = static_cast<double>(kernel->size.height) * kernel->size.width;
+        const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
+        const int growth = kernel->window.upscale == isa::Upscale::None ? 1 : 4;
+        const double elements =
+            growth * static_cast<double>(kernel->ifmSize().elements()) + pixels * kernel->size.depth;
+        const bool isConvolution = kernel->arithmetic.kind == isa::KernelKind::Convolution;
+        const double weights = !isa::hasWeights(kernel->arithmetic.kind)
+                                   ? 0
+                                   : taps * (kernel->size.depth + 8) * (isConvolution ? kernel->ifmDepth + 32 : 4);
+        work += workPerElement * (elements + weights) + pixels * taps * workPerTap * (kernel->ifmDepth + 8) +
+                (isConvolution ? pixels * taps * kernel->ifmDepth * kernel->size.depth : 0) +
+                4 * static_cast<double>(kernel->weights.bytes());
+        if (elements > mostElements || weights > mostKernelWeights) {
+            return fail("The model is too large to simulate: the kernel at word {} of operator #{} has over {} "
+                        "elements or weights.",
+                        wordOf(command), stream.segment, formatCount(static_cast<std::int64_t>(mostElements)));
+        }
+    }
+    return work;
+}
 
 } // namespace
 
@@ -36,44 +71,35 @@ Result<> checkMemory(const Model& model, const CompiledFile& file)
         return fail("The model is too large to simulate: its activations take {}, and the limit is {}.",
                     formatBytes(activations), formatBytes(mostActivations));
     }
-    if (workOf(model) > limits::inferenceWork) {
+    double work = 0;
+    for (const int entryPoint : entryPointsOf(model)) {
+        work += workOf(model, model.subgraph(entryPoint));
+    }
+    if (work > limits::inferenceWork) {
         return fail("The model is too large to simulate: one inference would take many minutes on the CPU.");
     }
     return {};
+}
+
+double streamWorkOf(const CompiledFile& file, const Subgraph& subgraph)
+{
+    double work = 0;
+    for (const OperatorId id : subgraph.operators) {
+        const Stream* stream = file.streamOf(id);
+        work += stream ? simulationWorkOf(*stream).value_or(mostWork) : 0;
+    }
+    return work;
 }
 
 Result<> checkWorkload(const CompiledFile& file)
 {
     double work = 0;
     for (const Stream& stream : file.streams) {
-        work += static_cast<double>(stream.cacheBytes + stream.inputBytes + stream.outputBytes +
-                                    stream.sizeOf(Space::Constants));
-        for (const isa::Command& command : stream.commands) {
-            if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
-                work += 4 * static_cast<double>(dma->length);
-            }
-            const auto* kernel = std::get_if<isa::Kernel>(&command.action);
-            if (kernel == nullptr) {
-                continue;
-            }
-            const double pixels = static_cast<double>(kernel->size.height) * kernel->size.width;
-            const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
-            const int growth = kernel->window.upscale == isa::Upscale::None ? 1 : 4;
-            const double elements =
-                growth * static_cast<double>(kernel->ifmSize().elements()) + pixels * kernel->size.depth;
-            const bool isConvolution = kernel->arithmetic.kind == isa::KernelKind::Convolution;
-            const double weights = !isa::hasWeights(kernel->arithmetic.kind)
-                                       ? 0
-                                       : taps * (kernel->size.depth + 8) * (isConvolution ? kernel->ifmDepth + 32 : 4);
-            work += workPerElement * (elements + weights) + pixels * taps * workPerTap * (kernel->ifmDepth + 8) +
-                    (isConvolution ? pixels * taps * kernel->ifmDepth * kernel->size.depth : 0) +
-                    4 * static_cast<double>(kernel->weights.bytes());
-            if (elements > mostElements || weights > mostKernelWeights) {
-                return fail("The model is too large to simulate: the kernel at word {} of operator #{} has over {} "
-                            "elements or weights.",
-                            wordOf(command), stream.segment, formatCount(static_cast<std::int64_t>(mostElements)));
-            }
+        const Result<double> own = simulationWorkOf(stream);
+        if (!own) {
+            return fail(own.error());
         }
+        work += *own;
     }
     if (work > mostWork) {
         return fail("The model is too large to simulate: one inference would take many minutes.");

@@ -11,4 +11,7 @@ namespace weir::verify {
 /// Likewise for the memories and tensors alone.
 [[nodiscard]] Result<> checkMemory(const Model& model, const CompiledFile& file);
 
+/// What one run of a subgraph's streams takes, in the units of model/work.h.
+[[nodiscard]] double streamWorkOf(const CompiledFile& file, const Subgraph& subgraph);
+
 } // namespace weir::verify

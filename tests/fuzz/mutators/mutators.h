@@ -21,7 +21,7 @@ bool changeStream(Blob& file, Dice& dice);
 [[nodiscard]] Model joinedModels(Model first, const Model& second, Dice& dice);
 
 /// Gives constants the bytes and scales that their shapes need, and outputs the shapes that their inputs give.
-void repair(Subgraph& graph);
+void repair(Model& graph);
 
 /// Mostly small, or near `old`; now and then at the edge of a register or a type.
 [[nodiscard]] std::int64_t oddNumber(std::int64_t old, Dice& dice);

@@ -12,7 +12,7 @@ int oddInt(int old, Dice& dice)
     return static_cast<int>(oddNumber(old, dice));
 }
 
-TensorId anyTensor(const Subgraph& graph, Dice& dice)
+TensorId anyTensor(const Model& graph, Dice& dice)
 {
     return static_cast<TensorId>(anyIndexOf(graph.tensors, dice));
 }
@@ -60,7 +60,7 @@ void changeQuantisation(Tensor& tensor, const Tensor& other, Dice& dice)
     }
 }
 
-void changeTensor(Subgraph& graph, Dice& dice)
+void changeTensor(Model& graph, Dice& dice)
 {
     const TensorId id = anyTensor(graph, dice);
     Tensor& tensor = graph.tensors[id];
@@ -84,7 +84,7 @@ void changeTensor(Subgraph& graph, Dice& dice)
 }
 
 /// Sizes that must agree are mostly equal, so one is replaced wherever it stands.
-void changeSizeEverywhere(Subgraph& graph, Dice& dice)
+void changeSizeEverywhere(Model& graph, Dice& dice)
 {
     const Shape& shape = graph.tensors[anyTensor(graph, dice)].shape;
     const int old = shape.empty() ? 1 : dice.among(shape);
@@ -100,7 +100,7 @@ void changeSizeEverywhere(Subgraph& graph, Dice& dice)
     }
 }
 
-void changeTypeEverywhere(Subgraph& graph, Dice& dice)
+void changeTypeEverywhere(Model& graph, Dice& dice)
 {
     using enum DataType;
     const DataType old = graph.tensors[anyTensor(graph, dice)].type;
@@ -138,7 +138,7 @@ void changeOptions(Options& o, Dice& dice)
     o.biasType = dice.chance(10) ? dice.among({DataType::Int32, DataType::Int64, DataType::Int8}) : o.biasType;
 }
 
-void changeOperator(Subgraph& graph, Dice& dice)
+void changeOperator(Model& graph, Dice& dice)
 {
     Operator& op = graph.operators[static_cast<OperatorId>(anyIndexOf(graph.operators, dice))];
     switch (op.inputs.empty() ? 0 : dice.between(0, 11)) {
@@ -157,7 +157,7 @@ void changeOperator(Subgraph& graph, Dice& dice)
     }
 }
 
-void changeWiring(Subgraph& graph, Dice& dice)
+void changeWiring(Model& graph, Dice& dice)
 {
     const auto place = graph.operators.begin() + anyIndexOf(graph.operators, dice);
     Operator op = *place;
@@ -181,7 +181,7 @@ void changeWiring(Subgraph& graph, Dice& dice)
     }
 }
 
-void changeGraph(Subgraph& graph, Dice& dice)
+void changeGraph(Model& graph, Dice& dice)
 {
     if (graph.tensors.empty() || graph.operators.empty()) {
         return;
@@ -190,18 +190,48 @@ void changeGraph(Subgraph& graph, Dice& dice)
                 changeTypeEverywhere, changeOperator, changeOperator, changeOperator, changeWiring})(graph, dice);
 }
 
+/// Each with indices of its own, so that tensors and operators can be added to it.
+std::vector<Model> subgraphsApart(const Model& model)
+{
+    std::vector<Model> graphs;
+    for (int index = 0; index < model.subgraphCount(); ++index) {
+        const Subgraph subgraph = model.subgraph(index);
+        const auto renumbered = [&](std::vector<TensorId> ids) {
+            for (TensorId& id : ids) {
+                id = exists(id) ? TensorId{indexOf(id) - subgraph.tensors.first} : id;
+            }
+            return ids;
+        };
+        Model& graph = graphs.emplace_back();
+        graph.inputs = renumbered(subgraph.inputs);
+        graph.outputs = renumbered(subgraph.outputs);
+        for (const TensorId id : subgraph.tensors) {
+            graph.tensors.add(model.tensors[id]);
+        }
+        for (const OperatorId id : subgraph.operators) {
+            Operator& op = graph.operators.emplace_back(model.operators[id]);
+            for (auto* ids : {&op.inputs, &op.outputs, &op.intermediates}) {
+                *ids = renumbered(*ids);
+            }
+        }
+    }
+    return graphs;
+}
+
 } // namespace
 
 Model changedModel(Model model, Dice& dice)
 {
-    Subgraph& graph =
-        !model.callees.empty() && dice.chance(30) ? model.callees[anyIndexOf(model.callees, dice)] : model;
+    std::vector<Model> graphs = subgraphsApart(model);
+    Model& graph = graphs[graphs.size() > 1 && dice.chance(30) ? anyIndexOf(graphs, dice) : 0];
     do {
         changeGraph(graph, dice);
     } while (dice.chance(40));
     if (dice.chance(90)) {
         repair(graph);
     }
+    model = graphs.front();
+    std::for_each(graphs.begin() + 1, graphs.end(), [&](const Model& further) { model.addSubgraph(further); });
     return model;
 }
 

@@ -39,7 +39,7 @@ void repairTensor(Tensor& tensor)
 }
 
 /// Makes a layer's weights as deep as its input, and its biases as many as its weights' channels.
-void fitWeights(Subgraph& graph, const Operator& op)
+void fitWeights(Model& graph, const Operator& op)
 {
     const bool isDepthwise = op.code == OpCode::DepthwiseConv2D;
     const bool isLayer = isDepthwise || op.code == OpCode::Conv2D || op.code == OpCode::FullyConnected;
@@ -59,7 +59,7 @@ void fitWeights(Subgraph& graph, const Operator& op)
     }
 }
 
-bool hasSoundTensors(const Subgraph& graph, const Operator& op)
+bool hasSoundTensors(const Model& graph, const Operator& op)
 {
     const auto isSound = [&](TensorId id) { return !exists(id) || checkTensor(graph.tensors[id]).has_value(); };
     return std::all_of(op.inputs.begin(), op.inputs.end(), isSound) &&
@@ -67,7 +67,7 @@ bool hasSoundTensors(const Subgraph& graph, const Operator& op)
 }
 
 /// Whether it now agrees with its inputs.
-bool fitOutputs(Subgraph& graph, const Operator& op)
+bool fitOutputs(Model& graph, const Operator& op)
 {
     if (!hasSoundTensors(graph, op)) {
         return false;
@@ -84,7 +84,7 @@ bool fitOutputs(Subgraph& graph, const Operator& op)
 
 } // namespace
 
-void repair(Subgraph& graph)
+void repair(Model& graph)
 {
     std::for_each(graph.tensors.begin(), graph.tensors.end(), repairTensor);
     for (const Operator& op : graph.operators) {

@@ -66,7 +66,7 @@ double workOfStream(BlobView payloadBytes)
     return work;
 }
 
-double workOfGraph(const Subgraph& graph)
+double workOfGraph(const Model& graph)
 {
     double work = 0;
     for (const Tensor& tensor : graph.tensors) {
@@ -164,10 +164,7 @@ bool isQuickToRun(const Model& model)
 {
     constexpr double aMoment = 2e7;
     constexpr double beyondAnyLimit = 1e15;
-    double work = workOfGraph(model);
-    for (const Subgraph& callee : model.callees) {
-        work += workOfGraph(callee);
-    }
+    const double work = workOfGraph(model);
     return work < aMoment || (work > beyondAnyLimit && tflite::isCompiled(model));
 }
 
