@@ -1,0 +1,1 @@
+weir_test_suite(expected LINKS weir_test_judge)
