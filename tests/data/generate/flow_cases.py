@@ -62,12 +62,14 @@ def around(flow: Callable[..., tf.Tensor], parts: int) -> Network:
 def scan(x: tf.Tensor, cell: Step) -> tf.Tensor:
     """A recurrent layer, which reads one step of its input in each turn. The converter crashes on Keras's own."""
     steps = tf.transpose(x, (1, 0, 2))[:, :, None]
-    _, state = tf.while_loop(lambda i, _: i < x.shape[1], lambda i, h: (i + 1, cell(h + tf.gather(steps, i))), (0, x[:, :1]))
+    _, state = tf.while_loop(
+        lambda i, _: i < x.shape[1], lambda i, h: (i + 1, cell(h + tf.gather(steps, i))), (0, x[:, :1]))
     return x + state
 
 
 IMAGE = (12, 12, 3)
-add("while_convolutions", "A loop over two convolutions.", IMAGE, around(lambda x, a, b: repeat(x, lambda y: b(a(y))), 2))
+add("while_convolutions", "A loop over two convolutions.", IMAGE,
+    around(lambda x, a, b: repeat(x, lambda y: b(a(y))), 2))
 add("while_open_batch", "The same, with a batch of None.", IMAGE, around(repeat, 1), batch=None)
 add("while_nested", "A loop in a loop.", IMAGE, around(lambda x, a, b: repeat(x, lambda y: b(repeat(y, a, 2)), 2), 2))
 add("if_convolutions", "A convolution in each branch.", IMAGE, around(choose, 2))
