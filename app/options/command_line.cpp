@@ -1,5 +1,6 @@
 #include "app/options/command_line.h"
 
+#include "base/text.h"
 #include "base/version.h"
 #include "settings/text.h"
 

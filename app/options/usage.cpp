@@ -1,5 +1,6 @@
 #include "app/options/usage.h"
 
+#include "base/text.h"
 #include "base/version.h"
 #include "settings/text.h"
 

@@ -3,6 +3,7 @@
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
+#include "base/text.h"
 #include "report/exports.h"
 #include "report/text.h"
 #include "report/vela_formats.h"

@@ -2,9 +2,9 @@
 
 #include "base/invariant.h"
 #include "base/parallel.h"
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "settings/names.h"
-#include "tflite/reader.h"
 
 #include <chrono>
 
@@ -13,7 +13,7 @@ namespace {
 
 Result<> adoptAccelerator(Input& input, const SettingFlags& flags)
 {
-    const Result<isa::Program> program = isa::readProgram(*input.model);
+    const Result<program::Program> program = npu::readProgram(*input.model);
     if (!program) {
         // The checker may still say what is wrong with such a file, so the verb decides what to do with it.
         return {};
@@ -68,7 +68,7 @@ Result<Input> openInput(const std::string& path, const SettingFlags& flags)
         return fail("{}{}", model.error().message,
                     isProjectPath(path) ? fmt::format(" (it is the \"model\" of {})", path) : "");
     }
-    Input input{path, std::move(loaded->project), *model, tflite::isCompiled(**model)};
+    Input input{path, std::move(loaded->project), *model, formats::isCompiled(**model)};
     return (input.isCompiled ? adoptAccelerator(input, flags) : checkPins(input, flags)).map([&] { return input; });
 }
 
@@ -121,7 +121,7 @@ Result<SharedCompilation> compilationOf(const Input& input, Frontier frontier)
 
 Model exportedModel(const Compilation& compilation)
 {
-    Result<Model> model = tflite::readModel(compilation.file);
+    Result<Model> model = formats::readModel(compilation.file);
     ensure(model.has_value(), "a file that Weir wrote can be read back");
     return std::move(*model);
 }

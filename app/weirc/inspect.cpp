@@ -1,5 +1,6 @@
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
+#include "base/text.h"
 #include "report/exports.h"
 #include "report/text.h"
 #include "settings/text.h"

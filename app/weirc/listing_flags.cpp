@@ -1,6 +1,7 @@
 #include "app/weirc/listing_flags.h"
 
 #include "app/weirc/output_files.h"
+#include "base/text.h"
 #include "lower/manual.h"
 #include "report/json.h"
 #include "settings/configuration.h"

@@ -1,6 +1,7 @@
 #include "app/weirc/output_files.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "settings/text.h"
 
 namespace weir::app {

@@ -1,6 +1,7 @@
 #include "app/weirc/output_flags.h"
 
-#include "app/weirc/raw_archive.h"
+#include "app/weirc/raw_output.h"
+#include "base/text.h"
 #include "report/files.h"
 #include "report/runtime.h"
 #include "report/vela_formats.h"

@@ -2,7 +2,8 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
-#include "isa/disassemble.h"
+#include "base/text.h"
+#include "npu/u55/disassemble.h"
 #include "report/frontier.h"
 #include "report/problems.h"
 #include "report/table.h"
@@ -17,10 +18,10 @@ namespace {
 std::string registersText(const Compilation& compilation)
 {
     std::string text;
-    for (const isa::Segment& segment : compilation.program.segments) {
+    for (const program::Segment& segment : compilation.program.segments) {
         const std::vector<std::uint32_t>& words = segment.words;
         std::vector<report::Row> rows;
-        for (const isa::Instruction& one : isa::disassemble(words, {0, static_cast<int>(words.size())})) {
+        for (const npu::u55::Instruction& one : npu::u55::disassemble(words, {0, static_cast<int>(words.size())})) {
             rows.push_back({std::to_string(one.word), one.rawText(), std::string(one.name), one.fieldsText()});
         }
         text += rows.empty() ? ""

@@ -2,9 +2,10 @@
 #include "app/weirc/output_files.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
+#include "formats/formats.h"
+#include "formats/npz/npy.h"
 #include "lower/lower.h"
 #include "report/text.h"
-#include "tflite/container.h"
 
 #include <limits>
 
@@ -52,7 +53,7 @@ Result<SharedCompilation> compiledToSimulate(const Input& input)
 /// What a compiler writes when nothing runs on the NPU: the model with a memory plan, or a float model unchanged.
 bool isExportForTheCpu(const Input& input)
 {
-    const Result<tflite::Container> container = tflite::readContainer(*input.model);
+    const Result<formats::Package> container = formats::readPackage(*input.model);
     const bool isPlanned = container && !container->offsets.empty();
     return !isProjectPath(input.path) && (isPlanned || lower::isFloatModel(*input.model));
 }
@@ -128,7 +129,7 @@ struct RunCommand {
         OutputFiles files;
         for (std::size_t i = 0; i < outputs.size() && !folder.empty(); ++i) {
             files.add(std::filesystem::path(folder) / fmt::format("{}_output{}.{}", input.stem(), i, format),
-                      share(format == "npy" ? verify::npyOf(model.tensors[model.outputs[i]], outputs[i]) : outputs[i]));
+                      share(format == "npy" ? npz::npyOf(model.tensors[model.outputs[i]], outputs[i]) : outputs[i]));
         }
         return files;
     }

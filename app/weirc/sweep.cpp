@@ -1,5 +1,6 @@
 #include "app/weirc/input.h"
 #include "app/weirc/verbs.h"
+#include "base/text.h"
 #include "report/frontier.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -25,7 +26,7 @@ Result<double> parseDuration(const std::string& text)
 /// A system belongs to one family of accelerators, so one of the other family gets its default.
 Target targetWith(Accelerator accelerator, Target target)
 {
-    if (specOf(accelerator).isU65 != specOf(target.accelerator).isU65) {
+    if (specOf(accelerator).product != specOf(target.accelerator).product) {
         return defaultTarget(accelerator);
     }
     target.accelerator = accelerator;

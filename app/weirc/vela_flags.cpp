@@ -1,6 +1,7 @@
 #include "app/weirc/vela_flags.h"
 
 #include "app/weirc/sections.h"
+#include "base/text.h"
 #include "settings/text.h"
 
 namespace weir::app {

@@ -1,5 +1,6 @@
 #include "app/weirc/verdict.h"
 
+#include "base/text.h"
 #include "report/json.h"
 #include "report/table.h"
 #include "settings/text.h"
@@ -26,10 +27,10 @@ std::string agreementPhrase(const verify::OutputComparison& output)
         return "not compared";
     }
     if (output.differing == 0) {
-        return fmt::format("all {} equal", report::counted(output.elements, "value"));
+        return fmt::format("all {} equal", counted(output.elements, "value"));
     }
     const std::string phrase = fmt::format("{} of {} differ, by up to {:g}", formatCount(output.differing),
-                                           report::counted(output.elements, "value"), output.largestDifference);
+                                           counted(output.elements, "value"), output.largestDifference);
     return output.tolerance > 0
                ? fmt::format("{}; {} is tolerated. {}", phrase, output.tolerance, output.toleranceReason)
                : phrase;
@@ -89,8 +90,8 @@ std::string verificationText(const verify::Verification& verification)
     }
     text += violationsText(verification.findings);
     for (const verify::UnconfirmedUse& use : verification.findings.unconfirmed) {
-        text += fmt::format("Unconfirmed on hardware: {} ({}). {}\n", use.name, report::counted(use.count, "use"),
-                            use.description);
+        text +=
+            fmt::format("Unconfirmed on hardware: {} ({}). {}\n", use.name, counted(use.count, "use"), use.description);
     }
     for (const std::string& part : verification.leftOut) {
         text += fmt::format("Left out: {}\n", printable(part));
@@ -134,7 +135,7 @@ std::string outputsText(const Model& model, const verify::RunResult& result)
     std::string text;
     for (std::size_t i = 0; i < result.outputs.size(); ++i) {
         const Tensor& tensor = model.tensors[model.outputs[i]];
-        const std::vector<double> values = verify::valuesOf(tensor, result.outputs[i]);
+        const std::vector<double> values = numbersOf(tensor, result.outputs[i]);
         text += fmt::format("Output {}: {}\n ", i, tensorPhrase(tensor));
         for (const double value : std::span(values).first(std::min(values.size(), mostShown))) {
             text += fmt::format(" {:.10g}", value);
@@ -159,7 +160,7 @@ std::string outputsJson(const Model& model, const verify::RunResult& result, std
         const Tensor& tensor = model.tensors[model.outputs[i]];
         const bool isReal = tensor.type == DataType::Float32 || tensor.type == DataType::Float64;
         Json json = tensorJson(tensor);
-        json["values"] = report::arrayOf(verify::valuesOf(tensor, result.outputs[i]), [&](double value) {
+        json["values"] = report::arrayOf(numbersOf(tensor, result.outputs[i]), [&](double value) {
             return isReal ? Json(value) : Json(std::llround(value));
         });
         document["outputs"].push_back(std::move(json));

@@ -4,7 +4,7 @@
 
 namespace weir::analyse {
 
-Analysis analyseProgram(const isa::Program& program, const Model& model, const Target& target)
+Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target)
 {
     const npu::Timing timing = npu::estimateTiming(program, target);
     Analysis analysis;
@@ -12,8 +12,8 @@ Analysis analyseProgram(const isa::Program& program, const Model& model, const T
     analysis.isInferred = !program.notes;
     addSteps(analysis, program, model, timing);
 
-    const isa::Notes inferred = program.notes ? isa::Notes{} : inferNotes(analysis.steps, program, model);
-    const isa::Notes& notes = program.notes ? *program.notes : inferred;
+    const program::Notes inferred = program.notes ? program::Notes{} : inferNotes(analysis.steps, program, model);
+    const program::Notes& notes = program.notes ? *program.notes : inferred;
     addLayers(analysis, notes, program, model);
     addSubgraphs(analysis, program, model);
     addBuffers(analysis, notes, program, model);

@@ -60,6 +60,6 @@ struct Analysis {
 };
 
 /// `model` is the one whose indices the program uses.
-[[nodiscard]] Analysis analyseProgram(const isa::Program& program, const Model& model, const Target& target);
+[[nodiscard]] Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target);
 
 } // namespace weir::analyse

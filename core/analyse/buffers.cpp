@@ -8,17 +8,17 @@
 namespace weir::analyse {
 namespace {
 
-using isa::BufferKind;
+using program::BufferKind;
 
 /// Follows the steps, and records who uses each row and when.
 class RowTracker {
 public:
-    RowTracker(Analysis& analysis, const isa::Program& program, const Model& model)
+    RowTracker(Analysis& analysis, const program::Program& program, const Model& model)
         : m_analysis(analysis), m_program(program), m_model(model)
     {
         for (const BufferId id : analysis.buffers.ids()) {
             const Buffer& buffer = analysis.buffers[id];
-            if (buffer.region != isa::cacheRegion && buffer.kind != BufferKind::Rolling) {
+            if (buffer.region != program::cacheRegion && buffer.kind != BufferKind::Rolling) {
                 for (const TensorId tensor : buffer.tensors) {
                     m_homes.emplace(tensor, id);
                 }
@@ -81,9 +81,9 @@ private:
 
     void followCpu(int index, const Operator& op)
     {
-        isa::CommandNote& note = m_analysis.steps[index].note;
+        program::CommandNote& note = m_analysis.steps[index].note;
         for (const TensorId tensor : op.inputs) {
-            if (const isa::Access access = wholeOf(tensor); exists(access.buffer)) {
+            if (const program::Access access = wholeOf(tensor); exists(access.buffer)) {
                 read(index, access);
                 (exists(note.input.buffer) ? note.secondInput : note.input) = access;
             }
@@ -93,7 +93,7 @@ private:
         }
     }
 
-    [[nodiscard]] isa::Access wholeOf(TensorId tensor) const
+    [[nodiscard]] program::Access wholeOf(TensorId tensor) const
     {
         const auto home = m_homes.find(tensor);
         if (home == m_homes.end()) {
@@ -102,7 +102,7 @@ private:
         return {home->second, {0, static_cast<int>(m_analysis.buffers[home->second].rows.size())}};
     }
 
-    void read(int index, isa::Access access)
+    void read(int index, program::Access access)
     {
         if (exists(access.buffer)) {
             touch(index, access, {index, index + 1});
@@ -110,7 +110,7 @@ private:
         }
     }
 
-    void write(int index, isa::Access access)
+    void write(int index, program::Access access)
     {
         if (!exists(access.buffer)) {
             return;
@@ -123,7 +123,7 @@ private:
         buffer.writer = exists(buffer.writer) ? buffer.writer : step.layer;
     }
 
-    void touch(int index, isa::Access access, Range steps)
+    void touch(int index, program::Access access, Range steps)
     {
         Buffer& buffer = m_analysis.buffers[access.buffer];
         const Range all{0, static_cast<int>(buffer.rows.size())};
@@ -140,8 +140,8 @@ private:
     /// Takes the slots of a rolling buffer from the addresses that the kernel really writes.
     void placeRows(const Step& step)
     {
-        const auto* kernel = actionOf<isa::Kernel>(m_program, step);
-        const isa::Access& output = step.note.output;
+        const auto* kernel = actionOf<program::Kernel>(m_program, step);
+        const program::Access& output = step.note.output;
         if (!kernel || !exists(output.buffer) || output.rows.size() != kernel->size.height) {
             return;
         }
@@ -156,15 +156,15 @@ private:
     }
 
     Analysis& m_analysis;
-    const isa::Program& m_program;
+    const program::Program& m_program;
     const Model& m_model;
     std::map<TensorId, BufferId> m_homes;
 };
 
-Buffer bufferOfNote(const isa::BufferNote& note)
+Buffer bufferOfNote(const program::BufferNote& note)
 {
     Buffer buffer;
-    static_cast<isa::BufferNote&>(buffer) = note;
+    static_cast<program::BufferNote&>(buffer) = note;
     buffer.slots = std::max(buffer.slots, 1);
     buffer.rows.resize(note.kind == BufferKind::Weights ? 1 : std::max(note.shape.height, 1));
     for (int row = 0; row < std::ssize(buffer.rows); ++row) {
@@ -222,9 +222,9 @@ void findSharing(IdVector<BufferId, Buffer>& buffers)
 
 } // namespace
 
-void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model)
+void addBuffers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model)
 {
-    for (const isa::BufferNote& note : notes.buffers) {
+    for (const program::BufferNote& note : notes.buffers) {
         analysis.buffers.add(bufferOfNote(note));
     }
     const int stepCount = static_cast<int>(analysis.steps.size());

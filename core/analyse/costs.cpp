@@ -11,12 +11,12 @@ namespace {
 /// Charges each byte of weights to the first layer that reads it.
 class WeightLedger {
 public:
-    Bytes charge(const isa::Program& program, const Step& step)
+    Bytes charge(const program::Program& program, const Step& step)
     {
         AddressMap<bool>& seen = m_seen[program.segments[step.segment].constants.get()];
         Bytes fresh = 0;
         const auto add = [&](int region, ByteRange range) {
-            if (region == isa::constantsRegion && !range.empty()) {
+            if (region == program::constantsRegion && !range.empty()) {
                 Bytes unseen = range.size();
                 seen.visit(range, [&](ByteRange part, bool) { unseen -= part.size(); });
                 if (unseen > 0) {
@@ -25,14 +25,14 @@ public:
                 fresh += unseen;
             }
         };
-        if (const auto* kernel = actionOf<isa::Kernel>(program, step);
-            kernel && isa::hasWeights(kernel->arithmetic.kind)) {
-            for (const isa::CoreRanges* ranges : {&kernel->weights, &kernel->scales}) {
+        if (const auto* kernel = actionOf<program::Kernel>(program, step);
+            kernel && program::hasWeights(kernel->arithmetic.kind)) {
+            for (const program::CoreRanges* ranges : {&kernel->weights, &kernel->scales}) {
                 add(ranges->region, ranges->cores[0]);
                 add(ranges->region, ranges->cores[1]);
             }
-        } else if (const auto* dma = actionOf<isa::Dma>(program, step);
-                   dma && step.note.purpose == isa::DmaPurpose::Weights) {
+        } else if (const auto* dma = actionOf<program::Dma>(program, step);
+                   dma && step.note.purpose == program::DmaPurpose::Weights) {
             add(dma->sourceRegion, {dma->source, dma->source + dma->length});
         }
         return fresh;
@@ -63,7 +63,7 @@ double utilisationOf(std::int64_t macs, Cycles cycles, const Target& target)
     return cycles > 0 ? std::min(1.0, static_cast<double>(macs) / (cycles * spec.cores * spec.macsPerCore)) : 0;
 }
 
-void addLayerCosts(Analysis& analysis, const isa::Program& program, const Target& target, const npu::Timing& timing)
+void addLayerCosts(Analysis& analysis, const program::Program& program, const Target& target, const npu::Timing& timing)
 {
     const std::vector<TimeUse> uses = timeUseOf(analysis, program, target, timing);
     WeightLedger ledger;
@@ -98,14 +98,14 @@ void addLayerCosts(Analysis& analysis, const isa::Program& program, const Target
     }
 }
 
-void addMacs(Analysis& analysis, const isa::Program& program, const Model& model, const Target& target)
+void addMacs(Analysis& analysis, const program::Program& program, const Model& model, const Target& target)
 {
     IdVector<LayerId, std::int64_t> performed(analysis.layers.size());
     for (const int index : analysis.lanes.kernels) {
         const Step& step = analysis.steps[index];
-        const isa::Kernel& kernel = *actionOf<isa::Kernel>(program, step);
+        const program::Kernel& kernel = *actionOf<program::Kernel>(program, step);
         // A product of two computed matrices is made by MUL kernels, and summed by the MACs.
-        const bool sumsProducts = !analysis.isInferred && kernel.arithmetic.kind == isa::KernelKind::ReduceSum;
+        const bool sumsProducts = !analysis.isInferred && kernel.arithmetic.kind == program::KernelKind::ReduceSum;
         if (exists(step.layer)) {
             performed[step.layer] += sumsProducts ? kernel.ifmSize().elements() : macsOf(kernel);
         }
@@ -125,13 +125,13 @@ void addMacs(Analysis& analysis, const isa::Program& program, const Model& model
     analysis.totals.macUtilisation = utilisationOf(allUseful, analysis.cycles, target);
 }
 
-void addFlash(Totals& totals, const isa::Program& program, const Model& model)
+void addFlash(Totals& totals, const program::Program& program, const Model& model)
 {
     std::set<const Blob*> counted;
     const auto freshBytes = [&](const SharedBlob& blob) {
         return blob && counted.insert(blob.get()).second ? std::ssize(*blob) : 0;
     };
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         if (segment.onCpu()) {
             for (const TensorId input : model.operators[segment.cpuOperator].inputs) {
                 totals.cpuConstantBytes += model.tensors.has(input) ? freshBytes(model.tensors[input].data) : 0;
@@ -147,7 +147,7 @@ void addFlash(Totals& totals, const isa::Program& program, const Model& model)
 
 } // namespace
 
-void addCosts(Analysis& analysis, const isa::Program& program, const Model& model, const Target& target,
+void addCosts(Analysis& analysis, const program::Program& program, const Model& model, const Target& target,
               const npu::Timing& timing)
 {
     addLayerCosts(analysis, program, target, timing);

@@ -9,14 +9,14 @@ namespace weir::analyse {
 namespace {
 
 /// From the lowest to the highest byte of one row. Any gaps between belong to the same tensor.
-ByteRange spanOfRow(const isa::FeatureMap& map, Extent size, int y)
+ByteRange spanOfRow(const program::FeatureMap& map, Extent size, int y)
 {
     ByteRange span;
     for (const int x :
          {0, std::min(map.width0, size.width) - 1, std::min(map.width0, size.width - 1), size.width - 1}) {
         for (const int c : {0, size.depth - 1}) {
             const Bytes address = map.addressOf(y, x, c);
-            span = span.hull({address, address + isa::bytesOf(map.type)});
+            span = span.hull({address, address + program::bytesOf(map.type)});
         }
     }
     return span;
@@ -24,7 +24,7 @@ ByteRange spanOfRow(const isa::FeatureMap& map, Extent size, int y)
 
 class Tracer {
 public:
-    Tracer(const isa::Program& program, const Model& model) : m_program(program), m_model(model) {}
+    Tracer(const program::Program& program, const Model& model) : m_program(program), m_model(model) {}
 
     Dataflow run(const std::vector<Step>& steps)
     {
@@ -32,33 +32,33 @@ public:
         for (const TensorId tensor : m_model.tensors.ids()) {
             const auto& inputs = m_model.inputs;
             if (m_model.tensors[tensor].isVariable || std::find(inputs.begin(), inputs.end(), tensor) != inputs.end()) {
-                placeTensor(tensor, isa::arenaRegion);
+                placeTensor(tensor, program::arenaRegion);
             }
         }
         m_step = 0;
         for (int index = 0; index < std::ssize(m_program.segments); ++index) {
-            const isa::Segment& segment = m_program.segments[index];
+            const program::Segment& segment = m_program.segments[index];
             m_inputs = m_outputs = {};
             if (m_entered.insert(segment.subgraph).second) {
                 for (const TensorId tensor : m_model.subgraph(segment.subgraph).inputs) {
-                    placeTensor(tensor, isa::arenaRegion);
+                    placeTensor(tensor, program::arenaRegion);
                 }
             }
             for (const TensorId tensor : segment.inputs) {
-                placeTensor(tensor, isa::inputRegion);
+                placeTensor(tensor, program::inputRegion);
             }
             for (; m_step < std::ssize(steps) && steps[m_step].segment == index; ++m_step) {
-                if (const auto* kernel = actionOf<isa::Kernel>(m_program, steps[m_step])) {
+                if (const auto* kernel = actionOf<program::Kernel>(m_program, steps[m_step])) {
                     trace(*kernel, m_flow.steps[m_step]);
-                } else if (const auto* dma = actionOf<isa::Dma>(m_program, steps[m_step])) {
+                } else if (const auto* dma = actionOf<program::Dma>(m_program, steps[m_step])) {
                     trace(*dma, m_flow.steps[m_step]);
                 }
             }
             for (const TensorId tensor :
                  segment.onCpu() ? m_model.operators[segment.cpuOperator].outputs : segment.outputs) {
-                placeTensor(tensor, isa::arenaRegion, !segment.onCpu());
+                placeTensor(tensor, program::arenaRegion, !segment.onCpu());
                 if (!segment.onCpu()) {
-                    placeTensor(tensor, isa::outputRegion, true);
+                    placeTensor(tensor, program::outputRegion, true);
                 }
             }
         }
@@ -74,16 +74,16 @@ private:
     /// Without a memory of its own, region 2 is the arena under another name.
     [[nodiscard]] int homeOf(int region) const
     {
-        return region == isa::cacheRegion && m_program.cacheBytes == 0 ? isa::arenaRegion : region;
+        return region == program::cacheRegion && m_program.cacheBytes == 0 ? program::arenaRegion : region;
     }
 
     AddressMap<Cell>* memoryOf(int region)
     {
         switch (homeOf(region)) {
-        case isa::arenaRegion: return &m_arena;
-        case isa::cacheRegion: return &m_cache;
-        case isa::inputRegion: return m_program.separateIo ? &m_inputs : nullptr;
-        case isa::outputRegion: return m_program.separateIo ? &m_outputs : nullptr;
+        case program::arenaRegion: return &m_arena;
+        case program::cacheRegion: return &m_cache;
+        case program::inputRegion: return m_program.separateIo ? &m_inputs : nullptr;
+        case program::outputRegion: return m_program.separateIo ? &m_outputs : nullptr;
         default: return nullptr;
         }
     }
@@ -101,7 +101,7 @@ private:
         const auto offset = m_program.offsets.find(tensor);
         const bool isInArena = !m_program.separateIo || m_model.tensors[tensor].isVariable;
         if (offset == m_program.offsets.end() || m_model.tensors[tensor].bytes() == 0 ||
-            isInArena != (region == isa::arenaRegion)) {
+            isInArena != (region == program::arenaRegion)) {
             return;
         }
         const ByteRange bytes{offset->second, offset->second + m_model.tensors[tensor].bytes()};
@@ -130,7 +130,7 @@ private:
         }
     }
 
-    void readMap(Read& read, const isa::FeatureMap& map, Extent size)
+    void readMap(Read& read, const program::FeatureMap& map, Extent size)
     {
         for (int y = 0; y < size.height; ++y) {
             readBytes(read, map.region, spanOfRow(map, size, y));
@@ -138,7 +138,7 @@ private:
     }
 
     /// Returns where the bytes lie among the constants.
-    Bytes readWeights(StepFlow& flow, const isa::CoreRanges& ranges)
+    Bytes readWeights(StepFlow& flow, const program::CoreRanges& ranges)
     {
         const Bytes address = ranges.cores[0].begin;
         Bytes origin = address;
@@ -166,13 +166,13 @@ private:
         m_flow.values[cell.value].bytes = m_flow.values[cell.value].bytes.hull(bytes);
     }
 
-    void trace(const isa::Kernel& kernel, StepFlow& flow)
+    void trace(const program::Kernel& kernel, StepFlow& flow)
     {
         readMap(flow.inputs[0], kernel.ifm, kernel.ifmSize());
         if (kernel.readsIfm2()) {
             readMap(flow.inputs[1], kernel.ifm2, kernel.ifm2Size());
         }
-        if (isa::hasWeights(kernel.arithmetic.kind)) {
+        if (program::hasWeights(kernel.arithmetic.kind)) {
             flow.scalesOrigin = readWeights(flow, kernel.scales);
             flow.weightsOrigin = readWeights(flow, kernel.weights);
         }
@@ -184,7 +184,7 @@ private:
         }
     }
 
-    void trace(const isa::Dma& dma, StepFlow& flow)
+    void trace(const program::Dma& dma, StepFlow& flow)
     {
         // The length is rounded up, so the last bytes may be a stranger's.
         const Bytes certain = std::max<Bytes>(dma.length - (alignment - 1), 1);
@@ -196,7 +196,7 @@ private:
         }
     }
 
-    const isa::Program& m_program;
+    const program::Program& m_program;
     const Model& m_model;
     Dataflow m_flow;
     std::set<int> m_entered = {0};
@@ -234,19 +234,19 @@ ValueId Dataflow::rootOf(ValueId value)
     return value;
 }
 
-Bytes rowPitchOf(const isa::FeatureMap& map, Extent size)
+Bytes rowPitchOf(const program::FeatureMap& map, Extent size)
 {
     if (std::min(map.height0, size.height) > 1 || size.height - map.height0 > 1) {
         return map.strideY;
     }
-    const Bytes element = isa::bytesOf(map.type);
-    if (map.layout == isa::Layout::Bricks) {
-        return element * size.width * roundUp(size.depth, isa::brickDepth);
+    const Bytes element = program::bytesOf(map.type);
+    if (map.layout == program::Layout::Bricks) {
+        return element * size.width * roundUp(size.depth, program::brickDepth);
     }
     return size.width > 1 ? size.width * map.strideX : element * size.depth;
 }
 
-Dataflow traceDataflow(const std::vector<Step>& steps, const isa::Program& program, const Model& model)
+Dataflow traceDataflow(const std::vector<Step>& steps, const program::Program& program, const Model& model)
 {
     return Tracer(program, model).run(steps);
 }

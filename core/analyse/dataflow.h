@@ -9,7 +9,7 @@ namespace weir::analyse {
 enum class ValueId : std::int32_t {};
 
 struct Value {
-    int region = isa::arenaRegion;
+    int region = program::arenaRegion;
     ByteRange bytes;
     int step = noStep; ///< That writes it, unless it is a tensor of the file.
     TensorId tensor = none<TensorId>;
@@ -59,13 +59,14 @@ private:
 
 /// From one row to the next. A kernel that addresses single rows may leave STRIDE_Y stale; then rows are taken to be
 /// packed.
-[[nodiscard]] Bytes rowPitchOf(const isa::FeatureMap& map, Extent size);
+[[nodiscard]] Bytes rowPitchOf(const program::FeatureMap& map, Extent size);
 
 /// Replays the addresses. Values are joined where one operand spans them, or where they interleave in memory.
-[[nodiscard]] Dataflow traceDataflow(const std::vector<Step>& steps, const isa::Program& program, const Model& model);
+[[nodiscard]] Dataflow traceDataflow(const std::vector<Step>& steps, const program::Program& program,
+                                     const Model& model);
 
 /// Groups kernels into operations and those into cascades, joins each operation's outputs, and notes all that in the
 /// steps.
-void inferOperations(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program);
+void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program);
 
 } // namespace weir::analyse

@@ -14,7 +14,7 @@ std::string rangePhrase(std::string_view noun, Range range)
                              : fmt::format("{}s {}-{}", noun, range.begin, range.end - 1);
 }
 
-std::string describeKernel(const Analysis& analysis, const Step& step, const isa::Kernel& kernel)
+std::string describeKernel(const Analysis& analysis, const Step& step, const program::Kernel& kernel)
 {
     std::string text = typeOf(kernel);
     if (exists(step.note.operation)) {
@@ -26,9 +26,9 @@ std::string describeKernel(const Analysis& analysis, const Step& step, const isa
             text += ", " + rangePhrase("channel", step.note.channels);
         }
     }
-    if (step.note.sharing != isa::WeightSharing::Own) {
-        text += step.note.sharing == isa::WeightSharing::Shared ? ", shared weights"
-                                                                : ", shared weights, own scale records";
+    if (step.note.sharing != program::WeightSharing::Own) {
+        text += step.note.sharing == program::WeightSharing::Shared ? ", shared weights"
+                                                                    : ", shared weights, own scale records";
     }
     return text;
 }
@@ -39,14 +39,14 @@ std::string describeDma(const Step& step)
     return fmt::format("{}, {}", verbs.at(static_cast<std::size_t>(step.note.purpose)), formatBytes(step.bytes));
 }
 
-std::string describeWait(const Analysis& analysis, const Step& step, const isa::Wait& wait)
+std::string describeWait(const Analysis& analysis, const Step& step, const program::Wait& wait)
 {
-    const bool forDma = wait.queue == isa::Wait::Queue::Dmas;
+    const bool forDma = wait.queue == program::Wait::Queue::Dmas;
     if (exists(step.note.output.buffer)) {
         const std::string& name = analysis.buffers[step.note.output.buffer].name;
         return forDma ? "wait for DMA into " + name : "wait for kernels, to protect " + name;
     }
-    if (forDma && step.cause != noStep && analysis.steps[step.cause].note.purpose == isa::DmaPurpose::Table) {
+    if (forDma && step.cause != noStep && analysis.steps[step.cause].note.purpose == program::DmaPurpose::Table) {
         return "wait for DMA into a table";
     }
     return forDma ? "wait for DMA" : "wait for kernels";
@@ -64,13 +64,13 @@ std::string labelOf(const Analysis& analysis, LayerId layer)
     return analysis.layers.has(layer) ? fmt::format("#{} {}", indexOf(layer), analysis.layers[layer].name) : "";
 }
 
-std::string describeStep(const Analysis& analysis, const isa::Program& program, int step)
+std::string describeStep(const Analysis& analysis, const program::Program& program, int step)
 {
     const Step& found = analysis.steps[step];
-    if (const auto* kernel = actionOf<isa::Kernel>(program, found)) {
+    if (const auto* kernel = actionOf<program::Kernel>(program, found)) {
         return describeKernel(analysis, found, *kernel);
     }
-    if (const auto* wait = actionOf<isa::Wait>(program, found)) {
+    if (const auto* wait = actionOf<program::Wait>(program, found)) {
         return describeWait(analysis, found, *wait);
     }
     if (found.kind == StepKind::Cpu) {

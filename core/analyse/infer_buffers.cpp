@@ -5,14 +5,14 @@
 namespace weir::analyse {
 namespace {
 
-using isa::BufferKind;
+using program::BufferKind;
 
 /// A buffer that seems to have more rows than any feature map can is drawn as one row.
 constexpr Bytes mostRows = 1 << 16;
 
 class BufferFinder {
 public:
-    BufferFinder(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program,
+    BufferFinder(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program,
                  const Model& model)
         : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program), m_model(model)
     {
@@ -48,14 +48,14 @@ private:
         }
         const BufferId home = root == id ? BufferId{m_notes.buffers.count() - 1} : m_homes[root];
         m_homes.push_back(home);
-        isa::BufferNote& buffer = m_notes.buffers[home];
+        program::BufferNote& buffer = m_notes.buffers[home];
         buffer.bytes = buffer.bytes.hull(value.bytes);
         if (exists(value.tensor)) {
             addTensor(buffer, value.tensor);
             return;
         }
         const Step& step = m_steps[value.step];
-        if (step.note.purpose == isa::DmaPurpose::Weights && buffer.tensors.empty()) {
+        if (step.note.purpose == program::DmaPurpose::Weights && buffer.tensors.empty()) {
             buffer.kind = BufferKind::Weights;
         }
         Writers& writers = m_writers[home];
@@ -67,7 +67,7 @@ private:
                                  m_steps[writers.firstKernel].note.operation == step.note.operation;
     }
 
-    void addTensor(isa::BufferNote& buffer, TensorId tensor) const
+    void addTensor(program::BufferNote& buffer, TensorId tensor) const
     {
         const auto isAmong = [&](const std::vector<TensorId>& list) {
             return std::find(list.begin(), list.end(), tensor) != list.end();
@@ -82,7 +82,7 @@ private:
         }
     }
 
-    void shapeAsTensor(isa::BufferNote& buffer) const
+    void shapeAsTensor(program::BufferNote& buffer) const
     {
         const Tensor& tensor = m_model.tensors[buffer.tensors.front()];
         const Shape& sizes = tensor.shape;
@@ -93,16 +93,17 @@ private:
         buffer.payloadBytes = tensor.bytes();
     }
 
-    void shapeAsOutput(isa::BufferNote& buffer, const Writers& writers) const
+    void shapeAsOutput(program::BufferNote& buffer, const Writers& writers) const
     {
         const Step& step = m_steps[writers.firstKernel];
-        const isa::Kernel& kernel = *actionOf<isa::Kernel>(m_program, step);
-        const isa::FeatureMap& map = kernel.ofm;
+        const program::Kernel& kernel = *actionOf<program::Kernel>(m_program, step);
+        const program::FeatureMap& map = kernel.ofm;
         buffer.layout = map.layout;
         buffer.shape = m_notes.operations[step.note.operation].size;
         // A transposing kernel's rows interleave, so they cannot be told apart by address.
         const Bytes pitch = rowPitchOf(map, {kernel.size.height, buffer.shape.width, buffer.shape.depth});
-        const bool rowsAreApart = map.layout == isa::Layout::Bricks || pitch > map.strideX * (buffer.shape.width - 1);
+        const bool rowsAreApart =
+            map.layout == program::Layout::Bricks || pitch > map.strideX * (buffer.shape.width - 1);
         buffer.rowBytes = rowsAreApart ? pitch : 0;
         if (buffer.rowBytes <= 0) {
             return;
@@ -113,14 +114,14 @@ private:
             buffer.slots = static_cast<int>(slots);
             buffer.payloadBytes = writers.bytes / buffer.shape.height * slots;
         }
-        if (map.layout == isa::Layout::Bricks) {
+        if (map.layout == program::Layout::Bricks) {
             // The last brick's padding is never written.
-            const Bytes brick = isa::brickDepth * isa::bytesOf(map.type);
+            const Bytes brick = program::brickDepth * program::bytesOf(map.type);
             buffer.bytes.end = buffer.bytes.begin + roundUp(buffer.bytes.size(), brick);
         }
     }
 
-    void shape(isa::BufferNote& buffer, const Writers& writers) const
+    void shape(program::BufferNote& buffer, const Writers& writers) const
     {
         buffer.payloadBytes = writers.bytes;
         if (!buffer.tensors.empty()) {
@@ -139,7 +140,7 @@ private:
         buffer.bytes.end += -buffer.bytes.end & (alignment - 1);
     }
 
-    [[nodiscard]] static Range rowsAt(const isa::BufferNote& buffer, ByteRange bytes)
+    [[nodiscard]] static Range rowsAt(const program::BufferNote& buffer, ByteRange bytes)
     {
         bytes = bytes.intersection(buffer.bytes);
         const auto rowOf = [&](Bytes address) {
@@ -149,12 +150,12 @@ private:
         return {rowOf(bytes.begin), rowOf(bytes.end - 1) + 1};
     }
 
-    [[nodiscard]] isa::Access accessOf(const Read& read) const
+    [[nodiscard]] program::Access accessOf(const Read& read) const
     {
         if (read.sources.empty()) {
             return {};
         }
-        isa::Access access{m_homes[read.sources.front().value], {}};
+        program::Access access{m_homes[read.sources.front().value], {}};
         if (m_notes.buffers[access.buffer].kind != BufferKind::Rolling) {
             return {access.buffer, rowsAt(m_notes.buffers[access.buffer], read.bytes)};
         }
@@ -165,36 +166,36 @@ private:
         return access;
     }
 
-    void noteAccesses(isa::CommandNote& note, const StepFlow& flow) const
+    void noteAccesses(program::CommandNote& note, const StepFlow& flow) const
     {
         note.input = accessOf(flow.inputs[0]);
         note.secondInput = accessOf(flow.inputs[1]);
         note.weights = exists(flow.weights) ? m_homes[flow.weights] : none<BufferId>;
         if (exists(flow.output)) {
-            const isa::BufferNote& buffer = m_notes.buffers[m_homes[flow.output]];
+            const program::BufferNote& buffer = m_notes.buffers[m_homes[flow.output]];
             note.output = {m_homes[flow.output], buffer.kind == BufferKind::Rolling
                                                      ? note.outputRows
                                                      : rowsAt(buffer, m_flow.values[flow.output].bytes)};
         }
     }
 
-    isa::Notes& m_notes;
+    program::Notes& m_notes;
     std::vector<Step>& m_steps;
     Dataflow& m_flow;
-    const isa::Program& m_program;
+    const program::Program& m_program;
     const Model& m_model;
     IdVector<ValueId, BufferId> m_homes;
     IdVector<BufferId, Writers> m_writers;
 };
 
 /// What a cascade's tensors would need whole, one operation after another, less what their buffers take.
-void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
+void estimateSavings(program::Notes& notes, const std::vector<Step>& steps)
 {
     IdVector<OperationId, std::vector<BufferId>> operands(notes.operations.size());
     IdVector<BufferId, Range> users(notes.buffers.size());
     for (const Step& step : steps) {
         if (doesWork(step)) {
-            for (const isa::Access& access : {step.note.input, step.note.secondInput, step.note.output}) {
+            for (const program::Access& access : {step.note.input, step.note.secondInput, step.note.output}) {
                 addOnce(operands[step.note.operation], access.buffer);
                 if (exists(access.buffer)) {
                     const int operation = indexOf(step.note.operation);
@@ -203,7 +204,7 @@ void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
             }
         }
     }
-    for (isa::CascadeNote& cascade : notes.cascades) {
+    for (program::CascadeNote& cascade : notes.cascades) {
         std::vector<BufferId> buffers;
         AddressMap<bool> taken;
         for (const OperationId operation : cascade.operations) {
@@ -216,7 +217,7 @@ void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
         for (const OperationId operation : cascade.operations) {
             Bytes needed = 0;
             for (const BufferId id : buffers) {
-                const isa::BufferNote& buffer = notes.buffers[id];
+                const program::BufferNote& buffer = notes.buffers[id];
                 needed += users[id].contains(indexOf(operation)) ? buffer.rowBytes * buffer.shape.height : 0;
             }
             whole = std::max(whole, needed);
@@ -228,9 +229,9 @@ void estimateSavings(isa::Notes& notes, const std::vector<Step>& steps)
 
 } // namespace
 
-isa::Notes inferNotes(std::vector<Step>& steps, const isa::Program& program, const Model& model)
+program::Notes inferNotes(std::vector<Step>& steps, const program::Program& program, const Model& model)
 {
-    isa::Notes notes;
+    program::Notes notes;
     Dataflow flow = traceDataflow(steps, program, model);
     inferOperations(notes, steps, flow, program);
     BufferFinder(notes, steps, flow, program, model).run();

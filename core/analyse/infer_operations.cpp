@@ -11,9 +11,9 @@ constexpr std::size_t operationsInFlight = 64;
 constexpr int widestRingJump = 32;
 
 /// Whether two kernels differ only as the stripes and depth slices of one operation do.
-bool computeAlike(const isa::Kernel& a, const isa::Kernel& b)
+bool computeAlike(const program::Kernel& a, const program::Kernel& b)
 {
-    const auto shapeOf = [](const isa::Kernel& k) {
+    const auto shapeOf = [](const program::Kernel& k) {
         return std::tie(k.window.x, k.window.y.taps, k.window.y.stride, k.window.y.dilation, k.window.upscale,
                         k.size.width, k.ifm.zeroPoint, k.ofm.region, k.ofm.layout, k.ofm.zeroPoint);
     };
@@ -21,14 +21,14 @@ bool computeAlike(const isa::Kernel& a, const isa::Kernel& b)
 }
 
 /// Whether two operands start a whole number of rows apart.
-bool areRowsApart(const isa::FeatureMap& a, const isa::FeatureMap& b, Extent size)
+bool areRowsApart(const program::FeatureMap& a, const program::FeatureMap& b, Extent size)
 {
     const auto divides = [&](Bytes pitch) { return pitch > 0 && (b.bases[0] - a.bases[0]) % pitch == 0; };
     return a.bases[0] == b.bases[0] || divides(rowPitchOf(b, size)) || divides(b.strideY);
 }
 
 /// 1 if `next` writes just below the rows of `last`, -1 if just above them, 0 if both or neither.
-int directionOf(const isa::Kernel& last, const isa::Kernel& next, Bytes pitch)
+int directionOf(const program::Kernel& last, const program::Kernel& next, Bytes pitch)
 {
     const bool down = last.ofm.addressOf(last.size.height - 1, 0, 0) + pitch == next.ofm.bases[0];
     const bool up = next.ofm.addressOf(next.size.height - 1, 0, 0) + pitch == last.ofm.bases[0];
@@ -37,7 +37,7 @@ int directionOf(const isa::Kernel& last, const isa::Kernel& next, Bytes pitch)
 
 class OperationFinder {
 public:
-    OperationFinder(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program)
+    OperationFinder(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program)
         : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program)
     {
     }
@@ -47,7 +47,7 @@ public:
         for (int i = 0; i < std::ssize(m_steps); ++i) {
             if (m_steps[i].kind == StepKind::Kernel) {
                 addKernel(i);
-            } else if (const auto* dma = actionOf<isa::Dma>(m_program, m_steps[i])) {
+            } else if (const auto* dma = actionOf<program::Dma>(m_program, m_steps[i])) {
                 addDma(i, *dma);
             }
         }
@@ -64,9 +64,9 @@ private:
         int downward = 0; ///< Evidence that its stripes run from the top.
     };
 
-    [[nodiscard]] const isa::Kernel& kernelAt(int step) const
+    [[nodiscard]] const program::Kernel& kernelAt(int step) const
     {
-        return *actionOf<isa::Kernel>(m_program, m_steps[step]);
+        return *actionOf<program::Kernel>(m_program, m_steps[step]);
     }
 
     bool isAlike(int earlier, int step)
@@ -86,19 +86,19 @@ private:
         if (!isAlike(progress.lastStep, step)) {
             return false;
         }
-        const isa::Kernel& first = kernelAt(progress.stripeStep);
-        const isa::Kernel& kernel = kernelAt(step);
+        const program::Kernel& first = kernelAt(progress.stripeStep);
+        const program::Kernel& kernel = kernelAt(step);
         const int channel = m_steps[progress.lastStep].note.channels.end;
         const Bytes address = first.ofm.addressOf(0, 0, channel);
         // The next channel's address is also the next row's, once the depth is complete; but a new row has the same
         // scales.
         const bool hasOwnScales = m_flow.steps[step].scalesOrigin != m_flow.steps[progress.stripeStep].scalesOrigin;
-        return isa::hasWeights(kernel.arithmetic.kind) && kernel.size.height == first.size.height &&
+        return program::hasWeights(kernel.arithmetic.kind) && kernel.size.height == first.size.height &&
                kernel.ofm.bases[0] == address && hasOwnScales;
     }
 
     /// The rows of a kernel, with all the channels of the operation.
-    [[nodiscard]] Extent stripeOf(OperationId id, const isa::Kernel& kernel) const
+    [[nodiscard]] Extent stripeOf(OperationId id, const program::Kernel& kernel) const
     {
         return {kernel.size.height, kernel.size.width, m_notes.operations[id].size.depth};
     }
@@ -106,7 +106,7 @@ private:
     /// A lone pixel is more often a vector that is worked on again, as in an LSTM, unless its input came in stripes.
     [[nodiscard]] bool canBeStripe(int step) const
     {
-        const isa::Kernel& kernel = kernelAt(step);
+        const program::Kernel& kernel = kernelAt(step);
         const std::vector<ValueRows>& sources = m_flow.steps[step].inputs[0].sources;
         if (kernel.size.height * kernel.size.width > 1 || kernel.window.y.taps > 1) {
             return !sources.empty() || !m_flow.steps[step].inputs[1].sources.empty();
@@ -122,11 +122,11 @@ private:
         if (!isAlike(progress.stripeStep, step) || !canBeStripe(step)) {
             return false;
         }
-        const isa::Kernel& last = kernelAt(progress.stripeStep);
-        const isa::Kernel& kernel = kernelAt(step);
+        const program::Kernel& last = kernelAt(progress.stripeStep);
+        const program::Kernel& kernel = kernelAt(step);
         const Extent stripe = stripeOf(id, kernel);
         Extent input = kernel.ifmSize();
-        input.depth = isa::sumsOverDepth(kernel.arithmetic.kind) ? input.depth : stripe.depth;
+        input.depth = program::sumsOverDepth(kernel.arithmetic.kind) ? input.depth : stripe.depth;
         const Bytes reach = widestRingJump * rowPitchOf(kernel.ofm, stripe);
         const ByteRange near{progress.written.begin - reach, progress.written.end + reach};
         const bool stridesAgree = std::min(kernel.size.height, last.size.height) == 1 ||
@@ -145,11 +145,11 @@ private:
 
     void addSlice(OperationId id, int step)
     {
-        const isa::CommandNote& last = m_steps[m_progress[id].lastStep].note;
-        isa::CommandNote& note = m_steps[step].note;
+        const program::CommandNote& last = m_steps[m_progress[id].lastStep].note;
+        program::CommandNote& note = m_steps[step].note;
         note.outputRows = last.outputRows;
         note.channels = {last.channels.end, last.channels.end + kernelAt(step).size.depth};
-        isa::OperationNote& operation = m_notes.operations[id];
+        program::OperationNote& operation = m_notes.operations[id];
         if (note.channels.end > operation.size.depth) {
             operation.size.depth = note.channels.end;
             ++operation.depthSlices;
@@ -159,13 +159,13 @@ private:
     void addStripe(OperationId id, int step)
     {
         Progress& progress = m_progress[id];
-        const isa::Kernel& last = kernelAt(progress.stripeStep);
-        const isa::Kernel& kernel = kernelAt(step);
+        const program::Kernel& last = kernelAt(progress.stripeStep);
+        const program::Kernel& kernel = kernelAt(step);
         progress.downward += directionOf(last, kernel, rowPitchOf(kernel.ofm, stripeOf(id, kernel))) +
                              static_cast<int>(last.window.y.padBefore > kernel.window.y.padBefore) -
                              static_cast<int>(last.window.y.padBefore < kernel.window.y.padBefore);
         progress.stripeStep = step;
-        isa::OperationNote& operation = m_notes.operations[id];
+        program::OperationNote& operation = m_notes.operations[id];
         m_steps[step].note.outputRows = {operation.size.height, operation.size.height + kernel.size.height};
         operation.size.height += kernel.size.height;
         operation.stripeRows = std::max(operation.stripeRows, kernel.size.height);
@@ -194,7 +194,7 @@ private:
 
     void addKernel(int step)
     {
-        isa::CommandNote& note = m_steps[step].note;
+        program::CommandNote& note = m_steps[step].note;
         note.outputRows = {0, kernelAt(step).size.height};
         note.channels = {0, kernelAt(step).size.depth};
         note.operation = operationFor(step);
@@ -207,8 +207,8 @@ private:
             progress.written = progress.written.hull(m_flow.values[flow.output].bytes);
         }
         if (flow.weightsOrigin >= 0 && !isFirstUser(step, flow.weightsOrigin)) {
-            note.sharing =
-                isFirstUser(step, flow.scalesOrigin) ? isa::WeightSharing::RecordsOnly : isa::WeightSharing::Shared;
+            note.sharing = isFirstUser(step, flow.scalesOrigin) ? program::WeightSharing::RecordsOnly
+                                                                : program::WeightSharing::Shared;
         } else if (flow.scalesOrigin >= 0) {
             isFirstUser(step, flow.scalesOrigin);
         }
@@ -227,7 +227,7 @@ private:
     /// An operation's loads to one address are one weight buffer.
     void claimLoad(ValueId weights, OperationId operation)
     {
-        isa::CommandNote& load = m_steps[m_flow.values[weights].step].note;
+        program::CommandNote& load = m_steps[m_flow.values[weights].step].note;
         if (!exists(load.operation)) {
             load.operation = operation;
             m_flow.join(m_loads.try_emplace({operation, m_flow.values[weights].bytes.begin}, weights).first->second,
@@ -235,16 +235,16 @@ private:
         }
     }
 
-    void addDma(int step, const isa::Dma& dma)
+    void addDma(int step, const program::Dma& dma)
     {
-        isa::CommandNote& note = m_steps[step].note;
+        program::CommandNote& note = m_steps[step].note;
         const ValueId output = m_flow.steps[step].output;
-        if (dma.destinationRegion == isa::shramRegion) {
-            note.purpose = isa::DmaPurpose::Table;
+        if (dma.destinationRegion == program::shramRegion) {
+            note.purpose = program::DmaPurpose::Table;
         } else if (exists(output) && m_flow.values[output].isReadAsWeights) {
-            note.purpose = isa::DmaPurpose::Weights;
-        } else if (dma.sourceRegion != isa::constantsRegion) {
-            note.purpose = isa::DmaPurpose::Copy;
+            note.purpose = program::DmaPurpose::Weights;
+        } else if (dma.sourceRegion != program::constantsRegion) {
+            note.purpose = program::DmaPurpose::Copy;
             note.outputRows = {0, 1};
             startOperation(step, {1, 1, static_cast<int>(std::min<Bytes>(dma.length, INT32_MAX))});
         }
@@ -266,7 +266,7 @@ private:
             m_notes.cascades.back().operations.push_back(id);
             m_notes.operations[id].cascade = CascadeId{m_notes.cascades.count() - 1};
         }
-        for (isa::CascadeNote& cascade : m_notes.cascades) {
+        for (program::CascadeNote& cascade : m_notes.cascades) {
             int downward = 0;
             for (const OperationId id : cascade.operations) {
                 downward += m_progress[id].downward;
@@ -281,7 +281,7 @@ private:
             if (step.kind != StepKind::Kernel) {
                 continue;
             }
-            const isa::OperationNote& operation = m_notes.operations[step.note.operation];
+            const program::OperationNote& operation = m_notes.operations[step.note.operation];
             if (exists(operation.cascade) && m_notes.cascades[operation.cascade].bottomUp) {
                 Range& rows = step.note.outputRows;
                 rows = {operation.size.height - rows.end, operation.size.height - rows.begin};
@@ -289,10 +289,10 @@ private:
         }
     }
 
-    isa::Notes& m_notes;
+    program::Notes& m_notes;
     std::vector<Step>& m_steps;
     Dataflow& m_flow;
-    const isa::Program& m_program;
+    const program::Program& m_program;
     IdVector<OperationId, Progress> m_progress;
     std::vector<OperationId> m_recent; ///< The latest last.
     std::map<std::pair<const Blob*, Bytes>, OperationId> m_firstUsers;
@@ -301,7 +301,7 @@ private:
 
 } // namespace
 
-void inferOperations(isa::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const isa::Program& program)
+void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program)
 {
     OperationFinder(notes, steps, flow, program).run();
 }

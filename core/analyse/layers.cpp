@@ -1,5 +1,6 @@
 #include "analyse/names.h"
 #include "analyse/stages.h"
+#include "base/text.h"
 
 #include <fmt/core.h>
 
@@ -20,10 +21,10 @@ Layer layerOfOperator(const Model& model, OperatorId id, std::string name)
     return layer;
 }
 
-void addOperations(Analysis& analysis, const isa::Notes& notes, const isa::Program& program)
+void addOperations(Analysis& analysis, const program::Notes& notes, const program::Program& program)
 {
-    for (const isa::OperationNote& note : notes.operations) {
-        static_cast<isa::OperationNote&>(analysis.operations.emplace_back()) = note;
+    for (const program::OperationNote& note : notes.operations) {
+        static_cast<program::OperationNote&>(analysis.operations.emplace_back()) = note;
     }
     for (int i = 0; i < std::ssize(analysis.steps); ++i) {
         const Step& step = analysis.steps[i];
@@ -32,7 +33,7 @@ void addOperations(Analysis& analysis, const isa::Notes& notes, const isa::Progr
         }
         Operation& operation = analysis.operations[step.note.operation];
         if (operation.steps.empty()) {
-            const auto* kernel = actionOf<isa::Kernel>(program, step);
+            const auto* kernel = actionOf<program::Kernel>(program, step);
             operation.type = kernel ? typeOf(*kernel) : "copy";
             operation.output = step.note.output.buffer;
         }
@@ -42,7 +43,7 @@ void addOperations(Analysis& analysis, const isa::Notes& notes, const isa::Progr
     }
 }
 
-void addSourceLayers(Analysis& analysis, const isa::Program& program, const Model& model)
+void addSourceLayers(Analysis& analysis, const program::Program& program, const Model& model)
 {
     auto names = shortOperatorNames(model);
     for (const OperatorId id : model.operators.ids()) {
@@ -68,7 +69,7 @@ void addSourceLayers(Analysis& analysis, const isa::Program& program, const Mode
     }
 }
 
-void addInferredLayers(Analysis& analysis, const isa::Program& program, const Model& model)
+void addInferredLayers(Analysis& analysis, const program::Program& program, const Model& model)
 {
     auto names = shortOperatorNames(model);
     for (Step& step : analysis.steps) {
@@ -78,7 +79,7 @@ void addInferredLayers(Analysis& analysis, const isa::Program& program, const Mo
             analysis.layers.back().placement = Placement::Cpu;
         } else if (doesWork(step) && !exists(analysis.operations[step.note.operation].layer)) {
             Operation& operation = analysis.operations[step.note.operation];
-            const auto* kernel = actionOf<isa::Kernel>(program, step);
+            const auto* kernel = actionOf<program::Kernel>(program, step);
             Layer layer;
             layer.name = layer.fullName = operation.type;
             layer.type = kernel ? nameOf(kernel->arithmetic.kind) : "copy";
@@ -130,11 +131,11 @@ void addStripes(Analysis& analysis)
     }
 }
 
-void addCascade(Analysis& analysis, const isa::CascadeNote& note)
+void addCascade(Analysis& analysis, const program::CascadeNote& note)
 {
     const CascadeId id{analysis.cascades.count()};
     Cascade& cascade = analysis.cascades.emplace_back();
-    static_cast<isa::CascadeNote&>(cascade) = note;
+    static_cast<program::CascadeNote&>(cascade) = note;
     cascade.name = fmt::format("C{}", indexOf(id) + 1);
     for (const OperationId member : note.operations) {
         const Operation& operation = analysis.operations[member];
@@ -161,7 +162,7 @@ void addCascade(Analysis& analysis, const isa::CascadeNote& note)
 
 } // namespace
 
-void addLayers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model)
+void addLayers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model)
 {
     addOperations(analysis, notes, program);
     if (analysis.isInferred) {
@@ -171,7 +172,7 @@ void addLayers(Analysis& analysis, const isa::Notes& notes, const isa::Program& 
     }
     linkSteps(analysis);
     addStripes(analysis);
-    for (const isa::CascadeNote& note : notes.cascades) {
+    for (const program::CascadeNote& note : notes.cascades) {
         addCascade(analysis, note);
     }
 }

@@ -38,11 +38,11 @@ struct Layer {
     std::int64_t macs = 0;     ///< The source operator's own, unless it is on the CPU or removed.
     double macUtilisation = 0; ///< From 0 to 1.
     Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
-    isa::WeightSharing sharing = isa::WeightSharing::Own;
+    program::WeightSharing sharing = program::WeightSharing::Own;
     Bytes liveBytes = 0; ///< The most that is live in SRAM during any of its steps.
 };
 
-struct Operation : isa::OperationNote {
+struct Operation : program::OperationNote {
     LayerId layer = none<LayerId>;
     std::string type;             ///< Such as "depthwise 3x3".
     std::vector<int> steps;       ///< Its kernels or copies.
@@ -50,7 +50,7 @@ struct Operation : isa::OperationNote {
     BufferId output = none<BufferId>;
 };
 
-struct Cascade : isa::CascadeNote {
+struct Cascade : program::CascadeNote {
     std::string name; ///< "C1"
     std::vector<LayerId> layers;
     std::vector<BufferId> buffers; ///< Its columns: each operation's inputs, then its output, once each.

@@ -22,14 +22,14 @@ std::int64_t macsOf(const Model& graph, const Operator& op)
     }
 }
 
-std::int64_t macsOf(const isa::Kernel& kernel)
+std::int64_t macsOf(const program::Kernel& kernel)
 {
-    const isa::KernelKind kind = kernel.arithmetic.kind;
-    if (!isa::hasWeights(kind)) {
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    if (!program::hasWeights(kind)) {
         return 0;
     }
     const std::int64_t taps = std::int64_t{kernel.window.y.taps} * kernel.window.x.taps;
-    return kernel.size.elements() * taps * (isa::sumsOverDepth(kind) ? kernel.ifmDepth : 1);
+    return kernel.size.elements() * taps * (program::sumsOverDepth(kind) ? kernel.ifmDepth : 1);
 }
 
 } // namespace weir::analyse

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "isa/command.h"
 #include "model/model.h"
+#include "program/command.h"
 
 /// Multiply-accumulates, as a model defines them and as the NPU performs them.
 namespace weir::analyse {
@@ -11,6 +11,6 @@ namespace weir::analyse {
 [[nodiscard]] std::int64_t macsOf(const Model& graph, const Operator& op);
 
 /// The products of a kernel with its weights, including any zeros that a rewrite added.
-[[nodiscard]] std::int64_t macsOf(const isa::Kernel& kernel);
+[[nodiscard]] std::int64_t macsOf(const program::Kernel& kernel);
 
 } // namespace weir::analyse

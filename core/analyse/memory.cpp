@@ -115,13 +115,13 @@ std::string whyLive(const Analysis& analysis, BufferId id, int index)
 {
     const Buffer& buffer = analysis.buffers[id];
     const Step& step = analysis.steps[index];
-    const isa::CommandNote& note = step.note;
+    const program::CommandNote& note = step.note;
     if (step.kind != StepKind::Wait && exists(step.layer)) {
         const bool reads = note.input.buffer == id || note.secondInput.buffer == id || note.weights == id;
         if (note.output.buffer == id) {
-            const char* verb = buffer.kind == isa::BufferKind::Weights ? "loaded for "
-                               : reads                                 ? "updated in place by "
-                                                                       : "written by ";
+            const char* verb = buffer.kind == program::BufferKind::Weights ? "loaded for "
+                               : reads                                     ? "updated in place by "
+                                                                           : "written by ";
             return verb + labelOf(analysis, step.layer);
         }
         if (reads) {
@@ -134,7 +134,7 @@ std::string whyLive(const Analysis& analysis, BufferId id, int index)
                    labelOf(analysis, reader);
         }
     }
-    if (buffer.kind == isa::BufferKind::State) {
+    if (buffer.kind == program::BufferKind::State) {
         return "kept for the next inference";
     }
     if (exists(buffer.call)) {
@@ -210,17 +210,18 @@ Peak liveAt(const Analysis& analysis, const MemoryUse& memory, int step)
     return peak;
 }
 
-void addMemories(Analysis& analysis, const isa::Program& program, const Target& target)
+void addMemories(Analysis& analysis, const program::Program& program, const Target& target)
 {
     const bool dedicated = target.mode() == MemoryMode::DedicatedSram;
     const bool inDram = target.ports[target.arenaPort].kind == MemoryKind::Dram;
-    analysis.memories.push_back(useOf(analysis, isa::arenaRegion, inDram ? "DRAM arena" : "SRAM", program.arenaBytes));
+    analysis.memories.push_back(
+        useOf(analysis, program::arenaRegion, inDram ? "DRAM arena" : "SRAM", program.arenaBytes));
     // Older compilers declare a cache as large as the arena even where no command addresses it.
     const bool usesCache = std::any_of(analysis.buffers.begin(), analysis.buffers.end(),
-                                       [](const Buffer& buffer) { return buffer.region == isa::cacheRegion; });
+                                       [](const Buffer& buffer) { return buffer.region == program::cacheRegion; });
     if (dedicated || usesCache) {
         analysis.memories.insert(dedicated ? analysis.memories.begin() : analysis.memories.end(),
-                                 useOf(analysis, isa::cacheRegion, "SRAM cache", program.cacheBytes));
+                                 useOf(analysis, program::cacheRegion, "SRAM cache", program.cacheBytes));
     }
 }
 

@@ -11,7 +11,7 @@ struct RowLife {
 };
 
 /// An allocation: a rectangle of steps by addresses.
-struct Buffer : isa::BufferNote {
+struct Buffer : program::BufferNote {
     std::string name;                 ///< Such as "#3 conv2d_1 output". Plain text from the model.
     LayerId writer = none<LayerId>;   ///< The first; for weights, the layer that they belong to.
     std::vector<LayerId> readers;     ///< In order of first read.
@@ -23,7 +23,7 @@ struct Buffer : isa::BufferNote {
     [[nodiscard]] Bytes paddingBytes() const { return bytes.size() - payloadBytes; }
     [[nodiscard]] Bytes wholeBytes() const
     {
-        return kind == isa::BufferKind::Rolling ? rowBytes * shape.height : bytes.size();
+        return kind == program::BufferKind::Rolling ? rowBytes * shape.height : bytes.size();
     }
 };
 
@@ -59,7 +59,7 @@ struct Peak {
 
 /// The arena, or the cache of Dedicated SRAM mode.
 struct MemoryUse {
-    int region = isa::arenaRegion;
+    int region = program::arenaRegion;
     std::string name; ///< "SRAM", "SRAM cache" or "DRAM arena".
     Bytes size = 0;
     std::vector<LiveBytes> live; ///< One for each step.
@@ -67,10 +67,10 @@ struct MemoryUse {
     std::vector<Peak> peaks;
 };
 
-[[nodiscard]] Band bandOf(isa::BufferKind kind);
+[[nodiscard]] Band bandOf(program::BufferKind kind);
 
 /// "model input/output", "feature map", "rolling buffer", "weight buffer".
 [[nodiscard]] std::string_view nameOf(Band band);
-[[nodiscard]] std::string_view nameOf(isa::BufferKind kind);
+[[nodiscard]] std::string_view nameOf(program::BufferKind kind);
 
 } // namespace weir::analyse

@@ -1,4 +1,5 @@
 #include "analyse/names.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <cctype>

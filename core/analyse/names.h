@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyse/printable.h"
+#include "base/text.h"
 #include "model/model.h"
 
 namespace weir::analyse {

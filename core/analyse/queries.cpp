@@ -12,12 +12,12 @@ int stepAt(const Analysis& analysis, Cycles time)
     return static_cast<int>(std::min(found - steps.begin(), std::ssize(steps) - 1));
 }
 
-const isa::Command* commandOf(const isa::Program& program, const Step& step)
+const program::Command* commandOf(const program::Program& program, const Step& step)
 {
     return step.kind == StepKind::Cpu ? nullptr : &program.segments[step.segment].commands[step.command];
 }
 
-int stepOfWord(const Analysis& analysis, const isa::Program& program, int fileOperator, int word)
+int stepOfWord(const Analysis& analysis, const program::Program& program, int fileOperator, int word)
 {
     const int segment = program.segmentOf(fileOperator);
     const std::vector<Step>& steps = analysis.steps;
@@ -71,7 +71,7 @@ std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step)
         return slots;
     }
     const Step& current = analysis.steps[step];
-    const auto uses = [&](const isa::Access& access, int row) {
+    const auto uses = [&](const program::Access& access, int row) {
         return current.kind != StepKind::Wait && access.buffer == buffer && access.rows.contains(row);
     };
     for (int row = 0; row < std::ssize(ring.rows); ++row) {
@@ -97,14 +97,14 @@ std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation)
     std::vector<Stripe> stripes;
     Range lastRows;
     for (const int index : analysis.operations[operation].steps) {
-        const isa::CommandNote& note = analysis.steps[index].note;
+        const program::CommandNote& note = analysis.steps[index].note;
         if (!stripes.empty() && note.outputRows == lastRows) {
             stripes.back().steps.end = index + 1;
             continue;
         }
         lastRows = note.outputRows;
         stripes.push_back({{index, index + 1}, note.output, {}});
-        for (const isa::Access& input : {note.input, note.secondInput}) {
+        for (const program::Access& input : {note.input, note.secondInput}) {
             if (exists(input.buffer)) {
                 stripes.back().inputs.push_back(input);
             }
@@ -113,12 +113,12 @@ std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation)
     return stripes;
 }
 
-std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade, isa::Access rows)
+std::vector<program::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade, program::Access rows)
 {
-    std::vector<isa::Access> needed = {rows};
+    std::vector<program::Access> needed = {rows};
     const auto entryOf = [&](BufferId buffer) {
         return std::find_if(needed.begin(), needed.end(),
-                            [&](const isa::Access& entry) { return entry.buffer == buffer; });
+                            [&](const program::Access& entry) { return entry.buffer == buffer; });
     };
     const std::vector<OperationId>& operations = analysis.cascades[cascade].operations;
     for (std::size_t i = operations.size(); i-- > 0;) {
@@ -129,8 +129,8 @@ std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade,
         }
         const Range wanted = output->rows;
         for (const int index : operation.steps) {
-            const isa::CommandNote& note = analysis.steps[index].note;
-            for (const isa::Access& input : {note.input, note.secondInput}) {
+            const program::CommandNote& note = analysis.steps[index].note;
+            for (const program::Access& input : {note.input, note.secondInput}) {
                 if (!note.output.rows.overlaps(wanted) || !exists(input.buffer) || input.buffer == rows.buffer) {
                     continue;
                 }

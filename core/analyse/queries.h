@@ -9,10 +9,10 @@ namespace weir::analyse {
 [[nodiscard]] int stepAt(const Analysis& analysis, Cycles time);
 
 /// The command behind a step; null for a CPU operator.
-[[nodiscard]] const isa::Command* commandOf(const isa::Program& program, const Step& step);
+[[nodiscard]] const program::Command* commandOf(const program::Program& program, const Step& step);
 
 /// The step that a word of a segment's stream belongs to, or `noStep`.
-[[nodiscard]] int stepOfWord(const Analysis& analysis, const isa::Program& program, int fileOperator, int word);
+[[nodiscard]] int stepOfWord(const Analysis& analysis, const program::Program& program, int fileOperator, int word);
 
 /// The layer of an operator of the model, if it has one.
 [[nodiscard]] LayerId layerOf(const Analysis& analysis, OperatorId op);
@@ -21,7 +21,7 @@ namespace weir::analyse {
 [[nodiscard]] std::string labelOf(const Analysis& analysis, LayerId layer);
 
 /// One line, such as "depthwise 3x3, rows 4-7" or "wait for DMA into #3 conv weights".
-[[nodiscard]] std::string describeStep(const Analysis& analysis, const isa::Program& program, int step);
+[[nodiscard]] std::string describeStep(const Analysis& analysis, const program::Program& program, int step);
 
 /// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none.
 [[nodiscard]] std::string explainTime(const Analysis& analysis, LayerId layer);
@@ -56,14 +56,15 @@ struct Slot {
 /// Some output rows of an operation, and what they need. Depth slices are merged.
 struct Stripe {
     Range steps;
-    isa::Access output;
-    std::vector<isa::Access> inputs;
+    program::Access output;
+    std::vector<program::Access> inputs;
 };
 
 /// In the order in which they run.
 [[nodiscard]] std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation);
 
 /// `rows` itself, then the rows of each earlier buffer of the cascade that it depends on, forks included.
-[[nodiscard]] std::vector<isa::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade, isa::Access rows);
+[[nodiscard]] std::vector<program::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade,
+                                                      program::Access rows);
 
 } // namespace weir::analyse

@@ -9,30 +9,30 @@
 namespace weir::analyse {
 
 /// Steps and lanes, with their times and the notes that the program has.
-void addSteps(Analysis& analysis, const isa::Program& program, const Model& model, const npu::Timing& timing);
+void addSteps(Analysis& analysis, const program::Program& program, const Model& model, const npu::Timing& timing);
 
 /// Works out notes for a program that has none, from its addresses, and writes each step's.
-[[nodiscard]] isa::Notes inferNotes(std::vector<Step>& steps, const isa::Program& program, const Model& model);
+[[nodiscard]] program::Notes inferNotes(std::vector<Step>& steps, const program::Program& program, const Model& model);
 
 /// Layers, operations and cascades, and the steps that belong to them.
-void addLayers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model);
+void addLayers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model);
 
 /// Which steps and layers are each subgraph's.
-void addSubgraphs(Analysis& analysis, const isa::Program& program, const Model& model);
+void addSubgraphs(Analysis& analysis, const program::Program& program, const Model& model);
 
 /// Buffers, with the life of each row.
-void addBuffers(Analysis& analysis, const isa::Notes& notes, const isa::Program& program, const Model& model);
+void addBuffers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model);
 
 /// Live bytes and peaks.
-void addMemories(Analysis& analysis, const isa::Program& program, const Target& target);
+void addMemories(Analysis& analysis, const program::Program& program, const Target& target);
 
 /// What each layer costs, and the totals.
-void addCosts(Analysis& analysis, const isa::Program& program, const Model& model, const Target& target,
+void addCosts(Analysis& analysis, const program::Program& program, const Model& model, const Target& target,
               const npu::Timing& timing);
 
 /// The action of a step if it is of this kind, else null.
 template <typename Action>
-[[nodiscard]] const Action* actionOf(const isa::Program& program, const Step& step)
+[[nodiscard]] const Action* actionOf(const program::Program& program, const Step& step)
 {
     return step.kind == StepKind::Cpu
                ? nullptr
@@ -40,13 +40,13 @@ template <typename Action>
 }
 
 /// Such as "depthwise 3x3".
-[[nodiscard]] std::string typeOf(const isa::Kernel& kernel);
+[[nodiscard]] std::string typeOf(const program::Kernel& kernel);
 
 /// Whether a step does an operation's own work, rather than waiting or loading for it.
 [[nodiscard]] inline bool doesWork(const Step& step)
 {
     return step.kind == StepKind::Kernel || step.kind == StepKind::Nop ||
-           (step.kind == StepKind::Dma && step.note.purpose == isa::DmaPurpose::Copy);
+           (step.kind == StepKind::Dma && step.note.purpose == program::DmaPurpose::Copy);
 }
 
 /// Adds an item that exists and is not there yet.

@@ -17,12 +17,12 @@ public:
         ++m_cpuOperators;
     }
 
-    void addStream(int index, const isa::Segment& segment, const npu::SegmentTiming& timing)
+    void addStream(int index, const program::Segment& segment, const npu::SegmentTiming& timing)
     {
         m_kernels.clear();
         m_dmas.clear();
         for (int i = 0; i < std::ssize(segment.commands); ++i) {
-            const isa::Command& command = segment.commands[i];
+            const program::Command& command = segment.commands[i];
             const npu::CommandTiming& time = timing.commands[i];
             std::visit([&](const auto& action) { add(action, time); }, command.action);
             Step& step = m_steps.back();
@@ -52,29 +52,29 @@ private:
         return step;
     }
 
-    void add(const isa::Kernel& kernel, const npu::CommandTiming& time)
+    void add(const program::Kernel& kernel, const npu::CommandTiming& time)
     {
         append(StepKind::Kernel, m_lanes.kernels, {time.start, time.end}, time.end).bytes =
-            kernel.size.elements() * isa::bytesOf(kernel.ofm.type);
+            kernel.size.elements() * program::bytesOf(kernel.ofm.type);
         m_kernels.push_back(m_lanes.kernels.back());
     }
 
-    void add(const isa::Dma& dma, const npu::CommandTiming& time)
+    void add(const program::Dma& dma, const npu::CommandTiming& time)
     {
         // Loads run behind kernels, and what is left of them shows at the wait. A copy is a layer's own work.
-        const bool isLoad = dma.sourceRegion == isa::constantsRegion;
+        const bool isLoad = dma.sourceRegion == program::constantsRegion;
         append(StepKind::Dma, m_lanes.dmas, {time.start, time.end}, isLoad ? time.issue : time.end).bytes = dma.length;
         m_dmas.push_back(m_lanes.dmas.back());
     }
 
-    void add(const isa::Wait& wait, const npu::CommandTiming& time)
+    void add(const program::Wait& wait, const npu::CommandTiming& time)
     {
-        const std::vector<int>& queue = wait.queue == isa::Wait::Queue::Kernels ? m_kernels : m_dmas;
+        const std::vector<int>& queue = wait.queue == program::Wait::Queue::Kernels ? m_kernels : m_dmas;
         append(StepKind::Wait, m_lanes.waits, {time.reached, time.issue}, time.issue).cause =
             wait.unfinished < std::ssize(queue) ? queue[queue.size() - 1 - wait.unfinished] : noStep;
     }
 
-    void add(const isa::Nop& nop, const npu::CommandTiming& /*time*/)
+    void add(const program::Nop& nop, const npu::CommandTiming& /*time*/)
     {
         append(StepKind::Nop, m_lanes.dmas, {m_now, m_now}, m_now).bytes = nop.bytes.size();
     }
@@ -89,17 +89,17 @@ private:
 
 } // namespace
 
-void addSteps(Analysis& analysis, const isa::Program& program, const Model& model, const npu::Timing& timing)
+void addSteps(Analysis& analysis, const program::Program& program, const Model& model, const npu::Timing& timing)
 {
     std::size_t count = 0;
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         count += segment.onCpu() ? 1 : segment.commands.size();
     }
     analysis.steps.reserve(count);
 
     StepWriter writer(analysis);
     for (int i = 0; i < std::ssize(program.segments); ++i) {
-        const isa::Segment& segment = program.segments[i];
+        const program::Segment& segment = program.segments[i];
         if (!segment.onCpu()) {
             writer.addStream(i, segment, timing.segments[i]);
             continue;
@@ -118,7 +118,7 @@ std::string_view nameOf(StepKind kind)
     return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string_view nameOf(isa::KernelKind kind)
+std::string_view nameOf(program::KernelKind kind)
 {
     static constexpr std::array names = {"convolution", "depthwise", "max pool",      "average pool", "reduce sum",
                                          "multiply",    "add",       "subtract",      "minimum",      "maximum",
@@ -126,16 +126,16 @@ std::string_view nameOf(isa::KernelKind kind)
     return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string typeOf(const isa::Kernel& kernel)
+std::string typeOf(const program::Kernel& kernel)
 {
-    const isa::KernelKind kind = kernel.arithmetic.kind;
-    if (kind >= isa::KernelKind::ReduceSum) {
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    if (kind >= program::KernelKind::ReduceSum) {
         return std::string(nameOf(kind));
     }
-    if (!isa::hasWeights(kind) && kernel.window.y.taps * kernel.window.x.taps == 1) {
-        return kernel.usesTable()                            ? "table look-up"
-               : kernel.window.upscale != isa::Upscale::None ? "upscale"
-                                                             : "copy or rescale";
+    if (!program::hasWeights(kind) && kernel.window.y.taps * kernel.window.x.taps == 1) {
+        return kernel.usesTable()                                ? "table look-up"
+               : kernel.window.upscale != program::Upscale::None ? "upscale"
+                                                                 : "copy or rescale";
     }
     return fmt::format("{} {}x{}", nameOf(kind), kernel.window.y.taps, kernel.window.x.taps);
 }

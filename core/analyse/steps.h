@@ -1,12 +1,12 @@
 #pragma once
 
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace weir::analyse {
 
-using isa::BufferId;
-using isa::CascadeId;
-using isa::OperationId;
+using program::BufferId;
+using program::CascadeId;
+using program::OperationId;
 
 /// In a compilation of a source model, layer n is operator n. A compiled file has one for each inferred operation.
 enum class LayerId : std::int32_t {};
@@ -26,7 +26,7 @@ struct Step {
     int cpuBefore = 0; ///< CPU operators take no estimated time, so a picture must make room for those before it.
     LayerId layer = none<LayerId>;
     CascadeId cascade = none<CascadeId>;
-    isa::CommandNote note; ///< The compiler's, or inferred.
+    program::CommandNote note; ///< The compiler's, or inferred.
 
     /// When it is the current step. Spans follow one another without gaps, and add up to the whole estimate.
     /// A wait's is the stall that it causes; that of a transfer hidden behind a kernel is empty.
@@ -51,6 +51,6 @@ struct Lanes {
 [[nodiscard]] std::string_view nameOf(StepKind kind);
 
 /// Such as "depthwise" or "max pool".
-[[nodiscard]] std::string_view nameOf(isa::KernelKind kind);
+[[nodiscard]] std::string_view nameOf(program::KernelKind kind);
 
 } // namespace weir::analyse

@@ -1,10 +1,10 @@
-#include "analyse/printable.h"
 #include "analyse/stages.h"
+#include "base/text.h"
 #include "model/calls.h"
 
 namespace weir::analyse {
 
-void addSubgraphs(Analysis& analysis, const isa::Program& program, const Model& model)
+void addSubgraphs(Analysis& analysis, const program::Program& program, const Model& model)
 {
     for (const std::string& role : subgraphRolesOf(model)) {
         analysis.subgraphs.push_back({.role = printable(role)});

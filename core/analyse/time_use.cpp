@@ -22,7 +22,8 @@ Target withInstantMemory(Target target)
 
 class TimeLedger {
 public:
-    TimeLedger(const Analysis& analysis, const isa::Program& program, const Target& target, const npu::Timing& timing)
+    TimeLedger(const Analysis& analysis, const program::Program& program, const Target& target,
+               const npu::Timing& timing)
         : m_steps(analysis.steps), m_program(program), m_hardware(target), m_timing(timing),
           m_instant(npu::estimateTiming(program, withInstantMemory(target))), m_uses(m_steps.size())
     {
@@ -58,12 +59,12 @@ private:
     {
         const Step& step = m_steps[index];
         const TimeRange rest = {std::clamp(timeOf(index).reached, step.span.begin, step.span.end), step.span.end};
-        charge(index, m_hardware.portOf(isa::constantsRegion), rest.begin - step.span.begin);
+        charge(index, m_hardware.portOf(program::constantsRegion), rest.begin - step.span.begin);
         if (step.kind == StepKind::Dma) {
             m_dmas.push_back(index);
             takeTurns(timeOf(index), timeOf(index).issue);
         }
-        if (const auto* kernel = actionOf<isa::Kernel>(m_program, step)) {
+        if (const auto* kernel = actionOf<program::Kernel>(m_program, step)) {
             addKernel(index, *kernel, rest);
         } else if (rest.size() > 0) {
             addStall(index, rest);
@@ -105,7 +106,7 @@ private:
         }
     }
 
-    void addKernel(int index, const isa::Kernel& kernel, TimeRange time)
+    void addKernel(int index, const program::Kernel& kernel, TimeRange time)
     {
         const npu::CommandTiming& own = timeOf(index);
         const npu::CommandTiming& instant = m_instant.segments[m_steps[index].segment].commands[m_steps[index].command];
@@ -125,7 +126,7 @@ private:
         if (index > 0 && m_steps[index - 1].kind != StepKind::Cpu && own.start <= own.reached) {
             const Cycles reading = std::min(own.reached, time.begin) - timeOf(index - 1).issue;
             const Cycles late = std::clamp(reading - (time.begin - m_steps[index].span.begin), 0.0, idle);
-            charge(index, m_hardware.portOf(isa::constantsRegion), late);
+            charge(index, m_hardware.portOf(program::constantsRegion), late);
             idle -= late;
         }
 
@@ -141,11 +142,11 @@ private:
     }
 
     /// The first reads go out together, so only the slowest counts; then that of the last write.
-    [[nodiscard]] PortCycles latenciesOf(const isa::Kernel& kernel) const
+    [[nodiscard]] PortCycles latenciesOf(const program::Kernel& kernel) const
     {
-        const int other = kernel.readsIfm2()                        ? kernel.ifm2.region
-                          : isa::hasWeights(kernel.arithmetic.kind) ? kernel.weights.region
-                                                                    : kernel.ifm.region;
+        const int other = kernel.readsIfm2()                            ? kernel.ifm2.region
+                          : program::hasWeights(kernel.arithmetic.kind) ? kernel.weights.region
+                                                                        : kernel.ifm.region;
         const bool isSlower = m_hardware.reads(other).latency() > m_hardware.reads(kernel.ifm.region).latency();
         const int read = isSlower ? other : kernel.ifm.region;
         PortCycles latencies{};
@@ -155,7 +156,7 @@ private:
     }
 
     const std::vector<Step>& m_steps;
-    const isa::Program& m_program;
+    const program::Program& m_program;
     npu::Hardware m_hardware;
     const npu::Timing& m_timing;
     npu::Timing m_instant;
@@ -167,7 +168,7 @@ private:
 
 } // namespace
 
-std::vector<TimeUse> timeUseOf(const Analysis& analysis, const isa::Program& program, const Target& target,
+std::vector<TimeUse> timeUseOf(const Analysis& analysis, const program::Program& program, const Target& target,
                                const npu::Timing& timing)
 {
     return TimeLedger(analysis, program, target, timing).run();

@@ -24,7 +24,7 @@ struct TimeUse {
 };
 
 /// One for each step.
-[[nodiscard]] std::vector<TimeUse> timeUseOf(const Analysis& analysis, const isa::Program& program,
+[[nodiscard]] std::vector<TimeUse> timeUseOf(const Analysis& analysis, const program::Program& program,
                                              const Target& target, const npu::Timing& timing);
 
 } // namespace weir::analyse

@@ -2,7 +2,7 @@
 
 #include "analyse/analysis.h"
 #include "cpu/runtime.h"
-#include "lower/outcome.h"
+#include "graph/outcome.h"
 #include "settings/settings.h"
 #include "verify/checker.h"
 
@@ -32,7 +32,7 @@ struct Compilation {
     Settings settings;
     bool isInspection = false; ///< A compiled file was opened, so there are no outcomes and no frontier.
 
-    IdVector<OperatorId, lower::Outcome> outcomes;
+    IdVector<OperatorId, graph::Outcome> outcomes;
     std::vector<FrontierPoint> frontier; ///< Ever larger and faster. It does not depend on the limit or strategy.
     bool frontierIsWhole = true;         ///< Not after Compiler::compileOnce.
     int chosen = 0;
@@ -40,7 +40,7 @@ struct Compilation {
     std::vector<UnmetPin> unmetPins;
     std::vector<std::string> warnings;
 
-    isa::Program program;
+    program::Program program;
     analyse::Analysis analysis;
     verify::Findings findings; ///< From `file`. A compilation of our own has no violations.
     SharedBlob file;           ///< The bytes to export.

@@ -1,13 +1,13 @@
 #include "compiler/compiler.h"
 
 #include "base/invariant.h"
+#include "base/require.h"
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "emit/emit.h"
+#include "formats/formats.h"
 #include "lower/lower.h"
 #include "model/limits.h"
-#include "model/operands.h"
-#include "tflite/reader.h"
 
 #include <algorithm>
 
@@ -46,14 +46,14 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
 }
 
 /// What the file format and the driver cannot hold, however much memory the board has.
-Result<> checkCapacity(const isa::Program& program)
+Result<> checkCapacity(const program::Program& program)
 {
     constexpr std::size_t mostWords = (std::size_t{1} << 22) - 1;
     if (const Bytes bytes = std::max(program.arenaBytes, program.cacheBytes); bytes > limits::tensorElements) {
         return fail("the model needs an arena of {}, and Weir's limit is {}", formatBytes(bytes),
                     formatBytes(limits::tensorElements));
     }
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         if (segment.words.size() > mostWords) {
             return fail(
                 "a command stream has {} words, and the driver takes {} at most; allow more SRAM, for fewer stripes",
@@ -63,12 +63,12 @@ Result<> checkCapacity(const isa::Program& program)
     return {};
 }
 
-std::string separateIoWarning(const Model& model, const isa::Program& program)
+std::string separateIoWarning(const Model& model, const program::Program& program)
 {
     return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. "
                        "TFLite Micro cannot run such a model.",
-                       formatBytes(program.separateBytes(model, &isa::Segment::inputs)),
-                       formatBytes(program.separateBytes(model, &isa::Segment::outputs)));
+                       formatBytes(program.separateBytes(model, &program::Segment::inputs)),
+                       formatBytes(program.separateBytes(model, &program::Segment::outputs)));
 }
 
 cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
@@ -76,10 +76,10 @@ cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
     if (compilation.file == compilation.model->file) {
         return cpu::runtimeNeedsOf(*compilation.model);
     }
-    const std::vector<isa::Segment>& segments = compilation.program.segments;
-    const auto onNpu = std::ranges::find_if_not(segments, &isa::Segment::onCpu);
+    const std::vector<program::Segment>& segments = compilation.program.segments;
+    const auto onNpu = std::ranges::find_if_not(segments, &program::Segment::onCpu);
     const SharedBlob constants = onNpu == segments.end() ? nullptr : onNpu->constants;
-    const Result<Model> file = tflite::readModelSharing(compilation.file, constants);
+    const Result<Model> file = formats::readModelSharing(compilation.file, constants);
     ensure(file.has_value(), "a file that Weir wrote can be read back");
     return cpu::runtimeNeedsOf(*file);
 }
@@ -88,13 +88,13 @@ cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
 
 struct Compiler::Caches {
     weights::Cache weights;
-    Recent<lower::Request, lower::Graph> graphs{4};
+    Recent<lower::Request, graph::Graph> graphs{4};
     Recent<std::pair<Settings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
 
     Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const Settings& settings,
                                                                  std::optional<Bytes> upTo, const Task& task)
     {
-        if (tflite::isCompiled(model)) {
+        if (formats::isCompiled(model)) {
             return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
         }
         const Settings forSearch = searchSettingsOf(settings);
@@ -146,7 +146,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
     result->fits = !limit || result->frontier[result->chosen].sramBytes <= *limit;
 
     const schedule::Schedule& schedule = (**frontier)[result->chosen].schedule;
-    const lower::Graph& graph = *schedule.workload->graph;
+    const graph::Graph& graph = *schedule.workload->graph;
     result->outcomes = graph.outcomes;
     for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {
         result->unmetPins.push_back({failure.pin, failure.reason});

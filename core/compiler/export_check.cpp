@@ -1,7 +1,7 @@
 #include "compiler/export_check.h"
 
 #include "base/invariant.h"
-#include "tflite/reader.h"
+#include "formats/formats.h"
 
 namespace weir {
 namespace {
@@ -10,7 +10,7 @@ using verify::ContentId;
 
 class IntentBuilder {
 public:
-    IntentBuilder(const Model& source, const schedule::Schedule& schedule, const isa::Program& program)
+    IntentBuilder(const Model& source, const schedule::Schedule& schedule, const program::Program& program)
         : m_source(source), m_schedule(schedule), m_workload(*schedule.workload), m_graph(*m_workload.graph),
           m_program(program), m_ofValue(m_graph.values.size(), none<ContentId>),
           m_ofTensor(source.tensors.size(), none<ContentId>)
@@ -25,7 +25,7 @@ public:
             m_intent.operations.push_back(operationOf(m_graph.operations[node.operation]));
         }
         m_intent.segments.resize(m_program.segments.size());
-        for (const isa::Segment& segment : m_program.segments) {
+        for (const program::Segment& segment : m_program.segments) {
             m_intent.segments[segment.fileOperator] = segmentOf(segment);
         }
         for (int index = 0; index < m_source.subgraphCount(); ++index) {
@@ -38,8 +38,8 @@ public:
 private:
     void addContents()
     {
-        for (const lower::ValueId id : m_graph.values.ids()) {
-            const lower::Value& value = m_graph.values[id];
+        for (const graph::ValueId id : m_graph.values.ids()) {
+            const graph::Value& value = m_graph.values[id];
             verify::Content content{.bytes = value.bytes, .isState = value.isState};
             if (const schedule::StorageId storage = m_workload.storageOf[id]; exists(storage)) {
                 content.layout = m_workload.storages[storage].layout;
@@ -51,12 +51,12 @@ private:
         }
         // A copy without a command is its source under another name, unless that can change.
         for (const schedule::Node& node : m_workload.nodes) {
-            const auto* copy = std::get_if<lower::Copy>(&m_graph.operations[node.operation].work);
+            const auto* copy = std::get_if<graph::Copy>(&m_graph.operations[node.operation].work);
             if (copy != nullptr && node.kind == schedule::NodeKind::Nop && !m_graph.values[copy->source].isState) {
                 m_ofValue[copy->destination] = m_ofValue[copy->source];
             }
         }
-        for (const lower::ValueId id : m_graph.values.ids()) {
+        for (const graph::ValueId id : m_graph.values.ids()) {
             if (const TensorId tensor = m_graph.values[id].exposedAs; exists(tensor)) {
                 m_ofTensor[tensor] = m_ofValue[id];
             }
@@ -74,25 +74,25 @@ private:
     }
 
     /// An axis of size 1 gets no stride, so that it broadcasts.
-    [[nodiscard]] verify::Elements elementsOf(const lower::View& view) const
+    [[nodiscard]] verify::Elements elementsOf(const graph::View& view) const
     {
         return {exists(view.value) ? m_ofValue[view.value] : none<ContentId>, view.offset,
                 view.size.height > 1 ? view.strideY : 0, view.size.width > 1 ? view.strideX : 0};
     }
 
-    [[nodiscard]] verify::OperationIntent operationOf(const lower::Operation& operation) const
+    [[nodiscard]] verify::OperationIntent operationOf(const graph::Operation& operation) const
     {
-        if (const auto* compute = std::get_if<lower::Compute>(&operation.work)) {
+        if (const auto* compute = std::get_if<graph::Compute>(&operation.work)) {
             return {elementsOf(compute->input), elementsOf(compute->secondInput), elementsOf(compute->output),
                     compute->window, compute->table};
         }
-        if (const auto* copy = std::get_if<lower::Copy>(&operation.work)) {
+        if (const auto* copy = std::get_if<graph::Copy>(&operation.work)) {
             return {.input = {m_ofValue[copy->source]}, .output = {m_ofValue[copy->destination]}};
         }
         return {};
     }
 
-    ContentId weightsOf(const isa::CommandNote& note)
+    ContentId weightsOf(const program::CommandNote& note)
     {
         const weights::Encoding* encoding = m_schedule.nodes[indexOf(note.operation)].encoding.get();
         const auto [entry, isNew] = m_ofWeights.try_emplace({encoding, note.channels});
@@ -102,7 +102,7 @@ private:
         return entry->second;
     }
 
-    verify::CommandIntent commandOf(const isa::CommandNote& note)
+    verify::CommandIntent commandOf(const program::CommandNote& note)
     {
         const int node = indexOf(note.operation);
         const bool isTurned = m_workload.nodes[node].isTurned;
@@ -111,7 +111,7 @@ private:
                                          .column = isTurned ? note.outputRows.begin : 0,
                                          .channel = note.channels.begin,
                                          .isTransposed = isTurned != m_schedule.nodes[node].liesFlat};
-        if (exists(note.weights) || note.purpose == isa::DmaPurpose::Weights) {
+        if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {
             command.weights = weightsOf(note);
         }
         if (exists(note.weights)) {
@@ -120,7 +120,7 @@ private:
         return command;
     }
 
-    verify::SegmentIntent segmentOf(const isa::Segment& segment)
+    verify::SegmentIntent segmentOf(const program::Segment& segment)
     {
         if (segment.onCpu()) {
             const Operator& op = m_source.operators[segment.cpuOperator];
@@ -128,9 +128,9 @@ private:
         }
         verify::SegmentIntent intent = {contentsOf(segment.inputs), contentsOf(segment.outputs)};
         intent.commands.reserve(segment.commands.size());
-        for (const isa::Command& command : segment.commands) {
-            if (std::holds_alternative<isa::Kernel>(command.action) ||
-                std::holds_alternative<isa::Dma>(command.action)) {
+        for (const program::Command& command : segment.commands) {
+            if (std::holds_alternative<program::Kernel>(command.action) ||
+                std::holds_alternative<program::Dma>(command.action)) {
                 intent.commands.push_back(commandOf(command.note));
             }
         }
@@ -140,17 +140,17 @@ private:
     const Model& m_source;
     const schedule::Schedule& m_schedule;
     const schedule::Workload& m_workload;
-    const lower::Graph& m_graph;
-    const isa::Program& m_program;
-    IdVector<lower::ValueId, ContentId> m_ofValue;
+    const graph::Graph& m_graph;
+    const program::Program& m_program;
+    IdVector<graph::ValueId, ContentId> m_ofValue;
     IdVector<TensorId, ContentId> m_ofTensor;
     std::map<std::pair<const weights::Encoding*, Range>, ContentId> m_ofWeights;
     verify::Intent m_intent;
 };
 
-SharedBlob constantsOf(const isa::Program& program)
+SharedBlob constantsOf(const program::Program& program)
 {
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         if (segment.constants) {
             return segment.constants;
         }
@@ -160,15 +160,15 @@ SharedBlob constantsOf(const isa::Program& program)
 
 } // namespace
 
-verify::Intent intentOf(const Model& source, const schedule::Schedule& schedule, const isa::Program& program)
+verify::Intent intentOf(const Model& source, const schedule::Schedule& schedule, const program::Program& program)
 {
     return IntentBuilder(source, schedule, program).build();
 }
 
-verify::Findings checkExport(const SharedBlob& file, const isa::Program& program, const verify::Intent& intent,
+verify::Findings checkExport(const SharedBlob& file, const program::Program& program, const verify::Intent& intent,
                              const Task& task)
 {
-    const Result<Model> written = tflite::readModelSharing(file, constantsOf(program));
+    const Result<Model> written = formats::readModelSharing(file, constantsOf(program));
     if (!written) {
         breakInvariant("the compiled file cannot be read back: " + written.error().message);
     }

@@ -1,14 +1,14 @@
 #include "compiler/compiler.h"
 
 #include "base/files.h"
-#include "isa/decode.h"
-#include "tflite/reader.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 
 namespace weir {
 namespace {
 
 /// The accelerator's default, but with shared SRAM if the program has no use for a cache.
-Target likelyTarget(const isa::Program& program)
+Target likelyTarget(const program::Program& program)
 {
     const Target usual = defaultTarget(program.accelerator);
     return program.cacheBytes > 0 ? usual : builtInTarget(program.accelerator, usual.systemName, "Shared_Sram");
@@ -22,7 +22,7 @@ Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path
     if (!bytes) {
         return fail(bytes.error());
     }
-    Result<Model> model = tflite::readModel(share(std::move(*bytes)));
+    Result<Model> model = formats::readModel(share(std::move(*bytes)));
     if (!model) {
         return fail("{}: {}", path.string(), model.error().message);
     }
@@ -33,7 +33,7 @@ Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
                                           const Task& task)
 {
     task.report("Reading commands");
-    Result<isa::Program> program = isa::readProgram(*compiled);
+    Result<program::Program> program = npu::readProgram(*compiled);
     if (!program) {
         return fail(program.error());
     }

@@ -6,7 +6,7 @@
 
 #include "cpu/kernel_memory.h"
 #include "cpu/planner.h"
-#include "tflite/runtime_data.h"
+#include "formats/tflite/runtime_data.h"
 
 #include <map>
 

@@ -2,8 +2,8 @@
 #include "cpu/kernel_memory.h"
 
 #include "cpu/kernels.h"
+#include "formats/tflite/runtime_data.h"
 #include "model/operands.h"
-#include "tflite/runtime_data.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "cpu/arena.h"
 #include "cpu/kernels.h"
-#include "tflite/reader.h"
+#include "formats/tflite/reader.h"
 
 namespace weir::cpu {
 

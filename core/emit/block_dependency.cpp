@@ -1,7 +1,7 @@
 #include "emit/block_dependency.h"
 
 #include "emit/footprint.h"
-#include "npu/blocks.h"
+#include "npu/u55/blocks.h"
 
 namespace weir::emit {
 namespace {
@@ -14,13 +14,13 @@ struct BlockBox {
     Range channels;
 };
 
-std::int64_t blockCount(const isa::Kernel& kernel)
+std::int64_t blockCount(const program::Kernel& kernel)
 {
     return std::int64_t{ceilDiv(kernel.size.height, kernel.block.height)} *
            ceilDiv(kernel.size.width, kernel.block.width) * ceilDiv(kernel.size.depth, kernel.block.depth);
 }
 
-BlockBox blockAt(const isa::Kernel& kernel, std::int64_t index)
+BlockBox blockAt(const program::Kernel& kernel, std::int64_t index)
 {
     const auto takeAxis = [&](int size, int block) {
         const int count = ceilDiv(size, block);
@@ -33,19 +33,19 @@ BlockBox blockAt(const isa::Kernel& kernel, std::int64_t index)
     return {takeAxis(kernel.size.height, kernel.block.height), columns, channels};
 }
 
-Range inputsUnder(const isa::WindowAxis& axis, Range outputs, int stored, isa::Upscale upscale)
+Range inputsUnder(const program::WindowAxis& axis, Range outputs, int stored, program::Upscale upscale)
 {
     const int first = std::max(outputs.begin * axis.stride - axis.padBefore, 0);
     const int end = (outputs.end - 1) * axis.stride - axis.padBefore + axis.extent();
-    return (upscale == isa::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2})
+    return (upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2})
         .intersection({0, stored});
 }
 
 /// What one job fetches of the IFM and of IFM2.
-std::array<Footprint, 2> fetchedBy(const isa::Kernel& kernel, int job)
+std::array<Footprint, 2> fetchedBy(const program::Kernel& kernel, int job)
 {
-    const bool sums = isa::sumsOverDepth(kernel.arithmetic.kind);
-    const int depth = npu::jobDepth(kernel);
+    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
+    const int depth = npu::u55::jobDepth(kernel);
     const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, depth) : 1;
     if (job / jobsPerBlock >= blockCount(kernel)) {
         return {};
@@ -53,7 +53,7 @@ std::array<Footprint, 2> fetchedBy(const isa::Kernel& kernel, int job)
     const BlockBox block = blockAt(kernel, job / jobsPerBlock);
     const int firstChannel = job % jobsPerBlock * depth;
     const Extent input = kernel.ifmSize();
-    const isa::Window& window = kernel.window;
+    const program::Window& window = kernel.window;
     const Footprint first(kernel.ifm, inputsUnder(window.y, block.rows, input.height, window.upscale),
                           inputsUnder(window.x, block.columns, input.width, window.upscale),
                           sums ? Range{firstChannel, std::min(firstChannel + depth, input.depth)} : block.channels);
@@ -61,14 +61,14 @@ std::array<Footprint, 2> fetchedBy(const isa::Kernel& kernel, int job)
         return {first, {}};
     }
     constexpr Range only = {0, 1};
-    const isa::Broadcast& broadcast = kernel.broadcast;
+    const program::Broadcast& broadcast = kernel.broadcast;
     return {first, Footprint(kernel.ifm2, broadcast.rows ? only : block.rows, broadcast.columns ? only : block.columns,
                              broadcast.channels ? only : block.channels)};
 }
 
 } // namespace
 
-int largestBlockDependency(const isa::Kernel& previous, const isa::Kernel& kernel, const AcceleratorSpec& spec)
+int largestBlockDependency(const program::Kernel& previous, const program::Kernel& kernel, const AcceleratorSpec& spec)
 {
     if (spec.sharesTableBanks() && previous.usesTable() && !kernel.usesTable()) {
         return 0;

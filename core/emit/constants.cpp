@@ -45,14 +45,14 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     for (const auto& [theirs, known] : users) {
         if (std::equal(records.begin(), records.end(), theirs.begin(), theirs.end())) {
             SliceLayout layout = known;
-            layout.sharing = isa::WeightSharing::Shared;
+            layout.sharing = program::WeightSharing::Shared;
             return layout;
         }
     }
 
     const bool isFirst = users.empty();
     SliceLayout layout = isFirst ? SliceLayout{.block = {m_size, m_size}} : users.front().second;
-    layout.sharing = isFirst ? isa::WeightSharing::Own : isa::WeightSharing::RecordsOnly;
+    layout.sharing = isFirst ? program::WeightSharing::Own : program::WeightSharing::RecordsOnly;
     const int cores = specOf(workload.settings.target.accelerator).cores;
     for (int core = 0; core < std::min(cores, channels.size()); ++core) {
         layout.records[core] = append(weights::recordListBytes(channels.size(), core, cores),

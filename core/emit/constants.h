@@ -11,7 +11,7 @@ struct SliceLayout {
     ByteRange block; ///< What a load fetches: the first user's records, and the streams.
     std::array<ByteRange, 2> streams{};
     std::array<ByteRange, 2> records{}; ///< Outside the block if they differ from the first user's.
-    isa::WeightSharing sharing = isa::WeightSharing::Own;
+    program::WeightSharing sharing = program::WeightSharing::Own;
 };
 
 /// Lays out region 0, with each stream, record list, table and constant once. Timing a program needs only the

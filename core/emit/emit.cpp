@@ -3,11 +3,11 @@
 #include "base/invariant.h"
 #include "emit/notes.h"
 #include "emit/stream_builder.h"
-#include "isa/encode.h"
-#include "isa/payload.h"
+#include "formats/formats.h"
+#include "npu/payload.h"
 #include "npu/timing.h"
+#include "npu/u55/encode.h"
 #include "schedule/accesses.h"
-#include "tflite/container.h"
 
 namespace weir::emit {
 namespace {
@@ -15,45 +15,45 @@ namespace {
 using namespace schedule;
 
 /// The runtime gives CPU operators work buffers on top of planned state, unless scratch is live to the inference's end.
-void guardState(isa::Program& program, const std::vector<int>& entryPoints)
+void guardState(program::Program& program, const std::vector<int>& entryPoints)
 {
-    const auto end = std::ranges::find_if(program.segments, [&](const isa::Segment& segment) {
+    const auto end = std::ranges::find_if(program.segments, [&](const program::Segment& segment) {
         return segment.subgraph > 0 && std::ranges::binary_search(entryPoints, segment.subgraph);
     });
     if (end != program.segments.begin() && (std::prev(end)->onCpu() || std::prev(end)->subgraph > 0)) {
-        isa::encode(*program.segments.emplace(end), program.accelerator);
+        npu::u55::encode(*program.segments.emplace(end), program.accelerator);
     }
 }
 
 /// The file lists its operators subgraph after subgraph.
-void numberSegments(isa::Program& program)
+void numberSegments(program::Program& program)
 {
-    std::vector<isa::Segment*> inFileOrder;
-    for (isa::Segment& segment : program.segments) {
+    std::vector<program::Segment*> inFileOrder;
+    for (program::Segment& segment : program.segments) {
         inFileOrder.push_back(&segment);
     }
-    std::ranges::stable_sort(inFileOrder, {}, &isa::Segment::subgraph);
+    std::ranges::stable_sort(inFileOrder, {}, &program::Segment::subgraph);
     for (int index = 0; index < std::ssize(inFileOrder); ++index) {
         inFileOrder[index]->fileOperator = index;
     }
 }
 
-isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
+program::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
 {
     const Workload& workload = *schedule.workload;
-    isa::Program program = {.accelerator = workload.settings.target.accelerator,
-                            .arenaBytes = schedule.arenaBytes,
-                            .cacheBytes = schedule.cacheBytes,
-                            .separateIo = workload.settings.deployment.separateIo};
+    program::Program program = {.accelerator = workload.settings.target.accelerator,
+                                .arenaBytes = schedule.arenaBytes,
+                                .cacheBytes = schedule.cacheBytes,
+                                .separateIo = workload.settings.deployment.separateIo};
     const auto isOnCpu = [&](const Step& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
     bool usesNpu = false;
     for (auto first = schedule.steps.begin(); first != schedule.steps.end();) {
-        const lower::Operation& operation = workload.graph->operations[workload.nodes[first->node].operation];
-        if (isOnCpu(*first) && std::get<lower::CpuCall>(operation.work).isBoundary) {
+        const graph::Operation& operation = workload.graph->operations[workload.nodes[first->node].operation];
+        if (isOnCpu(*first) && std::get<graph::CpuCall>(operation.work).isBoundary) {
             ++first;
             continue;
         }
-        isa::Segment& segment = program.segments.emplace_back();
+        program::Segment& segment = program.segments.emplace_back();
         segment.subgraph = operation.subgraph;
         if (isOnCpu(*first)) {
             segment.cpuOperator = operation.operators.front();
@@ -61,8 +61,8 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
         } else {
             const auto last = std::find_if(first, schedule.steps.end(), isOnCpu);
             segment.commands = commandsFor(schedule, {first, last}, constants);
-            isa::encode(segment, program.accelerator,
-                        workload.settings.conservative ? isa::Wording::Literal : isa::Wording::Shortest);
+            npu::u55::encode(segment, program.accelerator,
+                             workload.settings.conservative ? npu::u55::Wording::Literal : npu::u55::Wording::Shortest);
             usesNpu = true;
             first = last;
         }
@@ -75,22 +75,22 @@ isa::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
 }
 
 /// Tells the runtime which of the file's tensors each NPU operator reads and makes.
-void listOperands(const Workload& workload, isa::Program& program)
+void listOperands(const Workload& workload, program::Program& program)
 {
-    const lower::Graph& graph = *workload.graph;
-    std::map<lower::ValueId, std::size_t> lastWriter;
-    std::set<std::pair<std::size_t, lower::ValueId>> reads;
+    const graph::Graph& graph = *workload.graph;
+    std::map<graph::ValueId, std::size_t> lastWriter;
+    std::set<std::pair<std::size_t, graph::ValueId>> reads;
     for (std::size_t index = 0; index < program.segments.size(); ++index) {
-        std::set<isa::OperationId> nodes;
-        for (const isa::Command& command : program.segments[index].commands) {
+        std::set<program::OperationId> nodes;
+        for (const program::Command& command : program.segments[index].commands) {
             nodes.insert(command.note.operation);
         }
-        for (const isa::OperationId node : nodes) {
-            const lower::Operation& operation = graph.operations[workload.nodes[indexOf(node)].operation];
-            for (const lower::ValueId value : valuesRead(graph, operation)) {
+        for (const program::OperationId node : nodes) {
+            const graph::Operation& operation = graph.operations[workload.nodes[indexOf(node)].operation];
+            for (const graph::ValueId value : valuesRead(graph, operation)) {
                 reads.emplace(index, value);
             }
-            for (const lower::ValueId value : valuesWritten(operation)) {
+            for (const graph::ValueId value : valuesWritten(operation)) {
                 if (graph.values[value].isState) {
                     reads.emplace(index, value);
                 } else {
@@ -114,21 +114,21 @@ void listOperands(const Workload& workload, isa::Program& program)
 
 } // namespace
 
-isa::Program emitProgram(const Schedule& schedule)
+program::Program emitProgram(const Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
     ConstantPool constants(schedule);
-    isa::Program program = streamsOf(schedule, constants);
+    program::Program program = streamsOf(schedule, constants);
     const SharedBlob bytes = share(constants.bytes());
     bool usesNpu = false;
-    for (isa::Segment& segment : program.segments) {
+    for (program::Segment& segment : program.segments) {
         segment.constants = segment.onCpu() ? nullptr : bytes;
         usesNpu |= !segment.onCpu();
     }
     listOperands(workload, program);
-    for (const lower::ValueId id : workload.graph->values.ids()) {
+    for (const graph::ValueId id : workload.graph->values.ids()) {
         // With no scratch to protect it, state is safer left to the runtime.
-        const lower::Value& value = workload.graph->values[id];
+        const graph::Value& value = workload.graph->values[id];
         if (exists(value.exposedAs) && !value.constant && (usesNpu || !value.isState)) {
             const Bytes offset = program.offsets[value.exposedAs] = schedule.locations[workload.storageOf[id]].address;
             ensure(offset % workload.settings.deployment.tensorAlignment == 0, "a tensor is not aligned as was asked");
@@ -141,32 +141,32 @@ isa::Program emitProgram(const Schedule& schedule)
 Measurement measureSchedule(const Schedule& schedule)
 {
     ConstantPool constants(schedule);
-    const isa::Program program = streamsOf(schedule, constants);
+    const program::Program program = streamsOf(schedule, constants);
     Measurement measurement = {npu::estimateTiming(program, schedule.workload->settings.target).total,
                                constants.size()};
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         measurement.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
     }
     return measurement;
 }
 
-Result<Blob> writeProgram(const Model& source, const lower::Graph& graph, const isa::Program& program, bool cop2)
+Result<Blob> writeProgram(const Model& source, const graph::Graph& graph, const program::Program& program, bool cop2)
 {
-    tflite::Container container = {.arenaBytes = program.arenaBytes,
-                                   .fastBytes = program.cacheBytes,
-                                   .offsets = program.offsets,
-                                   .folded = graph.folded,
-                                   .separateIo = program.separateIo};
+    formats::Package package = {.arenaBytes = program.arenaBytes,
+                                .fastBytes = program.cacheBytes,
+                                .offsets = program.offsets,
+                                .folded = graph.folded,
+                                .separateIo = program.separateIo};
     const auto payloadOf = [&](const std::vector<std::uint32_t>& words) {
         return cop2 || program.separateIo
-                   ? isa::cop2PayloadOf(words, program.accelerator, program.cacheBytes, program.separateIo)
-                   : isa::payloadOf(words, program.accelerator);
+                   ? npu::cop2PayloadOf(words, program.accelerator, program.cacheBytes, program.separateIo)
+                   : npu::payloadOf(words, program.accelerator);
     };
-    for (const isa::Segment& segment : program.segments) {
-        container.steps.push_back({segment.cpuOperator, segment.onCpu() ? Blob() : payloadOf(segment.words),
-                                   segment.inputs, segment.outputs, segment.constants, segment.subgraph});
+    for (const program::Segment& segment : program.segments) {
+        package.steps.push_back({segment.cpuOperator, segment.onCpu() ? nullptr : share(payloadOf(segment.words)),
+                                 segment.inputs, segment.outputs, segment.constants, segment.subgraph});
     }
-    return tflite::writeContainer(source, container);
+    return formats::writePackage(source, package);
 }
 
 } // namespace weir::emit

@@ -4,19 +4,19 @@
 
 namespace weir::emit {
 
-Footprint::Footprint(const isa::FeatureMap& map, Range rows, Range columns, Range channels)
+Footprint::Footprint(const program::FeatureMap& map, Range rows, Range columns, Range channels)
     : m_region(map.region), m_rowStride(map.strideY)
 {
     if (rows.empty() || columns.empty()) {
         return;
     }
-    const Bytes elementBytes = isa::bytesOf(map.type);
+    const Bytes elementBytes = program::bytesOf(map.type);
     int runs = columns.size();
-    if (map.layout == isa::Layout::Bricks) {
-        channels.begin = roundDown(channels.begin, isa::brickDepth);
-        runs = ceilDiv(channels.size(), isa::brickDepth);
+    if (map.layout == program::Layout::Bricks) {
+        channels.begin = roundDown(channels.begin, program::brickDepth);
+        runs = ceilDiv(channels.size(), program::brickDepth);
         m_runStride = map.strideC;
-        m_runLength = columns.size() * elementBytes * isa::brickDepth;
+        m_runLength = columns.size() * elementBytes * program::brickDepth;
     } else {
         m_runStride = std::abs(map.strideX);
         m_runLength = channels.size() * elementBytes;

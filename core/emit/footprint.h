@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/command.h"
+#include "program/command.h"
 
 #include <vector>
 
@@ -10,8 +10,8 @@ namespace weir::emit {
 class Footprint {
 public:
     Footprint() = default;
-    Footprint(const isa::FeatureMap& map, Range rows, Range columns, Range channels);
-    Footprint(const isa::FeatureMap& map, Extent size)
+    Footprint(const program::FeatureMap& map, Range rows, Range columns, Range channels);
+    Footprint(const program::FeatureMap& map, Extent size)
         : Footprint(map, {0, size.height}, {0, size.width}, {0, size.depth})
     {
     }

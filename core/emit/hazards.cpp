@@ -9,7 +9,7 @@
 namespace weir::emit {
 namespace {
 
-using Queue = isa::Wait::Queue;
+using Queue = program::Wait::Queue;
 
 struct Span {
     int region = 0;
@@ -21,41 +21,41 @@ struct Span {
     }
 };
 
-Span sourceOf(const isa::Dma& dma)
+Span sourceOf(const program::Dma& dma)
 {
     return {dma.sourceRegion, {dma.source, dma.source + dma.length}};
 }
 
-Span destinationOf(const isa::Dma& dma)
+Span destinationOf(const program::Dma& dma)
 {
     return {dma.destinationRegion, {dma.destination, dma.destination + dma.length}};
 }
 
-bool conflict(const isa::Dma& a, const isa::Dma& b)
+bool conflict(const program::Dma& a, const program::Dma& b)
 {
     return destinationOf(a).overlaps(sourceOf(b)) || destinationOf(a).overlaps(destinationOf(b)) ||
            sourceOf(a).overlaps(destinationOf(b));
 }
 
-bool touchesTable(const isa::Kernel& kernel, ByteRange shram, const AcceleratorSpec& spec)
+bool touchesTable(const program::Kernel& kernel, ByteRange shram, const AcceleratorSpec& spec)
 {
     if (!kernel.usesTable()) {
         return spec.sharesTableBanks();
     }
     const Bytes length = kernel.arithmetic.activation.clipsAsInt8 ? 1024
-                         : isa::bytesOf(kernel.ofm.type) == 2     ? 2048
+                         : program::bytesOf(kernel.ofm.type) == 2 ? 2048
                                                                   : 256;
-    const Bytes first = spec.firstTableBank * isa::bankBytes + kernel.tableSlot * isa::tableSlotBytes;
+    const Bytes first = spec.firstTableBank * program::bankBytes + kernel.tableSlot * program::tableSlotBytes;
     return shram.overlaps({first, first + length});
 }
 
-bool conflict(const isa::Kernel& kernel, const isa::Dma& dma, const AcceleratorSpec& spec)
+bool conflict(const program::Kernel& kernel, const program::Dma& dma, const AcceleratorSpec& spec)
 {
     const Span written = destinationOf(dma);
-    if (written.region == isa::shramRegion) {
+    if (written.region == program::shramRegion) {
         return touchesTable(kernel, written.bytes, spec);
     }
-    for (const isa::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
+    for (const program::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
         for (const ByteRange& bytes : ranges->cores) {
             if (written.overlaps({ranges->region, bytes})) {
                 return true;
@@ -72,14 +72,14 @@ class HazardResolver {
 public:
     HazardResolver(const AcceleratorSpec& spec, bool overlapKernels) : m_spec(spec), m_overlapKernels(overlapKernels) {}
 
-    std::vector<isa::Command> run(std::vector<isa::Command> commands)
+    std::vector<program::Command> run(std::vector<program::Command> commands)
     {
         m_commands = std::move(commands);
         for (m_position = 0; m_position < m_commands.size(); ++m_position) {
-            isa::Command& command = m_commands[m_position];
-            if (auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            program::Command& command = m_commands[m_position];
+            if (auto* kernel = std::get_if<program::Kernel>(&command.action)) {
                 prepareKernel(*kernel, command.note);
-            } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+            } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
                 prepareDma(*dma, command.note);
             }
         }
@@ -96,24 +96,26 @@ private:
         return std::get<T>(m_commands[index].action);
     }
 
-    void prepareKernel(isa::Kernel& kernel, const isa::CommandNote& note)
+    void prepareKernel(program::Kernel& kernel, const program::CommandNote& note)
     {
-        waitFor(Queue::Dmas, note, [&](std::size_t dma) { return conflict(kernel, actionAt<isa::Dma>(dma), m_spec); });
+        waitFor(Queue::Dmas, note,
+                [&](std::size_t dma) { return conflict(kernel, actionAt<program::Dma>(dma), m_spec); });
         if (m_previousKernel && m_overlapKernels) {
-            kernel.blockDependency = largestBlockDependency(actionAt<isa::Kernel>(*m_previousKernel), kernel, m_spec);
+            kernel.blockDependency =
+                largestBlockDependency(actionAt<program::Kernel>(*m_previousKernel), kernel, m_spec);
         }
         m_previousKernel = m_position;
         join(m_kernels, kernelsInFlight);
     }
 
-    void prepareDma(const isa::Dma& dma, const isa::CommandNote& note)
+    void prepareDma(const program::Dma& dma, const program::CommandNote& note)
     {
         waitFor(Queue::Kernels, note,
-                [&](std::size_t kernel) { return conflict(actionAt<isa::Kernel>(kernel), dma, m_spec); });
+                [&](std::size_t kernel) { return conflict(actionAt<program::Kernel>(kernel), dma, m_spec); });
         // Passing a DMA itself waits for the oldest of a full queue.
         const auto inFlight = static_cast<std::size_t>(m_spec.dmasInFlight());
         m_dmas.resize(std::min(m_dmas.size(), inFlight - 1));
-        waitFor(Queue::Dmas, note, [&](std::size_t other) { return conflict(dma, actionAt<isa::Dma>(other)); });
+        waitFor(Queue::Dmas, note, [&](std::size_t other) { return conflict(dma, actionAt<program::Dma>(other)); });
         join(m_dmas, inFlight);
     }
 
@@ -124,21 +126,22 @@ private:
     }
 
     template <typename Conflicts>
-    void waitFor(Queue queue, const isa::CommandNote& note, Conflicts conflicts)
+    void waitFor(Queue queue, const program::CommandNote& note, Conflicts conflicts)
     {
         std::deque<std::size_t>& unfinished = queue == Queue::Kernels ? m_kernels : m_dmas;
         for (std::size_t newer = 0; newer < unfinished.size(); ++newer) {
             if (!conflicts(unfinished[newer])) {
                 continue;
             }
-            const isa::CommandNote& dma = queue == Queue::Dmas ? m_commands[unfinished[newer]].note : note;
-            const isa::CommandNote ofWait = {.operation = note.operation, .output = dma.output, .purpose = dma.purpose};
+            const program::CommandNote& dma = queue == Queue::Dmas ? m_commands[unfinished[newer]].note : note;
+            const program::CommandNote ofWait = {
+                .operation = note.operation, .output = dma.output, .purpose = dma.purpose};
             unfinished.resize(newer);
             if (queue == Queue::Dmas && newer > 0) {
                 // No known stream has DMA_WAIT 1, so wait for all, but ahead of the newer DMA.
-                m_waits.emplace(unfinished.front(), isa::Command{isa::Wait{queue, 0}, ofWait});
+                m_waits.emplace(unfinished.front(), program::Command{program::Wait{queue, 0}, ofWait});
             } else {
-                m_waits.emplace(m_position, isa::Command{isa::Wait{queue, static_cast<int>(newer)}, ofWait});
+                m_waits.emplace(m_position, program::Command{program::Wait{queue, static_cast<int>(newer)}, ofWait});
             }
             return;
         }
@@ -146,7 +149,7 @@ private:
 
     const AcceleratorSpec& m_spec;
     bool m_overlapKernels;
-    std::vector<isa::Command> m_commands;
+    std::vector<program::Command> m_commands;
     std::size_t m_position = 0;
     Insertions m_waits;
     std::deque<std::size_t> m_kernels; ///< Those that may be unfinished, the newest first.
@@ -156,8 +159,8 @@ private:
 
 } // namespace
 
-std::vector<isa::Command> resolveHazards(std::vector<isa::Command> commands, const AcceleratorSpec& spec,
-                                         bool overlapKernels)
+std::vector<program::Command> resolveHazards(std::vector<program::Command> commands, const AcceleratorSpec& spec,
+                                             bool overlapKernels)
 {
     return HazardResolver(spec, overlapKernels).run(std::move(commands));
 }

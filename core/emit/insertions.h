@@ -1,16 +1,16 @@
 #pragma once
 
-#include "isa/program.h"
+#include "program/program.h"
 
 #include <map>
 
 namespace weir::emit {
 
 /// Commands to be added to a list, by the position of the command that each goes before.
-using Insertions = std::multimap<std::size_t, isa::Command>;
+using Insertions = std::multimap<std::size_t, program::Command>;
 
 /// In place, since a long list is a compile's largest allocation.
-inline void insertAll(const Insertions& insertions, std::vector<isa::Command>& commands)
+inline void insertAll(const Insertions& insertions, std::vector<program::Command>& commands)
 {
     std::size_t unmoved = commands.size();
     commands.resize(unmoved + insertions.size());

@@ -16,21 +16,21 @@ OperatorId ownerOf(const Workload& workload, int node)
     return operators.empty() ? none<OperatorId> : operators.front();
 }
 
-isa::BufferKind kindOf(const Storage& storage, const Location& location)
+program::BufferKind kindOf(const Storage& storage, const Location& location)
 {
     if (storage.isState) {
-        return isa::BufferKind::State;
+        return program::BufferKind::State;
     }
     if (storage.isInput || storage.isOutput) {
-        return storage.isInput ? isa::BufferKind::ModelInput : isa::BufferKind::ModelOutput;
+        return storage.isInput ? program::BufferKind::ModelInput : program::BufferKind::ModelOutput;
     }
-    return location.slots > 0 ? isa::BufferKind::Rolling : isa::BufferKind::FeatureMap;
+    return location.slots > 0 ? program::BufferKind::Rolling : program::BufferKind::FeatureMap;
 }
 
-isa::BufferNote noteOf(const Workload& workload, const Storage& storage, const Location& location)
+program::BufferNote noteOf(const Workload& workload, const Storage& storage, const Location& location)
 {
     const int slots = location.slots > 0 ? location.slots : storage.shape.height;
-    isa::BufferNote note = {
+    program::BufferNote note = {
         .kind = kindOf(storage, location),
         .region = location.region,
         .bytes = {location.address, location.address + roundUp(slots * storage.rowBytes, alignment)},
@@ -42,8 +42,8 @@ isa::BufferNote noteOf(const Workload& workload, const Storage& storage, const L
         .owner = ownerOf(workload, storage.life.begin),
         .holdsInput = storage.isInput || storage.isState,
         .holdsOutput = storage.isOutput || storage.isState};
-    for (const lower::ValueId id : storage.values) {
-        const lower::Value& value = workload.graph->values[id];
+    for (const graph::ValueId id : storage.values) {
+        const graph::Value& value = workload.graph->values[id];
         std::vector<TensorId> tensors = value.tensors;
         tensors.push_back(value.exposedAs);
         for (const TensorId tensor : tensors) {
@@ -55,7 +55,7 @@ isa::BufferNote noteOf(const Workload& workload, const Storage& storage, const L
     return note;
 }
 
-void noteOperations(const Schedule& schedule, isa::Notes& notes)
+void noteOperations(const Schedule& schedule, program::Notes& notes)
 {
     const Workload& workload = *schedule.workload;
     for (const Node& node : workload.nodes) {
@@ -67,7 +67,7 @@ void noteOperations(const Schedule& schedule, isa::Notes& notes)
     std::vector<int> stripes(workload.nodes.size());
     for (const Step& step : schedule.steps) {
         if (!step.startsLoad) {
-            isa::OperationNote& note = notes.operations[isa::OperationId{step.node}];
+            program::OperationNote& note = notes.operations[program::OperationId{step.node}];
             note.stripeRows = std::max(note.stripeRows, step.box.rows.size());
             note.stripes = stripes[step.node] += step.box.channels.begin == 0 ? 1 : 0;
             note.depthSlices = ceilDiv(++kernels[step.node], note.stripes);
@@ -77,15 +77,15 @@ void noteOperations(const Schedule& schedule, isa::Notes& notes)
 
 } // namespace
 
-isa::Notes notesOf(const Schedule& schedule)
+program::Notes notesOf(const Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
-    isa::Notes notes;
+    program::Notes notes;
     for (const StorageId storage : workload.storages.ids()) {
         notes.buffers.add(noteOf(workload, workload.storages[storage], schedule.locations[storage]));
     }
     for (const WeightLoad& load : schedule.loads) {
-        notes.buffers.add({.kind = isa::BufferKind::Weights,
+        notes.buffers.add({.kind = program::BufferKind::Weights,
                            .region = workload.fastRegion(),
                            .bytes = load.bytes,
                            .payloadBytes = load.bytes.size(),
@@ -95,11 +95,11 @@ isa::Notes notesOf(const Schedule& schedule)
     }
     noteOperations(schedule, notes);
     for (const Cascade& cascade : schedule.cascades) {
-        const isa::CascadeId id = notes.cascades.add(
+        const program::CascadeId id = notes.cascades.add(
             {{}, cascade.bottomUp, cascade.lastNodeFirst, cascade.bytesSaved, cascade.cyclesAdded, cascade.endReason});
         for (int node = cascade.nodes.begin; node < cascade.nodes.end; ++node) {
-            notes.cascades[id].operations.push_back(isa::OperationId{node});
-            notes.operations[isa::OperationId{node}].cascade = id;
+            notes.cascades[id].operations.push_back(program::OperationId{node});
+            notes.operations[program::OperationId{node}].cascade = id;
         }
     }
     return notes;

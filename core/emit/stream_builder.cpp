@@ -6,7 +6,7 @@
 #include "emit/insertions.h"
 #include "emit/notes.h"
 #include "emit/table_slots.h"
-#include "npu/blocks.h"
+#include "npu/u55/blocks.h"
 
 #include <algorithm>
 
@@ -23,10 +23,10 @@ public:
     {
     }
 
-    std::vector<isa::Command> run(std::span<const Step> steps)
+    std::vector<program::Command> run(std::span<const Step> steps)
     {
         m_commands.reserve(steps.size() + steps.size() / 2); // Waits and table loads join them.
-        preferHugePages(m_commands.data(), steps.size() * sizeof(isa::Command));
+        preferHugePages(m_commands.data(), steps.size() * sizeof(program::Command));
         for (const Step& step : steps) {
             if (step.startsLoad) {
                 addLoad(step);
@@ -41,50 +41,51 @@ public:
     }
 
 private:
-    Location locationOf(lower::ValueId value)
+    Location locationOf(graph::ValueId value)
     {
         if (!exists(value)) {
             return {};
         }
         if (const SharedBlob& constant = m_workload.graph->values[value].constant) {
-            return {isa::constantsRegion, m_constants.addressOf(constant)};
+            return {program::constantsRegion, m_constants.addressOf(constant)};
         }
         return m_schedule.locations[m_workload.storageOf[value]];
     }
 
-    [[nodiscard]] isa::Access accessOf(const Operand& operand, Range rows) const
+    [[nodiscard]] program::Access accessOf(const Operand& operand, Range rows) const
     {
-        return exists(operand.storage) ? isa::Access{bufferOf(operand.storage), storageRows(m_workload, operand, rows)}
-                                       : isa::Access{};
+        return exists(operand.storage)
+                   ? program::Access{bufferOf(operand.storage), storageRows(m_workload, operand, rows)}
+                   : program::Access{};
     }
 
-    [[nodiscard]] isa::Access accessOf(lower::ValueId value) const
+    [[nodiscard]] program::Access accessOf(graph::ValueId value) const
     {
         const StorageId storage = m_workload.storageOf[value];
-        return exists(storage) ? isa::Access{bufferOf(storage), {0, m_workload.storages[storage].shape.height}}
-                               : isa::Access{};
+        return exists(storage) ? program::Access{bufferOf(storage), {0, m_workload.storages[storage].shape.height}}
+                               : program::Access{};
     }
 
     void addCopy(const Step& step)
     {
         const Node& node = m_workload.nodes[step.node];
-        const auto& copy = std::get<lower::Copy>(m_workload.graph->operations[node.operation].work);
+        const auto& copy = std::get<graph::Copy>(m_workload.graph->operations[node.operation].work);
         const Location source = locationOf(copy.source);
         const Location destination = locationOf(copy.destination);
-        const isa::CommandNote note = {.operation = isa::OperationId{step.node},
-                                       .input = accessOf(copy.source),
-                                       .output = accessOf(copy.destination),
-                                       .purpose = isa::DmaPurpose::Copy};
+        const program::CommandNote note = {.operation = program::OperationId{step.node},
+                                           .input = accessOf(copy.source),
+                                           .output = accessOf(copy.destination),
+                                           .purpose = program::DmaPurpose::Copy};
         const Bytes length = roundUp(m_workload.graph->values[copy.destination].bytes, alignment);
         if (node.kind == NodeKind::Copy) {
             m_commands.push_back(
-                {isa::Dma{source.region, source.address, destination.region, destination.address, length}, note});
+                {program::Dma{source.region, source.address, destination.region, destination.address, length}, note});
             return;
         }
         // Shared storage may be a rolling buffer, and then is smaller than the tensor.
         const Storage& storage = m_workload.storages[m_workload.storageOf[copy.source]];
         const Bytes held = source.slots > 0 ? roundUp(source.slots * storage.rowBytes, alignment) : storage.bytes;
-        m_commands.push_back({isa::Nop{source.region, {source.address, source.address + held}}, note});
+        m_commands.push_back({program::Nop{source.region, {source.address, source.address + held}}, note});
     }
 
     void addLoad(const Step& step)
@@ -93,35 +94,35 @@ private:
         const SliceLayout& slice = m_constants.slice(load.node, load.channels);
         ensure(slice.block.size() == load.bytes.size(), "a weight buffer differs in size from its slice");
         m_firstLoad.try_emplace(load.node, position());
-        m_commands.push_back({isa::Dma{isa::constantsRegion, slice.block.begin, m_workload.fastRegion(),
-                                       load.bytes.begin, load.bytes.size()},
-                              {.operation = isa::OperationId{load.node},
+        m_commands.push_back({program::Dma{program::constantsRegion, slice.block.begin, m_workload.fastRegion(),
+                                           load.bytes.begin, load.bytes.size()},
+                              {.operation = program::OperationId{load.node},
                                .output = {bufferOfLoad(m_workload, step.load), {0, 1}},
                                .channels = load.channels,
-                               .purpose = isa::DmaPurpose::Weights,
+                               .purpose = program::DmaPurpose::Weights,
                                .sharing = slice.sharing}});
     }
 
-    void attachWeights(const Step& step, isa::Kernel& kernel, isa::CommandNote& note)
+    void attachWeights(const Step& step, program::Kernel& kernel, program::CommandNote& note)
     {
         const SliceLayout& slice = m_constants.slice(step.node, step.box.channels);
         const auto locate = [&](std::array<ByteRange, 2> cores) {
             if (step.load < 0 || !slice.block.contains(cores[0].begin)) {
-                return isa::CoreRanges{isa::constantsRegion, cores};
+                return program::CoreRanges{program::constantsRegion, cores};
             }
             const Bytes shift = m_schedule.loads[step.load].bytes.begin - slice.block.begin;
             for (ByteRange& bytes : cores) {
                 bytes = bytes.empty() ? ByteRange{} : ByteRange{bytes.begin + shift, bytes.end + shift};
             }
-            return isa::CoreRanges{m_workload.fastRegion(), cores};
+            return program::CoreRanges{m_workload.fastRegion(), cores};
         };
         kernel.weights = locate(slice.streams);
         kernel.scales = locate(slice.records);
-        note.weights = step.load < 0 ? none<isa::BufferId> : bufferOfLoad(m_workload, step.load);
+        note.weights = step.load < 0 ? none<program::BufferId> : bufferOfLoad(m_workload, step.load);
         note.sharing = slice.sharing;
     }
 
-    void attachTable(const Step& step, const SharedBlob& table, isa::Kernel& kernel)
+    void attachTable(const Step& step, const SharedBlob& table, program::Kernel& kernel)
     {
         const TableSlots::Use use = m_tables.use(*table, position());
         kernel.tableSlot = use.slot;
@@ -134,16 +135,19 @@ private:
         // One kernel more must have been issued, or the load would stall the reader until the slot's last user ends.
         const int before =
             std::min(std::max(wanted, afterNextKernel(use.freeSince)), std::max(m_afterLastKernel, use.freeSince));
-        const Bytes destination = m_spec.firstTableBank * isa::bankBytes + use.slot * isa::tableSlotBytes;
+        const Bytes destination = m_spec.firstTableBank * program::bankBytes + use.slot * program::tableSlotBytes;
         m_tableLoads.emplace(
-            before, isa::Command{isa::Dma{isa::constantsRegion, m_constants.addressOf(table), isa::shramRegion,
+            before,
+            program::Command{program::Dma{program::constantsRegion, m_constants.addressOf(table), program::shramRegion,
                                           destination, std::ssize(*table)},
-                                 {.operation = isa::OperationId{step.node}, .purpose = isa::DmaPurpose::Table}});
+                             {.operation = program::OperationId{step.node}, .purpose = program::DmaPurpose::Table}});
     }
 
     [[nodiscard]] int afterNextKernel(int from) const
     {
-        const auto isKernel = [](const isa::Command& one) { return std::holds_alternative<isa::Kernel>(one.action); };
+        const auto isKernel = [](const program::Command& one) {
+            return std::holds_alternative<program::Kernel>(one.action);
+        };
         const auto next = std::find_if(m_commands.begin() + from, m_commands.end(), isKernel) - m_commands.begin();
         return from == 0 ? 0 : std::min(static_cast<int>(next) + 1, position());
     }
@@ -153,20 +157,20 @@ private:
         const Node& node = m_workload.nodes[step.node];
         const NodePlan& plan = m_schedule.nodes[step.node];
         const Range rows = step.box.rows;
-        isa::Kernel kernel = kernelFor(m_workload, node, step.box, plan.liesFlat,
-                                       {locationOf(node.inputs[0].view.value), locationOf(node.inputs[1].view.value),
-                                        locationOf(node.output.view.value)});
-        kernel.block = npu::blockForStripe(kernel, plan.block, m_spec);
-        const std::optional<isa::ShramLayout> shram = npu::shramLayout(kernel, m_spec);
+        program::Kernel kernel = kernelFor(m_workload, node, step.box, plan.liesFlat,
+                                           {locationOf(node.inputs[0].view.value),
+                                            locationOf(node.inputs[1].view.value), locationOf(node.output.view.value)});
+        kernel.block = npu::u55::blockForStripe(kernel, plan.block, m_spec);
+        const std::optional<program::ShramLayout> shram = npu::u55::shramLayout(kernel, m_spec);
         ensure(shram.has_value(), "a chosen block does not fit SHRAM");
         kernel.shram = *shram;
 
-        isa::CommandNote note = {.operation = isa::OperationId{step.node},
-                                 .input = accessOf(node.inputs[0], rowsRead(node, 0, rows)),
-                                 .secondInput = accessOf(node.inputs[1], rowsRead(node, 1, rows)),
-                                 .output = accessOf(node.output, rows),
-                                 .outputRows = rows,
-                                 .channels = step.box.channels};
+        program::CommandNote note = {.operation = program::OperationId{step.node},
+                                     .input = accessOf(node.inputs[0], rowsRead(node, 0, rows)),
+                                     .secondInput = accessOf(node.inputs[1], rowsRead(node, 1, rows)),
+                                     .output = accessOf(node.output, rows),
+                                     .outputRows = rows,
+                                     .channels = step.box.channels};
         if (node.hasWeights()) {
             attachWeights(step, kernel, note);
         }
@@ -186,7 +190,7 @@ private:
     const AcceleratorSpec& m_spec;
     ConstantPool& m_constants;
     TableSlots m_tables;
-    std::vector<isa::Command> m_commands;
+    std::vector<program::Command> m_commands;
     Insertions m_tableLoads;
     std::map<int, int> m_firstLoad; ///< The position of each node's first load of weights.
     int m_afterLastKernel = 0;
@@ -194,7 +198,8 @@ private:
 
 } // namespace
 
-std::vector<isa::Command> commandsFor(const Schedule& schedule, std::span<const Step> steps, ConstantPool& constants)
+std::vector<program::Command> commandsFor(const Schedule& schedule, std::span<const Step> steps,
+                                          ConstantPool& constants)
 {
     return StreamBuilder(schedule, constants).run(steps);
 }

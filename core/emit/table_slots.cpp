@@ -7,9 +7,9 @@ namespace weir::emit {
 
 TableSlots::Use TableSlots::use(const Blob& table, int position)
 {
-    const int width = static_cast<int>(std::ssize(table) / isa::tableSlotBytes);
+    const int width = static_cast<int>(std::ssize(table) / program::tableSlotBytes);
     Use best = {.needsLoad = true, .freeSince = std::numeric_limits<int>::max()};
-    for (int first = 0; first < isa::tableSlots && best.needsLoad; first += width) {
+    for (int first = 0; first < program::tableSlots && best.needsLoad; first += width) {
         const std::span<const Slot> slots = std::span(m_slots).subspan(first, width);
         int freeSince = 0;
         for (const Slot& slot : slots) {

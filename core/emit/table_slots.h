@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/blob.h"
-#include "isa/command.h"
+#include "program/command.h"
 
 namespace weir::emit {
 
@@ -26,7 +26,7 @@ private:
         int neededUntil = 0;
     };
 
-    std::array<Slot, isa::tableSlots> m_slots;
+    std::array<Slot, program::tableSlots> m_slots;
 };
 
 } // namespace weir::emit

@@ -1,7 +1,7 @@
 #include "lower/allowance.h"
 
+#include "base/require.h"
 #include "model/limits.h"
-#include "model/operands.h"
 #include "model/validate.h"
 
 #include <algorithm>

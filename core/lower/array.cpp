@@ -59,15 +59,6 @@ std::optional<Bytes> narrow(Axes& axes, Run run)
 
 } // namespace
 
-ValueRange limitsOf(isa::ElementType type)
-{
-    switch (type) {
-    case isa::ElementType::UInt8: return {0, 255};
-    case isa::ElementType::Int8: return {-128, 127};
-    default: return {-32768, 32767};
-    }
-}
-
 bool Array::isDense() const
 {
     return axes.empty() || (axes.size() == 1 && axes.front().stride == elementBytes);

@@ -17,18 +17,15 @@ using Axes = std::vector<Axis>;
 
 /// How the NPU reads an element.
 struct Format {
-    isa::ElementType type = isa::ElementType::Int8;
+    program::ElementType type = program::ElementType::Int8;
     int zeroPoint = 0;
 
     [[nodiscard]] constexpr Format raw() const { return {type, 0}; }
     friend constexpr bool operator==(const Format&, const Format&) = default;
 };
 
-/// The widest clamp of a type. That of a 32-bit output is ignored, but must still fit its registers.
-[[nodiscard]] ValueRange limitsOf(isa::ElementType type);
-
-inline constexpr Format plainInt16{isa::ElementType::Int16, 0};
-inline constexpr Format plainInt32{isa::ElementType::Int32, 0};
+inline constexpr Format plainInt16{program::ElementType::Int16, 0};
+inline constexpr Format plainInt32{program::ElementType::Int32, 0};
 
 /// Where the elements of a tensor lie. `axes` lists them in row-major order and need not agree with `shape`, so
 /// reshapes, slices, transposes and broadcasts only make another Array over the same bytes.

@@ -45,11 +45,11 @@ Format formatOf(const Tensor& tensor)
     // The runtimes see no zero point in a feature map that has one for each channel.
     const int zero = tensor.quantisation.scales.size() == 1 ? tensor.zeroPoint() : 0;
     switch (tensor.type) {
-    case DataType::Int8: return {isa::ElementType::Int8, zero};
-    case DataType::UInt8: return {isa::ElementType::UInt8, zero};
-    case DataType::Int16: return {isa::ElementType::Int16, zero};
+    case DataType::Int8: return {program::ElementType::Int8, zero};
+    case DataType::UInt8: return {program::ElementType::UInt8, zero};
+    case DataType::Int16: return {program::ElementType::Int16, zero};
     case DataType::Int32: return plainInt32;
-    default: return bitsOf(tensor.type) == 8 ? Format{isa::ElementType::UInt8, 0} : plainInt16;
+    default: return bitsOf(tensor.type) == 8 ? Format{program::ElementType::UInt8, 0} : plainInt16;
     }
 }
 
@@ -153,7 +153,7 @@ ValueId Builder::expose(TensorId id)
 
 Array Builder::allocate(const Shape& shape, Format format, const std::vector<int>& order)
 {
-    return allocateLike({.elementBytes = isa::bytesOf(format.type), .format = format}, shape, order);
+    return allocateLike({.elementBytes = program::bytesOf(format.type), .format = format}, shape, order);
 }
 
 Array Builder::allocateLike(const Array& model, const Shape& shape, const std::vector<int>& order)
@@ -230,8 +230,9 @@ Array Builder::addressable(const Array& array)
 
 void Builder::add(Compute compute)
 {
-    const bool accumulates = isa::hasWeights(compute.arithmetic.kind) || isa::sumsOverDepth(compute.arithmetic.kind);
-    compute.arithmetic.wideAccumulators = accumulates && compute.input.type == isa::ElementType::Int16;
+    const bool accumulates =
+        program::hasWeights(compute.arithmetic.kind) || program::sumsOverDepth(compute.arithmetic.kind);
+    compute.arithmetic.wideAccumulators = accumulates && compute.input.type == program::ElementType::Int16;
     m_draft.allowance.spendOn(compute);
     m_draft.steps.push_back({std::move(compute), m_operators});
 }
@@ -249,7 +250,7 @@ Move& Builder::move(const Array& from, const Array& to)
               .destinationOffset = to.offset,
               .lattice = std::move(*lattice),
               .elementBytes = from.elementBytes,
-              .isUnsigned = from.format.type == isa::ElementType::UInt8};
+              .isUnsigned = from.format.type == program::ElementType::UInt8};
     // The hardware can write backwards, but not read.
     for (JointAxis& axis : move.lattice) {
         if (axis.strides[Input] < 0) {

@@ -1,5 +1,6 @@
 #include "lower/conditions.h"
 
+#include "base/text.h"
 #include "model/validate.h"
 #include "settings/text.h"
 
@@ -33,10 +34,10 @@ Finding wrongScales(const Tensor& tensor)
         return std::nullopt;
     }
     if (tensor.quantisation.scales.size() != 1) {
-        return fmt::format("The operand {} has {} scales.", quoteName(tensor.name), tensor.quantisation.scales.size());
+        return fmt::format("The operand {} has {} scales.", inQuotes(tensor.name), tensor.quantisation.scales.size());
     }
     return findingIf(tensor.type == DataType::Int16 && tensor.zeroPoint() != 0, "The operand {} has the zero point {}.",
-                     quoteName(tensor.name), tensor.zeroPoint());
+                     inQuotes(tensor.name), tensor.zeroPoint());
 }
 
 } // namespace
@@ -99,7 +100,7 @@ Condition constantInputs(const std::string& what, const Positions& inputs)
                 for (const std::size_t position : inputs) {
                     if (site.has(position) && !site.input(position).isConstant()) {
                         return fmt::format("Input {}, {}, is known only at run time.", position,
-                                           quoteName(site.input(position).name));
+                                           inQuotes(site.input(position).name));
                     }
                 }
                 return std::nullopt;

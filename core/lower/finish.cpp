@@ -90,7 +90,7 @@ private:
     static void giveDenseStrides(View& view)
     {
         if (view.size.width == 1) {
-            view.strideX = view.size.depth * isa::bytesOf(view.type);
+            view.strideX = view.size.depth * program::bytesOf(view.type);
         }
         if (view.size.height == 1) {
             view.strideY = view.size.width * std::abs(view.strideX);

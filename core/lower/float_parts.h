@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/outcome.h"
+#include "lower/graph.h"
 
 namespace weir::lower {
 

@@ -7,11 +7,11 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 bool takesOutputScale(KernelKind kind)
 {
-    return !isa::hasWeights(kind) && kind != KernelKind::MaxPool && kind != KernelKind::Min &&
+    return !program::hasWeights(kind) && kind != KernelKind::MaxPool && kind != KernelKind::Min &&
            kind != KernelKind::Max && kind < KernelKind::Clz;
 }
 
@@ -90,7 +90,7 @@ void shortenDepth(Compute& kernel)
     if (size.width == 1 && size.depth > 64 && (depth >= 4 || size.depth > 1024)) {
         for (View* view : {&kernel.input, &kernel.output}) {
             view->size = {size.height, size.depth / depth, depth};
-            view->strideX = depth * isa::bytesOf(view->type);
+            view->strideX = depth * program::bytesOf(view->type);
         }
     }
 }
@@ -104,7 +104,7 @@ void emitTiled(Builder& builder, Compute kernel, const std::vector<Array>& array
 
 } // namespace
 
-Formula::Formula(KernelKind kind, isa::Scale scale, isa::Rounding rounding)
+Formula::Formula(KernelKind kind, program::Scale scale, program::Rounding rounding)
     : arithmetic{.kind = kind, .rounding = rounding, .usesGlobalScale = takesOutputScale(kind), .outputScale = scale}
 {
 }
@@ -118,12 +118,12 @@ Formula Formula::clampedTo(ValueRange limits) const
 
 Formula Formula::through(SharedBlob newTable) const
 {
-    Formula result = through(isa::ActivationFunction::Table);
+    Formula result = through(program::ActivationFunction::Table);
     result.table = std::move(newTable);
     return result;
 }
 
-Formula Formula::through(isa::ActivationFunction function) const
+Formula Formula::through(program::ActivationFunction function) const
 {
     Formula result = *this;
     result.arithmetic.activation.function = function;
@@ -142,7 +142,7 @@ Compute Formula::kernel(Format input, Format output) const
     return compute;
 }
 
-Formula rescale(isa::Scale scale, isa::Rounding rounding)
+Formula rescale(program::Scale scale, program::Rounding rounding)
 {
     return Formula(KernelKind::AveragePool, scale, rounding);
 }
@@ -154,7 +154,7 @@ std::optional<std::int64_t> uniformValueOf(const Builder& builder, const Array& 
         !std::equal(bytes->begin() + array.elementBytes, bytes->end(), bytes->begin())) {
         return std::nullopt;
     }
-    const bool isUnsigned = array.format.type == isa::ElementType::UInt8;
+    const bool isUnsigned = array.format.type == program::ElementType::UInt8;
     const DataType type = array.elementBytes == 4   ? DataType::Int32
                           : array.elementBytes == 2 ? DataType::Int16
                           : isUnsigned              ? DataType::UInt8
@@ -187,7 +187,7 @@ void applyInto(Builder& builder, const Formula& formula, Array left, Array right
     kernel.secondInput = {.type = right.format.type, .zeroPoint = right.format.zeroPoint};
     std::vector<Array> arrays{output, aligned(builder, left, output, Input)};
     const auto uniform = uniformValueOf(builder, right);
-    if (uniform && right.format.type != isa::ElementType::Int32) {
+    if (uniform && right.format.type != program::ElementType::Int32) {
         kernel.arithmetic.scalar = static_cast<int>(*uniform);
     } else {
         arrays.push_back(aligned(builder, uniform ? scalar(builder, *uniform) : right, output, Second));
@@ -241,9 +241,9 @@ Array scalar(Builder& builder, std::int64_t value, Format format)
 Array widened(Builder& builder, const Array& input, std::uint32_t factor)
 {
     Array output = builder.allocate(input.shape, plainInt32, memoryOrderOf(input));
-    if (input.format.type == isa::ElementType::Int8) {
+    if (input.format.type == program::ElementType::Int8) {
         applyInto(builder, rescale({factor, 0}), input, output);
-    } else if (input.format.type == isa::ElementType::Int16 && factor <= 32767) {
+    } else if (input.format.type == program::ElementType::Int16 && factor <= 32767) {
         applyInto(builder, Formula(KernelKind::Mul), input, scalar(builder, factor, plainInt16), output);
     } else {
         applyWeight(builder, input, 1, {0, {factor, 0}}, output);
@@ -253,7 +253,7 @@ Array widened(Builder& builder, const Array& input, std::uint32_t factor)
 
 void applyWeight(Builder& builder, const Array& input, int weight, weights::ScaleRecord record, const Array& output)
 {
-    const Formula formula(KernelKind::Depthwise, {}, isa::Rounding::Natural);
+    const Formula formula(KernelKind::Depthwise, {}, program::Rounding::Natural);
     for (Compute& kernel :
          tiled(formula.kernel(input.format, output.format), {output, aligned(builder, input, output, Input)})) {
         shortenDepth(kernel);
@@ -264,18 +264,18 @@ void applyWeight(Builder& builder, const Array& input, int weight, weights::Scal
     }
 }
 
-void scaleInto(Builder& builder, const Array& wide, isa::Scale scale, isa::Rounding rounding, const Array& output,
-               std::optional<ValueRange> clamp)
+void scaleInto(Builder& builder, const Array& wide, program::Scale scale, program::Rounding rounding,
+               const Array& output, std::optional<ValueRange> clamp)
 {
     Formula formula(KernelKind::Mul, {1, scale.shift}, rounding);
     formula.clamp = clamp;
     applyInto(builder, formula, wide, scalar(builder, scale.multiplier), output);
 }
 
-Array scaledCopy(Builder& builder, const Array& wide, isa::Scale scale, Format format)
+Array scaledCopy(Builder& builder, const Array& wide, program::Scale scale, Format format)
 {
     Array result = builder.allocate(wide.shape, format, memoryOrderOf(wide));
-    scaleInto(builder, wide, scale, isa::Rounding::Double, result);
+    scaleInto(builder, wide, scale, program::Rounding::Double, result);
     return result;
 }
 

@@ -7,22 +7,23 @@ namespace weir::lower {
 
 /// What a kernel computes, without its operands.
 struct Formula {
-    isa::Arithmetic arithmetic;
+    program::Arithmetic arithmetic;
     std::optional<ValueRange> clamp; ///< The output's whole range if absent.
     SharedBlob table;
 
-    explicit Formula(isa::KernelKind kind, isa::Scale scale = {}, isa::Rounding rounding = isa::Rounding::Double);
+    explicit Formula(program::KernelKind kind, program::Scale scale = {},
+                     program::Rounding rounding = program::Rounding::Double);
 
     [[nodiscard]] Formula clampedTo(ValueRange limits) const;
     [[nodiscard]] Formula through(SharedBlob newTable) const;
-    [[nodiscard]] Formula through(isa::ActivationFunction function) const;
+    [[nodiscard]] Formula through(program::ActivationFunction function) const;
 
     /// A kernel whose views have formats but no place.
     [[nodiscard]] Compute kernel(Format input, Format output) const;
 };
 
 /// A 1x1 average, which is the hardware's copy.
-[[nodiscard]] Formula rescale(isa::Scale scale = {}, isa::Rounding rounding = isa::Rounding::Double);
+[[nodiscard]] Formula rescale(program::Scale scale = {}, program::Rounding rounding = program::Rounding::Double);
 
 /// The value of a constant whose elements are all the same.
 [[nodiscard]] std::optional<std::int64_t> uniformValueOf(const Builder& builder, const Array& array);
@@ -52,10 +53,10 @@ void applyPerPixel(Builder& builder, Compute kernel, const Array& input, const A
 void applyWeight(Builder& builder, const Array& input, int weight, weights::ScaleRecord record, const Array& output);
 
 /// Multiplies int32 data by a scale. The hardware ignores the output's multiplier there, so it becomes an operand.
-void scaleInto(Builder& builder, const Array& wide, isa::Scale scale, isa::Rounding rounding, const Array& output,
-               std::optional<ValueRange> clamp = {});
+void scaleInto(Builder& builder, const Array& wide, program::Scale scale, program::Rounding rounding,
+               const Array& output, std::optional<ValueRange> clamp = {});
 
 /// The same with double rounding, into a new array of the same layout.
-[[nodiscard]] Array scaledCopy(Builder& builder, const Array& wide, isa::Scale scale, Format format = plainInt32);
+[[nodiscard]] Array scaledCopy(Builder& builder, const Array& wide, program::Scale scale, Format format = plainInt32);
 
 } // namespace weir::lower

@@ -1,5 +1,6 @@
 #include "lower/rule.h"
 
+#include "base/text.h"
 #include "lower/conditions.h"
 #include "lower/operators/families.h"
 #include "model/calls.h"
@@ -18,7 +19,7 @@ Finding anyOperand(const Site& site, const std::function<std::string(const Tenso
     for (const auto* operands : {&site.op.inputs, &site.op.outputs}) {
         for (const TensorId id : *operands) {
             if (const std::string text = exists(id) ? fault(site.graph.tensors[id]) : ""; !text.empty()) {
-                return fmt::format("The operand {} {}.", quoteName(site.graph.tensors[id].name), text);
+                return fmt::format("The operand {} {}.", inQuotes(site.graph.tensors[id].name), text);
             }
         }
     }
@@ -42,7 +43,7 @@ Finding emptyData(const Site& site)
         }
         const Tensor& empty = site.input(position);
         if (bitsOf(empty.type) < 32 || (position == 0 && code != OpCode::Fill)) {
-            return fmt::format("The operand {} has no elements.", quoteName(empty.name));
+            return fmt::format("The operand {} has no elements.", inQuotes(empty.name));
         }
     }
     return std::nullopt;
@@ -71,7 +72,7 @@ Finding variableOperand(const Site& site)
 CpuReason reasonWithoutRule(const Operator& op)
 {
     if (op.code == OpCode::Custom) {
-        return {"Custom operators run on the CPU.", fmt::format("Its code is {}.", quoteName(op.customCode)),
+        return {"Custom operators run on the CPU.", fmt::format("Its code is {}.", inQuotes(op.customCode)),
                 "Replace it with builtin operators, or register its kernel in the application."};
     }
     if (!calleesOf(op).empty()) {

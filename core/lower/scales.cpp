@@ -6,18 +6,18 @@
 
 namespace weir::lower {
 
-isa::Scale scaleOf(reference::Multiplier multiplier)
+program::Scale scaleOf(reference::Multiplier multiplier)
 {
     ensure(multiplier.mantissa >= 0 && multiplier.shift >= 0, "a scale suits the hardware");
     return {static_cast<std::uint32_t>(multiplier.mantissa), multiplier.shift};
 }
 
-isa::Scale scaleOf(double real)
+program::Scale scaleOf(double real)
 {
     return scaleOf(reference::quantiseMultiplier(real));
 }
 
-isa::Scale dividingScale(int count)
+program::Scale dividingScale(int count)
 {
     if (count == 1) {
         return {};
@@ -29,7 +29,7 @@ isa::Scale dividingScale(int count)
 
 ValueRange clampOf(FusedActivation activation, const Tensor& output)
 {
-    return output.type == DataType::Int32 ? limitsOf(isa::ElementType::Int32)
+    return output.type == DataType::Int32 ? limitsOf(program::ElementType::Int32)
                                           : reference::activationRange(activation, output);
 }
 

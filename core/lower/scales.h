@@ -7,13 +7,13 @@
 namespace weir::lower {
 
 /// For a multiplier that is not negative.
-[[nodiscard]] isa::Scale scaleOf(reference::Multiplier multiplier);
+[[nodiscard]] program::Scale scaleOf(reference::Multiplier multiplier);
 
 /// Q: a 31-bit multiplier.
-[[nodiscard]] isa::Scale scaleOf(double real);
+[[nodiscard]] program::Scale scaleOf(double real);
 
 /// Under natural rounding, divides a sum of `count` values with halves going away from zero.
-[[nodiscard]] isa::Scale dividingScale(int count);
+[[nodiscard]] program::Scale dividingScale(int count);
 
 /// The stored values that an activation lets through to a tensor.
 [[nodiscard]] ValueRange clampOf(FusedActivation activation, const Tensor& output);

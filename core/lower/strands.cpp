@@ -58,7 +58,7 @@ Array pickedChannels(Builder& builder, const Array& array, const std::vector<int
     for (int channel = 0; channel < filter.outputs; ++channel) {
         filter.values[channel * filter.inputs + positions[channel]] = 1;
     }
-    Compute kernel = Formula(isa::KernelKind::Convolution, {}, isa::Rounding::Natural)
+    Compute kernel = Formula(program::KernelKind::Convolution, {}, program::Rounding::Natural)
                          .kernel(array.format.raw(), array.format.raw());
     kernel.records.resize(positions.size());
     kernel.filter = shareFilter(std::move(filter));

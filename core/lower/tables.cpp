@@ -8,9 +8,9 @@
 namespace weir::lower {
 namespace {
 
-int storedValueOf(int byte, isa::ElementType type)
+int storedValueOf(int byte, program::ElementType type)
 {
-    return type == isa::ElementType::Int8 ? static_cast<std::int8_t>(byte) : byte;
+    return type == program::ElementType::Int8 ? static_cast<std::int8_t>(byte) : byte;
 }
 
 } // namespace
@@ -74,8 +74,8 @@ std::shared_ptr<const ByteMap> tabulate(const Model& graph, const std::vector<Op
 
 ByteMap outputMapOf(const Compute& kernel)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
-    const isa::ElementType type = kernel.output.type;
+    const program::Activation& activation = kernel.arithmetic.activation;
+    const program::ElementType type = kernel.output.type;
     ByteMap map;
     for (int byte = 0; byte < 256; ++byte) {
         const int clamped = std::clamp(storedValueOf(byte, type), activation.minimum, activation.maximum);
@@ -84,7 +84,7 @@ ByteMap outputMapOf(const Compute& kernel)
     return map;
 }
 
-std::optional<ValueRange> clampLike(const ByteMap& map, isa::ElementType type)
+std::optional<ValueRange> clampLike(const ByteMap& map, program::ElementType type)
 {
     const auto mapped = [&](std::int64_t value) { return storedValueOf(map[static_cast<std::uint8_t>(value)], type); };
     const ValueRange whole = limitsOf(type);
@@ -101,7 +101,7 @@ void setOutputMap(Compute& kernel, const ByteMap& map)
 {
     const ValueRange whole = limitsOf(kernel.output.type);
     const auto clamp = clampLike(map, kernel.output.type);
-    kernel.arithmetic.activation = {clamp ? isa::ActivationFunction::None : isa::ActivationFunction::Table,
+    kernel.arithmetic.activation = {clamp ? program::ActivationFunction::None : program::ActivationFunction::Table,
                                     static_cast<int>(clamp.value_or(whole).lowest),
                                     static_cast<int>(clamp.value_or(whole).highest)};
     Blob table(map.begin(), map.end());

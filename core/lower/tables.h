@@ -19,7 +19,7 @@ namespace weir::lower {
 [[nodiscard]] ByteMap outputMapOf(const Compute& kernel);
 
 /// The clamp that has the effect of a map on this type, if there is one.
-[[nodiscard]] std::optional<ValueRange> clampLike(const ByteMap& map, isa::ElementType type);
+[[nodiscard]] std::optional<ValueRange> clampLike(const ByteMap& map, program::ElementType type);
 
 /// Gives a kernel this map in place of its clamp and table: as a clamp if it is one.
 void setOutputMap(Compute& kernel, const ByteMap& map);

@@ -1,4 +1,4 @@
-#include "lower/dump.h"
+#include "graph/dump.h"
 #include "lower/verifier.h"
 
 #include <fmt/core.h>
@@ -40,7 +40,7 @@ private:
         for (int y = 0; y < view.size.height; ++y) {
             for (int x = 0; x < view.size.width; ++x) {
                 if (!visit(view.offset + y * view.strideY + x * view.strideX,
-                           view.size.depth * isa::bytesOf(view.type))) {
+                           view.size.depth * program::bytesOf(view.type))) {
                     return false;
                 }
             }

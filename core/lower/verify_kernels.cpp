@@ -1,4 +1,4 @@
-#include "lower/dump.h"
+#include "graph/dump.h"
 #include "lower/hardware.h"
 #include "lower/verifier.h"
 #include "lower/window.h"
@@ -8,9 +8,9 @@
 namespace weir::lower {
 namespace {
 
-using isa::ActivationFunction;
-using isa::ElementType;
-using isa::KernelKind;
+using program::ActivationFunction;
+using program::ElementType;
+using program::KernelKind;
 
 /// Keeps the first promise that is broken.
 class Promises {
@@ -31,7 +31,7 @@ private:
 void checkView(Promises& promises, const Graph& graph, const View& view, bool isOutput)
 {
     const Extent size = view.size;
-    const int bytes = isa::bytesOf(view.type);
+    const int bytes = program::bytesOf(view.type);
     const Bytes down = (size.height - 1) * view.strideY;
     const Bytes across = (size.width - 1) * view.strideX;
     const Bytes lowest = view.offset + std::min<Bytes>(down, 0) + std::min<Bytes>(across, 0);
@@ -50,9 +50,9 @@ void checkView(Promises& promises, const Graph& graph, const View& view, bool is
     promises.need(limitsOf(view.type).clamp(view.zeroPoint) == view.zeroPoint, "a zero point fits its type");
 }
 
-void checkAxis(Promises& promises, const Compute& kernel, const isa::WindowAxis& axis, int inputs, int outputs)
+void checkAxis(Promises& promises, const Compute& kernel, const program::WindowAxis& axis, int inputs, int outputs)
 {
-    const bool isUpscaled = kernel.window.upscale != isa::Upscale::None;
+    const bool isUpscaled = kernel.window.upscale != program::Upscale::None;
     const int available = isUpscaled ? 2 * inputs : inputs;
     promises.need(axis.stride >= 1 && axis.stride <= (isUpscaled || outputs == 1 ? 1 : hardware::maxStride),
                   "the stride is possible and means something");
@@ -77,25 +77,25 @@ void checkShapes(Promises& promises, const Compute& kernel)
     promises.need(!extentFault(kind, kernel.window), "the window is within the hardware's limits");
     promises.need(kind == KernelKind::Convolution || output.depth == (kind == KernelKind::ReduceSum ? 1 : input.depth),
                   "depths agree");
-    promises.need(kind < KernelKind::ReduceSum || kernel.window == isa::Window{},
+    promises.need(kind < KernelKind::ReduceSum || kernel.window == program::Window{},
                   "only convolutions and pools have a window");
-    promises.need(kernel.window.upscale == isa::Upscale::None || kind == KernelKind::AveragePool ||
+    promises.need(kernel.window.upscale == program::Upscale::None || kind == KernelKind::AveragePool ||
                       (kind == KernelKind::Depthwise && !kernel.window.isPadded()),
                   "known streams show this kernel with upscaling");
-    promises.need(!isa::isElementwise(kind) || input == output, "an elementwise input has the output's size");
+    promises.need(!program::isElementwise(kind) || input == output, "an elementwise input has the output's size");
     const Extent second = kernel.secondInput.size;
     const auto broadcasts = [](int from, int to) { return from == 1 || from == to; };
     promises.need(broadcasts(second.height, output.height) && broadcasts(second.width, output.width) &&
                       broadcasts(second.depth, output.depth),
                   "the second input broadcasts to the output");
     promises.need(exists(kernel.secondInput.value) + kernel.arithmetic.scalar.has_value() ==
-                      (isa::isBinary(kind) ? 1 : 0),
+                      (program::isBinary(kind) ? 1 : 0),
                   "binary kernels, and only they, have a second input");
 }
 
 void checkFilter(Promises& promises, const Compute& kernel)
 {
-    promises.need(isa::hasWeights(kernel.arithmetic.kind) == (kernel.filter != nullptr),
+    promises.need(program::hasWeights(kernel.arithmetic.kind) == (kernel.filter != nullptr),
                   "convolutions, and only they, have a filter");
     if (!kernel.filter) {
         return;
@@ -121,13 +121,13 @@ bool isKnownPair(const Compute& kernel, bool mayCombine)
     const ElementType from = kernel.input.type;
     const ElementType to = kernel.output.type;
     const bool staysNarrow = from == to && from != Int32;
-    const bool swapsSign = from != to && isa::bytesOf(from) == 1 && isa::bytesOf(to) == 1;
+    const bool swapsSign = from != to && program::bytesOf(from) == 1 && program::bytesOf(to) == 1;
     const bool isCopy = kernel.window.y.taps * kernel.window.x.taps == 1;
     switch (kernel.arithmetic.kind) {
     case KernelKind::Convolution:
         return staysNarrow || (from == Int8 && to >= Int16) || (from == Int16 && to == Int8) ||
                (mayCombine && from != Int32 && (swapsSign || to == Int32));
-    case KernelKind::Depthwise: return staysNarrow || isa::bytesOf(to) > isa::bytesOf(from);
+    case KernelKind::Depthwise: return staysNarrow || program::bytesOf(to) > program::bytesOf(from);
     case KernelKind::AveragePool:
         return staysNarrow || (isCopy && (swapsSign || (from == Int8 && to >= Int16) || (from == Int16 && to == Int8)));
     case KernelKind::ReduceSum:
@@ -154,17 +154,17 @@ bool isKnownPair(const Compute& kernel, bool mayCombine)
 
 void checkArithmetic(Promises& promises, const Compute& kernel, bool mayCombine)
 {
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
     const KernelKind kind = arithmetic.kind;
     const ElementType type = kernel.input.type;
     const bool isAverage = kind == KernelKind::AveragePool && kernel.window.y.taps * kernel.window.x.taps > 1;
     const bool roundsTwice =
-        arithmetic.rounding == isa::Rounding::Double &&
+        arithmetic.rounding == program::Rounding::Double &&
         std::ranges::any_of(kernel.records, [](const auto& record) { return record.scale.shift > 31; });
     promises.need(isKnownPair(kernel, mayCombine), "known streams show this pair of types");
-    promises.need(!isa::isBinary(kind) || kernel.secondInput.type == type, "both inputs have one type");
+    promises.need(!program::isBinary(kind) || kernel.secondInput.type == type, "both inputs have one type");
     promises.need(!arithmetic.scalar || type != ElementType::Int32, "a 32-bit constant is in memory");
-    promises.need(arithmetic.rounding != isa::Rounding::Truncate, "nothing truncates");
+    promises.need(arithmetic.rounding != program::Rounding::Truncate, "nothing truncates");
     promises.need(mayCombine || type != ElementType::Int16 || !roundsTwice,
                   "a conservative 16-bit convolution rounds once");
     promises.need(arithmetic.wideAccumulators ==
@@ -173,22 +173,23 @@ void checkArithmetic(Promises& promises, const Compute& kernel, bool mayCombine)
     promises.need(!isAverage || !kernel.window.isPadded() || kernel.input.zeroPoint == kernel.output.zeroPoint,
                   "a padded average has equal zero points");
     promises.need(
-        !isa::isElementwise(kind) || (type != ElementType::Int32 && kernel.output.type != ElementType::Int32) ||
-            (arithmetic.outputScale.multiplier == 1 && arithmetic.operandScaling == isa::OperandScaling::Factors),
+        !program::isElementwise(kind) || (type != ElementType::Int32 && kernel.output.type != ElementType::Int32) ||
+            (arithmetic.outputScale.multiplier == 1 && arithmetic.operandScaling == program::OperandScaling::Factors),
         "32-bit elementwise kernels only shift");
-    promises.need(arithmetic.operandScaling != isa::OperandScaling::Factors || arithmetic.scaleA == arithmetic.scaleB,
+    promises.need(arithmetic.operandScaling != program::OperandScaling::Factors ||
+                      arithmetic.scaleA == arithmetic.scaleB,
                   "operand factors are equal");
-    for (const isa::Scale scale : {arithmetic.outputScale, arithmetic.scaleA}) {
+    for (const program::Scale scale : {arithmetic.outputScale, arithmetic.scaleA}) {
         promises.need(scale.shift >= 0 && scale.shift <= hardware::maxShift, "shifts fit their fields");
     }
 }
 
 void checkActivation(Promises& promises, const Compute& kernel)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
+    const program::Activation& activation = kernel.arithmetic.activation;
     const KernelKind kind = kernel.arithmetic.kind;
     const ValueRange whole = limitsOf(activation.clipsAsInt8 ? ElementType::Int8 : kernel.output.type);
-    const int bytes = isa::bytesOf(kernel.output.type);
+    const int bytes = program::bytesOf(kernel.output.type);
     promises.need(whole.lowest <= activation.minimum && activation.minimum <= activation.maximum &&
                       activation.maximum <= whole.highest,
                   "the clamp lies within the type");

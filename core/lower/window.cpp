@@ -9,9 +9,9 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
-isa::WindowAxis windowAxisOf(PaddingMode padding, int inputs, isa::WindowAxis axis)
+program::WindowAxis windowAxisOf(PaddingMode padding, int inputs, program::WindowAxis axis)
 {
     axis.padBefore = padAxis(inputs, {axis.taps, axis.stride, axis.dilation}, padding).before;
     return axis;
@@ -24,10 +24,12 @@ struct Plan {
     std::vector<WindowPart> columns;
     bool isTurned = false;
 
-    Plan(KernelKind kind, isa::Window window, const Shape& input, const Shape& output)
+    Plan(KernelKind kind, program::Window window, const Shape& input, const Shape& output)
     {
-        const auto isStill = [](const isa::WindowAxis& axis, int outputs) { return axis.taps == 1 && outputs == 1; };
-        const int tallest = isa::hasWeights(kind) ? hardware::maxFilterHeight : hardware::maxPoolHeight;
+        const auto isStill = [](const program::WindowAxis& axis, int outputs) {
+            return axis.taps == 1 && outputs == 1;
+        };
+        const int tallest = program::hasWeights(kind) ? hardware::maxFilterHeight : hardware::maxPoolHeight;
         const bool strides = window.y.taps > 1 && window.y.stride > hardware::maxStride && output[1] > 1;
         isTurned =
             (strides && isStill(window.x, output[2])) || (window.y.extent() > tallest && window.x.extent() <= tallest);
@@ -58,7 +60,7 @@ Compute biasOnly(Builder& builder, Compute kernel)
 /// Gives each window a row of its own.
 void unroll(Compute& kernel)
 {
-    isa::WindowAxis& along = kernel.window.x;
+    program::WindowAxis& along = kernel.window.x;
     kernel.input.size = {kernel.output.size.width, along.extent(), kernel.input.size.depth};
     kernel.input.strideY = along.stride * kernel.input.strideX;
     std::swap(kernel.output.size.height, kernel.output.size.width);
@@ -104,7 +106,7 @@ weights::Filter turnedFilter(const weights::Filter& filter)
 }
 
 /// Where no window spans rows, the images of a batch are one tall image.
-void stackImages(const isa::Window& window, Array& input, Array& output)
+void stackImages(const program::Window& window, Array& input, Array& output)
 {
     if (input.shape[0] == 1 || window.y.taps > 1 || window.y.padBefore != 0 ||
         input.shape[1] != output.shape[1] * window.y.stride) {
@@ -122,7 +124,7 @@ void stackImages(const isa::Window& window, Array& input, Array& output)
 /// Whether known streams show this kernel with an input that the hardware doubles.
 bool mayDouble(const Compute& kernel, const Shape& input, const Shape& output)
 {
-    const isa::Window& window = kernel.window;
+    const program::Window& window = kernel.window;
     const KernelKind kind = kernel.arithmetic.kind;
     const bool isPadded = reachesPadding(window, input, output);
     return window.y.stride * window.x.stride * window.y.dilation * window.x.dilation == 1 &&
@@ -144,17 +146,17 @@ Compute withChannelsAt(Compute kernel, const std::vector<int>& places)
 
 } // namespace
 
-isa::Window windowOf(const Options& options, int height, int width, const Shape& input)
+program::Window windowOf(const Options& options, int height, int width, const Shape& input)
 {
     return {windowAxisOf(options.padding, input[1], {height, options.strideHeight, options.dilationHeight}),
             windowAxisOf(options.padding, input[2], {width, options.strideWidth, options.dilationWidth})};
 }
 
-Finding extentFault(KernelKind kind, const isa::Window& window)
+Finding extentFault(KernelKind kind, const program::Window& window)
 {
     const int height = window.y.extent();
     const int width = window.x.extent();
-    const bool isFilter = isa::hasWeights(kind);
+    const bool isFilter = program::hasWeights(kind);
     if (height > (isFilter ? hardware::maxFilterHeight : hardware::maxPoolHeight) ||
         std::int64_t{height} * width > (isFilter ? hardware::maxFilterArea : hardware::maxPoolArea)) {
         return fmt::format("Its window covers {}x{}.", height, width);
@@ -168,7 +170,7 @@ Finding extentFault(KernelKind kind, const isa::Window& window)
                      "It pads by {} before and {} after.", before, after);
 }
 
-Finding windowFault(KernelKind kind, const isa::Window& window, const Shape& input, const Shape& output)
+Finding windowFault(KernelKind kind, const program::Window& window, const Shape& input, const Shape& output)
 {
     if (const int depth = std::max(input[3], output[3]); depth > hardware::maxSize) {
         return fmt::format("It has {} channels.", depth);
@@ -189,7 +191,7 @@ Finding windowFault(KernelKind kind, const isa::Window& window, const Shape& inp
     return std::nullopt;
 }
 
-bool reachesPadding(const isa::Window& window, const Shape& input, const Shape& output)
+bool reachesPadding(const program::Window& window, const Shape& input, const Shape& output)
 {
     return window.y.padBefore > 0 || window.x.padBefore > 0 || window.y.inputSize(output[1]) > input[1] ||
            window.x.inputSize(output[2]) > input[2];
@@ -214,8 +216,8 @@ void slideDoubled(Builder& builder, Compute prototype, const Array& input, const
 {
     const Array from = builder.addressable(input).as({prototype.input.type, prototype.input.zeroPoint});
     const Array to = output.as({prototype.output.type, prototype.output.zeroPoint});
-    isa::Window& window = prototype.window;
-    window.upscale = isa::Upscale::Nearest;
+    program::Window& window = prototype.window;
+    window.upscale = program::Upscale::Nearest;
     window.y.padAfter = std::max(0, window.y.inputSize(to.shape[1]) - 2 * from.shape[1]);
     window.x.padAfter = std::max(0, window.x.inputSize(to.shape[2]) - 2 * from.shape[2]);
     for (int image = 0; image < from.shape[0]; ++image) {
@@ -233,10 +235,10 @@ bool foldBorder(Builder& builder, Compute& prototype, Array& input, const Shape&
         return false;
     }
     const Shape& inner = bordered->inner.shape;
-    isa::Window window = prototype.window;
+    program::Window window = prototype.window;
     window.y.padBefore += bordered->before[1];
     window.x.padBefore += bordered->before[2];
-    const auto seesData = [](const isa::WindowAxis& axis, int inputs, int outputs) {
+    const auto seesData = [](const program::WindowAxis& axis, int inputs, int outputs) {
         return axis.padBefore < axis.extent() && (outputs - 1) * axis.stride - axis.padBefore < inputs;
     };
     if (inner[0] != input.shape[0] || inner[3] != input.shape[3] || !seesData(window.y, inner[1], output[1]) ||

@@ -6,17 +6,17 @@
 namespace weir::lower {
 
 /// The window of a convolution or pool with these taps. `padAfter` is left for slide() to work out.
-[[nodiscard]] isa::Window windowOf(const Options& options, int height, int width, const Shape& input);
+[[nodiscard]] program::Window windowOf(const Options& options, int height, int width, const Shape& input);
 
 /// Why the hardware cannot slide a window from one NHWC shape to another, if it cannot.
-[[nodiscard]] Finding windowFault(isa::KernelKind kind, const isa::Window& window, const Shape& input,
+[[nodiscard]] Finding windowFault(program::KernelKind kind, const program::Window& window, const Shape& input,
                                   const Shape& output);
 
 /// What the hardware's limits say about one kernel's window, if it is beyond them.
-[[nodiscard]] Finding extentFault(isa::KernelKind kind, const isa::Window& window);
+[[nodiscard]] Finding extentFault(program::KernelKind kind, const program::Window& window);
 
 /// Whether any window reaches beyond the input.
-[[nodiscard]] bool reachesPadding(const isa::Window& window, const Shape& input, const Shape& output);
+[[nodiscard]] bool reachesPadding(const program::Window& window, const Shape& input, const Shape& output);
 
 /// Emits `prototype`, in as many parts as it takes. Both arrays are NHWC, and the output is addressable.
 void slide(Builder& builder, const Compute& prototype, const Array& input, const Array& output);

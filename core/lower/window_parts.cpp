@@ -13,7 +13,7 @@ namespace {
 struct Phase {
     Run outputs;
     Run inputs;
-    isa::WindowAxis window;
+    program::WindowAxis window;
 
     [[nodiscard]] std::int64_t startOf(int output) const
     {
@@ -39,7 +39,7 @@ struct Phase {
         }
         const auto start = static_cast<int>(startOf(first));
         const auto end = static_cast<int>(startOf(first + count - 1) + window.extent());
-        isa::WindowAxis own = window;
+        program::WindowAxis own = window;
         own.stride = count == 1 ? 1 : window.stride;
         own.padBefore = std::max(0, -start);
         own.padAfter = std::max(0, end - inputs.count);
@@ -52,7 +52,7 @@ struct Phase {
 };
 
 /// The step through the input that brings the dilation, and where it can the stride, within the hardware's.
-int inputStepFor(const isa::WindowAxis& window)
+int inputStepFor(const program::WindowAxis& window)
 {
     if (window.taps == 1) {
         return window.stride > hardware::maxStride ? window.stride : 1;
@@ -93,7 +93,7 @@ bool WindowPart::isUnrolled() const
     return window.stride > hardware::maxStride;
 }
 
-std::vector<WindowPart> partsOf(isa::WindowAxis window, int inputs, int outputs, bool mayUnroll)
+std::vector<WindowPart> partsOf(program::WindowAxis window, int inputs, int outputs, bool mayUnroll)
 {
     window.stride = outputs == 1 ? 1 : window.stride;
     window.dilation = window.taps == 1 ? 1 : window.dilation;

@@ -8,7 +8,7 @@ namespace weir::lower {
 struct WindowPart {
     Run output;
     Run input; ///< Its count is 0 if the windows lie wholly in the padding.
-    isa::WindowAxis window;
+    program::WindowAxis window;
 
     /// Its stride is beyond the hardware's, so its windows must be laid out as rows.
     [[nodiscard]] bool isUnrolled() const;
@@ -17,6 +17,6 @@ struct WindowPart {
 /// Cuts one axis of a sliding window into parts within the hardware's strides, dilations and sizes. A wide dilation
 /// becomes interleaved phases. A wide stride becomes single outputs, or an unrolled part if `mayUnroll`.
 /// Gives up once there are more parts than one operator may have kernels.
-[[nodiscard]] std::vector<WindowPart> partsOf(isa::WindowAxis window, int inputs, int outputs, bool mayUnroll);
+[[nodiscard]] std::vector<WindowPart> partsOf(program::WindowAxis window, int inputs, int outputs, bool mayUnroll);
 
 } // namespace weir::lower

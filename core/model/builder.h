@@ -26,7 +26,7 @@ struct WindowSpec {
 ///     const TensorId x = net.conv(net.input({1, 32, 32, 3}), 16, {.kernel = 3, .stride = 2});
 ///     const Model model = net.finish({net.add(x, net.depthwise(x, {.kernel = 3}))});
 ///
-/// To compile the result, pass it through tflite::writeModel() and tflite::readModel(). Operands that do not suit
+/// To compile the result, pass it through tflite::writeModel() and formats::readModel(). Operands that do not suit
 /// their operator are a broken invariant.
 class ModelBuilder {
 public:

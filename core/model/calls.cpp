@@ -1,5 +1,6 @@
 #include "model/calls.h"
 
+#include "base/text.h"
 #include "model/limits.h"
 #include "model/validate.h"
 
@@ -28,7 +29,7 @@ std::string roleOf(const Model& model, const CallEvent& entry)
 {
     if (!exists(entry.op)) {
         const std::string key = model.subgraph(entry.subgraph).signatureKey;
-        return !key.empty()          ? "signature " + quoteName(key)
+        return !key.empty()          ? "signature " + inQuotes(key)
                : entry.subgraph == 0 ? "the main graph"
                                      : "a graph that nothing calls";
     }

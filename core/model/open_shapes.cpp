@@ -1,5 +1,6 @@
 #include "model/open_shapes.h"
 
+#include "base/text.h"
 #include "model/limits.h"
 #include "model/shape_rules.h"
 #include "model/validate.h"
@@ -16,7 +17,7 @@ using shape_rules::Shapes;
 void requireValues(const Operands& op, int position)
 {
     require(op.knows(position), "it depends on the values of {}, which are known only at run time",
-            quoteName(op.input(position).name));
+            inQuotes(op.input(position).name));
 }
 
 std::vector<int> knownParameters(const Operands& op, int position, std::optional<int> count = {})

@@ -160,4 +160,22 @@ Blob bytesOf(std::span<const float> values)
     return {first, first + values.size_bytes()};
 }
 
+std::vector<double> numbersOf(const Tensor& tensor, BlobView bytes)
+{
+    if (isInteger(tensor.type)) {
+        const std::int64_t count = std::min(tensor.elements(), 8 * std::ssize(bytes) / bitsOf(tensor.type));
+        const std::vector<std::int64_t> values = integersOf(bytes, tensor.type, count);
+        return {values.begin(), values.end()};
+    }
+    if (tensor.type == DataType::Float32) {
+        const std::vector<float> values = floatsOf(bytes);
+        return {values.begin(), values.end()};
+    }
+    std::vector<double> values(tensor.type == DataType::Float64 ? bytes.size() / sizeof(double) : 0);
+    if (!values.empty()) {
+        std::memcpy(values.data(), bytes.data(), values.size() * sizeof(double));
+    }
+    return values;
+}
+
 } // namespace weir

@@ -120,4 +120,7 @@ struct Tensor {
 [[nodiscard]] std::vector<float> floatsOf(BlobView bytes);
 [[nodiscard]] Blob bytesOf(std::span<const float> values);
 
+/// The stored values of a tensor of any integer type, float32 or float64. Empty for other types.
+[[nodiscard]] std::vector<double> numbersOf(const Tensor& tensor, BlobView bytes);
+
 } // namespace weir

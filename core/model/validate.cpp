@@ -1,5 +1,6 @@
 #include "model/validate.h"
 
+#include "base/text.h"
 #include "model/calls.h"
 #include "model/dataflow.h"
 #include "model/limits.h"
@@ -155,31 +156,18 @@ Result<> validate(const Model& model)
     return validateWiring(model).and_then([&] { return validateOperators(model); });
 }
 
-std::string quoteName(std::string_view name)
-{
-    constexpr std::size_t longest = 80;
-    std::size_t length = std::min(name.size(), longest);
-    const auto continuesCharacter = [](unsigned char byte) { return (byte & 0xC0) == 0x80; };
-    while (length > 0 && length < name.size() && continuesCharacter(name[length])) {
-        --length;
-    }
-    std::string text(name.substr(0, length));
-    std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
-    return fmt::format("'{}{}'", text, length < name.size() ? "..." : "");
-}
-
 std::string describe(const Model& graph, TensorId id)
 {
     const std::string& name = graph.tensors[id].name;
     return name.empty() ? fmt::format("tensor {}", indexOf(id))
-                        : fmt::format("tensor {} ({})", indexOf(id), quoteName(name));
+                        : fmt::format("tensor {} ({})", indexOf(id), inQuotes(name));
 }
 
 std::string describe(const Model& graph, OperatorId id)
 {
     const Operator& op = graph.operators[id];
     return fmt::format("operator {} ({})", indexOf(id),
-                       op.code == OpCode::Custom ? quoteName(op.customCode) : nameOf(op.code));
+                       op.code == OpCode::Custom ? inQuotes(op.customCode) : nameOf(op.code));
 }
 
 } // namespace weir

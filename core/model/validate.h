@@ -23,9 +23,6 @@ namespace weir {
 /// The same, and its data and quantisation.
 [[nodiscard]] Result<> checkTensor(const Tensor& tensor);
 
-/// A name from a file, fit for one line of a message: in quotes, shortened, and without control characters.
-[[nodiscard]] std::string quoteName(std::string_view name);
-
 /// Such as "tensor 3 ('conv/weights')".
 [[nodiscard]] std::string describe(const Model& graph, TensorId id);
 

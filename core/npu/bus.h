@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/command.h"
+#include "program/command.h"
 #include "settings/target.h"
 
 #include <algorithm>
@@ -79,12 +79,12 @@ public:
     explicit Hardware(const Target& target);
 
     [[nodiscard]] const AcceleratorSpec& spec() const { return *m_spec; }
-    [[nodiscard]] int portOf(int region) const { return m_ports[region <= isa::cacheRegion ? region : 1]; }
+    [[nodiscard]] int portOf(int region) const { return m_ports[region <= program::cacheRegion ? region : 1]; }
     [[nodiscard]] const Channel& reads(int region) const { return m_reads[portOf(region)]; }
     [[nodiscard]] const Channel& writes(int region) const { return m_writes[portOf(region)]; }
 
     /// How long the command reader takes over one word.
-    [[nodiscard]] Cycles wordCycles() const { return std::max(1.0, reads(isa::constantsRegion).stream(4).wire); }
+    [[nodiscard]] Cycles wordCycles() const { return std::max(1.0, reads(program::constantsRegion).stream(4).wire); }
 
 private:
     const AcceleratorSpec* m_spec;

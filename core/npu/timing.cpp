@@ -1,24 +1,24 @@
 #include "npu/timing.h"
 
-#include "npu/pipeline.h"
+#include "npu/u55/pipeline.h"
 
 namespace weir::npu {
 
-Timing estimateTiming(const isa::Program& program, const Target& target)
+Timing estimateTiming(const program::Program& program, const Target& target)
 {
     Target system = target;
     system.accelerator = program.accelerator;
     const Hardware hardware(system);
 
     Timing timing;
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         SegmentTiming& times = timing.segments.emplace_back();
         times.start = timing.total;
         if (!segment.onCpu()) {
             Pipeline pipeline(hardware);
             int wordsRead = 0;
             times.commands.reserve(segment.commands.size());
-            for (const isa::Command& command : segment.commands) {
+            for (const program::Command& command : segment.commands) {
                 const int words = command.words.empty() ? 0 : command.words.end - wordsRead;
                 wordsRead += words;
                 CommandTiming& time = times.commands.emplace_back(pipeline.run(command.action, words));
@@ -29,7 +29,7 @@ Timing estimateTiming(const isa::Program& program, const Target& target)
                 timing.portBytes[0] += time.portBytes[0];
                 timing.portBytes[1] += time.portBytes[1];
             }
-            pipeline.run(isa::Nop{}, static_cast<int>(segment.words.size()) - wordsRead);
+            pipeline.run(program::Nop{}, static_cast<int>(segment.words.size()) - wordsRead);
             timing.portBytes[system.constantsPort] += 4.0 * static_cast<double>(segment.words.size());
             timing.total += pipeline.finish();
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "settings/target.h"
 
 namespace weir::npu {
@@ -31,6 +31,6 @@ struct Timing {
 };
 
 /// The model of docs/hardware/timing.md. It reads only commands, so it judges any compiler's files alike.
-[[nodiscard]] Timing estimateTiming(const isa::Program& program, const Target& target);
+[[nodiscard]] Timing estimateTiming(const program::Program& program, const Target& target);
 
 } // namespace weir::npu

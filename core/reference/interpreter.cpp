@@ -5,7 +5,7 @@
 #include "model/shapes.h"
 #include "model/validate.h"
 #include "model/work.h"
-#include "reference/kernels.h"
+#include "reference/tflite/kernels.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 #include "reference/resolve_shapes.h"
 
+#include "base/text.h"
 #include "model/calls.h"
 #include "model/limits.h"
 #include "model/open_shapes.h"
@@ -40,7 +41,7 @@ private:
         for (std::size_t axis = 1; axis < signature.size() && input.hasKnownShape(); ++axis) {
             if (signature[axis] == openSize && input.shape[axis] == 1) {
                 input.whyShapeIsUnknown =
-                    fmt::format("The input {} leaves the size of its axis {} open.", quoteName(input.name), axis);
+                    fmt::format("The input {} leaves the size of its axis {} open.", inQuotes(input.name), axis);
             }
         }
     }
@@ -137,7 +138,7 @@ private:
                 setShape(to[position], source.shape);
             } else if (source.shape != destination.shape) {
                 markUnknown(to[position], fmt::format("{} is {} at one time and {} at another, under {}.",
-                                                      quoteName(destination.name), formatShape(destination.shape),
+                                                      inQuotes(destination.name), formatShape(destination.shape),
                                                       formatShape(source.shape), describe(m_model, call)));
             }
         }

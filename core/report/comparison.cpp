@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -31,8 +32,7 @@ std::vector<SettingChange> compareSettings(const Compilation& before, const Comp
 {
     std::vector<SettingChange> changes;
     const auto add = [&](const char* label, const auto& textOf) {
-        SettingChange change{label, analyse::printable(textOf(before.settings)),
-                             analyse::printable(textOf(after.settings))};
+        SettingChange change{label, printable(textOf(before.settings)), printable(textOf(after.settings))};
         if (change.before != change.after) {
             changes.push_back(std::move(change));
         }
@@ -188,7 +188,7 @@ std::string formatRatio(const TotalChange& change)
 std::string comparisonText(const Named& before, const Named& after)
 {
     const Comparison comparison = compare(before.compilation, after.compilation);
-    std::vector<Row> rows = {{"", analyse::printable(before.name), analyse::printable(after.name), "Change"}};
+    std::vector<Row> rows = {{"", printable(before.name), printable(after.name), "Change"}};
     for (const TotalChange& total : comparison.totals) {
         rows.push_back({total.label, formatValue(total.before, total.unit), formatValue(total.after, total.unit),
                         formatDifference(total.after - total.before, total.unit), formatRatio(total)});

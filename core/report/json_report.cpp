@@ -89,7 +89,7 @@ Json layerJson(const Compilation& c, analyse::LayerId id)
                  {"weight_bytes", layer.weightBytes},
                  {"weight_sharing", sharing.at(static_cast<std::size_t>(layer.sharing))}};
     if (onCpu && c.outcomes.has(layer.op)) {
-        const lower::CpuReason& reason = c.outcomes[layer.op].reason;
+        const graph::CpuReason& reason = c.outcomes[layer.op].reason;
         json["cpu_reason"] = {{"rule", reason.rule}, {"finding", reason.finding}, {"remedy", reason.remedy}};
     }
     return json;
@@ -115,7 +115,7 @@ Json subgraphsJson(const Compilation& c)
 
 Json cascadeJson(const Analysis& analysis, const analyse::Cascade& cascade)
 {
-    const auto operationJson = [&](isa::OperationId id) {
+    const auto operationJson = [&](program::OperationId id) {
         const analyse::Operation& operation = analysis.operations[id];
         return Json{{"layer", idJson(operation.layer)},      {"type", operation.type},
                     {"stripes", operation.stripes},          {"stripe_rows", operation.stripeRows},
@@ -187,7 +187,7 @@ Json problemJson(const Problem& problem)
 
 Json stepsJson(const Compilation& c)
 {
-    const auto accessJson = [](const isa::Access& access) {
+    const auto accessJson = [](const program::Access& access) {
         return exists(access.buffer) ? Json{{"buffer", indexOf(access.buffer)}, {"rows", rangeJson(access.rows)}}
                                      : Json();
     };

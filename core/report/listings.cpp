@@ -1,5 +1,6 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "report/problems.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -32,7 +33,7 @@ std::string interfaceText(const Model& model)
     for (const auto& [role, tensors] : {std::pair{"input", &model.inputs}, {"output", &model.outputs}}) {
         for (const TensorId id : *tensors) {
             const Tensor& tensor = model.tensors[id];
-            rows.push_back({role, elided(analyse::printable(tensor.name), nameWidth), nameOf(tensor.type),
+            rows.push_back({role, elided(printable(tensor.name), nameWidth), nameOf(tensor.type),
                             formatShape(tensor.shape),
                             tensor.quantisation.empty()
                                 ? ""
@@ -55,9 +56,9 @@ std::string layersText(const Compilation& compilation)
              std::string(nameOf(layer.placement)), exists(layer.cascade) ? analysis.cascades[layer.cascade].name : "",
              layer.steps.empty() ? "" : formatCount(layer.liveBytes), isTimed ? cyclesCell(layer.cycles) : "",
              layer.macs > 0 ? fmt::format("{:.0f}%", 100 * layer.macUtilisation) : "",
-             layer.weightBytes > 0                      ? formatCount(layer.weightBytes)
-             : layer.sharing != isa::WeightSharing::Own ? "shared"
-                                                        : "",
+             layer.weightBytes > 0                          ? formatCount(layer.weightBytes)
+             : layer.sharing != program::WeightSharing::Own ? "shared"
+                                                            : "",
              std::string(nameOf(layer.bound))});
     }
     return formatTable(rows, "lllllrrrrl");
@@ -72,14 +73,14 @@ std::string cascadesText(const Compilation& compilation)
                             formatBytes(cascade.bytesSaved));
         text += analysis.isInferred ? ".\n"
                                     : fmt::format(" and adds {} cycles. {}\n", cyclesCell(cascade.cyclesAdded),
-                                                  analyse::printable(cascade.endReason));
+                                                  printable(cascade.endReason));
         std::vector<Row> rows;
-        for (const isa::OperationId id : cascade.operations) {
+        for (const program::OperationId id : cascade.operations) {
             const analyse::Operation& operation = analysis.operations[id];
             Row row = {
                 layerCell(analysis, operation.layer),
                 fmt::format("{} of {}", counted(operation.stripes, "stripe"), counted(operation.stripeRows, "row"))};
-            if (exists(operation.output) && analysis.buffers[operation.output].kind == isa::BufferKind::Rolling) {
+            if (exists(operation.output) && analysis.buffers[operation.output].kind == program::BufferKind::Rolling) {
                 const analyse::Buffer& ring = analysis.buffers[operation.output];
                 row.push_back(fmt::format("rolling buffer: {} of {} rows, {} of {}", ring.slots, ring.shape.height,
                                           formatBytes(ring.bytes.size()), formatBytes(ring.wholeBytes())));

@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "lower/lower.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -73,20 +74,20 @@ void findCpuOperators(Problems& problems, const Compilation& c)
                    "Convert it with full integer quantisation, to int8 or to int16 activations.");
         return;
     }
-    const lower::CpuReason unknown{"A compiled file does not record why.", "",
+    const graph::CpuReason unknown{"A compiled file does not record why.", "",
                                    "Open the source model to see the reasons."};
     const std::size_t first = problems.size();
     for (const int step : c.analysis.lanes.cpu) {
         const LayerId id = c.analysis.steps[step].layer;
         const OperatorId op = c.analysis.layers[id].op;
-        const lower::CpuReason& reason = c.outcomes.has(op) ? c.outcomes[op].reason : unknown;
+        const graph::CpuReason& reason = c.outcomes.has(op) ? c.outcomes[op].reason : unknown;
         const auto same = std::find_if(problems.begin() + first, problems.end(), [&](const Problem& p) {
             return p.rule == reason.rule && p.remedy == reason.remedy;
         });
         Problem& problem = same != problems.end() ? *same
                                                   : addProblem(problems, Severity::Warning, "cpu-operator", "",
                                                                reason.rule, reason.remedy);
-        problem.cases.push_back({id, analyse::printable(reason.finding)});
+        problem.cases.push_back({id, printable(reason.finding)});
         problem.title = problem.cases.size() == 1 ? c.analysis.layers[id].type + " runs on the CPU"
                                                   : fmt::format("{} operators run on the CPU", problem.cases.size());
     }
@@ -185,11 +186,11 @@ void findChannelPadding(Problems& problems, const Compilation& c)
     for (const analyse::Buffer& buffer : c.analysis.buffers) {
         // Heavy: a quarter of the buffer, and enough of the arena to be worth a change to the model.
         const Bytes padding = buffer.paddingBytes();
-        if (buffer.layout == isa::Layout::Bricks && buffer.shape.depth % isa::brickDepth != 0 &&
+        if (buffer.layout == program::Layout::Bricks && buffer.shape.depth % program::brickDepth != 0 &&
             padding * 4 >= buffer.bytes.size() && padding >= 256 && padding * 25 >= c.analysis.totals.sramBytes) {
             problem.cases.push_back(
                 {buffer.writer, fmt::format("{} stored as {} waste {}.", counted(buffer.shape.depth, "channel"),
-                                            roundUp(buffer.shape.depth, isa::brickDepth), formatBytes(padding))});
+                                            roundUp(buffer.shape.depth, program::brickDepth), formatBytes(padding))});
             problem.costBytes = std::max(problem.costBytes, padding);
         }
     }

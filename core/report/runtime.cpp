@@ -1,7 +1,7 @@
 #include "report/runtime.h"
 
-#include "analyse/printable.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "report/table.h"
 
 #include <fmt/ranges.h>
@@ -14,7 +14,7 @@ namespace {
 /// A custom operator's name is the file's own text.
 std::string plainName(std::string_view type)
 {
-    return elided(analyse::printable(type), 48);
+    return elided(printable(type), 48);
 }
 
 /// As the compilation's model numbers it.

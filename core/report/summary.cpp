@@ -1,5 +1,6 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "report/problems.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -100,7 +101,7 @@ std::string placeOf(const analyse::Analysis& analysis, const analyse::Peak& peak
 
 std::string targetPhrase(const Target& target)
 {
-    return analyse::printable(
+    return printable(
         fmt::format("{}, {}, {}", specOf(target.accelerator).shortName, target.systemName, target.memoryModeName));
 }
 
@@ -192,7 +193,7 @@ std::string summaryText(const Compilation& c)
         }
     }
     for (const std::string& warning : c.warnings) {
-        text += fmt::format("warning: {}\n", analyse::printable(warning));
+        text += fmt::format("warning: {}\n", printable(warning));
     }
     return text;
 }

@@ -80,9 +80,4 @@ std::string elided(std::string_view text, int width)
                        text.substr(offsetOfCharacter(text, length - half)));
 }
 
-std::string counted(std::int64_t count, std::string_view noun)
-{
-    return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
-}
-
 } // namespace weir::report

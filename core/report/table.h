@@ -19,7 +19,4 @@ using Row = std::vector<std::string>;
 /// With the middle left out, if it has more than `width` characters.
 [[nodiscard]] std::string elided(std::string_view text, int width);
 
-/// "1 layer", "2 layers".
-[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
-
 } // namespace weir::report

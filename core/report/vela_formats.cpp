@@ -39,25 +39,25 @@ std::size_t memoryOfConstants(const Target& target)
 }
 
 /// The timing model gives each port's bytes as one sum. What is not written, and is not weights, counts as read.
-void addTraffic(const isa::Action& action, const npu::CommandTiming& timing, const Target& target,
+void addTraffic(const program::Action& action, const npu::CommandTiming& timing, const Target& target,
                 const npu::Hardware& hardware, AllMemories& memories)
 {
     std::array<double, 2> left = timing.portBytes;
     const auto take = [&](int region, double MemoryFigures::* column, std::int64_t bytes) {
         const int port = hardware.portOf(region);
-        const double taken = region == isa::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
+        const double taken = region == program::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
         left[port] -= taken;
-        memories[region == isa::constantsRegion ? memoryOfConstants(target) : memoryOfPort(target, port)].*column +=
+        memories[region == program::constantsRegion ? memoryOfConstants(target) : memoryOfPort(target, port)].*column +=
             taken;
     };
-    if (const auto* kernel = std::get_if<isa::Kernel>(&action)) {
+    if (const auto* kernel = std::get_if<program::Kernel>(&action)) {
         const int blocks =
             ceilDiv(kernel->size.height, kernel->block.height) * ceilDiv(kernel->size.width, kernel->block.width);
         take(kernel->ofm.region, &MemoryFigures::mapWrites, kernel->size.elements() * bytesOf(kernel->ofm.type));
         take(kernel->weights.region, &MemoryFigures::weightReads, kernel->weights.bytes() * blocks);
         take(kernel->scales.region, &MemoryFigures::weightReads, kernel->scales.bytes() * blocks);
-    } else if (const auto* dma = std::get_if<isa::Dma>(&action)) {
-        const bool isConstant = dma->sourceRegion == isa::constantsRegion;
+    } else if (const auto* dma = std::get_if<program::Dma>(&action)) {
+        const bool isConstant = dma->sourceRegion == program::constantsRegion;
         take(dma->destinationRegion, isConstant ? &MemoryFigures::weightWrites : &MemoryFigures::mapWrites,
              dma->length);
         take(dma->sourceRegion, isConstant ? &MemoryFigures::weightReads : &MemoryFigures::mapReads, dma->length);
@@ -94,7 +94,7 @@ AllMemories memoriesWithTraffic(const Compilation& compilation)
     const npu::Hardware hardware(target);
     const npu::Timing timing = npu::estimateTiming(compilation.program, target);
     for (std::size_t segment = 0; segment < timing.segments.size(); ++segment) {
-        const std::vector<isa::Command>& commands = compilation.program.segments[segment].commands;
+        const std::vector<program::Command>& commands = compilation.program.segments[segment].commands;
         for (std::size_t i = 0; i < commands.size(); ++i) {
             addTraffic(commands[i].action, timing.segments[segment].commands[i], target, hardware, memories);
         }

@@ -45,7 +45,7 @@ Bytes locateSpills(const Route& route, Schedule& schedule)
         }
     }
     const Anchors spilled = packByLife(workload, [&](StorageId storage) {
-        return schedule.locations[storage].region == isa::arenaRegion ? lives[storage] : Range{};
+        return schedule.locations[storage].region == program::arenaRegion ? lives[storage] : Range{};
     });
     for (const StorageId storage : spilled.storages) {
         schedule.locations[storage].address = spilled.addresses[storage].value();

@@ -70,7 +70,7 @@ Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Leg& 
         }
         const auto wholeCycles = [&](bool buffered) {
             const std::array spilled = {isSpilled(node.inputs[0]), isSpilled(node.inputs[1]), isSpilled(node.output)};
-            const npu::KernelCost& cost =
+            const npu::u55::KernelCost& cost =
                 costs.options(position, {node.height(), node.canLieFlat, spilled, buffered}).front().cost;
             return cost.steady + cost.latency / 2;
         };

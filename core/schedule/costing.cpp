@@ -1,6 +1,6 @@
 #include "schedule/costing.h"
 
-#include "npu/blocks.h"
+#include "npu/u55/blocks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace weir::schedule {
 namespace {
 
-using npu::BlockOption;
+using npu::u55::BlockOption;
 
 /// The share of the lesser of compute and fetching that counts: prefetching can turn an idle engine into time saved.
 constexpr double slackWorth = 0.3;
@@ -94,7 +94,8 @@ private:
     {
         const bool anySpilled =
             std::find(m_candidate.spills.begin(), m_candidate.spills.end(), true) != m_candidate.spills.end();
-        const npu::Channel& channel = m_costs.hardware().reads(anySpilled ? isa::arenaRegion : m_workload.fastRegion());
+        const npu::Channel& channel =
+            m_costs.hardware().reads(anySpilled ? program::arenaRegion : m_workload.fastRegion());
         return channel.run(m_workload.storages[node(0).touched.back()].bytes).time + 2 * channel.latency();
     }
 
@@ -103,7 +104,7 @@ private:
     [[nodiscard]] NodeTime timeOf(int index, const BlockOption& option) const
     {
         const StripeCount& count = m_candidate.counts[index];
-        const npu::KernelCost& cost = option.cost;
+        const npu::u55::KernelCost& cost = option.cost;
         const double fullStripes = static_cast<double>(count.rows) / count.tallest;
         // A short stripe does less work, but reads its weights all the same.
         const double shortShare = cost.steady > 1.2 * cost.engines ? 0.8 : 0.3;
@@ -124,11 +125,11 @@ private:
     }
 
     /// What each stripe loses to the other kinds of kernel around it.
-    [[nodiscard]] Cycles neighbourStall(int index, const npu::KernelCost& cost) const
+    [[nodiscard]] Cycles neighbourStall(int index, const npu::u55::KernelCost& cost) const
     {
-        const lower::Compute& compute = *node(index).compute;
+        const graph::Compute& compute = *node(index).compute;
         // An elementwise kernel takes all of SHRAM, so it overlaps with neither neighbour.
-        Cycles stall = isa::isElementwise(compute.arithmetic.kind) ? 1.5 * cost.latency : 0;
+        Cycles stall = program::isElementwise(compute.arithmetic.kind) ? 1.5 * cost.latency : 0;
         if (compute.table && m_costs.hardware().spec().sharesTableBanks()) {
             stall += m_costs.fetchCycles(static_cast<double>(compute.table->size())) + m_costs.sliceOverhead() +
                      cost.latency;
@@ -191,7 +192,8 @@ private:
                    slackWorth * std::min(time.cycles, fetch);
         };
 
-        const int least = m_costs.sharesFilter(m_first) ? depth : roundUp(time.option->block.depth, isa::brickDepth);
+        const int least =
+            m_costs.sharesFilter(m_first) ? depth : roundUp(time.option->block.depth, program::brickDepth);
         const int mostSlices = ceilDiv(depth, least);
         const int idealSlices = static_cast<int>(std::sqrt(std::min(time.cycles, fetch) / (2 * overhead)));
         const int slicesWhenWhole = std::clamp(idealSlices, 1, mostSlices);
@@ -209,7 +211,7 @@ private:
     [[nodiscard]] NodeTime bestUnder(int index, const std::vector<BlockOption>& options, int split) const
     {
         constexpr std::size_t mostToTime = 4;
-        const bool isBound = split > 0 && !isa::isElementwise(node(index).compute->arithmetic.kind);
+        const bool isBound = split > 0 && !program::isElementwise(node(index).compute->arithmetic.kind);
         NodeTime best;
         std::size_t timed = 0;
         for (const BlockOption& option : options) {
@@ -232,7 +234,7 @@ private:
         std::set<int> splits;
         for (int index = 0; index < m_count && m_count > 1 && m_workload.settings.allows(Technique::SharedShram);
              ++index) {
-            if (node(index).kind == NodeKind::Kernel && !isa::isElementwise(node(index).compute->arithmetic.kind)) {
+            if (node(index).kind == NodeKind::Kernel && !program::isElementwise(node(index).compute->arithmetic.kind)) {
                 splits.insert(m_entries[index].options[1]->front().shram.accumulatorStart);
             }
         }
@@ -367,7 +369,7 @@ private:
 std::vector<StripeCount> countStripes(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
 {
     std::vector<StripeCount> counts(run.nodes.size());
-    lower::ValueId justMade = none<lower::ValueId>;
+    graph::ValueId justMade = none<graph::ValueId>;
     for (const Stripe& stripe : stripes) {
         const Node& node = workload.nodes[stripe.node];
         StripeCount& count = counts[stripe.node - run.nodes.begin];

@@ -27,7 +27,7 @@ public:
     Cycles runLoad(Bytes bytes, bool waitsForLastKernel)
     {
         constexpr int words = 7;
-        const npu::Channel& source = m_hardware.reads(isa::constantsRegion);
+        const npu::Channel& source = m_hardware.reads(program::constantsRegion);
         m_reader = std::max(
             {m_reader + words * m_hardware.wordCycles(), dmaAccepted(), waitsForLastKernel ? m_kernelEnds[0] : 0});
         m_portFree = std::max(m_portFree, m_reader) + source.run(bytes).time;

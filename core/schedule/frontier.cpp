@@ -221,7 +221,7 @@ private:
 
 } // namespace
 
-Frontier searchFrontier(std::shared_ptr<const lower::Graph> graph, const Settings& settings, std::optional<Bytes> upTo,
+Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const Settings& settings, std::optional<Bytes> upTo,
                         weights::Cache& weightCache, const Measure& measure, const Task& task)
 {
     const Solver solver(std::move(graph), settings, weightCache, task);

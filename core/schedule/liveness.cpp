@@ -63,7 +63,7 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
                 const Range stored = storageRows(workload, operand, rows);
                 const Bytes rowBytes = workload.storages[operand.storage].rowBytes;
                 const bool isLinear = operand.rowStep == 0 || workload.storages[operand.storage].shape.height == 1;
-                const bool isDense = workload.storages[operand.storage].layout == isa::Layout::Nhwc;
+                const bool isDense = workload.storages[operand.storage].layout == program::Layout::Nhwc;
                 touch(buffersOfNode[stripe.node - run.nodes.begin][role],
                       isLinear && isDense ? bytesOfRows(operand.view, rows)
                                           : ByteRange{stored.begin * rowBytes, stored.end * rowBytes});

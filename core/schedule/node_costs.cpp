@@ -34,22 +34,22 @@ Bytes estimateWeightBytes(const weights::Filter& filter)
 /// All that a kernel's blocks and time depend on, its weights aside.
 std::vector<std::int64_t> traitsOf(const Workload& workload, const Node& node)
 {
-    const isa::Arithmetic& arithmetic = node.compute->arithmetic;
+    const program::Arithmetic& arithmetic = node.compute->arithmetic;
     std::vector<std::int64_t> traits = {static_cast<int>(arithmetic.kind),
                                         static_cast<int>(arithmetic.activation.function),
-                                        arithmetic.operandScaling == isa::OperandScaling::Factors,
+                                        arithmetic.operandScaling == program::OperandScaling::Factors,
                                         arithmetic.scalar.has_value(),
                                         arithmetic.wideAccumulators,
                                         node.partKernelFirst,
                                         static_cast<int>(node.window.upscale)};
-    for (const isa::WindowAxis& axis : {node.window.y, node.window.x}) {
+    for (const program::WindowAxis& axis : {node.window.y, node.window.x}) {
         traits.insert(traits.end(), {axis.taps, axis.stride, axis.dilation, axis.padBefore, axis.padAfter});
     }
     for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
-        const lower::View& view = operand->view;
+        const graph::View& view = operand->view;
         const int layout = exists(operand->storage) ? static_cast<int>(workload.storages[operand->storage].layout) : -1;
         traits.insert(traits.end(), {view.size.height, view.size.width, view.size.depth, view.strideY, view.strideX,
-                                     isa::bytesOf(view.type), layout});
+                                     program::bytesOf(view.type), layout});
     }
     return traits;
 }
@@ -131,14 +131,16 @@ void NodeCosts::agreeOnSharedFilters()
     }
 }
 
-const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situation& situation) const
+const std::vector<npu::u55::BlockOption>& NodeCosts::options(int node, const Situation& situation) const
 {
     const Entry& entry = m_nodes[node];
     const std::scoped_lock lock(entry.kind->mutex);
-    std::vector<npu::BlockOption>& options = entry.kind->options[situation];
+    std::vector<npu::u55::BlockOption>& options = entry.kind->options[situation];
     if (options.empty()) {
         options = search(node, situation, entry.kind->weightBytes);
-        const auto disagrees = [&](const npu::BlockOption& option) { return option.block.depth != entry.sharedDepth; };
+        const auto disagrees = [&](const npu::u55::BlockOption& option) {
+            return option.block.depth != entry.sharedDepth;
+        };
         if (!std::all_of(options.begin(), options.end(), disagrees)) {
             std::erase_if(options, disagrees);
         }
@@ -146,33 +148,33 @@ const std::vector<npu::BlockOption>& NodeCosts::options(int node, const Situatio
     return options;
 }
 
-const npu::BlockOption& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const
+const npu::u55::BlockOption& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const
 {
     const Node& kernel = m_workload.nodes[node];
     return options(node, {kernel.height(), kernel.canLieFlat, {spilled, spilled, spilled}, buffered}).front();
 }
 
-std::vector<npu::BlockOption> NodeCosts::search(int position, const Situation& situation, Bytes weightBytes) const
+std::vector<npu::u55::BlockOption> NodeCosts::search(int position, const Situation& situation, Bytes weightBytes) const
 {
     const Node& node = m_workload.nodes[position];
     std::array<Location, 3> locations;
     for (std::size_t role = 0; role < locations.size(); ++role) {
         const bool isConstant = role < 2 && !exists(node.inputs[role].storage);
-        const int home = situation.spilled[role] ? isa::arenaRegion : m_workload.fastRegion();
-        locations[role].region = isConstant ? isa::constantsRegion : home;
+        const int home = situation.spilled[role] ? program::arenaRegion : m_workload.fastRegion();
+        locations[role].region = isConstant ? program::constantsRegion : home;
     }
     const int firstRow = roundDown((node.height() - situation.rows) / 2, 2);
-    isa::Kernel kernel = kernelFor(m_workload, node, {{firstRow, firstRow + situation.rows}, {0, node.depth()}},
-                                   situation.liesFlat, locations);
+    program::Kernel kernel = kernelFor(m_workload, node, {{firstRow, firstRow + situation.rows}, {0, node.depth()}},
+                                       situation.liesFlat, locations);
     if (node.hasWeights()) {
-        kernel.weights.region = situation.buffered ? m_workload.fastRegion() : isa::constantsRegion;
+        kernel.weights.region = situation.buffered ? m_workload.fastRegion() : program::constantsRegion;
         kernel.scales.region = kernel.weights.region;
         kernel.weights.cores[0] = {0, weightBytes - node.depth() * weights::recordBytes};
     }
-    return npu::searchBlocks(kernel, m_hardware);
+    return npu::u55::searchBlocks(kernel, m_hardware);
 }
 
-Cycles NodeCosts::slowPortCycles(const npu::KernelCost& cost) const
+Cycles NodeCosts::slowPortCycles(const npu::u55::KernelCost& cost) const
 {
     const Target& target = m_workload.settings.target;
     return target.constantsPort == target.cachePort ? 0 : cost.ports[target.constantsPort];
@@ -180,7 +182,7 @@ Cycles NodeCosts::slowPortCycles(const npu::KernelCost& cost) const
 
 Cycles NodeCosts::sliceOverhead() const
 {
-    return wordsPerSlice * m_hardware.wordCycles() + m_hardware.reads(isa::constantsRegion).latency();
+    return wordsPerSlice * m_hardware.wordCycles() + m_hardware.reads(program::constantsRegion).latency();
 }
 
 } // namespace weir::schedule

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "npu/block_search.h"
+#include "npu/u55/block_search.h"
 #include "schedule/workload.h"
 
 #include <mutex>
@@ -31,10 +31,10 @@ public:
     [[nodiscard]] const npu::Hardware& hardware() const { return m_hardware; }
 
     /// Best first.
-    [[nodiscard]] const std::vector<npu::BlockOption>& options(int node, const Situation& situation) const;
+    [[nodiscard]] const std::vector<npu::u55::BlockOption>& options(int node, const Situation& situation) const;
 
     /// The best for a kernel that runs whole, with its tensors all in SRAM or all spilled.
-    [[nodiscard]] const npu::BlockOption& whenWhole(int node, bool buffered, bool spilled = false) const;
+    [[nodiscard]] const npu::u55::BlockOption& whenWhole(int node, bool buffered, bool spilled = false) const;
 
     /// An estimate of a node's streams and records that needs no encoding.
     [[nodiscard]] Bytes weightBytes(int node) const { return m_nodes[node].weightBytes; }
@@ -45,11 +45,11 @@ public:
     /// How long the port of the constants takes over this many bytes.
     [[nodiscard]] Cycles fetchCycles(double bytes) const
     {
-        return m_hardware.reads(isa::constantsRegion).stream(bytes).time;
+        return m_hardware.reads(program::constantsRegion).stream(bytes).time;
     }
 
     /// What a kernel's traffic takes of the slower port; 0 if all memory is SRAM.
-    [[nodiscard]] Cycles slowPortCycles(const npu::KernelCost& cost) const;
+    [[nodiscard]] Cycles slowPortCycles(const npu::u55::KernelCost& cost) const;
 
     /// What one more depth slice costs: a DMA's latency, and its words.
     [[nodiscard]] Cycles sliceOverhead() const;
@@ -59,7 +59,7 @@ private:
     struct Kind {
         Bytes weightBytes = 0;
         std::mutex mutex;
-        std::map<Situation, std::vector<npu::BlockOption>> options;
+        std::map<Situation, std::vector<npu::u55::BlockOption>> options;
     };
 
     struct Catalogue {
@@ -75,8 +75,8 @@ private:
 
     NodeCosts(const Workload& workload, std::shared_ptr<Catalogue> catalogue);
 
-    [[nodiscard]] std::vector<npu::BlockOption> search(int position, const Situation& situation,
-                                                       Bytes weightBytes) const;
+    [[nodiscard]] std::vector<npu::u55::BlockOption> search(int position, const Situation& situation,
+                                                            Bytes weightBytes) const;
     void estimateWeights();
     void agreeOnSharedFilters();
     void findKinds();

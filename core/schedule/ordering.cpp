@@ -10,8 +10,8 @@
 namespace weir::schedule {
 namespace {
 
-using lower::OperationId;
-using lower::ValueId;
+using graph::OperationId;
+using graph::ValueId;
 
 /// Operations that follow only each other.
 struct Chain {
@@ -37,7 +37,7 @@ double pressure(Bytes bytes)
     return square * square;
 }
 
-std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, std::span<const OperationId> region)
+std::vector<std::set<int>> predecessorsIn(const graph::Graph& graph, std::span<const OperationId> region)
 {
     struct History {
         std::vector<int> writers;
@@ -46,7 +46,7 @@ std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, std::span<c
     std::map<ValueId, History> histories;
     std::vector<std::set<int>> predecessors(region.size());
     for (int index = 0; index < std::ssize(region); ++index) {
-        const lower::Operation& operation = graph.operations[region[index]];
+        const graph::Operation& operation = graph.operations[region[index]];
         for (const ValueId value : valuesRead(graph, operation)) {
             History& history = histories[value];
             predecessors[index].insert(history.writers.begin(), history.writers.end());
@@ -65,7 +65,7 @@ std::vector<std::set<int>> predecessorsIn(const lower::Graph& graph, std::span<c
     return predecessors;
 }
 
-std::vector<Chain> chainsIn(const lower::Graph& graph, std::span<const OperationId> region)
+std::vector<Chain> chainsIn(const graph::Graph& graph, std::span<const OperationId> region)
 {
     const std::vector<std::set<int>> predecessors = predecessorsIn(graph, region);
     std::vector<int> successors(region.size());
@@ -89,7 +89,7 @@ std::vector<Chain> chainsIn(const lower::Graph& graph, std::span<const Operation
             }
         }
         Chain& chain = chains[chainOf[index]];
-        const lower::Operation& operation = graph.operations[chain.operations.emplace_back(region[index])];
+        const graph::Operation& operation = graph.operations[chain.operations.emplace_back(region[index])];
         for (const auto& values : {valuesRead(graph, operation), valuesWritten(operation)}) {
             chain.values.insert(values.begin(), values.end());
         }
@@ -100,7 +100,7 @@ std::vector<Chain> chainsIn(const lower::Graph& graph, std::span<const Operation
 /// A beam search over the orders of one region's chains.
 class RegionOrder {
 public:
-    RegionOrder(const lower::Graph& graph, std::span<const OperationId> given, const IdVector<ValueId, Range>& lives,
+    RegionOrder(const graph::Graph& graph, std::span<const OperationId> given, const IdVector<ValueId, Range>& lives,
                 Range region)
         : m_graph(graph), m_lives(lives), m_region(region),
           m_chains(chainsIn(graph, given.subspan(region.begin, region.size())))
@@ -227,7 +227,7 @@ private:
         int previous;
     };
 
-    const lower::Graph& m_graph;
+    const graph::Graph& m_graph;
     const IdVector<ValueId, Range>& m_lives;
     Range m_region;
     std::vector<Chain> m_chains;
@@ -238,12 +238,12 @@ private:
     std::vector<TrailEntry> m_trail;
 };
 
-IdVector<ValueId, Range> livesOf(const lower::Graph& graph, const std::vector<OperationId>& order)
+IdVector<ValueId, Range> livesOf(const graph::Graph& graph, const std::vector<OperationId>& order)
 {
     const int count = graph.operations.count();
     IdVector<ValueId, Range> lives(graph.values.size());
     for (const ValueId id : graph.values.ids()) {
-        const lower::Value& value = graph.values[id];
+        const graph::Value& value = graph.values[id];
         lives[id] = Range{-1, value.isInput || value.isState ? 0 : -1}.hull(
             {count, value.isOutput || value.isState ? count + 1 : count});
     }
@@ -260,7 +260,7 @@ IdVector<ValueId, Range> livesOf(const lower::Graph& graph, const std::vector<Op
 
 } // namespace
 
-std::vector<OperationId> orderForMemory(const lower::Graph& graph)
+std::vector<OperationId> orderForMemory(const graph::Graph& graph)
 {
     const std::vector<OperationId> given = postponeAcrossRegions(graph);
     const IdVector<ValueId, Range> lives = livesOf(graph, given);
@@ -271,7 +271,7 @@ std::vector<OperationId> orderForMemory(const lower::Graph& graph)
         }
     };
     for (int position = 0; position < std::ssize(given); ++position) {
-        if (const OperationId id = given[position]; std::holds_alternative<lower::CpuCall>(graph.operations[id].work)) {
+        if (const OperationId id = given[position]; std::holds_alternative<graph::CpuCall>(graph.operations[id].work)) {
             finishRegion(position);
             order.push_back(id);
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/graph.h"
+#include "graph/graph.h"
 
 namespace weir::schedule {
 
@@ -9,6 +9,6 @@ namespace weir::schedule {
 ///     x -> a -> b -> y,  x -> head     runs `head` first if its result is smaller than x
 ///
 /// Chains stay together, since a cascade needs its operations side by side.
-[[nodiscard]] std::vector<lower::OperationId> orderForMemory(const lower::Graph& graph);
+[[nodiscard]] std::vector<graph::OperationId> orderForMemory(const graph::Graph& graph);
 
 } // namespace weir::schedule

@@ -20,7 +20,7 @@ Failure fixStripeHeight(const std::vector<Node*>& nodes, int rows)
     if (rows < node.height() && !node.canStripe) {
         return "The operator cannot be cut into stripes.";
     }
-    if (rows < node.height() && rows % 2 == 1 && node.window.upscale != isa::Upscale::None) {
+    if (rows < node.height() && rows % 2 == 1 && node.window.upscale != program::Upscale::None) {
         return "An operator that upscales needs an even number of rows in a stripe.";
     }
     node.pinnedRows = rows;

@@ -8,18 +8,18 @@
 namespace weir::schedule {
 namespace {
 
-using lower::OperationId;
-using lower::ValueId;
+using graph::OperationId;
+using graph::ValueId;
 
 /// NPU regions have even numbers, and the CPU operators between them odd ones.
 class Postponing {
 public:
-    explicit Postponing(const lower::Graph& graph)
+    explicit Postponing(const graph::Graph& graph)
         : m_graph(graph), m_readers(graph.values.size()), m_writers(graph.values.size())
     {
         int stage = 0;
         for (const OperationId id : graph.operations.ids()) {
-            const bool onCpu = std::holds_alternative<lower::CpuCall>(graph.operations[id].work);
+            const bool onCpu = std::holds_alternative<graph::CpuCall>(graph.operations[id].work);
             stage += onCpu == (stage % 2 == 1) ? 0 : 1;
             m_stages.push_back(stage);
             if (!onCpu) {
@@ -111,7 +111,7 @@ private:
 
     static constexpr std::size_t longestChain = 16;
 
-    const lower::Graph& m_graph;
+    const graph::Graph& m_graph;
     IdVector<ValueId, std::vector<OperationId>> m_readers;
     IdVector<ValueId, std::vector<OperationId>> m_writers;
     IdVector<OperationId, int> m_stages;
@@ -120,7 +120,7 @@ private:
 
 } // namespace
 
-std::vector<OperationId> postponeAcrossRegions(const lower::Graph& graph)
+std::vector<OperationId> postponeAcrossRegions(const graph::Graph& graph)
 {
     return Postponing(graph).run();
 }

@@ -36,13 +36,13 @@ IdVector<StorageId, Views> viewsByStorage(Workload& workload)
             }
         }
         const Operand& input = node.inputs[0];
-        if (node.compute->arithmetic.kind == isa::KernelKind::ReduceSum && exists(input.storage) &&
-            (input.view.type == isa::ElementType::Int32 || specOf(settings.target.accelerator).cores > 1)) {
+        if (node.compute->arithmetic.kind == program::KernelKind::ReduceSum && exists(input.storage) &&
+            (input.view.type == program::ElementType::Int32 || specOf(settings.target.accelerator).cores > 1)) {
             views[input.storage].needsNhwc = true;
         }
     }
     for (const StorageId storage : workload.storages.ids()) {
-        for (const lower::ValueId value : workload.storages[storage].values) {
+        for (const graph::ValueId value : workload.storages[storage].values) {
             views[storage].needsNhwc |= exists(workload.graph->values[value].exposedAs);
         }
     }
@@ -51,9 +51,9 @@ IdVector<StorageId, Views> viewsByStorage(Workload& workload)
 
 bool canTurn(const Node& node)
 {
-    const int tallestWindow = isa::hasWeights(node.compute->arithmetic.kind) ? 64 : 256;
+    const int tallestWindow = program::hasWeights(node.compute->arithmetic.kind) ? 64 : 256;
     return node.height() == 1 && node.output.view.size.width > 1 && node.inputs[0].view.size.height == 1 &&
-           node.window.y == isa::WindowAxis{} && node.window.upscale == isa::Upscale::None &&
+           node.window.y == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
            node.window.x.extent() <= tallestWindow;
 }
 
@@ -61,7 +61,7 @@ Bytes rowPitch(const Storage& storage, const Views& views)
 {
     Bytes pitch = storage.payloadBytes;
     for (const Operand* operand : views.operands) {
-        const lower::View& view = operand->view;
+        const graph::View& view = operand->view;
         if (view.size.height > 1 && view.strideY >= bytesOfRows(view, {0, 1}).size()) {
             pitch = std::min(pitch, view.strideY);
         }
@@ -72,7 +72,7 @@ Bytes rowPitch(const Storage& storage, const Views& views)
 /// False if the view does not follow rows of this pitch.
 bool locateRows(Operand& operand, Bytes pitch)
 {
-    const lower::View& view = operand.view;
+    const graph::View& view = operand.view;
     const ByteRange firstRow = bytesOfRows(view, {0, 1});
     const bool isTall = view.size.height > 1;
     if (firstRow.begin != view.offset || view.offset % pitch + firstRow.size() > pitch ||
@@ -90,7 +90,7 @@ Bytes pixelBytes(const Views& views, Bytes pitch)
 {
     Bytes pixel = pitch;
     for (const Operand* operand : views.operands) {
-        const lower::View& view = operand->view;
+        const graph::View& view = operand->view;
         if (view.size.width > 1 && view.strideX > 0 && pitch % view.strideX == 0) {
             pixel = std::min(pixel, view.strideX);
         }
@@ -101,10 +101,10 @@ Bytes pixelBytes(const Views& views, Bytes pitch)
 bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
 {
     return !views.needsNhwc && std::all_of(views.operands.begin(), views.operands.end(), [&](const Operand* operand) {
-        const lower::View& view = operand->view;
+        const graph::View& view = operand->view;
         const Bytes inPixel = view.offset % pixel;
-        return isa::bytesOf(view.type) == elementBytes && (view.size.width == 1 || view.strideX == pixel) &&
-               inPixel % (isa::brickDepth * elementBytes) == 0 &&
+        return program::bytesOf(view.type) == elementBytes && (view.size.width == 1 || view.strideX == pixel) &&
+               inPixel % (program::brickDepth * elementBytes) == 0 &&
                inPixel + Bytes{view.size.depth} * elementBytes <= pixel;
     });
 }
@@ -115,17 +115,17 @@ bool bricksPay(const Extent& shape, const Settings& settings)
     if (!settings.allows(Technique::DenseLayout)) {
         return true;
     }
-    const int padding = roundUp(shape.depth, isa::brickDepth) - shape.depth;
-    return shape.width > 2 && shape.depth > isa::brickDepth && padding * 8 <= shape.depth;
+    const int padding = roundUp(shape.depth, program::brickDepth) - shape.depth;
+    return shape.width > 2 && shape.depth > program::brickDepth && padding * 8 <= shape.depth;
 }
 
 void useBricks(Storage& storage, const Views& views)
 {
-    const int elementBytes = isa::bytesOf(views.operands.front()->view.type);
-    const Bytes brickBytes = Bytes{isa::brickDepth} * elementBytes;
+    const int elementBytes = program::bytesOf(views.operands.front()->view.type);
+    const Bytes brickBytes = Bytes{program::brickDepth} * elementBytes;
     const Bytes pixel = Bytes{storage.shape.depth} * elementBytes;
-    storage.layout = isa::Layout::Bricks;
-    storage.rowBytes = brickBytes * storage.shape.width * ceilDiv(storage.shape.depth, isa::brickDepth);
+    storage.layout = program::Layout::Bricks;
+    storage.rowBytes = brickBytes * storage.shape.width * ceilDiv(storage.shape.depth, program::brickDepth);
     storage.bytes = storage.rowBytes * storage.shape.height;
     storage.couldUseBricks = false;
     for (Operand* operand : views.operands) {
@@ -141,7 +141,7 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const Settings& s
     int elementBytes = 4;
     for (Operand* operand : views.operands) {
         followsRows &= locateRows(*operand, pitch);
-        elementBytes = std::min(elementBytes, isa::bytesOf(operand->view.type));
+        elementBytes = std::min(elementBytes, program::bytesOf(operand->view.type));
     }
     elementBytes = views.operands.empty() ? 1 : elementBytes;
     const Bytes pixel = pixelBytes(views, pitch);
@@ -153,12 +153,12 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const Settings& s
     // No known stream wraps in NHWC.
     const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
     if (followsRows && canUseBricks(views, pixel, elementBytes)) {
-        storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > isa::brickDepth;
+        storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > program::brickDepth;
         if (rollsOnlyInBricks || bricksPay(storage.shape, settings)) {
             useBricks(storage, views);
         }
     }
-    storage.canRoll = hasRowsToRoll && (!rollsOnlyInBricks || storage.layout == isa::Layout::Bricks);
+    storage.canRoll = hasRowsToRoll && (!rollsOnlyInBricks || storage.layout == program::Layout::Bricks);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "schedule/separate_io.h"
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "schedule/accesses.h"
 
 #include <algorithm>
@@ -12,25 +12,25 @@ namespace {
 /// NPU operators are numbered by the CPU operators before them.
 struct NpuUses {
     Range operators;
-    lower::OperationId lastWriter = none<lower::OperationId>;
+    graph::OperationId lastWriter = none<graph::OperationId>;
 };
 
-IdVector<lower::ValueId, NpuUses> npuUsesOf(const lower::Graph& graph)
+IdVector<graph::ValueId, NpuUses> npuUsesOf(const graph::Graph& graph)
 {
-    IdVector<lower::ValueId, NpuUses> uses(graph.values.size());
+    IdVector<graph::ValueId, NpuUses> uses(graph.values.size());
     int cpuOperators = 0;
-    for (const lower::OperationId id : graph.operations.ids()) {
-        const lower::Operation& operation = graph.operations[id];
-        if (std::holds_alternative<lower::CpuCall>(operation.work)) {
+    for (const graph::OperationId id : graph.operations.ids()) {
+        const graph::Operation& operation = graph.operations[id];
+        if (std::holds_alternative<graph::CpuCall>(operation.work)) {
             ++cpuOperators;
             continue;
         }
         for (const auto& values : {valuesRead(graph, operation), valuesWritten(operation)}) {
-            for (const lower::ValueId value : values) {
+            for (const graph::ValueId value : values) {
                 uses[value].operators = uses[value].operators.hull({cpuOperators, cpuOperators + 1});
             }
         }
-        for (const lower::ValueId value : valuesWritten(operation)) {
+        for (const graph::ValueId value : valuesWritten(operation)) {
             uses[value].lastWriter = id;
         }
     }
@@ -39,29 +39,29 @@ IdVector<lower::ValueId, NpuUses> npuUsesOf(const lower::Graph& graph)
 
 } // namespace
 
-std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original,
-                                                      const std::vector<lower::OperationId>& order)
+std::shared_ptr<const graph::Graph> withStagedOutputs(const graph::Graph& original,
+                                                      const std::vector<graph::OperationId>& order)
 {
-    auto graph = std::make_shared<lower::Graph>(original);
+    auto graph = std::make_shared<graph::Graph>(original);
     std::ranges::transform(order, graph->operations.begin(),
-                           [&](lower::OperationId id) { return original.operations[id]; });
-    const IdVector<lower::ValueId, NpuUses> uses = npuUsesOf(*graph);
+                           [&](graph::OperationId id) { return original.operations[id]; });
+    const IdVector<graph::ValueId, NpuUses> uses = npuUsesOf(*graph);
     const auto operations = std::exchange(graph->operations, {});
-    std::map<lower::ValueId, lower::ValueId> copies;
-    for (const lower::OperationId id : operations.ids()) {
-        const lower::Operation& operation = operations[id];
-        if (auto* call = std::get_if<lower::CpuCall>(&graph->operations.emplace_back(operation).work)) {
-            for (lower::ValueId& input : call->inputs) {
+    std::map<graph::ValueId, graph::ValueId> copies;
+    for (const graph::OperationId id : operations.ids()) {
+        const graph::Operation& operation = operations[id];
+        if (auto* call = std::get_if<graph::CpuCall>(&graph->operations.emplace_back(operation).work)) {
+            for (graph::ValueId& input : call->inputs) {
                 input = copies.contains(input) ? copies[input] : input;
             }
         }
-        for (const lower::ValueId value : valuesWritten(operation)) {
+        for (const graph::ValueId value : valuesWritten(operation)) {
             if (isHandedOver(original.values[value]) && uses[value].lastWriter == id &&
                 uses[value].operators.size() > 1) {
                 copies[value] = graph->values.add(original.values[value]);
                 graph->values[value].exposedAs = none<TensorId>;
                 graph->values[value].isOutput = false;
-                graph->operations.add({lower::Copy{value, copies[value]}, operation.operators});
+                graph->operations.add({graph::Copy{value, copies[value]}, operation.operators});
             }
         }
     }
@@ -71,7 +71,7 @@ std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& origin
 void locateSeparateStorages(Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
-    const IdVector<lower::ValueId, NpuUses> uses = npuUsesOf(*workload.graph);
+    const IdVector<graph::ValueId, NpuUses> uses = npuUsesOf(*workload.graph);
     std::map<std::pair<int, int>, Bytes> ends; // By region and operator.
     for (const StorageId id : workload.storages.ids()) {
         const Storage& storage = workload.storages[id];
@@ -81,11 +81,11 @@ void locateSeparateStorages(Schedule& schedule)
         // The application fills every input, even one that nothing reads.
         Range operators = storage.isInput ? Range{0, 1} : Range{};
         bool isWritten = false;
-        for (const lower::ValueId value : storage.values) {
+        for (const graph::ValueId value : storage.values) {
             operators = operators.hull(uses[value].operators);
             isWritten |= exists(uses[value].lastWriter) && isHandedOver(workload.graph->values[value]);
         }
-        Location& location = schedule.locations[id] = {isWritten ? isa::outputRegion : isa::inputRegion};
+        Location& location = schedule.locations[id] = {isWritten ? program::outputRegion : program::inputRegion};
         for (int index = operators.begin; index < operators.end; ++index) {
             location.address = std::max(location.address, roundUp(ends[{location.region, index}], storage.addressStep));
         }

@@ -7,7 +7,7 @@
 namespace weir::schedule {
 
 /// Whether the runtime holds the value, when the regions are separate.
-[[nodiscard]] inline bool isHandedOver(const lower::Value& value)
+[[nodiscard]] inline bool isHandedOver(const graph::Value& value)
 {
     return exists(value.exposedAs) && !value.isState && !value.constant;
 }
@@ -16,8 +16,8 @@ namespace weir::schedule {
 /// decides which operators those are, so the result has its operations in that order, and must be run in it.
 ///
 ///     a -> CONV -> y[0], b -> CPU -> CONV -> y[1]   becomes   ... -> t[0], ... -> t[1], t -> COPY -> y
-[[nodiscard]] std::shared_ptr<const lower::Graph> withStagedOutputs(const lower::Graph& original,
-                                                                    const std::vector<lower::OperationId>& order);
+[[nodiscard]] std::shared_ptr<const graph::Graph> withStagedOutputs(const graph::Graph& original,
+                                                                    const std::vector<graph::OperationId>& order);
 
 /// Gives each separate storage its region, and an offset that is free in every operator that uses it.
 void locateSeparateStorages(Schedule& schedule);

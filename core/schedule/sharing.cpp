@@ -8,7 +8,7 @@
 namespace weir::schedule {
 namespace {
 
-using lower::ValueId;
+using graph::ValueId;
 
 /// Who uses a value under any of its names, by position.
 struct Users {
@@ -21,17 +21,17 @@ struct Users {
     bool isSeparate = false;
 };
 
-bool sameElements(const lower::View& a, const lower::View& b)
+bool sameElements(const graph::View& a, const graph::View& b)
 {
-    return a.offset == b.offset && a.size == b.size && isa::bytesOf(a.type) == isa::bytesOf(b.type) &&
+    return a.offset == b.offset && a.size == b.size && program::bytesOf(a.type) == program::bytesOf(b.type) &&
            (a.size.height == 1 || a.strideY == b.strideY) && (a.size.width == 1 || a.strideX == b.strideX);
 }
 
 bool worksElementByElement(const Node& node)
 {
-    const isa::KernelKind kind = node.compute->arithmetic.kind;
-    const bool isPool = kind == isa::KernelKind::MaxPool || kind == isa::KernelKind::AveragePool;
-    return isa::isElementwise(kind) || (isPool && node.window == isa::Window{});
+    const program::KernelKind kind = node.compute->arithmetic.kind;
+    const bool isPool = kind == program::KernelKind::MaxPool || kind == program::KernelKind::AveragePool;
+    return program::isElementwise(kind) || (isPool && node.window == program::Window{});
 }
 
 class StorageSharing {
@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    [[nodiscard]] const lower::Operation& operationOf(const Node& node) const
+    [[nodiscard]] const graph::Operation& operationOf(const Node& node) const
     {
         return m_graph.operations[node.operation];
     }
@@ -98,10 +98,10 @@ private:
         }
     }
 
-    [[nodiscard]] bool canShare(const lower::Copy& copy) const
+    [[nodiscard]] bool canShare(const graph::Copy& copy) const
     {
-        const lower::Value& source = m_graph.values[copy.source];
-        const lower::Value& destination = m_graph.values[copy.destination];
+        const graph::Value& source = m_graph.values[copy.source];
+        const graph::Value& destination = m_graph.values[copy.destination];
         if (source.constant || source.isState || destination.isState) {
             return false;
         }
@@ -123,7 +123,7 @@ private:
     void dropCopies()
     {
         for (Node& node : m_workload.nodes) {
-            const auto* copy = std::get_if<lower::Copy>(&operationOf(node).work);
+            const auto* copy = std::get_if<graph::Copy>(&operationOf(node).work);
             if (copy != nullptr && canShare(*copy)) {
                 node.kind = NodeKind::Nop;
                 m_original[copy->destination] = m_original[copy->source];
@@ -138,14 +138,14 @@ private:
         }
     }
 
-    [[nodiscard]] bool canOverwrite(int position, const lower::View& input) const
+    [[nodiscard]] bool canOverwrite(int position, const graph::View& input) const
     {
         const Node& node = m_workload.nodes[position];
-        const lower::View& output = node.output.view;
+        const graph::View& output = node.output.view;
         if (!exists(input.value) || input.value == output.value || !sameElements(input, output)) {
             return false;
         }
-        const lower::Value& value = m_graph.values[input.value];
+        const graph::Value& value = m_graph.values[input.value];
         const Users& users = m_users[input.value];
         const bool readDifferently = std::any_of(node.inputs.begin(), node.inputs.end(), [&](const Operand& other) {
             return other.view.value == input.value && !sameElements(other.view, input);
@@ -156,7 +156,7 @@ private:
             return false;
         }
         // Earlier readers must finish first, which splits a cascade. A broadcast along the rows splits it anyway.
-        const lower::View& second = node.inputs[1].view;
+        const graph::View& second = node.inputs[1].view;
         return users.readers.size() == 1 || output.size.height == 1 ||
                (exists(second.value) && !m_graph.values[second.value].constant && second.size.height == 1);
     }
@@ -167,9 +167,9 @@ private:
         if (node.kind != NodeKind::Kernel || !worksElementByElement(node)) {
             return;
         }
-        const lower::View& output = node.output.view;
-        const lower::Value& result = m_graph.values[output.value];
-        if (result.isState || output.size.elements() * isa::bytesOf(output.type) != result.bytes) {
+        const graph::View& output = node.output.view;
+        const graph::Value& result = m_graph.values[output.value];
+        if (result.isState || output.size.elements() * program::bytesOf(output.type) != result.bytes) {
             return;
         }
         // The input that was made last has waited least, so holding it as long as the result costs least.
@@ -192,7 +192,7 @@ private:
 
     void addValue(Storage& storage, ValueId id) const
     {
-        const lower::Value& value = m_graph.values[id];
+        const graph::Value& value = m_graph.values[id];
         storage.values.push_back(id);
         storage.payloadBytes = std::max(storage.payloadBytes, value.bytes);
         storage.isInput |= value.isInput;
@@ -257,7 +257,7 @@ private:
     }
 
     Workload& m_workload;
-    const lower::Graph& m_graph;
+    const graph::Graph& m_graph;
     IdVector<ValueId, ValueId> m_original; ///< The value that it is another name of.
     IdVector<ValueId, ValueId> m_replaced; ///< The first value that lay where it lies.
     IdVector<ValueId, Users> m_users;

@@ -6,13 +6,13 @@
 namespace weir::schedule {
 namespace {
 
-void setStrides(isa::FeatureMap& map, const Operand& operand, const Storage* storage)
+void setStrides(program::FeatureMap& map, const Operand& operand, const Storage* storage)
 {
-    const lower::View& view = operand.view;
-    const Bytes elementBytes = isa::bytesOf(view.type);
-    if (storage != nullptr && storage->layout == isa::Layout::Bricks) {
-        map.layout = isa::Layout::Bricks;
-        map.strideX = isa::brickDepth * elementBytes;
+    const graph::View& view = operand.view;
+    const Bytes elementBytes = program::bytesOf(view.type);
+    if (storage != nullptr && storage->layout == program::Layout::Bricks) {
+        map.layout = program::Layout::Bricks;
+        map.strideX = program::brickDepth * elementBytes;
         map.strideC = map.strideX * storage->shape.width;
         map.strideY = storage->rowBytes * operand.rowStep;
         return;
@@ -22,10 +22,11 @@ void setStrides(isa::FeatureMap& map, const Operand& operand, const Storage* sto
     map.strideY = view.size.height > 1 ? view.strideY : bytesOfRows(view, {0, 1}).size();
 }
 
-isa::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range rows, int firstChannel, Location location)
+program::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range rows, int firstChannel,
+                          Location location)
 {
-    const lower::View& view = operand.view;
-    isa::FeatureMap map{.type = view.type, .zeroPoint = view.zeroPoint};
+    const graph::View& view = operand.view;
+    program::FeatureMap map{.type = view.type, .zeroPoint = view.zeroPoint};
     if (!exists(view.value)) {
         return map;
     }
@@ -35,8 +36,8 @@ isa::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range ro
     map.width0 = map.height0 = map.height1 = std::max(view.size.height, view.size.width);
     setStrides(map, operand, storage);
 
-    const bool bricks = map.layout == isa::Layout::Bricks;
-    const Bytes origin = location.address + (bricks ? firstChannel / isa::brickDepth : firstChannel) * map.strideC;
+    const bool bricks = map.layout == program::Layout::Bricks;
+    const Bytes origin = location.address + (bricks ? firstChannel / program::brickDepth : firstChannel) * map.strideC;
     if (operand.rowStep == 0) {
         map.bases[0] = origin + view.offset + rows.begin * view.strideY;
         return map;
@@ -54,12 +55,12 @@ isa::FeatureMap mapOf(const Workload& workload, const Operand& operand, Range ro
     return map;
 }
 
-void layFlat(isa::Kernel& kernel)
+void layFlat(program::Kernel& kernel)
 {
     std::swap(kernel.window.y, kernel.window.x);
     std::swap(kernel.size.height, kernel.size.width);
     std::swap(kernel.broadcast.rows, kernel.broadcast.columns);
-    for (isa::FeatureMap* map : {&kernel.ifm, &kernel.ifm2, &kernel.ofm}) {
+    for (program::FeatureMap* map : {&kernel.ifm, &kernel.ifm2, &kernel.ofm}) {
         std::swap(map->strideY, map->strideX);
     }
 }
@@ -77,30 +78,30 @@ Range storageRows(const Workload& workload, const Operand& operand, Range rows)
     return {static_cast<int>(bytes.begin / rowBytes), static_cast<int>(ceilDiv(bytes.end, rowBytes))};
 }
 
-isa::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
-                      const std::array<Location, 3>& locations)
+program::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
+                          const std::array<Location, 3>& locations)
 {
-    isa::Kernel kernel;
+    program::Kernel kernel;
     kernel.arithmetic = node.compute->arithmetic;
     kernel.partKernelFirst = node.partKernelFirst;
     kernel.size = {box.rows.size(), node.output.view.size.width, box.channels.size()};
 
-    const isa::WindowAxis& axis = node.window.y;
+    const program::WindowAxis& axis = node.window.y;
     const int first = box.rows.begin * axis.stride - axis.padBefore;
     const int end = (box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
     kernel.window = node.window;
     kernel.window.y.padBefore = std::max(-first, 0);
     kernel.window.y.padAfter = std::max(end - axis.inputSize(node.height()), 0);
-    if (kernel.arithmetic.kind == isa::KernelKind::AveragePool && kernel.window.isPadded()) {
+    if (kernel.arithmetic.kind == program::KernelKind::AveragePool && kernel.window.isPadded()) {
         kernel.arithmetic.outputScale = {}; // With padding, the hardware divides by itself.
     }
 
-    const bool sums = isa::sumsOverDepth(kernel.arithmetic.kind);
+    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
     kernel.ifmDepth = sums ? node.inputs[0].view.size.depth : box.channels.size();
     kernel.ifm =
         mapOf(workload, node.inputs[0], rowsRead(node, 0, box.rows), sums ? 0 : box.channels.begin, locations[0]);
     kernel.ofm = mapOf(workload, node.output, box.rows, box.channels.begin, locations[2]);
-    if (isa::isBinary(kernel.arithmetic.kind)) {
+    if (program::isBinary(kernel.arithmetic.kind)) {
         kernel.ifm2 = mapOf(workload, node.inputs[1], rowsRead(node, 1, box.rows), 0, locations[1]);
     }
     if (kernel.readsIfm2()) {
@@ -117,12 +118,13 @@ isa::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool 
 weights::Format weightFormat(const Workload& workload, const Node& node, int blockDepth)
 {
     // The lowered window, since that is how the filter is shaped. A turned one reads the same sequence of weights.
-    const lower::Compute& compute = *node.compute;
+    const graph::Compute& compute = *node.compute;
     const weights::Order convolution =
         node.partKernelFirst ? weights::Order::PartKernelFirst : weights::Order::DepthFirst;
     return {.accelerator = workload.settings.target.accelerator,
-            .order = compute.arithmetic.kind == isa::KernelKind::Depthwise ? weights::Order::Depthwise : convolution,
-            .ifmBits = 8 * isa::bytesOf(compute.input.type),
+            .order =
+                compute.arithmetic.kind == program::KernelKind::Depthwise ? weights::Order::Depthwise : convolution,
+            .ifmBits = 8 * program::bytesOf(compute.input.type),
             .dilationY = compute.window.y.dilation,
             .dilationX = compute.window.x.dilation,
             .blockDepth = blockDepth,

@@ -7,7 +7,7 @@ namespace weir::schedule {
 
 /// Where a storage or a constant lies.
 struct Location {
-    int region = isa::arenaRegion;
+    int region = program::arenaRegion;
     Bytes address = 0;
     int slots = 0; ///< The rows of a rolling buffer; 0 for a whole tensor.
 };
@@ -18,11 +18,11 @@ struct Location {
     if (input == 1) {
         return node.inputs[1].view.size.height == 1 ? Range{0, 1} : outputRows;
     }
-    const isa::WindowAxis& axis = node.window.y;
+    const program::WindowAxis& axis = node.window.y;
     const int first = std::max(outputRows.begin * axis.stride - axis.padBefore, 0);
     const int end =
         std::min((outputRows.end - 1) * axis.stride - axis.padBefore + axis.extent(), axis.inputSize(node.height()));
-    return node.window.upscale == isa::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2};
+    return node.window.upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2};
 }
 
 /// The rows of its storage that hold these rows of an operand.
@@ -35,8 +35,8 @@ struct Box {
 
 /// The kernel that makes one box of a node's output, without its weights, table slot, block and dependency.
 /// `locations` are those of the two inputs and the output.
-[[nodiscard]] isa::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
-                                    const std::array<Location, 3>& locations);
+[[nodiscard]] program::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
+                                        const std::array<Location, 3>& locations);
 
 [[nodiscard]] weights::Format weightFormat(const Workload& workload, const Node& node, int blockDepth);
 

@@ -39,7 +39,7 @@ Links linksIn(const Workload& workload, const Run& run)
 /// How many of the producer's rows one row of the consumer takes, on average.
 double rowsPerRow(const Node& consumer, int input, const Node& producer)
 {
-    const lower::View& view = consumer.inputs[input].view;
+    const graph::View& view = consumer.inputs[input].view;
     const Bytes pitch = producer.output.view.strideY;
     if (producer.height() == 1 || pitch <= 0) {
         return producer.height();
@@ -48,7 +48,7 @@ double rowsPerRow(const Node& consumer, int input, const Node& producer)
         const auto bytes = static_cast<double>(bytesOfRows(view, {0, view.size.height}).size());
         return std::ceil(bytes / static_cast<double>(pitch)) / consumer.height();
     }
-    const double stride = consumer.window.y.stride * (consumer.window.upscale == isa::Upscale::None ? 1 : 0.5);
+    const double stride = consumer.window.y.stride * (consumer.window.upscale == program::Upscale::None ? 1 : 0.5);
     return (input == 0 ? stride : 1) * static_cast<double>(view.strideY) / static_cast<double>(pitch);
 }
 
@@ -152,7 +152,7 @@ private:
     static int tallestStripe(const Node& node, double pace)
     {
         const int rows = node.canStripe ? std::min(wholeRows(pace), node.height()) : node.height();
-        return node.window.upscale == isa::Upscale::None ? rows : roundUp(rows, 2);
+        return node.window.upscale == program::Upscale::None ? rows : roundUp(rows, 2);
     }
 
     /// The least progress from `progress` on at which the node can stop.
@@ -162,7 +162,7 @@ private:
             return node.height();
         }
         const int boundary = m_striping.bottomUp ? node.height() - progress : progress;
-        const bool splitsStoredRow = node.window.upscale != isa::Upscale::None && boundary % 2 == 1;
+        const bool splitsStoredRow = node.window.upscale != program::Upscale::None && boundary % 2 == 1;
         return std::min(progress + (splitsStoredRow ? 1 : 0), node.height());
     }
 
@@ -228,7 +228,7 @@ private:
     }
 
     /// How far the writer of a view must come before it will write none of these bytes again.
-    [[nodiscard]] int progressToCover(const lower::View& written, ByteRange bytes) const
+    [[nodiscard]] int progressToCover(const graph::View& written, ByteRange bytes) const
     {
         const int height = written.size.height;
         if (height == 1 || written.strideY <= 0) {

@@ -1,6 +1,6 @@
 #include "schedule/workload.h"
 
-#include "npu/blocks.h"
+#include "npu/u55/blocks.h"
 #include "schedule/ordering.h"
 #include "schedule/pins.h"
 #include "schedule/rows.h"
@@ -12,23 +12,23 @@
 namespace weir::schedule {
 namespace {
 
-Node nodeOf(const lower::Graph& graph, lower::OperationId id, const Settings& settings)
+Node nodeOf(const graph::Graph& graph, graph::OperationId id, const Settings& settings)
 {
     const auto& work = graph.operations[id].work;
     Node node;
     node.operation = id;
-    node.compute = std::get_if<lower::Compute>(&work);
+    node.compute = std::get_if<graph::Compute>(&work);
     if (node.compute == nullptr) {
-        node.kind = std::holds_alternative<lower::Copy>(work) ? NodeKind::Copy : NodeKind::Cpu;
+        node.kind = std::holds_alternative<graph::Copy>(work) ? NodeKind::Copy : NodeKind::Cpu;
         return node;
     }
-    const lower::Compute& compute = *node.compute;
+    const graph::Compute& compute = *node.compute;
     node.window = compute.window;
     node.inputs[0].view = compute.input;
     node.inputs[1].view = compute.secondInput;
     node.output.view = compute.output;
-    node.partKernelFirst = compute.arithmetic.kind == isa::KernelKind::Convolution &&
-                           npu::prefersPartKernel(compute.window, compute.input.size.depth, compute.input.type);
+    node.partKernelFirst = compute.arithmetic.kind == program::KernelKind::Convolution &&
+                           npu::u55::prefersPartKernel(compute.window, compute.input.size.depth, compute.input.type);
     if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {
         node.weightRule = WeightRule::Direct;
     }
@@ -38,7 +38,7 @@ Node nodeOf(const lower::Graph& graph, lower::OperationId id, const Settings& se
 /// Stripes reorder accesses, which is safe only where every byte is written once before it is read.
 void findWhatCanStripe(Workload& workload)
 {
-    IdVector<lower::ValueId, int> lastReader(workload.graph->values.size(), -1);
+    IdVector<graph::ValueId, int> lastReader(workload.graph->values.size(), -1);
     for (int position = 0; position < workload.nodeCount(); ++position) {
         Node& node = workload.nodes[position];
         if (node.kind != NodeKind::Kernel) {
@@ -55,7 +55,7 @@ void findWhatCanStripe(Workload& workload)
         node.firstCompanion = std::min(node.firstCompanion, position);
 
         // An upscaled stripe must begin on a stored row and on an even output row, which odd padding rules out.
-        const bool alignsRows = node.window.upscale == isa::Upscale::None || node.window.y.padBefore % 2 == 0;
+        const bool alignsRows = node.window.upscale == program::Upscale::None || node.window.y.padBefore % 2 == 0;
         node.canStripe = node.height() > 1 && earlierReader != position && !writesState && alignsRows;
     }
 }
@@ -64,29 +64,29 @@ void findWhatCanLieFlat(Workload& workload)
 {
     for (Node& node : workload.nodes) {
         const bool usesBricks = std::any_of(node.touched.begin(), node.touched.end(), [&](StorageId storage) {
-            return workload.storages[storage].layout == isa::Layout::Bricks;
+            return workload.storages[storage].layout == program::Layout::Bricks;
         });
         node.canLieFlat = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
-                          node.window.x == isa::WindowAxis{} && node.window.upscale == isa::Upscale::None &&
+                          node.window.x == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
                           !usesBricks;
     }
 }
 
-std::vector<lower::OperationId> orderAsLowered(const lower::Graph& graph)
+std::vector<graph::OperationId> orderAsLowered(const graph::Graph& graph)
 {
-    std::vector<lower::OperationId> order;
-    for (const lower::OperationId id : graph.operations.ids()) {
+    std::vector<graph::OperationId> order;
+    for (const graph::OperationId id : graph.operations.ids()) {
         order.push_back(id);
     }
     return order;
 }
 
-Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& settings,
-                    const std::vector<lower::OperationId>& order)
+Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const Settings& settings,
+                    const std::vector<graph::OperationId>& order)
 {
     Workload workload{.graph = std::move(graph), .settings = settings};
     workload.nodes.reserve(order.size());
-    for (const lower::OperationId id : order) {
+    for (const graph::OperationId id : order) {
         workload.nodes.push_back(nodeOf(*workload.graph, id, settings));
     }
     assignStorage(workload); // Needs the order, to know which reader is the last.
@@ -102,16 +102,16 @@ Workload workloadOf(std::shared_ptr<const lower::Graph> graph, const Settings& s
 
 } // namespace
 
-Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings)
+Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Settings& settings)
 {
-    const auto isCall = [](const lower::Operation& each) { return std::holds_alternative<lower::CpuCall>(each.work); };
+    const auto isCall = [](const graph::Operation& each) { return std::holds_alternative<graph::CpuCall>(each.work); };
     if (settings.deployment.separateIo && std::ranges::all_of(graph->operations, isCall)) {
         // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
         Settings inArena = settings;
         inArena.deployment.separateIo = false;
         return prepareWorkload(std::move(graph), inArena);
     }
-    std::vector<lower::OperationId> order =
+    std::vector<graph::OperationId> order =
         settings.allows(Technique::Reordering) ? orderForMemory(*graph) : orderAsLowered(*graph);
     if (settings.deployment.separateIo) {
         graph = withStagedOutputs(*graph, order);
@@ -124,7 +124,7 @@ Workload withoutTurns(const Workload& turned)
 {
     Settings settings = turned.settings;
     settings.disabled.insert(Technique::WidthStripes);
-    std::vector<lower::OperationId> order;
+    std::vector<graph::OperationId> order;
     std::ranges::transform(turned.nodes, std::back_inserter(order), &Node::operation);
     return workloadOf(turned.graph, settings, order);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/graph.h"
+#include "graph/graph.h"
 #include "settings/settings.h"
 
 namespace weir::schedule {
@@ -13,7 +13,7 @@ struct Storage {
     Bytes payloadBytes = 0;
     Extent shape;
     Bytes rowBytes = 0;
-    isa::Layout layout = isa::Layout::Nhwc;
+    program::Layout layout = program::Layout::Nhwc;
     bool couldUseBricks = false; ///< It is NHWC only to save their padding.
     bool canRoll = false;
     bool staysInArena = false; ///< The CPU or a later NPU region needs it, so it cannot live in the cache.
@@ -23,12 +23,12 @@ struct Storage {
     bool isSeparate = false;       ///< It lies in the input or the output region, so the search does not place it.
     Bytes addressStep = alignment; ///< Its address is a multiple of this.
     Range life; ///< From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
-    std::vector<lower::ValueId> values;
+    std::vector<graph::ValueId> values;
 };
 
 /// A view, and where its rows lie among those of its storage.
 struct Operand {
-    lower::View view;
+    graph::View view;
     StorageId storage = none<StorageId>; ///< None for a constant, or an absent operand.
     int firstRow = 0;
     int rowStep = 0; ///< 0 if the view does not follow the storage's rows.
@@ -41,10 +41,10 @@ enum class WeightRule { Free, Buffered, Direct };
 /// An operation in its place in the order.
 struct Node {
     NodeKind kind = NodeKind::Kernel;
-    lower::OperationId operation = none<lower::OperationId>;
-    const lower::Compute* compute = nullptr;
+    graph::OperationId operation = none<graph::OperationId>;
+    const graph::Compute* compute = nullptr;
     /// A kernel of height 1 is turned into one of width 1, so that stripes are always ranges of rows.
-    isa::Window window;
+    program::Window window;
     std::array<Operand, 2> inputs;
     Operand output;
     std::vector<StorageId> touched;
@@ -69,11 +69,11 @@ struct PinFailure {
 
 /// A graph as the search sees it: in order, with rows, layouts and shared storage settled.
 struct Workload {
-    std::shared_ptr<const lower::Graph> graph;
+    std::shared_ptr<const graph::Graph> graph;
     Settings settings;
     std::vector<Node> nodes;
     IdVector<StorageId, Storage> storages;
-    IdVector<lower::ValueId, StorageId> storageOf;
+    IdVector<graph::ValueId, StorageId> storageOf;
     std::vector<PinFailure> pinFailures;
 
     [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }
@@ -86,10 +86,10 @@ struct Workload {
     }
 
     /// The region that the limit applies to.
-    [[nodiscard]] int fastRegion() const { return hasCache() ? isa::cacheRegion : isa::arenaRegion; }
+    [[nodiscard]] int fastRegion() const { return hasCache() ? program::cacheRegion : program::arenaRegion; }
 };
 
-[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const lower::Graph> graph, const Settings& settings);
+[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Settings& settings);
 
 /// The same with sequences left as rows.
 [[nodiscard]] Workload withoutTurns(const Workload& turned);

@@ -21,7 +21,7 @@ bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range row
         if (!exists(operand->storage)) {
             return false;
         }
-        const bool isNhwc = workload.storages[operand->storage].layout == isa::Layout::Nhwc;
+        const bool isNhwc = workload.storages[operand->storage].layout == program::Layout::Nhwc;
         return (operand == &node.inputs[1] || (isNhwc && workload.settings.conservative)) &&
                wraps(rowsTouched(workload, node, *operand, rows), schedule.locations[operand->storage].slots);
     });
@@ -45,7 +45,8 @@ std::vector<Range> partsBetweenWraps(const Schedule& schedule, const Node& node,
 
 bool canCutAtWraps(const Node& node, const Operand& operand)
 {
-    return node.window.upscale == isa::Upscale::None && (&operand != &node.inputs[0] || node.window.y.extent() == 1);
+    return node.window.upscale == program::Upscale::None &&
+           (&operand != &node.inputs[0] || node.window.y.extent() == 1);
 }
 
 void cutAtWraps(Schedule& schedule)
@@ -76,8 +77,8 @@ void cutAtWraps(Schedule& schedule)
 
 int rowsThatLinuxExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows, int slots)
 {
-    const bool isUpscaled = &operand == &node.inputs[0] && node.window.upscale != isa::Upscale::None;
-    const bool isUntiled = &operand == &node.output && node.compute->arithmetic.rounding == isa::Rounding::Natural;
+    const bool isUpscaled = &operand == &node.inputs[0] && node.window.upscale != program::Upscale::None;
+    const bool isUntiled = &operand == &node.output && node.compute->arithmetic.rounding == program::Rounding::Natural;
     if (!isUpscaled && !isUntiled) {
         return 0;
     }

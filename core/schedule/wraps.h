@@ -24,7 +24,8 @@ void cutAtWraps(Schedule& schedule);
 /// takes NATURAL rounding to mean that the output has one tile.
 [[nodiscard]] inline bool linuxMisjudges(const Node& node)
 {
-    return node.window.upscale != isa::Upscale::None || node.compute->arithmetic.rounding == isa::Rounding::Natural;
+    return node.window.upscale != program::Upscale::None ||
+           node.compute->arithmetic.rounding == program::Rounding::Natural;
 }
 
 /// How many rows from a rolling buffer's start the Linux driver takes a stripe's operand to reach, if that is not

@@ -13,10 +13,20 @@ enum class Accelerator { U55x32, U55x64, U55x128, U55x256, U65x256, U65x512 };
 inline constexpr std::array allAccelerators = {Accelerator::U55x32,  Accelerator::U55x64,  Accelerator::U55x128,
                                                Accelerator::U55x256, Accelerator::U65x256, Accelerator::U65x512};
 
+/// What the sizes of one NPU have in common. Those of one product share their systems.
+struct Product {
+    std::string_view systemPrefix; ///< How the names of its built-in systems begin.
+    std::string_view defaultSystem;
+    std::string_view defaultMemoryMode;
+
+    friend constexpr bool operator==(const Product&, const Product&) = default;
+};
+
 /// One column of the table in docs/hardware/legality.md, section 1. Banks are of 1 KiB, and counted for one core.
 struct AcceleratorSpec {
     std::string_view name;      ///< "ethos-u55-128"
     std::string_view shortName; ///< "U55-128"
+    Product product;
     bool isU65;
     int cores;
     int macsPerCore;

@@ -1,6 +1,7 @@
 #include "settings/configuration.h"
 
 #include "base/invariant.h"
+#include "base/text.h"
 #include "settings/config_keys.h"
 #include "settings/inheritance.h"
 #include "settings/text.h"
@@ -195,10 +196,9 @@ Result<IniSection> Configuration::choose(std::string_view prefix, std::string_vi
 Result<ResolvedTarget> Configuration::resolve(Accelerator accelerator, std::string_view system,
                                               std::string_view memoryMode) const
 {
-    const bool isU65 = specOf(accelerator).isU65;
-    const auto systemSection =
-        choose(config::systemPrefix, system, isU65 ? "Ethos_U65_Client_Server" : "Ethos_U55_High_End_Embedded");
-    const auto modeSection = choose(config::modePrefix, memoryMode, isU65 ? "Dedicated_Sram_384KB" : "Shared_Sram");
+    const Product& product = specOf(accelerator).product;
+    const auto systemSection = choose(config::systemPrefix, system, product.defaultSystem);
+    const auto modeSection = choose(config::modePrefix, memoryMode, product.defaultMemoryMode);
     if (!systemSection || !modeSection) {
         return fail(systemSection ? modeSection.error() : systemSection.error());
     }

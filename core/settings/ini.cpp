@@ -1,5 +1,6 @@
 #include "settings/ini.h"
 
+#include "base/text.h"
 #include "settings/text.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "settings/names.h"
 
+#include "base/text.h"
 #include "settings/text.h"
 
 #include <limits>

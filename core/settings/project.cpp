@@ -1,5 +1,6 @@
 #include "settings/project.h"
 
+#include "base/text.h"
 #include "settings/names.h"
 #include "settings/text.h"
 

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "settings/names.h"
 #include "settings/project_format.h"
 #include "settings/text.h"

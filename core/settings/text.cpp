@@ -1,5 +1,6 @@
 #include "settings/text.h"
 
+#include "base/text.h"
 #include "model/validate.h"
 
 #include <iconv.h>
@@ -165,18 +166,6 @@ std::string lowerCased(std::string_view text)
         letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
     }
     return result;
-}
-
-std::string printable(std::string_view text)
-{
-    std::string result(text);
-    std::replace_if(result.begin(), result.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-    return result;
-}
-
-std::string inQuotes(std::string_view text)
-{
-    return quoteName(text);
 }
 
 std::string listOfChoices(const std::vector<std::string>& names)

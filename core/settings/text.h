@@ -29,12 +29,6 @@ namespace weir {
 /// Of ASCII letters only.
 [[nodiscard]] std::string lowerCased(std::string_view text);
 
-/// With '?' for each control character, so that a user's text cannot steer a terminal.
-[[nodiscard]] std::string printable(std::string_view text);
-
-/// In single quotes, printable, and cut short if it is long: for quoting a user's text in a message.
-[[nodiscard]] std::string inQuotes(std::string_view text);
-
 /// "a, b or c".
 [[nodiscard]] std::string listOfChoices(const std::vector<std::string>& names);
 

@@ -14,32 +14,32 @@ namespace {
 /// Returns whether all its commands have a meaning.
 bool checkStream(const Stream& stream, Effort& effort, WeightChoices& weightChoices, Log& log, const Task& task)
 {
-    for (const isa::StreamFault& fault : stream.faults) {
+    for (const npu::u55::StreamFault& fault : stream.faults) {
         log.streamFault(stream.segment, fault);
     }
     Hazards hazards(stream, effort, log);
     UntestedSettings untested(stream, log);
     bool isMeaningful = true;
-    for (const isa::Command& command : stream.commands) {
+    for (const program::Command& command : stream.commands) {
         task.checkpoint();
         log.moveTo(stream.segment, wordOf(command));
-        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             const KernelFootprints footprints(*kernel, stream);
             if (!checkMeaningful(*kernel, footprints, stream, log)) {
                 isMeaningful = false;
                 // What it would have touched is unknown, and the next kernel is not to be blamed for that.
-                hazards.wait({isa::Wait::Queue::Kernels, 0});
+                hazards.wait({program::Wait::Queue::Kernels, 0});
                 continue;
             }
             checkOperands(*kernel, footprints, effort, log);
             checkBlocks(*kernel, *stream.npu, log);
             hazards.start(*kernel, footprints, wordOf(command));
             untested.note(*kernel);
-            if (isa::hasWeights(kernel->arithmetic.kind)) {
+            if (program::hasWeights(kernel->arithmetic.kind)) {
                 weightChoices.add(stream.segment, wordOf(command),
                                   {untested.weightsOf(*kernel, 0), untested.weightsOf(*kernel, 1)});
             }
-        } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+        } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
             if (checkMeaningful(*dma, stream, log)) {
                 checkOperands(*dma, stream, log);
                 hazards.start(*dma, wordOf(command));
@@ -47,7 +47,7 @@ bool checkStream(const Stream& stream, Effort& effort, WeightChoices& weightChoi
             } else {
                 isMeaningful = false;
             }
-        } else if (const auto* wait = std::get_if<isa::Wait>(&command.action)) {
+        } else if (const auto* wait = std::get_if<program::Wait>(&command.action)) {
             hazards.wait(*wait);
             untested.note(*wait);
         }

@@ -1,10 +1,10 @@
 #include "verify/inputs.h"
 
 #include "base/files.h"
+#include "base/text.h"
+#include "formats/npz/npy.h"
 #include "model/validate.h"
 #include "verify/random_values.h"
-
-#include <cstring>
 
 namespace weir::verify {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 std::string describeInput(const Model& model, std::size_t index)
 {
     const Tensor& tensor = model.tensors[model.inputs[index]];
-    return fmt::format("input {} ({}, {} {})", index, quoteName(tensor.name), formatShape(tensor.shape),
+    return fmt::format("input {} ({}, {} {})", index, inQuotes(tensor.name), formatShape(tensor.shape),
                        nameOf(tensor.type));
 }
 
@@ -70,31 +70,13 @@ Result<InputSet> readInputs(const Model& model, const std::vector<std::string>& 
         if (!content) {
             return fail(content.error());
         }
-        Result<Blob> input = parseInput(model.tensors[model.inputs[inputs.size()]], *content);
+        Result<Blob> input = npz::parseTensorFile(model.tensors[model.inputs[inputs.size()]], *content);
         if (!input) {
             return fail("{} does not suit {}: {}.", path, describeInput(model, inputs.size()), input.error().message);
         }
         inputs.push_back(std::move(*input));
     }
     return inputs;
-}
-
-std::vector<double> valuesOf(const Tensor& tensor, BlobView bytes)
-{
-    if (isInteger(tensor.type)) {
-        const std::int64_t count = std::min(tensor.elements(), 8 * std::ssize(bytes) / bitsOf(tensor.type));
-        const std::vector<std::int64_t> values = integersOf(bytes, tensor.type, count);
-        return {values.begin(), values.end()};
-    }
-    if (tensor.type == DataType::Float32) {
-        const std::vector<float> values = floatsOf(bytes);
-        return {values.begin(), values.end()};
-    }
-    std::vector<double> values(tensor.type == DataType::Float64 ? bytes.size() / sizeof(double) : 0);
-    if (!values.empty()) {
-        std::memcpy(values.data(), bytes.data(), values.size() * sizeof(double));
-    }
-    return values;
 }
 
 } // namespace weir::verify

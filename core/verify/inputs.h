@@ -16,16 +16,7 @@ using InputSet = std::vector<Blob>;
 /// Fails unless there are data of the right size for each input.
 [[nodiscard]] Result<> checkInputs(const Model& model, const InputSet& inputs);
 
-/// The data for `tensor` from a file's content: its raw bytes, or a NumPy array of its shape and its type or floats.
-[[nodiscard]] Result<Blob> parseInput(const Tensor& tensor, BlobView content);
-
 /// Reads one `.bin` or `.npy` file for each input, in their order. Errors name the file and the input.
 [[nodiscard]] Result<InputSet> readInputs(const Model& model, const std::vector<std::string>& paths);
-
-/// A `.npy` file that holds `bytes` in the type and shape of `tensor`; as plain bytes, if NumPy lacks the type.
-[[nodiscard]] Blob npyOf(const Tensor& tensor, BlobView bytes);
-
-/// The stored values of a tensor of any integer type, float32 or float64, for showing. Empty for other types.
-[[nodiscard]] std::vector<double> valuesOf(const Tensor& tensor, BlobView bytes);
 
 } // namespace weir::verify

@@ -2,7 +2,7 @@
 
 #include "base/blob.h"
 #include "base/ids.h"
-#include "isa/command.h"
+#include "program/command.h"
 
 /// What each command of a file is meant to read and write. It gives no tensor's address or lifetime: the checker
 /// finds those in the file.
@@ -13,7 +13,7 @@ enum class ContentId : std::int32_t {};
 /// Bytes that keep their meaning wherever they lie: a tensor, or a slice of weights.
 struct Content {
     Bytes bytes = 0;
-    isa::Layout layout = isa::Layout::Nhwc;
+    program::Layout layout = program::Layout::Nhwc;
     int width = 1; ///< Of the rows that are cut into bricks.
     int depth = 1;
     bool isState = false;
@@ -32,7 +32,7 @@ struct OperationIntent {
     Elements input;
     Elements secondInput;
     Elements output;
-    isa::Window window;
+    program::Window window;
     SharedBlob table;
 };
 

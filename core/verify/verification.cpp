@@ -1,6 +1,7 @@
 #include "verify/verification.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "model/calls.h"
 #include "model/validate.h"
 #include "verify/compare/blame.h"
@@ -13,11 +14,6 @@
 namespace weir::verify {
 namespace {
 
-std::string counted(std::int64_t count, std::string_view noun)
-{
-    return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
-}
-
 /// Says which tensors were compared and which were not, for a verdict that is neither right nor wrong.
 std::string coverageOf(const Verification& verification)
 {
@@ -27,7 +23,7 @@ std::string coverageOf(const Verification& verification)
         int count = 0;
         for (const OutputComparison& output : verification.outputs) {
             if (output.isCompared == isCompared && ++count <= mostNames) {
-                names += (names.empty() ? "" : ", ") + quoteName(output.tensor.name);
+                names += (names.empty() ? "" : ", ") + inQuotes(output.tensor.name);
             }
         }
         return count > mostNames ? fmt::format("{} and {} more", names, count - mostNames) : names;

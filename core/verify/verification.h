@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "verify/checker.h"
 #include "verify/inputs.h"
 
@@ -11,7 +11,7 @@ struct Request {
     /// What the file was compiled from. Without it, the file is checked and run, but nothing is compared.
     std::shared_ptr<const Model> source;
     /// The program that Weir compiled from `source`, if it did. Its notes only help to name a layer that differs.
-    const isa::Program* program = nullptr;
+    const program::Program* program = nullptr;
     /// The user's data, for one inference each. If there are none, `randomRuns` sets are made from `seed`. The
     /// inferences follow each other as on a device, so a model's state carries over.
     std::vector<InputSet> inputSets;
@@ -48,7 +48,7 @@ struct OutputComparison {
 struct FirstDifference {
     OperatorId layer = none<OperatorId>; ///< An operator of the source model.
     int segment = -1;                    ///< The operator of the compiled file; -1 if none could be tied to the layer.
-    int word = -1;                       ///< Of the command, for isa::commandAt(); -1 if there is none.
+    int word = -1;                       ///< Of the command, for npu::u55::commandAt(); -1 if there is none.
     int run = 0;                         ///< Which set of inputs shows it, from 0.
     std::string detail;                  ///< A sentence that names the layer.
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/arithmetic.h"
+#include "program/arithmetic.h"
 #include "weights/values.h"
 
 namespace weir::weights {
@@ -22,7 +22,7 @@ using SharedFilter = std::shared_ptr<const Filter>;
 /// One output channel's result is (sum + bias) * scale.
 struct ScaleRecord {
     std::int64_t bias = 0;
-    isa::Scale scale;
+    program::Scale scale;
 
     friend constexpr auto operator<=>(const ScaleRecord&, const ScaleRecord&) = default;
 };

@@ -1,4 +1,5 @@
 #include "analyse/names.h"
+#include "base/text.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -55,13 +56,13 @@ private Q_SLOTS:
 
     void namesArePrintable()
     {
-        QCOMPARE(analyse::printable("a\x1b[2J\nb"), "a?[2J?b");
-        QCOMPARE(analyse::printable("caf\xC3\xA9 \xF0\x9F\x98\x80"), "caf\xC3\xA9 \xF0\x9F\x98\x80");
-        QCOMPARE(analyse::printable("\xFF|\xC0\x80|\xED\xA0\x80|\xE2\x82"), "?|?"
-                                                                            "?|?"
-                                                                            "?"
-                                                                            "?|?"
-                                                                            "?");
+        QCOMPARE(printable("a\x1b[2J\nb"), "a?[2J?b");
+        QCOMPARE(printable("caf\xC3\xA9 \xF0\x9F\x98\x80"), "caf\xC3\xA9 \xF0\x9F\x98\x80");
+        QCOMPARE(printable("\xFF|\xC0\x80|\xED\xA0\x80|\xE2\x82"), "?|?"
+                                                                   "?|?"
+                                                                   "?"
+                                                                   "?|?"
+                                                                   "?");
     }
 };
 

@@ -1,8 +1,8 @@
 #include "analyse/queries.h"
+#include "formats/formats.h"
 #include "model/builder.h"
 #include "support/compiled.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 
 #include <QTest>
 
@@ -13,7 +13,7 @@ namespace {
 
 SharedCompilation readBack(const Compilation& compilation)
 {
-    return test::orThrow(inspectCompiled(std::make_shared<const Model>(tflite::readModel(compilation.file).value()),
+    return test::orThrow(inspectCompiled(std::make_shared<const Model>(formats::readModel(compilation.file).value()),
                                          compilation.settings.target));
 }
 
@@ -30,7 +30,7 @@ std::vector<std::pair<int, int>> ringsOf(const Analysis& analysis)
 {
     std::vector<std::pair<int, int>> rings;
     for (const Buffer& buffer : analysis.buffers) {
-        if (buffer.kind == isa::BufferKind::Rolling) {
+        if (buffer.kind == program::BufferKind::Rolling) {
             rings.emplace_back(buffer.slots, buffer.shape.height);
         }
     }
@@ -39,10 +39,10 @@ std::vector<std::pair<int, int>> ringsOf(const Analysis& analysis)
 }
 
 /// Each row that a kernel addresses must be shown in the slot at that address. Returns how many there were.
-int checkOperand(const Analysis& analysis, int step, isa::Access access, const isa::FeatureMap& map, int rows,
+int checkOperand(const Analysis& analysis, int step, program::Access access, const program::FeatureMap& map, int rows,
                  SlotState state)
 {
-    if (!exists(access.buffer) || analysis.buffers[access.buffer].kind != isa::BufferKind::Rolling) {
+    if (!exists(access.buffer) || analysis.buffers[access.buffer].kind != program::BufferKind::Rolling) {
         return 0;
     }
     const Buffer& buffer = analysis.buffers[access.buffer];
@@ -64,7 +64,7 @@ int checkSlots(const Compilation& compilation)
     int rows = 0;
     for (const int index : analysis.lanes.kernels) {
         const Step& step = analysis.steps[index];
-        const auto& kernel = std::get<isa::Kernel>(commandOf(compilation.program, step)->action);
+        const auto& kernel = std::get<program::Kernel>(commandOf(compilation.program, step)->action);
         rows += checkOperand(analysis, index, step.note.input, kernel.ifm, kernel.ifmSize().height, SlotState::Reading);
         rows += checkOperand(analysis, index, step.note.output, kernel.ofm, kernel.size.height, SlotState::Writing);
     }
@@ -95,7 +95,7 @@ private Q_SLOTS:
         const SharedCompilation compilation = bottleneck();
         const Analysis& analysis = compilation->analysis;
         const BufferId ring = analysis.operations.front().output;
-        QCOMPARE(analysis.buffers[ring].kind, isa::BufferKind::Rolling);
+        QCOMPARE(analysis.buffers[ring].kind, program::BufferKind::Rolling);
         std::set<SlotState> states;
         std::set<int> rows;
         for (int step = 0; step < std::ssize(analysis.steps); ++step) {
@@ -115,8 +115,8 @@ private Q_SLOTS:
         const Cascade& cascade = analysis.cascades.at(0);
         const std::vector<Stripe> stripes = stripesOf(analysis, cascade.operations.back());
         QCOMPARE(std::ssize(stripes), analysis.operations[cascade.operations.back()].stripes);
-        const isa::Access middle = stripes[stripes.size() / 2].output;
-        const std::vector<isa::Access> needed = rowsNeeded(analysis, CascadeId{0}, middle);
+        const program::Access middle = stripes[stripes.size() / 2].output;
+        const std::vector<program::Access> needed = rowsNeeded(analysis, CascadeId{0}, middle);
         QCOMPARE(needed.size(), 4U);
         QVERIFY(needed[1].rows == middle.rows);
         QVERIFY(needed[2].rows.begin < middle.rows.begin && needed[2].rows.end > middle.rows.end);

@@ -123,7 +123,7 @@ private Q_SLOTS:
         int sharers = 0;
         for (const Layer& layer : compilation->analysis.layers) {
             charged += layer.weightBytes;
-            sharers += layer.sharing != isa::WeightSharing::Own ? 1 : 0;
+            sharers += layer.sharing != program::WeightSharing::Own ? 1 : 0;
         }
         QVERIFY(sharers > 0);
         QVERIFY(charged > 0 && charged <= compilation->analysis.totals.constantBytes);

@@ -1,8 +1,8 @@
 #include "figures.h"
 
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "npu/timing.h"
-#include "tflite/reader.h"
 
 #include <algorithm>
 #include <fstream>
@@ -40,14 +40,14 @@ std::shared_ptr<const Model> mustLoad(const std::filesystem::path& path)
 
 Figures figuresOf(const Model& compiled, const Target& target)
 {
-    const isa::Program program = must(isa::readProgram(compiled));
+    const program::Program program = must(npu::readProgram(compiled));
     Figures figures = {.arena = program.arenaBytes, .cycles = npu::estimateTiming(program, target).total};
     std::set<const Blob*> counted;
     for (const Tensor& tensor : compiled.tensors) {
         figures.flash += tensor.isConstant() && counted.insert(tensor.data.get()).second ? std::ssize(*tensor.data) : 0;
     }
     figures.constants = figures.flash;
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         figures.constants -= 4 * std::ssize(segment.words);
         if (segment.onCpu()) {
             figures.cpuOperators.insert(compiled.operators[segment.cpuOperator].typeName());
@@ -59,7 +59,7 @@ Figures figuresOf(const Model& compiled, const Target& target)
 Figures compileAndMeasure(Compiler& compiler, const Settings& settings)
 {
     const SharedCompilation compilation = must(compiler.compile(settings));
-    return figuresOf(must(tflite::readModel(compilation->file)), settings.target);
+    return figuresOf(must(formats::readModel(compilation->file)), settings.target);
 }
 
 Figures recordedFigures(const std::filesystem::path& table, const std::string& model, const std::string& profile)

@@ -1,10 +1,10 @@
 #include "growth.h"
 
 #include "base/files.h"
+#include "formats/tflite/writer.h"
 #include "model/builder.h"
 #include "process.h"
 #include "table.h"
-#include "tflite/writer.h"
 
 namespace weir::bench {
 namespace {

@@ -1,8 +1,8 @@
 #include "corpus.h"
+#include "formats/formats.h"
 #include "model/builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 #include "verify/run.h"
 
 using namespace weir;
@@ -19,8 +19,8 @@ std::string deploymentFault(const std::shared_ptr<const Model>& model, const std
     if (!judgement.fault.empty() || judgement.npuRegions == 0) {
         return judgement.fault;
     }
-    const auto reopened = std::make_shared<const Model>(tflite::readModel(judgement.compilation->file).value());
-    const isa::Program program = inspectCompiled(reopened, settings.target).value()->program;
+    const auto reopened = std::make_shared<const Model>(formats::readModel(judgement.compilation->file).value());
+    const program::Program program = inspectCompiled(reopened, settings.target).value()->program;
     for (const auto& [tensor, offset] : program.offsets) {
         if (offset % settings.deployment.tensorAlignment != 0) {
             return fmt::format("tensor {} lies at {}", indexOf(tensor), offset);
@@ -98,8 +98,8 @@ private slots:
         settings.deployment.separateIo = true;
         const SharedCompilation result = compiler.compile(settings).value();
         QCOMPARE(result->program.arenaBytes, 0);
-        QCOMPARE(result->program.separateBytes(*result->model, &isa::Segment::inputs), 16 * 16 * 16);
-        QCOMPARE(result->program.separateBytes(*result->model, &isa::Segment::outputs), 16 * 16 * 32);
+        QCOMPARE(result->program.separateBytes(*result->model, &program::Segment::inputs), 16 * 16 * 16);
+        QCOMPARE(result->program.separateBytes(*result->model, &program::Segment::outputs), 16 * 16 * 32);
     }
 
     void velasFilesRun_data() { test::addNamedRows({"nets/multi_io", "nets/sandwich_simple"}); }

@@ -13,9 +13,9 @@ test::Judgement judgeExample(const std::string& name, const Settings& settings)
     return test::judge(compiler, settings, {test::referenceSet(*model, test::seededInputs(*model, 1))});
 }
 
-bool hasCommand(const test::Judgement& judgement, bool (*matches)(const isa::Command&))
+bool hasCommand(const test::Judgement& judgement, bool (*matches)(const program::Command&))
 {
-    const std::vector<isa::Command>& commands = judgement.compilation->program.segments.front().commands;
+    const std::vector<program::Command>& commands = judgement.compilation->program.segments.front().commands;
     return std::any_of(commands.begin(), commands.end(), matches);
 }
 
@@ -36,16 +36,18 @@ private slots:
         QVERIFY(frontier.back().sramBytes > frontier.front().sramBytes * 3 / 2);
         QVERIFY(frontier.front().cycles > frontier.back().cycles * 1.5);
         QVERIFY(!small.compilation->program.notes->cascades.empty());
-        QVERIFY(hasCommand(
-            fast, [](const isa::Command& command) { return command.note.purpose == isa::DmaPurpose::Weights; }));
+        QVERIFY(hasCommand(fast, [](const program::Command& command) {
+            return command.note.purpose == program::DmaPurpose::Weights;
+        }));
     }
 
     void aReshapeBecomesANop()
     {
         const test::Judgement judgement = judgeExample("keyword_spotter", test::profileNamed("u55-128-perf"));
         WEIR_VERIFY_EMPTY(judgement.fault);
-        QVERIFY(hasCommand(
-            judgement, [](const isa::Command& command) { return std::holds_alternative<isa::Nop>(command.action); }));
+        QVERIFY(hasCommand(judgement, [](const program::Command& command) {
+            return std::holds_alternative<program::Nop>(command.action);
+        }));
     }
 
     void cpuOperatorsSplitTheGraph()

@@ -1,7 +1,7 @@
 #include "corpus.h"
+#include "formats/formats.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 #include "verify/verification.h"
 
 using namespace weir;
@@ -26,7 +26,7 @@ private slots:
         WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase()));
         const auto source = test::currentCase().model();
         const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-size")).value();
-        const Model compiled = tflite::readModel(compilation->file).value();
+        const Model compiled = formats::readModel(compilation->file).value();
         QStringList types;
         for (const Operator& op : compiled.operators) {
             if (!isNpuOperator(op)) {

@@ -1,5 +1,6 @@
 #include "corpus.h"
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/u55/decode.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 
@@ -29,7 +30,7 @@ private slots:
             const test::Judgement judgement = test::judge(compiler, settings, {});
             WEIR_VERIFY_EMPTY(judgement.fault);
             const Bytes ours = judgement.compilation->sramBytes();
-            const Bytes velas = isa::readProgram(*test::modelAt(sample.velaFiles().at("u55-128-size")))->arenaBytes;
+            const Bytes velas = npu::readProgram(*test::modelAt(sample.velaFiles().at("u55-128-size")))->arenaBytes;
             QVERIFY2(ours <= velas, fmt::format("{}: {} bytes, against {}", sample.name, ours, velas).c_str());
             if (velas >= leastArenaToCount) {
                 sumOfLogs += std::log(static_cast<double>(ours) / static_cast<double>(velas));
@@ -60,7 +61,7 @@ private slots:
         const SharedCompilation whole = compiler.compile(settings).value();
         const Cycles measured = striped->frontier[striped->chosen].cycles - whole->frontier[whole->chosen].cycles;
         Cycles stated = 0;
-        for (const isa::CascadeNote& cascade : striped->program.notes->cascades) {
+        for (const program::CascadeNote& cascade : striped->program.notes->cascades) {
             stated += cascade.cyclesAdded;
         }
         qInfo("Cascades add %.0f cycles, and are said to add %.0f", measured, stated);

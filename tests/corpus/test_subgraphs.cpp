@@ -1,9 +1,10 @@
 #include "corpus.h"
+#include "formats/formats.h"
+#include "formats/tflite/reader.h"
+#include "formats/tflite/runtime_data.h"
 #include "model/calls.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
-#include "tflite/runtime_data.h"
 #include "verify/verification.h"
 
 using namespace weir;
@@ -44,7 +45,7 @@ private slots:
         const Model& model = *compilation->model;
         for (const OperatorId id : model.operators.ids()) {
             const bool hasWeights = model.operators[id].code == OpCode::Conv2D;
-            QVERIFY(!hasWeights || compilation->outcomes[id].kind != lower::Outcome::Kind::Cpu);
+            QVERIFY(!hasWeights || compilation->outcomes[id].kind != graph::Outcome::Kind::Cpu);
         }
     }
 
@@ -73,7 +74,7 @@ private slots:
             }
         }
         QCOMPARE_LT(compilation->program.arenaBytes, ends);
-        const Model compiled = tflite::readModel(compilation->file).value();
+        const Model compiled = formats::readModel(compilation->file).value();
         QCOMPARE(compiled.subgraph(1).signatureKey, source->subgraph(1).signatureKey);
         QVERIFY(!compiled.subgraph(1).signatureKey.empty());
 
@@ -95,7 +96,7 @@ private slots:
     {
         QFETCH(int, subgraph);
         const auto source = test::caseNamed(QString(QTest::currentDataTag()).trimmed().toStdString()).model();
-        const Model compiled = tflite::readModel(compiledForSize(source)->file).value();
+        const Model compiled = formats::readModel(compiledForSize(source)->file).value();
         // One run takes one branch.
         QCOMPARE(verify::keyOf(verify::verifyModel(compiled, {.source = source, .randomRuns = 1})->verdict), "exact");
         const verify::Verification wrong =
@@ -107,7 +108,7 @@ private slots:
     void aCompiledFileIsInspectedThroughItsCalls()
     {
         const SharedCompilation made = compiledForSize(test::caseNamed("flow/while_nested").model());
-        const auto compiled = std::make_shared<const Model>(tflite::readModel(made->file).value());
+        const auto compiled = std::make_shared<const Model>(formats::readModel(made->file).value());
         const SharedCompilation read = inspectCompiled(compiled, made->settings.target).value();
         QVERIFY(read->findings.violations.empty());
         QCOMPARE(read->analysis.totals.kernels, made->analysis.totals.kernels);
@@ -122,7 +123,7 @@ private slots:
         const std::set allOnCpu = {OpCode::Conv2D, OpCode::Reshape};
         for (const bool usesNpu : {true, false}) {
             const SharedCompilation compilation = compiledForSize(source, usesNpu ? std::set<OpCode>() : allOnCpu);
-            const Model compiled = tflite::readModel(compilation->file).value();
+            const Model compiled = formats::readModel(compilation->file).value();
             const std::vector<Bytes> plan = tflite::storedPlanOf(compiled);
             std::set<Bytes> offsets;
             for (const Subgraph& branch : compiled.furtherSubgraphs) {

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp mutators/*.cpp)
 add_library(weir_fuzzing STATIC EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(weir_fuzzing PUBLIC weir_report PRIVATE flatbuffers::flatbuffers)
 target_include_directories(weir_fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_include_directories(weir_fuzzing SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/core/schema)
+target_include_directories(weir_fuzzing SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/core/formats/schema)
 
 weir_test_suite(fuzz LINKS weir_fuzzing weir_test_support)
 target_sources(test_fuzz PRIVATE ../weirc/workbench.cpp)
@@ -23,7 +23,7 @@ target_compile_definitions(fuzzer PRIVATE WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}
 option(WEIR_FUZZERS "Instrument the compiler for libFuzzer, which needs Clang" OFF)
 if(WEIR_FUZZERS)
     # Only the compiler is optimised: the rest would take longer to build than it saves.
-    foreach(folder base model tflite settings isa lower emit analyse compiler report)
+    foreach(folder base model formats settings program cpu graph lower emit analyse compiler report)
         target_compile_options(weir_${folder} PRIVATE -O1 -fsanitize=fuzzer-no-link)
     endforeach()
     # Reporting every comparison in these libraries' inner loops would cost more than it finds.

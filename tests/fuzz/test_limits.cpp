@@ -1,7 +1,7 @@
 #include "capped.h"
+#include "formats/tflite/writer.h"
 #include "model/builder.h"
 #include "support/runner.h"
-#include "tflite/writer.h"
 
 #include <QTest>
 

@@ -1,10 +1,10 @@
 #include "base/files.h"
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
 #include "support/cases.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <QTest>
 
@@ -39,7 +39,7 @@ Blob mutantOf(const std::vector<Model>& models, fuzz::Dice& dice)
     for (int changes = dice.between(1, 6), tries = 30; changes > 0 && tries > 0; --tries) {
         const Model changed =
             dice.chance(15) ? fuzz::joinedModels(model, any(), dice) : fuzz::changedModel(model, dice);
-        if (Result<Model> read = tflite::readModel(share(tflite::writeModel(changed))); read && isSmall(*read)) {
+        if (Result<Model> read = formats::readModel(share(tflite::writeModel(changed))); read && isSmall(*read)) {
             model = std::move(*read);
             --changes;
         }

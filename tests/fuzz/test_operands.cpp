@@ -1,8 +1,8 @@
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "fuzz/targets/outcomes.h"
 #include "support/cases.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <QTest>
 
@@ -16,7 +16,7 @@ using Change = std::function<void(Model&)>;
 std::shared_ptr<const Model> changed(Model model, const Change& change)
 {
     change(model);
-    Result<Model> read = tflite::readModel(share(tflite::writeModel(model)));
+    Result<Model> read = formats::readModel(share(tflite::writeModel(model)));
     return read ? std::make_shared<const Model>(std::move(*read)) : nullptr;
 }
 

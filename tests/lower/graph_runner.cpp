@@ -11,9 +11,9 @@
 namespace weir::test {
 namespace {
 
-using namespace lower;
-using isa::ElementType;
-using isa::KernelKind;
+using namespace graph;
+using program::ElementType;
+using program::KernelKind;
 using Memory = IdVector<ValueId, Blob>;
 
 DataType dataTypeOf(ElementType type)
@@ -31,10 +31,10 @@ public:
         for (int pixel = 0; exists(view.value) && pixel < m_size.height * m_size.width; ++pixel) {
             const auto* run = &memory[view.value][view.offset + pixel / m_size.width * view.strideY +
                                                   pixel % m_size.width * view.strideX];
-            bytes.insert(bytes.end(), run, run + m_size.depth * isa::bytesOf(view.type));
+            bytes.insert(bytes.end(), run, run + m_size.depth * program::bytesOf(view.type));
         }
         for (const std::int64_t value :
-             integersOf(bytes, dataTypeOf(view.type), std::ssize(bytes) / isa::bytesOf(view.type))) {
+             integersOf(bytes, dataTypeOf(view.type), std::ssize(bytes) / program::bytesOf(view.type))) {
             m_values.push_back(static_cast<std::int32_t>(value - view.zeroPoint));
         }
     }
@@ -53,28 +53,30 @@ private:
     std::vector<std::int32_t> m_values;
 };
 
-std::int64_t scaled(std::int64_t value, isa::Scale scale, isa::Rounding rounding)
+std::int64_t scaled(std::int64_t value, program::Scale scale, program::Rounding rounding)
 {
     const reference::Multiplier multiplier{scale.multiplier, scale.shift};
-    return rounding == isa::Rounding::Natural ? reference::scaleNatural(value, multiplier)
-                                              : reference::scaleDouble(value, multiplier);
+    return rounding == program::Rounding::Natural ? reference::scaleNatural(value, multiplier)
+                                                  : reference::scaleDouble(value, multiplier);
 }
 
 std::int64_t combined(const Compute& kernel, std::int64_t a, std::int64_t b)
 {
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
     const auto out = [&](std::int64_t value) { return scaled(value, arithmetic.outputScale, arithmetic.rounding); };
-    const auto operand = [&](std::int64_t value, isa::OperandScaling own) {
+    const auto operand = [&](std::int64_t value, program::OperandScaling own) {
         const int headroom = kernel.input.type == ElementType::Int16 ? 15 : 20;
-        const isa::Scale scale{arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
-        return arithmetic.operandScaling == isa::OperandScaling::Factors ? value * scale.multiplier
-               : arithmetic.operandScaling == own ? scaled(value << headroom, scale, isa::Rounding::Double)
+        const program::Scale scale{arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
+        return arithmetic.operandScaling == program::OperandScaling::Factors ? value * scale.multiplier
+               : arithmetic.operandScaling == own ? scaled(value << headroom, scale, program::Rounding::Double)
                                                   : value << (headroom - 1);
     };
     switch (arithmetic.kind) {
     case KernelKind::Mul: return out(a * b);
-    case KernelKind::Add: return out(operand(a, isa::OperandScaling::ScaleA) + operand(b, isa::OperandScaling::ScaleB));
-    case KernelKind::Sub: return out(operand(a, isa::OperandScaling::ScaleA) - operand(b, isa::OperandScaling::ScaleB));
+    case KernelKind::Add:
+        return out(operand(a, program::OperandScaling::ScaleA) + operand(b, program::OperandScaling::ScaleB));
+    case KernelKind::Sub:
+        return out(operand(a, program::OperandScaling::ScaleA) - operand(b, program::OperandScaling::ScaleB));
     case KernelKind::Min: return std::min(a, b);
     case KernelKind::Max: return std::max(a, b);
     case KernelKind::LeakyRelu: return a >= 0 ? a : out(a);
@@ -92,8 +94,8 @@ std::int64_t combined(const Compute& kernel, std::int64_t a, std::int64_t b)
 /// The input pixels under one window, by tap. Padding is null.
 std::vector<const std::int32_t*> tapsAt(const Compute& kernel, const Elements& input, int y, int x)
 {
-    const isa::Window& window = kernel.window;
-    const int factor = window.upscale == isa::Upscale::None ? 1 : 2;
+    const program::Window& window = kernel.window;
+    const int factor = window.upscale == program::Upscale::None ? 1 : 2;
     const Range rows{0, window.y.inputSize(kernel.output.size.height)};
     const Range columns{0, window.x.inputSize(kernel.output.size.width)};
     std::vector<const std::int32_t*> taps;
@@ -108,9 +110,9 @@ std::vector<const std::int32_t*> tapsAt(const Compute& kernel, const Elements& i
 
 std::int64_t windowed(const Compute& kernel, const std::vector<const std::int32_t*>& taps, int channel)
 {
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
-    const int depth = isa::sumsOverDepth(arithmetic.kind) ? kernel.input.size.depth : 1;
-    const int first = isa::sumsOverDepth(arithmetic.kind) ? 0 : channel;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
+    const int depth = program::sumsOverDepth(arithmetic.kind) ? kernel.input.size.depth : 1;
+    const int first = program::sumsOverDepth(arithmetic.kind) ? 0 : channel;
     std::int64_t sum = 0;
     std::int64_t count = 0;
     std::int64_t most = INT32_MIN;
@@ -136,15 +138,15 @@ std::int64_t windowed(const Compute& kernel, const std::vector<const std::int32_
 
 std::int64_t activated(const Compute& kernel, std::int64_t value)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
-    const int bytes = isa::bytesOf(kernel.output.type);
+    const program::Activation& activation = kernel.arithmetic.activation;
+    const int bytes = program::bytesOf(kernel.output.type);
     if (bytes == 4 && !activation.clipsAsInt8) {
         return rangeOf(DataType::Int32).clamp(value);
     }
-    if (activation.function == isa::ActivationFunction::Tanh ||
-        activation.function == isa::ActivationFunction::Sigmoid) {
-        value = activation.function == isa::ActivationFunction::Tanh ? reference::tanhCurve(value)
-                                                                     : reference::sigmoidCurve(value);
+    if (activation.function == program::ActivationFunction::Tanh ||
+        activation.function == program::ActivationFunction::Sigmoid) {
+        value = activation.function == program::ActivationFunction::Tanh ? reference::tanhCurve(value)
+                                                                         : reference::sigmoidCurve(value);
     }
     value = ValueRange{activation.minimum, activation.maximum}.clamp(value + kernel.output.zeroPoint);
     if (!kernel.table) {
@@ -163,9 +165,9 @@ void runKernel(Memory& memory, const Compute& kernel)
 {
     const Elements input(memory, kernel.input);
     const Elements second(memory, kernel.secondInput);
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
     const View& output = kernel.output;
-    const int bytes = isa::bytesOf(output.type);
+    const int bytes = program::bytesOf(output.type);
     const auto elementwise = [&](int y, int x, int c) {
         const std::int64_t a = input.pixel(y, x)[c];
         const std::int64_t b = exists(kernel.secondInput.value)
@@ -178,7 +180,7 @@ void runKernel(Memory& memory, const Compute& kernel)
             const auto taps = tapsAt(kernel, input, y, x);
             for (int c = 0; c < output.size.depth; ++c) {
                 const std::int64_t result = activated(
-                    kernel, isa::isElementwise(arithmetic.kind) ? elementwise(y, x, c) : windowed(kernel, taps, c));
+                    kernel, program::isElementwise(arithmetic.kind) ? elementwise(y, x, c) : windowed(kernel, taps, c));
                 std::memcpy(&memory[output.value][output.offset + y * output.strideY + x * output.strideX + c * bytes],
                             &result, bytes);
             }

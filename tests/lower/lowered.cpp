@@ -1,6 +1,6 @@
 #include "lower/lowered.h"
 
-#include "lower/dump.h"
+#include "graph/dump.h"
 #include "lower/graph_runner.h"
 #include "lower/verifier.h"
 #include "model/validate.h"
@@ -11,9 +11,9 @@
 namespace weir::test {
 namespace {
 
-bool isOnCpu(const lower::Operation& operation)
+bool isOnCpu(const graph::Operation& operation)
 {
-    const auto* call = std::get_if<lower::CpuCall>(&operation.work);
+    const auto* call = std::get_if<graph::CpuCall>(&operation.work);
     return call != nullptr && !call->isBoundary;
 }
 
@@ -36,22 +36,22 @@ std::string Lowered::fault() const
     for (std::size_t run = 0; run < inputs.size() && text.empty(); ++run) {
         text = differenceOf(model, outputs[run], interpreter.invoke(inputs[run]).value());
     }
-    return text.empty() ? text : text + "\n" + lower::dump(graph);
+    return text.empty() ? text : text + "\n" + graph::dump(graph);
 }
 
 std::string Lowered::kinds() const
 {
     std::string text;
-    for (const lower::Operation& operation : graph.operations) {
-        const std::string line = lower::dump(operation);
+    for (const graph::Operation& operation : graph.operations) {
+        const std::string line = graph::dump(operation);
         text += (text.empty() ? "" : " ") + line.substr(0, line.find(' '));
     }
     return text;
 }
 
-const lower::Compute& Lowered::kernel(int operation) const
+const graph::Compute& Lowered::kernel(int operation) const
 {
-    return std::get<lower::Compute>(graph.operations.at(operation).work);
+    return std::get<graph::Compute>(graph.operations.at(operation).work);
 }
 
 int Lowered::cpuOperators() const
@@ -63,7 +63,7 @@ int Lowered::regions() const
 {
     int count = 0;
     bool wasOnCpu = true;
-    for (const lower::Operation& operation : graph.operations) {
+    for (const graph::Operation& operation : graph.operations) {
         count += std::exchange(wasOnCpu, isOnCpu(operation)) && !isOnCpu(operation) ? 1 : 0;
     }
     return count;

@@ -10,7 +10,7 @@ namespace weir::test {
 struct Lowered {
     Model model;
     lower::Request request;
-    lower::Graph graph;
+    graph::Graph graph;
 
     explicit Lowered(Model source, lower::Request settings = {});
 
@@ -21,8 +21,8 @@ struct Lowered {
     /// The first word of each operation's dump: "conv add copy cpu".
     [[nodiscard]] std::string kinds() const;
 
-    [[nodiscard]] const lower::Compute& kernel(int operation) const;
-    [[nodiscard]] const lower::Outcome& outcome(int op) const { return graph.outcomes[static_cast<OperatorId>(op)]; }
+    [[nodiscard]] const graph::Compute& kernel(int operation) const;
+    [[nodiscard]] const graph::Outcome& outcome(int op) const { return graph.outcomes[static_cast<OperatorId>(op)]; }
     [[nodiscard]] int cpuOperators() const;
     [[nodiscard]] int regions() const;
 };

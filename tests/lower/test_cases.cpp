@@ -16,7 +16,7 @@ private slots:
     {
         const auto model = test::currentCase().model();
         for (const bool conservative : {false, true}) {
-            const lower::Graph graph = lower::lowerModel(*model, {.conservative = conservative});
+            const graph::Graph graph = lower::lowerModel(*model, {.conservative = conservative});
             WEIR_VERIFY_EMPTY(lower::dataflowFaultOf(graph).value_or(""));
             const test::DataSet set = test::currentCase().dataSets().at(0);
             const test::Values outputs = test::runGraph(*model, graph, {set.inputs}).front();

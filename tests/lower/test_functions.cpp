@@ -1,5 +1,5 @@
+#include "base/require.h"
 #include "lower/lowered.h"
-#include "model/operands.h"
 #include "support/runner.h"
 
 using namespace weir;

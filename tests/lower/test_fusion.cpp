@@ -3,7 +3,7 @@
 
 using namespace weir;
 using test::Lowered;
-using Kind = lower::Outcome::Kind;
+using Kind = graph::Outcome::Kind;
 
 /// What rides on its producer, and what folds into its reader.
 class TestFusion : public QObject {

@@ -1,12 +1,12 @@
+#include "base/require.h"
 #include "lower/lowered.h"
-#include "model/operands.h"
 #include "support/runner.h"
 
 #include <numeric>
 
 using namespace weir;
 using test::Lowered;
-using Kind = lower::Outcome::Kind;
+using Kind = graph::Outcome::Kind;
 
 /// What stays on the CPU, why, and when it runs.
 class TestPlacement : public QObject {
@@ -49,8 +49,8 @@ private slots:
         const Lowered lowered(*test::caseNamed("forms/mixed_streaming").model());
         WEIR_VERIFY_EMPTY(lowered.fault());
         std::vector<OperatorId> calls;
-        for (const lower::Operation& operation : lowered.graph.operations) {
-            if (const auto* call = std::get_if<lower::CpuCall>(&operation.work);
+        for (const graph::Operation& operation : lowered.graph.operations) {
+            if (const auto* call = std::get_if<graph::CpuCall>(&operation.work);
                 call && !call->isBoundary && operation.subgraph == 0) {
                 calls.push_back(operation.operators.front());
             }
@@ -118,7 +118,7 @@ private slots:
         const Lowered lowered(
             net.finish({net.depthwise(net.input({1, 70, 70, 1}), {.kernel = 66, .padding = PaddingMode::Valid})}));
         WEIR_VERIFY_LOWERED(lowered, "cpu");
-        const lower::CpuReason& reason = lowered.outcome(0).reason;
+        const graph::CpuReason& reason = lowered.outcome(0).reason;
         WEIR_VERIFY_HOLDS(reason.rule, "at most 64");
         WEIR_VERIFY_HOLDS(reason.finding, "66x66");
         WEIR_VERIFY_HOLDS(reason.remedy, "smaller window");

@@ -3,7 +3,7 @@
 #include "support/runner.h"
 
 using namespace weir;
-using lower::Compute;
+using graph::Compute;
 
 namespace {
 
@@ -40,7 +40,7 @@ private slots:
     void untestedCombinationNeedsLeave()
     {
         const auto readUnsigned = [](Compute& c) {
-            c.input.type = isa::ElementType::UInt8;
+            c.input.type = program::ElementType::UInt8;
             c.input.zeroPoint += 128;
         };
         WEIR_VERIFY_EMPTY(faultAfter(readUnsigned));

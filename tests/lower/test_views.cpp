@@ -1,10 +1,10 @@
-#include "lower/dump.h"
+#include "graph/dump.h"
 #include "lower/lowered.h"
 #include "support/runner.h"
 
 using namespace weir;
 using test::Lowered;
-using Kind = lower::Outcome::Kind;
+using Kind = graph::Outcome::Kind;
 
 /// Operators that only move data, and the copies that they do and do not need.
 class TestViews : public QObject {
@@ -38,7 +38,7 @@ private slots:
         net[b].quantisation = net[c].quantisation = net[a].quantisation;
         const Lowered lowered(net.finish({net.concat({net.concat({a, b}, 3), c}, 3)}));
         WEIR_VERIFY_EMPTY(lowered.fault());
-        QCOMPARE(QString::fromStdString(lower::dump(lowered.graph)),
+        QCOMPARE(QString::fromStdString(graph::dump(lowered.graph)),
                  "v0 256 bytes input tensor 0\n"
                  "v1 2048 bytes output tensor 11\n"
                  "conv v0[8x8x4 i8] -> v1[8x8x16 i8 by 256,32] #0\n"

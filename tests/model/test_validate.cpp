@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "model/builder.h"
 #include "model/validate.h"
 #include "support/case_rows.h"
@@ -123,8 +124,8 @@ private slots:
 
     void namesStayOnOneShortLine()
     {
-        QCOMPARE(quoteName("a\nb\x1b"), "'a?b?'");
-        QCOMPARE(quoteName(std::string(79, 'x') + "é"), "'" + std::string(79, 'x') + "...'");
+        QCOMPARE(inQuotes("a\nb\x1b"), "'a?b?'");
+        QCOMPARE(inQuotes(std::string(79, 'x') + "é"), "'" + std::string(79, 'x') + "...'");
     }
 };
 

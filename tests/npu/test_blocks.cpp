@@ -1,6 +1,6 @@
-#include "npu/block_search.h"
-#include "npu/blocks.h"
-#include "npu/pipeline.h"
+#include "npu/u55/block_search.h"
+#include "npu/u55/blocks.h"
+#include "npu/u55/pipeline.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -10,13 +10,13 @@ using namespace weir;
 class TestBlocks : public QObject {
     Q_OBJECT
 
-    static isa::Kernel convolution(Extent size, int inputDepth, int taps, int stride)
+    static program::Kernel convolution(Extent size, int inputDepth, int taps, int stride)
     {
-        isa::Kernel kernel = {.arithmetic = {.kind = isa::KernelKind::Convolution},
-                              .window = {{taps, stride}, {taps, stride}},
-                              .size = size,
-                              .ifmDepth = inputDepth};
-        kernel.partKernelFirst = npu::prefersPartKernel(kernel.window, inputDepth, kernel.ifm.type);
+        program::Kernel kernel = {.arithmetic = {.kind = program::KernelKind::Convolution},
+                                  .window = {{taps, stride}, {taps, stride}},
+                                  .size = size,
+                                  .ifmDepth = inputDepth};
+        kernel.partKernelFirst = npu::u55::prefersPartKernel(kernel.window, inputDepth, kernel.ifm.type);
         kernel.ifm.strideX = inputDepth;
         kernel.ofm.strideX = size.depth;
         kernel.weights.cores[0] = {0, taps * taps * inputDepth * size.depth};
@@ -28,30 +28,30 @@ class TestBlocks : public QObject {
 private slots:
     void shramOfTheWorkedExample()
     {
-        isa::Kernel kernel = convolution({48, 48, 8}, 3, 3, 2);
+        program::Kernel kernel = convolution({48, 48, 8}, 3, 3, 2);
         kernel.block = {8, 16, 8};
-        QVERIFY(npu::shramLayout(kernel, hardware().spec()) == (isa::ShramLayout{14, 0, 14}));
+        QVERIFY(npu::u55::shramLayout(kernel, hardware().spec()) == (program::ShramLayout{14, 0, 14}));
         kernel.block.height = 10;
-        QVERIFY(!npu::shramLayout(kernel, hardware().spec()));
+        QVERIFY(!npu::u55::shramLayout(kernel, hardware().spec()));
     }
 
     void slowWeightsAskForFewerPassesOverThem()
     {
-        isa::Kernel kernel = convolution({16, 16, 128}, 64, 1, 1);
-        const int fromFlash = npu::searchBlocks(kernel, hardware()).front().cost.positions;
-        kernel.weights.region = kernel.scales.region = isa::arenaRegion;
-        QVERIFY(fromFlash < npu::searchBlocks(kernel, hardware()).front().cost.positions);
+        program::Kernel kernel = convolution({16, 16, 128}, 64, 1, 1);
+        const int fromFlash = npu::u55::searchBlocks(kernel, hardware()).front().cost.positions;
+        kernel.weights.region = kernel.scales.region = program::arenaRegion;
+        QVERIFY(fromFlash < npu::u55::searchBlocks(kernel, hardware()).front().cost.positions);
     }
 
     void theClosedFormFollowsThePipeline()
     {
         const npu::Hardware system = hardware();
-        for (isa::Kernel kernel : {convolution({48, 48, 8}, 3, 3, 2), convolution({16, 16, 128}, 64, 1, 1),
-                                   convolution({1, 1, 640}, 128, 1, 1), convolution({14, 14, 40}, 24, 5, 1)}) {
-            const npu::BlockOption best = npu::searchBlocks(kernel, system).front();
+        for (program::Kernel kernel : {convolution({48, 48, 8}, 3, 3, 2), convolution({16, 16, 128}, 64, 1, 1),
+                                       convolution({1, 1, 640}, 128, 1, 1), convolution({14, 14, 40}, 24, 5, 1)}) {
+            const npu::u55::BlockOption best = npu::u55::searchBlocks(kernel, system).front();
             kernel.block = best.block;
             kernel.shram = best.shram;
-            const npu::CommandTiming timing = npu::Pipeline(system).run(kernel, 0);
+            const npu::CommandTiming timing = npu::u55::Pipeline(system).run(kernel, 0);
             const double ratio = (best.cost.steady + best.cost.latency) / (timing.end - timing.start);
             QVERIFY2(ratio > 0.9 && ratio < 1.1, std::to_string(ratio).c_str());
         }
@@ -60,12 +60,12 @@ private slots:
     void aKernelWaitsForItsWeightsOnlyIfTold()
     {
         const npu::Hardware system = hardware();
-        npu::Pipeline pipeline(system);
-        const npu::CommandTiming dma = pipeline.run(isa::Dma{.length = 6400}, 7);
+        npu::u55::Pipeline pipeline(system);
+        const npu::CommandTiming dma = pipeline.run(program::Dma{.length = 6400}, 7);
         // Flash gives a byte in each cycle; then come its latency of 64 and SRAM's of 32.
         QCOMPARE(dma.end - dma.issue, 6400.0 + 64 + 32);
-        QCOMPARE(pipeline.run(isa::Wait{isa::Wait::Queue::Kernels, 0}, 1).issue, dma.issue + 4);
-        QCOMPARE(pipeline.run(isa::Wait{isa::Wait::Queue::Dmas, 0}, 1).issue, dma.end);
+        QCOMPARE(pipeline.run(program::Wait{program::Wait::Queue::Kernels, 0}, 1).issue, dma.issue + 4);
+        QCOMPARE(pipeline.run(program::Wait{program::Wait::Queue::Dmas, 0}, 1).issue, dma.end);
     }
 };
 

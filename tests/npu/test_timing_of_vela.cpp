@@ -1,4 +1,5 @@
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "npu/timing.h"
 #include "support/cases.h"
 #include "support/profiles.h"
@@ -15,7 +16,7 @@ class TestTimingOfVela : public QObject {
     static npu::Timing timingOf(const std::string& name, const std::string& profile)
     {
         const auto compiled = test::modelAt(test::caseNamed("real/" + name).velaFiles().at(profile));
-        return npu::estimateTiming(isa::readProgram(*compiled).value(), test::profileNamed(profile).target);
+        return npu::estimateTiming(npu::readProgram(*compiled).value(), test::profileNamed(profile).target);
     }
 
     static bool isClose(double actual, double expected) { return std::abs(actual - expected) <= 0.02 * expected; }

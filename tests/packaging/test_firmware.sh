@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 # Without Clang, the same is tried with the build machine's compiler.
 toolchain=()
 if command -v clang || command -v clang-19; then
-    toolchain=(--toolchain "$source_dir/examples/firmware/cortex-m55.cmake")
+    toolchain=(--toolchain "$source_dir/docs/examples/firmware/cortex-m55.cmake")
 fi
 mkdir 'my models'
 mv m.tflite 'my models'
@@ -15,7 +15,7 @@ printf '[System_Config.Board]\ninherit=System_Config.Ethos_U55_Deep_Embedded\n' 
 weirc m.tflite --quiet --config board.ini --optimise Size --save-project p.weir
 cd ..
 
-cmake -S "$source_dir/examples/firmware" -B build -G Ninja "${toolchain[@]}" -DCMAKE_PREFIX_PATH="$WEIR_PREFIX" \
+cmake -S "$source_dir/docs/examples/firmware" -B build -G Ninja "${toolchain[@]}" -DCMAKE_PREFIX_PATH="$WEIR_PREFIX" \
     -DMODEL="$PWD/my models/p.weir"
 cmake --build build
 expect "$(nm build/libnetwork.a)" '* R network_model*'

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-cmake -S "$source_dir/examples/library" -B example -G Ninja -DCMAKE_PREFIX_PATH="$WEIR_PREFIX"
+cmake -S "$source_dir/docs/examples/library" -B example -G Ninja -DCMAKE_PREFIX_PATH="$WEIR_PREFIX"
 cmake --build example
 expect "$(example/smallest m.tflite by-library.tflite)" '[1-9]* bytes of SRAM, about *'
 weirc m.tflite --quiet --accelerator-config ethos-u55-128 --optimise Size -o by-weirc.tflite

@@ -1,10 +1,10 @@
 #include "dice.h"
 #include "trial.h"
 
+#include "formats/formats.h"
 #include "model/builder.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 #include "verify/verification.h"
 
 using namespace weir;
@@ -130,13 +130,13 @@ private slots:
             QVERIFY2(trial.isCompared && trial.judgement.fault.empty(),
                      fmt::format("seed {}: {}", seed, trial.judgement.fault).c_str());
             const Compilation& compilation = *trial.judgement.compilation;
-            const Model compiled = tflite::readModel(compilation.file).value();
+            const Model compiled = formats::readModel(compilation.file).value();
             const auto verification = verify::verifyModel(compiled, {.source = compilation.model, .randomRuns = 2});
             QVERIFY2(
                 verification && verification->verdict == verify::Verdict::Exact,
                 fmt::format("seed {}: {}", seed, verification ? verification->summary : test::errorOf(verification))
                     .c_str());
-            for (const isa::Segment& segment : compilation.program.segments) {
+            for (const program::Segment& segment : compilation.program.segments) {
                 streamsInCallees += segment.subgraph > 0 && !segment.onCpu() ? 1 : 0;
             }
         }

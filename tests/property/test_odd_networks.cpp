@@ -1,11 +1,11 @@
 #include "trial.h"
 
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "growth.h"
 #include "model/validate.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <cmath>
 
@@ -93,7 +93,7 @@ private slots:
         int accepted = 0;
         int failures = 0;
         for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            const auto model = tflite::readModel(share(tflite::writeModel(oddNetwork(seed))));
+            const auto model = formats::readModel(share(tflite::writeModel(oddNetwork(seed))));
             accepted += model ? 1 : 0;
             if (model && !test::runTrial(*model, seed).judgement.fault.empty()) {
                 ++failures;

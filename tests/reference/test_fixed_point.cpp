@@ -1,5 +1,5 @@
 #include "reference/curves.h"
-#include "reference/layer.h"
+#include "reference/tflite/layer.h"
 #include "support/runner.h"
 
 #include <QTest>

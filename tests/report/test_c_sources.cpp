@@ -75,7 +75,7 @@ private Q_SLOTS:
                   "network_3d_net_model.c", "-o", "app"},
                  folder.path());
 
-        const isa::Program& program = compilation->program;
+        const program::Program& program = compilation->program;
         const Tensor& input = compilation->model->tensors[compilation->model->inputs[0]];
         const std::string expected = fmt::format(
             "EthosU MaxPool2D 2 {} {} {} 8 {} 0 {:.9g} {} {}", specOf(program.accelerator).name,

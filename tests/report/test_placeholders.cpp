@@ -1,10 +1,10 @@
-#include "isa/decode.h"
+#include "formats/formats.h"
 #include "model/builder.h"
+#include "npu/u55/decode.h"
 #include "report/exports.h"
 #include "support/case_rows.h"
 #include "support/compiled.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 
 using namespace weir;
 
@@ -15,7 +15,7 @@ constexpr int fastScratchInput = 3;
 
 Model exportOf(const Compilation& compilation)
 {
-    return tflite::readModel(compilation.file).value();
+    return formats::readModel(compilation.file).value();
 }
 
 Tensor& regionOf(Model& compiled, int input)
@@ -55,7 +55,7 @@ private Q_SLOTS:
                     QVERIFY(file.tensors[id].bytes() > 0);
                 }
             }
-            if (tflite::isCompiled(file)) {
+            if (formats::isCompiled(file)) {
                 const analyse::Totals totals = inspected(file)->analysis.totals;
                 QCOMPARE(totals.cacheBytes, compilation->analysis.totals.cacheBytes);
                 QCOMPARE(totals.constantBytes, compilation->analysis.totals.constantBytes);

@@ -1,10 +1,10 @@
+#include "formats/formats.h"
 #include "hostile.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "report/text.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -28,7 +28,7 @@ std::string headerOf(const Compilation& compilation)
 SharedCompilation reopened(const Compilation& compilation)
 {
     return test::orThrow(
-        inspectCompiled(std::make_shared<const Model>(tflite::readModel(compilation.file).value()), {}));
+        inspectCompiled(std::make_shared<const Model>(formats::readModel(compilation.file).value()), {}));
 }
 
 /// A convolution, then an operator of this type that is kept on the CPU.

@@ -1,6 +1,6 @@
 #include "compiled.h"
 
-#include "tflite/reader.h"
+#include "formats/formats.h"
 #include "verify/verification.h"
 
 #include <algorithm>
@@ -24,7 +24,7 @@ SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings,
         request.inputSets.push_back(inputs);
     }
     const verify::Verification verification =
-        verify::verifyModel(tflite::readModel(compilation->file).value(), request).value();
+        verify::verifyModel(formats::readModel(compilation->file).value(), request).value();
     if (verification.verdict != verify::Verdict::Exact && verification.verdict != verify::Verdict::WithinTolerance) {
         throw std::runtime_error(verification.summary);
     }
@@ -37,17 +37,17 @@ SharedCompilation compileAndVerify(const std::shared_ptr<const Model>& model, co
     return compileAndVerify(compiler, settings);
 }
 
-int countDmas(const Compilation& compilation, isa::DmaPurpose purpose)
+int countDmas(const Compilation& compilation, program::DmaPurpose purpose)
 {
-    const std::vector<isa::Command> dmas = commandsOf<isa::Dma>(compilation);
-    return static_cast<int>(
-        std::count_if(dmas.begin(), dmas.end(), [&](const isa::Command& dma) { return dma.note.purpose == purpose; }));
+    const std::vector<program::Command> dmas = commandsOf<program::Dma>(compilation);
+    return static_cast<int>(std::count_if(dmas.begin(), dmas.end(),
+                                          [&](const program::Command& dma) { return dma.note.purpose == purpose; }));
 }
 
-std::vector<isa::BufferNote> buffersOf(const Compilation& compilation, isa::BufferKind kind)
+std::vector<program::BufferNote> buffersOf(const Compilation& compilation, program::BufferKind kind)
 {
-    std::vector<isa::BufferNote> buffers = compilation.program.notes->buffers;
-    std::erase_if(buffers, [&](const isa::BufferNote& buffer) { return buffer.kind != kind; });
+    std::vector<program::BufferNote> buffers = compilation.program.notes->buffers;
+    std::erase_if(buffers, [&](const program::BufferNote& buffer) { return buffer.kind != kind; });
     return buffers;
 }
 

@@ -18,11 +18,11 @@ namespace weir::test {
 
 /// The commands of one kind, over all segments.
 template <typename Action>
-[[nodiscard]] std::vector<isa::Command> commandsOf(const Compilation& compilation)
+[[nodiscard]] std::vector<program::Command> commandsOf(const Compilation& compilation)
 {
-    std::vector<isa::Command> found;
-    for (const isa::Segment& segment : compilation.program.segments) {
-        for (const isa::Command& command : segment.commands) {
+    std::vector<program::Command> found;
+    for (const program::Segment& segment : compilation.program.segments) {
+        for (const program::Command& command : segment.commands) {
             if (std::holds_alternative<Action>(command.action)) {
                 found.push_back(command);
             }
@@ -31,8 +31,8 @@ template <typename Action>
     return found;
 }
 
-[[nodiscard]] int countDmas(const Compilation& compilation, isa::DmaPurpose purpose);
-[[nodiscard]] std::vector<isa::BufferNote> buffersOf(const Compilation& compilation, isa::BufferKind kind);
+[[nodiscard]] int countDmas(const Compilation& compilation, program::DmaPurpose purpose);
+[[nodiscard]] std::vector<program::BufferNote> buffersOf(const Compilation& compilation, program::BufferKind kind);
 [[nodiscard]] Cycles cyclesOf(const Compilation& compilation);
 
 } // namespace weir::test

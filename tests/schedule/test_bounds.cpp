@@ -22,7 +22,7 @@ namespace {
 struct Search {
     Search(const QString& name, const QString& profile)
         : model(caseNamed("nets/" + name.toStdString()).model()), settings(profileNamed(profile.toStdString())),
-          graph(std::make_shared<const lower::Graph>(lower::lowerModel(*model, {settings.target.accelerator}, {})))
+          graph(std::make_shared<const graph::Graph>(lower::lowerModel(*model, {settings.target.accelerator}, {})))
     {
     }
 
@@ -37,7 +37,7 @@ struct Search {
 
     std::shared_ptr<const Model> model;
     Settings settings;
-    std::shared_ptr<const lower::Graph> graph;
+    std::shared_ptr<const graph::Graph> graph;
     weights::Cache weights;
 };
 

@@ -33,7 +33,7 @@ private slots:
         settings.disabled = {Technique::Cascades, Technique::Overlay};
         const Cycles whole = cyclesOf(*compiler.compile(settings).value());
         Cycles stated = 0;
-        for (const isa::CascadeNote& cascade : striped->program.notes->cascades) {
+        for (const program::CascadeNote& cascade : striped->program.notes->cascades) {
             stated += cascade.cyclesAdded;
         }
         const Cycles measured = cyclesOf(*striped) - whole;

@@ -18,21 +18,21 @@ private slots:
     void aReshapeBetweenKernelsIsBypassed()
     {
         const SharedCompilation result = compileCase("nets/reshape_bypass");
-        const auto isBypassed = [](const lower::Outcome& outcome) {
-            return outcome.kind == lower::Outcome::Kind::Bypassed;
+        const auto isBypassed = [](const graph::Outcome& outcome) {
+            return outcome.kind == graph::Outcome::Kind::Bypassed;
         };
         QCOMPARE(std::count_if(result->outcomes.begin(), result->outcomes.end(), isBypassed), 2);
-        QCOMPARE(countDmas(*result, isa::DmaPurpose::Copy), 0);
-        QCOMPARE(commandsOf<isa::Nop>(*result).size(), 0);
+        QCOMPARE(countDmas(*result, program::DmaPurpose::Copy), 0);
+        QCOMPARE(commandsOf<program::Nop>(*result).size(), 0);
     }
 
     void anInputThatIsAlsoAnOutputIsCopied()
     {
         const SharedCompilation result = compileCase("nets/reshape_input_to_output");
-        QCOMPARE(countDmas(*result, isa::DmaPurpose::Copy), 1);
-        for (const isa::Command& command : commandsOf<isa::Dma>(*result)) {
-            if (command.note.purpose == isa::DmaPurpose::Copy) {
-                QCOMPARE(std::get<isa::Dma>(command.action).length, 112); // 105 bytes, rounded up.
+        QCOMPARE(countDmas(*result, program::DmaPurpose::Copy), 1);
+        for (const program::Command& command : commandsOf<program::Dma>(*result)) {
+            if (command.note.purpose == program::DmaPurpose::Copy) {
+                QCOMPARE(std::get<program::Dma>(command.action).length, 112); // 105 bytes, rounded up.
             }
         }
     }
@@ -40,14 +40,14 @@ private slots:
     void aCopyOntoItselfIsANopWithoutWords()
     {
         const SharedCompilation shared = compileCase("ops/reshape_only");
-        const std::vector<isa::Command> nops = commandsOf<isa::Nop>(*shared);
+        const std::vector<program::Command> nops = commandsOf<program::Nop>(*shared);
         QCOMPARE(nops.size(), 1);
         QVERIFY(nops.front().words.empty());
         QCOMPARE(shared->program.arenaBytes, 112);
 
         const SharedCompilation apart = compileCase("ops/reshape_only", {Technique::InPlace});
-        QCOMPARE(commandsOf<isa::Nop>(*apart).size(), 0);
-        QCOMPARE(countDmas(*apart, isa::DmaPurpose::Copy), 1);
+        QCOMPARE(commandsOf<program::Nop>(*apart).size(), 0);
+        QCOMPARE(countDmas(*apart, program::DmaPurpose::Copy), 1);
     }
 
     void sharedWeightsHaveOneStreamAndRecordsOfTheirOwn()
@@ -55,10 +55,11 @@ private slots:
         const SharedCompilation result = compileCase("nets/shared_weights_unrolled", {Technique::WeightBuffering});
         std::map<Bytes, std::set<Bytes>> recordsOfStream;
         int recordsOnly = 0;
-        for (const isa::Command& command : commandsOf<isa::Kernel>(*result)) {
-            if (const auto& kernel = std::get<isa::Kernel>(command.action); isa::hasWeights(kernel.arithmetic.kind)) {
+        for (const program::Command& command : commandsOf<program::Kernel>(*result)) {
+            if (const auto& kernel = std::get<program::Kernel>(command.action);
+                program::hasWeights(kernel.arithmetic.kind)) {
                 recordsOfStream[kernel.weights.cores[0].begin].insert(kernel.scales.cores[0].begin);
-                recordsOnly += command.note.sharing == isa::WeightSharing::RecordsOnly ? 1 : 0;
+                recordsOnly += command.note.sharing == program::WeightSharing::RecordsOnly ? 1 : 0;
             }
         }
         // Seven layers: the first, five that share, and the last.
@@ -71,7 +72,7 @@ private slots:
     {
         const SharedCompilation result = compileCase("nets/sandwich_options");
         int cpuOperators = 0;
-        for (const isa::Segment& segment : result->program.segments) {
+        for (const program::Segment& segment : result->program.segments) {
             if (segment.onCpu()) {
                 ++cpuOperators;
                 QVERIFY(

@@ -26,7 +26,7 @@ private slots:
     void aRollingBufferIsAsTallAsItsReadersWindow()
     {
         const SharedCompilation result = compileAndVerify(bulge(64), settingsFor(Strategy::Size));
-        const std::vector<isa::BufferNote> rolling = buffersOf(*result, isa::BufferKind::Rolling);
+        const std::vector<program::BufferNote> rolling = buffersOf(*result, program::BufferKind::Rolling);
         QCOMPARE(rolling.size(), 1);
         QCOMPARE(rolling.front().bytes.size(), 3 * 16 * 64);
         QVERIFY(result->sramBytes() <= 3 * 16 * 64 + 2 * 32 * 16);
@@ -37,9 +37,9 @@ private slots:
     void ringsStayThatShortThroughStridesAndSkips()
     {
         const auto result = compileAndVerify(caseNamed("nets/resnet_blocks").model(), settingsFor(Strategy::Size));
-        const std::vector<isa::BufferNote> rings = buffersOf(*result, isa::BufferKind::Rolling);
+        const std::vector<program::BufferNote> rings = buffersOf(*result, program::BufferKind::Rolling);
         QCOMPARE_GE(rings.size(), 8U);
-        for (const isa::BufferNote& ring : rings) {
+        for (const program::BufferNote& ring : rings) {
             QCOMPARE_LE(ring.bytes.size(), 3 * ring.rowBytes);
         }
     }

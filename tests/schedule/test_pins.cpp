@@ -16,18 +16,18 @@ class TestPins : public QObject {
         return compileAndVerify(caseNamed("nets/cascade_conv_chain").model(), settings);
     }
 
-    static const isa::OperationNote& noteOf(const Compilation& result, int op)
+    static const program::OperationNote& noteOf(const Compilation& result, int op)
     {
         const auto& operations = result.program.notes->operations;
         return *std::find_if(operations.begin(), operations.end(),
-                             [&](const isa::OperationNote& note) { return indexOf(note.operators.front()) == op; });
+                             [&](const program::OperationNote& note) { return indexOf(note.operators.front()) == op; });
     }
 
     static bool isBuffered(const Compilation& result, int op)
     {
-        const std::vector<isa::BufferNote> buffers = buffersOf(result, isa::BufferKind::Weights);
+        const std::vector<program::BufferNote> buffers = buffersOf(result, program::BufferKind::Weights);
         return std::any_of(buffers.begin(), buffers.end(),
-                           [&](const isa::BufferNote& buffer) { return indexOf(buffer.owner) == op; });
+                           [&](const program::BufferNote& buffer) { return indexOf(buffer.owner) == op; });
     }
 
 private slots:
@@ -66,7 +66,7 @@ private slots:
                                                                  {PinKind::KeepOnCpu, OperatorId{3}},
                                                                  {PinKind::BufferWeights, OperatorId{3}},
                                                                  {PinKind::EndCascade, OperatorId{99}}});
-        QVERIFY(result->outcomes[OperatorId{3}].kind == lower::Outcome::Kind::Cpu);
+        QVERIFY(result->outcomes[OperatorId{3}].kind == graph::Outcome::Kind::Cpu);
         QCOMPARE(result->unmetPins.size(), 3);
         QCOMPARE(result->unmetPins[0].reason, "A stripe of 65 rows was asked for, and the output has 64.");
         QCOMPARE(result->unmetPins[1].reason, "The operator runs no kernel on the NPU.");

@@ -1,5 +1,5 @@
 #include "compiled.h"
-#include "isa/encode.h"
+#include "npu/u55/encode.h"
 #include "support/case_rows.h"
 #include "support/linux_driver.h"
 #include "support/runner.h"
@@ -30,16 +30,16 @@ class TestPrecedent : public QObject {
                                    [&](const verify::UnconfirmedUse& use) { return use.name == behaviour; });
     }
 
-    static bool isRolling(const Compilation& compilation, const isa::Access& access)
+    static bool isRolling(const Compilation& compilation, const program::Access& access)
     {
         return exists(access.buffer) &&
-               compilation.program.notes->buffers[access.buffer].kind == isa::BufferKind::Rolling;
+               compilation.program.notes->buffers[access.buffer].kind == program::BufferKind::Rolling;
     }
 
-    static std::string linuxRefusalOf(const isa::Kernel& kernel, Bytes arenaBytes)
+    static std::string linuxRefusalOf(const program::Kernel& kernel, Bytes arenaBytes)
     {
-        isa::Segment segment = {.commands = {{kernel}}};
-        isa::encode(segment, Accelerator::U55x256);
+        program::Segment segment = {.commands = {{kernel}}};
+        npu::u55::encode(segment, Accelerator::U55x256);
         return LinuxDriver({0, arenaBytes}).refusalOf(segment.words);
     }
 
@@ -52,8 +52,8 @@ private slots:
         int tallStripes = 0;
         forEachPoint(net.finish({net.conv(sum, 1)}), settingsFor(Strategy::Size), [&](const Compilation& result) {
             QVERIFY(!names(result, "wrapped-second-input"));
-            for (const isa::Command& command : commandsOf<isa::Kernel>(result)) {
-                if (const auto& kernel = std::get<isa::Kernel>(command.action);
+            for (const program::Command& command : commandsOf<program::Kernel>(result)) {
+                if (const auto& kernel = std::get<program::Kernel>(command.action);
                     isRolling(result, command.note.secondInput) && kernel.size.height > 1) {
                     QCOMPARE_GE(kernel.ifm2.height0, kernel.size.height);
                     ++tallStripes;
@@ -72,7 +72,7 @@ private slots:
         Settings settings = settingsFor(Strategy::Size);
         QVERIFY(names(*compileAndVerify(loadBuilt(model), settings), "wrapped-nhwc"));
         settings.conservative = true;
-        const auto rings = buffersOf(*compileAndVerify(loadBuilt(model), settings), isa::BufferKind::Rolling);
+        const auto rings = buffersOf(*compileAndVerify(loadBuilt(model), settings), program::BufferKind::Rolling);
         QCOMPARE(rings.size(), 2);
         QCOMPARE(rings[0].rowBytes, 16 * 17);
         QCOMPARE(rings[1].rowBytes, 16 * 32);
@@ -88,8 +88,8 @@ private slots:
             compileAndVerify(loadBuilt(net.finish({net.conv(net.input({1, 17, 2, 32}), 64)})), settings);
         QVERIFY(!names(*result, "spare-accumulator-banks"));
         std::map<int, int> blockRows;
-        for (const isa::Command& command : commandsOf<isa::Kernel>(*result)) {
-            const auto& kernel = std::get<isa::Kernel>(command.action);
+        for (const program::Command& command : commandsOf<program::Kernel>(*result)) {
+            const auto& kernel = std::get<program::Kernel>(command.action);
             blockRows[kernel.size.height] = kernel.block.height;
         }
         QCOMPARE_GT(blockRows.at(8), 2);
@@ -99,22 +99,22 @@ private slots:
     /// A U55's encoding leaves out what only that driver needs.
     void theCopyOfTheLinuxDriverRefusesWhatItShould()
     {
-        const isa::FeatureMap map = {.width0 = 4, .height0 = 4, .height1 = 4, .strideY = 4, .strideX = 1};
-        isa::Kernel pool = {.size = {4, 4, 1}, .ifm = map, .ofm = map, .block = {2, 2, 8}};
+        const program::FeatureMap map = {.width0 = 4, .height0 = 4, .height1 = 4, .strideY = 4, .strideX = 1};
+        program::Kernel pool = {.size = {4, 4, 1}, .ifm = map, .ofm = map, .block = {2, 2, 8}};
         WEIR_VERIFY_HOLDS(linuxRefusalOf(pool, 16), "scale registers");
         pool.arithmetic.usesGlobalScale = true;
         WEIR_VERIFY_EMPTY(linuxRefusalOf(pool, 16));
 
-        isa::Kernel wrapped = pool;
+        program::Kernel wrapped = pool;
         wrapped.ofm.bases[0] = 12;
         wrapped.ofm.height0 = wrapped.ofm.height1 = 1;
         WEIR_VERIFY_EMPTY(linuxRefusalOf(wrapped, 16));
-        wrapped.arithmetic.rounding = isa::Rounding::Natural;
+        wrapped.arithmetic.rounding = program::Rounding::Natural;
         WEIR_VERIFY_HOLDS(linuxRefusalOf(wrapped, 27), "output");
         WEIR_VERIFY_EMPTY(linuxRefusalOf(wrapped, 28));
 
-        isa::Kernel upscaled = pool;
-        upscaled.window.upscale = isa::Upscale::Nearest;
+        program::Kernel upscaled = pool;
+        upscaled.window.upscale = program::Upscale::Nearest;
         upscaled.ifm.strideY = 100;
         upscaled.ifm.bases[0] = 100;
         upscaled.ifm.height0 = upscaled.ifm.height1 = 1;
@@ -127,7 +127,8 @@ private slots:
         ModelBuilder net;
         const auto model = loadBuilt(net.finish({net.maxPool(net.input({1, 8, 8, 8}), {.kernel = 2})}));
         const auto result = compileAndVerify(model, profileNamed("u65-256-ded"));
-        QVERIFY(!std::get<isa::Kernel>(commandsOf<isa::Kernel>(*result).at(0).action).arithmetic.usesGlobalScale);
+        QVERIFY(
+            !std::get<program::Kernel>(commandsOf<program::Kernel>(*result).at(0).action).arithmetic.usesGlobalScale);
         WEIR_VERIFY_EMPTY(test::linuxRefusalOf(result->program, *model));
     }
 
@@ -146,10 +147,10 @@ private slots:
         int wraps = 0;
         forEachPoint(model, settings, [&](const Compilation& result) {
             WEIR_VERIFY_EMPTY(test::linuxRefusalOf(result.program, *result.model));
-            for (const isa::Command& command : commandsOf<isa::Kernel>(result)) {
-                const auto& kernel = std::get<isa::Kernel>(command.action);
-                const bool isUpscaled = kernel.window.upscale != isa::Upscale::None;
-                const bool isRounded = kernel.arithmetic.rounding == isa::Rounding::Natural;
+            for (const program::Command& command : commandsOf<program::Kernel>(result)) {
+                const auto& kernel = std::get<program::Kernel>(command.action);
+                const bool isUpscaled = kernel.window.upscale != program::Upscale::None;
+                const bool isRounded = kernel.arithmetic.rounding == program::Rounding::Natural;
                 wraps += upscales ? isUpscaled && kernel.ifm.height0 < kernel.ifmSize().height
                                   : isRounded && kernel.ofm.height0 < kernel.size.height;
             }

@@ -28,7 +28,7 @@ private slots:
         Settings settings = settingsFor(Strategy::Performance);
         settings.limit = 16 * 16 * (64 + 128) + 24 * 1024;
         const SharedCompilation result = compileAndVerify(model, settings);
-        QVERIFY(countDmas(*result, isa::DmaPurpose::Weights) >= 4);
+        QVERIFY(countDmas(*result, program::DmaPurpose::Weights) >= 4);
         QVERIFY(cyclesOf(*result) < 0.7 * cyclesWithin(model, {}, {Technique::WeightBuffering}));
     }
 
@@ -46,7 +46,7 @@ private slots:
         ModelBuilder net;
         const auto model = loadBuilt(net.finish({net.lstm(net.input({1, 8, 32}), 32)}));
         const SharedCompilation result = compileAndVerify(model, settingsFor(Strategy::Performance));
-        QVERIFY(countDmas(*result, isa::DmaPurpose::Weights) <= 8);
+        QVERIFY(countDmas(*result, program::DmaPurpose::Weights) <= 8);
         QVERIFY(cyclesOf(*result) < 0.9 * cyclesWithin(model, {}, {Technique::WeightBuffering}));
     }
 
@@ -91,8 +91,8 @@ private slots:
         const auto paddingOf = [&](Strategy strategy) {
             Bytes padding = 0;
             const SharedCompilation result = compileAndVerify(model, settingsFor(strategy));
-            for (const isa::BufferNote& buffer : result->program.notes->buffers) {
-                padding += buffer.layout == isa::Layout::Bricks ? buffer.bytes.size() - buffer.payloadBytes : 0;
+            for (const program::BufferNote& buffer : result->program.notes->buffers) {
+                padding += buffer.layout == program::Layout::Bricks ? buffer.bytes.size() - buffer.payloadBytes : 0;
             }
             return padding;
         };
@@ -106,8 +106,8 @@ private slots:
         const TensorId x = net.conv(net.input({1, 16, 16, 16}), 16, {.kernel = 3});
         const auto model = loadBuilt(net.finish({net.depthwise(x)}));
         const auto direct = compileAndVerify(model, settingsFor(Strategy::Size, {Technique::WeightBuffering}));
-        QVERIFY(commandsOf<isa::Kernel>(*direct).size() > 2);
-        QCOMPARE(commandsOf<isa::Wait>(*direct).size(), 0);
+        QVERIFY(commandsOf<program::Kernel>(*direct).size() > 2);
+        QCOMPARE(commandsOf<program::Wait>(*direct).size(), 0);
     }
 };
 

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "messages.h"
 #include "settings/names.h"
 #include "settings/text.h"

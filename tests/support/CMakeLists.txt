@@ -1,5 +1,5 @@
 add_library(weir_test_support STATIC EXCLUDE_FROM_ALL cases.cpp profiles.cpp)
-target_link_libraries(weir_test_support PUBLIC weir_test_main weir_tflite weir_settings)
+target_link_libraries(weir_test_support PUBLIC weir_test_main weir_formats weir_settings)
 
 add_library(weir_test_judge STATIC EXCLUDE_FROM_ALL judge.cpp)
 target_link_libraries(weir_test_judge PUBLIC weir_test_support weir_compiler)

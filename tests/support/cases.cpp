@@ -1,9 +1,9 @@
 #include "support/cases.h"
 
 #include "base/files.h"
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -69,23 +69,13 @@ Values valuesAt(const fs::path& folder, std::string_view prefix, std::size_t set
     }
 }
 
-std::vector<double> numbersOf(const Blob& bytes, const Tensor& tensor)
-{
-    if (tensor.type == DataType::Float32) {
-        const std::vector<float> values = floatsOf(bytes);
-        return {values.begin(), values.end()};
-    }
-    const auto values = integersOf(bytes, tensor.type, tensor.elements());
-    return {values.begin(), values.end()};
-}
-
 std::string outputDifference(const Tensor& tensor, const Blob& actual, const Blob& expected, int tolerance)
 {
     if (actual.size() != expected.size()) {
         return fmt::format("{} bytes, not {}", actual.size(), expected.size());
     }
-    const std::vector<double> got = numbersOf(actual, tensor);
-    const std::vector<double> wanted = numbersOf(expected, tensor);
+    const std::vector<double> got = numbersOf(tensor, actual);
+    const std::vector<double> wanted = numbersOf(tensor, expected);
     std::vector<std::size_t> wrong;
     double largest = 0;
     for (std::size_t i = 0; i < got.size(); ++i) {
@@ -159,13 +149,13 @@ Blob bytesAt(const fs::path& path)
 
 std::shared_ptr<const Model> modelAt(const fs::path& path)
 {
-    return std::make_shared<const Model>(valueOrThrow(tflite::readModel(share(bytesAt(path))), path.string()));
+    return std::make_shared<const Model>(valueOrThrow(formats::readModel(share(bytesAt(path))), path.string()));
 }
 
 std::shared_ptr<const Model> loadBuilt(const Model& built)
 {
     return std::make_shared<const Model>(
-        valueOrThrow(tflite::readModel(share(tflite::writeModel(built))), "a built model"));
+        valueOrThrow(formats::readModel(share(tflite::writeModel(built))), "a built model"));
 }
 
 std::vector<std::map<std::string, std::string>> rowsAt(const fs::path& path)

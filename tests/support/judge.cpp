@@ -1,9 +1,9 @@
 #include "support/judge.h"
 
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "reference/interpreter.h"
 #include "support/linux_driver.h"
-#include "tflite/reader.h"
 #include "verify/run.h"
 
 #include <algorithm>
@@ -57,7 +57,7 @@ std::string simulationFault(const Model& compiled, const std::vector<DataSet>& s
 std::string exportFault(Judgement& judgement, const Settings& settings, const std::vector<DataSet>& sets)
 {
     const Compilation& compilation = *judgement.compilation;
-    const auto compiled = tflite::readModel(compilation.file);
+    const auto compiled = formats::readModel(compilation.file);
     if (!compiled) {
         return "the export cannot be read: " + compiled.error().message;
     }
@@ -77,7 +77,7 @@ std::string exportFault(Judgement& judgement, const Settings& settings, const st
             !fault.empty()) {
             return "as a bare file, " + fault;
         }
-        if (const std::string refusal = linuxRefusalOf(isa::readProgram(*compiled).value(), *compiled);
+        if (const std::string refusal = linuxRefusalOf(npu::readProgram(*compiled).value(), *compiled);
             !refusal.empty()) {
             return "the Linux driver would refuse it at " + refusal;
         }

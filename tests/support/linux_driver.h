@@ -1,7 +1,7 @@
 #pragma once
 
-#include "isa/program.h"
-#include "isa/registers.h"
+#include "npu/u55/registers.h"
+#include "program/program.h"
 
 #include <fmt/core.h>
 
@@ -18,22 +18,22 @@ public:
     std::string refusalOf(std::span<const std::uint32_t> words)
     {
         for (std::size_t word = 0; word < words.size();) {
-            const Code code = isa::codeOf(words[word]).value();
-            m_held[static_cast<std::size_t>(code)] = isa::valueAt(&words[word], code);
+            const Code code = npu::u55::codeOf(words[word]).value();
+            m_held[static_cast<std::size_t>(code)] = program::valueAt(&words[word], code);
             if (const char* refusal = refusalOf(code)) {
                 return fmt::format("word {}: {}", word, refusal);
             }
-            word += isa::specOf(code).isLong() ? 2 : 1;
+            word += npu::u55::specOf(code).isLong() ? 2 : 1;
         }
         return {};
     }
 
 private:
-    using Code = isa::Code;
+    using Code = npu::u55::Code;
 
     [[nodiscard]] bool isSet(Code code) const { return m_held[static_cast<std::size_t>(code)].has_value(); }
 
-    [[nodiscard]] Bytes read(Code code, const isa::Field& field) const
+    [[nodiscard]] Bytes read(Code code, const program::Field& field) const
     {
         return field.read(m_held[static_cast<std::size_t>(code)].value());
     }
@@ -41,8 +41,8 @@ private:
     /// Whether the element at which it takes a map of this size to end lies inside the region.
     [[nodiscard]] bool endsInside(int map, Bytes height, Bytes width, Bytes depth) const
     {
-        namespace field = isa::field;
-        const bool isOutput = map == isa::ofmRegisters;
+        namespace field = npu::u55::field;
+        const bool isOutput = map == program::ofmRegisters;
         const bool hasTiles = !isOutput || read(Code::OfmPrecision, field::rounding) == 0;
         const Bytes tileWidth = read(Code::IfmWidth0 + map, field::columns);
         const bool right = hasTiles && width > tileWidth;
@@ -64,13 +64,13 @@ private:
 
     [[nodiscard]] const char* refusalOf(Code code) const
     {
-        namespace field = isa::field;
+        namespace field = npu::u55::field;
         if (code != Code::Conv && code != Code::Depthwise && code != Code::Pool && code != Code::Elementwise) {
             return nullptr;
         }
         const Bytes height = read(Code::OfmHeight, field::rows);
         const Bytes width = read(Code::OfmWidth, field::columns);
-        if (!endsInside(isa::ofmRegisters, height, width, read(Code::OfmDepth, field::channels))) {
+        if (!endsInside(program::ofmRegisters, height, width, read(Code::OfmDepth, field::channels))) {
             return "the output seems to end outside its region";
         }
         if (code == Code::Elementwise) {
@@ -86,26 +86,26 @@ private:
         const Bytes columns = (width - 1) * read(Code::KernelStride, field::strideX) +
                               read(Code::KernelWidth, field::columns) - read(Code::PadLeft, field::padBefore) -
                               read(Code::PadRight, field::padAfter);
-        return endsInside(isa::ifmRegisters, rows, columns, read(Code::IfmDepth, field::channels))
+        return endsInside(program::ifmRegisters, rows, columns, read(Code::IfmDepth, field::channels))
                    ? nullptr
                    : "the input seems to end outside its region";
     }
 
     std::array<Bytes, 8> m_regions;
-    std::array<std::optional<isa::RegisterValue>, isa::codeCount> m_held;
+    std::array<std::optional<npu::u55::RegisterValue>, program::codeCount> m_held;
 };
 
 /// For the program of a compiled model. Regions are not rounded up to pages, as the driver's are.
-[[nodiscard]] inline std::string linuxRefusalOf(const isa::Program& program, const Model& model)
+[[nodiscard]] inline std::string linuxRefusalOf(const program::Program& program, const Model& model)
 {
-    for (const isa::Segment& segment : program.segments) {
+    for (const program::Segment& segment : program.segments) {
         if (segment.onCpu() || !specOf(program.accelerator).isU65) {
             continue;
         }
         LinuxDriver driver({segment.constants ? std::ssize(*segment.constants) : 0, program.arenaBytes,
                             program.cacheBytes > 0 ? program.cacheBytes : program.arenaBytes,
-                            program.separateBytes(model, &isa::Segment::inputs),
-                            program.separateBytes(model, &isa::Segment::outputs)});
+                            program.separateBytes(model, &program::Segment::inputs),
+                            program.separateBytes(model, &program::Segment::outputs)});
         if (std::string refusal = driver.refusalOf(segment.words); !refusal.empty()) {
             return refusal;
         }

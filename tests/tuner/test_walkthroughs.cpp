@@ -76,7 +76,7 @@ private Q_SLOTS:
         QVERIFY(user.window().view("problems")->isVisible());
         const QString problems = test::contentOf(user.showTab("problems"));
         const analyse::LayerId layer = result.analysis.steps[result.analysis.lanes.cpu.at(0)].layer;
-        const lower::CpuReason& reason = result.outcomes[result.analysis.layers[layer].op].reason;
+        const graph::CpuReason& reason = result.outcomes[result.analysis.layers[layer].op].reason;
         for (const std::string& part :
              {analyse::labelOf(result.analysis, layer), reason.rule, reason.finding, reason.remedy}) {
             QVERIFY2(!part.empty() && problems.contains(ui::qString(part)), qPrintable(problems));

@@ -1,8 +1,8 @@
-#include "isa/decode.h"
+#include "formats/formats.h"
 #include "model/builder.h"
+#include "npu/read_program.h"
 #include "stage.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 #include "ui/cascade/diagram_widget.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -17,25 +17,25 @@ using namespace weir::ui;
 namespace {
 
 /// The commands in the bytes that would be exported, with none of the compiler's notes.
-isa::Program exportedProgram(const Compilation& compilation)
+program::Program exportedProgram(const Compilation& compilation)
 {
-    return isa::readProgram(tflite::readModel(compilation.file).value()).value();
+    return npu::readProgram(formats::readModel(compilation.file).value()).value();
 }
 
-std::vector<isa::Kernel> kernelsIn(const isa::Program& program)
+std::vector<program::Kernel> kernelsIn(const program::Program& program)
 {
-    std::vector<isa::Kernel> kernels;
-    for (const isa::Command& command : program.segments.front().commands) {
-        kernels.push_back(std::get<isa::Kernel>(command.action));
+    std::vector<program::Kernel> kernels;
+    for (const program::Command& command : program.segments.front().commands) {
+        kernels.push_back(std::get<program::Kernel>(command.action));
     }
     return kernels;
 }
 
-void forEachBrick(const isa::FeatureMap& map, Extent size, const std::function<void(Bytes)>& visit)
+void forEachBrick(const program::FeatureMap& map, Extent size, const std::function<void(Bytes)>& visit)
 {
     for (int y = 0; y < size.height; ++y) {
         for (int x = 0; x < size.width; ++x) {
-            for (int c = 0; c < size.depth; c += isa::brickDepth) {
+            for (int c = 0; c < size.depth; c += program::brickDepth) {
                 visit(map.addressOf(y, x, c));
             }
         }
@@ -43,17 +43,17 @@ void forEachBrick(const isa::FeatureMap& map, Extent size, const std::function<v
 }
 
 /// By replaying the addresses backwards: a brick is live from its write to its last read, or to the end.
-std::vector<Bytes> liveBytesOf(const isa::Program& program, Bytes outputBytes)
+std::vector<Bytes> liveBytesOf(const program::Program& program, Bytes outputBytes)
 {
     std::set<Bytes> live;
     const Bytes output = program.offsets.at(program.segments.front().outputs.front());
-    for (Bytes address = output; address < output + outputBytes; address += isa::brickDepth) {
+    for (Bytes address = output; address < output + outputBytes; address += program::brickDepth) {
         live.insert(address);
     }
-    const std::vector<isa::Kernel> kernels = kernelsIn(program);
+    const std::vector<program::Kernel> kernels = kernelsIn(program);
     std::vector<Bytes> totals(kernels.size());
     for (auto step = kernels.size(); step-- > 0;) {
-        const isa::Kernel& kernel = kernels[step];
+        const program::Kernel& kernel = kernels[step];
         std::set<Bytes> during = live;
         forEachBrick(kernel.ofm, kernel.size, [&](Bytes address) { live.erase(address); });
         forEachBrick(kernel.ifm, kernel.ifmSize(), [&](Bytes address) { live.insert(address); });
@@ -61,7 +61,7 @@ std::vector<Bytes> liveBytesOf(const isa::Program& program, Bytes outputBytes)
             forEachBrick(kernel.ifm2, kernel.ifm2Size(), [&](Bytes address) { live.insert(address); });
         }
         during.insert(live.begin(), live.end());
-        totals[step] = std::ssize(during) * isa::brickDepth;
+        totals[step] = std::ssize(during) * program::brickDepth;
     }
     return totals;
 }
@@ -109,7 +109,7 @@ private Q_SLOTS:
         }
         test::Stage stage;
         stage.open(test::residualNet(), settings);
-        const isa::Program file = exportedProgram(*stage.document().compilation());
+        const program::Program file = exportedProgram(*stage.document().compilation());
         const std::vector<Bytes> live = liveBytesOf(file, 32 * 32 * 16);
         const Bytes peak = *std::max_element(live.begin(), live.end());
 
@@ -160,7 +160,7 @@ private Q_SLOTS:
         // A layer is known by its weights, and writes its rows in order.
         std::map<Bytes, int> rowsWritten;
         std::vector<std::map<Bytes, int>> rowAt(1);
-        for (const isa::Kernel& kernel : kernelsIn(exportedProgram(*stage.document().compilation()))) {
+        for (const program::Kernel& kernel : kernelsIn(exportedProgram(*stage.document().compilation()))) {
             rowAt.push_back(rowAt.back());
             for (int y = 0; y < kernel.size.height; ++y) {
                 rowAt.back()[kernel.ofm.addressOf(y, 0, 0)] = rowsWritten[kernel.weights.cores[0].begin]++;
@@ -174,7 +174,7 @@ private Q_SLOTS:
             const auto texts = test::textsDrawnBy(widget);
             for (const BufferId id : cascade.buffers) {
                 const analyse::Buffer& buffer = stage.analysis().buffers[id];
-                for (int slot = 0; buffer.kind == isa::BufferKind::Rolling && slot < buffer.slots; ++slot) {
+                for (int slot = 0; buffer.kind == program::BufferKind::Rolling && slot < buffer.slots; ++slot) {
                     const QRect box = widget.diagram()->slotBox(id, slot);
                     const auto drawn =
                         std::find_if(texts.begin(), texts.end(), [&](auto& text) { return box.contains(text.first); });
@@ -193,7 +193,7 @@ private Q_SLOTS:
         test::Stage stage;
         stage.open(test::residualNet(), withoutTransfers());
         const AddressMap& map = stage.plot().tracks()->maps.front();
-        const std::vector<isa::Kernel> kernels = kernelsIn(exportedProgram(*stage.document().compilation()));
+        const std::vector<program::Kernel> kernels = kernelsIn(exportedProgram(*stage.document().compilation()));
         for (int step = 0; step < std::ssize(kernels); step += 7) {
             const Interval<double> extent = stage.plot().tracks()->axis.extentOf({step, step + 1});
             stage.selection().setVisibleRange(extent);

@@ -123,7 +123,7 @@ private Q_SLOTS:
 
         const analyse::Step& last = analysis.steps[analysis.lanes.kernels.back()];
         const auto& kernel =
-            std::get<isa::Kernel>(analyse::commandOf(stage.document().compilation()->program, last)->action);
+            std::get<program::Kernel>(analyse::commandOf(stage.document().compilation()->program, last)->action);
         field.setText(addressText(kernel.ofm.addressOf(0, 1, 0)));
         QVERIFY(tree.model()->rowCount() < std::ssize(analysis.steps) / 2);
         QCOMPARE(static_cast<CommandModel*>(tree.model())->stepAt(tree.model()->index(tree.model()->rowCount() - 1, 0)),

@@ -1,7 +1,9 @@
 #include "specimen.h"
 
-#include "isa/decode.h"
-#include "isa/encode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
+#include "npu/u55/decode.h"
+#include "npu/u55/encode.h"
 
 #include <QJsonDocument>
 
@@ -19,21 +21,21 @@ QString sortedOnce(QStringList names)
 
 Specimen::Specimen(std::string_view caseName, const std::string& profile)
     : m_source(caseNamed(caseName).model()), m_compiled(*modelAt(caseNamed(caseName).velaFiles().at(profile))),
-      m_program(isa::readProgram(m_compiled).value()), m_constants(*m_program.segments.at(0).constants)
+      m_program(npu::readProgram(m_compiled).value()), m_constants(*m_program.segments.at(0).constants)
 {
 }
 
-Specimen::Specimen(std::shared_ptr<const Model> source, const Model& compiled, isa::Program program)
+Specimen::Specimen(std::shared_ptr<const Model> source, const Model& compiled, program::Program program)
     : m_source(std::move(source)), m_compiled(compiled), m_program(std::move(program)),
       m_constants(*m_program.segments.at(0).constants)
 {
 }
 
-std::vector<isa::Kernel*> Specimen::kernels()
+std::vector<program::Kernel*> Specimen::kernels()
 {
-    std::vector<isa::Kernel*> kernels;
-    for (isa::Command& command : commands()) {
-        if (auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+    std::vector<program::Kernel*> kernels;
+    for (program::Command& command : commands()) {
+        if (auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             kernels.push_back(kernel);
         }
     }
@@ -47,10 +49,10 @@ void Specimen::setArenaBytes(int bytes)
 
 Model Specimen::rebuilt()
 {
-    isa::encode(m_program.segments[0], m_program.accelerator);
+    npu::u55::encode(m_program.segments[0], m_program.accelerator);
     Model model = m_compiled;
     const std::vector<TensorId>& inputs = model.operators.front().inputs;
-    model.tensors[inputs[0]].data = share(isa::payloadOf(m_program.segments[0].words, m_program.accelerator));
+    model.tensors[inputs[0]].data = share(npu::payloadOf(m_program.segments[0].words, m_program.accelerator));
     model.tensors[inputs[1]].data = share(m_constants);
     return model;
 }

@@ -13,13 +13,13 @@ class Specimen {
 public:
     /// Vela's file.
     Specimen(std::string_view caseName, const std::string& profile);
-    Specimen(std::shared_ptr<const Model> source, const Model& compiled, isa::Program program);
+    Specimen(std::shared_ptr<const Model> source, const Model& compiled, program::Program program);
 
-    [[nodiscard]] std::vector<isa::Command>& commands() { return m_program.segments.at(0).commands; }
-    [[nodiscard]] std::vector<isa::Kernel*> kernels();
+    [[nodiscard]] std::vector<program::Command>& commands() { return m_program.segments.at(0).commands; }
+    [[nodiscard]] std::vector<program::Kernel*> kernels();
     [[nodiscard]] Blob& constants() { return m_constants; }
     [[nodiscard]] const Model& source() const { return *m_source; }
-    [[nodiscard]] const isa::Program& program() const { return m_program; }
+    [[nodiscard]] const program::Program& program() const { return m_program; }
     void setArenaBytes(int bytes);
 
     /// The compiled model as it now is. Brings the commands' words up to date.
@@ -30,7 +30,7 @@ public:
 private:
     std::shared_ptr<const Model> m_source;
     Model m_compiled;
-    isa::Program m_program;
+    program::Program m_program;
     Blob m_constants;
 };
 

@@ -38,8 +38,8 @@ Agreement simulate(const Model& compiled, const std::vector<test::DataSet>& data
             if (outputs[i] == dataSets[run].outputs[i]) {
                 continue;
             }
-            const std::vector<double> actual = verify::valuesOf(tensor, outputs[i]);
-            const std::vector<double> expected = verify::valuesOf(tensor, dataSets[run].outputs[i]);
+            const std::vector<double> actual = numbersOf(tensor, outputs[i]);
+            const std::vector<double> expected = numbersOf(tensor, dataSets[run].outputs[i]);
             for (std::size_t k = 0; k < actual.size(); ++k) {
                 agreement.largest = std::max(agreement.largest, std::abs(actual[k] - expected[k]));
                 agreement.differing += actual[k] != expected[k] ? 1 : 0;

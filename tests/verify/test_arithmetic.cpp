@@ -7,7 +7,7 @@
 
 using namespace weir;
 using namespace weir::verify;
-using isa::Rounding;
+using program::Rounding;
 
 /// The worked values of docs/hardware/arithmetic.md, and the paths that no stored stream takes.
 class TestArithmetic : public QObject {
@@ -18,7 +18,7 @@ private Q_SLOTS:
     {
         struct Row {
             std::int64_t value;
-            isa::Scale scale;
+            program::Scale scale;
             std::int64_t twice;
             std::int64_t natural;
             std::int64_t truncated;
@@ -37,7 +37,7 @@ private Q_SLOTS:
         std::mt19937_64 random(1);
         for (int i = 0; i < 100'000; ++i) {
             const std::int64_t value = static_cast<std::int64_t>(random()) >> (33 + random() % 30);
-            const isa::Scale scale = {static_cast<std::uint32_t>(random()), static_cast<int>(random() % 64)};
+            const program::Scale scale = {static_cast<std::uint32_t>(random()), static_cast<int>(random() % 64)};
             const Rounding mode = i % 2 == 0 ? Rounding::Double : Rounding::Natural;
             QCOMPARE(scaled(value, scale, mode), scaledWide(value, scale, mode));
         }
@@ -50,9 +50,9 @@ private Q_SLOTS:
         std::mt19937 random(1);
         for (int shift = 27; shift < 64; ++shift) {
             for (const Rounding mode : {Rounding::Double, Rounding::Natural}) {
-                const isa::Kernel kernel{.arithmetic = {.kind = isa::KernelKind::Depthwise, .rounding = mode},
-                                         .size = {1, 1, depth},
-                                         .ofm = {.type = isa::ElementType::Int32}};
+                const program::Kernel kernel{.arithmetic = {.kind = program::KernelKind::Depthwise, .rounding = mode},
+                                             .size = {1, 1, depth},
+                                             .ofm = {.type = program::ElementType::Int32}};
                 Plane input{kernel.size};
                 std::vector<ChannelScale> scales;
                 for (int channel = 0; channel < depth; ++channel) {
@@ -77,12 +77,12 @@ private Q_SLOTS:
     void aScaledOperandHasItsOwnRounding()
     {
         for (const auto& [mode, expected] : {std::pair{Rounding::Double, -1}, {Rounding::Natural, 0}}) {
-            const isa::Kernel kernel{.arithmetic = {.kind = isa::KernelKind::Add,
-                                                    .operandScaling = isa::OperandScaling::ScaleA,
-                                                    .scaleA = {1U << 30, 32}},
-                                     .ifm = {.type = isa::ElementType::Int16},
-                                     .ofm = {.type = isa::ElementType::Int32},
-                                     .operandRounding = mode};
+            const program::Kernel kernel{.arithmetic = {.kind = program::KernelKind::Add,
+                                                        .operandScaling = program::OperandScaling::ScaleA,
+                                                        .scaleA = {1U << 30, 32}},
+                                         .ifm = {.type = program::ElementType::Int16},
+                                         .ofm = {.type = program::ElementType::Int32},
+                                         .operandRounding = mode};
             Plane output{{}, {7}};
             Oddities oddities;
             applyElementwise({kernel, {{}, {-2}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {0}});
@@ -92,19 +92,19 @@ private Q_SLOTS:
 
     void shiftsOfNegativeNumbers()
     {
-        const auto shift = [](isa::KernelKind kind, Rounding mode, int value, int bits) {
-            const isa::Kernel kernel{.arithmetic = {.kind = kind, .rounding = mode},
-                                     .ifm = {.type = isa::ElementType::Int32},
-                                     .ofm = {.type = isa::ElementType::Int32}};
+        const auto shift = [](program::KernelKind kind, Rounding mode, int value, int bits) {
+            const program::Kernel kernel{.arithmetic = {.kind = kind, .rounding = mode},
+                                         .ifm = {.type = program::ElementType::Int32},
+                                         .ofm = {.type = program::ElementType::Int32}};
             Plane output{{}, {0}};
             Oddities oddities;
             applyElementwise({kernel, {{}, {value}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {bits}});
             return oddities.shiftOutOfRange ? std::nullopt : std::optional(output.values[0]);
         };
-        QVERIFY(shift(isa::KernelKind::ShiftRight, Rounding::Natural, -6, 2) == -1);
-        QVERIFY(shift(isa::KernelKind::ShiftLeft, Rounding::Double, -6, 2) == -24);
-        QVERIFY(!shift(isa::KernelKind::ShiftRight, Rounding::Double, -6, 2));
-        QVERIFY(!shift(isa::KernelKind::ShiftLeft, Rounding::Double, -6, 30));
+        QVERIFY(shift(program::KernelKind::ShiftRight, Rounding::Natural, -6, 2) == -1);
+        QVERIFY(shift(program::KernelKind::ShiftLeft, Rounding::Double, -6, 2) == -24);
+        QVERIFY(!shift(program::KernelKind::ShiftRight, Rounding::Double, -6, 2));
+        QVERIFY(!shift(program::KernelKind::ShiftLeft, Rounding::Double, -6, 30));
     }
 
     void curves()
@@ -132,10 +132,10 @@ private Q_SLOTS:
         QFETCH(int, zeroPoint);
         QFETCH(bool, isWide);
         constexpr int depth = 1000;
-        isa::Kernel kernel{.arithmetic = {.kind = isa::KernelKind::Convolution, .wideAccumulators = isWide},
-                           .ifmDepth = depth,
-                           .ifm = {.type = isa::ElementType::Int16, .zeroPoint = zeroPoint},
-                           .ofm = {.type = isa::ElementType::Int32}};
+        program::Kernel kernel{.arithmetic = {.kind = program::KernelKind::Convolution, .wideAccumulators = isWide},
+                               .ifmDepth = depth,
+                               .ifm = {.type = program::ElementType::Int16, .zeroPoint = zeroPoint},
+                               .ofm = {.type = program::ElementType::Int32}};
         const Plane input{{1, 1, depth}, std::vector<std::int32_t>(depth, -32768 - zeroPoint)};
         const std::vector<std::vector<std::int16_t>> weights = {std::vector<std::int16_t>(depth, 255)};
         const std::vector<ChannelScale> scales = {{0, {125, 13}}};

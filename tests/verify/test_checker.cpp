@@ -1,5 +1,5 @@
-#include "isa/payload.h"
-#include "isa/registers.h"
+#include "npu/payload.h"
+#include "npu/u55/registers.h"
 #include "specimen.h"
 #include "support/runner.h"
 
@@ -7,7 +7,7 @@
 #include <QTest>
 
 using namespace weir;
-using namespace weir::isa;
+using namespace weir::program;
 
 namespace {
 

@@ -1,4 +1,5 @@
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "specimen.h"
 #include "support/runner.h"
 #include "verify/run.h"
@@ -47,7 +48,7 @@ private Q_SLOTS:
                 const Model model = damaged(*compiled, random);
                 const Result<verify::Verification> verification = verify::verifyModel(model, request);
                 ++verdicts[verification ? test::verdictOf(*verification) : "refused"];
-                QVERIFY(isa::readProgram(model) || !verification || !verification->passed());
+                QVERIFY(npu::readProgram(model) || !verification || !verification->passed());
             }
         }
         QVERIFY(verdicts["illegal"] > 100 && verdicts["mismatch"] > 100 && verdicts["refused"] > 0);
@@ -60,19 +61,19 @@ private Q_SLOTS:
         QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
 
         specimen.setArenaBytes(4096);
-        isa::Kernel& kernel = *specimen.kernels().back();
+        program::Kernel& kernel = *specimen.kernels().back();
         kernel.size.height = kernel.size.width = 60'000;
         kernel.ifm.strideX = kernel.ifm.strideY = kernel.ofm.strideX = kernel.ofm.strideY = 0;
         QCOMPARE(test::rulesIn(specimen.checked()), "self-overlap");
         QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
-        QVERIFY(test::mentions(isa::readProgram(specimen.rebuilt()).error().message, "larger than the arena"));
+        QVERIFY(test::mentions(npu::readProgram(specimen.rebuilt()).error().message, "larger than the arena"));
     }
 
     void aSmallFileCannotAskForHours()
     {
         test::Specimen specimen("ops/avgpool_3x3_same", "u55-128-perf");
         specimen.setArenaBytes(4'000'000);
-        isa::Kernel& kernel = *specimen.kernels().back();
+        program::Kernel& kernel = *specimen.kernels().back();
         kernel.window.y = kernel.window.x = {.taps = 256};
         kernel.size = {1000, 1000, 1};
         kernel.ifmDepth = 1;
@@ -88,7 +89,7 @@ private Q_SLOTS:
         Model model = specimen.rebuilt();
         model.operators.resize(5000, model.operators.front());
         QVERIFY(test::mentions(verify::checkStreams(model).error().message, "too long"));
-        QVERIFY(test::mentions(isa::readProgram(model).error().message, "too long"));
+        QVERIFY(test::mentions(npu::readProgram(model).error().message, "too long"));
     }
 
     void aFloodOfViolationsIsCutShort()

@@ -1,13 +1,13 @@
 #include "base/invariant.h"
 #include "compiler/export_check.h"
 #include "emit/emit.h"
-#include "isa/encode.h"
+#include "formats/formats.h"
 #include "lower/lower.h"
 #include "model/builder.h"
+#include "npu/u55/encode.h"
 #include "specimen.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 
 #include <QTest>
 
@@ -22,7 +22,7 @@ public:
         : source(std::move(model))
     {
         const Settings settings = test::profileNamed(profile);
-        auto graph = std::make_shared<const lower::Graph>(
+        auto graph = std::make_shared<const graph::Graph>(
             lower::lowerModel(*source, {settings.target.accelerator, false, onCpu}, {}));
         weights::Cache cache;
         const schedule::Frontier frontier =
@@ -30,31 +30,31 @@ public:
         plan = (settings.strategy == Strategy::Size ? frontier.front() : frontier.back()).schedule;
     }
 
-    [[nodiscard]] SharedBlob fileOf(const isa::Program& program) const
+    [[nodiscard]] SharedBlob fileOf(const program::Program& program) const
     {
         return share(emit::writeProgram(*source, *plan.workload->graph, program).value());
     }
 
-    [[nodiscard]] verify::Findings checked(const isa::Program& program) const
+    [[nodiscard]] verify::Findings checked(const program::Program& program) const
     {
-        return verify::checkAgainstIntent(tflite::readModel(fileOf(program)).value(), intentOf(*source, plan, program))
+        return verify::checkAgainstIntent(formats::readModel(fileOf(program)).value(), intentOf(*source, plan, program))
             .value();
     }
 
     [[nodiscard]] QString rules() const { return test::rulesIn(checked(emit::emitProgram(plan))); }
 
     /// Its rules if the commands of the first stream are edited too.
-    [[nodiscard]] QString rulesAfter(const std::function<void(std::vector<isa::Command>&)>& edit) const
+    [[nodiscard]] QString rulesAfter(const std::function<void(std::vector<program::Command>&)>& edit) const
     {
-        isa::Program program = emit::emitProgram(plan);
+        program::Program program = emit::emitProgram(plan);
         edit(program.segments.at(0).commands);
-        isa::encode(program.segments[0], program.accelerator);
+        npu::u55::encode(program.segments[0], program.accelerator);
         return test::rulesIn(checked(program));
     }
 
     [[nodiscard]] QString verdict() const
     {
-        const Model compiled = tflite::readModel(fileOf(emit::emitProgram(plan))).value();
+        const Model compiled = formats::readModel(fileOf(emit::emitProgram(plan))).value();
         return test::verdictOf(verify::verifyModel(compiled, {.source = source, .randomRuns = 2}).value());
     }
 
@@ -62,7 +62,7 @@ public:
     {
         const auto& values = plan.workload->graph->values;
         const auto value = std::find_if(values.begin(), values.end(),
-                                        [&](const lower::Value& one) { return one.exposedAs == tensor; });
+                                        [&](const graph::Value& one) { return one.exposedAs == tensor; });
         return plan.locations[plan.workload->storageOf.at(value - values.begin())];
     }
 
@@ -75,11 +75,11 @@ Draft draftOf(const char* caseName, const char* profile)
     return {test::caseNamed(caseName).model(), profile};
 }
 
-std::vector<isa::Dma*> dmasFor(isa::DmaPurpose purpose, std::vector<isa::Command>& commands)
+std::vector<program::Dma*> dmasFor(program::DmaPurpose purpose, std::vector<program::Command>& commands)
 {
-    std::vector<isa::Dma*> dmas;
-    for (isa::Command& command : commands) {
-        if (auto* dma = std::get_if<isa::Dma>(&command.action); dma != nullptr && command.note.purpose == purpose) {
+    std::vector<program::Dma*> dmas;
+    for (program::Command& command : commands) {
+        if (auto* dma = std::get_if<program::Dma>(&command.action); dma != nullptr && command.note.purpose == purpose) {
             dmas.push_back(dma);
         }
     }
@@ -105,7 +105,7 @@ private Q_SLOTS:
         --rolling->slots;
         QCOMPARE(draft.rules(), "stale-read");
 
-        const isa::Program program = emit::emitProgram(draft.plan);
+        const program::Program program = emit::emitProgram(draft.plan);
         QVERIFY_THROWS_EXCEPTION(BrokenInvariant,
                                  std::ignore = checkExport(draft.fileOf(program), program,
                                                            intentOf(*draft.source, draft.plan, program), {}));
@@ -133,8 +133,8 @@ private Q_SLOTS:
         const Draft draft = draftOf("nets/weight_heavy", "u55-128-perf");
         QCOMPARE(draft.rules(), "");
         QVERIFY(draft
-                    .rulesAfter([](std::vector<isa::Command>& commands) {
-                        const std::vector<isa::Dma*> loads = dmasFor(isa::DmaPurpose::Weights, commands);
+                    .rulesAfter([](std::vector<program::Command>& commands) {
+                        const std::vector<program::Dma*> loads = dmasFor(program::DmaPurpose::Weights, commands);
                         std::swap(loads.at(0)->destination, loads.at(1)->destination);
                     })
                     .contains("stale-read"));
@@ -147,8 +147,8 @@ private Q_SLOTS:
         const Draft draft(test::loadBuilt(net.finish({net.apply(OpCode::Logistic, {net.conv(first, 8)})})),
                           "u55-128-perf");
         QCOMPARE(draft.rules(), "");
-        QCOMPARE(draft.rulesAfter([](std::vector<isa::Command>& commands) {
-            const std::vector<isa::Dma*> loads = dmasFor(isa::DmaPurpose::Table, commands);
+        QCOMPARE(draft.rulesAfter([](std::vector<program::Command>& commands) {
+            const std::vector<program::Dma*> loads = dmasFor(program::DmaPurpose::Table, commands);
             loads.front()->source = loads.back()->source;
         }),
                  "stale-read");
@@ -181,8 +181,8 @@ private Q_SLOTS:
     void wrongStride()
     {
         const Draft draft = draftOf("ops/conv_then_tanh", "u55-128-perf");
-        QCOMPARE(draft.rulesAfter([](std::vector<isa::Command>& commands) {
-            std::get<isa::Kernel>(commands.back().action).ifm.strideY -= 8;
+        QCOMPARE(draft.rulesAfter([](std::vector<program::Command>& commands) {
+            std::get<program::Kernel>(commands.back().action).ifm.strideY -= 8;
         }),
                  "wrong-operand");
     }

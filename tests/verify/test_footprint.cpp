@@ -13,7 +13,7 @@ using namespace weir::verify;
 namespace {
 
 struct RandomMap {
-    isa::FeatureMap map;
+    program::FeatureMap map;
     Extent size;
 
     explicit RandomMap(std::mt19937& random)
@@ -28,8 +28,8 @@ struct RandomMap {
                .strideY = draw(-40, 80),
                .strideX = draw(-8, 20),
                .strideC = draw(0, 200),
-               .type = draw(0, 1) == 0 ? isa::ElementType::Int8 : isa::ElementType::Int16,
-               .layout = bricks ? isa::Layout::Bricks : isa::Layout::Nhwc};
+               .type = draw(0, 1) == 0 ? program::ElementType::Int8 : program::ElementType::Int16,
+               .layout = bricks ? program::Layout::Bricks : program::Layout::Nhwc};
     }
 
     [[nodiscard]] std::vector<Bytes> addresses(int depth) const
@@ -45,8 +45,8 @@ struct RandomMap {
     {
         std::multiset<Bytes> all;
         for (const Bytes address :
-             addresses(map.layout == isa::Layout::Bricks ? roundUp(size.depth, 16) : size.depth)) {
-            for (int byte = 0; byte < isa::bytesOf(map.type); ++byte) {
+             addresses(map.layout == program::Layout::Bricks ? roundUp(size.depth, 16) : size.depth)) {
+            for (int byte = 0; byte < program::bytesOf(map.type); ++byte) {
                 all.insert(address + byte);
             }
         }
@@ -98,7 +98,7 @@ private Q_SLOTS:
             case 4: output.map.layout = other.map.layout; break;
             default: output.map.bases[3] = other.map.bases[3];
             }
-            const isa::Kernel kernel{.size = input.size, .ifm = input.map, .ofm = output.map};
+            const program::Kernel kernel{.size = input.size, .ifm = input.map, .ofm = output.map};
             const bool expected = input.addresses(input.size.depth) == output.addresses(input.size.depth);
             QCOMPARE(isInPlace(kernel, input.map, input.size), expected);
             inPlace += expected ? 1 : 0;

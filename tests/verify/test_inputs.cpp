@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "formats/npz/npy.h"
 #include "model/builder.h"
 #include "specimen.h"
 #include "support/runner.h"
@@ -39,7 +40,7 @@ Result<Blob> parseArray(const Tensor& tensor, std::string_view type, std::string
         type.front() == '>' ? file.insert(file.end(), bytes.rbegin(), bytes.rend())
                             : file.insert(file.end(), bytes.begin(), bytes.end());
     }
-    return parseInput(tensor, file);
+    return npz::parseTensorFile(tensor, file);
 }
 
 using Values = std::vector<double>;
@@ -80,7 +81,7 @@ private Q_SLOTS:
         const QString header =
             QString("{'descr': '%1', 'fortran_order': %2, 'shape': (%3), }\n").arg(type, order, shape);
         for (const int version : {1, 2}) {
-            const Result<Blob> data = parseInput(m_tensor, npyWith(header.toStdString(), bytes, version));
+            const Result<Blob> data = npz::parseTensorFile(m_tensor, npyWith(header.toStdString(), bytes, version));
             QVERIFY(error.isEmpty() ? data.value() == Blob(12, 7)
                                     : test::mentions(data.error().message, error.toStdString()));
         }
@@ -93,16 +94,16 @@ private Q_SLOTS:
         const std::vector<std::int16_t> byColumns = {0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, -300};
         const Values expected(byRows.begin(), byRows.end());
         for (const char* type : {"<i2", ">i2"}) {
-            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "2, 3, 2", byRows).value()), expected);
-            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "1, 2, 3, 2", byColumns, true).value()), expected);
-            QCOMPARE(valuesOf(tensor, parseArray(tensor, type, "12,", byRows, true).value()), expected);
+            QCOMPARE(numbersOf(tensor, parseArray(tensor, type, "2, 3, 2", byRows).value()), expected);
+            QCOMPARE(numbersOf(tensor, parseArray(tensor, type, "1, 2, 3, 2", byColumns, true).value()), expected);
+            QCOMPARE(numbersOf(tensor, parseArray(tensor, type, "12,", byRows, true).value()), expected);
         }
     }
 
     void floatsAreQuantised()
     {
         Tensor tensor = {.shape = {2, 3}, .type = DataType::Int8, .quantisation = {{0.5F}, {-3}}};
-        const auto stored = [&](const Result<Blob>& data) { return valuesOf(tensor, data.value()); };
+        const auto stored = [&](const Result<Blob>& data) { return numbersOf(tensor, data.value()); };
         const std::vector<float> reals = {0, 1.25, -1.25, 0x1p-24F, 1000, -INFINITY};
         const std::vector<std::uint16_t> halves = {0, 0x3D00, 0xBD00, 1, 0x63D0, 0xFC00};
         const Values expected = {-3, 0, -6, -3, 127, -128};
@@ -125,11 +126,11 @@ private Q_SLOTS:
     void readsWhatItWritesAndNoPartOfIt()
     {
         const Blob data = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
-        const Blob file = npyOf(m_tensor, data);
+        const Blob file = npz::npyOf(m_tensor, data);
         QCOMPARE((file.size() - data.size()) % 64, 0U);
-        QVERIFY(parseInput(m_tensor, file).value() == data);
+        QVERIFY(npz::parseTensorFile(m_tensor, file).value() == data);
         for (std::size_t size = 0; size < file.size(); ++size) {
-            QVERIFY(!parseInput(m_tensor, BlobView(file).first(size)));
+            QVERIFY(!npz::parseTensorFile(m_tensor, BlobView(file).first(size)));
         }
     }
 
@@ -156,7 +157,7 @@ private Q_SLOTS:
         const Model model = net.finish({net.apply(OpCode::Gather, {table, indices})});
         const InputSet inputs = randomInputs(model, 1).value();
         QCOMPARE(std::set(inputs[0].begin(), inputs[0].end()).size(), 256U);
-        const std::vector<double> drawn = valuesOf(model.tensors[indices], inputs[1]);
+        const std::vector<double> drawn = numbersOf(model.tensors[indices], inputs[1]);
         QVERIFY(std::set<double>(drawn.begin(), drawn.end()) == (std::set<double>{0, 1, 2, 3, 4}));
         QVERIFY(randomInputs(model, 1).value() == inputs);
         QVERIFY(randomInputs(model, 2).value() != inputs);

@@ -1,11 +1,11 @@
 #include "base/parallel.h"
 #include "compiler/compiler.h"
-#include "isa/disassemble.h"
+#include "formats/formats.h"
 #include "model/builder.h"
+#include "npu/u55/disassemble.h"
 #include "specimen.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 
 #include <QTest>
 
@@ -49,12 +49,12 @@ private Q_SLOTS:
         const auto source = branchingNetwork();
         const SharedCompilation compilation =
             Compiler(source).compile(test::profileNamed(profile.toStdString())).value();
-        test::Specimen legal(source, tflite::readModel(compilation->file).value(), compilation->program);
+        test::Specimen legal(source, formats::readModel(compilation->file).value(), compilation->program);
         QCOMPARE(test::verdictOf(legal.verified()), "exact");
 
-        std::map<isa::OperationId, std::vector<int>> stripes;
+        std::map<program::OperationId, std::vector<int>> stripes;
         for (int i = 0; i < std::ssize(legal.commands()); ++i) {
-            if (std::holds_alternative<isa::Kernel>(legal.commands()[i].action)) {
+            if (std::holds_alternative<program::Kernel>(legal.commands()[i].action)) {
                 stripes[legal.commands()[i].note.operation].push_back(i);
             }
         }
@@ -62,11 +62,11 @@ private Q_SLOTS:
         for (const auto& [operation, commands] : stripes) {
             const int command = commands[commands.size() / 2];
             test::Specimen faulty = legal;
-            std::get<isa::Kernel>(faulty.commands()[command].action).ofm.zeroPoint ^= 32;
+            std::get<program::Kernel>(faulty.commands()[command].action).ofm.zeroPoint ^= 32;
             const verify::FirstDifference difference = faulty.verified().firstDifference.value();
             const std::vector<OperatorId>& layers = compilation->program.notes->operations[operation].operators;
             QVERIFY2(std::count(layers.begin(), layers.end(), difference.layer) > 0, difference.detail.c_str());
-            QCOMPARE(isa::commandAt(faulty.program().segments[0], difference.word), command);
+            QCOMPARE(npu::u55::commandAt(faulty.program().segments[0], difference.word), command);
         }
     }
 
@@ -76,8 +76,8 @@ private Q_SLOTS:
         const TensorId wide = net.depthwise(net.conv(net.input({1, 64, 64, 8}), 32, {.kernel = 3}));
         const auto source = test::loadBuilt(net.finish({net.conv(wide, 8)}));
         const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-perf")).value();
-        test::Specimen specimen(source, tflite::readModel(compilation->file).value(), compilation->program);
-        specimen.kernels().back()->arithmetic.rounding = isa::Rounding::Natural;
+        test::Specimen specimen(source, formats::readModel(compilation->file).value(), compilation->program);
+        specimen.kernels().back()->arithmetic.rounding = program::Rounding::Natural;
         std::array<verify::Verification, 2> results;
         withThreadLimit(1, [&] { results[0] = specimen.verified(); });
         results[1] = specimen.verified();
@@ -93,9 +93,9 @@ private Q_SLOTS:
         ModelBuilder net(DataType::Int16);
         const auto source = test::loadBuilt(net.finish({net.dense(net.input({1, 4000}), 8)}));
         const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-size")).value();
-        test::Specimen specimen(source, tflite::readModel(compilation->file).value(), compilation->program);
+        test::Specimen specimen(source, formats::readModel(compilation->file).value(), compilation->program);
         QVERIFY(!test::behavioursIn(specimen.verified().findings).contains("accumulator-headroom"));
-        for (isa::Kernel* kernel : specimen.kernels()) {
+        for (program::Kernel* kernel : specimen.kernels()) {
             kernel->arithmetic.wideAccumulators = false;
         }
         const verify::Verification verification = specimen.verified();
@@ -109,7 +109,7 @@ private Q_SLOTS:
         const auto source = test::loadBuilt(net.finish({net.mean(net.lstm(net.input({1, 3, 8}), 8), {1})}));
         Settings settings = test::profileNamed("u55-128-size");
         settings.ignoredOps = {OpCode::Mean};
-        Model compiled = tflite::readModel(Compiler(source).compile(settings).value()->file).value();
+        Model compiled = formats::readModel(Compiler(source).compile(settings).value()->file).value();
         QVERIFY(!test::behavioursIn(verify::checkStreams(compiled).value()).contains("unguarded-state"));
         compiled.operators.pop_back();
         QVERIFY(test::behavioursIn(verify::checkStreams(compiled).value()).contains("unguarded-state"));
@@ -145,8 +145,9 @@ private Q_SLOTS:
                 settings.conservative = conservative;
                 const SharedCompilation compilation = compiler.compile(settings).value();
                 const QString names = test::behavioursIn(compilation->findings);
-                QCOMPARE(test::behavioursIn(verify::checkStreams(tflite::readModel(compilation->file).value()).value()),
-                         names);
+                QCOMPARE(
+                    test::behavioursIn(verify::checkStreams(formats::readModel(compilation->file).value()).value()),
+                    names);
                 if (conservative) {
                     QCOMPARE(names, "");
                 } else {

@@ -1,4 +1,4 @@
-#include "isa/disassemble.h"
+#include "npu/u55/disassemble.h"
 #include "specimen.h"
 #include "support/runner.h"
 
@@ -8,7 +8,7 @@
 #include <set>
 
 using namespace weir;
-using namespace weir::isa;
+using namespace weir::program;
 
 namespace {
 

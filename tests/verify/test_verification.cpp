@@ -1,8 +1,8 @@
 #include "compiler/compiler.h"
+#include "formats/formats.h"
 #include "specimen.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "tflite/reader.h"
 #include "verify/run.h"
 
 #include <QTest>
@@ -118,7 +118,7 @@ private Q_SLOTS:
     {
         const auto source = test::caseNamed("faults/no_kernel_topk").model();
         const SharedBlob file = Compiler(source).compile(test::profileNamed("u55-128-size")).value()->file;
-        const Verification verification = verifyModel(tflite::readModel(file).value(), {.source = source}).value();
+        const Verification verification = verifyModel(formats::readModel(file).value(), {.source = source}).value();
         QCOMPARE(test::verdictOf(verification), "not-compared");
         QVERIFY(verification.passed());
         QVERIFY(test::mentions(verification.summary, "In agreement with the source model: '" +
@@ -133,7 +133,7 @@ private Q_SLOTS:
 
         Settings settings = test::profileNamed("u55-128-size");
         settings.ignoredOps = {OpCode::SpaceToBatchNd, OpCode::Conv2D, OpCode::Reshape};
-        const Model compiled = tflite::readModel(Compiler(source).compile(settings).value()->file).value();
+        const Model compiled = formats::readModel(Compiler(source).compile(settings).value()->file).value();
         QVERIFY(
             std::ranges::none_of(compiled.tensors, [](const Tensor& each) { return each.statedShape.has_value(); }));
         QCOMPARE(test::verdictOf(verifyModel(compiled, {.source = source}).value()), "exact");
@@ -153,7 +153,8 @@ private Q_SLOTS:
         test::Specimen specimen("ops/exp_i16", "u55-128-perf");
         const auto raiseKnots = [&] {
             for (Bytes at = 0; at < 2048; at += 4) {
-                std::uint8_t& low = specimen.constants()[std::get<isa::Dma>(specimen.commands()[0].action).source + at];
+                std::uint8_t& low =
+                    specimen.constants()[std::get<program::Dma>(specimen.commands()[0].action).source + at];
                 low += low < 250 ? 1 : 0;
             }
             return specimen.verified();
@@ -170,8 +171,9 @@ private Q_SLOTS:
         const Model compiled = specimen.rebuilt();
         for (const auto& [tensor, offset] : specimen.program().offsets) {
             if (compiled.tensors[tensor].isVariable) {
-                specimen.commands().push_back({isa::Wait{isa::Wait::Queue::Kernels}});
-                specimen.commands().push_back({isa::Dma{isa::constantsRegion, 0, isa::arenaRegion, offset, 16}});
+                specimen.commands().push_back({program::Wait{program::Wait::Queue::Kernels}});
+                specimen.commands().push_back(
+                    {program::Dma{program::constantsRegion, 0, program::arenaRegion, offset, 16}});
             }
         }
         QCOMPARE(specimen.verified().firstDifference.value().run, 1);

@@ -44,15 +44,15 @@ struct WeightVector {
     /// `operation` has the order and the block depth.
     [[nodiscard]] WeightOrder orderOf(const QJsonObject& operation, int channels, int core) const
     {
-        isa::Kernel kernel;
+        program::Kernel kernel;
         const bool isDepthwise = operation["order"] == "depthwise";
-        kernel.arithmetic.kind = isDepthwise ? isa::KernelKind::Depthwise : isa::KernelKind::Convolution;
+        kernel.arithmetic.kind = isDepthwise ? program::KernelKind::Depthwise : program::KernelKind::Convolution;
         kernel.partKernelFirst = operation["order"].toString().startsWith("part-kernel");
         kernel.size.depth = channels;
         kernel.ifmDepth = entry["shape_ohwi"][3].toInt();
         kernel.window.y = {.taps = entry["shape_ohwi"][1].toInt(), .dilation = entry["dilation_xy"][1].toInt()};
         kernel.window.x = {.taps = entry["shape_ohwi"][2].toInt(), .dilation = entry["dilation_xy"][0].toInt()};
-        kernel.ifm.type = entry["ifm_bits"] == 16 ? isa::ElementType::Int16 : isa::ElementType::Int8;
+        kernel.ifm.type = entry["ifm_bits"] == 16 ? program::ElementType::Int16 : program::ElementType::Int8;
         kernel.block.depth = operation["ofm_block_depth"].toInt();
         return weightOrderOf(kernel, core, specOf(*acceleratorNamed(entry["accelerator"].toString().toStdString())));
     }

@@ -1,4 +1,5 @@
-#include "isa/decode.h"
+#include "formats/formats.h"
+#include "npu/read_program.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "verify/simulator/weight_order.h"
@@ -18,10 +19,10 @@ struct StreamSizes {
 };
 
 /// Where a kernel's weights lie among the constants, or were copied from.
-Bytes originOf(const isa::CoreRanges& weights, const std::vector<isa::Dma>& copies)
+Bytes originOf(const program::CoreRanges& weights, const std::vector<program::Dma>& copies)
 {
     const Bytes address = weights.cores[0].begin;
-    for (auto copy = copies.rbegin(); copy != copies.rend() && weights.region != isa::constantsRegion; ++copy) {
+    for (auto copy = copies.rbegin(); copy != copies.rend() && weights.region != program::constantsRegion; ++copy) {
         if (copy->destinationRegion == weights.region &&
             ByteRange{0, copy->length}.contains(address - copy->destination)) {
             return address - copy->destination + copy->source;
@@ -30,7 +31,7 @@ Bytes originOf(const isa::CoreRanges& weights, const std::vector<isa::Dma>& copi
     return address;
 }
 
-Bytes reencodedBytes(BlobView stream, const isa::Kernel& kernel, Accelerator accelerator)
+Bytes reencodedBytes(BlobView stream, const program::Kernel& kernel, Accelerator accelerator)
 {
     const verify::WeightOrder order = verify::weightOrderOf(kernel, 0, specOf(accelerator));
     const auto filter = std::make_shared<weights::Filter>(weights::Filter{
@@ -44,16 +45,16 @@ Bytes reencodedBytes(BlobView stream, const isa::Kernel& kernel, Accelerator acc
 /// Takes each distinct stream of one of Vela's files apart, and encodes its weights again in the same format.
 StreamSizes streamSizesOf(const std::filesystem::path& file)
 {
-    const isa::Program program = isa::readProgram(*test::modelAt(file)).value();
+    const program::Program program = npu::readProgram(*test::modelAt(file)).value();
     StreamSizes sizes;
     std::set<Bytes> seen;
-    std::vector<isa::Dma> copies;
-    for (const isa::Segment& segment : program.segments) {
-        for (const isa::Command& command : segment.commands) {
-            if (const auto* copy = std::get_if<isa::Dma>(&command.action)) {
+    std::vector<program::Dma> copies;
+    for (const program::Segment& segment : program.segments) {
+        for (const program::Command& command : segment.commands) {
+            if (const auto* copy = std::get_if<program::Dma>(&command.action)) {
                 copies.push_back(*copy);
             }
-            const auto* kernel = std::get_if<isa::Kernel>(&command.action);
+            const auto* kernel = std::get_if<program::Kernel>(&command.action);
             if (kernel != nullptr && kernel->weights.bytes() > 0 &&
                 seen.insert(originOf(kernel->weights, copies)).second) {
                 const BlobView stream =

@@ -50,12 +50,12 @@ CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
     m_step = analysis().cascades[cascade].steps.begin + analysis().cascades[cascade].steps.size() / 2;
     for (const BufferId buffer : analysis().cascades[cascade].buffers) {
         m_columnOf[buffer] = static_cast<int>(m_columns.size());
-        if (const analyse::Buffer& known = analysis().buffers[buffer]; known.kind == isa::BufferKind::Rolling) {
+        if (const analyse::Buffer& known = analysis().buffers[buffer]; known.kind == program::BufferKind::Rolling) {
             m_digits = std::max(m_digits, static_cast<int>(QString::number(known.shape.height - 1).size()));
         }
         m_columns.push_back({buffer, {}});
     }
-    for (const isa::OperationId operation : analysis().cascades[cascade].operations) {
+    for (const program::OperationId operation : analysis().cascades[cascade].operations) {
         if (const auto column = m_columnOf.find(analysis().operations[operation].output); column != m_columnOf.end()) {
             m_columns[column->second].makers.push_back({operation, analyse::stripesOf(analysis(), operation)});
         }
@@ -67,7 +67,7 @@ int CascadeDiagram::mostSlots() const
     int most = 0;
     for (const Column& column : m_columns) {
         const analyse::Buffer& buffer = analysis().buffers[column.buffer];
-        most = std::max(most, buffer.kind == isa::BufferKind::Rolling ? buffer.slots : 0);
+        most = std::max(most, buffer.kind == program::BufferKind::Rolling ? buffer.slots : 0);
     }
     return most;
 }
@@ -108,7 +108,7 @@ QRect CascadeDiagram::captionBox(int column) const
     return {centreOf(column) - m_pitch / 2 + 2, m_slotBand.end + 2, m_pitch - 4, 2 * m_line};
 }
 
-QRect CascadeDiagram::boxOf(const isa::Access& rows) const
+QRect CascadeDiagram::boxOf(const program::Access& rows) const
 {
     const int height = std::max(1, analysis().buffers[rows.buffer].shape.height);
     const auto yOf = [&](int row) {
@@ -143,7 +143,7 @@ const CascadeDiagram::Maker& CascadeDiagram::makerAt(const Column& column, int s
 }
 
 void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Selection& selection,
-                           const std::vector<isa::Access>& needed) const
+                           const std::vector<program::Access>& needed) const
 {
     const int step = m_step;
     // A flow may come from far to the left, so all are painted; they are few and cheap.
@@ -172,7 +172,7 @@ void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Select
             drawOutline(painter, boxOf({buffer, {0, INT_MAX}}).adjusted(-2, -2, 2, 2), selected);
         }
     }
-    for (const isa::Access& rows : needed) {
+    for (const program::Access& rows : needed) {
         paintNeeded(painter, rows);
     }
 }
@@ -185,7 +185,7 @@ void CascadeDiagram::paintFlow(QPainter& painter, const analyse::Stripe& stripe,
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(fill);
     painter.setPen(QPen(tint(colours().featureMap, isActive ? 1 : 0.35), 1));
-    for (const isa::Access& input : stripe.inputs) {
+    for (const program::Access& input : stripe.inputs) {
         if (m_columnOf.contains(input.buffer) && m_columnOf.contains(stripe.output.buffer) &&
             input.buffer != stripe.output.buffer) {
             const QRectF from = boxOf(input);
@@ -297,7 +297,7 @@ void CascadeDiagram::paintSlots(QPainter& painter, int column, const std::vector
 {
     const BufferId id = m_columns[column].buffer;
     const analyse::Buffer& buffer = analysis().buffers[id];
-    if (buffer.kind != isa::BufferKind::Rolling) {
+    if (buffer.kind != program::BufferKind::Rolling) {
         const QRect line(captionBox(column).left(), m_slotBand.begin, captionBox(column).width(), m_line + 2);
         drawFitting(painter, line,
                     buffer.sharesWith.empty() ? QStringList{"held whole", "whole"}
@@ -318,7 +318,7 @@ void CascadeDiagram::paintSlots(QPainter& painter, int column, const std::vector
 void CascadeDiagram::paintCaption(QPainter& painter, int column) const
 {
     const analyse::Buffer& buffer = analysis().buffers[m_columns[column].buffer];
-    const bool rolls = buffer.kind == isa::BufferKind::Rolling;
+    const bool rolls = buffer.kind == program::BufferKind::Rolling;
     QRect line = captionBox(column);
     line.setHeight(m_line);
     const QString rows = QString("%1 of %2").arg(buffer.slots).arg(buffer.shape.height);
@@ -332,7 +332,7 @@ void CascadeDiagram::paintCaption(QPainter& painter, int column) const
                 Qt::AlignHCenter);
 }
 
-void CascadeDiagram::paintNeeded(QPainter& painter, const isa::Access& rows) const
+void CascadeDiagram::paintNeeded(QPainter& painter, const program::Access& rows) const
 {
     if (!m_columnOf.contains(rows.buffer)) {
         return;

@@ -35,16 +35,16 @@ public:
 
     /// `needed` are the rows to mark as those that a hovered stripe depends on.
     void paint(QPainter& painter, const QRect& exposed, const Selection& selection,
-               const std::vector<isa::Access>& needed) const;
+               const std::vector<program::Access>& needed) const;
     [[nodiscard]] Hit hitAt(QPoint point) const;
 
     /// Where some rows of a tensor are drawn, and where a slot of its rolling buffer is.
-    [[nodiscard]] QRect boxOf(const isa::Access& rows) const;
+    [[nodiscard]] QRect boxOf(const program::Access& rows) const;
     [[nodiscard]] QRect slotBox(BufferId buffer, int slot) const;
 
 private:
     struct Maker {
-        isa::OperationId operation;
+        program::OperationId operation;
         std::vector<analyse::Stripe> stripes;
     };
 
@@ -68,7 +68,7 @@ private:
     void paintTensor(QPainter& painter, const Column& column, int step, const std::vector<analyse::Slot>& slots) const;
     void paintSlots(QPainter& painter, int column, const std::vector<analyse::Slot>& slots) const;
     void paintCaption(QPainter& painter, int column) const;
-    void paintNeeded(QPainter& painter, const isa::Access& rows) const;
+    void paintNeeded(QPainter& painter, const program::Access& rows) const;
 
     SharedCompilation m_compilation;
     CascadeId m_cascade;

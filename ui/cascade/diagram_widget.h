@@ -16,7 +16,7 @@ public:
     void setDiagram(std::optional<CascadeDiagram> diagram, const QString& placeholder);
     void showStep(int step);
     [[nodiscard]] const std::optional<CascadeDiagram>& diagram() const { return m_diagram; }
-    [[nodiscard]] const std::vector<isa::Access>& neededRows() const { return m_needed; }
+    [[nodiscard]] const std::vector<program::Access>& neededRows() const { return m_needed; }
 
 protected:
     bool event(QEvent* event) override;
@@ -29,7 +29,7 @@ private:
     Workspace& m_workspace;
     std::optional<CascadeDiagram> m_diagram;
     QString m_placeholder;
-    std::vector<isa::Access> m_needed;
+    std::vector<program::Access> m_needed;
 };
 
 } // namespace weir::ui

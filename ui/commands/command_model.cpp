@@ -22,39 +22,39 @@ struct Operands {
 };
 
 /// One piece for each tile of rows, since those of a rolling buffer wrap round.
-void addFeatureMap(std::vector<Operand>& operands, const isa::FeatureMap& map, Extent size)
+void addFeatureMap(std::vector<Operand>& operands, const program::FeatureMap& map, Extent size)
 {
     for (const Range rows : {Range{0, std::min(map.height0, size.height)}, Range{map.height0, size.height}}) {
         if (!rows.empty()) {
             const Bytes last = map.addressOf(rows.end - 1, size.width - 1, size.depth - 1);
-            operands.push_back({map.region, {map.addressOf(rows.begin, 0, 0), last + isa::bytesOf(map.type)}});
+            operands.push_back({map.region, {map.addressOf(rows.begin, 0, 0), last + program::bytesOf(map.type)}});
         }
     }
 }
 
-Operands operandsOf(const isa::Command* command)
+Operands operandsOf(const program::Command* command)
 {
     Operands operands;
     if (command == nullptr) {
         return operands;
     }
-    if (const auto* kernel = std::get_if<isa::Kernel>(&command->action)) {
+    if (const auto* kernel = std::get_if<program::Kernel>(&command->action)) {
         addFeatureMap(operands.sources, kernel->ifm, kernel->ifmSize());
         if (kernel->readsIfm2()) {
             addFeatureMap(operands.sources, kernel->ifm2, kernel->ifm2Size());
         }
-        for (const isa::CoreRanges& ranges : {kernel->weights, kernel->scales}) {
+        for (const program::CoreRanges& ranges : {kernel->weights, kernel->scales}) {
             for (const ByteRange bytes : ranges.cores) {
-                if (isa::hasWeights(kernel->arithmetic.kind) && !bytes.empty()) {
+                if (program::hasWeights(kernel->arithmetic.kind) && !bytes.empty()) {
                     operands.sources.push_back({ranges.region, bytes});
                 }
             }
         }
         addFeatureMap(operands.destinations, kernel->ofm, kernel->size);
-    } else if (const auto* dma = std::get_if<isa::Dma>(&command->action)) {
+    } else if (const auto* dma = std::get_if<program::Dma>(&command->action)) {
         operands = {{{dma->sourceRegion, {dma->source, dma->source + dma->length}}},
                     {{dma->destinationRegion, {dma->destination, dma->destination + dma->length}}}};
-    } else if (const auto* nop = std::get_if<isa::Nop>(&command->action)) {
+    } else if (const auto* nop = std::get_if<program::Nop>(&command->action)) {
         operands = {{{nop->region, nop->bytes}}, {{nop->region, nop->bytes}}};
     }
     return operands;
@@ -63,12 +63,12 @@ Operands operandsOf(const isa::Command* command)
 QString regionName(int region)
 {
     switch (region) {
-    case isa::constantsRegion: return "const";
-    case isa::arenaRegion: return "arena";
-    case isa::cacheRegion: return "cache";
-    case isa::inputRegion: return "input";
-    case isa::outputRegion: return "output";
-    case isa::shramRegion: return "SHRAM";
+    case program::constantsRegion: return "const";
+    case program::arenaRegion: return "arena";
+    case program::cacheRegion: return "cache";
+    case program::inputRegion: return "input";
+    case program::outputRegion: return "output";
+    case program::shramRegion: return "SHRAM";
     default: return QString("r%1").arg(region);
     }
 }
@@ -208,12 +208,12 @@ int CommandModel::columnCount(const QModelIndex& /*parent*/) const
     return ColumnCount;
 }
 
-const std::vector<isa::Instruction>& CommandModel::instructionsOf(int step) const
+const std::vector<npu::u55::Instruction>& CommandModel::instructionsOf(int step) const
 {
     const auto [entry, isNew] = m_decoded.try_emplace(step);
     if (isNew) {
         const analyse::Step& known = m_compilation->analysis.steps[step];
-        entry->second = isa::disassemble(m_compilation->program.segments[known.segment], known.command);
+        entry->second = npu::u55::disassemble(m_compilation->program.segments[known.segment], known.command);
     }
     return entry->second;
 }
@@ -223,10 +223,10 @@ QString CommandModel::stepText(int index, int column) const
     using enum analyse::StepKind;
     const analyse::Analysis& analysis = m_compilation->analysis;
     const analyse::Step& step = analysis.steps[index];
-    const isa::Command* command = analyse::commandOf(m_compilation->program, step);
+    const program::Command* command = analyse::commandOf(m_compilation->program, step);
     switch (column) {
     case Step: return QString::number(index) + (index == m_currentStep ? " ◀" : "");
-    case Command: return command != nullptr ? qString(isa::mnemonicOf(command->action)) : "CPU";
+    case Command: return command != nullptr ? qString(npu::u55::mnemonicOf(command->action)) : "CPU";
     case Start: return timeText(analysis, step.kind == Wait ? step.span.begin : step.slice.begin);
     case Layer: return layerText(analysis, step.layer);
     default: break;
@@ -248,7 +248,7 @@ QString CommandModel::textOf(const QModelIndex& index) const
     if (index.internalId() == 0) {
         return stepText(stepAt(index), index.column());
     }
-    const isa::Instruction& instruction = instructionsOf(stepAt(index))[index.row()];
+    const npu::u55::Instruction& instruction = instructionsOf(stepAt(index))[index.row()];
     return index.column() > 0
                ? QString()
                : addressText(Bytes{instruction.word} * 4) + "  " + qString(instruction.rawText()).leftJustified(19) +

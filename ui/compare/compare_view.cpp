@@ -1,7 +1,7 @@
 #include "ui/compare/compare_view.h"
 
+#include "formats/formats.h"
 #include "settings/names.h"
-#include "tflite/reader.h"
 #include "ui/compare/changes_table.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/controls.h"
@@ -22,8 +22,8 @@ Result<SharedCompilation> compileOther(const std::filesystem::path& path, Settin
 {
     settings.pins.clear();
     return loadModel(path).and_then([&](const std::shared_ptr<const Model>& model) {
-        return tflite::isCompiled(*model) ? inspectCompiled(model, settings.target, task)
-                                          : Compiler(model).compile(settings, task);
+        return formats::isCompiled(*model) ? inspectCompiled(model, settings.target, task)
+                                           : Compiler(model).compile(settings, task);
     });
 }
 

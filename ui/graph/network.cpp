@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "model/calls.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/wording.h"
@@ -31,7 +32,7 @@ QStringList subgraphCaptionsOf(const Model& model)
             captions[event.subgraph] = QString("#%1 %2").arg(indexOf(event.op)).arg(part);
         } else if (event.kind == CallEvent::Kind::Enter) {
             const std::string key = model.subgraph(event.subgraph).signatureKey;
-            captions[event.subgraph] = key.empty() ? "not called" : qString(analyse::printable(key));
+            captions[event.subgraph] = key.empty() ? "not called" : qString(printable(key));
         }
     }
     return captions;
@@ -49,7 +50,7 @@ Network networkOf(const Model& model)
         network.edges.push_back({.source = source});
         network.tensors.push_back({.tensor = id,
                                    .bytes = tensor.bytes(),
-                                   .description = qString(analyse::printable(tensor.name)) + '\n' +
+                                   .description = qString(printable(tensor.name)) + '\n' +
                                                   qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
                                                   exactBytesText(tensor.bytes())});
     };
@@ -61,7 +62,7 @@ Network networkOf(const Model& model)
                                      shapeText(tensor.shape));
         network.nodes[node].type.replace("model", qString(nameOf(tensor.type)));
         if (const int subgraph = model.subgraphOf(id); subgraph > 0) {
-            network.nodes[node].fullName += "\nIn " + qString(analyse::printable(roles[subgraph]));
+            network.nodes[node].fullName += "\nIn " + qString(printable(roles[subgraph]));
             network.nodes[node].title = captions[subgraph];
         }
         return node;
@@ -73,9 +74,9 @@ Network networkOf(const Model& model)
         const Tensor output = op.outputs.empty() ? Tensor{} : model.tensors[op.outputs.front()];
         network.nodes.push_back({.layers = {LayerId{indexOf(id)}},
                                  .title = QString("#%1 ").arg(indexOf(id)) + qString(names[id]),
-                                 .type = qString(analyse::printable(op.typeName())),
+                                 .type = qString(printable(op.typeName())),
                                  .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
-                                 .fullName = qString(analyse::printable(output.name))});
+                                 .fullName = qString(printable(output.name))});
         for (const TensorId tensor : op.outputs) {
             addTensor(tensor, indexOf(id));
         }
@@ -119,7 +120,7 @@ Network networkOf(const analyse::Analysis& analysis)
     }
     for (const BufferId id : analysis.buffers.ids()) {
         const analyse::Buffer& buffer = analysis.buffers[id];
-        if (buffer.kind == isa::BufferKind::Weights) {
+        if (buffer.kind == program::BufferKind::Weights) {
             continue;
         }
         const int first = static_cast<int>(network.tensors.size());

@@ -16,7 +16,7 @@ namespace {
 QString termDetail(const analyse::Buffer& buffer, const analyse::LiveBuffer& term)
 {
     QStringList parts = {qString(term.reason)};
-    if (buffer.kind != isa::BufferKind::Weights && term.rows < buffer.shape.height) {
+    if (buffer.kind != program::BufferKind::Weights && term.rows < buffer.shape.height) {
         parts << QString("%1 of %2 rows").arg(term.rows).arg(buffer.shape.height);
     }
     if (term.paddingBytes > 0) {
@@ -40,7 +40,7 @@ Terms takePrefetched(const analyse::Analysis& analysis, Terms& terms, int step)
 {
     const auto early = std::stable_partition(terms.begin(), terms.end(), [&](const analyse::LiveBuffer& term) {
         const analyse::Buffer& buffer = analysis.buffers[term.buffer];
-        return buffer.kind != isa::BufferKind::Weights || buffer.writer == analysis.steps[step].layer;
+        return buffer.kind != program::BufferKind::Weights || buffer.writer == analysis.steps[step].layer;
     });
     Terms taken(early, terms.end());
     terms.erase(early, terms.end());

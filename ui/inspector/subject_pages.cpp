@@ -1,5 +1,6 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "settings/names.h"
 #include "ui/inspector/page.h"
 #include "ui/theme/text.h"
@@ -54,7 +55,7 @@ QString placementStory(const Page& page, LayerId id)
 {
     const analyse::Layer& layer = page.analysis().layers[id];
     const auto& outcomes = page.compilation().outcomes;
-    const lower::Outcome outcome = outcomes.has(layer.op) ? outcomes[layer.op] : lower::Outcome{};
+    const graph::Outcome outcome = outcomes.has(layer.op) ? outcomes[layer.op] : graph::Outcome{};
     switch (layer.placement) {
     case Placement::Cpu:
         return ("On the CPU, so its time is not estimated. " +
@@ -62,7 +63,7 @@ QString placementStory(const Page& page, LayerId id)
             .simplified();
     case Placement::Fused: return "Fused into another layer, so it takes no time or memory of its own.";
     case Placement::Removed:
-        return outcome.kind == lower::Outcome::Kind::Folded
+        return outcome.kind == graph::Outcome::Kind::Folded
                    ? "Removed: its result was worked out at compile time, or nothing needs it."
                    : "Removed: it only renames bytes, so its neighbours use them where they lie.";
     default: return qString(analyse::explainTime(page.analysis(), id));
@@ -141,11 +142,11 @@ void writeCascade(Page& page, const analyse::Cascade& cascade)
     page.add(PageStyle::Heading, "Buffers");
     for (const BufferId id : cascade.buffers) {
         const analyse::Buffer& buffer = analysis.buffers[id];
-        page.bufferItem(id, buffer.kind != isa::BufferKind::Rolling ? QString()
-                                                                    : QString("%1 of %2 rows, in place of %3")
-                                                                          .arg(buffer.slots)
-                                                                          .arg(buffer.shape.height)
-                                                                          .arg(bytesText(buffer.wholeBytes())));
+        page.bufferItem(id, buffer.kind != program::BufferKind::Rolling ? QString()
+                                                                        : QString("%1 of %2 rows, in place of %3")
+                                                                              .arg(buffer.slots)
+                                                                              .arg(buffer.shape.height)
+                                                                              .arg(bytesText(buffer.wholeBytes())));
     }
 }
 
@@ -156,25 +157,25 @@ void writeBuffer(Page& page, const analyse::Buffer& buffer)
              qString(analyse::nameOf(buffer.kind)))
         .toolTip = exactBytesText(buffer.bytes.size());
     page.property(QString("Region %1").arg(buffer.region), addressRangeText(buffer.bytes));
-    if (buffer.kind != isa::BufferKind::Weights) {
+    if (buffer.kind != program::BufferKind::Weights) {
         page.property("Shape",
-                      extentText(buffer.shape) + (buffer.layout == isa::Layout::Bricks ? ", NHCWB16" : ", NHWC"));
+                      extentText(buffer.shape) + (buffer.layout == program::Layout::Bricks ? ", NHCWB16" : ", NHWC"));
         page.property(
             "Rows held",
             QString("%1 of %2, %3 each").arg(buffer.slots).arg(buffer.shape.height).arg(bytesText(buffer.rowBytes)));
     }
-    if (buffer.kind == isa::BufferKind::Rolling) {
+    if (buffer.kind == program::BufferKind::Rolling) {
         page.bytesProperty("Whole tensor", buffer.wholeBytes());
     }
     page.bytesProperty("Padding", buffer.paddingBytes());
     page.property("Live in steps", spanText(buffer.steps), buffer.steps.empty() ? Subject() : Subject(buffer.steps));
-    page.layerProperty(buffer.kind == isa::BufferKind::Weights ? "Loaded for" : "Written by", buffer.writer);
+    page.layerProperty(buffer.kind == program::BufferKind::Weights ? "Loaded for" : "Written by", buffer.writer);
     for (const LayerId reader : buffer.readers) {
         page.layerProperty("Read by", reader);
     }
     for (const TensorId id : buffer.tensors) {
         page.property(QString("Tensor %1").arg(indexOf(id)),
-                      qString(analyse::printable(page.compilation().model->tensors[id].name)));
+                      qString(printable(page.compilation().model->tensors[id].name)));
     }
     if (!buffer.sharesWith.empty()) {
         page.add(PageStyle::Heading, "Shares storage with", {}, "Each row is overwritten only once it has been read.");
@@ -188,7 +189,7 @@ void writeBuffer(Page& page, const analyse::Buffer& buffer)
 void writeOperands(Page& page, const analyse::Step& step)
 {
     const bool isWait = step.kind == analyse::StepKind::Wait;
-    const auto addAccess = [&](const QString& verb, const isa::Access& access) {
+    const auto addAccess = [&](const QString& verb, const program::Access& access) {
         if (exists(access.buffer)) {
             const bool hasRows = !access.rows.empty() && page.analysis().buffers[access.buffer].shape.height > 1;
             page.bufferItem(access.buffer, verb + (hasRows ? ", rows " + spanText(access.rows) : QString()));
@@ -206,7 +207,7 @@ void writeStep(Page& page, int index)
 {
     const analyse::Analysis& analysis = page.analysis();
     const analyse::Step& step = analysis.steps[index];
-    const isa::Command* command = analyse::commandOf(page.compilation().program, step);
+    const program::Command* command = analyse::commandOf(page.compilation().program, step);
     page.add(PageStyle::Title, QString("Step %1: ").arg(index) + qString(nameOf(step.kind)), {},
              qString(analyse::describeStep(analysis, page.compilation().program, index)));
     page.layerProperty("Layer", step.layer);
@@ -223,13 +224,13 @@ void writeStep(Page& page, int index)
         page.timeProperty("Takes", step.slice.size());
         page.bytesProperty("On the bus", static_cast<Bytes>(step.traffic));
     }
-    if (const auto* kernel = command ? std::get_if<isa::Kernel>(&command->action) : nullptr) {
+    if (const auto* kernel = command ? std::get_if<program::Kernel>(&command->action) : nullptr) {
         page.property("Output", extentText(kernel->size));
         page.property("Block", extentText(kernel->block));
-        if (isa::hasWeights(kernel->arithmetic.kind)) {
+        if (program::hasWeights(kernel->arithmetic.kind)) {
             page.property("Weights",
                           bytesText(kernel->weights.bytes()) +
-                              (kernel->weights.region == isa::constantsRegion ? ", read in place" : ", buffered"));
+                              (kernel->weights.region == program::constantsRegion ? ", read in place" : ", buffered"));
         }
     }
     if (command != nullptr) {

@@ -76,7 +76,7 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
         return {layer.macs > 0 ? percentText(layer.macUtilisation) : QString(), layer.macUtilisation,
                 countOf(layer.macs, "MAC")};
     case Weights:
-        return layer.sharing == isa::WeightSharing::Shared && layer.weightBytes == 0
+        return layer.sharing == program::WeightSharing::Shared && layer.weightBytes == 0
                    ? Cell{"shared", 0.0, sharingText(layer.sharing)}
                    : bytesCell(layer.weightBytes);
     default: return {qString(nameOf(layer.bound)), {}, qString(analyse::explainTime(analysis, LayerId{row}))};

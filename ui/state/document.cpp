@@ -1,8 +1,8 @@
 #include "ui/state/document.h"
 
 #include "base/version.h"
+#include "formats/formats.h"
 #include "settings/project.h"
-#include "tflite/reader.h"
 #include "ui/theme/text.h"
 
 #include <QDateTime>
@@ -143,7 +143,7 @@ void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile
 {
     m_compiling.cancel();
     m_model = std::move(model);
-    m_compiler = tflite::isCompiled(*m_model) ? nullptr : std::make_shared<Compiler>(m_model);
+    m_compiler = formats::isCompiled(*m_model) ? nullptr : std::make_shared<Compiler>(m_model);
     m_compilation.reset();
     if (isAnotherFile) {
         m_baseline.reset();

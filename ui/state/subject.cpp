@@ -17,13 +17,13 @@ const analyse::Layer& runningLayer(const Analysis& analysis, LayerId id)
 
 Subject carryBuffer(const analyse::Buffer& old, const Analysis& to)
 {
-    const bool weights = old.kind == isa::BufferKind::Weights;
+    const bool weights = old.kind == program::BufferKind::Weights;
     for (const BufferId id : to.buffers.ids()) {
         const analyse::Buffer& buffer = to.buffers[id];
         const bool same = old.tensors.empty()
                               ? buffer.tensors.empty() && buffer.writer == old.writer
                               : std::count(buffer.tensors.begin(), buffer.tensors.end(), old.tensors.front()) > 0;
-        if (same && weights == (buffer.kind == isa::BufferKind::Weights)) {
+        if (same && weights == (buffer.kind == program::BufferKind::Weights)) {
             return id;
         }
     }
@@ -110,7 +110,7 @@ bool Focus::covers(int index, const analyse::Step& step) const
         return false;
     }
     if (const auto* buffer = as<BufferId>()) {
-        const isa::CommandNote& note = step.note;
+        const program::CommandNote& note = step.note;
         return *buffer == note.input.buffer || *buffer == note.secondInput.buffer || *buffer == note.output.buffer ||
                *buffer == note.weights;
     }

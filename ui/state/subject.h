@@ -8,8 +8,8 @@
 namespace weir::ui {
 
 using analyse::LayerId;
-using isa::BufferId;
-using isa::CascadeId;
+using program::BufferId;
+using program::CascadeId;
 
 struct StepRef {
     int step = 0;

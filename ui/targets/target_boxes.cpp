@@ -25,7 +25,7 @@ TargetChoice shownTarget(const Document& document)
 
 TargetChoice withAccelerator(TargetChoice choice, Accelerator accelerator)
 {
-    if (choice.configFiles.empty() && specOf(choice.accelerator).isU65 != specOf(accelerator).isU65) {
+    if (choice.configFiles.empty() && specOf(choice.accelerator).product != specOf(accelerator).product) {
         choice = {};
     }
     choice.accelerator = accelerator;
@@ -49,7 +49,12 @@ std::vector<std::string> systemsFor(const TargetChoice& choice)
     const std::vector<std::string> builtIn = Configuration::builtIn().systems();
     std::erase_if(systems, [&](const std::string& name) {
         return name != choice.system &&
-               name.starts_with(specOf(choice.accelerator).isU65 ? "Ethos_U55" : "Ethos_U65") &&
+               std::ranges::any_of(allAccelerators,
+                                   [&](Accelerator other) {
+                                       const Product& product = specOf(other).product;
+                                       return product != specOf(choice.accelerator).product &&
+                                              name.starts_with(product.systemPrefix);
+                                   }) &&
                std::find(builtIn.begin(), builtIn.end(), name) != builtIn.end();
     });
     return systems;

@@ -165,10 +165,10 @@ void AddressMap::paintLabel(QPainter& painter, const Shown& shown, std::vector<Q
     const analyse::Buffer& buffer = analysis().buffers[shown.id];
     const QFontMetricsF metrics(painter.font());
     const QString name = qString(buffer.name);
-    const QString brief = buffer.kind == isa::BufferKind::ModelOutput ? "output"
-                          : exists(buffer.writer)                     ? QString("#%1").arg(indexOf(buffer.writer))
-                          : buffer.holdsInput                         ? "input"
-                                                                      : "state";
+    const QString brief = buffer.kind == program::BufferKind::ModelOutput ? "output"
+                          : exists(buffer.writer)                         ? QString("#%1").arg(indexOf(buffer.writer))
+                          : buffer.holdsInput                             ? "input"
+                                                                          : "state";
     for (const QString& text : {name + " · " + bytesText(buffer.bytes.size()), name, brief}) {
         QRect box(0, 0, qCeil(quickWidthOf(text, metrics)) + 6, qRound(metrics.height()) - 3);
         const QRect room = box.width() > shown.box.width() ? QRect() : roomAmong(shown.live, box.width());

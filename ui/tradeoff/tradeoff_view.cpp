@@ -39,7 +39,7 @@ QString overlayLabel(const Target& target, const Target& present)
 {
     QString label = qString(specOf(target.accelerator).shortName);
     if (target.systemName != present.systemName &&
-        specOf(target.accelerator).isU65 == specOf(present.accelerator).isU65) {
+        specOf(target.accelerator).product == specOf(present.accelerator).product) {
         label += ", " + qString(target.systemName).remove(QRegularExpression("^Ethos_U[56]5_"));
     }
     return target.mode() == present.mode() ? label : label + ", " + qString(labelOf(target.mode()));

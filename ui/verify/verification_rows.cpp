@@ -46,9 +46,9 @@ QString valuesText(const std::vector<double>& values, std::size_t first)
 
 SheetRow outputRow(const verify::OutputComparison& output)
 {
-    const std::vector<double> actual = verify::valuesOf(output.tensor, output.actual);
+    const std::vector<double> actual = numbersOf(output.tensor, output.actual);
     const std::vector<double> expected =
-        output.expected.empty() ? std::vector<double>{} : verify::valuesOf(output.tensor, output.expected);
+        output.expected.empty() ? std::vector<double>{} : numbersOf(output.tensor, output.expected);
     const std::string name = analyse::shortTensorName(output.tensor);
     SheetRow row{.style = Style::Item,
                  .text = QString("%1: %2 %3")

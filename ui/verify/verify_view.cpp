@@ -1,7 +1,7 @@
 #include "ui/verify/verify_view.h"
 
 #include "analyse/names.h"
-#include "tflite/reader.h"
+#include "formats/formats.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/verify/verification_rows.h"
@@ -30,7 +30,7 @@ struct VerifyOrder {
 Result<verify::Verification> runOrder(const VerifyOrder& order, const Task& task)
 {
     // From the bytes that would be exported, not from what the compiler meant by them.
-    const Result<Model> compiled = tflite::readModel(order.compilation->file);
+    const Result<Model> compiled = formats::readModel(order.compilation->file);
     if (!compiled) {
         return fail(compiled.error());
     }

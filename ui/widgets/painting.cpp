@@ -21,7 +21,7 @@ QColor colourOf(analyse::Band band)
     }
 }
 
-QColor colourOf(isa::BufferKind kind)
+QColor colourOf(program::BufferKind kind)
 {
     return colourOf(analyse::bandOf(kind));
 }

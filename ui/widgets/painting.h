@@ -11,7 +11,7 @@ class QPainter;
 namespace weir::ui {
 
 [[nodiscard]] QColor colourOf(analyse::Band band);
-[[nodiscard]] QColor colourOf(isa::BufferKind kind);
+[[nodiscard]] QColor colourOf(program::BufferKind kind);
 
 /// The colour, or for odd `turn` a paler one of the same hue, to tell neighbours apart.
 [[nodiscard]] QColor shadeOf(const QColor& colour, int turn);

@@ -29,7 +29,7 @@ QStringList bufferLines(const analyse::Analysis& analysis, const analyse::Buffer
 {
     QStringList lines = {qString(buffer.name) + " · " + qString(analyse::nameOf(buffer.kind)),
                          exactBytesText(buffer.bytes.size()) + " at " + addressRangeText(buffer.bytes)};
-    if (buffer.kind == isa::BufferKind::Rolling) {
+    if (buffer.kind == program::BufferKind::Rolling) {
         lines << QString("Holds %1 of %2 rows").arg(buffer.slots).arg(buffer.shape.height);
     }
     if (const auto others = std::ssize(buffer.sharesWith); others > 0) {
@@ -123,16 +123,16 @@ QString cascadeEndText(const analyse::Cascade& cascade)
     return reason.isEmpty() ? QString() : "Why it ends: " + reason.left(1).toLower() + reason.mid(1);
 }
 
-QString sharingText(isa::WeightSharing sharing)
+QString sharingText(program::WeightSharing sharing)
 {
     switch (sharing) {
-    case isa::WeightSharing::Shared: return "shared weights";
-    case isa::WeightSharing::RecordsOnly: return "shared weights, own scale records";
+    case program::WeightSharing::Shared: return "shared weights";
+    case program::WeightSharing::RecordsOnly: return "shared weights, own scale records";
     default: return {};
     }
 }
 
-QString purposeText(isa::DmaPurpose purpose)
+QString purposeText(program::DmaPurpose purpose)
 {
     return std::array{"transfer", "weights", "table", "copy"}.at(static_cast<std::size_t>(purpose));
 }

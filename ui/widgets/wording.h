@@ -33,10 +33,10 @@ namespace weir::ui {
 [[nodiscard]] QString cascadeEndText(const analyse::Cascade& cascade);
 
 /// "shared weights", "shared weights, own scale records", or nothing.
-[[nodiscard]] QString sharingText(isa::WeightSharing sharing);
+[[nodiscard]] QString sharingText(program::WeightSharing sharing);
 
 /// "weights", "table", "copy" or "transfer".
-[[nodiscard]] QString purposeText(isa::DmaPurpose purpose);
+[[nodiscard]] QString purposeText(program::DmaPurpose purpose);
 
 /// A line for each of the user's pins on a layer.
 [[nodiscard]] QStringList pinsOn(const Compilation& compilation, LayerId layer);

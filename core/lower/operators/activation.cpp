@@ -11,7 +11,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 double rescaleFactorOf(const Site& site)
 {
@@ -42,7 +42,7 @@ void lowerRescale(Builder& builder, const Site& site)
 {
     const Array input = builder.arrayOf(site.op.input(0));
     const Array output = builder.produce(site.op.outputs[0], memoryOrderOf(input));
-    const isa::Scale scale = scaleOf(rescaleFactorOf(site));
+    const program::Scale scale = scaleOf(rescaleFactorOf(site));
     const DataType from = site.input().type;
     const DataType to = site.output().type;
     if (from == to && site.input().quantisation == site.output().quantisation) {
@@ -54,7 +54,7 @@ void lowerRescale(Builder& builder, const Site& site)
         applyWeight(builder, input, 1, {0, scale}, output);
     } else {
         // No known stream has a pool between these types.
-        scaleInto(builder, from == DataType::Int32 ? input : widened(builder, input), scale, isa::Rounding::Double,
+        scaleInto(builder, from == DataType::Int32 ? input : widened(builder, input), scale, program::Rounding::Double,
                   output);
     }
 }
@@ -147,9 +147,9 @@ void lowerPrelu(Builder& builder, const Site& site)
 void lowerCurve(Builder& builder, const Site& site)
 {
     const auto function =
-        site.op.code == OpCode::Tanh ? isa::ActivationFunction::Tanh : isa::ActivationFunction::Sigmoid;
-    const isa::Scale scale = scaleOf(reference::curveInputMultiplier(site.input().scale()));
-    applyUnary(builder, site, rescale(scale, isa::Rounding::Natural).through(function));
+        site.op.code == OpCode::Tanh ? program::ActivationFunction::Tanh : program::ActivationFunction::Sigmoid;
+    const program::Scale scale = scaleOf(reference::curveInputMultiplier(site.input().scale()));
+    applyUnary(builder, site, rescale(scale, program::Rounding::Natural).through(function));
 }
 
 reference::Knots knotsFor(const Site& site)

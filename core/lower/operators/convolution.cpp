@@ -9,7 +9,7 @@ namespace {
 constexpr Weighted plainOperands{};
 constexpr Weighted depthwiseOperands{.channelAxis = 3};
 
-isa::Window convolutionWindow(const Site& site)
+program::Window convolutionWindow(const Site& site)
 {
     return windowOf(site.op.options, site.input(1).shape[1], site.input(1).shape[2], site.input().shape);
 }
@@ -57,7 +57,7 @@ void lowerFilter(Builder& builder, const Site& site, const Weighted& operands, w
     Array input = builder.arrayOf(site.op.input(0));
     const int depth = input.shape[3];
     if (filter.inputs == 1 && filter.outputs == depth) {
-        kernel.arithmetic.kind = isa::KernelKind::Depthwise;
+        kernel.arithmetic.kind = program::KernelKind::Depthwise;
         kernel.filter = shareFilter(std::move(filter));
         foldBorder(builder, kernel, input, site.output().shape,
                    [&](int fill) { return fill == input.format.zeroPoint; });
@@ -93,7 +93,7 @@ std::vector<Condition> convolutionConditions(const Weighted& operands)
 {
     std::vector<Condition> conditions = operands.conditions();
     conditions.push_back(filterFits([](const Site& site) {
-        return windowFault(isa::KernelKind::Convolution, convolutionWindow(site), site.input().shape,
+        return windowFault(program::KernelKind::Convolution, convolutionWindow(site), site.input().shape,
                            site.output().shape);
     }));
     return conditions;

@@ -10,7 +10,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 constexpr std::int64_t largestDivisorTaken = std::int64_t{1} << 28;
 
@@ -20,7 +20,7 @@ void lowerFloorDivision(Builder& builder, const Site& site)
     const int shift = 30 + static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor - 1)));
     const std::int64_t reciprocal = ((std::int64_t{1} << shift) + divisor / 2) / divisor;
     const auto times = [&](const Array& array, std::int64_t factor, int bits = 0) {
-        return apply(builder, Formula(KernelKind::Mul, {1, bits}, isa::Rounding::Natural), array,
+        return apply(builder, Formula(KernelKind::Mul, {1, bits}, program::Rounding::Natural), array,
                      scalar(builder, factor));
     };
     const auto minus = [&](const Array& a, const Array& b) { return apply(builder, Formula(KernelKind::Sub), a, b); };

@@ -10,7 +10,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 double commonScaleOf(const Site& site)
 {
@@ -40,10 +40,10 @@ double outputFactorOf(const Site& site)
 
 /// Operands of one scale can take 16-bit factors, at two thirds of the time. For 8-bit data the factors are smaller
 /// than the reference's, which moves the rounding, so every sum is tried.
-bool tryEqualFactors(isa::Arithmetic& arithmetic, int headroom)
+bool tryEqualFactors(program::Arithmetic& arithmetic, int headroom)
 {
     constexpr int factorBits = 14;
-    const isa::Scale scale = arithmetic.outputScale;
+    const program::Scale scale = arithmetic.outputScale;
     const int shift = scale.shift - (headroom - 1 - factorBits);
     for (std::int64_t sum = -510; sum <= 510; ++sum) {
         if (shift < 0 || reference::scaleDouble(sum << factorBits, {scale.multiplier, shift}) !=
@@ -57,15 +57,15 @@ bool tryEqualFactors(isa::Arithmetic& arithmetic, int headroom)
 }
 
 /// The hardware halves the operand with the larger scale by itself, and scales the other.
-void scaleOperands(isa::Arithmetic& arithmetic, const Site& site)
+void scaleOperands(program::Arithmetic& arithmetic, const Site& site)
 {
     const float left = site.input(0).scale();
     const float right = site.input(1).scale();
     if (left == right && tryEqualFactors(arithmetic, headroomOf(site))) {
         return;
     }
-    const isa::Scale smaller = scaleOf(std::min(left, right) / commonScaleOf(site));
-    arithmetic.operandScaling = left < right ? isa::OperandScaling::ScaleA : isa::OperandScaling::ScaleB;
+    const program::Scale smaller = scaleOf(std::min(left, right) / commonScaleOf(site));
+    arithmetic.operandScaling = left < right ? program::OperandScaling::ScaleA : program::OperandScaling::ScaleB;
     arithmetic.scaleA = {smaller.multiplier, std::max(0, smaller.shift - headroomOf(site))};
 }
 
@@ -127,11 +127,12 @@ void lowerWrappingProduct(Builder& builder, const Site& site)
     const Array right = widened(builder, builder.arrayOf(site.op.input(1)));
     const Array product = apply(builder, Formula(KernelKind::Mul), left, right);
     const Array turns =
-        apply(builder, Formula(KernelKind::Mul, {1, bits}, isa::Rounding::Natural), product, scalar(builder, 1));
+        apply(builder, Formula(KernelKind::Mul, {1, bits}, program::Rounding::Natural), product, scalar(builder, 1));
     const Array lost = apply(builder, Formula(KernelKind::Mul), turns, scalar(builder, std::int64_t{1} << bits));
     const Array kept = apply(builder, Formula(KernelKind::Sub), product, lost);
     // Anything but 0 saturates the output, so any large factor will do.
-    scaleInto(builder, kept, {256, 0}, isa::Rounding::Double, builder.produce(site.op.outputs[0], memoryOrderOf(kept)),
+    scaleInto(builder, kept, {256, 0}, program::Rounding::Double,
+              builder.produce(site.op.outputs[0], memoryOrderOf(kept)),
               clampOf(site.op.options.activation, site.output()));
 }
 
@@ -186,7 +187,7 @@ void lowerSquaredDifference(Builder& builder, const Site& site)
     const Array left = scaled(0);
     const Array difference = apply(builder, Formula(KernelKind::Sub), left, scaled(1));
     const Array square = apply(builder, Formula(KernelKind::Mul), difference, difference);
-    scaleInto(builder, square, scaleOf(outputFactorOf(site)), isa::Rounding::Double,
+    scaleInto(builder, square, scaleOf(outputFactorOf(site)), program::Rounding::Double,
               builder.produce(site.op.outputs[0], memoryOrderOf(square)));
 }
 
@@ -194,7 +195,7 @@ void lowerNegation(Builder& builder, const Site& site)
 {
     const Array input = builder.arrayOf(site.op.input(0));
     const bool isPlain = site.output().type == DataType::Int32;
-    const Formula formula(KernelKind::Mul, isPlain ? isa::Scale{} : scaleOf(outputFactorOf(site)));
+    const Formula formula(KernelKind::Mul, isPlain ? program::Scale{} : scaleOf(outputFactorOf(site)));
     builder.define(site.op.outputs[0], apply(builder, formula, input, scalar(builder, -1, input.format), input.format));
 }
 

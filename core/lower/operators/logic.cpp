@@ -8,7 +8,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 /// The reference compares 8-bit data in units of 1/256, and int16 as it is stored.
 Array comparable(Builder& builder, const Site& site, std::size_t position)

@@ -12,7 +12,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 enum Gate : std::uint8_t { InputGate, ForgetGate, CellGate, OutputGate };
 
@@ -35,7 +35,7 @@ Compute gateKernel(const Site& site, const std::vector<Gate>& gates, bool isRecu
         filter.outputs += weights.shape[0];
         filter.inputs = weights.shape[1];
         std::ranges::copy(centredValuesOf(weights), std::back_inserter(filter.values));
-        const isa::Scale scale = scaleOf(mixedFactor(data.scale(), weights.scale(), gateUnit));
+        const program::Scale scale = scaleOf(mixedFactor(data.scale(), weights.scale(), gateUnit));
         for (const std::int64_t bias : integersOf(site.input(gateBiases + gate))) {
             kernel.records.push_back({isRecurrent ? 0 : bias, scale});
         }
@@ -91,8 +91,8 @@ private:
         // The reference saturates the sum before the sigmoid; this clamp after it has the same effect.
         const Formula sum(KernelKind::Add, {3, 0});
         const Formula formula = group.gates[0] == CellGate
-                                    ? sum.through(isa::ActivationFunction::Tanh)
-                                    : sum.through(isa::ActivationFunction::Sigmoid).clampedTo({11, 32757});
+                                    ? sum.through(program::ActivationFunction::Tanh)
+                                    : sum.through(program::ActivationFunction::Sigmoid).clampedTo({11, 32757});
         const Array fromInput = product(group.fromInput, m_input);
         const Array all = apply(m_builder, formula, fromInput, product(group.fromHidden, m_hidden), plainInt16);
         for (int i = 0; i < std::ssize(group.gates); ++i) {
@@ -119,8 +119,8 @@ Formula cellSum(const Site& site)
 Formula cellTanh(const Site& site)
 {
     const int shift = std::ilogb(site.input(cellState).scale()) + 12;
-    return rescale({3U << std::max(shift, 0), std::max(-shift, 0)}, isa::Rounding::Natural)
-        .through(isa::ActivationFunction::Tanh);
+    return rescale({3U << std::max(shift, 0), std::max(-shift, 0)}, program::Rounding::Natural)
+        .through(program::ActivationFunction::Tanh);
 }
 
 void lowerLstm(Builder& builder, const Site& site)

@@ -10,7 +10,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 constexpr Weighted matrixOperands{.isMatrixProduct = true};
 /// BATCH_MATMUL has no bias, whatever else a file lists.
@@ -76,7 +76,7 @@ void lowerFullyConnected(Builder& builder, const Site& site)
     multiplyVariables(builder, Formula(KernelKind::ReduceSum), input, weights, sums);
     const Array bias = builder.arrayOf(site.op.input(2)).reshaped({outputs});
     scaleInto(builder, apply(builder, Formula(KernelKind::Add), sums, bias), scaleOf(productFactor(site)),
-              isa::Rounding::Double, output, clamp);
+              program::Rounding::Double, output, clamp);
 }
 
 /// `right` is [..., N, K], over a constant. Each of its matrices is the filter of the rows that meet it.

@@ -11,9 +11,9 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
-isa::Window poolWindow(const Site& site)
+program::Window poolWindow(const Site& site)
 {
     return windowOf(site.op.options, site.op.options.filterHeight, site.op.options.filterWidth, site.input().shape);
 }
@@ -34,7 +34,7 @@ Compute poolKernel(const Site& site, const Formula& formula)
 /// With wide strides on both axes, each output would take a kernel of its own.
 bool takesAxesInTurn(const Site& site)
 {
-    const isa::Window window = poolWindow(site);
+    const program::Window window = poolWindow(site);
     const Shape& input = site.input().shape;
     const Shape& output = site.output().shape;
     return std::max(window.y.stride, window.x.stride) > hardware::maxStride && output[1] > 1 && output[2] > 1 &&
@@ -46,7 +46,7 @@ bool takesAxesInTurn(const Site& site)
 
 void poolAxesInTurn(Builder& builder, const Site& site, Compute kernel, const Array& input)
 {
-    const isa::Window window = kernel.window;
+    const program::Window window = kernel.window;
     const Shape& in = input.shape;
     const Shape& out = site.output().shape;
     const Array rows = builder.allocateLike(input, {in[0], out[1], 1, in[2] * in[3]});
@@ -86,7 +86,7 @@ bool needsDivisorMap(const Site& site)
 }
 
 /// How many real inputs each window covers along one axis.
-std::vector<std::int64_t> coveredAlong(const isa::WindowAxis& axis, int inputs, int outputs)
+std::vector<std::int64_t> coveredAlong(const program::WindowAxis& axis, int inputs, int outputs)
 {
     requireRoomFor(outputs, 4 * sizeof(std::int64_t));
     std::vector<std::int64_t> counts;
@@ -132,7 +132,7 @@ void averageThroughSums(Builder& builder, const Site& site, const Array& input)
             multipliers.push_back((std::int64_t{1} << map.shift) / (rows * columns) + 1);
         }
     }
-    applyInto(builder, Formula(KernelKind::Mul, {1, map.shift}, isa::Rounding::Natural).clampedTo(poolClamp(site)),
+    applyInto(builder, Formula(KernelKind::Mul, {1, map.shift}, program::Rounding::Natural).clampedTo(poolClamp(site)),
               sums, builder.constant(multipliers, {output.shape[1], output.shape[2], 1}, plainInt32), output);
 }
 
@@ -162,9 +162,9 @@ void lowerAveragePool(Builder& builder, const Site& site)
     if (needsDivisorMap(site)) {
         averageThroughSums(builder, site, input);
     } else if (!averageOverBorder(builder, site, input)) {
-        const isa::Scale scale = dividingScale(site.op.options.filterHeight * site.op.options.filterWidth);
-        slideChannelwise(builder, poolKernel(site, rescale(scale, isa::Rounding::Natural)), input, site.op.outputs[0],
-                         site.output().shape);
+        const program::Scale scale = dividingScale(site.op.options.filterHeight * site.op.options.filterWidth);
+        slideChannelwise(builder, poolKernel(site, rescale(scale, program::Rounding::Natural)), input,
+                         site.op.outputs[0], site.output().shape);
     }
 }
 

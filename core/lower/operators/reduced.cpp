@@ -51,7 +51,7 @@ Reduced::Reduced(Builder& builder, const Site& site, const Array& input, int tal
     }
 }
 
-isa::Window Reduced::window() const
+program::Window Reduced::window() const
 {
     return {{.taps = spansHeight ? image.shape[1] : 1}, {.taps = image.shape[2]}};
 }

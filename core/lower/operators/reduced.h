@@ -16,7 +16,7 @@ struct Reduced {
     Reduced(Builder& builder, const Site& site, const Array& input, int tallestWindow);
 
     [[nodiscard]] int count() const { return window().y.taps * window().x.taps; }
-    [[nodiscard]] isa::Window window() const;
+    [[nodiscard]] program::Window window() const;
     [[nodiscard]] Shape resultShape() const;
 
     /// Makes an array of resultShape() the operator's output.

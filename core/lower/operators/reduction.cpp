@@ -11,12 +11,12 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
-using isa::Rounding;
+using program::KernelKind;
+using program::Rounding;
 
 /// What turns a sum into a result.
 struct Finish {
-    isa::Scale scale;
+    program::Scale scale;
     Rounding rounding;
     Format format;
 };
@@ -38,7 +38,7 @@ Array sumWindows(Builder& builder, const Array& image, int height, int width, co
 {
     const Shape& shape = image.shape;
     Array sums = builder.allocate({shape[0], shape[1] - height + 1, shape[2] - width + 1, shape[3]}, finish.format);
-    const isa::Window window{{.taps = height}, {.taps = width}};
+    const program::Window window{{.taps = height}, {.taps = width}};
     slide(builder, summingKernel(window, shape[3], image.format, finish.format, {0, finish.scale}, finish.rounding),
           image, sums);
     return sums;
@@ -68,7 +68,7 @@ Array partlySummed(Builder& builder, Reduced& reduced)
 bool finishesInPlace(const Builder& builder, Format input, const Finish& finish)
 {
     return input.type == finish.format.type &&
-           (input.type != isa::ElementType::Int16 || finish.rounding == Rounding::Natural ||
+           (input.type != program::ElementType::Int16 || finish.rounding == Rounding::Natural ||
             !builder.request().conservative);
 }
 
@@ -138,7 +138,7 @@ Array complemented(Builder& builder, const Array& array)
                  array.format);
 }
 
-Array maximumUnder(Builder& builder, const isa::Window& window, const Array& image, const Shape& results)
+Array maximumUnder(Builder& builder, const program::Window& window, const Array& image, const Shape& results)
 {
     Array maximum = builder.allocateLike(image, results);
     Compute kernel = Formula(KernelKind::MaxPool).kernel(image.format, image.format);
@@ -161,7 +161,7 @@ void searchByKeys(Builder& builder, const Reduced& reduced, bool isLeast, const 
 {
     const int classes = reduced.count();
     const int count = static_cast<int>(indices.elements());
-    const bool isUnsigned = reduced.image.format.type == isa::ElementType::UInt8;
+    const bool isUnsigned = reduced.image.format.type == program::ElementType::UInt8;
     const Format centred{reduced.image.format.type, isUnsigned ? 128 : 0};
     const Array keys = builder.allocate({1, count, classes, 1}, plainInt16);
     Compute kernel = Formula(KernelKind::Depthwise, {}, Rounding::Natural).kernel(centred, plainInt16);
@@ -175,7 +175,7 @@ void searchByKeys(Builder& builder, const Reduced& reduced, bool isLeast, const 
     applyPerPixel(builder, kernel, reduced.image.reshaped(shape), keys.reshaped(shape));
     Array lowBytes = maximumUnder(builder, reduced.window(), keys, indices.shape);
     lowBytes.elementBytes = 1;
-    applyWeight(builder, lowBytes.as({isa::ElementType::UInt8, 0}), -1, {254, {1, 1}}, indices);
+    applyWeight(builder, lowBytes.as({program::ElementType::UInt8, 0}), -1, {254, {1, 1}}, indices);
 }
 
 /// Marks what falls short of the maximum with -32767, subtracts each position, and takes the greatest.

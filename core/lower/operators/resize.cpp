@@ -14,7 +14,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::Rounding;
+using program::Rounding;
 
 /// The reference's integer kernel steps through its input in units of 1/1024.
 constexpr int blendUnit = 1024;
@@ -169,7 +169,7 @@ void blendStrands(Builder& builder, const std::array<Blends, 2>& axes, const std
     }
     // The one weight that is too large, 256, stands alone, so it needs no division.
     const bool isCopy = filter.height * filter.width == 1;
-    Compute kernel = (isCopy ? rescale() : Formula(isa::KernelKind::Depthwise, {}, Rounding::Natural))
+    Compute kernel = (isCopy ? rescale() : Formula(program::KernelKind::Depthwise, {}, Rounding::Natural))
                          .kernel(input.format, input.format);
     kernel.window = {{.taps = filter.height, .stride = strands[0].input.step, .padBefore = -strands[0].input.first},
                      {.taps = filter.width, .stride = strands[1].input.step, .padBefore = -strands[1].input.first}};

@@ -13,7 +13,7 @@ namespace {
 constexpr int deepestFolded = 16;
 
 /// The window's columns once `factor` columns of the input count as one.
-isa::WindowAxis foldedColumns(const isa::WindowAxis& axis, int factor)
+program::WindowAxis foldedColumns(const program::WindowAxis& axis, int factor)
 {
     const int padBefore = ceilDiv(axis.padBefore, factor);
     const int taps = ceilDiv(axis.extent() + padBefore * factor - axis.padBefore, factor);
@@ -31,7 +31,7 @@ struct Fold {
     int steps = 0;
 };
 
-Fold bestFold(const isa::Window& window, const Array& input, const Shape& output)
+Fold bestFold(const program::Window& window, const Array& input, const Shape& output)
 {
     const int outputColumns = output[2];
     const int width = input.shape[2];
@@ -43,14 +43,14 @@ Fold bestFold(const isa::Window& window, const Array& input, const Shape& output
     const bool mustFold = window.x.stride > hardware::maxStride && window.x.taps > 1;
     const int deepest = mustFold ? hardware::maxSize : deepestFolded;
     for (int factor = 2; factor <= window.x.stride && factor * depth <= deepest; ++factor) {
-        const isa::WindowAxis columns = foldedColumns(window.x, factor);
+        const program::WindowAxis columns = foldedColumns(window.x, factor);
         const int usable = roundDown(width, factor);
         const int steps = macSteps(window.y.taps * columns.taps, factor * depth, input.elementBytes);
         if (window.x.stride % factor == 0 && columns.stride <= hardware::maxStride &&
             (steps < best.steps || (mustFold && best.factor == 1)) &&
             (usable == width || window.x.inputSize(outputColumns) <= usable) &&
             // Folding spells a dilation out, which can make the window too large.
-            !windowFault(isa::KernelKind::Convolution, {window.y, columns},
+            !windowFault(program::KernelKind::Convolution, {window.y, columns},
                          {input.shape[0], input.shape[1], width / factor, factor * depth}, output)) {
             best = {factor, steps};
         }
@@ -73,7 +73,7 @@ void foldWidthIntoDepth(Convolving& convolving)
     if (factor == 1) {
         return;
     }
-    const isa::WindowAxis columns = foldedColumns(window.x, factor);
+    const program::WindowAxis columns = foldedColumns(window.x, factor);
     const int shift = columns.padBefore * factor - window.x.padBefore;
     weights::Filter folded{filter.outputs, filter.height, columns.taps, filter.inputs * factor, {}};
     folded.values.resize(std::size_t{1} * folded.outputs * folded.height * folded.width * folded.inputs);
@@ -96,15 +96,15 @@ void unfoldColumns(Builder& builder, Convolving& convolving)
     auto& [window, filter, input, output] = convolving;
     const int depth = filter.width * filter.inputs;
     const Shape unfolded{input.shape[0], input.shape[1], output[2], depth};
-    const isa::Window across{{}, window.x};
-    const isa::Window down{window.y, {}};
+    const program::Window across{{}, window.x};
+    const program::Window down{window.y, {}};
     const std::int64_t before = workOf(output, bestFold(window, input, output).steps);
     const std::int64_t after = workOf(unfolded, bestFold(across, input, unfolded).steps) + kernelWork +
                                workOf(output, macSteps(filter.height, depth, input.elementBytes));
     const bool takesLittleRoom = 2 * elementsOf(unfolded) <= elementsOf(output);
     if (depth > deepestFolded || !takesLittleRoom || window.x.stride > hardware::maxStride || 3 * after > 2 * before ||
-        windowFault(isa::KernelKind::Convolution, across, input.shape, unfolded) ||
-        windowFault(isa::KernelKind::Convolution, down, unfolded, output)) {
+        windowFault(program::KernelKind::Convolution, across, input.shape, unfolded) ||
+        windowFault(program::KernelKind::Convolution, down, unfolded, output)) {
         return;
     }
     Convolving copy{
@@ -114,7 +114,7 @@ void unfoldColumns(Builder& builder, Convolving& convolving)
     }
     foldWidthIntoDepth(copy);
     Compute kernel =
-        Formula(isa::KernelKind::Convolution, {}, isa::Rounding::Natural).kernel(input.format, input.format);
+        Formula(program::KernelKind::Convolution, {}, program::Rounding::Natural).kernel(input.format, input.format);
     kernel.window = copy.window;
     kernel.filter = shareFilter(std::move(copy.filter));
     kernel.records.resize(depth);

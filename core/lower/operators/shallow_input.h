@@ -8,7 +8,7 @@ namespace weir::lower {
 
 /// A convolution that is about to be emitted. The input is addressable.
 struct Convolving {
-    isa::Window window;
+    program::Window window;
     weights::Filter filter;
     Array input;
     Shape output;

@@ -12,8 +12,8 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
-using isa::Rounding;
+using program::KernelKind;
+using program::Rounding;
 
 /// 32-bit arithmetic on whole arrays.
 class WideArithmetic {
@@ -65,14 +65,14 @@ Array exponentialsOf(Builder& builder, const Site& site, const Array& input)
             .clampedTo({-128, 127})
             .through(share(bytesOf(std::vector<std::int64_t>(table.begin(), table.end()), DataType::Int32)));
     formula.arithmetic.activation.clipsAsInt8 = true;
-    return apply(builder, formula, input, maximumOfClasses(builder, input), {isa::ElementType::Int32, 127}).raw();
+    return apply(builder, formula, input, maximumOfClasses(builder, input), {program::ElementType::Int32, 127}).raw();
 }
 
 Array softmaxOfBytes(Builder& builder, const Site& site, const Array& input)
 {
     WideArithmetic wide(builder);
     const Format format = formatOf(site.output());
-    const bool isWide = format.type == isa::ElementType::Int16;
+    const bool isWide = format.type == program::ElementType::Int16;
     const Array exponentials = exponentialsOf(builder, site, input);
     const Array sum = wide.sumOfClasses(wide.shiftRight(exponentials, wide.number(12)));
     const Array zeros = wide.leadingZeros(sum);

@@ -33,7 +33,7 @@ struct Spread {
     }
 
     /// The stride-1 window that serves these phases. A phase without taps gets one, of zeros.
-    [[nodiscard]] isa::WindowAxis windowFor(Range phases) const
+    [[nodiscard]] program::WindowAxis windowFor(Range phases) const
     {
         Range distances;
         for (int phase = phases.begin; phase < phases.end; ++phase) {
@@ -41,8 +41,8 @@ struct Spread {
                 distances = distances.hull({distance, distance + 1});
             }
         }
-        return distances.empty() ? isa::WindowAxis{}
-                                 : isa::WindowAxis{.taps = distances.size(), .padBefore = -distances.begin};
+        return distances.empty() ? program::WindowAxis{}
+                                 : program::WindowAxis{.taps = distances.size(), .padBefore = -distances.begin};
     }
 
     [[nodiscard]] int phases() const { return std::min(stride, outputs); }
@@ -72,7 +72,7 @@ bool mergesColumns(const Spread& columns, int channels)
 }
 
 weights::Filter phaseFilter(const weights::Filter& whole, const std::pair<Spread, Spread>& spreads, int row,
-                            Range columns, const isa::Window& window)
+                            Range columns, const program::Window& window)
 {
     weights::Filter filter{whole.outputs * columns.size(), window.y.taps, window.x.taps, whole.inputs, {}};
     for (int output = 0; output < filter.outputs; ++output) {
@@ -126,11 +126,11 @@ Finding phaseFault(const Site& site)
         return fmt::format("It would take {} kernels.", kernels);
     }
     const int depth = std::max(site.input(2).shape[3], site.output().shape[3]);
-    isa::Window widest{rows.windowFor({0, rows.phases()}), columns.windowFor({0, columns.phases()})};
+    program::Window widest{rows.windowFor({0, rows.phases()}), columns.windowFor({0, columns.phases()})};
     widest.y.padAfter = widest.y.taps - 1;
     widest.x.padAfter = widest.x.taps - 1;
     return depth > hardware::maxSize ? fmt::format("It has {} channels.", depth)
-                                     : extentFault(isa::KernelKind::Convolution, widest);
+                                     : extentFault(program::KernelKind::Convolution, widest);
 }
 
 } // namespace

@@ -125,9 +125,10 @@ std::vector<Condition> Weighted::numericConditions() const
 Compute Weighted::kernel(const Site& site, int channels) const
 {
     const bool isShort = sumsIn64Bits(site, *this);
-    Compute kernel = Formula(isa::KernelKind::Convolution, {}, isShort ? isa::Rounding::Natural : isa::Rounding::Double)
-                         .clampedTo(clampOf(site.op.options.activation, site.output()))
-                         .kernel(formatOf(site.input(data)), formatOf(site.output()));
+    Compute kernel =
+        Formula(program::KernelKind::Convolution, {}, isShort ? program::Rounding::Natural : program::Rounding::Double)
+            .clampedTo(clampOf(site.op.options.activation, site.output()))
+            .kernel(formatOf(site.input(data)), formatOf(site.output()));
     const std::vector<double> factors = factorsOf(site, *this);
     const auto biases = site.has(bias) ? integersOf(site.input(bias)) : std::vector<std::int64_t>(channels);
     for (int channel = 0; channel < channels; ++channel) {
@@ -161,10 +162,10 @@ double mixedFactor(float input, float weights, float output)
     return double{input * weights} / output;
 }
 
-Compute summingKernel(const isa::Window& window, int channels, Format input, Format output, weights::ScaleRecord record,
-                      isa::Rounding rounding)
+Compute summingKernel(const program::Window& window, int channels, Format input, Format output,
+                      weights::ScaleRecord record, program::Rounding rounding)
 {
-    Compute kernel = Formula(isa::KernelKind::Depthwise, {}, rounding).kernel(input, output);
+    Compute kernel = Formula(program::KernelKind::Depthwise, {}, rounding).kernel(input, output);
     const std::size_t count = std::size_t{1} * channels * window.y.taps * window.x.taps;
     kernel.window = window;
     kernel.filter = shareFilter({channels, window.y.taps, window.x.taps, 1, std::vector<std::int16_t>(count, 1)});

@@ -32,8 +32,9 @@ struct Weighted {
 [[nodiscard]] double mixedFactor(float input, float weights, float output);
 
 /// A depthwise kernel that sums a window of each channel.
-[[nodiscard]] Compute summingKernel(const isa::Window& window, int channels, Format input, Format output,
-                                    weights::ScaleRecord record = {}, isa::Rounding rounding = isa::Rounding::Natural);
+[[nodiscard]] Compute summingKernel(const program::Window& window, int channels, Format input, Format output,
+                                    weights::ScaleRecord record = {},
+                                    program::Rounding rounding = program::Rounding::Natural);
 
 /// Emits a convolution between NHWC arrays. Folds a PAD or a shuffle of the input into it, and width into depth.
 void convolve(Builder& builder, Compute kernel, weights::Filter filter, Array input, const Array& output);

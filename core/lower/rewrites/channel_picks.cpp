@@ -8,15 +8,15 @@ namespace {
 Compute* convolutionOf(Step& step)
 {
     auto* kernel = std::get_if<Compute>(&step.work);
-    return kernel && kernel->arithmetic.kind == isa::KernelKind::Convolution ? kernel : nullptr;
+    return kernel && kernel->arithmetic.kind == program::KernelKind::Convolution ? kernel : nullptr;
 }
 
 /// The input channel that each output channel is, if the convolution does nothing but copy them.
 std::optional<std::vector<int>> picksOf(const Compute& kernel)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
+    const program::Activation& activation = kernel.arithmetic.activation;
     const auto isNeutral = [](const weights::ScaleRecord& record) { return record == weights::ScaleRecord{}; };
-    if (kernel.window != isa::Window{} || !std::ranges::all_of(kernel.records, isNeutral) || kernel.table ||
+    if (kernel.window != program::Window{} || !std::ranges::all_of(kernel.records, isNeutral) || kernel.table ||
         kernel.input.type != kernel.output.type || kernel.input.zeroPoint != kernel.output.zeroPoint ||
         ValueRange{activation.minimum, activation.maximum} != limitsOf(kernel.output.type)) {
         return std::nullopt;
@@ -35,7 +35,7 @@ std::optional<std::vector<int>> picksOf(const Compute& kernel)
 /// Whether a view is all of a private value, pixel after pixel.
 bool isAllOf(const Draft& draft, const View& view)
 {
-    const Bytes pixel = view.size.depth * isa::bytesOf(view.type);
+    const Bytes pixel = view.size.depth * program::bytesOf(view.type);
     const Extent size = view.size;
     return draft.isPrivate(view.value) && view.offset == 0 &&
            pixel * size.height * size.width == draft.values[view.value].bytes &&

@@ -27,7 +27,7 @@ Move narrowed(Move move)
 void readUniform(Draft& draft, Compute& kernel, const Blob& element)
 {
     View& input = kernel.input;
-    const int bytes = isa::bytesOf(input.type);
+    const int bytes = program::bytesOf(input.type);
     input.size = kernel.output.size;
     input.offset = 0;
     input.strideY = std::ssize(element);
@@ -52,7 +52,7 @@ std::vector<Compute> broadcastingKernels(Draft& draft, const Move& move, Compute
         axis.strides = {axis.strides[Output], std::abs(axis.strides[Output]), axis.strides[Input]};
     }
     if (!isFill) {
-        kernel.arithmetic.kind = isa::KernelKind::Add;
+        kernel.arithmetic.kind = program::KernelKind::Add;
         kernel.secondInput = kernel.input;
     }
     std::vector<Compute> kernels = kernelsOf(tilingOf(lattice, {bytes, bytes, bytes}), kernel);
@@ -95,7 +95,7 @@ void placeAtEnds(Compute& kernel, const Move& move)
 
 Compute copyingKernel(const Move& move, const Formula& formula)
 {
-    using enum isa::ElementType;
+    using enum program::ElementType;
     const Format format{move.elementBytes == 2 ? Int16 : move.isUnsigned ? UInt8 : Int8, 0};
     Compute kernel = formula.kernel(format, format);
     if (move.map) {

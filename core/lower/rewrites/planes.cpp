@@ -12,7 +12,7 @@ int pixelsOf(const View& view)
 
 bool hasNoWindow(const Compute& kernel)
 {
-    return kernel.window == isa::Window{} && kernel.input.size.height == kernel.output.size.height &&
+    return kernel.window == program::Window{} && kernel.input.size.height == kernel.output.size.height &&
            kernel.input.size.width == kernel.output.size.width;
 }
 
@@ -74,7 +74,7 @@ public:
             }
         }
         groupOf(kernel.output).hasProduct |=
-            isLine(kernel) && isa::sumsOverDepth(kernel.arithmetic.kind) && kernel.filter;
+            isLine(kernel) && program::sumsOverDepth(kernel.arithmetic.kind) && kernel.filter;
     }
 
     Group& groupOf(const View& view) { return m_groups[rootOf(view)]; }

@@ -87,7 +87,7 @@ bool Relocation::update(View& view, std::vector<int>* channels) const
     if (view.value != m_source) {
         return true;
     }
-    const int bytes = isa::bytesOf(view.type);
+    const int bytes = program::bytesOf(view.type);
     const Axis run{std::int64_t{view.size.depth} * bytes, 1};
     const auto placed = place(view.offset, {{view.size.height, view.strideY}, {view.size.width, view.strideX}, run});
     if (!placed || placed->axes[0].size() > 1 || placed->axes[1].size() > 1) {
@@ -145,7 +145,7 @@ std::optional<Step> Relocation::applyTo(Step step) const
     bool isPossible = false;
     if (auto* kernel = std::get_if<Compute>(&step.work)) {
         std::vector<int> channels;
-        const bool mayShuffle = kernel->arithmetic.kind == isa::KernelKind::Convolution;
+        const bool mayShuffle = kernel->arithmetic.kind == program::KernelKind::Convolution;
         isPossible = update(kernel->input) && update(kernel->secondInput) &&
                      update(kernel->output, mayShuffle ? &channels : nullptr);
         if (!channels.empty()) {

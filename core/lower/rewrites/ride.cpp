@@ -6,7 +6,7 @@
 namespace weir::lower {
 namespace {
 
-using isa::KernelKind;
+using program::KernelKind;
 
 /// Below this many elements, loading a table takes longer than a kernel of its own.
 constexpr Bytes fewestForTable = 256;
@@ -19,7 +19,8 @@ bool takesTable(const Compute& kernel)
         // A padded average could take one, but its inner stripes have no padding.
         return kernel.window.y.taps * kernel.window.x.taps == 1;
     }
-    return isa::hasWeights(kind) || kind == KernelKind::MaxPool || kind == KernelKind::Add || kind == KernelKind::Mul;
+    return program::hasWeights(kind) || kind == KernelKind::MaxPool || kind == KernelKind::Add ||
+           kind == KernelKind::Mul;
 }
 
 bool acceptsMap(const Step& writer, const Move& move)
@@ -30,7 +31,7 @@ bool acceptsMap(const Step& writer, const Move& move)
                (paysForTable || earlier->map);
     }
     const auto* kernel = std::get_if<Compute>(&writer.work);
-    if (!kernel || isa::bytesOf(kernel->output.type) != 1) {
+    if (!kernel || program::bytesOf(kernel->output.type) != 1) {
         return false;
     }
     return kernel->table || clampLike(composed(outputMapOf(*kernel), *move.map), kernel->output.type) ||
@@ -56,8 +57,8 @@ bool acceptsClamp(const Step& writer, const Move& move)
 
 void applyClamp(Step& writer, const Move& move)
 {
-    const isa::Activation& later = move.kernel->arithmetic.activation;
-    isa::Activation& activation = std::get<Compute>(writer.work).arithmetic.activation;
+    const program::Activation& later = move.kernel->arithmetic.activation;
+    program::Activation& activation = std::get<Compute>(writer.work).arithmetic.activation;
     activation.minimum = std::clamp(activation.minimum, later.minimum, later.maximum);
     activation.maximum = std::clamp(activation.maximum, later.minimum, later.maximum);
 }
@@ -80,7 +81,7 @@ void rideOnProducers(Editor& editor, int step)
     std::vector<Step>& steps = editor.draft.steps;
     const Uses& uses = editor.uses[move.source];
     const auto accepts = [&](int writer) { return (move.map ? acceptsMap : acceptsClamp)(steps[writer], move); };
-    const bool changesNothing = move.map && clampLike(*move.map, isa::ElementType::UInt8) == ValueRange{0, 255};
+    const bool changesNothing = move.map && clampLike(*move.map, program::ElementType::UInt8) == ValueRange{0, 255};
     if (!changesNothing) {
         if (!editor.draft.isPrivate(move.source) || uses.readers.size() != 1 || move.source == move.destination ||
             !std::ranges::all_of(uses.writers, accepts)) {
@@ -111,9 +112,9 @@ void readOtherSign(Editor& editor, int step)
     }
     for (const int reader : uses.readers) {
         View& input = std::get<Compute>(steps[reader].work).input;
-        const bool wasSigned = input.type == isa::ElementType::Int8;
+        const bool wasSigned = input.type == program::ElementType::Int8;
         input.value = move.source;
-        input.type = wasSigned ? isa::ElementType::UInt8 : isa::ElementType::Int8;
+        input.type = wasSigned ? program::ElementType::UInt8 : program::ElementType::Int8;
         input.zeroPoint += wasSigned ? 128 : -128;
         steps[reader].absorb(steps[step].operators);
     }

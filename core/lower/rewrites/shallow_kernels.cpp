@@ -27,13 +27,13 @@ int bestDepthFor(int elements)
 
 bool hasDenseRows(const View* view)
 {
-    return view->strideX == view->size.depth * isa::bytesOf(view->type);
+    return view->strideX == view->size.depth * program::bytesOf(view->type);
 }
 
 void regroupColumns(View& view, int width)
 {
     view.size = {view.size.height, width, view.size.width * view.size.depth / width};
-    view.strideX = view.size.depth * isa::bytesOf(view.type);
+    view.strideX = view.size.depth * program::bytesOf(view.type);
 }
 
 /// Makes the long axis the width, and lays a constant operand out to suit, since short runs of flash are very slow.
@@ -42,7 +42,7 @@ void turnForConstant(Draft& draft, Compute& kernel)
     View& second = kernel.secondInput;
     const Blob& source = *draft.values[second.value].constant;
     const Extent size = second.size;
-    const int pixel = size.depth * isa::bytesOf(second.type);
+    const int pixel = size.depth * program::bytesOf(second.type);
     Blob turned;
     for (const Bytes offset : offsetsAlong({{size.width, second.strideX}, {size.height, second.strideY}, {pixel, 1}})) {
         turned.push_back(source[second.offset + offset]);
@@ -60,7 +60,7 @@ void turnForConstant(Draft& draft, Compute& kernel)
 void lengthenRows(Draft& draft, Compute& kernel)
 {
     const Extent size = kernel.output.size;
-    const int widest = std::max(isa::bytesOf(kernel.input.type), isa::bytesOf(kernel.output.type));
+    const int widest = std::max(program::bytesOf(kernel.input.type), program::bytesOf(kernel.output.type));
     const auto isEven = [&](const View* view) {
         return pixelsOf(*view) == pixelsOf(kernel.output) &&
                (size.width == 1 || view->strideY == size.width * view->strideX);
@@ -123,9 +123,9 @@ void deepenShallowKernels(Draft& draft)
         if (!kernel || !hasNoWindow(*kernel) || kernel->output.size.depth > deepestShallow) {
             continue;
         }
-        if (kernel->arithmetic.kind == isa::KernelKind::Convolution) {
+        if (kernel->arithmetic.kind == program::KernelKind::Convolution) {
             deepenConvolution(*kernel);
-        } else if (!kernel->filter && kernel->arithmetic.kind != isa::KernelKind::ReduceSum) {
+        } else if (!kernel->filter && kernel->arithmetic.kind != program::KernelKind::ReduceSum) {
             lengthenRows(draft, *kernel);
             deepenElementwise(*kernel);
         }

@@ -120,7 +120,7 @@ std::vector<Compute> kernelsOfShuffle(const Move& move, const Shuffle& shuffle)
     for (std::size_t i = 0; i < from.size(); ++i) {
         filter.values[((to[i] - first) * perOutput + from[i]) / move.elementBytes] = 1;
     }
-    Compute kernel = copyingKernel(move, Formula(isa::KernelKind::Convolution, {}, isa::Rounding::Natural));
+    Compute kernel = copyingKernel(move, Formula(program::KernelKind::Convolution, {}, program::Rounding::Natural));
     kernel.arithmetic.wideAccumulators = move.elementBytes == 2;
     kernel.output.offset += first;
     kernel.window.x.taps = filter.width;

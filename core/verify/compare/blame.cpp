@@ -1,8 +1,9 @@
 #include "verify/compare/blame.h"
 
-#include "isa/disassemble.h"
+#include "base/text.h"
 #include "model/calls.h"
 #include "model/validate.h"
+#include "npu/u55/disassemble.h"
 #include "verify/compare/lineage.h"
 
 #include <set>
@@ -28,12 +29,12 @@ std::vector<OperatorId> orderOfCompletion(const Model& model)
 
 class Inquiry {
 public:
-    Inquiry(const Model& source, const Model& compiled, const Sightings& sightings, const isa::Program* program)
+    Inquiry(const Model& source, const Model& compiled, const Sightings& sightings, const program::Program* program)
         : m_source(source), m_compiled(compiled), m_sightings(sightings),
           m_program(program != nullptr && program->notes ? program : nullptr)
     {
         if (m_program != nullptr) {
-            for (const isa::OperationNote& operation : m_program->notes->operations) {
+            for (const program::OperationNote& operation : m_program->notes->operations) {
                 if (!operation.operators.empty()) {
                     m_owners.insert(operation.operators.front());
                 }
@@ -129,7 +130,7 @@ private:
     {
         const int width = tensor.shape.size() >= 2 ? tensor.shape[tensor.shape.size() - 2] : 1;
         const int depth = tensor.shape.empty() ? 1 : tensor.shape.back();
-        const bool isSlice = kernel.size.depth % isa::brickDepth == 0 && kernel.size.depth < depth;
+        const bool isSlice = kernel.size.depth % program::brickDepth == 0 && kernel.size.depth < depth;
         return 8 * kernel.elementBytes == bitsOf(tensor.type) &&
                (kernel.size.elements() == tensor.elements() ||
                 (kernel.size.width == width && (kernel.size.depth == depth || isSlice)));
@@ -141,8 +142,8 @@ private:
         if (index < 0) {
             return false;
         }
-        const isa::Segment& segment = m_program->segments[index];
-        const int command = isa::commandAt(segment, kernel.word);
+        const program::Segment& segment = m_program->segments[index];
+        const int command = npu::u55::commandAt(segment, kernel.word);
         if (command < 0 || !m_program->notes->operations.has(segment.commands[command].note.operation)) {
             return false;
         }
@@ -153,7 +154,7 @@ private:
     const Model& m_source;
     const Model& m_compiled;
     const Sightings& m_sightings;
-    const isa::Program* m_program;
+    const program::Program* m_program;
     std::set<OperatorId> m_owners;
 };
 
@@ -167,7 +168,7 @@ bool isPlainArithmetic(const Model& graph, const Operator& op)
 }
 
 FirstDifference blame(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
-                      const Sightings& sightings, const isa::Program* program)
+                      const Sightings& sightings, const program::Program* program)
 {
     const Inquiry inquiry(source, compiled, sightings, program);
     FirstDifference difference{.layer = inquiry.firstSuspect(wrong)};
@@ -179,7 +180,7 @@ FirstDifference blame(const Model& source, const Model& compiled, const std::vec
     }
     const TensorId result = source.operators[difference.layer].outputs.front();
     difference.detail = fmt::format("The first layer that differs is {}, which makes {}",
-                                    describe(source, difference.layer), quoteName(source.tensors[result].name));
+                                    describe(source, difference.layer), inQuotes(source.tensors[result].name));
     difference.segment = inquiry.cpuSegmentOf(difference.layer);
     if (difference.segment >= 0) {
         difference.detail +=

@@ -11,6 +11,6 @@ namespace weir::verify {
 /// The first layer on the way to the `wrong` tensors of which neither the result nor anything made from it was seen
 /// right, and the command at which it goes wrong. `program` may be null.
 [[nodiscard]] FirstDifference blame(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
-                                    const Sightings& sightings, const isa::Program* program);
+                                    const Sightings& sightings, const program::Program* program);
 
 } // namespace weir::verify

@@ -1,7 +1,7 @@
 #include "verify/compare/comparison.h"
 
+#include "formats/formats.h"
 #include "model/validate.h"
-#include "tflite/reader.h"
 #include "verify/compare/lineage.h"
 
 #include <cmath>
@@ -53,7 +53,7 @@ TensorSet resultsOfInexactTables(const Model& source)
 
 Result<> checkSameInterface(const Model& source, const Model& compiled)
 {
-    if (tflite::isCompiled(source)) {
+    if (formats::isCompiled(source)) {
         return fail("The source model has itself been compiled. Give the .tflite file that was compiled.");
     }
     if (source.subgraphCount() != compiled.subgraphCount()) {
@@ -108,8 +108,8 @@ bool Comparison::compare(std::size_t position, const Blob& expected, const Blob&
     OutputComparison& output = m_outputs[position];
     double largest = 0;
     if (expected != actual) {
-        const std::vector<double> wanted = valuesOf(output.tensor, expected);
-        const std::vector<double> got = valuesOf(output.tensor, actual);
+        const std::vector<double> wanted = numbersOf(output.tensor, expected);
+        const std::vector<double> got = numbersOf(output.tensor, actual);
         for (std::size_t i = 0; i < std::min(wanted.size(), got.size()); ++i) {
             if (wanted[i] != got[i] && !(std::isnan(wanted[i]) && std::isnan(got[i]))) {
                 const double difference = std::abs(wanted[i] - got[i]);

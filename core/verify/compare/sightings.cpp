@@ -78,9 +78,9 @@ bool Sightings::seek(Sought& tensor, BlobView box, Extent size, int width, int d
     if (size.height > rows || size.width > width || size.depth > depth || rows * row != std::ssize(tensor.isSeen)) {
         return false;
     }
-    const bool isSlice = size.depth % isa::brickDepth == 0;
+    const bool isSlice = size.depth % program::brickDepth == 0;
     const std::vector<int> columns = likelyStarts(size.width, width, rows == 1 ? 1 : size.width);
-    const std::vector<int> channels = likelyStarts(size.depth, depth, isSlice ? isa::brickDepth : size.depth);
+    const std::vector<int> channels = likelyStarts(size.depth, depth, isSlice ? program::brickDepth : size.depth);
     bool isFound = false;
     for (std::int64_t y = 0; y + size.height <= rows && m_effortLeft > 0; ++y) {
         for (const int x : columns) {
@@ -95,7 +95,7 @@ bool Sightings::seek(Sought& tensor, BlobView box, Extent size, int width, int d
 void Sightings::see(const Traffic& traffic)
 {
     const Extent size = traffic.plane.size;
-    const int elementBytes = isa::bytesOf(traffic.type);
+    const int elementBytes = program::bytesOf(traffic.type);
     const Blob box = storedBytesOf(traffic.plane, elementBytes);
     std::vector<TensorId> found;
     for (Sought& tensor : m_sought) {

@@ -1,6 +1,6 @@
 #include "verify/rules/blocks.h"
 
-#include "isa/disassemble.h"
+#include "npu/u55/disassemble.h"
 
 #include <algorithm>
 
@@ -16,21 +16,21 @@ constexpr Behaviour spareAccumulatorBanks{"spare-accumulator-banks",
 constexpr Behaviour largeUnaryBlock{
     "large-unary-block", "An elementwise kernel with one input fills more than half of the input banks.", true};
 
-int inputBlockSide(int side, const isa::WindowAxis& axis, isa::Upscale upscale, int microSide)
+int inputBlockSide(int side, const program::WindowAxis& axis, program::Upscale upscale, int microSide)
 {
     int span = (side - 1) * axis.stride + std::min(axis.extent(), windowPiece);
-    if (upscale != isa::Upscale::None) {
-        span = ceilDiv(upscale == isa::Upscale::Nearest ? span + 1 : span, 2);
+    if (upscale != program::Upscale::None) {
+        span = ceilDiv(upscale == program::Upscale::Nearest ? span + 1 : span, 2);
     }
     return roundUp(span, microSide);
 }
 
-int inputBlockDepth(const isa::Kernel& kernel)
+int inputBlockDepth(const program::Kernel& kernel)
 {
-    if (!isa::sumsOverDepth(kernel.arithmetic.kind)) {
+    if (!program::sumsOverDepth(kernel.arithmetic.kind)) {
         return kernel.block.depth;
     }
-    if (isa::bytesOf(kernel.ifm.type) == 2) {
+    if (program::bytesOf(kernel.ifm.type) == 2) {
         return roundUp(std::min(kernel.ifmDepth, 16), 4);
     }
     return roundUp(std::min(kernel.ifmDepth, kernel.partKernelFirst ? 16 : 32), 8);
@@ -39,37 +39,37 @@ int inputBlockDepth(const isa::Kernel& kernel)
 /// For two copies of a block.
 int banksFor(Bytes bytes, int granule)
 {
-    return roundUp(2 * static_cast<int>(ceilDiv(bytes, isa::bankBytes)), granule);
+    return roundUp(2 * static_cast<int>(ceilDiv(bytes, program::bankBytes)), granule);
 }
 
-int inputGranule(const isa::Kernel& kernel, const AcceleratorSpec& npu)
+int inputGranule(const program::Kernel& kernel, const AcceleratorSpec& npu)
 {
-    return kernel.ifm.type == isa::ElementType::Int32 ? 2 * npu.ifmGranule : npu.ifmGranule;
+    return kernel.ifm.type == program::ElementType::Int32 ? 2 * npu.ifmGranule : npu.ifmGranule;
 }
 
-int inputBanks(const isa::Kernel& kernel, const AcceleratorSpec& npu)
+int inputBanks(const program::Kernel& kernel, const AcceleratorSpec& npu)
 {
-    const isa::Window& window = kernel.window;
+    const program::Window& window = kernel.window;
     const Bytes rows = inputBlockSide(kernel.block.height, window.y, window.upscale, npu.microBlock.height);
     const Bytes columns = inputBlockSide(kernel.block.width, window.x, window.upscale, npu.microBlock.width);
-    return banksFor(rows * columns * roundUp(inputBlockDepth(kernel) * isa::bytesOf(kernel.ifm.type), 8),
+    return banksFor(rows * columns * roundUp(inputBlockDepth(kernel) * program::bytesOf(kernel.ifm.type), 8),
                     inputGranule(kernel, npu));
 }
 
-void checkBlockShape(const isa::Kernel& kernel, const AcceleratorSpec& npu, Log& log)
+void checkBlockShape(const program::Kernel& kernel, const AcceleratorSpec& npu, Log& log)
 {
     const Extent block = kernel.block;
     const Extent micro = npu.microBlock;
     if (block.height % micro.height != 0 || block.width % micro.width != 0 || block.depth % micro.depth != 0) {
         log.violation("block-shape", "The block, {}x{}x{}, is not made of whole {}x{}x{} micro-blocks.", block.height,
                       block.width, block.depth, micro.height, micro.width, micro.depth);
-    } else if (block.depth % isa::brickDepth != 0 && block.depth < kernel.size.depth) {
+    } else if (block.depth % program::brickDepth != 0 && block.depth < kernel.size.depth) {
         log.violation("block-shape", "The block cuts the {} channels at {}, which is not a multiple of 16.",
                       kernel.size.depth, block.depth);
     }
 }
 
-void checkWindowedBanks(const isa::Kernel& kernel, const AcceleratorSpec& npu, int top, Log& log)
+void checkWindowedBanks(const program::Kernel& kernel, const AcceleratorSpec& npu, int top, Log& log)
 {
     const bool wide = kernel.arithmetic.wideAccumulators;
     const bool isOneRow = npu.microBlock.height == 2 && kernel.size.height == 1 && kernel.window.y.extent() == 1;
@@ -90,9 +90,9 @@ void checkWindowedBanks(const isa::Kernel& kernel, const AcceleratorSpec& npu, i
     }
 }
 
-void checkElementwiseBanks(const isa::Kernel& kernel, const AcceleratorSpec& npu, int top, Log& log)
+void checkElementwiseBanks(const program::Kernel& kernel, const AcceleratorSpec& npu, int top, Log& log)
 {
-    const isa::ShramLayout& shram = kernel.shram;
+    const program::ShramLayout& shram = kernel.shram;
     const int needs = inputBanks(kernel, npu);
     const int firstEnd = kernel.readsIfm2() ? shram.secondInputStart : shram.inputEnd;
     if (firstEnd - outputBanks < needs) {
@@ -100,19 +100,19 @@ void checkElementwiseBanks(const isa::Kernel& kernel, const AcceleratorSpec& npu
     } else if (kernel.readsIfm2() && shram.inputEnd - firstEnd < needs) {
         log.violation("shram-layout", "The second input's block has {} banks and needs {}.", shram.inputEnd - firstEnd,
                       needs);
-    } else if (!isa::isBinary(kernel.arithmetic.kind) && outputBanks + 2 * needs > top) {
+    } else if (!program::isBinary(kernel.arithmetic.kind) && outputBanks + 2 * needs > top) {
         log.use(largeUnaryBlock);
     }
 }
 
-std::int64_t blockCount(const isa::Kernel& kernel)
+std::int64_t blockCount(const program::Kernel& kernel)
 {
     return std::int64_t{ceilDiv(kernel.size.height, kernel.block.height)} *
            ceilDiv(kernel.size.width, kernel.block.width) * ceilDiv(kernel.size.depth, kernel.block.depth);
 }
 
 /// Blocks are made depth first, then left to right, then top to bottom.
-Box outputBlock(const isa::Kernel& kernel, std::int64_t index)
+Box outputBlock(const program::Kernel& kernel, std::int64_t index)
 {
     const auto next = [&index](int size, int side) {
         const int count = ceilDiv(size, side);
@@ -127,18 +127,18 @@ Box outputBlock(const isa::Kernel& kernel, std::int64_t index)
     return box;
 }
 
-Range inputsUnder(Range outputs, const isa::WindowAxis& axis, int outputSize, isa::Upscale upscale)
+Range inputsUnder(Range outputs, const program::WindowAxis& axis, int outputSize, program::Upscale upscale)
 {
     const Range reach = {outputs.begin * axis.stride - axis.padBefore,
                          (outputs.end - 1) * axis.stride - axis.padBefore + axis.extent()};
     const Range read = reach.intersection({0, axis.inputSize(outputSize)});
-    return upscale == isa::Upscale::None || read.empty() ? read : Range{read.begin / 2, ceilDiv(read.end, 2)};
+    return upscale == program::Upscale::None || read.empty() ? read : Range{read.begin / 2, ceilDiv(read.end, 2)};
 }
 
 /// What one job fetches of the IFM and of IFM2.
-std::array<Footprint, 2> jobInputs(const isa::Kernel& kernel, int job, const Stream& stream)
+std::array<Footprint, 2> jobInputs(const program::Kernel& kernel, int job, const Stream& stream)
 {
-    const bool sums = isa::sumsOverDepth(kernel.arithmetic.kind);
+    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
     const int depth = inputBlockDepth(kernel);
     const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, depth) : 1;
     std::array<Footprint, 2> inputs;
@@ -146,7 +146,7 @@ std::array<Footprint, 2> jobInputs(const isa::Kernel& kernel, int job, const Str
         return inputs;
     }
     const Box block = outputBlock(kernel, job / jobsPerBlock);
-    const isa::Window& window = kernel.window;
+    const program::Window& window = kernel.window;
     const int channel = job % jobsPerBlock * depth;
     inputs[0] = Footprint(stream.spaceOf(kernel.ifm.region), kernel.ifm,
                           {inputsUnder(block.rows, window.y, kernel.size.height, window.upscale),
@@ -154,7 +154,7 @@ std::array<Footprint, 2> jobInputs(const isa::Kernel& kernel, int job, const Str
                            sums ? Range{channel, std::min(kernel.ifmDepth, channel + depth)} : block.channels});
     if (kernel.readsIfm2()) {
         constexpr Range first = {0, 1};
-        const isa::Broadcast& broadcast = kernel.broadcast;
+        const program::Broadcast& broadcast = kernel.broadcast;
         inputs[1] = Footprint(stream.spaceOf(kernel.ifm2.region), kernel.ifm2,
                               {broadcast.rows ? first : block.rows, broadcast.columns ? first : block.columns,
                                broadcast.channels ? first : block.channels});
@@ -164,15 +164,15 @@ std::array<Footprint, 2> jobInputs(const isa::Kernel& kernel, int job, const Str
 
 } // namespace
 
-void checkBlocks(const isa::Kernel& kernel, const AcceleratorSpec& npu, Log& log)
+void checkBlocks(const program::Kernel& kernel, const AcceleratorSpec& npu, Log& log)
 {
     checkBlockShape(kernel, npu, log);
 
-    const isa::KernelKind kind = kernel.arithmetic.kind;
-    const bool isPool = kind == isa::KernelKind::MaxPool || kind == isa::KernelKind::AveragePool;
-    if (kernel.arithmetic.wideAccumulators && (isPool || isa::bytesOf(kernel.ifm.type) != 2)) {
-        log.violation("acc-format", "{} of {} must not have 40-bit accumulators.", isa::mnemonicOf(kind),
-                      isa::typeNameOf(kernel.ifm.type));
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    const bool isPool = kind == program::KernelKind::MaxPool || kind == program::KernelKind::AveragePool;
+    if (kernel.arithmetic.wideAccumulators && (isPool || program::bytesOf(kernel.ifm.type) != 2)) {
+        log.violation("acc-format", "{} of {} must not have 40-bit accumulators.", npu::u55::mnemonicOf(kind),
+                      npu::u55::typeNameOf(kernel.ifm.type));
     }
 
     const int top = npu.sharesTableBanks() && !kernel.usesTable() ? npu.banks : npu.firstTableBank;
@@ -180,14 +180,15 @@ void checkBlocks(const isa::Kernel& kernel, const AcceleratorSpec& npu, Log& log
         log.violation("shram-layout",
                       "The input banks end at {}, the accumulators start at {} and usable banks end at {}.",
                       kernel.shram.inputEnd, kernel.shram.accumulatorStart, top);
-    } else if (isa::isElementwise(kind)) {
+    } else if (program::isElementwise(kind)) {
         checkElementwiseBanks(kernel, npu, top, log);
     } else {
         checkWindowedBanks(kernel, npu, top, log);
     }
 }
 
-int safeBlockDependency(const isa::Kernel& previous, const isa::Kernel& kernel, const Stream& stream, Effort& effort)
+int safeBlockDependency(const program::Kernel& previous, const program::Kernel& kernel, const Stream& stream,
+                        Effort& effort)
 {
     const std::int64_t blocks = blockCount(previous);
     std::array<Footprint, largestBlockDependency> pending;

@@ -6,10 +6,10 @@
 namespace weir::verify {
 
 /// `block-shape`, `shram-layout` and `acc-format`.
-void checkBlocks(const isa::Kernel& kernel, const AcceleratorSpec& npu, Log& log);
+void checkBlocks(const program::Kernel& kernel, const AcceleratorSpec& npu, Log& log);
 
 /// The largest BLOCKDEP with which `kernel` cannot fetch what `previous` has yet to write.
-[[nodiscard]] int safeBlockDependency(const isa::Kernel& previous, const isa::Kernel& kernel, const Stream& stream,
-                                      Effort& effort);
+[[nodiscard]] int safeBlockDependency(const program::Kernel& previous, const program::Kernel& kernel,
+                                      const Stream& stream, Effort& effort);
 
 } // namespace weir::verify

@@ -1,7 +1,8 @@
 #include "verify/rules/compiled_file.h"
 
-#include "isa/payload.h"
-#include "tflite/container.h"
+#include "formats/formats.h"
+#include "npu/payload.h"
+#include "npu/read_program.h"
 
 #include <algorithm>
 
@@ -28,11 +29,11 @@ Space Stream::spaceOf(int region) const
 {
     constexpr int shramBit = 0x100;
     switch (region) {
-    case isa::constantsRegion: return Space::Constants;
-    case isa::arenaRegion: return Space::Arena;
-    case isa::cacheRegion: return cacheBytes > 0 ? Space::Cache : Space::Arena;
-    case isa::inputRegion: return inputBytes > 0 ? Space::Inputs : Space::Unbound;
-    case isa::outputRegion: return outputBytes > 0 ? Space::Outputs : Space::Unbound;
+    case program::constantsRegion: return Space::Constants;
+    case program::arenaRegion: return Space::Arena;
+    case program::cacheRegion: return cacheBytes > 0 ? Space::Cache : Space::Arena;
+    case program::inputRegion: return inputBytes > 0 ? Space::Inputs : Space::Unbound;
+    case program::outputRegion: return outputBytes > 0 ? Space::Outputs : Space::Unbound;
     default: return (region & shramBit) != 0 ? Space::Shram : Space::Unbound;
     }
 }
@@ -43,7 +44,7 @@ Bytes Stream::sizeOf(Space space) const
     case Space::Constants: return std::ssize(*constants);
     case Space::Arena: return arenaBytes;
     case Space::Cache: return cacheBytes;
-    case Space::Shram: return npu->banks * isa::bankBytes;
+    case Space::Shram: return npu->banks * program::bankBytes;
     case Space::Inputs: return inputBytes;
     case Space::Outputs: return outputBytes;
     case Space::Unbound: break;
@@ -67,28 +68,26 @@ std::string_view spaceName(Space space)
 
 Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
 {
-    Result<tflite::Container> container =
-        isa::checkStreamsAreReadable(compiled).and_then([&] { return tflite::readContainer(compiled); });
-    if (!container) {
-        return fail(container.error());
+    Result<formats::Package> package = formats::readPackage(compiled);
+    if (const Result<> readable = package.and_then(npu::checkStreamsAreReadable); !readable) {
+        return fail(readable.error());
     }
-    CompiledFile file{{}, std::move(container->offsets), container->arenaBytes, container->fastBytes};
+    CompiledFile file{{}, std::move(package->offsets), package->arenaBytes, package->fastBytes};
     bool separatesIo = false;
     for (const OperatorId id : compiled.operators.ids()) {
         task.checkpoint();
-        const tflite::ContainerStep& step = container->steps[indexOf(id)];
+        const formats::PackageStep& step = package->steps[indexOf(id)];
         if (exists(step.cpuOperator)) {
             continue;
         }
-        const Result<isa::Payload> payload = isa::readPayload(step.payload);
+        const Result<npu::Payload> payload = npu::readPayload(*step.payload);
         if (!payload) {
             return fail("Cannot read the ethos-u operator #{}: {}.", indexOf(id), payload.error().message);
         }
-        constexpr std::size_t scratchInput = 2;
-        isa::DecodedStream decoded = isa::decodeStream(payload->words, payload->accelerator);
+        npu::u55::DecodedStream decoded = npu::u55::decodeStream(payload->words, payload->accelerator);
         file.streams.push_back({indexOf(id), &specOf(payload->accelerator), std::move(decoded.commands),
-                                std::move(decoded.faults), step.constants ? step.constants : share({}),
-                                compiled.tensors[compiled.operators[id].input(scratchInput)].bytes(), file.cacheBytes});
+                                std::move(decoded.faults), step.constants ? step.constants : share({}), step.arenaBytes,
+                                file.cacheBytes});
         if (Stream& stream = file.streams.back(); payload->separateIo) {
             stream.inputBytes = listSeparately(compiled, file.offsets, step.inputs, stream.separateInputs);
             stream.outputBytes = listSeparately(compiled, file.offsets, step.outputs, stream.separateOutputs);

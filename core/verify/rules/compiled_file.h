@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/decode.h"
+#include "npu/u55/decode.h"
 #include "verify/rules/log.h"
 
 namespace weir::verify {
@@ -15,8 +15,8 @@ using SeparateTensors = std::map<TensorId, ByteRange>;
 struct Stream {
     int segment = 0;
     const AcceleratorSpec* npu = nullptr;
-    std::vector<isa::Command> commands;
-    std::vector<isa::StreamFault> faults;
+    std::vector<program::Command> commands;
+    std::vector<npu::u55::StreamFault> faults;
     SharedBlob constants; ///< Never null.
     Bytes arenaBytes = 0; ///< Of this operator's own scratch tensor.
     Bytes cacheBytes = 0;
@@ -46,7 +46,7 @@ struct CompiledFile {
 [[nodiscard]] std::string_view spaceName(Space space);
 
 /// The place of a command's own word.
-[[nodiscard]] inline int wordOf(const isa::Command& command)
+[[nodiscard]] inline int wordOf(const program::Command& command)
 {
     return command.words.end - 1;
 }

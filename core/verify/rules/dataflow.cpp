@@ -17,30 +17,30 @@ Elements partOf(const Elements& whole, int row, int column, Bytes channelBytes, 
             isTransposed ? whole.strideX : whole.strideY, isTransposed ? whole.strideY : whole.strideX};
 }
 
-int firstInputUnder(int output, const isa::WindowAxis& axis, isa::Upscale upscale)
+int firstInputUnder(int output, const program::WindowAxis& axis, program::Upscale upscale)
 {
-    return std::max(output * axis.stride - axis.padBefore, 0) / (upscale == isa::Upscale::None ? 1 : 2);
+    return std::max(output * axis.stride - axis.padBefore, 0) / (upscale == program::Upscale::None ? 1 : 2);
 }
 
 /// Where a byte of a content would lie if the whole of that began at 0, in its own layout.
 Bytes placeWithin(const Content& content, Bytes offset, Bytes elementBytes)
 {
-    if (content.layout == isa::Layout::Nhwc) {
+    if (content.layout == program::Layout::Nhwc) {
         return offset;
     }
-    const Bytes brick = isa::brickDepth * elementBytes;
+    const Bytes brick = program::brickDepth * elementBytes;
     const Bytes pixelBytes = content.depth * elementBytes;
     const Bytes pixel = offset / pixelBytes;
     const Bytes inPixel = offset % pixelBytes;
-    const Bytes brickRow = pixel / content.width * ceilDiv(content.depth, isa::brickDepth) + inPixel / brick;
+    const Bytes brickRow = pixel / content.width * ceilDiv(content.depth, program::brickDepth) + inPixel / brick;
     return (brickRow * content.width + pixel % content.width) * brick + inPixel % brick;
 }
 
 /// The mark of a tile that holds these elements. None if its layout or strides do not suit them.
-std::optional<Mark> markOf(const isa::FeatureMap& map, const Box& tile, const Elements& elements,
+std::optional<Mark> markOf(const program::FeatureMap& map, const Box& tile, const Elements& elements,
                            const Content& content)
 {
-    const Bytes elementBytes = isa::bytesOf(map.type);
+    const Bytes elementBytes = program::bytesOf(map.type);
     const auto originAt = [&](int y, int x, int c) {
         const Bytes offset = elements.offset + y * elements.strideY + x * elements.strideX + c * elementBytes;
         return map.addressOf(y, x, c) - placeWithin(content, offset, elementBytes);
@@ -55,9 +55,9 @@ std::optional<Mark> markOf(const isa::FeatureMap& map, const Box& tile, const El
     return Mark{elements.content, origin};
 }
 
-bool isKernelOrDma(const isa::Command& command)
+bool isKernelOrDma(const program::Command& command)
 {
-    return !std::holds_alternative<isa::Wait>(command.action);
+    return !std::holds_alternative<program::Wait>(command.action);
 }
 
 class Dataflow {
@@ -200,7 +200,7 @@ private:
     /// The mark of a content that lies in one piece, as the CPU and the DMA engine take it.
     Mark wholeAt(Bytes address, ContentId content)
     {
-        if (exists(content) && m_intent.contents[content].layout != isa::Layout::Nhwc) {
+        if (exists(content) && m_intent.contents[content].layout != program::Layout::Nhwc) {
             m_log.violation("wrong-operand", "Value {} is in bricks, and is taken for NHWC.", indexOf(content));
         }
         return {content, address};
@@ -238,16 +238,16 @@ private:
         }
         const std::vector<CommandIntent>& intents = m_intent.segments[stream.segment].commands;
         auto meant = intents.begin();
-        for (const isa::Command& command : stream.commands) {
+        for (const program::Command& command : stream.commands) {
             if (!isKernelOrDma(command)) {
                 continue;
             }
             task.checkpoint();
             m_log.moveTo(stream.segment, wordOf(command));
-            if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+            if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
                 runKernel(*kernel, *meant++);
             } else {
-                runDma(std::get<isa::Dma>(command.action), *meant++);
+                runDma(std::get<program::Dma>(command.action), *meant++);
             }
         }
         for (const auto& [id, place] : stream.separateOutputs) {
@@ -255,7 +255,7 @@ private:
         }
     }
 
-    void runDma(const isa::Dma& dma, const CommandIntent& meant)
+    void runDma(const program::Dma& dma, const CommandIntent& meant)
     {
         const Space source = m_stream->spaceOf(dma.sourceRegion);
         const Space destination = m_stream->spaceOf(dma.destinationRegion);
@@ -277,7 +277,7 @@ private:
 
     /// Calls `access` with the bytes of an operand, and the mark that they bear if they are these elements.
     template <typename Access>
-    void forEachComb(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements,
+    void forEachComb(std::string_view operand, const program::FeatureMap& map, Extent size, const Elements& elements,
                      const Access& access)
     {
         const Space space = m_stream->spaceOf(map.region);
@@ -302,21 +302,21 @@ private:
         }
     }
 
-    void readInput(std::string_view operand, const isa::FeatureMap& map, Extent size, const Elements& elements)
+    void readInput(std::string_view operand, const program::FeatureMap& map, Extent size, const Elements& elements)
     {
         forEachComb(operand, map, size, elements,
                     [&](Space space, const Comb& comb, Mark mark) { read(operand, space, comb, mark); });
     }
 
-    void writeOutput(const isa::Kernel& kernel, const Elements& elements)
+    void writeOutput(const program::Kernel& kernel, const Elements& elements)
     {
         forEachComb("The output", kernel.ofm, kernel.size, elements,
                     [&](Space space, const Comb& comb, Mark mark) { m_shadows[space].write(comb, mark); });
     }
 
-    void readConstants(const isa::Kernel& kernel, const CommandIntent& meant)
+    void readConstants(const program::Kernel& kernel, const CommandIntent& meant)
     {
-        for (const isa::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
+        for (const program::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
             const Space space = m_stream->spaceOf(ranges->region);
             for (const ByteRange bytes : ranges->cores) {
                 if (space != Space::Constants) {
@@ -335,17 +335,17 @@ private:
         }
     }
 
-    void runKernel(const isa::Kernel& kernel, const CommandIntent& meant)
+    void runKernel(const program::Kernel& kernel, const CommandIntent& meant)
     {
         const OperationIntent& operation = m_intent.operations[meant.operation];
-        const auto part = [&](const Elements& whole, int row, int column, int channel, const isa::FeatureMap& map) {
-            return partOf(whole, row, column, Bytes{channel} * isa::bytesOf(map.type), meant.isTransposed);
+        const auto part = [&](const Elements& whole, int row, int column, int channel, const program::FeatureMap& map) {
+            return partOf(whole, row, column, Bytes{channel} * program::bytesOf(map.type), meant.isTransposed);
         };
-        const isa::Window& window = operation.window;
+        const program::Window& window = operation.window;
         readInput("The input", kernel.ifm, kernel.ifmSize(),
                   part(operation.input, firstInputUnder(meant.row, window.y, window.upscale),
                        firstInputUnder(meant.column, window.x, window.upscale),
-                       isa::sumsOverDepth(kernel.arithmetic.kind) ? 0 : meant.channel, kernel.ifm));
+                       program::sumsOverDepth(kernel.arithmetic.kind) ? 0 : meant.channel, kernel.ifm));
         if (kernel.readsIfm2()) {
             readInput("The second input", kernel.ifm2, kernel.ifm2Size(),
                       part(operation.secondInput, meant.row, meant.column,

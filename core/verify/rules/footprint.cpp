@@ -20,9 +20,9 @@ Footprint::Footprint(Space space, ByteRange bytes) : m_hull(bytes), m_space(spac
     }
 }
 
-Footprint::Footprint(Space space, const isa::FeatureMap& map, const Box& box) : m_space(space)
+Footprint::Footprint(Space space, const program::FeatureMap& map, const Box& box) : m_space(space)
 {
-    const Bytes element = isa::bytesOf(map.type);
+    const Bytes element = program::bytesOf(map.type);
     for (int tile = 0; tile < tileCount; ++tile) {
         const Box part = box.inTile(map, tile);
         if (part.empty()) {
@@ -30,13 +30,13 @@ Footprint::Footprint(Space space, const isa::FeatureMap& map, const Box& box) : 
         }
         const Range rows = part.rows;
         const Range columns = part.columns;
-        if (map.layout == isa::Layout::Nhwc) {
+        if (map.layout == program::Layout::Nhwc) {
             add(map.addressOf(rows.begin, columns.begin, box.channels.begin), box.channels.size() * element,
                 {columns.size(), map.strideX}, {rows.size(), map.strideY});
         } else {
-            const int first = roundDown(box.channels.begin, isa::brickDepth);
-            add(map.addressOf(rows.begin, columns.begin, first), columns.size() * element * isa::brickDepth,
-                {ceilDiv(box.channels.end - first, isa::brickDepth), map.strideC}, {rows.size(), map.strideY});
+            const int first = roundDown(box.channels.begin, program::brickDepth);
+            add(map.addressOf(rows.begin, columns.begin, first), columns.size() * element * program::brickDepth,
+                {ceilDiv(box.channels.end - first, program::brickDepth), map.strideC}, {rows.size(), map.strideY});
         }
     }
 }
@@ -130,14 +130,14 @@ bool Footprint::overlapsItself(Effort& effort) const
     return m_runsOverlap;
 }
 
-KernelFootprints::KernelFootprints(const isa::Kernel& kernel, const Stream& stream)
+KernelFootprints::KernelFootprints(const program::Kernel& kernel, const Stream& stream)
     : ifm(stream.spaceOf(kernel.ifm.region), kernel.ifm, Box::whole(kernel.ifmSize())),
       ofm(stream.spaceOf(kernel.ofm.region), kernel.ofm, Box::whole(kernel.size))
 {
     if (kernel.readsIfm2()) {
         ifm2 = Footprint(stream.spaceOf(kernel.ifm2.region), kernel.ifm2, Box::whole(kernel.ifm2Size()));
     }
-    if (isa::hasWeights(kernel.arithmetic.kind)) {
+    if (program::hasWeights(kernel.arithmetic.kind)) {
         for (int core = 0; core < 2; ++core) {
             constants[core] = Footprint(stream.spaceOf(kernel.weights.region), kernel.weights.cores[core]);
             constants[2 + core] = Footprint(stream.spaceOf(kernel.scales.region), kernel.scales.cores[core]);
@@ -145,15 +145,15 @@ KernelFootprints::KernelFootprints(const isa::Kernel& kernel, const Stream& stre
     }
 }
 
-ByteRange tableBytesOf(const isa::Kernel& kernel, const AcceleratorSpec& npu)
+ByteRange tableBytesOf(const program::Kernel& kernel, const AcceleratorSpec& npu)
 {
     if (!kernel.usesTable()) {
         return {};
     }
-    const int element = isa::bytesOf(kernel.ofm.type);
-    const int slots = element == 1 ? 1 : element == 4 ? 4 : isa::tableSlots;
-    const Bytes begin = npu.firstTableBank * isa::bankBytes + kernel.tableSlot * isa::tableSlotBytes;
-    return {begin, begin + slots * isa::tableSlotBytes};
+    const int element = program::bytesOf(kernel.ofm.type);
+    const int slots = element == 1 ? 1 : element == 4 ? 4 : program::tableSlots;
+    const Bytes begin = npu.firstTableBank * program::bankBytes + kernel.tableSlot * program::tableSlotBytes;
+    return {begin, begin + slots * program::tableSlotBytes};
 }
 
 } // namespace weir::verify

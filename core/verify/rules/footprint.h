@@ -16,7 +16,7 @@ struct Box {
     [[nodiscard]] static Box whole(Extent size) { return {{0, size.height}, {0, size.width}, {0, size.depth}}; }
     [[nodiscard]] bool empty() const { return rows.empty() || columns.empty() || channels.empty(); }
 
-    [[nodiscard]] Box inTile(const isa::FeatureMap& map, int tile) const
+    [[nodiscard]] Box inTile(const program::FeatureMap& map, int tile) const
     {
         const bool right = (tile & 1) != 0;
         const int height = right ? map.height1 : map.height0;
@@ -46,7 +46,7 @@ class Footprint {
 public:
     Footprint() = default;
     Footprint(Space space, ByteRange bytes);
-    Footprint(Space space, const isa::FeatureMap& map, const Box& box);
+    Footprint(Space space, const program::FeatureMap& map, const Box& box);
 
     [[nodiscard]] Space space() const { return m_space; }
     [[nodiscard]] ByteRange hull() const { return m_hull; }
@@ -107,10 +107,10 @@ struct KernelFootprints {
     Footprint ofm;
     std::array<Footprint, 4> constants; ///< Each core's weights, then each core's scale records.
 
-    KernelFootprints(const isa::Kernel& kernel, const Stream& stream);
+    KernelFootprints(const program::Kernel& kernel, const Stream& stream);
 };
 
 /// The bytes of SHRAM that hold a kernel's table; empty if it has none.
-[[nodiscard]] ByteRange tableBytesOf(const isa::Kernel& kernel, const AcceleratorSpec& npu);
+[[nodiscard]] ByteRange tableBytesOf(const program::Kernel& kernel, const AcceleratorSpec& npu);
 
 } // namespace weir::verify

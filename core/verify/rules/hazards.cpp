@@ -62,7 +62,7 @@ void Hazards::checkAfter(const RunningKernel& previous, const RunningKernel& nex
     }
 }
 
-void Hazards::checkTable(const isa::Kernel& kernel)
+void Hazards::checkTable(const program::Kernel& kernel)
 {
     const AcceleratorSpec& npu = *m_stream.npu;
     if (!kernel.usesTable()) {
@@ -71,7 +71,7 @@ void Hazards::checkTable(const isa::Kernel& kernel)
         }
         return;
     }
-    const Bytes begin = kernel.tableSlot * isa::tableSlotBytes;
+    const Bytes begin = kernel.tableSlot * program::tableSlotBytes;
     const Bytes size = tableBytesOf(kernel, npu).size();
     if (begin % size != 0) {
         m_log.violation("lut-load", "A table of {} bytes cannot start in slot {}.", size, kernel.tableSlot);
@@ -86,11 +86,11 @@ void Hazards::checkTable(const isa::Kernel& kernel)
     }
 }
 
-void Hazards::loadTable(const isa::Dma& dma)
+void Hazards::loadTable(const program::Dma& dma)
 {
-    const Bytes begin = dma.destination - m_stream.npu->firstTableBank * isa::bankBytes;
-    if (dma.destinationRegion != isa::shramRegion) {
-        m_log.violation("lut-load", "A DMA into SHRAM needs the region {:#x}, not {:#x}.", isa::shramRegion,
+    const Bytes begin = dma.destination - m_stream.npu->firstTableBank * program::bankBytes;
+    if (dma.destinationRegion != program::shramRegion) {
+        m_log.violation("lut-load", "A DMA into SHRAM needs the region {:#x}, not {:#x}.", program::shramRegion,
                         dma.destinationRegion);
     } else if (begin < 0) {
         m_log.violation("lut-load", "The DMA writes SHRAM at {}, below the table banks.", dma.destination);
@@ -101,7 +101,7 @@ void Hazards::loadTable(const isa::Dma& dma)
     }
 }
 
-void Hazards::start(const isa::Kernel& kernel, const KernelFootprints& footprints, int word)
+void Hazards::start(const program::Kernel& kernel, const KernelFootprints& footprints, int word)
 {
     keepNewest(m_kernels, kernelsInFlight - 1);
     const RunningKernel& next = m_kernels.emplace_back(RunningKernel{&kernel, footprints, word});
@@ -120,7 +120,7 @@ void Hazards::start(const isa::Kernel& kernel, const KernelFootprints& footprint
     checkTable(kernel);
 }
 
-void Hazards::start(const isa::Dma& dma, int word)
+void Hazards::start(const program::Dma& dma, int word)
 {
     const RunningDma next{{m_stream.spaceOf(dma.sourceRegion), {dma.source, dma.source + dma.length}},
                           {m_stream.spaceOf(dma.destinationRegion), {dma.destination, dma.destination + dma.length}},
@@ -148,9 +148,9 @@ void Hazards::start(const isa::Dma& dma, int word)
     }
 }
 
-void Hazards::wait(isa::Wait wait)
+void Hazards::wait(program::Wait wait)
 {
-    if (wait.queue == isa::Wait::Queue::Kernels) {
+    if (wait.queue == program::Wait::Queue::Kernels) {
         keepNewest(m_kernels, wait.unfinished);
     } else {
         keepNewest(m_dmas, wait.unfinished);

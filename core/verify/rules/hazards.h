@@ -14,13 +14,13 @@ public:
     Hazards(const Stream& stream, Effort& effort, Log& log) : m_stream(stream), m_effort(effort), m_log(log) {}
 
     /// `kernel` must outlive this object.
-    void start(const isa::Kernel& kernel, const KernelFootprints& footprints, int word);
-    void start(const isa::Dma& dma, int word);
-    void wait(isa::Wait wait);
+    void start(const program::Kernel& kernel, const KernelFootprints& footprints, int word);
+    void start(const program::Dma& dma, int word);
+    void wait(program::Wait wait);
 
 private:
     struct RunningKernel {
-        const isa::Kernel* kernel;
+        const program::Kernel* kernel;
         KernelFootprints footprints;
         int word;
     };
@@ -32,15 +32,16 @@ private:
 
     [[nodiscard]] bool conflicts(const RunningKernel& kernel, const RunningDma& dma);
     void checkAfter(const RunningKernel& previous, const RunningKernel& next);
-    void checkTable(const isa::Kernel& kernel);
-    void loadTable(const isa::Dma& dma);
+    void checkTable(const program::Kernel& kernel);
+    void loadTable(const program::Dma& dma);
 
     const Stream& m_stream;
     Effort& m_effort;
     Log& m_log;
     std::deque<RunningKernel> m_kernels;
     std::deque<RunningDma> m_dmas;
-    std::bitset<isa::tableSlots * isa::tableSlotBytes / alignment> m_loaded; ///< By 16 bytes of the table banks.
+    std::bitset<program::tableSlots * program::tableSlotBytes / alignment>
+        m_loaded; ///< By 16 bytes of the table banks.
 };
 
 } // namespace weir::verify

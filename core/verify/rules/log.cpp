@@ -37,14 +37,14 @@ void Log::use(const Behaviour& behaviour)
         {std::string(behaviour.name), std::string(behaviour.description), 1, m_segment, m_word, behaviour.isAllowed});
 }
 
-void Log::streamFault(int segment, const isa::StreamFault& fault)
+void Log::streamFault(int segment, const npu::u55::StreamFault& fault)
 {
     moveTo(segment, fault.word);
     switch (fault.kind) {
-    case isa::StreamFault::Kind::Format: violation("stream-format", "Damaged stream: {}.", fault.detail); break;
-    case isa::StreamFault::Kind::FieldRange: violation("field-range", "Bad value: {}.", fault.detail); break;
-    case isa::StreamFault::Kind::ParallelMode: violation("parallel-mode", "{}.", fault.detail); break;
-    case isa::StreamFault::Kind::Untested:
+    case npu::u55::StreamFault::Kind::Format: violation("stream-format", "Damaged stream: {}.", fault.detail); break;
+    case npu::u55::StreamFault::Kind::FieldRange: violation("field-range", "Bad value: {}.", fault.detail); break;
+    case npu::u55::StreamFault::Kind::ParallelMode: violation("parallel-mode", "{}.", fault.detail); break;
+    case npu::u55::StreamFault::Kind::Untested:
         if (fault.isLargeTile) {
             use(largeTile);
         } else {

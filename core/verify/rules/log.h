@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/decode.h"
+#include "npu/u55/decode.h"
 #include "verify/checker.h"
 
 #include <map>
@@ -32,7 +32,7 @@ public:
     void use(const Behaviour& behaviour);
 
     /// Moves to the fault's word.
-    void streamFault(int segment, const isa::StreamFault& fault);
+    void streamFault(int segment, const npu::u55::StreamFault& fault);
 
     [[nodiscard]] Findings take();
 

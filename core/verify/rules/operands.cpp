@@ -1,6 +1,6 @@
 #include "verify/rules/operands.h"
 
-#include "isa/disassemble.h"
+#include "npu/u55/disassemble.h"
 
 #include <algorithm>
 #include <tuple>
@@ -8,9 +8,9 @@
 namespace weir::verify {
 namespace {
 
-using isa::ElementType;
-using isa::Kernel;
-using isa::KernelKind;
+using program::ElementType;
+using program::Kernel;
+using program::KernelKind;
 
 bool checkBounds(std::string_view operand, const Footprint& footprint, const Stream& stream, Log& log)
 {
@@ -39,18 +39,19 @@ bool checkInputKinds(const Kernel& kernel, Log& log)
     const bool needs32 = kind >= KernelKind::Clz;
     const bool takes32 = needs32 || (kind >= KernelKind::ReduceSum && kind <= KernelKind::Max);
     if (kernel.ifm.type == ElementType::Int32 ? !takes32 : needs32) {
-        log.violation("operand-types", "{} cannot read {}.", isa::mnemonicOf(kind), isa::typeNameOf(kernel.ifm.type));
+        log.violation("operand-types", "{} cannot read {}.", npu::u55::mnemonicOf(kind),
+                      npu::u55::typeNameOf(kernel.ifm.type));
         return false;
     }
-    if (isa::isBinary(kind) && isa::bytesOf(kernel.ifm.type) != isa::bytesOf(kernel.ifm2.type)) {
+    if (program::isBinary(kind) && program::bytesOf(kernel.ifm.type) != program::bytesOf(kernel.ifm2.type)) {
         log.violation("operand-types", "The inputs are {} and {}, but must have one element size.",
-                      isa::typeNameOf(kernel.ifm.type), isa::typeNameOf(kernel.ifm2.type));
+                      npu::u55::typeNameOf(kernel.ifm.type), npu::u55::typeNameOf(kernel.ifm2.type));
         return false;
     }
     const int depth = kind == KernelKind::ReduceSum ? 1 : kernel.ifmDepth;
     if (kind != KernelKind::Convolution && kernel.size.depth != depth) {
         log.violation("operand-types", "{} makes {} channels of these {}, but OFM_DEPTH gives {}.",
-                      isa::mnemonicOf(kind), depth, kernel.ifmDepth, kernel.size.depth);
+                      npu::u55::mnemonicOf(kind), depth, kernel.ifmDepth, kernel.size.depth);
         return false;
     }
     return true;
@@ -74,7 +75,7 @@ bool checkStreamLengths(const Kernel& kernel, const AcceleratorSpec& npu, Log& l
 bool checkWindowLimits(const Kernel& kernel, Log& log)
 {
     const KernelKind kind = kernel.arithmetic.kind;
-    const isa::Window& window = kernel.window;
+    const program::Window& window = kernel.window;
     const std::int64_t height = window.y.extent();
     const std::int64_t width = window.x.extent();
     const int stride = std::max(window.y.stride, window.x.stride);
@@ -83,11 +84,11 @@ bool checkWindowLimits(const Kernel& kernel, Log& log)
         broken = "its padding leaves no input";
     } else if (stride > 3) {
         broken = "strides go up to 3";
-    } else if (window.upscale != isa::Upscale::None && (stride > 1 || isa::isElementwise(kind))) {
+    } else if (window.upscale != program::Upscale::None && (stride > 1 || program::isElementwise(kind))) {
         broken = "upscaling needs a window with stride 1";
     } else if (kernel.partKernelFirst && kind != KernelKind::Convolution) {
         broken = "part-kernel order is for CONV only";
-    } else if (isa::hasWeights(kind)) {
+    } else if (program::hasWeights(kind)) {
         broken = height > 64 || height * width > 4096 ? "the limit is 64 rows and 4,096 positions" : nullptr;
     } else if (window.y.dilation > 1 || window.x.dilation > 1) {
         broken = "pools have no dilation";
@@ -99,7 +100,7 @@ bool checkWindowLimits(const Kernel& kernel, Log& log)
         broken = "the limit is 256 rows and 65,536 positions";
     }
     if (broken != nullptr) {
-        log.violation("kernel-limits", "{} has a {}x{} window with stride {}x{}, but {}.", isa::mnemonicOf(kind),
+        log.violation("kernel-limits", "{} has a {}x{} window with stride {}x{}, but {}.", npu::u55::mnemonicOf(kind),
                       height, width, window.y.stride, window.x.stride, broken);
     }
     return broken == nullptr;
@@ -107,7 +108,7 @@ bool checkWindowLimits(const Kernel& kernel, Log& log)
 
 void checkValues(const Kernel& kernel, Log& log)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
+    const program::Activation& activation = kernel.arithmetic.activation;
     if (activation.minimum > activation.maximum) {
         log.violation("field-range", "ACTIVATION_MIN, {}, is above ACTIVATION_MAX, {}.", activation.minimum,
                       activation.maximum);
@@ -118,15 +119,15 @@ void checkValues(const Kernel& kernel, Log& log)
     if (kernel.ifm.zeroPoint != 0 || kernel.ifm2.zeroPoint != 0) {
         log.violation("operand-types", "A 32-bit input has a zero point other than 0.");
     }
-    if (kernel.arithmetic.kind == KernelKind::ReduceSum && kernel.ifm.layout != isa::Layout::Nhwc) {
+    if (kernel.arithmetic.kind == KernelKind::ReduceSum && kernel.ifm.layout != program::Layout::Nhwc) {
         log.violation("operand-types", "A 32-bit REDUCE_SUM must read NHWC.");
     }
 }
 
-void checkAlignment(std::string_view operand, const isa::FeatureMap& map, Log& log)
+void checkAlignment(std::string_view operand, const program::FeatureMap& map, Log& log)
 {
-    const bool bricks = map.layout == isa::Layout::Bricks;
-    const Bytes multiple = bricks ? alignment : isa::bytesOf(map.type);
+    const bool bricks = map.layout == program::Layout::Bricks;
+    const Bytes multiple = bricks ? alignment : program::bytesOf(map.type);
     const Bytes bases = map.bases[0] | map.bases[1] | map.bases[2] | map.bases[3];
     const Bytes strides = map.strideY | (bricks ? map.strideC : map.strideX);
     if (((bases | strides) & (multiple - 1)) != 0) {
@@ -135,7 +136,7 @@ void checkAlignment(std::string_view operand, const isa::FeatureMap& map, Log& l
     }
 }
 
-void checkAlignment(std::string_view operand, const isa::CoreRanges& ranges, Log& log)
+void checkAlignment(std::string_view operand, const program::CoreRanges& ranges, Log& log)
 {
     for (const ByteRange range : ranges.cores) {
         if ((range.begin | range.end) % alignment != 0) {
@@ -171,15 +172,15 @@ std::array<int, 8> cornersOf(int size, int splitA, int splitB)
 
 } // namespace
 
-bool isInPlace(const Kernel& kernel, const isa::FeatureMap& input, Extent inputSize)
+bool isInPlace(const Kernel& kernel, const program::FeatureMap& input, Extent inputSize)
 {
     const KernelKind kind = kernel.arithmetic.kind;
-    const isa::FeatureMap& output = kernel.ofm;
-    if (isa::hasWeights(kind) || kernel.window != isa::Window{} || inputSize != kernel.size ||
-        isa::bytesOf(input.type) != isa::bytesOf(output.type)) {
+    const program::FeatureMap& output = kernel.ofm;
+    if (program::hasWeights(kind) || kernel.window != program::Window{} || inputSize != kernel.size ||
+        program::bytesOf(input.type) != program::bytesOf(output.type)) {
         return false;
     }
-    const auto placeOf = [](const isa::FeatureMap& map) {
+    const auto placeOf = [](const program::FeatureMap& map) {
         return std::tie(map.bases, map.width0, map.height0, map.height1, map.strideY, map.strideX, map.strideC,
                         map.layout);
     };
@@ -190,7 +191,7 @@ bool isInPlace(const Kernel& kernel, const isa::FeatureMap& input, Extent inputS
     for (const int x : cornersOf(size.width, input.width0, output.width0)) {
         for (const int y : cornersOf(size.height, x < input.width0 ? input.height0 : input.height1,
                                      x < output.width0 ? output.height0 : output.height1)) {
-            for (const int c : {0, std::min(isa::brickDepth, size.depth - 1)}) {
+            for (const int c : {0, std::min(program::brickDepth, size.depth - 1)}) {
                 if (input.addressOf(y, x, c) != output.addressOf(y, x, c)) {
                     return false;
                 }
@@ -206,7 +207,7 @@ bool checkMeaningful(const Kernel& kernel, const KernelFootprints& footprints, c
                  checkBounds("input", footprints.ifm, stream, log) &&
                  checkBounds("second input", footprints.ifm2, stream, log) &&
                  checkWritable("output", footprints.ofm, stream, log);
-    if (holds && isa::hasWeights(kernel.arithmetic.kind)) {
+    if (holds && program::hasWeights(kernel.arithmetic.kind)) {
         holds = checkStreamLengths(kernel, *stream.npu, log);
         for (std::size_t i = 0; holds && i < footprints.constants.size(); ++i) {
             holds = checkBounds(i < 2 ? "weight stream" : "list of scales", footprints.constants[i], stream, log);
@@ -215,7 +216,7 @@ bool checkMeaningful(const Kernel& kernel, const KernelFootprints& footprints, c
     return holds;
 }
 
-bool checkMeaningful(const isa::Dma& dma, const Stream& stream, Log& log)
+bool checkMeaningful(const program::Dma& dma, const Stream& stream, Log& log)
 {
     const Footprint source(stream.spaceOf(dma.sourceRegion), {dma.source, dma.source + dma.length});
     const Footprint target(stream.spaceOf(dma.destinationRegion), {dma.destination, dma.destination + dma.length});
@@ -233,7 +234,7 @@ void checkOperands(const Kernel& kernel, const KernelFootprints& footprints, Eff
     checkSelfOverlap(kernel, footprints, effort, log);
 }
 
-void checkOperands(const isa::Dma& dma, const Stream& stream, Log& log)
+void checkOperands(const program::Dma& dma, const Stream& stream, Log& log)
 {
     const Space source = stream.spaceOf(dma.sourceRegion);
     const Space destination = stream.spaceOf(dma.destinationRegion);

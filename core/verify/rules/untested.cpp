@@ -46,18 +46,18 @@ constexpr Behaviour partialDmaWait{"partial-dma-wait", "A DMA_WAIT lets the newe
 
 } // namespace behaviour
 
-using Kind = isa::KernelKind;
-using Type = isa::ElementType;
+using Kind = program::KernelKind;
+using Type = program::ElementType;
 
-bool isPlainCopy(const isa::Kernel& kernel)
+bool isPlainCopy(const program::Kernel& kernel)
 {
     return kernel.arithmetic.kind == Kind::AveragePool && kernel.window.y.extent() == 1 &&
            kernel.window.x.extent() == 1;
 }
 
-void noteMap(const isa::FeatureMap& map, Extent box, bool isOutput, bool isSecond, Log& log)
+void noteMap(const program::FeatureMap& map, Extent box, bool isOutput, bool isSecond, Log& log)
 {
-    const bool bricks = map.layout == isa::Layout::Bricks;
+    const bool bricks = map.layout == program::Layout::Bricks;
     if (map.width0 < box.width) {
         if (isOutput || isSecond || !bricks) {
             log.use(behaviour::sideTiles);
@@ -71,21 +71,21 @@ void noteMap(const isa::FeatureMap& map, Extent box, bool isOutput, bool isSecon
         }
     }
     // Vela moves int32 as narrower elements, and leaves the 4.
-    if (!bricks && map.strideC != isa::bytesOf(map.type) && map.strideC != isa::bytesOf(Type::Int32)) {
+    if (!bricks && map.strideC != program::bytesOf(map.type) && map.strideC != program::bytesOf(Type::Int32)) {
         log.use(behaviour::staleStrideC);
     }
     const auto isOdd = [&](Bytes stride, bool isTaken) {
         return isTaken && (stride == 0 || (stride < 0 && (bricks || !isOutput)));
     };
     if (isOdd(map.strideY, box.height > 1) || isOdd(map.strideX, box.width > 1) ||
-        (bricks && (isOdd(map.strideC, box.depth > isa::brickDepth) ||
-                    map.strideX != isa::brickDepth * isa::bytesOf(map.type)))) {
+        (bricks && (isOdd(map.strideC, box.depth > program::brickDepth) ||
+                    map.strideX != program::brickDepth * program::bytesOf(map.type)))) {
         log.use(behaviour::stride);
     }
 }
 
 /// The table of arithmetic.md, section 7.
-bool areTypesConfirmed(const isa::Kernel& kernel)
+bool areTypesConfirmed(const program::Kernel& kernel)
 {
     constexpr int u8 = 1 << static_cast<int>(Type::UInt8);
     constexpr int i8 = 1 << static_cast<int>(Type::Int8);
@@ -116,10 +116,10 @@ bool areTypesConfirmed(const isa::Kernel& kernel)
         return {0, 0, 0, 0, all};
     };
     return (outputsOf()[static_cast<std::size_t>(kernel.ifm.type)] >> static_cast<int>(kernel.ofm.type) & 1) != 0 &&
-           (!isa::isBinary(kernel.arithmetic.kind) || kernel.ifm2.type == kernel.ifm.type);
+           (!program::isBinary(kernel.arithmetic.kind) || kernel.ifm2.type == kernel.ifm.type);
 }
 
-void noteTypes(const isa::Kernel& kernel, Log& log)
+void noteTypes(const program::Kernel& kernel, Log& log)
 {
     if (areTypesConfirmed(kernel)) {
         return;
@@ -127,25 +127,25 @@ void noteTypes(const isa::Kernel& kernel, Log& log)
     const bool isConvolution = kernel.arithmetic.kind == Kind::Convolution && kernel.ifm.type != Type::UInt16;
     if (isConvolution && kernel.ofm.type == Type::Int32) {
         log.use(behaviour::int32Convolution);
-    } else if (isConvolution && isa::bytesOf(kernel.ifm.type) + isa::bytesOf(kernel.ofm.type) == 2) {
+    } else if (isConvolution && program::bytesOf(kernel.ifm.type) + program::bytesOf(kernel.ofm.type) == 2) {
         log.use(behaviour::signChange);
     } else {
         log.use(behaviour::types);
     }
 }
 
-void noteWindow(const isa::Kernel& kernel, Log& log)
+void noteWindow(const program::Kernel& kernel, Log& log)
 {
     const Kind kind = kernel.arithmetic.kind;
-    const isa::Window& window = kernel.window;
-    if (window.upscale != isa::Upscale::None) {
+    const program::Window& window = kernel.window;
+    if (window.upscale != program::Upscale::None) {
         const bool takesNearest = kind == Kind::AveragePool || (kind == Kind::Depthwise && !window.isPadded());
-        if (!(window.upscale == isa::Upscale::Nearest ? takesNearest : kind == Kind::Convolution) ||
+        if (!(window.upscale == program::Upscale::Nearest ? takesNearest : kind == Kind::Convolution) ||
             window.y.dilation * window.x.dilation > 1) {
             log.use(behaviour::upscaling);
         }
     }
-    const auto isAllPadding = [](const isa::WindowAxis& axis) {
+    const auto isAllPadding = [](const program::WindowAxis& axis) {
         return std::max(axis.padBefore, axis.padAfter) >= axis.extent();
     };
     if (kind != Kind::Convolution && (isAllPadding(window.y) || isAllPadding(window.x))) {
@@ -153,10 +153,10 @@ void noteWindow(const isa::Kernel& kernel, Log& log)
     }
 }
 
-bool isScaleConfirmed(const isa::Kernel& kernel)
+bool isScaleConfirmed(const program::Kernel& kernel)
 {
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
-    const bool isUnit = arithmetic.outputScale == isa::Scale{};
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
+    const bool isUnit = arithmetic.outputScale == program::Scale{};
     switch (arithmetic.kind) {
     case Kind::Convolution:
     case Kind::Depthwise: return !arithmetic.usesGlobalScale;
@@ -175,24 +175,24 @@ bool isScaleConfirmed(const isa::Kernel& kernel)
     }
 }
 
-bool areOperandScalesConfirmed(const isa::Kernel& kernel)
+bool areOperandScalesConfirmed(const program::Kernel& kernel)
 {
-    const isa::Arithmetic& arithmetic = kernel.arithmetic;
-    const bool usesFactors = arithmetic.operandScaling == isa::OperandScaling::Factors;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
+    const bool usesFactors = arithmetic.operandScaling == program::OperandScaling::Factors;
     if (arithmetic.kind != Kind::Add && arithmetic.kind != Kind::Sub) {
         return usesFactors;
     }
     if (kernel.ifm.type == Type::Int32 || kernel.ofm.type == Type::Int32) {
-        return usesFactors && arithmetic.scaleA == isa::Scale{} && arithmetic.scaleB == isa::Scale{};
+        return usesFactors && arithmetic.scaleA == program::Scale{} && arithmetic.scaleB == program::Scale{};
     }
-    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding != isa::Rounding::Truncate;
+    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding != program::Rounding::Truncate;
 }
 
-bool areZeroPointsConfirmed(const isa::Kernel& kernel)
+bool areZeroPointsConfirmed(const program::Kernel& kernel)
 {
     switch (kernel.arithmetic.kind) {
     case Kind::AveragePool: return !kernel.window.isPadded() || kernel.ifm.zeroPoint == kernel.ofm.zeroPoint;
-    case Kind::ReduceSum: return kernel.ifm.zeroPoint == 0 || isa::bytesOf(kernel.ifm.type) > 1;
+    case Kind::ReduceSum: return kernel.ifm.zeroPoint == 0 || program::bytesOf(kernel.ifm.type) > 1;
     case Kind::LeakyRelu: return kernel.ifm.zeroPoint == 0 && kernel.ofm.zeroPoint == 0;
     case Kind::Min:
     case Kind::Max: return kernel.ifm.zeroPoint == kernel.ofm.zeroPoint || kernel.ofm.type == Type::Int32;
@@ -201,26 +201,26 @@ bool areZeroPointsConfirmed(const isa::Kernel& kernel)
 }
 
 /// The second table of arithmetic.md, section 6.2.
-bool isTableConfirmed(const isa::Kernel& kernel)
+bool isTableConfirmed(const program::Kernel& kernel)
 {
     const Kind kind = kernel.arithmetic.kind;
     if (kernel.arithmetic.activation.clipsAsInt8 != (kernel.ofm.type == Type::Int32)) {
         return false;
     }
-    switch (isa::bytesOf(kernel.ofm.type)) {
+    switch (program::bytesOf(kernel.ofm.type)) {
     case 1:
-        return isa::hasWeights(kind) || isPlainCopy(kernel) || kind == Kind::Add || kind == Kind::MaxPool ||
+        return program::hasWeights(kind) || isPlainCopy(kernel) || kind == Kind::Add || kind == Kind::MaxPool ||
                kind == Kind::Mul || (kind == Kind::AveragePool && kernel.window.isPadded());
     case 2:
         return isPlainCopy(kernel) || kind == Kind::MaxPool || kind == Kind::Add || kind == Kind::Sub ||
                ((kind == Kind::Convolution || kind == Kind::ReduceSum) && kernel.ifm.type == Type::Int16);
-    default: return kind == Kind::Sub && isa::bytesOf(kernel.ifm.type) == 1;
+    default: return kind == Kind::Sub && program::bytesOf(kernel.ifm.type) == 1;
     }
 }
 
-void noteOutputStage(const isa::Kernel& kernel, Log& log)
+void noteOutputStage(const program::Kernel& kernel, Log& log)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
+    const program::Activation& activation = kernel.arithmetic.activation;
     const Type clipType = activation.clipsAsInt8 ? Type::Int8 : kernel.ofm.type;
     if (clipType != Type::Int32) {
         const ValueRange range = valuesOfType(clipType);
@@ -233,7 +233,7 @@ void noteOutputStage(const isa::Kernel& kernel, Log& log)
     if (kernel.usesTable() ? !isTableConfirmed(kernel) : activation.clipsAsInt8) {
         log.use(behaviour::table);
     }
-    if (!kernel.usesTable() && activation.function != isa::ActivationFunction::None &&
+    if (!kernel.usesTable() && activation.function != program::ActivationFunction::None &&
         (kernel.ofm.type != Type::Int16 || kernel.ofm.zeroPoint != 0 ||
          !(isPlainCopy(kernel) || kernel.arithmetic.kind == Kind::Add))) {
         log.use(behaviour::curve);
@@ -271,7 +271,7 @@ BlobView UntestedSettings::constantsAt(int region, ByteRange bytes) const
     return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
 }
 
-BlobView UntestedSettings::weightsOf(const isa::Kernel& kernel, int core) const
+BlobView UntestedSettings::weightsOf(const program::Kernel& kernel, int core) const
 {
     const int region = kernel.weights.region;
     const ByteRange bytes = kernel.weights.cores[core];
@@ -285,12 +285,12 @@ BlobView UntestedSettings::weightsOf(const isa::Kernel& kernel, int core) const
     return isWhole ? BlobView(first.data(), bytes.size()) : BlobView();
 }
 
-void UntestedSettings::noteWeights(const isa::Kernel& kernel)
+void UntestedSettings::noteWeights(const program::Kernel& kernel)
 {
     bool areConstants = true;
     bool anyRoundsTwice = false;
     const bool mayRoundTwice =
-        kernel.arithmetic.rounding == isa::Rounding::Double && isa::bytesOf(kernel.ifm.type) == 2;
+        kernel.arithmetic.rounding == program::Rounding::Double && program::bytesOf(kernel.ifm.type) == 2;
     for (int core = 0; channelsOfCore(kernel, core, *m_stream.npu) > 0; ++core) {
         const BlobView records = constantsAt(kernel.scales.region, kernel.scales.cores[core]);
         areConstants &= !records.empty() && !weightsOf(kernel, core).empty();
@@ -304,7 +304,7 @@ void UntestedSettings::noteWeights(const isa::Kernel& kernel)
     }
 }
 
-void UntestedSettings::note(const isa::Kernel& kernel)
+void UntestedSettings::note(const program::Kernel& kernel)
 {
     const auto useIf = [this](bool isUsed, const Behaviour& used) {
         if (isUsed) {
@@ -319,18 +319,18 @@ void UntestedSettings::note(const isa::Kernel& kernel)
     noteTypes(kernel, m_log);
     noteWindow(kernel, m_log);
     noteOutputStage(kernel, m_log);
-    if (isa::hasWeights(kernel.arithmetic.kind)) {
+    if (program::hasWeights(kernel.arithmetic.kind)) {
         noteWeights(kernel);
     }
-    useIf(kernel.arithmetic.rounding == isa::Rounding::Truncate, behaviour::truncation);
+    useIf(kernel.arithmetic.rounding == program::Rounding::Truncate, behaviour::truncation);
     useIf(!isScaleConfirmed(kernel), behaviour::scale);
     useIf(!areOperandScalesConfirmed(kernel), behaviour::operandScales);
     useIf(!areZeroPointsConfirmed(kernel), behaviour::zeroPoints);
-    useIf(kernel.arithmetic.scalar && (kernel.ifm2.type == Type::Int32 || kernel.broadcast != isa::Broadcast{}),
+    useIf(kernel.arithmetic.scalar && (kernel.ifm2.type == Type::Int32 || kernel.broadcast != program::Broadcast{}),
           behaviour::scalar);
 }
 
-void UntestedSettings::note(const isa::Dma& dma)
+void UntestedSettings::note(const program::Dma& dma)
 {
     const Space source = m_stream.spaceOf(dma.sourceRegion);
     const Space space = m_stream.spaceOf(dma.destinationRegion);
@@ -361,9 +361,9 @@ void UntestedSettings::note(const isa::Dma& dma)
     }
 }
 
-void UntestedSettings::note(isa::Wait wait)
+void UntestedSettings::note(program::Wait wait)
 {
-    if (wait.queue == isa::Wait::Queue::Dmas && wait.unfinished > 0) {
+    if (wait.queue == program::Wait::Queue::Dmas && wait.unfinished > 0) {
         m_log.use(behaviour::partialDmaWait);
     }
 }

@@ -11,12 +11,12 @@ public:
     UntestedSettings(const Stream& stream, Log& log) : m_stream(stream), m_log(log) {}
 
     /// Kernels and DMAs must be within bounds, and come in the stream's order.
-    void note(const isa::Kernel& kernel);
-    void note(const isa::Dma& dma);
-    void note(isa::Wait wait);
+    void note(const program::Kernel& kernel);
+    void note(const program::Dma& dma);
+    void note(program::Wait wait);
 
     /// The constants that a core of the newest kernel reads as weights. Empty if it reads none, or other bytes.
-    [[nodiscard]] BlobView weightsOf(const isa::Kernel& kernel, int core) const;
+    [[nodiscard]] BlobView weightsOf(const program::Kernel& kernel, int core) const;
 
 private:
     struct Copy {
@@ -26,7 +26,7 @@ private:
 
     /// The constants that these bytes are, or were copied from. Empty if they are neither.
     [[nodiscard]] BlobView constantsAt(int region, ByteRange bytes) const;
-    void noteWeights(const isa::Kernel& kernel);
+    void noteWeights(const program::Kernel& kernel);
 
     const Stream& m_stream;
     Log& m_log;

@@ -1,5 +1,5 @@
+#include "base/require.h"
 #include "model/calls.h"
-#include "model/operands.h"
 #include "model/validate.h"
 #include "verify/simulator/machine.h"
 #include "verify/simulator/workload.h"

@@ -15,7 +15,7 @@ constexpr std::int64_t outputWork = 32;
 template <typename Visit>
 void forEachTap(const KernelRun& run, std::int64_t pixel, Visit visit)
 {
-    const isa::Window& window = run.kernel.window;
+    const program::Window& window = run.kernel.window;
     const Extent size = run.output.size;
     const TapRange rows(window.y, static_cast<int>(pixel) / size.width, size.height);
     const TapRange columns(window.x, static_cast<int>(pixel) % size.width, size.width);
@@ -36,21 +36,21 @@ struct NarrowRecords {
 };
 
 /// Nothing unless every input gives such sums.
-std::optional<NarrowRecords> narrowRecordsOf(const isa::Kernel& kernel, const PackedWeights& weights,
+std::optional<NarrowRecords> narrowRecordsOf(const program::Kernel& kernel, const PackedWeights& weights,
                                              std::span<const ChannelScale> scales)
 {
-    const isa::Rounding rounding = kernel.arithmetic.rounding;
+    const program::Rounding rounding = kernel.arithmetic.rounding;
     NarrowRecords records;
     for (const auto& [bias, scale] : scales) {
         const int shift = scale.multiplier == 0 ? 31 : scale.shift;
         if (largestSumOf(kernel, weights) + std::abs(bias) > 1 << 29 || scale.multiplier > INT32_MAX || shift < 31 ||
-            scale.shift > 62 || rounding == isa::Rounding::Truncate) {
+            scale.shift > 62 || rounding == program::Rounding::Truncate) {
             return std::nullopt;
         }
         records.biases.push_back(static_cast<std::int32_t>(bias));
         records.multipliers.push_back(static_cast<std::int32_t>(scale.multiplier));
         records.shifts.push_back(shift - 31);
-        records.nudges.push_back(rounding == isa::Rounding::Double && shift > 31 ? 1 : 0);
+        records.nudges.push_back(rounding == program::Rounding::Double && shift > 31 ? 1 : 0);
     }
     return records;
 }
@@ -70,7 +70,7 @@ WEIR_FOR_EACH_TARGET void scaleNarrowSums(const NarrowRecords& records, const st
 
 void finishPixel(const KernelRun& run, std::int64_t pixel, std::int64_t* sums, std::span<const ChannelScale> scales)
 {
-    const isa::Rounding rounding = run.kernel.arithmetic.rounding;
+    const program::Rounding rounding = run.kernel.arithmetic.rounding;
     run.checkAccumulators({sums, scales.size()});
     for (std::size_t channel = 0; channel < scales.size(); ++channel) {
         sums[channel] = scaled(sums[channel] + scales[channel].bias, scales[channel].scale, rounding);
@@ -108,10 +108,10 @@ void convolveDepthwise(const KernelRun& run, const PackedWeights& weights, Inter
     }
 }
 
-bool inputFits16Bits(const isa::FeatureMap& ifm)
+bool inputFits16Bits(const program::FeatureMap& ifm)
 {
-    return isa::bytesOf(ifm.type) == 1 ? std::abs(ifm.zeroPoint) <= 255
-                                       : ifm.type == isa::ElementType::Int16 && ifm.zeroPoint == 0;
+    return program::bytesOf(ifm.type) == 1 ? std::abs(ifm.zeroPoint) <= 255
+                                           : ifm.type == program::ElementType::Int16 && ifm.zeroPoint == 0;
 }
 
 /// The window under each of two output pixels, as 16-bit values, and its dot products with all filters.
@@ -175,8 +175,8 @@ private:
     {
         gather(pixels, part);
         // So many products surely add up within 32 bits.
-        const isa::FeatureMap& ifm = m_run.kernel.ifm;
-        const std::int64_t longest = isa::bytesOf(ifm.type) == 1 && inputFits16Bits(ifm) ? 16384 : 256;
+        const program::FeatureMap& ifm = m_run.kernel.ifm;
+        const std::int64_t longest = program::bytesOf(ifm.type) == 1 && inputFits16Bits(ifm) ? 16384 : 256;
         for (std::int64_t first = 0; first < m_weights.stride; first += longest) {
             multiply({first, std::min(first + longest, m_weights.stride)});
             std::transform(m_sums.begin(), m_sums.end(), m_narrowSums.begin(), m_sums.begin(), std::plus());
@@ -219,9 +219,9 @@ void convolveDense(const KernelRun& run, const PackedWeights& weights, Interval<
 
 } // namespace
 
-PackedWeights packWeights(const isa::Kernel& kernel, std::span<const std::vector<std::int16_t>> cores)
+PackedWeights packWeights(const program::Kernel& kernel, std::span<const std::vector<std::int16_t>> cores)
 {
-    const bool isDepthwise = kernel.arithmetic.kind == isa::KernelKind::Depthwise;
+    const bool isDepthwise = kernel.arithmetic.kind == program::KernelKind::Depthwise;
     const std::int64_t depth = kernel.size.depth;
     const std::int64_t length =
         std::int64_t{kernel.window.y.taps} * kernel.window.x.taps * (isDepthwise ? 1 : kernel.ifmDepth);
@@ -244,7 +244,7 @@ PackedWeights packWeights(const isa::Kernel& kernel, std::span<const std::vector
     return packed;
 }
 
-std::int64_t largestSumOf(const isa::Kernel& kernel, const PackedWeights& weights)
+std::int64_t largestSumOf(const program::Kernel& kernel, const PackedWeights& weights)
 {
     const ValueRange range = valuesOfType(kernel.ifm.type);
     return std::max(range.highest - kernel.ifm.zeroPoint, kernel.ifm.zeroPoint - range.lowest) * weights.largestSum;
@@ -252,7 +252,7 @@ std::int64_t largestSumOf(const isa::Kernel& kernel, const PackedWeights& weight
 
 void convolve(const KernelRun& run, const PackedWeights& weights, std::span<const ChannelScale> scales)
 {
-    const bool isDepthwise = run.kernel.arithmetic.kind == isa::KernelKind::Depthwise;
+    const bool isDepthwise = run.kernel.arithmetic.kind == program::KernelKind::Depthwise;
     const std::int64_t depth = std::ssize(scales);
     const std::optional<NarrowRecords> narrow =
         inputFits16Bits(run.kernel.ifm) ? narrowRecordsOf(run.kernel, weights, scales) : std::nullopt;

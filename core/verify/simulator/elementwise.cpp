@@ -32,12 +32,12 @@ void forEachElement(const KernelRun& run, const Plane& second, Function function
     });
 }
 
-void addOrSubtract(const KernelRun& run, const Plane& second, isa::Scale outputScale)
+void addOrSubtract(const KernelRun& run, const Plane& second, program::Scale outputScale)
 {
-    const isa::Arithmetic& arithmetic = run.kernel.arithmetic;
-    const isa::Rounding rounding = arithmetic.rounding;
-    const int sign = arithmetic.kind == isa::KernelKind::Add ? 1 : -1;
-    if (arithmetic.operandScaling == isa::OperandScaling::Factors) {
+    const program::Arithmetic& arithmetic = run.kernel.arithmetic;
+    const program::Rounding rounding = arithmetic.rounding;
+    const int sign = arithmetic.kind == program::KernelKind::Add ? 1 : -1;
+    if (arithmetic.operandScaling == program::OperandScaling::Factors) {
         const std::int64_t factorA = arithmetic.scaleA.multiplier & 0xFFFF;
         const std::int64_t factorB = sign * std::int64_t{arithmetic.scaleB.multiplier};
         forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
@@ -45,10 +45,10 @@ void addOrSubtract(const KernelRun& run, const Plane& second, isa::Scale outputS
         });
         return;
     }
-    const int headroom = isa::bytesOf(run.kernel.ifm.type) == 1 ? 20 : 15;
-    const isa::Scale operandScale = {arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
-    const bool scalesA = arithmetic.operandScaling == isa::OperandScaling::ScaleA;
-    const isa::Rounding operandRounding = run.kernel.operandRounding;
+    const int headroom = program::bytesOf(run.kernel.ifm.type) == 1 ? 20 : 15;
+    const program::Scale operandScale = {arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
+    const bool scalesA = arithmetic.operandScaling == program::OperandScaling::ScaleA;
+    const program::Rounding operandRounding = run.kernel.operandRounding;
     forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
         const std::int64_t one = scaled((scalesA ? a : b) << headroom, operandScale, operandRounding);
         const std::int64_t other = (scalesA ? b : a) << (headroom - 1);
@@ -58,20 +58,20 @@ void addOrSubtract(const KernelRun& run, const Plane& second, isa::Scale outputS
 
 void shiftOrCount(const KernelRun& run, const Plane& second)
 {
-    const isa::KernelKind kind = run.kernel.arithmetic.kind;
-    const isa::Rounding rounding = run.kernel.arithmetic.rounding;
-    const bool takesNegatives = kind == isa::KernelKind::ShiftLeft || rounding == isa::Rounding::Natural;
+    const program::KernelKind kind = run.kernel.arithmetic.kind;
+    const program::Rounding rounding = run.kernel.arithmetic.rounding;
+    const bool takesNegatives = kind == program::KernelKind::ShiftLeft || rounding == program::Rounding::Natural;
     Oddities& oddities = run.stage.oddities();
     forEachElement(run, second, [&](std::int64_t a, std::int64_t b) {
         std::int64_t result = 0;
-        if (kind == isa::KernelKind::Clz) {
+        if (kind == program::KernelKind::Clz) {
             result = std::countl_zero(static_cast<std::uint32_t>(a));
-        } else if (kind == isa::KernelKind::ShiftLeft) {
+        } else if (kind == program::KernelKind::ShiftLeft) {
             result = a << std::clamp<std::int64_t>(b, 0, 31);
         } else {
             result = scaled(a, {1, static_cast<int>(std::clamp<std::int64_t>(b, 0, 63))}, rounding);
         }
-        if (kind == isa::KernelKind::Clz
+        if (kind == program::KernelKind::Clz
                 ? a <= 0
                 : (a < 0 && !takesNegatives) || b < 0 || b > 31 || result != static_cast<std::int32_t>(result)) {
             oddities.shiftOutOfRange = true;
@@ -84,24 +84,25 @@ void shiftOrCount(const KernelRun& run, const Plane& second)
 
 void applyElementwise(const KernelRun& run, const Plane& second)
 {
-    const isa::Arithmetic& arithmetic = run.kernel.arithmetic;
-    const isa::Rounding rounding = arithmetic.rounding;
-    isa::Scale scale = arithmetic.usesGlobalScale ? arithmetic.outputScale : isa::Scale{};
-    if (run.kernel.ifm.type == isa::ElementType::Int32) {
+    const program::Arithmetic& arithmetic = run.kernel.arithmetic;
+    const program::Rounding rounding = arithmetic.rounding;
+    program::Scale scale = arithmetic.usesGlobalScale ? arithmetic.outputScale : program::Scale{};
+    if (run.kernel.ifm.type == program::ElementType::Int32) {
         scale.multiplier = 1;
     }
-    const Plane& other = isa::isBinary(arithmetic.kind) ? second : run.input;
+    const Plane& other = program::isBinary(arithmetic.kind) ? second : run.input;
     const auto each = [&](auto function) { forEachElement(run, other, function); };
     using Value = std::int64_t;
     switch (arithmetic.kind) {
-    case isa::KernelKind::Mul: return each([=](Value a, Value b) { return scaled(a * b, scale, rounding); });
-    case isa::KernelKind::Min: return each([](Value a, Value b) { return std::min(a, b); });
-    case isa::KernelKind::Max: return each([](Value a, Value b) { return std::max(a, b); });
-    case isa::KernelKind::Abs: return each([=](Value a, Value /*b*/) { return scaled(std::abs(a), scale, rounding); });
-    case isa::KernelKind::LeakyRelu:
+    case program::KernelKind::Mul: return each([=](Value a, Value b) { return scaled(a * b, scale, rounding); });
+    case program::KernelKind::Min: return each([](Value a, Value b) { return std::min(a, b); });
+    case program::KernelKind::Max: return each([](Value a, Value b) { return std::max(a, b); });
+    case program::KernelKind::Abs:
+        return each([=](Value a, Value /*b*/) { return scaled(std::abs(a), scale, rounding); });
+    case program::KernelKind::LeakyRelu:
         return each([=](Value a, Value /*b*/) { return a >= 0 ? a : scaled(a, scale, rounding); });
-    case isa::KernelKind::Add:
-    case isa::KernelKind::Sub: return addOrSubtract(run, other, scale);
+    case program::KernelKind::Add:
+    case program::KernelKind::Sub: return addOrSubtract(run, other, scale);
     default: return shiftOrCount(run, other);
     }
 }

@@ -33,7 +33,7 @@ void KernelRun::checkAccumulators(std::span<const std::int64_t> sums) const
     }
 }
 
-TapRange::TapRange(const isa::WindowAxis& axis, int output, int outputSize)
+TapRange::TapRange(const program::WindowAxis& axis, int output, int outputSize)
     : origin(output * axis.stride - axis.padBefore)
 {
     const auto tapsBefore = [&](int position) {

@@ -18,18 +18,19 @@ struct PackedWeights {
 };
 
 /// `cores` holds each core's weights as [outputs][height][width][inputs].
-[[nodiscard]] PackedWeights packWeights(const isa::Kernel& kernel, std::span<const std::vector<std::int16_t>> cores);
+[[nodiscard]] PackedWeights packWeights(const program::Kernel& kernel,
+                                        std::span<const std::vector<std::int16_t>> cores);
 
 /// The largest magnitude that any input can give a sum, before its bias.
-[[nodiscard]] std::int64_t largestSumOf(const isa::Kernel& kernel, const PackedWeights& weights);
+[[nodiscard]] std::int64_t largestSumOf(const program::Kernel& kernel, const PackedWeights& weights);
 
 struct ChannelScale {
     std::int64_t bias = 0;
-    isa::Scale scale;
+    program::Scale scale;
 };
 
 struct KernelRun {
-    const isa::Kernel& kernel;
+    const program::Kernel& kernel;
     const Plane& input;
     const OutputStage& stage;
     Plane& output;
@@ -47,7 +48,7 @@ struct TapRange {
     Range taps;
     int origin = 0;
 
-    TapRange(const isa::WindowAxis& axis, int output, int outputSize);
+    TapRange(const program::WindowAxis& axis, int output, int outputSize);
 };
 
 void convolve(const KernelRun& run, const PackedWeights& weights, std::span<const ChannelScale> scales);

@@ -1,8 +1,8 @@
 #include "verify/simulator/machine.h"
 
+#include "base/require.h"
 #include "model/calls.h"
 #include "model/limits.h"
-#include "model/operands.h"
 #include "model/validate.h"
 #include "verify/rules/operands.h"
 #include "verify/rules/untested.h"
@@ -17,11 +17,11 @@ namespace {
 bool survey(const Stream& stream, Log& log)
 {
     bool isMeaningful = true;
-    for (const isa::StreamFault& fault : stream.faults) {
+    for (const npu::u55::StreamFault& fault : stream.faults) {
         // The number of cores is taken from the accelerator, so that is a matter for the checker.
-        if (fault.kind != isa::StreamFault::Kind::ParallelMode) {
+        if (fault.kind != npu::u55::StreamFault::Kind::ParallelMode) {
             log.streamFault(stream.segment, fault);
-            isMeaningful = isMeaningful && fault.kind == isa::StreamFault::Kind::Untested;
+            isMeaningful = isMeaningful && fault.kind == npu::u55::StreamFault::Kind::Untested;
         }
     }
     UntestedSettings untested(stream, log);
@@ -31,11 +31,11 @@ bool survey(const Stream& stream, Log& log)
             untested.note(action);
         }
     };
-    for (const isa::Command& command : stream.commands) {
+    for (const program::Command& command : stream.commands) {
         log.moveTo(stream.segment, wordOf(command));
-        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             note(*kernel, checkMeaningful(*kernel, KernelFootprints(*kernel, stream), stream, log));
-        } else if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+        } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
             note(*dma, checkMeaningful(*dma, stream, log));
         }
     }

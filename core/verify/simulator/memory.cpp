@@ -10,11 +10,11 @@ namespace {
 /// Calls `visit(address, index, count)` for each run of elements that are adjacent both in memory and in a plane.
 /// The count of a whole brick is a constant, so that its loops unroll.
 template <typename Visit>
-void forEachRun(const isa::FeatureMap& map, Extent size, Visit visit)
+void forEachRun(const program::FeatureMap& map, Extent size, Visit visit)
 {
-    const bool bricks = map.layout == isa::Layout::Bricks;
-    const Bytes element = isa::bytesOf(map.type);
-    const Bytes strideX = bricks ? isa::brickDepth * element : map.strideX;
+    const bool bricks = map.layout == program::Layout::Bricks;
+    const Bytes element = program::bytesOf(map.type);
+    const Bytes strideX = bricks ? program::brickDepth * element : map.strideX;
     const bool joinsPixels = strideX == size.depth * element && map.width0 >= size.width;
     std::int64_t index = 0;
     for (int y = 0; y < size.height; ++y) {
@@ -31,26 +31,26 @@ void forEachRun(const isa::FeatureMap& map, Extent size, Visit visit)
                 continue;
             }
             int channel = 0;
-            for (; channel + isa::brickDepth <= size.depth; channel += isa::brickDepth) {
-                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel,
-                      std::integral_constant<std::int64_t, isa::brickDepth>());
+            for (; channel + program::brickDepth <= size.depth; channel += program::brickDepth) {
+                visit(pixel + channel / program::brickDepth * map.strideC, index + channel,
+                      std::integral_constant<std::int64_t, program::brickDepth>());
             }
             if (channel < size.depth) {
-                visit(pixel + channel / isa::brickDepth * map.strideC, index + channel, size.depth - channel);
+                visit(pixel + channel / program::brickDepth * map.strideC, index + channel, size.depth - channel);
             }
         }
     }
 }
 
 template <typename Work>
-void withElementType(isa::ElementType type, Work work)
+void withElementType(program::ElementType type, Work work)
 {
     switch (type) {
-    case isa::ElementType::UInt8: return work(std::uint8_t{});
-    case isa::ElementType::Int8: return work(std::int8_t{});
-    case isa::ElementType::UInt16: return work(std::uint16_t{});
-    case isa::ElementType::Int16: return work(std::int16_t{});
-    case isa::ElementType::Int32: return work(std::int32_t{});
+    case program::ElementType::UInt8: return work(std::uint8_t{});
+    case program::ElementType::Int8: return work(std::int8_t{});
+    case program::ElementType::UInt16: return work(std::uint16_t{});
+    case program::ElementType::Int16: return work(std::int16_t{});
+    case program::ElementType::Int32: return work(std::int32_t{});
     }
 }
 
@@ -112,7 +112,7 @@ void Memory::copy(Bytes address, const Memory& source, ByteRange range)
     }
 }
 
-std::optional<Bytes> Memory::load(const isa::FeatureMap& map, Plane& plane) const
+std::optional<Bytes> Memory::load(const program::FeatureMap& map, Plane& plane) const
 {
     std::optional<Bytes> unwritten;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
@@ -126,15 +126,16 @@ std::optional<Bytes> Memory::load(const isa::FeatureMap& map, Plane& plane) cons
     return unwritten;
 }
 
-void Memory::store(const isa::FeatureMap& map, const Plane& plane)
+void Memory::store(const program::FeatureMap& map, const Plane& plane)
 {
-    const bool bricks = map.layout == isa::Layout::Bricks;
+    const bool bricks = map.layout == program::Layout::Bricks;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
         forEachRun(map, plane.size, [&](Bytes address, std::int64_t index, auto count) {
             narrow<Element>(&plane.values[index], &m_bytes[address], count);
             std::memset(&m_isWritten[address], 1, count * sizeof(Element));
-            if (bricks && count < isa::brickDepth) {
-                forget({address + count * Bytes{sizeof(Element)}, address + isa::brickDepth * Bytes{sizeof(Element)}});
+            if (bricks && count < program::brickDepth) {
+                forget(
+                    {address + count * Bytes{sizeof(Element)}, address + program::brickDepth * Bytes{sizeof(Element)}});
             }
         });
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/blob.h"
-#include "isa/command.h"
+#include "program/command.h"
 
 namespace weir::verify {
 
@@ -37,10 +37,10 @@ public:
     void copy(Bytes address, const Memory& source, ByteRange range);
 
     /// Fills `plane`, which has its size, with stored values. Returns the first address that had not been written.
-    std::optional<Bytes> load(const isa::FeatureMap& map, Plane& plane) const;
+    std::optional<Bytes> load(const program::FeatureMap& map, Plane& plane) const;
 
     /// The spare channels of a last brick count as unwritten afterwards.
-    void store(const isa::FeatureMap& map, const Plane& plane);
+    void store(const program::FeatureMap& map, const Plane& plane);
 
 private:
     Blob m_bytes;

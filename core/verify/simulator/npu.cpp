@@ -1,6 +1,6 @@
 #include "verify/simulator/npu.h"
 
-#include "isa/disassemble.h"
+#include "npu/u55/disassemble.h"
 #include "verify/rules/operands.h"
 
 #include <cstring>
@@ -19,11 +19,11 @@ constexpr Behaviour thinHeadroom{"accumulator-headroom",
 
 constexpr std::int64_t mostWeightsKept = std::int64_t{1} << 27;
 
-Plane upscaled(const Plane& input, isa::Upscale upscale)
+Plane upscaled(const Plane& input, program::Upscale upscale)
 {
     Plane result;
     result.resize({2 * input.size.height, 2 * input.size.width, input.size.depth});
-    const int step = upscale == isa::Upscale::Nearest ? 1 : 2;
+    const int step = upscale == program::Upscale::Nearest ? 1 : 2;
     for (int y = 0; y < result.size.height; y += step) {
         for (int x = 0; x < result.size.width; x += step) {
             std::copy_n(input.pixel(y / 2, x / 2), input.size.depth, result.pixel(y, x));
@@ -33,21 +33,21 @@ Plane upscaled(const Plane& input, isa::Upscale upscale)
 }
 
 /// Random inputs come nowhere near the worst case, so that is worked out.
-bool canOverflow(const isa::Kernel& kernel, const PackedWeights& weights)
+bool canOverflow(const program::Kernel& kernel, const PackedWeights& weights)
 {
     return largestSumOf(kernel, weights) >> (kernel.arithmetic.wideAccumulators ? 39 : 31) != 0;
 }
 
-void report(const Oddities& oddities, const isa::Kernel& kernel, BlobView table, Log& log)
+void report(const Oddities& oddities, const program::Kernel& kernel, BlobView table, Log& log)
 {
     if (oddities.accumulatorOverflow) {
         log.violation("accumulator-overflow", "A sum of this {} does not fit its {}-bit accumulators.",
-                      isa::mnemonicOf(kernel.arithmetic.kind), kernel.arithmetic.wideAccumulators ? 40 : 32);
+                      npu::u55::mnemonicOf(kernel.arithmetic.kind), kernel.arithmetic.wideAccumulators ? 40 : 32);
     }
     if (oddities.shiftOutOfRange) {
         log.use(shiftOutOfRange);
     }
-    if (kernel.usesTable() && isa::bytesOf(kernel.ofm.type) == 2 && leavesInt16(table)) {
+    if (kernel.usesTable() && program::bytesOf(kernel.ofm.type) == 2 && leavesInt16(table)) {
         log.use(tableOutOfRange);
     }
 }
@@ -61,7 +61,7 @@ struct Npu::Context {
     const Task& task;
     int command = 0;
 
-    void observe(const Plane& plane, isa::ElementType type, bool isOutput) const
+    void observe(const Plane& plane, program::ElementType type, bool isOutput) const
     {
         if (observer) {
             observer({stream.segment, wordOf(stream.commands[command]), plane, type, isOutput});
@@ -96,9 +96,9 @@ BlobView Npu::fetch(std::string_view what, int region, ByteRange bytes, const Co
     return memory.view(bytes);
 }
 
-void Npu::loadInput(const isa::Kernel& kernel, bool isSecond, const Context& context)
+void Npu::loadInput(const program::Kernel& kernel, bool isSecond, const Context& context)
 {
-    const isa::FeatureMap& map = isSecond ? kernel.ifm2 : kernel.ifm;
+    const program::FeatureMap& map = isSecond ? kernel.ifm2 : kernel.ifm;
     Plane& plane = isSecond ? m_secondInput : m_input;
     if (isSecond && kernel.arithmetic.scalar) {
         plane = {{}, {*kernel.arithmetic.scalar}};
@@ -108,17 +108,17 @@ void Npu::loadInput(const isa::Kernel& kernel, bool isSecond, const Context& con
                                 memoryOf(map.region, context).load(map, plane));
         context.observe(plane, map.type, false);
     }
-    if (const int zeroPoint = map.zeroPoint; zeroPoint != 0 && map.type != isa::ElementType::Int32) {
+    if (const int zeroPoint = map.zeroPoint; zeroPoint != 0 && map.type != program::ElementType::Int32) {
         for (std::int32_t& value : plane.values) {
             value -= zeroPoint;
         }
     }
-    if (kernel.window.upscale != isa::Upscale::None) {
+    if (kernel.window.upscale != program::Upscale::None) {
         plane = upscaled(plane, kernel.window.upscale);
     }
 }
 
-const PackedWeights* Npu::weightsOf(const isa::Kernel& kernel, const Context& context)
+const PackedWeights* Npu::weightsOf(const program::Kernel& kernel, const Context& context)
 {
     const int cores = std::min(context.stream.npu->cores, kernel.size.depth);
     WeightKey key;
@@ -150,7 +150,7 @@ const PackedWeights* Npu::weightsOf(const isa::Kernel& kernel, const Context& co
     return &packed;
 }
 
-std::vector<ChannelScale> Npu::scalesOf(const isa::Kernel& kernel, const Context& context)
+std::vector<ChannelScale> Npu::scalesOf(const program::Kernel& kernel, const Context& context)
 {
     const AcceleratorSpec& npu = *context.stream.npu;
     std::vector<ChannelScale> scales(kernel.size.depth);
@@ -174,23 +174,23 @@ std::vector<ChannelScale> Npu::scalesOf(const isa::Kernel& kernel, const Context
     return scales;
 }
 
-bool Npu::runKernel(const isa::Kernel& kernel, const Context& context)
+bool Npu::runKernel(const program::Kernel& kernel, const Context& context)
 {
     const AcceleratorSpec& npu = *context.stream.npu;
-    const isa::KernelKind kind = kernel.arithmetic.kind;
+    const program::KernelKind kind = kernel.arithmetic.kind;
     loadInput(kernel, false, context);
-    if (isa::isBinary(kind)) {
+    if (program::isBinary(kind)) {
         loadInput(kernel, true, context);
     }
     if (npu.sharesTableBanks() && !kernel.usesTable()) {
-        m_shram.forget({npu.firstTableBank * isa::bankBytes, npu.banks * isa::bankBytes});
+        m_shram.forget({npu.firstTableBank * program::bankBytes, npu.banks * program::bankBytes});
     }
     Oddities oddities;
-    const BlobView table = fetch("table", isa::shramRegion, tableBytesOf(kernel, npu), context);
+    const BlobView table = fetch("table", program::shramRegion, tableBytesOf(kernel, npu), context);
     const OutputStage stage(kernel, table, oddities);
     m_output.resize(kernel.size);
     const KernelRun run{kernel, m_input, stage, m_output, context.task};
-    if (isa::hasWeights(kind)) {
+    if (program::hasWeights(kind)) {
         const PackedWeights* weights = weightsOf(kernel, context);
         if (weights == nullptr) {
             return false;
@@ -199,7 +199,7 @@ bool Npu::runKernel(const isa::Kernel& kernel, const Context& context)
             context.log.use(thinHeadroom);
         }
         convolve(run, *weights, scalesOf(kernel, context));
-    } else if (isa::isElementwise(kind)) {
+    } else if (program::isElementwise(kind)) {
         applyElementwise(run, m_secondInput);
     } else {
         pool(run);
@@ -219,18 +219,18 @@ bool Npu::run(const Stream& stream, Log& log, const TrafficObserver& observer,
     }
     // Another model may use both between two operators. The spare bytes let a table in a wrong slot be read.
     m_cache.forgetAll();
-    m_shram = Memory(stream.sizeOf(Space::Shram) + isa::tableSlots * isa::tableSlotBytes);
+    m_shram = Memory(stream.sizeOf(Space::Shram) + program::tableSlots * program::tableSlotBytes);
 
     Context context{stream, log, observer, task};
     for (; context.command < std::ssize(stream.commands); ++context.command) {
         progress(static_cast<double>(context.command) / static_cast<double>(stream.commands.size()));
-        const isa::Command& command = stream.commands[context.command];
+        const program::Command& command = stream.commands[context.command];
         log.moveTo(stream.segment, wordOf(command));
-        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             if (!runKernel(*kernel, context)) {
                 return false;
             }
-        } else if (const auto* dma = std::get_if<isa::Dma>(&command.action); dma != nullptr && dma->length > 0) {
+        } else if (const auto* dma = std::get_if<program::Dma>(&command.action); dma != nullptr && dma->length > 0) {
             memoryOf(dma->destinationRegion, context)
                 .copy(dma->destination, memoryOf(dma->sourceRegion, context), {dma->source, dma->source + dma->length});
         }

@@ -11,7 +11,7 @@ struct Traffic {
     int segment = 0;
     int word = 0;
     const Plane& plane;
-    isa::ElementType type;
+    program::ElementType type;
     bool isOutput = false;
 };
 
@@ -41,10 +41,10 @@ private:
 
     Memory& memoryOf(int region, const Context& context);
     BlobView fetch(std::string_view what, int region, ByteRange bytes, const Context& context);
-    void loadInput(const isa::Kernel& kernel, bool isSecond, const Context& context);
-    const PackedWeights* weightsOf(const isa::Kernel& kernel, const Context& context);
-    std::vector<ChannelScale> scalesOf(const isa::Kernel& kernel, const Context& context);
-    bool runKernel(const isa::Kernel& kernel, const Context& context);
+    void loadInput(const program::Kernel& kernel, bool isSecond, const Context& context);
+    const PackedWeights* weightsOf(const program::Kernel& kernel, const Context& context);
+    std::vector<ChannelScale> scalesOf(const program::Kernel& kernel, const Context& context);
+    bool runKernel(const program::Kernel& kernel, const Context& context);
 
     Memory& m_arena;
     Memory m_cache;

@@ -65,14 +65,14 @@ bool leavesInt16(BlobView table)
     return false;
 }
 
-std::int64_t scaledWide(std::int64_t value, isa::Scale scale, isa::Rounding rounding)
+std::int64_t scaledWide(std::int64_t value, program::Scale scale, program::Rounding rounding)
 {
     using Wide = __int128;
     Wide product = Wide{value} * scale.multiplier;
     const Wide unit = Wide{1} << scale.shift;
-    if (rounding == isa::Rounding::Truncate) {
+    if (rounding == program::Rounding::Truncate) {
         product += product < 0 ? unit - 1 : 0;
-    } else if (rounding == isa::Rounding::Double && scale.shift > 31) {
+    } else if (rounding == program::Rounding::Double && scale.shift > 31) {
         product += unit / 2 + (product < 0 ? -(1 << 30) : 1 << 30);
     } else {
         product += unit / 2;
@@ -95,13 +95,13 @@ int builtInSigmoid(std::int64_t value)
     return value < 0 ? 32768 - result : result;
 }
 
-OutputStage::OutputStage(const isa::Kernel& kernel, BlobView table, Oddities& oddities)
-    : m_function(kernel.arithmetic.activation.function), m_entryBytes(isa::bytesOf(kernel.ofm.type)),
+OutputStage::OutputStage(const program::Kernel& kernel, BlobView table, Oddities& oddities)
+    : m_function(kernel.arithmetic.activation.function), m_entryBytes(program::bytesOf(kernel.ofm.type)),
       m_type(kernel.ofm.type), m_table(table), m_oddities(oddities)
 {
-    const isa::Activation& activation = kernel.arithmetic.activation;
-    const isa::ElementType clipType = activation.clipsAsInt8 ? isa::ElementType::Int8 : kernel.ofm.type;
-    if (clipType != isa::ElementType::Int32) {
+    const program::Activation& activation = kernel.arithmetic.activation;
+    const program::ElementType clipType = activation.clipsAsInt8 ? program::ElementType::Int8 : kernel.ofm.type;
+    if (clipType != program::ElementType::Int32) {
         const ValueRange range = valuesOfType(clipType);
         m_zeroPoint = kernel.ofm.zeroPoint;
         m_minimum = range.clamp(activation.minimum);
@@ -114,7 +114,7 @@ std::int32_t OutputStage::lookUp(std::int32_t clamped) const
 {
     const std::int64_t index = clamped - m_lowestIndex;
     if (m_entryBytes == 1) {
-        return m_type == isa::ElementType::Int8 ? tableEntry<std::int8_t>(m_table, index) : m_table[index];
+        return m_type == program::ElementType::Int8 ? tableEntry<std::int8_t>(m_table, index) : m_table[index];
     }
     if (m_entryBytes == 4) {
         return tableEntry<std::int32_t>(m_table, index & 0xFF);
@@ -129,17 +129,18 @@ void OutputStage::finish(std::span<const std::int64_t> results, std::int32_t* st
     };
     const auto each = [&](auto function) { std::transform(results.begin(), results.end(), stored, function); };
     switch (m_function) {
-    case isa::ActivationFunction::None: return each(clamped);
-    case isa::ActivationFunction::Tanh: return each([&](std::int64_t value) { return clamped(builtInTanh(value)); });
-    case isa::ActivationFunction::Sigmoid:
+    case program::ActivationFunction::None: return each(clamped);
+    case program::ActivationFunction::Tanh:
+        return each([&](std::int64_t value) { return clamped(builtInTanh(value)); });
+    case program::ActivationFunction::Sigmoid:
         return each([&](std::int64_t value) { return clamped(builtInSigmoid(value)); });
-    case isa::ActivationFunction::Table: return each([&](std::int64_t value) { return lookUp(clamped(value)); });
+    case program::ActivationFunction::Table: return each([&](std::int64_t value) { return lookUp(clamped(value)); });
     }
 }
 
 void OutputStage::finishInPlace(std::span<std::int32_t> results) const
 {
-    if (m_function == isa::ActivationFunction::None) {
+    if (m_function == program::ActivationFunction::None) {
         offsetAndClamp(results, static_cast<std::int32_t>(m_zeroPoint), static_cast<std::int32_t>(m_minimum),
                        static_cast<std::int32_t>(m_maximum));
     } else {

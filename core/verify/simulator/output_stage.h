@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/blob.h"
-#include "isa/command.h"
+#include "program/command.h"
 
 #include <atomic>
 
@@ -15,17 +15,17 @@ struct Oddities {
 };
 
 /// scaled() for any value and a shift of up to 100. Results beyond 62 bits saturate.
-[[nodiscard]] std::int64_t scaledWide(std::int64_t value, isa::Scale scale, isa::Rounding rounding);
+[[nodiscard]] std::int64_t scaledWide(std::int64_t value, program::Scale scale, program::Rounding rounding);
 
 /// value * multiplier / 2^shift, rounded.
-[[nodiscard]] inline std::int64_t scaled(std::int64_t value, isa::Scale scale, isa::Rounding rounding)
+[[nodiscard]] inline std::int64_t scaled(std::int64_t value, program::Scale scale, program::Rounding rounding)
 {
     constexpr std::int64_t narrow = std::int64_t{1} << 29;
-    if (value < -narrow || value > narrow || scale.shift > 62 || rounding == isa::Rounding::Truncate) [[unlikely]] {
+    if (value < -narrow || value > narrow || scale.shift > 62 || rounding == program::Rounding::Truncate) [[unlikely]] {
         return scaledWide(value, scale, rounding);
     }
     const std::int64_t product = value * scale.multiplier;
-    const std::int64_t nudge = rounding == isa::Rounding::Double && scale.shift > 31 ? 1 << 30 : 0;
+    const std::int64_t nudge = rounding == program::Rounding::Double && scale.shift > 31 ? 1 << 30 : 0;
     const std::int64_t sign = product >> 63;
     return (product + (std::int64_t{1} << scale.shift >> 1) + ((nudge ^ sign) - sign)) >> scale.shift;
 }
@@ -40,7 +40,7 @@ struct Oddities {
 /// The curve, zero point, clamp and table of one kernel.
 class OutputStage {
 public:
-    OutputStage(const isa::Kernel& kernel, BlobView table, Oddities& oddities);
+    OutputStage(const program::Kernel& kernel, BlobView table, Oddities& oddities);
 
     /// Turns scaled results into stored values.
     void finish(std::span<const std::int64_t> results, std::int32_t* stored) const;
@@ -53,13 +53,13 @@ public:
 private:
     [[nodiscard]] std::int32_t lookUp(std::int32_t clamped) const;
 
-    isa::ActivationFunction m_function;
+    program::ActivationFunction m_function;
     int m_entryBytes;
     std::int64_t m_zeroPoint = 0;
     std::int64_t m_minimum = INT32_MIN;
     std::int64_t m_maximum = INT32_MAX;
     std::int64_t m_lowestIndex = 0;
-    isa::ElementType m_type;
+    program::ElementType m_type;
     BlobView m_table;
     Oddities& m_oddities;
 };

@@ -12,7 +12,7 @@ int gatherWindow(const KernelRun& run, std::int64_t pixel, std::vector<std::int6
     const Extent size = run.output.size;
     const TapRange rows(run.kernel.window.y, static_cast<int>(pixel) / size.width, size.height);
     const TapRange columns(run.kernel.window.x, static_cast<int>(pixel) % size.width, size.width);
-    const bool takesMaximum = run.kernel.arithmetic.kind == isa::KernelKind::MaxPool;
+    const bool takesMaximum = run.kernel.arithmetic.kind == program::KernelKind::MaxPool;
     std::fill(results.begin(), results.end(), takesMaximum ? INT32_MIN : 0);
     for (int y = rows.taps.begin; y < rows.taps.end; ++y) {
         for (int x = columns.taps.begin; x < columns.taps.end; ++x) {
@@ -29,16 +29,16 @@ int gatherWindow(const KernelRun& run, std::int64_t pixel, std::vector<std::int6
 
 void pool(const KernelRun& run)
 {
-    const isa::Kernel& kernel = run.kernel;
-    const isa::Arithmetic arithmetic = kernel.arithmetic;
-    const bool divides = arithmetic.kind == isa::KernelKind::AveragePool && kernel.window.isPadded();
+    const program::Kernel& kernel = run.kernel;
+    const program::Arithmetic arithmetic = kernel.arithmetic;
+    const bool divides = arithmetic.kind == program::KernelKind::AveragePool && kernel.window.isPadded();
     const std::int64_t positions = std::int64_t{kernel.window.y.taps} * kernel.window.x.taps;
     run.forPixels(8 * (positions + 4) * kernel.ifmDepth, [&](Interval<std::int64_t> pixels) {
         std::vector<std::int64_t> results(kernel.ifmDepth);
         const std::span<std::int64_t> outputs(results.data(), kernel.size.depth);
         for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
             const int count = std::max(1, gatherWindow(run, pixel, results));
-            if (arithmetic.kind == isa::KernelKind::ReduceSum) {
+            if (arithmetic.kind == program::KernelKind::ReduceSum) {
                 results[0] = std::accumulate(results.begin(), results.end(), std::int64_t{0});
             }
             run.checkAccumulators(outputs);

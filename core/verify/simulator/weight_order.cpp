@@ -132,9 +132,9 @@ std::int64_t WeightOrder::streamWeights() const
     return taps * paddedOutputs * paddedInputs(*this);
 }
 
-WeightOrder weightOrderOf(const isa::Kernel& kernel, int core, const AcceleratorSpec& npu)
+WeightOrder weightOrderOf(const program::Kernel& kernel, int core, const AcceleratorSpec& npu)
 {
-    const bool isDepthwise = kernel.arithmetic.kind == isa::KernelKind::Depthwise;
+    const bool isDepthwise = kernel.arithmetic.kind == program::KernelKind::Depthwise;
     const Traversal traversal = kernel.partKernelFirst ? Traversal::PartKernelFirst : Traversal::DepthFirst;
     return {.traversal = isDepthwise ? Traversal::Depthwise : traversal,
             .outputs = channelsOfCore(kernel, core, npu),
@@ -143,7 +143,7 @@ WeightOrder weightOrderOf(const isa::Kernel& kernel, int core, const Accelerator
             .inputs = isDepthwise ? 1 : kernel.ifmDepth,
             .blockDepth = std::max(1, (kernel.block.depth + npu.cores - 1 - core) / npu.cores),
             .group = npu.microBlock.depth,
-            .ifmBytes = isa::bytesOf(kernel.ifm.type),
+            .ifmBytes = program::bytesOf(kernel.ifm.type),
             .dilationY = kernel.window.y.dilation,
             .dilationX = kernel.window.x.dilation};
 }

@@ -22,21 +22,21 @@ Result<double> simulationWorkOf(const Stream& stream)
     double work = 0;
     work += static_cast<double>(stream.cacheBytes + stream.inputBytes + stream.outputBytes +
                                 stream.sizeOf(Space::Constants));
-    for (const isa::Command& command : stream.commands) {
-        if (const auto* dma = std::get_if<isa::Dma>(&command.action)) {
+    for (const program::Command& command : stream.commands) {
+        if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
             work += 4 * static_cast<double>(dma->length);
         }
-        const auto* kernel = std::get_if<isa::Kernel>(&command.action);
+        const auto* kernel = std::get_if<program::Kernel>(&command.action);
         if (kernel == nullptr) {
             continue;
         }
         const double pixels = static_cast<double>(kernel->size.height) * kernel->size.width;
         const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
-        const int growth = kernel->window.upscale == isa::Upscale::None ? 1 : 4;
+        const int growth = kernel->window.upscale == program::Upscale::None ? 1 : 4;
         const double elements =
             growth * static_cast<double>(kernel->ifmSize().elements()) + pixels * kernel->size.depth;
-        const bool isConvolution = kernel->arithmetic.kind == isa::KernelKind::Convolution;
-        const double weights = !isa::hasWeights(kernel->arithmetic.kind)
+        const bool isConvolution = kernel->arithmetic.kind == program::KernelKind::Convolution;
+        const double weights = !program::hasWeights(kernel->arithmetic.kind)
                                    ? 0
                                    : taps * (kernel->size.depth + 8) * (isConvolution ? kernel->ifmDepth + 32 : 4);
         work += workPerElement * (elements + weights) + pixels * taps * workPerTap * (kernel->ifmDepth + 8) +

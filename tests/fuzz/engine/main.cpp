@@ -2,11 +2,11 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "fuzz/engine/seeds.h"
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <algorithm>
 #include <cctype>
@@ -58,7 +58,7 @@ Blob validIfPossible(BlobView input, fuzz::Dice& dice, const Change& change)
     Blob file;
     for (int tries = dice.between(1, 8); tries > 0; --tries) {
         file = tflite::writeModel(change());
-        tries = tflite::readModel(share(file)) ? 0 : tries;
+        tries = formats::readModel(share(file)) ? 0 : tries;
     }
     const BlobView settings = input.last(fuzz::settingsBytes);
     file.insert(file.end(), settings.begin(), settings.end());
@@ -75,7 +75,7 @@ bool changeStructure(Blob& input, fuzz::Dice& dice)
     if (job().target != "model" || kind < 8) {
         return false;
     }
-    const auto model = tflite::readModel(share(input));
+    const auto model = formats::readModel(share(input));
     if (!model || kind < 28) {
         return fuzz::changeField(input, dice);
     }
@@ -145,8 +145,8 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* firstData, 
     Blob head(firstData, firstData + firstSize);
     const Blob tail(secondData, secondData + secondSize);
     if (job().target == "model" || job().target == "compiled") {
-        const auto first = tflite::readModel(share(head));
-        const auto second = tflite::readModel(share(tail));
+        const auto first = formats::readModel(share(head));
+        const auto second = formats::readModel(share(tail));
         if (!first || !second || job().target != "model" || dice.chance(60) ||
             first->operators.count() + second->operators.count() > mostOperators) {
             return 0;

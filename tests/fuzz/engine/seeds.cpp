@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "compiler/compiler.h"
+#include "formats/npz/npy.h"
 #include "fuzz/targets/targets.h"
 #include "settings/project.h"
 #include "verify/inputs.h"
@@ -129,7 +130,7 @@ std::vector<Blob> arraySeeds()
     for (const DataType type : {DataType::Int8, DataType::Int16, DataType::Float32, DataType::Bool}) {
         for (const Shape& shape : {Shape{}, Shape{1, 2, 3}}) {
             const Tensor tensor{.shape = shape, .type = type};
-            seeds.push_back(verify::npyOf(tensor, Blob(tensor.bytes(), 1)));
+            seeds.push_back(npz::npyOf(tensor, Blob(tensor.bytes(), 1)));
         }
     }
     return seeds;

@@ -1,6 +1,6 @@
 #include "fuzz/mutators/mutators.h"
 
-#include "tflite/wire.h"
+#include "formats/tflite/wire.h"
 
 namespace weir::fuzz {
 namespace {

@@ -1,6 +1,5 @@
+#include "formats/formats.h"
 #include "fuzz/mutators/mutators.h"
-
-#include "tflite/reader.h"
 
 #include <algorithm>
 #include <cstring>
@@ -32,7 +31,7 @@ void changeWords(std::vector<std::uint32_t>& words, Dice& dice)
 
 bool changeStream(Blob& file, Dice& dice)
 {
-    const Result<Model> model = tflite::readModel(share(file));
+    const Result<Model> model = formats::readModel(share(file));
     std::vector<SharedBlob> parts;
     for (const Operator& op : model ? model->operators : IdVector<OperatorId, Operator>()) {
         const TensorId id = op.input(dice.chance(85) ? 0 : 1);

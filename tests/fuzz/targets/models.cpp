@@ -1,10 +1,10 @@
 #include "fuzz/targets/targets.h"
 
 #include "compiler/compiler.h"
+#include "formats/formats.h"
 #include "fuzz/targets/outcomes.h"
 #include "property/dice.h"
 #include "settings/names.h"
-#include "tflite/reader.h"
 #include "verify/verification.h"
 
 #include <cstring>
@@ -14,7 +14,7 @@ namespace {
 
 std::shared_ptr<const Model> modelIn(BlobView bytes)
 {
-    Result<Model> model = tflite::readModel(share({bytes.begin(), bytes.end()}));
+    Result<Model> model = formats::readModel(share({bytes.begin(), bytes.end()}));
     return model ? std::make_shared<const Model>(std::move(*model)) : nullptr;
 }
 
@@ -76,7 +76,7 @@ void tryModel(BlobView input)
 void tryCompiled(BlobView input)
 {
     const auto compiled = modelIn(input);
-    if (!compiled || !tflite::isCompiled(*compiled)) {
+    if (!compiled || !formats::isCompiled(*compiled)) {
         return;
     }
     if (const auto inspection = inspectCompiled(compiled, std::nullopt)) {

@@ -3,14 +3,14 @@
 #include "analyse/queries.h"
 #include "base/invariant.h"
 #include "compiler/compiler.h"
-#include "isa/decode.h"
-#include "isa/payload.h"
+#include "formats/formats.h"
+#include "npu/payload.h"
+#include "npu/u55/decode.h"
 #include "reference/interpreter.h"
 #include "report/comparison.h"
 #include "report/files.h"
 #include "report/text.h"
 #include "report/vela_formats.h"
-#include "tflite/reader.h"
 #include "verify/compare/blame.h"
 #include "verify/verification.h"
 
@@ -23,7 +23,7 @@ namespace {
 /// The reports and views treat each step alike, so a long program only costs time.
 constexpr int mostStepsShown = 40;
 
-void askAboutSteps(const analyse::Analysis& analysis, const isa::Program& program)
+void askAboutSteps(const analyse::Analysis& analysis, const program::Program& program)
 {
     const int steps = std::min(static_cast<int>(analysis.steps.size()), mostStepsShown);
     for (int step = 0; step < steps; ++step) {
@@ -50,15 +50,15 @@ void askAboutSteps(const analyse::Analysis& analysis, const isa::Program& progra
 /// Roughly, in products.
 double workOfStream(BlobView payloadBytes)
 {
-    const auto payload = isa::readPayload(payloadBytes);
+    const auto payload = npu::readPayload(payloadBytes);
     if (!payload) {
         return 0;
     }
     double work = 0;
-    for (const isa::Command& command : isa::decodeStream(payload->words, payload->accelerator).commands) {
-        if (const auto* kernel = std::get_if<isa::Kernel>(&command.action)) {
+    for (const program::Command& command : npu::u55::decodeStream(payload->words, payload->accelerator).commands) {
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
-            const int depth = kernel->arithmetic.kind == isa::KernelKind::Convolution ? kernel->ifmDepth : 0;
+            const int depth = kernel->arithmetic.kind == program::KernelKind::Convolution ? kernel->ifmDepth : 0;
             work += static_cast<double>(kernel->size.elements()) * (taps * (depth + 8) + 50) +
                     50 * static_cast<double>(kernel->ifmSize().elements());
         }
@@ -93,7 +93,7 @@ bool overflows(const Model& model, const verify::InputSet& inputs)
 {
     IdVector<TensorId, double> largest(model.tensors.size());
     const auto note = [&](TensorId id, BlobView bytes) {
-        for (const double value : verify::valuesOf(model.tensors[id], bytes)) {
+        for (const double value : numbersOf(model.tensors[id], bytes)) {
             largest[id] = std::max(largest[id], std::abs(value));
         }
     };
@@ -118,7 +118,7 @@ bool overflows(const Model& model, const verify::InputSet& inputs)
 
 void requireRightOutputs(const Compilation& compilation)
 {
-    const Result<Model> exported = tflite::readModel(compilation.file);
+    const Result<Model> exported = formats::readModel(compilation.file);
     if (!exported) {
         breakInvariant("the export cannot be read: " + exported.error().message);
     }
@@ -165,7 +165,7 @@ bool isQuickToRun(const Model& model)
     constexpr double aMoment = 2e7;
     constexpr double beyondAnyLimit = 1e15;
     const double work = workOfGraph(model);
-    return work < aMoment || (work > beyondAnyLimit && tflite::isCompiled(model));
+    return work < aMoment || (work > beyondAnyLimit && formats::isCompiled(model));
 }
 
 SharedCompilation compileAndJudge(const std::shared_ptr<const Model>& model, const Settings& settings)

@@ -1,13 +1,13 @@
 #include "fuzz/targets/targets.h"
 
 #include "base/invariant.h"
+#include "formats/formats.h"
+#include "formats/tflite/writer.h"
 #include "fuzz/targets/outcomes.h"
 #include "model/builder.h"
 #include "report/exports.h"
 #include "settings/project.h"
 #include "settings/text.h"
-#include "tflite/reader.h"
-#include "tflite/writer.h"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ const std::shared_ptr<const Model>& smallNetwork()
         ModelBuilder net;
         const TensorId x = net.conv(net.input({1, 4, 4, 2}), 4, {.kernel = 3});
         const Blob file = tflite::writeModel(net.finish({net.maxPool(x, {.kernel = 2})}));
-        return std::make_shared<const Model>(tflite::readModel(share(file)).value());
+        return std::make_shared<const Model>(formats::readModel(share(file)).value());
     }();
     return model;
 }

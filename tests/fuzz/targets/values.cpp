@@ -1,6 +1,7 @@
 #include "fuzz/targets/targets.h"
 
 #include "base/invariant.h"
+#include "formats/npz/npy.h"
 #include "verify/inputs.h"
 #include "verify/simulator/weight_order.h"
 #include "verify/simulator/weight_stream.h"
@@ -53,11 +54,11 @@ void tryArray(BlobView input)
     for (const DataType type : {DataType::Int8, DataType::Int16, DataType::Float32, DataType::Bool, DataType::Int4}) {
         for (const Shape& shape : {Shape{}, Shape{0}, Shape{6}, Shape{1, 2, 3}}) {
             const Tensor tensor{.shape = shape, .type = type};
-            if (const auto data = verify::parseInput(tensor, input)) {
+            if (const auto data = npz::parseTensorFile(tensor, input)) {
                 ensure(std::ssize(*data) == tensor.bytes(), "data of the wrong size are accepted");
-                std::ignore = verify::valuesOf(tensor, *data);
+                std::ignore = numbersOf(tensor, *data);
                 ensure(type == DataType::Int4 ||
-                           verify::parseInput(tensor, verify::npyOf(tensor, *data)).value() == *data,
+                           npz::parseTensorFile(tensor, npz::npyOf(tensor, *data)).value() == *data,
                        "an array changes when it is written and read");
             }
         }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/compilation.h"
+
+namespace weir::app {
+
+/// What `--output-format raw` writes. Fails unless the whole model is one NPU operator.
+[[nodiscard]] Result<Blob> rawArchive(const Compilation& compilation);
+
+} // namespace weir::app

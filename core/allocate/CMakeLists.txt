@@ -1,0 +1,2 @@
+weir_layer(allocate)
+weir_core_library()

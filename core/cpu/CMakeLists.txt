@@ -1,0 +1,2 @@
+weir_layer(cpu USES model formats/tflite)
+weir_core_library()

@@ -1,0 +1,6 @@
+weir_layer(formats HEADERS USES model)
+weir_layer(formats/npz USES model program formats)
+weir_layer(formats/tflite USES model reference formats)
+weir_layer(formats USES model formats/tflite)
+weir_core_library(LINKS ZLIB::ZLIB)
+include(tflite/Schema.cmake)

@@ -1,0 +1,2 @@
+weir_layer(graph USES model program weights)
+weir_core_library()

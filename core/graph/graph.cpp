@@ -1,0 +1,34 @@
+#include "graph/graph.h"
+
+namespace weir::graph {
+
+ValueRange limitsOf(program::ElementType type)
+{
+    switch (type) {
+    case program::ElementType::UInt8: return {0, 255};
+    case program::ElementType::Int8: return {-128, 127};
+    default: return {-32768, 32767};
+    }
+}
+
+std::vector<ValueId> readsOf(const Operation& operation)
+{
+    if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
+        std::vector values = {kernel->input.value, kernel->secondInput.value};
+        std::erase(values, none<ValueId>);
+        return values;
+    }
+    const auto* copy = std::get_if<Copy>(&operation.work);
+    return copy ? std::vector{copy->source} : std::get<CpuCall>(operation.work).inputs;
+}
+
+std::vector<ValueId> writesOf(const Operation& operation)
+{
+    if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
+        return {kernel->output.value};
+    }
+    const auto* copy = std::get_if<Copy>(&operation.work);
+    return copy ? std::vector{copy->destination} : std::get<CpuCall>(operation.work).outputs;
+}
+
+} // namespace weir::graph

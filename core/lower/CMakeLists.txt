@@ -1,0 +1,5 @@
+weir_layer(lower HEADERS USES model reference settings graph)
+weir_layer(lower/operators USES model reference lower)
+weir_layer(lower/rewrites USES lower)
+weir_layer(lower USES model reference settings graph lower/operators lower/rewrites)
+weir_core_library()

@@ -1,0 +1,2 @@
+weir_layer(model)
+weir_core_library()

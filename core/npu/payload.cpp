@@ -1,0 +1,124 @@
+#include "npu/payload.h"
+
+#include "base/invariant.h"
+
+#include <bit>
+#include <cstring>
+
+namespace weir::npu {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "words are copied to and from files as they are");
+
+using Words = std::span<const std::uint32_t>;
+
+constexpr std::uint32_t cop1Magic = 0x31504F43;
+constexpr std::uint32_t cop2Magic = 0x32504F43;
+constexpr std::uint32_t metadataMagic = 0x4D554556;
+constexpr std::uint32_t idWord = 0x10060000;
+constexpr std::uint32_t configAction = 1;
+constexpr std::uint32_t streamAction = 2;
+constexpr std::uint32_t paddingAction = 5;
+constexpr std::uint32_t sharedRegion = 1;
+constexpr std::uint32_t separateRegions = 2;
+
+Blob joined(std::initializer_list<std::uint32_t> header, std::vector<std::uint32_t> words)
+{
+    ensure(words.size() <= maximumStreamWords, "the command stream is longer than the driver allows");
+    words.insert(words.begin(), header);
+    Blob bytes(4 * words.size());
+    std::memcpy(bytes.data(), words.data(), bytes.size());
+    return bytes;
+}
+
+Result<Payload> payloadFrom(std::uint32_t config, Words stream)
+{
+    // The driver compares the product, the stream version and the MAC count, but not the size of SHRAM.
+    constexpr std::uint32_t compared = 0xF00000FF;
+    for (const Accelerator accelerator : allAccelerators) {
+        if ((specOf(accelerator).configWord & compared) == (config & compared)) {
+            return Payload{accelerator, {stream.begin(), stream.end()}};
+        }
+    }
+    if (config >> 28 == 2) {
+        return fail("it was compiled for an Ethos-U85, and Weir knows only the U55 and U65");
+    }
+    return fail("it was compiled for an unknown accelerator (configuration word {:#010x})", config);
+}
+
+Result<Payload> readCop1(Words words)
+{
+    std::optional<std::uint32_t> config;
+    for (words = words.subspan(1); !words.empty();) {
+        const std::uint32_t action = words[0] & 0xFF;
+        if (action == paddingAction) {
+            words = words.subspan(1);
+        } else if (action == configAction && words.size() >= 3) {
+            config = words[1];
+            words = words.subspan(3);
+        } else if (action == streamAction && config) {
+            const std::size_t count = words[0] >> 16 | (words[0] & 0xFF00) << 8;
+            if (count != words.size() - 1) {
+                return fail("its payload announces {} command words and holds {}", count, words.size() - 1);
+            }
+            return payloadFrom(*config, words.subspan(1));
+        } else {
+            return fail("its payload has an unexpected driver action, {}", action);
+        }
+    }
+    return fail("its payload holds no command stream");
+}
+
+Result<Payload> readCop2(Words words)
+{
+    constexpr std::size_t metadata = 7;
+    if (words.size() < 16 || words[4] != 1 || words[metadata] != metadataMagic) {
+        return fail("its COP2 payload has no command stream entry");
+    }
+    const std::size_t stream = metadata + words[6] / 4;
+    if (words[5] != 4 * words.size() - 24 || words[6] % 4 != 0 || stream < 15 || stream > words.size()) {
+        return fail("the sizes in its COP2 payload do not match the payload's {} bytes", 4 * words.size());
+    }
+    return payloadFrom(words[10], words.subspan(stream)).map([&](Payload payload) {
+        payload.separateIo = words[12] == separateRegions;
+        return payload;
+    });
+}
+
+} // namespace
+
+Blob payloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator)
+{
+    const auto count = static_cast<std::uint32_t>(words.size());
+    return joined({cop1Magic, 0x00100000 | configAction, specOf(accelerator).configWord, idWord, paddingAction,
+                   paddingAction, paddingAction, streamAction | count >> 16 << 8 | count << 16},
+                  words);
+}
+
+Blob cop2PayloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator, std::int64_t fastBytes,
+                   bool separateIo)
+{
+    const auto bytes = static_cast<std::uint32_t>(64 + 4 * words.size());
+    return joined({cop2Magic, 1, bytes - 16, 0, 1, bytes - 24, 36, metadataMagic, 1, 20, specOf(accelerator).configWord,
+                   idWord, separateIo ? separateRegions : sharedRegion, static_cast<std::uint32_t>(fastBytes),
+                   static_cast<std::uint32_t>(fastBytes >> 32), 0xFFFFFFFF},
+                  words);
+}
+
+Result<Payload> readPayload(BlobView bytes)
+{
+    if (bytes.empty() || bytes.size() % 4 != 0) {
+        return fail("its payload of {} bytes is not a list of words", bytes.size());
+    }
+    std::vector<std::uint32_t> words(bytes.size() / 4);
+    std::memcpy(words.data(), bytes.data(), bytes.size());
+    if (words[0] == cop1Magic) {
+        return readCop1(words);
+    }
+    if (words[0] == cop2Magic) {
+        return readCop2(words);
+    }
+    return fail("its payload begins with neither COP1 nor COP2");
+}
+
+} // namespace weir::npu

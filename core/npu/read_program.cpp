@@ -1,0 +1,184 @@
+#include "npu/read_program.h"
+
+#include "formats/formats.h"
+#include "model/calls.h"
+#include "npu/payload.h"
+#include "npu/u55/decode.h"
+#include "npu/u55/registers.h"
+
+#include <algorithm>
+
+namespace weir::npu {
+
+using namespace program;
+using namespace u55;
+
+namespace {
+
+/// Refuses what would make nonsense of a timeline: a kernel without an input, or one larger than any memory.
+Result<> checkPlausible(const Command& command, Bytes largestMemory)
+{
+    const auto* kernel = std::get_if<Kernel>(&command.action);
+    if (kernel == nullptr) {
+        return {};
+    }
+    const Window& window = kernel->window;
+    if (window.y.inputSize(kernel->size.height) < 1 || window.x.inputSize(kernel->size.width) < 1) {
+        return fail("word {}: the kernel's padding leaves it no input", command.words.end - 1);
+    }
+    if (kernel->size.elements() > largestMemory) {
+        return fail("word {}: the kernel's output is larger than the arena", command.words.end - 1);
+    }
+    return {};
+}
+
+std::int64_t operationsIn(const Payload& payload)
+{
+    std::int64_t count = 0;
+    for (std::size_t word = 0; word < payload.words.size(); ++word) {
+        if (const std::optional<Code> code = codeOf(payload.words[word])) {
+            count += isRegister(*code) ? 0 : 1;
+            word += specOf(*code).isLong() ? 1 : 0;
+        }
+    }
+    return count;
+}
+
+Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Program& program, bool isFirst)
+{
+    Result<Payload> payload = readPayload(bytes);
+    if (!payload) {
+        return fail(payload.error());
+    }
+    if (!isFirst && payload->accelerator != program.accelerator) {
+        return fail("it was compiled for another accelerator than the operators before it");
+    }
+    if (!isFirst && payload->separateIo != program.separateIo) {
+        return fail("it and the operators before it disagree on whether the I/O regions are separate");
+    }
+    program.accelerator = payload->accelerator;
+    program.separateIo = payload->separateIo;
+    Bytes largestMemory = std::max(program.arenaBytes, program.cacheBytes);
+    for (const TensorId output : segment.outputs) {
+        largestMemory = std::max(largestMemory, program.separateIo ? compiled.tensors[output].bytes() : 0);
+    }
+    DecodedStream stream = decodeStream(payload->words, payload->accelerator);
+    for (const StreamFault& fault : stream.faults) {
+        if (fault.kind == StreamFault::Kind::Format) {
+            return fail("word {}: {}", fault.word, fault.detail);
+        }
+    }
+    for (const Command& command : stream.commands) {
+        if (Result<> plausible = checkPlausible(command, largestMemory); !plausible) {
+            return plausible;
+        }
+    }
+    segment.commands = std::move(stream.commands);
+    segment.words = std::move(payload->words);
+    return {};
+}
+
+bool addresses(const Command& command, int region)
+{
+    if (const auto* dma = std::get_if<Dma>(&command.action)) {
+        return dma->sourceRegion == region || dma->destinationRegion == region;
+    }
+    const auto* kernel = std::get_if<Kernel>(&command.action);
+    const auto holds = [&](const CoreRanges& ranges) { return ranges.region == region && ranges.bytes() > 0; };
+    return kernel != nullptr &&
+           (kernel->ifm.region == region || kernel->ofm.region == region ||
+            (kernel->readsIfm2() && kernel->ifm2.region == region) || holds(kernel->weights) || holds(kernel->scales));
+}
+
+/// A region that the file has only so that its base is not null is no part of the program.
+void dropPlaceholders(Program& program)
+{
+    const auto isPlaceholder = [&](int region, Bytes size) {
+        return size == formats::placeholderBytes && std::ranges::none_of(program.segments, [&](const Segment& segment) {
+                   return std::ranges::any_of(segment.commands,
+                                              [&](const Command& command) { return addresses(command, region); });
+               });
+    };
+    if (isPlaceholder(cacheRegion, program.cacheBytes)) {
+        program.cacheBytes = 0;
+    }
+    // Otherwise the CPU's tensors may lie there.
+    if (program.separateIo && isPlaceholder(arenaRegion, program.arenaBytes)) {
+        program.arenaBytes = 0;
+    }
+    Bytes constantBytes = 0;
+    for (const Segment& segment : program.segments) {
+        constantBytes = std::max<Bytes>(constantBytes, segment.constants ? std::ssize(*segment.constants) : 0);
+    }
+    if (isPlaceholder(constantsRegion, constantBytes)) {
+        const SharedBlob nothing = share({});
+        for (Segment& segment : program.segments) {
+            segment.constants = segment.onCpu() ? nullptr : nothing;
+        }
+    }
+}
+
+} // namespace
+
+Result<> checkStreamsAreReadable(const formats::Package& package)
+{
+    constexpr Bytes mostBytes = Bytes{1} << 26;
+    constexpr std::int64_t mostCommands = 1'000'000;
+    std::vector<BlobView> payloads;
+    Bytes bytes = 0;
+    for (const formats::PackageStep& step : package.steps) {
+        if (step.payload) {
+            bytes += std::ssize(payloads.emplace_back(*step.payload));
+        }
+    }
+    std::int64_t commands = 0;
+    // A command takes at least a word, so ordinary streams need not be counted.
+    if (bytes > 4 * mostCommands && bytes <= mostBytes) {
+        for (const BlobView payload : payloads) {
+            commands += readPayload(payload).map(operationsIn).value_or(0);
+        }
+    }
+    if (bytes > mostBytes || commands > mostCommands) {
+        return fail("The model's command streams are too long: Weir reads up to {} operations in {}.",
+                    formatCount(mostCommands), formatBytes(mostBytes));
+    }
+    return {};
+}
+
+Result<Program> readProgram(const formats::Package& package, const Model& model)
+{
+    if (const Result<> readable = checkStreamsAreReadable(package); !readable) {
+        return fail(readable.error());
+    }
+    Program program{.arenaBytes = package.arenaBytes, .cacheBytes = package.fastBytes, .offsets = package.offsets};
+    bool isFirst = true;
+    for (const CallEvent& event : callOrderOf(model)) {
+        if (event.kind != CallEvent::Kind::Operator) {
+            continue;
+        }
+        const formats::PackageStep& step = package.steps[indexOf(event.op)];
+        Segment segment{.cpuOperator = step.cpuOperator,
+                        .constants = step.constants,
+                        .inputs = step.inputs,
+                        .outputs = step.outputs,
+                        .subgraph = event.subgraph,
+                        .fileOperator = indexOf(event.op)};
+        if (!segment.onCpu()) {
+            if (const Result<> read = readStream(model, *step.payload, segment, program, isFirst); !read) {
+                return fail("Cannot read the ethos-u operator #{}: {}.", segment.fileOperator, read.error().message);
+            }
+            isFirst = false;
+        }
+        program.segments.push_back(std::move(segment));
+    }
+    dropPlaceholders(program);
+    return program;
+}
+
+Result<Program> readProgram(const Model& compiled)
+{
+    return formats::readPackage(compiled).and_then(
+        [&](const formats::Package& package) { return readProgram(package, compiled); });
+}
+
+} // namespace weir::npu

@@ -1,0 +1,363 @@
+#include "npu/u55/encode.h"
+
+#include "base/invariant.h"
+#include "npu/u55/registers.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace weir::npu::u55 {
+
+using namespace program;
+
+namespace {
+
+RegisterValue precisionOf(const FeatureMap& map, const Field& bits)
+{
+    const bool isSigned = map.type != ElementType::UInt8 && map.type != ElementType::UInt16;
+    return field::isSigned(isSigned) | bits(bytesOf(map.type) / 2) | field::layout(static_cast<int>(map.layout));
+}
+
+RegisterValue valueOf(Scale scale)
+{
+    return field::multiplier(scale.multiplier) | field::scaleShift(scale.shift);
+}
+
+int functionOf(const Kernel& kernel)
+{
+    switch (kernel.arithmetic.activation.function) {
+    case ActivationFunction::None: return 0;
+    case ActivationFunction::Tanh: return field::tanhFunction;
+    case ActivationFunction::Sigmoid: return field::sigmoidFunction;
+    case ActivationFunction::Table: break;
+    }
+    ensure(kernel.tableSlot >= 0 && kernel.tableSlot < tableSlots, "there is no such table slot");
+    return field::firstTableFunction + kernel.tableSlot;
+}
+
+class Encoder {
+public:
+    Encoder(Segment& segment, Accelerator accelerator, Wording wording)
+        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)),
+          m_isLiteral(wording == Wording::Literal)
+    {
+        m_held.fill(unwritten);
+    }
+
+    void run()
+    {
+        m_words.clear();
+        m_words.reserve(16 * m_commands.size() + 80);
+        if (m_npu.isU65) {
+            set(Code::ParallelMode, field::cores(m_npu.cores));
+        }
+        int begin = 0;
+        auto prepared = m_commands.begin();
+        for (auto command = m_commands.begin(); command != m_commands.end(); ++command) {
+            if (!std::holds_alternative<Nop>(command->action)) {
+                if (prepared <= command) {
+                    prepared = prepareNextOperation(command);
+                }
+                std::visit([this](const auto& action) { issue(action); }, command->action);
+                command->words = {begin, static_cast<int>(m_words.size())};
+            } else {
+                command->words = {begin, begin};
+            }
+            begin = command->words.end;
+        }
+        append(Code::Stop, field::interruptMask(0xFFFF));
+    }
+
+private:
+    using Position = std::vector<Command>::iterator;
+    static constexpr RegisterValue unwritten = std::numeric_limits<RegisterValue>::max();
+
+    /// Writes the registers of the first kernel or DMA from `command` on, and returns the position after it.
+    Position prepareNextOperation(Position command)
+    {
+        for (; command != m_commands.end(); ++command) {
+            if (const auto* kernel = std::get_if<Kernel>(&command->action)) {
+                prepare(*kernel);
+                return command + 1;
+            }
+            if (const auto* dma = std::get_if<Dma>(&command->action)) {
+                prepare(*dma);
+                return command + 1;
+            }
+        }
+        return command;
+    }
+
+    void append(Code code, RegisterValue value = 0)
+    {
+        const CodeSpec& spec = specOf(code);
+        m_words.push_back(spec.bits | static_cast<std::uint32_t>(spec.isLong() ? value >> 32 : value) << 16);
+        if (spec.isLong()) {
+            m_words.push_back(static_cast<std::uint32_t>(value));
+        }
+    }
+
+    RegisterValue& held(Code code) { return m_held[static_cast<std::size_t>(code)]; }
+    bool isWritten(Code code) { return held(code) != unwritten; }
+
+    void set(Code code, RegisterValue value)
+    {
+        if (held(code) != value) {
+            held(code) = value;
+            append(code, value);
+        }
+    }
+
+    /// For a register that must have been written, but whose value is not used.
+    void setOnce(Code code, RegisterValue value)
+    {
+        if (m_isLiteral || !isWritten(code)) {
+            set(code, value);
+        }
+    }
+
+    void setAddress(Code code, Bytes address)
+    {
+        ensure(address >> m_npu.addressBits() == 0, "an address is outside the accelerator's range");
+        set(code, field::address(address));
+    }
+
+    /// A stride that is never taken keeps its old value, if that is positive and aligned.
+    void setStride(Code code, Bytes stride, bool isTaken, Bytes multiple)
+    {
+        if (!isTaken && !m_isLiteral && isWritten(code)) {
+            const Bytes old = field::stride.read(held(code));
+            if (old > 0 && old % multiple == 0) {
+                return;
+            }
+        }
+        ensure(m_npu.isU65 || stride == static_cast<std::int32_t>(stride), "a stride needs more than 32 bits");
+        set(code, field::stride(stride));
+    }
+
+    void prepareTiles(int registers, const FeatureMap& map, Extent box)
+    {
+        const bool hasRight = map.width0 < box.width;
+        const std::array used = {true, hasRight, map.height0 < box.height, hasRight && map.height1 < box.height};
+        for (int tile = 0; tile < 4; ++tile) {
+            if (used[tile]) {
+                setAddress(Code::IfmBase0 + (registers + tile), map.bases[tile]);
+            } else {
+                setOnce(Code::IfmBase0 + (registers + tile), 0);
+            }
+        }
+        const Code height0 = Code::IfmHeight0 + registers;
+        set(Code::IfmWidth0 + registers, field::columns(std::min(map.width0, box.width)));
+        set(height0, field::rows(std::min(map.height0, box.height)));
+        // No known stream has two different heights, even where the second is not used.
+        set(Code::IfmHeight1 + registers, hasRight && (used[2] || used[3]) ? field::rows(map.height1) : held(height0));
+    }
+
+    void prepareMap(int registers, const FeatureMap& map, Extent box)
+    {
+        set(Code::IfmRegion + registers, field::region(map.region));
+        prepareTiles(registers, map, box);
+        const bool bricks = map.layout == Layout::Bricks;
+        const Bytes element = bytesOf(map.type);
+        set(Code::IfmStrideX + registers, field::stride(bricks ? brickDepth * element : map.strideX));
+        setStride(Code::IfmStrideY + registers, map.strideY, box.height > 1, bricks ? alignment : element);
+        if (bricks) {
+            setStride(Code::IfmStrideC + registers, map.strideC, box.depth > brickDepth, alignment);
+        } else {
+            set(Code::IfmStrideC + registers, field::stride(element));
+        }
+    }
+
+    void prepareWindow(const Kernel& kernel)
+    {
+        const Window& window = kernel.window;
+        set(Code::PadTop, field::padBefore(window.y.padBefore));
+        set(Code::PadLeft, field::padBefore(window.x.padBefore));
+        set(Code::PadBottom, field::padAfter(window.y.padAfter));
+        set(Code::PadRight, field::padAfter(window.x.padAfter));
+        set(Code::KernelHeight, field::rows(window.y.extent()));
+        set(Code::KernelWidth, field::columns(window.x.extent()));
+        set(Code::KernelStride,
+            field::strideX(window.x.stride) | field::strideY(window.y.stride) | field::dilationX(window.x.dilation) |
+                field::dilationY(window.y.dilation) |
+                field::weightOrder(kernel.arithmetic.kind == KernelKind::Convolution && kernel.partKernelFirst));
+    }
+
+    void prepareRanges(int registers, const CoreRanges& ranges, const Field& length)
+    {
+        set(Code::WeightRegion + registers, field::region(ranges.region));
+        setAddress(Code::WeightBase + registers, ranges.cores[0].begin);
+        set(Code::WeightLength + registers, length(ranges.cores[0].size()));
+        if (m_npu.cores == 1) {
+            ensure(ranges.cores[1].empty(), "there are weights for a core that the accelerator lacks");
+            return;
+        }
+        if (!ranges.cores[1].empty()) {
+            setAddress(Code::Weight1Base + registers, ranges.cores[1].begin);
+        }
+        set(Code::Weight1Length + registers, length(ranges.cores[1].size()));
+    }
+
+    void prepareSecondInput(const Kernel& kernel)
+    {
+        const Arithmetic& arithmetic = kernel.arithmetic;
+        set(Code::Ifm2Precision, precisionOf(kernel.ifm2, field::inputBits));
+        set(Code::Ifm2ZeroPoint, field::storedValue(kernel.ifm2.zeroPoint));
+        RegisterValue broadcast = field::reversed(arithmetic.reversesOperands);
+        if (arithmetic.scalar) {
+            broadcast |= field::scalar(1);
+            set(Code::Ifm2Scalar, field::storedValue(*arithmetic.scalar));
+        } else {
+            broadcast |= field::broadcastRows(kernel.broadcast.rows) |
+                         field::broadcastColumns(kernel.broadcast.columns) |
+                         field::broadcastChannels(kernel.broadcast.channels);
+            prepareMap(ifm2Registers, kernel.ifm2, kernel.ifm2Size());
+            set(Code::Ifm2BanksStart, field::bank(kernel.shram.secondInputStart));
+        }
+        set(Code::Ifm2Broadcast, broadcast);
+    }
+
+    void prepareScales(const Kernel& kernel)
+    {
+        const Arithmetic& arithmetic = kernel.arithmetic;
+        const bool addsOrSubtracts = arithmetic.kind == KernelKind::Add || arithmetic.kind == KernelKind::Sub;
+        set(Code::IfmPrecision,
+            precisionOf(kernel.ifm, field::inputBits) | field::rounding(static_cast<int>(kernel.operandRounding)) |
+                field::operandScaling(addsOrSubtracts ? static_cast<int>(arithmetic.operandScaling) : 0));
+        set(Code::OfmPrecision, precisionOf(kernel.ofm, field::outputBits) |
+                                    field::globalScale(arithmetic.usesGlobalScale) |
+                                    field::rounding(static_cast<int>(arithmetic.rounding)));
+        if (arithmetic.usesGlobalScale || isElementwise(arithmetic.kind)) {
+            set(Code::OfmScale, valueOf(arithmetic.outputScale));
+        }
+        if (!addsOrSubtracts) {
+            return;
+        }
+        set(Code::OpaScale, valueOf(arithmetic.scaleA));
+        if (arithmetic.operandScaling == OperandScaling::Factors) {
+            set(Code::OpbScale, field::factor(arithmetic.scaleB.multiplier));
+        } else {
+            setOnce(Code::OpbScale, 0);
+        }
+    }
+
+    void prepareOutputStage(const Kernel& kernel)
+    {
+        const Activation& activation = kernel.arithmetic.activation;
+        set(Code::Activation,
+            field::function(functionOf(kernel)) | field::clipType(activation.clipsAsInt8 ? field::int8Clip : 0));
+        // A 32-bit output ignores these three. They get the values that known streams have there.
+        const bool clamps = kernel.ofm.type != ElementType::Int32 || activation.clipsAsInt8;
+        set(Code::OfmZeroPoint, field::storedValue(clamps ? kernel.ofm.zeroPoint : 0));
+        set(Code::ActivationMin, field::storedValue(clamps ? activation.minimum : INT16_MIN));
+        set(Code::ActivationMax, field::storedValue(clamps ? activation.maximum : INT16_MAX));
+    }
+
+    void prepareBlocks(const Kernel& kernel)
+    {
+        set(Code::BlockHeight, field::blockRows(kernel.block.height));
+        set(Code::BlockWidth, field::blockColumns(kernel.block.width));
+        set(Code::BlockDepth, field::blockChannels(kernel.block.depth));
+        set(Code::IfmBanksEnd, field::bank(kernel.shram.inputEnd));
+        set(Code::AccumulatorStart, field::bank(kernel.shram.accumulatorStart));
+        set(Code::AccumulatorFormat, field::accumulators(kernel.arithmetic.wideAccumulators));
+        set(Code::BlockDependency, field::blockDependency(kernel.blockDependency));
+    }
+
+    /// Registers that the hardware ignores, and the Linux driver checks (docs/hardware/legality.md, section 12).
+    void prepareForLinux(const Kernel& kernel)
+    {
+        const Arithmetic& arithmetic = kernel.arithmetic;
+        if (!isElementwise(arithmetic.kind) && !arithmetic.usesGlobalScale && !isWritten(Code::ScaleRegion)) {
+            set(Code::ScaleRegion, field::region(constantsRegion));
+            setAddress(Code::ScaleBase, 0);
+            set(Code::ScaleLength, field::recordBytes(0));
+        }
+        // It looks for the end of an upscaled input beyond the box, which for a single column is in the lower tile.
+        const Extent box = kernel.ifmSize();
+        if (kernel.window.upscale != Upscale::None && box.width == 1 && kernel.ifm.height0 >= box.height) {
+            setAddress(Code::IfmBase2, 0);
+        }
+    }
+
+    void prepare(const Kernel& kernel)
+    {
+        const KernelKind kind = kernel.arithmetic.kind;
+        prepareMap(ifmRegisters, kernel.ifm, kernel.ifmSize());
+        set(Code::IfmDepth, field::channels(kernel.ifmDepth));
+        set(Code::IfmZeroPoint, field::storedValue(kernel.ifm.zeroPoint));
+        set(Code::IfmUpscale, field::upscale(static_cast<int>(kernel.window.upscale)));
+        if (isBinary(kind)) {
+            prepareSecondInput(kernel);
+        }
+        prepareMap(ofmRegisters, kernel.ofm, kernel.size);
+        set(Code::OfmHeight, field::rows(kernel.size.height));
+        set(Code::OfmWidth, field::columns(kernel.size.width));
+        set(Code::OfmDepth, field::channels(kernel.size.depth));
+        if (!isElementwise(kind)) {
+            prepareWindow(kernel);
+        }
+        if (hasWeights(kind)) {
+            prepareRanges(weightRegisters, kernel.weights, field::weightBytes);
+            prepareRanges(scaleRegisters, kernel.scales, field::recordBytes);
+        }
+        prepareScales(kernel);
+        prepareOutputStage(kernel);
+        prepareBlocks(kernel);
+        if (m_npu.isU65) {
+            prepareForLinux(kernel);
+        }
+    }
+
+    void prepare(const Dma& dma)
+    {
+        const auto regionOf = [](int region) -> RegisterValue {
+            return region == shramRegion ? shramRegion : field::region(region);
+        };
+        set(Code::DmaSourceRegion, regionOf(dma.sourceRegion));
+        setAddress(Code::DmaSource, dma.source);
+        set(Code::DmaDestinationRegion, regionOf(dma.destinationRegion));
+        setAddress(Code::DmaDestination, dma.destination);
+        setAddress(Code::DmaLength, dma.length);
+    }
+
+    void issue(const Kernel& kernel)
+    {
+        const KernelKind kind = kernel.arithmetic.kind;
+        const auto modeFrom = [kind](KernelKind first) { return static_cast<int>(kind) - static_cast<int>(first); };
+        if (hasWeights(kind)) {
+            append(kind == KernelKind::Convolution ? Code::Conv : Code::Depthwise);
+        } else if (isElementwise(kind)) {
+            append(Code::Elementwise, field::elementwiseMode(modeFrom(KernelKind::Mul)));
+        } else {
+            append(Code::Pool, field::poolMode(modeFrom(KernelKind::MaxPool)));
+        }
+    }
+
+    void issue(const Wait& wait)
+    {
+        if (wait.queue == Wait::Queue::Dmas) {
+            append(Code::DmaWait, field::unfinishedDmas(wait.unfinished));
+        } else {
+            append(Code::KernelWait, field::unfinishedKernels(wait.unfinished));
+        }
+    }
+
+    void issue(const Dma& /*dma*/) { append(Code::DmaStart); }
+    void issue(const Nop& /*nop*/) {}
+
+    std::vector<Command>& m_commands;
+    std::vector<std::uint32_t>& m_words;
+    const AcceleratorSpec& m_npu;
+    bool m_isLiteral;
+    std::array<RegisterValue, codeCount> m_held{};
+};
+
+} // namespace
+
+void encode(Segment& segment, Accelerator accelerator, Wording wording)
+{
+    Encoder(segment, accelerator, wording).run();
+}
+
+} // namespace weir::npu::u55

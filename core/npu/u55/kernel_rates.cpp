@@ -1,0 +1,208 @@
+#include "npu/u55/kernel_rates.h"
+
+#include "npu/u55/blocks.h"
+
+namespace weir::npu::u55 {
+namespace {
+
+using program::KernelKind;
+
+int tapsPerPiece(const program::WindowAxis& axis)
+{
+    return axis.dilation > 1 ? 4 : 8;
+}
+
+double stepsOfPiece(const program::Kernel& kernel, int taps)
+{
+    switch (kernel.arithmetic.kind) {
+    case KernelKind::Convolution:
+        return kernel.partKernelFirst ? ceilDiv(taps, program::bytesOf(kernel.ifm.type) == 2 ? 2 : 4) : taps;
+    case KernelKind::ReduceSum: return taps;
+    case KernelKind::Depthwise: return ceilDiv(taps, 4);
+    case KernelKind::MaxPool:
+    case KernelKind::AveragePool: return std::max(taps, 4);
+    default: return 0;
+    }
+}
+
+double stepsOfWindow(const program::Kernel& kernel)
+{
+    const auto pieces = [](const program::WindowAxis& axis) {
+        const int taps = tapsPerPiece(axis);
+        return std::array{std::pair{taps, axis.taps / taps}, std::pair{axis.taps % taps, axis.taps % taps ? 1 : 0}};
+    };
+    double steps = 0;
+    for (const auto& [height, rows] : pieces(kernel.window.y)) {
+        for (const auto& [width, columns] : pieces(kernel.window.x)) {
+            steps += stepsOfPiece(kernel, height * width) * rows * columns;
+        }
+    }
+    return steps;
+}
+
+/// Cycles for each element.
+double outputRate(const program::Kernel& kernel, const AcceleratorSpec& spec)
+{
+    using ByMacCount = std::array<double, 4>;
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
+    const KernelKind kind = arithmetic.kind;
+    const auto rates = [&]() -> ByMacCount {
+        if (program::isElementwise(kind) && kernel.ifm.type == program::ElementType::Int32) {
+            return program::isBinary(kind) ? ByMacCount{3, 1.5, 1.25, 1.125} : ByMacCount{2, 1, 0.75, 0.625};
+        }
+        if (kind == KernelKind::Mul && kernel.ofm.type == program::ElementType::Int32) {
+            return {3, 1.5, 0.75, 0.5};
+        }
+        if (kind == KernelKind::Mul || (arithmetic.wideAccumulators && !program::isElementwise(kind))) {
+            return {3, 1.5, 0.75, 0.375};
+        }
+        if (kind == KernelKind::Add || kind == KernelKind::Sub) {
+            const bool factors = arithmetic.operandScaling == program::OperandScaling::Factors;
+            return factors ? ByMacCount{4, 2, 1, 0.5} : ByMacCount{6, 3, 1.5, 0.75};
+        }
+        return kind == KernelKind::MaxPool ? ByMacCount{1, 0.5, 0.25, 0.125} : ByMacCount{2, 1, 0.5, 0.25};
+    }();
+    const int column = spec.macsPerCore == 256 ? 3 : spec.macsPerCore / 64;
+    const double least = arithmetic.activation.function == program::ActivationFunction::None ? 0 : 1;
+    return std::max(rates[column], least) / spec.cores;
+}
+
+/// Calls `visit` with the number of stored rows or columns that each piece of the window reads.
+template <typename Visit>
+void forEachPiece(const program::WindowAxis& axis, Range outputs, int stored, bool upscaled, Visit visit)
+{
+    const int taps = tapsPerPiece(axis);
+    for (int tap = 0; tap < axis.taps; tap += taps) {
+        const int lastTap = std::min(tap + taps, axis.taps) - 1;
+        int first = std::max(0, outputs.begin * axis.stride + tap * axis.dilation - axis.padBefore);
+        int end = (outputs.end - 1) * axis.stride + lastTap * axis.dilation - axis.padBefore + 1;
+        if (upscaled) {
+            first /= 2;
+            end = (end + 1) / 2;
+        }
+        end = std::min(end, stored);
+        if (end > first) {
+            visit(end - first);
+        }
+    }
+}
+
+Transfer rowOfBox(const Channel& channel, const program::FeatureMap& map, int width, int depth)
+{
+    const Bytes elementBytes = program::bytesOf(map.type);
+    if (map.layout == program::Layout::Bricks) {
+        return channel.run(program::brickDepth * elementBytes * width) * ceilDiv(depth, program::brickDepth);
+    }
+    const Bytes pixel = depth * elementBytes;
+    return pixel == map.strideX ? channel.run(pixel * width) : channel.run(pixel) * width;
+}
+
+} // namespace
+
+KernelRates::KernelRates(const program::Kernel& kernel, const Hardware& hardware)
+    : m_kernel(kernel), m_hardware(hardware), m_microBlock(hardware.spec().microBlock), m_inputSize(kernel.ifmSize()),
+      m_steps(stepsOfWindow(kernel)), m_outputRate(outputRate(kernel, hardware.spec())),
+      m_inputLatency(hardware.reads(kernel.ifm.region).latency())
+{
+    if (kernel.readsIfm2()) {
+        m_inputLatency = std::max(m_inputLatency, hardware.reads(kernel.ifm2.region).latency());
+    }
+    if (m_microBlock.height == 2 && kernel.arithmetic.kind == KernelKind::Convolution && kernel.size.height == 1 &&
+        kernel.window.y.extent() == 1 && kernel.size.width % 2 == 0) {
+        m_microBlock.height = 1;
+        m_microBlock.width = 4;
+    }
+}
+
+Cycles KernelRates::macCycles(int height, int width, int depth, int inputChannels) const
+{
+    const AcceleratorSpec& spec = m_hardware.spec();
+    const int inPlane = ceilDiv(height, m_microBlock.height) * ceilDiv(width, m_microBlock.width);
+    const double steps = m_steps * ceilDiv(depth, spec.cores * m_microBlock.depth);
+    const int elementBytes = program::bytesOf(m_kernel.ifm.type);
+    switch (m_kernel.arithmetic.kind) {
+    case KernelKind::Depthwise: return steps * 4 * std::max(inPlane * elementBytes, m_microBlock.depth);
+    case KernelKind::MaxPool:
+    case KernelKind::AveragePool: return steps * inPlane * (spec.macsPerCore == 32 ? 1 : elementBytes);
+    default:
+        return steps * (m_kernel.partKernelFirst ? ceilDiv(inputChannels, 8) : 1) * 4 *
+               std::max(inPlane, m_microBlock.depth);
+    }
+}
+
+Transfer KernelRates::inputRow(Range columns, int channels) const
+{
+    const Channel& channel = m_hardware.reads(m_kernel.ifm.region);
+    Transfer row;
+    forEachPiece(m_kernel.window.x, columns, m_inputSize.width, m_kernel.window.upscale != program::Upscale::None,
+                 [&](int width) { row += rowOfBox(channel, m_kernel.ifm, width, channels); });
+    return row;
+}
+
+bool KernelRates::isWholeAndUnpadded(Range rows, Range columns) const
+{
+    const auto isInside = [](const program::WindowAxis& axis, Range outputs, int stored) {
+        return outputs.begin * axis.stride >= axis.padBefore &&
+               (outputs.end - 1) * axis.stride + axis.extent() - axis.padBefore <= stored;
+    };
+    const program::Window& window = m_kernel.window;
+    return rows.size() == m_kernel.block.height && columns.size() == m_kernel.block.width &&
+           window.upscale == program::Upscale::None && isInside(window.y, rows, m_inputSize.height) &&
+           isInside(window.x, columns, m_inputSize.width);
+}
+
+BlockWork KernelRates::block(Range rows, Range columns, int depth) const
+{
+    const program::Kernel& kernel = m_kernel;
+    const int height = rows.size();
+    const int width = columns.size();
+    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
+    const bool hasWeights = program::hasWeights(kernel.arithmetic.kind);
+    int inputRows = 0;
+    forEachPiece(kernel.window.y, rows, m_inputSize.height, kernel.window.upscale != program::Upscale::None,
+                 [&](int count) { inputRows += count; });
+
+    BlockWork work;
+    const auto read = [&](int region, const Transfer& transfer, int times) {
+        work.ports[m_hardware.portOf(region)].reads += transfer * times;
+        return transfer.time;
+    };
+    const auto jobsOf = [&](int channels, int count) {
+        BlockWork::Job job;
+        job.fetch = read(kernel.ifm.region, inputRow(columns, channels) * inputRows, count);
+        job.mac = m_steps > 0 ? macCycles(height, width, depth, channels) : 0;
+        job.macOrWeights = job.mac;
+        if (hasWeights) {
+            const double share = static_cast<double>(depth) * (sums ? channels : 1) /
+                                 (static_cast<double>(kernel.size.depth) * (sums ? kernel.ifmDepth : 1));
+            const Transfer weights = m_hardware.reads(kernel.weights.region).stream(share * kernel.weights.bytes());
+            job.macOrWeights = std::max(job.mac, read(kernel.weights.region, weights, count));
+        }
+        return job;
+    };
+
+    const int allChannels = sums ? kernel.ifmDepth : depth;
+    const int jobChannels = std::min(jobDepth(kernel), allChannels);
+    const int leftOver = allChannels % jobChannels;
+    work.jobs = ceilDiv(allChannels, jobChannels);
+    work.ordinary = jobsOf(jobChannels, allChannels / jobChannels);
+    work.last = leftOver > 0 ? jobsOf(leftOver, 1) : work.ordinary;
+    if (kernel.readsIfm2()) {
+        const Transfer row = rowOfBox(m_hardware.reads(kernel.ifm2.region), kernel.ifm2,
+                                      kernel.broadcast.columns ? 1 : width, kernel.broadcast.channels ? 1 : depth);
+        work.last.fetch += read(kernel.ifm2.region, row * (kernel.broadcast.rows ? 1 : height), 1);
+        work.ordinary = work.last;
+    }
+
+    const Transfer written = rowOfBox(m_hardware.writes(kernel.ofm.region), kernel.ofm, width, depth) * height;
+    work.ports[m_hardware.portOf(kernel.ofm.region)].writes += written;
+    work.output = m_outputRate * height * width * roundUp(depth, m_microBlock.depth);
+    work.outputOrWrites = std::max(work.output, written.time);
+    if (hasWeights) {
+        const Transfer records = m_hardware.reads(kernel.scales.region).run(Bytes{10} * depth);
+        work.outputOrWrites = std::max(work.outputOrWrites, read(kernel.scales.region, records, 1));
+    }
+    return work;
+}
+
+} // namespace weir::npu::u55

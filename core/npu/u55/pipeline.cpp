@@ -1,0 +1,201 @@
+#include "npu/u55/pipeline.h"
+
+#include "npu/u55/blocks.h"
+
+#include <utility>
+
+namespace weir::npu::u55 {
+namespace {
+
+template <std::size_t Count>
+void pushNewest(std::array<Cycles, Count>& list, Cycles time)
+{
+    for (std::size_t index = Count - 1; index > 0; --index) {
+        list[index] = list[index - 1];
+    }
+    list[0] = time;
+}
+
+/// Calls `visit` with the work of each block, in the hardware's order.
+template <typename Visit>
+void forEachBlock(const program::Kernel& kernel, const KernelRates& rates, Visit visit)
+{
+    const Extent& size = kernel.size;
+    const Extent& block = kernel.block;
+    const int wholeDepths = size.depth / block.depth;
+    const int lastDepth = size.depth % block.depth;
+    // Whole blocks that are clear of the padding all cost the same.
+    std::optional<std::array<BlockWork, 2>> inner;
+    std::array<BlockWork, 2> atEdge;
+    for (int y = 0; y < size.height; y += block.height) {
+        const Range rows = {y, std::min(y + block.height, size.height)};
+        for (int x = 0; x < size.width; x += block.width) {
+            const Range columns = {x, std::min(x + block.width, size.width)};
+            const bool isInner = rates.isWholeAndUnpadded(rows, columns);
+            if (!isInner || !inner) {
+                std::array<BlockWork, 2>& works = isInner ? inner.emplace() : atEdge;
+                works[0] = wholeDepths > 0 ? rates.block(rows, columns, block.depth) : BlockWork();
+                works[1] = lastDepth > 0 ? rates.block(rows, columns, lastDepth) : BlockWork();
+            }
+            const std::array<BlockWork, 2>& works = isInner ? *inner : atEdge;
+            if (wholeDepths > 0) {
+                visit(works[0], wholeDepths);
+            }
+            if (lastDepth > 0) {
+                visit(works[1], 1);
+            }
+        }
+    }
+}
+
+} // namespace
+
+void Pipeline::Stages::delay(Cycles cycles)
+{
+    fetchEnd += cycles;
+    macEnd += cycles;
+    for (std::size_t index = 0; index < inputFree.size(); ++index) {
+        inputFree[index] += cycles;
+        outputEnd[index] += cycles;
+    }
+    for (Cycles& time : written) {
+        time += time > 0 ? cycles : 0;
+    }
+}
+
+Pipeline::Pipeline(const Hardware& hardware)
+    : m_hardware(&hardware), m_reader(hardware.reads(program::constantsRegion).latency())
+{
+}
+
+CommandTiming Pipeline::run(const program::Action& action, int words)
+{
+    m_reader += words * m_hardware->wordCycles();
+    m_busy[m_hardware->portOf(program::constantsRegion)] +=
+        m_hardware->reads(program::constantsRegion).stream(4.0 * words).wire;
+
+    CommandTiming timing;
+    timing.reached = m_reader;
+    if (const auto* kernel = std::get_if<program::Kernel>(&action)) {
+        runKernel(*kernel, timing);
+    } else if (const auto* dma = std::get_if<program::Dma>(&action)) {
+        runDma(*dma, timing);
+    } else {
+        if (const auto* wait = std::get_if<program::Wait>(&action)) {
+            runWait(*wait);
+        }
+        timing.start = timing.reached;
+        timing.end = m_reader;
+    }
+    timing.issue = m_reader;
+    return timing;
+}
+
+Cycles Pipeline::finish() const
+{
+    return std::max({m_reader, m_kernelEnd[0], m_kernelEnd[1], m_dmaEnd[0]});
+}
+
+Cycles Pipeline::occupyPorts(const std::array<PortLoad, 2>& loads, Cycles start, CommandTiming& timing)
+{
+    Cycles latest = 0;
+    for (std::size_t port = 0; port < loads.size(); ++port) {
+        if (loads[port].bytes() > 0) {
+            timing.portBytes[port] = loads[port].bytes();
+            timing.portCycles[port] = loads[port].busy();
+            m_busy[port] = std::max(m_busy[port], start) + timing.portCycles[port];
+            latest = std::max(latest, m_busy[port]);
+        }
+    }
+    return latest;
+}
+
+void Pipeline::runWait(const program::Wait& wait)
+{
+    const auto& ends = wait.queue == program::Wait::Queue::Kernels ? m_kernelEnd : m_dmaEnd;
+    for (auto index = static_cast<std::size_t>(wait.unfinished); index < ends.size(); ++index) {
+        m_reader = std::max(m_reader, ends[index]);
+    }
+}
+
+void Pipeline::runDma(const program::Dma& dma, CommandTiming& timing)
+{
+    m_reader = std::max(m_reader, m_dmaEnd[m_hardware->spec().dmasInFlight() - 1]);
+
+    std::array<PortLoad, 2> loads;
+    Cycles transfer = 0;
+    Cycles latency = 0;
+    if (dma.sourceRegion != program::shramRegion) {
+        const Channel& channel = m_hardware->reads(dma.sourceRegion);
+        transfer = (loads[m_hardware->portOf(dma.sourceRegion)].reads = channel.run(dma.length)).time;
+        latency += channel.latency();
+    }
+    if (dma.destinationRegion != program::shramRegion) {
+        const Channel& channel = m_hardware->writes(dma.destinationRegion);
+        const Transfer written = channel.run(dma.length);
+        loads[m_hardware->portOf(dma.destinationRegion)].writes = written;
+        transfer = std::max(transfer, written.time);
+        latency += channel.latency();
+    }
+    const Cycles busy = occupyPorts(loads, m_reader, timing);
+    timing.end = std::max(std::max(m_reader + transfer, busy) + latency, m_dmaEnd[0]);
+    timing.start = std::max(m_reader, m_dmaEnd[0]);
+    pushNewest(m_dmaEnd, timing.end);
+}
+
+void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
+{
+    m_reader = std::max(m_reader, m_kernelEnd[1]);
+
+    const KernelRates rates(kernel, *m_hardware);
+    const bool elementwise = program::isElementwise(kernel.arithmetic.kind);
+    const Cycles weightsReady =
+        program::hasWeights(kernel.arithmetic.kind) ? m_reader + m_hardware->reads(kernel.weights.region).latency() : 0;
+    const std::array<Cycles, 4> writtenBefore = std::exchange(m_stages.written, {});
+    Stages& stages = m_stages;
+    stages.fetchEnd = std::max(stages.fetchEnd, m_reader);
+    if (m_shram && layoutsClash(*m_shram, kernel.shram)) {
+        stages.fetchEnd = std::max(stages.fetchEnd, stages.outputEnd[0]);
+    }
+    m_shram = kernel.shram;
+
+    int blocksOutstanding = kernel.blockDependency;
+    timing.start = std::max({stages.fetchEnd, stages.inputFree[1], writtenBefore[blocksOutstanding]});
+    const auto runBlock = [&](const BlockWork& work) {
+        for (int index = 0; index < work.jobs; ++index) {
+            const BlockWork::Job& job = index + 1 < work.jobs ? work.ordinary : work.last;
+            stages.fetchEnd =
+                std::max({stages.fetchEnd, stages.inputFree[1], writtenBefore[blocksOutstanding]}) + job.fetch;
+            blocksOutstanding = std::max(blocksOutstanding - 1, 0);
+            const Cycles accumulatorsFree = index == 0 && !elementwise ? stages.outputEnd[1] : 0;
+            stages.macEnd =
+                std::max({stages.fetchEnd + rates.inputLatency(), weightsReady, stages.macEnd, accumulatorsFree}) +
+                job.macOrWeights;
+            pushNewest(stages.inputFree, stages.macEnd);
+        }
+        pushNewest(stages.outputEnd, std::max(stages.outputEnd[0], stages.macEnd) + work.outputOrWrites);
+        pushNewest(stages.written, stages.outputEnd[0] + rates.outputLatency());
+        if (elementwise) {
+            stages.inputFree[0] = stages.outputEnd[0];
+        }
+    };
+
+    std::array<PortLoad, 2> loads;
+    forEachBlock(kernel, rates, [&](const BlockWork& work, int count) {
+        for (int block = 0; block < count; ++block) {
+            runBlock(work);
+        }
+        timing.macCycles += work.total(&BlockWork::Job::mac) * count;
+        timing.outputCycles += work.output * count;
+        for (std::size_t port = 0; port < loads.size(); ++port) {
+            loads[port].reads += work.ports[port].reads * count;
+            loads[port].writes += work.ports[port].writes * count;
+        }
+    });
+
+    stages.delay(std::max(0.0, occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
+    timing.end = stages.written[0];
+    pushNewest(m_kernelEnd, timing.end);
+}
+
+} // namespace weir::npu::u55

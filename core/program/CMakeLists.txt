@@ -1,0 +1,2 @@
+weir_layer(program USES model settings)
+weir_core_library()

@@ -1,0 +1,6 @@
+weir_layer(reference HEADERS USES model)
+weir_layer(reference/tflite USES model reference)
+weir_layer(reference USES model reference/tflite)
+weir_core_library()
+weir_vectorise(AVX2 products.cpp tflite/byte_layers.cpp)
+weir_vectorise(tflite/convolution.cpp)

@@ -1,0 +1,7 @@
+weir_layer(verify HEADERS UNORDERED USES model program)
+weir_layer(verify/compare UNORDERED USES model formats npu/u55 verify verify/simulator)
+weir_layer(verify/rules UNORDERED USES model formats npu npu/u55 verify verify/simulator)
+weir_layer(verify/simulator UNORDERED USES model reference settings program npu/u55 verify verify/rules)
+weir_layer(verify USES model formats/npz verify/compare verify/rules verify/simulator)
+weir_core_library()
+weir_vectorise(AVX2 simulator/convolution.cpp simulator/memory.cpp simulator/npu.cpp simulator/output_stage.cpp)
