@@ -71,7 +71,7 @@ private:
         const Clock::time_point start = Clock::now();
         const bool showsFrontier = m_common.json || !m_sections.empty() || m_outputs.exportsReport();
         Result<SharedCompilation> compilation =
-            compilationOf(input, showsFrontier ? Frontier::Whole : Frontier::UpToChoice);
+            compilationOf(input, showsFrontier ? FrontierExtent::Whole : FrontierExtent::UpToChoice);
         if (compilation && m_vela.timing) {
             printNote("compiling took " + formatSeconds(std::chrono::duration<double>(Clock::now() - start).count()));
         }

@@ -103,14 +103,14 @@ Result<Settings> settingsOf(const Input& input)
     });
 }
 
-Result<SharedCompilation> compilationOf(const Input& input, Frontier frontier)
+Result<SharedCompilation> compilationOf(const Input& input, FrontierExtent frontier)
 {
     const Result<Settings> settings = settingsOf(input);
     if (!settings) {
         return fail(settings.error());
     }
     const Task task = taskWithProgress();
-    const auto compile = frontier == Frontier::Whole ? &Compiler::compile : &Compiler::compileOnce;
+    const auto compile = frontier == FrontierExtent::Whole ? &Compiler::compile : &Compiler::compileOnce;
     auto compilation = input.isCompiled ? inspectCompiled(input.model, settings->target, task)
                                         : (Compiler(input.model).*compile)(*settings, task);
     if (!compilation) {

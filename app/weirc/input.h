@@ -30,10 +30,11 @@ struct Input {
 [[nodiscard]] Result<Settings> settingsOf(const Input& input);
 
 /// How much of the frontier must be timed. The compiled bytes are the same either way.
-enum class Frontier { Whole, UpToChoice };
+enum class FrontierExtent { Whole, UpToChoice };
 
 /// Compiles a source model, or reads a compiled one.
-[[nodiscard]] Result<SharedCompilation> compilationOf(const Input& input, Frontier frontier = Frontier::Whole);
+[[nodiscard]] Result<SharedCompilation> compilationOf(const Input& input,
+                                                      FrontierExtent frontier = FrontierExtent::Whole);
 
 /// The model in a compilation's exported bytes.
 [[nodiscard]] Model exportedModel(const Compilation& compilation);

@@ -43,7 +43,7 @@ struct DataFlags {
 
 Result<SharedCompilation> compiledToSimulate(const Input& input)
 {
-    Result<SharedCompilation> compilation = compilationOf(input, Frontier::UpToChoice);
+    Result<SharedCompilation> compilation = compilationOf(input, FrontierExtent::UpToChoice);
     if (compilation && !(*compilation)->fits) {
         printWarning(report::doesNotFitText(**compilation));
     }

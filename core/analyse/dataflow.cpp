@@ -67,7 +67,7 @@ public:
 
 private:
     struct Cell {
-        ValueId value;
+        TracedValueId value;
         int row;
     };
 
@@ -88,7 +88,7 @@ private:
         }
     }
 
-    ValueId addValue(const Value& value, Bytes origin = -1)
+    TracedValueId addValue(const TracedValue& value, Bytes origin = -1)
     {
         m_settled.push_back(false);
         m_origins.push_back(origin);
@@ -105,7 +105,7 @@ private:
             return;
         }
         const ByteRange bytes{offset->second, offset->second + m_model.tensors[tensor].bytes()};
-        const ValueId value = addValue({region, bytes, noStep, tensor, false});
+        const TracedValueId value = addValue({region, bytes, noStep, tensor, false});
         if (writtenByStream) {
             memoryOf(region)->visit(bytes, [&](ByteRange, Cell cell) { m_flow.join(cell.value, value); });
         }
@@ -144,7 +144,7 @@ private:
         Bytes origin = address;
         if (const AddressMap<Cell>* memory = memoryOf(ranges.region); memory && ranges.bytes() > 0) {
             memory->visit({address, address + 1}, [&](ByteRange, Cell cell) {
-                Value& value = m_flow.values[cell.value];
+                TracedValue& value = m_flow.values[cell.value];
                 value.isReadAsWeights = true;
                 m_settled[m_flow.rootOf(cell.value)] = true;
                 origin = m_origins[cell.value] + address - value.bytes.begin;
@@ -204,20 +204,20 @@ private:
     AddressMap<Cell> m_cache;
     AddressMap<Cell> m_inputs;
     AddressMap<Cell> m_outputs;
-    IdVector<ValueId, bool> m_settled;  ///< For a root: whether its buffer has been read, or is known to be whole.
-    IdVector<ValueId, Bytes> m_origins; ///< The source address of a DMA's value.
+    IdVector<TracedValueId, bool> m_settled; ///< For a root: whether its buffer has been read, or is known to be whole.
+    IdVector<TracedValueId, Bytes> m_origins; ///< The source address of a DMA's value.
     int m_step = 0;
 };
 
 } // namespace
 
-ValueId Dataflow::add(const Value& value)
+TracedValueId Dataflow::add(const TracedValue& value)
 {
-    m_parents.push_back(ValueId{values.count()});
+    m_parents.push_back(TracedValueId{values.count()});
     return values.add(value);
 }
 
-void Dataflow::join(ValueId a, ValueId b)
+void Dataflow::join(TracedValueId a, TracedValueId b)
 {
     a = rootOf(a);
     b = rootOf(b);
@@ -226,7 +226,7 @@ void Dataflow::join(ValueId a, ValueId b)
     }
 }
 
-ValueId Dataflow::rootOf(ValueId value)
+TracedValueId Dataflow::rootOf(TracedValueId value)
 {
     while (m_parents[value] != value) {
         value = m_parents[value] = m_parents[m_parents[value]];

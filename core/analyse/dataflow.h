@@ -6,9 +6,9 @@
 namespace weir::analyse {
 
 /// One write, or a tensor of the file.
-enum class ValueId : std::int32_t {};
+enum class TracedValueId : std::int32_t {};
 
-struct Value {
+struct TracedValue {
     int region = program::arenaRegion;
     ByteRange bytes;
     int step = noStep; ///< That writes it, unless it is a tensor of the file.
@@ -17,44 +17,44 @@ struct Value {
 };
 
 /// Rows of a value, counted from the first that its step wrote.
-struct ValueRows {
-    ValueId value = none<ValueId>;
+struct TracedRows {
+    TracedValueId value = none<TracedValueId>;
     Range rows;
 };
 
 struct Read {
     ByteRange bytes;
-    std::vector<ValueRows> sources; ///< None for a constant.
+    std::vector<TracedRows> sources; ///< None for a constant.
 };
 
 struct StepFlow {
     std::array<Read, 2> inputs;
-    ValueId weights = none<ValueId>;
+    TracedValueId weights = none<TracedValueId>;
     Bytes weightsOrigin = -1; ///< Where they lie among the constants, even if they are read from a copy.
     Bytes scalesOrigin = -1;
-    ValueId output = none<ValueId>;
+    TracedValueId output = none<TracedValueId>;
 };
 
 /// Who reads what from whom, and which values are parts of one buffer.
 class Dataflow {
 public:
-    IdVector<ValueId, Value> values;
+    IdVector<TracedValueId, TracedValue> values;
     std::vector<StepFlow> steps;
 
-    ValueId add(const Value& value);
-    void join(ValueId a, ValueId b);
+    TracedValueId add(const TracedValue& value);
+    void join(TracedValueId a, TracedValueId b);
 
     /// The earliest value of the buffer that this one is part of.
-    [[nodiscard]] ValueId rootOf(ValueId value);
+    [[nodiscard]] TracedValueId rootOf(TracedValueId value);
 
     /// The same for what a read finds; none for a constant.
-    [[nodiscard]] ValueId rootOf(const Read& read)
+    [[nodiscard]] TracedValueId rootOf(const Read& read)
     {
-        return read.sources.empty() ? none<ValueId> : rootOf(read.sources.front().value);
+        return read.sources.empty() ? none<TracedValueId> : rootOf(read.sources.front().value);
     }
 
 private:
-    IdVector<ValueId, ValueId> m_parents;
+    IdVector<TracedValueId, TracedValueId> m_parents;
 };
 
 /// From one row to the next. A kernel that addresses single rows may leave STRIDE_Y stale; then rows are taken to be

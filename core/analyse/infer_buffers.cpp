@@ -20,7 +20,7 @@ public:
 
     void run()
     {
-        for (const ValueId id : m_flow.values.ids()) {
+        for (const TracedValueId id : m_flow.values.ids()) {
             addValue(id);
         }
         for (const BufferId id : m_notes.buffers.ids()) {
@@ -38,10 +38,10 @@ private:
         Bytes bytes = 0;
     };
 
-    void addValue(ValueId id)
+    void addValue(TracedValueId id)
     {
-        const Value& value = m_flow.values[id];
-        const ValueId root = m_flow.rootOf(id);
+        const TracedValue& value = m_flow.values[id];
+        const TracedValueId root = m_flow.rootOf(id);
         if (root == id) {
             m_notes.buffers.emplace_back().region = value.region;
             m_writers.emplace_back();
@@ -159,7 +159,7 @@ private:
         if (m_notes.buffers[access.buffer].kind != BufferKind::Rolling) {
             return {access.buffer, rowsAt(m_notes.buffers[access.buffer], read.bytes)};
         }
-        for (const ValueRows& source : read.sources) {
+        for (const TracedRows& source : read.sources) {
             const int first = m_steps[m_flow.values[source.value].step].note.outputRows.begin;
             access.rows = access.rows.hull({first + source.rows.begin, first + source.rows.end});
         }
@@ -184,7 +184,7 @@ private:
     Dataflow& m_flow;
     const program::Program& m_program;
     const Model& m_model;
-    IdVector<ValueId, BufferId> m_homes;
+    IdVector<TracedValueId, BufferId> m_homes;
     IdVector<BufferId, Writers> m_writers;
 };
 

@@ -107,7 +107,7 @@ private:
     [[nodiscard]] bool canBeStripe(int step) const
     {
         const program::Kernel& kernel = kernelAt(step);
-        const std::vector<ValueRows>& sources = m_flow.steps[step].inputs[0].sources;
+        const std::vector<TracedRows>& sources = m_flow.steps[step].inputs[0].sources;
         if (kernel.size.height * kernel.size.width > 1 || kernel.window.y.taps > 1) {
             return !sources.empty() || !m_flow.steps[step].inputs[1].sources.empty();
         }
@@ -225,7 +225,7 @@ private:
     }
 
     /// An operation's loads to one address are one weight buffer.
-    void claimLoad(ValueId weights, OperationId operation)
+    void claimLoad(TracedValueId weights, OperationId operation)
     {
         program::CommandNote& load = m_steps[m_flow.values[weights].step].note;
         if (!exists(load.operation)) {
@@ -238,7 +238,7 @@ private:
     void addDma(int step, const program::Dma& dma)
     {
         program::CommandNote& note = m_steps[step].note;
-        const ValueId output = m_flow.steps[step].output;
+        const TracedValueId output = m_flow.steps[step].output;
         if (dma.destinationRegion == program::shramRegion) {
             note.purpose = program::DmaPurpose::Table;
         } else if (exists(output) && m_flow.values[output].isReadAsWeights) {
@@ -296,7 +296,7 @@ private:
     IdVector<OperationId, Progress> m_progress;
     std::vector<OperationId> m_recent; ///< The latest last.
     std::map<std::pair<const Blob*, Bytes>, OperationId> m_firstUsers;
-    std::map<std::pair<OperationId, Bytes>, ValueId> m_loads;
+    std::map<std::pair<OperationId, Bytes>, TracedValueId> m_loads;
 };
 
 } // namespace

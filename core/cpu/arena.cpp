@@ -80,7 +80,7 @@ public:
         keep(sizes::pointer * m_workBufferCount, sizes::pointer);
         keepUnplannedState();
 
-        const std::vector<Buffer> buffers = listBuffers();
+        const std::vector<ArenaRequest> buffers = listBuffers();
         const Bytes lists = sizes::spareRequests + sizes::request * m_workBufferCount +
                             sizes::pointer * m_model.subgraphCount() +
                             sizes::lifetime * (m_model.tensors.count() + m_workBufferCount);
@@ -150,10 +150,10 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Buffer> listBuffers() const
+    [[nodiscard]] std::vector<ArenaRequest> listBuffers() const
     {
         const Lifetimes lifetimes = lifetimesOf(m_model);
-        std::vector<Buffer> buffers;
+        std::vector<ArenaRequest> buffers;
         for (const TensorId id : m_model.tensors.ids()) {
             const Tensor& tensor = m_model.tensors[id];
             const Bytes offset = m_plan[indexOf(id)];

@@ -10,7 +10,7 @@ namespace {
 using Indices = std::vector<int>;
 
 /// For each unplanned buffer, those that are live with it. Nothing if that would take too long.
-std::optional<std::vector<Indices>> conflictsOf(const std::vector<Buffer>& buffers)
+std::optional<std::vector<Indices>> conflictsOf(const std::vector<ArenaRequest>& buffers)
 {
     constexpr std::int64_t mostPairs = 20'000'000;
     Indices order(buffers.size());
@@ -37,7 +37,7 @@ std::optional<std::vector<Indices>> conflictsOf(const std::vector<Buffer>& buffe
     return conflicts;
 }
 
-Bytes lowestFreeOffset(const std::vector<Buffer>& buffers, Indices others, Bytes size)
+Bytes lowestFreeOffset(const std::vector<ArenaRequest>& buffers, Indices others, Bytes size)
 {
     std::erase_if(others, [&](int index) { return buffers[index].offset < 0; });
     std::ranges::sort(others, {}, [&](int index) { return buffers[index].offset; });
@@ -53,12 +53,12 @@ Bytes lowestFreeOffset(const std::vector<Buffer>& buffers, Indices others, Bytes
 
 } // namespace
 
-Bytes headBytesOf(std::vector<Buffer> buffers)
+Bytes headBytesOf(std::vector<ArenaRequest> buffers)
 {
     Bytes head = 0;
     Indices unplanned;
     for (int index = static_cast<int>(buffers.size()); index-- > 0;) {
-        Buffer& buffer = buffers[index];
+        ArenaRequest& buffer = buffers[index];
         buffer.size = roundUp(buffer.size, alignment);
         if (buffer.offset < 0) {
             unplanned.push_back(index);
@@ -70,7 +70,7 @@ Bytes headBytesOf(std::vector<Buffer> buffers)
     std::ranges::stable_sort(unplanned, std::greater(), [&](int index) { return buffers[index].size; });
     const auto conflicts = conflictsOf(buffers);
     for (const int index : unplanned) {
-        Buffer& buffer = buffers[index];
+        ArenaRequest& buffer = buffers[index];
         buffer.offset = conflicts ? lowestFreeOffset(buffers, (*conflicts)[index], buffer.size) : head;
         head = std::max(head, buffer.offset + buffer.size);
     }

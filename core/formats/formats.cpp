@@ -15,9 +15,9 @@ Result<Model> readModel(SharedBlob file)
 
 Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
 {
-    return recognise(*file).and_then([&](Format format) {
+    return recognise(*file).and_then([&](FileFormat format) {
         switch (format) {
-        case Format::Tflite: break;
+        case FileFormat::Tflite: break;
         }
         return tflite::readModel(std::move(file), std::move(known));
     });

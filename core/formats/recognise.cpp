@@ -74,7 +74,7 @@ std::optional<std::string> describeForeignFile(std::string_view head)
 
 } // namespace
 
-Result<Format> recognise(BlobView file)
+Result<FileFormat> recognise(BlobView file)
 {
     constexpr std::size_t bytesToInspect = 1024;
     const std::string_view head(reinterpret_cast<const char*>(file.data()), std::min(file.size(), bytesToInspect));
@@ -86,7 +86,7 @@ Result<Format> recognise(BlobView file)
             return fail("the file has {}, and Weir's limit is {}", formatBytes(std::ssize(file)),
                         formatBytes(limits::fileBytes));
         }
-        return Format::Tflite;
+        return FileFormat::Tflite;
     }
     if (const auto description = describeForeignFile(head)) {
         return fail(Error{*description});

@@ -6,9 +6,9 @@
 namespace weir::formats {
 
 /// The formats that Weir reads, each in a folder of its own.
-enum class Format { Tflite };
+enum class FileFormat { Tflite };
 
 /// Goes by the first bytes. For any other file, the error says what it seems to be and what to do about it.
-[[nodiscard]] Result<Format> recognise(BlobView file);
+[[nodiscard]] Result<FileFormat> recognise(BlobView file);
 
 } // namespace weir::formats

@@ -3,7 +3,7 @@
 namespace weir::reference {
 namespace {
 
-WEIR_FOR_EACH_TARGET void dotProductsOfPair(ValueRows patches, ValueRows weights, int filters, int length,
+WEIR_FOR_EACH_TARGET void dotProductsOfPair(StridedRows patches, StridedRows weights, int filters, int length,
                                             std::int32_t* __restrict sums)
 {
     const std::int16_t* first = patches.values;
@@ -45,7 +45,7 @@ WEIR_FOR_EACH_TARGET void addLongProducts(const std::int32_t* values, const std:
 
 } // namespace
 
-void dotProducts(ValueRows patches, ValueRows weights, int filters, int length, std::int32_t* sums)
+void dotProducts(StridedRows patches, StridedRows weights, int filters, int length, std::int32_t* sums)
 {
     dotProductsOfPair(patches, weights, filters, length, sums);
 }

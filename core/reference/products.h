@@ -8,7 +8,7 @@
 namespace weir::reference {
 
 /// Rows of values, `stride` apart.
-struct ValueRows {
+struct StridedRows {
     const std::int16_t* values;
     std::int64_t stride;
 };
@@ -18,7 +18,7 @@ inline constexpr int productsAtOnce = 16;
 
 /// Sets sums[p * filters + f] to the dot product of patch p and filter f, for two patches. `filters` is a multiple of
 /// `filtersAtOnce`, and `length` of `productsAtOnce`.
-void dotProducts(ValueRows patches, ValueRows weights, int filters, int length, std::int32_t* sums);
+void dotProducts(StridedRows patches, StridedRows weights, int filters, int length, std::int32_t* sums);
 
 /// sums[i] += values[i] * weights[i]
 void addProducts(const std::int16_t* values, const std::int16_t* weights, int count, std::int32_t* sums);

@@ -1,6 +1,6 @@
 #include "analyse/queries.h"
-#include "model/builder.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTest>

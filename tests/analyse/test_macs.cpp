@@ -1,5 +1,5 @@
-#include "model/builder.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "analyse/queries.h"
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTest>

@@ -1,9 +1,9 @@
 #include "growth.h"
 
 #include "base/files.h"
-#include "formats/tflite/writer.h"
-#include "model/builder.h"
 #include "process.h"
+#include "support/model_builder.h"
+#include "support/tflite_writer.h"
 #include "table.h"
 
 namespace weir::bench {

@@ -1,6 +1,6 @@
 #include "corpus.h"
 #include "formats/formats.h"
-#include "model/builder.h"
+#include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 #include "verify/run.h"

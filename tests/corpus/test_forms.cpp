@@ -1,5 +1,5 @@
 #include "corpus.h"
-#include "model/builder.h"
+#include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 

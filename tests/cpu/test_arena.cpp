@@ -1,8 +1,8 @@
 #include "cpu/lifetimes.h"
 #include "cpu/planner.h"
 #include "cpu/runtime.h"
-#include "model/builder.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <fmt/core.h>
@@ -107,9 +107,9 @@ private Q_SLOTS:
 
     void thePlannerFillsTheLowestGap()
     {
-        const std::vector<cpu::Buffer> planned = {{16, {0, 1}, 0}, {16, {0, 1}, 48}};
-        const auto headWith = [&](cpu::Buffer buffer) {
-            std::vector<cpu::Buffer> buffers = planned;
+        const std::vector<cpu::ArenaRequest> planned = {{16, {0, 1}, 0}, {16, {0, 1}, 48}};
+        const auto headWith = [&](cpu::ArenaRequest buffer) {
+            std::vector<cpu::ArenaRequest> buffers = planned;
             buffers.push_back(buffer);
             return cpu::headBytesOf(buffers);
         };
@@ -120,7 +120,7 @@ private Q_SLOTS:
 
     void aCrowdOfBuffersIsStacked()
     {
-        QCOMPARE(cpu::headBytesOf(std::vector<cpu::Buffer>(100'000, {1, {0, 0}, -1})), 1'600'000);
+        QCOMPARE(cpu::headBytesOf(std::vector<cpu::ArenaRequest>(100'000, {1, {0, 0}, -1})), 1'600'000);
     }
 };
 

@@ -1,9 +1,9 @@
 #include "base/invariant.h"
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "raw_model.h"
 #include "reference/interpreter.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 using namespace weir;

@@ -1,10 +1,10 @@
 #include "base/invariant.h"
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "raw_model.h"
 #include "reference/interpreter.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <random>
 

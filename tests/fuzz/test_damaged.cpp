@@ -1,9 +1,9 @@
 #include "capped.h"
-#include "formats/tflite/writer.h"
 #include "fuzz/mutators/mutators.h"
 #include "settings/configuration.h"
 #include "support/cases.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <QJsonObject>
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "capped.h"
-#include "formats/tflite/writer.h"
-#include "model/builder.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <QTest>
 

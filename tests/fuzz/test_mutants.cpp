@@ -1,10 +1,10 @@
 #include "base/files.h"
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
 #include "support/cases.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <QTest>
 

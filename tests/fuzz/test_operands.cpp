@@ -1,8 +1,8 @@
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "fuzz/targets/outcomes.h"
 #include "support/cases.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <QTest>
 

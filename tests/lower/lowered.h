@@ -1,8 +1,8 @@
 #pragma once
 
 #include "lower/lower.h"
-#include "model/builder.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 
 namespace weir::test {
 

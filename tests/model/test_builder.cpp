@@ -1,8 +1,8 @@
-#include "formats/tflite/writer.h"
-#include "model/builder.h"
 #include "reference/interpreter.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
-#include "model/builder.h"
 #include "model/slice.h"
 #include "model/window.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "model/builder.h"
 #include "model/validate.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 using namespace weir;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dice.h"
-#include "model/builder.h"
+#include "support/model_builder.h"
 
 namespace weir::test {
 

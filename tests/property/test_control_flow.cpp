@@ -2,8 +2,8 @@
 #include "trial.h"
 
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 #include "verify/verification.h"
 

@@ -1,11 +1,11 @@
 #include "trial.h"
 
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "growth.h"
 #include "model/validate.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <cmath>
 

@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "dice.h"
-#include "formats/tflite/writer.h"
 #include "model/validate.h"
 #include "reference/interpreter.h"
 #include "settings/names.h"
+#include "support/tflite_writer.h"
 #include "verify/inputs.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
-#include "model/builder.h"
 #include "model/shapes.h"
 #include "reference/interpreter.h"
 #include "support/case_rows.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 using namespace weir;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/builder.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 
 namespace weir::test {
 

@@ -1,9 +1,9 @@
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "npu/u55/decode.h"
 #include "report/exports.h"
 #include "support/case_rows.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 using namespace weir;

@@ -1,7 +1,7 @@
-#include "model/builder.h"
 #include "report/problems.h"
 #include "report/text.h"
 #include "support/compiled.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTest>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compiler/compiler.h"
-#include "model/builder.h"
 #include "support/cases.h"
+#include "support/model_builder.h"
 #include "support/profiles.h"
 
 namespace weir::test {

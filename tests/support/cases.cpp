@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "support/runner.h"
+#include "support/tflite_writer.h"
 
 #include <algorithm>
 #include <cmath>

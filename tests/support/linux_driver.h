@@ -19,7 +19,7 @@ public:
     {
         for (std::size_t word = 0; word < words.size();) {
             const Code code = npu::u55::codeOf(words[word]).value();
-            m_held[static_cast<std::size_t>(code)] = program::valueAt(&words[word], code);
+            m_held[static_cast<std::size_t>(code)] = npu::u55::valueAt(&words[word], code);
             if (const char* refusal = refusalOf(code)) {
                 return fmt::format("word {}: {}", word, refusal);
             }
@@ -33,7 +33,7 @@ private:
 
     [[nodiscard]] bool isSet(Code code) const { return m_held[static_cast<std::size_t>(code)].has_value(); }
 
-    [[nodiscard]] Bytes read(Code code, const program::Field& field) const
+    [[nodiscard]] Bytes read(Code code, const npu::u55::Field& field) const
     {
         return field.read(m_held[static_cast<std::size_t>(code)].value());
     }
@@ -42,7 +42,7 @@ private:
     [[nodiscard]] bool endsInside(int map, Bytes height, Bytes width, Bytes depth) const
     {
         namespace field = npu::u55::field;
-        const bool isOutput = map == program::ofmRegisters;
+        const bool isOutput = map == npu::u55::ofmRegisters;
         const bool hasTiles = !isOutput || read(Code::OfmPrecision, field::rounding) == 0;
         const Bytes tileWidth = read(Code::IfmWidth0 + map, field::columns);
         const bool right = hasTiles && width > tileWidth;
@@ -70,7 +70,7 @@ private:
         }
         const Bytes height = read(Code::OfmHeight, field::rows);
         const Bytes width = read(Code::OfmWidth, field::columns);
-        if (!endsInside(program::ofmRegisters, height, width, read(Code::OfmDepth, field::channels))) {
+        if (!endsInside(npu::u55::ofmRegisters, height, width, read(Code::OfmDepth, field::channels))) {
             return "the output seems to end outside its region";
         }
         if (code == Code::Elementwise) {
@@ -86,13 +86,13 @@ private:
         const Bytes columns = (width - 1) * read(Code::KernelStride, field::strideX) +
                               read(Code::KernelWidth, field::columns) - read(Code::PadLeft, field::padBefore) -
                               read(Code::PadRight, field::padAfter);
-        return endsInside(program::ifmRegisters, rows, columns, read(Code::IfmDepth, field::channels))
+        return endsInside(npu::u55::ifmRegisters, rows, columns, read(Code::IfmDepth, field::channels))
                    ? nullptr
                    : "the input seems to end outside its region";
     }
 
     std::array<Bytes, 8> m_regions;
-    std::array<std::optional<npu::u55::RegisterValue>, program::codeCount> m_held;
+    std::array<std::optional<npu::u55::RegisterValue>, npu::u55::codeCount> m_held;
 };
 
 /// For the program of a compiled model. Regions are not rounded up to pages, as the driver's are.

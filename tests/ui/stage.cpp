@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/invariant.h"
-#include "model/builder.h"
 #include "support/cases.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
 

@@ -1,7 +1,7 @@
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "npu/read_program.h"
 #include "stage.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 #include "ui/cascade/diagram_widget.h"
 #include "ui/theme/text.h"

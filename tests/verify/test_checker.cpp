@@ -8,6 +8,8 @@
 
 using namespace weir;
 using namespace weir::program;
+using npu::payloadOf;
+using namespace npu::u55;
 
 namespace {
 

@@ -3,9 +3,9 @@
 #include "emit/emit.h"
 #include "formats/formats.h"
 #include "lower/lower.h"
-#include "model/builder.h"
 #include "npu/u55/encode.h"
 #include "specimen.h"
+#include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 

@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "formats/npz/npy.h"
-#include "model/builder.h"
 #include "specimen.h"
+#include "support/model_builder.h"
 #include "support/runner.h"
 
 #include <QTemporaryDir>

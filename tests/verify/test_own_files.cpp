@@ -1,9 +1,9 @@
 #include "base/parallel.h"
 #include "compiler/compiler.h"
 #include "formats/formats.h"
-#include "model/builder.h"
 #include "npu/u55/disassemble.h"
 #include "specimen.h"
+#include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 

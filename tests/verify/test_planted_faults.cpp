@@ -217,7 +217,7 @@ private Q_SLOTS:
             const verify::Verification verification = faulty.verified();
             QCOMPARE(test::verdictOf(verification), "mismatch");
             QCOMPARE(indexOf(verification.firstDifference->layer), indexOf(layer->second));
-            const int command = commandAt(faulty.program().segments[0], verification.firstDifference->word);
+            const int command = npu::u55::commandAt(faulty.program().segments[0], verification.firstDifference->word);
             QVERIFY(std::get<Kernel>(faulty.commands().at(command).action).scales.cores[0] == layer->first);
         }
     }

@@ -1,5 +1,5 @@
 #include "reference/products.h"
-#include "reference/tflite/layer.h"
+#include "reference/tflite/weighted_layer.h"
 
 namespace weir::reference {
 namespace {
@@ -40,7 +40,7 @@ struct NarrowScales {
     std::int32_t highest = 0;
 };
 
-std::optional<NarrowScales> narrowScalesOf(const Layer& layer, const Requantisation& wide)
+std::optional<NarrowScales> narrowScalesOf(const WeightedLayer& layer, const Requantisation& wide)
 {
     NarrowScales scales{.zeroPoint = wide.zeroPoint,
                         .lowest = static_cast<std::int32_t>(wide.range.lowest - wide.zeroPoint),
@@ -75,7 +75,7 @@ WEIR_FOR_EACH_TARGET void requantisePixel(const NarrowScales& scales, std::int32
     }
 }
 
-void convolveEachChannel(const Layer& layer, const Shorts& input, const NarrowScales& scales, Blob& output)
+void convolveEachChannel(const WeightedLayer& layer, const Shorts& input, const NarrowScales& scales, Blob& output)
 {
     const Shorts weights = centredBytes(layer.weightBytes, layer.weights);
     layer.forPixels([&](std::int64_t begin, std::int64_t end) {
@@ -92,7 +92,7 @@ void convolveEachChannel(const Layer& layer, const Shorts& input, const NarrowSc
     });
 }
 
-void convolveAllChannels(const Layer& layer, const Shorts& input, const NarrowScales& scales, Blob& output)
+void convolveAllChannels(const WeightedLayer& layer, const Shorts& input, const NarrowScales& scales, Blob& output)
 {
     const std::int64_t stride = roundUp(layer.patchSize(), productsAtOnce);
     const int filters = roundUp(layer.channels, filtersAtOnce);
@@ -124,7 +124,7 @@ bool holdsBytes(const Tensor& tensor)
 
 } // namespace
 
-std::optional<Blob> convolveBytes(const Layer& layer, const Requantisation& requantisation)
+std::optional<Blob> convolveBytes(const WeightedLayer& layer, const Requantisation& requantisation)
 {
     const bool isOrdinary = holdsBytes(layer.input) && holdsBytes(layer.weights) && layer.groups == 1 &&
                             layer.imagesPerFilter == 0 && (!layer.isDepthwise || layer.channels == layer.depth) &&

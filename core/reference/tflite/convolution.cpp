@@ -1,5 +1,5 @@
-#include "reference/tflite/layer.h"
 #include "reference/tflite/remap.h"
+#include "reference/tflite/weighted_layer.h"
 
 #include <algorithm>
 #include <array>
@@ -12,7 +12,7 @@ namespace {
 template <typename Value, typename Sum>
 class PixelSummer {
 public:
-    PixelSummer(const Layer& layer, const std::vector<Value>& input, const std::vector<Value>& weights)
+    PixelSummer(const WeightedLayer& layer, const std::vector<Value>& input, const std::vector<Value>& weights)
         : m_layer(layer), m_input(input), m_weights(weights), m_patch(layer.patchSize()), m_sums(layer.channels)
     {
     }
@@ -75,7 +75,7 @@ private:
         }
     }
 
-    const Layer& m_layer;
+    const WeightedLayer& m_layer;
     const std::vector<Value>& m_input;
     const std::vector<Value>& m_weights;
     std::vector<Value> m_patch;
@@ -84,8 +84,8 @@ private:
 
 /// `finish` turns a channel and its sum into an output element.
 template <typename Output, typename Sum, typename Value, typename Finish>
-std::vector<Output> convolve(const Layer& layer, const std::vector<Value>& input, const std::vector<Value>& weights,
-                             const Finish& finish)
+std::vector<Output> convolve(const WeightedLayer& layer, const std::vector<Value>& input,
+                             const std::vector<Value>& weights, const Finish& finish)
 {
     std::vector<Output> result(layer.pixels() * layer.channels);
     layer.forPixels([&](std::int64_t begin, std::int64_t end) {
@@ -100,7 +100,7 @@ std::vector<Output> convolve(const Layer& layer, const std::vector<Value>& input
     return result;
 }
 
-Blob convolveFloats(const Operands& op, const Layer& layer)
+Blob convolveFloats(const Operands& op, const WeightedLayer& layer)
 {
     const std::vector<float> biases =
         op.has(layer.biasPosition) ? op.floats(layer.biasPosition) : std::vector<float>(layer.channels);
@@ -124,7 +124,7 @@ std::vector<Value> centredValues(BlobView bytes, const Tensor& tensor)
 }
 
 /// The precision of the product of scales differs between the reference's kernels, and shows in the last bit.
-double channelFactor(const Operands& op, const Layer& layer, int channel)
+double channelFactor(const Operands& op, const WeightedLayer& layer, int channel)
 {
     const std::vector<float>& scales = layer.weights.quantisation.scales;
     const float weightScale = scales[scales.size() == 1 ? 0 : channel];
@@ -135,7 +135,7 @@ double channelFactor(const Operands& op, const Layer& layer, int channel)
     return product / op.output().scale();
 }
 
-void checkWeightQuantisation(const Operands& op, const Layer& layer)
+void checkWeightQuantisation(const Operands& op, const WeightedLayer& layer)
 {
     const Tensor& weights = layer.weights;
     const std::vector<std::int64_t>& zeros = weights.quantisation.zeroPoints;
@@ -149,7 +149,7 @@ void checkWeightQuantisation(const Operands& op, const Layer& layer)
             "its weights have zero points whose meaning the runtimes do not agree on");
 }
 
-Blob convolveIntegers(const Operands& op, const Layer& layer)
+Blob convolveIntegers(const Operands& op, const WeightedLayer& layer)
 {
     const Tensor& output = op.output();
     const bool mayBeWide = output.type == DataType::Int32 && output.scale() > 0;
@@ -190,7 +190,7 @@ Blob convolveIntegers(const Operands& op, const Layer& layer)
     return run(std::int32_t(), std::int64_t());
 }
 
-Blob runLayer(const Operands& op, const Layer& layer)
+Blob runLayer(const Operands& op, const WeightedLayer& layer)
 {
     checkSteps(static_cast<double>(op.output().elements()) * static_cast<double>(layer.patchSize()));
     const bool isFloat = layer.input.type == DataType::Float32 && layer.weights.type == DataType::Float32 &&

@@ -3,10 +3,10 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "fuzz/engine/seeds.h"
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
+#include "support/tflite_writer.h"
 
 #include <algorithm>
 #include <cctype>

@@ -2,12 +2,12 @@
 
 #include "base/invariant.h"
 #include "formats/formats.h"
-#include "formats/tflite/writer.h"
 #include "fuzz/targets/outcomes.h"
-#include "model/builder.h"
 #include "report/exports.h"
 #include "settings/project.h"
 #include "settings/text.h"
+#include "support/model_builder.h"
+#include "support/tflite_writer.h"
 
 #include <algorithm>
 

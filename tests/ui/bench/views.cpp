@@ -5,8 +5,8 @@
 
 #include "base/files.h"
 #include "base/invariant.h"
-#include "formats/tflite/writer.h"
-#include "model/builder.h"
+#include "support/model_builder.h"
+#include "support/tflite_writer.h"
 #include "ui/graph/canvas.h"
 #include "ui/graph/scene.h"
 #include "ui/theme/text.h"

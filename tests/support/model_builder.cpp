@@ -1,4 +1,4 @@
-#include "model/builder.h"
+#include "support/model_builder.h"
 
 #include "base/invariant.h"
 #include "model/shapes.h"

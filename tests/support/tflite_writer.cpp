@@ -1,4 +1,4 @@
-#include "formats/tflite/writer.h"
+#include "support/tflite_writer.h"
 
 #include "formats/tflite/file_builder.h"
 #include "formats/tflite/options.h"
@@ -7,6 +7,88 @@
 
 namespace weir::tflite {
 namespace {
+
+using Tag = wire::BuiltinOptions;
+
+struct WrittenOptions {
+    wire::BuiltinOptions tag = wire::BuiltinOptions::NONE;
+    flatbuffers::Offset<void> table;
+};
+
+/// A placeholder if there is none, since a test may be writing a damaged model.
+const Tensor& firstOf(const Model& graph, const std::vector<TensorId>& ids)
+{
+    static const Tensor missing;
+    return !ids.empty() && graph.tensors.has(ids.front()) ? graph.tensors[ids.front()] : missing;
+}
+
+std::optional<int> derivedField(std::string_view field, const Model& graph, const Operator& op)
+{
+    if (field == "num_splits" || field == "num") {
+        return static_cast<int>(op.outputs.size());
+    }
+    if (field == "values_count") {
+        return static_cast<int>(op.inputs.size());
+    }
+    if (field == "output_type" || field == "out_type") {
+        return static_cast<int>(firstOf(graph, op.outputs).type);
+    }
+    if (field == "depth_multiplier") {
+        const auto depthOf = [](const Tensor& tensor) {
+            return tensor.shape.empty() ? 1 : std::max(tensor.shape.back(), 1);
+        };
+        return depthOf(firstOf(graph, op.outputs)) / depthOf(firstOf(graph, op.inputs));
+    }
+    return std::nullopt;
+}
+
+void writeField(flatbuffers::FlatBufferBuilder& out, const reflection::Field& field, double value)
+{
+    switch (field.type()->base_type()) {
+    case reflection::Float: out.AddElement<float>(field.offset(), static_cast<float>(value)); break;
+    case reflection::Int: out.AddElement<std::int32_t>(field.offset(), static_cast<std::int32_t>(value)); break;
+    default: out.AddElement<std::int8_t>(field.offset(), static_cast<std::int8_t>(value));
+    }
+}
+
+/// The axes of size 1 whose removal turns `input` into `output`.
+std::vector<int> squeezedAxes(const Shape& input, const Shape& output)
+{
+    std::vector<int> axes;
+    for (std::size_t axis = 0; axis < input.size(); ++axis) {
+        const std::size_t kept = axis - axes.size();
+        if (kept >= output.size() || output[kept] != input[axis]) {
+            axes.push_back(static_cast<int>(axis));
+        }
+    }
+    return axes;
+}
+
+/// Fields that only repeat what the tensors say, such as `depth_multiplier`, are filled in from those.
+WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& out, const Model& graph, const Operator& op)
+{
+    const Tag tag = optionsTagOf(op.code);
+    if (tag == Tag::NONE) {
+        return {};
+    }
+    if (tag == Tag::VarHandleOptions) {
+        return {tag, wire::CreateVarHandleOptionsDirect(out, "", op.options.variableName.c_str()).Union()};
+    }
+    if (tag == Tag::SqueezeOptions) {
+        const auto axes = squeezedAxes(firstOf(graph, op.inputs).shape, firstOf(graph, op.outputs).shape);
+        return {tag, wire::CreateSqueezeOptionsDirect(out, &axes).Union()};
+    }
+    const flatbuffers::uoffset_t start = out.StartTable();
+    for (const reflection::Field* field : *layoutOf("BuiltinOptions", static_cast<int>(tag))->fields()) {
+        const std::string_view name = textOf(field->name());
+        if (const OptionMember* found = optionMemberOf(name)) {
+            std::visit([&](auto member) { writeField(out, *field, static_cast<double>(op.options.*member)); }, *found);
+        } else if (const auto value = derivedField(name, graph, op)) {
+            writeField(out, *field, *value);
+        }
+    }
+    return {tag, out.EndTable(start)};
+}
 
 int indexWithin(const Subgraph& graph, TensorId id)
 {

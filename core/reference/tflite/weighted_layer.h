@@ -43,7 +43,7 @@ private:
 };
 
 /// Every weighted layer, as a convolution. A matrix product has one pixel to an image.
-struct Layer {
+struct WeightedLayer {
     const Tensor& input;
     const Tensor& weights;
     BlobView inputBytes;
@@ -106,6 +106,6 @@ struct Requantisation {
 
 /// The output of an ordinary layer of 8-bit values, many times faster than the general loops give it.
 /// Nothing for any other layer.
-[[nodiscard]] std::optional<Blob> convolveBytes(const Layer& layer, const Requantisation& requantisation);
+[[nodiscard]] std::optional<Blob> convolveBytes(const WeightedLayer& layer, const Requantisation& requantisation);
 
 } // namespace weir::reference

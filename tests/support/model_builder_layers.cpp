@@ -1,5 +1,5 @@
-#include "model/builder.h"
 #include "model/shapes.h"
+#include "support/model_builder.h"
 
 #include <algorithm>
 #include <cmath>
