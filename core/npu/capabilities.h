@@ -1,0 +1,89 @@
+#pragma once
+
+#include "program/arithmetic.h"
+#include "program/axis_order.h"
+#include "settings/accelerator.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace weir::npu {
+
+using KernelKinds = std::set<program::KernelKind>;
+
+/// Some kinds of kernel can read one type of element and write any of some others.
+struct TypeSupport {
+    enum class Proviso : std::uint8_t {
+        None,
+        SingleTap,
+        NoInputZeroPoint,
+        ThroughTable,
+        Inferred, ///< No known stream shows it, so a conservative compile does without.
+    };
+
+    KernelKinds kinds;
+    program::ElementType input = program::ElementType::Int8;
+    std::set<program::ElementType> outputs;
+    Proviso proviso = Proviso::None;
+};
+
+struct TableForm {
+    int bytes = 0;
+    KernelKinds after; ///< The kernels whose results it can map.
+};
+
+/// The units in which work is done. Lowering chooses between exact alternatives by these, and needs only their trend.
+struct Granularity {
+    int channels = 0;           ///< A kernel with fewer takes as long as one with this many.
+    int pixels = 0;             ///< Likewise for rows, and for columns.
+    int depthFirstBytes = 0;    ///< Of one tap's channels, in a step of the MAC array.
+    int partKernelTapBytes = 0; ///< Of one channel's taps, in a step of the other weight order.
+    int burstBytes = 0;         ///< A shorter run of bytes takes as long to fetch.
+    int burstCycles = 0;
+    int kernelCycles = 0; ///< To start one.
+};
+
+/// What one kernel of an NPU can do. Lowering reads this, and never asks which NPU it is for.
+///
+/// Every NPU is taken to have convolutions, pools, ADD, SUB, MUL, MIN and MAX, and a table of bytes after a copy.
+struct Capabilities {
+    int maxSize = 0; ///< Of a height, width or depth.
+    int maxStride = 0;
+    int maxDilation = 0;
+    int maxPadBefore = 0;
+    int maxPadAfter = 0;
+    int maxFilterHeight = 0;
+    int maxFilterArea = 0;
+    int maxPoolHeight = 0;
+    int maxPoolArea = 0;
+    int maxPaddedAverage = 0; ///< The side of its window.
+    int maxWeight = 0;
+    std::int64_t maxWeightSum = 0; ///< Of the magnitudes, for one output channel.
+    int maxShift = 0;
+    int maxInputs = 0;           ///< Of one operation.
+    int maxCopiedBytes = 0;      ///< Of an element that a kernel only copies.
+    int maxScalarBytes = 0;      ///< Of an operand that a command can hold.
+    int wideAccumulatorBits = 0; ///< For 16-bit inputs. A bias has as many.
+
+    KernelKinds kernels;
+    KernelKinds upscalingKernels; ///< Those that can double their input's height and width as they read it.
+    KernelKinds curveKernels;     ///< Those that can end in a built-in 16-bit tanh or sigmoid.
+    std::vector<TypeSupport> types;
+    std::map<int, TableForm> tables; ///< By the bytes of an output element.
+    std::set<program::AxisOrder> outputOrders;
+    Granularity granularity;
+
+    [[nodiscard]] std::int64_t maxBias() const { return (std::int64_t{1} << (wideAccumulatorBits - 1)) - 1; }
+
+    [[nodiscard]] bool hasTableAfter(program::KernelKind kind, int elementBytes) const
+    {
+        const auto form = tables.find(elementBytes);
+        return form != tables.end() && form->second.after.contains(kind);
+    }
+};
+
+/// Accelerators that can do the same get the same object, and so share their lowered graphs.
+[[nodiscard]] const Capabilities& capabilitiesOf(Accelerator accelerator);
+
+} // namespace weir::npu
