@@ -1,5 +1,6 @@
 #include "corpus.h"
 #include "formats/formats.h"
+#include "npu/read_program.h"
 #include "npu/u55/decode.h"
 #include "support/profiles.h"
 #include "support/runner.h"

@@ -1,5 +1,5 @@
 #include "reference/curves.h"
-#include "reference/tflite/layer.h"
+#include "reference/tflite/weighted_layer.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -71,7 +71,7 @@ private slots:
         const Tensor bytes{.type = DataType::Int8};
         const Blob input = {1};
         const Blob weights(channels, 1);
-        const reference::Layer layer{bytes, bytes, input, weights, 0, 1, {}, {}, 1, channels};
+        const reference::WeightedLayer layer{bytes, bytes, input, weights, 0, 1, {}, {}, 1, channels};
         for (int shift = 31; shift <= 62; ++shift) {
             reference::Requantisation scales{.zeroPoint = -3, .range = {-128, 127}};
             Blob expected;

@@ -6,6 +6,6 @@ add_dependencies(test_ui weir)
 target_compile_definitions(test_ui PRIVATE WEIR_PROGRAM="$<TARGET_FILE:weir>")
 
 add_executable(bench_views EXCLUDE_FROM_ALL bench/views.cpp)
-target_link_libraries(bench_views PRIVATE weir_ui)
+target_link_libraries(bench_views PRIVATE weir_ui weir_test_models)
 target_compile_options(bench_views PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 add_dependencies(tests bench_views)
