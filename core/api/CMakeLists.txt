@@ -12,4 +12,4 @@ target_compile_features(weir_library INTERFACE cxx_std_17)
 target_include_directories(weir_library INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(weir_library
-    PRIVATE flatbuffers::flatbuffers fmt::fmt Iconv::Iconv TBB::tbb $<BUILD_INTERFACE:${WEIR_LIBMD}>)
+    PRIVATE flatbuffers::flatbuffers fmt::fmt Iconv::Iconv TBB::tbb ZLIB::ZLIB $<BUILD_INTERFACE:${WEIR_LIBMD}>)

@@ -40,7 +40,7 @@ install(CODE "
     endif()" COMPONENT cli)
 install(FILES ${packaging}/completion/_weir DESTINATION ${data}/zsh/\${zsh_folder} COMPONENT cli)
 install(FILES README.md LICENSE NOTICE DESTINATION ${data}/doc/weir COMPONENT cli)
-install(DIRECTORY docs LICENSES examples DESTINATION ${data}/doc/weir COMPONENT cli PATTERN build EXCLUDE)
+install(DIRECTORY docs LICENSES DESTINATION ${data}/doc/weir COMPONENT cli PATTERN build EXCLUDE)
 install(DIRECTORY resources/examples DESTINATION ${data}/weir COMPONENT cli)
 weir_install_notice(cli weir-cli)
 

@@ -34,7 +34,7 @@ the SRAM, and what each kilobyte buys in time.")
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME libweir-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
-    "weir-cli (= ${PROJECT_VERSION}), flatbuffers-compiler, libflatbuffers-dev, libfmt-dev, libmd-dev, libtbb-dev")
+    "weir-cli (= ${PROJECT_VERSION}), flatbuffers-compiler, libflatbuffers-dev, libfmt-dev, libmd-dev, libtbb-dev, zlib1g-dev")
 set(CPACK_DEBIAN_DEV_DESCRIPTION "This package has the compiler as a static C++ library, and its header.")
 
 include(CPack)
