@@ -9,8 +9,9 @@
 
 namespace weir::app {
 
-/// Declares options and parses them. A long option may be cut to any unique prefix, and takes its value after a blank
-/// or '='. `--help` and `--version` are built in. What the options write to must outlive the call to parse().
+/// Declares options and parses them. A long option may be cut to any unique prefix, or to one that was unique in a
+/// release (released_flags.h), and takes its value after a blank or '='. `--help` and `--version` are built in. What
+/// the options write to must outlive the call to parse().
 class CommandLine {
 public:
     /// Called for each use of an option, in order. An error is one of usage.
@@ -72,18 +73,6 @@ template <typename List, typename Parse>
 
 /// For help: the names on new lines, a few to each.
 [[nodiscard]] std::string wrappedList(const std::vector<std::string>& names);
-
-/// For help and suggestions.
-template <typename Values>
-[[nodiscard]] std::vector<std::string> namesOf(const Values& values)
-{
-    std::vector<std::string> names;
-    names.reserve(values.size());
-    for (const auto& value : values) {
-        names.emplace_back(nameOf(value));
-    }
-    return names;
-}
 
 /// Parsers for assignTo() and addTo().
 [[nodiscard]] Result<std::string> nonEmptyText(const std::string& text);

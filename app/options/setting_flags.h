@@ -5,16 +5,11 @@
 
 namespace weir::app {
 
-using SettingFlags = Overrides;
-
-/// `--accelerator-config`, `--config`, `--system-config` and `--memory-mode`.
-void addTargetFlags(CommandLine& line, SettingFlags& flags);
-
-/// Those, and all the rest.
-void addSettingFlags(CommandLine& line, SettingFlags& flags);
+/// A flag for each row of settingTable().
+void addSettingFlags(CommandLine& line, Overrides& flags);
 
 /// What `FILE [flags]` asks for, where FILE is a project or a model. The model is not read: load `modelPath`, and
 /// then applyProject() gives its settings.
-[[nodiscard]] Result<LoadedProject> projectFor(const std::string& file, const SettingFlags& flags);
+[[nodiscard]] Result<LoadedProject> projectFor(const std::string& file, const Overrides& flags);
 
 } // namespace weir::app

@@ -1,5 +1,6 @@
 #include "app/options/usage.h"
 
+#include "app/options/released_flags.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "settings/text.h"
@@ -97,6 +98,10 @@ std::vector<const OptionUsage*> Usage::optionsCalled(const std::string& given) c
         if (given.starts_with("--") && option.name.starts_with(given)) {
             matches.push_back(&option);
         }
+    }
+    const auto isReleased = [&](const OptionUsage* option) { return isReleasedFlag(name, option->name); };
+    if (std::ranges::count_if(matches, isReleased) == 1) {
+        return {*std::ranges::find_if(matches, isReleased)};
     }
     std::sort(matches.begin(), matches.end(), [](const auto* a, const auto* b) { return a->name < b->name; });
     return matches;

@@ -30,7 +30,7 @@ struct Usage {
     std::vector<OptionUsage> arguments;
     std::vector<OptionUsage> options;
 
-    /// The option of that name, or else all whose names begin with it.
+    /// The option of that name, or else the only released one whose name begins with it, or else all whose names do.
     [[nodiscard]] std::vector<const OptionUsage*> optionsCalled(const std::string& given) const;
 };
 

@@ -20,7 +20,7 @@ namespace {
 struct WindowOptions {
     std::string file;
     std::string example;
-    app::SettingFlags flags;
+    Overrides flags;
     std::string screenshot;
     std::string view;
     bool viewOnly = false;
@@ -107,7 +107,7 @@ void openRequested(ui::MainWindow& window, const WindowOptions& options)
     ui::Document& document = window.workspace().document();
     const std::string file =
         options.example.empty() ? options.file : ui::pathFrom(ui::unpackExample(ui::qString(options.example))).string();
-    if (options.flags == app::SettingFlags{}) {
+    if (options.flags.empty()) {
         if (!file.empty()) {
             window.openFile(ui::pathText(file));
         }

@@ -14,19 +14,19 @@ using Sides = std::array<Side, 2>;
 
 /// A compiled file records its accelerator and no system; a bare model records neither. Each takes what it lacks from
 /// the other side, so that both are timed on one target.
-void borrowTarget(Input& input, const Input& other, const SettingFlags& flags)
+void borrowTarget(Input& input, const Input& other, const Overrides& flags)
 {
     if (isProjectPath(input.path)) {
         return;
     }
     TargetChoice& target = input.project.target;
-    const bool isOpen = !input.isCompiled && !flags.accelerator;
+    const bool isOpen = !input.isCompiled && !flags.accelerator();
     if (isOpen || target.accelerator == other.project.target.accelerator) {
         target = isProjectPath(other.path) || other.isCompiled ? other.project.target : target;
     }
 }
 
-Result<Sides> twoFiles(const std::string& first, const std::string& second, const SettingFlags& flags)
+Result<Sides> twoFiles(const std::string& first, const std::string& second, const Overrides& flags)
 {
     Result<Input> before = openInput(first, flags);
     Result<Input> after = before ? openInput(second, flags) : before;
@@ -41,7 +41,7 @@ Result<Sides> twoFiles(const std::string& first, const std::string& second, cons
     return Sides{{{differ ? firstName.string() : first, *before}, {differ ? secondName.string() : second, *after}}};
 }
 
-Result<Sides> twoStrategies(const std::string& file, const SettingFlags& flags)
+Result<Sides> twoStrategies(const std::string& file, const Overrides& flags)
 {
     return openSource(file, flags).map([](const Input& input) {
         const auto side = [&](Strategy strategy) {
@@ -77,7 +77,7 @@ int compareVerb(const Arguments& arguments)
     std::string first;
     std::string second;
     CommonFlags common;
-    SettingFlags flags;
+    Overrides flags;
     line.addArgument("A", "The baseline: a model, a compiled model or a project", first);
     line.addArgument("B", "What to compare with it", second, false);
     common.addTo(line);

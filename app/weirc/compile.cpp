@@ -139,7 +139,7 @@ private:
     std::string m_file;
     CommonFlags m_common;
     ListingFlags m_listing;
-    SettingFlags m_flags;
+    Overrides m_flags;
     OutputFlags m_outputs;
     VelaFlags m_vela;
     bool m_quiet = false;

@@ -11,30 +11,45 @@
 namespace weir::app {
 namespace {
 
-Result<> adoptAccelerator(Input& input, const SettingFlags& flags)
+Result<> adoptAccelerator(Input& input, const Overrides& flags)
 {
     const Result<program::Program> program = npu::readProgram(*input.model);
     if (!program) {
         // The checker may still say what is wrong with such a file, so the verb decides what to do with it.
         return {};
     }
-    if (flags.accelerator && *flags.accelerator != program->accelerator) {
+    if (const std::optional<Accelerator> asked = flags.accelerator(); asked && *asked != program->accelerator) {
         return fail("{}: it was compiled for {}, not {}", input.project.modelPath, nameOf(program->accelerator),
-                    nameOf(*flags.accelerator));
+                    nameOf(*asked));
     }
     input.project.target.accelerator = program->accelerator;
     return {};
 }
 
-Result<> checkPins(const Input& input, const SettingFlags& flags)
+Result<> checkPins(const Input& input, const Overrides& flags)
 {
-    for (const Pin& pin : flags.pins) {
-        if (!input.model->operators.has(pin.op)) {
+    for (const SavedPin& given : flags.over({}).pins) {
+        if (const Pin& pin = given.pin; !input.model->operators.has(pin.op)) {
             return fail("--pin {}: {} has no operator #{}; 'weirc inspect' lists them", spellPin(pin), input.name(),
                         indexOf(pin.op));
         }
     }
     return {};
+}
+
+Result<Input> readInput(const std::string& path, const Overrides& flags)
+{
+    Result<LoadedProject> loaded = projectFor(path, flags);
+    if (!loaded) {
+        return fail(loaded.error());
+    }
+    printWarnings(loaded->warnings);
+    auto model = loadModel(loaded->project.modelPath);
+    if (!model) {
+        return fail("{}{}", model.error().message,
+                    isProjectPath(path) ? fmt::format(" (it is the \"model\" of {})", path) : "");
+    }
+    return Input{path, std::move(loaded->project), *model, formats::isCompiled(**model)};
 }
 
 } // namespace
@@ -56,37 +71,23 @@ std::vector<std::string> Input::files() const
     return all;
 }
 
-Result<Input> openInput(const std::string& path, const SettingFlags& flags)
+Result<Input> openInput(const std::string& path, const Overrides& flags)
 {
-    Result<LoadedProject> loaded = projectFor(path, flags);
-    if (!loaded) {
-        return fail(loaded.error());
-    }
-    printWarnings(loaded->warnings);
-    auto model = loadModel(loaded->project.modelPath);
-    if (!model) {
-        return fail("{}{}", model.error().message,
-                    isProjectPath(path) ? fmt::format(" (it is the \"model\" of {})", path) : "");
-    }
-    Input input{path, std::move(loaded->project), *model, formats::isCompiled(**model)};
-    return (input.isCompiled ? adoptAccelerator(input, flags) : checkPins(input, flags)).map([&] { return input; });
+    return readInput(path, flags).and_then([&](Input input) {
+        return (input.isCompiled ? adoptAccelerator(input, flags) : checkPins(input, flags)).map([&] { return input; });
+    });
 }
 
-Result<Input> openSource(const std::string& path, const SettingFlags& flags)
+Result<Input> openSource(const std::string& path, const Overrides& flags)
 {
-    SettingFlags forAnyAccelerator = flags;
-    forAnyAccelerator.accelerator.reset();
-    Result<Input> input = openInput(path, forAnyAccelerator);
-    if (!input) {
-        return input;
-    }
-    if (input->isCompiled) {
-        return fail(
-            "{}: it is already compiled for an Ethos-U; give the model that it came from, or use 'weirc inspect'",
-            input->project.modelPath);
-    }
-    input->project.target.accelerator = flags.accelerator.value_or(input->project.target.accelerator);
-    return input;
+    return readInput(path, flags).and_then([&](Input input) -> Result<Input> {
+        if (input.isCompiled) {
+            return fail(
+                "{}: it is already compiled for an Ethos-U; give the model that it came from, or use 'weirc inspect'",
+                input.project.modelPath);
+        }
+        return checkPins(input, flags).map([&] { return input; });
+    });
 }
 
 Result<Settings> settingsOf(const Input& input)

@@ -21,10 +21,10 @@ struct Input {
 };
 
 /// A compiled model's accelerator is its own, and a flag that names another is an error.
-[[nodiscard]] Result<Input> openInput(const std::string& path, const SettingFlags& flags);
+[[nodiscard]] Result<Input> openInput(const std::string& path, const Overrides& flags);
 
 /// The same, but a compiled model is an error.
-[[nodiscard]] Result<Input> openSource(const std::string& path, const SettingFlags& flags);
+[[nodiscard]] Result<Input> openSource(const std::string& path, const Overrides& flags);
 
 /// Prints what there is to say about the project, its pins and its `.ini` files.
 [[nodiscard]] Result<Settings> settingsOf(const Input& input);

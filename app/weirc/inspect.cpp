@@ -16,7 +16,7 @@ int inspectVerb(const Arguments& arguments)
         "  weirc inspect model.tflite --optimise Size --show cascades,peak");
     std::string file;
     CommonFlags common;
-    SettingFlags flags;
+    Overrides flags;
     std::vector<std::string> sections;
     bool withSteps = false;
     line.addArgument("FILE", "A model, a compiled model or a project", file);

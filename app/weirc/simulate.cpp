@@ -171,7 +171,7 @@ int verifyVerb(const Arguments& arguments)
     std::string sourceFile;
     CommonFlags common;
     DataFlags data;
-    SettingFlags flags;
+    Overrides flags;
     verify::Request request;
     line.addArgument("FILE", "A compiled model, a model or a project", file);
     common.addTo(line);

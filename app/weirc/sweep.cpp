@@ -83,7 +83,7 @@ int sweepVerb(const Arguments& arguments)
         "  weirc sweep model.tflite --time-budget 15ms");
     std::string file;
     CommonFlags common;
-    SettingFlags flags;
+    Overrides flags;
     bool csv = false;
     std::vector<Accelerator> others;
     std::optional<double> budget;

@@ -1,7 +1,9 @@
 #include "app/weirc/vela_flags.h"
 
 #include "app/weirc/sections.h"
+#include "base/invariant.h"
 #include "base/text.h"
+#include "settings/names.h"
 #include "settings/text.h"
 
 namespace weir::app {
@@ -47,16 +49,22 @@ void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>
     line.addFlag("--timing", "", vela.timing);
 }
 
-void addTechniqueFlags(CommandLine& line, std::set<Technique>& disabled)
+void addTechniqueFlags(CommandLine& line, Overrides& settings)
 {
-    line.addFlag("--disable-cascading", "", [&] { disabled.insert(Technique::Cascades); });
-    line.addFlag("--disable-buffering", "", [&] { disabled.insert(Technique::WeightBuffering); });
-    line.addFlag("--disable-ifm-reuse", "", [&] { disabled.insert({Technique::InPlace, Technique::Overlay}); });
-    line.addOption("--max-block-dependency", "N", "", [&](const std::string& text) {
+    const auto disable = [&settings](Technique technique) {
+        ensure(settings.add("--disable", nameOf(technique)).has_value(), "a technique is known by its name");
+    };
+    line.addFlag("--disable-cascading", "", [disable] { disable(Technique::Cascades); });
+    line.addFlag("--disable-buffering", "", [disable] { disable(Technique::WeightBuffering); });
+    line.addFlag("--disable-ifm-reuse", "", [disable] {
+        disable(Technique::InPlace);
+        disable(Technique::Overlay);
+    });
+    line.addOption("--max-block-dependency", "N", "", [disable](const std::string& text) {
         constexpr int largest = 3;
         return numberBetween(0, largest)(text).map([&](int most) {
             if (most < largest) {
-                disabled.insert(Technique::BlockOverlap);
+                disable(Technique::BlockOverlap);
             }
         });
     });
@@ -91,7 +99,7 @@ void addSoftmaxRangeFlag(CommandLine& line)
 
 } // namespace
 
-void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, std::vector<std::string>& sections)
+void addVelaFlags(CommandLine& line, VelaFlags& vela, Overrides& settings, std::vector<std::string>& sections)
 {
     line.addOption("--output-format", "FORMAT", "tflite (default), or raw for an .npz of commands and weights",
                    assignTo(vela.rawOutput, [](const std::string& text) {
@@ -100,7 +108,7 @@ void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, st
     line.suggestWords({"tflite", "raw"});
     line.startGroup("");
     addReportFlags(line, vela, sections);
-    addTechniqueFlags(line, settings.disabled);
+    addTechniqueFlags(line, settings);
     addIdleFlags(line);
     addSoftmaxRangeFlag(line);
 

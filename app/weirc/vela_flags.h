@@ -12,6 +12,6 @@ struct VelaFlags {
 };
 
 /// Makes every other flag of Vela's do Weir's equivalent, print a note, or be refused by name (docs/from-vela.md).
-void addVelaFlags(CommandLine& line, VelaFlags& vela, SettingFlags& settings, std::vector<std::string>& sections);
+void addVelaFlags(CommandLine& line, VelaFlags& vela, Overrides& settings, std::vector<std::string>& sections);
 
 } // namespace weir::app

@@ -21,43 +21,46 @@ T valueOf(Result<T> result, const std::string& place = {})
     return std::move(*result);
 }
 
-template <typename T>
-std::optional<T> parseIfGiven(const std::string& text, Result<T> (*parse)(std::string_view), const char* field)
+Project withOptions(Project project, const Options& options)
 {
-    return text.empty() ? std::nullopt : std::optional(valueOf(parse(text), field));
-}
-
-template <typename List, typename Parse>
-List parseEach(const std::vector<std::string>& texts, Parse parse, const char* field)
-{
-    List list;
-    for (const std::string& text : texts) {
-        list.insert(list.end(), valueOf(parse(text), field));
-    }
-    return list;
-}
-
-Overrides overridesOf(const Options& options)
-{
+    Overrides overrides;
+    const auto add = [&](const std::string& field, const std::string& flag, const std::string& text) {
+        if (const Result<> added = overrides.add(flag, text); !added) {
+            throw Error(field + ": " + added.error().message);
+        }
+    };
+    const auto addIfGiven = [&](const char* field, const char* flag, const std::string& text) {
+        if (!text.empty()) {
+            add(field, flag, text);
+        }
+    };
+    const auto addEach = [&](const char* field, const char* flag, const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) {
+            add(field, flag, text);
+        }
+    };
+    // No flag could spell the largest numbers, so the limit does not go by way of text.
     if (options.arenaCacheSize.value_or(0) < 0) {
         throw Error("arenaCacheSize: it is negative");
     }
-    if (options.cpuTensorAlignment) {
-        valueOf(checkedTensorAlignment(*options.cpuTensorAlignment), "cpuTensorAlignment");
+    project.limit = options.arenaCacheSize ? options.arenaCacheSize : project.limit;
+    addIfGiven("cpuTensorAlignment", "--cpu-tensor-alignment",
+               options.cpuTensorAlignment ? std::to_string(*options.cpuTensorAlignment) : "");
+    addIfGiven("acceleratorConfig", "--accelerator-config", options.acceleratorConfig);
+    addEach("config", "--config", options.config);
+    addIfGiven("systemConfig", "--system-config", options.systemConfig);
+    addIfGiven("memoryMode", "--memory-mode", options.memoryMode);
+    addIfGiven("optimise", "--optimise", options.optimise);
+    addIfGiven("conservative", "--conservative", options.conservative ? "true" : "");
+    addEach("disable", "--disable", options.disable);
+    addEach("ignoreOps", "--ignore-ops", options.ignoreOps);
+    addEach("pins", "--pin", options.pins);
+    addIfGiven("copFormat", "--cop-format", options.copFormat);
+    addIfGiven("separateIoRegions", "--separate-io-regions", options.separateIoRegions ? "true" : "");
+    for (const auto& [flag, text] : options.settings) {
+        add(flag, flag, text);
     }
-    return {.accelerator = parseIfGiven(options.acceleratorConfig, parseAccelerator, "acceleratorConfig"),
-            .configFiles = options.config,
-            .system = options.systemConfig,
-            .memoryMode = options.memoryMode,
-            .strategy = parseIfGiven(options.optimise, parseStrategy, "optimise"),
-            .limit = options.arenaCacheSize,
-            .conservative = options.conservative,
-            .disabled = parseEach<std::set<Technique>>(options.disable, parseTechnique, "disable"),
-            .ignoredOps = parseEach<std::set<OpCode>>(options.ignoreOps, parseOpCode, "ignoreOps"),
-            .pins = parseEach<std::vector<Pin>>(options.pins, parsePin, "pins"),
-            .cop2 = parseIfGiven(options.copFormat, parseIsCop2, "copFormat"),
-            .separateIo = options.separateIoRegions,
-            .tensorAlignment = options.cpuTensorAlignment};
+    return overrides.over(std::move(project));
 }
 
 CompiledModel resultOf(const Compilation& compilation, const Project& project, const Options& options)
@@ -84,7 +87,7 @@ CompiledModel resultOf(const Compilation& compilation, const Project& project, c
 CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<const Model>& model,
                              const Options& options)
 {
-    const Project project = overridesOf(options).over(loaded.project);
+    const Project project = withOptions(loaded.project, options);
     const AppliedProject applied = valueOf(applyProject(project, *model));
     const SharedCompilation compilation = valueOf(Compiler(model).compile(applied.settings), project.modelPath);
     if (!compilation->fits && !options.allowOverflow) {

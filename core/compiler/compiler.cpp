@@ -14,7 +14,7 @@
 namespace weir {
 namespace {
 
-lower::Request requestOf(const Settings& settings)
+lower::Request requestOf(const SearchSettings& settings)
 {
     lower::Request request = {settings.target.accelerator, settings.conservative, settings.ignoredOps};
     for (const Pin& pin : settings.pins) {
@@ -23,16 +23,6 @@ lower::Request requestOf(const Settings& settings)
         }
     }
     return request;
-}
-
-/// The settings less what only picks a point of the frontier.
-Settings searchSettingsOf(Settings settings)
-{
-    settings.strategy = Strategy::Performance;
-    settings.limit.reset();
-    settings.deployment.cop2 = false;
-    settings.target.arenaCacheSize.reset();
-    return settings;
 }
 
 std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
@@ -89,15 +79,15 @@ cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
 struct Compiler::Caches {
     weights::Cache weights;
     Recent<lower::Request, graph::Graph> graphs{4};
-    Recent<std::pair<Settings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
+    Recent<std::pair<SearchSettings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
 
-    Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const Settings& settings,
+    Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const SearchSettings& settings,
                                                                  std::optional<Bytes> upTo, const Task& task)
     {
         if (formats::isCompiled(model)) {
             return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
         }
-        const Settings forSearch = searchSettingsOf(settings);
+        const SearchSettings forSearch = searchKeyOf(settings);
         const auto search = [&] {
             task.report("Lowering");
             const lower::Request request = requestOf(settings);
@@ -114,7 +104,7 @@ Compiler::Compiler(std::shared_ptr<const Model> model) : m_model(std::move(model
 
 Compiler::~Compiler() = default;
 
-Result<std::vector<FrontierPoint>> Compiler::sweep(const Settings& settings, const Task& task)
+Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& settings, const Task& task)
 {
     return m_caches->frontierOf(*m_model, settings, {}, task).map([](const auto& found) { return pointsOf(*found); });
 }

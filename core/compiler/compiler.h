@@ -27,7 +27,7 @@ public:
     [[nodiscard]] Result<SharedCompilation> compileOnce(const Settings& settings, const Task& task = {});
 
     /// The frontier alone.
-    [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const Settings& settings, const Task& task = {});
+    [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const SearchSettings& settings, const Task& task = {});
 
 private:
     [[nodiscard]] Result<SharedCompilation> compileUpTo(const Settings& settings, std::optional<Bytes> upTo,

@@ -77,7 +77,7 @@ std::optional<ModeFit> fitOn(const Compilation& compilation, const Target& targe
 Alternatives findAlternatives(const Compilation& compilation, const TargetChoice& choice, Compiler& compiler,
                               const Task& task)
 {
-    const auto frontierFor = [&](const Settings& settings) {
+    const auto frontierFor = [&](const SearchSettings& settings) {
         return compiler.sweep(settings, task).value_or(std::vector<FrontierPoint>{});
     };
     Alternatives found;

@@ -1,5 +1,5 @@
 #include "report/exports.h"
-#include "settings/flags.h"
+#include "settings/setting_table.h"
 
 namespace weir::report {
 namespace {

@@ -6,6 +6,7 @@
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/names.h"
+#include "settings/setting_table.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,14 +19,20 @@ using analyse::LayerId;
 
 constexpr std::size_t layersInText = 15;
 
-template <typename Items, typename Namer>
-std::string listOf(const Items& items, const Namer& nameItem)
+std::string settingPhrase(const Setting& setting, const Settings& settings)
 {
-    std::string text;
-    for (const auto& item : items) {
-        text += (text.empty() ? "" : ", ") + nameItem(item);
+    const SettingValue value = setting.reportedFor(settings);
+    if (const auto* isOn = std::get_if<bool>(&value)) {
+        return *isOn ? "yes" : "no";
     }
-    return text.empty() ? "none" : text;
+    if (const auto* bytes = std::get_if<Bytes>(&value); bytes != nullptr && setting.field.kind == ValueKind::Size) {
+        return counted(*bytes, "byte");
+    }
+    std::string phrase;
+    for (const std::string& text : textsOf(value)) {
+        phrase += (phrase.empty() ? "" : ", ") + text;
+    }
+    return phrase.empty() ? "none" : phrase;
 }
 
 std::vector<SettingChange> compareSettings(const Compilation& before, const Compilation& after)
@@ -42,16 +49,15 @@ std::vector<SettingChange> compareSettings(const Compilation& before, const Comp
     add("System", [](S s) { return s.target.systemName; });
     add("Memory mode", [](S s) { return s.target.memoryModeName; });
     add("Clock", [](S s) { return fmt::format("{:g} MHz", s.target.clockHz / 1e6); });
-    if (!before.isInspection && !after.isInspection) {
-        add("Strategy", [](S s) { return nameOf(s.strategy); });
-        add("Limit", [](S s) { return s.effectiveLimit() ? counted(*s.effectiveLimit(), "byte") : "none"; });
-        add("Conservative", [](S s) { return s.conservative ? "yes" : "no"; });
-        add("Switched off", [](S s) { return listOf(s.disabled, [](Technique t) { return nameOf(t); }); });
-        add("Types kept on the CPU",
-            [](S s) { return listOf(s.ignoredOps, [](OpCode code) { return nameOf(code); }); });
-        add("Separate I/O regions", [](S s) { return s.deployment.separateIo ? "yes" : "no"; });
-        add("Tensor alignment", [](S s) { return counted(s.deployment.tensorAlignment, "byte"); });
-        add("Pins", [](S s) { return listOf(s.pins, spellPin); });
+    if (before.isInspection || after.isInspection) {
+        return changes;
+    }
+    for (const bool isLast : {false, true}) {
+        for (const Setting& setting : settingTable()) {
+            if (!setting.label.empty() && setting.isComparedLast == isLast) {
+                add(setting.label.c_str(), [&](S s) { return settingPhrase(setting, s); });
+            }
+        }
     }
     return changes;
 }

@@ -3,6 +3,7 @@
 #include "report/json.h"
 #include "report/runtime.h"
 #include "settings/names.h"
+#include "settings/setting_table.h"
 #include "settings/text.h"
 
 #include <cmath>
@@ -33,16 +34,14 @@ Json rangeJson(Range range)
 
 Json settingsJson(const Settings& settings)
 {
-    const std::optional<Bytes> limit = settings.effectiveLimit();
-    return {{"strategy", nameOf(settings.strategy)},
-            {"limit_bytes", limit ? Json(*limit) : Json()},
-            {"conservative", settings.conservative},
-            {"disabled", arrayOf(settings.disabled, [](Technique technique) { return nameOf(technique); })},
-            {"ignored_operators", arrayOf(settings.ignoredOps, [](OpCode code) { return nameOf(code); })},
-            {"pins", arrayOf(settings.pins, spellPin)},
-            {"cop_format", settings.deployment.usesCop2() ? "COP2" : "COP1"},
-            {"separate_io_regions", settings.deployment.separateIo},
-            {"cpu_tensor_alignment", settings.deployment.tensorAlignment}};
+    Json json;
+    for (const Setting& setting : settingTable()) {
+        if (!setting.reportKey.empty()) {
+            json[setting.reportKey] =
+                std::visit([](const auto& held) { return Json(held); }, setting.reportedFor(settings));
+        }
+    }
+    return json;
 }
 
 Json tensorJson(const Compilation& c, TensorId id)

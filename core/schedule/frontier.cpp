@@ -221,8 +221,9 @@ private:
 
 } // namespace
 
-Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const Settings& settings, std::optional<Bytes> upTo,
-                        weights::Cache& weightCache, const Measure& measure, const Task& task)
+Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
+                        std::optional<Bytes> upTo, weights::Cache& weightCache, const Measure& measure,
+                        const Task& task)
 {
     const Solver solver(std::move(graph), settings, weightCache, task);
     return FrontierSearch(solver, upTo, measure, task).run();

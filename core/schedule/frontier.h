@@ -29,7 +29,7 @@ using Measure = std::function<Measurement(const Schedule&)>;
 /// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
 /// part, so more memory can never select a slower one. With `upTo`, it may leave out those that no strategy
 /// would take under that limit, but never the first.
-[[nodiscard]] Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const Settings& settings,
+[[nodiscard]] Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
                                       std::optional<Bytes> upTo, weights::Cache& weightCache, const Measure& measure,
                                       const Task& task);
 

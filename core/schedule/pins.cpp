@@ -27,7 +27,7 @@ Failure fixStripeHeight(const std::vector<Node*>& nodes, int rows)
     return std::nullopt;
 }
 
-Failure setWeightRule(const std::vector<Node*>& nodes, WeightRule rule, const Settings& settings)
+Failure setWeightRule(const std::vector<Node*>& nodes, WeightRule rule, const SearchSettings& settings)
 {
     if (std::none_of(nodes.begin(), nodes.end(), [](const Node* node) { return node->hasWeights(); })) {
         return "The operator has no weights.";

@@ -18,7 +18,7 @@ struct Views {
 
 IdVector<StorageId, Views> viewsByStorage(Workload& workload)
 {
-    const Settings& settings = workload.settings;
+    const SearchSettings& settings = workload.settings;
     IdVector<StorageId, Views> views(workload.storages.size());
     for (Node& node : workload.nodes) {
         if (node.kind == NodeKind::Copy) {
@@ -110,7 +110,7 @@ bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
 }
 
 /// Bricks let a job fetch part of the depth in long bursts, and cost the padding of the last one.
-bool bricksPay(const Extent& shape, const Settings& settings)
+bool bricksPay(const Extent& shape, const SearchSettings& settings)
 {
     if (!settings.allows(Technique::DenseLayout)) {
         return true;
@@ -135,7 +135,7 @@ void useBricks(Storage& storage, const Views& views)
     }
 }
 
-void layOut(Storage& storage, const Views& views, Bytes pitch, const Settings& settings)
+void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSettings& settings)
 {
     bool followsRows = !views.operands.empty();
     int elementBytes = 4;

@@ -21,7 +21,7 @@ struct Solver::Space {
     std::vector<Anchors> anchors;
 };
 
-Solver::Solver(std::shared_ptr<const graph::Graph> graph, const Settings& settings, weights::Cache& weightCache,
+Solver::Solver(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings, weights::Cache& weightCache,
                const Task& task)
     : m_task(task)
 {

@@ -8,7 +8,7 @@ namespace weir::schedule {
 /// Finds a schedule for any limit. All that does not depend on the limit is worked out once. Thread-safe.
 class Solver {
 public:
-    Solver(std::shared_ptr<const graph::Graph> graph, const Settings& settings, weights::Cache& weightCache,
+    Solver(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings, weights::Cache& weightCache,
            const Task& task);
     ~Solver();
 

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<Striping> stripingsOf(const Workload& workload, const Run& run)
 {
-    const Settings& settings = workload.settings;
+    const SearchSettings& settings = workload.settings;
     const bool isLone = run.nodes.size() == 1;
     std::vector<Striping> stripings;
     if (isLone) {

@@ -12,7 +12,7 @@
 namespace weir::schedule {
 namespace {
 
-Node nodeOf(const graph::Graph& graph, graph::OperationId id, const Settings& settings)
+Node nodeOf(const graph::Graph& graph, graph::OperationId id, const SearchSettings& settings)
 {
     const auto& work = graph.operations[id].work;
     Node node;
@@ -81,7 +81,7 @@ std::vector<graph::OperationId> orderAsLowered(const graph::Graph& graph)
     return order;
 }
 
-Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const Settings& settings,
+Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
                     const std::vector<graph::OperationId>& order)
 {
     Workload workload{.graph = std::move(graph), .settings = settings};
@@ -102,12 +102,12 @@ Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const Settings& s
 
 } // namespace
 
-Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Settings& settings)
+Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings)
 {
     const auto isCall = [](const graph::Operation& each) { return std::holds_alternative<graph::CpuCall>(each.work); };
     if (settings.deployment.separateIo && std::ranges::all_of(graph->operations, isCall)) {
         // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
-        Settings inArena = settings;
+        SearchSettings inArena = settings;
         inArena.deployment.separateIo = false;
         return prepareWorkload(std::move(graph), inArena);
     }
@@ -122,7 +122,7 @@ Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Settin
 
 Workload withoutTurns(const Workload& turned)
 {
-    Settings settings = turned.settings;
+    SearchSettings settings = turned.settings;
     settings.disabled.insert(Technique::WidthStripes);
     std::vector<graph::OperationId> order;
     std::ranges::transform(turned.nodes, std::back_inserter(order), &Node::operation);

@@ -70,7 +70,7 @@ struct PinFailure {
 /// A graph as the search sees it: in order, with rows, layouts and shared storage settled.
 struct Workload {
     std::shared_ptr<const graph::Graph> graph;
-    Settings settings;
+    SearchSettings settings;
     std::vector<Node> nodes;
     IdVector<StorageId, Storage> storages;
     IdVector<graph::ValueId, StorageId> storageOf;
@@ -89,7 +89,7 @@ struct Workload {
     [[nodiscard]] int fastRegion() const { return hasCache() ? program::cacheRegion : program::arenaRegion; }
 };
 
-[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Settings& settings);
+[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings);
 
 /// The same with sequences left as rows.
 [[nodiscard]] Workload withoutTurns(const Workload& turned);

@@ -53,12 +53,9 @@ constexpr std::array<Words, allPinKinds.size()> pinKindWords = {{
 template <typename Values>
 Result<typename Values::value_type> parseAmong(const Values& values, std::string_view what, std::string_view given)
 {
-    std::vector<std::string> names;
-    names.reserve(values.size());
-    for (const auto value : values) {
-        names.push_back(nameOf(value));
-    }
-    return chooseName(what, trimmed(given), names).map([&](std::size_t position) { return values[position]; });
+    return chooseName(what, trimmed(given), namesOf(values)).map([&](std::size_t position) {
+        return values[position];
+    });
 }
 
 std::optional<int> smallNumber(std::string_view text)
@@ -159,23 +156,32 @@ Result<bool> parseIsCop2(std::string_view name)
     return chooseName("format", name, {"COP1", "COP2"}).map([](std::size_t position) { return position == 1; });
 }
 
-Result<Bytes> checkedTensorAlignment(Bytes bytes)
+Result<Bytes> parseTensorAlignment(std::string_view text)
 {
-    constexpr Bytes largest = Bytes{1} << 20;
-    if (bytes < alignment || bytes > largest || (bytes & (bytes - 1)) != 0) {
-        return fail("{} is not a power of two from {} to {}", bytes, alignment, largest);
-    }
-    return bytes;
+    return parseByteSize(text).and_then([](Bytes bytes) -> Result<Bytes> {
+        constexpr Bytes largest = Bytes{1} << 20;
+        if (bytes < alignment || bytes > largest || (bytes & (bytes - 1)) != 0) {
+            return fail("{} is not a power of two from {} to {}", bytes, alignment, largest);
+        }
+        return bytes;
+    });
 }
 
-Result<OpCode> parseOpCode(std::string_view name)
+std::vector<std::string> opCodeNames()
 {
     // The format numbers its operators without gaps, and only a known one has a name that reads back.
     std::vector<std::string> names;
     for (int code = 0; opCodeNamed(nameOf(static_cast<OpCode>(code))) == static_cast<OpCode>(code); ++code) {
         names.push_back(nameOf(static_cast<OpCode>(code)));
     }
-    return chooseName("operator", trimmed(name), names).map([](std::size_t code) { return static_cast<OpCode>(code); });
+    return names;
+}
+
+Result<OpCode> parseOpCode(std::string_view name)
+{
+    return chooseName("operator", trimmed(name), opCodeNames()).map([](std::size_t code) {
+        return static_cast<OpCode>(code);
+    });
 }
 
 std::string spellPin(const Pin& pin)

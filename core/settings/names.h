@@ -25,6 +25,20 @@ inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeH
 [[nodiscard]] std::string nameOf(Technique technique);     ///< "weight-buffering"
 [[nodiscard]] std::string nameOf(PinKind kind);            ///< "end-cascade"
 
+template <typename Values>
+[[nodiscard]] std::vector<std::string> namesOf(const Values& values)
+{
+    std::vector<std::string> names;
+    names.reserve(values.size());
+    for (const auto& value : values) {
+        names.emplace_back(nameOf(value));
+    }
+    return names;
+}
+
+/// Of every operator type, in the order of their codes.
+[[nodiscard]] std::vector<std::string> opCodeNames();
+
 [[nodiscard]] std::string labelOf(MemoryKind kind);     ///< "Off-chip flash"
 [[nodiscard]] std::string labelOf(MemoryMode mode);     ///< "Shared SRAM"
 [[nodiscard]] std::string labelOf(Technique technique); ///< "Copy weights to SRAM before they are used"
@@ -39,8 +53,8 @@ inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeH
 [[nodiscard]] Result<OpCode> parseOpCode(std::string_view name);
 [[nodiscard]] Result<bool> parseIsCop2(std::string_view name); ///< "COP1" or "COP2"
 
-/// Refuses what cannot be a Deployment's `tensorAlignment`.
-[[nodiscard]] Result<Bytes> checkedTensorAlignment(Bytes bytes);
+/// A size that can be a Deployment's `tensorAlignment`.
+[[nodiscard]] Result<Bytes> parseTensorAlignment(std::string_view text);
 
 /// As `--pin` takes it: "end-cascade:12" for operator 12, "stripe-height:12:4" for 4 rows.
 [[nodiscard]] std::string spellPin(const Pin& pin);

@@ -1,28 +1,46 @@
 #include "settings/overrides.h"
 
+#include "base/invariant.h"
+#include "settings/setting_table.h"
+
 namespace weir {
+
+Result<> Overrides::add(std::string_view flag, std::string_view text)
+{
+    const Result<const Setting*> setting = settingWithFlag(flag);
+    if (!setting) {
+        return fail(setting.error());
+    }
+    const SettingField& field = (*setting)->field;
+    Project trial;
+    if (const Result<> parsed = field.set(trial, text); !parsed) {
+        return fail(parsed.error());
+    }
+    if (text.empty()) {
+        return fail("the value is empty");
+    }
+    std::vector<std::string>& texts = m_texts[(*setting)->flag];
+    if (!field.isList) {
+        texts.clear();
+    }
+    texts.emplace_back(text);
+    return {};
+}
+
+std::optional<Accelerator> Overrides::accelerator() const
+{
+    return m_texts.contains("--accelerator-config") ? std::optional(over({}).target.accelerator) : std::nullopt;
+}
 
 Project Overrides::over(Project project) const
 {
-    TargetChoice& target = project.target;
-    target.accelerator = accelerator.value_or(target.accelerator);
-    target.configFiles.insert(target.configFiles.end(), configFiles.begin(), configFiles.end());
-    target.system = system.empty() ? target.system : system;
-    target.memoryMode = memoryMode.empty() ? target.memoryMode : memoryMode;
-    project.strategy = strategy.value_or(project.strategy);
-    project.limit = limit ? limit : project.limit;
-    project.conservative = project.conservative || conservative;
-    project.disabled.insert(disabled.begin(), disabled.end());
-    project.ignoredOps.insert(ignoredOps.begin(), ignoredOps.end());
-    for (const Pin& pin : pins) {
-        std::erase_if(project.pins,
-                      [&](const SavedPin& old) { return old.pin.kind == pin.kind && old.pin.op == pin.op; });
-        project.pins.push_back({.pin = pin});
+    for (const Setting& setting : settingTable()) {
+        if (const auto given = m_texts.find(setting.flag); given != m_texts.end()) {
+            for (const std::string& text : given->second) {
+                ensure(setting.field.set(project, text).has_value(), "a value that has been parsed parses again");
+            }
+        }
     }
-    Deployment& deployment = project.deployment;
-    deployment.cop2 = cop2.value_or(deployment.cop2);
-    deployment.separateIo = separateIo || (deployment.separateIo && cop2.value_or(true));
-    deployment.tensorAlignment = tensorAlignment.value_or(deployment.tensorAlignment);
     return project;
 }
 

@@ -11,7 +11,7 @@
 namespace weir {
 namespace {
 
-/// A tensor's name may be any bytes, and a project file holds only text.
+/// A tensor's name as the format stores it, in ASCII. Saved pins are matched against this, so it can never change.
 std::string storableName(std::string name)
 {
     std::replace_if(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
@@ -46,6 +46,12 @@ std::string describePin(const SavedPin& saved)
 
 } // namespace
 
+void Project::takeOptions(const Settings& settings)
+{
+    static_cast<SearchOptions&>(*this) = settings;
+    static_cast<Choice&>(*this) = settings;
+}
+
 bool isProjectPath(std::string_view path)
 {
     return lowerCased(path).ends_with(projectExtension);
@@ -74,15 +80,8 @@ SavedPin savePin(const Pin& pin, const Model& model)
 
 Project makeProject(std::string modelPath, const Model& model, TargetChoice target, const Settings& settings)
 {
-    Project project{.modelPath = std::move(modelPath),
-                    .modelHash = hashOf(model),
-                    .target = std::move(target),
-                    .strategy = settings.strategy,
-                    .limit = settings.limit,
-                    .conservative = settings.conservative,
-                    .disabled = settings.disabled,
-                    .ignoredOps = settings.ignoredOps,
-                    .deployment = settings.deployment};
+    Project project{.modelPath = std::move(modelPath), .modelHash = hashOf(model), .target = std::move(target)};
+    project.takeOptions(settings);
     for (const Pin& pin : settings.pins) {
         project.pins.push_back(savePin(pin, model));
     }
@@ -128,14 +127,11 @@ Result<AppliedProject> applyProject(const Project& project, const Model& model)
         return fail(resolved.error());
     }
     MatchedPins matched = matchPins(project.pins, model);
-    AppliedProject applied{.settings = {.target = std::move(resolved->target),
-                                        .strategy = project.strategy,
-                                        .limit = project.limit,
-                                        .conservative = project.conservative,
-                                        .disabled = project.disabled,
-                                        .ignoredOps = project.ignoredOps,
-                                        .pins = std::move(matched.pins),
-                                        .deployment = project.deployment},
+    Settings settings(std::move(resolved->target));
+    static_cast<SearchOptions&>(settings) = project;
+    static_cast<Choice&>(settings) = project;
+    settings.pins = std::move(matched.pins);
+    AppliedProject applied{.settings = std::move(settings),
                            .modelChanged = !project.modelHash.empty() && project.modelHash != hashOf(model),
                            .unmatchedPins = std::move(matched.unmatched),
                            .warnings = std::move(resolved->warnings)};

@@ -6,7 +6,6 @@
 namespace weir {
 
 inline constexpr std::string_view projectExtension = ".weir";
-inline constexpr int projectVersion = 1;
 
 /// A pin, with enough about its operator to find that again in a changed model.
 struct SavedPin {
@@ -20,19 +19,16 @@ struct SavedPin {
 
 /// What a `.weir` file holds (docs/file-formats.md). Here, paths are absolute or start from the working directory; in
 /// the file, they start from its folder.
-struct Project {
+struct Project : SearchOptions, Choice {
     std::string modelPath;
     std::string modelHash; ///< Of the model when the project was made; may be empty.
     TargetChoice target;
-    Strategy strategy = Strategy::Performance;
-    std::optional<Bytes> limit;
-    bool conservative = false;
-    std::set<Technique> disabled;
-    std::set<OpCode> ignoredOps;
     std::vector<SavedPin> pins;
     std::optional<Bytes> runtimeAllowance; ///< What the exported C header adds to the arena for the runtime.
     std::string unknownKeys;               ///< What the file held besides, as JSON. Saving writes it back.
-    Deployment deployment;
+
+    /// Takes all of `settings` but the target and the pins, which a project holds in forms of its own.
+    void takeOptions(const Settings& settings);
 
     friend bool operator==(const Project&, const Project&) = default;
 };

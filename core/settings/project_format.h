@@ -1,6 +1,6 @@
 #pragma once
 
-#include "settings/project.h"
+#include "settings/setting_table.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 inline constexpr std::string_view formatName = "weir-project";
+
+/// The one setting that is not stored as its flag takes it: each pin is an object, which describes its operator.
+inline constexpr const char* pinsKey = "pins";
 
 /// With links resolved, so that ".." from it means the same to us and to the system.
 [[nodiscard]] inline fs::path folderOf(const std::string& path)

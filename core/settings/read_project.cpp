@@ -72,7 +72,7 @@ public:
     void require(const std::string& key, Field& field, Convert convert)
     {
         if (!read(key, field, convert)) {
-            throw BadProject(fmt::format("{}\"{}\" is missing", m_place, key));
+            throwMissing(key);
         }
     }
 
@@ -83,6 +83,20 @@ public:
         const Json value = take(key);
         for (const Json& item : value.is_object() ? Json::array({value}) : value) {
             list.insert(list.end(), checked(key, convert(item)));
+        }
+    }
+
+    /// Calls `use`, which returns a Result<>, for the setting's value or for each item of its list.
+    template <typename Use>
+    void readSetting(const Setting& setting, Use use)
+    {
+        const Json value = take(setting.projectKey);
+        if (value.is_null() && setting.isRequired) {
+            throwMissing(setting.projectKey);
+        }
+        for (const Json& item :
+             value.is_null() || (setting.field.isList && value.is_array()) ? value : Json::array({value})) {
+            check(setting.projectKey, use(item));
         }
     }
 
@@ -106,12 +120,23 @@ private:
         return value;
     }
 
+    [[noreturn]] void throwMissing(const std::string& key) const
+    {
+        throw BadProject(fmt::format("{}\"{}\" is missing", m_place, key));
+    }
+
     template <typename T>
-    T checked(const std::string& key, Result<T> result) const
+    void check(const std::string& key, const Result<T>& result) const
     {
         if (!result) {
             throw BadProject(fmt::format("{}\"{}\": {}", m_place, key, result.error().message));
         }
+    }
+
+    template <typename T>
+    T checked(const std::string& key, Result<T> result) const
+    {
+        check(key, result);
         return std::move(*result);
     }
 
@@ -128,17 +153,23 @@ Result<std::string> asText(const Json& value)
     return value.get<std::string>();
 }
 
-Result<bool> asSwitch(const Json& value)
+Result<std::string> asSwitchText(const Json& value)
 {
     if (!value.is_boolean()) {
         return fail("expected true or false, but found {}", inQuotes(value.dump()));
     }
-    return value.get<bool>();
+    return value.dump();
+}
+
+/// A number may stand in quotes.
+std::string numberText(const Json& value)
+{
+    return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 Result<int> asCount(const Json& value)
 {
-    const auto number = parseReal(value.is_string() ? value.get<std::string>() : value.dump());
+    const auto number = parseReal(numberText(value));
     if (!number || *number < 0 || *number > std::numeric_limits<int>::max() || *number != static_cast<int>(*number)) {
         return fail("expected a whole number, but found {}", inQuotes(value.dump()));
     }
@@ -147,20 +178,33 @@ Result<int> asCount(const Json& value)
 
 Result<Bytes> asSize(const Json& value)
 {
-    return parseByteSize(value.is_string() ? value.get<std::string>() : value.dump());
+    return parseByteSize(numberText(value));
 }
 
-template <typename T>
-auto asName(Result<T> (*parse)(std::string_view))
+Result<std::string> asPath(const Json& value, const fs::path& folder)
 {
-    return [parse](const Json& value) { return asText(value).and_then(parse); };
+    return asText(value).map([&](const std::string& text) {
+        return text == bundledConfigName ? text : (folder / text).lexically_normal().string();
+    });
+}
+
+/// As the setting's flag would take it.
+Result<std::string> asSettingText(const Json& value, ValueKind kind, const fs::path& folder)
+{
+    switch (kind) {
+    case ValueKind::Switch: return asSwitchText(value);
+    case ValueKind::Size: return numberText(value);
+    case ValueKind::Path: return asPath(value, folder);
+    case ValueKind::Text: break;
+    }
+    return asText(value);
 }
 
 SavedPin readPin(ObjectReader& reader)
 {
     SavedPin saved;
     int op = 0;
-    reader.require("kind", saved.pin.kind, asName(parsePinKind));
+    reader.require("kind", saved.pin.kind, [](const Json& value) { return asText(value).and_then(parsePinKind); });
     reader.require("operator", op, asCount);
     saved.pin.op = static_cast<OperatorId>(op);
     if (saved.pin.kind == PinKind::StripeHeight) {
@@ -183,43 +227,34 @@ void readVersion(ObjectReader& reader)
         throw BadProject(fmt::format(R"(it is not a Weir project, which has "format": "{}")", formatName));
     }
     reader.require("version", version, asCount);
-    if (version > projectVersion) {
+    if (version > newestProjectVersion()) {
         throw BadProject(fmt::format(
             "it has format version {}, and this Weir reads version {}; use a newer Weir. The file is unchanged",
-            version, projectVersion));
+            version, newestProjectVersion()));
     }
 }
 
 LoadedProject readProject(Json json, const std::string& path)
 {
     const fs::path folder = folderOf(path);
-    const auto asPath = [&](const Json& value) {
-        return asText(value).map([&](const std::string& text) {
-            return text == bundledConfigName ? text : (folder / text).lexically_normal().string();
-        });
-    };
     LoadedProject loaded;
     Project& project = loaded.project;
     ObjectReader reader(std::move(json), "");
     readVersion(reader);
-    reader.require("model", project.modelPath, asPath);
+    reader.require("model", project.modelPath, [&](const Json& value) { return asPath(value, folder); });
     reader.read("model_sha256", project.modelHash, asText);
     project.modelHash = lowerCased(project.modelHash);
-    reader.require("accelerator_config", project.target.accelerator, asName(parseAccelerator));
-    reader.readList("config", project.target.configFiles, asPath);
-    reader.read("system_config", project.target.system, asText);
-    reader.read("memory_mode", project.target.memoryMode, asText);
-    reader.read("optimise", project.strategy, asName(parseStrategy));
-    reader.read("arena_cache_size", project.limit, asSize);
-    reader.read("conservative", project.conservative, asSwitch);
-    reader.readList("disable", project.disabled, asName(parseTechnique));
-    reader.readList("ignore_ops", project.ignoredOps, asName(parseOpCode));
-    reader.read("cop_format", project.deployment.cop2, asName(parseIsCop2));
-    reader.read("separate_io_regions", project.deployment.separateIo, asSwitch);
-    reader.read("cpu_tensor_alignment", project.deployment.tensorAlignment,
-                [](const Json& value) { return asSize(value).and_then(checkedTensorAlignment); });
+    for (const Setting& setting : settingTable()) {
+        if (setting.projectKey != pinsKey) {
+            reader.readSetting(setting, [&](const Json& value) {
+                return asSettingText(value, setting.field.kind, folder).and_then([&](const std::string& text) {
+                    return setting.field.set(project, text);
+                });
+            });
+        }
+    }
     reader.read("runtime_allowance", project.runtimeAllowance, asSize);
-    reader.readList("pins", project.pins, [&](const Json& value) {
+    reader.readList(pinsKey, project.pins, [&](const Json& value) {
         ObjectReader pinReader(value, fmt::format("pin {}: ", project.pins.size() + 1));
         Result<SavedPin> pin = readPin(pinReader);
         pinReader.warnOfRest(path, loaded.warnings);

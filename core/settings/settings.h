@@ -59,23 +59,56 @@ struct Deployment {
     friend bool operator==(const Deployment&, const Deployment&) = default;
 };
 
-/// All that decides a compilation, besides the model.
-struct Settings {
-    Target target;
-    Strategy strategy = Strategy::Performance;
-    std::optional<Bytes> limit; ///< Overrides the memory mode's `arena_cache_size`.
-    bool conservative = false;  ///< Use only behaviour that Vela's own streams show.
+/// The settings of the search that name no file and no operator, so that a project holds them as they are.
+struct SearchOptions {
+    bool conservative = false; ///< Use only behaviour that Vela's own streams show.
     std::set<Technique> disabled;
     std::set<OpCode> ignoredOps; ///< Operator types that stay on the CPU.
-    std::vector<Pin> pins;
     Deployment deployment;
+
+    [[nodiscard]] bool allows(Technique technique) const { return !disabled.contains(technique); }
+
+    friend bool operator==(const SearchOptions&, const SearchOptions&) = default;
+};
+
+/// All that decides which schedules there are, besides the model.
+struct SearchSettings : SearchOptions {
+    Target target;
+    std::vector<Pin> pins;
+
+    friend bool operator==(const SearchSettings&, const SearchSettings&) = default;
+};
+
+/// What picks one of those schedules. A change to it needs no new search.
+struct Choice {
+    Strategy strategy = Strategy::Performance;
+    std::optional<Bytes> limit; ///< Overrides the memory mode's `arena_cache_size`.
+
+    friend bool operator==(const Choice&, const Choice&) = default;
+};
+
+/// All that decides a compilation, besides the model. A new setting is a field of SearchOptions or of Choice, and a row
+/// of settingTable().
+struct Settings : SearchSettings, Choice {
+    Settings() = default;
+    Settings(Target onTarget, Strategy withStrategy = Strategy::Performance, std::optional<Bytes> withLimit = {})
+        : SearchSettings{.target = std::move(onTarget)}, Choice{withStrategy, withLimit}
+    {
+    }
 
     /// The limit on the arena or, in Dedicated SRAM mode, on the cache.
     [[nodiscard]] std::optional<Bytes> effectiveLimit() const { return limit ? limit : target.arenaCacheSize; }
 
-    [[nodiscard]] bool allows(Technique technique) const { return !disabled.contains(technique); }
-
     friend bool operator==(const Settings&, const Settings&) = default;
 };
+
+/// The key of a search: settings with equal keys have one frontier. It leaves out the Choice, the memory mode's own
+/// limit, and the payload's format, which only wraps the result.
+[[nodiscard]] inline SearchSettings searchKeyOf(SearchSettings settings)
+{
+    settings.target.arenaCacheSize.reset();
+    settings.deployment.cop2 = false;
+    return settings;
+}
 
 } // namespace weir

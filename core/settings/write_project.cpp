@@ -30,47 +30,37 @@ Json jsonOfPin(const SavedPin& saved)
     return json;
 }
 
-/// A setting that has its default is left out.
+Json jsonOfSetting(const Setting& setting, const Project& project, const fs::path& folder)
+{
+    const SettingValue value = setting.field.get(project);
+    if (setting.field.kind != ValueKind::Path) {
+        return std::visit([](const auto& held) { return Json(held); }, value);
+    }
+    Json paths = Json::array();
+    for (const std::string& path : textsOf(value)) {
+        paths.push_back(path == bundledConfigName ? path : pathFrom(folder, path));
+    }
+    return setting.field.isList ? paths : paths.at(0);
+}
+
 Json jsonOfProject(const Project& project, const fs::path& folder)
 {
-    Json json = {{"format", formatName}, {"version", projectVersion}, {"model", pathFrom(folder, project.modelPath)}};
-    const auto addText = [&](const char* key, const std::string& text) {
-        if (!text.empty()) {
-            json[key] = text;
+    Json json = {{"format", formatName},
+                 {"version", projectVersionFor(project, settingTable())},
+                 {"model", pathFrom(folder, project.modelPath)}};
+    if (!project.modelHash.empty()) {
+        json["model_sha256"] = project.modelHash;
+    }
+    for (const Setting& setting : settingTable()) {
+        if (setting.projectKey != pinsKey && setting.isWrittenFor(project)) {
+            json[setting.projectKey] = jsonOfSetting(setting, project, folder);
         }
-    };
-    addText("model_sha256", project.modelHash);
-    json["accelerator_config"] = nameOf(project.target.accelerator);
-    for (const std::string& file : project.target.configFiles) {
-        json["config"].push_back(file == bundledConfigName ? file : pathFrom(folder, file));
-    }
-    addText("system_config", project.target.system);
-    addText("memory_mode", project.target.memoryMode);
-    json["optimise"] = nameOf(project.strategy);
-    if (project.limit) {
-        json["arena_cache_size"] = *project.limit;
-    }
-    if (project.conservative) {
-        json["conservative"] = true;
-    }
-    for (const Technique technique : project.disabled) {
-        json["disable"].push_back(nameOf(technique));
-    }
-    for (const OpCode code : project.ignoredOps) {
-        json["ignore_ops"].push_back(nameOf(code));
-    }
-    addText("cop_format", project.deployment.cop2 ? "COP2" : "");
-    if (project.deployment.separateIo) {
-        json["separate_io_regions"] = true;
-    }
-    if (project.deployment.tensorAlignment != alignment) {
-        json["cpu_tensor_alignment"] = project.deployment.tensorAlignment;
     }
     if (project.runtimeAllowance) {
         json["runtime_allowance"] = *project.runtimeAllowance;
     }
     for (const SavedPin& pin : project.pins) {
-        json["pins"].push_back(jsonOfPin(pin));
+        json[pinsKey].push_back(jsonOfPin(pin));
     }
     if (!project.unknownKeys.empty()) {
         json.update(Json::parse(project.unknownKeys));
@@ -84,7 +74,7 @@ std::string layOut(const Json& json)
     std::string text = "{";
     for (const auto& item : json.items()) {
         text += fmt::format("{}\n  {}: ", text.size() > 1 ? "," : "", Json(item.key()).dump());
-        if (item.key() != "pins") {
+        if (item.key() != pinsKey) {
             text += item.value().dump();
             continue;
         }

@@ -85,6 +85,14 @@ private slots:
         WEIR_VERIFY_HOLDS(model.warnings.at(0), "unknown key 'colour'");
     }
 
+    void anySettingCanBeGivenByItsFlag()
+    {
+        const api::Options byFlag{.settings = {{"--accelerator-config", "ethos-u55-64"}, {"--conservative", "true"}}};
+        QCOMPARE(api::compileFile(modelPath(), byFlag).reportJson,
+                 api::compileFile(modelPath(), {.acceleratorConfig = "ethos-u55-64", .conservative = true}).reportJson);
+        WEIR_VERIFY_HOLDS(refusalOf({.settings = {{"--optimize", "Size"}}}), "did you mean --optimise?");
+    }
+
     void badInputIsAnError()
     {
         WEIR_VERIFY_HOLDS(refusalOf({}, {1, 2, 3}), "refused: ");

@@ -32,7 +32,7 @@ std::string everyNumber()
                                 .value()
                                 .project;
     const SharedCompilation result =
-        test::compiled(test::caseNamed("ops/conv_1x1").model(), {.target = target, .limit = project.limit});
+        test::compiled(test::caseNamed("ops/conv_1x1").model(), {target, Strategy::Performance, project.limit});
     std::string text =
         formatConfiguration(target).value() + formatProject(project, "/p.weir").value() + report::inspectText(*result);
     for (const report::Export kind : report::allExports) {

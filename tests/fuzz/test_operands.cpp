@@ -36,7 +36,7 @@ std::vector<test::Case> oneCaseOfEachOperator()
 bool compiles(const test::Case& each, const Change& change)
 try {
     const auto model = changed(*each.model(), change);
-    return model && fuzz::compileAndJudge(model, {.target = defaultTarget(Accelerator::U55x128)});
+    return model && fuzz::compileAndJudge(model, {defaultTarget(Accelerator::U55x128)});
 } catch (const std::exception& error) {
     throw std::runtime_error(each.name + ": " + error.what());
 }

@@ -28,13 +28,13 @@ Model chainOf(const std::vector<std::string>& names, int depth = 8)
 
 Settings tunedSettings()
 {
-    return {.target = builtInTarget(Accelerator::U55x64, "Ethos_U55_Deep_Embedded", "Sram_Only"),
-            .strategy = Strategy::Balanced,
-            .limit = 12768,
-            .conservative = true,
-            .disabled = {Technique::Forks, Technique::Prefetch},
-            .ignoredOps = {OpCode::Softmax},
-            .pins = {{PinKind::StripeHeight, OperatorId{1}, 4}, {PinKind::KeepOnCpu, OperatorId{2}}}};
+    Settings settings(builtInTarget(Accelerator::U55x64, "Ethos_U55_Deep_Embedded", "Sram_Only"), Strategy::Balanced,
+                      12768);
+    settings.conservative = true;
+    settings.disabled = {Technique::Forks, Technique::Prefetch};
+    settings.ignoredOps = {OpCode::Softmax};
+    settings.pins = {{PinKind::StripeHeight, OperatorId{1}, 4}, {PinKind::KeepOnCpu, OperatorId{2}}};
+    return settings;
 }
 
 Project tunedProject(const Model& model, const std::string& modelPath = "/m.tflite")

@@ -60,7 +60,9 @@ private Q_SLOTS:
         m_model = m_user->path("мои модели/模型 1.tflite");
         m_project = m_user->path("мои модели/réglé 1.weir");
         QVERIFY(writeFile(ui::pathFrom(m_model), *example.model()->file));
-        QVERIFY(saveProject(m_project.toStdString(), {.modelPath = m_model.toStdString(), .limit = 90'000}));
+        Project project{.modelPath = m_model.toStdString()};
+        project.limit = 90'000;
+        QVERIFY(saveProject(m_project.toStdString(), project));
         m_user->window().openFile(m_project);
         QCOMPARE(m_user->result().settings.limit, 90'000);
     }

@@ -102,8 +102,9 @@ private Q_SLOTS:
     {
         test::User& user = *m_user;
         const QString project = user.path("p.weir");
-        QVERIFY(
-            saveProject(project.toStdString(), {.modelPath = user.path("gone.tflite").toStdString(), .limit = 50000}));
+        Project orphan{.modelPath = user.path("gone.tflite").toStdString()};
+        orphan.limit = 50000;
+        QVERIFY(saveProject(project.toStdString(), orphan));
         user.willAnswer(QMessageBox::Cancel);
         user.window().openFile(project);
         QVERIFY(user.document().error().contains("gone.tflite"));

@@ -75,7 +75,7 @@ Stage::Stage()
 
 Settings Stage::smallest()
 {
-    return {.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size};
+    return {defaultTarget(Accelerator::U55x128), Strategy::Size};
 }
 
 void Stage::open(const std::filesystem::path& file, const Settings& settings)

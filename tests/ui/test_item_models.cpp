@@ -138,9 +138,9 @@ private Q_SLOTS:
     {
         ModelBuilder builder;
         test::Stage stage;
-        stage.open(
-            builder.finish({builder.depthwise(builder.input({1, 1200, 2, 16}))}),
-            {.target = defaultTarget(Accelerator::U55x128), .pins = {{PinKind::StripeHeight, OperatorId{0}, 1000}}});
+        Settings settings(defaultTarget(Accelerator::U55x128));
+        settings.pins = {{PinKind::StripeHeight, OperatorId{0}, 1000}};
+        stage.open(builder.finish({builder.depthwise(builder.input({1, 1200, 2, 16}))}), settings);
         const auto texts = test::textsDrawnBy(*stage.partOf<QTreeView>("commands").viewport());
         QVERIFY(std::any_of(texts.begin(), texts.end(), [](auto& text) { return text.second.endsWith("1199"); }));
     }

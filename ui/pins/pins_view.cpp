@@ -166,7 +166,7 @@ void PinsView::addConstraint(const Compilation& compilation, const report::Const
     }
 
     // Each cost is a search of its own, so none is made for a tab that nobody looks at.
-    const bool isWanted = isVisible() && searchOf(compilation.settings) == searchOf(m_tuner.settings());
+    const bool isWanted = isVisible() && searchKeyOf(compilation.settings) == searchKeyOf(m_tuner.settings());
     const auto frontier = isWanted ? m_tuner.sweeps().find(report::without(compilation.settings, constraint)) : nullptr;
     if (!frontier) {
         item.setText(SramColumn, "…");

@@ -111,12 +111,7 @@ Project ProjectKeeper::present() const
     const Choices& choices = m_tuner.document().choices();
     Project project = m_identity;
     project.target = choices.target;
-    project.strategy = choices.settings.strategy;
-    project.limit = choices.settings.limit;
-    project.conservative = choices.settings.conservative;
-    project.disabled = choices.settings.disabled;
-    project.ignoredOps = choices.settings.ignoredOps;
-    project.deployment = choices.settings.deployment;
+    project.takeOptions(choices.settings);
     for (const Pin& pin : choices.settings.pins) {
         project.pins.push_back(savePin(pin, *m_model));
     }

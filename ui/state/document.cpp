@@ -11,14 +11,6 @@
 namespace weir::ui {
 namespace {
 
-/// The limit and the strategy only choose among schedules, so settings that differ in no more share one search.
-bool shareFrontier(Settings a, const Settings& b)
-{
-    a.limit = b.limit;
-    a.strategy = b.strategy;
-    return a == b;
-}
-
 /// Differs once the file has been written or replaced.
 auto stampOf(const std::filesystem::path& path)
 {
@@ -176,10 +168,10 @@ void Document::setChoices(const Choices& choices)
 bool Document::isCompilingSameSchedule() const
 {
     const Settings& wanted = m_choices.settings;
-    if (!m_compiling.isRunning() || !shareFrontier(wanted, m_compilingFor)) {
+    if (!m_compiling.isRunning() || searchKeyOf(wanted) != searchKeyOf(m_compilingFor)) {
         return false;
     }
-    if (!m_compilation || m_compilation->frontier.empty() || !shareFrontier(wanted, m_compiledFor)) {
+    if (!m_compilation || m_compilation->frontier.empty() || searchKeyOf(wanted) != searchKeyOf(m_compiledFor)) {
         return true;
     }
     const auto pointOf = [this](const Settings& settings) {

@@ -1,31 +1,17 @@
 #include "ui/tuner/history.h"
 
+#include "settings/setting_table.h"
+#include "ui/theme/text.h"
+
 #include <QScopedValueRollback>
 
 namespace weir::ui {
-namespace {
-
-QString whatChanged(const Settings& before, const Settings& after)
-{
-    if (before.target != after.target) {
-        return "target";
-    }
-    if (before.pins != after.pins || before.ignoredOps != after.ignoredOps) {
-        return "pins";
-    }
-    if (before.limit != after.limit) {
-        return "limit";
-    }
-    return before.strategy != after.strategy ? "strategy" : "settings";
-}
-
-} // namespace
 
 class History::Step : public QUndoCommand {
 public:
     Step(History& history, Choices before, Choices after)
-        : QUndoCommand(whatChanged(before.settings, after.settings)), m_history(history), m_before(std::move(before)),
-          m_after(std::move(after))
+        : QUndoCommand(qString(nameOfChange(before.settings, after.settings))), m_history(history),
+          m_before(std::move(before)), m_after(std::move(after))
     {
     }
 

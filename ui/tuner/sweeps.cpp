@@ -2,13 +2,6 @@
 
 namespace weir::ui {
 
-Settings searchOf(Settings settings)
-{
-    settings.limit.reset();
-    settings.strategy = Strategy::Performance;
-    return settings;
-}
-
 Sweeps::Sweeps(Document& document, QObject* parent) : QObject(parent), m_document(document)
 {
     connect(&document, &Document::modelChanged, this, [this] {
@@ -16,14 +9,14 @@ Sweeps::Sweeps(Document& document, QObject* parent) : QObject(parent), m_documen
         m_known.clear();
     });
     connect(&document, &Document::choicesChanged, this, [this](const Choices& previous) {
-        if (searchOf(previous.settings) != searchOf(m_document.choices().settings)) {
+        if (searchKeyOf(previous.settings) != searchKeyOf(m_document.choices().settings)) {
             abandon();
         }
     });
     connect(&document, &Document::compilationChanged, this, [this] {
         if (const SharedCompilation& compilation = m_document.compilation();
             compilation && !compilation->isInspection) {
-            remember(searchOf(compilation->settings), compilation->frontier);
+            remember(searchKeyOf(compilation->settings), compilation->frontier);
             startNext();
         }
     });
@@ -33,9 +26,9 @@ Sweeps::Sweeps(Document& document, QObject* parent) : QObject(parent), m_documen
     });
 }
 
-std::shared_ptr<const Frontier> Sweeps::find(const Settings& settings)
+std::shared_ptr<const Frontier> Sweeps::find(const SearchSettings& settings)
 {
-    const Settings search = searchOf(settings);
+    const SearchSettings search = searchKeyOf(settings);
     std::shared_ptr<const Frontier> frontier = known(search);
     if (!frontier && m_document.compiler() && std::find(m_queue.begin(), m_queue.end(), search) == m_queue.end()) {
         m_queue.push_back(search);
@@ -44,13 +37,13 @@ std::shared_ptr<const Frontier> Sweeps::find(const Settings& settings)
     return frontier;
 }
 
-std::shared_ptr<const Frontier> Sweeps::known(const Settings& search) const
+std::shared_ptr<const Frontier> Sweeps::known(const SearchSettings& search) const
 {
     const auto entry = std::find_if(m_known.rbegin(), m_known.rend(), [&](const auto& e) { return e.first == search; });
     return entry == m_known.rend() ? nullptr : entry->second;
 }
 
-void Sweeps::remember(const Settings& search, Frontier frontier)
+void Sweeps::remember(const SearchSettings& search, Frontier frontier)
 {
     // Far more than are ever shown at once, so nothing in use is searched for twice.
     const std::size_t most = 256 + search.pins.size();

@@ -8,9 +8,6 @@ namespace weir::ui {
 
 using Frontier = std::vector<FrontierPoint>;
 
-/// `settings` without the limit and the strategy, which only choose among the schedules of one frontier.
-[[nodiscard]] Settings searchOf(Settings settings);
-
 /// Frontiers for settings other than the document's, found one at a time while its own compiler rests.
 class Sweeps : public QObject {
     Q_OBJECT
@@ -19,7 +16,7 @@ public:
     Sweeps(Document& document, QObject* parent);
 
     /// Null until it is known; then found() is emitted, and this should be asked again. Empty if the search failed.
-    [[nodiscard]] std::shared_ptr<const Frontier> find(const Settings& settings);
+    [[nodiscard]] std::shared_ptr<const Frontier> find(const SearchSettings& settings);
 
     [[nodiscard]] bool isBusy() const { return m_job.isRunning() || (!m_queue.empty() && !m_document.isStale()); }
 
@@ -27,15 +24,15 @@ Q_SIGNALS:
     void found();
 
 private:
-    [[nodiscard]] std::shared_ptr<const Frontier> known(const Settings& search) const;
-    void remember(const Settings& search, Frontier frontier);
+    [[nodiscard]] std::shared_ptr<const Frontier> known(const SearchSettings& search) const;
+    void remember(const SearchSettings& search, Frontier frontier);
     void startNext();
     void finish(Frontier frontier);
     void abandon();
 
     Document& m_document;
-    std::deque<std::pair<Settings, std::shared_ptr<const Frontier>>> m_known;
-    std::deque<Settings> m_queue; ///< The first is the job's, while that runs.
+    std::deque<std::pair<SearchSettings, std::shared_ptr<const Frontier>>> m_known;
+    std::deque<SearchSettings> m_queue; ///< The first is the job's, while that runs.
     Job m_job;
 };
 

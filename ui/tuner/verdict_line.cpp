@@ -182,7 +182,7 @@ void VerdictLine::showDifferences(const Compilation& compilation)
 
 void VerdictLine::showOtherModes(const Compilation& compilation)
 {
-    if (compilation.fits || searchOf(compilation.settings) != searchOf(m_tuner.settings())) {
+    if (compilation.fits || searchKeyOf(compilation.settings) != searchKeyOf(m_tuner.settings())) {
         return;
     }
     std::vector<report::ModeFit> modes;

@@ -112,14 +112,14 @@ std::vector<Blob> projectSeeds()
     project = {.modelPath = "/m.tflite",
                .modelHash = "ab",
                .target = {Accelerator::U65x256, {"Arm/vela.ini"}, "Ethos_U65_High_End", "Dedicated_Sram"},
-               .limit = 4096,
-               .conservative = true,
-               .disabled = {Technique::Forks},
-               .ignoredOps = {OpCode::MaxPool2D},
                .pins = {{{PinKind::StripeHeight, OperatorId{0}, 2}},
                         {{PinKind::EndCascade, OperatorId{0}}, "CONV_2D", "x", {1, 4, 4, 4}}},
                .runtimeAllowance = 1024,
                .unknownKeys = R"({"note":[1.5,null]})"};
+    project.limit = 4096;
+    project.conservative = true;
+    project.disabled = {Technique::Forks};
+    project.ignoredOps = {OpCode::MaxPool2D};
     seeds.push_back(bytesOfText(formatProject(project, "/p.weir").value()));
     return seeds;
 }

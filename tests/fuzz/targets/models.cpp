@@ -43,10 +43,10 @@ Settings settingsFor(const Model& model, BlobView input)
     const Accelerator accelerator = anyOf(dice, allAccelerators);
     const MemoryMode mode = anyOf(dice, allMemoryModes);
     const bool needsDram = mode == MemoryMode::DedicatedSram;
-    Settings settings{.target = builtInTarget(accelerator, needsDram ? "Ethos_U65_High_End" : "Ethos_U55_Deep_Embedded",
-                                              nameOf(mode)),
-                      .strategy = anyOf(dice, allStrategies),
-                      .conservative = dice.chance(20)};
+    Settings settings{
+        builtInTarget(accelerator, needsDram ? "Ethos_U65_High_End" : "Ethos_U55_Deep_Embedded", nameOf(mode)),
+        anyOf(dice, allStrategies)};
+    settings.conservative = dice.chance(20);
     if (dice.chance(40)) {
         settings.limit = Bytes{dice.between(0, 15)} << dice.between(0, 14);
     }

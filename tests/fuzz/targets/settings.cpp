@@ -65,7 +65,7 @@ void tryConfiguration(BlobView input)
          {configuration->resolve(accelerator, "", ""), configuration->resolve(accelerator, system, mode)}) {
         if (resolved) {
             requireSameWhenWritten(resolved->target);
-            compileIfNew({.target = resolved->target});
+            compileIfNew({resolved->target});
         }
     }
 }

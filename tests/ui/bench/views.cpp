@@ -104,7 +104,7 @@ void measureOpening(const std::filesystem::path& file)
     const double idleHeap = megabytesInUse();
     const double idleThread = millisecondsOn(CLOCK_THREAD_CPUTIME_ID);
     const double idleProcess = millisecondsOn(CLOCK_PROCESS_CPUTIME_ID);
-    openIn(window, file, {.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size});
+    openIn(window, file, {defaultTarget(Accelerator::U55x128), Strategy::Size});
     const double thread = millisecondsOn(CLOCK_THREAD_CPUTIME_ID) - idleThread;
     const double process = millisecondsOn(CLOCK_PROCESS_CPUTIME_ID) - idleProcess;
     const double openHeap = megabytesInUse();
@@ -248,7 +248,7 @@ try {
                 saved("large.tflite", branchingNet(2000)));
     fmt::print("\n");
 
-    Settings settings{.target = defaultTarget(Accelerator::U55x128), .strategy = Strategy::Size};
+    Settings settings{defaultTarget(Accelerator::U55x128), Strategy::Size};
     std::array<MainWindow, 3> windows;
     openIn(windows[0], argv[1], settings);
     openIn(windows[1], saved("deep.tflite", deepNet(2000)), settings);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 /// Weir's compiler as a library, for C++17 and later (docs/library.md). It gives the same bytes as `weirc`, writes no
@@ -28,6 +29,10 @@ struct Options {
     bool separateIoRegions = false;     ///< Implies COP2.
     std::optional<std::int64_t> cpuTensorAlignment;
     std::string cName; ///< What the C names begin with; by default the model's file name, or "network".
+
+    /// Any setting by its flag, with one value, such as {"--optimise", "Size"}. A switch takes "true" or "false". These
+    /// are applied after the fields above.
+    std::vector<std::pair<std::string, std::string>> settings;
 };
 
 struct SourceFile {

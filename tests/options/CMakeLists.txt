@@ -1,0 +1,7 @@
+weir_test_suite(options LINKS weir_options)
+add_dependencies(test_options weirc)
+target_compile_definitions(test_options PRIVATE PROGRAM_FOLDER="$<TARGET_FILE_DIR:weirc>")
+if(WEIR_GUI)
+    add_dependencies(test_options weir)
+    target_compile_definitions(test_options PRIVATE HAS_WINDOW)
+endif()

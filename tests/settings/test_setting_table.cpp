@@ -1,0 +1,131 @@
+#include "base/invariant.h"
+#include "messages.h"
+#include "settings/overrides.h"
+#include "settings/setting_table.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+
+namespace {
+
+/// For each setting, a value other than its default. A new setting needs one too.
+const std::map<std::string, std::string> samples = {
+    {"--accelerator-config", "ethos-u55-64"},
+    {"--config", "Arm/vela.ini"},
+    {"--system-config", "Ethos_U55_Deep_Embedded"},
+    {"--memory-mode", "Sram_Only"},
+    {"--optimise", "Balanced"},
+    {"--arena-cache-size", "400K"},
+    {"--conservative", "true"},
+    {"--disable", "forks"},
+    {"--ignore-ops", "MEAN"},
+    {"--pin", "stripe-height:0:4"},
+    {"--cop-format", "COP2"},
+    {"--separate-io-regions", "true"},
+    {"--cpu-tensor-alignment", "64"},
+};
+
+Project projectWithFlags(const std::vector<std::pair<std::string, std::string>>& flags, Project project = {})
+{
+    Overrides overrides;
+    for (const auto& [flag, text] : flags) {
+        ensure(overrides.add(flag, text).has_value(), "the value suits its flag");
+    }
+    project.modelPath = "/m.tflite";
+    return overrides.over(std::move(project));
+}
+
+Settings settingsForOneOperator(const Project& project)
+{
+    Model model;
+    model.operators.add({.code = OpCode::Conv2D});
+    return applyProject(project, model).value().settings;
+}
+
+} // namespace
+
+class TestSettingTable : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everySettingSurvivesAProjectAndACommandLine()
+    {
+        for (const Setting& setting : settingTable()) {
+            QVERIFY2(samples.contains(setting.flag), setting.flag.c_str());
+            const Project project = projectWithFlags({{setting.flag, samples.at(setting.flag)}});
+            QVERIFY2(project != projectWithFlags({}), setting.flag.c_str());
+            const LoadedProject loaded = parseProject(formatProject(project, "/p.weir").value(), "/p.weir").value();
+            QVERIFY2(loaded.project == project && loaded.warnings.empty(), setting.flag.c_str());
+
+            Settings settings = settingsForOneOperator(project);
+            const std::vector<std::string> words = flagsOf(project.target, settings);
+            QVERIFY2(std::ranges::count(words, setting.flag) == 1, setting.flag.c_str());
+            std::vector<std::pair<std::string, std::string>> flags;
+            for (std::size_t i = 0; i < words.size(); ++i) {
+                const Setting& given = *settingWithFlag(words[i]).value();
+                flags.emplace_back(given.flag, given.field.kind == ValueKind::Switch ? "true" : words.at(++i));
+            }
+            settings.deployment.cop2 = settings.deployment.usesCop2();
+            QVERIFY2(settingsForOneOperator(projectWithFlags(flags)) == settings, setting.flag.c_str());
+        }
+    }
+
+    void version1HasOnlyTheKeysOfTheFirstRelease()
+    {
+        QStringList keys;
+        for (const Setting& setting : settingTable()) {
+            if (setting.projectVersion == 1) {
+                keys << QString::fromStdString(setting.projectKey);
+            }
+        }
+        QCOMPARE(keys.join(' '), "accelerator_config config system_config memory_mode optimise arena_cache_size "
+                                 "conservative disable ignore_ops pins cop_format separate_io_regions "
+                                 "cpu_tensor_alignment");
+    }
+
+    void onlyAProjectThatUsesANewSettingHasANewVersion()
+    {
+        std::vector<Setting> table = settingTable();
+        table.push_back({.field = settingWithFlag("--conservative").value()->field});
+        QCOMPARE(projectVersionFor(projectWithFlags({{"--optimise", "Size"}}), table), 1);
+        QVERIFY(projectVersionFor(projectWithFlags({{"--conservative", "true"}}), table) > 1);
+    }
+
+    void theLastValueOfAFlagCountsAndListsGrow()
+    {
+        const Project stored = projectWithFlags({{"--separate-io-regions", "true"}, {"--disable", "forks"}});
+        const Project project =
+            projectWithFlags({{"--cop-format", "COP1"}, {"--cop-format", "COP2"}, {"--disable", "overlay"}}, stored);
+        QVERIFY(project.deployment.separateIo);
+        QCOMPARE(project.disabled, (std::set{Technique::Forks, Technique::Overlay}));
+        WEIR_VERIFY_ERROR(Overrides().add("--memory-mode", ""), "the value is empty");
+    }
+
+    void aChoiceIsNoPartOfTheSearch()
+    {
+        const Settings usual = settingsForOneOperator({});
+        const auto sharesSearch = [&](const std::string& flag) {
+            const Settings changed = settingsForOneOperator(projectWithFlags({{flag, samples.at(flag)}}));
+            return searchKeyOf(changed) == searchKeyOf(usual);
+        };
+        QVERIFY(sharesSearch("--optimise") && sharesSearch("--arena-cache-size") && sharesSearch("--cop-format"));
+        QVERIFY(!sharesSearch("--pin") && !sharesSearch("--memory-mode") && !sharesSearch("--separate-io-regions"));
+    }
+
+    void aChangeHasAName()
+    {
+        const auto nameFor = [](const std::vector<std::pair<std::string, std::string>>& flags) {
+            return nameOfChange(settingsForOneOperator({}), settingsForOneOperator(projectWithFlags(flags)));
+        };
+        QCOMPARE(nameFor({{"--optimise", "Size"}}), "strategy");
+        QCOMPARE(nameFor({{"--optimise", "Size"}, {"--arena-cache-size", "1K"}}), "limit");
+        QCOMPARE(nameFor({{"--ignore-ops", "MEAN"}, {"--arena-cache-size", "1K"}}), "pins");
+        QCOMPARE(nameFor({{"--memory-mode", "Sram_Only"}, {"--arena-cache-size", "1K"}}), "target");
+        QCOMPARE(nameFor({{"--conservative", "true"}}), "settings");
+    }
+};
+
+WEIR_TEST(TestSettingTable)
+#include "test_setting_table.moc"
