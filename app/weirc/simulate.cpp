@@ -58,7 +58,8 @@ bool isExportForTheCpu(const Input& input)
     return !isProjectPath(input.path) && (isPlanned || lower::isFloatModel(*input.model));
 }
 
-Result<verify::Verification> verifyInput(const Input& input, const std::string& sourceFile, verify::Request request)
+Result<verify::Verification> verifyInput(const Input& input, const std::string& sourceFile,
+                                         verify::VerificationRequest request)
 {
     const auto named = [&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; };
     if (!sourceFile.empty()) {
@@ -172,7 +173,7 @@ int verifyVerb(const Arguments& arguments)
     CommonFlags common;
     DataFlags data;
     Overrides flags;
-    verify::Request request;
+    verify::VerificationRequest request;
     line.addArgument("FILE", "A compiled model, a model or a project", file);
     common.addTo(line);
     line.addOption("--model", "SOURCE", "What FILE was compiled from; without it, nothing is compared", sourceFile);

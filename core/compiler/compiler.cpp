@@ -159,7 +159,7 @@ Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::o
     task.report("Checking");
     if (result->file != m_model->file) {
         result->findings =
-            checkExport(result->file, result->program, intentOf(*m_model, schedule, result->program), task);
+            checkExport(result->file, result->program, expectedAccessesOf(*m_model, schedule, result->program), task);
         if (result->program.separateIo) {
             result->warnings.push_back(separateIoWarning(*m_model, result->program));
         }

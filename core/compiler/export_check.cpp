@@ -8,31 +8,31 @@ namespace {
 
 using verify::ContentId;
 
-class IntentBuilder {
+class ExpectedAccessesBuilder {
 public:
-    IntentBuilder(const Model& source, const schedule::Schedule& schedule, const program::Program& program)
+    ExpectedAccessesBuilder(const Model& source, const schedule::Schedule& schedule, const program::Program& program)
         : m_source(source), m_schedule(schedule), m_workload(*schedule.workload), m_graph(*m_workload.graph),
           m_program(program), m_ofValue(m_graph.values.size(), none<ContentId>),
           m_ofTensor(source.tensors.size(), none<ContentId>)
     {
     }
 
-    verify::Intent build()
+    verify::ExpectedAccesses build()
     {
         addContents();
-        m_intent.operations.reserve(m_workload.nodes.size());
+        m_expected.operations.reserve(m_workload.nodes.size());
         for (const schedule::Node& node : m_workload.nodes) {
-            m_intent.operations.push_back(operationOf(m_graph.operations[node.operation]));
+            m_expected.operations.push_back(operationOf(m_graph.operations[node.operation]));
         }
-        m_intent.segments.resize(m_program.segments.size());
+        m_expected.segments.resize(m_program.segments.size());
         for (const program::Segment& segment : m_program.segments) {
-            m_intent.segments[segment.fileOperator] = segmentOf(segment);
+            m_expected.segments[segment.fileOperator] = segmentOf(segment);
         }
         for (int index = 0; index < m_source.subgraphCount(); ++index) {
             const Subgraph subgraph = m_source.subgraph(index);
-            m_intent.subgraphs.push_back({contentsOf(subgraph.inputs), contentsOf(subgraph.outputs)});
+            m_expected.subgraphs.push_back({contentsOf(subgraph.inputs), contentsOf(subgraph.outputs)});
         }
-        return std::move(m_intent);
+        return std::move(m_expected);
     }
 
 private:
@@ -46,7 +46,7 @@ private:
                 content.width = m_workload.storages[storage].shape.width;
                 content.depth = m_workload.storages[storage].shape.depth;
             }
-            const ContentId added = m_intent.contents.add(content);
+            const ContentId added = m_expected.contents.add(content);
             m_ofValue[id] = value.constant ? none<ContentId> : added;
         }
         // A copy without a command is its source under another name, unless that can change.
@@ -74,13 +74,13 @@ private:
     }
 
     /// An axis of size 1 gets no stride, so that it broadcasts.
-    [[nodiscard]] verify::Elements elementsOf(const graph::View& view) const
+    [[nodiscard]] verify::ContentView elementsOf(const graph::View& view) const
     {
         return {exists(view.value) ? m_ofValue[view.value] : none<ContentId>, view.offset,
                 view.size.height > 1 ? view.strideY : 0, view.size.width > 1 ? view.strideX : 0};
     }
 
-    [[nodiscard]] verify::OperationIntent operationOf(const graph::Operation& operation) const
+    [[nodiscard]] verify::ExpectedOperation operationOf(const graph::Operation& operation) const
     {
         if (const auto* compute = std::get_if<graph::Compute>(&operation.work)) {
             return {elementsOf(compute->input), elementsOf(compute->secondInput), elementsOf(compute->output),
@@ -97,20 +97,20 @@ private:
         const weights::Encoding* encoding = m_schedule.nodes[indexOf(note.operation)].encoding.get();
         const auto [entry, isNew] = m_ofWeights.try_emplace({encoding, note.channels});
         if (isNew) {
-            entry->second = m_intent.contents.add({});
+            entry->second = m_expected.contents.add({});
         }
         return entry->second;
     }
 
-    verify::CommandIntent commandOf(const program::CommandNote& note)
+    verify::ExpectedCommand commandOf(const program::CommandNote& note)
     {
         const int node = indexOf(note.operation);
         const bool isTurned = m_workload.nodes[node].isTurned;
-        verify::CommandIntent command = {.operation = node,
-                                         .row = isTurned ? 0 : note.outputRows.begin,
-                                         .column = isTurned ? note.outputRows.begin : 0,
-                                         .channel = note.channels.begin,
-                                         .isTransposed = isTurned != m_schedule.nodes[node].liesFlat};
+        verify::ExpectedCommand command = {.operation = node,
+                                           .row = isTurned ? 0 : note.outputRows.begin,
+                                           .column = isTurned ? note.outputRows.begin : 0,
+                                           .channel = note.channels.begin,
+                                           .isTransposed = isTurned != m_schedule.nodes[node].liesFlat};
         if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {
             command.weights = weightsOf(note);
         }
@@ -120,21 +120,21 @@ private:
         return command;
     }
 
-    verify::SegmentIntent segmentOf(const program::Segment& segment)
+    verify::ExpectedSegment segmentOf(const program::Segment& segment)
     {
         if (segment.onCpu()) {
             const Operator& op = m_source.operators[segment.cpuOperator];
             return {contentsOf(op.inputs), contentsOf(op.outputs)};
         }
-        verify::SegmentIntent intent = {contentsOf(segment.inputs), contentsOf(segment.outputs)};
-        intent.commands.reserve(segment.commands.size());
+        verify::ExpectedSegment expected = {contentsOf(segment.inputs), contentsOf(segment.outputs)};
+        expected.commands.reserve(segment.commands.size());
         for (const program::Command& command : segment.commands) {
             if (std::holds_alternative<program::Kernel>(command.action) ||
                 std::holds_alternative<program::Dma>(command.action)) {
-                intent.commands.push_back(commandOf(command.note));
+                expected.commands.push_back(commandOf(command.note));
             }
         }
-        return intent;
+        return expected;
     }
 
     const Model& m_source;
@@ -145,7 +145,7 @@ private:
     IdVector<graph::ValueId, ContentId> m_ofValue;
     IdVector<TensorId, ContentId> m_ofTensor;
     std::map<std::pair<const weights::Encoding*, Range>, ContentId> m_ofWeights;
-    verify::Intent m_intent;
+    verify::ExpectedAccesses m_expected;
 };
 
 SharedBlob constantsOf(const program::Program& program)
@@ -160,19 +160,20 @@ SharedBlob constantsOf(const program::Program& program)
 
 } // namespace
 
-verify::Intent intentOf(const Model& source, const schedule::Schedule& schedule, const program::Program& program)
+verify::ExpectedAccesses expectedAccessesOf(const Model& source, const schedule::Schedule& schedule,
+                                            const program::Program& program)
 {
-    return IntentBuilder(source, schedule, program).build();
+    return ExpectedAccessesBuilder(source, schedule, program).build();
 }
 
-verify::Findings checkExport(const SharedBlob& file, const program::Program& program, const verify::Intent& intent,
-                             const Task& task)
+verify::Findings checkExport(const SharedBlob& file, const program::Program& program,
+                             const verify::ExpectedAccesses& expected, const Task& task)
 {
     const Result<Model> written = formats::readModelSharing(file, constantsOf(program));
     if (!written) {
         breakInvariant("the compiled file cannot be read back: " + written.error().message);
     }
-    Result<verify::Findings> findings = verify::checkAgainstIntent(*written, intent, task);
+    Result<verify::Findings> findings = verify::checkStreamsAndDataflow(*written, expected, task);
     if (!findings) {
         breakInvariant("the compiled file cannot be checked: " + findings.error().message);
     }

@@ -8,11 +8,11 @@ namespace weir {
 
 /// What the commands of a schedule's program are meant to do. Operands come from the unscheduled graph, so the
 /// scheduler says only which box of which operation each command makes, and which layout a value has.
-[[nodiscard]] verify::Intent intentOf(const Model& source, const schedule::Schedule& schedule,
-                                      const program::Program& program);
+[[nodiscard]] verify::ExpectedAccesses expectedAccessesOf(const Model& source, const schedule::Schedule& schedule,
+                                                          const program::Program& program);
 
 /// Judges the very bytes that would be exported for `program`. Any violation is a broken invariant.
 [[nodiscard]] verify::Findings checkExport(const SharedBlob& file, const program::Program& program,
-                                           const verify::Intent& intent, const Task& task);
+                                           const verify::ExpectedAccesses& expected, const Task& task);
 
 } // namespace weir

@@ -3,38 +3,16 @@
 #include "base/result.h"
 #include "base/task.h"
 #include "model/model.h"
-#include "verify/intent.h"
+#include "verify/common/findings.h"
+#include "verify/dataflow/expected_accesses.h"
 
 namespace weir::verify {
-
-/// A broken rule of docs/hardware/legality.md, or a fault that the simulator met (docs/verification.md).
-struct Violation {
-    std::string rule; ///< Such as "blockdep".
-    int segment = 0;  ///< The operator of the compiled file.
-    int word = 0;     ///< Of the offending operation, from the start of that operator's stream.
-    std::string detail;
-};
-
-/// Behaviour that a file relies on and that no stream of Vela's confirms.
-struct UnconfirmedUse {
-    std::string name;
-    std::string description;
-    int count = 0;
-    int segment = 0; ///< Of the first use.
-    int word = 0;
-    /// False for what Weir never emits, with or without `conservative`.
-    bool isAllowed = true;
-};
-
-struct Findings {
-    std::vector<Violation> violations; ///< In the order of the file; of each rule, only the first hundred.
-    std::vector<UnconfirmedUse> unconfirmed;
-};
 
 /// Checks every stream of a compiled model. Fails only if the file's streams or its plan cannot be found.
 [[nodiscard]] Result<Findings> checkStreams(const Model& compiled, const Task& task = {});
 
-/// The same for a file that has just been compiled, and that every byte which is read is the one that was meant.
-[[nodiscard]] Result<Findings> checkAgainstIntent(const Model& compiled, const Intent& intent, const Task& task = {});
+/// The same for a file that has just been compiled, and that every byte which is read is the expected one.
+[[nodiscard]] Result<Findings> checkStreamsAndDataflow(const Model& compiled, const ExpectedAccesses& expected,
+                                                       const Task& task = {});
 
 } // namespace weir::verify

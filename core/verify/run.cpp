@@ -1,19 +1,23 @@
 #include "verify/run.h"
 
-#include "verify/simulator/machine.h"
+#include "verify/read_file.h"
+#include "verify/runtime/simulated_runtime.h"
 
 namespace weir::verify {
 
 Result<std::vector<RunResult>> runEach(const Model& model, const std::vector<InputSet>& inputSets, const Task& task)
 {
-    const Result<std::unique_ptr<Machine>> machine = Machine::load(model, task);
-    if (!machine) {
-        return fail(machine.error());
+    const Result<std::unique_ptr<SimulatedRuntime>> runtime =
+        readCompiledFile(model, task).and_then([&](CompiledFile file) {
+            return SimulatedRuntime::load(model, std::move(file));
+        });
+    if (!runtime) {
+        return fail(runtime.error());
     }
     std::vector<RunResult> results;
     for (const InputSet& inputs : inputSets) {
-        (*machine)->reset();
-        Result<RunResult> result = (*machine)->invoke(inputs, {}, task);
+        (*runtime)->reset();
+        Result<RunResult> result = (*runtime)->invoke(inputs, {}, task);
         if (!result) {
             return fail(result.error());
         }

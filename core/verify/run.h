@@ -1,15 +1,10 @@
 #pragma once
 
-#include "verify/checker.h"
-#include "verify/inputs.h"
+#include "base/task.h"
+#include "verify/data/inputs.h"
+#include "verify/runtime/run_result.h"
 
 namespace weir::verify {
-
-struct RunResult {
-    std::vector<Blob> outputs; ///< In the order of the model's. They mean nothing if there are violations.
-    /// What the simulator met, such as a read of bytes that nothing wrote. It does not apply the checker's rules.
-    Findings findings;
-};
 
 /// One inference from reset state: of a compiled model on the simulator, of any other on the reference kernels.
 /// Fails if the inputs do not match the model, or a CPU operator has no reference kernel.

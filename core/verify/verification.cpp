@@ -4,12 +4,17 @@
 #include "base/text.h"
 #include "model/calls.h"
 #include "model/validate.h"
-#include "verify/compare/blame.h"
-#include "verify/compare/comparison.h"
-#include "verify/random_values.h"
+#include "verify/compare/first_difference.h"
+#include "verify/compare/output_comparator.h"
+#include "verify/data/random_values.h"
+#include "verify/read_file.h"
 
 #include <algorithm>
 #include <utility>
+
+// The checker goes first. Then the compiled model and its source are run on the same inputs, one on each thread, and
+// their outputs compared. Watching every operand is slow, so only after a difference are the inferences played again,
+// with an observer on the first wrong one.
 
 namespace weir::verify {
 namespace {
@@ -66,9 +71,9 @@ std::string summaryOf(const Verification& verification)
 }
 
 /// Runs the compiled model and, if there is one, its source side by side.
-class Trial {
+class SideBySideRun {
 public:
-    Trial(const Model& compiled, const Request& request, const Task& task)
+    SideBySideRun(const Model& compiled, const VerificationRequest& request, const Task& task)
         : m_compiled(compiled), m_request(request), m_task(task), m_compiledCalls(compiled),
           m_sourceCalls(request.source ? *request.source : compiled),
           m_runs(request.inputSets.empty() ? std::max(1, request.randomRuns)
@@ -101,7 +106,7 @@ public:
     }
 
 private:
-    struct Inference {
+    struct InferenceId {
         int subgraph = 0;
         int run = 0;
     };
@@ -110,13 +115,13 @@ private:
     {
         if (m_request.source) {
             auto reference = checkSameInterface(*m_request.source, m_compiled).and_then([&] {
-                return Machine::loadSource(*m_request.source);
+                return SimulatedRuntime::loadSource(*m_request.source);
             });
             if (!reference) {
                 return fail(reference.error());
             }
             m_reference = std::move(*reference);
-            m_comparison.emplace(*m_request.source);
+            m_comparator.emplace(*m_request.source);
         }
         m_task.report("Checking the command streams");
         Result<Findings> findings = checkStreams(m_compiled, m_task);
@@ -124,12 +129,12 @@ private:
             return fail(findings.error());
         }
         m_result.findings = std::move(*findings);
-        return Machine::load(m_compiled, m_task).map([&](std::unique_ptr<Machine> device) {
-            m_device = std::move(device);
-        });
+        return readCompiledFile(m_compiled, m_task)
+            .and_then([&](CompiledFile file) { return SimulatedRuntime::load(m_compiled, std::move(file)); })
+            .map([&](std::unique_ptr<SimulatedRuntime> device) { m_device = std::move(device); });
     }
 
-    [[nodiscard]] Result<InputSet> inputsOf(Inference inference) const
+    [[nodiscard]] Result<InputSet> inputsOf(InferenceId inference) const
     {
         const Model& model = m_request.source ? *m_request.source : m_compiled;
         const std::uint64_t seed = m_request.seed + inference.run;
@@ -147,7 +152,7 @@ private:
     }
 
     /// Reports only whole percentages, since a listener may repaint for each.
-    Hooks withProgress(Hooks hooks, std::string_view phase, double from, double span)
+    InferenceHooks withProgress(InferenceHooks hooks, std::string_view phase, double from, double span)
     {
         hooks.progress = [this, phase, from, span](double fraction) {
             const auto percent = static_cast<int>(100 * (from + span * fraction));
@@ -158,7 +163,7 @@ private:
         return hooks;
     }
 
-    Result<> runOnce(Inference inference)
+    Result<> runOnce(InferenceId inference)
     {
         const int run = inference.run;
         const Result<InputSet> inputs = inputsOf(inference);
@@ -169,7 +174,7 @@ private:
         Result<RunResult> expected;
         parallelFor(m_reference ? 2 : 1, [&](int side) {
             if (side == 0) {
-                const Hooks hooks = m_compiledCalls.hooksFor(run);
+                const InferenceHooks hooks = m_compiledCalls.hooksFor(run);
                 actual = m_device->invoke(*inputs,
                                           inference.subgraph == 0
                                               ? withProgress(hooks, "Simulating", 1.0 * run / m_runs, 1.0 / m_runs)
@@ -193,10 +198,10 @@ private:
             return fail(expected.error());
         }
         std::vector<TensorId> wrong =
-            m_comparison->add(inference.subgraph, expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
-        m_result.outputs = m_comparison->outputs();
-        m_result.leftOut = m_comparison->leftOut();
-        noteLoneStandIns();
+            m_comparator->add(inference.subgraph, expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
+        m_result.outputs = m_comparator->outputs();
+        m_result.leftOut = m_comparator->leftOut();
+        noteUnpairedStandIns();
         if (m_wrong.empty()) {
             m_wrong = std::move(wrong);
             m_untilWrong.push_back(inference);
@@ -212,13 +217,13 @@ private:
         m_result.leftOut.emplace_back(m_device->hasFinished()
                                           ? "There is no source model, so the outputs were not compared."
                                           : "The simulation stopped at a violation, so the outputs were not compared.");
-        noteLoneStandIns();
+        noteUnpairedStandIns();
     }
 
-    /// Those of the compiled model that have no twin in a source.
-    void noteLoneStandIns()
+    /// Those of the compiled model that have no counterpart in a source.
+    void noteUnpairedStandIns()
     {
-        for (const StandIns::Call& call : m_compiledCalls.calls()) {
+        for (const StandIns::Invocation& call : m_compiledCalls.calls()) {
             m_result.leftOut.push_back(
                 fmt::format("Weir cannot run {} of the compiled file: {}. It went on from made-up outputs.",
                             describe(m_compiled, call.op), call.reason));
@@ -230,24 +235,25 @@ private:
     {
         m_device->reset();
         m_reference->reset();
-        std::optional<Sightings> sightings;
-        for (const Inference& inference : m_untilWrong) {
+        std::optional<ObservedTensors> observed;
+        for (const InferenceId& inference : m_untilWrong) {
             const InputSet inputs = inputsOf(inference).value();
             Result<RunResult> done =
                 m_reference->invoke(inputs, m_sourceCalls.hooksFor(inference.run), m_task, inference.subgraph);
-            Hooks hooks = m_compiledCalls.hooksFor(inference.run);
+            InferenceHooks hooks = m_compiledCalls.hooksFor(inference.run);
             if (&inference == &m_untilWrong.back()) {
-                sightings.emplace(*m_request.source, *m_reference);
+                observed.emplace(*m_request.source, *m_reference);
                 hooks = withProgress(hooks, "Finding the first layer that differs", 0, 1);
-                hooks.traffic = [&](const Traffic& traffic) { sightings->see(traffic); };
-                hooks.cpuOutput = [&](OperatorId /*op*/, BlobView output) { sightings->seeWhole(output); };
+                hooks.observer = [&](const KernelOperand& operand) { observed->observe(operand); };
+                hooks.cpuOutput = [&](OperatorId /*op*/, BlobView output) { observed->observeWhole(output); };
             }
             done = done ? m_device->invoke(inputs, hooks, m_task, inference.subgraph) : done;
             if (!done) {
                 return fail(done.error());
             }
         }
-        m_result.firstDifference = blame(*m_request.source, m_compiled, m_wrong, *sightings, m_request.program);
+        m_result.firstDifference =
+            findFirstDifference(*m_request.source, m_compiled, m_wrong, *observed, m_request.program);
         m_result.firstDifference->run = m_untilWrong.back().run;
         return {};
     }
@@ -272,16 +278,16 @@ private:
     }
 
     const Model& m_compiled;
-    const Request& m_request;
+    const VerificationRequest& m_request;
     const Task& m_task;
     StandIns m_compiledCalls;
     StandIns m_sourceCalls;
     int m_runs;
-    std::unique_ptr<Machine> m_device;
-    std::unique_ptr<Machine> m_reference;
-    std::optional<Comparison> m_comparison;
+    std::unique_ptr<SimulatedRuntime> m_device;
+    std::unique_ptr<SimulatedRuntime> m_reference;
+    std::optional<OutputComparator> m_comparator;
     std::vector<TensorId> m_wrong; ///< In the first run in which any is.
-    std::vector<Inference> m_untilWrong;
+    std::vector<InferenceId> m_untilWrong;
     int m_percent = -1;
     Verification m_result;
 };
@@ -295,9 +301,9 @@ std::string_view keyOf(Verdict verdict)
     return keys[static_cast<std::size_t>(verdict)];
 }
 
-Result<Verification> verifyModel(const Model& compiled, const Request& request, const Task& task)
+Result<Verification> verifyModel(const Model& compiled, const VerificationRequest& request, const Task& task)
 {
-    return Trial(compiled, request, task).run();
+    return SideBySideRun(compiled, request, task).run();
 }
 
 } // namespace weir::verify

@@ -2,12 +2,13 @@
 
 #include "program/program.h"
 #include "verify/checker.h"
-#include "verify/inputs.h"
+#include "verify/compare/differences.h"
+#include "verify/data/inputs.h"
 
 /// Judges a compiled file: the checker, then the simulator beside the source model (docs/verification.md).
 namespace weir::verify {
 
-struct Request {
+struct VerificationRequest {
     /// What the file was compiled from. Without it, the file is checked and run, but nothing is compared.
     std::shared_ptr<const Model> source;
     /// The program that Weir compiled from `source`, if it did. Its notes only help to name a layer that differs.
@@ -30,29 +31,6 @@ enum class Verdict {
 /// "exact", "within-tolerance", "not-compared", "mismatch" or "illegal".
 [[nodiscard]] std::string_view keyOf(Verdict verdict);
 
-/// One output of the model, over all runs. After those come the outputs of subgraphs that were run by themselves, and
-/// the inputs of any operator that Weir cannot run.
-struct OutputComparison {
-    Tensor tensor;
-    bool isCompared = false;
-    std::int64_t elements = 0;
-    std::int64_t differing = 0;
-    double largestDifference = 0; ///< In stored values.
-    int tolerance = 0;
-    std::string toleranceReason; ///< A sentence, if there is a tolerance.
-    Blob actual;                 ///< Of the first run that is wrong, or else of the first.
-    Blob expected;               ///< Likewise; empty if it is not compared.
-};
-
-/// Where a wrong result begins.
-struct FirstDifference {
-    OperatorId layer = none<OperatorId>; ///< An operator of the source model.
-    int segment = -1;                    ///< The operator of the compiled file; -1 if none could be tied to the layer.
-    int word = -1;                       ///< Of the command, for npu::u55::commandAt(); -1 if there is none.
-    int run = 0;                         ///< Which set of inputs shows it, from 0.
-    std::string detail;                  ///< A sentence that names the layer.
-};
-
 struct Verification {
     Verdict verdict = Verdict::NotCompared;
     std::string summary; ///< The verdict as a sentence.
@@ -67,6 +45,7 @@ struct Verification {
 
 /// Fails on bad input: a source that is itself compiled or has other inputs or outputs, data of the wrong size, or a
 /// file whose streams cannot be found. Reports progress to `task`, and throws Cancelled if that is cancelled.
-[[nodiscard]] Result<Verification> verifyModel(const Model& compiled, const Request& request, const Task& task = {});
+[[nodiscard]] Result<Verification> verifyModel(const Model& compiled, const VerificationRequest& request,
+                                               const Task& task = {});
 
 } // namespace weir::verify

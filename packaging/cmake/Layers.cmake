@@ -5,10 +5,10 @@
 #
 # A folder whose headers are used by its subfolders, and whose sources use those, is declared twice: first with HEADERS.
 function(weir_layer folder)
-    cmake_parse_arguments(PARSE_ARGV 1 ARG "HEADERS;UNORDERED" "" "USES")
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "HEADERS" "" "USES")
     get_property(declared GLOBAL PROPERTY WEIR_LAYERS)
     foreach(used IN LISTS ARG_USES)
-        if(NOT used IN_LIST declared AND NOT ARG_UNORDERED)
+        if(NOT used IN_LIST declared)
             message(FATAL_ERROR "${folder} may not use ${used}, which is not declared before it")
         endif()
     endforeach()

@@ -37,7 +37,7 @@ int anyDepth(Dice& dice)
 }
 
 /// Zeros, which change how weights compress; one scale for all channels; 4-bit weights; a narrow bias, or none.
-void varyWeights(Growth& g)
+void varyWeights(GrowingNetwork& g)
 {
     Operator& op = g.net.lastOperator();
     Tensor& weights = g.net[op.inputs[1]];
@@ -69,7 +69,7 @@ void varyWeights(Growth& g)
     }
 }
 
-Made growConvolution(Growth& g, TensorId x)
+Made growConvolution(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4) {
         return {};
@@ -88,7 +88,7 @@ Made growConvolution(Growth& g, TensorId x)
 }
 
 /// The weights and bias of the last layer again, on another input.
-Made growSharedWeights(Growth& g, TensorId x)
+Made growSharedWeights(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4 || g.shape(x)[3] > 48) {
         return {};
@@ -100,7 +100,7 @@ Made growSharedWeights(Growth& g, TensorId x)
     return {first, g.net.apply(Conv2D, again.inputs, again.options)};
 }
 
-Made growDepthwise(Growth& g, TensorId x)
+Made growDepthwise(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4) {
         return {};
@@ -111,7 +111,7 @@ Made growDepthwise(Growth& g, TensorId x)
     return {y};
 }
 
-Made growTransposedConvolution(Growth& g, TensorId x)
+Made growTransposedConvolution(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4 || g.shape(x)[3] > 48) {
         return {};
@@ -122,7 +122,7 @@ Made growTransposedConvolution(Growth& g, TensorId x)
     return {y};
 }
 
-Made growDense(Growth& g, TensorId x)
+Made growDense(GrowingNetwork& g, TensorId x)
 {
     const bool flatten = g.net[x].elements() < 800 && g.dice.chance(50);
     if (g.shape(x).back() > 800) {
@@ -135,7 +135,7 @@ Made growDense(Growth& g, TensorId x)
 }
 
 /// Weights that are an input of the graph, or that have a scale for each output.
-Made growUnusualDense(Growth& g, TensorId x)
+Made growUnusualDense(GrowingNetwork& g, TensorId x)
 {
     const int width = g.shape(x).back();
     if (width > 200 || g.net[x].elements() > 2000 || g.net[x].type == DataType::UInt8) {
@@ -159,7 +159,7 @@ Made growUnusualDense(Growth& g, TensorId x)
 }
 
 /// Arithmetic and movement on int32 indices, which cannot overflow.
-Made growPlainIntegers(Growth& g, TensorId x)
+Made growPlainIntegers(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) < 2) {
         return {};
@@ -170,7 +170,7 @@ Made growPlainIntegers(Growth& g, TensorId x)
     return g.dice.chance(50) ? Made{y} : Made{g.net.apply(ReverseV2, {y, g.net.integers({g.anyAxis(y)})})};
 }
 
-Made growPool(Growth& g, TensorId x)
+Made growPool(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4) {
         return {};
@@ -180,7 +180,7 @@ Made growPool(Growth& g, TensorId x)
 }
 
 /// An earlier activation of the same shape, or else a new input or constant that may be broadcast.
-TensorId partnerOf(Growth& g, TensorId x)
+TensorId partnerOf(GrowingNetwork& g, TensorId x)
 {
     Made twins;
     std::copy_if(g.activations.begin(), g.activations.end(), std::back_inserter(twins), [&](TensorId id) {
@@ -199,7 +199,7 @@ TensorId partnerOf(Growth& g, TensorId x)
     return g.dice.chance(60) ? g.net.noise(shape, x) : g.net.input(shape, g.net[x].type);
 }
 
-Made growBinary(Growth& g, TensorId x)
+Made growBinary(GrowingNetwork& g, TensorId x)
 {
     const OpCode code =
         g.dice.among({Add, Add, Add, Add, Sub, Sub, Mul, Mul, Maximum, Minimum, SquaredDifference, Prelu});
@@ -211,7 +211,7 @@ Made growBinary(Growth& g, TensorId x)
     return {g.net.apply(code, operands, {.activation = mayActivate ? anyActivation(g.dice) : FusedActivation::None})};
 }
 
-Made growResidual(Growth& g, TensorId x)
+Made growResidual(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4 || g.shape(x)[3] > 32) {
         return {};
@@ -221,7 +221,7 @@ Made growResidual(Growth& g, TensorId x)
     return {g.net.add(x, g.net.conv(filtered, g.shape(x)[3]))};
 }
 
-Made growUnary(Growth& g, TensorId x)
+Made growUnary(GrowingNetwork& g, TensorId x)
 {
     const OpCode code = g.dice.among({Relu, Relu, Relu6, Relu0To1, ReluN1To1, Abs, Neg, LeakyRelu, LeakyRelu, Logistic,
                                       Logistic, Tanh, Tanh, Exp, Log, Rsqrt, HardSwish, Elu, Gelu});
@@ -233,14 +233,14 @@ Made growUnary(Growth& g, TensorId x)
     return {code == Logistic && g.dice.chance(40) ? g.net.mul(x, y) : y};
 }
 
-Made growConversion(Growth& g, TensorId x)
+Made growConversion(GrowingNetwork& g, TensorId x)
 {
     const DataType type = g.dice.among({DataType::Int8, DataType::Int8, DataType::UInt8, DataType::Int16});
     return {g.net.convert(x, type)};
 }
 
 /// Float operators, which become a table or else stay on the CPU.
-Made growIsland(Growth& g, TensorId x)
+Made growIsland(GrowingNetwork& g, TensorId x)
 {
     TensorId y = g.net.convert(x, DataType::Float32);
     for (int steps = g.dice.between(0, 2); steps > 0; --steps) {
@@ -250,7 +250,7 @@ Made growIsland(Growth& g, TensorId x)
     return {g.net.convert(y, g.net[x].type)};
 }
 
-Made growComparison(Growth& g, TensorId x)
+Made growComparison(GrowingNetwork& g, TensorId x)
 {
     const OpCode code = g.dice.among({Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual});
     const TensorId flags = g.net.apply(code, {x, partnerOf(g, x)});
@@ -268,7 +268,7 @@ Made growComparison(Growth& g, TensorId x)
     }
 }
 
-Made growReduction(Growth& g, TensorId x)
+Made growReduction(GrowingNetwork& g, TensorId x)
 {
     const OpCode code = g.dice.among({Mean, Mean, Mean, Sum, ReduceMax, ReduceMin, ArgMax, ArgMin});
     Sizes axes = {g.anyAxis(x) - (g.dice.chance(20) ? g.rank(x) : 0)};
@@ -285,14 +285,14 @@ Made growReduction(Growth& g, TensorId x)
     return {g.net.apply(code, {x, g.net.integers(axes)}, {.keepDims = keepDims})};
 }
 
-Made growSoftmax(Growth& g, TensorId x)
+Made growSoftmax(GrowingNetwork& g, TensorId x)
 {
     // The reference is undefined once a row's exponentials sum to 512.
     return g.shape(x).back() < 512 ? Made{g.net.apply(Softmax, {x}, {.beta = g.dice.among({1.0F, 1.0F, 0.4F, 2.5F})})}
                                    : Made();
 }
 
-Made growMatrixProduct(Growth& g, TensorId x)
+Made growMatrixProduct(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) < 2 || g.rank(x) > 4 || g.net[x].elements() > 2000 || g.net[x].type == DataType::UInt8) {
         return {};
@@ -309,7 +309,7 @@ Made growMatrixProduct(Growth& g, TensorId x)
                         options)};
 }
 
-Made growLstm(Growth& g, TensorId x)
+Made growLstm(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 3 || g.net[x].type != DataType::Int8 || g.shape(x)[0] * g.shape(x)[1] > 16 ||
         g.shape(x)[2] > 200) {
@@ -321,7 +321,7 @@ Made growLstm(Growth& g, TensorId x)
 
 } // namespace
 
-std::vector<Step> steps()
+std::vector<GrowthRule> steps()
 {
     return {{growConvolution, 22, true},
             {growSharedWeights, 2, true},

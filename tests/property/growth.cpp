@@ -27,7 +27,7 @@ Shape inputShape(Dice& dice, bool isForCascades, bool isLarge)
 }
 
 /// The builder's scales suit the data. Real models also have some that clip, waste range, or equal their input's.
-void disturbQuantisation(Growth& growth, TensorId source, TensorId result)
+void disturbQuantisation(GrowingNetwork& growth, TensorId source, TensorId result)
 {
     using enum OpCode;
     const Operator& op = growth.net.lastOperator();
@@ -54,11 +54,11 @@ void disturbQuantisation(Growth& growth, TensorId source, TensorId result)
     }
 }
 
-std::vector<Grow> weightedSteps(bool isForCascades)
+std::vector<AddLayers> weightedSteps(bool isForCascades)
 {
-    std::vector<Grow> steps;
+    std::vector<AddLayers> steps;
     for (const auto& family : {arithmetic::steps(), movement::steps()}) {
-        for (const Step& step : family) {
+        for (const GrowthRule& step : family) {
             steps.insert(steps.end(), step.cascades || !isForCascades ? step.weight : 0, step.grow);
         }
     }
@@ -66,10 +66,10 @@ std::vector<Grow> weightedSteps(bool isForCascades)
 }
 
 /// Works on a copy, since a step finds out only at its end that its result is empty or too large.
-bool tryStep(Growth& growth, Grow grow, std::vector<TensorId>& results)
+bool tryStep(GrowingNetwork& growth, AddLayers grow, std::vector<TensorId>& results)
 {
     const TensorId x = growth.dice.chance(80) ? growth.activations.back() : growth.dice.among(growth.activations);
-    Growth trial = growth;
+    GrowingNetwork trial = growth;
     const std::vector<TensorId> made = grow(trial, x);
     growth.dice = trial.dice;
     const auto isUsable = [&](TensorId id) {
@@ -91,7 +91,7 @@ bool tryStep(Growth& growth, Grow grow, std::vector<TensorId>& results)
 
 /// What nothing reads, and a few others. Now and then an input is an output, one is listed twice, or a result is
 /// unused.
-Model withOutputs(Growth& growth, const std::vector<TensorId>& results)
+Model withOutputs(GrowingNetwork& growth, const std::vector<TensorId>& results)
 {
     Model model = growth.net.finish({});
     std::set<TensorId> read;
@@ -123,9 +123,9 @@ Model randomNetwork(std::uint64_t seed)
     const bool isLarge = isForCascades && dice.chance(8);
     const Shape shape = inputShape(dice, isForCascades, isLarge);
     const int layers = isForCascades ? dice.between(2, 9) : dice.between(1, 7);
-    const std::vector<Grow> steps = weightedSteps(isForCascades);
+    const std::vector<AddLayers> steps = weightedSteps(isForCascades);
 
-    Growth growth{ModelBuilder(type, seed), dice, isLarge ? 160'000 : 24'000};
+    GrowingNetwork growth{ModelBuilder(type, seed), dice, isLarge ? 160'000 : 24'000};
     growth.activations = {growth.net.input(shape)};
     std::vector<TensorId> results;
     for (int added = 0; added < layers;) {

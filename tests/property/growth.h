@@ -6,7 +6,7 @@
 namespace weir::test {
 
 /// A random network while it grows.
-struct Growth {
+struct GrowingNetwork {
     ModelBuilder net;
     Dice dice;
     std::int64_t mostElements = 0;
@@ -19,20 +19,20 @@ struct Growth {
 };
 
 /// Adds a layer or a small pattern that reads `x`, and returns its results; none if it does not suit `x`.
-using Grow = std::vector<TensorId> (*)(Growth& growth, TensorId x);
+using AddLayers = std::vector<TensorId> (*)(GrowingNetwork& growth, TensorId x);
 
-struct Step {
-    Grow grow;
+struct GrowthRule {
+    AddLayers grow;
     int weight;            ///< How often it is chosen, relative to the others.
     bool cascades = false; ///< Whether it is used in networks that are meant to be cut into stripes.
 };
 
 namespace arithmetic {
-[[nodiscard]] std::vector<Step> steps();
+[[nodiscard]] std::vector<GrowthRule> steps();
 }
 
 namespace movement {
-[[nodiscard]] std::vector<Step> steps();
+[[nodiscard]] std::vector<GrowthRule> steps();
 }
 
 /// A random valid model of a few small layers.

@@ -27,7 +27,7 @@ int anyDivisor(Dice& dice, std::int64_t value, int most)
     return dice.among(divisors);
 }
 
-Moved growReshape(Growth& g, TensorId x)
+Moved growReshape(GrowingNetwork& g, TensorId x)
 {
     Shape shape = g.shape(x);
     if (const auto unit = std::find(shape.begin(), shape.end(), 1); unit != shape.end() && g.dice.chance(15)) {
@@ -53,13 +53,13 @@ Moved growReshape(Growth& g, TensorId x)
     return {g.net.reshape(x, shape)};
 }
 
-Moved growTranspose(Growth& g, TensorId x)
+Moved growTranspose(GrowingNetwork& g, TensorId x)
 {
     return {g.net.transpose(x, anyOrder(g.dice, g.rank(x)))};
 }
 
 /// A transpose and its inverse, with some other layer between them.
-Moved growTransposePair(Growth& g, TensorId x)
+Moved growTransposePair(GrowingNetwork& g, TensorId x)
 {
     const std::vector<int> order = anyOrder(g.dice, g.rank(x));
     std::vector<int> inverse(order.size());
@@ -74,7 +74,7 @@ Moved growTransposePair(Growth& g, TensorId x)
     return {turned, inner[0], g.net.transpose(inner[0], inverse)};
 }
 
-Moved growChannelShuffle(Growth& g, TensorId x)
+Moved growChannelShuffle(GrowingNetwork& g, TensorId x)
 {
     const Shape shape = g.shape(x);
     if (shape.size() != 4) {
@@ -85,7 +85,7 @@ Moved growChannelShuffle(Growth& g, TensorId x)
     return {g.net.reshape(g.net.transpose(grouped, {0, 1, 2, 4, 3}), shape)};
 }
 
-Moved growPad(Growth& g, TensorId x)
+Moved growPad(GrowingNetwork& g, TensorId x)
 {
     const OpCode code = g.dice.among({OpCode::Pad, OpCode::Pad, OpCode::Pad, OpCode::Padv2, OpCode::MirrorPad});
     const Options options{.symmetricMirror = g.dice.chance(50)};
@@ -104,7 +104,7 @@ Moved growPad(Growth& g, TensorId x)
     return {g.net.apply(code, operands, options)};
 }
 
-Moved growJoin(Growth& g, TensorId x)
+Moved growJoin(GrowingNetwork& g, TensorId x)
 {
     const bool packs = g.dice.chance(15);
     const int axis = packs ? g.dice.between(0, g.rank(x)) : (g.dice.chance(60) ? g.rank(x) - 1 : g.anyAxis(x));
@@ -136,7 +136,7 @@ Moved growJoin(Growth& g, TensorId x)
     return {g.net.concat(parts, axis)};
 }
 
-Moved growSplit(Growth& g, TensorId x)
+Moved growSplit(GrowingNetwork& g, TensorId x)
 {
     const int axis = g.dice.chance(50) ? g.rank(x) - 1 : g.anyAxis(x);
     const int size = g.shape(x)[axis];
@@ -150,7 +150,7 @@ Moved growSplit(Growth& g, TensorId x)
     return g.net.split(x, anyDivisor(g.dice, size, 4), axis);
 }
 
-Moved growSlice(Growth& g, TensorId x)
+Moved growSlice(GrowingNetwork& g, TensorId x)
 {
     const bool isStrided = g.dice.chance(60);
     std::vector<int> begins;
@@ -174,7 +174,7 @@ Moved growSlice(Growth& g, TensorId x)
                         options)};
 }
 
-Moved growResize(Growth& g, TensorId x)
+Moved growResize(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4) {
         return {};
@@ -188,7 +188,7 @@ Moved growResize(Growth& g, TensorId x)
     return {g.net.apply(code, {x, size}, {.alignCorners = mode == 1, .halfPixelCentres = mode == 2})};
 }
 
-Moved growRepeat(Growth& g, TensorId x)
+Moved growRepeat(GrowingNetwork& g, TensorId x)
 {
     const bool tiles = g.dice.chance(60);
     Shape sizes = g.shape(x);
@@ -199,12 +199,12 @@ Moved growRepeat(Growth& g, TensorId x)
     return {g.net.apply(tiles ? OpCode::Tile : OpCode::BroadcastTo, {x, g.net.integers(sizes)})};
 }
 
-Moved growReverse(Growth& g, TensorId x)
+Moved growReverse(GrowingNetwork& g, TensorId x)
 {
     return {g.net.apply(OpCode::ReverseV2, {x, g.net.integers({g.anyAxis(x)})})};
 }
 
-Moved growGather(Growth& g, TensorId x)
+Moved growGather(GrowingNetwork& g, TensorId x)
 {
     const bool isNd = g.dice.chance(20);
     const int axis = isNd ? 0 : g.anyAxis(x);
@@ -217,7 +217,7 @@ Moved growGather(Growth& g, TensorId x)
     return {g.net.apply(OpCode::Gather, {x, g.net.integers(indices)}, {.axis = axis})};
 }
 
-Moved growBlockShuffle(Growth& g, TensorId x)
+Moved growBlockShuffle(GrowingNetwork& g, TensorId x)
 {
     const Shape shape = g.shape(x);
     const int block = g.dice.among({2, 2, 3});
@@ -241,7 +241,7 @@ Moved growBlockShuffle(Growth& g, TensorId x)
 
 } // namespace
 
-std::vector<Step> steps()
+std::vector<GrowthRule> steps()
 {
     return {{growPad, 6, true},   {growJoin, 6, true},    {growSplit, 3, true},
             {growSlice, 4, true}, {growResize, 4, true},  {growReshape, 9},

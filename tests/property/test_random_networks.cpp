@@ -61,7 +61,7 @@ private slots:
     }
 
     /// A flat output would hide a wrong one.
-    void networksAreGoodWitnesses()
+    void outputsAreNotFlat()
     {
         int outputs = 0;
         int flat = 0;

@@ -6,7 +6,7 @@
 #include "reference/interpreter.h"
 #include "settings/names.h"
 #include "support/tflite_writer.h"
-#include "verify/inputs.h"
+#include "verify/data/inputs.h"
 
 #include <algorithm>
 

@@ -19,7 +19,7 @@ Settings settingsFor(Strategy strategy, std::set<Technique> disabled)
 SharedCompilation compileAndVerify(Compiler& compiler, const Settings& settings, const Values& inputs)
 {
     SharedCompilation compilation = compiler.compile(settings).value();
-    verify::Request request = {.source = compilation->model, .randomRuns = 1};
+    verify::VerificationRequest request = {.source = compilation->model, .randomRuns = 1};
     if (!inputs.empty()) {
         request.inputSets.push_back(inputs);
     }

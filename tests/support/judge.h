@@ -13,7 +13,7 @@ struct Judgement {
     int npuRegions = 0;
 };
 
-/// Compiles, and judges the exported bytes: the checker is silent, with and without the compiler's intent; the Linux
+/// Compiles, and judges the exported bytes: the checker is silent, with and without the expected accesses; the Linux
 /// driver would take a U65's streams; the limit is kept; the interface is unchanged; and the simulator gives the
 /// outputs of each data set. A broken invariant is a fault too.
 [[nodiscard]] Judgement judge(Compiler& compiler, const Settings& settings, const std::vector<DataSet>& sets);

@@ -1,4 +1,4 @@
-#include "specimen.h"
+#include "editable_file.h"
 #include "support/runner.h"
 #include "verify/run.h"
 

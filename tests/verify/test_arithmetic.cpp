@@ -1,5 +1,5 @@
 #include "support/runner.h"
-#include "verify/simulator/kernels.h"
+#include "verify/u55/kernels.h"
 
 #include <QTest>
 
@@ -7,6 +7,7 @@
 
 using namespace weir;
 using namespace weir::verify;
+using namespace weir::verify::u55;
 using program::Rounding;
 
 /// The worked values of docs/hardware/arithmetic.md, and the paths that no stored stream takes.
@@ -53,7 +54,7 @@ private Q_SLOTS:
                 const program::Kernel kernel{.arithmetic = {.kind = program::KernelKind::Depthwise, .rounding = mode},
                                              .size = {1, 1, depth},
                                              .ofm = {.type = program::ElementType::Int32}};
-                Plane input{kernel.size};
+                DenseTensor input{kernel.size};
                 std::vector<ChannelScale> scales;
                 for (int channel = 0; channel < depth; ++channel) {
                     input.values.push_back(static_cast<std::int8_t>(random()));
@@ -61,9 +62,9 @@ private Q_SLOTS:
                     scales.push_back({static_cast<std::int32_t>(random()) >> (5 + random() % 26), {multiplier, shift}});
                 }
                 const std::vector<std::vector<std::int16_t>> weights = {std::vector<std::int16_t>(depth, 3)};
-                Plane output = input;
-                Oddities oddities;
-                convolve({kernel, input, OutputStage(kernel, {}, oddities), output, {}}, packWeights(kernel, weights),
+                DenseTensor output = input;
+                OutOfRangeFlags outOfRange;
+                convolve({kernel, input, OutputStage(kernel, {}, outOfRange), output, {}}, packWeights(kernel, weights),
                          scales);
                 for (int channel = 0; channel < depth; ++channel) {
                     const auto& [bias, scale] = scales[channel];
@@ -83,9 +84,9 @@ private Q_SLOTS:
                                          .ifm = {.type = program::ElementType::Int16},
                                          .ofm = {.type = program::ElementType::Int32},
                                          .operandRounding = mode};
-            Plane output{{}, {7}};
-            Oddities oddities;
-            applyElementwise({kernel, {{}, {-2}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {0}});
+            DenseTensor output{{}, {7}};
+            OutOfRangeFlags outOfRange;
+            applyElementwise({kernel, {{}, {-2}}, OutputStage(kernel, {}, outOfRange), output, {}}, {{}, {0}});
             QCOMPARE(output.values[0], expected);
         }
     }
@@ -96,10 +97,10 @@ private Q_SLOTS:
             const program::Kernel kernel{.arithmetic = {.kind = kind, .rounding = mode},
                                          .ifm = {.type = program::ElementType::Int32},
                                          .ofm = {.type = program::ElementType::Int32}};
-            Plane output{{}, {0}};
-            Oddities oddities;
-            applyElementwise({kernel, {{}, {value}}, OutputStage(kernel, {}, oddities), output, {}}, {{}, {bits}});
-            return oddities.shiftOutOfRange ? std::nullopt : std::optional(output.values[0]);
+            DenseTensor output{{}, {0}};
+            OutOfRangeFlags outOfRange;
+            applyElementwise({kernel, {{}, {value}}, OutputStage(kernel, {}, outOfRange), output, {}}, {{}, {bits}});
+            return outOfRange.shiftOutOfRange ? std::nullopt : std::optional(output.values[0]);
         };
         QVERIFY(shift(program::KernelKind::ShiftRight, Rounding::Natural, -6, 2) == -1);
         QVERIFY(shift(program::KernelKind::ShiftLeft, Rounding::Double, -6, 2) == -24);
@@ -136,14 +137,15 @@ private Q_SLOTS:
                                .ifmDepth = depth,
                                .ifm = {.type = program::ElementType::Int16, .zeroPoint = zeroPoint},
                                .ofm = {.type = program::ElementType::Int32}};
-        const Plane input{{1, 1, depth}, std::vector<std::int32_t>(depth, -32768 - zeroPoint)};
+        const DenseTensor input{{1, 1, depth}, std::vector<std::int32_t>(depth, -32768 - zeroPoint)};
         const std::vector<std::vector<std::int16_t>> weights = {std::vector<std::int16_t>(depth, 255)};
         const std::vector<ChannelScale> scales = {{0, {125, 13}}};
-        Plane output{{}, {0}};
-        Oddities oddities;
-        convolve({kernel, input, OutputStage(kernel, {}, oddities), output, {}}, packWeights(kernel, weights), scales);
+        DenseTensor output{{}, {0}};
+        OutOfRangeFlags outOfRange;
+        convolve({kernel, input, OutputStage(kernel, {}, outOfRange), output, {}}, packWeights(kernel, weights),
+                 scales);
         QCOMPARE(output.values[0], std::llround((-32768.0 - zeroPoint) * 255 * depth * 125 / 8192));
-        QCOMPARE(oddities.accumulatorOverflow.load(), !isWide);
+        QCOMPARE(outOfRange.accumulatorOverflow.load(), !isWide);
     }
 };
 

@@ -1,6 +1,6 @@
+#include "editable_file.h"
 #include "npu/payload.h"
 #include "npu/u55/registers.h"
-#include "specimen.h"
 #include "support/runner.h"
 
 #include <QJsonArray>
@@ -33,12 +33,12 @@ struct Variation {
 
 verify::Findings findingsFor(const Variation& variation)
 {
-    test::Specimen specimen(variation.subject.name, variation.subject.profile);
-    specimen.setArenaBytes(20'000);
-    Kernel& kernel = *specimen.kernels().back();
+    test::EditableFile editable(variation.subject.name, variation.subject.profile);
+    editable.setArenaBytes(20'000);
+    Kernel& kernel = *editable.kernels().back();
     kernel.ofm.bases[0] = 10'000;
     variation.change(kernel);
-    return specimen.checked();
+    return editable.checked();
 }
 
 void dropTable(Kernel& kernel)
@@ -96,9 +96,9 @@ void makeElementwise(Kernel& kernel, KernelKind kind, ElementType type)
 /// What the checker names once these registers hold more than the encoder gives them.
 QString behavioursWith(Subject subject, const std::vector<std::pair<Code, int>>& increases)
 {
-    test::Specimen specimen(subject.name, subject.profile);
-    Model model = specimen.rebuilt();
-    std::vector<std::uint32_t> words = specimen.program().segments[0].words;
+    test::EditableFile editable(subject.name, subject.profile);
+    Model model = editable.rebuilt();
+    std::vector<std::uint32_t> words = editable.program().segments[0].words;
     for (std::size_t word = 0; word < words.size(); ++word) {
         const Code code = codeOf(words[word]).value();
         const bool isLong = specOf(code).isLong();
@@ -107,7 +107,7 @@ QString behavioursWith(Subject subject, const std::vector<std::pair<Code, int>>&
             words[word] += changed == code ? increase << (isLong ? 0 : 16) : 0;
         }
     }
-    model.tensors[model.operators.front().inputs[0]].data = share(payloadOf(words, specimen.program().accelerator));
+    model.tensors[model.operators.front().inputs[0]].data = share(payloadOf(words, editable.program().accelerator));
     const verify::Findings findings = verify::checkStreams(model).value();
     return test::rulesIn(findings) + test::behavioursIn(findings);
 }
@@ -275,12 +275,12 @@ private Q_SLOTS:
             k.arithmetic.rounding = Rounding::Natural;
         };
         const auto isNamed = [&](Subject subject, ElementType output, KernelChange change) {
-            test::Specimen specimen(subject.name, subject.profile);
-            specimen.setArenaBytes(20'000);
-            Kernel& kernel = *specimen.kernels().back();
+            test::EditableFile editable(subject.name, subject.profile);
+            editable.setArenaBytes(20'000);
+            Kernel& kernel = *editable.kernels().back();
             change(kernel);
             useTable(kernel, output);
-            const verify::Findings findings = specimen.checked();
+            const verify::Findings findings = editable.checked();
             return test::behavioursIn(findings).contains("untested-table");
         };
         QVERIFY(!isNamed(convolution, Int16, [](Kernel& k) { widen(k.ifm, Int16); }));
@@ -293,23 +293,23 @@ private Q_SLOTS:
 
     void dmasOfAU65MayRaceEachOther()
     {
-        test::Specimen specimen("ops/exp", "u65-512-ded");
-        specimen.setArenaBytes(4096);
+        test::EditableFile editable("ops/exp", "u65-512-ded");
+        editable.setArenaBytes(4096);
         const Command there = {Dma{constantsRegion, 0, arenaRegion, 2048, 64}};
         const Command onward = {Dma{arenaRegion, 2048, arenaRegion, 3072, 64}};
-        specimen.commands() = {there, onward};
-        QCOMPARE(test::rulesIn(specimen.checked()), "dma-wait");
-        specimen.commands() = {there, {Wait{}}, onward};
-        QCOMPARE(test::rulesIn(specimen.checked()), "");
-        specimen.commands() = {{Dma{arenaRegion, 2048, arenaRegion, 2064, 64}}};
-        QCOMPARE(test::rulesIn(specimen.checked()), "self-overlap");
+        editable.commands() = {there, onward};
+        QCOMPARE(test::rulesIn(editable.checked()), "dma-wait");
+        editable.commands() = {there, {Wait{}}, onward};
+        QCOMPARE(test::rulesIn(editable.checked()), "");
+        editable.commands() = {{Dma{arenaRegion, 2048, arenaRegion, 2064, 64}}};
+        QCOMPARE(test::rulesIn(editable.checked()), "self-overlap");
     }
 
     void scratchMustCoverThePlan()
     {
-        test::Specimen specimen(convolution.name, convolution.profile);
-        specimen.setArenaBytes(512);
-        QCOMPARE(test::rulesIn(specimen.checked()), "bounds plan");
+        test::EditableFile editable(convolution.name, convolution.profile);
+        editable.setArenaBytes(512);
+        QCOMPARE(test::rulesIn(editable.checked()), "bounds plan");
     }
 };
 

@@ -1,6 +1,6 @@
+#include "editable_file.h"
 #include "formats/formats.h"
 #include "npu/read_program.h"
-#include "specimen.h"
 #include "support/runner.h"
 #include "verify/run.h"
 
@@ -43,7 +43,7 @@ private Q_SLOTS:
             if (std::none_of(compiled->operators.begin(), compiled->operators.end(), isNpuOperator)) {
                 continue;
             }
-            const verify::Request request{.source = each.model(), .randomRuns = 1};
+            const verify::VerificationRequest request{.source = each.model(), .randomRuns = 1};
             for (int round = 0; round < std::max(6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS")); ++round) {
                 const Model model = damaged(*compiled, random);
                 const Result<verify::Verification> verification = verify::verifyModel(model, request);
@@ -56,37 +56,37 @@ private Q_SLOTS:
 
     void aSmallFileCannotAskForGigabytes()
     {
-        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
-        specimen.setArenaBytes(500'000'000);
-        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
+        test::EditableFile editable("ops/conv_then_tanh", "u55-128-perf");
+        editable.setArenaBytes(500'000'000);
+        QVERIFY(test::mentions(verify::verifyModel(editable.rebuilt(), {}).error().message, "too large to simulate"));
 
-        specimen.setArenaBytes(4096);
-        program::Kernel& kernel = *specimen.kernels().back();
+        editable.setArenaBytes(4096);
+        program::Kernel& kernel = *editable.kernels().back();
         kernel.size.height = kernel.size.width = 60'000;
         kernel.ifm.strideX = kernel.ifm.strideY = kernel.ofm.strideX = kernel.ofm.strideY = 0;
-        QCOMPARE(test::rulesIn(specimen.checked()), "self-overlap");
-        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "too large to simulate"));
-        QVERIFY(test::mentions(npu::readProgram(specimen.rebuilt()).error().message, "larger than the arena"));
+        QCOMPARE(test::rulesIn(editable.checked()), "self-overlap");
+        QVERIFY(test::mentions(verify::verifyModel(editable.rebuilt(), {}).error().message, "too large to simulate"));
+        QVERIFY(test::mentions(npu::readProgram(editable.rebuilt()).error().message, "larger than the arena"));
     }
 
     void aSmallFileCannotAskForHours()
     {
-        test::Specimen specimen("ops/avgpool_3x3_same", "u55-128-perf");
-        specimen.setArenaBytes(4'000'000);
-        program::Kernel& kernel = *specimen.kernels().back();
+        test::EditableFile editable("ops/avgpool_3x3_same", "u55-128-perf");
+        editable.setArenaBytes(4'000'000);
+        program::Kernel& kernel = *editable.kernels().back();
         kernel.window.y = kernel.window.x = {.taps = 256};
         kernel.size = {1000, 1000, 1};
         kernel.ifmDepth = 1;
         kernel.ifm = {.width0 = 2000, .height0 = 2000, .strideY = 1255, .strideX = 1};
         kernel.ofm = {.bases = {2'000'000}, .width0 = 1000, .height0 = 1000, .strideY = 1000, .strideX = 1};
-        QVERIFY(test::mentions(verify::verifyModel(specimen.rebuilt(), {}).error().message, "many minutes"));
+        QVERIFY(test::mentions(verify::verifyModel(editable.rebuilt(), {}).error().message, "many minutes"));
     }
 
     void operatorsCannotMultiplyOneStream()
     {
-        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
-        specimen.commands().resize(5000, specimen.commands().back());
-        Model model = specimen.rebuilt();
+        test::EditableFile editable("ops/conv_then_tanh", "u55-128-perf");
+        editable.commands().resize(5000, editable.commands().back());
+        Model model = editable.rebuilt();
         model.operators.resize(5000, model.operators.front());
         QVERIFY(test::mentions(verify::checkStreams(model).error().message, "too long"));
         QVERIFY(test::mentions(npu::readProgram(model).error().message, "too long"));
@@ -94,10 +94,10 @@ private Q_SLOTS:
 
     void aFloodOfViolationsIsCutShort()
     {
-        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
-        specimen.kernels().back()->ofm.bases[0] = 1'000'000;
-        specimen.commands().resize(5000, specimen.commands().back());
-        QCOMPARE(specimen.verified().findings.violations.size(), 100U);
+        test::EditableFile editable("ops/conv_then_tanh", "u55-128-perf");
+        editable.kernels().back()->ofm.bases[0] = 1'000'000;
+        editable.commands().resize(5000, editable.commands().back());
+        QCOMPARE(editable.verified().findings.violations.size(), 100U);
     }
 };
 

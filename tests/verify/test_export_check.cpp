@@ -1,10 +1,10 @@
 #include "base/invariant.h"
 #include "compiler/export_check.h"
+#include "editable_file.h"
 #include "emit/emit.h"
 #include "formats/formats.h"
 #include "lower/lower.h"
 #include "npu/u55/encode.h"
-#include "specimen.h"
 #include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
@@ -16,9 +16,9 @@ using namespace weir;
 namespace {
 
 /// A schedule of our own that a test can spoil before it is exported.
-class Draft {
+class EditableSchedule {
 public:
-    Draft(std::shared_ptr<const Model> model, const char* profile, const std::set<OpCode>& onCpu = {})
+    EditableSchedule(std::shared_ptr<const Model> model, const char* profile, const std::set<OpCode>& onCpu = {})
         : source(std::move(model))
     {
         const Settings settings = test::profileNamed(profile);
@@ -37,7 +37,8 @@ public:
 
     [[nodiscard]] verify::Findings checked(const program::Program& program) const
     {
-        return verify::checkAgainstIntent(formats::readModel(fileOf(program)).value(), intentOf(*source, plan, program))
+        return verify::checkStreamsAndDataflow(formats::readModel(fileOf(program)).value(),
+                                               expectedAccessesOf(*source, plan, program))
             .value();
     }
 
@@ -70,7 +71,7 @@ public:
     schedule::Schedule plan;
 };
 
-Draft draftOf(const char* caseName, const char* profile)
+EditableSchedule scheduleOf(const char* caseName, const char* profile)
 {
     return {test::caseNamed(caseName).model(), profile};
 }
@@ -88,7 +89,7 @@ std::vector<program::Dma*> dmasFor(program::DmaPurpose purpose, std::vector<prog
 
 } // namespace
 
-/// Faults that the rules of the hardware allow, and that only the compiler's intent shows without a simulation.
+/// Faults that the rules of the hardware allow, and that only the expected accesses show without a simulation.
 class TestExportCheck : public QObject {
     Q_OBJECT
 
@@ -97,18 +98,19 @@ private Q_SLOTS:
     {
         ModelBuilder net;
         const TensorId wide = net.conv(net.input({1, 32, 32, 3}), 64, {.kernel = 3});
-        Draft draft(test::loadBuilt(net.finish({net.conv(wide, 3, {.kernel = 3})})), "u55-128-size");
-        QCOMPARE(draft.rules(), "");
-        const auto rolling = std::find_if(draft.plan.locations.begin(), draft.plan.locations.end(),
+        EditableSchedule editable(test::loadBuilt(net.finish({net.conv(wide, 3, {.kernel = 3})})), "u55-128-size");
+        QCOMPARE(editable.rules(), "");
+        const auto rolling = std::find_if(editable.plan.locations.begin(), editable.plan.locations.end(),
                                           [](const schedule::Location& location) { return location.slots > 0; });
-        QVERIFY(rolling != draft.plan.locations.end());
+        QVERIFY(rolling != editable.plan.locations.end());
         --rolling->slots;
-        QCOMPARE(draft.rules(), "stale-read");
+        QCOMPARE(editable.rules(), "stale-read");
 
-        const program::Program program = emit::emitProgram(draft.plan);
+        const program::Program program = emit::emitProgram(editable.plan);
         QVERIFY_THROWS_EXCEPTION(BrokenInvariant,
-                                 std::ignore = checkExport(draft.fileOf(program), program,
-                                                           intentOf(*draft.source, draft.plan, program), {}));
+                                 std::ignore =
+                                     checkExport(editable.fileOf(program), program,
+                                                 expectedAccessesOf(*editable.source, editable.plan, program), {}));
     }
 
     /// No stripe overlaps its own input here, so the stream checker has nothing to say.
@@ -116,23 +118,23 @@ private Q_SLOTS:
     {
         ModelBuilder net;
         const TensorId wide = net.conv(net.input({1, 32, 32, 8}), 64, {.kernel = 3});
-        Draft draft(test::loadBuilt(net.finish({net.conv(wide, 8, {.kernel = 3})})), "u55-128-size");
-        QCOMPARE(draft.rules(), "");
-        QCOMPARE_LT(draft.plan.arenaBytes, 2 * 32 * 32 * 8 + 3 * 32 * 64);
+        EditableSchedule editable(test::loadBuilt(net.finish({net.conv(wide, 8, {.kernel = 3})})), "u55-128-size");
+        QCOMPARE(editable.rules(), "");
+        QCOMPARE_LT(editable.plan.arenaBytes, 2 * 32 * 32 * 8 + 3 * 32 * 64);
         constexpr Bytes rowBytes = 32 * 8;
-        const Bytes input = draft.plan.arenaBytes + 8 * rowBytes;
-        draft.plan.arenaBytes = input + 40 * rowBytes;
-        draft.locationOf(draft.source->inputs[0]).address = input;
-        draft.locationOf(draft.source->outputs[0]).address =
-            input + (draft.plan.cascades.at(0).bottomUp ? -8 : 8) * rowBytes;
-        QCOMPARE(draft.rules(), "stale-read");
+        const Bytes input = editable.plan.arenaBytes + 8 * rowBytes;
+        editable.plan.arenaBytes = input + 40 * rowBytes;
+        editable.locationOf(editable.source->inputs[0]).address = input;
+        editable.locationOf(editable.source->outputs[0]).address =
+            input + (editable.plan.cascades.at(0).bottomUp ? -8 : 8) * rowBytes;
+        QCOMPARE(editable.rules(), "stale-read");
     }
 
     void weightsOverwrittenBeforeUse()
     {
-        const Draft draft = draftOf("nets/weight_heavy", "u55-128-perf");
-        QCOMPARE(draft.rules(), "");
-        QVERIFY(draft
+        const EditableSchedule editable = scheduleOf("nets/weight_heavy", "u55-128-perf");
+        QCOMPARE(editable.rules(), "");
+        QVERIFY(editable
                     .rulesAfter([](std::vector<program::Command>& commands) {
                         const std::vector<program::Dma*> loads = dmasFor(program::DmaPurpose::Weights, commands);
                         std::swap(loads.at(0)->destination, loads.at(1)->destination);
@@ -144,10 +146,10 @@ private Q_SLOTS:
     {
         ModelBuilder net;
         const TensorId first = net.apply(OpCode::Tanh, {net.conv(net.input({1, 8, 8, 8}), 8)});
-        const Draft draft(test::loadBuilt(net.finish({net.apply(OpCode::Logistic, {net.conv(first, 8)})})),
-                          "u55-128-perf");
-        QCOMPARE(draft.rules(), "");
-        QCOMPARE(draft.rulesAfter([](std::vector<program::Command>& commands) {
+        const EditableSchedule editable(
+            test::loadBuilt(net.finish({net.apply(OpCode::Logistic, {net.conv(first, 8)})})), "u55-128-perf");
+        QCOMPARE(editable.rules(), "");
+        QCOMPARE(editable.rulesAfter([](std::vector<program::Command>& commands) {
             const std::vector<program::Dma*> loads = dmasFor(program::DmaPurpose::Table, commands);
             loads.front()->source = loads.back()->source;
         }),
@@ -159,29 +161,29 @@ private Q_SLOTS:
         ModelBuilder net;
         const TensorId input = net.input({1, 8, 8, 8});
         const TensorId pooled = net.maxPool(net.conv(input, 8), {.kernel = 3});
-        Draft draft(test::loadBuilt(net.finish({net.add(input, net.conv(pooled, 8))})), "u55-128-perf",
-                    {OpCode::MaxPool2D});
-        QCOMPARE(draft.rules(), "");
-        draft.locationOf(pooled).address = draft.locationOf(input).address;
-        QCOMPARE(draft.rules(), "stale-read");
+        EditableSchedule editable(test::loadBuilt(net.finish({net.add(input, net.conv(pooled, 8))})), "u55-128-perf",
+                                  {OpCode::MaxPool2D});
+        QCOMPARE(editable.rules(), "");
+        editable.locationOf(pooled).address = editable.locationOf(input).address;
+        QCOMPARE(editable.rules(), "stale-read");
     }
 
     void outputNotWhole()
     {
         ModelBuilder net;
         const TensorId input = net.input({1, 8, 8, 3});
-        Draft draft(test::loadBuilt(net.finish({net.concat({input, input, input}, 3)})), "u55-128-perf");
-        QCOMPARE(draft.rules(), "");
-        draft.plan.steps.pop_back();
-        const verify::Findings findings = draft.checked(emit::emitProgram(draft.plan));
+        EditableSchedule editable(test::loadBuilt(net.finish({net.concat({input, input, input}, 3)})), "u55-128-perf");
+        QCOMPARE(editable.rules(), "");
+        editable.plan.steps.pop_back();
+        const verify::Findings findings = editable.checked(emit::emitProgram(editable.plan));
         QCOMPARE(findings.violations.size(), 1U);
         QVERIFY(test::mentions(findings.violations[0].detail, "The application needs"));
     }
 
     void wrongStride()
     {
-        const Draft draft = draftOf("ops/conv_then_tanh", "u55-128-perf");
-        QCOMPARE(draft.rulesAfter([](std::vector<program::Command>& commands) {
+        const EditableSchedule editable = scheduleOf("ops/conv_then_tanh", "u55-128-perf");
+        QCOMPARE(editable.rulesAfter([](std::vector<program::Command>& commands) {
             std::get<program::Kernel>(commands.back().action).ifm.strideY -= 8;
         }),
                  "wrong-operand");
@@ -198,13 +200,13 @@ private Q_SLOTS:
     /// Moves each buffer a little, and lets the simulator judge whatever the check lets through.
     void whatPassesIsExact()
     {
-        Draft legal = draftOf(QTest::currentDataTag(), "u55-128-size");
+        EditableSchedule legal = scheduleOf(QTest::currentDataTag(), "u55-128-size");
         legal.plan.arenaBytes += 256;
         int caught = 0;
         int passed = 0;
         for (const schedule::StorageId storage : legal.plan.locations.ids()) {
             for (const Bytes distance : {16, 256}) {
-                Draft moved = legal;
+                EditableSchedule moved = legal;
                 moved.plan.locations[storage].address += distance;
                 if (moved.rules().isEmpty()) {
                     QCOMPARE(moved.verdict(), "exact");

@@ -1,4 +1,4 @@
-#include "verify/rules/operands.h"
+#include "verify/u55/operands.h"
 
 #include "support/runner.h"
 
@@ -9,6 +9,7 @@
 
 using namespace weir;
 using namespace weir::verify;
+using namespace weir::verify::u55;
 
 namespace {
 
@@ -53,7 +54,7 @@ struct RandomMap {
         return all;
     }
 
-    [[nodiscard]] Footprint footprint() const { return {Space::Arena, map, Box::whole(size)}; }
+    [[nodiscard]] Footprint footprint() const { return {AddressSpace::Arena, map, OperandBox::whole(size)}; }
 };
 
 } // namespace
@@ -66,7 +67,7 @@ private Q_SLOTS:
     void overlapsAreExact()
     {
         std::mt19937 random(1);
-        Effort effort;
+        OverlapBudget budget;
         int interleaved = 0;
         for (int i = 0; i < 3000; ++i) {
             const RandomMap a(random);
@@ -75,8 +76,8 @@ private Q_SLOTS:
             const std::multiset<Bytes> ofB = b.bytes();
             const bool shares = std::any_of(ofA.begin(), ofA.end(), [&](Bytes byte) { return ofB.contains(byte); });
             QVERIFY(a.footprint().hull() == (ByteRange{*ofA.begin(), *ofA.rbegin() + 1}));
-            QCOMPARE(a.footprint().overlaps(b.footprint(), effort), shares);
-            QCOMPARE(a.footprint().overlapsItself(effort), std::adjacent_find(ofA.begin(), ofA.end()) != ofA.end());
+            QCOMPARE(a.footprint().overlaps(b.footprint(), budget), shares);
+            QCOMPARE(a.footprint().overlapsItself(budget), std::adjacent_find(ofA.begin(), ofA.end()) != ofA.end());
             interleaved += !shares && a.footprint().hull().overlaps(b.footprint().hull()) ? 1 : 0;
         }
         QVERIFY(interleaved > 300);

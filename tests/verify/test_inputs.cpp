@@ -1,6 +1,6 @@
 #include "base/files.h"
+#include "editable_file.h"
 #include "formats/npz/npy.h"
-#include "specimen.h"
 #include "support/model_builder.h"
 #include "support/runner.h"
 

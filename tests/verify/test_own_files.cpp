@@ -1,8 +1,8 @@
 #include "base/parallel.h"
 #include "compiler/compiler.h"
+#include "editable_file.h"
 #include "formats/formats.h"
 #include "npu/u55/disassemble.h"
-#include "specimen.h"
 #include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
@@ -49,7 +49,7 @@ private Q_SLOTS:
         const auto source = branchingNetwork();
         const SharedCompilation compilation =
             Compiler(source).compile(test::profileNamed(profile.toStdString())).value();
-        test::Specimen legal(source, formats::readModel(compilation->file).value(), compilation->program);
+        test::EditableFile legal(source, formats::readModel(compilation->file).value(), compilation->program);
         QCOMPARE(test::verdictOf(legal.verified()), "exact");
 
         std::map<program::OperationId, std::vector<int>> stripes;
@@ -61,7 +61,7 @@ private Q_SLOTS:
         QVERIFY(stripes.size() >= 8);
         for (const auto& [operation, commands] : stripes) {
             const int command = commands[commands.size() / 2];
-            test::Specimen faulty = legal;
+            test::EditableFile faulty = legal;
             std::get<program::Kernel>(faulty.commands()[command].action).ofm.zeroPoint ^= 32;
             const verify::FirstDifference difference = faulty.verified().firstDifference.value();
             const std::vector<OperatorId>& layers = compilation->program.notes->operations[operation].operators;
@@ -76,11 +76,11 @@ private Q_SLOTS:
         const TensorId wide = net.depthwise(net.conv(net.input({1, 64, 64, 8}), 32, {.kernel = 3}));
         const auto source = test::loadBuilt(net.finish({net.conv(wide, 8)}));
         const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-perf")).value();
-        test::Specimen specimen(source, formats::readModel(compilation->file).value(), compilation->program);
-        specimen.kernels().back()->arithmetic.rounding = program::Rounding::Natural;
+        test::EditableFile editable(source, formats::readModel(compilation->file).value(), compilation->program);
+        editable.kernels().back()->arithmetic.rounding = program::Rounding::Natural;
         std::array<verify::Verification, 2> results;
-        withThreadLimit(1, [&] { results[0] = specimen.verified(); });
-        results[1] = specimen.verified();
+        withThreadLimit(1, [&] { results[0] = editable.verified(); });
+        results[1] = editable.verified();
         QCOMPARE(test::verdictOf(results[0]), "mismatch");
         QCOMPARE(results[1].summary, results[0].summary);
         QCOMPARE(results[1].firstDifference->word, results[0].firstDifference->word);
@@ -93,12 +93,12 @@ private Q_SLOTS:
         ModelBuilder net(DataType::Int16);
         const auto source = test::loadBuilt(net.finish({net.dense(net.input({1, 4000}), 8)}));
         const SharedCompilation compilation = Compiler(source).compile(test::profileNamed("u55-128-size")).value();
-        test::Specimen specimen(source, formats::readModel(compilation->file).value(), compilation->program);
-        QVERIFY(!test::behavioursIn(specimen.verified().findings).contains("accumulator-headroom"));
-        for (program::Kernel* kernel : specimen.kernels()) {
+        test::EditableFile editable(source, formats::readModel(compilation->file).value(), compilation->program);
+        QVERIFY(!test::behavioursIn(editable.verified().findings).contains("accumulator-headroom"));
+        for (program::Kernel* kernel : editable.kernels()) {
             kernel->arithmetic.wideAccumulators = false;
         }
-        const verify::Verification verification = specimen.verified();
+        const verify::Verification verification = editable.verified();
         QCOMPARE(verification.outputs.at(0).differing, 0);
         QVERIFY(test::behavioursIn(verification.findings).contains("accumulator-headroom"));
     }

@@ -1,5 +1,5 @@
+#include "editable_file.h"
 #include "npu/u55/disassemble.h"
-#include "specimen.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -13,14 +13,14 @@ using namespace weir::program;
 namespace {
 
 /// A 3x3 convolution from 6x6x8 to 6x6x12, which a test reschedules in stripes of one row.
-class StripedConvolution : public test::Specimen {
+class StripedConvolution : public test::EditableFile {
 public:
     static constexpr int rows = 6;
     static constexpr Bytes inputRow = 48;
     static constexpr Bytes outputRow = 72;
     static constexpr Bytes spare = 2048;
 
-    StripedConvolution() : Specimen("ops/conv_then_tanh", "u55-128-perf"), whole(*kernels().back())
+    StripedConvolution() : EditableFile("ops/conv_then_tanh", "u55-128-perf"), whole(*kernels().back())
     {
         setArenaBytes(4096);
         commands().pop_back();
@@ -122,12 +122,12 @@ private Q_SLOTS:
 
     void droppedWait()
     {
-        test::Specimen legal("nets/weight_heavy", "u55-128-perf");
+        test::EditableFile legal("nets/weight_heavy", "u55-128-perf");
         QCOMPARE(test::verdictOf(legal.verified()), "exact");
         std::set<QString> caught;
         for (std::size_t i = 0; i < legal.commands().size(); ++i) {
             if (const auto* wait = std::get_if<Wait>(&legal.commands()[i].action)) {
-                test::Specimen faulty = legal;
+                test::EditableFile faulty = legal;
                 faulty.commands().erase(faulty.commands().begin() + static_cast<int>(i));
                 const QString rule = wait->queue == Wait::Queue::Dmas ? "dma-wait" : "kernel-wait";
                 QCOMPARE(test::rulesIn(faulty.checked()), rule);
@@ -139,9 +139,9 @@ private Q_SLOTS:
 
     void droppedDma()
     {
-        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
-        specimen.commands().erase(specimen.commands().begin());
-        QCOMPARE(test::rulesIn(specimen.verified().findings), "lut-load unwritten-read");
+        test::EditableFile editable("ops/conv_then_tanh", "u55-128-perf");
+        editable.commands().erase(editable.commands().begin());
+        QCOMPARE(test::rulesIn(editable.verified().findings), "lut-load unwritten-read");
     }
 
     void missingStripe()
@@ -157,29 +157,29 @@ private Q_SLOTS:
 
     void weightsForAnotherOrder()
     {
-        test::Specimen specimen("ops/conv_then_tanh", "u55-128-perf");
-        specimen.kernels().back()->partKernelFirst = false;
-        const verify::Verification verification = specimen.verified();
+        test::EditableFile editable("ops/conv_then_tanh", "u55-128-perf");
+        editable.kernels().back()->partKernelFirst = false;
+        const verify::Verification verification = editable.verified();
         QCOMPARE(test::verdictOf(verification), "illegal");
         QCOMPARE(test::rulesIn(verification.findings), "weight-stream");
     }
 
     void tableThatLeavesInt16()
     {
-        test::Specimen specimen("ops/exp_i16", "u55-128-perf");
-        QCOMPARE(test::behavioursIn(specimen.verified().findings), "");
-        std::fill_n(&specimen.constants()[std::get<Dma>(specimen.commands()[0].action).source], 4, 0x7F);
-        QCOMPARE(test::behavioursIn(specimen.verified().findings), "table-out-of-range");
+        test::EditableFile editable("ops/exp_i16", "u55-128-perf");
+        QCOMPARE(test::behavioursIn(editable.verified().findings), "");
+        std::fill_n(&editable.constants()[std::get<Dma>(editable.commands()[0].action).source], 4, 0x7F);
+        QCOMPARE(test::behavioursIn(editable.verified().findings), "table-out-of-range");
     }
 
     void wrongRounding()
     {
-        test::Specimen specimen("nets/cascade_conv_chain", "u55-128-size");
-        QCOMPARE(test::verdictOf(specimen.verified()), "exact");
-        for (Kernel* kernel : specimen.kernels()) {
+        test::EditableFile editable("nets/cascade_conv_chain", "u55-128-size");
+        QCOMPARE(test::verdictOf(editable.verified()), "exact");
+        for (Kernel* kernel : editable.kernels()) {
             kernel->arithmetic.rounding = Rounding::Natural;
         }
-        const verify::Verification verification = specimen.verified();
+        const verify::Verification verification = editable.verified();
         QCOMPARE(test::verdictOf(verification), "mismatch");
         QCOMPARE(test::rulesIn(verification.findings), "");
         QCOMPARE(indexOf(verification.firstDifference->layer), 0);
@@ -197,7 +197,7 @@ private Q_SLOTS:
     void sharedBias()
     {
         QFETCH(QString, name);
-        test::Specimen legal(name.toStdString(), "u55-128-size");
+        test::EditableFile legal(name.toStdString(), "u55-128-size");
         QCOMPARE(test::verdictOf(legal.verified()), "exact");
         std::map<ByteRange, OperatorId> layers;
         for (const Kernel* kernel : legal.kernels()) {
@@ -209,7 +209,7 @@ private Q_SLOTS:
         std::erase_if(layers, [](const auto& layer) { return !exists(layer.second); });
         QVERIFY(layers.size() > 2);
         for (auto lender = layers.begin(), layer = std::next(lender); layer != layers.end(); lender = layer++) {
-            test::Specimen faulty = legal;
+            test::EditableFile faulty = legal;
             for (Bytes at = 0; at + 10 <= std::min(lender->first.size(), layer->first.size()); at += 10) {
                 std::copy_n(&legal.constants()[lender->first.begin + at], 5,
                             &faulty.constants()[layer->first.begin + at]);

@@ -1,6 +1,6 @@
 #include "compiler/compiler.h"
+#include "editable_file.h"
 #include "formats/formats.h"
-#include "specimen.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 #include "verify/run.h"
@@ -56,7 +56,7 @@ private Q_SLOTS:
     {
         const test::Case each = test::caseNamed("nets/multi_io");
         const test::DataSet data = each.dataSets().front();
-        Request request{.source = each.model(), .inputSets = {data.inputs}};
+        VerificationRequest request{.source = each.model(), .inputSets = {data.inputs}};
         const Verification verification = verifyModel(*firstVelaFileOf(each), request).value();
         QCOMPARE(test::verdictOf(verification), "exact");
         QCOMPARE(verification.runs, 1);
@@ -150,14 +150,14 @@ private Q_SLOTS:
 
     void toleratesOneStepOfAnInt16Table()
     {
-        test::Specimen specimen("ops/exp_i16", "u55-128-perf");
+        test::EditableFile editable("ops/exp_i16", "u55-128-perf");
         const auto raiseKnots = [&] {
             for (Bytes at = 0; at < 2048; at += 4) {
                 std::uint8_t& low =
-                    specimen.constants()[std::get<program::Dma>(specimen.commands()[0].action).source + at];
+                    editable.constants()[std::get<program::Dma>(editable.commands()[0].action).source + at];
                 low += low < 250 ? 1 : 0;
             }
-            return specimen.verified();
+            return editable.verified();
         };
         const Verification close = raiseKnots();
         QCOMPARE(test::verdictOf(close), "within-tolerance");
@@ -167,16 +167,16 @@ private Q_SLOTS:
 
     void seesStateThatIsLostBetweenInferences()
     {
-        test::Specimen specimen("ops/lstm_time_major_clip", "u55-128-perf");
-        const Model compiled = specimen.rebuilt();
-        for (const auto& [tensor, offset] : specimen.program().offsets) {
+        test::EditableFile editable("ops/lstm_time_major_clip", "u55-128-perf");
+        const Model compiled = editable.rebuilt();
+        for (const auto& [tensor, offset] : editable.program().offsets) {
             if (compiled.tensors[tensor].isVariable) {
-                specimen.commands().push_back({program::Wait{program::Wait::Queue::Kernels}});
-                specimen.commands().push_back(
+                editable.commands().push_back({program::Wait{program::Wait::Queue::Kernels}});
+                editable.commands().push_back(
                     {program::Dma{program::constantsRegion, 0, program::arenaRegion, offset, 16}});
             }
         }
-        QCOMPARE(specimen.verified().firstDifference.value().run, 1);
+        QCOMPARE(editable.verified().firstDifference.value().run, 1);
     }
 
     void reportsProgressAndStopsWhenCancelled()

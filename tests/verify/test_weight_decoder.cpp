@@ -1,7 +1,7 @@
-#include "specimen.h"
+#include "editable_file.h"
 #include "support/runner.h"
-#include "verify/simulator/weight_order.h"
-#include "verify/simulator/weight_stream.h"
+#include "verify/u55/weight_order.h"
+#include "verify/u55/weight_stream.h"
 #include "weights/compress.h"
 
 #include <QJsonArray>
@@ -12,6 +12,7 @@
 
 using namespace weir;
 using namespace weir::verify;
+using namespace weir::verify::u55;
 
 namespace {
 

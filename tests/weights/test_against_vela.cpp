@@ -2,7 +2,7 @@
 #include "npu/read_program.h"
 #include "support/cases.h"
 #include "support/runner.h"
-#include "verify/simulator/weight_order.h"
+#include "verify/u55/weight_order.h"
 #include "weights/cache.h"
 
 #include <QTest>
@@ -33,9 +33,9 @@ Bytes originOf(const program::CoreRanges& weights, const std::vector<program::Dm
 
 Bytes reencodedBytes(BlobView stream, const program::Kernel& kernel, Accelerator accelerator)
 {
-    const verify::WeightOrder order = verify::weightOrderOf(kernel, 0, specOf(accelerator));
+    const verify::u55::WeightOrder order = verify::u55::weightOrderOf(kernel, 0, specOf(accelerator));
     const auto filter = std::make_shared<weights::Filter>(weights::Filter{
-        order.outputs, order.height, order.width, order.inputs, verify::decodeWeights(stream, order).value()});
+        order.outputs, order.height, order.width, order.inputs, verify::u55::decodeWeights(stream, order).value()});
     const weights::Format format{accelerator,        static_cast<weights::Order>(order.traversal),
                                  8 * order.ifmBytes, order.dilationY,
                                  order.dilationX,    kernel.block.depth};

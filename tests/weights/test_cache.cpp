@@ -2,7 +2,7 @@
 #include "base/parallel.h"
 #include "samples.h"
 #include "support/runner.h"
-#include "verify/simulator/weight_order.h"
+#include "verify/u55/weight_order.h"
 #include "weights/compress.h"
 #include "weights/order.h"
 #include "weights/records.h"
@@ -54,10 +54,10 @@ void assertSliceDecodes(const Filter& filter, const Format& format, const Encodi
     RC_ASSERT(stream.empty() == expected.empty());
     if (!expected.empty()) {
         const auto decoded =
-            verify::decodeWeights(stream, {static_cast<verify::WeightOrder::Traversal>(format.order),
-                                           static_cast<int>(expected.size() / size), filter.height, filter.width,
-                                           filter.inputs, format.blockDepth / spec.cores, spec.microBlock.depth,
-                                           format.ifmBits / 8, format.dilationY, format.dilationX});
+            verify::u55::decodeWeights(stream, {static_cast<verify::u55::WeightOrder::Traversal>(format.order),
+                                                static_cast<int>(expected.size() / size), filter.height, filter.width,
+                                                filter.inputs, format.blockDepth / spec.cores, spec.microBlock.depth,
+                                                format.ifmBits / 8, format.dilationY, format.dilationX});
         RC_ASSERT((decoded ? std::string() : decoded.error().message) == "");
         RC_ASSERT((*decoded == expected));
     }

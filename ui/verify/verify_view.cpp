@@ -34,7 +34,7 @@ Result<verify::Verification> runOrder(const VerifyOrder& order, const Task& task
     if (!compiled) {
         return fail(compiled.error());
     }
-    verify::Request request;
+    verify::VerificationRequest request;
     request.randomRuns = order.randomRuns;
     if (!order.compilation->isInspection) {
         request.source = order.compilation->model;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/simulator/machine.h"
+#include "verify/runtime/simulated_runtime.h"
 
 namespace weir::verify {
 
@@ -8,7 +8,7 @@ namespace weir::verify {
 /// in the source and in the compiled model, so what lies before it and what lies after it can each still be compared.
 class StandIns {
 public:
-    struct Call {
+    struct Invocation {
         OperatorId op;
         std::string signature; ///< Its type and its outputs' types and shapes, which compiling does not change.
         std::vector<Blob> inputs;
@@ -18,16 +18,16 @@ public:
     explicit StandIns(const Model& model) : m_model(model) {}
 
     /// Forgets the calls so far. The hooks refer to this object.
-    [[nodiscard]] Hooks hooksFor(int run);
+    [[nodiscard]] InferenceHooks hooksFor(int run);
 
-    [[nodiscard]] const std::vector<Call>& calls() const { return m_calls; }
+    [[nodiscard]] const std::vector<Invocation>& calls() const { return m_calls; }
 
     /// For each call in the other model, removes and returns the one that is most like it, if any has its signature.
-    [[nodiscard]] std::vector<std::optional<Call>> takeTwinsOf(const std::vector<Call>& others);
+    [[nodiscard]] std::vector<std::optional<Invocation>> takeCounterpartsOf(const std::vector<Invocation>& others);
 
 private:
     const Model& m_model;
-    std::vector<Call> m_calls;
+    std::vector<Invocation> m_calls;
 };
 
 } // namespace weir::verify

@@ -5,7 +5,7 @@
 #include "formats/npz/npy.h"
 #include "fuzz/targets/targets.h"
 #include "settings/project.h"
-#include "verify/inputs.h"
+#include "verify/data/inputs.h"
 #include "weights/compress.h"
 
 #include <algorithm>

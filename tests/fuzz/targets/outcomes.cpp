@@ -11,7 +11,7 @@
 #include "report/files.h"
 #include "report/text.h"
 #include "report/vela_formats.h"
-#include "verify/compare/blame.h"
+#include "verify/compare/first_difference.h"
 #include "verify/verification.h"
 
 #include <algorithm>
@@ -107,7 +107,7 @@ bool overflows(const Model& model, const verify::InputSet& inputs)
     const auto outputs = reference::Interpreter(model).invoke(
         inputs, {}, [&](OperatorId, TensorId id, BlobView bytes) { note(id, bytes); });
     return std::ranges::any_of(model.operators, [&](const Operator& op) {
-        if (!verify::isPlainArithmetic(model, op)) {
+        if (!verify::isInt32Arithmetic(model, op)) {
             return false;
         }
         const double left = largest[op.input(0)];
@@ -129,7 +129,8 @@ void requireRightOutputs(const Compilation& compilation)
         verify::verifyModel(*exported, {.source = compilation.model, .program = &compilation.program, .randomRuns = 1});
     if (verification && !verification->passed()) {
         if (verification->findings.violations.empty() &&
-            overflows(*compilation.model, verify::randomInputs(*compilation.model, verify::Request().seed).value())) {
+            overflows(*compilation.model,
+                      verify::randomInputs(*compilation.model, verify::VerificationRequest().seed).value())) {
             return;
         }
         const auto& first = verification->firstDifference;

@@ -2,9 +2,9 @@
 
 #include "base/invariant.h"
 #include "formats/npz/npy.h"
-#include "verify/inputs.h"
-#include "verify/simulator/weight_order.h"
-#include "verify/simulator/weight_stream.h"
+#include "verify/data/inputs.h"
+#include "verify/u55/weight_order.h"
+#include "verify/u55/weight_stream.h"
 #include "weights/compress.h"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ void requireLosslessCompression(const std::vector<std::int16_t>& values, bool co
     const weights::BitString piece = weights::compress(values, conservative);
     Blob stream;
     weights::appendStreamOf({&piece, 1}, stream);
-    const auto decoded = verify::decodeWeightStream(stream, mostWeights);
+    const auto decoded = verify::u55::decodeWeightStream(stream, mostWeights);
     if (!decoded || *decoded != values) {
         breakInvariant("weights change when they are compressed: " + (decoded ? "" : decoded.error().message));
     }
@@ -35,16 +35,16 @@ void tryWeights(BlobView input)
     // Any bytes are weights too, and most are no stream.
     std::vector<std::int16_t> values(input.size());
     std::transform(input.begin(), input.end(), values.begin(), [&](std::uint8_t byte) { return byte - input[0]; });
-    const auto decoded = verify::decodeWeightStream(input, mostWeights);
+    const auto decoded = verify::u55::decodeWeightStream(input, mostWeights);
     requireLosslessCompression(decoded && !decoded->empty() ? *decoded : values, input.size() % 32 < 16);
     if (decoded) {
         const auto count = static_cast<int>(decoded->size());
         for (const auto traversal : {0, 1, 2}) {
-            std::ignore =
-                verify::decodeWeights(input, {.traversal = static_cast<verify::WeightOrder::Traversal>(traversal),
-                                              .outputs = 8,
-                                              .width = std::clamp(count / (traversal == 0 ? 256 : 64), 1, 64),
-                                              .inputs = traversal == 2 ? 1 : 8});
+            std::ignore = verify::u55::decodeWeights(
+                input, {.traversal = static_cast<verify::u55::WeightOrder::Traversal>(traversal),
+                        .outputs = 8,
+                        .width = std::clamp(count / (traversal == 0 ? 256 : 64), 1, 64),
+                        .inputs = traversal == 2 ? 1 : 8});
         }
     }
 }

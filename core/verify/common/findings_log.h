@@ -1,0 +1,65 @@
+#pragma once
+
+#include "verify/common/findings.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace weir::verify {
+
+/// A kind of behaviour that no known stream confirms.
+struct UnconfirmedBehaviour {
+    std::string_view name;
+    std::string_view description;
+    bool isAllowed = false;
+};
+
+/// Something in a stream's words that its decoded commands cannot express.
+struct DecodingFinding {
+    enum class Kind {
+        Unconfirmed,
+        Illegal,     ///< The stream can be simulated all the same.
+        Unexecutable ///< The commands are not what the hardware would do.
+    };
+    Kind kind = Kind::Unexecutable;
+    int word = 0;
+    std::string_view name; ///< Of the rule or the behaviour; a literal.
+    std::string detail;
+};
+
+/// Gathers findings, each at the place that was last set.
+class FindingsLog {
+public:
+    void moveTo(int segment, int word)
+    {
+        m_segment = segment;
+        m_word = word;
+    }
+
+    template <typename... Args>
+    void violation(std::string_view rule, fmt::format_string<Args...> format, const Args&... args)
+    {
+        add(rule, format, fmt::make_format_args(args...));
+    }
+
+    void use(const UnconfirmedBehaviour& behaviour);
+
+    /// Moves to the finding's word.
+    void report(int segment, const DecodingFinding& finding);
+
+    [[nodiscard]] Findings take();
+
+private:
+    void add(std::string_view rule, fmt::string_view format, fmt::format_args args);
+
+    Findings m_findings;
+    std::map<std::string_view, int> m_counts; ///< Of each rule. Their names are literals.
+    int m_segment = 0;
+    int m_word = 0;
+};
+
+/// Adds what `into` does not have yet: other rules or places, and other kinds of behaviour.
+void mergeFindings(Findings& into, const Findings& more);
+
+} // namespace weir::verify

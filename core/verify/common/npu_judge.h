@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/task.h"
+#include "verify/common/compiled_file.h"
+#include "verify/common/tracked_memory.h"
+
+#include <functional>
+
+/// All that the rest of verify/ needs of a family of NPUs. Each family implements it in a folder of its own.
+namespace weir::verify {
+
+/// The stored values that a kernel has just read or written.
+struct KernelOperand {
+    int segment = 0;
+    int word = 0;
+    const DenseTensor& tensor;
+    program::ElementType type;
+    bool isOutput = false;
+};
+
+using OperandObserver = std::function<void(const KernelOperand&)>;
+
+/// The memories that a driver hands to the NPU with a stream, apart from its constants.
+struct RegionMemories {
+    TrackedMemory arena;
+    TrackedMemory cache;
+    TrackedMemory inputs; ///< These two are empty unless the stream has separate I/O regions.
+    TrackedMemory outputs;
+};
+
+/// Runs streams bit for bit. It may keep decoded weights from one run to the next, but nothing that affects a result.
+class NpuSimulator {
+public:
+    virtual ~NpuSimulator() = default;
+
+    /// The stream must have passed NpuJudge::canSimulate(). `observer` may be empty. Faults go to `log`; returns false
+    /// if one of them, such as weights that cannot be decoded, ended the run.
+    virtual bool run(const CommandStream& stream, RegionMemories& memories, FindingsLog& log,
+                     const OperandObserver& observer, const std::function<void(double fraction)>& progress,
+                     const Task& task) = 0;
+};
+
+/// A family's rules and its simulator. It has no state.
+class NpuJudge {
+public:
+    virtual ~NpuJudge() = default;
+
+    /// Sets the `commands`, `decodingFindings` and `shramBytes` of a stream for its `accelerator`. Any words will do.
+    virtual void decode(std::span<const std::uint32_t> words, CommandStream& stream) const = 0;
+
+    /// Applies all of the hardware's rules to a file's streams, and names the unconfirmed behaviour in them. Returns
+    /// whether every command is executable: it has a defined result, and stays within its memories.
+    /// May throw OverlapBudget::Exhausted.
+    virtual bool checkStreams(std::span<const CommandStream> streams, FindingsLog& log, const Task& task) const = 0;
+
+    /// Applies only the rules on which a simulator relies, and names the unconfirmed settings that it will meet.
+    virtual bool canSimulate(const CommandStream& stream, FindingsLog& log) const = 0;
+
+    /// The bytes of SHRAM in which a kernel looks for its table; empty if it has none.
+    [[nodiscard]] virtual ByteRange tableBytes(const program::Kernel& kernel, Accelerator accelerator) const = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<NpuSimulator> makeSimulator() const = 0;
+};
+
+} // namespace weir::verify

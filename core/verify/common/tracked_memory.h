@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/blob.h"
+#include "program/command.h"
+
+namespace weir::verify {
+
+/// The elements of a box, densely as rows, columns and channels.
+struct DenseTensor {
+    Extent size;
+    std::vector<std::int32_t> values;
+
+    void resize(Extent newSize)
+    {
+        size = newSize;
+        values.resize(size.elements());
+    }
+    [[nodiscard]] std::int64_t indexOf(int y, int x) const { return (std::int64_t{y} * size.width + x) * size.depth; }
+    [[nodiscard]] const std::int32_t* pixel(int y, int x) const { return values.data() + indexOf(y, x); }
+    [[nodiscard]] std::int32_t* pixel(int y, int x) { return values.data() + indexOf(y, x); }
+};
+
+/// Bytes that know whether they have been written. Every access must be within bounds.
+class TrackedMemory {
+public:
+    explicit TrackedMemory(Bytes size = 0) : m_bytes(size), m_isWritten(size) {}
+    explicit TrackedMemory(BlobView content) : m_bytes(content.begin(), content.end()), m_isWritten(content.size(), 1)
+    {
+    }
+
+    [[nodiscard]] BlobView view(ByteRange range) const { return BlobView(m_bytes).subspan(range.begin, range.size()); }
+    [[nodiscard]] std::optional<Bytes> firstUnwritten(ByteRange range) const;
+
+    void write(Bytes address, BlobView bytes);
+    void forget(ByteRange range);
+    void forgetAll() { forget({0, std::ssize(m_bytes)}); }
+
+    /// Unwritten bytes stay so in the copy, since a DMA's length is rounded up.
+    void copy(Bytes address, const TrackedMemory& source, ByteRange range);
+
+    /// Fills `plane`, which has its size, with stored values. Returns the first address that had not been written.
+    std::optional<Bytes> load(const program::FeatureMap& map, DenseTensor& tensor) const;
+
+    /// The spare channels of a last brick count as unwritten afterwards.
+    void store(const program::FeatureMap& map, const DenseTensor& tensor);
+
+private:
+    Blob m_bytes;
+    Blob m_isWritten;
+};
+
+} // namespace weir::verify

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "base/blob.h"
+#include "base/ids.h"
+#include "program/command.h"
+
+/// What each command of a file is expected to read and write. It gives no tensor's address or lifetime: the checker
+/// finds those in the file.
+namespace weir::verify {
+
+enum class ContentId : std::int32_t {};
+
+/// Bytes that keep their meaning wherever they lie: a tensor, or a slice of weights.
+struct Content {
+    Bytes bytes = 0;
+    program::Layout layout = program::Layout::Nhwc;
+    int width = 1; ///< Of the rows that are cut into bricks.
+    int depth = 1;
+    bool isState = false;
+};
+
+/// Element (y, x, c) is at offset + y * strideY + x * strideX + c * its size, in a content that is seen as NHWC.
+struct ContentView {
+    ContentId content = none<ContentId>; ///< None for a constant.
+    Bytes offset = 0;
+    Bytes strideY = 0;
+    Bytes strideX = 0;
+};
+
+/// An operation before it was cut into stripes and depth slices.
+struct ExpectedOperation {
+    ContentView input;
+    ContentView secondInput;
+    ContentView output;
+    program::Window window;
+    SharedBlob table;
+};
+
+/// A kernel or a DMA.
+struct ExpectedCommand {
+    int operation = 0;
+    int row = 0; ///< Where the kernel's output begins within the operation's.
+    int column = 0;
+    int channel = 0;
+    bool isTransposed = false;           ///< The kernel's rows are the operation's columns.
+    ContentId weights = none<ContentId>; ///< What a DMA loads, or a kernel finds loaded.
+    Bytes weightsAddress = 0;            ///< Where the kernel takes that load to begin.
+};
+
+/// One operator of the file.
+struct ExpectedSegment {
+    std::vector<ContentId> inputs; ///< Of the operator's last inputs.
+    std::vector<ContentId> outputs;
+    std::vector<ExpectedCommand> commands;
+};
+
+struct ExpectedAccesses {
+    IdVector<ContentId, Content> contents;
+    std::vector<ExpectedOperation> operations;
+    std::vector<ExpectedSegment> segments;  ///< In the order of the file.
+    std::vector<ExpectedSegment> subgraphs; ///< Their inputs and outputs.
+};
+
+} // namespace weir::verify

@@ -1,0 +1,149 @@
+#include "verify/u55/judge.h"
+
+#include "npu/u55/decode.h"
+#include "verify/u55/blocks.h"
+#include "verify/u55/hazards.h"
+#include "verify/u55/simulator.h"
+#include "verify/u55/unconfirmed.h"
+#include "verify/u55/weight_choices.h"
+
+#include <algorithm>
+
+// The checker reads each stream once, in order. A command that is executable is held to the rules for its own operands
+// and blocks, and then compared with the commands that may still be running. One that is not is reported and skipped.
+
+namespace weir::verify::u55 {
+namespace {
+
+DecodingFinding findingOf(const npu::u55::StreamFault& fault)
+{
+    using Fault = npu::u55::StreamFault::Kind;
+    using enum DecodingFinding::Kind;
+    switch (fault.kind) {
+    case Fault::Format:
+        return {Unexecutable, fault.word, "stream-format", fmt::format("Damaged stream: {}.", fault.detail)};
+    case Fault::FieldRange:
+        return {Unexecutable, fault.word, "field-range", fmt::format("Bad value: {}.", fault.detail)};
+    // The simulator takes the number of cores from the accelerator.
+    case Fault::ParallelMode: return {Illegal, fault.word, "parallel-mode", fault.detail + '.'};
+    case Fault::Untested: break;
+    }
+    if (fault.isLargeTile) {
+        return {Unconfirmed, fault.word, "large-tile",
+                "A tile is larger than the part of the feature map that the kernel uses."};
+    }
+    return {Unconfirmed, fault.word, "untested-register-value",
+            fmt::format("A setting that no known stream has: {}.", fault.detail)};
+}
+
+/// Returns whether all its commands are executable.
+bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoices& weightChoices, FindingsLog& log,
+                 const Task& task)
+{
+    for (const DecodingFinding& finding : stream.decodingFindings) {
+        log.report(stream.segment, finding);
+    }
+    HazardChecker hazards(stream, budget, log);
+    UnconfirmedSettings unconfirmed(stream, log);
+    bool isExecutable = true;
+    for (const program::Command& command : stream.commands) {
+        task.checkpoint();
+        log.moveTo(stream.segment, wordOf(command));
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
+            const KernelFootprints footprints(*kernel, stream);
+            if (!checkExecutable(*kernel, footprints, stream, log)) {
+                isExecutable = false;
+                // What it would have touched is unknown, and the next kernel is not to be faulted for that.
+                hazards.wait({program::Wait::Queue::Kernels, 0});
+                continue;
+            }
+            checkOperands(*kernel, footprints, budget, log);
+            checkBlocks(*kernel, specOf(stream.accelerator), log);
+            hazards.start(*kernel, footprints, wordOf(command));
+            unconfirmed.note(*kernel);
+            if (program::hasWeights(kernel->arithmetic.kind)) {
+                weightChoices.add(stream.segment, wordOf(command),
+                                  {unconfirmed.weightsOf(*kernel, 0), unconfirmed.weightsOf(*kernel, 1)});
+            }
+        } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
+            if (checkExecutable(*dma, stream, log)) {
+                checkOperands(*dma, stream, log);
+                hazards.start(*dma, wordOf(command));
+                unconfirmed.note(*dma);
+            } else {
+                isExecutable = false;
+            }
+        } else if (const auto* wait = std::get_if<program::Wait>(&command.action)) {
+            hazards.wait(*wait);
+            unconfirmed.note(*wait);
+        }
+    }
+    return isExecutable;
+}
+
+class U55Judge final : public NpuJudge {
+public:
+    void decode(std::span<const std::uint32_t> words, CommandStream& stream) const override
+    {
+        npu::u55::DecodedStream decoded = npu::u55::decodeStream(words, stream.accelerator);
+        stream.commands = std::move(decoded.commands);
+        std::ranges::transform(decoded.faults, std::back_inserter(stream.decodingFindings), findingOf);
+        stream.shramBytes = specOf(stream.accelerator).banks * program::bankBytes;
+    }
+
+    bool checkStreams(std::span<const CommandStream> streams, FindingsLog& log, const Task& task) const override
+    {
+        OverlapBudget budget;
+        WeightChoices weightChoices;
+        bool areExecutable = true;
+        for (const CommandStream& stream : streams) {
+            areExecutable &= checkStream(stream, budget, weightChoices, log, task);
+        }
+        weightChoices.report(log, task);
+        return areExecutable;
+    }
+
+    bool canSimulate(const CommandStream& stream, FindingsLog& log) const override
+    {
+        bool isExecutable = true;
+        for (const DecodingFinding& finding : stream.decodingFindings) {
+            if (finding.kind != DecodingFinding::Kind::Illegal) {
+                log.report(stream.segment, finding);
+                isExecutable = isExecutable && finding.kind == DecodingFinding::Kind::Unconfirmed;
+            }
+        }
+        UnconfirmedSettings unconfirmed(stream, log);
+        const auto note = [&](const auto& action, bool holds) {
+            isExecutable = isExecutable && holds;
+            if (holds) {
+                unconfirmed.note(action);
+            }
+        };
+        for (const program::Command& command : stream.commands) {
+            log.moveTo(stream.segment, wordOf(command));
+            if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
+                note(*kernel, checkExecutable(*kernel, KernelFootprints(*kernel, stream), stream, log));
+            } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
+                note(*dma, checkExecutable(*dma, stream, log));
+            }
+        }
+        return isExecutable;
+    }
+
+    [[nodiscard]] ByteRange tableBytes(const program::Kernel& kernel, Accelerator accelerator) const override
+    {
+        return tableBytesOf(kernel, specOf(accelerator));
+    }
+
+    [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }
+};
+
+} // namespace
+
+const NpuJudge& judge()
+{
+    static const U55Judge instance;
+    return instance;
+}
+
+} // namespace weir::verify::u55
