@@ -74,9 +74,7 @@ private Q_SLOTS:
 
     void aResNetsBusyLayerIsBoundByCompute()
     {
-        if (qEnvironmentVariableIsEmpty("WEIR_CORPUS")) {
-            QSKIP("WEIR_CORPUS is not set");
-        }
+        WEIR_REQUIRE_CORPUS();
         const SharedCompilation compilation = test::compiled("real/mlperf_resnet", "u55-128-perf");
         const Layer& layer = compilation->analysis.layers[LayerId{9}];
         QCOMPARE_GT(layer.macUtilisation, 0.95);

@@ -1,4 +1,5 @@
 #include "analyse/queries.h"
+#include "support/case_rows.h"
 #include "support/compiled.h"
 #include "support/runner.h"
 
@@ -70,24 +71,25 @@ class TestSums : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void ofVelasFiles_data() { test::addNamedRows({"ops", "nets", "real"}); }
+
     void ofVelasFiles()
     {
+        WEIR_REQUIRE_CASE(QTest::currentDataTag());
         int files = 0;
-        for (const char* group : {"ops", "nets", "real"}) {
-            for (const test::Case& found : test::casesOf(group)) {
-                for (const auto& [profile, path] : found.velaFiles()) {
-                    const auto inspected = profile == "u55-128-size" || profile == "u65-512-ded"
-                                               ? inspectCompiled(test::modelAt(path), {})
-                                               : fail("");
-                    if (inspected) {
-                        checkSums((*inspected)->analysis);
-                        QVERIFY2(!QTest::currentTestFailed(), path.c_str());
-                        ++files;
-                    }
+        for (const test::Case& found : test::casesOf(QTest::currentDataTag())) {
+            for (const auto& [profile, path] : found.velaFiles()) {
+                const auto inspected = profile == "u55-128-size" || profile == "u65-512-ded"
+                                           ? inspectCompiled(test::modelAt(path), {})
+                                           : fail("");
+                if (inspected) {
+                    checkSums((*inspected)->analysis);
+                    QVERIFY2(!QTest::currentTestFailed(), path.c_str());
+                    ++files;
                 }
             }
         }
-        QVERIFY(files > 50);
+        QCOMPARE_GT(files, 25);
     }
 
     void ofOurOwn()

@@ -71,15 +71,14 @@ private slots:
                 }
             }
         }
-        test::addNamedRows(names);
+        test::addJudgedRows(names, [](const std::string& name) {
+            const test::Case sample = test::caseNamed(name);
+            const auto model = sample.model();
+            return deploymentFaults(model, {test::referenceSet(*model, sample.dataSets().front().inputs)});
+        });
     }
 
-    void exactAndLegal()
-    {
-        const auto model = test::currentCase().model();
-        WEIR_VERIFY_EMPTY(
-            deploymentFaults(model, {test::referenceSet(*model, test::currentCase().dataSets().front().inputs)}));
-    }
+    void exactAndLegal() { WEIR_VERIFY_JUDGED_ROW(); }
 
     void outputsThatSeveralOperatorsUseAreWhole()
     {

@@ -22,8 +22,8 @@ class TestForms : public QObject {
     Q_OBJECT
 
 private slots:
-    void exactAndLegal_data() { test::addCaseRows({"forms"}); }
-    void exactAndLegal() { WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase())); }
+    void exactAndLegal_data() { test::addJudgedCases({"forms"}, test::faultsOf); }
+    void exactAndLegal() { WEIR_VERIFY_JUDGED_ROW(); }
 
     void layersThatDifferOnlyInTheirBiases()
     {

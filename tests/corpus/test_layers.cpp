@@ -8,8 +8,8 @@ class TestLayers : public QObject {
     Q_OBJECT
 
 private slots:
-    void exactAndWhollyOnTheNpu_data() { test::addCaseRows({"layers"}); }
-    void exactAndWhollyOnTheNpu() { WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase())); }
+    void exactAndWhollyOnTheNpu_data() { test::addJudgedCases({"layers"}, test::faultsOf); }
+    void exactAndWhollyOnTheNpu() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestLayers)

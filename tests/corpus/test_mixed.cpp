@@ -14,6 +14,27 @@ test::Judgement judgeIgnoring(const test::Case& sample, std::set<OpCode> ignored
     return test::judge(compiler, settings, sample.dataSets());
 }
 
+std::string faultWithEachTypeOnTheCpu(const test::Case& sample)
+{
+    const auto model = sample.model();
+    std::set<OpCode> codes;
+    for (const Operator& op : model->operators) {
+        // Arithmetic on shapes is folded away, even if its operators are ignored.
+        if (model->tensors[op.outputs.front()].type != DataType::Int32) {
+            codes.insert(op.code);
+        }
+    }
+    bool isDedicated = false;
+    for (const OpCode code : codes) {
+        isDedicated = !isDedicated;
+        const test::Judgement judgement = judgeIgnoring(sample, {code}, isDedicated ? "u65-256-ded" : "u55-128-size");
+        if (!judgement.fault.empty() || judgement.cpuOperators == 0) {
+            return nameOf(code) + ": " + (judgement.fault.empty() ? "nothing stays on the CPU" : judgement.fault);
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 /// Graphs that are split between NPU and CPU.
@@ -52,28 +73,8 @@ private slots:
         QTEST(judgement.npuRegions, "npuRegions");
     }
 
-    void anyOperatorMayStayOnTheCpu_data() { test::addCaseRows({"nets"}); }
-
-    void anyOperatorMayStayOnTheCpu()
-    {
-        const test::Case sample = test::currentCase();
-        const auto model = sample.model();
-        std::set<OpCode> codes;
-        for (const Operator& op : model->operators) {
-            // Arithmetic on shapes is folded away, even if its operators are ignored.
-            if (model->tensors[op.outputs.front()].type != DataType::Int32) {
-                codes.insert(op.code);
-            }
-        }
-        bool isDedicated = false;
-        for (const OpCode code : codes) {
-            isDedicated = !isDedicated;
-            const test::Judgement judgement =
-                judgeIgnoring(sample, {code}, isDedicated ? "u65-256-ded" : "u55-128-size");
-            QVERIFY2(judgement.fault.empty(), (nameOf(code) + ": " + judgement.fault).c_str());
-            QVERIFY2(judgement.cpuOperators > 0, nameOf(code).c_str());
-        }
-    }
+    void anyOperatorMayStayOnTheCpu_data() { test::addJudgedCases({"nets"}, faultWithEachTypeOnTheCpu); }
+    void anyOperatorMayStayOnTheCpu() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestMixed)

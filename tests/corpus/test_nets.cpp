@@ -7,8 +7,8 @@ class TestNets : public QObject {
     Q_OBJECT
 
 private slots:
-    void exactAndLegal_data() { test::addCaseRows({"nets"}); }
-    void exactAndLegal() { WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase())); }
+    void exactAndLegal_data() { test::addJudgedCases({"nets"}, test::faultsOf); }
+    void exactAndLegal() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestNets)

@@ -7,8 +7,8 @@ class TestOps : public QObject {
     Q_OBJECT
 
 private slots:
-    void exactAndLegal_data() { test::addCaseRows({"ops"}); }
-    void exactAndLegal() { WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase())); }
+    void exactAndLegal_data() { test::addJudgedCases({"ops"}, test::faultsOf); }
+    void exactAndLegal() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestOps)

@@ -15,8 +15,8 @@ class TestReal : public QObject {
 private slots:
     void initTestCase() { WEIR_REQUIRE_CORPUS(); }
 
-    void exactAndLegal_data() { test::addCaseRows({"real"}); }
-    void exactAndLegal() { WEIR_VERIFY_EMPTY(test::faultsOf(test::currentCase())); }
+    void exactAndLegal_data() { test::addJudgedCases({"real"}, test::faultsOf); }
+    void exactAndLegal() { WEIR_VERIFY_JUDGED_ROW(); }
 
     void conservativeNeedsLessSramThanVela()
     {
@@ -26,9 +26,14 @@ private slots:
         settings.conservative = true;
         double sumOfLogs = 0;
         int count = 0;
-        for (const test::Case& sample : test::casesOf("real")) {
+        const std::vector<test::Case> cases = test::casesOf("real");
+        const auto judgements = test::inParallel(cases, [&](const test::Case& sample) {
             Compiler compiler(sample.model());
-            const test::Judgement judgement = test::judge(compiler, settings, {});
+            return test::judge(compiler, settings, {});
+        });
+        for (std::size_t i = 0; i < cases.size(); ++i) {
+            const test::Case& sample = cases[i];
+            const test::Judgement& judgement = judgements[i];
             WEIR_VERIFY_EMPTY(judgement.fault);
             const Bytes ours = judgement.compilation->sramBytes();
             const Bytes velas = npu::readProgram(*test::modelAt(sample.velaFiles().at("u55-128-size")))->arenaBytes;

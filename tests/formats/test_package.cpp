@@ -195,22 +195,24 @@ private slots:
 
     void carriedOperatorsComputeTheSame()
     {
+        WEIR_REQUIRE_CASE(QTest::currentDataTag());
         const auto source = test::currentCase().model();
         const Model copy = formats::readModel(share(passThrough(*source->file).value())).value();
         const test::Values inputs = test::currentCase().dataSets().front().inputs;
         QVERIFY(reference::runModel(copy, inputs).value() == reference::runModel(*source, inputs).value());
     }
 
+    void otherCompilersFilesAreRead_data() { test::addNamedRows({"ops", "nets", "real", "field"}); }
+
     void otherCompilersFilesAreRead()
     {
+        WEIR_REQUIRE_CASE(QTest::currentDataTag());
         int files = 0;
-        for (const char* group : {"ops", "nets", "real", "field"}) {
-            for (const test::Case& each : test::casesOf(group)) {
-                for (const auto& [profile, path] : each.velaFiles()) {
-                    const auto container = formats::readPackage(*test::modelAt(path));
-                    QVERIFY2(container, (path.string() + ": " + test::errorOf(container)).c_str());
-                    ++files;
-                }
+        for (const test::Case& each : test::casesOf(QTest::currentDataTag())) {
+            for (const auto& [profile, path] : each.velaFiles()) {
+                const auto container = formats::readPackage(*test::modelAt(path));
+                QVERIFY2(container, (path.string() + ": " + test::errorOf(container)).c_str());
+                ++files;
             }
         }
         QVERIFY(files > 0);

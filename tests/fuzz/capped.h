@@ -15,9 +15,4 @@ inline Outcome runCapped(const Workbench& bench, const QString& arguments, int m
     return bench.shell(QString("%1; exec weirc %2 --threads 2").arg(caps, arguments));
 }
 
-inline QByteArray byteArrayOf(const std::vector<std::uint8_t>& bytes)
-{
-    return {reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)};
-}
-
 } // namespace weir::test

@@ -2,6 +2,7 @@
 #include "fuzz/mutators/mutators.h"
 #include "settings/configuration.h"
 #include "support/cases.h"
+#include "support/in_parallel.h"
 #include "support/runner.h"
 #include "support/tflite_writer.h"
 
@@ -94,12 +95,15 @@ class TestDamaged : public QObject {
     /// `prepare` writes the files of one trial, and returns its flags.
     static void tryMany(const std::function<QString(const test::Workbench&, fuzz::Dice&)>& prepare)
     {
-        QMap<QString, int> endings;
-        for (int seed = 1; seed <= trials(); ++seed) {
+        const auto results = test::inParallel(Range{1, trials() + 1}, [&](int seed) {
             fuzz::Dice dice(seed);
             const test::Workbench bench("ops/conv_3x3_same");
             const QString ending = endingOf(bench, prepare(bench, dice));
-            ++endings[ending.startsWith("FAULT") ? QString("FAULT of seed %1").arg(seed) + ending.mid(5) : ending];
+            return ending.startsWith("FAULT") ? QString("FAULT of seed %1").arg(seed) + ending.mid(5) : ending;
+        });
+        QMap<QString, int> endings;
+        for (const QString& ending : results) {
+            ++endings[ending];
         }
         qInfo() << endings;
         QVERIFY(endings.keys().filter("FAULT").isEmpty());

@@ -3,6 +3,7 @@
 #include "fuzz/mutators/mutators.h"
 #include "fuzz/targets/targets.h"
 #include "support/cases.h"
+#include "support/in_parallel.h"
 #include "support/runner.h"
 #include "support/tflite_writer.h"
 
@@ -62,20 +63,19 @@ private Q_SLOTS:
         QCOMPARE_GT(models.size(), 100U);
         const int first = qEnvironmentVariableIntValue("WEIR_FIRST_MUTANT");
         const int given = qEnvironmentVariableIntValue("WEIR_MUTANTS");
-        int faults = 0;
-        for (int seed = first; seed < first + (given > 0 ? given : 500); ++seed) {
+        const auto faults = test::inParallel(Range{first, first + (given > 0 ? given : 500)}, [&](int seed) {
             fuzz::Dice dice(seed);
             const Blob mutant = mutantOf(models, dice);
             try {
                 fuzz::trialNamed("model")(mutant);
+                return false;
             } catch (const std::exception& error) {
                 const auto path = std::filesystem::temp_directory_path() / fmt::format("weir-mutant-{}.tflite", seed);
-                QVERIFY(writeFile(path, mutant));
-                qWarning("%s: %s", path.c_str(), error.what());
-                ++faults;
+                qWarning("%s: %s", writeFile(path, mutant) ? path.c_str() : "(not saved)", error.what());
+                return true;
             }
-        }
-        QCOMPARE(faults, 0);
+        });
+        QCOMPARE(std::ranges::count(faults, true), 0);
     }
 };
 

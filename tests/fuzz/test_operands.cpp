@@ -1,3 +1,4 @@
+#include "base/parallel.h"
 #include "formats/formats.h"
 #include "fuzz/targets/outcomes.h"
 #include "support/cases.h"
@@ -5,6 +6,8 @@
 #include "support/tflite_writer.h"
 
 #include <QTest>
+
+#include <atomic>
 
 using namespace weir;
 
@@ -50,8 +53,10 @@ class TestOperands : public QObject {
 private Q_SLOTS:
     void everyTypeIsRefusedOrHandled()
     {
-        int compiled = 0;
-        for (const test::Case& each : oneCaseOfEachOperator()) {
+        std::atomic<int> compiled = 0;
+        const std::vector<test::Case> cases = oneCaseOfEachOperator();
+        parallelFor(static_cast<int>(cases.size()), [&](int index) {
+            const test::Case& each = cases[index];
             const std::vector<TensorId> inputs = each.model()->inputs;
             const std::vector<TensorId> outputs = each.model()->outputs;
             std::vector<TensorId> both = inputs;
@@ -65,14 +70,16 @@ private Q_SLOTS:
                     });
                 }
             }
-        }
-        QCOMPARE_GT(compiled, 500);
+        });
+        QCOMPARE_GT(compiled.load(), 500);
     }
 
     void everyEmptyOperandIsRefusedOrHandled()
     {
-        int compiled = 0;
-        for (const test::Case& each : oneCaseOfEachOperator()) {
+        std::atomic<int> compiled = 0;
+        const std::vector<test::Case> cases = oneCaseOfEachOperator();
+        parallelFor(static_cast<int>(cases.size()), [&](int index) {
+            const test::Case& each = cases[index];
             const auto source = each.model();
             for (const TensorId id : source->operators.front().inputs) {
                 for (std::size_t axis = 0; exists(id) && axis < source->tensors[id].shape.size(); ++axis) {
@@ -83,8 +90,8 @@ private Q_SLOTS:
                     });
                 }
             }
-        }
-        QCOMPARE_GT(compiled, 0);
+        });
+        QCOMPARE_GT(compiled.load(), 0);
     }
 };
 

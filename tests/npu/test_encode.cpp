@@ -3,6 +3,7 @@
 #include "npu/u55/decode.h"
 #include "npu/u55/disassemble.h"
 #include "npu/u55/encode.h"
+#include "support/case_rows.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -82,15 +83,16 @@ class TestEncode : public QObject {
     Q_OBJECT
 
 private slots:
+    void velasStreamsSurviveAndShrink_data() { test::addNamedRows({"ops", "nets", "real", "field"}); }
+
     void velasStreamsSurviveAndShrink()
     {
+        WEIR_REQUIRE_CASE(QTest::currentDataTag());
         std::size_t theirWords = 0;
         std::size_t ourWords = 0;
-        for (const char* group : {"ops", "nets", "real", "field"}) {
-            for (const test::Case& each : test::casesOf(group)) {
-                for (const auto& [profile, file] : each.velaFiles()) {
-                    checkRoundTrip(file, theirWords, ourWords);
-                }
+        for (const test::Case& each : test::casesOf(QTest::currentDataTag())) {
+            for (const auto& [profile, file] : each.velaFiles()) {
+                checkRoundTrip(file, theirWords, ourWords);
             }
         }
         qInfo("%zu words for Vela's %zu", ourWords, theirWords);

@@ -16,17 +16,20 @@ private slots:
     {
         const test::Adjustment beConservative = [](Settings& settings) { settings.conservative = true; };
         const Range seeds = test::seedsToTry(300);
+        const auto results = test::inParallel(seeds, [&](int seed) {
+            const test::Judgement judgement = test::runTrial(test::randomNetwork(seed), seed, beConservative).judgement;
+            const bool hasFailed = !judgement.fault.empty() || !judgement.compilation->findings.unconfirmed.empty();
+            return std::pair{hasFailed,
+                             hasFailed ? 0 : judgement.compilation->frontier[judgement.compilation->chosen].cascades};
+        });
         int failures = 0;
         int cascades = 0;
         for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            const Model model = test::randomNetwork(seed);
-            const test::Judgement judgement = test::runTrial(model, seed, beConservative).judgement;
-            if (judgement.fault.empty()) {
-                QVERIFY(judgement.compilation->findings.unconfirmed.empty());
-                cascades += judgement.compilation->frontier[judgement.compilation->chosen].cascades;
-            } else {
+            const auto [hasFailed, ownCascades] = results[seed - seeds.begin];
+            cascades += ownCascades;
+            if (hasFailed) {
                 ++failures;
-                test::reportFailure(model, seed, beConservative);
+                test::reportFailure(test::randomNetwork(seed), seed, beConservative);
             }
         }
         QCOMPARE(failures, 0);
@@ -34,21 +37,25 @@ private slots:
         QVERIFY(seeds.size() < 100 || cascades > seeds.size() / 4);
     }
 
-    void everyPointUsesNothingUnconfirmed_data() { test::addCaseRows({"nets"}); }
-
-    void everyPointUsesNothingUnconfirmed()
+    void everyPointUsesNothingUnconfirmed_data()
     {
-        Compiler compiler(test::currentCase().model());
-        for (const char* profile : {"u55-256-sram", "u65-512-ded"}) {
-            Settings settings = test::profileNamed(profile);
-            settings.conservative = true;
-            const std::vector<FrontierPoint> frontier = compiler.sweep(settings).value();
-            for (const FrontierPoint& point : frontier) {
-                settings.limit = point.sramBytes;
-                WEIR_VERIFY_EMPTY(test::judge(compiler, settings, {}).fault);
+        test::addJudgedCases({"nets"}, [](const test::Case& sample) {
+            Compiler compiler(sample.model());
+            std::string faults;
+            for (const char* profile : {"u55-256-sram", "u65-512-ded"}) {
+                Settings settings = test::profileNamed(profile);
+                settings.conservative = true;
+                const std::vector<FrontierPoint> frontier = compiler.sweep(settings).value();
+                for (const FrontierPoint& point : frontier) {
+                    settings.limit = point.sramBytes;
+                    faults += test::judge(compiler, settings, {}).fault;
+                }
             }
-        }
+            return faults;
+        });
     }
+
+    void everyPointUsesNothingUnconfirmed() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestConservative)

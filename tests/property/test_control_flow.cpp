@@ -114,6 +114,30 @@ private:
     std::vector<int> m_conditions;
 };
 
+struct ProgramResult {
+    std::string fault;
+    int streamsInCallees = 0;
+};
+
+ProgramResult tryProgram(int seed)
+{
+    const test::Trial trial = test::runTrial(RandomProgram(seed).make(), seed);
+    if (!trial.isCompared || !trial.judgement.fault.empty()) {
+        return {trial.isCompared ? trial.judgement.fault : "the reference kernels cannot run it"};
+    }
+    const Compilation& compilation = *trial.judgement.compilation;
+    const Model compiled = formats::readModel(compilation.file).value();
+    const auto verification = verify::verifyModel(compiled, {.source = compilation.model, .randomRuns = 2});
+    if (!verification || verification->verdict != verify::Verdict::Exact) {
+        return {verification ? verification->summary : test::errorOf(verification)};
+    }
+    ProgramResult result;
+    for (const program::Segment& segment : compilation.program.segments) {
+        result.streamsInCallees += segment.subgraph > 0 && !segment.onCpu() ? 1 : 0;
+    }
+    return result;
+}
+
 } // namespace
 
 class TestControlFlow : public QObject {
@@ -124,21 +148,12 @@ private slots:
     void exactAndLegal()
     {
         const Range seeds = test::seedsToTry(120);
+        const auto results = test::inParallel(seeds, tryProgram);
         int streamsInCallees = 0;
         for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            const test::Trial trial = test::runTrial(RandomProgram(seed).make(), seed);
-            QVERIFY2(trial.isCompared && trial.judgement.fault.empty(),
-                     fmt::format("seed {}: {}", seed, trial.judgement.fault).c_str());
-            const Compilation& compilation = *trial.judgement.compilation;
-            const Model compiled = formats::readModel(compilation.file).value();
-            const auto verification = verify::verifyModel(compiled, {.source = compilation.model, .randomRuns = 2});
-            QVERIFY2(
-                verification && verification->verdict == verify::Verdict::Exact,
-                fmt::format("seed {}: {}", seed, verification ? verification->summary : test::errorOf(verification))
-                    .c_str());
-            for (const program::Segment& segment : compilation.program.segments) {
-                streamsInCallees += segment.subgraph > 0 && !segment.onCpu() ? 1 : 0;
-            }
+            const ProgramResult& result = results[seed - seeds.begin];
+            QVERIFY2(result.fault.empty(), fmt::format("seed {}: {}", seed, result.fault).c_str());
+            streamsInCallees += result.streamsInCallees;
         }
         QCOMPARE_GE(streamsInCallees, seeds.size());
     }

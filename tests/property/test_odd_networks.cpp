@@ -90,14 +90,19 @@ private slots:
     void refusedOrRight()
     {
         const Range seeds = test::seedsToTry(300);
+        const auto read = [](int seed) { return formats::readModel(share(tflite::writeModel(oddNetwork(seed)))); };
+        const auto results = test::inParallel(seeds, [&](int seed) {
+            const auto model = read(seed);
+            return std::pair{model.has_value(), model && !test::runTrial(*model, seed).judgement.fault.empty()};
+        });
         int accepted = 0;
         int failures = 0;
         for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            const auto model = formats::readModel(share(tflite::writeModel(oddNetwork(seed))));
-            accepted += model ? 1 : 0;
-            if (model && !test::runTrial(*model, seed).judgement.fault.empty()) {
+            const auto [isAccepted, hasFailed] = results[seed - seeds.begin];
+            accepted += isAccepted ? 1 : 0;
+            if (hasFailed) {
                 ++failures;
-                test::reportFailure(*model, seed);
+                test::reportFailure(read(seed).value(), seed);
             }
         }
         qInfo("%d of %d networks were accepted", accepted, seeds.size());

@@ -17,18 +17,28 @@ private slots:
     {
         const Range seeds = test::seedsToTry(300);
         const int count = seeds.size();
+        struct NetworkResult {
+            bool isCompared = false;
+            bool hasFailed = false;
+            int operators = 0;
+            int cpuOperators = 0;
+        };
+        const auto results = test::inParallel(seeds, [](int seed) {
+            const Model model = test::randomNetwork(seed);
+            const auto [settings, judgement, isCompared] = test::runTrial(model, seed);
+            return NetworkResult{isCompared, !judgement.fault.empty(), model.operators.count(), judgement.cpuOperators};
+        });
         int failures = 0;
         int operators = 0;
         int cpuOperators = 0;
         for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            const Model model = test::randomNetwork(seed);
-            const auto [settings, judgement, isCompared] = test::runTrial(model, seed);
-            QVERIFY2(isCompared, std::to_string(seed).c_str());
-            operators += model.operators.count();
-            cpuOperators += judgement.cpuOperators;
-            if (!judgement.fault.empty()) {
+            const NetworkResult& result = results[seed - seeds.begin];
+            QVERIFY2(result.isCompared, std::to_string(seed).c_str());
+            operators += result.operators;
+            cpuOperators += result.cpuOperators;
+            if (result.hasFailed) {
                 ++failures;
-                test::reportFailure(model, seed);
+                test::reportFailure(test::randomNetwork(seed), seed);
             }
         }
         qInfo("%d networks of %d operators in all, of which %d stayed on the CPU", count, operators, cpuOperators);

@@ -9,19 +9,22 @@ class TestGoldens : public QObject {
     Q_OBJECT
 
 private slots:
-    void outputsMatch_data() { test::addCaseRows({"ops", "nets", "forms", "real", "field"}); }
-
-    void outputsMatch()
+    void outputsMatch_data()
     {
-        const auto model = test::currentCase().model();
-        const auto sets = test::currentCase().dataSets();
-        QVERIFY(!sets.empty());
-        for (const test::DataSet& set : sets) {
-            const auto outputs = reference::runModel(*model, set.inputs);
-            QVERIFY2(outputs, test::errorOf(outputs).c_str());
-            WEIR_VERIFY_EMPTY(test::differenceOf(*model, *outputs, set.outputs, test::toleranceOf(*model)));
-        }
+        test::addJudgedCases({"ops", "nets", "forms", "real", "field"}, [](const test::Case& sample) {
+            const auto model = sample.model();
+            const auto sets = sample.dataSets();
+            std::string fault = sets.empty() ? "it has no data" : "";
+            for (const test::DataSet& set : sets) {
+                const auto outputs = reference::runModel(*model, set.inputs);
+                fault += outputs ? test::differenceOf(*model, *outputs, set.outputs, test::toleranceOf(*model))
+                                 : test::errorOf(outputs);
+            }
+            return fault;
+        });
     }
+
+    void outputsMatch() { WEIR_VERIFY_JUDGED_ROW(); }
 
     void aWrongByteIsSeen()
     {

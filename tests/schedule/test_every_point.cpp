@@ -1,4 +1,5 @@
 #include "compiled.h"
+#include "support/case_rows.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -18,18 +19,16 @@ private slots:
         QTest::addColumn<QString>("profile");
         const bool isThorough = qEnvironmentVariableIsSet("WEIR_EVERY_POINT");
         std::size_t turn = 0;
-        for (const char* group : {"nets", "ops", "forms", "real"}) {
-            for (const Case& known :
-                 isThorough || group == std::string_view("nets") ? casesOf(group) : std::vector<Case>()) {
-                std::set<std::string> names = {profiles()[turn++ % profiles().size()].name};
-                if (isThorough) {
-                    names.insert({"u55-128-perf", "u65-512-ded"});
-                    names.erase("u55-128-size");
-                }
-                for (const std::string& profile : names) {
-                    QTest::addRow("%s %s", known.name.c_str(), profile.c_str())
-                        << QString::fromStdString(known.name) << QString::fromStdString(profile);
-                }
+        for (const std::string& name :
+             isThorough ? caseNamesOf({"nets", "ops", "forms", "real"}) : caseNamesOf({"nets"})) {
+            std::set<std::string> names = {profiles()[turn++ % profiles().size()].name};
+            if (isThorough) {
+                names.insert({"u55-128-perf", "u65-512-ded"});
+                names.erase("u55-128-size");
+            }
+            for (const std::string& profile : names) {
+                QTest::addRow("%s %s", name.c_str(), profile.c_str())
+                    << QString::fromStdString(name) << QString::fromStdString(profile);
             }
         }
     }
@@ -38,6 +37,7 @@ private slots:
     {
         QFETCH(const QString, name);
         QFETCH(const QString, profile);
+        WEIR_REQUIRE_CASE(name.toStdString());
         const Case known = caseNamed(name.toStdString());
         // Random inputs would make some cases divide by zero, and leave nothing to compare.
         const std::vector<DataSet> data = known.dataSets();

@@ -5,7 +5,7 @@ target_include_directories(weir_test_models PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(weir_test_models SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/core/formats/schema)
 target_link_libraries(weir_test_models PUBLIC weir_formats PRIVATE flatbuffers::flatbuffers)
 
-add_library(weir_test_support STATIC EXCLUDE_FROM_ALL cases.cpp profiles.cpp)
+add_library(weir_test_support STATIC EXCLUDE_FROM_ALL cases.cpp npz.cpp profiles.cpp)
 target_link_libraries(weir_test_support PUBLIC weir_test_main weir_test_models weir_settings)
 
 add_library(weir_test_judge STATIC EXCLUDE_FROM_ALL judge.cpp)

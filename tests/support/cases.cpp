@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "formats/formats.h"
+#include "support/npz.h"
 #include "support/runner.h"
 #include "support/tflite_writer.h"
 
@@ -35,14 +36,6 @@ std::vector<std::string> fieldsOf(const std::string& text, char separator)
     return fields;
 }
 
-bool isSelected(const std::string& name)
-{
-    const char* filter = std::getenv("WEIR_CASES");
-    const auto words = fieldsOf(filter ? filter : "", ',');
-    return words.empty() || std::any_of(words.begin(), words.end(),
-                                        [&](const auto& word) { return name.find(word) != std::string::npos; });
-}
-
 std::vector<fs::path> entriesOf(const fs::path& folder)
 {
     std::error_code missing;
@@ -53,20 +46,34 @@ std::vector<fs::path> entriesOf(const fs::path& folder)
 
 fs::path rootFor(std::string_view name)
 {
-    const bool isOurs = !name.starts_with("real") && !name.starts_with("field");
-    return isOurs ? dataDirectory() : corpusDirectory().value_or(dataDirectory());
+    if (needsCorpus(name) && !corpusDirectory()) {
+        throw CorpusIsMissing();
+    }
+    return needsCorpus(name) ? *corpusDirectory() : dataDirectory();
 }
 
-Values valuesAt(const fs::path& folder, std::string_view prefix, std::size_t set)
+/// By name, such as "in0_1". Our cases have one archive, and those of the corpus a file for each.
+std::map<std::string, Blob> arraysAt(const fs::path& folder)
+{
+    if (const fs::path archive = folder / "data.npz"; fs::exists(archive)) {
+        return arraysIn(bytesAt(archive));
+    }
+    std::map<std::string, Blob> arrays;
+    for (const fs::path& path : entriesOf(folder)) {
+        if (path.extension() == ".bin") {
+            arrays[path.stem().string()] = bytesAt(path);
+        }
+    }
+    return arrays;
+}
+
+Values takeValues(std::map<std::string, Blob>& arrays, std::string_view prefix, std::size_t set)
 {
     Values values;
-    for (;;) {
-        const fs::path path = folder / fmt::format("{}{}_{}.bin", prefix, set, values.size());
-        if (!fs::exists(path)) {
-            return values;
-        }
-        values.push_back(bytesAt(path));
+    while (auto array = arrays.extract(fmt::format("{}{}_{}", prefix, set, values.size()))) {
+        values.push_back(std::move(array.mapped()));
     }
+    return values;
 }
 
 std::string outputDifference(const Tensor& tensor, const Blob& actual, const Blob& expected, int tolerance)
@@ -105,9 +112,10 @@ std::shared_ptr<const Model> Case::model() const
 
 std::vector<DataSet> Case::dataSets() const
 {
+    std::map<std::string, Blob> arrays = arraysAt(folder);
     std::vector<DataSet> sets;
-    for (Values outputs; !(outputs = valuesAt(folder, "out", sets.size())).empty();) {
-        sets.push_back({valuesAt(folder, "in", sets.size()), outputs});
+    for (Values outputs; !(outputs = takeValues(arrays, "out", sets.size())).empty();) {
+        sets.push_back({takeValues(arrays, "in", sets.size()), outputs});
     }
     return sets;
 }
@@ -125,6 +133,19 @@ std::map<std::string, fs::path> Case::velaFiles() const
     return files;
 }
 
+bool needsCorpus(std::string_view name)
+{
+    return name.starts_with("real") || name.starts_with("field");
+}
+
+bool isSelected(std::string_view name)
+{
+    const char* filter = std::getenv("WEIR_CASES");
+    const auto words = fieldsOf(filter ? filter : "", ',');
+    return words.empty() || std::any_of(words.begin(), words.end(),
+                                        [&](const auto& word) { return name.find(word) != std::string::npos; });
+}
+
 std::vector<Case> casesOf(std::string_view group)
 {
     std::vector<Case> cases;
@@ -135,6 +156,29 @@ std::vector<Case> casesOf(std::string_view group)
         }
     }
     return cases;
+}
+
+std::vector<std::string> caseNamesOf(std::initializer_list<std::string_view> groups)
+{
+    std::vector<std::string> names;
+    for (const std::string_view group : groups) {
+        if (!needsCorpus(group) || corpusDirectory()) {
+            for (const Case& each : casesOf(group)) {
+                if (each.hasModel()) {
+                    names.push_back(each.name);
+                }
+            }
+            continue;
+        }
+        for (const auto& row : rowsAt(dataDirectory() / "vela-agreement.csv")) {
+            const std::string& name = row.at("case");
+            if (name.starts_with(group) && row.at("verdict") != "no-reference" && isSelected(name) &&
+                std::ranges::count(names, name) == 0) {
+                names.push_back(name);
+            }
+        }
+    }
+    return names;
 }
 
 Case caseNamed(std::string_view name)

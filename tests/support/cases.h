@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stdexcept>
 
 namespace weir::test {
 
@@ -30,9 +31,22 @@ struct Case {
     [[nodiscard]] std::map<std::string, std::filesystem::path> velaFiles() const;
 };
 
-/// The cases of "ops", "nets" or "forms", from tests/data; or of "real" or "field", from WEIR_CORPUS, and none without
-/// it. If WEIR_CASES is set, only those whose name holds one of its comma-separated words.
+/// What asking for other people's files throws without WEIR_CORPUS, so that no test passes by finding none.
+struct CorpusIsMissing : std::runtime_error {
+    CorpusIsMissing() : std::runtime_error("WEIR_CORPUS is not set") {}
+};
+
+/// Whether a group, or a case, is of "real" or "field". Those lie under WEIR_CORPUS, and the others in tests/data.
+[[nodiscard]] bool needsCorpus(std::string_view name);
+
+/// If WEIR_CASES is set, whether the name holds one of its comma-separated words.
+[[nodiscard]] bool isSelected(std::string_view name);
+
+/// The selected cases of a group, such as "ops".
 [[nodiscard]] std::vector<Case> casesOf(std::string_view group);
+
+/// The names of the selected cases that have a source model. These are known even without WEIR_CORPUS.
+[[nodiscard]] std::vector<std::string> caseNamesOf(std::initializer_list<std::string_view> groups);
 
 /// Such as "nets/cascade_separable".
 [[nodiscard]] Case caseNamed(std::string_view name);

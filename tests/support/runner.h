@@ -32,7 +32,7 @@ void markSkipped();
 #define WEIR_TEST(Class)                                                                                               \
     static const bool registered##Class = weir::test::registerTest(__FILE__, [] { return std::make_unique<Class>(); });
 
-/// For the initTestCase() of a class that needs other people's files.
+/// Skips a test function that needs other people's files; in initTestCase(), the whole class.
 #define WEIR_REQUIRE_CORPUS()                                                                                          \
     if (!weir::test::corpusDirectory()) {                                                                              \
         weir::test::markSkipped();                                                                                     \

@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
@@ -22,7 +23,8 @@ private Q_SLOTS:
         user.settle();
         QCOMPARE(test::contentOf(sheet), "");
 
-        user.willName(ui::pathText(chain.folder / "in0_0.bin"));
+        QVERIFY(writeFile(user.path("in.bin").toStdString(), chain.dataSets().at(0).inputs.at(0)));
+        user.willName(user.path("in.bin"));
         user.choose("verifyInputs", "My own");
         QVERIFY2(test::contentOf(sheet).contains("1 run"), qPrintable(test::contentOf(sheet)));
         user.willName(ui::pathText(chain.folder / "model.tflite"));

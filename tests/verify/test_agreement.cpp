@@ -1,4 +1,5 @@
 #include "editable_file.h"
+#include "support/case_rows.h"
 #include "support/runner.h"
 #include "verify/run.h"
 
@@ -52,33 +53,79 @@ Agreement simulate(const Model& compiled, const std::vector<test::DataSet>& data
     return agreement;
 }
 
+using AgreementRow = std::map<std::string, std::string>;
+
+std::shared_ptr<const Model> fileOf(const AgreementRow& row)
+{
+    const auto files = test::caseNamed(row.at("case")).velaFiles();
+    if (!files.contains(row.at("profile")) && !test::corpusDirectory()) {
+        throw test::CorpusIsMissing();
+    }
+    return test::modelAt(files.at(row.at("profile")));
+}
+
+std::string unlessEqual(const QString& actual, const QString& expected)
+{
+    return actual == expected ? "" : QString("'%1', not '%2'. ").arg(actual, expected).toStdString();
+}
+
+std::string simulatorFault(const AgreementRow& row)
+{
+    const auto compiled = fileOf(row);
+    if (row.at("verdict") == "no-reference") {
+        const verify::InputSet inputs = verify::randomInputs(*compiled, 1).value();
+        return unlessEqual(test::rulesIn(verify::run(*compiled, inputs).value().findings), "");
+    }
+    const Agreement agreement = simulate(*compiled, test::caseNamed(row.at("case")).dataSets());
+    if (row.at("verdict") == "vela-bug") {
+        return agreement.differing > 0 ? "" : "No output differs. " + agreement.difference;
+    }
+    std::string fault = unlessEqual(test::rulesIn(agreement.findings) + test::behavioursIn(agreement.findings), "");
+    const auto compare = [&](const char* column, double actual) {
+        fault += actual == std::stod(row.at(column))
+                     ? ""
+                     : fmt::format("{} is {}, not {}. ", column, actual, row.at(column));
+    };
+    if (row.at("verdict") == "exact") {
+        fault += agreement.difference;
+    } else {
+        compare("max_abs_diff", agreement.largest);
+        compare("mismatching_elements", static_cast<double>(agreement.differing));
+    }
+    compare("elements", static_cast<double>(agreement.elements));
+    return fault;
+}
+
+std::string checkerFault(const AgreementRow& row)
+{
+    // docs/hardware/legality.md, section 11.
+    const std::map<std::string, QString> knownViolations = {{"ops/sum_over_hw u55-128-size", "self-overlap"},
+                                                            {"field/nxp_selfie_segmenter vendor", "blockdep"}};
+    const auto known = knownViolations.find(row.at("case") + " " + row.at("profile"));
+    const verify::Findings findings = verify::checkStreams(*fileOf(row)).value();
+    // Only a file that gives the right outputs confirms what it uses.
+    const bool confirms = row.at("verdict") == "exact" || row.at("verdict") == "reference-differs";
+    return unlessEqual(test::rulesIn(findings), known != knownViolations.end() ? known->second : "") +
+           (confirms ? unlessEqual(test::behavioursIn(findings), "") : "");
+}
+
 } // namespace
 
-/// The judges earn their trust on Vela's files: each row of vela-agreement.csv whose file is at hand.
+/// The judges earn their trust on Vela's files: each row of vela-agreement.csv.
 class TestAgreement : public QObject {
     Q_OBJECT
 
-    std::map<std::string, std::map<std::string, std::string>> m_rows;
+    std::map<std::string, AgreementRow> m_rows;
 
-    static void addFiles()
+    void addFiles(std::string (*faultOf)(const AgreementRow&)) const
     {
-        QTest::addColumn<QString>("name");
-        QTest::addColumn<QString>("profile");
-        for (const char* group : {"ops", "nets", "real", "field"}) {
-            for (const test::Case& each : test::casesOf(group)) {
-                for (const auto& [profile, file] : each.velaFiles()) {
-                    QTest::addRow("%s %s", each.name.c_str(), profile.c_str())
-                        << QString::fromStdString(each.name) << QString::fromStdString(profile);
-                }
+        std::vector<std::string> names;
+        for (const auto& [name, row] : m_rows) {
+            if (test::isSelected(row.at("case"))) {
+                names.push_back(name);
             }
         }
-    }
-
-    static std::shared_ptr<const Model> currentFile()
-    {
-        QFETCH(QString, name);
-        QFETCH(QString, profile);
-        return test::modelAt(test::caseNamed(name.toStdString()).velaFiles().at(profile.toStdString()));
+        test::addJudgedRows(names, [&](const std::string& name) { return faultOf(m_rows.at(name)); });
     }
 
 private Q_SLOTS:
@@ -89,46 +136,22 @@ private Q_SLOTS:
         }
     }
 
-    void simulator_data() { addFiles(); }
-    void simulator()
+    void everyFileHasARow_data() { test::addNamedRows({"ops", "nets", "real", "field"}); }
+    void everyFileHasARow()
     {
-        QFETCH(QString, name);
-        const auto& row = m_rows.at(QTest::currentDataTag());
-        const auto compiled = currentFile();
-        if (row.at("verdict") == "no-reference") {
-            const verify::InputSet inputs = verify::randomInputs(*compiled, 1).value();
-            QCOMPARE(test::rulesIn(verify::run(*compiled, inputs).value().findings), "");
-            return;
+        WEIR_REQUIRE_CASE(QTest::currentDataTag());
+        for (const test::Case& each : test::casesOf(QTest::currentDataTag())) {
+            for (const auto& [profile, file] : each.velaFiles()) {
+                QVERIFY2(m_rows.contains(each.name + " " + profile), file.c_str());
+            }
         }
-        const Agreement agreement = simulate(*compiled, test::caseNamed(name.toStdString()).dataSets());
-        if (row.at("verdict") == "vela-bug") {
-            QVERIFY(agreement.differing > 0);
-            return;
-        }
-        QCOMPARE(test::rulesIn(agreement.findings) + test::behavioursIn(agreement.findings), "");
-        if (row.at("verdict") == "exact") {
-            QVERIFY2(agreement.difference.empty(), agreement.difference.c_str());
-        } else {
-            QCOMPARE(agreement.largest, std::stod(row.at("max_abs_diff")));
-            QCOMPARE(agreement.differing, std::stoll(row.at("mismatching_elements")));
-        }
-        QCOMPARE(agreement.elements, std::stoll(row.at("elements")));
     }
 
-    void checker_data() { addFiles(); }
-    void checker()
-    {
-        // docs/hardware/legality.md, section 11.
-        const std::map<std::string, QString> knownViolations = {{"ops/sum_over_hw u55-128-size", "self-overlap"},
-                                                                {"field/nxp_selfie_segmenter vendor", "blockdep"}};
-        const std::string tag = QTest::currentDataTag();
-        const verify::Findings findings = verify::checkStreams(*currentFile()).value();
-        QCOMPARE(test::rulesIn(findings), knownViolations.contains(tag) ? knownViolations.at(tag) : "");
-        // Only a file that gives the right outputs confirms what it uses.
-        if (m_rows.at(tag).at("verdict") == "exact" || m_rows.at(tag).at("verdict") == "reference-differs") {
-            QCOMPARE(test::behavioursIn(findings), "");
-        }
-    }
+    void simulator_data() { addFiles(simulatorFault); }
+    void simulator() { WEIR_VERIFY_JUDGED_ROW(); }
+
+    void checker_data() { addFiles(checkerFault); }
+    void checker() { WEIR_VERIFY_JUDGED_ROW(); }
 };
 
 WEIR_TEST(TestAgreement)

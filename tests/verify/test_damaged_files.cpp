@@ -1,6 +1,7 @@
 #include "editable_file.h"
 #include "formats/formats.h"
 #include "npu/read_program.h"
+#include "support/in_parallel.h"
 #include "support/runner.h"
 #include "verify/run.h"
 
@@ -27,6 +28,27 @@ Model damaged(Model model, std::mt19937& random)
     return model;
 }
 
+QStringList verdictsAfterDamage(const test::Case& each, int seed)
+{
+    const auto compiled = test::modelAt(each.velaFiles().rbegin()->second);
+    if (!formats::isCompiled(*compiled)) {
+        return {};
+    }
+    std::mt19937 random(seed);
+    const verify::VerificationRequest request{.source = each.model(), .randomRuns = 1};
+    QStringList verdicts;
+    for (int round = 0; round < std::max(6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS")); ++round) {
+        const Model model = damaged(*compiled, random);
+        const Result<verify::Verification> verification = verify::verifyModel(model, request);
+        if (verification && verification->passed() && !npu::readProgram(model)) {
+            verdicts << "passed, although unreadable";
+        } else {
+            verdicts << (verification ? test::verdictOf(*verification) : "refused");
+        }
+    }
+    return verdicts;
+}
+
 } // namespace
 
 class TestDamagedFiles : public QObject {
@@ -36,21 +58,16 @@ private Q_SLOTS:
     /// WEIR_DAMAGE_ROUNDS makes it run for longer.
     void randomDamageGetsAVerdict()
     {
-        std::mt19937 random(1);
+        const std::vector<test::Case> cases = test::casesOf("ops");
         std::map<QString, int> verdicts;
-        for (const test::Case& each : test::casesOf("ops")) {
-            const auto compiled = test::modelAt(each.velaFiles().rbegin()->second);
-            if (std::none_of(compiled->operators.begin(), compiled->operators.end(), isNpuOperator)) {
-                continue;
-            }
-            const verify::VerificationRequest request{.source = each.model(), .randomRuns = 1};
-            for (int round = 0; round < std::max(6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS")); ++round) {
-                const Model model = damaged(*compiled, random);
-                const Result<verify::Verification> verification = verify::verifyModel(model, request);
-                ++verdicts[verification ? test::verdictOf(*verification) : "refused"];
-                QVERIFY(npu::readProgram(model) || !verification || !verification->passed());
+        for (const QStringList& ofOneCase : test::inParallel(Range{0, static_cast<int>(cases.size())}, [&](int index) {
+                 return verdictsAfterDamage(cases[index], index);
+             })) {
+            for (const QString& verdict : ofOneCase) {
+                ++verdicts[verdict];
             }
         }
+        QCOMPARE(verdicts["passed, although unreadable"], 0);
         QVERIFY(verdicts["illegal"] > 100 && verdicts["mismatch"] > 100 && verdicts["refused"] > 0);
     }
 

@@ -49,12 +49,13 @@ private slots:
 
     void runGivesTensorFlowsOutputs()
     {
-        m_bench.write("in.bin", caseFile("nets/cascade_separable", "in0_0.bin"));
+        const DataSet data = caseNamed("nets/cascade_separable").dataSets().at(0);
+        m_bench.write("in.bin", byteArrayOf(data.inputs.at(0)));
         for (const auto& [file, result] : {std::pair{"m.tflite", "m"}, {"c.tflite", "c"}, {"p.weir", "m"}}) {
             QCOMPARE(
                 m_bench.weirc(QString("run %1 -i in.bin --output-dir %1.out --output-format bin").arg(file)).status, 0);
             QVERIFY(m_bench.read(QString("%1.out/%2_output0.bin").arg(file, result)) ==
-                    caseFile("nets/cascade_separable", "out0_0.bin"));
+                    byteArrayOf(data.outputs.at(0)));
         }
         const auto values = [&](const QString& line) {
             return m_bench.weirc("run --json " + line).json()["outputs"][0]["values"];

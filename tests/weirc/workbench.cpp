@@ -62,9 +62,9 @@ QStringList Workbench::files() const
     return names;
 }
 
-QByteArray caseFile(const char* caseName, const char* file)
+QByteArray caseFile(const char* caseName)
 {
-    return contentAt(caseNamed(caseName).folder / file);
+    return contentAt(caseNamed(caseName).folder / "model.tflite");
 }
 
 } // namespace weir::test

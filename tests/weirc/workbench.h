@@ -36,8 +36,13 @@ private:
     QTemporaryDir m_folder;
 };
 
-/// A file of a case in tests/data.
-[[nodiscard]] QByteArray caseFile(const char* caseName, const char* file = "model.tflite");
+/// The model of a case in tests/data.
+[[nodiscard]] QByteArray caseFile(const char* caseName);
+
+[[nodiscard]] inline QByteArray byteArrayOf(const std::vector<std::uint8_t>& bytes)
+{
+    return {reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)};
+}
 
 } // namespace weir::test
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from data_sets import DataSets, write_data_sets
 from flat import Tensor, run_reference
 from graph import Graph
 
-DataSets = list[list[np.ndarray]]  # [data set][model input or output]
 Build = Callable[[Graph], Tensor | Sequence[Tensor]]
 
 SUFFIXES = {"int8": "", "uint8": "_u8", "int16": "_i16", "int32": "_i32", "float32": ""}
@@ -97,8 +97,5 @@ def write_case(case: Case, folder: Path) -> None:
     if path.exists() and path.read_bytes() != model:
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for prefix, data_sets in (("in", inputs), ("out", outputs)):
-        for k, values in enumerate(data_sets):
-            for i, value in enumerate(values):
-                (folder / f"{prefix}{k}_{i}.bin").write_bytes(value.astype(value.dtype.newbyteorder("<")).tobytes())
+    write_data_sets(folder / "data.npz", inputs, outputs)
     path.write_bytes(model)

@@ -12,7 +12,8 @@ import numpy as np
 import tensorflow as tf
 from keras import KerasTensor, layers, ops
 
-from cases import Case, DataSets
+from cases import Case
+from data_sets import DataSets
 from graph import scenery
 
 Network = Callable[..., KerasTensor | Sequence[KerasTensor]]

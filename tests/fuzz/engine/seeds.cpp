@@ -77,8 +77,12 @@ std::vector<Blob> compiledSeeds()
 std::vector<Blob> weightSeeds()
 {
     std::vector<Blob> seeds;
-    for (const fs::path& path : smallFilesEndingIn("/in0_0.bin")) {
-        Blob bytes = readFile(path).value();
+    for (const fs::path& path : smallFilesEndingIn("/model.tflite")) {
+        const verify::InputSet inputs = verify::randomInputs(*loadModel(path).value(), seeds.size()).value();
+        if (inputs.empty()) {
+            continue;
+        }
+        Blob bytes = inputs.front();
         bytes.resize(std::min<std::size_t>(bytes.size(), 600));
         // Narrow and sparse weights bring out palettes and runs of zeros.
         const int spread = 1 << seeds.size() % 9;
