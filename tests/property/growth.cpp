@@ -57,7 +57,7 @@ void disturbQuantisation(GrowingNetwork& growth, TensorId source, TensorId resul
 std::vector<AddLayers> weightedSteps(bool isForCascades)
 {
     std::vector<AddLayers> steps;
-    for (const auto& family : {arithmetic::steps(), movement::steps()}) {
+    for (const auto& family : {arithmetic::growthRules(), movement::growthRules()}) {
         for (const GrowthRule& step : family) {
             steps.insert(steps.end(), step.cascades || !isForCascades ? step.weight : 0, step.grow);
         }

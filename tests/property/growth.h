@@ -28,11 +28,11 @@ struct GrowthRule {
 };
 
 namespace arithmetic {
-[[nodiscard]] std::vector<GrowthRule> steps();
+[[nodiscard]] std::vector<GrowthRule> growthRules();
 }
 
 namespace movement {
-[[nodiscard]] std::vector<GrowthRule> steps();
+[[nodiscard]] std::vector<GrowthRule> growthRules();
 }
 
 /// A random valid model of a few small layers.

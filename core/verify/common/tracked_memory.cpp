@@ -7,8 +7,8 @@
 namespace weir::verify {
 namespace {
 
-/// Calls `visit(address, index, count)` for each run of elements that are adjacent both in memory and in a plane.
-/// The count of a whole brick is a constant, so that its loops unroll.
+/// Calls `visit(address, index, count)` for each run of elements that are adjacent both in memory and in a dense
+/// tensor. The count of a whole brick is a constant, so that its loops unroll.
 template <typename Visit>
 void forEachRun(const program::FeatureMap& map, Extent size, Visit visit)
 {

@@ -38,7 +38,7 @@ public:
     /// Unwritten bytes stay so in the copy, since a DMA's length is rounded up.
     void copy(Bytes address, const TrackedMemory& source, ByteRange range);
 
-    /// Fills `plane`, which has its size, with stored values. Returns the first address that had not been written.
+    /// Fills `tensor`, which has its size, with stored values. Returns the first address that had not been written.
     std::optional<Bytes> load(const program::FeatureMap& map, DenseTensor& tensor) const;
 
     /// The spare channels of a last brick count as unwritten afterwards.

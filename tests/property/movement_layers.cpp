@@ -67,7 +67,7 @@ Moved growTransposePair(GrowingNetwork& g, TensorId x)
         inverse[order[axis]] = axis;
     }
     const TensorId turned = g.net.transpose(x, order);
-    const Moved inner = g.dice.among(g.dice.chance(50) ? arithmetic::steps() : steps()).grow(g, turned);
+    const Moved inner = g.dice.among(g.dice.chance(50) ? arithmetic::growthRules() : growthRules()).grow(g, turned);
     if (inner.size() != 1 || g.rank(inner[0]) != g.rank(x)) {
         return {};
     }
@@ -241,7 +241,7 @@ Moved growBlockShuffle(GrowingNetwork& g, TensorId x)
 
 } // namespace
 
-std::vector<GrowthRule> steps()
+std::vector<GrowthRule> growthRules()
 {
     return {{growPad, 6, true},   {growJoin, 6, true},    {growSplit, 3, true},
             {growSlice, 4, true}, {growResize, 4, true},  {growReshape, 9},

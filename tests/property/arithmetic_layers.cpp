@@ -321,7 +321,7 @@ Made growLstm(GrowingNetwork& g, TensorId x)
 
 } // namespace
 
-std::vector<GrowthRule> steps()
+std::vector<GrowthRule> growthRules()
 {
     return {{growConvolution, 22, true},
             {growSharedWeights, 2, true},
