@@ -2,7 +2,7 @@
 
 #include "app/weirc/output_files.h"
 #include "base/text.h"
-#include "lower/manual.h"
+#include "lower/tflite/manual.h"
 #include "report/json.h"
 #include "settings/configuration.h"
 #include "settings/text.h"
@@ -35,7 +35,7 @@ int writeOperatorPage(bool asJson)
 {
     const std::string name = "SUPPORTED_OPS.md";
     OutputFiles files;
-    files.add(name, lower::operatorManual());
+    files.add(name, lower::tflite::operatorManual());
     if (const Result<> written = files.write({}); !written) {
         return refuse(written.error());
     }

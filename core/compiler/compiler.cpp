@@ -14,15 +14,16 @@
 namespace weir {
 namespace {
 
-lower::Request requestOf(const SearchSettings& settings)
+lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
 {
-    lower::Request request = {settings.target.accelerator, settings.conservative, settings.ignoredOps};
+    lower::LoweringSettings lowering = {&npu::capabilitiesOf(settings.target.accelerator), settings.conservative,
+                                        settings.ignoredOps};
     for (const Pin& pin : settings.pins) {
         if (pin.kind == PinKind::KeepOnCpu) {
-            request.keptOnCpu.insert(pin.op);
+            lowering.keptOnCpu.insert(pin.op);
         }
     }
-    return request;
+    return lowering;
 }
 
 std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
@@ -78,7 +79,7 @@ cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
 
 struct Compiler::Caches {
     weights::Cache weights;
-    Recent<lower::Request, graph::Graph> graphs{4};
+    Recent<lower::LoweringSettings, graph::Graph> graphs{4};
     Recent<std::pair<SearchSettings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
 
     Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const SearchSettings& settings,
@@ -90,8 +91,8 @@ struct Compiler::Caches {
         const SearchSettings forSearch = searchKeyOf(settings);
         const auto search = [&] {
             task.report("Lowering");
-            const lower::Request request = requestOf(settings);
-            auto graph = graphs.findOrMake(request, task, [&] { return lower::lowerModel(model, request, task); });
+            const lower::LoweringSettings lowering = loweringSettingsOf(settings);
+            auto graph = graphs.findOrMake(lowering, task, [&] { return lower::lowerModel(model, lowering, task); });
             return schedule::searchFrontier(std::move(graph), forSearch, upTo, weights, emit::measureSchedule, task);
         };
         return attempt([&] { return frontiers.findOrMake({forSearch, upTo}, task, search); });

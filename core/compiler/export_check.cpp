@@ -83,8 +83,9 @@ private:
     [[nodiscard]] verify::ExpectedOperation operationOf(const graph::Operation& operation) const
     {
         if (const auto* compute = std::get_if<graph::Compute>(&operation.work)) {
-            return {elementsOf(compute->input), elementsOf(compute->secondInput), elementsOf(compute->output),
-                    compute->window, compute->table};
+            const graph::View second = compute->inputs.size() > 1 ? compute->inputs[1] : graph::View{};
+            return {elementsOf(compute->input()), elementsOf(second), elementsOf(compute->output), compute->window,
+                    compute->table};
         }
         if (const auto* copy = std::get_if<graph::Copy>(&operation.work)) {
             return {.input = {m_ofValue[copy->source]}, .output = {m_ofValue[copy->destination]}};

@@ -1,2 +1,2 @@
-weir_layer(graph USES model program weights)
+weir_layer(graph USES model program weights npu)
 weir_core_library()

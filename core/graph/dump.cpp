@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <span>
 
 namespace weir::graph {
 namespace {
@@ -10,12 +11,14 @@ namespace {
 std::string textOf(const View& view)
 {
     constexpr std::array types{"u8", "i8", "u16", "i16", "i32"};
+    constexpr std::array orders{"", " as whc", " as hcw", " as wch", " as chw", " as cwh"};
     const Extent size = view.size;
-    const Bytes pixel = size.depth * program::bytesOf(view.type);
-    const bool isDense = view.strideX == pixel && view.strideY == pixel * size.width;
-    return fmt::format("v{}{}[{}x{}x{} {}{}]", indexOf(view.value),
+    const Extent stored = view.storedSize();
+    const Bytes pixel = stored.depth * program::bytesOf(view.type);
+    const bool isDense = view.strideX == pixel && view.strideY == pixel * stored.width;
+    return fmt::format("v{}{}[{}x{}x{} {}{}{}]", indexOf(view.value),
                        view.offset == 0 ? "" : fmt::format("+{}", view.offset), size.height, size.width, size.depth,
-                       types[static_cast<int>(view.type)],
+                       types[static_cast<int>(view.type)], orders[static_cast<int>(view.order)],
                        isDense ? "" : fmt::format(" by {},{}", view.strideY, view.strideX));
 }
 
@@ -44,11 +47,11 @@ std::string textOf(const Compute& kernel)
     constexpr std::array functions{"", " tanh", " sigmoid", " table"};
     const program::Arithmetic& arithmetic = kernel.arithmetic;
     const program::Activation& activation = arithmetic.activation;
-    std::string text = fmt::format("{} {}", kinds[static_cast<int>(arithmetic.kind)], textOf(kernel.input));
-    if (program::isBinary(arithmetic.kind)) {
-        text += arithmetic.scalar ? fmt::format(" {}", *arithmetic.scalar) : " " + textOf(kernel.secondInput);
-        text += arithmetic.reversesOperands ? " reversed" : "";
+    std::string text = fmt::format("{} {}", kinds[static_cast<int>(arithmetic.kind)], textOf(kernel.input()));
+    for (const View& other : std::span(kernel.inputs).subspan(1)) {
+        text += exists(other.value) ? " " + textOf(other) : fmt::format(" {}", arithmetic.scalar.value_or(0));
     }
+    text += arithmetic.reversesOperands ? " reversed" : "";
     text += " -> " + textOf(kernel.output) + textOf(kernel.window) + functions[static_cast<int>(activation.function)];
     if (!kernel.table && ValueRange{activation.minimum, activation.maximum} != limitsOf(kernel.output.type)) {
         text += fmt::format(" clamp {},{}", activation.minimum, activation.maximum);

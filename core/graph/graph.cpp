@@ -11,12 +11,21 @@ ValueRange limitsOf(program::ElementType type)
     }
 }
 
+std::vector<ValueId> valuesOf(const std::vector<View>& views)
+{
+    std::vector<ValueId> values;
+    for (const View& view : views) {
+        if (exists(view.value)) {
+            values.push_back(view.value);
+        }
+    }
+    return values;
+}
+
 std::vector<ValueId> readsOf(const Operation& operation)
 {
     if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
-        std::vector values = {kernel->input.value, kernel->secondInput.value};
-        std::erase(values, none<ValueId>);
-        return values;
+        return valuesOf(kernel->inputs);
     }
     const auto* copy = std::get_if<Copy>(&operation.work);
     return copy ? std::vector{copy->source} : std::get<CpuCall>(operation.work).inputs;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "graph/outcome.h"
+#include "program/axis_order.h"
 #include "program/notes.h"
 #include "weights/filter.h"
 
+#include <algorithm>
 #include <map>
 
 namespace weir::graph {
@@ -28,31 +30,69 @@ struct Value {
     std::vector<TensorId> tensors;
 };
 
-/// Element (y, x, c) lies at offset + y * strideY + x * strideX + c * the element's size.
+/// Element (y, x, c) lies at offset + y * strideY + x * strideX + c * the element's size, once `order` has exchanged
+/// the coordinates.
 struct View {
     ValueId value = none<ValueId>;
     Bytes offset = 0;
-    Extent size;
+    Extent size;       ///< As it is computed.
     Bytes strideY = 0; ///< Negative only in an output. Of no meaning on an axis of size 1.
     Bytes strideX = 0;
     program::ElementType type = program::ElementType::Int8;
     int zeroPoint = 0;
+    program::AxisOrder order = program::AxisOrder::Hwc; ///< Another only in an output.
 
+    [[nodiscard]] constexpr Extent storedSize() const { return program::storedSize(size, order); }
     friend constexpr bool operator==(const View&, const View&) = default;
 };
+
+/// Some of a view's elements.
+struct ViewBox {
+    Range rows;
+    Range columns;
+    Range channels;
+
+    friend constexpr bool operator==(const ViewBox&, const ViewBox&) = default;
+};
+
+/// Along one axis, the stored inputs under the windows of some of a kernel's `outputs` outputs.
+[[nodiscard]] constexpr Range inputsUnder(const program::WindowAxis& axis, program::Upscale upscale, int outputs,
+                                          Range some)
+{
+    const int first = std::max(some.begin * axis.stride - axis.padBefore, 0);
+    const int end = std::min((some.end - 1) * axis.stride - axis.padBefore + axis.extent(), axis.inputSize(outputs));
+    return upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2};
+}
 
 /// One kernel within the hardware's limits, before it is cut into stripes and depth slices.
 struct Compute {
     /// An average's `outputScale` is the one that divides. A stripe with padding is emitted with (1, 0) instead.
     program::Arithmetic arithmetic;
     program::Window window; ///< With the padding that the whole operation reaches.
-    View input;             ///< May have rows and columns at its end that no window reaches.
-    /// Of a binary operation: size 1 on an axis broadcasts. With a scalar it has no value, only a type and zero point.
-    View secondInput;
+    /// The window slides over the first, which may have rows and columns at its end that no window reaches. In any
+    /// other, size 1 on an axis broadcasts. One that is a scalar has no value, only a type and a zero point.
+    std::vector<View> inputs;
     View output;
     weights::SharedFilter filter;
     std::vector<weights::ScaleRecord> records; ///< One for each output channel, if there is a filter.
-    SharedBlob table;                          ///< 256, 1,024 or 2,048 bytes.
+    SharedBlob table;                          ///< In one of the forms of npu::Capabilities.
+
+    [[nodiscard]] View& input() { return inputs.front(); }
+    [[nodiscard]] const View& input() const { return inputs.front(); }
+
+    /// The elements of one of `inputs` that some of the output's depend on, without padding.
+    [[nodiscard]] ViewBox inputBox(int index, const ViewBox& outputBox) const
+    {
+        const Extent size = inputs[index].size;
+        if (index > 0) {
+            const auto along = [](int length, Range some) { return length == 1 ? Range{0, 1} : some; };
+            return {along(size.height, outputBox.rows), along(size.width, outputBox.columns),
+                    along(size.depth, outputBox.channels)};
+        }
+        return {inputsUnder(window.y, window.upscale, output.size.height, outputBox.rows),
+                inputsUnder(window.x, window.upscale, output.size.width, outputBox.columns),
+                program::sumsOverDepth(arithmetic.kind) ? Range{0, size.depth} : outputBox.channels};
+    }
 };
 
 /// A DMA of one whole value to another of the same size. The scheduler makes it a NOP if they can share storage.
@@ -65,7 +105,7 @@ struct Copy {
 struct CpuCall {
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
-    /// It is no operator, but where a subgraph begins or ends, and lists what must be in place there (lower/nesting.h).
+    /// It is no operator, but where a subgraph begins or ends, and lists what must be in place there.
     bool isBoundary = false;
 };
 
@@ -89,6 +129,9 @@ struct Graph {
 
 /// The widest clamp of a type. That of a 32-bit output is ignored, but must still fit its registers.
 [[nodiscard]] ValueRange limitsOf(program::ElementType type);
+
+/// With repeats. A scalar has none.
+[[nodiscard]] std::vector<ValueId> valuesOf(const std::vector<View>& views);
 
 /// The values that an operation reads, with repeats and constants; and those that it writes.
 [[nodiscard]] std::vector<ValueId> readsOf(const Operation& operation);

@@ -15,7 +15,7 @@ struct CpuReason {
 struct Outcome {
     enum class Kind {
         Npu,      ///< It has operations of its own.
-        Fused,    ///< It rides on the operations of `host`.
+        Fused,    ///< It is part of the operations of `host`.
         Bypassed, ///< It only renames bytes, so its readers or writers use them directly.
         Folded,   ///< Its result was worked out at compile time, or nothing needs it.
         Cpu,

@@ -124,7 +124,7 @@ weights::Format weightFormat(const Workload& workload, const Node& node, int blo
     return {.accelerator = workload.settings.target.accelerator,
             .order =
                 compute.arithmetic.kind == program::KernelKind::Depthwise ? weights::Order::Depthwise : convolution,
-            .ifmBits = 8 * program::bytesOf(compute.input.type),
+            .ifmBits = 8 * program::bytesOf(compute.input().type),
             .dilationY = compute.window.y.dilation,
             .dilationX = compute.window.x.dilation,
             .blockDepth = blockDepth,

@@ -15,14 +15,11 @@ struct Location {
 /// The rows of an input's view that these output rows read.
 [[nodiscard]] inline Range rowsRead(const Node& node, int input, Range outputRows)
 {
-    if (input == 1) {
-        return node.inputs[1].view.size.height == 1 ? Range{0, 1} : outputRows;
+    if (!exists(node.inputs[input].view.value)) {
+        return {0, 1};
     }
-    const program::WindowAxis& axis = node.window.y;
-    const int first = std::max(outputRows.begin * axis.stride - axis.padBefore, 0);
-    const int end =
-        std::min((outputRows.end - 1) * axis.stride - axis.padBefore + axis.extent(), axis.inputSize(node.height()));
-    return node.window.upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2};
+    return node.isTurned ? node.compute->inputBox(input, {.columns = outputRows}).columns
+                         : node.compute->inputBox(input, {.rows = outputRows}).rows;
 }
 
 /// The rows of its storage that hold these rows of an operand.

@@ -24,11 +24,13 @@ Node nodeOf(const graph::Graph& graph, graph::OperationId id, const SearchSettin
     }
     const graph::Compute& compute = *node.compute;
     node.window = compute.window;
-    node.inputs[0].view = compute.input;
-    node.inputs[1].view = compute.secondInput;
+    for (std::size_t input = 0; input < compute.inputs.size(); ++input) {
+        node.inputs.at(input).view = compute.inputs[input];
+    }
     node.output.view = compute.output;
-    node.partKernelFirst = compute.arithmetic.kind == program::KernelKind::Convolution &&
-                           npu::u55::prefersPartKernel(compute.window, compute.input.size.depth, compute.input.type);
+    node.partKernelFirst =
+        compute.arithmetic.kind == program::KernelKind::Convolution &&
+        npu::u55::prefersPartKernel(compute.window, compute.input().size.depth, compute.input().type);
     if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {
         node.weightRule = WeightRule::Direct;
     }

@@ -4,8 +4,9 @@
 #     weir_layer(lower/arrays USES graph program)
 #
 # A folder whose headers are used by its subfolders, and whose sources use those, is declared twice: first with HEADERS.
+# WITHOUT lists names that its code may not use, though they reach it through the headers of others.
 function(weir_layer folder)
-    cmake_parse_arguments(PARSE_ARGV 1 ARG "HEADERS" "" "USES")
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "HEADERS" "" "USES;WITHOUT")
     get_property(declared GLOBAL PROPERTY WEIR_LAYERS)
     foreach(used IN LISTS ARG_USES)
         if(NOT used IN_LIST declared)
@@ -19,7 +20,8 @@ function(weir_layer folder)
     else()
         set(endings h cpp)
     endif()
-    string(JOIN "," allowed base ${folder} ${ARG_USES})
+    list(TRANSFORM ARG_WITHOUT PREPEND "!")
+    string(JOIN "," allowed base ${folder} ${ARG_USES} ${ARG_WITHOUT})
     list(TRANSFORM endings REPLACE "(.+)" "${folder}/*.\\1=${allowed}")
     set_property(GLOBAL APPEND PROPERTY WEIR_LAYERS ${folder})
     set_property(DIRECTORY APPEND PROPERTY WEIR_LAYER_RULES ${endings})

@@ -65,7 +65,7 @@ std::int64_t combined(const Compute& kernel, std::int64_t a, std::int64_t b)
     const program::Arithmetic& arithmetic = kernel.arithmetic;
     const auto out = [&](std::int64_t value) { return scaled(value, arithmetic.outputScale, arithmetic.rounding); };
     const auto operand = [&](std::int64_t value, program::OperandScaling own) {
-        const int headroom = kernel.input.type == ElementType::Int16 ? 15 : 20;
+        const int headroom = kernel.input().type == ElementType::Int16 ? 15 : 20;
         const program::Scale scale{arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
         return arithmetic.operandScaling == program::OperandScaling::Factors ? value * scale.multiplier
                : arithmetic.operandScaling == own ? scaled(value << headroom, scale, program::Rounding::Double)
@@ -111,7 +111,7 @@ std::vector<const std::int32_t*> tapsAt(const Compute& kernel, const Elements& i
 std::int64_t windowed(const Compute& kernel, const std::vector<const std::int32_t*>& taps, int channel)
 {
     const program::Arithmetic& arithmetic = kernel.arithmetic;
-    const int depth = program::sumsOverDepth(arithmetic.kind) ? kernel.input.size.depth : 1;
+    const int depth = program::sumsOverDepth(arithmetic.kind) ? kernel.input().size.depth : 1;
     const int first = program::sumsOverDepth(arithmetic.kind) ? 0 : channel;
     std::int64_t sum = 0;
     std::int64_t count = 0;
@@ -163,16 +163,16 @@ std::int64_t activated(const Compute& kernel, std::int64_t value)
 
 void runKernel(Memory& memory, const Compute& kernel)
 {
-    const Elements input(memory, kernel.input);
-    const Elements second(memory, kernel.secondInput);
+    const Elements input(memory, kernel.input());
+    const View secondView = kernel.inputs.size() > 1 ? kernel.inputs[1] : View{};
+    const Elements second(memory, secondView);
     const program::Arithmetic& arithmetic = kernel.arithmetic;
     const View& output = kernel.output;
     const int bytes = program::bytesOf(output.type);
     const auto elementwise = [&](int y, int x, int c) {
         const std::int64_t a = input.pixel(y, x)[c];
-        const std::int64_t b = exists(kernel.secondInput.value)
-                                   ? second.broadcast(y, x, c)
-                                   : arithmetic.scalar.value_or(0) - kernel.secondInput.zeroPoint;
+        const std::int64_t b =
+            exists(secondView.value) ? second.broadcast(y, x, c) : arithmetic.scalar.value_or(0) - secondView.zeroPoint;
         return arithmetic.reversesOperands ? combined(kernel, b, a) : combined(kernel, a, b);
     };
     for (int y = 0; y < output.size.height; ++y) {

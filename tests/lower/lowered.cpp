@@ -1,8 +1,8 @@
 #include "lower/lowered.h"
 
 #include "graph/dump.h"
+#include "graph/verifier.h"
 #include "lower/graph_runner.h"
-#include "lower/verifier.h"
 #include "model/validate.h"
 #include "reference/interpreter.h"
 
@@ -19,17 +19,17 @@ bool isOnCpu(const graph::Operation& operation)
 
 } // namespace
 
-Lowered::Lowered(Model source, lower::Request settings) : model(std::move(source)), request(std::move(settings))
+Lowered::Lowered(Model source, lower::LoweringSettings given) : model(std::move(source)), settings(std::move(given))
 {
     if (const auto valid = validate(model); !valid) {
         throw std::invalid_argument(valid.error().message);
     }
-    graph = lower::lowerModel(model, request);
+    graph = lower::lowerModel(model, settings);
 }
 
 std::string Lowered::fault() const
 {
-    std::string text = lower::dataflowFaultOf(graph).value_or("");
+    std::string text = graph::dataflowFaultOf(graph).value_or("");
     const std::vector inputs{seededInputs(model, 1), seededInputs(model, 2)};
     const std::vector<Values> outputs = runGraph(model, graph, inputs);
     reference::Interpreter interpreter(model);

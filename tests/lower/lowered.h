@@ -9,10 +9,10 @@ namespace weir::test {
 /// A model and its graph, with what tests ask about them.
 struct Lowered {
     Model model;
-    lower::Request request;
+    lower::LoweringSettings settings;
     graph::Graph graph;
 
-    explicit Lowered(Model source, lower::Request settings = {});
+    explicit Lowered(Model source, lower::LoweringSettings given = {});
 
     /// What the verifier finds, or how two inferences on random inputs differ from the reference kernels'. Empty if
     /// all is well, and otherwise followed by the graph.

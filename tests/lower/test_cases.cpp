@@ -1,6 +1,6 @@
+#include "graph/verifier.h"
 #include "lower/graph_runner.h"
 #include "lower/lower.h"
-#include "lower/verifier.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
 
@@ -17,7 +17,7 @@ private slots:
         const auto model = test::currentCase().model();
         for (const bool conservative : {false, true}) {
             const graph::Graph graph = lower::lowerModel(*model, {.conservative = conservative});
-            WEIR_VERIFY_EMPTY(lower::dataflowFaultOf(graph).value_or(""));
+            WEIR_VERIFY_EMPTY(graph::dataflowFaultOf(graph).value_or(""));
             const test::DataSet set = test::currentCase().dataSets().at(0);
             const test::Values outputs = test::runGraph(*model, graph, {set.inputs}).front();
             WEIR_VERIFY_EMPTY(test::differenceOf(*model, outputs, set.outputs, test::toleranceOf(*model)));

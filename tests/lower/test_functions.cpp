@@ -72,7 +72,7 @@ private slots:
         QCOMPARE(lowered.cpuOperators(), 0);
     }
 
-    void aTableRidesOnItsProducerThroughAReshape()
+    void aTableFusesIntoItsProducerThroughAReshape()
     {
         const Lowered lowered(aroundMovement([](ModelBuilder& net, TensorId x) { return net.reshape(x, {1, 192}); }));
         WEIR_VERIFY_LOWERED(lowered, "conv");

@@ -5,7 +5,7 @@ using namespace weir;
 using test::Lowered;
 using Kind = graph::Outcome::Kind;
 
-/// What rides on its producer, and what folds into its reader.
+/// What fuses into its producer, and what folds into its reader.
 class TestFusion : public QObject {
     Q_OBJECT
 

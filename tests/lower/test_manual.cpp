@@ -1,6 +1,6 @@
 #include "base/files.h"
-#include "lower/manual.h"
-#include "lower/rule.h"
+#include "lower/tflite/manual.h"
+#include "lower/tflite/rule.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
 
@@ -14,7 +14,7 @@ private slots:
     void pageIsCurrent()
     {
         const auto path = test::sourceDirectory() / "docs/operators.md";
-        const std::string text = lower::operatorManual();
+        const std::string text = lower::tflite::operatorManual();
         const Blob bytes(text.begin(), text.end());
         if (qEnvironmentVariableIsSet("WEIR_REFRESH")) {
             QVERIFY(writeFile(path, bytes));
@@ -25,11 +25,11 @@ private slots:
     void eachOperatorHasOneRule()
     {
         std::set<OpCode> codes;
-        for (const lower::Family& family : lower::families()) {
-            for (const lower::Rule& rule : family.rules) {
+        for (const lower::tflite::RuleGroup& group : lower::tflite::ruleGroups()) {
+            for (const lower::tflite::OperatorRule& rule : group.rules) {
                 for (const OpCode code : rule.codes) {
                     QVERIFY2(codes.insert(code).second, nameOf(code).c_str());
-                    QCOMPARE(lower::ruleFor(code), &rule);
+                    QCOMPARE(lower::tflite::ruleFor(code), &rule);
                 }
             }
         }

@@ -78,8 +78,9 @@ private slots:
         Tensor row = net[x];
         row.shape = {1, 3};
         const Model model = net.finish({net.applyAs({OpCode::Gather, {x, five}}, row)});
-        for (const lower::Request& request : {lower::Request{}, lower::Request{.ignoredOps = {OpCode::Gather}}}) {
-            WEIR_VERIFY_HOLDS(test::errorOf(attempt([&] { return lower::lowerModel(model, request); })),
+        for (const lower::LoweringSettings& settings :
+             {lower::LoweringSettings{}, lower::LoweringSettings{.ignoredOps = {OpCode::Gather}}}) {
+            WEIR_VERIFY_HOLDS(test::errorOf(attempt([&] { return lower::lowerModel(model, settings); })),
                               "operator 1 (GATHER): it gathers position 5");
         }
     }

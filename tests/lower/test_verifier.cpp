@@ -1,5 +1,5 @@
+#include "graph/verifier.h"
 #include "lower/lowered.h"
-#include "lower/verifier.h"
 #include "support/runner.h"
 
 using namespace weir;
@@ -14,8 +14,8 @@ std::string faultAfter(void (*damage)(Compute&), bool conservative = false)
     test::Lowered lowered(
         net.finish({net.maxPool(net.conv(net.input({1, 8, 8, 8}), 8, {.kernel = 3}), {.kernel = 2})}));
     damage(std::get<Compute>(lowered.graph.operations.front().work));
-    const auto fault = lower::kernelFaultOf(lowered.graph, {.conservative = conservative});
-    return fault ? *fault : lower::dataflowFaultOf(lowered.graph).value_or("");
+    const auto fault = graph::kernelFaultOf(lowered.graph, *lowered.settings.capabilities, conservative);
+    return fault ? *fault : graph::dataflowFaultOf(lowered.graph).value_or("");
 }
 
 } // namespace
@@ -34,14 +34,32 @@ private slots:
         WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.arithmetic.wideAccumulators = true; }), "accumulators");
         WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.arithmetic.activation.maximum = 200; }), "clamp");
         WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.output.strideY /= 2; }), "writes a byte again");
-        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.input.value = c.output.value; }), "not yet written");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.input().value = c.output.value; }), "not yet written");
+        WEIR_VERIFY_HOLDS(faultAfter([](Compute& c) { c.inputs.resize(3, c.input()); }), "that many inputs");
+    }
+
+    void anOutputsOrderOfAxesMustBeOneThatTheNpuHas()
+    {
+        ModelBuilder net;
+        test::Lowered lowered(net.finish({net.conv(net.input({1, 4, 6, 8}), 16)}));
+        Compute& kernel = std::get<Compute>(lowered.graph.operations.front().work);
+        kernel.output.order = program::AxisOrder::Chw;
+        kernel.output.strideY = 4 * 6;
+        kernel.output.strideX = 6;
+        npu::Capabilities capabilities = *lowered.settings.capabilities;
+        const auto fault = [&] { return graph::kernelFaultOf(lowered.graph, capabilities, false).value_or(""); };
+        WEIR_VERIFY_HOLDS(fault(), "order of axes");
+
+        capabilities.outputOrders.insert(program::AxisOrder::Chw);
+        WEIR_VERIFY_EMPTY(fault());
+        WEIR_VERIFY_EMPTY(graph::dataflowFaultOf(lowered.graph).value_or(""));
     }
 
     void untestedCombinationNeedsLeave()
     {
         const auto readUnsigned = [](Compute& c) {
-            c.input.type = program::ElementType::UInt8;
-            c.input.zeroPoint += 128;
+            c.input().type = program::ElementType::UInt8;
+            c.input().zeroPoint += 128;
         };
         WEIR_VERIFY_EMPTY(faultAfter(readUnsigned));
         WEIR_VERIFY_HOLDS(faultAfter(readUnsigned, true), "pair of types");

@@ -78,7 +78,7 @@ private slots:
         QCOMPARE(lowered.kernel(2).output.size, (Extent{6, 5, 8}));
     }
 
-    void transposeRidesOnItsProducer()
+    void transposeFusesIntoItsProducer()
     {
         ModelBuilder net;
         const Lowered lowered(net.finish({net.transpose(net.conv(net.input({1, 6, 5, 4}), 8), {0, 2, 1, 3})}));

@@ -61,6 +61,19 @@ private slots:
         QCOMPARE(lowered.cpuOperators(), 0);
     }
 
+    void anOutputBoxGivesTheBoxOfEachInput()
+    {
+        ModelBuilder net;
+        const TensorId x = net.conv(net.input({1, 9, 9, 32}), 16, {.kernel = 3, .stride = 2});
+        const Lowered lowered(net.finish({net.mul(net.depthwise(x), net.noise({16}, x))}));
+        WEIR_VERIFY_LOWERED(lowered, "conv depthwise mul");
+        const graph::ViewBox box{{0, 2}, {3, 5}, {8, 16}};
+        QCOMPARE(lowered.kernel(0).inputBox(0, box), (graph::ViewBox{{0, 4}, {5, 9}, {0, 32}}));
+        QCOMPARE(lowered.kernel(1).inputBox(0, box), (graph::ViewBox{{0, 3}, {2, 5}, {8, 16}}));
+        QCOMPARE(lowered.kernel(2).inputBox(0, box), box);
+        QCOMPARE(lowered.kernel(2).inputBox(1, box), (graph::ViewBox{{0, 1}, {0, 1}, {8, 16}}));
+    }
+
     void longSequenceWithAWideStrideIsOneKernel()
     {
         ModelBuilder net;
@@ -82,7 +95,7 @@ private slots:
         ModelBuilder net;
         const Lowered lowered(net.finish({net.conv(net.input({1, 16, 16, 3}), 8, {.kernel = 3, .stride = 2})}));
         WEIR_VERIFY_LOWERED(lowered, "conv");
-        QCOMPARE(lowered.kernel(0).input.size, (Extent{16, 8, 6}));
+        QCOMPARE(lowered.kernel(0).input().size, (Extent{16, 8, 6}));
     }
 
     void spectrogramIsUnfoldedFirst()
@@ -91,7 +104,7 @@ private slots:
         const Lowered lowered(
             net.finish({net.conv(net.input({1, 49, 10, 1}), 64, {.kernel = 10, .stride = 2, .kernelWidth = 4})}));
         WEIR_VERIFY_LOWERED(lowered, "conv conv");
-        QCOMPARE(lowered.kernel(1).input.size, (Extent{49, 5, 4}));
+        QCOMPARE(lowered.kernel(1).input().size, (Extent{49, 5, 4}));
     }
 
     void shallowKernelsAreDeepened()
@@ -110,8 +123,8 @@ private slots:
         const TensorId x = net.split(net.input({100, 4, 4}), 2, 1)[0];
         const Lowered lowered(net.finish({net.mul(x, net.noise({100, 2, 4}, x))}));
         WEIR_VERIFY_LOWERED(lowered, "mul");
-        QCOMPARE(lowered.kernel(0).secondInput.size, (Extent{2, 100, 4}));
-        QCOMPARE(lowered.kernel(0).secondInput.strideX, 4);
+        QCOMPARE(lowered.kernel(0).inputs[1].size, (Extent{2, 100, 4}));
+        QCOMPARE(lowered.kernel(0).inputs[1].strideX, 4);
     }
 
     void transposedConvolutionMultipliesNoZeros()

@@ -22,7 +22,8 @@ namespace {
 struct Search {
     Search(const QString& name, const QString& profile)
         : model(caseNamed("nets/" + name.toStdString()).model()), settings(profileNamed(profile.toStdString())),
-          graph(std::make_shared<const graph::Graph>(lower::lowerModel(*model, {settings.target.accelerator}, {})))
+          graph(std::make_shared<const graph::Graph>(
+              lower::lowerModel(*model, {&npu::capabilitiesOf(settings.target.accelerator)}, {})))
     {
     }
 

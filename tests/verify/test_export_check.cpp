@@ -23,7 +23,7 @@ public:
     {
         const Settings settings = test::profileNamed(profile);
         auto graph = std::make_shared<const graph::Graph>(
-            lower::lowerModel(*source, {settings.target.accelerator, false, onCpu}, {}));
+            lower::lowerModel(*source, {&npu::capabilitiesOf(settings.target.accelerator), false, onCpu}, {}));
         weights::Cache cache;
         const schedule::Frontier frontier =
             schedule::searchFrontier(std::move(graph), settings, {}, cache, emit::measureSchedule, {});

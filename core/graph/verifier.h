@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graph/graph.h"
+#include "npu/capabilities.h"
+
+/// Checks a Graph against the promises of graph.h. Each function returns the first fault, or nothing.
+namespace weir::graph {
+
+/// Views lie inside their values, and kernels keep to the capabilities: if `conservative`, to those that known streams
+/// confirm. Lowering checks its own result with this.
+[[nodiscard]] std::optional<std::string> kernelFaultOf(const Graph& graph, const npu::Capabilities& capabilities,
+                                                       bool conservative);
+
+/// Each byte is written once, before it is read, and outputs are whole. Takes time in proportion to the data.
+[[nodiscard]] std::optional<std::string> dataflowFaultOf(const Graph& graph);
+
+/// One kernel's window is within the limits. The fault is a sentence for the user.
+[[nodiscard]] std::optional<std::string> extentFault(const npu::Capabilities& capabilities, program::KernelKind kind,
+                                                     const program::Window& window);
+
+} // namespace weir::graph

@@ -1,0 +1,197 @@
+#include "lower/arrays/builder.h"
+
+#include "base/invariant.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace weir::lower {
+namespace {
+
+bool sameElements(const Array& a, const Array& b)
+{
+    return a.value == b.value && a.offset == b.offset && a.axes == b.axes && a.elementBytes == b.elementBytes;
+}
+
+/// A type whose bytes are those of an array's elements.
+DataType storageOf(const Array& array)
+{
+    constexpr std::array types{DataType::Int8, DataType::Int16, DataType::Int32, DataType::Int64};
+    return types[std::countr_zero(static_cast<unsigned>(array.elementBytes))];
+}
+
+} // namespace
+
+Array Builder::allocate(const Shape& shape, ElementFormat format, const std::vector<int>& order)
+{
+    return allocateLike({.elementBytes = program::bytesOf(format.type), .format = format}, shape, order);
+}
+
+Array Builder::allocateLike(const Array& like, const Shape& shape, const std::vector<int>& order)
+{
+    const ValueId value = m_graph.values.add({.bytes = elementsOf(shape) * like.elementBytes});
+    return denseArray(value, shape, like.elementBytes, like.format, order);
+}
+
+Array Builder::constant(const std::vector<std::int64_t>& elements, const Shape& shape, ElementFormat format)
+{
+    Array array = allocate(shape, format);
+    m_graph.sizeGuard.countBytes(8 * std::ssize(elements));
+    m_graph.values[array.value].constant = share(bytesOf(elements, storageOf(array)));
+    return array;
+}
+
+bool Builder::isWholeValue(const Array& array) const
+{
+    return array.isDense() && array.elements() * array.elementBytes == m_graph.values[array.value].bytes;
+}
+
+void Builder::noteRearrangement(const Array& array)
+{
+    m_rearrangements.emplace(array.value, std::pair(array, m_operators.front()));
+}
+
+void Builder::copyFor(OperatorId owner, const Array& from, const Array& to)
+{
+    for (auto [known, end] = m_rearrangements.equal_range(from.value); known != end; ++known) {
+        if (sameElements(known->second.first, from)) {
+            owner = known->second.second;
+            break;
+        }
+    }
+    auto current = std::exchange(m_operators, {owner});
+    move(from, to);
+    m_operators = std::move(current);
+}
+
+Array Builder::packed(const Array& array, const std::vector<int>& order)
+{
+    const bool isRowMajor = std::ranges::is_sorted(order);
+    for (auto [known, end] = m_packed.equal_range(array.value); isRowMajor && known != end; ++known) {
+        if (sameElements(known->second.first, array)) {
+            return known->second.second.reshaped(array.shape).as(array.format);
+        }
+    }
+    Array copy = allocateLike(array, array.shape, order);
+    if (const SharedBlob source = constantOf(array)) {
+        m_graph.sizeGuard.countBytes(array.elements() * 2 * Bytes{sizeof(Bytes)});
+        Blob bytes(m_graph.values[copy.value].bytes);
+        const std::vector<Bytes> from = offsetsAlong(array.axes);
+        const std::vector<Bytes> to = offsetsAlong(copy.axes);
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            std::memcpy(&bytes[to[i]], &(*source)[array.offset + from[i]], array.elementBytes);
+        }
+        m_graph.values[copy.value].constant = share(std::move(bytes));
+    } else {
+        copyFor(m_operators.front(), array, copy);
+    }
+    // State changes, so a copy of it cannot serve twice.
+    if (isRowMajor && !m_graph.values[array.value].isState) {
+        m_packed.emplace(array.value, std::pair(array, copy));
+    }
+    return copy;
+}
+
+Array Builder::separable(const Array& array)
+{
+    return dimensionsOf(array) ? array : packed(array);
+}
+
+Array Builder::addressable(const Array& array)
+{
+    const auto strides = stridesOf(array);
+    const bool suits = strides && !array.repeats() &&
+                       (strides->empty() || strides->back().size == 1 || strides->back().stride == array.elementBytes);
+    return suits ? array : packed(array);
+}
+
+void Builder::add(Compute compute)
+{
+    const bool accumulates =
+        program::hasWeights(compute.arithmetic.kind) || program::sumsOverDepth(compute.arithmetic.kind);
+    compute.arithmetic.wideAccumulators = accumulates && compute.input().type == program::ElementType::Int16;
+    m_graph.sizeGuard.countKernel(compute);
+    m_graph.operations.push_back({std::move(compute), m_operators});
+}
+
+Move& Builder::move(const Array& from, const Array& to)
+{
+    ensure(from.elements() == to.elements() && from.elementBytes == to.elementBytes, "a move's ends are alike");
+    auto nest = loopNestOf({to, from});
+    if (!nest) {
+        return move(packed(from), to);
+    }
+    Move move{.source = from.value,
+              .destination = to.value,
+              .sourceOffset = from.offset,
+              .destinationOffset = to.offset,
+              .nest = std::move(*nest),
+              .elementBytes = from.elementBytes,
+              .isUnsigned = from.format.type == program::ElementType::UInt8};
+    // The hardware can write backwards, but not read.
+    for (Loop& axis : move.nest) {
+        if (axis.strides[Input] < 0) {
+            move.sourceOffset += (axis.size - 1) * axis.strides[Input];
+            move.destinationOffset += (axis.size - 1) * axis.strides[Output];
+            axis.strides = {-axis.strides[Output], -axis.strides[Input]};
+        }
+    }
+    m_graph.sizeGuard.countMove();
+    m_graph.operations.push_back({std::move(move), m_operators});
+    return std::get<Move>(m_graph.operations.back().work);
+}
+
+void Builder::fill(const Array& to, std::int64_t element)
+{
+    const Array source{.value = m_graph.addConstant(share(bytesOf(std::array{element}, storageOf(to)))),
+                       .elementBytes = to.elementBytes,
+                       .format = to.format};
+    move(broadcast(source, to.shape), to);
+}
+
+void Builder::noteBorder(const Array& whole, const Array& inner, const Shape& before, int fill)
+{
+    m_borders.emplace(whole.value, std::pair(whole, PaddedArray{inner, before, fill, m_operators.front()}));
+}
+
+std::optional<PaddedArray> Builder::borderOf(const Array& array) const
+{
+    const auto known = m_borders.find(array.value);
+    const auto strides = stridesOf(array);
+    if (known == m_borders.end() || !strides || array.elements() != known->second.first.elements()) {
+        return std::nullopt;
+    }
+    const auto& [whole, bordered] = known->second;
+    const Axes wholeStrides = *stridesOf(whole);
+    const auto innerDimensions = dimensionsOf(bordered.inner);
+    PaddedArray result{.fill = bordered.fill, .pad = bordered.pad};
+    std::vector<Axes> dimensions;
+    for (const Axis& axis : *strides) {
+        const auto match = std::ranges::find(wholeStrides, axis) - wholeStrides.begin();
+        if (axis.size > 1 && (match == whole.rank() || !innerDimensions)) {
+            return std::nullopt;
+        }
+        dimensions.push_back(axis.size > 1 ? (*innerDimensions)[match] : Axes{});
+        result.before.push_back(axis.size > 1 ? bordered.before[match] : 0);
+    }
+    result.inner = withDimensions(bordered.inner.as(array.format), dimensions);
+    return result;
+}
+
+void Builder::noteDoubling(const Array& result, const Array& source)
+{
+    m_doublings.emplace(result.value, DoubledArray{result, source, m_operators.front()});
+}
+
+std::optional<DoubledArray> Builder::doublingOf(const Array& array) const
+{
+    const auto known = m_doublings.find(array.value);
+    if (known == m_doublings.end() || !sameElements(known->second.result, array) ||
+        known->second.result.shape != array.shape) {
+        return std::nullopt;
+    }
+    return known->second;
+}
+
+} // namespace weir::lower

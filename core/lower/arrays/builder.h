@@ -1,0 +1,76 @@
+#pragma once
+
+#include "lower/arrays/working_graph.h"
+
+namespace weir::lower {
+
+/// An array inside a border of one value.
+struct PaddedArray {
+    Array inner;
+    Shape before; ///< The border ahead of it in each dimension.
+    int fill = 0;
+    OperatorId pad = none<OperatorId>;
+};
+
+/// An array that is the double of another in height and width, by repetition.
+struct DoubledArray {
+    Array result;
+    Array source;
+    OperatorId resize = none<OperatorId>;
+};
+
+/// Adds operations on arrays to a working graph, for one source operator after another.
+class Builder {
+public:
+    explicit Builder(WorkingGraph& graph) : m_graph(graph) {}
+
+    [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
+    [[nodiscard]] bool isConservative() const { return m_graph.conservative; }
+
+    /// The operations that follow belong to the first of these operators, and the rest are fused into them.
+    void begin(std::vector<OperatorId> operators) { m_operators = std::move(operators); }
+    void fuse(OperatorId other) { m_operators.push_back(other); }
+
+    [[nodiscard]] Array allocate(const Shape& shape, ElementFormat format, const std::vector<int>& order = {});
+    [[nodiscard]] Array allocateLike(const Array& like, const Shape& shape, const std::vector<int>& order = {});
+    [[nodiscard]] Array constant(const std::vector<std::int64_t>& elements, const Shape& shape, ElementFormat format);
+    [[nodiscard]] SharedBlob constantOf(const Array& array) const { return m_graph.values[array.value].constant; }
+    [[nodiscard]] bool isWholeValue(const Array& array) const;
+
+    /// A copy with its dimensions in row-major order, or in this one. The copy of a constant is a constant.
+    [[nodiscard]] Array packed(const Array& array, const std::vector<int>& order = {});
+    /// The array, or a copy of it, for which dimensionsOf() succeeds.
+    [[nodiscard]] Array separable(const Array& array);
+    /// The array, or a copy of it, with one stride for each dimension and its last dimension contiguous.
+    [[nodiscard]] Array addressable(const Array& array);
+
+    void add(Compute compute);
+    Move& move(const Array& from, const Array& to);
+    void fill(const Array& to, std::int64_t element);
+
+    /// Remembers how a value was padded, so that its readers can do without it.
+    void noteBorder(const Array& whole, const Array& inner, const Shape& before, int fill);
+    /// What lies inside the border, in the dimensions of `array`, if that is all of a padded value.
+    [[nodiscard]] std::optional<PaddedArray> borderOf(const Array& array) const;
+    void noteDoubling(const Array& result, const Array& source);
+    [[nodiscard]] std::optional<DoubledArray> doublingOf(const Array& array) const;
+
+protected:
+    [[nodiscard]] WorkingGraph& graph() const { return m_graph; }
+    [[nodiscard]] const std::vector<OperatorId>& operators() const { return m_operators; }
+
+    /// Any copy that this layout makes necessary will belong to the current operator.
+    void noteRearrangement(const Array& array);
+    /// A move that belongs to the operator that rearranged `from`, or else to `owner`.
+    void copyFor(OperatorId owner, const Array& from, const Array& to);
+
+private:
+    WorkingGraph& m_graph;
+    std::vector<OperatorId> m_operators;
+    std::multimap<ValueId, std::pair<Array, OperatorId>> m_rearrangements;
+    std::multimap<ValueId, std::pair<Array, Array>> m_packed;
+    std::map<ValueId, std::pair<Array, PaddedArray>> m_borders;
+    std::map<ValueId, DoubledArray> m_doublings;
+};
+
+} // namespace weir::lower

@@ -1,0 +1,33 @@
+#include "lower/arrays/filters.h"
+
+namespace weir::lower {
+
+void pickOutputChannels(Compute& kernel, const std::vector<int>& channels)
+{
+    const weights::Filter& old = *kernel.filter;
+    const int length = old.height * old.width * old.inputs;
+    weights::Filter filter{static_cast<int>(channels.size()), old.height, old.width, old.inputs, {}};
+    std::vector<weights::ScaleRecord> records;
+    for (const int channel : channels) {
+        const auto first = old.values.begin() + channel * length;
+        filter.values.insert(filter.values.end(), first, first + length);
+        records.push_back(kernel.records[channel]);
+    }
+    kernel.filter = shareFilter(std::move(filter));
+    kernel.records = std::move(records);
+}
+
+weights::Filter spreadOver(const weights::Filter& filter, const std::vector<int>& places, int depth)
+{
+    weights::Filter result{filter.outputs, filter.height, filter.width, depth, {}};
+    const std::size_t taps = filter.values.size() / filter.inputs;
+    result.values.resize(taps * depth);
+    for (std::size_t tap = 0; tap < taps; ++tap) {
+        for (int i = 0; i < filter.inputs; ++i) {
+            result.values[tap * depth + places[i]] = filter.values[tap * filter.inputs + i];
+        }
+    }
+    return result;
+}
+
+} // namespace weir::lower

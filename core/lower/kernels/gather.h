@@ -1,0 +1,29 @@
+#pragma once
+
+#include "lower/arrays/builder.h"
+
+#include <functional>
+
+namespace weir::lower {
+
+/// Evenly spaced outputs along one axis that come from evenly spaced inputs.
+struct SlicePair {
+    Slice output;
+    Slice input; ///< Its step may be 0 or negative.
+};
+
+/// Covers a list of input positions, one for each output, with few pairs. `mayJoin` says whether two outputs may
+/// follow each other in one.
+[[nodiscard]] std::vector<SlicePair> slicePairsOf(const std::vector<int>& positions,
+                                                  const std::function<bool(int, int)>& mayJoin = {});
+
+/// The array with these positions along one dimension: a view if there is one, and otherwise a copy.
+[[nodiscard]] Array gathered(Builder& builder, const Array& array, int dimension, const std::vector<int>& positions);
+
+/// The same for a single slice, which may go backwards.
+[[nodiscard]] Array slicedOrCopied(Builder& builder, const Array& array, int dimension, Slice slice);
+
+/// The array with each position along one dimension repeated, as a view if there is one.
+[[nodiscard]] Array repeated(Builder& builder, const Array& array, int dimension, int repeats);
+
+} // namespace weir::lower

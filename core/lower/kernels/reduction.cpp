@@ -1,0 +1,210 @@
+#include "lower/kernels/reduction.h"
+
+#include "lower/arrays/filters.h"
+#include "lower/kernels/convolution.h"
+#include "lower/kernels/elementwise.h"
+#include "lower/kernels/reduction_layout.h"
+#include "lower/kernels/window.h"
+
+#include <algorithm>
+#include <numeric>
+
+// The input is seen as an image whose reduced dimensions lie under one window. A sum is then a filter of ones, in steps
+// if the window is too large; a maximum is a max pool; and its position is the maximum of keys that hold both.
+namespace weir::lower {
+namespace {
+
+using program::KernelKind;
+using program::Rounding;
+
+Array sumWindows(Builder& builder, const Array& image, int height, int width, const Requantisation& requantisation)
+{
+    const Shape& shape = image.shape;
+    Array sums =
+        builder.allocate({shape[0], shape[1] - height + 1, shape[2] - width + 1, shape[3]}, requantisation.format);
+    const program::Window window{{.taps = height}, {.taps = width}};
+    slideWindow(builder,
+                summingKernel(window, shape[3], image.format, requantisation.format, {0, requantisation.scale},
+                              requantisation.rounding),
+                image, sums);
+    return sums;
+}
+
+/// A window with a single output leaves most of the MAC array idle, so a large one is first summed along one axis.
+Array partlySummed(Builder& builder, ReductionLayout& layout)
+{
+    constexpr int fewestWorthwhile = 128;
+    constexpr int mostBytesInInt16 = 128;
+    const Capabilities& capabilities = builder.capabilities();
+    Array image = layout.image;
+    if (image.elementBytes > 1 || layout.count() < fewestWorthwhile || image.shape[0] * layout.resultShape()[1] > 1) {
+        return image;
+    }
+    if (!layout.spansHeight || image.shape[1] > capabilities.maxFilterHeight) {
+        if (layout.spansHeight && image.shape[2] <= mostBytesInInt16) {
+            return sumWindows(builder, image, 1, image.shape[2], {{}, Rounding::Natural, plainInt16});
+        }
+        const int rows = largestDivisor(layout.count(), capabilities.maxFilterHeight / 2);
+        image = image.reshaped({1, rows, layout.count() / rows, image.shape[3]});
+    }
+    return image.shape[1] < 4 ? image
+                              : sumWindows(builder, image, image.shape[1], 1, {{}, Rounding::Natural, plainInt16});
+}
+
+/// Whether a convolution may requantise so itself. No known stream shows double rounding of int16 there.
+bool requantisesInPlace(const Builder& builder, ElementFormat input, const Requantisation& requantisation)
+{
+    return input.type == requantisation.format.type &&
+           (input.type != program::ElementType::Int16 || requantisation.rounding == Rounding::Natural ||
+            !builder.isConservative());
+}
+
+Array requantised(Builder& builder, const Array& sums, const Requantisation& requantisation)
+{
+    Array result = builder.allocate(sums.shape, requantisation.format);
+    scaleInto(builder, sums, requantisation.scale, requantisation.rounding, result);
+    return result;
+}
+
+Array sumUnderWindow(Builder& builder, ReductionLayout& layout, const Requantisation& requantisation)
+{
+    const Capabilities& capabilities = builder.capabilities();
+    Array image = partlySummed(builder, layout);
+    const Shape results = layout.resultShape();
+    int height = image.shape[1] / results[1];
+    const int values = height * image.shape[2];
+    if (height > capabilities.maxFilterHeight || values > capabilities.maxFilterArea) {
+        image = builder.addressable(image.reshaped({results[0], results[1], values, results[3]}));
+        height = 1;
+    }
+    if (values <= capabilities.maxFilterArea && requantisesInPlace(builder, image.format, requantisation)) {
+        return sumWindows(builder, image, height, image.shape[2], requantisation);
+    }
+    std::optional<Array> total;
+    for (int first = 0; first < image.shape[2]; first += capabilities.maxFilterArea) {
+        const int width = std::min(image.shape[2] - first, capabilities.maxFilterArea);
+        const Array part =
+            sumWindows(builder, sliced(image, 2, {first, width}), height, width, {{}, Rounding::Natural, plainInt32});
+        total = total ? apply(builder, KernelSpec(KernelKind::Add), *total, part) : part;
+    }
+    return requantised(builder, *total, requantisation);
+}
+
+Array sumOverDepth(Builder& builder, const ReductionLayout& layout, const Requantisation& requantisation)
+{
+    Shape shape = layout.kept;
+    shape.push_back(layout.count());
+    const Array rows = layout.image.reshaped(shape);
+    shape.back() = 1;
+    if (!requantisesInPlace(builder, rows.format, requantisation)) {
+        const Array sums = builder.allocate(shape, plainInt32);
+        applyPerPixel(builder, KernelSpec(KernelKind::ReduceSum).kernel(rows.format, plainInt32), rows, sums);
+        return requantised(builder, sums, requantisation);
+    }
+    Array result = builder.allocate(shape, requantisation.format);
+    Compute kernel =
+        KernelSpec(KernelKind::Convolution, {}, requantisation.rounding).kernel(rows.format, requantisation.format);
+    kernel.records = {{0, requantisation.scale}};
+    multiplyRows(builder, kernel, {.inputs = layout.count(), .values = std::vector<std::int16_t>(layout.count(), 1)},
+                 rows, result);
+    return result;
+}
+
+/// Reverses the order of the stored values.
+Array complemented(Builder& builder, const Array& array)
+{
+    const ValueRange range = limitsOf(array.format.type);
+    return apply(builder, KernelSpec(KernelKind::Sub), scalar(builder, range.lowest + range.highest, array.format),
+                 array, array.format);
+}
+
+Array maximumUnder(Builder& builder, const program::Window& window, const Array& image, const Shape& results)
+{
+    Array maximum = builder.allocateLike(image, results);
+    Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(image.format, image.format);
+    kernel.window = window;
+    slideWindow(builder, kernel, image, maximum);
+    return maximum;
+}
+
+/// For up to 128 classes of 8 bits. The key 256 * x + 2 * (127 - class) is greatest for the first of the maxima.
+void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast, const Array& indices)
+{
+    const int classes = layout.count();
+    const int count = static_cast<int>(indices.elements());
+    const bool isUnsigned = layout.image.format.type == program::ElementType::UInt8;
+    const ElementFormat centred{layout.image.format.type, isUnsigned ? 128 : 0};
+    const Array keys = builder.allocate({1, count, classes, 1}, plainInt16);
+    Compute kernel = KernelSpec(KernelKind::Depthwise, {}, Rounding::Natural).kernel(centred, plainInt16);
+    kernel.filter =
+        shareFilter({.outputs = classes, .values = std::vector<std::int16_t>(classes, isLeast ? -128 : 128)});
+    for (int index = 0; index < classes; ++index) {
+        kernel.records.push_back({127 - index - (isLeast ? 128 : 0), {2, 0}});
+    }
+    Shape shape = layout.kept;
+    shape.push_back(classes);
+    applyPerPixel(builder, kernel, layout.image.reshaped(shape), keys.reshaped(shape));
+    Array lowBytes = maximumUnder(builder, layout.window(), keys, indices.shape);
+    lowBytes.elementBytes = 1;
+    applyWeight(builder, lowBytes.as({program::ElementType::UInt8, 0}), -1, {254, {1, 1}}, indices);
+}
+
+/// Marks what falls short of the maximum with -32767, subtracts each position, and takes the greatest.
+void searchByMarks(Builder& builder, const ReductionLayout& layout, const Array& image, const Array& indices)
+{
+    const Array maximum = maximumUnder(builder, layout.window(), image, indices.shape);
+    const ElementFormat marked{image.format.type, image.elementBytes == 1 ? 1 : 0};
+    const KernelSpec shortfall = KernelSpec(KernelKind::Sub).clampedTo({marked.zeroPoint - 1, marked.zeroPoint});
+    const Array flags = apply(builder, shortfall, image, maximum, marked);
+    const Array marks = builder.allocate(image.shape, plainInt16);
+    applyWeight(builder, flags, 1, {0, {32767, 0}}, marks);
+    std::vector<std::int64_t> positions(layout.count());
+    std::iota(positions.begin(), positions.end(), 0);
+    const Array keys = apply(builder, KernelSpec(KernelKind::Sub), marks,
+                             builder.constant(positions, {layout.count(), 1}, plainInt16), plainInt16);
+    applyInto(builder, KernelSpec(KernelKind::Sub), scalar(builder, 0, plainInt16),
+              maximumUnder(builder, layout.window(), keys, indices.shape), indices);
+}
+
+} // namespace
+
+Array reduceSum(Builder& builder, const Array& input, const std::vector<bool>& isReduced,
+                const Requantisation& requantisation)
+{
+    const int maxSize = builder.capabilities().maxSize;
+    ReductionLayout layout(builder, input, isReduced, maxSize);
+    const bool isOneRow = layout.isInnermost && layout.count() <= maxSize;
+    return layout.inInputOrder(isOneRow ? sumOverDepth(builder, layout, requantisation)
+                                        : sumUnderWindow(builder, layout, requantisation));
+}
+
+Array reduceExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast)
+{
+    const ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced,
+                                 builder.capabilities().maxPoolHeight);
+    const Array maximum = maximumUnder(builder, layout.window(), layout.image, layout.resultShape());
+    return layout.inInputOrder(isLeast ? complemented(builder, maximum) : maximum);
+}
+
+Array indexOfExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast,
+                     int indexBytes)
+{
+    const ReductionLayout layout(builder, input, isReduced, 1);
+    const bool usesKeys = layout.isInnermost && layout.image.elementBytes == 1 && layout.count() <= 128;
+    const Shape shape = usesKeys ? Shape{1, static_cast<int>(elementsOf(layout.kept)), 1, 1} : layout.resultShape();
+    const Array result = builder.allocateLike({.elementBytes = indexBytes, .format = plainInt32}, shape);
+    Array indices = result;
+    indices.elementBytes = 4;
+    if (usesKeys) {
+        searchByKeys(builder, layout, isLeast, indices);
+    } else {
+        searchByMarks(builder, layout, isLeast ? complemented(builder, layout.image) : layout.image, indices);
+    }
+    if (result.elementBytes == 8) {
+        indices.offset += 4;
+        builder.fill(indices, 0);
+    }
+    return layout.inInputOrder(result);
+}
+
+} // namespace weir::lower

@@ -1,0 +1,140 @@
+#include "lower/passes/moves_to_kernels.h"
+
+#include "lower/kernels/tables.h"
+#include "lower/passes/passes.h"
+
+#include <algorithm>
+
+// A move becomes the first of these that suits it: a DMA, if it copies a whole value as it is; convolutions, if it
+// shuffles nearby bytes; kernels that broadcast, if it repeats its source often; or else 1x1 averages over its loop
+// nest.
+namespace weir::lower {
+namespace {
+
+/// Up to this many kernels may repeat the source. Beyond it, one that broadcasts is better, though slower per byte.
+constexpr std::int64_t mostRepeatingKernels = 8;
+
+/// Sees each element as several, if the hardware copies none so wide.
+Move narrowed(Move move, int widest)
+{
+    if (move.elementBytes > widest) {
+        move.nest.push_back({move.elementBytes / widest, {widest, widest}});
+        move.nest = simplified(std::move(move.nest), Output);
+        move.elementBytes = widest;
+    }
+    return move;
+}
+
+/// Points a kernel's input at a constant that repeats one element. Rows overlap, and pixels too unless that would
+/// make the runs short, so the constant stays small.
+void readUniform(WorkingGraph& graph, Compute& kernel, const Blob& element)
+{
+    View& input = kernel.input();
+    const int bytes = program::bytesOf(input.type);
+    input.size = kernel.output.size;
+    input.offset = 0;
+    input.strideY = std::ssize(element);
+    input.strideX =
+        input.size.depth * bytes < graph.capabilities.granularity.burstBytes ? input.size.depth * bytes : input.strideY;
+    Blob content((input.size.height - 1) * input.strideY + (input.size.width - 1) * input.strideX +
+                 input.size.depth * bytes);
+    graph.sizeGuard.countBytes(std::ssize(content));
+    for (std::size_t i = 0; i < content.size(); ++i) {
+        content[i] = element[i % element.size()];
+    }
+    input.value = graph.addConstant(share(std::move(content)));
+}
+
+/// The source is the second operand of an ADD to zeros, where it can be broadcast.
+std::vector<Compute> broadcastingKernels(WorkingGraph& graph, const Move& move, Compute kernel)
+{
+    const int bytes = move.elementBytes;
+    const SharedBlob source = graph.values[move.source].constant;
+    const bool isFill = source && std::ssize(*source) == bytes;
+    LoopNest nest = move.nest;
+    for (Loop& axis : nest) {
+        axis.strides = {axis.strides[Output], std::abs(axis.strides[Output]), axis.strides[Input]};
+    }
+    if (!isFill) {
+        kernel.arithmetic.kind = program::KernelKind::Add;
+        kernel.inputs.push_back(kernel.input());
+    }
+    std::vector<Compute> kernels = kernelsOf(tilingOf(graph.capabilities, nest, {bytes, bytes, bytes}), kernel);
+    for (Compute& each : kernels) {
+        readUniform(graph, each, isFill ? *source : Blob(bytes));
+    }
+    return kernels;
+}
+
+/// A shuffle also reads the bytes between those that it needs, so they must have been written.
+std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& move, bool isSourceComplete)
+{
+    const int bytes = move.elementBytes;
+    const Tiling tiling = tilingOf(graph.capabilities, move.nest, {bytes, bytes, bytes});
+    const bool repeats = std::ranges::any_of(tiling.loops, [](const Loop& axis) { return axis.strides[Input] == 0; });
+    const bool isFill = repeats && graph.values[move.source].bytes == bytes;
+    const bool broadcasts = isFill || (repeats && tiling.kernels() > mostRepeatingKernels);
+    if (auto kernels =
+            isFill || !isSourceComplete ? std::vector<Compute>() : shufflingKernels(graph.capabilities, move);
+        !kernels.empty()) {
+        return kernels;
+    }
+    Compute kernel = copyingKernel(move, rescale());
+    if (move.kernel && !broadcasts && !(move.map && !kernel.table)) {
+        kernel = *move.kernel;
+        placeAtEnds(kernel, move);
+    }
+    return broadcasts ? broadcastingKernels(graph, move, kernel) : kernelsOf(tiling, kernel);
+}
+
+} // namespace
+
+void placeAtEnds(Compute& kernel, const Move& move)
+{
+    kernel.input().value = move.source;
+    kernel.input().offset = move.sourceOffset;
+    kernel.output.value = move.destination;
+    kernel.output.offset = move.destinationOffset;
+}
+
+Compute copyingKernel(const Move& move, const KernelSpec& spec)
+{
+    using enum program::ElementType;
+    const ElementFormat format{move.elementBytes == 4   ? Int32
+                               : move.elementBytes == 2 ? Int16
+                               : move.isUnsigned        ? UInt8
+                                                        : Int8,
+                               0};
+    Compute kernel = spec.kernel(format, format);
+    if (move.map) {
+        setOutputMap(kernel, *move.map);
+    } else if (move.kernel) {
+        kernel.arithmetic.activation = move.kernel->arithmetic.activation;
+    }
+    placeAtEnds(kernel, move);
+    return kernel;
+}
+
+void movesToKernels(WorkingGraph& graph, const Task& task)
+{
+    const IdVector<ValueId, Uses> uses = usesOf(graph);
+    std::vector<WorkingOperation> operations;
+    for (int index = 0; index < std::ssize(graph.operations); ++index) {
+        task.checkpoint();
+        WorkingOperation& operation = graph.operations[index];
+        const Move* move = std::get_if<Move>(&operation.work);
+        if (!move || (move->isPlain() && graph.keepsPlaces(*move))) {
+            operations.push_back(std::move(operation));
+            continue;
+        }
+        const std::vector<int>& writers = uses[move->source].writers;
+        const Move narrow = narrowed(*move, graph.capabilities.maxCopiedBytes);
+        for (Compute& kernel : kernelsFor(graph, narrow, writers.empty() || writers.back() < index)) {
+            graph.sizeGuard.countKernel(kernel);
+            operations.push_back({std::move(kernel), operation.operators});
+        }
+    }
+    graph.operations = std::move(operations);
+}
+
+} // namespace weir::lower

@@ -1,0 +1,141 @@
+#include "lower/arrays/filters.h"
+#include "lower/passes/passes.h"
+#include "lower/passes/pixel_grids.h"
+
+#include <algorithm>
+
+// A kernel with few channels leaves most of each group of channels idle. Where a row is dense in all its views,
+// neighbouring pixels can count as the channels of one; and where rows are shorter than a burst, they are first joined.
+namespace weir::lower {
+namespace {
+
+/// The depth that wastes least of the groups of channels and of pixels, for a row of this many elements.
+int bestDepthFor(const Capabilities& capabilities, int elements)
+{
+    const npu::Granularity& units = capabilities.granularity;
+    const auto waste = [&](int depth) {
+        return roundUp(elements / depth, units.pixels) * roundUp(depth, units.channels);
+    };
+    int best = 1;
+    for (int depth = 2; depth <= std::min(elements, 128); ++depth) {
+        if (elements % depth == 0 && (waste(depth) < waste(best) || (waste(depth) == waste(best) && depth <= 32))) {
+            best = depth;
+        }
+    }
+    return elements <= capabilities.maxSize && waste(elements) < waste(best) ? elements : best;
+}
+
+bool hasDenseRows(const View* view)
+{
+    return view->strideX == view->size.depth * program::bytesOf(view->type);
+}
+
+void regroupColumns(View& view, int width)
+{
+    view.size = {view.size.height, width, view.size.width * view.size.depth / width};
+    view.strideX = view.size.depth * program::bytesOf(view.type);
+}
+
+/// Makes the long axis the width, and lays a constant operand out to suit, since short runs of flash are very slow.
+void turnForConstant(WorkingGraph& graph, Compute& kernel)
+{
+    View& second = kernel.inputs[1];
+    const Blob& source = *graph.values[second.value].constant;
+    const Extent size = second.size;
+    const int pixel = size.depth * program::bytesOf(second.type);
+    Blob turned;
+    for (const Bytes offset : offsetsAlong({{size.width, second.strideX}, {size.height, second.strideY}, {pixel, 1}})) {
+        turned.push_back(source[second.offset + offset]);
+    }
+    second.value = graph.addConstant(share(std::move(turned)));
+    second.offset = 0;
+    second.strideY = pixel;
+    second.strideX = Bytes{pixel} * size.height;
+    for (View* view : movingViewsOf(kernel)) {
+        std::swap(view->size.height, view->size.width);
+        std::swap(view->strideY, view->strideX);
+    }
+}
+
+void lengthenRows(WorkingGraph& graph, Compute& kernel)
+{
+    const Capabilities& capabilities = graph.capabilities;
+    const Extent size = kernel.output.size;
+    const int widest = std::max(program::bytesOf(kernel.input().type), program::bytesOf(kernel.output.type));
+    const auto isEven = [&](const View* view) {
+        return pixelsOf(*view) == pixelsOf(kernel.output) &&
+               (size.width == 1 || view->strideY == size.width * view->strideX);
+    };
+    // Each row is fetched on its own, and a short one takes as long as a whole burst.
+    if (size.height <= size.width || size.width * size.depth * widest >= capabilities.granularity.burstBytes) {
+        return;
+    }
+    if (pixelsOf(kernel.output) <= capabilities.maxSize && std::ranges::all_of(movingViewsOf(kernel), isEven)) {
+        setPixelGrid(kernel, {1, pixelsOf(kernel.output)});
+    } else if (kernel.inputs.size() > 1 && kernel.inputs[1].size.height > 1 &&
+               graph.values[kernel.inputs[1].value].constant) {
+        turnForConstant(graph, kernel);
+    }
+}
+
+void deepenElementwise(const Capabilities& capabilities, Compute& kernel)
+{
+    const Extent size = kernel.output.size;
+    const std::vector<View*> views = movingViewsOf(kernel);
+    const auto isWhole = [&](const View* view) { return view->size == size && hasDenseRows(view); };
+    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
+    const int depth = bestDepthFor(capabilities, size.width * size.depth);
+    if (size.width > 1 && depth > size.depth && !isSecondPerChannel && std::ranges::all_of(views, isWhole)) {
+        for (View* view : views) {
+            regroupColumns(*view, size.width * size.depth / depth);
+        }
+    }
+}
+
+/// Makes several pixels of a narrow convolution at once, with the filter repeated along a diagonal.
+void deepenConvolution(const Capabilities& capabilities, Compute& kernel)
+{
+    constexpr int fewestPixels = 1024;
+    constexpr int deepestInput = 64;
+    const weights::Filter& filter = *kernel.filter;
+    const int width = kernel.output.size.width;
+    const int count = largestDivisor(
+        width, std::min(capabilities.granularity.channels / filter.outputs, deepestInput / filter.inputs));
+    if (count < 2 || pixelsOf(kernel.output) < fewestPixels ||
+        !std::ranges::all_of(movingViewsOf(kernel), hasDenseRows)) {
+        return;
+    }
+    weights::Filter repeated{count * filter.outputs, 1, 1, count * filter.inputs, {}};
+    repeated.values.resize(repeated.outputs * repeated.inputs);
+    kernel.records.resize(repeated.outputs);
+    for (int output = 0; output < repeated.outputs; ++output) {
+        std::copy_n(&filter.values[output % filter.outputs * filter.inputs], filter.inputs,
+                    &repeated.values[output * repeated.inputs + output / filter.outputs * filter.inputs]);
+        kernel.records[output] = kernel.records[output % filter.outputs];
+    }
+    kernel.filter = shareFilter(std::move(repeated));
+    regroupColumns(kernel.input(), width / count);
+    regroupColumns(kernel.output, width / count);
+}
+
+} // namespace
+
+void deepenShallowKernels(WorkingGraph& graph, const Task& task)
+{
+    const int deepestShallow = graph.capabilities.granularity.channels * 3 / 4;
+    for (WorkingOperation& operation : graph.operations) {
+        task.checkpoint();
+        auto* kernel = std::get_if<Compute>(&operation.work);
+        if (!kernel || !hasNoWindow(*kernel) || kernel->output.size.depth > deepestShallow) {
+            continue;
+        }
+        if (kernel->arithmetic.kind == program::KernelKind::Convolution) {
+            deepenConvolution(graph.capabilities, *kernel);
+        } else if (!kernel->filter && kernel->arithmetic.kind != program::KernelKind::ReduceSum) {
+            lengthenRows(graph, *kernel);
+            deepenElementwise(graph.capabilities, *kernel);
+        }
+    }
+}
+
+} // namespace weir::lower

@@ -1,0 +1,113 @@
+#include "lower/kernels/elementwise.h"
+#include "lower/tflite/attributes.h"
+#include "lower/tflite/conditions.h"
+#include "lower/tflite/operators/rule_groups.h"
+
+#include <algorithm>
+
+namespace weir::lower::tflite {
+namespace {
+
+using program::KernelKind;
+
+/// The reference compares 8-bit data in units of 1/256, and int16 as it is stored.
+Array comparable(TensorBuilder& builder, const OperatorContext& context, std::size_t position)
+{
+    Array input = builder.arrayOf(context.op.input(position));
+    if (input.elementBytes == 2) {
+        return input;
+    }
+    return scaledCopy(builder, widened(builder, input, 256), scaleOf(context.input(position).scale()));
+}
+
+void lowerComparison(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array left = comparable(builder, context, 0);
+    const Array difference = apply(builder, KernelSpec(KernelKind::Sub), left, comparable(builder, context, 1));
+    // Saturation keeps the sign, which a table then turns into the answer.
+    const Array sign = scaledCopy(builder, difference, {}, ElementFormat{});
+    const OpCode code = context.op.code;
+    const bool ifBelow = code == OpCode::Less || code == OpCode::LessEqual || code == OpCode::NotEqual;
+    const bool ifAbove = code == OpCode::Greater || code == OpCode::GreaterEqual || code == OpCode::NotEqual;
+    auto map = std::make_shared<ByteMap>();
+    std::fill_n(map->begin(), 128, ifAbove);
+    std::fill_n(map->begin() + 128, 128, ifBelow);
+    map->front() = code == OpCode::Equal || code == OpCode::LessEqual || code == OpCode::GreaterEqual;
+    const Array output = builder.produce(context.op.outputs[0], memoryOrderOf(sign));
+    builder.move(sign, output).map = map;
+}
+
+void lowerConnective(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array left = builder.arrayOf(context.op.input(0));
+    const Array right = builder.arrayOf(context.op.input(1));
+    const KernelSpec spec(context.op.code == OpCode::LogicalOr ? KernelKind::Max : KernelKind::Min);
+    builder.define(context.op.outputs[0], apply(builder, spec, left, right, left.format));
+}
+
+/// The type's highest value where the condition is `wanted`, and its lowest elsewhere.
+Array maskOf(TensorBuilder& builder, const OperatorContext& context, bool wanted, ElementFormat format)
+{
+    const Tensor& condition = context.input(0);
+    Shape shape = condition.shape;
+    if (context.op.code == OpCode::Select && shape.size() == 1) {
+        shape.resize(std::max<std::size_t>(context.output().shape.size(), 1), 1);
+    }
+    const ValueRange limits = limitsOf(format.type);
+    const auto maskFor = [&](std::int64_t value) { return (value != 0) == wanted ? limits.highest : limits.lowest; };
+    if (condition.isConstant()) {
+        std::vector<std::int64_t> values = integersOf(condition);
+        std::ranges::transform(values, values.begin(), maskFor);
+        return builder.constant(values, shape, format);
+    }
+    const Array flags = builder.arrayOf(context.op.input(0)).reshaped(shape);
+    Array mask = builder.allocate(shape, format, memoryOrderOf(flags));
+    if (mask.elementBytes == 1) {
+        auto map = std::make_shared<ByteMap>();
+        map->fill(static_cast<std::uint8_t>(maskFor(1)));
+        map->front() = static_cast<std::uint8_t>(maskFor(0));
+        builder.move(flags, mask).map = map;
+    } else {
+        applyWeight(builder, flags, wanted ? 2 : -2, {wanted ? -1 : 1, {32768, 0}}, mask);
+    }
+    return mask;
+}
+
+void lowerSelection(TensorBuilder& builder, const OperatorContext& context)
+{
+    const ElementFormat format = formatOf(context.output()).raw();
+    const auto masked = [&](std::size_t position) {
+        const Array mask = maskOf(builder, context, position == 1, format);
+        return apply(builder, KernelSpec(KernelKind::Min), builder.arrayOf(context.op.input(position)).raw(), mask,
+                     format);
+    };
+    const Array chosen = masked(1);
+    builder.define(context.op.outputs[0], apply(builder, KernelSpec(KernelKind::Max), chosen, masked(2), format));
+}
+
+} // namespace
+
+std::vector<OperatorRule> logicRules()
+{
+    using enum OpCode;
+    return {
+        {.codes = {Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual},
+         .forms = {{"A subtraction in 32 bits, and a table of its sign.",
+                    {inputType(quantisedTypes(), {0, 1}), singleScales({0, 1}),
+                     moderateFactor([](const OperatorContext& context) {
+                         return 2.0 * std::max(context.input(0).scale(), context.input(1).scale());
+                     })},
+                    lowerComparison}},
+         .isPointwise = true},
+        {.codes = {LogicalAnd, LogicalOr},
+         .forms = {{"A minimum or maximum of bytes.", {sharedType({DataType::Bool}, {0, 1})}, lowerConnective}},
+         .isPointwise = true},
+        {.codes = {Select, SelectV2},
+         .forms = {{"Each side's minimum with a mask, and the maximum of the two.",
+                    {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Bool}, {1, 2})},
+                    lowerSelection}},
+         .isPointwise = true},
+    };
+}
+
+} // namespace weir::lower::tflite

@@ -1,0 +1,304 @@
+#include "lower/arrays/filters.h"
+#include "lower/kernels/elementwise.h"
+#include "lower/kernels/gather.h"
+#include "lower/kernels/window.h"
+#include "lower/tflite/conditions.h"
+#include "lower/tflite/operators/rule_groups.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+// The forms are those of docs/hardware/lowering.md, section 9. All work on stored values.
+namespace weir::lower::tflite {
+namespace {
+
+using program::Rounding;
+
+/// The reference's integer kernel steps through its input in units of 1/1024.
+constexpr int blendUnit = 1024;
+
+/// One axis of a resize.
+struct ResizeAxis {
+    int inputs;
+    int outputs;
+    int ends; ///< 1 if the corners are aligned.
+    bool isHalfPixel;
+
+    ResizeAxis(const OperatorContext& context, int dimension)
+        : inputs(context.input().shape[dimension]), outputs(context.output().shape[dimension]),
+          ends(context.op.options.alignCorners && outputs > 1 ? 1 : 0), isHalfPixel(context.op.options.halfPixelCentres)
+    {
+        requireRoomFor(outputs, 4 * sizeof(SlicePair));
+    }
+
+    [[nodiscard]] bool hasFactor(int factor) const { return outputs - ends == factor * (inputs - ends); }
+
+    /// The reference's float kernel blends a lone input with itself, by shares whose products may be rounded.
+    [[nodiscard]] bool driftsInFloat() const
+    {
+        constexpr int finestExact = 32;
+        return inputs == 1 && ends == 0 && finestExact % outputs != 0;
+    }
+};
+
+/// In single precision, as the reference has it.
+std::vector<int> nearestAlong(const OperatorContext& context, int dimension)
+{
+    const ResizeAxis axis(context, dimension);
+    const float ratio = static_cast<float>(axis.inputs - axis.ends) / static_cast<float>(axis.outputs - axis.ends);
+    std::vector<int> positions(axis.outputs);
+    for (int output = 0; output < axis.outputs; ++output) {
+        const float position = (static_cast<float>(output) + (axis.isHalfPixel ? 0.5F : 0)) * ratio;
+        positions[output] = std::min(
+            static_cast<int>(context.op.options.alignCorners ? std::round(position) : position), axis.inputs - 1);
+    }
+    return positions;
+}
+
+/// How often each input is repeated, or 0 if the positions are not such a repetition.
+int repeatsOf(const std::vector<int>& positions, int inputs)
+{
+    const int repeats = static_cast<int>(positions.size()) / inputs;
+    for (int output = 0; output < std::ssize(positions); ++output) {
+        if (repeats == 0 || positions[output] != output / repeats) {
+            return 0;
+        }
+    }
+    return repeats;
+}
+
+bool upscalesInPool(const Capabilities& capabilities)
+{
+    return capabilities.upscalingKernels.contains(program::KernelKind::AveragePool);
+}
+
+bool suitsDoubling(const OperatorContext& context)
+{
+    const Shape& shape = context.output().shape;
+    return bitsOf(context.output().type) <= 16 && context.input().shape[1] * context.input().shape[2] > 1 &&
+           *std::max_element(shape.begin() + 1, shape.end()) <=
+               context.capabilities().maxSize - context.capabilities().maxPaddedAverage &&
+           shape[0] <= mostKernelsPerOperator / 4;
+}
+
+void resizeNearest(TensorBuilder& builder, const OperatorContext& context, bool doubles)
+{
+    Array array = builder.arrayOf(context.op.input(0));
+    const std::array positions{nearestAlong(context, 1), nearestAlong(context, 2)};
+    std::array repeats{repeatsOf(positions[0], array.shape[1]), repeatsOf(positions[1], array.shape[2])};
+    const auto isEven = [](int count) { return count > 0 && count % 2 == 0; };
+    for (; doubles && std::ranges::all_of(repeats, isEven); repeats = {repeats[0] / 2, repeats[1] / 2}) {
+        array = doubled(builder, array);
+    }
+    for (const int axis : {1, 0}) {
+        array = repeats[axis] > 0 ? repeated(builder, array, axis + 1, repeats[axis])
+                                  : gathered(builder, array, axis + 1, positions[axis]);
+    }
+    builder.define(context.op.outputs[0], array);
+}
+
+void lowerNearestByDoubling(TensorBuilder& builder, const OperatorContext& context)
+{
+    resizeNearest(builder, context, true);
+}
+
+void lowerNearestByCopies(TensorBuilder& builder, const OperatorContext& context)
+{
+    resizeNearest(builder, context, false);
+}
+
+/// For each output along one axis, the first of its two inputs and the share of the second.
+struct BlendsAlongAxis {
+    std::vector<int> firsts; ///< -1 before the first input.
+    std::vector<int> shares;
+    int whole = 1; ///< The shares are in units of one over this.
+    bool isExact;  ///< The steps are not rounded, so the reference's float kernel for uint8 agrees.
+
+    explicit BlendsAlongAxis(const ResizeAxis& axis)
+    {
+        const std::int64_t span = std::int64_t{blendUnit} * (axis.inputs - axis.ends);
+        const std::int64_t step = (span + (axis.outputs - axis.ends) / 2) / (axis.outputs - axis.ends);
+        isExact = axis.inputs == 1 || (span % (axis.outputs - axis.ends) == 0 && step % 2 == 0);
+        int divisor = blendUnit;
+        for (int output = 0; output < (axis.inputs == 1 ? 1 : axis.outputs); ++output) {
+            const std::int64_t position =
+                axis.inputs == 1 ? 0 : output * step + (axis.isHalfPixel ? (step - blendUnit) / 2 : 0);
+            firsts.push_back(static_cast<int>((position + blendUnit) / blendUnit) - 1);
+            shares.push_back(static_cast<int>((position + blendUnit) % blendUnit));
+            divisor = std::gcd(divisor, shares.back());
+        }
+        whole = blendUnit / divisor;
+        std::ranges::transform(shares, shares.begin(), [&](int share) { return share / divisor; });
+    }
+
+    /// Beyond either end, the edge itself takes all the weight.
+    void clampTo(int inputs)
+    {
+        for (std::size_t i = 0; i < firsts.size(); ++i) {
+            if (firsts[i] < 0 || firsts[i] >= inputs - 1) {
+                firsts[i] = std::clamp(firsts[i], 0, inputs - 1);
+                shares[i] = 0;
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<SlicePair> pairs() const
+    {
+        return slicePairsOf(firsts, [&](int a, int b) { return shares[a] == shares[b] && firsts[b] > firsts[a]; });
+    }
+
+    [[nodiscard]] std::vector<int> weightsOf(const SlicePair& pair) const
+    {
+        const int share = shares[pair.output.first];
+        return share == 0 ? std::vector{whole} : std::vector{whole - share, share};
+    }
+};
+
+void blendPairs(TensorBuilder& builder, const std::array<BlendsAlongAxis, 2>& axes,
+                const std::array<SlicePair, 2>& pairs, const Array& input, const Array& output)
+{
+    const std::vector<int> rows = axes[0].weightsOf(pairs[0]);
+    const std::vector<int> columns = axes[1].weightsOf(pairs[1]);
+    weights::Filter filter{input.shape[3], static_cast<int>(rows.size()), static_cast<int>(columns.size()), 1, {}};
+    for (int tap = 0; tap < filter.outputs * filter.height * filter.width; ++tap) {
+        filter.values.push_back(rows[tap / filter.width % filter.height] * columns[tap % filter.width]);
+    }
+    // The one weight that is too large, 256, stands alone, so it needs no division.
+    const bool isCopy = filter.height * filter.width == 1;
+    Compute kernel = (isCopy ? rescale() : KernelSpec(program::KernelKind::Depthwise, {}, Rounding::Natural))
+                         .kernel(input.format, input.format);
+    kernel.window = {{.taps = filter.height, .stride = pairs[0].input.step, .padBefore = -pairs[0].input.first},
+                     {.taps = filter.width, .stride = pairs[1].input.step, .padBefore = -pairs[1].input.first}};
+    if (!isCopy) {
+        kernel.records.assign(filter.outputs, {0, dividingScale(axes[0].whole * axes[1].whole)});
+        kernel.filter = shareFilter(std::move(filter));
+    }
+    slideWindow(builder, kernel, input, sliced(sliced(output, 1, pairs[0].output), 2, pairs[1].output));
+}
+
+/// A depthwise kernel for each set of outputs that share their weights.
+void blendPhases(TensorBuilder& builder, const OperatorContext& context, Array input, const Array& output)
+{
+    std::array axes{BlendsAlongAxis(ResizeAxis(context, 1)), BlendsAlongAxis(ResizeAxis(context, 2))};
+    for (const int axis : {0, 1}) {
+        const int inputs = input.shape[axis + 1];
+        BlendsAlongAxis clamped = axes[axis];
+        clamped.clampTo(inputs);
+        if (clamped.pairs().size() <= axes[axis].pairs().size() + 2) {
+            axes[axis] = std::move(clamped);
+            continue;
+        }
+        // Many outputs lie beyond the edges, so repeating those takes fewer kernels.
+        std::vector<int> positions;
+        for (int position = -1; position <= inputs; ++position) {
+            positions.push_back(std::clamp(position, 0, inputs - 1));
+        }
+        input = gathered(builder, input, axis + 1, positions);
+        std::ranges::transform(axes[axis].firsts, axes[axis].firsts.begin(), [](int first) { return first + 1; });
+    }
+    input = builder.addressable(input);
+    const std::vector<SlicePair> columns = axes[1].pairs();
+    for (const SlicePair& row : axes[0].pairs()) {
+        for (const SlicePair& column : columns) {
+            blendPairs(builder, axes, {row, column}, input, output);
+        }
+    }
+}
+
+/// The factor if repeating and then averaging gives the result, and otherwise 0.
+int averagingFactor(const OperatorContext& context)
+{
+    for (const int factor : {2, 4, 8}) {
+        if (!context.op.options.halfPixelCentres && suitsDoubling(context) &&
+            ResizeAxis(context, 1).hasFactor(factor) && ResizeAxis(context, 2).hasFactor(factor)) {
+            return factor;
+        }
+    }
+    return 0;
+}
+
+void lowerBilinearByAveraging(TensorBuilder& builder, const OperatorContext& context)
+{
+    const int factor = averagingFactor(context);
+    Array input = builder.arrayOf(context.op.input(0)).raw();
+    for (int done = 2; done < factor; done *= 2) {
+        input = doubled(builder, input);
+    }
+    Compute kernel = rescale(dividingScale(factor * factor), Rounding::Natural).kernel(input.format, input.format);
+    kernel.window = {{.taps = factor}, {.taps = factor}};
+    slideDoubled(builder, kernel, input, builder.produce(context.op.outputs[0]));
+}
+
+void lowerBilinearByPhases(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array input = builder.arrayOf(context.op.input(0)).raw();
+    const Shape& shape = context.output().shape;
+    // An axis of size 1 is only repeated.
+    const Shape blended{shape[0], input.shape[1] == 1 ? 1 : shape[1], input.shape[2] == 1 ? 1 : shape[2], shape[3]};
+    Array result = input;
+    if (blended != input.shape) {
+        result = builder.allocateLike(input, blended);
+        blendPhases(builder, context, input, result);
+    }
+    builder.define(context.op.outputs[0], broadcast(builder.separable(result), shape));
+}
+
+Finding irregularBlend(const OperatorContext& context)
+{
+    const BlendsAlongAxis rows(ResizeAxis(context, 1));
+    const BlendsAlongAxis columns(ResizeAxis(context, 2));
+    const Shape& input = context.input().shape;
+    const Shape& output = context.output().shape;
+    const Capabilities& capabilities = context.capabilities();
+    const bool shrinksFast =
+        input[1] > capabilities.maxStride * output[1] || input[2] > capabilities.maxStride * output[2];
+    const bool tipsTies = context.input().type == DataType::UInt8 && rows.whole * columns.whole > 1 &&
+                          (ResizeAxis(context, 1).driftsInFloat() || ResizeAxis(context, 2).driftsInFloat());
+    return findingIf(!rows.isExact || !columns.isExact || tipsTies ||
+                         rows.whole * columns.whole > capabilities.maxWeight + 1 || shrinksFast ||
+                         std::ssize(rows.pairs()) * std::ssize(columns.pairs()) * input[0] > 256 ||
+                         input[3] > capabilities.maxSize,
+                     "It turns {} into {}.", formatShape(input), formatShape(output));
+}
+
+Finding irregularNearest(const OperatorContext& context)
+{
+    const auto copies = slicePairsOf(nearestAlong(context, 1)).size() + slicePairsOf(nearestAlong(context, 2)).size();
+    return findingIf(copies > 512, "It would take {}.", copies);
+}
+
+} // namespace
+
+std::vector<OperatorRule> resizeRules()
+{
+    const Condition fewCopies{"It must take at most 512 copies.", "Resize by a simpler ratio.", irregularNearest};
+    const Condition regular{
+        "Each output must lie a multiple of 1/16 of a pixel from the inputs, as it does for factors of 2, 4 and 8.",
+        "Resize by such a factor, or use nearest-neighbour resizing.", irregularBlend};
+    return {
+        {.codes = {OpCode::ResizeNearestNeighbor},
+         .conditions = {constantInputs("The size", {1})},
+         .forms = {{.description =
+                        "The hardware's doubling while both factors are even, and strided copies for the rest.",
+                    .conditions = {fewCopies},
+                    .lower = lowerNearestByDoubling,
+                    .needs = upscalesInPool,
+                    .appliesTo = suitsDoubling},
+                   {.description = "Strided copies.", .conditions = {fewCopies}, .lower = lowerNearestByCopies}}},
+        {.codes = {OpCode::ResizeBilinear},
+         .conditions = {sharedType(quantisedTypes()), constantInputs("The size", {1})},
+         .forms = {{.description =
+                        "For a factor of 2, 4 or 8 without half-pixel centres, doubling and an average pool.",
+                    .conditions = {regular},
+                    .lower = lowerBilinearByAveraging,
+                    .needs = upscalesInPool,
+                    .appliesTo = [](const OperatorContext& context) { return averagingFactor(context) > 0; }},
+                   {.description = "A 2x2 depthwise convolution for each phase of the output.",
+                    .conditions = {regular},
+                    .lower = lowerBilinearByPhases}}},
+    };
+}
+
+} // namespace weir::lower::tflite
