@@ -1,4 +1,9 @@
-# These use the programs as they are installed. Each script says what it checks, and exits with 77 if a tool is missing.
+add_test(NAME packaging/layers
+    COMMAND ${CMAKE_COMMAND} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layers -DGENERATOR=${CMAKE_GENERATOR}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.cmake)
+
+# The rest use the programs as they are installed. Each script says what it checks, and
+# exits with 77 if a tool is missing.
 if(NOT WEIR_INSTALL OR NOT UNIX)
     return()
 endif()
