@@ -3,8 +3,21 @@ find_package(QCustomPlotQt6 REQUIRED)
 find_path(WEIR_BOOTSTRAP_ICONS play-fill.svg PATHS /usr/share/bootstrap-icons/svg REQUIRED
     DOC "The folder of SVG files from Bootstrap Icons")
 
+# theme < state < widgets < views/* < window. A view includes no other view, and never the window.
+set(results model settings program formats analyse compiler report)
+weir_layer(ui)
+weir_layer(ui/theme)
+weir_layer(ui/state USES ${results} ui/theme)
+weir_layer(ui/widgets USES ${results} ui/theme ui/state)
+file(GLOB views RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS views/*)
+foreach(view IN LISTS views)
+    weir_layer(${view} USES ${results} npu npu/u55 verify ui/theme ui/state ui/widgets)
+endforeach()
+weir_layer(ui/window USES ${results} ui/theme ui/state ui/widgets ${views})
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(weir_ui STATIC ${sources})
+weir_check_layers(weir_ui ${PROJECT_SOURCE_DIR})
 target_include_directories(weir_ui PUBLIC ${PROJECT_SOURCE_DIR})
 # The compiler uses `slots` and `emit` as names of its own.
 target_compile_definitions(weir_ui PUBLIC QT_NO_KEYWORDS)

@@ -1,11 +1,13 @@
 #include "app/options/setting_flags.h"
 #include "base/version.h"
-#include "ui/project/recovery.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/pictures.h"
+#include "ui/window/project_actions.h"
 #include "ui/window/recent_files.h"
+#include "ui/window/recovery.h"
+#include "ui/window/views.h"
 
 #include <QApplication>
 #include <QEventLoop>
@@ -38,12 +40,19 @@ Result<QSize> parseWindowSize(const std::string& text)
     return QSize(match.captured(1).toInt(), match.captured(2).toInt());
 }
 
+std::vector<std::string> standardStrings(const QStringList& texts)
+{
+    std::vector<std::string> strings;
+    strings.reserve(texts.size());
+    for (const QString& text : texts) {
+        strings.push_back(text.toStdString());
+    }
+    return strings;
+}
+
 std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
 {
-    std::vector<std::string> examples;
-    for (const QString& name : ui::exampleNames()) {
-        examples.push_back(name.toStdString());
-    }
+    const std::vector<std::string> examples = standardStrings(ui::exampleNames());
     app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.",
                           "Examples:\n  weir model.tflite --accelerator-config ethos-u55-128 --arena-cache-size 400K\n"
                           "  weir --example image_classifier --view timeline --screenshot timeline.png");
@@ -52,8 +61,7 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     line.addOption("--example", "NAME", "Open a built-in model: " + ui::exampleNames().join(", ").toStdString(),
                    app::assignTo(options.example, app::oneOf("example", examples)));
     line.suggestWords(examples);
-    const std::vector<std::string> views = {"graph",    "timeline", "inspector", "cascade", "commands", "layers",
-                                            "tradeoff", "compare",  "pins",      "verify",  "problems"};
+    const std::vector<std::string> views = standardStrings(ui::viewNames());
     line.addOption("--view", "NAME", "Enlarge one view:" + app::wrappedList(views),
                    app::assignTo(options.view, app::oneOf("view", views)));
     line.suggestWords(views);
@@ -116,7 +124,7 @@ void openRequested(ui::MainWindow& window, const WindowOptions& options)
     if (file.empty()) {
         const Project project = options.flags.over({});
         if (const Result<AppliedProject> applied = applyProject(project, Model{})) {
-            document.setChoices({project.target, applied->settings});
+            document.setTuning({project.target, applied->settings});
             document.showWarnings(applied->warnings);
         } else {
             document.showError(ui::qString(applied.error().message));
@@ -131,9 +139,9 @@ void openRequested(ui::MainWindow& window, const WindowOptions& options)
     const Project stored = std::exchange(loaded->project, options.flags.over(loaded->project));
     if (isProjectPath(file)) {
         window.recentFiles().add(ui::pathText(file));
-        window.projects().open({*loaded, ui::pathText(file), loaded->project != stored});
+        window.projectActions().open({*loaded, ui::pathText(file), loaded->project != stored});
     } else {
-        window.projects().open({*loaded});
+        window.projectActions().open({*loaded});
     }
 }
 
@@ -175,7 +183,7 @@ void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
 int saveScreenshot(ui::MainWindow& window, const WindowOptions& options)
 {
     // One result may start further work, so the window has settled only when it stays idle.
-    for (int idle = 0; idle < 3; idle = window.isSettled() ? idle + 1 : 0) {
+    for (int idle = 0; idle < 3; idle = window.workspace().isSettled() ? idle + 1 : 0) {
         QEventLoop loop;
         QTimer::singleShot(30, &loop, &QEventLoop::quit);
         loop.exec();
@@ -237,7 +245,7 @@ int main(int argc, char** argv)
     }
     ui::Theme::instance().followDesktop();
     ui::Recovery recovery(window);
-    if (!recovery.offerDrafts()) {
+    if (!recovery.offerAutosaves()) {
         openRequested(window, options);
     }
     return QApplication::exec();

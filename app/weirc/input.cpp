@@ -80,7 +80,7 @@ Result<Input> openInput(const std::string& path, const Overrides& flags)
 
 Result<Input> openSource(const std::string& path, const Overrides& flags)
 {
-    return readInput(path, flags).and_then([&](Input input) -> Result<Input> {
+    return readInput(path, flags).and_then([&](const Input& input) -> Result<Input> {
         if (input.isCompiled) {
             return fail(
                 "{}: it is already compiled for an Ethos-U; give the model that it came from, or use 'weirc inspect'",

@@ -1,5 +1,6 @@
 #include "analyse/names.h"
 #include "base/text.h"
+#include "program/program.h"
 
 #include <algorithm>
 #include <cctype>
@@ -143,6 +144,19 @@ IdVector<OperatorId, std::string> shortOperatorNames(const Model& model)
         }
     }
     return names;
+}
+
+std::string regionName(int region)
+{
+    switch (region) {
+    case program::constantsRegion: return "const";
+    case program::arenaRegion: return "arena";
+    case program::cacheRegion: return "cache";
+    case program::inputRegion: return "input";
+    case program::outputRegion: return "output";
+    case program::shramRegion: return "SHRAM";
+    default: return "r" + std::to_string(region);
+    }
 }
 
 } // namespace weir::analyse

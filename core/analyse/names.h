@@ -15,4 +15,7 @@ namespace weir::analyse {
 /// The same for one tensor. Empty if nothing meaningful remains.
 [[nodiscard]] std::string shortTensorName(const Tensor& tensor);
 
+/// What a command's region holds, such as "arena", or else its number, as in "r5".
+[[nodiscard]] std::string regionName(int region);
+
 } // namespace weir::analyse

@@ -105,7 +105,7 @@ public:
     }
 
 private:
-    void refuse(const Origin& origin, const std::string& cause)
+    void refuse(const IniLocation& origin, const std::string& cause)
     {
         m_error = m_error.value_or(Error{fmt::format("{}: {}", origin.text(), cause)});
     }

@@ -22,7 +22,7 @@ struct TargetChoice {
 struct ResolvedValue {
     std::string key; ///< Such as "Sram_read_latency".
     std::string value;
-    Origin origin;
+    IniLocation origin;
 };
 
 struct ResolvedTarget {

@@ -35,7 +35,7 @@ std::string_view withoutQuotes(std::string_view value)
 
 class IniParser {
 public:
-    Result<> read(std::string_view line, const Origin& origin)
+    Result<> read(std::string_view line, const IniLocation& origin)
     {
         const std::string_view content = withoutComment(line);
         if (content.empty()) {
@@ -61,7 +61,7 @@ public:
     std::vector<IniSection> takeSections() { return std::move(m_sections); }
 
 private:
-    Result<> openSection(std::string_view content, const Origin& origin)
+    Result<> openSection(std::string_view content, const IniLocation& origin)
     {
         const std::size_t close = content.find(']');
         if (close == std::string_view::npos) {
@@ -77,7 +77,7 @@ private:
         return {};
     }
 
-    Result<> addEntry(std::string_view key, std::string_view value, const Origin& origin)
+    Result<> addEntry(std::string_view key, std::string_view value, const IniLocation& origin)
     {
         if (m_sections.empty()) {
             return fail("{}: {} stands before any [section]", origin.text(), inQuotes(key));
@@ -98,7 +98,7 @@ private:
 
 } // namespace
 
-std::string Origin::text() const
+std::string IniLocation::text() const
 {
     return file.empty() ? "default" : fmt::format("{}:{}", file, line);
 }
@@ -115,7 +115,7 @@ const IniEntry* IniSection::find(std::string_view key) const
 Result<std::vector<IniSection>> parseIni(std::string_view text, const std::string& file)
 {
     IniParser parser;
-    for (Origin origin{file, 1}; !text.empty(); ++origin.line) {
+    for (IniLocation origin{file, 1}; !text.empty(); ++origin.line) {
         if (origin.line > mostLines) {
             return fail("{}: a configuration file may have at most {} lines", file, formatCount(mostLines));
         }

@@ -7,24 +7,24 @@
 namespace weir {
 
 /// A place in a configuration file.
-struct Origin {
+struct IniLocation {
     std::string file; ///< Empty for a value that no file gives.
     int line = 0;
 
     /// "board.ini:12", or "default".
     [[nodiscard]] std::string text() const;
-    friend bool operator==(const Origin&, const Origin&) = default;
+    friend bool operator==(const IniLocation&, const IniLocation&) = default;
 };
 
 struct IniEntry {
     std::string key; ///< As it was written.
     std::string value;
-    Origin origin;
+    IniLocation origin;
 };
 
 struct IniSection {
     std::string name;
-    Origin origin;
+    IniLocation origin;
     std::vector<IniEntry> entries;
 
     /// In any letter case; null if absent.

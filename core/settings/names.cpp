@@ -8,25 +8,25 @@
 namespace weir {
 namespace {
 
-struct Words {
+struct NameAndLabel {
     const char* name;
     const char* label;
 };
 
-constexpr std::array<Words, allMemoryKinds.size()> memoryKindWords = {{
+constexpr std::array<NameAndLabel, allMemoryKinds.size()> memoryKindWords = {{
     {"Sram", "SRAM"},
     {"Dram", "DRAM"},
     {"OnChipFlash", "On-chip flash"},
     {"OffChipFlash", "Off-chip flash"},
 }};
 
-constexpr std::array<Words, allMemoryModes.size()> memoryModeWords = {{
+constexpr std::array<NameAndLabel, allMemoryModes.size()> memoryModeWords = {{
     {"Sram_Only", "SRAM only"},
     {"Shared_Sram", "Shared SRAM"},
     {"Dedicated_Sram", "Dedicated SRAM"},
 }};
 
-constexpr std::array<Words, allTechniques.size()> techniqueWords = {{
+constexpr std::array<NameAndLabel, allTechniques.size()> techniqueWords = {{
     {"cascades", "Run several operations a few rows at a time"},
     {"forks", "Let a cascade hold forks and joins"},
     {"overlay", "Lay output over input that has been consumed"},
@@ -42,7 +42,7 @@ constexpr std::array<Words, allTechniques.size()> techniqueWords = {{
     {"shared-shram", "Give a cascade's kernels one split of SHRAM"},
 }};
 
-constexpr std::array<Words, allPinKinds.size()> pinKindWords = {{
+constexpr std::array<NameAndLabel, allPinKinds.size()> pinKindWords = {{
     {"end-cascade", "End the cascade here"},
     {"stripe-height", "Fix the stripe height"},
     {"buffer-weights", "Buffer these weights"},

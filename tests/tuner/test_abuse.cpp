@@ -1,9 +1,10 @@
 #include "base/files.h"
 #include "support/cases.h"
 #include "support/runner.h"
-#include "ui/project/recovery.h"
 #include "ui/theme/text.h"
-#include "ui/tuner/limit_slider.h"
+#include "ui/views/limit/limit_slider.h"
+#include "ui/window/recovery.h"
+#include "ui/window/views.h"
 #include "user.h"
 
 #include <QComboBox>
@@ -79,7 +80,7 @@ public:
         int lot = below(100);
         const auto chosen = std::find_if(weighted.begin(), weighted.end(),
                                          [&](const auto& entry) { return (lot -= entry.second) < 0; });
-        m_actionsInFlight += m_user->window().isSettled() ? 0 : 1;
+        m_actionsInFlight += m_user->window().workspace().isSettled() ? 0 : 1;
         (this->*chosen->first)();
         QTest::qWait(below(4) == 0 ? below(20) : 0);
         checkNothingIsStale();
@@ -90,9 +91,9 @@ public:
     {
         releaseSlider();
         document().open(m_files.front(),
-                        [](const Model&) { return ui::Choices{{}, {defaultTarget(Accelerator::U55x256)}}; });
+                        [](const Model&) { return ui::Tuning{{}, {defaultTarget(Accelerator::U55x256)}}; });
         m_user->settle();
-        for (const QString& view : m_user->window().viewNames()) {
+        for (const QString& view : ui::viewNames()) {
             m_user->window().revealView(view);
             m_user->settle();
         }
@@ -147,7 +148,7 @@ private:
     void open() { m_user->window().openFile(ui::pathText(oneOf(m_files))); }
     void cancel() { document().cancel(); }
     void undo() { trigger(QKeySequence(below(3) == 0 ? "Ctrl+Shift+Z" : "Ctrl+Z")); }
-    void showView() { m_user->window().revealView(oneOf(m_user->window().viewNames())); }
+    void showView() { m_user->window().revealView(oneOf(ui::viewNames())); }
 
     void rewriteModel()
     {

@@ -1,8 +1,8 @@
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
-#include "ui/tradeoff/tradeoff_plot.h"
-#include "ui/tuner/limit_slider.h"
+#include "ui/views/limit/limit_slider.h"
+#include "ui/views/tradeoff/tradeoff_plot.h"
 #include "user.h"
 
 #include <QTest>
@@ -22,7 +22,7 @@ private Q_SLOTS:
     void viewsFollowWhileTheMouseIsDownAndTheDragIsOneStep()
     {
         test::User& user = *m_user;
-        const ui::Frontier frontier = user.result().frontier;
+        const ui::FrontierPoints frontier = user.result().frontier;
         QVERIFY(frontier.size() >= 3);
         auto& slider = user.find<ui::LimitSlider>();
         const auto at = [&](const FrontierPoint& point) { return QPoint(slider.positionOf(point.sramBytes), 10); };
@@ -100,7 +100,7 @@ private Q_SLOTS:
     void aTimeBudgetFindsTheLeastSram()
     {
         test::User& user = *m_user;
-        const ui::Frontier frontier = user.result().frontier;
+        const ui::FrontierPoints frontier = user.result().frontier;
         const double between = user.result().analysis.secondsOf((frontier[0].cycles + frontier[1].cycles) / 2);
         user.type("timeBudget", QString::number(between * 1e6, 'f', 4) + " us");
         QCOMPARE(user.result().chosen, 1);
@@ -112,7 +112,7 @@ private Q_SLOTS:
     void compareOpensOnTheStrategiesAndThenShowsTheBaseline()
     {
         test::User& user = *m_user;
-        const ui::Frontier frontier = user.result().frontier;
+        const ui::FrontierPoints frontier = user.result().frontier;
         const QString least = ui::bytesText(frontier.front().sramBytes);
         const QString most = ui::bytesText(frontier.back().sramBytes);
         const QAbstractItemView& table = user.showTab("compare");

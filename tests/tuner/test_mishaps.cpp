@@ -2,8 +2,8 @@
 #include "child.h"
 #include "support/cases.h"
 #include "support/runner.h"
-#include "ui/project/recovery.h"
 #include "ui/theme/text.h"
+#include "ui/window/recovery.h"
 #include "user.h"
 
 #include <QDir>
@@ -78,15 +78,15 @@ private Q_SLOTS:
         test::Child other(
             {WEIR_PROGRAM, m_project.toStdString(), "--arena-cache-size", "80K", "--pin", "end-cascade:1"});
         QTRY_COMPARE_WITH_TIMEOUT(draftFiles().size(), 1, 120'000);
-        QVERIFY(ui::Draft::orphans().empty());
+        QVERIFY(ui::Autosave::orphans().empty());
         other.kill();
 
         test::User& user = *m_user;
         ui::Recovery recovery(user.window());
         user.willAnswer(QMessageBox::Cancel);
-        QVERIFY(!recovery.offerDrafts());
+        QVERIFY(!recovery.offerAutosaves());
         user.willAnswer(QMessageBox::Open);
-        QVERIFY(recovery.offerDrafts());
+        QVERIFY(recovery.offerAutosaves());
         QVERIFY(user.result().settings.limit == 81'920 && user.settings().pins.size() == 1);
         QVERIFY(user.window().isWindowModified());
         QCOMPARE(loadProject(m_project.toStdString()).value().project.limit, 90'000);
@@ -169,7 +169,7 @@ private Q_SLOTS:
     void aTimeBudgetTakesTheLocalesDecimalComma()
     {
         test::User& user = *m_user;
-        const ui::Frontier frontier = user.result().frontier;
+        const ui::FrontierPoints frontier = user.result().frontier;
         const double between = user.result().analysis.secondsOf((frontier[0].cycles + frontier[1].cycles) / 2);
         const QLocale usual;
         QLocale::setDefault(QLocale(QLocale::German));

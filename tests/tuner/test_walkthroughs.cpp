@@ -2,7 +2,7 @@
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
-#include "ui/tradeoff/tradeoff_plot.h"
+#include "ui/views/tradeoff/tradeoff_plot.h"
 #include "user.h"
 
 #include <QMenuBar>

@@ -58,7 +58,7 @@ User::User(const std::filesystem::path& file)
 void User::settle()
 {
     QCoreApplication::processEvents();
-    require(QTest::qWaitFor([this] { return m_window.isSettled(); }, patience), "the window never settles");
+    require(QTest::qWaitFor([this] { return m_window.workspace().isSettled(); }, patience), "the window never settles");
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     QCoreApplication::processEvents();
 }

@@ -17,7 +17,7 @@ public:
 
     [[nodiscard]] ui::MainWindow& window() { return m_window; }
     [[nodiscard]] ui::Document& document() { return m_window.workspace().document(); }
-    [[nodiscard]] const Settings& settings() { return document().choices().settings; }
+    [[nodiscard]] const Settings& settings() { return document().tuning().settings; }
 
     /// Waits for all work in the background.
     void settle();

@@ -1,12 +1,12 @@
 #include "formats/formats.h"
 #include "npu/read_program.h"
-#include "stage.h"
 #include "support/model_builder.h"
 #include "support/runner.h"
-#include "ui/cascade/diagram_widget.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/views/cascade/diagram_widget.h"
 #include "ui/widgets/painting.h"
+#include "window_fixture.h"
 
 #include <QAbstractItemView>
 #include <QTest>
@@ -69,7 +69,7 @@ std::vector<Bytes> liveBytesOf(const program::Program& program, Bytes outputByte
 /// So that the stream holds only kernels.
 Settings withoutTransfers()
 {
-    Settings settings = test::Stage::smallest();
+    Settings settings = test::WindowFixture::smallest();
     settings.disabled = {Technique::WeightBuffering, Technique::Prefetch};
     return settings;
 }
@@ -107,15 +107,15 @@ private Q_SLOTS:
         if (!smallest) {
             settings.disabled.insert({Technique::Cascades, Technique::Overlay});
         }
-        test::Stage stage;
-        stage.open(test::residualNet(), settings);
-        const program::Program file = exportedProgram(*stage.document().compilation());
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet(), settings);
+        const program::Program file = exportedProgram(*fixture.document().compilation());
         const std::vector<Bytes> live = liveBytesOf(file, 32 * 32 * 16);
         const Bytes peak = *std::max_element(live.begin(), live.end());
 
-        stage.selection().setCursor(0);
-        const Viewport& viewport = stage.plot().tracks()->charts.front().viewport();
-        const QImage image = stage.plot().widget()->grab().toImage();
+        fixture.selection().setCursor(0);
+        const Viewport& viewport = fixture.plot().tracks()->charts.front().viewport();
+        const QImage image = fixture.plot().widget()->grab().toImage();
         int tallest = 0;
         for (int x = viewport.area.left(); x <= viewport.area.right(); ++x) {
             tallest = std::max(tallest, bandPixelsIn(image, x, viewport.area));
@@ -123,17 +123,17 @@ private Q_SLOTS:
         const double wanted = static_cast<double>(peak) / viewport.topBytes * viewport.area.height();
         QVERIFY2(std::abs(tallest - wanted) <= 1.5, qPrintable(QString("%1 pixels, not %2").arg(tallest).arg(wanted)));
 
-        const QString sum = test::textIn(stage.partOf<QAbstractItemView>("inspector"));
+        const QString sum = test::textIn(fixture.partOf<QAbstractItemView>("inspector"));
         QVERIFY2(sum.startsWith("SRAM peak\t" + bytesText(peak)), qPrintable(sum));
         QVERIFY2(sum.contains("SRAM needed\t= " + bytesText(file.arenaBytes)), qPrintable(sum));
     }
 
     void aPeakNarrowerThanAPixelIsKept()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        const Tracks& tracks = *stage.plot().tracks();
-        const analyse::MemoryUse& memory = stage.analysis().sram();
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        const Tracks& tracks = *fixture.plot().tracks();
+        const analyse::MemoryUse& memory = fixture.analysis().sram();
         for (const int width : {1, 3, 10, 47}) {
             Bytes highest = 0;
             int covered = 0;
@@ -153,14 +153,14 @@ private Q_SLOTS:
         settings.disabled.insert({Technique::BottomUp, Technique::Overlay});
         ModelBuilder net;
         const TensorId wide = net.conv(net.conv(net.input({1, 24, 16, 16}), 64, {.kernel = 3}), 64, {.kernel = 3});
-        test::Stage stage;
-        stage.open(net.finish({net.conv(wide, 16, {.kernel = 3})}), settings);
-        auto& widget = stage.partOf<DiagramWidget>("cascade");
+        test::WindowFixture fixture;
+        fixture.open(net.finish({net.conv(wide, 16, {.kernel = 3})}), settings);
+        auto& widget = fixture.partOf<DiagramWidget>("cascade");
 
         // A layer is known by its weights, and writes its rows in order.
         std::map<Bytes, int> rowsWritten;
         std::vector<std::map<Bytes, int>> rowAt(1);
-        for (const program::Kernel& kernel : kernelsIn(exportedProgram(*stage.document().compilation()))) {
+        for (const program::Kernel& kernel : kernelsIn(exportedProgram(*fixture.document().compilation()))) {
             rowAt.push_back(rowAt.back());
             for (int y = 0; y < kernel.size.height; ++y) {
                 rowAt.back()[kernel.ofm.addressOf(y, 0, 0)] = rowsWritten[kernel.weights.cores[0].begin]++;
@@ -168,12 +168,12 @@ private Q_SLOTS:
         }
 
         int compared = 0;
-        const analyse::Cascade& cascade = stage.analysis().cascades.front();
+        const analyse::Cascade& cascade = fixture.analysis().cascades.front();
         for (int step = cascade.steps.end - 1; step >= cascade.steps.begin; --step) {
-            stage.selection().setCursor(step + 0.5);
+            fixture.selection().setCursor(step + 0.5);
             const auto texts = test::textsDrawnBy(widget);
             for (const BufferId id : cascade.buffers) {
-                const analyse::Buffer& buffer = stage.analysis().buffers[id];
+                const analyse::Buffer& buffer = fixture.analysis().buffers[id];
                 for (int slot = 0; buffer.kind == program::BufferKind::Rolling && slot < buffer.slots; ++slot) {
                     const QRect box = widget.diagram()->slotBox(id, slot);
                     const auto drawn =
@@ -190,19 +190,19 @@ private Q_SLOTS:
 
     void theAddressMapIsSolidWhereTheFileWrites()
     {
-        test::Stage stage;
-        stage.open(test::residualNet(), withoutTransfers());
-        const AddressMap& map = stage.plot().tracks()->maps.front();
-        const std::vector<program::Kernel> kernels = kernelsIn(exportedProgram(*stage.document().compilation()));
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet(), withoutTransfers());
+        const AddressMapTrack& map = fixture.plot().tracks()->maps.front();
+        const std::vector<program::Kernel> kernels = kernelsIn(exportedProgram(*fixture.document().compilation()));
         for (int step = 0; step < std::ssize(kernels); step += 7) {
-            const Interval<double> extent = stage.plot().tracks()->axis.extentOf({step, step + 1});
-            stage.selection().setVisibleRange(extent);
+            const Interval<double> extent = fixture.plot().tracks()->axis.extentOf({step, step + 1});
+            fixture.selection().setVisibleRange(extent);
             const Bytes middle =
                 kernels[step].ofm.addressOf(0, kernels[step].size.width / 2, kernels[step].size.depth / 2);
             const Subject under = map.subjectAt({map.viewport().area.center().x(), map.viewport().yOf(middle) - 1});
             QVERIFY(std::holds_alternative<BufferId>(under));
             std::vector<ByteRange> pieces;
-            findLiveBytes(stage.analysis().buffers[stage.analysis().steps[step].note.output.buffer], step, pieces);
+            findLiveBytes(fixture.analysis().buffers[fixture.analysis().steps[step].note.output.buffer], step, pieces);
             QVERIFY(std::any_of(pieces.begin(), pieces.end(), [&](ByteRange piece) { return piece.contains(middle); }));
         }
     }

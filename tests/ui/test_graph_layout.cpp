@@ -1,6 +1,6 @@
 #include "support/cases.h"
 #include "support/runner.h"
-#include "ui/graph/network.h"
+#include "ui/views/graph/network.h"
 
 #include <QTest>
 

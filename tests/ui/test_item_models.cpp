@@ -1,12 +1,13 @@
 #include "analyse/queries.h"
 #include "report/exports.h"
-#include "stage.h"
 #include "support/cases.h"
 #include "support/model_builder.h"
 #include "support/runner.h"
-#include "ui/commands/command_model.h"
-#include "ui/layers/layer_model.h"
 #include "ui/theme/text.h"
+#include "ui/views/commands/command_model.h"
+#include "ui/views/layers/layer_model.h"
+#include "ui/window/views.h"
+#include "window_fixture.h"
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>
@@ -33,10 +34,10 @@ class TestItemModels : public QObject {
 private Q_SLOTS:
     void everyModelKeepsQtsRules()
     {
-        test::Stage stage;
+        test::WindowFixture fixture;
         int tested = 0;
         for (const QString view : {"layers", "commands", "inspector", "problems"}) {
-            for (const QAbstractItemView* items : stage.window.view(view)->findChildren<QAbstractItemView*>()) {
+            for (const QAbstractItemView* items : fixture.window.view(view)->findChildren<QAbstractItemView*>()) {
                 new QAbstractItemModelTester(items->model(), items->model());
                 ++tested;
             }
@@ -44,11 +45,11 @@ private Q_SLOTS:
         QVERIFY(tested >= 5);
         for (const std::filesystem::path& file : {net("reshape_shared_input"), net("sandwich_simple"), net("all_float"),
                                                   test::caseNamed("nets/reshape_chain").velaFiles().begin()->second}) {
-            stage.open(file);
-            for (const QString& view : stage.window.viewNames()) {
-                stage.window.revealView(view);
+            fixture.open(file);
+            for (const QString& view : ui::viewNames()) {
+                fixture.window.revealView(view);
             }
-            const analyse::Analysis& analysis = stage.analysis();
+            const analyse::Analysis& analysis = fixture.analysis();
             std::vector<Subject> subjects = {{}, Range{0, 1}};
             for (const LayerId id : analysis.layers.ids()) {
                 subjects.emplace_back(id);
@@ -60,35 +61,35 @@ private Q_SLOTS:
                 subjects.emplace_back(StepRef{step});
             }
             for (const Subject& subject : subjects) {
-                stage.selection().select(subject);
-                QVERIFY(stage.partOf<QAbstractItemView>("inspector").model()->rowCount() > 1);
+                fixture.selection().select(subject);
+                QVERIFY(fixture.partOf<QAbstractItemView>("inspector").model()->rowCount() > 1);
             }
         }
     }
 
     void layersSortAndCopy()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        auto& table = stage.partOf<QTableView>("layers");
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        auto& table = fixture.partOf<QTableView>("layers");
         QHeaderView& header = *table.horizontalHeader();
-        stage.click(*header.viewport(), {header.sectionViewportPosition(LayerModel::Time) + 20, 8});
-        const auto& layers = stage.analysis().layers;
+        fixture.click(*header.viewport(), {header.sectionViewportPosition(LayerModel::Time) + 20, 8});
+        const auto& layers = fixture.analysis().layers;
         const auto fastest =
             std::min_element(layers.begin(), layers.end(), [](auto& a, auto& b) { return a.cycles < b.cycles; });
-        stage.clickRow(table, 0, 1);
-        QVERIFY(stage.isSelected(LayerId{static_cast<int>(fastest - layers.begin())}));
+        fixture.clickRow(table, 0, 1);
+        QVERIFY(fixture.isSelected(LayerId{static_cast<int>(fastest - layers.begin())}));
 
-        stage.press(Qt::Key_C, Qt::ControlModifier);
-        QCOMPARE(QApplication::clipboard()->text().toStdString(), report::layersCsv(*stage.document().compilation()));
+        fixture.press(Qt::Key_C, Qt::ControlModifier);
+        QCOMPARE(QApplication::clipboard()->text().toStdString(), report::layersCsv(*fixture.document().compilation()));
     }
 
     void commandsOpenDownToTheExportedWords()
     {
-        test::Stage stage;
-        stage.open(net("reshape_shared_input"));
-        const QAbstractItemModel& model = *stage.partOf<QTreeView>("commands").model();
-        const Blob& file = *stage.document().compilation()->file;
+        test::WindowFixture fixture;
+        fixture.open(net("reshape_shared_input"));
+        const QAbstractItemModel& model = *fixture.partOf<QTreeView>("commands").model();
+        const Blob& file = *fixture.document().compilation()->file;
         QByteArray words;
         for (int row = 0; row < model.rowCount(); ++row) {
             const QModelIndex command = model.index(row, 0);
@@ -113,54 +114,54 @@ private Q_SLOTS:
 
     void commandsFilterByKindLayerAndAddress()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        auto& tree = stage.partOf<QTreeView>("commands");
-        auto& field = stage.partOf<QLineEdit>("commands");
-        const analyse::Analysis& analysis = stage.analysis();
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        auto& tree = fixture.partOf<QTreeView>("commands");
+        auto& field = fixture.partOf<QLineEdit>("commands");
+        const analyse::Analysis& analysis = fixture.analysis();
         QTest::keyClicks(&field, "#3");
         QCOMPARE(tree.model()->rowCount(), std::ssize(analysis.layers[LayerId{3}].steps));
 
         const analyse::Step& last = analysis.steps[analysis.lanes.kernels.back()];
         const auto& kernel =
-            std::get<program::Kernel>(analyse::commandOf(stage.document().compilation()->program, last)->action);
+            std::get<program::Kernel>(analyse::commandOf(fixture.document().compilation()->program, last)->action);
         field.setText(addressText(kernel.ofm.addressOf(0, 1, 0)));
         QVERIFY(tree.model()->rowCount() < std::ssize(analysis.steps) / 2);
         QCOMPARE(static_cast<CommandModel*>(tree.model())->stepAt(tree.model()->index(tree.model()->rowCount() - 1, 0)),
                  analysis.lanes.kernels.back());
 
         field.clear();
-        QTest::keyClick(&stage.partOf<QComboBox>("commands"), Qt::Key_Down);
+        QTest::keyClick(&fixture.partOf<QComboBox>("commands"), Qt::Key_Down);
         QCOMPARE(tree.model()->rowCount(), analysis.totals.kernels);
     }
 
     void longRowRangesAreShownWhole()
     {
         ModelBuilder builder;
-        test::Stage stage;
+        test::WindowFixture fixture;
         Settings settings(defaultTarget(Accelerator::U55x128));
         settings.pins = {{PinKind::StripeHeight, OperatorId{0}, 1000}};
-        stage.open(builder.finish({builder.depthwise(builder.input({1, 1200, 2, 16}))}), settings);
-        const auto texts = test::textsDrawnBy(*stage.partOf<QTreeView>("commands").viewport());
+        fixture.open(builder.finish({builder.depthwise(builder.input({1, 1200, 2, 16}))}), settings);
+        const auto texts = test::textsDrawnBy(*fixture.partOf<QTreeView>("commands").viewport());
         QVERIFY(std::any_of(texts.begin(), texts.end(), [](auto& text) { return text.second.endsWith("1199"); }));
     }
 
     void sharedWeightsAreNamed()
     {
-        test::Stage stage;
-        stage.open(net("shared_weights_conv"));
-        QVERIFY(test::textIn(stage.partOf<QTreeView>("commands")).contains("shared weights"));
+        test::WindowFixture fixture;
+        fixture.open(net("shared_weights_conv"));
+        QVERIFY(test::textIn(fixture.partOf<QTreeView>("commands")).contains("shared weights"));
     }
 
     void aProblemLeadsToItsLayer()
     {
-        test::Stage stage;
-        stage.open(net("float_interface"));
-        auto& list = stage.partOf<QAbstractItemView>("problems");
+        test::WindowFixture fixture;
+        fixture.open(net("float_interface"));
+        auto& list = fixture.partOf<QAbstractItemView>("problems");
         QVERIFY(test::textIn(list).contains("Remedy: "));
-        QVERIFY(stage.window.view("problems")->windowTitle().startsWith("Problems ("));
-        stage.clickRow(list, 2);
-        QCOMPARE(stage.analysis().layers[*stage.selection().selected().as<LayerId>()].placement,
+        QVERIFY(fixture.window.view("problems")->windowTitle().startsWith("Problems ("));
+        fixture.clickRow(list, 2);
+        QCOMPARE(fixture.analysis().layers[*fixture.selection().selected().as<LayerId>()].placement,
                  analyse::Placement::Cpu);
     }
 
@@ -170,19 +171,20 @@ private Q_SLOTS:
         ModelBuilder builder;
         const TensorId output = builder.conv(builder.input({1, 8, 8, 8}), 8);
         builder[output].name = name.toStdString();
-        test::Stage stage;
-        stage.open(builder.finish({output}));
-        stage.selection().select(LayerId{0});
-        stage.selection().hover(LayerId{0});
+        test::WindowFixture fixture;
+        fixture.open(builder.finish({output}));
+        fixture.selection().select(LayerId{0});
+        fixture.selection().hover(LayerId{0});
 
-        const QModelIndex cell = stage.partOf<QTableView>("layers").model()->index(0, LayerModel::Name);
+        const QModelIndex cell = fixture.partOf<QTableView>("layers").model()->index(0, LayerModel::Name);
         QVERIFY(QTextDocumentFragment::fromHtml(cell.data(Qt::ToolTipRole).toString()).toPlainText().contains(name));
         QString drawn;
-        for (const auto& [place, text] : test::textsDrawnBy(*stage.partOf<QAbstractItemView>("inspector").viewport())) {
+        for (const auto& [place, text] :
+             test::textsDrawnBy(*fixture.partOf<QAbstractItemView>("inspector").viewport())) {
             drawn += text;
         }
         QVERIFY2(drawn.contains(name), qPrintable(drawn));
-        for (const QLabel* label : stage.window.findChildren<QLabel*>()) {
+        for (const QLabel* label : fixture.window.findChildren<QLabel*>()) {
             QVERIFY(!label->text().contains(name) || label->textFormat() == Qt::PlainText);
         }
     }

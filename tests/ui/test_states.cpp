@@ -1,6 +1,5 @@
 #include "base/files.h"
 #include "base/invariant.h"
-#include "stage.h"
 #include "support/cases.h"
 #include "support/model_builder.h"
 #include "support/runner.h"
@@ -9,6 +8,8 @@
 #include "ui/theme/theme.h"
 #include "ui/window/pictures.h"
 #include "ui/window/recent_files.h"
+#include "ui/window/views.h"
+#include "window_fixture.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
@@ -19,6 +20,7 @@
 #include <QDialog>
 #include <QDropEvent>
 #include <QLabel>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QProcess>
 #include <QProgressBar>
@@ -58,119 +60,129 @@ class TestStates : public QObject {
 private Q_SLOTS:
     void theEmptyWindowOffersExamples()
     {
-        test::Stage stage;
-        QVERIFY(!stage.window.view("timeline")->isVisible());
-        QAbstractButton& example = visibleButton(stage.window, "keyword_spotter");
-        stage.click(example, example.rect().center());
-        stage.settle();
-        QVERIFY(stage.document().canExport());
-        QVERIFY(stage.window.view("timeline")->isVisible());
-        QCOMPARE(stage.window.recentFiles().paths().front(), pathText(stage.document().path()));
+        test::WindowFixture fixture;
+        QVERIFY(!fixture.window.view("timeline")->isVisible());
+        QAbstractButton& example = visibleButton(fixture.window, "keyword_spotter");
+        fixture.click(example, example.rect().center());
+        fixture.settle();
+        QVERIFY(fixture.document().canExport());
+        QVERIFY(fixture.window.view("timeline")->isVisible());
+        QCOMPARE(fixture.window.recentFiles().paths().front(), pathText(fixture.document().path()));
     }
 
-    void aDroppedFileOpensUnlessVetoed()
+    void aDroppedFileOpensUnlessUnsavedTuningIsKept()
     {
-        test::Stage stage;
-        bool allowed = false;
-        stage.window.addVeto([&] { return std::exchange(allowed, true); });
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        fixture.change([](Settings& settings) { settings.conservative = true; });
         QMimeData data;
         data.setUrls({QUrl::fromLocalFile(
             pathText(std::filesystem::absolute(test::caseNamed("nets/reshape_chain").folder / "model.tflite")))});
         for (const bool opens : {false, true}) {
             QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
             QDropEvent drop({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
-            QCoreApplication::sendEvent(&stage.window, &enter);
-            QCoreApplication::sendEvent(&stage.window, &drop);
-            QTest::qWait(10);
-            stage.settle();
-            QCOMPARE(stage.document().compilation() != nullptr, opens);
+            bool wasAsked = false;
+            QTimer answerer;
+            connect(&answerer, &QTimer::timeout, [&] {
+                if (const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+                    wasAsked = true;
+                    box->button(opens ? QMessageBox::Discard : QMessageBox::Cancel)->click();
+                }
+            });
+            answerer.start(10);
+            QCoreApplication::sendEvent(&fixture.window, &enter);
+            QCoreApplication::sendEvent(&fixture.window, &drop);
+            QTRY_VERIFY(wasAsked);
+            fixture.settle();
+            QCOMPARE(fixture.document().path().filename() == "model.tflite", opens);
         }
     }
 
     void aBadFileKeepsTheLastResult()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        const SharedCompilation good = stage.document().compilation();
-        QVERIFY(writeFile(stage.path("notes.tflite"), std::string_view("not a model at all")));
-        stage.window.openFile(pathText(stage.path("notes.tflite")));
-        stage.settle();
-        QVERIFY(stage.banner().contains("notes.tflite"));
-        stage.document().setTarget({.configFiles = {stage.path("missing.ini")}});
-        QVERIFY(stage.banner().contains("missing.ini"));
-        QCOMPARE(stage.document().compilation(), good);
-        QVERIFY(stage.document().canExport());
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        const SharedCompilation good = fixture.document().compilation();
+        QVERIFY(writeFile(fixture.path("notes.tflite"), std::string_view("not a model at all")));
+        fixture.window.openFile(pathText(fixture.path("notes.tflite")));
+        fixture.settle();
+        QVERIFY(fixture.banner().contains("notes.tflite"));
+        fixture.document().setTarget({.configFiles = {fixture.path("missing.ini")}});
+        QVERIFY(fixture.banner().contains("missing.ini"));
+        QCOMPARE(fixture.document().compilation(), good);
+        QVERIFY(fixture.document().canExport());
     }
 
     void whatDoesNotFitOffersTheMinimum()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        const Bytes least = stage.document().compilation()->sramBytes();
-        stage.change([](Settings& settings) { settings.limit = 1024; });
-        QVERIFY(stage.banner().contains(exactBytesText(least)));
-        QVERIFY(!stage.document().canExport());
-        QAbstractButton& button = visibleButton(stage.window, "Use minimum");
-        stage.click(button, button.rect().center());
-        stage.settle();
-        QVERIFY(stage.document().choices().settings.limit == least);
-        QVERIFY(stage.document().canExport());
-        QCOMPARE(stage.banner(), QString());
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        const Bytes least = fixture.document().compilation()->sramBytes();
+        fixture.change([](Settings& settings) { settings.limit = 1024; });
+        QVERIFY(fixture.banner().contains(exactBytesText(least)));
+        QVERIFY(!fixture.document().canExport());
+        QAbstractButton& button = visibleButton(fixture.window, "Use minimum");
+        fixture.click(button, button.rect().center());
+        fixture.settle();
+        QVERIFY(fixture.document().tuning().settings.limit == least);
+        QVERIFY(fixture.document().canExport());
+        QCOMPARE(fixture.banner(), QString());
     }
 
     void floatAndCompiledFilesSayWhatTheyAre()
     {
-        test::Stage stage;
-        stage.open(test::caseNamed("nets/all_float").folder / "model.tflite");
-        QVERIFY(stage.banner().contains("full integer quantisation"));
+        test::WindowFixture fixture;
+        fixture.open(test::caseNamed("nets/all_float").folder / "model.tflite");
+        QVERIFY(fixture.banner().contains("full integer quantisation"));
 
-        stage.open(test::residualNet());
-        QVERIFY(writeFile(stage.path("compiled.tflite"), *stage.document().compilation()->file));
-        const int kernels = stage.analysis().totals.kernels;
-        stage.open(stage.path("compiled.tflite"));
-        QVERIFY(stage.banner().startsWith("Already compiled for U55-128"));
-        QVERIFY(!stage.document().canExport());
-        QCOMPARE(stage.analysis().totals.kernels, kernels);
-        QVERIFY(!stage.partOf<GraphView>("graph").scene().frames().empty());
+        fixture.open(test::residualNet());
+        QVERIFY(writeFile(fixture.path("compiled.tflite"), *fixture.document().compilation()->file));
+        const int kernels = fixture.analysis().totals.kernels;
+        fixture.open(fixture.path("compiled.tflite"));
+        QVERIFY(fixture.banner().startsWith("Already compiled for U55-128"));
+        QVERIFY(!fixture.document().canExport());
+        QCOMPARE(fixture.analysis().totals.kernels, kernels);
+        QVERIFY(!fixture.partOf<GraphView>("graph").scene().frames().empty());
     }
 
     void aChangedFileReloadsAgainstItsPast()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
         for (const int depth : {8, 24}) {
             ModelBuilder net;
             const Model smaller = net.finish({net.conv(net.input({1, 8, 8, 8}), depth)});
-            const SharedCompilation previous = stage.document().compilation();
-            QVERIFY(writeFile(stage.document().path(), *test::loadBuilt(smaller)->file));
-            QTRY_VERIFY_WITH_TIMEOUT(stage.document().baseline() == previous && !stage.document().isStale(), 60'000);
-            QCOMPARE(stage.analysis().layers.front().shape.back(), depth);
-            QVERIFY(stage.plot().tracks()->baseline.has_value());
+            const SharedCompilation previous = fixture.document().compilation();
+            QVERIFY(writeFile(fixture.document().path(), *test::loadBuilt(smaller)->file));
+            QTRY_VERIFY_WITH_TIMEOUT(fixture.document().baseline() == previous && !fixture.document().isStale(),
+                                     60'000);
+            QCOMPARE(fixture.analysis().layers.front().shape.back(), depth);
+            QVERIFY(fixture.plot().tracks()->baseline.has_value());
         }
     }
 
     void aChangeDuringALoadIsNotDropped()
     {
-        test::Stage stage;
-        ui::Document& document = stage.document();
-        const std::filesystem::path path = stage.path("changing.tflite");
+        test::WindowFixture fixture;
+        ui::Document& document = fixture.document();
+        const std::filesystem::path path = fixture.path("changing.tflite");
         const auto write = [&](int depth) {
             ModelBuilder net;
             return writeFile(path, *test::loadBuilt(net.finish({net.conv(net.input({1, 8, 8, 8}), depth)}))->file);
         };
         const auto shows = [&](int depth) {
-            return !document.isStale() && stage.analysis().layers.front().shape.back() == depth;
+            return !document.isStale() && fixture.analysis().layers.front().shape.back() == depth;
         };
         QVERIFY(write(8));
         // The chooser runs after the file has been read, and before it is watched.
-        document.open(path, [&](const Model&) { return write(16).map([&] { return document.choices(); }); });
+        document.open(path, [&](const Model&) { return write(16).map([&] { return document.tuning(); }); });
         QTRY_VERIFY_WITH_TIMEOUT(shows(16), 60'000);
 
         // A reload falls due while another file is being opened, in vain. Only a load clears that error.
         QStringList errors;
         const QObject listener;
         connect(&document, &ui::Document::statusChanged, &listener, [&] { errors << document.error(); });
-        document.open(stage.path("absent.tflite"));
+        document.open(fixture.path("absent.tflite"));
         document.reload();
         QTRY_VERIFY_WITH_TIMEOUT(errors.join("").contains("absent.tflite") && document.error().isEmpty(), 60'000);
         QVERIFY(shows(16));
@@ -178,76 +190,77 @@ private Q_SLOTS:
 
     void aCancelledResultIsMarkedStale()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        Choices choices = stage.document().choices();
-        choices.settings.conservative = true;
-        stage.document().setChoices(choices);
-        QVERIFY(!stage.document().canExport());
-        stage.document().cancel();
-        QVERIFY(stage.banner().contains("out of date"));
-        visibleButton(stage.window, "Compile").click();
-        stage.settle();
-        QVERIFY(stage.document().compilation()->settings.conservative);
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        Tuning tuning = fixture.document().tuning();
+        tuning.settings.conservative = true;
+        fixture.document().setTuning(tuning);
+        QVERIFY(!fixture.document().canExport());
+        fixture.document().cancel();
+        QVERIFY(fixture.banner().contains("out of date"));
+        visibleButton(fixture.window, "Compile").click();
+        fixture.settle();
+        QVERIFY(fixture.document().compilation()->settings.conservative);
     }
 
     void slowWorkShowsTheGraphItsPhaseAndCancel()
     {
-        test::Stage stage;
-        stage.document().setCompileStep([](Compiler&, const Settings&, const Task& task) -> Result<SharedCompilation> {
-            while (true) {
-                task.report("Searching", 0.4);
-                QThread::msleep(5);
-            }
-        });
-        stage.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
-        QWidget& card = *stage.window.view("timeline")->findChild<QWidget*>("progress");
+        test::WindowFixture fixture;
+        fixture.document().setCompileStep(
+            [](Compiler&, const Settings&, const Task& task) -> Result<SharedCompilation> {
+                while (true) {
+                    task.report("Searching", 0.4);
+                    QThread::msleep(5);
+                }
+            });
+        fixture.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
+        QWidget& card = *fixture.window.view("timeline")->findChild<QWidget*>("progress");
         QTRY_VERIFY(card.isVisible() && card.findChild<QLabel*>()->text() == "Searching…");
         QCOMPARE(card.findChild<QProgressBar*>()->value(), 40);
-        QVERIFY(!stage.partOf<GraphView>("graph").scene().layout().nodes.empty());
+        QVERIFY(!fixture.partOf<GraphView>("graph").scene().layout().nodes.empty());
 
         QAbstractButton& cancel = visibleButton(card, "Cancel");
-        stage.click(cancel, cancel.rect().center());
-        QVERIFY(!card.isVisible() && !stage.document().job().isRunning());
-        QCOMPARE(stage.banner(), "The model has not been compiled.");
+        fixture.click(cancel, cancel.rect().center());
+        QVERIFY(!card.isVisible() && !fixture.document().job().isRunning());
+        QCOMPARE(fixture.banner(), "The model has not been compiled.");
     }
 
     void aFailedExportCheckIsABannerAndTheDocumentSurvives()
     {
-        test::Stage stage;
-        stage.document().setCompileStep([](Compiler& compiler, const Settings& settings, const Task& task) {
+        test::WindowFixture fixture;
+        fixture.document().setCompileStep([](Compiler& compiler, const Settings& settings, const Task& task) {
             ensure(!settings.conservative, "the command stream breaks a rule");
             return compiler.compile(settings, task);
         });
-        stage.open(test::residualNet());
-        stage.change([](Settings& settings) { settings.pins = {{PinKind::EndCascade, OperatorId{1}}}; });
-        const SharedCompilation good = stage.document().compilation();
+        fixture.open(test::residualNet());
+        fixture.change([](Settings& settings) { settings.pins = {{PinKind::EndCascade, OperatorId{1}}}; });
+        const SharedCompilation good = fixture.document().compilation();
 
-        stage.change([](Settings& settings) { settings.conservative = true; });
-        QVERIFY2(stage.banner().contains("breaks a rule") && stage.banner().contains("report"),
-                 qPrintable(stage.banner()));
-        QVERIFY(!visibleButton(stage.window, "Export…").isEnabled());
-        QCOMPARE(stage.document().compilation(), good);
+        fixture.change([](Settings& settings) { settings.conservative = true; });
+        QVERIFY2(fixture.banner().contains("breaks a rule") && fixture.banner().contains("report"),
+                 qPrintable(fixture.banner()));
+        QVERIFY(!visibleButton(fixture.window, "Export…").isEnabled());
+        QCOMPARE(fixture.document().compilation(), good);
 
-        stage.press(Qt::Key_Z, Qt::ControlModifier);
-        stage.settle();
-        QCOMPARE(stage.banner(), QString());
-        QVERIFY(visibleButton(stage.window, "Export…").isEnabled());
-        QVERIFY(*stage.document().compilation()->file == *good->file);
+        fixture.press(Qt::Key_Z, Qt::ControlModifier);
+        fixture.settle();
+        QCOMPARE(fixture.banner(), QString());
+        QVERIFY(visibleButton(fixture.window, "Export…").isEnabled());
+        QVERIFY(*fixture.document().compilation()->file == *good->file);
     }
 
     void theLastOfManyRequestsWins()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        Choices choices = stage.document().choices();
-        choices.settings.strategy = Strategy::Performance;
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        Tuning tuning = fixture.document().tuning();
+        tuning.settings.strategy = Strategy::Performance;
         for (Bytes limit = 200'000; limit > 30'000; limit -= 5000) {
-            choices.settings.limit = limit;
-            stage.document().setChoices(choices);
+            tuning.settings.limit = limit;
+            fixture.document().setTuning(tuning);
         }
-        stage.settle();
-        QVERIFY(stage.document().compilation()->settings == choices.settings);
+        fixture.settle();
+        QVERIFY(fixture.document().compilation()->settings == tuning.settings);
     }
 
     void aJobCancelsTheOlderAndReportsWhenSlow()
@@ -281,15 +294,15 @@ private Q_SLOTS:
     {
         for (const bool isFirstRun : {true, false}) {
             Theme::instance().setMode(ThemeMode::Light);
-            test::Stage stage;
-            stage.window.restorePreferences();
-            stage.open(test::residualNet());
-            QCOMPARE(stage.window.view("layers")->isVisible(), isFirstRun);
-            QCOMPARE(stage.plot().widget()->grab().toImage().pixelColor(1, 1),
+            test::WindowFixture fixture;
+            fixture.window.restorePreferences();
+            fixture.open(test::residualNet());
+            QCOMPARE(fixture.window.view("layers")->isVisible(), isFirstRun);
+            QCOMPARE(fixture.plot().widget()->grab().toImage().pixelColor(1, 1),
                      QColor(isFirstRun ? 0xFFFFFF : 0x1B1E23));
-            stage.press(Qt::Key_Q);
+            fixture.press(Qt::Key_Q);
             Theme::instance().setMode(ThemeMode::Dark);
-            QVERIFY(stage.window.close());
+            QVERIFY(fixture.window.close());
         }
         Theme::instance().setMode(ThemeMode::System);
     }
@@ -316,36 +329,36 @@ private Q_SLOTS:
 
     void everyViewSavesInEveryFormat()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        for (const QString& name : stage.window.viewNames()) {
-            stage.window.revealView(name);
-            stage.settle();
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        for (const QString& name : ui::viewNames()) {
+            fixture.window.revealView(name);
+            fixture.settle();
             for (const auto& [suffix, mark] : {std::pair{".png", "PNG"}, {".pdf", "%PDF"}, {".svg", "<text"}}) {
-                QFile file(pathText(stage.path(name.toStdString() + suffix)));
-                QVERIFY(savePicture(*stage.window.view(name), file.fileName()));
+                QFile file(pathText(fixture.path(name.toStdString() + suffix)));
+                QVERIFY(savePicture(*fixture.window.view(name), file.fileName()));
                 QVERIFY(file.open(QIODevice::ReadOnly));
                 QVERIFY2(file.readAll().contains(mark), qPrintable(file.fileName()));
             }
         }
-        QVERIFY(!savePicture(stage.window, pathText(stage.path("window.bmp"))));
+        QVERIFY(!savePicture(fixture.window, pathText(fixture.path("window.bmp"))));
     }
 
     void controlsHaveNamesAndKeysAreListed()
     {
-        test::Stage stage;
-        stage.open(test::residualNet());
-        for (const QString& view : stage.window.viewNames()) {
-            for (const QWidget* widget : stage.window.view(view)->findChildren<QWidget*>()) {
-                const bool isInner = widget->window() != &stage.window || widget->inherits("QTableCornerButton");
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        for (const QString& view : ui::viewNames()) {
+            for (const QWidget* widget : fixture.window.view(view)->findChildren<QWidget*>()) {
+                const bool isInner = widget->window() != &fixture.window || widget->inherits("QTableCornerButton");
                 if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr && !isInner) {
                     QVERIFY2(!widget->accessibleName().isEmpty() || !widget->property("text").toString().isEmpty(),
                              qPrintable(view + ' ' + widget->metaObject()->className()));
                 }
             }
         }
-        stage.press(Qt::Key_Question);
-        auto* keys = stage.window.findChild<QDialog*>("keys");
+        fixture.press(Qt::Key_Question);
+        auto* keys = fixture.window.findChild<QDialog*>("keys");
         QVERIFY(keys != nullptr);
         const QList<QLabel*> labels = keys->findChildren<QLabel*>();
         for (const QString key : {"W", "Space", ",", "F5", "Ctrl+O", "Q", "Esc"}) {

@@ -1,5 +1,5 @@
 #include "support/runner.h"
-#include "ui/timeline/strips.h"
+#include "ui/views/timeline/strips.h"
 
 #include <QTest>
 

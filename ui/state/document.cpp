@@ -22,7 +22,7 @@ auto stampOf(const std::filesystem::path& path)
 
 Document::Document()
 {
-    m_choices.settings.target = defaultTarget(m_choices.target.accelerator);
+    m_tuning.settings.target = defaultTarget(m_tuning.target.accelerator);
     for (Job* job : {&m_loading, &m_compiling}) {
         connect(job, &Job::changed, this, &Document::statusChanged);
         connect(job, &Job::crashed, this, [this, job](const QString& message) {
@@ -67,15 +67,15 @@ void Document::load(const std::filesystem::path& path, std::function<void(std::s
 void Document::open(const std::filesystem::path& path, const Chooser& chooser)
 {
     load(path, [this, path, chooser, stamp = stampOf(path)](std::shared_ptr<const Model> model) {
-        Result<Choices> choices = chooser ? chooser(*model) : m_choices;
-        if (!choices) {
-            showError(qString(choices.error().message));
+        Result<Tuning> tuning = chooser ? chooser(*model) : m_tuning;
+        if (!tuning) {
+            showError(qString(tuning.error().message));
             return;
         }
         if (!chooser) {
-            choices->settings.pins.clear();
+            tuning->settings.pins.clear();
         }
-        m_choices = std::move(*choices);
+        m_tuning = std::move(*tuning);
         m_path = path;
         if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.isEmpty()) {
             m_watcher.removePaths(watched);
@@ -99,13 +99,13 @@ void Document::reload()
 
 void Document::adoptReloaded(std::shared_ptr<const Model> model)
 {
-    const Settings before = m_choices.settings;
-    if (const Result<ResolvedTarget> resolved = resolveTarget(m_choices.target)) {
-        m_choices.settings.target = resolved->target;
+    const Settings before = m_tuning.settings;
+    if (const Result<ResolvedTarget> resolved = resolveTarget(m_tuning.target)) {
+        m_tuning.settings.target = resolved->target;
     } else {
         showError(qString(resolved.error().message));
     }
-    if (*model->file == *m_model->file && before == m_choices.settings) {
+    if (*model->file == *m_model->file && before == m_tuning.settings) {
         if (isStale()) {
             recompile();
         }
@@ -118,7 +118,7 @@ void Document::adoptReloaded(std::shared_ptr<const Model> model)
         saved.push_back(savePin(pin, *m_model));
     }
     MatchedPins matched = matchPins(saved, *model);
-    m_choices.settings.pins = matched.pins;
+    m_tuning.settings.pins = matched.pins;
     for (const UnmatchedPin& lost : matched.unmatched) {
         matched.notes.push_back(lost.reason);
     }
@@ -150,24 +150,24 @@ void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile
     recompile();
 }
 
-void Document::setChoices(const Choices& choices)
+void Document::setTuning(const Tuning& tuning)
 {
-    if (choices == m_choices) {
+    if (tuning == m_tuning) {
         return;
     }
-    const Choices previous = std::exchange(m_choices, choices);
+    const Tuning previous = std::exchange(m_tuning, tuning);
     m_error.clear();
     if (!isCompilingSameSchedule()) {
         recompile();
     }
-    Q_EMIT choicesChanged(previous);
+    Q_EMIT tuningChanged(previous);
     Q_EMIT statusChanged();
 }
 
 /// A drag asks many times for one schedule. Cancelling it each time would show nothing until the mouse rests.
 bool Document::isCompilingSameSchedule() const
 {
-    const Settings& wanted = m_choices.settings;
+    const Settings& wanted = m_tuning.settings;
     if (!m_compiling.isRunning() || searchKeyOf(wanted) != searchKeyOf(m_compilingFor)) {
         return false;
     }
@@ -180,6 +180,16 @@ bool Document::isCompilingSameSchedule() const
     return pointOf(wanted) == pointOf(m_compilingFor);
 }
 
+TargetChoice Document::shownTarget() const
+{
+    TargetChoice choice = m_tuning.target;
+    const Target& target = isInspection() && !isStale() ? m_compilation->settings.target : m_tuning.settings.target;
+    choice.accelerator = target.accelerator;
+    choice.system = target.systemName;
+    choice.memoryMode = target.memoryModeName;
+    return choice;
+}
+
 void Document::setTarget(const TargetChoice& target)
 {
     const Result<ResolvedTarget> resolved = resolveTarget(target);
@@ -187,11 +197,11 @@ void Document::setTarget(const TargetChoice& target)
         showError(qString(resolved.error().message));
         return;
     }
-    Choices choices = m_choices;
-    choices.target = target;
-    choices.settings.target = resolved->target;
+    Tuning tuning = m_tuning;
+    tuning.target = target;
+    tuning.settings.target = resolved->target;
     m_warnings.clear();
-    setChoices(choices);
+    setTuning(tuning);
     showWarnings(resolved->warnings);
 }
 
@@ -200,7 +210,7 @@ void Document::recompile()
     if (!m_model) {
         return;
     }
-    m_compilingFor = m_choices.settings;
+    m_compilingFor = m_tuning.settings;
     m_compiling.start(
         [model = m_model, compiler = m_compiler, compile = m_compileStep, settings = m_compilingFor](const Task& task) {
             return compiler ? compile(*compiler, settings, task) : inspectCompiled(model, settings.target, task);
@@ -211,7 +221,7 @@ void Document::recompile()
 void Document::adoptCompilation(Result<SharedCompilation> result)
 {
     const Settings settings = m_compilingFor;
-    if (settings != m_choices.settings) {
+    if (settings != m_tuning.settings) {
         recompile();
     }
     if (!result) {
@@ -229,7 +239,7 @@ Result<> Document::checkNotAnInput(const std::filesystem::path& path) const
         std::error_code missing;
         return std::filesystem::equivalent(path, input, missing);
     };
-    const std::vector<std::string>& configurations = m_choices.target.configFiles;
+    const std::vector<std::string>& configurations = m_tuning.target.configFiles;
     if (isSame(m_path) || std::any_of(configurations.begin(), configurations.end(), isSame)) {
         return fail("{} is {}, which Weir never overwrites. Choose another name.", path.filename().string(),
                     isSame(m_path) ? "the open model" : "a configuration in use");

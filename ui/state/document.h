@@ -9,27 +9,27 @@
 namespace weir::ui {
 
 /// All that the user has chosen, as one plain value.
-struct Choices {
+struct Tuning {
     TargetChoice target;
     Settings settings; ///< Its target is what `target` resolved to, so that going back to it reads no file.
 
-    friend bool operator==(const Choices&, const Choices&) = default;
+    friend bool operator==(const Tuning&, const Tuning&) = default;
 };
 
-/// The open model, the user's choices, and the compilation that follows from them. It never compiles on its own thread.
+/// The open model, the user's tuning, and the compilation that follows from them. It never compiles on its own thread.
 class Document : public QObject {
     Q_OBJECT
 
 public:
-    /// Gives the choices for a model that has just been read. An error prevents the opening.
-    using Chooser = std::function<Result<Choices>(const Model& model)>;
+    /// Gives the tuning for a model that has just been read. An error prevents the opening.
+    using Chooser = std::function<Result<Tuning>(const Model& model)>;
 
     /// How a source model is compiled, on a worker.
     using CompileStep = std::function<Result<SharedCompilation>(Compiler&, const Settings&, const Task&)>;
 
     Document();
 
-    /// Keeps the open model if the new one cannot be read. Without a chooser, keeps all choices but the pins.
+    /// Keeps the open model if the new one cannot be read. Without a chooser, keeps all the tuning but the pins.
     void open(const std::filesystem::path& path, const Chooser& chooser = {});
 
     /// Reads the model and the `.ini` files again; the present result becomes the baseline. Called when the model's
@@ -51,15 +51,18 @@ public:
     /// Fails if `path` is the model or one of the `.ini` files, under any name.
     [[nodiscard]] Result<> checkNotAnInput(const std::filesystem::path& path) const;
 
-    [[nodiscard]] const Choices& choices() const { return m_choices; }
-    void setChoices(const Choices& choices);
+    [[nodiscard]] const Tuning& tuning() const { return m_tuning; }
+    void setTuning(const Tuning& tuning);
+
+    /// With its names spelt out. For a compiled file, it has the file's accelerator, whatever was chosen.
+    [[nodiscard]] TargetChoice shownTarget() const;
 
     /// Resolves it; if that fails, shows the error and changes nothing.
     void setTarget(const TargetChoice& target);
 
     /// The last good result for this model, which may be stale. Null until there is one.
     [[nodiscard]] const SharedCompilation& compilation() const { return m_compilation; }
-    [[nodiscard]] bool isStale() const { return !m_compilation || m_compiledFor != m_choices.settings; }
+    [[nodiscard]] bool isStale() const { return !m_compilation || m_compiledFor != m_tuning.settings; }
     [[nodiscard]] bool canExport() const { return !isStale() && !isInspection() && m_compilation->fits; }
 
     [[nodiscard]] const SharedCompilation& baseline() const { return m_baseline; }
@@ -71,8 +74,8 @@ public:
     void cancel();
     void recompile();
 
-    /// Plain text for the banner, which stays until it is dismissed or a file is opened; an error, until the choices
-    /// change.
+    /// Plain text for the banner, which stays until it is dismissed or a file is opened; an error, until the tuning
+    /// changes.
     [[nodiscard]] const QString& error() const { return m_error; }
     [[nodiscard]] const QStringList& warnings() const { return m_warnings; }
     void showError(const QString& message);
@@ -84,14 +87,14 @@ public:
     void dismissMessages();
 
 Q_SIGNALS:
-    /// Another file, with its choices. Followed by modelChanged().
+    /// Another file, with its tuning. Followed by modelChanged().
     void opened();
 
     /// Opened or reloaded. Followed by compilationChanged(), since the old result is dropped.
     void modelChanged();
 
-    /// By setChoices() alone, so that each is a step to undo.
-    void choicesChanged(const weir::ui::Choices& previous);
+    /// By setTuning() alone, so that each is a step to undo.
+    void tuningChanged(const weir::ui::Tuning& previous);
 
     void compilationChanged();
     void baselineChanged();
@@ -110,7 +113,7 @@ private:
     std::shared_ptr<const Model> m_model;
     std::shared_ptr<Compiler> m_compiler;
     CompileStep m_compileStep = &Compiler::compile;
-    Choices m_choices;
+    Tuning m_tuning;
     Settings m_compilingFor;
     Settings m_compiledFor;
     SharedCompilation m_compilation;

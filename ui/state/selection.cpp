@@ -39,7 +39,7 @@ void Selection::follow(const SharedCompilation& compilation)
     } else if (const auto* layer = m_selected.as<LayerId>(); layer == nullptr || !now.layers.has(*layer)) {
         subject = now.sram().peaks.empty() ? Subject() : Subject(PeakRef{});
     }
-    m_selected = Focus(subject, &now);
+    m_selected = Highlight(subject, &now);
     if (followsSubject && !m_selected.steps().empty()) {
         m_cursor = startOf(m_selected) + 0.5;
     }
@@ -47,7 +47,7 @@ void Selection::follow(const SharedCompilation& compilation)
 
 void Selection::select(const Subject& subject, bool keepCursor)
 {
-    m_selected = Focus(subject, analysis());
+    m_selected = Highlight(subject, analysis());
     Q_EMIT selectedChanged();
     if (!keepCursor && !m_selected.steps().empty()) {
         setPlaying(false);
@@ -65,7 +65,7 @@ void Selection::selectPeak()
 void Selection::hover(const Subject& subject)
 {
     if (subject != m_hovered.subject()) {
-        m_hovered = Focus(subject, analysis());
+        m_hovered = Highlight(subject, analysis());
         Q_EMIT hoveredChanged();
     }
 }
@@ -150,17 +150,17 @@ int Selection::stepCount() const
 }
 
 /// Weights may be fetched long before a layer runs, so a layer starts at its first kernel.
-int Selection::startOf(const Focus& focus) const
+int Selection::startOf(const Highlight& highlight) const
 {
-    if (focus.as<LayerId>() != nullptr) {
-        for (int index = focus.steps().begin; index < focus.steps().end; ++index) {
+    if (highlight.as<LayerId>() != nullptr) {
+        for (int index = highlight.steps().begin; index < highlight.steps().end; ++index) {
             const analyse::Step& step = analysis()->steps[index];
-            if (step.kind == analyse::StepKind::Kernel && focus.covers(index, step)) {
+            if (step.kind == analyse::StepKind::Kernel && highlight.covers(index, step)) {
                 return index;
             }
         }
     }
-    return focus.steps().begin;
+    return highlight.steps().begin;
 }
 
 void Selection::advance()

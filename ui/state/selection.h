@@ -24,13 +24,13 @@ public:
     /// to hear of the compilation, and read the selection afresh when they do.
     void follow(const SharedCompilation& compilation);
 
-    [[nodiscard]] const Focus& selected() const { return m_selected; }
+    [[nodiscard]] const Highlight& selected() const { return m_selected; }
 
     /// Also moves the cursor to the subject's start, unless that is what `keepCursor` forbids.
     void select(const Subject& subject, bool keepCursor = false);
     void selectPeak();
 
-    [[nodiscard]] const Focus& hovered() const { return m_hovered; }
+    [[nodiscard]] const Highlight& hovered() const { return m_hovered; }
     void hover(const Subject& subject);
 
     /// In steps: 2.5 is halfway through the third.
@@ -70,12 +70,12 @@ Q_SIGNALS:
 private:
     [[nodiscard]] const analyse::Analysis* analysis() const;
     [[nodiscard]] int stepCount() const;
-    [[nodiscard]] int startOf(const Focus& focus) const;
+    [[nodiscard]] int startOf(const Highlight& highlight) const;
     void advance();
 
     SharedCompilation m_compilation;
-    Focus m_selected;
-    Focus m_hovered;
+    Highlight m_selected;
+    Highlight m_hovered;
     double m_cursor = 0;
     QTimer m_player;
     int m_lastPlayedStep = 0;

@@ -42,7 +42,7 @@ Subject carryCascade(const analyse::Cascade& old, const Analysis& to)
 
 } // namespace
 
-Focus::Focus(const Subject& subject, const Analysis* analysis) : m_subject(subject)
+Highlight::Highlight(const Subject& subject, const Analysis* analysis) : m_subject(subject)
 {
     if (const auto* layer = as<LayerId>()) {
         m_mainLayer = *layer;
@@ -53,7 +53,7 @@ Focus::Focus(const Subject& subject, const Analysis* analysis) : m_subject(subje
     }
 }
 
-void Focus::gather(const Analysis& analysis)
+void Highlight::gather(const Analysis& analysis)
 {
     if (const auto* id = as<LayerId>()) {
         const analyse::Layer& layer = runningLayer(analysis, *id);
@@ -92,7 +92,7 @@ void Focus::gather(const Analysis& analysis)
     }
 }
 
-void Focus::gatherStep(const Analysis& analysis, int index)
+void Highlight::gatherStep(const Analysis& analysis, int index)
 {
     const analyse::Step& step = analysis.steps[index];
     m_steps = {index, index + 1};
@@ -104,7 +104,7 @@ void Focus::gatherStep(const Analysis& analysis, int index)
     m_buffers.erase(none<BufferId>);
 }
 
-bool Focus::covers(int index, const analyse::Step& step) const
+bool Highlight::covers(int index, const analyse::Step& step) const
 {
     if (!m_steps.contains(index) || as<Range>() != nullptr) {
         return false;

@@ -26,12 +26,12 @@ struct PeakRef {
 using Subject = std::variant<std::monostate, LayerId, CascadeId, BufferId, StepRef, PeakRef, Range>;
 
 /// A subject, and all that views highlight with it.
-class Focus {
+class Highlight {
 public:
-    Focus() = default;
+    Highlight() = default;
 
     /// `analysis` is null until the model has been compiled.
-    Focus(const Subject& subject, const analyse::Analysis* analysis);
+    Highlight(const Subject& subject, const analyse::Analysis* analysis);
 
     [[nodiscard]] const Subject& subject() const { return m_subject; }
     [[nodiscard]] bool isEmpty() const { return m_subject.index() == 0; }

@@ -7,9 +7,15 @@ namespace weir::ui {
 Workspace::Workspace()
 {
     // Connected before any view is, so that views always find the selection valid for the compilation.
-    QObject::connect(&m_document, &Document::opened, &m_selection, &Selection::reset);
-    QObject::connect(&m_document, &Document::compilationChanged, &m_selection,
-                     [this] { m_selection.follow(m_document.compilation()); });
+    connect(&m_document, &Document::opened, &m_selection, &Selection::reset);
+    connect(&m_document, &Document::compilationChanged, &m_selection,
+            [this] { m_selection.follow(m_document.compilation()); });
+}
+
+bool Workspace::isSettled() const
+{
+    return !m_document.job().isRunning() &&
+           std::ranges::none_of(m_busyChecks, [](const auto& isBusy) { return isBusy(); });
 }
 
 void Workspace::fillMenu(QMenu& menu, const Subject& subject) const
@@ -33,7 +39,7 @@ void Workspace::showMenu(QWidget* parent, const Subject& subject, QPoint globalP
         return;
     }
     // Its actions speak of indices that a new compilation would change.
-    QObject::connect(&m_document, &Document::compilationChanged, menu, &QMenu::close);
+    connect(&m_document, &Document::compilationChanged, menu, &QMenu::close);
     menu->popup(globalPosition);
 }
 

@@ -8,8 +8,10 @@ class QMenu;
 
 namespace weir::ui {
 
-/// What the views of one window share.
-class Workspace {
+/// What the views of one window share. They know neither that window nor each other, and ask for both through this.
+class Workspace : public QObject {
+    Q_OBJECT
+
 public:
     /// Adds actions for a layer, a cascade or any other subject.
     using MenuProvider = std::function<void(QMenu& menu, const Subject& subject)>;
@@ -25,10 +27,25 @@ public:
     void fillMenu(QMenu& menu, const Subject& subject) const;
     void showMenu(QWidget* parent, const Subject& subject, QPoint globalPosition, QAction* extra = nullptr) const;
 
+    /// Brings the view of that name to the front.
+    void revealView(const QString& name) { Q_EMIT viewRequested(name); }
+
+    /// For the status bar.
+    void announce(const QString& message) { Q_EMIT announced(message); }
+
+    /// Asked by isSettled(), for work in the background that a screenshot should wait for.
+    void addBusyCheck(std::function<bool()> isBusy) { m_busyChecks.push_back(std::move(isBusy)); }
+    [[nodiscard]] bool isSettled() const;
+
+Q_SIGNALS:
+    void viewRequested(const QString& name);
+    void announced(const QString& message);
+
 private:
     Document m_document;
     Selection m_selection;
     std::vector<MenuProvider> m_menuProviders;
+    std::vector<std::function<bool()>> m_busyChecks;
 };
 
 } // namespace weir::ui

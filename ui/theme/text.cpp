@@ -1,5 +1,7 @@
 #include "ui/theme/text.h"
 
+#include "base/text.h"
+
 #include <QFile>
 #include <QLabel>
 
@@ -39,7 +41,7 @@ QString countText(double count)
 
 QString countOf(std::int64_t count, const QString& noun)
 {
-    return qString(formatCount(count)) + ' ' + noun + (count == 1 ? "" : "s");
+    return qString(counted(count, noun.toStdString()));
 }
 
 QString addressText(Bytes address)

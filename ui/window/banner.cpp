@@ -88,9 +88,9 @@ Banner::Notice Banner::excessNotice() const
             QString("Does not fit. The smallest schedule, shown here, needs %1; %2 are available, so it is %3 over.")
                 .arg(exactBytesText(needed), countText(static_cast<double>(available)), bytesText(needed - available)),
             "Use minimum", [&document, needed] {
-                Choices choices = document.choices();
-                choices.settings.limit = needed;
-                document.setChoices(choices);
+                Tuning tuning = document.tuning();
+                tuning.settings.limit = needed;
+                document.setTuning(tuning);
             }};
 }
 

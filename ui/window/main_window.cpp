@@ -2,11 +2,13 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/tuner/wiring.h"
 #include "ui/window/banner.h"
 #include "ui/window/pictures.h"
 #include "ui/window/progress_overlay.h"
+#include "ui/window/project_actions.h"
 #include "ui/window/recent_files.h"
+#include "ui/window/tuner_bar.h"
+#include "ui/window/views.h"
 #include "ui/window/welcome_page.h"
 
 #include <QAbstractButton>
@@ -57,22 +59,27 @@ MainWindow::MainWindow() : m_recentFiles(new RecentFiles(this))
     buildFrame();
     buildFileMenu();
     buildViewMenu();
+    m_projectActions = new ProjectActions(*this);
     installViews(*this);
-    m_projects = &installTuner(*this);
+    installTunerBar(*this);
 
     Document& document = m_workspace.document();
     connect(&document, &Document::opened, this, [this] {
         m_recentFiles->add(pathText(m_workspace.document().path()));
         showDocument();
     });
-    addBusyCheck([&document] { return document.job().isRunning(); });
+    connect(&m_workspace, &Workspace::viewRequested, this, [this](const QString& name) { revealView(name); });
+    connect(&m_workspace, &Workspace::announced, this, [this](const QString& message) {
+        constexpr int milliseconds = 8000;
+        statusBar()->showMessage(message, milliseconds);
+    });
     qApp->installEventFilter(this);
     showDocument();
 }
 
 MainWindow::~MainWindow()
 {
-    // Children hold references to the workspace, which would otherwise go before them.
+    // Children hold references to the state, which would otherwise go before them.
     qApp->removeEventFilter(this);
     delete takeCentralWidget();
     const QObjectList others = children();
@@ -173,15 +180,6 @@ QWidget* MainWindow::view(const QString& name) const
     return found == m_views.end() ? nullptr : found->widget;
 }
 
-QStringList MainWindow::viewNames() const
-{
-    QStringList names;
-    for (const NamedView& named : m_views) {
-        names << named.name;
-    }
-    return names;
-}
-
 void MainWindow::revealView(const QString& name, bool enlarge)
 {
     const auto found = std::find_if(m_views.begin(), m_views.end(), [&](const auto& v) { return v.name == name; });
@@ -245,16 +243,6 @@ void MainWindow::showDocument()
     }
 }
 
-void MainWindow::addBusyCheck(std::function<bool()> isBusy)
-{
-    m_busyChecks.push_back(std::move(isBusy));
-}
-
-bool MainWindow::isSettled() const
-{
-    return std::none_of(m_busyChecks.begin(), m_busyChecks.end(), [](const auto& isBusy) { return isBusy(); });
-}
-
 void MainWindow::restorePreferences()
 {
     const QSettings settings;
@@ -267,7 +255,7 @@ void MainWindow::restorePreferences()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    event->setAccepted(mayProceed());
+    event->setAccepted(m_projectActions->mayDiscard());
     if (event->isAccepted() && m_savesPreferences) {
         QSettings settings;
         settings.setValue("window/geometry", saveGeometry());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/workspace.h"
+#include "ui/state/project_state.h"
 
 #include <QMainWindow>
 
@@ -11,10 +11,10 @@ class QTabWidget;
 
 namespace weir::ui {
 
-class ProjectKeeper;
+class ProjectActions;
 class RecentFiles;
 
-/// The frame: menus, docks, tabs, and opening files. ui/window/views.cpp and ui/tuner/wiring.cpp fill it.
+/// The frame: menus, docks, tabs, and opening files. views.cpp and tuner_bar.cpp fill it.
 class MainWindow : public QMainWindow {
 public:
     enum class Place { Centre, Left, TopRight, BottomRight, Tabs };
@@ -26,6 +26,8 @@ public:
     ~MainWindow() override;
 
     [[nodiscard]] Workspace& workspace() { return m_workspace; }
+    [[nodiscard]] Tuner& tuner() { return m_tuner; }
+    [[nodiscard]] ProjectState& project() { return m_project; }
 
     /// Goes across the top, and is hidden until a model is open.
     void setTunerBar(QWidget* bar);
@@ -35,23 +37,20 @@ public:
 
     /// Null if there is none of that name.
     [[nodiscard]] QWidget* view(const QString& name) const;
-    [[nodiscard]] QStringList viewNames() const;
+
+    template <typename ViewType>
+    [[nodiscard]] ViewType& viewAs(const QString& name) const
+    {
+        return dynamic_cast<ViewType&>(*view(name));
+    }
 
     /// Shows its dock or tab. `enlarge` also gives it most of the window.
     void revealView(const QString& name, bool enlarge = false);
 
     /// An action with a shortcut is also listed under Keys.
     void addMenuAction(Menu menu, QAction* action);
-
-    /// Asked before the window closes or opens another file. Returning false prevents that.
-    void addVeto(std::function<bool()> mayProceed);
-
-    /// Opens files that are not models, by their suffix, such as "weir". The vetoes have been asked by then.
-    void addOpener(const QString& suffix, const QString& description, std::function<void(const QString& path)> open);
-
-    /// Asked by isSettled(), for work in the background that a screenshot should wait for.
-    void addBusyCheck(std::function<bool()> isBusy);
-    [[nodiscard]] bool isSettled() const;
+    QAction* addMenuCommand(Menu menu, const QString& text, const QString& key, const QString& icon,
+                            const std::function<void()>& act);
 
     /// As the Open dialog and a drop do.
     void openFile(const QString& path);
@@ -60,7 +59,7 @@ public:
     void restorePreferences();
 
     [[nodiscard]] RecentFiles& recentFiles() { return *m_recentFiles; }
-    [[nodiscard]] ProjectKeeper& projects() { return *m_projects; }
+    [[nodiscard]] ProjectActions& projectActions() { return *m_projectActions; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -77,12 +76,6 @@ private:
         QDockWidget* dock; ///< Null for the centre.
     };
 
-    struct Opener {
-        QString suffix;
-        QString description;
-        std::function<void(const QString&)> open;
-    };
-
     void buildFrame();
     void buildFileMenu();
     void buildViewMenu();
@@ -92,11 +85,12 @@ private:
     void resetLayout();
     void showDocument();
     void chooseFile();
-    [[nodiscard]] bool mayProceed() const;
 
     Workspace m_workspace;
+    Tuner m_tuner{m_workspace};
+    ProjectState m_project{m_tuner};
     RecentFiles* m_recentFiles;
-    ProjectKeeper* m_projects = nullptr;
+    ProjectActions* m_projectActions = nullptr;
     QBoxLayout* m_column = nullptr;
     QBoxLayout* m_centre = nullptr;
     QStackedWidget* m_pages = nullptr;
@@ -108,15 +102,9 @@ private:
     QMenu* m_picturesMenu = nullptr;
     std::map<Menu, std::pair<QMenu*, QAction*>> m_sections; ///< Each with the separator that ends it.
     std::vector<NamedView> m_views;
-    std::vector<std::function<bool()>> m_vetoes;
-    std::vector<std::function<bool()>> m_busyChecks;
-    std::vector<Opener> m_openers;
     QByteArray m_defaultLayout;
     bool m_hasLayout = false;
     bool m_savesPreferences = false;
 };
-
-/// Adds the views of a schedule.
-void installViews(MainWindow& window);
 
 } // namespace weir::ui

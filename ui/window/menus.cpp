@@ -1,6 +1,7 @@
 #include "base/version.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
 #include "ui/window/keys_dialog.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
@@ -39,6 +40,15 @@ void MainWindow::addMenuAction(Menu menu, QAction* action)
 {
     const auto& [parent, end] = m_sections.at(menu);
     parent->insertAction(end, action);
+}
+
+QAction* MainWindow::addMenuCommand(Menu menu, const QString& text, const QString& key, const QString& icon,
+                                    const std::function<void()>& act)
+{
+    QAction* action = makeAction(this, text, key, icon);
+    connect(action, &QAction::triggered, this, act);
+    addMenuAction(menu, action);
+    return action;
 }
 
 void MainWindow::buildFileMenu()

@@ -1,5 +1,6 @@
 #include "ui/theme/text.h"
 #include "ui/window/main_window.h"
+#include "ui/window/project_actions.h"
 #include "ui/window/recent_files.h"
 
 #include <QDragEnterEvent>
@@ -18,47 +19,23 @@ QString droppedFile(const QDropEvent& event)
 
 } // namespace
 
-void MainWindow::addVeto(std::function<bool()> mayProceed)
-{
-    m_vetoes.push_back(std::move(mayProceed));
-}
-
-bool MainWindow::mayProceed() const
-{
-    return std::all_of(m_vetoes.begin(), m_vetoes.end(), [](const auto& veto) { return veto(); });
-}
-
-void MainWindow::addOpener(const QString& suffix, const QString& description,
-                           std::function<void(const QString& path)> open)
-{
-    m_openers.push_back({suffix, description, std::move(open)});
-}
-
 void MainWindow::openFile(const QString& path)
 {
-    if (!mayProceed()) {
+    if (!m_projectActions->mayDiscard()) {
         return;
     }
-    for (const Opener& opener : m_openers) {
-        if (path.endsWith('.' + opener.suffix, Qt::CaseInsensitive)) {
-            m_recentFiles->add(path);
-            opener.open(path);
-            return;
-        }
+    if (isProjectPath(path.toStdString())) {
+        m_recentFiles->add(path);
+        m_projectActions->openFile(path);
+    } else {
+        m_workspace.document().open(pathFrom(path));
     }
-    m_workspace.document().open(pathFrom(path));
 }
 
 void MainWindow::chooseFile()
 {
-    QString patterns = "*.tflite";
-    QStringList filters = {"Models (*.tflite)"};
-    for (const Opener& opener : m_openers) {
-        patterns += " *." + opener.suffix;
-        filters << opener.description + " (*." + opener.suffix + ')';
-    }
-    filters.prepend("All that Weir opens (" + patterns + ')');
-    filters << "All files (*)";
+    const QStringList filters = {"All that Weir opens (*.tflite *.weir)", "Models (*.tflite)", "Projects (*.weir)",
+                                 "All files (*)"};
     const QString folder = QFileInfo(m_recentFiles->paths().value(0)).path();
     const QString path = QFileDialog::getOpenFileName(this, "Open", folder, filters.join(";;"));
     if (!path.isEmpty()) {
@@ -77,7 +54,7 @@ void MainWindow::dropEvent(QDropEvent* event)
 {
     if (const QString path = droppedFile(*event); !path.isEmpty()) {
         event->acceptProposedAction();
-        // A veto may ask a question, which must not hold up the program that the file came from.
+        // Opening may ask a question, which must not hold up the program that the file came from.
         QTimer::singleShot(0, this, [this, path] { openFile(path); });
     }
 }

@@ -1,10 +1,10 @@
 #include "ui/window/pictures.h"
 
 #include "base/files.h"
-#include "ui/state/view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/view.h"
 
 #include <QBuffer>
 #include <QFileDialog>

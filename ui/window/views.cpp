@@ -1,12 +1,17 @@
-#include "ui/cascade/cascade_view.h"
-#include "ui/commands/commands_view.h"
-#include "ui/graph/graph_view.h"
-#include "ui/inspector/inspector_view.h"
-#include "ui/layers/layers_view.h"
-#include "ui/problems/problems_view.h"
+#include "ui/window/views.h"
+
 #include "ui/theme/text.h"
-#include "ui/timeline/timeline_view.h"
-#include "ui/widgets/controls.h"
+#include "ui/views/cascade/cascade_view.h"
+#include "ui/views/commands/commands_view.h"
+#include "ui/views/compare/compare_view.h"
+#include "ui/views/graph/graph_view.h"
+#include "ui/views/inspector/inspector_view.h"
+#include "ui/views/layers/layers_view.h"
+#include "ui/views/pins/pins_view.h"
+#include "ui/views/problems/problems_view.h"
+#include "ui/views/timeline/timeline_view.h"
+#include "ui/views/tradeoff/tradeoff_view.h"
+#include "ui/views/verify/verify_view.h"
 #include "ui/widgets/wording.h"
 #include "ui/window/main_window.h"
 
@@ -23,12 +28,45 @@ namespace {
 
 using Menu = MainWindow::Menu;
 
-void addCommand(MainWindow& window, Menu menu, const QString& text, const QString& key,
-                const std::function<void()>& act)
+struct ViewEntry {
+    const char* name;
+    const char* title;
+    MainWindow::Place place;
+    QWidget* (*make)(MainWindow& window);
+};
+
+/// For a view that only shows the result.
+template <typename ViewType>
+QWidget* withWorkspace(MainWindow& window)
 {
-    QAction* action = makeAction(&window, text, key);
-    QObject::connect(action, &QAction::triggered, &window, act);
-    window.addMenuAction(menu, action);
+    return new ViewType(window.workspace());
+}
+
+/// For one that also needs the settings, or changes them.
+template <typename ViewType>
+QWidget* withTuner(MainWindow& window)
+{
+    return new ViewType(window.tuner());
+}
+
+/// A new view is a folder of ui/views and a row here. Tabs stand in this order, but for Problems, which is the last.
+const std::vector<ViewEntry>& viewTable()
+{
+    using enum MainWindow::Place;
+    static const std::vector<ViewEntry> table = {
+        {"graph", "Graph", Left, withWorkspace<GraphView>},
+        {"timeline", "Timeline", Centre, withWorkspace<TimelineView>},
+        {"inspector", "Inspector", BottomRight, withWorkspace<InspectorView>},
+        {"layers", "Layers", Tabs, withWorkspace<LayersView>},
+        {"cascade", "Cascade", Tabs, withWorkspace<CascadeView>},
+        {"commands", "Commands", Tabs, withWorkspace<CommandsView>},
+        {"problems", "Problems", Tabs, withWorkspace<ProblemsView>},
+        {"tradeoff", "Trade-off", TopRight, withTuner<TradeoffView>},
+        {"compare", "Compare", Tabs, withTuner<CompareView>},
+        {"pins", "Pins", Tabs, [](MainWindow& w) -> QWidget* { return new PinsView(w.tuner(), w.project()); }},
+        {"verify", "Verify", Tabs, withTuner<VerifyView>},
+    };
+    return table;
 }
 
 void addSubjectActions(MainWindow& window, QMenu& menu, const Subject& subject)
@@ -38,20 +76,20 @@ void addSubjectActions(MainWindow& window, QMenu& menu, const Subject& subject)
     if (!compilation) {
         return;
     }
-    const Focus focus(subject, &compilation->analysis);
+    const Highlight highlight(subject, &compilation->analysis);
     const auto addShow = [&](const QString& text, const QString& view) {
         menu.addAction(text, &window, [&window, subject, view] {
             window.revealView(view);
             window.workspace().selection().select(subject);
         });
     };
-    if (!focus.steps().empty()) {
+    if (!highlight.steps().empty()) {
         addShow("Show its commands", "commands");
     }
-    if (exists(focus.cascade())) {
+    if (exists(highlight.cascade())) {
         addShow("Show its cascade", "cascade");
     }
-    if (const auto* layer = focus.as<LayerId>()) {
+    if (const auto* layer = highlight.as<LayerId>()) {
         menu.addAction("Copy the full name", &window, [name = qString(compilation->analysis.layers[*layer].fullName)] {
             QApplication::clipboard()->setText(name);
         });
@@ -79,27 +117,29 @@ void addStatusHints(MainWindow& window)
 
 } // namespace
 
+QStringList viewNames()
+{
+    QStringList names;
+    for (const ViewEntry& entry : viewTable()) {
+        names << entry.name;
+    }
+    return names;
+}
+
 void installViews(MainWindow& window)
 {
-    using Place = MainWindow::Place;
+    for (const ViewEntry& entry : viewTable()) {
+        window.addView(entry.place, entry.name, entry.title, entry.make(window));
+    }
     Workspace& workspace = window.workspace();
-    auto* graph = new GraphView(workspace);
-    auto* timeline = new TimelineView(workspace);
-    auto* layers = new LayersView(workspace);
-    auto* cascade = new CascadeView(workspace);
-    window.addView(Place::Left, "graph", "Graph", graph);
-    window.addView(Place::Centre, "timeline", "Timeline", timeline);
-    window.addView(Place::BottomRight, "inspector", "Inspector", new InspectorView(workspace));
-    window.addView(Place::Tabs, "layers", "Layers", layers);
-    window.addView(Place::Tabs, "cascade", "Cascade", cascade);
-    window.addView(Place::Tabs, "commands", "Commands", new CommandsView(workspace));
-    window.addView(Place::Tabs, "problems", "Problems", new ProblemsView(workspace));
+    auto* graph = &window.viewAs<GraphView>("graph");
+    auto* timeline = &window.viewAs<TimelineView>("timeline");
 
-    addCommand(window, Menu::Find, "&Find a layer", "Ctrl+F", [&window, graph] {
+    window.addMenuCommand(Menu::Find, "&Find a layer", "Ctrl+F", {}, [&window, graph] {
         window.revealView("graph");
         graph->focusSearch();
     });
-    addCommand(window, Menu::Find, "Clear the &selection", "Esc", [&workspace, timeline] {
+    window.addMenuCommand(Menu::Find, "Clear the &selection", "Esc", {}, [&workspace, timeline] {
         // In a text field, it first only hands the keys back.
         if (qobject_cast<QLineEdit*>(QApplication::focusWidget()) != nullptr) {
             timeline->setFocus();
@@ -107,9 +147,10 @@ void installViews(MainWindow& window)
             workspace.selection().select({});
         }
     });
-    window.addMenuAction(Menu::Find, layers->copyAction());
-    addCommand(window, Menu::Navigate, "Go to the &peak", "P", [&workspace] { workspace.selection().selectPeak(); });
-    for (QAction* action : cascade->playback() + timeline->navigation()) {
+    window.addMenuAction(Menu::Find, window.viewAs<LayersView>("layers").copyAction());
+    window.addMenuCommand(Menu::Navigate, "Go to the &peak", "P", {},
+                          [&workspace] { workspace.selection().selectPeak(); });
+    for (QAction* action : window.viewAs<CascadeView>("cascade").playback() + timeline->navigation()) {
         window.addMenuAction(Menu::Navigate, action);
     }
 

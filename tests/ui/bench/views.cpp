@@ -7,10 +7,10 @@
 #include "base/invariant.h"
 #include "support/model_builder.h"
 #include "support/tflite_writer.h"
-#include "ui/graph/canvas.h"
-#include "ui/graph/scene.h"
 #include "ui/theme/text.h"
-#include "ui/timeline/timeline_view.h"
+#include "ui/views/graph/canvas.h"
+#include "ui/views/graph/scene.h"
+#include "ui/views/timeline/timeline_view.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
 
@@ -75,8 +75,8 @@ void openIn(MainWindow& window, const std::filesystem::path& file, const Setting
     window.resize(1920, 1080);
     window.show();
     Document& document = window.workspace().document();
-    document.open(file, [&](const Model&) { return Choices{{.accelerator = settings.target.accelerator}, settings}; });
-    while (!window.isSettled()) {
+    document.open(file, [&](const Model&) { return Tuning{{.accelerator = settings.target.accelerator}, settings}; });
+    while (!window.workspace().isSettled()) {
         QThread::msleep(20);
         QApplication::processEvents();
     }

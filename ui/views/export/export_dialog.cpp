@@ -1,0 +1,320 @@
+#include "ui/views/export/export_dialog.h"
+
+#include "report/runtime.h"
+#include "report/text.h"
+#include "settings/text.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/dialogs.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+
+namespace weir::ui {
+namespace {
+
+struct ExportOption {
+    report::Export kind;
+    const char* key;
+    const char* title;
+    bool isDefault;
+};
+
+constexpr std::array<ExportOption, 5> exportOptions = {{{report::Export::Model, "model", "Compiled &model", true},
+                                                        {report::Export::Sources, "sources", "C &sources", true},
+                                                        {report::Export::Report, "report", "JSON &report", true},
+                                                        {report::Export::Layers, "layers", "&Layers as CSV", false},
+                                                        {report::Export::Trace, "trace", "Perfetto &trace", false}}};
+
+QLabel* faintLabel()
+{
+    QLabel* label = plainLabel();
+    label->setForegroundRole(QPalette::PlaceholderText);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    return label;
+}
+
+QPushButton* sideButton(const QString& text)
+{
+    auto* button = new QPushButton(text);
+    button->setAutoDefault(false);
+    return button;
+}
+
+} // namespace
+
+ExportDialog::ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidget* parent)
+    : QDialog(parent), m_tuner(tuner), m_project(project), m_job(job), m_summary(plainLabel()), m_folder(new QLineEdit),
+      m_stem(new QLineEdit(pathText(tuner.document().path().stem()))), m_allowance(new QLineEdit),
+      m_arena(plainLabel()), m_command(new QPlainTextEdit), m_warnings(plainLabel()), m_problem(plainLabel())
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setObjectName("exportDialog");
+    setWindowTitle("Export");
+    setMinimumWidth(700);
+    m_summary->setFont(boldFont());
+    m_summary->setWordWrap(true);
+    m_stem->setObjectName("stem");
+    m_problem->setObjectName("problem");
+    m_problem->setWordWrap(true);
+    QPalette inks = palette();
+    inks.setColor(QPalette::WindowText, colours().error);
+    m_problem->setPalette(inks);
+    m_warnings->setObjectName("warnings");
+    m_warnings->setWordWrap(true);
+    inks.setColor(QPalette::WindowText, colours().weights);
+    m_warnings->setPalette(inks);
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_export = buttons->addButton("Export", QDialogButtonBox::AcceptRole);
+    m_export->setObjectName("export");
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+
+    auto* form = new QFormLayout(this);
+    form->setVerticalSpacing(10);
+    form->addRow(m_summary);
+    addFolderRow(*form);
+    form->addRow("&Name", m_stem);
+    addFileRows(*form);
+    addCommandRow(*form);
+    form->addRow(m_warnings);
+    form->addRow(m_problem);
+    form->addRow(buttons);
+    m_export->setDefault(true);
+    for (QLineEdit* field : {m_folder, m_stem, m_allowance}) {
+        connect(field, &QLineEdit::textChanged, this, &ExportDialog::refresh);
+    }
+    connect(&job, &Job::changed, this, [this] {
+        m_export->setText(m_job.isSlow() ? "Exporting…" : "Export");
+        m_export->setEnabled(!m_job.isRunning() && request().has_value());
+    });
+    connect(&job, &Job::crashed, this, [this](const QString& message) {
+        m_tuner.document().showBug("exporting", message);
+        reject();
+    });
+    tuner.observe(this, [this] { refresh(); });
+}
+
+void ExportDialog::addFolderRow(QFormLayout& form)
+{
+    m_folder->setObjectName("folder");
+    m_folder->setAccessibleName("Folder");
+    m_folder->setText(QSettings().value("export/folder", QDir::current().filePath("output")).toString());
+    QPushButton* browse = sideButton("&Browse…");
+    connect(browse, &QPushButton::clicked, this, [this] {
+        if (const QString folder = QFileDialog::getExistingDirectory(this, "Export to", m_folder->text());
+            !folder.isEmpty()) {
+            m_folder->setText(folder);
+        }
+    });
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_folder, 1);
+    row->addWidget(browse);
+    form.addRow("Folder", row);
+}
+
+void ExportDialog::addFileRows(QFormLayout& form)
+{
+    auto* grid = new QGridLayout;
+    grid->setColumnStretch(1, 1);
+    grid->setVerticalSpacing(4);
+    for (const ExportOption& option : exportOptions) {
+        auto* box = new QCheckBox(option.title);
+        box->setObjectName(option.key);
+        box->setChecked(QSettings().value(QString("export/") + option.key, option.isDefault).toBool());
+        connect(box, &QCheckBox::toggled, this, &ExportDialog::refresh);
+        const int row = static_cast<int>(m_kinds.size());
+        m_kinds[option.kind] = {box, faintLabel()};
+        grid->addWidget(box, row, 0);
+        grid->addWidget(m_kinds[option.kind].second, row, 1);
+    }
+    form.addRow("Files", grid);
+
+    m_allowance->setObjectName("allowance");
+    m_allowance->setAccessibleName("Runtime allowance");
+    m_allowance->setFixedWidth(100);
+    m_allowance->setToolTip(
+        plainToolTip("What TFLite Micro needs in the tensor arena for its own structures and its CPU kernels. "
+                     "Weir works it out from the model; a figure here takes its place in the C header."));
+    m_allowance->setText(m_project.runtimeAllowance() ? qString(spellByteSize(*m_project.runtimeAllowance())) : "");
+    form.addRow("Runtime allowance", m_allowance);
+    m_arena->setObjectName("arena");
+    m_arena->setWordWrap(true);
+    form.addRow("Tensor arena", m_arena);
+}
+
+void ExportDialog::addCommandRow(QFormLayout& form)
+{
+    m_command->setObjectName("commandLine");
+    m_command->setAccessibleName("Command line");
+    m_command->setReadOnly(true);
+    m_command->setTabChangesFocus(true);
+    m_command->setFont(monoFont());
+    m_command->setFixedHeight(5 * m_command->fontMetrics().lineSpacing() + 12);
+    QPushButton* copy = sideButton("Co&py");
+    connect(copy, &QPushButton::clicked, this,
+            [this] { QApplication::clipboard()->setText(m_command->toPlainText()); });
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_command, 1);
+    row->addWidget(copy, 0, Qt::AlignTop);
+    form.addRow("Command line", row);
+}
+
+Result<report::ExportRequest> ExportDialog::request() const
+{
+    const Document& document = m_tuner.document();
+    report::ExportRequest wanted{document.path().filename().string(), m_stem->text().trimmed().toStdString()};
+    for (const auto& [kind, widgets] : m_kinds) {
+        if (widgets.first->isChecked()) {
+            wanted.kinds.insert(kind);
+        }
+    }
+    if (!m_allowance->text().trimmed().isEmpty()) {
+        const Result<Bytes> bytes = parseByteSize(m_allowance->text().toStdString());
+        if (!bytes) {
+            return fail("Runtime allowance: {}", bytes.error().message);
+        }
+        wanted.runtimeBytes = *bytes;
+    }
+    if (!document.canExport()) {
+        return fail("The model has changed, and there is no result that fits yet.");
+    }
+    if (wanted.stem.empty() || wanted.stem.find('/') != std::string::npos) {
+        return fail("The files need a name, without slashes.");
+    }
+    if (m_folder->text().trimmed().isEmpty() || wanted.kinds.empty()) {
+        return fail("Choose a folder and at least one file.");
+    }
+    return wanted;
+}
+
+void ExportDialog::refresh()
+{
+    for (const auto& [kind, widgets] : m_kinds) {
+        QStringList names;
+        for (const std::string& name : report::fileNamesOf(kind, m_stem->text().trimmed().toStdString())) {
+            names << qString(name);
+        }
+        widgets.second->setText(names.join(", "));
+    }
+    const Result<report::ExportRequest> wanted = request();
+    m_problem->setText(wanted ? "" : qString(wanted.error().message));
+    m_export->setEnabled(wanted && !m_job.isRunning());
+    if (!wanted) {
+        return;
+    }
+    const Document& document = m_tuner.document();
+    const Compilation& compilation = *document.compilation();
+    m_summary->setText(qString(fmt::format("{}: {} of {}, {}", report::targetPhrase(compilation.settings.target),
+                                           formatBytes(compilation.sramBytes()), compilation.analysis.sram().name,
+                                           report::timePhrase(compilation))));
+    showRuntime(compilation, wanted->runtimeBytes);
+    m_command->setPlainText(
+        qString(report::commandLine(document.path().string(), document.tuning().target, compilation.settings)));
+}
+
+void ExportDialog::showRuntime(const Compilation& compilation, std::optional<Bytes> allowance)
+{
+    const Bytes usual = report::defaultRuntimeBytes(compilation);
+    const Bytes planned = report::plannedArenaBytes(compilation);
+    m_allowance->setPlaceholderText(qString(spellByteSize(usual)));
+    const std::string parts =
+        allowance ? fmt::format("{} planned, and your allowance of {}", formatCount(planned), formatCount(*allowance))
+                  : report::arenaPartsPhrase(compilation);
+    m_arena->setText(exactBytesText(planned + allowance.value_or(usual)) + ": " + qString(parts));
+
+    constexpr int mostKernels = 3;
+    QStringList warnings;
+    for (const report::Problem& problem : report::findMissingKernels(compilation)) {
+        if (warnings.size() == mostKernels) {
+            warnings << "Problems lists more kernels that are missing.";
+            break;
+        }
+        warnings << qString(report::sentencesOf(problem));
+    }
+    if (const std::string warning = report::allowanceWarning(compilation, allowance); !warning.empty()) {
+        warnings << qString(warning);
+    }
+    m_warnings->setText(warnings.join('\n'));
+    m_warnings->setVisible(!warnings.isEmpty());
+}
+
+bool ExportDialog::mayReplace(const report::ExportRequest& request)
+{
+    QStringList existing;
+    for (const report::Export kind : request.kinds) {
+        for (const std::string& name : report::fileNamesOf(kind, request.stem)) {
+            if (const Result<> allowed = m_tuner.document().checkNotAnInput(pathFrom(m_folder->text()) / name);
+                !allowed) {
+                m_problem->setText(qString(allowed.error().message));
+                return false;
+            }
+            if (QDir(m_folder->text()).exists(qString(name))) {
+                existing << qString(name);
+            }
+        }
+    }
+    return existing.isEmpty() || askPlainly(this, "Replace files", "Replace these files?\n\n" + existing.join('\n'),
+                                            QMessageBox::Yes | QMessageBox::No) == QMessageBox::Yes;
+}
+
+void ExportDialog::accept()
+{
+    if (m_folder->text().startsWith("~/")) {
+        m_folder->setText(QDir::homePath() + m_folder->text().mid(1));
+    }
+    const Result<report::ExportRequest> wanted = request();
+    // Taken first, since the model may be reloaded while the question is open.
+    const Document& document = m_tuner.document();
+    const auto write = [compilation = document.compilation(), compiler = document.compiler(),
+                        target = document.tuning().target, folder = pathFrom(m_folder->text()),
+                        wanted](const Task& task) {
+        report::ExportRequest request = *wanted;
+        if (request.kinds.contains(report::Export::Report)) {
+            request.alternatives = report::findAlternatives(*compilation, target, *compiler, task);
+        }
+        task.checkpoint();
+        return report::writeExports(*compilation, request, folder);
+    };
+    if (!wanted || m_job.isRunning() || !mayReplace(*wanted)) {
+        return;
+    }
+    m_problem->clear();
+    m_job.start(write, [this, wanted, folder = m_folder->text()](const auto& written) {
+        if (written) {
+            finish(*wanted, folder, std::ssize(*written));
+        } else {
+            m_problem->setText(qString(written.error().message));
+        }
+    });
+}
+
+void ExportDialog::reject()
+{
+    m_job.cancel();
+    QDialog::reject();
+}
+
+void ExportDialog::finish(const report::ExportRequest& request, const QString& folder, qsizetype files)
+{
+    QSettings preferences;
+    preferences.setValue("export/folder", folder);
+    for (const ExportOption& option : exportOptions) {
+        preferences.setValue(QString("export/") + option.key, request.kinds.contains(option.kind));
+    }
+    m_project.setRuntimeAllowance(request.runtimeBytes);
+    m_tuner.workspace().announce("Exported " + countOf(files, "file") + " to " + folder);
+    QDialog::accept();
+}
+
+} // namespace weir::ui

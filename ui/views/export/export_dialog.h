@@ -1,0 +1,50 @@
+#pragma once
+
+#include "report/files.h"
+#include "ui/state/project_state.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+
+namespace weir::ui {
+
+/// Chooses the files to write, and shows the command line that gives the same bytes.
+class ExportDialog : public QDialog {
+public:
+    /// `job` writes the files, since a report may need searches. Closing the dialog cancels it.
+    ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidget* parent);
+
+    void accept() override;
+    void reject() override;
+
+private:
+    void addFolderRow(QFormLayout& form);
+    void addFileRows(QFormLayout& form);
+    void addCommandRow(QFormLayout& form);
+    [[nodiscard]] Result<report::ExportRequest> request() const;
+    [[nodiscard]] bool mayReplace(const report::ExportRequest& request);
+    void refresh();
+    void showRuntime(const Compilation& compilation, std::optional<Bytes> allowance);
+    void finish(const report::ExportRequest& request, const QString& folder, qsizetype files);
+
+    Tuner& m_tuner;
+    ProjectState& m_project;
+    Job& m_job;
+    QLabel* m_summary;
+    QLineEdit* m_folder;
+    QLineEdit* m_stem;
+    std::map<report::Export, std::pair<QCheckBox*, QLabel*>> m_kinds; ///< Each with its files' names.
+    QLineEdit* m_allowance;
+    QLabel* m_arena;
+    QPlainTextEdit* m_command;
+    QLabel* m_warnings;
+    QLabel* m_problem;
+    QPushButton* m_export = nullptr;
+};
+
+} // namespace weir::ui

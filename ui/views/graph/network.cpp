@@ -1,0 +1,217 @@
+#include "ui/views/graph/network.h"
+
+#include "analyse/names.h"
+#include "analyse/queries.h"
+#include "base/text.h"
+#include "model/calls.h"
+#include "ui/theme/text.h"
+#include "ui/widgets/wording.h"
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+int addTerminal(Network& network, Network::Kind kind, int tensor, const QString& name, const QString& shape)
+{
+    const QString role = kind == Network::Kind::Input ? "input" : "output";
+    network.nodes.push_back(
+        {kind, {}, tensor, name.isEmpty() ? role : name, "model " + role, shape, network.tensors[tensor].description});
+    return static_cast<int>(network.nodes.size()) - 1;
+}
+
+/// Short enough for a node: "#3 body", or a signature's key.
+QStringList subgraphCaptionsOf(const Model& model)
+{
+    QStringList captions(model.subgraphCount());
+    for (const CallEvent& event : callOrderOf(model)) {
+        if (event.kind == CallEvent::Kind::Enter && exists(event.op)) {
+            const Operator& call = model.operators[event.op];
+            const bool isFirst = event.subgraph == call.options.subgraph && call.code != OpCode::CallOnce;
+            const char* part = call.code == OpCode::If ? (isFirst ? "then" : "else") : (isFirst ? "test" : "body");
+            captions[event.subgraph] = QString("#%1 %2").arg(indexOf(event.op)).arg(part);
+        } else if (event.kind == CallEvent::Kind::Enter) {
+            const std::string key = model.subgraph(event.subgraph).signatureKey;
+            captions[event.subgraph] = key.empty() ? "not called" : qString(printable(key));
+        }
+    }
+    return captions;
+}
+
+} // namespace
+
+Network networkOf(const Model& model)
+{
+    Network network;
+    std::map<TensorId, int> edgeOf;
+    const auto addTensor = [&](TensorId id, int source) {
+        const Tensor& tensor = model.tensors[id];
+        edgeOf[id] = static_cast<int>(network.edges.size());
+        network.edges.push_back({.source = source});
+        network.tensors.push_back({.tensor = id,
+                                   .bytes = tensor.bytes(),
+                                   .description = qString(printable(tensor.name)) + '\n' +
+                                                  qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
+                                                  exactBytesText(tensor.bytes())});
+    };
+    const std::vector<std::string> roles = subgraphRolesOf(model);
+    const QStringList captions = subgraphCaptionsOf(model);
+    const auto terminalFor = [&](Network::Kind kind, TensorId id) {
+        const Tensor& tensor = model.tensors[id];
+        const int node = addTerminal(network, kind, edgeOf.at(id), qString(analyse::shortTensorName(tensor)),
+                                     shapeText(tensor.shape));
+        network.nodes[node].type.replace("model", qString(nameOf(tensor.type)));
+        if (const int subgraph = model.subgraphOf(id); subgraph > 0) {
+            network.nodes[node].fullName += "\nIn " + qString(printable(roles[subgraph]));
+            network.nodes[node].title = captions[subgraph];
+        }
+        return node;
+    };
+
+    const IdVector<OperatorId, std::string> names = analyse::shortOperatorNames(model);
+    for (const OperatorId id : model.operators.ids()) {
+        const Operator& op = model.operators[id];
+        const Tensor output = op.outputs.empty() ? Tensor{} : model.tensors[op.outputs.front()];
+        network.nodes.push_back({.layers = {LayerId{indexOf(id)}},
+                                 .title = QString("#%1 ").arg(indexOf(id)) + qString(names[id]),
+                                 .type = qString(printable(op.typeName())),
+                                 .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
+                                 .fullName = qString(printable(output.name))});
+        for (const TensorId tensor : op.outputs) {
+            addTensor(tensor, indexOf(id));
+        }
+    }
+    for (const TensorId id : model.allInputs()) {
+        addTensor(id, static_cast<int>(network.nodes.size()));
+        terminalFor(Network::Kind::Input, id);
+    }
+    for (const OperatorId id : model.operators.ids()) {
+        for (const TensorId tensor : model.operators[id].inputs) {
+            if (const auto edge = edgeOf.find(tensor); edge != edgeOf.end()) {
+                network.edges[edge->second].targets.push_back(indexOf(id));
+            }
+        }
+    }
+    for (const TensorId id : model.allOutputs()) {
+        if (edgeOf.contains(id)) {
+            const int node = terminalFor(Network::Kind::Output, id);
+            network.edges[edgeOf.at(id)].targets.push_back(node);
+        }
+    }
+    return network;
+}
+
+Network networkOf(const analyse::Analysis& analysis)
+{
+    Network network;
+    for (const LayerId id : analysis.layers.ids()) {
+        const analyse::Layer& layer = analysis.layers[id];
+        network.nodes.push_back({.layers = {id},
+                                 .title = qString(analyse::labelOf(analysis, id)),
+                                 .type = qString(layer.type),
+                                 .shape = shapeText(layer.shape),
+                                 .fullName = qString(layer.fullName)});
+    }
+    IdVector<BufferId, std::set<int>> writers(analysis.buffers.size());
+    for (const analyse::Operation& operation : analysis.operations) {
+        if (exists(operation.output) && exists(operation.layer)) {
+            writers[operation.output].insert(indexOf(operation.layer));
+        }
+    }
+    for (const BufferId id : analysis.buffers.ids()) {
+        const analyse::Buffer& buffer = analysis.buffers[id];
+        if (buffer.kind == program::BufferKind::Weights) {
+            continue;
+        }
+        const int first = static_cast<int>(network.tensors.size());
+        const Network::Value value{.buffer = id,
+                                   .bytes = buffer.wholeBytes(),
+                                   .description = qString(buffer.name) + '\n' + exactBytesText(buffer.wholeBytes())};
+        network.tensors.push_back(value);
+        const QString shape = extentText(buffer.shape);
+        if (exists(buffer.writer)) {
+            writers[id].insert(indexOf(buffer.writer));
+        } else if (buffer.holdsInput) {
+            writers[id].insert(addTerminal(network, Network::Kind::Input, first, {}, shape));
+        }
+        std::vector<int> targets(buffer.readers.size());
+        std::transform(buffer.readers.begin(), buffer.readers.end(), targets.begin(), indexOf<LayerId>);
+        if (buffer.holdsOutput && !writers[id].empty()) {
+            targets.push_back(addTerminal(network, Network::Kind::Output, first, {}, shape));
+        }
+        for (const int writer : writers[id]) {
+            network.edges.push_back({writer, targets});
+            std::erase_if(network.edges.back().targets,
+                          [&](int target) { return target <= writer && writer < analysis.layers.count(); });
+        }
+        network.tensors.resize(network.edges.size(), value);
+    }
+    return network;
+}
+
+Network foldGroups(const Network& network, const std::vector<std::vector<LayerId>>& groups)
+{
+    Network folded{.edges = network.edges, .tensors = network.tensors};
+    std::vector<int> nodeOf(network.nodes.size(), -1);
+    for (const std::vector<LayerId>& group : groups) {
+        for (const LayerId layer : group) {
+            nodeOf[indexOf(layer)] = static_cast<int>(folded.nodes.size());
+        }
+        const auto [first, last] = std::minmax_element(group.begin(), group.end());
+        folded.nodes.push_back({.kind = Network::Kind::Fold,
+                                .layers = group,
+                                .title = QString("#%1 to #%2").arg(indexOf(*first)).arg(indexOf(*last)),
+                                .type = countOf(std::ssize(group), "layer"),
+                                .shape = network.nodes[indexOf(*last)].shape,
+                                .fullName = "Double-click to unfold."});
+    }
+    for (std::size_t node = 0; node < network.nodes.size(); ++node) {
+        if (nodeOf[node] < 0) {
+            nodeOf[node] = static_cast<int>(folded.nodes.size());
+            folded.nodes.push_back(network.nodes[node]);
+        }
+    }
+    for (LayoutEdge& edge : folded.edges) {
+        edge.source = nodeOf[edge.source];
+        for (int& target : edge.targets) {
+            target = nodeOf[target];
+        }
+        std::erase(edge.targets, edge.source);
+    }
+    return folded;
+}
+
+IdVector<CascadeId, std::vector<LayerId>> cascadeMembers(const Network& network, const analyse::Analysis& analysis)
+{
+    // A layer without commands belongs to the cascade that it both comes from and goes to.
+    const std::size_t count = network.nodes.size();
+    std::vector<CascadeId> comesFrom(count, none<CascadeId>);
+    std::vector<bool> isPassive(count);
+    for (const LayerId id : analysis.layers.ids()) {
+        const analyse::Layer& layer = analysis.layers[id];
+        const analyse::Layer& runner = exists(layer.host) ? analysis.layers[layer.host] : layer;
+        comesFrom[indexOf(id)] = exists(layer.cascade) ? layer.cascade : runner.cascade;
+        isPassive[indexOf(id)] = layer.placement == analyse::Placement::Removed && !exists(comesFrom[indexOf(id)]);
+    }
+    std::vector<CascadeId> goesTo = comesFrom;
+    for (std::size_t i = 0; i < network.edges.size(); ++i) {
+        for (const int target : network.edges[i].targets) {
+            if (isPassive[target] && !exists(comesFrom[target])) {
+                comesFrom[target] = comesFrom[network.edges[i].source];
+            }
+        }
+        const LayoutEdge& back = network.edges[network.edges.size() - 1 - i];
+        if (isPassive[back.source] && !back.targets.empty()) {
+            goesTo[back.source] = goesTo[back.targets.front()];
+        }
+    }
+    IdVector<CascadeId, std::vector<LayerId>> members(analysis.cascades.size());
+    for (const LayerId id : analysis.layers.ids()) {
+        if (const CascadeId cascade = comesFrom[indexOf(id)]; exists(cascade) && cascade == goesTo[indexOf(id)]) {
+            members[cascade].push_back(id);
+        }
+    }
+    return members;
+}
+
+} // namespace weir::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/state/subject.h"
+#include "ui/views/graph/layout.h"
+
+#include <QString>
+
+namespace weir::ui {
+
+/// What the graph view draws, before it is laid out.
+struct Network {
+    enum class Kind { Layer, Input, Output, Fold };
+
+    struct Node {
+        Kind kind = Kind::Layer;
+        std::vector<LayerId> layers; ///< One, or all that are folded into it.
+        int tensor = -1;             ///< For an input or output: its entry in `tensors`.
+        QString title;
+        QString type;
+        QString shape;
+        QString fullName;
+    };
+
+    /// A source model's is known by its index, and a compiled file's by the buffer that was inferred.
+    struct Value {
+        TensorId tensor = none<TensorId>;
+        BufferId buffer = none<BufferId>;
+        Bytes bytes = 0;
+        QString description;
+    };
+
+    std::vector<Node> nodes;
+    std::vector<LayoutEdge> edges;
+    std::vector<Value> tensors; ///< One for each edge.
+};
+
+/// Node n is operator n.
+[[nodiscard]] Network networkOf(const Model& model);
+
+/// For a compiled file. Node n is layer n.
+[[nodiscard]] Network networkOf(const analyse::Analysis& analysis);
+
+/// Makes one node of each group of layers, in a network that has no folds yet.
+[[nodiscard]] Network foldGroups(const Network& network, const std::vector<std::vector<LayerId>>& groups);
+
+/// The layers of each cascade, with the fused and bypassed ones that lie among them. No layer is in two.
+[[nodiscard]] IdVector<CascadeId, std::vector<LayerId>> cascadeMembers(const Network& network,
+                                                                       const analyse::Analysis& analysis);
+
+} // namespace weir::ui

@@ -1,0 +1,280 @@
+#include "analyse/names.h"
+#include "analyse/queries.h"
+#include "base/text.h"
+#include "settings/names.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/views/inspector/inspector_page.h"
+#include "ui/widgets/wording.h"
+
+#include <algorithm>
+
+namespace weir::ui {
+namespace {
+
+using analyse::Placement;
+using PageStyle = SheetRow::Style;
+
+QString portName(const InspectorPage& page, std::size_t port)
+{
+    return qString(labelOf(page.compilation().settings.target.ports[port].kind));
+}
+
+void writeProgram(InspectorPage& page)
+{
+    const Compilation& compilation = page.compilation();
+    const analyse::Analysis& analysis = page.analysis();
+    const analyse::Totals& totals = analysis.totals;
+    page.add(PageStyle::Title, "Whole model", qString(specOf(compilation.program.accelerator).shortName));
+    page.property("System", qString(compilation.settings.target.systemName));
+    page.property("Memory mode", qString(labelOf(compilation.settings.target.mode())));
+    if (totals.npuRegions > 0) {
+        page.timeProperty(totals.cpuOperators > 0 ? "Estimated time, NPU only" : "Estimated time", analysis.cycles);
+    }
+    page.bytesProperty("Region 0, constants", totals.constantBytes);
+    page.bytesProperty("Region 1, arena", totals.arenaBytes);
+    if (totals.cacheBytes > 0) {
+        page.bytesProperty("Region 2, cache", totals.cacheBytes);
+    }
+    page.bytesProperty("Command words", totals.streamBytes);
+    page.property("Layers", QString("%1 NPU, %2 CPU").arg(totals.npuOperators).arg(totals.cpuOperators));
+    page.property("Commands", countOf(totals.kernels, "kernel") + ", " + countOf(totals.dmas, "DMA"));
+    for (int memory = 0; memory < std::ssize(analysis.memories); ++memory) {
+        if (const analyse::MemoryUse& use = analysis.memories[memory]; !use.peaks.empty()) {
+            page.property(qString(use.name) + " peak", bytesText(use.peaks.front().liveBytes), PeakRef{memory, 0});
+        }
+    }
+    const auto slowest = std::max_element(analysis.layers.begin(), analysis.layers.end(),
+                                          [](const auto& a, const auto& b) { return a.cycles < b.cycles; });
+    if (slowest != analysis.layers.end() && slowest->cycles > 0) {
+        page.layerProperty("Slowest layer", LayerId{static_cast<int>(slowest - analysis.layers.begin())});
+    }
+}
+
+QString placementStory(const InspectorPage& page, LayerId id)
+{
+    const analyse::Layer& layer = page.analysis().layers[id];
+    const auto& outcomes = page.compilation().outcomes;
+    const graph::Outcome outcome = outcomes.has(layer.op) ? outcomes[layer.op] : graph::Outcome{};
+    switch (layer.placement) {
+    case Placement::Cpu:
+        return ("On the CPU, so its time is not estimated. " +
+                qString(outcome.reason.rule + ' ' + outcome.reason.finding + ' ' + outcome.reason.remedy))
+            .simplified();
+    case Placement::Fused: return "Fused into another layer, so it takes no time or memory of its own.";
+    case Placement::Removed:
+        return outcome.kind == graph::Outcome::Kind::Folded
+                   ? "Removed: its result was worked out at compile time, or nothing needs it."
+                   : "Removed: it only renames bytes, so its neighbours use them where they lie.";
+    default: return qString(analyse::explainTime(page.analysis(), id));
+    }
+}
+
+void writeTimeUse(InspectorPage& page, const analyse::Layer& layer)
+{
+    page.add(PageStyle::Heading, "Busy for", {}).toolTip = "Engines work at once, so the longest bar bounds the layer.";
+    const auto addBar = [&](const QString& name, Cycles cycles, const QColor& colour, const QString& note) {
+        if (cycles > 0) {
+            page.property(name + note, percentText(std::min(1.0, cycles / layer.cycles)), {},
+                          countText(cycles) + " cycles");
+            page.add(PageStyle::Bar, {}).parts = {{colour, cycles / layer.cycles}};
+        }
+    };
+    addBar("Compute", layer.computeCycles, colours().featureMap, {});
+    for (std::size_t port = 0; port < layer.portCycles.size(); ++port) {
+        addBar(portName(page, port), layer.portCycles[port], colours().weights,
+               ", " + bytesText(static_cast<Bytes>(layer.portBytes[port])) + " moved");
+    }
+    addBar("Waiting", layer.stallCycles, colours().cpu, {});
+}
+
+void writeLayer(InspectorPage& page, LayerId id)
+{
+    const analyse::Analysis& analysis = page.analysis();
+    const analyse::Layer& layer = analysis.layers[id];
+    page.add(PageStyle::Title, layerText(analysis, id), layer.cycles > 0 ? timeText(analysis, layer.cycles) : QString(),
+             qString(layer.type) + " · " + shapeText(layer.shape) +
+                 (layer.cycles > 0 ? " · " + percentText(layer.cycles / analysis.cycles) + " of time" : QString()))
+        .toolTip = qString(layer.fullName);
+    page.paragraph(placementStory(page, id));
+    for (const QString& pin : pinsOn(page.compilation(), id)) {
+        page.add(PageStyle::Item, pin).icon = themedIcon("pin-angle-fill");
+    }
+    page.layerProperty("Fused into", layer.host);
+    page.cascadeProperty(layer.cascade);
+    if (layer.stripes > 1) {
+        page.property("Stripes", countText(layer.stripes) + " × " + countOf(layer.stripeRows, "row"));
+    }
+    if (layer.macs > 0) {
+        page.property("MACs", countText(static_cast<double>(layer.macs)) + " at " + percentText(layer.macUtilisation));
+    }
+    if (layer.weightBytes > 0) {
+        page.bytesProperty("Encoded weights", layer.weightBytes);
+    }
+    page.property("Reuses", sharingText(layer.sharing));
+    if (!layer.steps.empty()) {
+        page.bytesProperty("Most live in SRAM", layer.liveBytes);
+    }
+    page.property("Tensor", qString(layer.fullName));
+    if (layer.cycles > 0) {
+        writeTimeUse(page, layer);
+    }
+    if (!layer.buffers.empty()) {
+        page.add(PageStyle::Heading, "Buffers");
+    }
+    for (const BufferId buffer : layer.buffers) {
+        page.bufferItem(buffer, {});
+    }
+}
+
+void writeCascade(InspectorPage& page, const analyse::Cascade& cascade)
+{
+    const analyse::Analysis& analysis = page.analysis();
+    page.add(PageStyle::Title, "Cascade " + qString(cascade.name), timeText(analysis, cascade.time.size()),
+             countOf(std::ssize(cascade.layers), "layer") + ", a few rows at a time" +
+                 (cascade.bottomUp ? ", from the bottom up" : ""));
+    page.paragraph(cascadeGainText(analysis, cascade) + ' ' + cascadeEndText(cascade));
+    page.bytesProperty("Most live in SRAM", analyse::totalsOf(analysis, cascade.steps).liveBytes);
+    page.add(PageStyle::Heading, "Layers");
+    for (const LayerId layer : cascade.layers) {
+        page.layerItem(layer);
+    }
+    page.add(PageStyle::Heading, "Buffers");
+    for (const BufferId id : cascade.buffers) {
+        const analyse::Buffer& buffer = analysis.buffers[id];
+        page.bufferItem(id, buffer.kind != program::BufferKind::Rolling ? QString()
+                                                                        : QString("%1 of %2 rows, in place of %3")
+                                                                              .arg(buffer.slots)
+                                                                              .arg(buffer.shape.height)
+                                                                              .arg(bytesText(buffer.wholeBytes())));
+    }
+}
+
+void writeBuffer(InspectorPage& page, const analyse::Buffer& buffer)
+{
+    const analyse::Analysis& analysis = page.analysis();
+    page.add(PageStyle::Title, qString(buffer.name), bytesText(buffer.bytes.size()),
+             qString(analyse::nameOf(buffer.kind)))
+        .toolTip = exactBytesText(buffer.bytes.size());
+    page.property(QString("Region %1").arg(buffer.region), addressRangeText(buffer.bytes));
+    if (buffer.kind != program::BufferKind::Weights) {
+        page.property("Shape",
+                      extentText(buffer.shape) + (buffer.layout == program::Layout::Bricks ? ", NHCWB16" : ", NHWC"));
+        page.property(
+            "Rows held",
+            QString("%1 of %2, %3 each").arg(buffer.slots).arg(buffer.shape.height).arg(bytesText(buffer.rowBytes)));
+    }
+    if (buffer.kind == program::BufferKind::Rolling) {
+        page.bytesProperty("Whole tensor", buffer.wholeBytes());
+    }
+    page.bytesProperty("Padding", buffer.paddingBytes());
+    page.property("Live in steps", spanText(buffer.steps), buffer.steps.empty() ? Subject() : Subject(buffer.steps));
+    page.layerProperty(buffer.kind == program::BufferKind::Weights ? "Loaded for" : "Written by", buffer.writer);
+    for (const LayerId reader : buffer.readers) {
+        page.layerProperty("Read by", reader);
+    }
+    for (const TensorId id : buffer.tensors) {
+        page.property(QString("Tensor %1").arg(indexOf(id)),
+                      qString(printable(page.compilation().model->tensors[id].name)));
+    }
+    if (!buffer.sharesWith.empty()) {
+        page.add(PageStyle::Heading, "Shares storage with", {}, "Each row is overwritten only once it has been read.");
+    }
+    for (const BufferId other : buffer.sharesWith) {
+        page.bufferItem(other,
+                        bytesText(analysis.buffers[other].bytes.intersection(buffer.bytes).size()) + " in common");
+    }
+}
+
+void writeOperands(InspectorPage& page, const analyse::Step& step)
+{
+    const bool isWait = step.kind == analyse::StepKind::Wait;
+    const auto addAccess = [&](const QString& verb, const program::Access& access) {
+        if (exists(access.buffer)) {
+            const bool hasRows = !access.rows.empty() && page.analysis().buffers[access.buffer].shape.height > 1;
+            page.bufferItem(access.buffer, verb + (hasRows ? ", rows " + spanText(access.rows) : QString()));
+        }
+    };
+    addAccess("read", step.note.input);
+    addAccess("read", step.note.secondInput);
+    if (step.note.weights != step.note.output.buffer) {
+        addAccess("read", {step.note.weights, {}});
+    }
+    addAccess(isWait ? "protected" : "written", step.note.output);
+}
+
+void writeStep(InspectorPage& page, int index)
+{
+    const analyse::Analysis& analysis = page.analysis();
+    const analyse::Step& step = analysis.steps[index];
+    const program::Command* command = analyse::commandOf(page.compilation().program, step);
+    page.add(PageStyle::Title, QString("Step %1: ").arg(index) + qString(nameOf(step.kind)), {},
+             qString(analyse::describeStep(analysis, page.compilation().program, index)));
+    page.layerProperty("Layer", step.layer);
+    page.cascadeProperty(step.cascade);
+    if (step.kind == analyse::StepKind::Wait) {
+        page.timeProperty("Stalls for", step.span.size());
+        if (step.cause != analyse::noStep) {
+            page.property("Waits for",
+                          qString(nameOf(analysis.steps[step.cause].kind)) + QString(", step %1").arg(step.cause),
+                          StepRef{step.cause});
+        }
+    } else if (!step.slice.empty()) {
+        page.timeProperty("Starts at", step.slice.begin);
+        page.timeProperty("Takes", step.slice.size());
+        page.bytesProperty("On the bus", static_cast<Bytes>(step.traffic));
+    }
+    if (const auto* kernel = command ? std::get_if<program::Kernel>(&command->action) : nullptr) {
+        page.property("Output", extentText(kernel->size));
+        page.property("Block", extentText(kernel->block));
+        if (program::hasWeights(kernel->arithmetic.kind)) {
+            page.property("Weights",
+                          bytesText(kernel->weights.bytes()) +
+                              (kernel->weights.region == program::constantsRegion ? ", read in place" : ", buffered"));
+        }
+    }
+    if (command != nullptr) {
+        page.property("Command words", countText(command->words.size()));
+    }
+    writeOperands(page, step);
+}
+
+void writeRange(InspectorPage& page, Range steps)
+{
+    const analyse::Analysis& analysis = page.analysis();
+    const analyse::RangeTotals totals = analyse::totalsOf(analysis, steps);
+    page.add(PageStyle::Title, "Steps " + spanText(steps), timeText(analysis, totals.cycles),
+             countOf(totals.kernels, "kernel") + ", " + countOf(totals.dmas, "DMA"));
+    page.property("Cycles", countText(totals.cycles) +
+                                (analysis.cycles > 0 ? ", " + percentText(totals.cycles / analysis.cycles) + " of all"
+                                                     : QString()));
+    page.timeProperty("Stalled", totals.stallCycles);
+    page.bytesProperty("Moved on the bus", static_cast<Bytes>(totals.traffic));
+    page.bytesProperty("Moved by DMA", totals.dmaBytes);
+    page.bytesProperty("Most live in SRAM", totals.liveBytes);
+    page.layerProperty("From", analysis.steps[steps.begin].layer);
+    page.layerProperty("To", analysis.steps[steps.end - 1].layer);
+}
+
+} // namespace
+
+void writeSubject(InspectorPage& page, const Subject& subject)
+{
+    if (const auto* layer = std::get_if<LayerId>(&subject)) {
+        writeLayer(page, *layer);
+    } else if (const auto* cascade = std::get_if<CascadeId>(&subject)) {
+        writeCascade(page, page.analysis().cascades[*cascade]);
+    } else if (const auto* buffer = std::get_if<BufferId>(&subject)) {
+        writeBuffer(page, page.analysis().buffers[*buffer]);
+    } else if (const auto* step = std::get_if<StepRef>(&subject)) {
+        writeStep(page, step->step);
+    } else if (const auto* peak = std::get_if<PeakRef>(&subject)) {
+        writePeak(page, *peak);
+    } else if (const auto* range = std::get_if<Range>(&subject)) {
+        writeRange(page, *range);
+    } else {
+        writeProgram(page);
+    }
+}
+
+} // namespace weir::ui

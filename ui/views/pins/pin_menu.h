@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ui/state/tuner.h"
+
+class QMenu;
+
+namespace weir::ui {
+
+/// Adds the pins to every view's context menu for a layer or a cascade.
+void addPinsToContextMenus(Tuner& tuner);
+
+/// The same pins for whatever is selected.
+[[nodiscard]] QMenu* makeSelectionPinMenu(Tuner& tuner, QWidget* parent);
+
+} // namespace weir::ui
