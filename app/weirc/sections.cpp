@@ -3,7 +3,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "base/text.h"
-#include "npu/u55/disassemble.h"
+#include "npu/disassembly.h"
 #include "report/frontier.h"
 #include "report/problems.h"
 #include "report/table.h"
@@ -19,9 +19,8 @@ std::string registersText(const Compilation& compilation)
 {
     std::string text;
     for (const program::Segment& segment : compilation.program.segments) {
-        const std::vector<std::uint32_t>& words = segment.words;
         std::vector<report::Row> rows;
-        for (const npu::u55::Instruction& one : npu::u55::disassemble(words, {0, static_cast<int>(words.size())})) {
+        for (const npu::Instruction& one : npu::disassemble(segment, compilation.program.accelerator)) {
             rows.push_back({std::to_string(one.word), one.rawText(), std::string(one.name), one.fieldsText()});
         }
         text += rows.empty() ? ""

@@ -1,3 +1,7 @@
+// First fit, with hill climbing on the order. Each item goes as near its end of the memory as the gaps to those before
+// it allow. If one finds no room, it moves to the front and all are placed again. After a few such tries, the
+// temporaries are sent to the other end, and then placed first.
+
 #include "allocate/gaps.h"
 
 #include <algorithm>
@@ -9,7 +13,7 @@ using Addresses = std::vector<std::optional<Bytes>>;
 
 class FirstFit {
 public:
-    explicit FirstFit(const Problem& problem) : m_problem(problem), m_addresses(problem.addresses)
+    explicit FirstFit(const PlacementProblem& problem) : m_problem(problem), m_addresses(problem.addresses)
     {
         m_placed.reserve(m_addresses.size());
         m_taken.reserve(m_addresses.size() + problem.obstacles.size());
@@ -20,10 +24,10 @@ public:
         }
     }
 
-    /// False if an anchor's address is taken.
-    bool dropAnchors()
+    /// False if a preassigned address is taken.
+    bool placePreassigned()
     {
-        for (const auto& [item, address] : m_problem.anchors) {
+        for (const auto& [item, address] : m_problem.preassigned) {
             m_addresses[item] = nearest(item, End::Bottom, address);
             if (m_addresses[item] != address) {
                 return false;
@@ -35,14 +39,14 @@ public:
     }
 
     /// The position in `order` of the first item that finds no room.
-    std::optional<std::size_t> attempt(const std::vector<int>& order, End survivorsEnd, End temporariesEnd)
+    std::optional<std::size_t> attempt(const std::vector<int>& order, End liveOutsEnd, End temporariesEnd)
     {
         m_placed.resize(m_fixed);
         for (std::size_t position = 0; position < order.size(); ++position) {
             const int item = order[position];
-            const auto& survivors = m_problem.survivors;
-            const bool survives = std::find(survivors.begin(), survivors.end(), item) != survivors.end();
-            m_addresses[item] = nearest(item, survives ? survivorsEnd : temporariesEnd);
+            const auto& liveOuts = m_problem.liveOuts;
+            const bool isLiveOut = std::find(liveOuts.begin(), liveOuts.end(), item) != liveOuts.end();
+            m_addresses[item] = nearest(item, isLiveOut ? liveOutsEnd : temporariesEnd);
             if (!m_addresses[item]) {
                 return position;
             }
@@ -77,7 +81,7 @@ private:
         for (const ByteRange& obstacle : m_problem.obstacles) {
             forbid(obstacle.begin - size, obstacle.end);
         }
-        for (const auto& [owner, obstacle] : m_problem.privateObstacles) {
+        for (const auto& [owner, obstacle] : m_problem.itemObstacles) {
             if (owner == item) {
                 forbid(obstacle.begin - size, obstacle.end);
             }
@@ -107,7 +111,7 @@ private:
         return end == End::Bottom ? base : highest - base;
     }
 
-    const Problem& m_problem;
+    const PlacementProblem& m_problem;
     Addresses m_addresses;
     std::vector<int> m_placed;
     std::size_t m_fixed = 0; ///< How many of them no attempt moves.
@@ -125,22 +129,24 @@ void Gaps::grow(int item, Bytes bytes)
     }
 }
 
-std::optional<Addresses> place(const Problem& problem, End survivorsEnd)
+std::optional<Addresses> place(const PlacementProblem& problem, End liveOutsEnd)
 {
-    const End opposite = survivorsEnd == End::Bottom ? End::Top : End::Bottom;
-    const std::size_t climbs = std::min<std::size_t>(problem.temporaries.size() + problem.survivors.size(), 5);
+    const End opposite = liveOutsEnd == End::Bottom ? End::Top : End::Bottom;
+    // A problem with no answer pays for every one of these, and the search sets many such.
+    constexpr std::size_t mostClimbs = 5;
+    const std::size_t climbs = std::min(problem.temporaries.size() + problem.liveOuts.size(), mostClimbs);
     FirstFit fit(problem);
-    if (!fit.dropAnchors()) {
+    if (!fit.placePreassigned()) {
         return std::nullopt;
     }
-    // Where survivors slide over what is in place, nothing fits between the two, so temporaries must take an end.
+    // Where live-outs slide over what is in place, nothing fits between the two, so temporaries must take an end.
     for (const auto& [temporariesFirst, temporariesEnd] :
-         {std::pair{false, survivorsEnd}, {false, opposite}, {true, survivorsEnd}}) {
-        std::vector<int> order = problem.survivors;
+         {std::pair{false, liveOutsEnd}, {false, opposite}, {true, liveOutsEnd}}) {
+        std::vector<int> order = problem.liveOuts;
         order.insert(temporariesFirst ? order.begin() : order.end(), problem.temporaries.begin(),
                      problem.temporaries.end());
         for (std::size_t climb = 0; climb <= climbs; ++climb) {
-            const std::optional<std::size_t> stuck = fit.attempt(order, survivorsEnd, temporariesEnd);
+            const std::optional<std::size_t> stuck = fit.attempt(order, liveOutsEnd, temporariesEnd);
             if (!stuck) {
                 return fit.take();
             }

@@ -43,20 +43,20 @@ private:
 
 enum class End { Bottom, Top };
 
-struct Problem {
+struct PlacementProblem {
     std::vector<Bytes> sizes;
     Gaps gaps;
     std::vector<std::optional<Bytes>> addresses; ///< Of the items that are already in place.
     std::vector<ByteRange> obstacles;
-    std::vector<std::pair<int, ByteRange>> privateObstacles; ///< Each for one item.
-    std::vector<std::pair<int, Bytes>> anchors;              ///< Items that can go at one address only.
+    std::vector<std::pair<int, ByteRange>> itemObstacles; ///< Each for one item.
+    std::vector<std::pair<int, Bytes>> preassigned;       ///< Items that can go at one address only.
     Bytes capacity = 0;
-    std::vector<int> survivors;   ///< To go as near one end as they can, the first nearest.
+    std::vector<int> liveOuts;    ///< To go as near one end as they can, the first nearest.
     std::vector<int> temporaries; ///< To go anywhere. An item in no list and without an address is ignored.
     std::vector<std::pair<int, Bytes>> alignments; ///< Of the items whose address must be a multiple of something.
 };
 
-/// First fit, with hill climbing on the order. Gives the addresses, or nothing if it finds no way within the capacity.
-[[nodiscard]] std::optional<std::vector<std::optional<Bytes>>> place(const Problem& problem, End survivorsEnd);
+/// Gives the addresses, or nothing if it finds no way within the capacity.
+[[nodiscard]] std::optional<std::vector<std::optional<Bytes>>> place(const PlacementProblem& problem, End liveOutsEnd);
 
 } // namespace weir::allocate

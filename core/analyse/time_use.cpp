@@ -24,7 +24,7 @@ class TimeLedger {
 public:
     TimeLedger(const Analysis& analysis, const program::Program& program, const Target& target,
                const npu::Timing& timing)
-        : m_steps(analysis.steps), m_program(program), m_hardware(target), m_timing(timing),
+        : m_steps(analysis.steps), m_program(program), m_buses(target), m_timing(timing),
           m_instant(npu::estimateTiming(program, withInstantMemory(target))), m_uses(m_steps.size())
     {
     }
@@ -59,7 +59,7 @@ private:
     {
         const Step& step = m_steps[index];
         const TimeRange rest = {std::clamp(timeOf(index).reached, step.span.begin, step.span.end), step.span.end};
-        charge(index, m_hardware.portOf(program::constantsRegion), rest.begin - step.span.begin);
+        charge(index, m_buses.portOf(program::constantsRegion), rest.begin - step.span.begin);
         if (step.kind == StepKind::Dma) {
             m_dmas.push_back(index);
             takeTurns(timeOf(index), timeOf(index).issue);
@@ -126,7 +126,7 @@ private:
         if (index > 0 && m_steps[index - 1].kind != StepKind::Cpu && own.start <= own.reached) {
             const Cycles reading = std::min(own.reached, time.begin) - timeOf(index - 1).issue;
             const Cycles late = std::clamp(reading - (time.begin - m_steps[index].span.begin), 0.0, idle);
-            charge(index, m_hardware.portOf(program::constantsRegion), late);
+            charge(index, m_buses.portOf(program::constantsRegion), late);
             idle -= late;
         }
 
@@ -147,17 +147,17 @@ private:
         const int other = kernel.readsIfm2()                            ? kernel.ifm2.region
                           : program::hasWeights(kernel.arithmetic.kind) ? kernel.weights.region
                                                                         : kernel.ifm.region;
-        const bool isSlower = m_hardware.reads(other).latency() > m_hardware.reads(kernel.ifm.region).latency();
+        const bool isSlower = m_buses.reads(other).latency() > m_buses.reads(kernel.ifm.region).latency();
         const int read = isSlower ? other : kernel.ifm.region;
         PortCycles latencies{};
-        latencies[m_hardware.portOf(read)] += m_hardware.reads(read).latency();
-        latencies[m_hardware.portOf(kernel.ofm.region)] += m_hardware.writes(kernel.ofm.region).latency();
+        latencies[m_buses.portOf(read)] += m_buses.reads(read).latency();
+        latencies[m_buses.portOf(kernel.ofm.region)] += m_buses.writes(kernel.ofm.region).latency();
         return latencies;
     }
 
     const std::vector<Step>& m_steps;
     const program::Program& m_program;
-    npu::Hardware m_hardware;
+    npu::Buses m_buses;
     const npu::Timing& m_timing;
     npu::Timing m_instant;
     Cycles m_instantEnd = 0; ///< Of the last kernel.

@@ -29,9 +29,9 @@ lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
 std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
 {
     std::vector<FrontierPoint> points;
-    for (const auto& [schedule, measurement] : frontier) {
-        points.push_back({schedule.sramBytes(), measurement.cycles, schedule.arenaBytes, measurement.constantBytes,
-                          measurement.streamBytes, static_cast<int>(schedule.cascades.size())});
+    for (const auto& [schedule, cost] : frontier) {
+        points.push_back({schedule.sramBytes(), cost.cycles, schedule.arenaBytes, cost.constantBytes, cost.streamBytes,
+                          static_cast<int>(schedule.cascades.size())});
     }
     return points;
 }

@@ -106,12 +106,12 @@ private:
     verify::ExpectedCommand commandOf(const program::CommandNote& note)
     {
         const int node = indexOf(note.operation);
-        const bool isTurned = m_workload.nodes[node].isTurned;
+        const bool axesSwapped = m_workload.nodes[node].axesSwapped;
         verify::ExpectedCommand command = {.operation = node,
-                                           .row = isTurned ? 0 : note.outputRows.begin,
-                                           .column = isTurned ? note.outputRows.begin : 0,
+                                           .row = axesSwapped ? 0 : note.outputRows.begin,
+                                           .column = axesSwapped ? note.outputRows.begin : 0,
                                            .channel = note.channels.begin,
-                                           .isTransposed = isTurned != m_schedule.nodes[node].liesFlat};
+                                           .isTransposed = axesSwapped != m_schedule.nodes[node].emittedAsRow};
         if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {
             command.weights = weightsOf(note);
         }

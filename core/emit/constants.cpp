@@ -53,7 +53,7 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     const bool isFirst = users.empty();
     SliceLayout layout = isFirst ? SliceLayout{.block = {m_size, m_size}} : users.front().second;
     layout.sharing = isFirst ? program::WeightSharing::Own : program::WeightSharing::RecordsOnly;
-    const int cores = specOf(workload.settings.target.accelerator).cores;
+    const int cores = encoding->cores();
     for (int core = 0; core < std::min(cores, channels.size()); ++core) {
         layout.records[core] = append(weights::recordListBytes(channels.size(), core, cores),
                                       [=](Blob& out) { weights::appendRecordList(records, core, cores, out); });

@@ -6,7 +6,6 @@
 #include "formats/formats.h"
 #include "npu/payload.h"
 #include "npu/timing.h"
-#include "npu/u55/encode.h"
 #include "schedule/accesses.h"
 
 namespace weir::emit {
@@ -15,13 +14,14 @@ namespace {
 using namespace schedule;
 
 /// The runtime gives CPU operators work buffers on top of planned state, unless scratch is live to the inference's end.
-void guardState(program::Program& program, const std::vector<int>& entryPoints)
+void guardState(program::Program& program, const Workload& workload)
 {
+    const std::vector<int>& entryPoints = workload.graph->entryPoints;
     const auto end = std::ranges::find_if(program.segments, [&](const program::Segment& segment) {
         return segment.subgraph > 0 && std::ranges::binary_search(entryPoints, segment.subgraph);
     });
     if (end != program.segments.begin() && (std::prev(end)->onCpu() || std::prev(end)->subgraph > 0)) {
-        npu::u55::encode(*program.segments.emplace(end), program.accelerator);
+        workload.npu->finishStream(*program.segments.emplace(end), {}, {});
     }
 }
 
@@ -45,7 +45,7 @@ program::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
                                 .arenaBytes = schedule.arenaBytes,
                                 .cacheBytes = schedule.cacheBytes,
                                 .separateIo = workload.settings.deployment.separateIo};
-    const auto isOnCpu = [&](const Step& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
+    const auto isOnCpu = [&](const ScheduleStep& step) { return workload.nodes[step.node].kind == NodeKind::Cpu; };
     bool usesNpu = false;
     for (auto first = schedule.steps.begin(); first != schedule.steps.end();) {
         const graph::Operation& operation = workload.graph->operations[workload.nodes[first->node].operation];
@@ -60,15 +60,13 @@ program::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
             ++first;
         } else {
             const auto last = std::find_if(first, schedule.steps.end(), isOnCpu);
-            segment.commands = commandsFor(schedule, {first, last}, constants);
-            npu::u55::encode(segment, program.accelerator,
-                             workload.settings.conservative ? npu::u55::Wording::Literal : npu::u55::Wording::Shortest);
+            buildStream(schedule, {first, last}, constants, segment);
             usesNpu = true;
             first = last;
         }
     }
     if (usesNpu && std::ranges::any_of(workload.storages, &Storage::isState)) {
-        guardState(program, workload.graph->entryPoints);
+        guardState(program, workload);
     }
     numberSegments(program);
     return program;
@@ -138,16 +136,15 @@ program::Program emitProgram(const Schedule& schedule)
     return program;
 }
 
-Measurement measureSchedule(const Schedule& schedule)
+ProgramCost measureSchedule(const Schedule& schedule)
 {
     ConstantPool constants(schedule);
     const program::Program program = streamsOf(schedule, constants);
-    Measurement measurement = {npu::estimateTiming(program, schedule.workload->settings.target).total,
-                               constants.size()};
+    ProgramCost cost = {npu::estimateTiming(program, schedule.workload->settings.target).total, constants.size()};
     for (const program::Segment& segment : program.segments) {
-        measurement.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
+        cost.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
     }
-    return measurement;
+    return cost;
 }
 
 Result<Blob> writeProgram(const Model& source, const graph::Graph& graph, const program::Program& program, bool cop2)

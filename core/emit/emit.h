@@ -10,7 +10,7 @@ namespace weir::emit {
 [[nodiscard]] program::Program emitProgram(const schedule::Schedule& schedule);
 
 /// What that program would cost, without gathering its constants.
-[[nodiscard]] schedule::Measurement measureSchedule(const schedule::Schedule& schedule);
+[[nodiscard]] schedule::ProgramCost measureSchedule(const schedule::Schedule& schedule);
 
 /// The compiled `.tflite` for a program made from `graph`.
 [[nodiscard]] Result<Blob> writeProgram(const Model& source, const graph::Graph& graph, const program::Program& program,

@@ -39,7 +39,7 @@ program::BufferNote noteOf(const Workload& workload, const Storage& storage, con
         .shape = storage.shape,
         .slots = slots,
         .rowBytes = storage.rowBytes,
-        .owner = ownerOf(workload, storage.life.begin),
+        .owner = ownerOf(workload, storage.liveRange.begin),
         .holdsInput = storage.isInput || storage.isState,
         .holdsOutput = storage.isOutput || storage.isState};
     for (const graph::ValueId id : storage.values) {
@@ -65,7 +65,7 @@ void noteOperations(const Schedule& schedule, program::Notes& notes)
     }
     std::vector<int> kernels(workload.nodes.size());
     std::vector<int> stripes(workload.nodes.size());
-    for (const Step& step : schedule.steps) {
+    for (const ScheduleStep& step : schedule.steps) {
         if (!step.startsLoad) {
             program::OperationNote& note = notes.operations[program::OperationId{step.node}];
             note.stripeRows = std::max(note.stripeRows, step.box.rows.size());
@@ -94,7 +94,7 @@ program::Notes notesOf(const Schedule& schedule)
                            .owner = ownerOf(workload, load.node)});
     }
     noteOperations(schedule, notes);
-    for (const Cascade& cascade : schedule.cascades) {
+    for (const CascadeSummary& cascade : schedule.cascades) {
         const program::CascadeId id = notes.cascades.add(
             {{}, cascade.bottomUp, cascade.lastNodeFirst, cascade.bytesSaved, cascade.cyclesAdded, cascade.endReason});
         for (int node = cascade.nodes.begin; node < cascade.nodes.end; ++node) {

@@ -2,13 +2,7 @@
 
 #include "base/invariant.h"
 #include "base/large_blob.h"
-#include "emit/hazards.h"
-#include "emit/insertions.h"
 #include "emit/notes.h"
-#include "emit/table_slots.h"
-#include "npu/u55/blocks.h"
-
-#include <algorithm>
 
 namespace weir::emit {
 namespace {
@@ -18,16 +12,15 @@ using namespace schedule;
 class StreamBuilder {
 public:
     StreamBuilder(const Schedule& schedule, ConstantPool& constants)
-        : m_schedule(schedule), m_workload(*schedule.workload), m_spec(specOf(m_workload.settings.target.accelerator)),
-          m_constants(constants)
+        : m_schedule(schedule), m_workload(*schedule.workload), m_constants(constants)
     {
     }
 
-    std::vector<program::Command> run(std::span<const Step> steps)
+    void run(std::span<const ScheduleStep> steps, program::Segment& segment)
     {
         m_commands.reserve(steps.size() + steps.size() / 2); // Waits and table loads join them.
         preferHugePages(m_commands.data(), steps.size() * sizeof(program::Command));
-        for (const Step& step : steps) {
+        for (const ScheduleStep& step : steps) {
             if (step.startsLoad) {
                 addLoad(step);
             } else if (m_workload.nodes[step.node].kind == NodeKind::Kernel) {
@@ -36,8 +29,10 @@ public:
                 addCopy(step);
             }
         }
-        insertAll(m_tableLoads, m_commands);
-        return resolveHazards(std::move(m_commands), m_spec, m_workload.settings.allows(Technique::BlockOverlap));
+        segment.commands = std::move(m_commands);
+        m_workload.npu->finishStream(segment, m_tables,
+                                     {.overlapsKernels = m_workload.settings.allows(Technique::BlockOverlap),
+                                      .conservative = m_workload.settings.conservative});
     }
 
 private:
@@ -66,7 +61,7 @@ private:
                                : program::Access{};
     }
 
-    void addCopy(const Step& step)
+    void addCopy(const ScheduleStep& step)
     {
         const Node& node = m_workload.nodes[step.node];
         const auto& copy = std::get<graph::Copy>(m_workload.graph->operations[node.operation].work);
@@ -88,12 +83,11 @@ private:
         m_commands.push_back({program::Nop{source.region, {source.address, source.address + held}}, note});
     }
 
-    void addLoad(const Step& step)
+    void addLoad(const ScheduleStep& step)
     {
         const WeightLoad& load = m_schedule.loads[step.load];
         const SliceLayout& slice = m_constants.slice(load.node, load.channels);
         ensure(slice.block.size() == load.bytes.size(), "a weight buffer differs in size from its slice");
-        m_firstLoad.try_emplace(load.node, position());
         m_commands.push_back({program::Dma{program::constantsRegion, slice.block.begin, m_workload.fastRegion(),
                                            load.bytes.begin, load.bytes.size()},
                               {.operation = program::OperationId{load.node},
@@ -103,7 +97,7 @@ private:
                                .sharing = slice.sharing}});
     }
 
-    void attachWeights(const Step& step, program::Kernel& kernel, program::CommandNote& note)
+    void attachWeights(const ScheduleStep& step, program::Kernel& kernel, program::CommandNote& note)
     {
         const SliceLayout& slice = m_constants.slice(step.node, step.box.channels);
         const auto locate = [&](std::array<ByteRange, 2> cores) {
@@ -122,48 +116,15 @@ private:
         note.sharing = slice.sharing;
     }
 
-    void attachTable(const Step& step, const SharedBlob& table, program::Kernel& kernel)
-    {
-        const TableSlots::Use use = m_tables.use(*table, position());
-        kernel.tableSlot = use.slot;
-        if (!use.needsLoad) {
-            return;
-        }
-        // Ahead of the node's weights, since behind them it would have to wait for every later load too.
-        const auto firstLoad = m_firstLoad.find(step.node);
-        const int wanted = std::min(firstLoad == m_firstLoad.end() ? position() : firstLoad->second, m_afterLastKernel);
-        // One kernel more must have been issued, or the load would stall the reader until the slot's last user ends.
-        const int before =
-            std::min(std::max(wanted, afterNextKernel(use.freeSince)), std::max(m_afterLastKernel, use.freeSince));
-        const Bytes destination = m_spec.firstTableBank * program::bankBytes + use.slot * program::tableSlotBytes;
-        m_tableLoads.emplace(
-            before,
-            program::Command{program::Dma{program::constantsRegion, m_constants.addressOf(table), program::shramRegion,
-                                          destination, std::ssize(*table)},
-                             {.operation = program::OperationId{step.node}, .purpose = program::DmaPurpose::Table}});
-    }
-
-    [[nodiscard]] int afterNextKernel(int from) const
-    {
-        const auto isKernel = [](const program::Command& one) {
-            return std::holds_alternative<program::Kernel>(one.action);
-        };
-        const auto next = std::find_if(m_commands.begin() + from, m_commands.end(), isKernel) - m_commands.begin();
-        return from == 0 ? 0 : std::min(static_cast<int>(next) + 1, position());
-    }
-
-    void addKernel(const Step& step)
+    void addKernel(const ScheduleStep& step)
     {
         const Node& node = m_workload.nodes[step.node];
-        const NodePlan& plan = m_schedule.nodes[step.node];
+        const ScheduledNode& scheduled = m_schedule.nodes[step.node];
         const Range rows = step.box.rows;
-        program::Kernel kernel = kernelFor(m_workload, node, step.box, plan.liesFlat,
+        program::Kernel kernel = kernelFor(m_workload, node, step.box, scheduled.emittedAsRow,
                                            {locationOf(node.inputs[0].view.value),
                                             locationOf(node.inputs[1].view.value), locationOf(node.output.view.value)});
-        kernel.block = npu::u55::blockForStripe(kernel, plan.block, m_spec);
-        const std::optional<program::ShramLayout> shram = npu::u55::shramLayout(kernel, m_spec);
-        ensure(shram.has_value(), "a chosen block does not fit SHRAM");
-        kernel.shram = *shram;
+        m_workload.npu->applySetup(scheduled.setup, kernel);
 
         program::CommandNote note = {.operation = program::OperationId{step.node},
                                      .input = accessOf(node.inputs[0], rowsRead(node, 0, rows)),
@@ -174,34 +135,26 @@ private:
         if (node.hasWeights()) {
             attachWeights(step, kernel, note);
         }
-        if (node.compute->table) {
-            attachTable(step, node.compute->table, kernel);
-        } else if (m_spec.sharesTableBanks()) {
-            m_tables.clobber(position());
+        if (const SharedBlob& table = node.compute->table) {
+            const Bytes address = m_constants.addressOf(table);
+            m_tables.push_back({static_cast<int>(m_commands.size()), {address, address + std::ssize(*table)}});
         }
         m_commands.push_back({kernel, note});
-        m_afterLastKernel = position();
     }
-
-    [[nodiscard]] int position() const { return static_cast<int>(m_commands.size()); }
 
     const Schedule& m_schedule;
     const Workload& m_workload;
-    const AcceleratorSpec& m_spec;
     ConstantPool& m_constants;
-    TableSlots m_tables;
     std::vector<program::Command> m_commands;
-    Insertions m_tableLoads;
-    std::map<int, int> m_firstLoad; ///< The position of each node's first load of weights.
-    int m_afterLastKernel = 0;
+    std::vector<npu::TableUse> m_tables;
 };
 
 } // namespace
 
-std::vector<program::Command> commandsFor(const Schedule& schedule, std::span<const Step> steps,
-                                          ConstantPool& constants)
+void buildStream(const Schedule& schedule, std::span<const ScheduleStep> steps, ConstantPool& constants,
+                 program::Segment& segment)
 {
-    return StreamBuilder(schedule, constants).run(steps);
+    StreamBuilder(schedule, constants).run(steps, segment);
 }
 
 } // namespace weir::emit

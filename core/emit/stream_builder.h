@@ -5,8 +5,8 @@
 
 namespace weir::emit {
 
-/// The commands for the steps of one NPU region, with table loads, waits and block dependencies.
-[[nodiscard]] std::vector<program::Command> commandsFor(const schedule::Schedule& schedule,
-                                                        std::span<const schedule::Step> steps, ConstantPool& constants);
+/// Fills in a segment's commands and words, for the steps of one NPU region.
+void buildStream(const schedule::Schedule& schedule, std::span<const schedule::ScheduleStep> steps,
+                 ConstantPool& constants, program::Segment& segment);
 
 } // namespace weir::emit

@@ -8,11 +8,10 @@ Channel::Channel(int width, double bytesPerCycle, int latency, int inFlight)
 {
 }
 
-Hardware::Hardware(const Target& target)
-    : m_spec(&specOf(target.accelerator)), m_ports{target.constantsPort, target.arenaPort, target.cachePort}
+Buses::Buses(const Target& target) : m_ports{target.constantsPort, target.arenaPort, target.cachePort}
 {
-    const int width = m_spec->busBytes();
-    const int driverReads = m_spec->isU65 ? 64 : 32;
+    const int width = specOf(target.accelerator).busBytes;
+    const int driverReads = specOf(target.accelerator).defaultReadsInFlight;
     const int driverWrites = driverReads / 2;
     for (std::size_t port = 0; port < target.ports.size(); ++port) {
         const Memory& memory = target.ports[port];

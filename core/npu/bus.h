@@ -73,12 +73,11 @@ struct PortLoad {
     [[nodiscard]] Cycles busy() const { return std::max({reads.wire + writes.wire, reads.queue, writes.queue}); }
 };
 
-/// A target's accelerator and its two ports.
-class Hardware {
+/// A target's two ports, and which region lies behind which.
+class Buses {
 public:
-    explicit Hardware(const Target& target);
+    explicit Buses(const Target& target);
 
-    [[nodiscard]] const AcceleratorSpec& spec() const { return *m_spec; }
     [[nodiscard]] int portOf(int region) const { return m_ports[region <= program::cacheRegion ? region : 1]; }
     [[nodiscard]] const Channel& reads(int region) const { return m_reads[portOf(region)]; }
     [[nodiscard]] const Channel& writes(int region) const { return m_writes[portOf(region)]; }
@@ -87,7 +86,6 @@ public:
     [[nodiscard]] Cycles wordCycles() const { return std::max(1.0, reads(program::constantsRegion).stream(4).wire); }
 
 private:
-    const AcceleratorSpec* m_spec;
     std::array<int, 3> m_ports;
     std::array<Channel, 2> m_reads;
     std::array<Channel, 2> m_writes;

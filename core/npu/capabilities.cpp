@@ -1,12 +1,12 @@
 #include "npu/capabilities.h"
 
-#include "npu/u55/capabilities.h"
+#include "npu/npu.h"
 
 namespace weir::npu {
 
-const Capabilities& capabilitiesOf(Accelerator /*accelerator*/)
+const Capabilities& capabilitiesOf(Accelerator accelerator)
 {
-    return u55::familyCapabilities();
+    return makeNpu({.accelerator = accelerator})->capabilities();
 }
 
 } // namespace weir::npu

@@ -2,16 +2,14 @@
 
 #include "formats/formats.h"
 #include "model/calls.h"
+#include "npu/npu.h"
 #include "npu/payload.h"
-#include "npu/u55/decode.h"
-#include "npu/u55/registers.h"
 
 #include <algorithm>
 
 namespace weir::npu {
 
 using namespace program;
-using namespace u55;
 
 namespace {
 
@@ -32,16 +30,9 @@ Result<> checkPlausible(const Command& command, Bytes largestMemory)
     return {};
 }
 
-std::int64_t operationsIn(const Payload& payload)
+std::int64_t commandsIn(const Payload& payload)
 {
-    std::int64_t count = 0;
-    for (std::size_t word = 0; word < payload.words.size(); ++word) {
-        if (const std::optional<Code> code = codeOf(payload.words[word])) {
-            count += isRegister(*code) ? 0 : 1;
-            word += specOf(*code).isLong() ? 1 : 0;
-        }
-    }
-    return count;
+    return makeNpu({.accelerator = payload.accelerator})->countCommands(payload.words);
 }
 
 Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Program& program, bool isFirst)
@@ -62,7 +53,7 @@ Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Pro
     for (const TensorId output : segment.outputs) {
         largestMemory = std::max(largestMemory, program.separateIo ? compiled.tensors[output].bytes() : 0);
     }
-    DecodedStream stream = decodeStream(payload->words, payload->accelerator);
+    DecodedStream stream = makeNpu({.accelerator = payload->accelerator})->decode(payload->words);
     for (const StreamFault& fault : stream.faults) {
         if (fault.kind == StreamFault::Kind::Format) {
             return fail("word {}: {}", fault.word, fault.detail);
@@ -135,7 +126,7 @@ Result<> checkStreamsAreReadable(const formats::Package& package)
     // A command takes at least a word, so ordinary streams need not be counted.
     if (bytes > 4 * mostCommands && bytes <= mostBytes) {
         for (const BlobView payload : payloads) {
-            commands += readPayload(payload).map(operationsIn).value_or(0);
+            commands += readPayload(payload).map(commandsIn).value_or(0);
         }
     }
     if (bytes > mostBytes || commands > mostCommands) {

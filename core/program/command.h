@@ -16,9 +16,6 @@ inline constexpr int cacheRegion = 2;
 inline constexpr int shramRegion = 0x103;
 
 inline constexpr int brickDepth = 16;
-inline constexpr Bytes bankBytes = 1024;
-inline constexpr Bytes tableSlotBytes = 256;
-inline constexpr int tableSlots = 8;
 
 enum class Layout : std::uint8_t { Nhwc, Bricks };
 
@@ -34,6 +31,20 @@ struct FeatureMap {
     ElementType type = ElementType::Int8;
     Layout layout = Layout::Nhwc;
     int zeroPoint = 0;
+
+    /// Makes it one tile, for a box of up to `side` rows and columns. The encoder cuts a tile down to its box.
+    constexpr void placeAt(Bytes address, int side)
+    {
+        bases[0] = address;
+        width0 = height0 = height1 = side;
+    }
+
+    /// After this many rows it goes on at another address, as in a rolling buffer.
+    constexpr void wrapAfter(int rows, Bytes address)
+    {
+        height0 = height1 = rows;
+        bases[2] = address;
+    }
 
     [[nodiscard]] constexpr Bytes addressOf(int y, int x, int c) const
     {

@@ -40,11 +40,11 @@ std::size_t memoryOfConstants(const Target& target)
 
 /// The timing model gives each port's bytes as one sum. What is not written, and is not weights, counts as read.
 void addTraffic(const program::Action& action, const npu::CommandTiming& timing, const Target& target,
-                const npu::Hardware& hardware, AllMemories& memories)
+                const npu::Buses& buses, AllMemories& memories)
 {
     std::array<double, 2> left = timing.portBytes;
     const auto take = [&](int region, double MemoryFigures::* column, std::int64_t bytes) {
-        const int port = hardware.portOf(region);
+        const int port = buses.portOf(region);
         const double taken = region == program::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
         left[port] -= taken;
         memories[region == program::constantsRegion ? memoryOfConstants(target) : memoryOfPort(target, port)].*column +=
@@ -84,19 +84,18 @@ AllMemories memoriesWithTraffic(const Compilation& compilation)
     AllMemories memories = memoriesInUse(compilation);
     for (const int port : {0, 1}) {
         const Memory& memory = target.ports[port];
-        const double rate =
-            specOf(target.accelerator).busBytes() * memory.portsUsed * memory.clockScale * target.clockHz;
+        const double rate = specOf(target.accelerator).busBytes * memory.portsUsed * memory.clockScale * target.clockHz;
         memories[memoryOfPort(target, port)].bytesPerSecond = rate;
         if (port == target.constantsPort) {
             memories[memoryOfConstants(target)].bytesPerSecond = rate;
         }
     }
-    const npu::Hardware hardware(target);
+    const npu::Buses buses(target);
     const npu::Timing timing = npu::estimateTiming(compilation.program, target);
     for (std::size_t segment = 0; segment < timing.segments.size(); ++segment) {
         const std::vector<program::Command>& commands = compilation.program.segments[segment].commands;
         for (std::size_t i = 0; i < commands.size(); ++i) {
-            addTraffic(commands[i].action, timing.segments[segment].commands[i], target, hardware, memories);
+            addTraffic(commands[i].action, timing.segments[segment].commands[i], target, buses, memories);
         }
     }
     return memories;
@@ -220,7 +219,7 @@ std::string velaSummaryCsv(const Compilation& compilation, std::string_view stem
     columns.add("memory_mode", csvText(target.memoryModeName));
     columns.add("core_clock", target.clockHz);
     columns.add("arena_cache_size",
-                compilation.settings.effectiveLimit().value_or(Bytes{1} << spec.addressBits()) / bytesInKib);
+                compilation.settings.effectiveLimit().value_or(Bytes{1} << spec.addressBits) / bytesInKib);
     columns.addForEach(memories, "{}_bandwidth",
                        [](const MemoryFigures& one) { return one.bytesPerSecond / (1 << 30); });
     columns.add("weights_storage_area", velaMemoryNames[memoryOfConstants(target)]);

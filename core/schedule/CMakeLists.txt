@@ -1,5 +1,11 @@
-weir_layer(schedule USES model settings program weights npu npu/u55 graph allocate)
+set(below model settings program weights npu graph allocate)
+weir_layer(schedule HEADERS USES ${below})
+weir_layer(schedule/prepare USES ${below} schedule)
+weir_layer(schedule/variants USES ${below} schedule)
+weir_layer(schedule/loads USES ${below} schedule schedule/variants)
+weir_layer(schedule/search USES ${below} schedule schedule/prepare schedule/variants schedule/loads)
+weir_layer(schedule USES ${below} schedule/search)
 weir_core_library()
 
-# The search spends its time in small functions of neighbouring files, which are inlined only in a joint build.
+# The search spends its time in small functions of other files, which are inlined only in a joint build.
 set_target_properties(weir_schedule PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)

@@ -1,7 +1,17 @@
+// Which limits are solved. To probe a limit is to solve it, emit the schedule and time the program. The least limit
+// that fits is probed, and a fixed grid of sizes above it. Two neighbours of the grid enclose a span, in which a few
+// more limits are probed where the time changes most. The schedules that no other beats are the frontier.
+//
+// A caller with a limit needs only part of that, and must still get the schedule that the whole frontier would give. So
+// a span's probes depend on nothing outside it, and count only within its bounds: more bytes than its lower end, and no
+// fewer cycles than the solver's bound for its upper end. A span can then be left out if it lies above the limit, or if
+// a schedule in hand clearly beats its bound.
+
 #include "schedule/frontier.h"
 
 #include "base/parallel.h"
-#include "schedule/solver.h"
+#include "schedule/search/solver.h"
+#include "schedule/tuning.h"
 
 #include <algorithm>
 #include <atomic>
@@ -18,22 +28,16 @@ struct Probe {
     std::optional<MeasuredSchedule> result;
 
     [[nodiscard]] Bytes bytes() const { return result->schedule.sramBytes(); }
-    [[nodiscard]] Cycles cycles() const { return result->measurement.cycles; }
+    [[nodiscard]] Cycles cycles() const { return result->cost.cycles; }
 };
 
-/// Times that share a step of this scale count as equal, so that a larger schedule is seldom listed for nothing.
-/// The scale is fixed: a step measured from the last point listed would depend on all the points below.
-constexpr double timeStep = 1.001;
-
+/// Times that share a step of this scale count as equal. The scale is fixed: a step measured from the last point
+/// listed would depend on all the points below.
 double stepOf(Cycles cycles)
 {
-    return std::floor(std::log(cycles + 1) / std::log(timeStep));
+    return std::floor(std::log(cycles + 1) / std::log(tuning::timeResolution));
 }
 
-/// Probes a fixed grid of limits, and then inside each span of the grid where time changes most. A span's probes depend
-/// on nothing outside it, and count only within its bounds: more bytes than its lower end, and no fewer cycles than the
-/// solver's bound for its upper end. So a span can be left out, if it lies above a limit or its bound is beaten below
-/// that limit, and the choice for that limit is exactly what the whole frontier would give.
 class FrontierSearch {
 public:
     FrontierSearch(const Solver& solver, std::optional<Bytes> upTo, const Measure& measure, const Task& task)
@@ -97,7 +101,8 @@ private:
         std::optional<Cycles> toBeat;
         for (std::size_t index = limits.size() - 1; index > 0; --index) {
             const Span span = {limits[index - 1], limits[index], m_solver.leastCycles(limits[index])};
-            if (toBeat && span.leastCycles > *toBeat * balancedSlack * timeStep * timeStep) {
+            if (toBeat &&
+                span.leastCycles > *toBeat * balancedSlack * tuning::timeResolution * tuning::timeResolution) {
                 break;
             }
             spans.insert(spans.begin(), span);
@@ -126,8 +131,8 @@ private:
         if (!solution) {
             return {.limit = limit};
         }
-        const Measurement measurement = m_measure(solution->schedule);
-        return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), measurement}};
+        const ProgramCost cost = m_measure(solution->schedule);
+        return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), cost}};
     }
 
     /// The two ends, and between them the sizes that SRAM comes in. It stops at the first that reaches the limit.
@@ -135,13 +140,16 @@ private:
     {
         constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
         const Bytes fastest = m_solver.liveBytesWhenFastest();
-        const Bytes ample = roundUp(fastest + fastest / 4 + m_solver.bufferableBytes(), alignment);
+        const Bytes ample =
+            roundUp(fastest + fastest / tuning::headroomDivisor + m_solver.bufferableBytes(), alignment);
         const Bytes most = std::max(least, std::min(ample, largestTensor));
         std::set<Bytes> limits = {least, std::clamp(fastest, least, most), most};
-        for (Bytes size = 1024; size < most; size *= 2) {
+        for (Bytes size = tuning::smallestGridLimit; size < most; size *= 2) {
             for (const Bytes limit : {size, size + size / 2}) {
-                const bool isWorthIt = limit * 32 >= fastest || (limit == size && limit * 256 >= fastest);
-                if (least < limit && limit < most && isWorthIt && (limit == size || limit < 8 * fastest)) {
+                const bool isWorthIt = limit * tuning::fineGridReachBelow >= fastest ||
+                                       (limit == size && limit * tuning::gridReachBelow >= fastest);
+                if (least < limit && limit < most && isWorthIt &&
+                    (limit == size || limit < tuning::fineGridReachAbove * fastest)) {
                     limits.insert(limit);
                 }
             }
@@ -153,8 +161,6 @@ private:
     /// Narrows the steps of the staircase that have the largest area, on logarithmic axes.
     [[nodiscard]] std::vector<Probe> refine(const Probe& lower, const Probe& upper) const
     {
-        constexpr std::size_t mostProbes = 6;
-        constexpr double leastArea = 1e-3;
         struct Point {
             Bytes bytes;
             std::array<Bytes, 2> likelyLimits;
@@ -166,7 +172,7 @@ private:
         }
         std::vector<Point> points = {{lower.limit, {}, lower.result ? lower.cycles() : 2 * upper.cycles()},
                                      {upper.bytes(), upper.likelyLimits, upper.cycles()}};
-        while (probes.size() < mostProbes) {
+        while (probes.size() < tuning::mostProbesInSpan) {
             const auto areaBelow = [&](std::size_t index) {
                 const Bytes width = points[index].bytes - points[index - 1].bytes;
                 return width <= alignment
@@ -177,7 +183,8 @@ private:
             for (std::size_t index = 2; index < points.size(); ++index) {
                 step = areaBelow(index) > areaBelow(step) ? index : step;
             }
-            if (areaBelow(step) <= leastArea * (1 + static_cast<double>(probes.size()) / 2)) {
+            if (areaBelow(step) <=
+                tuning::leastAreaToProbe * (1 + static_cast<double>(probes.size()) * tuning::areaGrowthPerProbe)) {
                 break;
             }
             const Point above = points[step];
@@ -185,7 +192,8 @@ private:
             // A cliff most likely lies where the faster schedule stops fitting.
             const auto* const likely =
                 std::find_if(above.likelyLimits.begin(), above.likelyLimits.end(), [&](Bytes limit) {
-                    return limit > below + (above.bytes - below) / 8 && limit + alignment < above.bytes;
+                    return limit > below + (above.bytes - below) / tuning::guessMarginDivisor &&
+                           limit + alignment < above.bytes;
                 });
             const Bytes limit = likely != above.likelyLimits.end() ? *likely : (below + above.bytes) / 2;
             const Probe& added = probes.emplace_back(probe(roundUp(limit, alignment)));
@@ -200,12 +208,12 @@ private:
     static Frontier undominated(Frontier found)
     {
         std::stable_sort(found.begin(), found.end(), [](const MeasuredSchedule& a, const MeasuredSchedule& b) {
-            return std::tuple(a.schedule.sramBytes(), a.measurement.cycles, a.measurement.streamBytes) <
-                   std::tuple(b.schedule.sramBytes(), b.measurement.cycles, b.measurement.streamBytes);
+            return std::tuple(a.schedule.sramBytes(), a.cost.cycles, a.cost.streamBytes) <
+                   std::tuple(b.schedule.sramBytes(), b.cost.cycles, b.cost.streamBytes);
         });
         Frontier frontier;
         for (MeasuredSchedule& point : found) {
-            if (frontier.empty() || stepOf(point.measurement.cycles) < stepOf(frontier.back().measurement.cycles)) {
+            if (frontier.empty() || stepOf(point.cost.cycles) < stepOf(frontier.back().cost.cycles)) {
                 frontier.push_back(std::move(point));
             }
         }

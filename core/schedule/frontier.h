@@ -6,7 +6,7 @@
 namespace weir::schedule {
 
 /// What a schedule's real program costs.
-struct Measurement {
+struct ProgramCost {
     Cycles cycles = 0;
     Bytes constantBytes = 0;
     Bytes streamBytes = 0;
@@ -14,7 +14,7 @@ struct Measurement {
 
 struct MeasuredSchedule {
     Schedule schedule;
-    Measurement measurement;
+    ProgramCost cost;
 };
 
 /// Ever larger and faster.
@@ -24,7 +24,7 @@ using Frontier = std::vector<MeasuredSchedule>;
 inline constexpr double balancedSlack = 1.02;
 
 /// Called from several threads.
-using Measure = std::function<Measurement(const Schedule&)>;
+using Measure = std::function<ProgramCost(const Schedule&)>;
 
 /// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
 /// part, so more memory can never select a slower one. With `upTo`, it may leave out those that no strategy

@@ -4,10 +4,10 @@
 
 namespace weir::schedule {
 
-struct NodePlan {
-    Extent block;
-    bool liesFlat = false;
-    std::shared_ptr<const weights::Encoding> encoding;
+struct ScheduledNode {
+    npu::KernelSetup setup;
+    bool emittedAsRow = false;
+    weights::SharedEncoding encoding;
 };
 
 /// A depth slice of a node's weights and records, copied to SRAM.
@@ -18,15 +18,15 @@ struct WeightLoad {
 };
 
 /// A box of a kernel; a whole copy, NOP or CPU operator; or the start of a load.
-struct Step {
+struct ScheduleStep {
     int node = 0;
-    Box box;
+    OutputBox box;
     int load = -1; ///< The one that it starts or reads.
     bool startsLoad = false;
 };
 
 /// A run that is executed in stripes.
-struct Cascade {
+struct CascadeSummary {
     Range nodes;
     bool bottomUp = false;
     bool lastNodeFirst = false;
@@ -39,10 +39,10 @@ struct Cascade {
 struct Schedule {
     std::shared_ptr<const Workload> workload;
     IdVector<StorageId, Location> locations;
-    std::vector<NodePlan> nodes;
+    std::vector<ScheduledNode> nodes;
     std::vector<WeightLoad> loads;
-    std::vector<Step> steps; ///< In the order of issue.
-    std::vector<Cascade> cascades;
+    std::vector<ScheduleStep> steps; ///< In the order of issue.
+    std::vector<CascadeSummary> cascades;
     Bytes arenaBytes = 0;
     Bytes cacheBytes = 0;
 

@@ -1,7 +1,6 @@
 #include "schedule/stripe_kernel.h"
 
 #include "schedule/accesses.h"
-#include "weights/records.h"
 
 namespace weir::schedule {
 namespace {
@@ -32,30 +31,29 @@ program::FeatureMap mapOf(const Workload& workload, const Operand& operand, Rang
     }
     const Storage* storage = exists(operand.storage) ? &workload.storages[operand.storage] : nullptr;
     map.region = location.region;
-    // Enough for the box, even if it is laid flat. The encoder cuts a tile down to its box.
-    map.width0 = map.height0 = map.height1 = std::max(view.size.height, view.size.width);
+    // Enough for the box, even if a column is emitted as a row.
+    const int side = std::max(view.size.height, view.size.width);
     setStrides(map, operand, storage);
 
     const bool bricks = map.layout == program::Layout::Bricks;
     const Bytes origin = location.address + (bricks ? firstChannel / program::brickDepth : firstChannel) * map.strideC;
     if (operand.rowStep == 0) {
-        map.bases[0] = origin + view.offset + rows.begin * view.strideY;
+        map.placeAt(origin + view.offset + rows.begin * view.strideY, side);
         return map;
     }
     const int slots = location.slots > 0 ? location.slots : storage->shape.height;
     const auto addressOfRow = [&](int row) {
         return origin + (operand.firstRow + row * operand.rowStep) % slots * storage->rowBytes + operand.offsetInRow;
     };
-    map.bases[0] = addressOfRow(rows.begin);
+    map.placeAt(addressOfRow(rows.begin), side);
     const int beforeWrap = ceilDiv(slots - (operand.firstRow + rows.begin * operand.rowStep) % slots, operand.rowStep);
     if (beforeWrap < rows.size()) {
-        map.height0 = map.height1 = beforeWrap;
-        map.bases[2] = addressOfRow(rows.begin + beforeWrap);
+        map.wrapAfter(beforeWrap, addressOfRow(rows.begin + beforeWrap));
     }
     return map;
 }
 
-void layFlat(program::Kernel& kernel)
+void columnToRow(program::Kernel& kernel)
 {
     std::swap(kernel.window.y, kernel.window.x);
     std::swap(kernel.size.height, kernel.size.width);
@@ -78,12 +76,11 @@ Range storageRows(const Workload& workload, const Operand& operand, Range rows)
     return {static_cast<int>(bytes.begin / rowBytes), static_cast<int>(ceilDiv(bytes.end, rowBytes))};
 }
 
-program::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
+program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox box, bool emittedAsRow,
                           const std::array<Location, 3>& locations)
 {
     program::Kernel kernel;
     kernel.arithmetic = node.compute->arithmetic;
-    kernel.partKernelFirst = node.partKernelFirst;
     kernel.size = {box.rows.size(), node.output.view.size.width, box.channels.size()};
 
     const program::WindowAxis& axis = node.window.y;
@@ -109,36 +106,10 @@ program::Kernel kernelFor(const Workload& workload, const Node& node, Box box, b
         const Extent& output = node.output.view.size;
         kernel.broadcast = {second.height < output.height, second.width < output.width, second.depth < output.depth};
     }
-    if (liesFlat) {
-        layFlat(kernel);
+    if (emittedAsRow) {
+        columnToRow(kernel);
     }
     return kernel;
-}
-
-weights::Format weightFormat(const Workload& workload, const Node& node, int blockDepth)
-{
-    // The lowered window, since that is how the filter is shaped. A turned one reads the same sequence of weights.
-    const graph::Compute& compute = *node.compute;
-    const weights::Order convolution =
-        node.partKernelFirst ? weights::Order::PartKernelFirst : weights::Order::DepthFirst;
-    return {.accelerator = workload.settings.target.accelerator,
-            .order =
-                compute.arithmetic.kind == program::KernelKind::Depthwise ? weights::Order::Depthwise : convolution,
-            .ifmBits = 8 * program::bytesOf(compute.input().type),
-            .dilationY = compute.window.y.dilation,
-            .dilationX = compute.window.x.dilation,
-            .blockDepth = blockDepth,
-            .conservative = workload.settings.conservative};
-}
-
-Bytes sliceBytes(const Workload& workload, const weights::Encoding& encoding, Range channels)
-{
-    const int cores = specOf(workload.settings.target.accelerator).cores;
-    Bytes bytes = 0;
-    for (int core = 0; core < cores; ++core) {
-        bytes += weights::recordListBytes(channels.size(), core, cores) + encoding.streamBytes(channels, core);
-    }
-    return bytes;
 }
 
 } // namespace weir::schedule

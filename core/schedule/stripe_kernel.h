@@ -1,7 +1,6 @@
 #pragma once
 
 #include "schedule/workload.h"
-#include "weights/cache.h"
 
 namespace weir::schedule {
 
@@ -18,26 +17,21 @@ struct Location {
     if (!exists(node.inputs[input].view.value)) {
         return {0, 1};
     }
-    return node.isTurned ? node.compute->inputBox(input, {.columns = outputRows}).columns
-                         : node.compute->inputBox(input, {.rows = outputRows}).rows;
+    return node.axesSwapped ? node.compute->inputBox(input, {.columns = outputRows}).columns
+                            : node.compute->inputBox(input, {.rows = outputRows}).rows;
 }
 
 /// The rows of its storage that hold these rows of an operand.
 [[nodiscard]] Range storageRows(const Workload& workload, const Operand& operand, Range rows);
 
-struct Box {
+struct OutputBox {
     Range rows;
     Range channels;
 };
 
-/// The kernel that makes one box of a node's output, without its weights, table slot, block and dependency.
+/// The kernel that makes one box of a node's output, without its weights or anything that is the NPU family's.
 /// `locations` are those of the two inputs and the output.
-[[nodiscard]] program::Kernel kernelFor(const Workload& workload, const Node& node, Box box, bool liesFlat,
+[[nodiscard]] program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox box, bool emittedAsRow,
                                         const std::array<Location, 3>& locations);
-
-[[nodiscard]] weights::Format weightFormat(const Workload& workload, const Node& node, int blockDepth);
-
-/// The records and streams of a depth slice, for all cores, as one DMA fetches them.
-[[nodiscard]] Bytes sliceBytes(const Workload& workload, const weights::Encoding& encoding, Range channels);
 
 } // namespace weir::schedule

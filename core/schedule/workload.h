@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "npu/npu.h"
 #include "settings/settings.h"
 
 namespace weir::schedule {
@@ -22,7 +23,8 @@ struct Storage {
     bool isState = false;
     bool isSeparate = false;       ///< It lies in the input or the output region, so the search does not place it.
     Bytes addressStep = alignment; ///< Its address is a multiple of this.
-    Range life; ///< From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
+    /// From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
+    Range liveRange;
     std::vector<graph::ValueId> values;
 };
 
@@ -43,17 +45,16 @@ struct Node {
     NodeKind kind = NodeKind::Kernel;
     graph::OperationId operation = none<graph::OperationId>;
     const graph::Compute* compute = nullptr;
-    /// A kernel of height 1 is turned into one of width 1, so that stripes are always ranges of rows.
     program::Window window;
     std::array<Operand, 2> inputs;
     Operand output;
     std::vector<StorageId> touched;
-    bool isTurned = false;
+    bool axesSwapped = false; ///< It was one row and is now one column, so that stripes are always ranges of rows.
     bool canStripe = false;
-    bool canLieFlat = false; ///< It is one column, which runs faster when it is emitted as one row.
-    bool partKernelFirst = false;
-    int firstCompanion = 0; ///< No run holds both this node and one before that.
-    bool endsRun = false;   ///< By a pin.
+    bool canEmitAsRow = false;       ///< It is one column, which runs faster when it is emitted as one row.
+    bool needsRoomForDriver = false; ///< The driver may misjudge where its operands end, if they wrap.
+    int earliestRunStart = 0;        ///< No run that holds this node begins before that one.
+    bool endsRun = false;            ///< By a pin.
     int pinnedRows = 0;
     WeightRule weightRule = WeightRule::Free;
 
@@ -71,6 +72,7 @@ struct PinFailure {
 struct Workload {
     std::shared_ptr<const graph::Graph> graph;
     SearchSettings settings;
+    std::shared_ptr<const npu::Npu> npu;
     std::vector<Node> nodes;
     IdVector<StorageId, Storage> storages;
     IdVector<graph::ValueId, StorageId> storageOf;
@@ -88,13 +90,5 @@ struct Workload {
     /// The region that the limit applies to.
     [[nodiscard]] int fastRegion() const { return hasCache() ? program::cacheRegion : program::arenaRegion; }
 };
-
-[[nodiscard]] Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings);
-
-/// The same with sequences left as rows.
-[[nodiscard]] Workload withoutTurns(const Workload& turned);
-
-/// The same with these storages in bricks, whatever the padding. They must all have `couldUseBricks`.
-[[nodiscard]] Workload withBricks(Workload workload, const std::vector<StorageId>& storages);
 
 } // namespace weir::schedule

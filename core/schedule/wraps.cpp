@@ -53,12 +53,12 @@ void cutAtWraps(Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
     std::vector<bool> runsBottomUp(workload.nodes.size());
-    for (const Cascade& cascade : schedule.cascades) {
+    for (const CascadeSummary& cascade : schedule.cascades) {
         std::fill_n(runsBottomUp.begin() + cascade.nodes.begin, cascade.nodes.size(), cascade.bottomUp);
     }
-    std::vector<Step> steps;
+    std::vector<ScheduleStep> steps;
     steps.reserve(schedule.steps.size());
-    for (const Step& step : schedule.steps) {
+    for (const ScheduleStep& step : schedule.steps) {
         const Node& node = workload.nodes[step.node];
         if (step.startsLoad || node.kind != NodeKind::Kernel || !wrapsWithoutPrecedent(schedule, node, step.box.rows)) {
             steps.push_back(step);
@@ -75,23 +75,18 @@ void cutAtWraps(Schedule& schedule)
     schedule.steps = std::move(steps);
 }
 
-int rowsThatLinuxExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows, int slots)
+int rowsDriverExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows, int slots)
 {
-    const bool isUpscaled = &operand == &node.inputs[0] && node.window.upscale != program::Upscale::None;
-    const bool isUntiled = &operand == &node.output && node.compute->arithmetic.rounding == program::Rounding::Natural;
-    if (!isUpscaled && !isUntiled) {
-        return 0;
-    }
     const Range stored = rowsTouched(workload, node, operand, rows);
     if (!wraps(stored, slots)) {
         return 0;
     }
-    const int firstSlot = stored.begin % slots;
-    if (isUntiled) {
-        return firstSlot + stored.size();
-    }
-    // It counts twice the rows, and those after the wrap from the buffer's start, or from the region's.
-    return firstSlot + 2 * stored.size() + operand.rowStep - 1 - slots;
+    return workload.npu->rowsDriverExpects(node.compute->arithmetic, node.window,
+                                           {.isOutput = &operand == &node.output,
+                                            .bufferRows = slots,
+                                            .firstSlot = stored.begin % slots,
+                                            .rows = stored.size(),
+                                            .rowStep = operand.rowStep});
 }
 
 } // namespace weir::schedule

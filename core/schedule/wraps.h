@@ -20,17 +20,9 @@ namespace weir::schedule {
 ///     ADD of rows 2..5, with IFM2 in 4 slots   becomes   ADD of rows 2..3, ADD of rows 4..5
 void cutAtWraps(Schedule& schedule);
 
-/// Whether the Linux driver misplaces the end of the node's input or output where that wraps. It ignores upscaling, and
-/// takes NATURAL rounding to mean that the output has one tile.
-[[nodiscard]] inline bool linuxMisjudges(const Node& node)
-{
-    return node.window.upscale != program::Upscale::None ||
-           node.compute->arithmetic.rounding == program::Rounding::Natural;
-}
-
-/// How many rows from a rolling buffer's start the Linux driver takes a stripe's operand to reach, if that is not
-/// where it really ends; else 0. It refuses a stream unless the region holds them all.
-[[nodiscard]] int rowsThatLinuxExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows,
-                                       int slots);
+/// How many rows from a rolling buffer's start the driver takes a stripe's first input or output to reach, if that is
+/// not where it really ends; else 0. It refuses a stream unless the region holds them all.
+[[nodiscard]] int rowsDriverExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows,
+                                    int slots);
 
 } // namespace weir::schedule

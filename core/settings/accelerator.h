@@ -1,8 +1,7 @@
 #pragma once
 
-#include "base/geometry.h"
-
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -22,27 +21,17 @@ struct Product {
     friend constexpr bool operator==(const Product&, const Product&) = default;
 };
 
-/// One column of the table in docs/hardware/legality.md, section 1. Banks are of 1 KiB, and counted for one core.
+/// What can be said of any accelerator. The rest is its family's, under npu/.
 struct AcceleratorSpec {
     std::string_view name;      ///< "ethos-u55-128"
     std::string_view shortName; ///< "U55-128"
     Product product;
-    bool isU65;
     int cores;
     int macsPerCore;
-    Extent microBlock; ///< Of the OFM. The IFM's has the same height and width.
-    int banks;
-    int firstTableBank;
-    int ifmGranule; ///< For 8 and 16 bits; twice this for 32.
-    int accumulator32Granule;
-    int accumulator40Granule;
-    std::uint32_t configWord;
-
-    /// Whether a kernel without a table uses the table banks as working memory.
-    [[nodiscard]] constexpr bool sharesTableBanks() const { return banks == 16; }
-    [[nodiscard]] constexpr int addressBits() const { return isU65 ? 40 : 32; }
-    [[nodiscard]] constexpr int dmasInFlight() const { return isU65 ? 2 : 1; }
-    [[nodiscard]] constexpr int busBytes() const { return isU65 ? 16 : 8; }
+    int addressBits;
+    int busBytes;
+    int defaultReadsInFlight; ///< What the driver allows on a port; of writes, half as many.
+    std::uint32_t configWord; ///< By which the driver knows what a stream was compiled for.
 };
 
 [[nodiscard]] const AcceleratorSpec& specOf(Accelerator accelerator);

@@ -21,7 +21,7 @@ constexpr int riceWidths = 6;
 const std::array<RiceBits, codeCount>& riceBitsOfIndices()
 {
     static const std::array<RiceBits, codeCount> table = [] {
-        // An index that a width cannot spell costs a change of slice, and a change back.
+        // An index that a width cannot code costs a change of slice, and a change back.
         constexpr int escapeBits = 64;
         std::array<RiceBits, codeCount> bits{};
         for (int index = 0; index < codeCount; ++index) {
@@ -164,7 +164,7 @@ std::array<std::int16_t, codeCount> Alphabet::indices(std::span<const Symbol> sy
 
 std::array<Proposal, 2> proposeAlphabets(std::span<const Symbol> symbols, bool conservative)
 {
-    ensure(!symbols.empty(), "an alphabet has something to spell");
+    ensure(!symbols.empty(), "an alphabet has something to code");
     const Proposal direct = costed(directAlphabet(symbols, conservative), symbols);
     Proposal best{direct.alphabet, unusable};
     const auto consider = [&](std::span<const Symbol> members) {

@@ -60,7 +60,7 @@ struct Proposal {
     [[nodiscard]] int bits() const { return indexBits + alphabet.blockBits(); }
 };
 
-/// The alphabet without a palette, and the most promising one with. Both can spell every symbol.
+/// The alphabet without a palette, and the most promising one with. Both can code every symbol.
 [[nodiscard]] std::array<Proposal, 2> proposeAlphabets(std::span<const Symbol> symbols, bool conservative);
 
 } // namespace weir::weights

@@ -1,7 +1,6 @@
 #include "weights/cache.h"
 
-#include "weights/encode.h"
-
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -10,17 +9,18 @@ namespace weir::weights {
 struct Cache::State {
     /// Its lock is held while it is filled, so that a second thread waits for the first.
     struct Slot {
+        std::any format;
         std::mutex mutex;
-        std::shared_ptr<const Encoding> encoding;
+        SharedEncoding encoding;
     };
 
     struct Entry {
         std::weak_ptr<const Filter> filter;
-        std::map<std::pair<Layout, bool>, Slot> slots;
+        std::list<Slot> slots;
     };
 
     /// Valid for as long as the filter lives.
-    Slot& slotFor(const SharedFilter& filter, const Layout& layout, bool conservative)
+    Slot& slotFor(const SharedFilter& filter, const std::any& format, FormatsEqual isEqual)
     {
         const std::scoped_lock lock(mutex);
         if (entries.size() >= sweepSize) {
@@ -32,34 +32,34 @@ struct Cache::State {
             // An earlier filter may have had this address.
             entry = {.filter = filter};
         }
-        return entry.slots[{layout, conservative}];
+        for (Slot& slot : entry.slots) {
+            if (isEqual(slot.format, format)) {
+                return slot;
+            }
+        }
+        Slot& added = entry.slots.emplace_back();
+        added.format = format;
+        return added;
     }
 
     std::mutex mutex;
     std::map<const Filter*, Entry> entries;
     std::size_t sweepSize = 0;
-    std::atomic<int> made = 0;
 };
 
 Cache::Cache() : m_state(std::make_unique<State>()) {}
 
 Cache::~Cache() = default;
 
-std::shared_ptr<const Encoding> Cache::encoding(const SharedFilter& filter, const Format& format, const Task& task)
+SharedEncoding Cache::findOrEncode(const SharedFilter& filter, const std::any& format, FormatsEqual isEqual,
+                                   const std::function<SharedEncoding()>& encode)
 {
-    const Layout layout = layoutOf(*filter, format);
-    State::Slot& slot = m_state->slotFor(filter, layout, format.conservative);
+    State::Slot& slot = m_state->slotFor(filter, format, isEqual);
     const std::scoped_lock lock(slot.mutex);
     if (!slot.encoding) {
-        slot.encoding = encode(*filter, layout, format.conservative, task);
-        ++m_state->made;
+        slot.encoding = encode();
     }
     return slot.encoding;
-}
-
-int Cache::encodingsMade() const
-{
-    return m_state->made;
 }
 
 } // namespace weir::weights

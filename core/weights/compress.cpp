@@ -1,3 +1,6 @@
+// A piece is cut into parts that are short enough to be one slice. For each part the promising approaches are planned
+// (with or without a palette, with or without runs of zeros), and the one with the fewest bits is kept.
+
 #include "weights/compress.h"
 
 #include "base/invariant.h"
@@ -79,9 +82,9 @@ std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, 
 {
     static constexpr std::array<Symbol, 1> loneZero = {{{0, zeroCode, 1}}};
     std::vector<Approach> approaches;
-    const auto add = [&](std::span<const Symbol> spelt, bool hasRuns, int runBits) {
-        for (const Proposal& proposal : proposeAlphabets(spelt, conservative)) {
-            approaches.push_back({proposal.alphabet, spelt, hasRuns, proposal.indexBits + runBits});
+    const auto add = [&](std::span<const Symbol> indexed, bool hasRuns, int runBits) {
+        for (const Proposal& proposal : proposeAlphabets(indexed, conservative)) {
+            approaches.push_back({proposal.alphabet, indexed, hasRuns, proposal.indexBits + runBits});
         }
     };
     add(symbols, false, 0);
@@ -103,18 +106,9 @@ bool isWorthPlanning(const Approach& other, const Approach& best)
     return isSimpler && other.bits() <= best.bits() + best.bits() / 2;
 }
 
-std::int64_t bitsOf(std::span<const BitString> pieces)
-{
-    std::int64_t bits = 0;
-    for (const BitString& piece : pieces) {
-        bits += piece.size();
-    }
-    return bits;
-}
-
 } // namespace
 
-PiecePlan::PiecePlan(std::span<const std::int16_t> weights, bool conservative, Instructions instructions)
+PiecePlan::PiecePlan(std::span<const std::int16_t> weights, bool conservative, InstructionSet instructions)
     : m_partLength(longestSlice), m_instructions(instructions)
 {
     if (weights.size() > longestSlice) {
@@ -186,24 +180,9 @@ BitString PiecePlan::write(std::span<const std::int16_t> weights) const
     return written;
 }
 
-BitString compress(std::span<const std::int16_t> weights, bool conservative, Instructions instructions)
-{
-    return PiecePlan(weights, conservative, instructions).write(weights);
-}
-
 Bytes streamBytesFor(std::int64_t bits)
 {
     return bits == 0 ? 0 : roundUp(ceilDiv(bits + endMarkerBits, 8), alignment);
-}
-
-void appendStreamOf(std::span<const BitString> pieces, Blob& out)
-{
-    const auto write = [&](BitWriter& writer) {
-        for (const BitString& piece : pieces) {
-            piece.appendTo(writer);
-        }
-    };
-    appendStreamOf(bitsOf(pieces), write, out);
 }
 
 void appendStreamOf(std::int64_t bits, const std::function<void(BitWriter&)>& write, Blob& out)

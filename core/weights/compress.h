@@ -14,7 +14,7 @@ class PiecePlan {
 public:
     PiecePlan() = default;
     PiecePlan(std::span<const std::int16_t> weights, bool conservative,
-              Instructions instructions = fastestInstructions());
+              InstructionSet instructions = fastestInstructions());
 
     [[nodiscard]] std::int64_t bits() const;
 
@@ -25,7 +25,7 @@ private:
     /// A stretch that is short enough to be one slice.
     struct Part {
         Alphabet alphabet;
-        std::vector<Slice> slices;
+        std::vector<CodedSlice> slices;
         bool hasRuns = false;
         int bits = 0;
     };
@@ -35,20 +35,13 @@ private:
 
     std::vector<Part> m_parts;
     std::size_t m_partLength = 0;
-    Instructions m_instructions = Instructions::Portable;
+    InstructionSet m_instructions = InstructionSet::Portable;
 };
-
-/// Plans and writes at once.
-[[nodiscard]] BitString compress(std::span<const std::int16_t> weights, bool conservative,
-                                 Instructions instructions = fastestInstructions());
 
 /// The size of a stream whose pieces have this many bits in all. Without any, there is no stream.
 [[nodiscard]] Bytes streamBytesFor(std::int64_t bits);
 
-/// Appends the pieces, the end marker and its padding.
-void appendStreamOf(std::span<const BitString> pieces, Blob& out);
-
-/// The same for pieces that `write` makes as it goes, with this many bits in all.
+/// Appends the pieces that `write` makes, with this many bits in all, then the end marker and its padding.
 void appendStreamOf(std::int64_t bits, const std::function<void(BitWriter&)>& write, Blob& out);
 
 /// Into how many pieces `weights` can be cut before their headers and palettes add more than `share` to its size.

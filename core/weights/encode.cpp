@@ -1,8 +1,13 @@
+// The output channels are cut into granules, and each granule of each core is compressed as a piece that depends on
+// nothing before it. Pieces join bit to bit, so the size of a depth slice is a difference of two sums. They are only
+// planned at first, and written when a stream is asked for.
+
 #include "weights/encode.h"
 
 #include "base/invariant.h"
 #include "base/parallel.h"
 #include "weights/compress.h"
+#include "weights/records.h"
 
 #include <mutex>
 #include <numeric>
@@ -12,24 +17,24 @@
 namespace weir::weights {
 namespace {
 
-int granuleFor(const Filter& filter, const Layout& layout, bool conservative)
+int granuleFor(const Filter& filter, const StreamOrder& order, bool conservative)
 {
     constexpr double toleratedGrowth = 0.005;
-    const int finest = std::lcm(16, layout.blockDepth);
+    const int finest = std::lcm(16, order.blockDepth);
     const std::int64_t mostGranules = ceilDiv(filter.outputs, finest);
     if (mostGranules == 1) {
         return finest;
     }
-    const std::int64_t affordable = affordablePieces(filter.values, toleratedGrowth, conservative) / layout.cores;
+    const std::int64_t affordable = affordablePieces(filter.values, toleratedGrowth, conservative) / order.cores;
     return finest * static_cast<int>(ceilDiv(mostGranules, std::max<std::int64_t>(affordable, 1)));
 }
 
-class PiecewiseEncoding : public Encoding {
+class PiecewiseEncoding final : public Encoding {
 public:
-    PiecewiseEncoding(Filter filter, const Layout& layout, bool conservative, const Task& task)
-        : m_filter(std::move(filter)), m_layout(layout), m_granule(granuleFor(m_filter, layout, conservative)),
-          m_granules(ceilDiv(m_filter.outputs, m_granule)),
-          m_pieces(static_cast<std::size_t>(m_granules) * layout.cores)
+    PiecewiseEncoding(Filter filter, StreamOrder order, bool conservative, const Task& task)
+        : m_filter(std::move(filter)), m_order(std::move(order)),
+          m_granule(granuleFor(m_filter, m_order, conservative)), m_granules(ceilDiv(m_filter.outputs, m_granule)),
+          m_pieces(static_cast<std::size_t>(m_granules) * m_order.cores)
     {
         parallelFor(static_cast<int>(m_pieces.size()), [&](int piece) {
             task.checkpoint();
@@ -41,12 +46,22 @@ public:
         }
     }
 
+    [[nodiscard]] int cores() const override { return m_order.cores; }
     [[nodiscard]] int granule() const override { return m_granule; }
 
     [[nodiscard]] Bytes streamBytes(Range channels, int core) const override
     {
         const Range pieces = piecesOf(channels, core);
         return streamBytesFor(m_bitsBefore[pieces.end] - m_bitsBefore[pieces.begin]);
+    }
+
+    [[nodiscard]] Bytes sliceBytes(Range channels) const override
+    {
+        Bytes bytes = 0;
+        for (int core = 0; core < m_order.cores; ++core) {
+            bytes += recordListBytes(channels.size(), core, m_order.cores) + streamBytes(channels, core);
+        }
+        return bytes;
     }
 
     void appendStream(Range channels, int core, Blob& out) const override
@@ -78,8 +93,7 @@ private:
     [[nodiscard]] std::vector<std::int16_t> weightsOf(int piece) const
     {
         const int first = piece % m_granules * m_granule;
-        return orderWeights(m_filter, m_layout, {first, std::min(first + m_granule, m_filter.outputs)},
-                            piece / m_granules);
+        return m_order.arrange(m_filter, {first, std::min(first + m_granule, m_filter.outputs)}, piece / m_granules);
     }
 
     /// A piece is kept from its second use, so a single compile holds none.
@@ -103,14 +117,14 @@ private:
                    channels.begin % m_granule == 0 &&
                    (channels.end % m_granule == 0 || channels.end == m_filter.outputs),
                "a depth slice is made of whole granules");
-        if (core >= m_layout.cores) {
+        if (core >= m_order.cores) {
             return {};
         }
         return {core * m_granules + channels.begin / m_granule, core * m_granules + ceilDiv(channels.end, m_granule)};
     }
 
     Filter m_filter; ///< A copy is cheap for the many that borrow the model's bytes.
-    Layout m_layout;
+    StreamOrder m_order;
     int m_granule;
     int m_granules;
     mutable std::vector<Piece> m_pieces; ///< Core by core.
@@ -119,9 +133,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Encoding> encode(const Filter& filter, const Layout& layout, bool conservative, const Task& task)
+SharedEncoding encode(const Filter& filter, StreamOrder order, bool conservative, const Task& task)
 {
-    return std::make_shared<PiecewiseEncoding>(filter, layout, conservative, task);
+    return std::make_shared<PiecewiseEncoding>(filter, std::move(order), conservative, task);
 }
 
 } // namespace weir::weights

@@ -1,5 +1,5 @@
 // The sizes of docs/hardware/weights.md, sections 1.3 to 1.5.
-#include "weights/spelling.h"
+#include "weights/indexed_lanes.h"
 
 #include "base/units.h"
 
@@ -18,7 +18,7 @@ int sumOfTerms(Numbers numbers, int width, Term term)
     return static_cast<int>(sum);
 }
 
-int indexLaneBits(const Slice& slice, Numbers indices)
+int indexLaneBits(const CodedSlice& slice, Numbers indices)
 {
     int bits = slice.count * slice.width;
     if (slice.coding == Coding::Rice) {
@@ -32,7 +32,7 @@ int indexLaneBits(const Slice& slice, Numbers indices)
     return bits;
 }
 
-int runLaneBits(const Slice& slice, Numbers runs)
+int runLaneBits(const CodedSlice& slice, Numbers runs)
 {
     const int count = static_cast<int>(runs.size());
     const int ones = sumOfTerms(runs, slice.runWidth, [](std::uint16_t quotient) { return quotient; });
@@ -41,13 +41,13 @@ int runLaneBits(const Slice& slice, Numbers runs)
 
 } // namespace
 
-int measureSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices,
-                  Instructions instructions)
+int measureSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const CodedSlice> slices,
+                  InstructionSet instructions)
 {
-    const SpeltLanes spelt(lanes, alphabet, instructions);
+    const IndexedLanes indexed(lanes, alphabet, instructions);
     return compiledFor(instructions, [&] {
         int bits = 0;
-        spelt.forEach(slices, [&](const SpeltSlice& one) {
+        indexed.forEach(slices, [&](const IndexedSlice& one) {
             bits += sliceHeaderBits + (one.newAlphabet != nullptr ? one.newAlphabet->blockBits() : 0) +
                     indexLaneBits(one.slice, one.indices) + runLaneBits(one.slice, one.runs);
         });

@@ -133,10 +133,10 @@ public:
         m_groupCosts.set(gapMode, groupSize / 8);
     }
 
-    SlicePlan plan([[maybe_unused]] Instructions instructions)
+    SlicePlan plan([[maybe_unused]] InstructionSet instructions)
     {
 #ifdef WEIR_WITH_AVX2
-        if (instructions == Instructions::Avx2) {
+        if (instructions == InstructionSet::Avx2) {
             return planWithAvx2();
         }
 #endif
@@ -228,9 +228,9 @@ private:
         return m_excess[group][choice / modeCount][choice % modeCount];
     }
 
-    [[nodiscard]] std::vector<Slice> traceBack() const
+    [[nodiscard]] std::vector<CodedSlice> traceBack() const
     {
-        std::vector<Slice> slices;
+        std::vector<CodedSlice> slices;
         for (std::size_t end = m_groups; end > 0;) {
             int choice = 0;
             while (excess(end - 1, choice) != 0) {
@@ -265,7 +265,7 @@ private:
 } // namespace
 
 SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
-                     Instructions instructions)
+                     InstructionSet instructions)
 {
     return lanes.runs.empty() ? SlicePlanner<1>(lanes, alphabet, symbols).plan(instructions)
                               : SlicePlanner<runWidths>(lanes, alphabet, symbols).plan(instructions);

@@ -2,7 +2,7 @@
 
 #include "weights/alphabet.h"
 #include "weights/bits.h"
-#include "weights/instructions.h"
+#include "weights/instruction_set.h"
 
 namespace weir::weights {
 
@@ -17,7 +17,7 @@ enum class Coding : std::uint8_t {
 };
 
 /// A stretch of indices that share one header (docs/hardware/weights.md, section 1).
-struct Slice {
+struct CodedSlice {
     int count = 0;
     Coding coding = Coding::Rice;
     int width = 0;    ///< Of an index's remainder.
@@ -31,20 +31,20 @@ struct Lanes {
 };
 
 struct SlicePlan {
-    std::vector<Slice> slices;
+    std::vector<CodedSlice> slices;
     int bits = 0; ///< Exact but for filler, which is taken at its average.
 };
 
 /// The cheapest way to cut the lanes into slices, at multiples of a few values. `symbols` are those of the values.
 [[nodiscard]] SlicePlan planSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Symbol> symbols,
-                                   Instructions instructions = fastestInstructions());
+                                   InstructionSet instructions = fastestInstructions());
 
 /// The first slice carries the palette block, so what is written depends on nothing before it.
-void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices, Instructions instructions,
-                 BitWriter& out);
+void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const CodedSlice> slices,
+                 InstructionSet instructions, BitWriter& out);
 
 /// Exactly how many bits that writes.
-[[nodiscard]] int measureSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices,
-                                Instructions instructions);
+[[nodiscard]] int measureSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const CodedSlice> slices,
+                                InstructionSet instructions);
 
 } // namespace weir::weights

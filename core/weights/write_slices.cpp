@@ -1,6 +1,6 @@
-// Each unary lane is first spelt with a byte for each cell, which needs no shifts; the rounds then gather those bytes
+// Each unary lane is first expanded to a byte for each cell, which needs no shifts; the rounds then gather those bytes
 // a chunk at a time.
-#include "weights/spelling.h"
+#include "weights/indexed_lanes.h"
 
 #include "base/invariant.h"
 
@@ -127,9 +127,9 @@ struct Lane {
     }
 };
 
-/// Spells each quotient as `full` cells and a last one for what is left, then adds a chunk of filler.
+/// Writes each quotient as `full` cells and a last one for what is left, then adds a chunk of filler.
 template <int Full>
-void spellUnary(Lane& lane, std::vector<std::uint8_t>& cells, std::size_t mostCells)
+void expandUnary(Lane& lane, std::vector<std::uint8_t>& cells, std::size_t mostCells)
 {
     cells.assign(mostCells + spareCells, Full);
     std::uint8_t* next = cells.data();
@@ -149,10 +149,10 @@ std::size_t sumOfQuotients(const Lane& lane)
     return std::accumulate(lane.numbers, lane.numbers + lane.count, 0U) >> lane.width;
 }
 
-void spellIndices(Lane& lane, Coding coding, std::vector<std::uint8_t>& cells)
+void expandIndices(Lane& lane, Coding coding, std::vector<std::uint8_t>& cells)
 {
     if (coding == Coding::Rice) {
-        spellUnary<2>(lane, cells, lane.count + sumOfQuotients(lane) / 2);
+        expandUnary<2>(lane, cells, lane.count + sumOfQuotients(lane) / 2);
     } else if (coding == Coding::Truncated) {
         cells.assign(lane.count + spareCells, 0);
         std::transform(lane.numbers, lane.numbers + lane.count, cells.begin(),
@@ -200,7 +200,7 @@ void putRounds(Lane indices, Lane runs, Coding coding, BitWriter& writer)
     writer = out;
 }
 
-void putHeader(const Slice& slice, bool hasRuns, bool hasPaletteBlock, BitWriter& out)
+void putHeader(const CodedSlice& slice, bool hasRuns, bool hasPaletteBlock, BitWriter& out)
 {
     constexpr int noRuns = 6;
     constexpr int uncompressed = 7;
@@ -223,41 +223,41 @@ void putPaletteBlock(const Alphabet& alphabet, BitWriter& out)
 }
 
 template <typename Packer>
-void putSlices(const SpeltLanes& lanes, std::span<const Slice> slices, BitWriter& out)
+void putSlices(const IndexedLanes& lanes, std::span<const CodedSlice> slices, BitWriter& out)
 {
     std::vector<std::uint8_t> indexCells;
     std::vector<std::uint8_t> runCells;
-    lanes.forEach(slices, [&](const SpeltSlice& spelt) {
-        const Slice& slice = spelt.slice;
-        putHeader(slice, !spelt.runs.empty(), spelt.newAlphabet != nullptr, out);
-        if (spelt.newAlphabet != nullptr) {
-            putPaletteBlock(*spelt.newAlphabet, out);
+    lanes.forEach(slices, [&](const IndexedSlice& indexed) {
+        const CodedSlice& slice = indexed.slice;
+        putHeader(slice, !indexed.runs.empty(), indexed.newAlphabet != nullptr, out);
+        if (indexed.newAlphabet != nullptr) {
+            putPaletteBlock(*indexed.newAlphabet, out);
         }
-        Lane indexLane{spelt.indices.data(), slice.count, slice.width};
-        spellIndices(indexLane, slice.coding, indexCells);
-        if (spelt.runs.empty()) {
+        Lane indexLane{indexed.indices.data(), slice.count, slice.width};
+        expandIndices(indexLane, slice.coding, indexCells);
+        if (indexed.runs.empty()) {
             putRounds<Packer, false>(indexLane, {}, slice.coding, out);
             return;
         }
-        Lane runLane{spelt.runs.data(), static_cast<int>(spelt.runs.size()), slice.runWidth};
-        spellUnary<1>(runLane, runCells, runLane.count + sumOfQuotients(runLane));
+        Lane runLane{indexed.runs.data(), static_cast<int>(indexed.runs.size()), slice.runWidth};
+        expandUnary<1>(runLane, runCells, runLane.count + sumOfQuotients(runLane));
         putRounds<Packer, true>(indexLane, runLane, slice.coding, out);
     });
 }
 
 } // namespace
 
-void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const Slice> slices, Instructions instructions,
-                 BitWriter& out)
+void writeSlices(const Lanes& lanes, const Alphabet& alphabet, std::span<const CodedSlice> slices,
+                 InstructionSet instructions, BitWriter& out)
 {
-    const SpeltLanes spelt(lanes, alphabet, instructions);
+    const IndexedLanes indexed(lanes, alphabet, instructions);
 #ifdef WEIR_WITH_AVX2
-    if (instructions == Instructions::Avx2) {
-        compiledFor(instructions, [&] { putSlices<Avx2Packer>(spelt, slices, out); });
+    if (instructions == InstructionSet::Avx2) {
+        compiledFor(instructions, [&] { putSlices<Avx2Packer>(indexed, slices, out); });
         return;
     }
 #endif
-    putSlices<PortablePacker>(spelt, slices, out);
+    putSlices<PortablePacker>(indexed, slices, out);
 }
 
 } // namespace weir::weights

@@ -66,7 +66,7 @@ private Q_SLOTS:
         const SharedCompilation compilation = test::compiled(test::loadBuilt(net.finish({y})), settings);
         const Layer& layer = compilation->analysis.layers.back();
         const Memory& flash = settings.target.ports[1];
-        const double bytesPerCycle = specOf(settings.target.accelerator).busBytes() * flash.clockScale;
+        const double bytesPerCycle = specOf(settings.target.accelerator).busBytes * flash.clockScale;
         QCOMPARE_GT(layer.portBytes[1] / bytesPerCycle, layer.cycles);
         QCOMPARE(nameOf(layer.bound), "compute");
         QCOMPARE_LT(layer.portCycles[1], layer.cycles / 10);

@@ -23,7 +23,7 @@ class TestBlocks : public QObject {
         return kernel;
     }
 
-    static npu::Hardware hardware() { return npu::Hardware(defaultTarget(Accelerator::U55x128)); }
+    static npu::u55::Hardware hardware() { return npu::u55::Hardware(defaultTarget(Accelerator::U55x128)); }
 
 private slots:
     void shramOfTheWorkedExample()
@@ -45,12 +45,12 @@ private slots:
 
     void theClosedFormFollowsThePipeline()
     {
-        const npu::Hardware system = hardware();
+        const npu::u55::Hardware system = hardware();
         for (program::Kernel kernel : {convolution({48, 48, 8}, 3, 3, 2), convolution({16, 16, 128}, 64, 1, 1),
                                        convolution({1, 1, 640}, 128, 1, 1), convolution({14, 14, 40}, 24, 5, 1)}) {
-            const npu::u55::BlockOption best = npu::u55::searchBlocks(kernel, system).front();
-            kernel.block = best.block;
-            kernel.shram = best.shram;
+            const npu::KernelPlan best = npu::u55::searchBlocks(kernel, system).front();
+            kernel.block = best.setup.block;
+            kernel.shram = npu::u55::shramLayout(kernel, system.spec()).value();
             const npu::CommandTiming timing = npu::u55::Pipeline(system).run(kernel, 0);
             const double ratio = (best.cost.steady + best.cost.latency) / (timing.end - timing.start);
             QVERIFY2(ratio > 0.9 && ratio < 1.1, std::to_string(ratio).c_str());
@@ -59,7 +59,7 @@ private slots:
 
     void aKernelWaitsForItsWeightsOnlyIfTold()
     {
-        const npu::Hardware system = hardware();
+        const npu::u55::Hardware system = hardware();
         npu::u55::Pipeline pipeline(system);
         const npu::CommandTiming dma = pipeline.run(program::Dma{.length = 6400}, 7);
         // Flash gives a byte in each cycle; then come its latency of 64 and SRAM's of 32.

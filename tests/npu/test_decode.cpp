@@ -1,7 +1,9 @@
 #include "example.h"
+#include "npu/disassembly.h"
 #include "npu/payload.h"
 #include "npu/u55/decode.h"
-#include "npu/u55/disassemble.h"
+#include "npu/u55/instructions.h"
+#include "support/command_at.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -69,23 +71,23 @@ private slots:
     void listsRegisterWritesWithTheirOperation()
     {
         const Segment segment = test::exampleSegment();
-        const std::vector<Instruction> wait = disassemble(segment, 1);
+        const std::vector<Instruction> wait = disassemble(segment, Accelerator::U55x128, 1);
         QCOMPARE(wait.size(), 1U);
         QCOMPARE(std::string(wait[0].name), "DMA_WAIT");
 
-        const std::vector<Instruction> kernel = disassemble(segment, 2);
+        const std::vector<Instruction> kernel = disassemble(segment, Accelerator::U55x128, 2);
         QCOMPARE(kernel[1].word, 10);
         QCOMPARE(kernel[1].rawText(), "00004000 000001b0");
         QCOMPARE(std::string(kernel[1].name), "IFM_BASE0");
         QCOMPARE(kernel[1].fieldsText(), "address: 432");
         QCOMPARE(std::string(kernel[kernel.size() - 2].name), "BLOCKDEP");
         QVERIFY(kernel.back().isOperation && kernel.back().name == "CONV");
-        QCOMPARE(disassemble(segment.words, {71, 72})[0].fieldsText(), "function: table 0, clip type: output");
+        QCOMPARE(instructionsIn(segment.words, {71, 72})[0].fieldsText(), "function: table 0, clip type: output");
 
-        QCOMPARE(commandAt(segment, 8), 0);
-        QCOMPARE(commandAt(segment, 40), 2);
-        QCOMPARE(commandAt(segment, 81), 1);
-        QCOMPARE(commandAt(segment, 83), -1);
+        QCOMPARE(test::commandAt(segment, 8), 0);
+        QCOMPARE(test::commandAt(segment, 40), 2);
+        QCOMPARE(test::commandAt(segment, 81), 1);
+        QCOMPARE(test::commandAt(segment, 83), -1);
     }
 
     void payloadsKeepStreamAndAccelerator()

@@ -1,7 +1,7 @@
 #include "base/invariant.h"
 #include "example.h"
+#include "npu/disassembly.h"
 #include "npu/u55/decode.h"
-#include "npu/u55/disassemble.h"
 #include "npu/u55/encode.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
@@ -36,20 +36,20 @@ Action essenceOf(Action action)
     return action;
 }
 
-Segment encoded(const std::vector<Action>& actions, Wording wording = Wording::Shortest)
+Segment encoded(const std::vector<Action>& actions, RegisterWrites writes = RegisterWrites::Fewest)
 {
     Segment segment;
     for (const Action& action : actions) {
         segment.commands.push_back({action});
     }
-    encode(segment, Accelerator::U55x128, wording);
+    encode(segment, Accelerator::U55x128, writes);
     return segment;
 }
 
 QString namesIn(const Segment& segment, int command)
 {
     QStringList names;
-    for (const Instruction& instruction : disassemble(segment, command)) {
+    for (const Instruction& instruction : disassemble(segment, Accelerator::U55x128, command)) {
         names << QString::fromStdString(std::string(instruction.name));
     }
     return names.join(' ');
@@ -125,7 +125,7 @@ private slots:
         QCOMPARE(namesIn(segment, 2), "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
         QCOMPARE(namesIn(segment, 3), "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 OFM_HEIGHT0_M1 OFM_HEIGHT1_M1 OFM_HEIGHT_M1 CONV");
 
-        const Segment literal = encoded({whole, wrapped, whole, row}, Wording::Literal);
+        const Segment literal = encoded({whole, wrapped, whole, row}, RegisterWrites::All);
         QCOMPARE(namesIn(literal, 2), "IFM_BASE2 IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 CONV");
         QCOMPARE(namesIn(literal, 3),
                  "IFM_HEIGHT0_M1 IFM_HEIGHT1_M1 OFM_HEIGHT0_M1 OFM_HEIGHT1_M1 OFM_STRIDE_Y OFM_HEIGHT_M1 CONV");

@@ -19,7 +19,11 @@ class TestTimingOfVela : public QObject {
         return npu::estimateTiming(npu::readProgram(*compiled).value(), test::profileNamed(profile).target);
     }
 
-    static bool isClose(double actual, double expected) { return std::abs(actual - expected) <= 0.02 * expected; }
+    /// Within 0.02%, as docs/benchmarks.md says. The expected figures are whole cycles.
+    static bool isClose(double actual, double expected)
+    {
+        return std::abs(std::round(actual) - expected) <= 0.0002 * expected;
+    }
 
 private slots:
     void initTestCase() { WEIR_REQUIRE_CORPUS(); }
@@ -36,7 +40,7 @@ private slots:
             ++compared;
             const double cycles = timingOf(row.at("case"), row.at("profile")).total;
             const double expected = std::stod(row.at("cycles"));
-            worst = std::max(worst, std::abs(cycles / expected - 1));
+            worst = std::max(worst, std::abs(std::round(cycles) / expected - 1));
             QVERIFY2(isClose(cycles, expected),
                      (row.at("case") + " " + row.at("profile") + ": " + std::to_string(cycles)).c_str());
         }

@@ -2,7 +2,7 @@
 #include "emit/emit.h"
 #include "lower/lower.h"
 #include "schedule/frontier.h"
-#include "schedule/solver.h"
+#include "schedule/search/solver.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -30,8 +30,8 @@ struct Search {
     std::vector<FrontierPoint> points(std::optional<Bytes> upTo, const Measure& measure)
     {
         std::vector<FrontierPoint> found;
-        for (const auto& [schedule, measurement] : searchFrontier(graph, settings, upTo, weights, measure, {})) {
-            found.push_back({schedule.sramBytes(), measurement.cycles});
+        for (const auto& [schedule, cost] : searchFrontier(graph, settings, upTo, weights, measure, {})) {
+            found.push_back({schedule.sramBytes(), cost.cycles});
         }
         return found;
     }
@@ -106,10 +106,10 @@ private slots:
         Search search(name, profile);
         // A quarter of the schedules seem far faster than they are.
         const Measure erratic = [](const Schedule& schedule) {
-            Measurement measurement = emit::measureSchedule(schedule);
+            ProgramCost cost = emit::measureSchedule(schedule);
             std::mt19937 random(static_cast<std::uint32_t>(schedule.sramBytes()));
-            measurement.cycles *= random() % 4 == 0 ? 0.3 : 1;
-            return measurement;
+            cost.cycles *= random() % 4 == 0 ? 0.3 : 1;
+            return cost;
         };
         const std::vector<FrontierPoint> whole = search.points({}, erratic);
         for (Bytes limit = whole.front().sramBytes; limit < 400000; limit = 2 * limit + 5000) {

@@ -1,8 +1,14 @@
 #include "compiled.h"
+#include "emit/emit.h"
+#include "formats/formats.h"
 #include "npu/timing.h"
+#include "npu/u55/encode.h"
 #include "support/runner.h"
+#include "verify/checker.h"
 
 #include <QTest>
+
+#undef emit // Qt's macro hides core's namespace.
 
 using namespace weir;
 using namespace weir::test;
@@ -100,7 +106,46 @@ private slots:
         QVERIFY(paddingOf(Strategy::Performance) > 0);
     }
 
+    void everyWaitIsNeeded_data()
+    {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("profile");
+        QTest::newRow("weights in an arena") << "nets/mobilenet_blocks" << "u55-128-perf";
+        QTest::newRow("weights and tables") << "nets/squeeze_excite" << "u55-64-perf";
+        QTest::newRow("weights in a cache") << "nets/mobilenet_blocks" << "u65-256-ded";
+    }
+
+    /// Without any one of its waits, the checker must find a race.
     void everyWaitIsNeeded()
+    {
+        QFETCH(const QString, name);
+        QFETCH(const QString, profile);
+        const auto model = caseNamed(name.toStdString()).model();
+        const SharedCompilation result = compileAndVerify(model, profileNamed(profile.toStdString()));
+        const auto isLegalWithout = [&](std::optional<std::size_t> command) {
+            program::Program program = result->program;
+            program::Segment& segment = program.segments.at(0);
+            if (command) {
+                segment.commands.at(*command).action = program::Nop{};
+            }
+            npu::u55::encode(segment, program.accelerator);
+            const SharedBlob file = share(emit::writeProgram(*model, {}, program).value());
+            return verify::checkStreams(formats::readModel(file).value()).value().violations.empty();
+        };
+        QVERIFY(isLegalWithout(std::nullopt));
+
+        std::set<program::Wait::Queue> queues;
+        const std::vector<program::Command>& commands = result->program.segments.at(0).commands;
+        for (std::size_t index = 0; index < commands.size(); ++index) {
+            if (const auto* wait = std::get_if<program::Wait>(&commands[index].action)) {
+                queues.insert(wait->queue);
+                QVERIFY2(!isLegalWithout(index), qPrintable(QString("command %1").arg(index)));
+            }
+        }
+        QCOMPARE(queues.size(), 2);
+    }
+
+    void kernelsAloneNeedNoWait()
     {
         ModelBuilder net;
         const TensorId x = net.conv(net.input({1, 16, 16, 16}), 16, {.kernel = 3});

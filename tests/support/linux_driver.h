@@ -1,5 +1,6 @@
 #pragma once
 
+#include "npu/u55/chip_spec.h"
 #include "npu/u55/registers.h"
 #include "program/program.h"
 
@@ -99,7 +100,7 @@ private:
 [[nodiscard]] inline std::string linuxRefusalOf(const program::Program& program, const Model& model)
 {
     for (const program::Segment& segment : program.segments) {
-        if (segment.onCpu() || !specOf(program.accelerator).isU65) {
+        if (segment.onCpu() || !npu::u55::chipSpecOf(program.accelerator).hasLinuxDriver) {
             continue;
         }
         LinuxDriver driver({segment.constants ? std::ssize(*segment.constants) : 0, program.arenaBytes,

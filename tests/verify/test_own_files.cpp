@@ -2,7 +2,7 @@
 #include "compiler/compiler.h"
 #include "editable_file.h"
 #include "formats/formats.h"
-#include "npu/u55/disassemble.h"
+#include "support/command_at.h"
 #include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
@@ -66,7 +66,7 @@ private Q_SLOTS:
             const verify::FirstDifference difference = faulty.verified().firstDifference.value();
             const std::vector<OperatorId>& layers = compilation->program.notes->operations[operation].operators;
             QVERIFY2(std::count(layers.begin(), layers.end(), difference.layer) > 0, difference.detail.c_str());
-            QCOMPARE(npu::u55::commandAt(faulty.program().segments[0], difference.word), command);
+            QCOMPARE(test::commandAt(faulty.program().segments[0], difference.word), command);
         }
     }
 

@@ -1,5 +1,5 @@
 #include "editable_file.h"
-#include "npu/u55/disassemble.h"
+#include "support/command_at.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -217,7 +217,7 @@ private Q_SLOTS:
             const verify::Verification verification = faulty.verified();
             QCOMPARE(test::verdictOf(verification), "mismatch");
             QCOMPARE(indexOf(verification.firstDifference->layer), indexOf(layer->second));
-            const int command = npu::u55::commandAt(faulty.program().segments[0], verification.firstDifference->word);
+            const int command = test::commandAt(faulty.program().segments[0], verification.firstDifference->word);
             QVERIFY(std::get<Kernel>(faulty.commands().at(command).action).scales.cores[0] == layer->first);
         }
     }

@@ -1,8 +1,8 @@
 #include "editable_file.h"
 #include "support/runner.h"
+#include "support/weight_streams.h"
 #include "verify/u55/weight_order.h"
 #include "verify/u55/weight_stream.h"
-#include "weights/compress.h"
 
 #include <QJsonArray>
 #include <QTest>
@@ -55,7 +55,8 @@ struct WeightVector {
         kernel.window.x = {.taps = entry["shape_ohwi"][2].toInt(), .dilation = entry["dilation_xy"][0].toInt()};
         kernel.ifm.type = entry["ifm_bits"] == 16 ? program::ElementType::Int16 : program::ElementType::Int8;
         kernel.block.depth = operation["ofm_block_depth"].toInt();
-        return weightOrderOf(kernel, core, specOf(*acceleratorNamed(entry["accelerator"].toString().toStdString())));
+        return weightOrderOf(kernel, core,
+                             npu::u55::chipSpecOf(*acceleratorNamed(entry["accelerator"].toString().toStdString())));
     }
 };
 
@@ -129,16 +130,15 @@ private Q_SLOTS:
             Weights last = anyWeights(limit);
             last[random() % last.size()] = static_cast<std::int16_t>(round % 2 == 0 ? limit : 1 - limit);
             Blob alone;
-            weights::appendStreamOf(std::array{weights::compress(last, false)}, alone);
+            test::appendStreamOf(std::array{test::compress(last, false)}, alone);
             std::uint64_t header = 0;
             std::memcpy(&header, alone.data(), sizeof header);
             const int largestCode = round % 2 == 0 ? 2 * limit : 2 * limit - 1;
             const bool isWide = (header >> 28 & 31) == 0 && largestCode >> (2 + (header >> 33 & 7)) != 0;
 
             Blob stream;
-            weights::appendStreamOf(
-                std::array{weights::compress(anyWeights(4 << random() % 6), true), weights::compress(last, false)},
-                stream);
+            test::appendStreamOf(
+                std::array{test::compress(anyWeights(4 << random() % 6), true), test::compress(last, false)}, stream);
             QCOMPARE(choicesIn(stream).hasCodeBeyondWidth, isWide);
             QCOMPARE(choicesIn(stream).hasOffsetOne, (header >> 23 & 31) == 1);
             ++seen[isWide ? 1 : 0];

@@ -1,9 +1,9 @@
 #include "formats/formats.h"
 #include "npu/read_program.h"
+#include "npu/u55/weight_order.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "verify/u55/weight_order.h"
-#include "weights/cache.h"
 
 #include <QTest>
 
@@ -33,13 +33,14 @@ Bytes originOf(const program::CoreRanges& weights, const std::vector<program::Dm
 
 Bytes reencodedBytes(BlobView stream, const program::Kernel& kernel, Accelerator accelerator)
 {
-    const verify::u55::WeightOrder order = verify::u55::weightOrderOf(kernel, 0, specOf(accelerator));
+    const verify::u55::WeightOrder order = verify::u55::weightOrderOf(kernel, 0, npu::u55::chipSpecOf(accelerator));
     const auto filter = std::make_shared<weights::Filter>(weights::Filter{
         order.outputs, order.height, order.width, order.inputs, verify::u55::decodeWeights(stream, order).value()});
-    const weights::Format format{accelerator,        static_cast<weights::Order>(order.traversal),
-                                 8 * order.ifmBytes, order.dilationY,
-                                 order.dilationX,    kernel.block.depth};
-    return weights::Cache().encoding(filter, format)->streamBytes({0, order.outputs}, 0);
+    const npu::u55::WeightParameters format{accelerator,        static_cast<npu::u55::Traversal>(order.traversal),
+                                            8 * order.ifmBytes, order.dilationY,
+                                            order.dilationX,    kernel.block.depth};
+    weights::Cache cache;
+    return npu::u55::encodeFilter(cache, filter, format)->streamBytes({0, order.outputs}, 0);
 }
 
 /// Takes each distinct stream of one of Vela's files apart, and encodes its weights again in the same format.

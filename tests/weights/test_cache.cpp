@@ -1,46 +1,52 @@
 #include "base/invariant.h"
 #include "base/parallel.h"
+#include "npu/u55/chip_spec.h"
+#include "npu/u55/weight_order.h"
 #include "samples.h"
 #include "support/runner.h"
+#include "support/weight_streams.h"
 #include "verify/u55/weight_order.h"
-#include "weights/compress.h"
-#include "weights/order.h"
 #include "weights/records.h"
 
 #include <QTest>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 using namespace weir;
 using namespace weir::weights;
+using npu::u55::encodeFilter;
+using npu::u55::Traversal;
+using npu::u55::WeightParameters;
 
 namespace {
 
-Format anyFormat()
+WeightParameters anyFormat()
 {
     return {.accelerator = allAccelerators[test::anyBetween(0, 5)],
-            .order = static_cast<Order>(test::anyBetween(0, 2)),
+            .traversal = static_cast<Traversal>(test::anyBetween(0, 2)),
             .ifmBits = 8 * test::anyBetween(1, 2),
             .dilationY = test::anyBetween(1, 2),
             .dilationX = test::anyBetween(1, 2),
             .blockDepth = 16 * test::anyBetween(1, 4)};
 }
 
-SharedFilter anyFilter(Order order)
+SharedFilter anyFilter(Traversal traversal)
 {
     const int largestKernel = test::anyBetween(0, 3) == 0 ? 10 : 3;
     Filter filter{test::anyBetween(1, 100), test::anyBetween(1, largestKernel), test::anyBetween(1, largestKernel),
-                  order == Order::Depthwise ? 1 : test::anyBetween(1, 1 << test::anyBetween(2, 7))};
+                  traversal == Traversal::Depthwise ? 1 : test::anyBetween(1, 1 << test::anyBetween(2, 7))};
     filter.values =
         test::mixedWeights(filter.outputs * filter.height * filter.width * filter.inputs, test::anyBetween(0, 1 << 30));
     return std::make_shared<Filter>(std::move(filter));
 }
 
 /// Decodes one core's stream as the hardware would for an operation over `channels`.
-void assertSliceDecodes(const Filter& filter, const Format& format, const Encoding& encoding, Range channels, int core)
+void assertSliceDecodes(const Filter& filter, const WeightParameters& format, const Encoding& encoding, Range channels,
+                        int core)
 {
-    const AcceleratorSpec& spec = specOf(format.accelerator);
+    const npu::u55::ChipSpec& spec = npu::u55::chipSpecOf(format.accelerator);
     const std::size_t size = filter.values.size() / filter.outputs;
     std::vector<std::int16_t> expected;
     for (int channel = channels.begin + core; channel < channels.end; channel += spec.cores) {
@@ -54,7 +60,7 @@ void assertSliceDecodes(const Filter& filter, const Format& format, const Encodi
     RC_ASSERT(stream.empty() == expected.empty());
     if (!expected.empty()) {
         const auto decoded =
-            verify::u55::decodeWeights(stream, {static_cast<verify::u55::WeightOrder::Traversal>(format.order),
+            verify::u55::decodeWeights(stream, {static_cast<verify::u55::WeightOrder::Traversal>(format.traversal),
                                                 static_cast<int>(expected.size() / size), filter.height, filter.width,
                                                 filter.inputs, format.blockDepth / spec.cores, spec.microBlock.depth,
                                                 format.ifmBits / 8, format.dilationY, format.dilationX});
@@ -63,10 +69,16 @@ void assertSliceDecodes(const Filter& filter, const Format& format, const Encodi
     }
 }
 
-Blob wholeStream(const SharedFilter& filter, const Format& format)
+SharedEncoding encodeAfresh(const SharedFilter& filter, const WeightParameters& format)
+{
+    Cache cache;
+    return encodeFilter(cache, filter, format);
+}
+
+Blob wholeStream(const SharedFilter& filter, const WeightParameters& format)
 {
     Blob stream;
-    Cache().encoding(filter, format)->appendStream({0, filter->outputs}, 0, stream);
+    encodeAfresh(filter, format)->appendStream({0, filter->outputs}, 0, stream);
     return stream;
 }
 
@@ -79,9 +91,9 @@ private slots:
     void everyDepthSliceDecodesToItsChannels()
     {
         QVERIFY(rc::check([] {
-            const Format format = anyFormat();
-            const SharedFilter filter = anyFilter(format.order);
-            const auto encoding = Cache().encoding(filter, format);
+            const WeightParameters format = anyFormat();
+            const SharedFilter filter = anyFilter(format.traversal);
+            const auto encoding = encodeAfresh(filter, format);
             const int granule = encoding->granule();
             RC_ASSERT(granule % 16 == 0);
             const int granules = ceilDiv(filter->outputs, granule);
@@ -97,15 +109,16 @@ private slots:
     void granulesAreAsFineAsIsCheap()
     {
         Cache cache;
-        QCOMPARE(cache.encoding(test::bellFilter(256, 1, 256), {})->granule(), 16);
-        QCOMPARE(cache.encoding(test::bellFilter(256, 1, 256), {.blockDepth = 48})->granule(), 48);
-        QCOMPARE(cache.encoding(test::bellFilter(256, 3, 32), {.blockDepth = 128})->granule(), 16);
+        QCOMPARE(encodeFilter(cache, test::bellFilter(256, 1, 256), {})->granule(), 16);
+        QCOMPARE(encodeFilter(cache, test::bellFilter(256, 1, 256), {.blockDepth = 48})->granule(), 48);
+        QCOMPARE(encodeFilter(cache, test::bellFilter(256, 3, 32), {.blockDepth = 128})->granule(), 16);
 
         const SharedFilter narrow = test::bellFilter(512, 1, 32, 2);
-        const auto encoding = cache.encoding(narrow, {});
+        const auto encoding = encodeFilter(cache, narrow, {});
         QCOMPARE_GT(encoding->granule(), 16);
         QCOMPARE_LT(encoding->granule(), 512);
-        const BitString uncut = compress(orderWeights(*narrow, layoutOf(*narrow, {}), {0, 512}, 0), false);
+        const BitString uncut =
+            test::compress(npu::u55::orderWeights(*narrow, npu::u55::layoutOf(*narrow, {}), {0, 512}, 0), false);
         QCOMPARE_LE(encoding->streamBytes({0, 512}, 0), streamBytesFor(uncut.size()) * 1.005 + alignment);
         QVERIFY_THROWS_EXCEPTION(BrokenInvariant, (void)encoding->streamBytes({16, 512}, 0));
     }
@@ -114,23 +127,25 @@ private slots:
     {
         Cache cache;
         const SharedFilter filter = test::bellFilter(64, 3, 32);
-        const auto first = cache.encoding(filter, {});
-        QCOMPARE(cache.encoding(filter, {.accelerator = Accelerator::U55x64, .dilationX = 2, .blockDepth = 32}), first);
-        QCOMPARE(cache.encodingsMade(), 1);
-        for (const Format& other :
-             {Format{.accelerator = Accelerator::U55x32}, Format{.accelerator = Accelerator::U65x512},
-              Format{.order = Order::PartKernelFirst}, Format{.ifmBits = 16}, Format{.conservative = true}}) {
-            QCOMPARE_NE(cache.encoding(filter, other), first);
+        const auto first = encodeFilter(cache, filter, {});
+        QCOMPARE(encodeFilter(cache, filter, {.accelerator = Accelerator::U55x64, .dilationX = 2, .blockDepth = 32}),
+                 first);
+        for (const WeightParameters& other :
+             {WeightParameters{.accelerator = Accelerator::U55x32},
+              WeightParameters{.accelerator = Accelerator::U65x512},
+              WeightParameters{.traversal = Traversal::PartKernelFirst}, WeightParameters{.ifmBits = 16},
+              WeightParameters{.conservative = true}}) {
+            QCOMPARE_NE(encodeFilter(cache, filter, other), first);
         }
     }
 
     void aDeadFiltersEncodingIsDroppedAndNeverReused()
     {
         Cache cache;
-        const std::weak_ptr<const Encoding> first = cache.encoding(test::bellFilter(16, 1, 8), {});
+        const std::weak_ptr<const Encoding> first = encodeFilter(cache, test::bellFilter(16, 1, 8), {});
         for (int inputs = 1; inputs <= 8; ++inputs) {
             const SharedFilter filter = test::bellFilter(16, 1, 32 * inputs);
-            QCOMPARE(cache.encoding(filter, {})->streamBytes({0, 16}, 0), std::ssize(wholeStream(filter, {})));
+            QCOMPARE(encodeFilter(cache, filter, {})->streamBytes({0, 16}, 0), std::ssize(wholeStream(filter, {})));
         }
         QVERIFY(first.expired());
     }
@@ -138,8 +153,8 @@ private slots:
     void aModelsOwnBytesEncodeAsTheirValuesDo()
     {
         QVERIFY(rc::check([] {
-            const Format format = anyFormat();
-            Filter narrow = *anyFilter(format.order);
+            const WeightParameters format = anyFormat();
+            Filter narrow = *anyFilter(format.traversal);
             Filter wide = narrow;
             const bool isSigned = test::anyBetween(0, 1) == 1;
             const int zeroPoint = isSigned ? test::anyBetween(-128, 127) : test::anyBetween(0, 255);
@@ -161,7 +176,7 @@ private slots:
 
     void aStreamIsTheSameOnceItIsKept()
     {
-        const auto encoding = Cache().encoding(test::bellFilter(64, 3, 32), {});
+        const auto encoding = encodeAfresh(test::bellFilter(64, 3, 32), {});
         std::array<Blob, 3> streams;
         for (Blob& stream : streams) {
             encoding->appendStream({0, 64}, 0, stream);
@@ -177,8 +192,13 @@ private slots:
         QVERIFY(wholeStream(filter, {}) == alone);
 
         Cache cache;
-        parallelFor(8, [&](int) { (void)cache.encoding(filter, {}); });
-        QCOMPARE(cache.encodingsMade(), 1);
+        std::atomic<int> made = 0;
+        const auto encode = [&] {
+            ++made;
+            return encodeAfresh(filter, {});
+        };
+        parallelFor(8, [&](int) { (void)cache.encoding(filter, 0, encode); });
+        QCOMPARE(made.load(), 1);
     }
 
     void aCancelledEncodingCanBeAskedForAgain()
@@ -187,8 +207,8 @@ private slots:
         const SharedFilter filter = test::bellFilter(64, 1, 256);
         const Task task;
         task.cancel();
-        QVERIFY_THROWS_EXCEPTION(Cancelled, (void)cache.encoding(filter, {}, task));
-        QCOMPARE(cache.encoding(filter, {})->streamBytes({0, 64}, 0), std::ssize(wholeStream(filter, {})));
+        QVERIFY_THROWS_EXCEPTION(Cancelled, (void)encodeFilter(cache, filter, {}, task));
+        QCOMPARE(encodeFilter(cache, filter, {})->streamBytes({0, 64}, 0), std::ssize(wholeStream(filter, {})));
     }
 
     void recordsAlternateBetweenCores()

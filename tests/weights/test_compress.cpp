@@ -1,8 +1,8 @@
 #include "base/invariant.h"
 #include "samples.h"
 #include "support/runner.h"
+#include "support/weight_streams.h"
 #include "verify/u55/weight_stream.h"
-#include "weights/compress.h"
 
 #include <QTest>
 
@@ -18,10 +18,10 @@ Blob streamOf(const std::vector<Sequence>& pieces, bool conservative = false)
     std::vector<weights::BitString> compressed;
     compressed.reserve(pieces.size());
     for (const Sequence& piece : pieces) {
-        compressed.push_back(weights::compress(piece, conservative));
+        compressed.push_back(test::compress(piece, conservative));
     }
     Blob stream;
-    weights::appendStreamOf(compressed, stream);
+    test::appendStreamOf(compressed, stream);
     return stream;
 }
 
@@ -66,7 +66,7 @@ private slots:
 
     void everyInstructionSetGivesTheSameBytes()
     {
-        if (weights::fastestInstructions() == weights::Instructions::Portable) {
+        if (weights::fastestInstructions() == weights::InstructionSet::Portable) {
             QSKIP("This processor runs only the portable code, which the other tests cover");
         }
         QVERIFY(rc::check([] {
@@ -74,8 +74,8 @@ private slots:
                 test::mixedWeights(test::anyBetween(1, 1 << test::anyBetween(0, 16)), test::anyBetween(0, 1 << 30));
             const bool conservative = test::anyBetween(0, 1) == 1;
             Blob portable;
-            weights::appendStreamOf(std::array{weights::compress(piece, conservative, weights::Instructions::Portable)},
-                                    portable);
+            test::appendStreamOf(std::array{test::compress(piece, conservative, weights::InstructionSet::Portable)},
+                                 portable);
             RC_ASSERT(portable == streamOf({piece}, conservative));
         }));
     }

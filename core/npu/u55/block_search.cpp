@@ -1,3 +1,7 @@
+// The search for a kernel's block. For each likely depth and height, bisection finds the widest block that fits SHRAM,
+// and that and a few narrower ones are costed. The cost is in closed form: along each axis a block is either whole or
+// at the edge, so at most eight are worked out, and each is weighted by how many there are like it.
+
 #include "npu/u55/block_search.h"
 
 #include "base/invariant.h"
@@ -90,7 +94,7 @@ public:
         }
     }
 
-    std::vector<BlockOption> run()
+    std::vector<KernelPlan> run()
     {
         const int tallest = std::min(roundUp(m_kernel.size.height, m_unit.height), largestBlock.height);
         for (const int depth : depthsToTry(m_kernel.size.depth, m_unit.depth)) {
@@ -102,9 +106,9 @@ public:
                 }
             }
         }
-        std::stable_sort(m_options.begin(), m_options.end(),
-                         [](const BlockOption& a, const BlockOption& b) { return a.score < b.score; });
-        return std::move(m_options);
+        std::stable_sort(m_plans.begin(), m_plans.end(),
+                         [](const KernelPlan& a, const KernelPlan& b) { return a.score < b.score; });
+        return std::move(m_plans);
     }
 
 private:
@@ -153,22 +157,25 @@ private:
 
     void consider(Extent block)
     {
+        // The share of filling and draining that neighbouring kernels do not hide.
         constexpr double exposedLatency = 0.5;
         // Among equals, leave the ports free for DMA.
         constexpr double trafficPenalty = 0.04;
         const program::ShramLayout shram = layoutOf(block).value();
         const KernelCost cost = estimateWith(m_kernel, m_rates, m_hardware);
-        const BlockOption option = {block, shram, cost,
-                                    cost.steady + exposedLatency * cost.latency +
-                                        trafficPenalty * (cost.ports[0] + cost.ports[1])};
-        const auto rival = std::find_if(m_options.begin(), m_options.end(), [&](const BlockOption& other) {
-            return other.block.depth == block.depth && other.shram.inputEnd == shram.inputEnd &&
-                   other.shram.accumulatorStart == shram.accumulatorStart;
+        const bool takesAllShram = program::isElementwise(m_kernel.arithmetic.kind);
+        const KernelPlan plan = {
+            .setup = {block},
+            .cost = cost,
+            .score = cost.steady + exposedLatency * cost.latency + trafficPenalty * (cost.ports[0] + cost.ports[1]),
+            .partitions = takesAllShram ? Range{} : Range{shram.inputEnd, shram.accumulatorStart + 1}};
+        const auto rival = std::find_if(m_plans.begin(), m_plans.end(), [&](const KernelPlan& other) {
+            return other.setup.block.depth == block.depth && other.partitions == plan.partitions;
         });
-        if (rival == m_options.end()) {
-            m_options.push_back(option);
-        } else if (option.score < rival->score) {
-            *rival = option;
+        if (rival == m_plans.end()) {
+            m_plans.push_back(plan);
+        } else if (plan.score < rival->score) {
+            *rival = plan;
         }
     }
 
@@ -176,16 +183,16 @@ private:
     const Hardware& m_hardware;
     KernelRates m_rates;
     Extent m_unit;
-    std::vector<BlockOption> m_options;
+    std::vector<KernelPlan> m_plans;
 };
 
 } // namespace
 
-std::vector<BlockOption> searchBlocks(const program::Kernel& kernel, const Hardware& hardware)
+std::vector<KernelPlan> searchBlocks(const program::Kernel& kernel, const Hardware& hardware)
 {
-    std::vector<BlockOption> options = BlockSearch(kernel, hardware).run();
-    ensure(!options.empty(), "no block of a kernel fits SHRAM");
-    return options;
+    std::vector<KernelPlan> plans = BlockSearch(kernel, hardware).run();
+    ensure(!plans.empty(), "no block of a kernel fits SHRAM");
+    return plans;
 }
 
 } // namespace weir::npu::u55

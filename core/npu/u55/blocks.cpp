@@ -18,10 +18,10 @@ int inputSpan(int blockSize, const program::WindowAxis& axis, program::Upscale u
 
 int doubleBufferedBanks(Bytes bytes, int granule)
 {
-    return roundUp(2 * static_cast<int>(ceilDiv(bytes, program::bankBytes)), granule);
+    return roundUp(2 * static_cast<int>(ceilDiv(bytes, bankBytes)), granule);
 }
 
-bool accumulatesOneRow(const program::Kernel& kernel, const AcceleratorSpec& spec)
+bool accumulatesOneRow(const program::Kernel& kernel, const ChipSpec& spec)
 {
     return !program::isElementwise(kernel.arithmetic.kind) && kernel.size.height == 1 &&
            kernel.window.y.extent() == 1 && spec.microBlock.height == 2;
@@ -40,12 +40,12 @@ int jobDepth(const program::Kernel& kernel)
     return roundUp(std::min(kernel.ifmDepth, kernel.partKernelFirst ? 16 : 32), 8);
 }
 
-Extent blockForStripe(const program::Kernel& stripe, Extent chosen, const AcceleratorSpec& spec)
+Extent blockForStripe(const program::Kernel& stripe, Extent chosen, const ChipSpec& spec)
 {
     return {accumulatesOneRow(stripe, spec) ? spec.microBlock.height : chosen.height, chosen.width, chosen.depth};
 }
 
-std::optional<program::ShramLayout> shramLayout(const program::Kernel& kernel, const AcceleratorSpec& spec)
+std::optional<program::ShramLayout> shramLayout(const program::Kernel& kernel, const ChipSpec& spec)
 {
     const Extent& block = kernel.block;
     const program::Window& window = kernel.window;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "npu/u55/chip_spec.h"
 #include "program/command.h"
-#include "settings/accelerator.h"
 
 /// Which blocks the hardware allows, and where they go in SHRAM (docs/hardware/legality.md, sections 4 and 5).
 namespace weir::npu::u55 {
@@ -13,11 +13,10 @@ inline constexpr Extent largestBlock = {32, 64, 128};
 
 /// The block of a stripe, given the one that was chosen for the tallest. A single row gets accumulators for one row,
 /// which known streams pair only with the lowest block.
-[[nodiscard]] Extent blockForStripe(const program::Kernel& stripe, Extent chosen, const AcceleratorSpec& spec);
+[[nodiscard]] Extent blockForStripe(const program::Kernel& stripe, Extent chosen, const ChipSpec& spec);
 
 /// The least SHRAM that `kernel.block` needs; nothing if it does not fit.
-[[nodiscard]] std::optional<program::ShramLayout> shramLayout(const program::Kernel& kernel,
-                                                              const AcceleratorSpec& spec);
+[[nodiscard]] std::optional<program::ShramLayout> shramLayout(const program::Kernel& kernel, const ChipSpec& spec);
 
 /// Whether a kernel must wait for the one before it to leave SHRAM.
 [[nodiscard]] constexpr bool layoutsClash(const program::ShramLayout& before, const program::ShramLayout& after)

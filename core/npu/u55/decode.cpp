@@ -1,6 +1,7 @@
 #include "npu/u55/decode.h"
 
 #include "npu/payload.h"
+#include "npu/u55/chip_spec.h"
 #include "npu/u55/registers.h"
 
 #include <algorithm>
@@ -35,7 +36,7 @@ const std::array<CodeBits, codeCount> codeBits = [] {
 
 class Decoder {
 public:
-    explicit Decoder(Accelerator accelerator) : m_npu(specOf(accelerator)) {}
+    explicit Decoder(Accelerator accelerator) : m_npu(chipSpecOf(accelerator)) {}
 
     DecodedStream run(std::span<const std::uint32_t> words)
     {
@@ -80,11 +81,11 @@ private:
     {
         const CodeSpec& spec = specOf(code);
         const CodeBits& bits = codeBits[static_cast<std::size_t>(code)];
-        if (spec.isU65Only && !m_npu.isU65) {
+        if (spec.isExtended && !m_npu.hasExtendedRegisters) {
             report(Kind::FieldRange, "an Ethos-U55 has no {}", spec.name);
         }
         const bool isAddress = spec.fields[0] == &field::address || spec.fields[0] == &field::dmaBytes;
-        const RegisterValue mask = isAddress && !m_npu.isU65 ? UINT32_MAX : bits.mask;
+        const RegisterValue mask = isAddress && m_npu.addressBits == 32 ? UINT32_MAX : bits.mask;
         if ((value & ~mask) != 0) {
             report(Kind::FieldRange, "{} has bits set outside its fields: {:#x}", spec.name, value);
             value &= mask;
@@ -151,7 +152,7 @@ private:
 
     Bytes stride(Code code)
     {
-        return m_npu.isU65 ? field::stride.read(held(code)) : static_cast<std::int32_t>(held(code));
+        return m_npu.addressBits > 32 ? field::stride.read(held(code)) : static_cast<std::int32_t>(held(code));
     }
 
     Scale scale(Code code)
@@ -305,7 +306,7 @@ private:
     void checkParallelMode()
     {
         const auto index = static_cast<std::size_t>(Code::ParallelMode);
-        if (m_npu.isU65 && (!m_isWritten[index] || field::cores.read(m_held[index]) != m_npu.cores)) {
+        if (m_npu.hasExtendedRegisters && (!m_isWritten[index] || field::cores.read(m_held[index]) != m_npu.cores)) {
             report(Kind::ParallelMode, "PARALLEL_MODE is not set to {}, as the {} needs", m_npu.cores - 1,
                    m_npu.shortName);
             m_isWritten[index] = true;
@@ -352,7 +353,7 @@ private:
                 address(Code::DmaLength)};
     }
 
-    const AcceleratorSpec& m_npu;
+    const ChipSpec& m_npu;
     std::array<RegisterValue, codeCount> m_held{};
     std::array<bool, codeCount> m_isWritten{};
     std::array<int, 4> m_faultCounts{};
@@ -366,6 +367,18 @@ private:
 DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator)
 {
     return Decoder(accelerator).run(words);
+}
+
+std::int64_t countCommands(std::span<const std::uint32_t> words)
+{
+    std::int64_t count = 0;
+    for (std::size_t word = 0; word < words.size(); ++word) {
+        if (const std::optional<Code> code = codeOf(words[word])) {
+            count += isRegister(*code) ? 0 : 1;
+            word += specOf(*code).isLong() ? 1 : 0;
+        }
+    }
+    return count;
 }
 
 } // namespace weir::npu::u55

@@ -1,32 +1,14 @@
 #pragma once
 
 #include "base/result.h"
-#include "program/program.h"
+#include "npu/decoded_stream.h"
 
 namespace weir::npu::u55 {
 
-/// Something in a stream's words that its commands cannot express.
-struct StreamFault {
-    enum class Kind {
-        Format,       ///< An unknown or unfinished command, a missing STOP, or a register that was never written.
-        FieldRange,   ///< Bits outside a field, or a value without a meaning.
-        ParallelMode, ///< Not set to the accelerator's cores.
-        Untested,     ///< A setting that is defined, but that no known stream has.
-    };
-    Kind kind = Kind::Format;
-    int word = 0;
-    std::string detail;
-    bool isLargeTile = false; ///< Untested, and without a detail: a tile exceeds its box as no known stream's does.
-};
-
-struct DecodedStream {
-    /// Each one's words run from the end of the one before up to its own word. Tiles are cut down to the box, and
-    /// those that are not used have base 0.
-    std::vector<program::Command> commands;
-    std::vector<StreamFault> faults; ///< In the order of their words; large tiles aside, only a hundred of a kind.
-};
-
 /// Decodes as much as can be, whatever the words are.
 [[nodiscard]] DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator);
+
+/// How many commands that would give at most, without making them.
+[[nodiscard]] std::int64_t countCommands(std::span<const std::uint32_t> words);
 
 } // namespace weir::npu::u55

@@ -1,6 +1,7 @@
 #include "npu/u55/encode.h"
 
 #include "base/invariant.h"
+#include "npu/u55/chip_spec.h"
 #include "npu/u55/registers.h"
 
 #include <algorithm>
@@ -37,9 +38,9 @@ int functionOf(const Kernel& kernel)
 
 class Encoder {
 public:
-    Encoder(Segment& segment, Accelerator accelerator, Wording wording)
-        : m_commands(segment.commands), m_words(segment.words), m_npu(specOf(accelerator)),
-          m_isLiteral(wording == Wording::Literal)
+    Encoder(Segment& segment, Accelerator accelerator, RegisterWrites writes)
+        : m_commands(segment.commands), m_words(segment.words), m_npu(chipSpecOf(accelerator)),
+          m_writesAll(writes == RegisterWrites::All)
     {
         m_held.fill(unwritten);
     }
@@ -48,7 +49,7 @@ public:
     {
         m_words.clear();
         m_words.reserve(16 * m_commands.size() + 80);
-        if (m_npu.isU65) {
+        if (m_npu.hasExtendedRegisters) {
             set(Code::ParallelMode, field::cores(m_npu.cores));
         }
         int begin = 0;
@@ -111,27 +112,28 @@ private:
     /// For a register that must have been written, but whose value is not used.
     void setOnce(Code code, RegisterValue value)
     {
-        if (m_isLiteral || !isWritten(code)) {
+        if (m_writesAll || !isWritten(code)) {
             set(code, value);
         }
     }
 
     void setAddress(Code code, Bytes address)
     {
-        ensure(address >> m_npu.addressBits() == 0, "an address is outside the accelerator's range");
+        ensure(address >> m_npu.addressBits == 0, "an address is outside the accelerator's range");
         set(code, field::address(address));
     }
 
     /// A stride that is never taken keeps its old value, if that is positive and aligned.
     void setStride(Code code, Bytes stride, bool isTaken, Bytes multiple)
     {
-        if (!isTaken && !m_isLiteral && isWritten(code)) {
+        if (!isTaken && !m_writesAll && isWritten(code)) {
             const Bytes old = field::stride.read(held(code));
             if (old > 0 && old % multiple == 0) {
                 return;
             }
         }
-        ensure(m_npu.isU65 || stride == static_cast<std::int32_t>(stride), "a stride needs more than 32 bits");
+        ensure(m_npu.addressBits > 32 || stride == static_cast<std::int32_t>(stride),
+               "a stride needs more than 32 bits");
         set(code, field::stride(stride));
     }
 
@@ -304,7 +306,7 @@ private:
         prepareScales(kernel);
         prepareOutputStage(kernel);
         prepareBlocks(kernel);
-        if (m_npu.isU65) {
+        if (m_npu.hasLinuxDriver) {
             prepareForLinux(kernel);
         }
     }
@@ -348,16 +350,16 @@ private:
 
     std::vector<Command>& m_commands;
     std::vector<std::uint32_t>& m_words;
-    const AcceleratorSpec& m_npu;
-    bool m_isLiteral;
+    const ChipSpec& m_npu;
+    bool m_writesAll;
     std::array<RegisterValue, codeCount> m_held{};
 };
 
 } // namespace
 
-void encode(Segment& segment, Accelerator accelerator, Wording wording)
+void encode(Segment& segment, Accelerator accelerator, RegisterWrites writes)
 {
-    Encoder(segment, accelerator, wording).run();
+    Encoder(segment, accelerator, writes).run();
 }
 
 } // namespace weir::npu::u55

@@ -41,7 +41,7 @@ double stepsOfWindow(const program::Kernel& kernel)
 }
 
 /// Cycles for each element.
-double outputRate(const program::Kernel& kernel, const AcceleratorSpec& spec)
+double outputRate(const program::Kernel& kernel, const ChipSpec& spec)
 {
     using ByMacCount = std::array<double, 4>;
     const program::Arithmetic& arithmetic = kernel.arithmetic;
@@ -116,7 +116,7 @@ KernelRates::KernelRates(const program::Kernel& kernel, const Hardware& hardware
 
 Cycles KernelRates::macCycles(int height, int width, int depth, int inputChannels) const
 {
-    const AcceleratorSpec& spec = m_hardware.spec();
+    const ChipSpec& spec = m_hardware.spec();
     const int inPlane = ceilDiv(height, m_microBlock.height) * ceilDiv(width, m_microBlock.width);
     const double steps = m_steps * ceilDiv(depth, spec.cores * m_microBlock.depth);
     const int elementBytes = program::bytesOf(m_kernel.ifm.type);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "npu/bus.h"
+#include "npu/u55/hardware.h"
 
 namespace weir::npu::u55 {
 

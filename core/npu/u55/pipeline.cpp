@@ -1,3 +1,7 @@
+// The timing model. Every block of every kernel passes through fetching, the MACs and the output stage, and each stage
+// starts when its input is there and its buffer is free. Only the time at which each stage and buffer next comes free
+// is kept. A port serves commands in turn, and a kernel that it cannot keep up with is delayed as a whole.
+
 #include "npu/u55/pipeline.h"
 
 #include "npu/u55/blocks.h"
@@ -120,7 +124,7 @@ void Pipeline::runWait(const program::Wait& wait)
 
 void Pipeline::runDma(const program::Dma& dma, CommandTiming& timing)
 {
-    m_reader = std::max(m_reader, m_dmaEnd[m_hardware->spec().dmasInFlight() - 1]);
+    m_reader = std::max(m_reader, m_dmaEnd[m_hardware->spec().dmasInFlight - 1]);
 
     std::array<PortLoad, 2> loads;
     Cycles transfer = 0;
@@ -196,6 +200,22 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
     stages.delay(std::max(0.0, occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
     timing.end = stages.written[0];
     pushNewest(m_kernelEnd, timing.end);
+}
+
+SegmentTiming timeSegment(const program::Segment& segment, const Hardware& hardware)
+{
+    SegmentTiming timing;
+    Pipeline pipeline(hardware);
+    int wordsRead = 0;
+    timing.commands.reserve(segment.commands.size());
+    for (const program::Command& command : segment.commands) {
+        const int words = command.words.empty() ? 0 : command.words.end - wordsRead;
+        wordsRead += words;
+        timing.commands.push_back(pipeline.run(command.action, words));
+    }
+    pipeline.run(program::Nop{}, static_cast<int>(segment.words.size()) - wordsRead);
+    timing.end = pipeline.finish();
+    return timing;
 }
 
 } // namespace weir::npu::u55

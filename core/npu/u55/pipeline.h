@@ -45,4 +45,7 @@ private:
     std::array<Cycles, 2> m_busy{};
 };
 
+/// Runs a whole stream through a pipeline.
+[[nodiscard]] SegmentTiming timeSegment(const program::Segment& segment, const Hardware& hardware);
+
 } // namespace weir::npu::u55

@@ -137,7 +137,7 @@ struct CodeSpec {
     std::uint16_t bits; ///< The low half of its first word.
     std::string_view name;
     std::array<const Field*, 6> fields; ///< Null after the last.
-    bool isU65Only = false;
+    bool isExtended = false;            ///< Only a U65 has it.
 
     [[nodiscard]] constexpr bool isLong() const { return (bits & 0x4000) != 0; }
 };

@@ -1,6 +1,7 @@
 #include "verify/u55/blocks.h"
 
-#include "npu/u55/disassemble.h"
+#include "npu/disassembly.h"
+#include "verify/u55/chip.h"
 
 #include <algorithm>
 
@@ -43,15 +44,15 @@ int inputBlockDepth(const program::Kernel& kernel)
 /// For two copies of a block.
 int banksFor(Bytes bytes, int granule)
 {
-    return roundUp(2 * static_cast<int>(ceilDiv(bytes, program::bankBytes)), granule);
+    return roundUp(2 * static_cast<int>(ceilDiv(bytes, bankBytes)), granule);
 }
 
-int inputGranule(const program::Kernel& kernel, const AcceleratorSpec& npu)
+int inputGranule(const program::Kernel& kernel, const ChipSpec& npu)
 {
     return kernel.ifm.type == program::ElementType::Int32 ? 2 * npu.ifmGranule : npu.ifmGranule;
 }
 
-int inputBanks(const program::Kernel& kernel, const AcceleratorSpec& npu)
+int inputBanks(const program::Kernel& kernel, const ChipSpec& npu)
 {
     const program::Window& window = kernel.window;
     const Bytes rows = inputBlockSide(kernel.block.height, window.y, window.upscale, npu.microBlock.height);
@@ -60,7 +61,7 @@ int inputBanks(const program::Kernel& kernel, const AcceleratorSpec& npu)
                     inputGranule(kernel, npu));
 }
 
-void checkBlockShape(const program::Kernel& kernel, const AcceleratorSpec& npu, FindingsLog& log)
+void checkBlockShape(const program::Kernel& kernel, const ChipSpec& npu, FindingsLog& log)
 {
     const Extent block = kernel.block;
     const Extent micro = npu.microBlock;
@@ -73,7 +74,7 @@ void checkBlockShape(const program::Kernel& kernel, const AcceleratorSpec& npu, 
     }
 }
 
-void checkWindowedBanks(const program::Kernel& kernel, const AcceleratorSpec& npu, int top, FindingsLog& log)
+void checkWindowedBanks(const program::Kernel& kernel, const ChipSpec& npu, int top, FindingsLog& log)
 {
     const bool wide = kernel.arithmetic.wideAccumulators;
     const bool isOneRow = npu.microBlock.height == 2 && kernel.size.height == 1 && kernel.window.y.extent() == 1;
@@ -94,7 +95,7 @@ void checkWindowedBanks(const program::Kernel& kernel, const AcceleratorSpec& np
     }
 }
 
-void checkElementwiseBanks(const program::Kernel& kernel, const AcceleratorSpec& npu, int top, FindingsLog& log)
+void checkElementwiseBanks(const program::Kernel& kernel, const ChipSpec& npu, int top, FindingsLog& log)
 {
     const program::ShramLayout& shram = kernel.shram;
     const int needs = inputBanks(kernel, npu);
@@ -168,15 +169,15 @@ std::array<Footprint, 2> jobInputs(const program::Kernel& kernel, int job, const
 
 } // namespace
 
-void checkBlocks(const program::Kernel& kernel, const AcceleratorSpec& npu, FindingsLog& log)
+void checkBlocks(const program::Kernel& kernel, const ChipSpec& npu, FindingsLog& log)
 {
     checkBlockShape(kernel, npu, log);
 
     const program::KernelKind kind = kernel.arithmetic.kind;
     const bool isPool = kind == program::KernelKind::MaxPool || kind == program::KernelKind::AveragePool;
     if (kernel.arithmetic.wideAccumulators && (isPool || program::bytesOf(kernel.ifm.type) != 2)) {
-        log.violation("acc-format", "{} of {} must not have 40-bit accumulators.", npu::u55::mnemonicOf(kind),
-                      npu::u55::typeNameOf(kernel.ifm.type));
+        log.violation("acc-format", "{} of {} must not have 40-bit accumulators.", npu::mnemonicOf(kind),
+                      npu::typeNameOf(kernel.ifm.type));
     }
 
     const int top = npu.sharesTableBanks() && !kernel.usesTable() ? npu.banks : npu.firstTableBank;

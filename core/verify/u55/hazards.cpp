@@ -1,6 +1,7 @@
 #include "verify/u55/hazards.h"
 
 #include "verify/u55/blocks.h"
+#include "verify/u55/chip.h"
 
 #include <algorithm>
 
@@ -24,7 +25,7 @@ void keepNewest(Queue& queue, int count)
 
 bool HazardChecker::conflicts(const RunningKernel& kernel, const RunningDma& dma)
 {
-    const AcceleratorSpec& npu = specOf(m_stream.accelerator);
+    const ChipSpec& npu = chipSpecOf(m_stream.accelerator);
     const KernelFootprints& touched = kernel.footprints;
     const auto isWritten = [&](const Footprint& operand) { return operand.overlaps(dma.destination, m_budget); };
     if (dma.destination.space() == AddressSpace::Shram) {
@@ -49,7 +50,8 @@ void HazardChecker::checkAfter(const RunningKernel& previous, const RunningKerne
     if (dependency == 0) {
         return;
     }
-    if (specOf(m_stream.accelerator).sharesTableBanks() && previous.kernel->usesTable() && !next.kernel->usesTable()) {
+    if (chipSpecOf(m_stream.accelerator).sharesTableBanks() && previous.kernel->usesTable() &&
+        !next.kernel->usesTable()) {
         m_log.violation("lut-blockdep",
                         "BLOCKDEP is {}, so the kernel may overwrite the table that the one at word {} still uses.",
                         dependency, previous.word);
@@ -67,14 +69,14 @@ void HazardChecker::checkAfter(const RunningKernel& previous, const RunningKerne
 
 void HazardChecker::checkTable(const program::Kernel& kernel)
 {
-    const AcceleratorSpec& npu = specOf(m_stream.accelerator);
+    const ChipSpec& npu = chipSpecOf(m_stream.accelerator);
     if (!kernel.usesTable()) {
         if (npu.sharesTableBanks()) {
             m_loaded.reset();
         }
         return;
     }
-    const Bytes begin = kernel.tableSlot * program::tableSlotBytes;
+    const Bytes begin = kernel.tableSlot * tableSlotBytes;
     const Bytes size = tableBytesOf(kernel, npu).size();
     if (begin % size != 0) {
         m_log.violation("lut-load", "A table of {} bytes cannot start in slot {}.", size, kernel.tableSlot);
@@ -91,7 +93,7 @@ void HazardChecker::checkTable(const program::Kernel& kernel)
 
 void HazardChecker::loadTable(const program::Dma& dma)
 {
-    const Bytes begin = dma.destination - specOf(m_stream.accelerator).firstTableBank * program::bankBytes;
+    const Bytes begin = dma.destination - chipSpecOf(m_stream.accelerator).firstTableBank * bankBytes;
     if (dma.destinationRegion != program::shramRegion) {
         m_log.violation("lut-load", "A DMA into SHRAM needs the region {:#x}, not {:#x}.", program::shramRegion,
                         dma.destinationRegion);
@@ -136,7 +138,7 @@ void HazardChecker::start(const program::Dma& dma, int word)
             break;
         }
     }
-    keepNewest(m_dmas, specOf(m_stream.accelerator).dmasInFlight() - 1);
+    keepNewest(m_dmas, chipSpecOf(m_stream.accelerator).dmasInFlight - 1);
     for (const RunningDma& earlier : m_dmas) {
         if (earlier.destination.overlaps(next.source, m_budget) ||
             earlier.source.overlaps(next.destination, m_budget) ||

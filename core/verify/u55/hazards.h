@@ -1,5 +1,6 @@
 #pragma once
 
+#include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
 
 #include <bitset>
@@ -43,8 +44,7 @@ private:
     FindingsLog& m_log;
     std::deque<RunningKernel> m_kernels;
     std::deque<RunningDma> m_dmas;
-    std::bitset<program::tableSlots * program::tableSlotBytes / alignment>
-        m_loaded; ///< By 16 bytes of the table banks.
+    std::bitset<tableSlots * tableSlotBytes / alignment> m_loaded; ///< By 16 bytes of the table banks.
 };
 
 } // namespace weir::verify::u55

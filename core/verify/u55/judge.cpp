@@ -2,6 +2,7 @@
 
 #include "npu/u55/decode.h"
 #include "verify/u55/blocks.h"
+#include "verify/u55/chip.h"
 #include "verify/u55/hazards.h"
 #include "verify/u55/simulator.h"
 #include "verify/u55/unconfirmed.h"
@@ -15,9 +16,9 @@
 namespace weir::verify::u55 {
 namespace {
 
-DecodingFinding findingOf(const npu::u55::StreamFault& fault)
+DecodingFinding findingOf(const npu::StreamFault& fault)
 {
-    using Fault = npu::u55::StreamFault::Kind;
+    using Fault = npu::StreamFault::Kind;
     using enum DecodingFinding::Kind;
     switch (fault.kind) {
     case Fault::Format:
@@ -58,7 +59,7 @@ bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoic
                 continue;
             }
             checkOperands(*kernel, footprints, budget, log);
-            checkBlocks(*kernel, specOf(stream.accelerator), log);
+            checkBlocks(*kernel, chipSpecOf(stream.accelerator), log);
             hazards.start(*kernel, footprints, wordOf(command));
             unconfirmed.note(*kernel);
             if (program::hasWeights(kernel->arithmetic.kind)) {
@@ -85,10 +86,10 @@ class U55Judge final : public NpuJudge {
 public:
     void decode(std::span<const std::uint32_t> words, CommandStream& stream) const override
     {
-        npu::u55::DecodedStream decoded = npu::u55::decodeStream(words, stream.accelerator);
+        npu::DecodedStream decoded = npu::u55::decodeStream(words, stream.accelerator);
         stream.commands = std::move(decoded.commands);
         std::ranges::transform(decoded.faults, std::back_inserter(stream.decodingFindings), findingOf);
-        stream.shramBytes = specOf(stream.accelerator).banks * program::bankBytes;
+        stream.shramBytes = chipSpecOf(stream.accelerator).banks * bankBytes;
     }
 
     bool checkStreams(std::span<const CommandStream> streams, FindingsLog& log, const Task& task) const override
@@ -132,7 +133,7 @@ public:
 
     [[nodiscard]] ByteRange tableBytes(const program::Kernel& kernel, Accelerator accelerator) const override
     {
-        return tableBytesOf(kernel, specOf(accelerator));
+        return tableBytesOf(kernel, chipSpecOf(accelerator));
     }
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }

@@ -1,6 +1,7 @@
 #include "verify/u55/operands.h"
 
-#include "npu/u55/disassemble.h"
+#include "npu/disassembly.h"
+#include "verify/u55/chip.h"
 
 #include <algorithm>
 #include <tuple>
@@ -39,25 +40,24 @@ bool checkInputKinds(const Kernel& kernel, FindingsLog& log)
     const bool needs32 = kind >= KernelKind::Clz;
     const bool takes32 = needs32 || (kind >= KernelKind::ReduceSum && kind <= KernelKind::Max);
     if (kernel.ifm.type == ElementType::Int32 ? !takes32 : needs32) {
-        log.violation("operand-types", "{} cannot read {}.", npu::u55::mnemonicOf(kind),
-                      npu::u55::typeNameOf(kernel.ifm.type));
+        log.violation("operand-types", "{} cannot read {}.", npu::mnemonicOf(kind), npu::typeNameOf(kernel.ifm.type));
         return false;
     }
     if (program::isBinary(kind) && program::bytesOf(kernel.ifm.type) != program::bytesOf(kernel.ifm2.type)) {
         log.violation("operand-types", "The inputs are {} and {}, but must have one element size.",
-                      npu::u55::typeNameOf(kernel.ifm.type), npu::u55::typeNameOf(kernel.ifm2.type));
+                      npu::typeNameOf(kernel.ifm.type), npu::typeNameOf(kernel.ifm2.type));
         return false;
     }
     const int depth = kind == KernelKind::ReduceSum ? 1 : kernel.ifmDepth;
     if (kind != KernelKind::Convolution && kernel.size.depth != depth) {
         log.violation("operand-types", "{} makes {} channels of these {}, but OFM_DEPTH gives {}.",
-                      npu::u55::mnemonicOf(kind), depth, kernel.ifmDepth, kernel.size.depth);
+                      npu::mnemonicOf(kind), depth, kernel.ifmDepth, kernel.size.depth);
         return false;
     }
     return true;
 }
 
-bool checkStreamLengths(const Kernel& kernel, const AcceleratorSpec& npu, FindingsLog& log)
+bool checkStreamLengths(const Kernel& kernel, const ChipSpec& npu, FindingsLog& log)
 {
     for (int core = 0; core < npu.cores; ++core) {
         const int channels = channelsOfCore(kernel, core, npu);
@@ -100,7 +100,7 @@ bool checkWindowLimits(const Kernel& kernel, FindingsLog& log)
         broken = "the limit is 256 rows and 65,536 positions";
     }
     if (broken != nullptr) {
-        log.violation("kernel-limits", "{} has a {}x{} window with stride {}x{}, but {}.", npu::u55::mnemonicOf(kind),
+        log.violation("kernel-limits", "{} has a {}x{} window with stride {}x{}, but {}.", npu::mnemonicOf(kind),
                       height, width, window.y.stride, window.x.stride, broken);
     }
     return broken == nullptr;
@@ -187,15 +187,15 @@ KernelFootprints::KernelFootprints(const program::Kernel& kernel, const CommandS
     }
 }
 
-ByteRange tableBytesOf(const program::Kernel& kernel, const AcceleratorSpec& npu)
+ByteRange tableBytesOf(const program::Kernel& kernel, const ChipSpec& npu)
 {
     if (!kernel.usesTable()) {
         return {};
     }
     const int element = program::bytesOf(kernel.ofm.type);
-    const int slots = element == 1 ? 1 : element == 4 ? 4 : program::tableSlots;
-    const Bytes begin = npu.firstTableBank * program::bankBytes + kernel.tableSlot * program::tableSlotBytes;
-    return {begin, begin + slots * program::tableSlotBytes};
+    const int slots = element == 1 ? 1 : element == 4 ? 4 : tableSlots;
+    const Bytes begin = npu.firstTableBank * bankBytes + kernel.tableSlot * tableSlotBytes;
+    return {begin, begin + slots * tableSlotBytes};
 }
 
 bool isInPlace(const Kernel& kernel, const program::FeatureMap& input, Extent inputSize)
@@ -235,7 +235,7 @@ bool checkExecutable(const Kernel& kernel, const KernelFootprints& footprints, c
                  checkBounds("second input", footprints.ifm2, stream, log) &&
                  checkWritable("output", footprints.ofm, stream, log);
     if (holds && program::hasWeights(kernel.arithmetic.kind)) {
-        holds = checkStreamLengths(kernel, specOf(stream.accelerator), log);
+        holds = checkStreamLengths(kernel, chipSpecOf(stream.accelerator), log);
         for (std::size_t i = 0; holds && i < footprints.constants.size(); ++i) {
             holds = checkBounds(i < 2 ? "weight stream" : "list of scales", footprints.constants[i], stream, log);
         }
@@ -266,7 +266,7 @@ void checkOperands(const program::Dma& dma, const CommandStream& stream, Finding
     const AddressSpace source = stream.spaceOf(dma.sourceRegion);
     const AddressSpace destination = stream.spaceOf(dma.destinationRegion);
     Bytes aligned = dma.source | dma.destination | dma.length;
-    if (specOf(stream.accelerator).isU65) {
+    if (chipSpecOf(stream.accelerator).allowsUnalignedDma) {
         aligned = destination == AddressSpace::Shram ? dma.destination | dma.length : 0;
     }
     if (aligned % alignment != 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "verify/common/footprint.h"
+#include "verify/u55/chip.h"
 
 /// The rules that one operation's own operands must obey (docs/hardware/legality.md, sections 2, 3 and 9).
 namespace weir::verify::u55 {
@@ -16,7 +17,7 @@ struct KernelFootprints {
 };
 
 /// The bytes of SHRAM that hold a kernel's table; empty if it has none.
-[[nodiscard]] ByteRange tableBytesOf(const program::Kernel& kernel, const AcceleratorSpec& npu);
+[[nodiscard]] ByteRange tableBytesOf(const program::Kernel& kernel, const ChipSpec& npu);
 
 /// `kernel-limits`, `stream-length`, `bounds`, and the part of `operand-types` without which a kernel has no defined
 /// result. Returns whether it holds.
@@ -46,7 +47,7 @@ void checkOperands(const program::Dma& dma, const CommandStream& stream, Finding
 inline constexpr Bytes scaleRecordBytes = 10;
 
 /// How many of a kernel's output channels a core makes.
-[[nodiscard]] inline int channelsOfCore(const program::Kernel& kernel, int core, const AcceleratorSpec& npu)
+[[nodiscard]] inline int channelsOfCore(const program::Kernel& kernel, int core, const ChipSpec& npu)
 {
     return core < npu.cores ? (kernel.size.depth + npu.cores - 1 - core) / npu.cores : 0;
 }

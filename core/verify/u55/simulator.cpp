@@ -1,6 +1,7 @@
 #include "verify/u55/simulator.h"
 
-#include "npu/u55/disassemble.h"
+#include "npu/disassembly.h"
+#include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
 
 #include <cstring>
@@ -46,7 +47,7 @@ void report(const OutOfRangeFlags& outOfRange, const program::Kernel& kernel, Bl
 {
     if (outOfRange.accumulatorOverflow) {
         log.violation("accumulator-overflow", "A sum of this {} does not fit its {}-bit accumulators.",
-                      npu::u55::mnemonicOf(kernel.arithmetic.kind), kernel.arithmetic.wideAccumulators ? 40 : 32);
+                      npu::mnemonicOf(kernel.arithmetic.kind), kernel.arithmetic.wideAccumulators ? 40 : 32);
     }
     if (outOfRange.shiftOutOfRange) {
         log.use(shiftOutOfRange);
@@ -125,12 +126,12 @@ void Simulator::loadInput(const program::Kernel& kernel, bool isSecond, const St
 
 const PackedWeights* Simulator::weightsOf(const program::Kernel& kernel, const StreamRun& context)
 {
-    const int cores = std::min(specOf(context.stream.accelerator).cores, kernel.size.depth);
+    const int cores = std::min(chipSpecOf(context.stream.accelerator).cores, kernel.size.depth);
     WeightKey key;
     std::array<BlobView, 2> streams;
     for (int core = 0; core < cores; ++core) {
         streams[core] = fetch("weights", kernel.weights.region, kernel.weights.cores[core], context);
-        key.orders[core] = weightOrderOf(kernel, core, specOf(context.stream.accelerator));
+        key.orders[core] = weightOrderOf(kernel, core, chipSpecOf(context.stream.accelerator));
         key.streams[core].assign(reinterpret_cast<const char*>(streams[core].data()), streams[core].size());
     }
     if (const auto known = m_weights.find(key); known != m_weights.end()) {
@@ -157,7 +158,7 @@ const PackedWeights* Simulator::weightsOf(const program::Kernel& kernel, const S
 
 std::vector<ChannelScale> Simulator::scalesOf(const program::Kernel& kernel, const StreamRun& context)
 {
-    const AcceleratorSpec& npu = specOf(context.stream.accelerator);
+    const ChipSpec& npu = chipSpecOf(context.stream.accelerator);
     std::vector<ChannelScale> scales(kernel.size.depth);
     int shiftBits = 0;
     for (int core = 0; core < npu.cores; ++core) {
@@ -181,14 +182,14 @@ std::vector<ChannelScale> Simulator::scalesOf(const program::Kernel& kernel, con
 
 bool Simulator::runKernel(const program::Kernel& kernel, const StreamRun& context)
 {
-    const AcceleratorSpec& npu = specOf(context.stream.accelerator);
+    const ChipSpec& npu = chipSpecOf(context.stream.accelerator);
     const program::KernelKind kind = kernel.arithmetic.kind;
     loadInput(kernel, false, context);
     if (program::isBinary(kind)) {
         loadInput(kernel, true, context);
     }
     if (npu.sharesTableBanks() && !kernel.usesTable()) {
-        m_shram.forget({npu.firstTableBank * program::bankBytes, npu.banks * program::bankBytes});
+        m_shram.forget({npu.firstTableBank * bankBytes, npu.banks * bankBytes});
     }
     OutOfRangeFlags outOfRange;
     const BlobView table = fetch("table", program::shramRegion, tableBytesOf(kernel, npu), context);
@@ -223,7 +224,7 @@ bool Simulator::run(const CommandStream& stream, RegionMemories& memories, Findi
         m_constantsSource = stream.constants;
     }
     // Another model may use SHRAM between two operators. The spare bytes let a table in a wrong slot be read.
-    m_shram = TrackedMemory(stream.sizeOf(AddressSpace::Shram) + program::tableSlots * program::tableSlotBytes);
+    m_shram = TrackedMemory(stream.sizeOf(AddressSpace::Shram) + tableSlots * tableSlotBytes);
 
     StreamRun context{stream, memories, log, observer, task};
     for (; context.command < std::ssize(stream.commands); ++context.command) {

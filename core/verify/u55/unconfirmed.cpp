@@ -1,5 +1,6 @@
 #include "verify/u55/unconfirmed.h"
 
+#include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
 
 // Each setting of a command is looked up among the combinations that known streams have. DMAs from the constants are
@@ -309,7 +310,7 @@ void UnconfirmedSettings::noteWeights(const program::Kernel& kernel)
     bool anyRoundsTwice = false;
     const bool mayRoundTwice =
         kernel.arithmetic.rounding == program::Rounding::Double && program::bytesOf(kernel.ifm.type) == 2;
-    for (int core = 0; channelsOfCore(kernel, core, specOf(m_stream.accelerator)) > 0; ++core) {
+    for (int core = 0; channelsOfCore(kernel, core, chipSpecOf(m_stream.accelerator)) > 0; ++core) {
         const BlobView records = constantsAt(kernel.scales.region, kernel.scales.cores[core]);
         areConstants &= !records.empty() && !weightsOf(kernel, core).empty();
         anyRoundsTwice |= mayRoundTwice && (records.empty() || roundsTwice(records));
@@ -353,7 +354,8 @@ void UnconfirmedSettings::note(const program::Dma& dma)
     const AddressSpace source = m_stream.spaceOf(dma.sourceRegion);
     const AddressSpace space = m_stream.spaceOf(dma.destinationRegion);
     const bool isAligned = (dma.source | dma.destination | dma.length) % alignment == 0;
-    if (source == AddressSpace::Shram || dma.length == 0 || (specOf(m_stream.accelerator).isU65 && !isAligned)) {
+    if (source == AddressSpace::Shram || dma.length == 0 ||
+        (chipSpecOf(m_stream.accelerator).allowsUnalignedDma && !isAligned)) {
         m_log.use(behaviour::dma);
     }
     if (dma.length == 0) {

@@ -1,5 +1,6 @@
 #include "verify/u55/weight_order.h"
 
+#include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
 #include "verify/u55/weight_stream.h"
 
@@ -135,7 +136,7 @@ std::int64_t WeightOrder::streamWeights() const
     return taps * paddedOutputs * paddedInputs(*this);
 }
 
-WeightOrder weightOrderOf(const program::Kernel& kernel, int core, const AcceleratorSpec& npu)
+WeightOrder weightOrderOf(const program::Kernel& kernel, int core, const ChipSpec& npu)
 {
     const bool isDepthwise = kernel.arithmetic.kind == program::KernelKind::Depthwise;
     const Traversal traversal = kernel.partKernelFirst ? Traversal::PartKernelFirst : Traversal::DepthFirst;

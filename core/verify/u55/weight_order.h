@@ -3,7 +3,7 @@
 #include "base/blob.h"
 #include "base/result.h"
 #include "program/command.h"
-#include "settings/accelerator.h"
+#include "verify/u55/chip.h"
 
 namespace weir::verify::u55 {
 
@@ -28,7 +28,7 @@ struct WeightOrder {
     friend auto operator<=>(const WeightOrder&, const WeightOrder&) = default;
 };
 
-[[nodiscard]] WeightOrder weightOrderOf(const program::Kernel& kernel, int core, const AcceleratorSpec& npu);
+[[nodiscard]] WeightOrder weightOrderOf(const program::Kernel& kernel, int core, const ChipSpec& npu);
 
 /// One core's weights as [outputs][height][width][inputs]. Fails as decodeWeightStream() does, and on F7 and C6.
 [[nodiscard]] Result<std::vector<std::int16_t>> decodeWeights(BlobView stream, const WeightOrder& order);

@@ -5,8 +5,8 @@
 #include "formats/npz/npy.h"
 #include "fuzz/targets/targets.h"
 #include "settings/project.h"
+#include "support/weight_streams.h"
 #include "verify/data/inputs.h"
-#include "weights/compress.h"
 
 #include <algorithm>
 
@@ -91,8 +91,8 @@ std::vector<Blob> weightSeeds()
         for (const std::uint8_t byte : bytes) {
             values.push_back(static_cast<std::int16_t>(byte < zeros ? 0 : byte % spread - spread / 2));
         }
-        const weights::BitString piece = weights::compress(values, seeds.size() % 2 == 0);
-        weights::appendStreamOf({&piece, 1}, seeds.emplace_back());
+        const weights::BitString piece = test::compress(values, seeds.size() % 2 == 0);
+        test::appendStreamOf({&piece, 1}, seeds.emplace_back());
     }
     return seeds;
 }

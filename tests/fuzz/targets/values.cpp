@@ -2,10 +2,10 @@
 
 #include "base/invariant.h"
 #include "formats/npz/npy.h"
+#include "support/weight_streams.h"
 #include "verify/data/inputs.h"
 #include "verify/u55/weight_order.h"
 #include "verify/u55/weight_stream.h"
-#include "weights/compress.h"
 
 #include <algorithm>
 
@@ -16,9 +16,9 @@ constexpr std::int64_t mostWeights = 1 << 16;
 
 void requireLosslessCompression(const std::vector<std::int16_t>& values, bool conservative)
 {
-    const weights::BitString piece = weights::compress(values, conservative);
+    const weights::BitString piece = test::compress(values, conservative);
     Blob stream;
-    weights::appendStreamOf({&piece, 1}, stream);
+    test::appendStreamOf({&piece, 1}, stream);
     const auto decoded = verify::u55::decodeWeightStream(stream, mostWeights);
     if (!decoded || *decoded != values) {
         breakInvariant("weights change when they are compressed: " + (decoded ? "" : decoded.error().message));

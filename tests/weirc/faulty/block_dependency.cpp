@@ -1,8 +1,8 @@
-#include "emit/block_dependency.h"
+#include "npu/u55/block_dependency.h"
 
 /// The linker takes this instead of the library's, which makes a `weirc` whose kernels race each other.
-int weir::emit::largestBlockDependency(const program::Kernel& /*previous*/, const program::Kernel& /*kernel*/,
-                                       const AcceleratorSpec& /*spec*/)
+int weir::npu::u55::largestBlockDependency(const program::Kernel& /*previous*/, const program::Kernel& /*kernel*/,
+                                           const ChipSpec& /*spec*/)
 {
     return 3;
 }

@@ -197,12 +197,13 @@ int CommandModel::columnCount(const QModelIndex& /*parent*/) const
     return ColumnCount;
 }
 
-const std::vector<npu::u55::Instruction>& CommandModel::instructionsOf(int step) const
+const std::vector<npu::Instruction>& CommandModel::instructionsOf(int step) const
 {
     const auto [entry, isNew] = m_decoded.try_emplace(step);
     if (isNew) {
         const analyse::Step& known = m_compilation->analysis.steps[step];
-        entry->second = npu::u55::disassemble(m_compilation->program.segments[known.segment], known.command);
+        const program::Program& program = m_compilation->program;
+        entry->second = npu::disassemble(program.segments[known.segment], program.accelerator, known.command);
     }
     return entry->second;
 }
@@ -215,7 +216,7 @@ QString CommandModel::stepText(int index, int column) const
     const program::Command* command = analyse::commandOf(m_compilation->program, step);
     switch (column) {
     case Step: return QString::number(index) + (index == m_currentStep ? " ◀" : "");
-    case Command: return command != nullptr ? qString(npu::u55::mnemonicOf(command->action)) : "CPU";
+    case Command: return command != nullptr ? qString(npu::mnemonicOf(command->action)) : "CPU";
     case Start: return timeText(analysis, step.kind == Wait ? step.span.begin : step.slice.begin);
     case Layer: return layerText(analysis, step.layer);
     default: break;
@@ -237,7 +238,7 @@ QString CommandModel::textOf(const QModelIndex& index) const
     if (index.internalId() == 0) {
         return stepText(stepAt(index), index.column());
     }
-    const npu::u55::Instruction& instruction = instructionsOf(stepAt(index))[index.row()];
+    const npu::Instruction& instruction = instructionsOf(stepAt(index))[index.row()];
     return index.column() > 0
                ? QString()
                : addressText(Bytes{instruction.word} * 4) + "  " + qString(instruction.rawText()).leftJustified(19) +

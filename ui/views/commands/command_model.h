@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/compilation.h"
-#include "npu/u55/disassemble.h"
+#include "npu/disassembly.h"
 
 #include <QAbstractItemModel>
 
@@ -41,14 +41,14 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    [[nodiscard]] const std::vector<npu::u55::Instruction>& instructionsOf(int step) const;
+    [[nodiscard]] const std::vector<npu::Instruction>& instructionsOf(int step) const;
     [[nodiscard]] QString textOf(const QModelIndex& index) const;
     [[nodiscard]] QString stepText(int index, int column) const;
 
     SharedCompilation m_compilation;
     std::vector<int> m_steps;
     int m_currentStep = analyse::noStep;
-    mutable std::map<int, std::vector<npu::u55::Instruction>> m_decoded;
+    mutable std::map<int, std::vector<npu::Instruction>> m_decoded;
 };
 
 } // namespace weir::ui

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "program/command.h"
+
+/// What the scheduler asks an NPU about one kernel, and what it is told.
+namespace weir::npu {
+
+struct OperandQuery {
+    int region = program::arenaRegion;
+    int elementBytes = 1;
+    program::Layout layout = program::Layout::Nhwc;
+    Bytes strideX = 0;
+
+    friend constexpr auto operator<=>(const OperandQuery&, const OperandQuery&) = default;
+};
+
+/// All that an NPU may know of a kernel when it plans it. Equal queries therefore have equal plans, and a query is its
+/// own key in a cache. It leaves out addresses and scales, so that many kernels share one.
+struct KernelQuery {
+    Extent size; ///< Of the output.
+    int inputDepth = 1;
+    program::KernelKind kind = program::KernelKind::AveragePool;
+    program::ActivationFunction activation = program::ActivationFunction::None;
+    bool rescalesOperand = false; ///< An ADD or SUB gives one operand a full scale.
+    bool hasScalar = false;
+    bool wideAccumulators = false;
+    program::Broadcast broadcast;
+    program::Window window;
+    std::array<OperandQuery, 2> inputs;
+    OperandQuery output;
+    int weightsRegion = program::constantsRegion;
+    Bytes weightBytes = 0; ///< Of the streams, without the records.
+    Bytes tableBytes = 0;
+    int blockDepth = 0; ///< If any plan has a block of this depth, only such plans are wanted.
+
+    friend constexpr auto operator<=>(const KernelQuery&, const KernelQuery&) = default;
+};
+
+/// For a kernel with its maps in place. The fields from `weightsRegion` on are the caller's to fill in.
+[[nodiscard]] KernelQuery queryOf(const program::Kernel& kernel);
+
+/// The part of a setup that decides its weight streams.
+struct WeightFormat {
+    int blockDepth = 0;
+    int mode = 0;
+
+    friend constexpr bool operator==(const WeightFormat&, const WeightFormat&) = default;
+};
+
+/// How the NPU is set up to run a kernel.
+struct KernelSetup {
+    Extent block;
+    int mode = 0; ///< The family's own number for its other choices, such as the order in which it reads weights.
+
+    [[nodiscard]] constexpr WeightFormat weightFormat() const { return {block.depth, mode}; }
+};
+
+/// A kernel's time in closed form: quick enough to compare thousands of blocks, and close to the timing model's.
+struct KernelCost {
+    Cycles steady = 0;  ///< While the pipeline is full, with every engine and port counted.
+    Cycles engines = 0; ///< The same if memory were never in the way of the MACs or the output stage.
+    Cycles latency = 0; ///< What filling and draining the pipeline adds, if no other kernel overlaps.
+    std::array<Cycles, 2> ports{};
+    int positions = 1; ///< Blocks in the plane. The weights are read once for each.
+};
+
+/// One way to run a kernel, and what it costs.
+struct KernelPlan {
+    KernelSetup setup;
+    KernelCost cost;
+    Cycles score = 0; ///< What plans are ranked by.
+    /// What each stripe loses where other kernels run between its stripes, whichever those are.
+    Cycles stallInCascade = 0;
+    /// The ways to partition the NPU's own buffer that suit the plan, in the family's numbering. It prefers the last.
+    /// Kernels that can share one overlap, and others drain the pipeline. Empty if the kernel has no choice.
+    Range partitions;
+};
+
+} // namespace weir::npu

@@ -1,0 +1,125 @@
+// The table slots are a cache in which a new table replaces whatever was used longest ago. Its load goes ahead of the
+// kernel before, so that the two overlap, unless the slots are still needed then.
+
+#include "npu/u55/table_loads.h"
+
+#include "npu/u55/insertions.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace weir::npu::u55 {
+namespace {
+
+/// Which tables SHRAM holds as a stream goes on.
+class TableSlots {
+public:
+    struct Use {
+        int slot = 0;
+        bool needsLoad = false;
+        int freeSince = 0; ///< For a load: the position after the last command that needed those slots.
+    };
+
+    Use use(ByteRange table, int position)
+    {
+        const int width = static_cast<int>(table.size() / tableSlotBytes);
+        Use best = {.needsLoad = true, .freeSince = std::numeric_limits<int>::max()};
+        for (int first = 0; first < tableSlots && best.needsLoad; first += width) {
+            const std::span<const Slot> slots = std::span(m_slots).subspan(first, width);
+            int freeSince = 0;
+            for (const Slot& slot : slots) {
+                freeSince = std::max(freeSince, slot.neededUntil);
+            }
+            if (std::all_of(slots.begin(), slots.end(), [&](const Slot& slot) { return slot.table == table; })) {
+                best = {.slot = first};
+            } else if (freeSince < best.freeSince) {
+                best = {first, true, freeSince};
+            }
+        }
+        std::fill_n(m_slots.begin() + best.slot, width, Slot{table, position + 1});
+        return best;
+    }
+
+    /// The kernel at this position uses the table banks as working memory.
+    void clobber(int position) { m_slots.fill({{}, position + 1}); }
+
+private:
+    struct Slot {
+        ByteRange table;
+        int neededUntil = 0;
+    };
+
+    std::array<Slot, tableSlots> m_slots;
+};
+
+class TableLoader {
+public:
+    TableLoader(std::vector<program::Command>& commands, const ChipSpec& spec) : m_commands(commands), m_spec(spec) {}
+
+    void run(std::span<const TableUse> tables)
+    {
+        for (m_position = 0; !tables.empty(); ++m_position) {
+            program::Command& command = m_commands[m_position];
+            if (auto* kernel = std::get_if<program::Kernel>(&command.action)) {
+                if (tables.front().command == m_position) {
+                    kernel->tableSlot = slotFor(tables.front().bytes, command.note.operation);
+                    tables = tables.subspan(1);
+                } else if (m_spec.sharesTableBanks()) {
+                    m_slots.clobber(m_position);
+                }
+                m_afterLastKernel = m_position + 1;
+            } else if (command.note.purpose == program::DmaPurpose::Weights) {
+                m_firstWeightLoad.try_emplace(command.note.operation, m_position);
+            }
+        }
+        insertAll(m_loads, m_commands);
+    }
+
+private:
+    int slotFor(ByteRange table, program::OperationId operation)
+    {
+        const TableSlots::Use use = m_slots.use(table, m_position);
+        if (!use.needsLoad) {
+            return use.slot;
+        }
+        // Ahead of the operation's weights, since behind them it would have to wait for every later load too.
+        const auto firstLoad = m_firstWeightLoad.find(operation);
+        const int wanted =
+            std::min(firstLoad == m_firstWeightLoad.end() ? m_position : firstLoad->second, m_afterLastKernel);
+        // One kernel more must have been issued, or the load would stall the reader until the slot's last user ends.
+        const int before =
+            std::min(std::max(wanted, afterNextKernel(use.freeSince)), std::max(m_afterLastKernel, use.freeSince));
+        const Bytes destination = m_spec.firstTableBank * bankBytes + use.slot * tableSlotBytes;
+        const program::Dma load = {program::constantsRegion, table.begin, program::shramRegion, destination,
+                                   table.size()};
+        m_loads.emplace(before,
+                        program::Command{load, {.operation = operation, .purpose = program::DmaPurpose::Table}});
+        return use.slot;
+    }
+
+    [[nodiscard]] int afterNextKernel(int from) const
+    {
+        const auto isKernel = [](const program::Command& one) {
+            return std::holds_alternative<program::Kernel>(one.action);
+        };
+        const auto next = std::find_if(m_commands.begin() + from, m_commands.end(), isKernel) - m_commands.begin();
+        return from == 0 ? 0 : std::min(static_cast<int>(next) + 1, m_position);
+    }
+
+    std::vector<program::Command>& m_commands;
+    const ChipSpec& m_spec;
+    TableSlots m_slots;
+    Insertions m_loads;
+    std::map<program::OperationId, int> m_firstWeightLoad; ///< Its position.
+    int m_position = 0;
+    int m_afterLastKernel = 0;
+};
+
+} // namespace
+
+void addTableLoads(std::vector<program::Command>& commands, std::span<const TableUse> tables, const ChipSpec& spec)
+{
+    TableLoader(commands, spec).run(tables);
+}
+
+} // namespace weir::npu::u55

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "schedule/schedule.h"
+#include "schedule/variants/encodings.h"
+#include "schedule/variants/placed_run.h"
+
+namespace weir::schedule {
+
+/// Fills in a schedule's steps and loads from a path.
+void scheduleLoads(const PlacedPath& path, const NodeCosts& costs, const Encodings& encodings, Bytes limit,
+                   Schedule& schedule);
+
+} // namespace weir::schedule

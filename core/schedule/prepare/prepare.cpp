@@ -1,0 +1,139 @@
+#include "schedule/prepare/prepare.h"
+
+#include "schedule/prepare/ordering.h"
+#include "schedule/prepare/pins.h"
+#include "schedule/prepare/row_layout.h"
+#include "schedule/prepare/separate_io.h"
+#include "schedule/prepare/storage_sharing.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+Node nodeOf(const Workload& workload, graph::OperationId id)
+{
+    const SearchSettings& settings = workload.settings;
+    const auto& work = workload.graph->operations[id].work;
+    Node node;
+    node.operation = id;
+    node.compute = std::get_if<graph::Compute>(&work);
+    if (node.compute == nullptr) {
+        node.kind = std::holds_alternative<graph::Copy>(work) ? NodeKind::Copy : NodeKind::Cpu;
+        return node;
+    }
+    const graph::Compute& compute = *node.compute;
+    node.window = compute.window;
+    for (std::size_t input = 0; input < compute.inputs.size(); ++input) {
+        node.inputs.at(input).view = compute.inputs[input];
+    }
+    node.output.view = compute.output;
+    node.needsRoomForDriver = workload.npu->driverMisjudgesWraps(compute.arithmetic, compute.window);
+    if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {
+        node.weightRule = WeightRule::Direct;
+    }
+    return node;
+}
+
+/// Stripes reorder accesses, which is safe only where every byte is written once before it is read.
+void findWhatCanStripe(Workload& workload)
+{
+    IdVector<graph::ValueId, int> lastReader(workload.graph->values.size(), -1);
+    for (int position = 0; position < workload.nodeCount(); ++position) {
+        Node& node = workload.nodes[position];
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        for (const Operand& input : node.inputs) {
+            if (exists(input.storage)) {
+                lastReader[input.view.value] = position;
+            }
+        }
+        const int earlierReader = lastReader[node.output.view.value];
+        const bool writesState = workload.storages[node.output.storage].isState;
+        node.earliestRunStart = std::max(node.earliestRunStart, writesState ? position : earlierReader + 1);
+        node.earliestRunStart = std::min(node.earliestRunStart, position);
+
+        // An upscaled stripe must begin on a stored row and on an even output row, which odd padding rules out.
+        const bool alignsRows = node.window.upscale == program::Upscale::None || node.window.y.padBefore % 2 == 0;
+        node.canStripe = node.height() > 1 && earlierReader != position && !writesState && alignsRows;
+    }
+}
+
+void findWhatCanEmitAsRow(Workload& workload)
+{
+    for (Node& node : workload.nodes) {
+        const bool usesBricks = std::any_of(node.touched.begin(), node.touched.end(), [&](StorageId storage) {
+            return workload.storages[storage].layout == program::Layout::Bricks;
+        });
+        node.canEmitAsRow = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
+                            node.window.x == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
+                            !usesBricks;
+    }
+}
+
+std::vector<graph::OperationId> orderAsLowered(const graph::Graph& graph)
+{
+    std::vector<graph::OperationId> order;
+    for (const graph::OperationId id : graph.operations.ids()) {
+        order.push_back(id);
+    }
+    return order;
+}
+
+Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
+                    const std::vector<graph::OperationId>& order)
+{
+    Workload workload{.graph = std::move(graph), .settings = settings, .npu = npu::makeNpu(settings.target)};
+    workload.nodes.reserve(order.size());
+    for (const graph::OperationId id : order) {
+        workload.nodes.push_back(nodeOf(workload, id));
+    }
+    assignStorage(workload); // Needs the order, to know which reader is the last.
+    if (settings.allows(Technique::WidthStripes)) {
+        swapSequenceAxes(workload);
+    }
+    findRowsAndLayouts(workload);
+    findWhatCanStripe(workload);
+    findWhatCanEmitAsRow(workload);
+    applyPins(workload);
+    return workload;
+}
+
+} // namespace
+
+Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings)
+{
+    const auto isCall = [](const graph::Operation& each) { return std::holds_alternative<graph::CpuCall>(each.work); };
+    if (settings.deployment.separateIo && std::ranges::all_of(graph->operations, isCall)) {
+        // Only an NPU operator can tell the runtime of the regions. Without one, it takes the plan as the arena's.
+        SearchSettings inArena = settings;
+        inArena.deployment.separateIo = false;
+        return prepareWorkload(std::move(graph), inArena);
+    }
+    std::vector<graph::OperationId> order =
+        settings.allows(Technique::Reordering) ? orderForMemory(*graph) : orderAsLowered(*graph);
+    if (settings.deployment.separateIo) {
+        graph = withStagedOutputs(*graph, order);
+        order = orderAsLowered(*graph);
+    }
+    return workloadOf(std::move(graph), settings, order);
+}
+
+Workload withoutAxisSwaps(const Workload& swapped)
+{
+    SearchSettings settings = swapped.settings;
+    settings.disabled.insert(Technique::WidthStripes);
+    std::vector<graph::OperationId> order;
+    std::ranges::transform(swapped.nodes, std::back_inserter(order), &Node::operation);
+    return workloadOf(swapped.graph, settings, order);
+}
+
+Workload withBricks(Workload workload, const std::vector<StorageId>& storages)
+{
+    switchToBricks(workload, storages);
+    findWhatCanEmitAsRow(workload);
+    return workload;
+}
+
+} // namespace weir::schedule

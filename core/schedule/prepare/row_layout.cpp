@@ -1,0 +1,219 @@
+// A value is only bytes, so its rows are inferred from its views. A row is the least vertical stride of any view, and a
+// pixel the least horizontal one. If every view keeps within those rows, the storage can be a rolling buffer. If every
+// view also keeps within pixels and begins on a brick, it can use bricks.
+
+#include "schedule/prepare/row_layout.h"
+
+#include "model/limits.h"
+#include "schedule/accesses.h"
+#include "schedule/tuning.h"
+#include "schedule/wraps.h"
+
+#include <algorithm>
+
+namespace weir::schedule {
+namespace {
+
+/// Every view of one storage.
+struct Views {
+    std::vector<Operand*> operands;
+    bool needsNhwc = false;
+    bool mustWrap = false; ///< If it rolled, some kernel could not be cut where its rows wrap.
+};
+
+IdVector<StorageId, Views> viewsByStorage(Workload& workload)
+{
+    IdVector<StorageId, Views> views(workload.storages.size());
+    for (Node& node : workload.nodes) {
+        if (node.kind == NodeKind::Copy) {
+            for (const StorageId storage : node.touched) {
+                views[storage].needsNhwc = true;
+            }
+        }
+        if (node.kind != NodeKind::Kernel) {
+            continue;
+        }
+        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            if (exists(operand->storage)) {
+                views[operand->storage].operands.push_back(operand);
+                views[operand->storage].mustWrap |= !canCutAtWraps(node, *operand);
+            }
+        }
+        const Operand& input = node.inputs[0];
+        if (exists(input.storage) && !workload.npu->canReadBricks(node.compute->arithmetic.kind, input.view.type)) {
+            views[input.storage].needsNhwc = true;
+        }
+    }
+    for (const StorageId storage : workload.storages.ids()) {
+        for (const graph::ValueId value : workload.storages[storage].values) {
+            views[storage].needsNhwc |= exists(workload.graph->values[value].exposedAs);
+        }
+    }
+    return views;
+}
+
+bool canSwapAxes(const Node& node, const npu::Capabilities& limits)
+{
+    const int tallestWindow =
+        program::hasWeights(node.compute->arithmetic.kind) ? limits.maxFilterHeight : limits.maxPoolHeight;
+    return node.height() == 1 && node.output.view.size.width > 1 && node.inputs[0].view.size.height == 1 &&
+           node.window.y == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
+           node.window.x.extent() <= tallestWindow;
+}
+
+Bytes rowPitch(const Storage& storage, const Views& views)
+{
+    Bytes pitch = storage.payloadBytes;
+    for (const Operand* operand : views.operands) {
+        const graph::View& view = operand->view;
+        if (view.size.height > 1 && view.strideY >= bytesOfRows(view, {0, 1}).size()) {
+            pitch = std::min(pitch, view.strideY);
+        }
+    }
+    return pitch > 0 && storage.payloadBytes % pitch == 0 ? pitch : std::max<Bytes>(storage.payloadBytes, 1);
+}
+
+/// False if the view does not follow rows of this pitch.
+bool locateRows(Operand& operand, Bytes pitch)
+{
+    const graph::View& view = operand.view;
+    const ByteRange firstRow = bytesOfRows(view, {0, 1});
+    const bool isTall = view.size.height > 1;
+    if (firstRow.begin != view.offset || view.offset % pitch + firstRow.size() > pitch ||
+        (isTall && (view.strideY <= 0 || view.strideY % pitch != 0))) {
+        return false;
+    }
+    operand.firstRow = static_cast<int>(view.offset / pitch);
+    operand.rowStep = isTall ? static_cast<int>(view.strideY / pitch) : 1;
+    operand.offsetInRow = view.offset % pitch;
+    return true;
+}
+
+/// The distance between the pixels of a row, as the widest view sees it.
+Bytes pixelBytes(const Views& views, Bytes pitch)
+{
+    Bytes pixel = pitch;
+    for (const Operand* operand : views.operands) {
+        const graph::View& view = operand->view;
+        if (view.size.width > 1 && view.strideX > 0 && pitch % view.strideX == 0) {
+            pixel = std::min(pixel, view.strideX);
+        }
+    }
+    return pixel;
+}
+
+bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
+{
+    return !views.needsNhwc && std::all_of(views.operands.begin(), views.operands.end(), [&](const Operand* operand) {
+        const graph::View& view = operand->view;
+        const Bytes inPixel = view.offset % pixel;
+        return program::bytesOf(view.type) == elementBytes && (view.size.width == 1 || view.strideX == pixel) &&
+               inPixel % (program::brickDepth * elementBytes) == 0 &&
+               inPixel + Bytes{view.size.depth} * elementBytes <= pixel;
+    });
+}
+
+/// Bricks let a job fetch part of the depth in long bursts, and cost the padding of the last one.
+bool bricksPay(const Extent& shape, const SearchSettings& settings)
+{
+    if (!settings.allows(Technique::DenseLayout)) {
+        return true;
+    }
+    const int padding = roundUp(shape.depth, program::brickDepth) - shape.depth;
+    return shape.width >= tuning::narrowestRowInBricks && shape.depth > program::brickDepth &&
+           padding * tuning::leastChannelsPerPadding <= shape.depth;
+}
+
+void useBricks(Storage& storage, const Views& views)
+{
+    const int elementBytes = program::bytesOf(views.operands.front()->view.type);
+    const Bytes brickBytes = Bytes{program::brickDepth} * elementBytes;
+    const Bytes pixel = Bytes{storage.shape.depth} * elementBytes;
+    storage.layout = program::Layout::Bricks;
+    storage.rowBytes = brickBytes * storage.shape.width * ceilDiv(storage.shape.depth, program::brickDepth);
+    storage.bytes = storage.rowBytes * storage.shape.height;
+    storage.couldUseBricks = false;
+    for (Operand* operand : views.operands) {
+        const Bytes column = operand->offsetInRow / pixel;
+        const Bytes brick = operand->offsetInRow % pixel / brickBytes;
+        operand->offsetInRow = (brick * storage.shape.width + column) * brickBytes;
+    }
+}
+
+void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSettings& settings)
+{
+    bool followsRows = !views.operands.empty();
+    int elementBytes = 4;
+    for (Operand* operand : views.operands) {
+        followsRows &= locateRows(*operand, pitch);
+        elementBytes = std::min(elementBytes, program::bytesOf(operand->view.type));
+    }
+    elementBytes = views.operands.empty() ? 1 : elementBytes;
+    const Bytes pixel = pixelBytes(views, pitch);
+    storage.shape = {static_cast<int>(ceilDiv(std::max<Bytes>(storage.payloadBytes, 1), pitch)),
+                     static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
+    storage.rowBytes = pitch;
+    storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
+    const bool hasRowsToRoll = followsRows && storage.shape.height > 1 && !storage.staysInArena;
+    // No known stream wraps in NHWC.
+    const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
+    if (followsRows && canUseBricks(views, pixel, elementBytes)) {
+        storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > program::brickDepth;
+        if (rollsOnlyInBricks || bricksPay(storage.shape, settings)) {
+            useBricks(storage, views);
+        }
+    }
+    storage.canRoll = hasRowsToRoll && (!rollsOnlyInBricks || storage.layout == program::Layout::Bricks);
+}
+
+} // namespace
+
+void swapSequenceAxes(Workload& workload)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    IdVector<StorageId, bool> isSequence;
+    for (const Views& ofStorage : views) {
+        isSequence.push_back(std::all_of(ofStorage.operands.begin(), ofStorage.operands.end(), [](const Operand* one) {
+            return one->view.size.height == 1 || one->view.size.width == 1;
+        }));
+    }
+    for (Node& node : workload.nodes) {
+        if (node.kind != NodeKind::Kernel || !canSwapAxes(node, workload.npu->capabilities()) ||
+            !std::all_of(node.touched.begin(), node.touched.end(), [&](StorageId id) { return isSequence[id]; })) {
+            continue;
+        }
+        node.axesSwapped = true;
+        std::swap(node.window.y, node.window.x);
+        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            std::swap(operand->view.size.height, operand->view.size.width);
+            std::swap(operand->view.strideY, operand->view.strideX);
+        }
+    }
+}
+
+void findRowsAndLayouts(Workload& workload)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    std::vector<std::tuple<std::int64_t, StorageId, Bytes>> byHeight;
+    for (const StorageId id : workload.storages.ids()) {
+        const Bytes pitch = rowPitch(workload.storages[id], views[id]);
+        byHeight.emplace_back(workload.storages[id].payloadBytes / pitch, id, pitch);
+    }
+    std::ranges::sort(byHeight);
+    std::int64_t rows = 0;
+    for (const auto& [height, id, pitch] : byHeight) {
+        Storage& storage = workload.storages[id];
+        rows += height;
+        layOut(storage, views[id], rows <= limits::rows ? pitch : storage.payloadBytes, workload.settings);
+    }
+}
+
+void switchToBricks(Workload& workload, const std::vector<StorageId>& storages)
+{
+    const IdVector<StorageId, Views> views = viewsByStorage(workload);
+    for (const StorageId storage : storages) {
+        useBricks(workload.storages[storage], views[storage]);
+    }
+}
+
+} // namespace weir::schedule

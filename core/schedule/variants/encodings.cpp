@@ -1,0 +1,38 @@
+#include "schedule/variants/encodings.h"
+
+namespace weir::schedule {
+
+weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice) const
+{
+    // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
+    const graph::Compute& compute = *m_workload.nodes[node].compute;
+    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, m_workload.nodes[node].inputs[0].view.type,
+                                compute.window, m_workload.settings.conservative};
+    return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, m_task);
+}
+
+Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
+{
+    if (choice.weightBuffers == 0) {
+        return 0;
+    }
+    const BufferShape key = {choice.plan->setup.weightFormat(), choice.sliceDepth, choice.weightBuffers};
+    Known& known = m_known[node];
+    const std::scoped_lock lock(known.mutex);
+    for (const auto& [otherKey, bytes] : known.bufferBytes) {
+        if (otherKey == key) {
+            return bytes;
+        }
+    }
+    const weights::SharedEncoding encoding = of(node, choice);
+    const int depth = m_workload.nodes[node].depth();
+    const int sliceDepth = roundUp(choice.sliceDepth, encoding->granule());
+    Bytes largest = 0;
+    for (int first = 0; first < depth; first += sliceDepth) {
+        largest = std::max(largest, encoding->sliceBytes({first, std::min(first + sliceDepth, depth)}));
+    }
+    const Bytes bytes = std::min(largest * choice.weightBuffers, encoding->sliceBytes({0, depth}));
+    return known.bufferBytes.emplace_back(key, bytes).second;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "schedule/variants/variants.h"
+#include "weights/cache.h"
+
+namespace weir::schedule {
+
+/// The encoded weights of nodes, made when a variant that needs them is first placed.
+class Encodings {
+public:
+    Encodings(const Workload& workload, weights::Cache& cache, Task task)
+        : m_workload(workload), m_cache(cache), m_task(std::move(task)), m_known(workload.nodes.size())
+    {
+    }
+
+    [[nodiscard]] weights::SharedEncoding of(int node, const NodeChoice& choice) const;
+
+    /// The exact SRAM that a choice sets aside for a node's weights.
+    [[nodiscard]] Bytes bufferBytes(int node, const NodeChoice& choice) const;
+
+private:
+    struct BufferShape {
+        npu::WeightFormat format;
+        int sliceDepth = 0;
+        int buffers = 0;
+
+        friend bool operator==(const BufferShape&, const BufferShape&) = default;
+    };
+
+    struct Known {
+        std::mutex mutex;
+        std::vector<std::pair<BufferShape, Bytes>> bufferBytes;
+    };
+
+    const Workload& m_workload;
+    weights::Cache& m_cache;
+    Task m_task;
+    mutable std::vector<Known> m_known; ///< For each node.
+};
+
+} // namespace weir::schedule

@@ -1,0 +1,170 @@
+#include "schedule/variants/node_costs.h"
+
+#include "base/parallel.h"
+#include "schedule/stripe_kernel.h"
+#include "schedule/tuning.h"
+#include "weights/records.h"
+
+#include <cmath>
+
+namespace weir::schedule {
+namespace {
+
+/// From the entropy of a sample of the weights.
+Bytes estimateWeightBytes(const weights::Filter& filter)
+{
+    constexpr int largestWeight = 255;
+
+    std::array<int, 2 * largestWeight + 1> counts{};
+    double samples = 0;
+    for (const std::int16_t weight : filter.values.sample()) {
+        ++counts[weight + largestWeight];
+        ++samples;
+    }
+    double entropy = 0;
+    for (const int count : counts) {
+        entropy -= count > 0 ? count / samples * std::log2(count / samples) : 0;
+    }
+    const double bits =
+        (entropy * tuning::codingLoss + tuning::paddingBitsPerWeight) * static_cast<double>(filter.values.size());
+    return roundUp(static_cast<Bytes>(bits / 8) + tuning::streamHeaderBytes + filter.outputs * weights::recordBytes,
+                   alignment);
+}
+
+} // namespace
+
+NodeCosts::NodeCosts(const Workload& workload) : NodeCosts(workload, std::make_shared<Shared>()) {}
+
+NodeCosts::NodeCosts(const Workload& workload, const NodeCosts& other) : NodeCosts(workload, other.m_shared) {}
+
+NodeCosts::NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared)
+    : m_workload(workload), m_buses(workload.npu->buses()), m_words(workload.npu->traits().words),
+      m_shared(std::move(shared)), m_nodes(workload.nodes.size())
+{
+    estimateWeights();
+    agreeOnSharedFilters();
+    findSizeClasses();
+}
+
+void NodeCosts::estimateWeights()
+{
+    auto& known = m_shared->weightBytes;
+    std::vector<const weights::Filter*> unknown;
+    for (const Node& node : m_workload.nodes) {
+        if (node.hasWeights() && known.try_emplace(node.compute->filter.get()).second) {
+            unknown.push_back(node.compute->filter.get());
+        }
+    }
+    parallelFor(static_cast<int>(unknown.size()),
+                [&](int index) { known.at(unknown[index]) = estimateWeightBytes(*unknown[index]); });
+    for (int position = 0; position < m_workload.nodeCount(); ++position) {
+        const Node& node = m_workload.nodes[position];
+        m_nodes[position].weightBytes = node.hasWeights() ? known.at(node.compute->filter.get()) : 0;
+    }
+}
+
+void NodeCosts::findSizeClasses()
+{
+    for (int position = 0; position < m_workload.nodeCount(); ++position) {
+        const Node& node = m_workload.nodes[position];
+        if (!node.hasWeights()) {
+            continue;
+        }
+        const auto geometryOf = [](const Operand& operand) {
+            return std::tuple(operand.view.size, operand.view.strideY, operand.view.strideX);
+        };
+        Entry& entry = m_nodes[position];
+        SizeClass sizeClass = {
+            queryFor(position, {.rows = node.height()}, 0),
+            {geometryOf(node.inputs[0]), geometryOf(node.inputs[1]), geometryOf(node.output)},
+            std::lround(tuning::weightSizeClasses * std::log(static_cast<double>(entry.weightBytes + 1)))};
+        sizeClass.whole.tableBytes = 0;
+        entry.plannedWeightBytes = m_shared->classWeightBytes.try_emplace(sizeClass, entry.weightBytes).first->second;
+    }
+}
+
+void NodeCosts::agreeOnSharedFilters()
+{
+    std::map<const weights::Filter*, std::vector<int>> users;
+    for (int node = 0; node < m_workload.nodeCount(); ++node) {
+        if (m_workload.nodes[node].hasWeights()) {
+            users[m_workload.nodes[node].compute->filter.get()].push_back(node);
+        }
+    }
+    for (const auto& [filter, nodes] : users) {
+        if (nodes.size() < 2) {
+            continue;
+        }
+        int depth = std::numeric_limits<int>::max();
+        for (const int node : nodes) {
+            const StripeContext whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
+            depth = std::min(depth, answer(queryFor(node, whole, m_nodes[node].weightBytes)).front().setup.block.depth);
+        }
+        for (const int node : nodes) {
+            m_nodes[node].sharedDepth = depth;
+        }
+    }
+}
+
+const std::vector<npu::KernelPlan>& NodeCosts::plans(int node, const StripeContext& context) const
+{
+    const Entry& entry = m_nodes[node];
+    const std::scoped_lock lock(entry.mutex);
+    const std::vector<npu::KernelPlan>*& known = entry.known[context];
+    if (known == nullptr) {
+        known = &answer(queryFor(node, context, entry.plannedWeightBytes));
+    }
+    return *known;
+}
+
+const std::vector<npu::KernelPlan>& NodeCosts::answer(const npu::KernelQuery& query) const
+{
+    std::unique_lock lock(m_shared->mutex);
+    Answer& found = m_shared->answers[query];
+    lock.unlock();
+    const std::scoped_lock filling(found.mutex);
+    if (found.plans.empty()) {
+        found.plans = m_workload.npu->plans(query);
+    }
+    return found.plans;
+}
+
+const npu::KernelPlan& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const
+{
+    const Node& kernel = m_workload.nodes[node];
+    return plans(node, {kernel.height(), kernel.canEmitAsRow, {spilled, spilled, spilled}, buffered}).front();
+}
+
+npu::KernelQuery NodeCosts::queryFor(int position, const StripeContext& context, Bytes weightBytes) const
+{
+    const Node& node = m_workload.nodes[position];
+    std::array<Location, 3> locations;
+    for (std::size_t role = 0; role < locations.size(); ++role) {
+        const bool isConstant = role < 2 && !exists(node.inputs[role].storage);
+        const int home = context.spilled[role] ? program::arenaRegion : m_workload.fastRegion();
+        locations[role].region = isConstant ? program::constantsRegion : home;
+    }
+    const int firstRow = roundDown((node.height() - context.rows) / 2, 2);
+    const OutputBox middle = {{firstRow, firstRow + context.rows}, {0, node.depth()}};
+    npu::KernelQuery query = npu::queryOf(kernelFor(m_workload, node, middle, context.emittedAsRow, locations));
+    if (node.hasWeights()) {
+        query.weightsRegion = context.buffered ? m_workload.fastRegion() : program::constantsRegion;
+        query.weightBytes = weightBytes - node.depth() * weights::recordBytes;
+        query.blockDepth = m_nodes[position].sharedDepth;
+    }
+    query.tableBytes = node.compute->table ? std::ssize(*node.compute->table) : 0;
+    return query;
+}
+
+Cycles NodeCosts::slowPortCycles(const npu::KernelCost& cost) const
+{
+    const Target& target = m_workload.settings.target;
+    return target.constantsPort == target.cachePort ? 0 : cost.ports[target.constantsPort];
+}
+
+Cycles NodeCosts::sliceOverhead() const
+{
+    return m_words.depthSlice * m_buses.wordCycles() + m_buses.reads(program::constantsRegion).latency();
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "schedule/workload.h"
+
+#include <mutex>
+
+namespace weir::schedule {
+
+/// What varies between the stripes of one node that the search costs.
+struct StripeContext {
+    int rows = 1;
+    bool emittedAsRow = false;
+    std::array<bool, 3> spilled{}; ///< The inputs and the output: in DRAM, not in the cache.
+    bool buffered = false;
+
+    friend auto operator<=>(const StripeContext&, const StripeContext&) = default;
+};
+
+/// The plans for each node in each context. The NPU is asked each query once. Thread-safe.
+class NodeCosts {
+public:
+    explicit NodeCosts(const Workload& workload);
+
+    /// For another layout of the same graph, on the same target. What either finds out serves both.
+    NodeCosts(const Workload& workload, const NodeCosts& other);
+
+    [[nodiscard]] const npu::Buses& buses() const { return m_buses; }
+    [[nodiscard]] const npu::CommandWords& words() const { return m_words; }
+
+    /// Best first.
+    [[nodiscard]] const std::vector<npu::KernelPlan>& plans(int node, const StripeContext& context) const;
+
+    /// The best for a kernel that runs whole, with its tensors all in SRAM or all spilled.
+    [[nodiscard]] const npu::KernelPlan& whenWhole(int node, bool buffered, bool spilled = false) const;
+
+    /// An estimate of a node's streams and records that needs no encoding.
+    [[nodiscard]] Bytes weightBytes(int node) const { return m_nodes[node].weightBytes; }
+
+    /// Whether another node has the same filter. They then use one block depth and no slices, and so one stream.
+    [[nodiscard]] bool sharesFilter(int node) const { return m_nodes[node].sharedDepth > 0; }
+
+    /// How long the port of the constants takes over this many bytes.
+    [[nodiscard]] Cycles fetchCycles(double bytes) const
+    {
+        return m_buses.reads(program::constantsRegion).stream(bytes).time;
+    }
+
+    /// What a kernel's traffic takes of the slower port; 0 if all memory is SRAM.
+    [[nodiscard]] Cycles slowPortCycles(const npu::KernelCost& cost) const;
+
+    /// What one more depth slice costs: a DMA's latency, and its words.
+    [[nodiscard]] Cycles sliceOverhead() const;
+
+private:
+    struct Answer {
+        std::mutex mutex; ///< Held while it is worked out.
+        std::vector<npu::KernelPlan> plans;
+    };
+
+    /// Kernels that differ only in the size of their weights, and little in that.
+    struct SizeClass {
+        npu::KernelQuery whole;
+        std::array<std::tuple<Extent, Bytes, Bytes>, 3> views; ///< The size and strides of each operand.
+        std::int64_t weightSize = 0;
+
+        friend auto operator<=>(const SizeClass&, const SizeClass&) = default;
+    };
+
+    /// What serves every layout of the graph.
+    struct Shared {
+        std::map<const weights::Filter*, Bytes> weightBytes;
+        std::map<SizeClass, Bytes> classWeightBytes; ///< Of the first node of each.
+        std::mutex mutex;
+        std::map<npu::KernelQuery, Answer> answers;
+    };
+
+    struct Entry {
+        Bytes weightBytes = 0;
+        Bytes plannedWeightBytes = 0; ///< What its queries say: its class's, so that they share their answers.
+        int sharedDepth = 0;
+        mutable std::mutex mutex;
+        mutable std::map<StripeContext, const std::vector<npu::KernelPlan>*> known; ///< Spares making the query.
+    };
+
+    NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared);
+
+    [[nodiscard]] npu::KernelQuery queryFor(int position, const StripeContext& context, Bytes weightBytes) const;
+    [[nodiscard]] const std::vector<npu::KernelPlan>& answer(const npu::KernelQuery& query) const;
+    void estimateWeights();
+    void agreeOnSharedFilters();
+    void findSizeClasses();
+
+    const Workload& m_workload;
+    const npu::Buses& m_buses;
+    npu::CommandWords m_words;
+    std::shared_ptr<Shared> m_shared;
+    std::vector<Entry> m_nodes;
+};
+
+} // namespace weir::schedule

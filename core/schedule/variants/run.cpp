@@ -1,0 +1,134 @@
+// From each node, a run is lengthened until it meets a barrier. It is proposed if it has a tensor that can roll, and
+// more bytes are live at every cut inside it than at its ends. Short runs that only come close to that are proposed
+// too.
+
+#include "schedule/variants/run.h"
+
+#include "schedule/tuning.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace weir::schedule {
+namespace {
+
+Run runOf(const Workload& workload, Range nodes)
+{
+    Run run{.nodes = nodes};
+    for (int position = nodes.begin; position < nodes.end; ++position) {
+        for (const StorageId storage : workload.nodes[position].touched) {
+            if (run.indexOfBuffer(storage) < 0) {
+                run.buffers.push_back(storage);
+            }
+        }
+    }
+    return run;
+}
+
+/// Whether the node reads only what the one before it wrote, and is the last to do so.
+bool continuesChain(const Workload& workload, int position)
+{
+    const Node& node = workload.nodes[position];
+    const Node& before = workload.nodes[position - 1];
+    const StorageId handedOn = before.kind == NodeKind::Kernel ? before.output.storage : before.touched.back();
+    return std::all_of(node.inputs.begin(), node.inputs.end(), [&](const Operand& input) {
+        return !exists(input.storage) ||
+               (input.storage == handedOn && (input.storage == node.output.storage ||
+                                              workload.storages[input.storage].liveRange.end == position + 1));
+    });
+}
+
+bool hasRollingBuffer(const Workload& workload, const Run& run)
+{
+    return std::any_of(run.buffers.begin(), run.buffers.end(), [&](StorageId id) {
+        const Storage& storage = workload.storages[id];
+        return storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage);
+    });
+}
+
+} // namespace
+
+int Run::indexOfBuffer(StorageId storage) const
+{
+    const auto found = std::find(buffers.begin(), buffers.end(), storage);
+    return found == buffers.end() ? -1 : static_cast<int>(found - buffers.begin());
+}
+
+std::vector<std::vector<StorageId>> liveAtCuts(const Workload& workload)
+{
+    std::vector<std::vector<StorageId>> live(workload.nodes.size() + 1);
+    for (const StorageId storage : workload.storages.ids()) {
+        const Range range = workload.storages[storage].liveRange;
+        for (int cut = range.begin + 1; cut < range.end; ++cut) {
+            live[cut].push_back(storage);
+        }
+    }
+    return live;
+}
+
+Barrier barrierAfter(const Workload& workload, Range nodes)
+{
+    const Node& last = workload.nodes[nodes.end - 1];
+    const Node& next = workload.nodes[nodes.end];
+    if (last.kind == NodeKind::Cpu || next.kind == NodeKind::Cpu) {
+        return Barrier::Cpu;
+    }
+    if (last.kind == NodeKind::Copy || next.kind == NodeKind::Copy) {
+        return Barrier::Copy;
+    }
+    if (last.endsRun) {
+        return Barrier::Pin;
+    }
+    if (!workload.settings.allows(Technique::Cascades)) {
+        return Barrier::Disabled;
+    }
+    if (!workload.settings.allows(Technique::Forks) && !continuesChain(workload, nodes.end)) {
+        return Barrier::Fork;
+    }
+    if (next.earliestRunStart > nodes.begin) {
+        return Barrier::Overwrite;
+    }
+    return nodes.size() >= tuning::longestRun ? Barrier::Length : Barrier::None;
+}
+
+std::vector<Run> proposeRuns(const Workload& workload, const std::vector<std::vector<StorageId>>& liveAtCut)
+{
+    std::vector<Bytes> cutBytes;
+    for (const std::vector<StorageId>& live : liveAtCut) {
+        Bytes& bytes = cutBytes.emplace_back(0);
+        for (const StorageId id : live) {
+            const Storage& storage = workload.storages[id];
+            bytes += workload.alwaysSpills(storage) ? 0 : storage.bytes;
+        }
+    }
+    // A run holds its ends whole. With overlays the larger end is all that it needs of them, so a cut inside that is
+    // no larger would do as well. Without them, or where an end can spill, only a cut below both ends is as good.
+    const bool endsOverlap = workload.settings.allows(Technique::Overlay) && !workload.hasCache() &&
+                             !workload.settings.deployment.separateIo;
+
+    std::vector<Run> runs;
+    for (int begin = 0; begin < workload.nodeCount(); ++begin) {
+        runs.push_back(runOf(workload, {begin, begin + 1}));
+        Bytes narrowest = std::numeric_limits<Bytes>::max();
+        for (int end = begin + 2; end <= workload.nodeCount(); ++end) {
+            if (workload.nodes[begin].kind != NodeKind::Kernel ||
+                barrierAfter(workload, {begin, end - 1}) != Barrier::None) {
+                break;
+            }
+            narrowest = std::min(narrowest, cutBytes[end - 1]);
+            const auto [smallerEnd, largerEnd] = std::minmax(cutBytes[begin], cutBytes[end]);
+            const bool doubtful = endsOverlap
+                                      ? narrowest > smallerEnd && narrowest * 3 > largerEnd * tuning::doubtfulCutThirds
+                                      : narrowest >= smallerEnd;
+            const bool promising = narrowest > largerEnd || (doubtful && end - begin <= tuning::longestDoubtfulRun);
+            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel) {
+                if (Run run = runOf(workload, {begin, end}); hasRollingBuffer(workload, run)) {
+                    runs.push_back(std::move(run));
+                }
+            }
+        }
+    }
+    return runs;
+}
+
+} // namespace weir::schedule

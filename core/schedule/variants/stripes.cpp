@@ -1,0 +1,313 @@
+// Stripes are scheduled backwards, as late as they can be. The last node makes its rows at a steady rate. Each of its
+// stripes demands that the nodes which feed it have come so far by that round. Going from the last node to the first, a
+// node's demands become its deadlines, and it is cut into stripes that just meet them. Those make demands in turn. At
+// the end, all stripes are sorted by round.
+
+#include "schedule/variants/stripes.h"
+
+#include "schedule/accesses.h"
+#include "schedule/stripe_kernel.h"
+#include "schedule/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace weir::schedule {
+
+/// An input of one node that an earlier node of the run writes.
+struct Dependence {
+    int producer = 0;
+    int input = 0;
+};
+
+namespace {
+
+/// For each node of a run.
+using Dependences = std::vector<std::vector<Dependence>>;
+
+Dependences dependencesIn(const Workload& workload, const Run& run)
+{
+    Dependences dependences(run.nodes.size());
+    for (int consumer = run.nodes.begin; consumer < run.nodes.end; ++consumer) {
+        for (int input = 0; input < 2; ++input) {
+            const Operand& operand = workload.nodes[consumer].inputs[input];
+            for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
+                if (workload.nodes[producer].output.view.value == operand.view.value) {
+                    dependences[consumer - run.nodes.begin].push_back({producer, input});
+                }
+            }
+        }
+    }
+    return dependences;
+}
+
+/// How many of the producer's rows one row of the consumer takes, on average.
+double rowsPerRow(const Node& consumer, int input, const Node& producer)
+{
+    const graph::View& view = consumer.inputs[input].view;
+    const Bytes pitch = producer.output.view.strideY;
+    if (producer.height() == 1 || pitch <= 0) {
+        return producer.height();
+    }
+    if (consumer.height() == 1 || view.size.height == 1) {
+        const auto bytes = static_cast<double>(bytesOfRows(view, {0, view.size.height}).size());
+        return std::ceil(bytes / static_cast<double>(pitch)) / consumer.height();
+    }
+    const double stride = consumer.window.y.stride * (consumer.window.upscale == program::Upscale::None ? 1 : 0.5);
+    return (input == 0 ? stride : 1) * static_cast<double>(view.strideY) / static_cast<double>(pitch);
+}
+
+/// The rows in each round of every node of the run.
+std::vector<double> ratesOf(const Workload& workload, const Run& run, const Dependences& dependences, double lastRate)
+{
+    const double rounds = workload.nodes[run.nodes.end - 1].height() / lastRate;
+    std::vector<double> rates(run.nodes.size());
+    for (int position = run.nodes.end; position-- > run.nodes.begin;) {
+        const Node& node = workload.nodes[position];
+        double& rate = rates[position - run.nodes.begin];
+        if (rate == 0) {
+            rate = position + 1 == run.nodes.end ? lastRate : node.height() / rounds;
+        }
+        for (const Dependence& dependence : dependences[position - run.nodes.begin]) {
+            double& upstream = rates[dependence.producer - run.nodes.begin];
+            upstream =
+                std::max(upstream, rate * rowsPerRow(node, dependence.input, workload.nodes[dependence.producer]));
+        }
+    }
+    return rates;
+}
+
+int wholeRows(double rows)
+{
+    constexpr double roundingError = 1e-6;
+    return std::max(1, static_cast<int>(std::ceil(rows - roundingError)));
+}
+
+} // namespace
+
+/// A node's progress is the number of rows that it has made, from either end.
+class StripeCutter::Implementation {
+public:
+    Implementation(const Workload& workload, const Run& run)
+        : m_workload(workload), m_run(run), m_dependences(dependencesIn(workload, run)), m_demands(run.nodes.size())
+    {
+    }
+
+    std::vector<Stripe> stripes(const Striping& striping)
+    {
+        if (striping.rowsPerRound <= 0) {
+            return wholeNodes();
+        }
+        m_striping = striping;
+        m_timed.clear();
+        for (std::vector<Demand>& demands : m_demands) {
+            demands.clear();
+        }
+        const std::vector<double> rates = ratesOf(m_workload, m_run, m_dependences, m_striping.rowsPerRound);
+        for (int position = m_run.nodes.end; position-- > m_run.nodes.begin;) {
+            if (m_workload.nodes[position].kind == NodeKind::Kernel) {
+                const double rate = rates[position - m_run.nodes.begin];
+                cutIntoStripes(position, deadlines(position, rate), rate);
+            }
+        }
+        return inOrderOfIssue();
+    }
+
+private:
+    struct Demand {
+        int round = 0;
+        int progress = 0;
+    };
+
+    struct StripeInRound {
+        int round = 0;
+        Stripe stripe;
+    };
+
+    [[nodiscard]] std::vector<Stripe> wholeNodes() const
+    {
+        std::vector<Stripe> stripes;
+        for (int position = m_run.nodes.begin; position < m_run.nodes.end; ++position) {
+            if (m_workload.nodes[position].kind != NodeKind::Nop) {
+                stripes.push_back({position, {0, m_workload.nodes[position].height()}});
+            }
+        }
+        return stripes;
+    }
+
+    /// A counting sort by round. The stripes were made from the last node to the first.
+    [[nodiscard]] std::vector<Stripe> inOrderOfIssue() const
+    {
+        Range rounds;
+        for (const StripeInRound& timed : m_timed) {
+            rounds = rounds.hull({timed.round, timed.round + 1});
+        }
+        std::vector<int> places(rounds.size() + 1);
+        for (const StripeInRound& timed : m_timed) {
+            ++places[timed.round - rounds.begin + 1];
+        }
+        std::partial_sum(places.begin(), places.end(), places.begin());
+        std::vector<Stripe> result(m_timed.size());
+        for (const StripeInRound& timed : m_timed) {
+            const int round = timed.round - rounds.begin;
+            result[m_striping.lastNodeFirst ? places[round]++ : --places[round + 1]] = timed.stripe;
+        }
+        return result;
+    }
+
+    static int tallestStripe(const Node& node, double rate)
+    {
+        const int rows = node.canStripe ? std::min(wholeRows(rate), node.height()) : node.height();
+        return node.window.upscale == program::Upscale::None ? rows : roundUp(rows, 2);
+    }
+
+    /// The least progress from `progress` on at which the node can stop.
+    [[nodiscard]] int nextStop(const Node& node, int progress) const
+    {
+        if (!node.canStripe) {
+            return node.height();
+        }
+        const int boundary = m_striping.bottomUp ? node.height() - progress : progress;
+        const bool splitsStoredRow = node.window.upscale != program::Upscale::None && boundary % 2 == 1;
+        return std::min(progress + (splitsStoredRow ? 1 : 0), node.height());
+    }
+
+    /// How far the node must have come by each round in which that grows. Valid until the next call.
+    const std::vector<Demand>& deadlines(int position, double rate)
+    {
+        const Node& node = m_workload.nodes[position];
+        std::vector<Demand>& demands = m_demands[position - m_run.nodes.begin];
+        const auto isEarlier = [](const Demand& a, const Demand& b) {
+            return std::pair(a.round, b.progress) < std::pair(b.round, a.progress);
+        };
+        // A lone reader lists them from the last to the first.
+        std::reverse(demands.begin(), demands.end());
+        if (!std::is_sorted(demands.begin(), demands.end(), isEarlier)) {
+            std::sort(demands.begin(), demands.end(), isEarlier);
+        }
+        std::vector<Demand>& result = m_deadlines;
+        result.clear();
+        int progress = 0;
+        for (const Demand& demand : demands) {
+            if (demand.progress > progress) {
+                progress = nextStop(node, demand.progress);
+                result.push_back({demand.round, progress});
+            }
+        }
+        // Rows that nothing in the run reads are made at the node's own rate, if anything later wants them.
+        if (result.empty() || m_run.isLiveOut(m_workload.storages[node.output.storage])) {
+            const Demand last = result.empty() ? Demand{} : result.back();
+            const int rows = tallestStripe(node, rate);
+            for (int count = 1; progress < node.height(); ++count) {
+                progress = nextStop(node, progress + rows);
+                result.push_back({last.round + wholeRows(count * std::max(1.0, std::floor(rows / rate))), progress});
+            }
+        }
+        return result;
+    }
+
+    void cutIntoStripes(int position, const std::vector<Demand>& deadlines, double rate)
+    {
+        const Node& node = m_workload.nodes[position];
+        const int tallest = tallestStripe(node, rate);
+        // If a slow node's stripes came in a rush, so would their inputs, which would then wait in taller rings.
+        const int spacing = tallest == 1 && node.canStripe ? std::max(1, static_cast<int>(1 / rate)) : 1;
+        const std::vector<Dependence>& dependences = m_dependences[position - m_run.nodes.begin];
+        int round = std::numeric_limits<int>::max();
+        for (std::size_t index = deadlines.size(); index-- > 0;) {
+            const int previous = index > 0 ? deadlines[index - 1].progress : 0;
+            for (int progress = deadlines[index].progress; progress > previous;) {
+                const int from = progress - tallest <= previous ? previous : nextStop(node, progress - tallest);
+                const Range rows =
+                    m_striping.bottomUp ? Range{node.height() - progress, node.height() - from} : Range{from, progress};
+                round = std::min(round - spacing, deadlines[index].round);
+                m_timed.push_back({round, {position, rows}});
+                for (const Dependence& dependence : dependences) {
+                    const ByteRange read =
+                        bytesOfRows(node.inputs[dependence.input].view, rowsRead(node, dependence.input, rows));
+                    m_demands[dependence.producer - m_run.nodes.begin].push_back(
+                        {round - (m_striping.lastNodeFirst ? 1 : 0),
+                         progressToCover(m_workload.nodes[dependence.producer].output.view, read)});
+                }
+                progress = from;
+            }
+        }
+    }
+
+    /// How far the writer of a view must come before it will write none of these bytes again.
+    [[nodiscard]] int progressToCover(const graph::View& written, ByteRange bytes) const
+    {
+        const int height = written.size.height;
+        if (height == 1 || written.strideY <= 0) {
+            return height;
+        }
+        const Bytes distance = m_striping.bottomUp ? bytesOfRows(written, {height - 1, height}).end - bytes.begin
+                                                   : bytes.end - bytesOfRows(written, {0, 1}).begin;
+        return static_cast<int>(std::min<Bytes>(ceilDiv(std::max<Bytes>(distance, 0), written.strideY), height));
+    }
+
+    const Workload& m_workload;
+    const Run& m_run;
+    Dependences m_dependences;
+    Striping m_striping;
+    std::vector<std::vector<Demand>> m_demands;
+    std::vector<Demand> m_deadlines;
+    std::vector<StripeInRound> m_timed;
+};
+
+StripeCutter::StripeCutter(const Workload& workload, const Run& run)
+    : m_implementation(std::make_unique<Implementation>(workload, run))
+{
+}
+
+StripeCutter::~StripeCutter() = default;
+
+std::vector<Stripe> StripeCutter::stripesOf(const Striping& striping)
+{
+    return m_implementation->stripes(striping);
+}
+
+std::vector<double> rateOptions(const Workload& workload, const Run& run)
+{
+    const Node& last = workload.nodes[run.nodes.end - 1];
+    if (last.kind != NodeKind::Kernel) {
+        return {};
+    }
+    const std::vector<double> relative = ratesOf(workload, run, dependencesIn(workload, run), 1);
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        if (const int rows = workload.nodes[position].pinnedRows; rows > 0) {
+            return {rows / relative[position - run.nodes.begin]};
+        }
+    }
+
+    const int height = last.height();
+    const int rowMultiple =
+        last.canEmitAsRow ? workload.npu->capabilities().granularity.pixels : workload.npu->traits().stripeRowMultiple;
+    std::vector<double> rates;
+    const auto offer = [&](double rate) {
+        if (rate < height && height / rate <= tuning::mostRounds &&
+            std::find(rates.begin(), rates.end(), rate) == rates.end()) {
+            rates.push_back(rate);
+        }
+    };
+    if (last.canStripe) {
+        for (const int rounds : tuning::roundsToTry) {
+            offer(roundUp(ceilDiv(height, rounds), rowMultiple));
+        }
+        offer(2);
+        offer(1);
+    }
+    const double fastest = *std::max_element(relative.begin(), relative.end());
+    for (int rounds = 2; rounds < 2 * fastest; rounds *= 2) {
+        offer(1.0 / rounds);
+    }
+    return rates;
+}
+
+std::vector<Stripe> stripesOf(const Workload& workload, const Run& run, const Striping& striping)
+{
+    return StripeCutter(workload, run).stripesOf(striping);
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/blob.h"
+#include "base/geometry.h"
+#include "base/units.h"
+
+namespace weir::weights {
+
+/// A filter's weight streams, in a form that gives the exact size of any depth slice at no cost.
+class Encoding {
+public:
+    virtual ~Encoding() = default;
+
+    /// Channels are dealt to this many streams in turn.
+    [[nodiscard]] virtual int cores() const = 0;
+
+    /// A depth slice begins at a multiple of this many channels, and ends at one or at the filter's last.
+    /// It is a multiple of 16 and, where the block depth affects the order, of that.
+    [[nodiscard]] virtual int granule() const = 0;
+
+    /// A multiple of 16; 0 for a core that gets no channel.
+    [[nodiscard]] virtual Bytes streamBytes(Range channels, int core) const = 0;
+    virtual void appendStream(Range channels, int core, Blob& out) const = 0;
+
+    /// The records and streams of a depth slice, for all cores, as one DMA fetches them.
+    [[nodiscard]] virtual Bytes sliceBytes(Range channels) const = 0;
+};
+
+using SharedEncoding = std::shared_ptr<const Encoding>;
+
+} // namespace weir::weights
