@@ -24,7 +24,6 @@ struct Project : SearchOptions, Choice {
     std::string modelHash; ///< Of the model when the project was made; may be empty.
     TargetChoice target;
     std::vector<SavedPin> pins;
-    std::optional<Bytes> runtimeAllowance; ///< What the exported C header adds to the arena for the runtime.
     std::string unknownKeys;               ///< What the file held besides, as JSON. Saving writes it back.
 
     /// Takes all of `settings` but the target and the pins, which a project holds in forms of its own.
@@ -55,7 +54,7 @@ struct LoadedProject {
 [[nodiscard]] SavedPin savePin(const Pin& pin, const Model& model);
 
 /// The project that gives `settings` for this model. To lose nothing when saving over an earlier project, add that
-/// one's unmatched pins, allowance and unknown keys.
+/// one's unmatched pins and unknown keys.
 [[nodiscard]] Project makeProject(std::string modelPath, const Model& model, TargetChoice target,
                                   const Settings& settings);
 

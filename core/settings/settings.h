@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/edits.h"
 #include "model/model.h"
 #include "settings/target.h"
 
@@ -65,6 +66,7 @@ struct SearchOptions {
     std::set<Technique> disabled;
     std::set<OpCode> ignoredOps; ///< Operator types that stay on the CPU.
     Deployment deployment;
+    ModelEdits edits;
 
     [[nodiscard]] bool allows(Technique technique) const { return !disabled.contains(technique); }
 
@@ -83,6 +85,9 @@ struct SearchSettings : SearchOptions {
 struct Choice {
     Strategy strategy = Strategy::Performance;
     std::optional<Bytes> limit; ///< Overrides the memory mode's `arena_cache_size`.
+    Budgets budgets;            ///< Each overrides the board's.
+    CpuChoice cpu;
+    std::optional<Bytes> runtimeAllowance; ///< What the arena has beyond the plan, in place of what is worked out.
 
     friend bool operator==(const Choice&, const Choice&) = default;
 };
@@ -99,14 +104,20 @@ struct Settings : SearchSettings, Choice {
     /// The limit on the arena or, in Dedicated SRAM mode, on the cache.
     [[nodiscard]] std::optional<Bytes> effectiveLimit() const { return limit ? limit : target.arenaCacheSize; }
 
+    [[nodiscard]] Budgets effectiveBudgets() const;
+
+    /// Without a board or a choice, a Cortex-M55 at the NPU's clock.
+    [[nodiscard]] CpuSpec effectiveCpu() const;
+
     friend bool operator==(const Settings&, const Settings&) = default;
 };
 
-/// The key of a search: settings with equal keys have one frontier. It leaves out the Choice, the memory mode's own
+/// The key of a search: settings with equal keys have one frontier. It leaves out the Choice, the board, the memory mode's own
 /// limit, and the payload's format, which only wraps the result.
 [[nodiscard]] inline SearchSettings searchKeyOf(SearchSettings settings)
 {
     settings.target.arenaCacheSize.reset();
+    settings.target.board.reset();
     settings.deployment.cop2 = false;
     return settings;
 }

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "settings/accelerator.h"
+#include "settings/firmware.h"
 
 #include <string>
 
@@ -36,6 +37,7 @@ struct Target {
     int arenaPort = 0;     ///< Region 1.
     int cachePort = 0;     ///< Region 2.
     std::optional<Bytes> arenaCacheSize;
+    std::optional<Board> board;
 
     [[nodiscard]] MemoryMode mode() const
     {

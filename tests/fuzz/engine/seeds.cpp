@@ -118,9 +118,9 @@ std::vector<Blob> projectSeeds()
                .target = {Accelerator::U65x256, {"Arm/vela.ini"}, "Ethos_U65_High_End", "Dedicated_Sram"},
                .pins = {{{PinKind::StripeHeight, OperatorId{0}, 2}},
                         {{PinKind::EndCascade, OperatorId{0}}, "CONV_2D", "x", {1, 4, 4, 4}}},
-               .runtimeAllowance = 1024,
                .unknownKeys = R"({"note":[1.5,null]})"};
     project.limit = 4096;
+    project.runtimeAllowance = 1024;
     project.conservative = true;
     project.disabled = {Technique::Forks};
     project.ignoredOps = {OpCode::MaxPool2D};
