@@ -5,12 +5,21 @@
 #
 # A folder whose headers are used by its subfolders, and whose sources use those, is declared twice: first with HEADERS.
 # WITHOUT lists names that its code may not use, though they reach it through the headers of others.
+#
+# The folder of an NPU family, such as npu/u55, may be used only by that family's other folders, and by the sources at the
+# top of npu/ and verify/, which choose the family.
 function(weir_layer folder)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "HEADERS" "" "USES;WITHOUT")
     get_property(declared GLOBAL PROPERTY WEIR_LAYERS)
     foreach(used IN LISTS ARG_USES)
         if(NOT used IN_LIST declared)
             message(FATAL_ERROR "${folder} may not use ${used}, which is not declared before it")
+        endif()
+        if(used MATCHES "^(npu|verify)/(u[0-9]+)(/|$)")
+            set(family ${CMAKE_MATCH_2})
+            if(NOT folder MATCHES "^(npu|verify)/${family}(/|$)" AND (ARG_HEADERS OR NOT folder MATCHES "^(npu|verify)$"))
+                message(FATAL_ERROR "${folder} may not use ${used}, which belongs to one family of NPU")
+            endif()
         endif()
     endforeach()
     if(ARG_HEADERS)

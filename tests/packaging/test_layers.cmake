@@ -51,3 +51,8 @@ try_project(banned_name
     LAYERS "low WITHOUT OpCode" FILES low/a.h=low/OpCode.h REFUSAL "low/a.h may not use OpCode")
 try_project(cycle
     LAYERS "one USES other" "other USES one" REFUSAL "one may not use other, which is not declared before it")
+
+set(refusal "may not use npu/u55, which belongs to one family")
+try_project(family_outside LAYERS ${families} "schedule USES npu/u55" REFUSAL "schedule ${refusal}")
+try_project(family_in_neutral_folder LAYERS ${families} "verify/compare USES npu/u55" REFUSAL "verify/compare ${refusal}")
+try_project(family_in_other_family LAYERS ${families} "npu/u85 USES npu/u55" REFUSAL "npu/u85 ${refusal}")
