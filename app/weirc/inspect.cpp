@@ -6,6 +6,26 @@
 #include "settings/text.h"
 
 namespace weir::app {
+namespace {
+
+Result<Stage> parseStage(const std::string& name)
+{
+    return chooseName("stage", name, {"graph", "schedule"}).map([](std::size_t position) {
+        return position == 0 ? Stage::Graph : Stage::Schedule;
+    });
+}
+
+Result<int> printDump(const Input& input, Stage stage)
+{
+    return settingsOf(input)
+        .and_then([&](const Settings& settings) { return Compiler(input.model).dump(stage, settings); })
+        .map([](const std::string& text) {
+            printResult(text);
+            return exit_status::done;
+        });
+}
+
+} // namespace
 
 int inspectVerb(const Arguments& arguments)
 {
@@ -19,13 +39,24 @@ int inspectVerb(const Arguments& arguments)
     Overrides flags;
     std::vector<std::string> sections;
     bool withSteps = false;
+    std::optional<Stage> stage;
     line.addArgument("FILE", "A model, a compiled model or a project", file);
     common.addTo(line);
     line.addFlag("--steps", "With --json, list every command too", withSteps);
     addShowFlag(line, sections);
+    line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead", assignTo(stage, parseStage));
+    line.suggestWords({"graph", "schedule"});
     addSettingFlags(line, flags);
     if (const auto status = line.parse(arguments)) {
         return *status;
+    }
+    if (stage && common.json) {
+        return refuse({"give --dump or --json, not both"}, exit_status::usage);
+    }
+    if (stage) {
+        return common.run([&] {
+            return openSource(file, flags).and_then([&](const Input& input) { return printDump(input, *stage); });
+        });
     }
 
     const auto describe = [&](const Input& input, const Compilation& compilation) {

@@ -46,9 +46,9 @@ struct Analysis {
     bool isInferred = false; ///< There were no notes, so layers, buffers and cascades come from the addresses.
 
     std::vector<Step> steps; ///< In the order of the program, which is also that of their spans.
-    Lanes lanes;
+    StepLanes lanes;
     IdVector<LayerId, Layer> layers;
-    IdVector<OperationId, Operation> operations;
+    IdVector<OperationId, OperationUse> operations;
     IdVector<CascadeId, Cascade> cascades;
     IdVector<BufferId, Buffer> buffers;
     std::vector<SubgraphUse> subgraphs;

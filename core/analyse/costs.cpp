@@ -165,7 +165,7 @@ void addCosts(Analysis& analysis, const program::Program& program, const Model& 
         totals.stallCycles += layer.stallCycles;
     }
 
-    const Lanes& lanes = analysis.lanes;
+    const StepLanes& lanes = analysis.lanes;
     totals.cpuOperators = static_cast<int>(lanes.cpu.size());
     totals.npuOperators = analysis.layers.count() - totals.cpuOperators;
     totals.kernels = static_cast<int>(lanes.kernels.size());

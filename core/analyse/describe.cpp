@@ -18,7 +18,7 @@ std::string describeKernel(const Analysis& analysis, const Step& step, const pro
 {
     std::string text = typeOf(kernel);
     if (exists(step.note.operation)) {
-        const Operation& operation = analysis.operations[step.note.operation];
+        const OperationUse& operation = analysis.operations[step.note.operation];
         if (operation.stripes > 1) {
             text += ", " + rangePhrase("row", step.note.outputRows);
         }

@@ -31,7 +31,7 @@ void addOperations(Analysis& analysis, const program::Notes& notes, const progra
         if (!doesWork(step) || !exists(step.note.operation)) {
             continue;
         }
-        Operation& operation = analysis.operations[step.note.operation];
+        OperationUse& operation = analysis.operations[step.note.operation];
         if (operation.steps.empty()) {
             const auto* kernel = actionOf<program::Kernel>(program, step);
             operation.type = kernel ? typeOf(*kernel) : "copy";
@@ -49,7 +49,7 @@ void addSourceLayers(Analysis& analysis, const program::Program& program, const 
     for (const OperatorId id : model.operators.ids()) {
         analysis.layers.add(layerOfOperator(model, id, std::move(names[id])));
     }
-    for (Operation& operation : analysis.operations) {
+    for (OperationUse& operation : analysis.operations) {
         for (const OperatorId id : operation.operators) {
             Layer& layer = analysis.layers[LayerId{indexOf(id)}];
             if (id == operation.operators.front()) {
@@ -78,7 +78,7 @@ void addInferredLayers(Analysis& analysis, const program::Program& program, cons
             step.layer = analysis.layers.add(layerOfOperator(model, id, std::move(names[id])));
             analysis.layers.back().placement = Placement::Cpu;
         } else if (doesWork(step) && !exists(analysis.operations[step.note.operation].layer)) {
-            Operation& operation = analysis.operations[step.note.operation];
+            OperationUse& operation = analysis.operations[step.note.operation];
             const auto* kernel = actionOf<program::Kernel>(program, step);
             Layer layer;
             layer.name = layer.fullName = operation.type;
@@ -123,7 +123,7 @@ void linkSteps(Analysis& analysis)
 
 void addStripes(Analysis& analysis)
 {
-    for (const Operation& operation : analysis.operations) {
+    for (const OperationUse& operation : analysis.operations) {
         if (exists(operation.layer) && operation.stripes > analysis.layers[operation.layer].stripes) {
             analysis.layers[operation.layer].stripes = operation.stripes;
             analysis.layers[operation.layer].stripeRows = operation.stripeRows;
@@ -138,7 +138,7 @@ void addCascade(Analysis& analysis, const program::CascadeNote& note)
     static_cast<program::CascadeNote&>(cascade) = note;
     cascade.name = fmt::format("C{}", indexOf(id) + 1);
     for (const OperationId member : note.operations) {
-        const Operation& operation = analysis.operations[member];
+        const OperationUse& operation = analysis.operations[member];
         addOnce(cascade.layers, operation.layer);
         for (const OperatorId op : operation.operators) {
             addOnce(cascade.layers, LayerId{indexOf(op)});

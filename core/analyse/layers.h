@@ -42,7 +42,7 @@ struct Layer {
     Bytes liveBytes = 0; ///< The most that is live in SRAM during any of its steps.
 };
 
-struct Operation : program::OperationNote {
+struct OperationUse : program::OperationNote {
     LayerId layer = none<LayerId>;
     std::string type;             ///< Such as "depthwise 3x3".
     std::vector<int> steps;       ///< Its kernels or copies.

@@ -92,9 +92,9 @@ std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step)
     return slots;
 }
 
-std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation)
+std::vector<StripeUse> stripesOf(const Analysis& analysis, OperationId operation)
 {
-    std::vector<Stripe> stripes;
+    std::vector<StripeUse> stripes;
     Range lastRows;
     for (const int index : analysis.operations[operation].steps) {
         const program::CommandNote& note = analysis.steps[index].note;
@@ -122,7 +122,7 @@ std::vector<program::Access> rowsNeeded(const Analysis& analysis, CascadeId casc
     };
     const std::vector<OperationId>& operations = analysis.cascades[cascade].operations;
     for (std::size_t i = operations.size(); i-- > 0;) {
-        const Operation& operation = analysis.operations[operations[i]];
+        const OperationUse& operation = analysis.operations[operations[i]];
         const auto output = entryOf(operation.output);
         if (output == needed.end()) {
             continue;

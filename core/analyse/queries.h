@@ -54,14 +54,14 @@ struct Slot {
 [[nodiscard]] std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step);
 
 /// Some output rows of an operation, and what they need. Depth slices are merged.
-struct Stripe {
+struct StripeUse {
     Range steps;
     program::Access output;
     std::vector<program::Access> inputs;
 };
 
 /// In the order in which they run.
-[[nodiscard]] std::vector<Stripe> stripesOf(const Analysis& analysis, OperationId operation);
+[[nodiscard]] std::vector<StripeUse> stripesOf(const Analysis& analysis, OperationId operation);
 
 /// `rows` itself, then the rows of each earlier buffer of the cascade that it depends on, forks included.
 [[nodiscard]] std::vector<program::Access> rowsNeeded(const Analysis& analysis, CascadeId cascade,

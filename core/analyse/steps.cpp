@@ -80,7 +80,7 @@ private:
     }
 
     std::vector<Step>& m_steps;
-    Lanes& m_lanes;
+    StepLanes& m_lanes;
     std::vector<int> m_kernels; ///< Of this stream.
     std::vector<int> m_dmas;
     Cycles m_now = 0;

@@ -40,7 +40,7 @@ struct Step {
 };
 
 /// Steps, in order of time.
-struct Lanes {
+struct StepLanes {
     std::vector<int> kernels;
     std::vector<int> dmas; ///< NOPs too.
     std::vector<int> waits;

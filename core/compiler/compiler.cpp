@@ -6,8 +6,10 @@
 #include "compiler/recent.h"
 #include "emit/emit.h"
 #include "formats/formats.h"
+#include "graph/dump.h"
 #include "lower/lower.h"
 #include "model/limits.h"
+#include "schedule/dump.h"
 
 #include <algorithm>
 
@@ -108,6 +110,15 @@ Compiler::~Compiler() = default;
 Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& settings, const Task& task)
 {
     return m_caches->frontierOf(*m_model, settings, {}, task).map([](const auto& found) { return pointsOf(*found); });
+}
+
+Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)
+{
+    return m_caches->frontierOf(*m_model, settings, {}, task).map([&](const auto& frontier) {
+        const int chosen = choosePoint(pointsOf(*frontier), settings.strategy, settings.effectiveLimit());
+        const schedule::Schedule& schedule = (*frontier)[chosen].schedule;
+        return stage == Stage::Graph ? graph::dump(*schedule.workload->graph) : schedule::dump(schedule);
+    });
 }
 
 Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task& task)

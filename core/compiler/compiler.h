@@ -10,6 +10,8 @@ namespace weir {
 /// Reads a source or compiled `.tflite`. Errors name the file.
 [[nodiscard]] Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path);
 
+enum class Stage { Graph, Schedule };
+
 /// Compiles one model, as often as asked. It keeps what it can between calls, so that a new limit or strategy costs
 /// only the last stages; the result never depends on what was kept. Several threads may call it at once.
 ///
@@ -28,6 +30,9 @@ public:
 
     /// The frontier alone.
     [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const SearchSettings& settings, const Task& task = {});
+
+    /// What a stage makes, as the stable text of graph/dump.h or schedule/dump.h.
+    [[nodiscard]] Result<std::string> dump(Stage stage, const Settings& settings, const Task& task = {});
 
 private:
     [[nodiscard]] Result<SharedCompilation> compileUpTo(const Settings& settings, std::optional<Bytes> upTo,

@@ -115,7 +115,7 @@ Json subgraphsJson(const Compilation& c)
 Json cascadeJson(const Analysis& analysis, const analyse::Cascade& cascade)
 {
     const auto operationJson = [&](program::OperationId id) {
-        const analyse::Operation& operation = analysis.operations[id];
+        const analyse::OperationUse& operation = analysis.operations[id];
         return Json{{"layer", idJson(operation.layer)},      {"type", operation.type},
                     {"stripes", operation.stripes},          {"stripe_rows", operation.stripeRows},
                     {"depth_slices", operation.depthSlices}, {"inputs", idsJson(operation.inputs)},

@@ -76,7 +76,7 @@ std::string cascadesText(const Compilation& compilation)
                                                   printable(cascade.endReason));
         std::vector<Row> rows;
         for (const program::OperationId id : cascade.operations) {
-            const analyse::Operation& operation = analysis.operations[id];
+            const analyse::OperationUse& operation = analysis.operations[id];
             Row row = {
                 layerCell(analysis, operation.layer),
                 fmt::format("{} of {}", counted(operation.stripes, "stripe"), counted(operation.stripeRows, "row"))};

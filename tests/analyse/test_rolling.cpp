@@ -113,7 +113,7 @@ private Q_SLOTS:
         const SharedCompilation compilation = bottleneck();
         const Analysis& analysis = compilation->analysis;
         const Cascade& cascade = analysis.cascades.at(0);
-        const std::vector<Stripe> stripes = stripesOf(analysis, cascade.operations.back());
+        const std::vector<StripeUse> stripes = stripesOf(analysis, cascade.operations.back());
         QCOMPARE(std::ssize(stripes), analysis.operations[cascade.operations.back()].stripes);
         const program::Access middle = stripes[stripes.size() / 2].output;
         const std::vector<program::Access> needed = rowsNeeded(analysis, CascadeId{0}, middle);

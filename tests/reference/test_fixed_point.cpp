@@ -73,7 +73,7 @@ private slots:
         const Blob weights(channels, 1);
         const reference::WeightedLayer layer{bytes, bytes, input, weights, 0, 1, {}, {}, 1, channels};
         for (int shift = 31; shift <= 62; ++shift) {
-            reference::Requantisation scales{.zeroPoint = -3, .range = {-128, 127}};
+            reference::ChannelScaling scales{.zeroPoint = -3, .range = {-128, 127}};
             Blob expected;
             for (int channel = 0; channel < channels; ++channel) {
                 // Sums at the ties of both roundings, and beside them.

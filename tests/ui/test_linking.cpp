@@ -206,7 +206,7 @@ private Q_SLOTS:
         auto& widget = m_fixture->partOf<DiagramWidget>("cascade");
         const analyse::Cascade& cascade = m_fixture->analysis().cascades[widget.diagram()->cascade()];
         const auto stripes = analyse::stripesOf(m_fixture->analysis(), cascade.operations.back());
-        const analyse::Stripe& stripe = stripes[stripes.size() / 2];
+        const analyse::StripeUse& stripe = stripes[stripes.size() / 2];
         m_fixture->hover(widget, widget.diagram()->boxOf(stripe.output).center());
         QCOMPARE(widget.neededRows().size(), cascade.buffers.size());
         QVERIFY(widget.neededRows().back().rows.size() > stripe.output.rows.size());

@@ -47,6 +47,19 @@ private slots:
         WEIR_VERIFY_HAS(m_bench.weirc("inspect c.tflite --show interface").out, "zero point");
     }
 
+    void inspectDumpsAStage()
+    {
+        const Outcome graph = m_bench.weirc("inspect p.weir --dump graph");
+        const Outcome schedule = m_bench.weirc("inspect p.weir --dump schedule");
+        QVERIFY(graph.status == 0 && schedule.status == 0);
+        WEIR_VERIFY_HAS(graph.out, "depthwise");
+        WEIR_VERIFY_HAS(schedule.out, "cascade");
+        QCOMPARE(m_bench.weirc("inspect p.weir --dump graph --optimise Performance").out, graph.out);
+        QVERIFY(m_bench.weirc("inspect p.weir --dump schedule --optimise Performance").out != schedule.out);
+        QCOMPARE(m_bench.weirc("inspect c.tflite --dump graph").status, 1);
+        QCOMPARE(m_bench.weirc("inspect p.weir --dump tree").status, 2);
+    }
+
     void runGivesTensorFlowsOutputs()
     {
         const DataSet data = caseNamed("nets/cascade_separable").dataSets().at(0);

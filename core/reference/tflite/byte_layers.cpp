@@ -40,7 +40,7 @@ struct NarrowScales {
     std::int32_t highest = 0;
 };
 
-std::optional<NarrowScales> narrowScalesOf(const WeightedLayer& layer, const Requantisation& wide)
+std::optional<NarrowScales> narrowScalesOf(const WeightedLayer& layer, const ChannelScaling& wide)
 {
     NarrowScales scales{.zeroPoint = wide.zeroPoint,
                         .lowest = static_cast<std::int32_t>(wide.range.lowest - wide.zeroPoint),
@@ -124,7 +124,7 @@ bool holdsBytes(const Tensor& tensor)
 
 } // namespace
 
-std::optional<Blob> convolveBytes(const WeightedLayer& layer, const Requantisation& requantisation)
+std::optional<Blob> convolveBytes(const WeightedLayer& layer, const ChannelScaling& requantisation)
 {
     const bool isOrdinary = holdsBytes(layer.input) && holdsBytes(layer.weights) && layer.groups == 1 &&
                             layer.imagesPerFilter == 0 && (!layer.isDepthwise || layer.channels == layer.depth) &&

@@ -97,7 +97,7 @@ struct WeightedLayer {
 };
 
 /// How the sums of an integer layer become stored values.
-struct Requantisation {
+struct ChannelScaling {
     Integers biases;
     std::vector<Multiplier> multipliers;
     int zeroPoint = 0;
@@ -106,6 +106,6 @@ struct Requantisation {
 
 /// The output of an ordinary layer of 8-bit values, many times faster than the general loops give it.
 /// Nothing for any other layer.
-[[nodiscard]] std::optional<Blob> convolveBytes(const WeightedLayer& layer, const Requantisation& requantisation);
+[[nodiscard]] std::optional<Blob> convolveBytes(const WeightedLayer& layer, const ChannelScaling& requantisation);
 
 } // namespace weir::reference

@@ -19,10 +19,10 @@ using analyse::SlotState;
 constexpr int slotMargin = 8;
 
 /// The stripe that is running or, failing that, ran last; null before the first.
-const analyse::Stripe* latestStripe(const std::vector<analyse::Stripe>& stripes, int step)
+const analyse::StripeUse* latestStripe(const std::vector<analyse::StripeUse>& stripes, int step)
 {
     const auto next = std::partition_point(
-        stripes.begin(), stripes.end(), [step](const analyse::Stripe& stripe) { return stripe.steps.begin <= step; });
+        stripes.begin(), stripes.end(), [step](const analyse::StripeUse& stripe) { return stripe.steps.begin <= step; });
     return next == stripes.begin() ? nullptr : &*std::prev(next);
 }
 
@@ -150,7 +150,7 @@ void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Select
     for (const bool isActive : {false, true}) {
         for (const Column& column : m_columns) {
             for (const Producer& producer : column.producers) {
-                const analyse::Stripe* stripe = latestStripe(producer.stripes, step);
+                const analyse::StripeUse* stripe = latestStripe(producer.stripes, step);
                 if (!producer.stripes.empty() && isActive == (stripe != nullptr && stripe->steps.contains(step))) {
                     paintFlow(painter, stripe != nullptr ? *stripe : producer.stripes.front(), isActive);
                 }
@@ -177,7 +177,7 @@ void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Select
     }
 }
 
-void CascadeDiagram::paintFlow(QPainter& painter, const analyse::Stripe& stripe, bool isActive) const
+void CascadeDiagram::paintFlow(QPainter& painter, const analyse::StripeUse& stripe, bool isActive) const
 {
     QColor fill = colours().featureMap;
     fill.setAlphaF(isActive ? 0.45F : 0.12F);
@@ -201,7 +201,7 @@ QStringList CascadeDiagram::titlesOf(const Column& column, const Producer& shown
 {
     static const QRegularExpression window("(?<=\\d)x");
     const auto titleOf = [this](const Producer& producer, int detail) {
-        const analyse::Operation& operation = analysis().operations[producer.operation];
+        const analyse::OperationUse& operation = analysis().operations[producer.operation];
         const QString type = qString(operation.type).replace("convolution", "conv").replace(window, "×");
         const QString brief = type.section(' ', 0, 0).replace("depthwise", "dw");
         return QString("#%1").arg(indexOf(operation.layer)) + (detail == 0   ? ' ' + type
@@ -225,7 +225,7 @@ void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selecti
         return;
     }
     const Producer& producer = producerAt(m_columns[column], m_step);
-    const analyse::Operation& operation = analysis().operations[producer.operation];
+    const analyse::OperationUse& operation = analysis().operations[producer.operation];
     const analyse::Step& step = analysis().steps[m_step];
     const bool isActive = step.kind == analyse::StepKind::Kernel && step.note.operation == producer.operation;
     const QRect box = operationBox(column);
@@ -276,7 +276,7 @@ void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int st
     }
     paintSlot(painter, whole, SlotState::Empty, colour);
     if (!column.producers.empty() && std::ssize(column.producers.front().stripes) * 4 <= whole.height()) {
-        for (const analyse::Stripe& stripe : column.producers.front().stripes) {
+        for (const analyse::StripeUse& stripe : column.producers.front().stripes) {
             painter.fillRect(whole.left(), boxOf(stripe.output).top(), whole.width(), 1, colours().border);
         }
     }
@@ -353,7 +353,7 @@ CascadeDiagram::Hit CascadeDiagram::hitAt(QPoint point) const
             return {exists(layer) ? Subject(layer) : Subject(), {}};
         }
         if (!column.producers.empty()) {
-            for (const analyse::Stripe& stripe : column.producers.front().stripes) {
+            for (const analyse::StripeUse& stripe : column.producers.front().stripes) {
                 if (boxOf(stripe.output).contains(point)) {
                     return {column.buffer, stripe};
                 }

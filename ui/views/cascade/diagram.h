@@ -19,7 +19,7 @@ public:
     /// What lies under a point: a subject and, on a tensor, the stripe there.
     struct Hit {
         Subject subject;
-        std::optional<analyse::Stripe> stripe;
+        std::optional<analyse::StripeUse> stripe;
     };
 
     CascadeDiagram(SharedCompilation compilation, CascadeId cascade);
@@ -45,7 +45,7 @@ public:
 private:
     struct Producer {
         program::OperationId operation;
-        std::vector<analyse::Stripe> stripes;
+        std::vector<analyse::StripeUse> stripes;
     };
 
     struct Column {
@@ -63,7 +63,7 @@ private:
 
     [[nodiscard]] QStringList titlesOf(const Column& column, const Producer& shown) const;
 
-    void paintFlow(QPainter& painter, const analyse::Stripe& stripe, bool isActive) const;
+    void paintFlow(QPainter& painter, const analyse::StripeUse& stripe, bool isActive) const;
     void paintOperation(QPainter& painter, int column, const Selection& selection) const;
     void paintTensor(QPainter& painter, const Column& column, int step, const std::vector<analyse::Slot>& slots) const;
     void paintSlots(QPainter& painter, int column, const std::vector<analyse::Slot>& slots) const;

@@ -113,7 +113,7 @@ Network networkOf(const analyse::Analysis& analysis)
                                  .fullName = qString(layer.fullName)});
     }
     IdVector<BufferId, std::set<int>> writers(analysis.buffers.size());
-    for (const analyse::Operation& operation : analysis.operations) {
+    for (const analyse::OperationUse& operation : analysis.operations) {
         if (exists(operation.output) && exists(operation.layer)) {
             writers[operation.output].insert(indexOf(operation.layer));
         }

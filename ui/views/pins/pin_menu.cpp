@@ -50,7 +50,7 @@ void addPinAction(QMenu& menu, const Tuner& tuner, const QString& text, const Pi
 int outputRowsOf(const analyse::Analysis& analysis, LayerId layer)
 {
     int rows = 0;
-    for (const analyse::Operation& operation : analysis.operations) {
+    for (const analyse::OperationUse& operation : analysis.operations) {
         rows = operation.layer == layer ? std::max(rows, operation.size.height) : rows;
     }
     return rows;
