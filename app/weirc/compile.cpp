@@ -4,6 +4,8 @@
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
 #include "base/text.h"
+#include "report/advice.h"
+#include "report/budgets.h"
 #include "report/exports.h"
 #include "report/text.h"
 #include "report/vela_formats.h"
@@ -17,6 +19,7 @@ namespace {
 constexpr const char* compileDescription = "Compiles a TensorFlow Lite model for an Arm Ethos-U55 or U65.";
 constexpr const char* compileFooter = R"(Other commands:
   weirc inspect FILE            Describe a model or a compiled model
+  weirc advise MODEL            List the changes that would make it fit, or fit better
   weirc sweep MODEL             List the trade-off between SRAM and time
   weirc compare A [B]           Compare two results
   weirc verify COMPILED         Check a compiled model, and compare it with its source
@@ -33,6 +36,18 @@ Exit status:
 Each command has its own --help and manual page. Vela's other flags are accepted too;
 from-vela.md in the manual says what each does here.)";
 
+std::string refusalOf(const Input& input, const Compilation& compilation, const report::Alternatives& alternatives)
+{
+    const Result<advise::Advice> advice =
+        advise::findAdvice(*input.compiler, compilation, input.project.target, taskWithProgress());
+    std::string text =
+        fmt::format("{}: {}{}.\nRaise {}, or give --allow-overflow.\n{}", input.name(),
+                    report::doesNotFitText(compilation), report::otherModesPhrase(alternatives.otherModes),
+                    report::leastValuesPhrase(compilation), advice ? report::bestAdviceText(*advice) : "");
+    text.pop_back();
+    return text;
+}
+
 class CompileCommand {
 public:
     void addTo(CommandLine& line)
@@ -46,7 +61,7 @@ public:
         m_listing.addTo(line);
         addSettingFlags(line, m_flags);
         m_outputs.addTo(line);
-        line.addFlag("--allow-overflow", "If nothing fits the limit, write the smallest schedule", m_allowOverflow);
+        line.addFlag("--allow-overflow", "If nothing fits, write the schedule that comes nearest", m_allowOverflow);
         addVelaFlags(line, m_vela, m_flags, m_sections);
     }
 
@@ -83,16 +98,13 @@ private:
         const bool isRefused = !compilation.fits && !m_allowOverflow;
         report::Alternatives alternatives;
         if (isRefused || m_common.json || m_outputs.exportsReport()) {
-            Compiler compiler(input.model);
-            alternatives = report::findAlternatives(compilation, input.project.target, compiler, taskWithProgress());
+            alternatives =
+                report::findAlternatives(compilation, input.project.target, *input.compiler, taskWithProgress());
         }
         const std::string json = m_common.json ? report::reportJson(compilation, input.name(), alternatives) : "";
         if (isRefused) {
             printResult(json);
-            return refuse({fmt::format("{}: {}{}.\nRaise --arena-cache-size to {}, or give --allow-overflow.",
-                                       input.name(), report::doesNotFitText(compilation),
-                                       report::otherModesPhrase(alternatives.otherModes), compilation.sramBytes())},
-                          exit_status::doesNotFit);
+            return refuse({refusalOf(input, compilation, alternatives)}, exit_status::doesNotFit);
         }
         if (!compilation.fits) {
             printWarning(fmt::format("{}: {}", input.name(), report::doesNotFitText(compilation)));

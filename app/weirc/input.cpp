@@ -112,8 +112,8 @@ Result<SharedCompilation> compilationOf(const Input& input, FrontierExtent front
     }
     const Task task = taskWithProgress();
     const auto compile = frontier == FrontierExtent::Whole ? &Compiler::compile : &Compiler::compileOnce;
-    auto compilation = input.isCompiled ? inspectCompiled(input.model, settings->target, task)
-                                        : (Compiler(input.model).*compile)(*settings, task);
+    auto compilation = input.isCompiled ? inspectCompiled(input.model, settings->target, task, *settings)
+                                        : (*input.compiler.*compile)(*settings, task);
     if (!compilation) {
         return fail("{}: {}", input.project.modelPath, compilation.error().message);
     }

@@ -11,6 +11,7 @@ struct Input {
     Project project;
     std::shared_ptr<const Model> model;
     bool isCompiled = false;
+    std::shared_ptr<Compiler> compiler = std::make_shared<Compiler>(model); ///< It keeps what several compiles share.
 
     /// The model's file name, and the same without its extension.
     [[nodiscard]] std::string name() const;

@@ -1,6 +1,7 @@
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "base/text.h"
+#include "report/budgets.h"
 #include "report/exports.h"
 #include "report/text.h"
 #include "settings/text.h"
@@ -18,7 +19,7 @@ Result<Stage> parseStage(const std::string& name)
 Result<int> printDump(const Input& input, Stage stage)
 {
     return settingsOf(input)
-        .and_then([&](const Settings& settings) { return Compiler(input.model).dump(stage, settings); })
+        .and_then([&](const Settings& settings) { return input.compiler->dump(stage, settings); })
         .map([](const std::string& text) {
             printResult(text);
             return exit_status::done;
@@ -44,7 +45,8 @@ int inspectVerb(const Arguments& arguments)
     common.addTo(line);
     line.addFlag("--steps", "With --json, list every command too", withSteps);
     addShowFlag(line, sections);
-    line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead", assignTo(stage, parseStage));
+    line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead",
+                   assignTo(stage, parseStage));
     line.suggestWords({"graph", "schedule"});
     addSettingFlags(line, flags);
     if (const auto status = line.parse(arguments)) {

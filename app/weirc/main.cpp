@@ -13,8 +13,8 @@ namespace weir::app {
 namespace {
 
 const std::map<std::string, int (*)(const Arguments&)> verbs = {
-    {"compile", compileVerb}, {"inspect", inspectVerb}, {"run", runVerb},
-    {"verify", verifyVerb},   {"sweep", sweepVerb},     {"compare", compareVerb},
+    {"compile", compileVerb}, {"inspect", inspectVerb}, {"run", runVerb},       {"verify", verifyVerb},
+    {"sweep", sweepVerb},     {"compare", compareVerb}, {"advise", adviseVerb},
 };
 
 /// `request` is completionRequest, and then the words so far.

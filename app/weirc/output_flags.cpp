@@ -21,13 +21,12 @@ Result<std::string> projectFileName(const std::string& path)
 }
 
 /// With the model's hash and pins as they are now, and all that an earlier project held.
-Project currentProject(const Input& input, const Settings& settings, std::optional<Bytes> allowance)
+Project currentProject(const Input& input, const Settings& settings)
 {
     Project project = makeProject(input.project.modelPath, *input.model, input.project.target, settings);
     for (const UnmatchedPin& pin : matchPins(input.project.pins, *input.model).unmatched) {
         project.pins.push_back(pin.saved);
     }
-    project.runtimeAllowance = allowance;
     project.unknownKeys = input.project.unknownKeys;
     return project;
 }
@@ -78,9 +77,6 @@ void OutputFlags::addTo(CommandLine& line)
                  app::addTo(m_exports, oneOf("export", kinds)));
     line.suggestWords(kinds);
     line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
-    line.addOption("--runtime-allowance", "SIZE",
-                   "What the C header adds to the planned arena for TFLite Micro\n(default: worked out from the model)",
-                   assignTo(m_runtimeAllowance, parseByteSize));
     line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
                    assignTo(m_projectFile, projectFileName));
     line.addOption("--depfile", "FILE", "Write the files that were read, as a rule for Make or Ninja", m_depfile);
@@ -94,16 +90,11 @@ std::filesystem::path OutputFlags::folder() const
     return m_outputFile.empty() ? "output" : std::filesystem::path(m_outputFile).parent_path();
 }
 
-std::optional<Bytes> OutputFlags::allowanceFor(const Input& input) const
-{
-    return m_runtimeAllowance ? m_runtimeAllowance : input.project.runtimeAllowance;
-}
-
 void OutputFlags::addExports(const Input& input, const Compilation& compilation,
                              const report::Alternatives& alternatives, const VelaFlags& vela, OutputFiles& files) const
 {
     const std::string stem = input.stem();
-    if (const std::string warning = report::allowanceWarning(compilation, allowanceFor(input));
+    if (const std::string warning = report::allowanceWarning(compilation, compilation.settings.runtimeAllowance);
         !warning.empty() && m_exports.contains("c")) {
         printWarning(warning);
     }
@@ -116,11 +107,12 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
         }
         const std::string prefix = kind == report::Export::Sources && !m_cName.empty() ? m_cName : stem;
         const std::vector<std::string> names = report::fileNamesOf(kind, prefix);
-        const std::vector<std::string> contents = report::contentsOf(kind, compilation,
-                                                                     {.modelName = input.name(),
-                                                                      .stem = prefix,
-                                                                      .runtimeBytes = allowanceFor(input),
-                                                                      .alternatives = alternatives});
+        const std::vector<std::string> contents =
+            report::contentsOf(kind, compilation,
+                               {.modelName = input.name(),
+                                .stem = prefix,
+                                .runtimeBytes = compilation.settings.runtimeAllowance,
+                                .alternatives = alternatives});
         for (std::size_t i = 0; i < names.size(); ++i) {
             files.add(folder() / names[i], contents[i]);
         }
@@ -147,8 +139,7 @@ Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation&
     OutputFiles files;
     addExports(input, compilation, alternatives, vela, files);
     if (!m_projectFile.empty()) {
-        const Result<std::string> text =
-            formatProject(currentProject(input, compilation.settings, allowanceFor(input)), m_projectFile);
+        const Result<std::string> text = formatProject(currentProject(input, compilation.settings), m_projectFile);
         if (!text) {
             return fail(text.error());
         }

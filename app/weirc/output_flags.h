@@ -19,7 +19,6 @@ public:
 
 private:
     [[nodiscard]] std::filesystem::path folder() const;
-    [[nodiscard]] std::optional<Bytes> allowanceFor(const Input& input) const;
     void addExports(const Input& input, const Compilation& compilation, const report::Alternatives& alternatives,
                     const VelaFlags& vela, OutputFiles& files) const;
 
@@ -27,7 +26,6 @@ private:
     std::string m_outputFile;
     std::set<std::string> m_exports;
     std::string m_cName;
-    std::optional<Bytes> m_runtimeAllowance;
     std::string m_projectFile;
     std::string m_depfile;
 };

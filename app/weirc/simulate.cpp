@@ -5,6 +5,7 @@
 #include "formats/formats.h"
 #include "formats/npz/npy.h"
 #include "lower/lower.h"
+#include "report/budgets.h"
 #include "report/text.h"
 
 #include <limits>

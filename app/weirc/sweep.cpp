@@ -4,24 +4,9 @@
 #include "report/frontier.h"
 #include "report/text.h"
 #include "settings/names.h"
-#include "settings/text.h"
 
 namespace weir::app {
 namespace {
-
-Result<double> parseDuration(const std::string& text)
-{
-    constexpr std::array<std::pair<std::string_view, double>, 4> units = {
-        {{"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"s", 1}}};
-    for (const auto& [unit, seconds] : units) {
-        const auto count =
-            text.ends_with(unit) ? parseReal(trimmed(text.substr(0, text.size() - unit.size()))) : std::nullopt;
-        if (count && *count > 0) {
-            return *count * seconds;
-        }
-    }
-    return fail("{} is not a time; write it like 15ms, 800us or 0.2s", inQuotes(text));
-}
 
 /// A system belongs to one family of accelerators, so one of the other family gets its default.
 Target targetWith(Accelerator accelerator, Target target)
@@ -33,20 +18,16 @@ Target targetWith(Accelerator accelerator, Target target)
     return target;
 }
 
-Result<std::vector<report::Curve>> curvesOf(const Input& input, const std::vector<Accelerator>& others)
+Result<std::vector<report::Curve>> curvesOf(const Input& input, SearchSettings settings,
+                                            const std::vector<Accelerator>& others)
 {
-    Result<Settings> settings = settingsOf(input);
-    if (!settings) {
-        return fail(settings.error());
-    }
-    std::vector<report::Curve> curves = {{settings->target}};
+    std::vector<report::Curve> curves = {{settings.target}};
     for (const Accelerator accelerator : others) {
-        curves.push_back({targetWith(accelerator, settings->target)});
+        curves.push_back({targetWith(accelerator, settings.target)});
     }
-    Compiler compiler(input.model);
     for (report::Curve& curve : curves) {
-        settings->target = curve.target;
-        auto points = compiler.sweep(*settings, taskWithProgress());
+        settings.target = curve.target;
+        auto points = input.compiler->sweep(settings, taskWithProgress());
         if (!points) {
             return fail("{}: {}", input.project.modelPath, points.error().message);
         }
@@ -78,7 +59,8 @@ int sweepVerb(const Arguments& arguments)
     CommandLine line(
         "weirc sweep",
         "Lists the schedules that no other beats on both SRAM and time. To get one, compile with its SRAM\n"
-        "as --arena-cache-size.",
+        "as --arena-cache-size. Times are the NPU's alone. With --time-budget, only schedules that fast are\n"
+        "listed, the least SRAM first, and the exit status is 3 if there is none.",
         "Examples:\n  weirc sweep model.tflite --accelerator-config ethos-u55-128 --also ethos-u55-256\n"
         "  weirc sweep model.tflite --time-budget 15ms");
     std::string file;
@@ -86,16 +68,11 @@ int sweepVerb(const Arguments& arguments)
     Overrides flags;
     bool csv = false;
     std::vector<Accelerator> others;
-    std::optional<double> budget;
     line.addArgument("MODEL", "A model or a project", file);
     common.addTo(line);
     line.addFlag("--csv", "Print the result as CSV", csv);
     line.addList("--also", "ACCELERATOR", "Add a curve for each of these", addTo(others, parseAccelerator));
     line.suggestWords(namesOf(allAccelerators));
-    line.addOption(
-        "--time-budget", "TIME",
-        "List only schedules this fast, such as 15ms; the first needs\nthe least SRAM. Exits with 3 if there is none",
-        assignTo(budget, parseDuration));
     addSettingFlags(line, flags);
     if (const auto status = line.parse(arguments)) {
         return *status;
@@ -104,7 +81,7 @@ int sweepVerb(const Arguments& arguments)
         return refuse({"give --csv or --json, not both"}, exit_status::usage);
     }
 
-    const auto print = [&](const std::vector<report::Curve>& all) {
+    const auto print = [&](const std::vector<report::Curve>& all, std::optional<double> budget) {
         const std::vector<report::Curve> curves = budget ? withinBudget(all, *budget) : all;
         printResult(common.json ? report::frontierJson(curves)
                     : csv       ? report::frontierCsv(curves)
@@ -112,7 +89,13 @@ int sweepVerb(const Arguments& arguments)
         return curves.empty() ? exit_status::doesNotFit : exit_status::done;
     };
     return common.run([&] {
-        return openSource(file, flags).and_then([&](const Input& input) { return curvesOf(input, others); }).map(print);
+        return openSource(file, flags).and_then([&](const Input& input) {
+            return settingsOf(input).and_then([&](const Settings& settings) {
+                return curvesOf(input, settings, others).map([&](const std::vector<report::Curve>& all) {
+                    return print(all, settings.effectiveBudgets().seconds);
+                });
+            });
+        });
     });
 }
 

@@ -13,6 +13,7 @@ using Arguments = std::vector<std::string>;
 [[nodiscard]] int runVerb(const Arguments& arguments);
 [[nodiscard]] int verifyVerb(const Arguments& arguments);
 [[nodiscard]] int sweepVerb(const Arguments& arguments);
+[[nodiscard]] int adviseVerb(const Arguments& arguments);
 [[nodiscard]] int compareVerb(const Arguments& arguments);
 
 } // namespace weir::app

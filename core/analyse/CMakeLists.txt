@@ -1,2 +1,2 @@
-weir_layer(analyse USES model settings program npu)
+weir_layer(analyse USES model settings program cpu npu)
 weir_core_library()

@@ -4,7 +4,7 @@
 
 namespace weir::analyse {
 
-Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target)
+Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target, const CpuSpec& cpu)
 {
     const npu::Timing timing = npu::estimateTiming(program, target);
     Analysis analysis;
@@ -19,6 +19,7 @@ Analysis analyseProgram(const program::Program& program, const Model& model, con
     addBuffers(analysis, notes, program, model);
     addMemories(analysis, program, target);
     addCosts(analysis, program, model, target, timing);
+    addCpuTime(analysis, program, model, cpu);
     return analysis;
 }
 

@@ -16,7 +16,10 @@ struct Totals {
     Bytes flashBytes = 0;       ///< The sum of those three. In SRAM Only mode they take SRAM, outside the limit.
     double clockHz = 1;
     double seconds = 0; ///< Of NPU work alone.
+    cpu::CpuTime cpu;
     Cycles stallCycles = 0;
+    Cycles computeCycles = 0;           ///< With instant memory.
+    std::array<Cycles, 2> portCycles{}; ///< How long each port is busy.
     std::array<double, 2> portBytes{};
     std::int64_t macs = 0;
     double macUtilisation = 0;
@@ -60,6 +63,7 @@ struct Analysis {
 };
 
 /// `model` is the one whose indices the program uses.
-[[nodiscard]] Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target);
+[[nodiscard]] Analysis analyseProgram(const program::Program& program, const Model& model, const Target& target,
+                                      const CpuSpec& cpu);
 
 } // namespace weir::analyse

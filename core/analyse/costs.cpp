@@ -1,7 +1,9 @@
 #include "analyse/address_map.h"
 #include "analyse/macs.h"
+#include "analyse/model_size.h"
 #include "analyse/stages.h"
 #include "analyse/time_use.h"
+#include "npu/npu.h"
 
 #include <set>
 
@@ -127,22 +129,29 @@ void addMacs(Analysis& analysis, const program::Program& program, const Model& m
 
 void addFlash(Totals& totals, const program::Program& program, const Model& model)
 {
-    std::set<const Blob*> counted;
-    const auto freshBytes = [&](const SharedBlob& blob) {
-        return blob && counted.insert(blob.get()).second ? std::ssize(*blob) : 0;
-    };
-    for (const program::Segment& segment : program.segments) {
-        if (segment.onCpu()) {
-            for (const TensorId input : model.operators[segment.cpuOperator].inputs) {
-                totals.cpuConstantBytes += model.tensors.has(input) ? freshBytes(model.tensors[input].data) : 0;
-            }
-        } else {
-            totals.constantBytes += freshBytes(segment.constants);
-            totals.streamBytes += std::ssize(segment.words) * Bytes{sizeof(std::uint32_t)};
-            totals.npuRegions += segment.commands.empty() ? 0 : 1;
+    const ModelSize size = modelSizeOf(program, model);
+    totals.constantBytes = size.constantBytes;
+    totals.streamBytes = size.streamBytes;
+    totals.cpuConstantBytes = size.cpuConstantBytes;
+    totals.flashBytes = size.total();
+    totals.npuRegions = static_cast<int>(std::ranges::count_if(program.segments, [](const program::Segment& segment) {
+        return !segment.onCpu() && !segment.commands.empty();
+    }));
+}
+
+void addPortCycles(Totals& totals, const Target& target, const npu::Timing& timing)
+{
+    for (const npu::SegmentTiming& segment : timing.segments) {
+        for (const npu::CommandTiming& command : segment.commands) {
+            totals.portCycles[0] += command.portCycles[0];
+            totals.portCycles[1] += command.portCycles[1];
         }
     }
-    totals.flashBytes = totals.constantBytes + totals.streamBytes + totals.cpuConstantBytes;
+    totals.portCycles[target.constantsPort] += npu::makeNpu(target)
+                                                   ->buses()
+                                                   .reads(program::constantsRegion)
+                                                   .stream(static_cast<double>(totals.streamBytes))
+                                                   .wire;
 }
 
 } // namespace
@@ -163,7 +172,9 @@ void addCosts(Analysis& analysis, const program::Program& program, const Model& 
     totals.portBytes = timing.portBytes;
     for (const Layer& layer : analysis.layers) {
         totals.stallCycles += layer.stallCycles;
+        totals.computeCycles += layer.computeCycles;
     }
+    addPortCycles(totals, target, timing);
 
     const StepLanes& lanes = analysis.lanes;
     totals.cpuOperators = static_cast<int>(lanes.cpu.size());

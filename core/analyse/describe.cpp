@@ -74,7 +74,9 @@ std::string describeStep(const Analysis& analysis, const program::Program& progr
         return describeWait(analysis, found, *wait);
     }
     if (found.kind == StepKind::Cpu) {
-        return analysis.layers[found.layer].type + " on the CPU, not estimated";
+        const Layer& layer = analysis.layers[found.layer];
+        return fmt::format("{} on the CPU, {}", layer.type,
+                           layer.cpuTime ? "roughly " + formatSeconds(layer.cpuTime->seconds) : "time unknown");
     }
     return found.kind == StepKind::Dma ? describeDma(found)
                                        : fmt::format("{} already in place; emits no words", formatBytes(found.bytes));
@@ -83,6 +85,13 @@ std::string describeStep(const Analysis& analysis, const program::Program& progr
 std::string explainTime(const Analysis& analysis, LayerId layer)
 {
     const Layer& costs = analysis.layers[layer];
+    if (costs.placement == Placement::Cpu) {
+        return costs.cpuTime
+                   ? fmt::format("On the CPU it takes about {} instructions: roughly {}, within a factor of two.",
+                                 formatCount(std::llround(costs.cpuTime->instructions)),
+                                 formatSeconds(costs.cpuTime->seconds))
+                   : "Its time on the CPU is unknown, and is left out of the total.";
+    }
     if (costs.cycles <= 0 || costs.bound == Bound::None) {
         return "";
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyse/steps.h"
+#include "cpu/timing.h"
 
 namespace weir::analyse {
 
@@ -39,7 +40,8 @@ struct Layer {
     double macUtilisation = 0; ///< From 0 to 1.
     Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
     program::WeightSharing sharing = program::WeightSharing::Own;
-    Bytes liveBytes = 0; ///< The most that is live in SRAM during any of its steps.
+    Bytes liveBytes = 0;                      ///< The most that is live in SRAM during any of its steps.
+    std::optional<cpu::OperatorTime> cpuTime; ///< If it runs on the CPU, and its time is known.
 };
 
 struct OperationUse : program::OperationNote {

@@ -210,6 +210,23 @@ Peak liveAt(const Analysis& analysis, const MemoryUse& memory, int step)
     return peak;
 }
 
+Peak featureMapPeak(const Analysis& analysis)
+{
+    const std::vector<LiveBytes>& live = analysis.sram().live;
+    const auto highest =
+        std::ranges::max_element(live, {}, [](const LiveBytes& one) { return one.total() - one.of(Band::Weights); });
+    if (highest == live.end()) {
+        return {};
+    }
+    Peak peak = liveAt(analysis, analysis.sram(), static_cast<int>(highest - live.begin()));
+    std::erase_if(peak.terms, [&](const LiveBuffer& term) {
+        return analysis.buffers[term.buffer].kind == program::BufferKind::Weights;
+    });
+    peak.liveBytes -= highest->of(Band::Weights);
+    peak.unusedBytes += highest->of(Band::Weights);
+    return peak;
+}
+
 void addMemories(Analysis& analysis, const program::Program& program, const Target& target)
 {
     const bool dedicated = target.mode() == MemoryMode::DedicatedSram;

@@ -29,6 +29,10 @@ namespace weir::analyse {
 /// What is live in one of `analysis.memories` during any step, written as the peaks are.
 [[nodiscard]] Peak liveAt(const Analysis& analysis, const MemoryUse& memory, int step);
 
+/// The step at which the most SRAM is live in feature maps. Weight buffers are left out, since they fill whatever room
+/// there is. Its step is `noStep` if there are none.
+[[nodiscard]] Peak featureMapPeak(const Analysis& analysis);
+
 struct RangeTotals {
     Cycles cycles = 0;
     Cycles stallCycles = 0;

@@ -23,7 +23,7 @@ struct Step {
     StepKind kind = StepKind::Kernel;
     int segment = 0;
     int command = 0;   ///< Within its segment. Meaningless for a CPU operator.
-    int cpuBefore = 0; ///< CPU operators take no estimated time, so a picture must make room for those before it.
+    int cpuBefore = 0; ///< How many CPU operators come before it.
     LayerId layer = none<LayerId>;
     CascadeId cascade = none<CascadeId>;
     program::CommandNote note; ///< The compiler's, or inferred.
@@ -34,9 +34,23 @@ struct Step {
     /// When its own engine works on it. These never overlap within a lane. Empty for a NOP and a CPU operator.
     TimeRange slice;
 
+    /// Spans and slices count the NPU's time alone. These are the CPU's, in cycles of the NPU's clock: that of all
+    /// earlier steps, and its own. An operator whose time is unknown adds nothing.
+    Cycles cpuCyclesBefore = 0;
+    Cycles cpuCycles = 0;
+
     int cause = noStep; ///< For a wait, the newest kernel or DMA that it waits for.
     Bytes bytes = 0;    ///< Written by a kernel or a CPU operator, moved by a DMA, or left in place by a NOP.
     double traffic = 0; ///< Bytes read and written on the bus.
+
+    /// A range of the NPU's time within its segment, with the CPU's earlier work counted in.
+    [[nodiscard]] TimeRange onWallClock(TimeRange time) const
+    {
+        return {time.begin + cpuCyclesBefore, time.end + cpuCyclesBefore};
+    }
+
+    /// Its span on that clock, with its own time on the CPU.
+    [[nodiscard]] TimeRange wallSpan() const { return onWallClock({span.begin, span.end + cpuCycles}); }
 };
 
 /// Steps, in order of time.

@@ -3,11 +3,16 @@
 #include "base/version.h"
 #include "compiler/compiler.h"
 #include "formats/formats.h"
+#include "report/advice.h"
+#include "report/budgets.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "report/text.h"
 #include "settings/names.h"
 #include "settings/overrides.h"
+#include "settings/setting_table.h"
+
+#include <cmath>
 
 namespace weir::api {
 namespace {
@@ -81,7 +86,31 @@ CompiledModel resultOf(const Compilation& compilation, const Project& project, c
             .cpuOperators = totals.cpuOperators,
             .warnings = compilation.warnings,
             .summary = report::summaryText(compilation),
-            .reportJson = report::reportJson(compilation, path.filename().string())};
+            .reportJson = report::reportJson(compilation, path.filename().string()),
+            .totalSramBytes = compilation.needs.sramBytes,
+            .tensorArenaBytes = compilation.needs.tensorArenaBytes,
+            .cpuSeconds = compilation.needs.cpu.seconds,
+            .inferenceSeconds = compilation.needs.seconds(),
+            .untimedCpuOperators = compilation.needs.cpu.untimedOperators};
+}
+
+Bytes neededBytesOf(const Compilation& compilation)
+{
+    const Shortfall& first = compilation.shortfalls.front();
+    return first.resource == Resource::Time ? compilation.sramBytes() : std::llround(first.needed);
+}
+
+AdviceOption adviceOptionOf(const advise::Option& option)
+{
+    const FirmwareNeeds& needs = option.result.needs;
+    return {.title = report::titleOf(option),
+            .asks = report::asksOf(option),
+            .settings = flagValuesOf(option.target, option.settings),
+            .fits = option.result.fits(),
+            .sramBytes = needs.limitedBytes,
+            .totalSramBytes = needs.sramBytes,
+            .flashBytes = option.result.modelBytes,
+            .inferenceSeconds = needs.seconds()};
 }
 
 CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<const Model>& model,
@@ -91,7 +120,7 @@ CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<
     const AppliedProject applied = valueOf(applyProject(project, *model));
     const SharedCompilation compilation = valueOf(Compiler(model).compile(applied.settings), project.modelPath);
     if (!compilation->fits && !options.allowOverflow) {
-        throw DoesNotFit(report::doesNotFitText(*compilation), compilation->sramBytes());
+        throw DoesNotFit(report::doesNotFitText(*compilation), neededBytesOf(*compilation));
     }
     CompiledModel result = resultOf(*compilation, project, options);
     for (const std::vector<std::string>* warnings : {&applied.warnings, &loaded.warnings}) {
@@ -121,6 +150,18 @@ CompiledModel compile(std::vector<std::uint8_t> tflite, const Options& options)
 {
     return compileProject({}, std::make_shared<const Model>(valueOf(formats::readModel(share(std::move(tflite))))),
                           options);
+}
+
+std::vector<AdviceOption> adviseFile(const std::string& path, const Options& options)
+{
+    const Project project = withOptions(valueOf(loadProjectOrModel(path)).project, options);
+    Compiler compiler(valueOf(loadModel(project.modelPath)));
+    const Settings settings = valueOf(applyProject(project, compiler.model())).settings;
+    const SharedCompilation present = valueOf(compiler.compile(settings), project.modelPath);
+    const advise::Advice advice = valueOf(advise::findAdvice(compiler, *present, project.target));
+    std::vector<AdviceOption> found;
+    std::ranges::transform(advice.options, std::back_inserter(found), adviceOptionOf);
+    return found;
 }
 
 std::string version()

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyse/analysis.h"
-#include "cpu/runtime.h"
+#include "compiler/budgets.h"
 #include "graph/outcome.h"
 #include "settings/settings.h"
 #include "verify/checker.h"
@@ -36,7 +36,8 @@ struct Compilation {
     std::vector<FrontierPoint> frontier; ///< Ever larger and faster. It does not depend on the limit or strategy.
     bool frontierIsWhole = true;         ///< Not after Compiler::compileOnce.
     int chosen = 0;
-    bool fits = true; ///< If not, the rest describes the smallest schedule.
+    bool fits = true; ///< The limit and every budget. If not, the rest describes the schedule that comes nearest.
+    std::vector<Shortfall> shortfalls;
     std::vector<UnmetPin> unmetPins;
     std::vector<std::string> warnings;
 
@@ -45,12 +46,34 @@ struct Compilation {
     verify::Findings findings; ///< From `file`. A compilation of our own has no violations.
     SharedBlob file;           ///< The bytes to export.
     cpu::RuntimeNeeds runtime; ///< From `file`.
+    FirmwareNeeds needs;
+
+    /// Of the frontier's first schedule, which shows what sets the least SRAM. Null if that is the chosen one, or if
+    /// the frontier is not whole.
+    std::shared_ptr<const analyse::Analysis> smallest;
 
     /// What the limit applies to.
-    [[nodiscard]] Bytes sramBytes() const
+    [[nodiscard]] Bytes sramBytes() const { return needs.limitedBytes; }
+
+    /// Null if it is unknown.
+    [[nodiscard]] const analyse::Analysis* smallestSchedule() const { return chosen == 0 ? &analysis : smallest.get(); }
+
+    [[nodiscard]] bool exceeds(Resource resource) const
     {
-        return settings.target.mode() == MemoryMode::DedicatedSram ? program.cacheBytes : program.arenaBytes;
+        return std::ranges::any_of(shortfalls, [&](const Shortfall& one) { return one.resource == resource; });
     }
+};
+
+/// What a compilation would need, without the compilation.
+struct Assessment {
+    FirmwareNeeds needs;
+    std::vector<Shortfall> shortfalls;
+    Bytes modelBytes = 0;         ///< Constants and commands, as in analyse::Totals::flashBytes.
+    FirmwareNeeds smallest;       ///< Of the frontier's first schedule.
+    Bytes smallestModelBytes = 0; ///< Its NPU constants and commands.
+    int missingKernels = 0;       ///< Operators that TFLite Micro cannot run.
+
+    [[nodiscard]] bool fits() const { return shortfalls.empty(); }
 };
 
 using SharedCompilation = std::shared_ptr<const Compilation>;

@@ -1,14 +1,15 @@
 #include "compiler/compiler.h"
 
-#include "base/invariant.h"
+#include "analyse/model_size.h"
 #include "base/require.h"
+#include "base/text.h"
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
+#include "compiler/schedule_files.h"
 #include "emit/emit.h"
 #include "formats/formats.h"
 #include "graph/dump.h"
 #include "lower/lower.h"
-#include "model/limits.h"
 #include "schedule/dump.h"
 
 #include <algorithm>
@@ -38,24 +39,6 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
     return points;
 }
 
-/// What the file format and the driver cannot hold, however much memory the board has.
-Result<> checkCapacity(const program::Program& program)
-{
-    constexpr std::size_t mostWords = (std::size_t{1} << 22) - 1;
-    if (const Bytes bytes = std::max(program.arenaBytes, program.cacheBytes); bytes > limits::tensorElements) {
-        return fail("the model needs an arena of {}, and Weir's limit is {}", formatBytes(bytes),
-                    formatBytes(limits::tensorElements));
-    }
-    for (const program::Segment& segment : program.segments) {
-        if (segment.words.size() > mostWords) {
-            return fail(
-                "a command stream has {} words, and the driver takes {} at most; allow more SRAM, for fewer stripes",
-                segment.words.size(), mostWords);
-        }
-    }
-    return {};
-}
-
 std::string separateIoWarning(const Model& model, const program::Program& program)
 {
     return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. "
@@ -64,40 +47,46 @@ std::string separateIoWarning(const Model& model, const program::Program& progra
                        formatBytes(program.separateBytes(model, &program::Segment::outputs)));
 }
 
-cpu::RuntimeNeeds runtimeNeedsOfExport(const Compilation& compilation)
+std::vector<std::string> warningsOf(const Compilation& result)
 {
-    if (compilation.file == compilation.model->file) {
-        return cpu::runtimeNeedsOf(*compilation.model);
+    std::vector<std::string> warnings;
+    if (result.file == result.model->file) {
+        warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
+                              "Convert it with full integer quantisation.");
+    } else if (result.program.separateIo) {
+        warnings.push_back(separateIoWarning(*result.model, result.program));
     }
-    const std::vector<program::Segment>& segments = compilation.program.segments;
-    const auto onNpu = std::ranges::find_if_not(segments, &program::Segment::onCpu);
-    const SharedBlob constants = onNpu == segments.end() ? nullptr : onNpu->constants;
-    const Result<Model> file = formats::readModelSharing(compilation.file, constants);
-    ensure(file.has_value(), "a file that Weir wrote can be read back");
-    return cpu::runtimeNeedsOf(*file);
+    const int untimed = result.needs.cpu.untimedOperators;
+    if (untimed > 0 && result.settings.effectiveBudgets().seconds && !result.exceeds(Resource::Time)) {
+        warnings.push_back(fmt::format("The time budget may not be met: the time of {} is unknown, and is not counted.",
+                                       counted(untimed, "CPU operator")));
+    }
+    return warnings;
 }
 
 } // namespace
 
 struct Compiler::Caches {
+    using SearchKey = std::pair<SearchSettings, std::optional<Bytes>>;
+
     weights::Cache weights;
     Recent<lower::LoweringSettings, graph::Graph> graphs{4};
-    Recent<std::pair<SearchSettings, std::optional<Bytes>>, schedule::Frontier> frontiers{12};
+    Recent<SearchKey, schedule::Frontier> frontiers{24};
+    Recent<SearchSettings, analyse::Analysis> smallestSchedules{2};
 
-    Result<std::shared_ptr<const schedule::Frontier>> frontierOf(const Model& model, const SearchSettings& settings,
-                                                                 std::optional<Bytes> upTo, const Task& task)
+    /// Refuses as require() does.
+    std::shared_ptr<const schedule::Frontier> frontierOf(const Model& model, const SearchSettings& settings,
+                                                         std::optional<Bytes> upTo, const Task& task)
     {
-        if (formats::isCompiled(model)) {
-            return fail("the model is already compiled for an Ethos-U; use the .tflite that it was made from");
-        }
+        require(!formats::isCompiled(model),
+                "the model is already compiled for an Ethos-U; use the .tflite that it was made from");
         const SearchSettings forSearch = searchKeyOf(settings);
-        const auto search = [&] {
+        return frontiers.findOrMake({forSearch, upTo}, task, [&] {
             task.report("Lowering");
             const lower::LoweringSettings lowering = loweringSettingsOf(settings);
             auto graph = graphs.findOrMake(lowering, task, [&] { return lower::lowerModel(model, lowering, task); });
             return schedule::searchFrontier(std::move(graph), forSearch, upTo, weights, emit::measureSchedule, task);
-        };
-        return attempt([&] { return frontiers.findOrMake({forSearch, upTo}, task, search); });
+        });
     }
 };
 
@@ -109,13 +98,30 @@ Compiler::~Compiler() = default;
 
 Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& settings, const Task& task)
 {
-    return m_caches->frontierOf(*m_model, settings, {}, task).map([](const auto& found) { return pointsOf(*found); });
+    return attempt([&] { return pointsOf(*m_caches->frontierOf(*m_model, settings, {}, task)); });
+}
+
+Result<Assessment> Compiler::assess(const Settings& settings, const Task& task)
+{
+    return attempt([&] {
+        const auto frontier = m_caches->frontierOf(*m_model, settings, {}, task);
+        ScheduleFiles files(*m_model, *frontier, settings, task);
+        const ScheduleFile file = files.take(files.choose());
+        return Assessment{.needs = file.needs,
+                          .shortfalls = shortfallsOf(file.needs, settings),
+                          .modelBytes = analyse::modelSizeOf(file.program, *m_model).total(),
+                          .smallest = files.needsOf(0),
+                          .smallestModelBytes =
+                              frontier->front().cost.constantBytes + frontier->front().cost.streamBytes,
+                          .missingKernels = static_cast<int>(file.runtime.missingKernels.size())};
+    });
 }
 
 Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)
 {
-    return m_caches->frontierOf(*m_model, settings, {}, task).map([&](const auto& frontier) {
-        const int chosen = choosePoint(pointsOf(*frontier), settings.strategy, settings.effectiveLimit());
+    return attempt([&] {
+        const auto frontier = m_caches->frontierOf(*m_model, settings, {}, task);
+        const int chosen = ScheduleFiles(*m_model, *frontier, settings, task).choose();
         const schedule::Schedule& schedule = (*frontier)[chosen].schedule;
         return stage == Stage::Graph ? graph::dump(*schedule.workload->graph) : schedule::dump(schedule);
     });
@@ -123,61 +129,60 @@ Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const 
 
 Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task& task)
 {
-    return compileUpTo(settings, {}, task);
+    return attempt([&] { return compileUpTo(settings, {}, task); });
 }
 
 Result<SharedCompilation> Compiler::compileOnce(const Settings& settings, const Task& task)
 {
+    // A budget can rule out any schedule, and so make any other the choice.
+    if (settings.effectiveBudgets() != Budgets()) {
+        return compile(settings, task);
+    }
     const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
-    return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : limit, task);
+    return attempt([&] { return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : limit, task); });
 }
 
-Result<SharedCompilation> Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)
+SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)
 {
-    const auto frontier = m_caches->frontierOf(*m_model, settings, upTo, task);
-    if (!frontier) {
-        return fail(frontier.error());
-    }
-    const std::optional<Bytes> limit = settings.effectiveLimit();
+    const Model& model = *m_model;
+    const auto frontier = m_caches->frontierOf(model, settings, upTo, task);
     auto result = std::make_shared<Compilation>();
     result->model = m_model;
     result->settings = settings;
-    result->frontier = pointsOf(**frontier);
+    result->frontier = pointsOf(*frontier);
     result->frontierIsWhole = !upTo;
-    result->chosen = choosePoint(result->frontier, settings.strategy, limit);
-    result->fits = !limit || result->frontier[result->chosen].sramBytes <= *limit;
 
-    const schedule::Schedule& schedule = (**frontier)[result->chosen].schedule;
-    const graph::Graph& graph = *schedule.workload->graph;
-    result->outcomes = graph.outcomes;
+    task.report("Writing commands");
+    ScheduleFiles files(model, *frontier, settings, task);
+    result->chosen = files.choose();
+    ScheduleFile file = files.take(result->chosen);
+    result->program = std::move(file.program);
+    result->file = std::move(file.bytes);
+    result->runtime = std::move(file.runtime);
+    result->needs = file.needs;
+    result->shortfalls = shortfallsOf(result->needs, settings);
+    result->fits = result->shortfalls.empty();
+    result->warnings = warningsOf(*result);
+
+    const schedule::Schedule& schedule = (*frontier)[result->chosen].schedule;
+    result->outcomes = schedule.workload->graph->outcomes;
     for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {
         result->unmetPins.push_back({failure.pin, failure.reason});
     }
 
-    task.report("Writing commands");
-    result->program = emit::emitProgram(schedule);
-    if (lower::isExportedUnchanged(*m_model)) {
-        result->file = m_model->file;
-        result->warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
-                                      "Convert it with full integer quantisation.");
-    } else if (const Result<> capacity = checkCapacity(result->program); !capacity) {
-        return fail(capacity.error());
-    } else if (Result<Blob> file = emit::writeProgram(*m_model, graph, result->program, settings.deployment.cop2)) {
-        result->file = share(std::move(*file));
-    } else {
-        return fail(file.error());
-    }
-
     task.report("Checking");
-    if (result->file != m_model->file) {
+    if (result->file != model.file) {
         result->findings =
-            checkExport(result->file, result->program, expectedAccessesOf(*m_model, schedule, result->program), task);
-        if (result->program.separateIo) {
-            result->warnings.push_back(separateIoWarning(*m_model, result->program));
-        }
+            checkExport(result->file, result->program, expectedAccessesOf(model, schedule, result->program), task);
     }
-    result->runtime = runtimeNeedsOfExport(*result);
-    result->analysis = analyse::analyseProgram(result->program, *m_model, settings.target);
+    const auto analysisOf = [&](const program::Program& program) {
+        return analyse::analyseProgram(program, model, settings.target, settings.effectiveCpu());
+    };
+    result->analysis = analysisOf(result->program);
+    if (result->frontierIsWhole && result->chosen > 0) {
+        result->smallest = m_caches->smallestSchedules.findOrMake(
+            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier->front().schedule)); });
+    }
     return result;
 }
 

@@ -21,12 +21,17 @@ public:
     explicit Compiler(std::shared_ptr<const Model> model);
     ~Compiler();
 
-    /// Not fitting the limit is a result, not an error.
+    [[nodiscard]] const Model& model() const { return *m_model; }
+
+    /// Not fitting the limit or a budget is a result, not an error.
     [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
 
     /// The same bytes, sooner, for a caller that will not try other limits: the frontier may lack points that
     /// this limit rules out.
     [[nodiscard]] Result<SharedCompilation> compileOnce(const Settings& settings, const Task& task = {});
+
+    /// The figures that compile() would give, without its checks and analysis.
+    [[nodiscard]] Result<Assessment> assess(const Settings& settings, const Task& task = {});
 
     /// The frontier alone.
     [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const SearchSettings& settings, const Task& task = {});
@@ -35,21 +40,22 @@ public:
     [[nodiscard]] Result<std::string> dump(Stage stage, const Settings& settings, const Task& task = {});
 
 private:
-    [[nodiscard]] Result<SharedCompilation> compileUpTo(const Settings& settings, std::optional<Bytes> upTo,
-                                                        const Task& task);
+    [[nodiscard]] SharedCompilation compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task);
 
     struct Caches;
     std::shared_ptr<const Model> m_model;
     std::unique_ptr<Caches> m_caches;
 };
 
-/// The point that a strategy takes under a limit; the first if none fits.
+/// The point that a strategy takes under a limit; the first if none fits. Budgets play no part.
 [[nodiscard]] int choosePoint(const std::vector<FrontierPoint>& frontier, Strategy strategy,
                               std::optional<Bytes> limit);
 
 /// Opens a compiled model, ours or Vela's. A file records its accelerator but not its system, so `target` is used if
-/// it has the file's accelerator, and otherwise that accelerator's default.
+/// it has the file's accelerator, and otherwise that accelerator's default. Of `choice`, only the CPU, the budgets and
+/// the runtime allowance count.
 [[nodiscard]] Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
-                                                        const std::optional<Target>& target, const Task& task = {});
+                                                        const std::optional<Target>& target, const Task& task = {},
+                                                        const Choice& choice = {});
 
 } // namespace weir

@@ -30,7 +30,7 @@ Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path
 }
 
 Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled, const std::optional<Target>& target,
-                                          const Task& task)
+                                          const Task& task, const Choice& choice)
 {
     task.report("Reading commands");
     Result<program::Program> program = npu::readProgram(*compiled);
@@ -47,12 +47,22 @@ Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
     result->isInspection = true;
     const bool suitsFile = target && target->accelerator == program->accelerator;
     result->settings.target = suitsFile ? *target : likelyTarget(*program);
+    result->settings.budgets = choice.budgets;
+    result->settings.cpu = choice.cpu;
+    result->settings.runtimeAllowance = choice.runtimeAllowance;
     result->program = std::move(*program);
     result->findings = std::move(*findings);
     task.report("Analysing");
-    result->analysis = analyse::analyseProgram(result->program, *compiled, result->settings.target);
+    result->analysis =
+        analyse::analyseProgram(result->program, *compiled, result->settings.target, result->settings.effectiveCpu());
     result->runtime = cpu::runtimeNeedsOf(*compiled);
     result->file = compiled->file;
+    result->needs = firmwareNeedsOf(*compiled, result->program, result->runtime, std::ssize(*result->file),
+                                    result->analysis.cycles, result->settings);
+    result->shortfalls = shortfallsOf(result->needs, result->settings);
+    // The limit is for the scheduler, and this file has its schedule.
+    std::erase_if(result->shortfalls, [](const Shortfall& one) { return one.resource == Resource::Limit; });
+    result->fits = result->shortfalls.empty();
     result->model = std::move(compiled);
     return result;
 }

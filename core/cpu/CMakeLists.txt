@@ -1,2 +1,2 @@
-weir_layer(cpu USES model formats/tflite)
+weir_layer(cpu USES model settings formats/tflite)
 weir_core_library()

@@ -4,6 +4,17 @@
 
 namespace weir::program {
 
+std::set<OperatorId> Program::cpuOperators() const
+{
+    std::set<OperatorId> operators;
+    for (const Segment& segment : segments) {
+        if (segment.onCpu()) {
+            operators.insert(segment.cpuOperator);
+        }
+    }
+    return operators;
+}
+
 int Program::segmentOf(int fileOperator) const
 {
     const auto found = std::ranges::find(segments, fileOperator, &Segment::fileOperator);

@@ -4,6 +4,7 @@
 #include "settings/accelerator.h"
 
 #include <map>
+#include <set>
 
 namespace weir::program {
 
@@ -45,6 +46,8 @@ struct Program {
 
     /// The index of the segment that is this operator of the compiled file; -1 if there is none.
     [[nodiscard]] int segmentOf(int fileOperator) const;
+
+    [[nodiscard]] std::set<OperatorId> cpuOperators() const;
 
     /// The size that region 3 (for `Segment::inputs`) or region 4 must have.
     [[nodiscard]] Bytes separateBytes(const Model& model, std::vector<TensorId> Segment::* role) const;

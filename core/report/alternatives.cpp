@@ -1,29 +1,12 @@
 #include "report/alternatives.h"
 
 #include "compiler/compiler.h"
-#include "report/frontier.h"
 #include "settings/names.h"
+#include "settings/target_choice.h"
 
 #include <algorithm>
 
 namespace weir::report {
-
-std::vector<Constraint> constraintsOf(const Settings& settings)
-{
-    std::vector<Constraint> constraints(settings.pins.begin(), settings.pins.end());
-    constraints.insert(constraints.end(), settings.ignoredOps.begin(), settings.ignoredOps.end());
-    return constraints;
-}
-
-Settings without(Settings settings, const Constraint& constraint)
-{
-    if (const auto* pin = std::get_if<Pin>(&constraint)) {
-        std::erase(settings.pins, *pin);
-    } else {
-        settings.ignoredOps.erase(std::get<OpCode>(constraint));
-    }
-    return settings;
-}
 
 const UnmetPin* findUnmet(const Compilation& compilation, const Constraint& constraint)
 {
@@ -32,67 +15,54 @@ const UnmetPin* findUnmet(const Compilation& compilation, const Constraint& cons
     return found == compilation.unmetPins.end() ? nullptr : &*found;
 }
 
-std::optional<ConstraintCost> costAgainst(const Compilation& compilation,
-                                          const std::vector<FrontierPoint>& unconstrained)
+ConstraintCost costAgainst(const Compilation& compilation, const Assessment& unconstrained)
 {
-    if (unconstrained.empty() || compilation.frontier.empty()) {
-        return std::nullopt;
-    }
-    const std::optional<Bytes> limit = compilation.settings.effectiveLimit();
-    const FrontierPoint& taken = compilation.frontier[compilation.chosen];
-    const FrontierPoint& other = unconstrained[choosePoint(unconstrained, compilation.settings.strategy, limit)];
-    return ConstraintCost{.sramBytes = taken.sramBytes - other.sramBytes,
-                          .cycles = taken.cycles - other.cycles,
-                          .leastSramBytes = compilation.frontier.front().sramBytes - unconstrained.front().sramBytes,
-                          .preventsFitting = !compilation.fits && other.sramBytes <= limit};
+    const FirmwareNeeds& taken = compilation.needs;
+    const FirmwareNeeds& other = unconstrained.needs;
+    return {.sramBytes = taken.limitedBytes - other.limitedBytes,
+            .cycles = (taken.npuSeconds - other.npuSeconds) * compilation.settings.target.clockHz,
+            .leastSramBytes = compilation.frontier.front().sramBytes - unconstrained.smallest.limitedBytes,
+            .cpuSeconds = taken.cpu.seconds - other.cpu.seconds,
+            .preventsFitting = !compilation.fits && unconstrained.fits()};
 }
 
 std::vector<Settings> inOtherModes(const TargetChoice& choice, const Settings& settings)
 {
-    const Result<Configuration> configuration = Configuration::load(choice.configFiles);
-    if (!configuration) {
-        return {};
-    }
     std::vector<Settings> others;
-    std::set<MemoryMode> seen = {settings.target.mode()};
-    for (const std::string& mode : configuration->memoryModes()) {
-        const auto resolved = configuration->resolve(settings.target.accelerator, settings.target.systemName, mode);
-        if (resolved && seen.insert(resolved->target.mode()).second) {
+    for (const TargetChoice& other : otherMemoryModes(choice, settings.target)) {
+        if (const Result<ResolvedTarget> resolved = resolveTarget(other)) {
             others.emplace_back(settings).target = resolved->target;
         }
     }
     return others;
 }
 
-std::optional<ModeFit> fitOn(const Compilation& compilation, const Target& target,
-                             const std::vector<FrontierPoint>& frontier)
+ModeFit fitOn(const Compilation& compilation, const Target& target, const Assessment& assessment)
 {
-    if (frontier.empty()) {
-        return std::nullopt;
-    }
-    const Bytes least = sramInAll(frontier.front(), target);
-    return ModeFit{target, least, least <= compilation.settings.effectiveLimit().value_or(least)};
+    const Bytes least =
+        assessment.smallest.limitedBytes + (target.mode() == MemoryMode::SramOnly ? assessment.smallestModelBytes : 0);
+    return {target, least, assessment.fits() && least <= compilation.settings.effectiveLimit().value_or(least)};
 }
 
 Alternatives findAlternatives(const Compilation& compilation, const TargetChoice& choice, Compiler& compiler,
                               const Task& task)
 {
-    const auto frontierFor = [&](const SearchSettings& settings) {
-        return compiler.sweep(settings, task).value_or(std::vector<FrontierPoint>{});
-    };
     Alternatives found;
     for (const Constraint& constraint : constraintsOf(compilation.settings)) {
         auto& cost = found.costs.emplace_back(constraint, std::nullopt).second;
-        if (findUnmet(compilation, constraint) == nullptr) {
-            cost = costAgainst(compilation, frontierFor(without(compilation.settings, constraint)));
+        if (findUnmet(compilation, constraint) != nullptr) {
+            continue;
+        }
+        if (const Result<Assessment> lifted = compiler.assess(without(compilation.settings, constraint), task)) {
+            cost = costAgainst(compilation, *lifted);
         }
     }
     if (compilation.fits) {
         return found;
     }
     for (const Settings& other : inOtherModes(choice, compilation.settings)) {
-        if (const std::optional<ModeFit> fit = fitOn(compilation, other.target, frontierFor(other))) {
-            found.otherModes.push_back(*fit);
+        if (const Result<Assessment> assessment = compiler.assess(other, task)) {
+            found.otherModes.push_back(fitOn(compilation, other.target, *assessment));
         }
     }
     return found;

@@ -3,8 +3,7 @@
 #include "base/task.h"
 #include "compiler/compilation.h"
 #include "settings/configuration.h"
-
-#include <variant>
+#include "settings/constraints.h"
 
 namespace weir {
 class Compiler;
@@ -13,27 +12,20 @@ class Compiler;
 /// What other settings would give: each pin lifted, and other memory modes. Each answer takes a search of its own.
 namespace weir::report {
 
-/// A pin, or a type of operator that is kept on the CPU.
-using Constraint = std::variant<Pin, OpCode>;
-
-/// The pins, and then the types.
-[[nodiscard]] std::vector<Constraint> constraintsOf(const Settings& settings);
-[[nodiscard]] Settings without(Settings settings, const Constraint& constraint);
-
 /// Null if it is met.
 [[nodiscard]] const UnmetPin* findUnmet(const Compilation& compilation, const Constraint& constraint);
 
-/// What a constraint adds, against the schedule that the same limit and strategy would take without it.
+/// What a constraint adds, against the schedule that the same limit, budgets and strategy would take without it.
 struct ConstraintCost {
     Bytes sramBytes = 0;
     Cycles cycles = 0;
     Bytes leastSramBytes = 0; ///< Added to the smallest schedule.
+    double cpuSeconds = 0;    ///< Rough, and of the operators whose time is known.
     bool preventsFitting = false;
 };
 
-/// `unconstrained` is the frontier for the compilation's settings without the constraint. Nothing if it is empty.
-[[nodiscard]] std::optional<ConstraintCost> costAgainst(const Compilation& compilation,
-                                                        const std::vector<FrontierPoint>& unconstrained);
+/// `unconstrained` is for the compilation's settings without the constraint.
+[[nodiscard]] ConstraintCost costAgainst(const Compilation& compilation, const Assessment& unconstrained);
 
 /// `settings` with one memory mode of each other kind that its system allows. `choice` names the `.ini` files.
 [[nodiscard]] std::vector<Settings> inOtherModes(const TargetChoice& choice, const Settings& settings);
@@ -41,12 +33,11 @@ struct ConstraintCost {
 struct ModeFit {
     Target target;
     Bytes leastSramBytes = 0; ///< In SRAM Only mode, with the constants and commands.
-    bool fits = false;        ///< Within the compilation's limit.
+    bool fits = false;        ///< Within the compilation's limit and budgets.
 };
 
-/// `frontier` is for the compilation's settings on `target`. Nothing if it is empty.
-[[nodiscard]] std::optional<ModeFit> fitOn(const Compilation& compilation, const Target& target,
-                                           const std::vector<FrontierPoint>& frontier);
+/// `assessment` is for the compilation's settings on `target`.
+[[nodiscard]] ModeFit fitOn(const Compilation& compilation, const Target& target, const Assessment& assessment);
 
 struct Alternatives {
     std::vector<std::pair<Constraint, std::optional<ConstraintCost>>> costs; ///< An unmet pin has none.

@@ -249,7 +249,8 @@ CSources cSources(const Compilation& compilation, const SourceOptions& options)
 
     HeaderWriter writer(compilation, prefix);
     writer.writeTarget();
-    writer.writeMemories(options.runtimeBytes.value_or(defaultRuntimeBytes(compilation)));
+    writer.writeMemories(options.runtimeBytes.value_or(
+        compilation.settings.runtimeAllowance.value_or(defaultRuntimeBytes(compilation))));
     writer.writeRuntime();
     writer.comment(
         "real = SCALE * (stored - ZERO_POINT). An inference may overwrite the inputs, so fill them all each time.");

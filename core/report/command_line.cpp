@@ -19,15 +19,21 @@ std::string shellWord(std::string_view word)
 
 } // namespace
 
+std::string shellWords(const std::vector<std::string>& words)
+{
+    std::string line;
+    for (const std::string& word : words) {
+        line += (line.empty() ? "" : " ") + shellWord(word);
+    }
+    return line;
+}
+
 std::string commandLine(std::string_view modelPath, const TargetChoice& target, const Settings& settings)
 {
     // A bare name could be taken for an option or a verb.
     const bool isAmbiguous = modelPath.starts_with('-') || modelPath.find_first_of("./") == std::string_view::npos;
-    std::string line = "weirc " + shellWord(fmt::format("{}{}", isAmbiguous ? "./" : "", modelPath));
-    for (const std::string& flag : flagsOf(target, settings)) {
-        line += ' ' + shellWord(flag);
-    }
-    return line;
+    return fmt::format("weirc {} {}", shellWord(fmt::format("{}{}", isAmbiguous ? "./" : "", modelPath)),
+                       shellWords(flagsOf(target, settings)));
 }
 
 } // namespace weir::report

@@ -116,14 +116,16 @@ std::vector<std::string> caveatsOn(const Compilation& before, const Compilation&
 {
     std::vector<std::string> caveats;
     if (before.analysis.totals.cpuOperators != after.analysis.totals.cpuOperators) {
-        caveats.emplace_back("The two leave different work to the CPU, whose time is not estimated.");
+        const bool isKnown = before.needs.cpu.untimedOperators + after.needs.cpu.untimedOperators == 0;
+        caveats.push_back(fmt::format("The two leave different work to the CPU, whose time is {}.",
+                                      isKnown ? "only good to a factor of two" : "partly unknown"));
     }
     if (before.isInspection || after.isInspection) {
         caveats.push_back(fmt::format("A compiled file does not record its system, so it is timed as {}.",
                                       targetPhrase((before.isInspection ? before : after).settings.target)));
     }
     if (!before.fits || !after.fits) {
-        caveats.emplace_back("One does not fit its limit, and stands here with its smallest schedule.");
+        caveats.emplace_back("One does not fit, and stands here with the schedule that comes nearest.");
     }
     return caveats;
 }
@@ -137,16 +139,23 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
         totals.push_back({key, label, unit, static_cast<double>(valueOf(before.analysis)),
                           static_cast<double>(valueOf(after.analysis))});
     };
+    const bool usesCpu = before.analysis.totals.cpuOperators + after.analysis.totals.cpuOperators > 0;
     using A = const analyse::Analysis&;
     add("sram_bytes", "SRAM", Unit::Size, [](A a) { return a.totals.sramBytes; });
     if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
         add("arena_bytes", "Arena", Unit::Size, [](A a) { return a.totals.arenaBytes; });
     }
     if (before.analysis.totals.npuRegions > 0 && after.analysis.totals.npuRegions > 0) {
-        add("seconds", "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });
+        add("seconds", usesCpu ? "Est. NPU time" : "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });
         add("cycles", "Cycles", Unit::Count, [](A a) { return std::round(a.cycles); });
     }
+    if (usesCpu && before.needs.cpu.untimedOperators + after.needs.cpu.untimedOperators == 0) {
+        totals.push_back({"inference_seconds", "With the CPU, roughly", Unit::Seconds, before.needs.seconds(),
+                          after.needs.seconds()});
+    }
     add("flash_bytes", "Model size", Unit::Size, [](A a) { return a.totals.flashBytes; });
+    totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
+                      static_cast<double>(after.needs.sramBytes)});
     add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
     add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
     add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });

@@ -24,8 +24,9 @@ inline constexpr int jsonVersion = 1;
 [[nodiscard]] std::string traceJson(const Compilation& compilation);
 
 struct SourceOptions {
-    std::string name = "model";        ///< Any text; it is made into the prefix of the C names and of the files.
-    std::optional<Bytes> runtimeBytes; ///< What the arena has beyond the plan; else defaultRuntimeBytes().
+    std::string name = "model"; ///< Any text; it is made into the prefix of the C names and of the files.
+    std::optional<Bytes>
+        runtimeBytes; ///< What the arena has beyond the plan, in place of the compilation's own figure.
 };
 
 struct CSources {
@@ -39,6 +40,9 @@ struct CSources {
 [[nodiscard]] std::string cPrefixOf(std::string_view name);
 
 [[nodiscard]] CSources cSources(const Compilation& compilation, const SourceOptions& options);
+
+/// Quoted for a POSIX shell, with spaces between.
+[[nodiscard]] std::string shellWords(const std::vector<std::string>& words);
 
 /// The `weirc` line, quoted for a POSIX shell, that gives the same bytes.
 [[nodiscard]] std::string commandLine(std::string_view modelPath, const TargetChoice& target, const Settings& settings);

@@ -21,11 +21,6 @@ std::optional<int> smallestWithin(const Curve& curve, double seconds)
     return std::nullopt;
 }
 
-Bytes sramInAll(const FrontierPoint& point, const Target& target)
-{
-    return point.sramBytes + (target.mode() == MemoryMode::SramOnly ? point.constantBytes + point.streamBytes : 0);
-}
-
 std::vector<std::string> strategiesAt(const Curve& curve, int point)
 {
     std::vector<std::string> names;

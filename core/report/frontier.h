@@ -15,9 +15,6 @@ struct Curve {
 /// The point with the least SRAM that takes at most `seconds`, if any does.
 [[nodiscard]] std::optional<int> smallestWithin(const Curve& curve, double seconds);
 
-/// What a schedule takes of the SRAM: in SRAM Only mode, its constants and commands too.
-[[nodiscard]] Bytes sramInAll(const FrontierPoint& point, const Target& target);
-
 /// The names of the strategies that take this point when there is no limit.
 [[nodiscard]] std::vector<std::string> strategiesAt(const Curve& curve, int point);
 

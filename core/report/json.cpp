@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "base/version.h"
+#include "report/budgets.h"
 #include "report/comparison.h"
 #include "report/exports.h"
 #include "report/frontier.h"
@@ -34,28 +35,54 @@ Json totalsJson(const Compilation& compilation)
 {
     const analyse::Totals& totals = compilation.analysis.totals;
     const bool isTimed = totals.npuRegions > 0;
-    return {{"sram_bytes", totals.sramBytes},
-            {"arena_bytes", totals.arenaBytes},
-            {"cache_bytes", totals.cacheBytes},
-            {"flash_bytes", totals.flashBytes},
-            {"constant_bytes", totals.constantBytes},
-            {"stream_bytes", totals.streamBytes},
-            {"cpu_constant_bytes", totals.cpuConstantBytes},
-            {"file_bytes", compilation.file ? compilation.file->size() : 0},
-            {"cycles", isTimed ? Json(std::llround(compilation.analysis.cycles)) : Json()},
-            {"seconds", isTimed ? Json(totals.seconds) : Json()},
-            {"stall_cycles", std::llround(totals.stallCycles)},
-            {"port_bytes", arrayOf(totals.portBytes, [](double bytes) { return std::llround(bytes); })},
-            {"macs", totals.macs},
-            {"mac_utilisation", totals.macUtilisation},
-            {"npu_operators", totals.npuOperators},
-            {"cpu_operators", totals.cpuOperators},
-            {"npu_regions", totals.npuRegions},
-            {"cascades", compilation.analysis.cascades.size()},
-            {"kernels", totals.kernels},
-            {"dmas", totals.dmas},
-            {"waits", totals.waits},
-            {"nops", totals.nops}};
+    Json json = {{"sram_bytes", totals.sramBytes},
+                 {"arena_bytes", totals.arenaBytes},
+                 {"cache_bytes", totals.cacheBytes},
+                 {"flash_bytes", totals.flashBytes},
+                 {"constant_bytes", totals.constantBytes},
+                 {"stream_bytes", totals.streamBytes},
+                 {"cpu_constant_bytes", totals.cpuConstantBytes},
+                 {"file_bytes", compilation.file ? compilation.file->size() : 0},
+                 {"cycles", isTimed ? Json(std::llround(compilation.analysis.cycles)) : Json()},
+                 {"seconds", isTimed ? Json(totals.seconds) : Json()},
+                 {"stall_cycles", std::llround(totals.stallCycles)},
+                 {"port_bytes", arrayOf(totals.portBytes, [](double bytes) { return std::llround(bytes); })},
+                 {"macs", totals.macs},
+                 {"mac_utilisation", totals.macUtilisation},
+                 {"npu_operators", totals.npuOperators},
+                 {"cpu_operators", totals.cpuOperators},
+                 {"npu_regions", totals.npuRegions},
+                 {"cascades", compilation.analysis.cascades.size()},
+                 {"kernels", totals.kernels},
+                 {"dmas", totals.dmas},
+                 {"waits", totals.waits},
+                 {"nops", totals.nops}};
+    json.update(needsJson(compilation.needs));
+    return json;
+}
+
+Json needsJson(const FirmwareNeeds& needs)
+{
+    const bool isUnknown = needs.cpu.isUnknown();
+    return {{"total_sram_bytes", needs.sramBytes},
+            {"tensor_arena_bytes", needs.tensorArenaBytes},
+            {"file_bytes", needs.flashBytes},
+            {"cpu_seconds", isUnknown ? Json() : Json(needs.cpu.seconds)},
+            {"inference_seconds", isUnknown && needs.npuSeconds <= 0 ? Json() : Json(needs.seconds())},
+            {"untimed_cpu_operators", needs.cpu.untimedOperators}};
+}
+
+Json shortfallsJson(const std::vector<Shortfall>& shortfalls)
+{
+    return arrayOf(shortfalls, [](const Shortfall& shortfall) {
+        const auto amount = [&](double value) {
+            return shortfall.resource == Resource::Time ? Json(value) : Json(std::llround(value));
+        };
+        return Json{{"resource", nameOf(shortfall.resource)},
+                    {"flag", flagOf(shortfall.resource)},
+                    {"budget", amount(shortfall.budget)},
+                    {"needed", amount(shortfall.needed)}};
+    });
 }
 
 Json pointJson(const FrontierPoint& point, const Target& target)

@@ -17,6 +17,8 @@ using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json targetJson(const Target& target);
 [[nodiscard]] Json totalsJson(const Compilation& compilation);
+[[nodiscard]] Json needsJson(const FirmwareNeeds& needs);
+[[nodiscard]] Json shortfallsJson(const std::vector<Shortfall>& shortfalls);
 [[nodiscard]] Json pointJson(const FrontierPoint& point, const Target& target);
 
 /// Null for an index that refers to nothing.

@@ -1,4 +1,5 @@
 #include "analyse/queries.h"
+#include "report/bottlenecks.h"
 #include "report/exports.h"
 #include "report/json.h"
 #include "report/runtime.h"
@@ -78,6 +79,8 @@ Json layerJson(const Compilation& c, analyse::LayerId id)
                  {"stripe_rows", layer.stripeRows},
                  {"live_bytes", layer.liveBytes},
                  {"cycles", onCpu ? Json() : Json(std::llround(layer.cycles))},
+                 {"cpu_instructions", layer.cpuTime ? Json(std::llround(layer.cpuTime->instructions)) : Json()},
+                 {"cpu_seconds", layer.cpuTime ? Json(layer.cpuTime->seconds) : Json()},
                  {"stall_cycles", std::llround(layer.stallCycles)},
                  {"compute_cycles", std::llround(layer.computeCycles)},
                  {"port_cycles", arrayOf(layer.portCycles, [](double cycles) { return std::llround(cycles); })},
@@ -181,6 +184,7 @@ Json problemJson(const Problem& problem)
             {"remedy", problem.remedy},
             {"cost_bytes", problem.costBytes},
             {"cost_cycles", std::llround(problem.costCycles)},
+            {"cost_is_bound", problem.costIsBound},
             {"cases", arrayOf(problem.cases, caseJson)}};
 }
 
@@ -221,6 +225,7 @@ Json costJson(const Compilation& c, const Constraint& constraint, const std::opt
             {"sram_bytes", cost ? Json(cost->sramBytes) : Json()},
             {"cycles", cost ? Json(std::llround(cost->cycles)) : Json()},
             {"least_sram_bytes", cost ? Json(cost->leastSramBytes) : Json()},
+            {"cpu_seconds", cost ? Json(cost->cpuSeconds) : Json()},
             {"prevents_fitting", cost && cost->preventsFitting}};
 }
 
@@ -250,6 +255,25 @@ Json runtimeJson(const Compilation& c)
              })}};
 }
 
+Json cpuJson(const CpuSpec& cpu)
+{
+    return {{"core", cpu.core ? Json(weir::nameOf(*cpu.core)) : Json()}, {"clock_hz", cpu.clockHz}};
+}
+
+Json leastSramJson(const Compilation& c)
+{
+    const Analysis* smallest = c.isInspection ? nullptr : c.smallestSchedule();
+    const analyse::Peak peak = smallest ? analyse::featureMapPeak(*smallest) : analyse::Peak();
+    if (peak.step == analyse::noStep) {
+        return {};
+    }
+    return {{"sram_bytes", smallest->sram().size},
+            {"layer", idJson(smallest->steps[peak.step].layer)},
+            {"buffers", arrayOf(peak.terms, [&](const analyse::LiveBuffer& term) {
+                 return Json{{"name", smallest->buffers[term.buffer].name}, {"bytes", term.bytes}};
+             })}};
+}
+
 Json wholeReportJson(const Compilation& c, std::string_view name)
 {
     const Analysis& analysis = c.analysis;
@@ -259,7 +283,11 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["target"] = targetJson(c.settings.target);
     report["settings"] = c.isInspection ? Json() : settingsJson(c.settings);
     report["fits"] = c.fits;
+    report["shortfalls"] = shortfallsJson(c.shortfalls);
     report["totals"] = totalsJson(c);
+    report["cpu"] = cpuJson(c.settings.effectiveCpu());
+    report["time_bound"] = timeBoundSentence(c);
+    report["least_sram"] = leastSramJson(c);
     report["runtime"] = c.program.separateIo ? Json() : runtimeJson(c);
     report["warnings"] = c.warnings;
     report["problems"] = arrayOf(findProblems(c), problemJson);

@@ -25,6 +25,15 @@ std::string cyclesCell(Cycles cycles)
     return formatCount(std::llround(cycles));
 }
 
+/// The CPU's cycles are not the NPU's, so its time is shown.
+std::string timeCell(const analyse::Layer& layer)
+{
+    if (layer.placement == analyse::Placement::Cpu) {
+        return layer.cpuTime ? "~" + formatSeconds(layer.cpuTime->seconds) : "unknown";
+    }
+    return layer.placement == analyse::Placement::Npu ? cyclesCell(layer.cycles) : "";
+}
+
 } // namespace
 
 std::string interfaceText(const Model& model)
@@ -50,16 +59,15 @@ std::string layersText(const Compilation& compilation)
                               "Weight bytes", "Bound by"}};
     for (const LayerId id : analysis.layers.ids()) {
         const analyse::Layer& layer = analysis.layers[id];
-        const bool isTimed = layer.placement == analyse::Placement::Npu;
-        rows.push_back(
-            {layerCell(analysis, id), elided(layer.type, nameWidth), formatShape(layer.shape),
-             std::string(nameOf(layer.placement)), exists(layer.cascade) ? analysis.cascades[layer.cascade].name : "",
-             layer.steps.empty() ? "" : formatCount(layer.liveBytes), isTimed ? cyclesCell(layer.cycles) : "",
-             layer.macs > 0 ? fmt::format("{:.0f}%", 100 * layer.macUtilisation) : "",
-             layer.weightBytes > 0                          ? formatCount(layer.weightBytes)
-             : layer.sharing != program::WeightSharing::Own ? "shared"
-                                                            : "",
-             std::string(nameOf(layer.bound))});
+        rows.push_back({layerCell(analysis, id), elided(layer.type, nameWidth), formatShape(layer.shape),
+                        std::string(nameOf(layer.placement)),
+                        exists(layer.cascade) ? analysis.cascades[layer.cascade].name : "",
+                        layer.steps.empty() ? "" : formatCount(layer.liveBytes), timeCell(layer),
+                        layer.macs > 0 ? fmt::format("{:.0f}%", 100 * layer.macUtilisation) : "",
+                        layer.weightBytes > 0                          ? formatCount(layer.weightBytes)
+                        : layer.sharing != program::WeightSharing::Own ? "shared"
+                                                                       : "",
+                        std::string(nameOf(layer.bound))});
     }
     return formatTable(rows, "lllllrrrrl");
 }

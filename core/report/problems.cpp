@@ -4,11 +4,14 @@
 #include "analyse/queries.h"
 #include "base/text.h"
 #include "lower/lower.h"
+#include "report/budgets.h"
 #include "report/runtime.h"
 #include "report/table.h"
 #include "report/text.h"
 
 #include <algorithm>
+#include <cctype>
+#include <cmath>
 
 namespace weir::report {
 namespace {
@@ -30,24 +33,48 @@ void dropIfWithoutCases(Problems& problems)
     }
 }
 
-void findExcess(Problems& problems, const Compilation& c)
+void addExcessPeaks(Problem& problem, const Compilation& c, const Shortfall& shortfall)
 {
-    if (c.fits) {
-        return;
-    }
-    const Bytes limit = c.settings.effectiveLimit().value_or(0);
-    Problem& problem =
-        addProblem(problems, Severity::Error, "does-not-fit", "The model does not fit",
-                   fmt::format("The smallest schedule needs {} bytes, and the limit is {}.", formatCount(c.sramBytes()),
-                               formatCount(limit)),
-                   c.settings.pins.empty() ? "Raise the limit, or shrink the tensors at the peak."
-                                           : "Raise the limit, remove pins, or shrink the tensors at the peak.");
-    problem.costBytes = c.sramBytes() - limit;
+    const Bytes room = c.sramBytes() - std::llround(shortfall.needed - shortfall.budget);
     for (const analyse::Peak& peak : c.analysis.sram().peaks) {
-        if (peak.liveBytes > limit || problem.cases.empty()) {
+        if (peak.liveBytes > room || problem.cases.empty()) {
             problem.cases.push_back(
                 {c.analysis.steps[peak.step].layer, fmt::format("{} are live here.", formatBytes(peak.liveBytes))});
         }
+    }
+}
+
+void findExcess(Problems& problems, const Compilation& c)
+{
+    static constexpr std::array titles = {"The model does not fit", "The model does not fit the SRAM budget",
+                                          "The model does not fit the flash budget",
+                                          "The model is too slow for the time budget"};
+    for (const Shortfall& shortfall : c.shortfalls) {
+        std::string rule = shortfallPhrase(c, shortfall) + '.';
+        rule[0] = static_cast<char>(std::toupper(rule[0]));
+        Problem& problem = addProblem(
+            problems, Severity::Error, "does-not-fit", titles.at(static_cast<std::size_t>(shortfall.resource)), rule,
+            fmt::format("Raise the {}, or {}.", shortfall.resource == Resource::Limit ? "limit" : "budget",
+                        c.isInspection ? "compile the source model with Weir" : "follow the advice"));
+        if (shortfall.resource == Resource::Time) {
+            problem.costCycles = (shortfall.needed - shortfall.budget) * c.analysis.totals.clockHz;
+        } else {
+            problem.costBytes = std::llround(shortfall.needed - shortfall.budget);
+        }
+        if (shortfall.resource == Resource::Limit || shortfall.resource == Resource::Sram) {
+            addExcessPeaks(problem, c, shortfall);
+        }
+    }
+}
+
+void findNeedOverLimit(Problems& problems, const Compilation& c)
+{
+    if (isOverLimitInAll(c)) {
+        addProblem(
+            problems, Severity::Advice, "over-limit-in-all", "The firmware needs more SRAM than the limit",
+            fmt::format("The limit is only for the plan. In all, the model needs {}.", bothSizes(c.needs.sramBytes)),
+            "To bound all of it, set an SRAM budget (--sram-budget).")
+            .costBytes = c.needs.sramBytes - c.settings.effectiveLimit().value_or(0);
     }
 }
 
@@ -88,6 +115,7 @@ void findCpuOperators(Problems& problems, const Compilation& c)
                                                   : addProblem(problems, Severity::Warning, "cpu-operator", "",
                                                                reason.rule, reason.remedy);
         problem.cases.push_back({id, printable(reason.finding)});
+        problem.costCycles += c.analysis.steps[step].cpuCycles;
         problem.title = problem.cases.size() == 1 ? c.analysis.layers[id].type + " runs on the CPU"
                                                   : fmt::format("{} operators run on the CPU", problem.cases.size());
     }
@@ -130,9 +158,11 @@ void findTimedSubgraphs(Problems& problems, const Compilation& c)
 
 void findFloatInterface(Problems& problems, const Compilation& c)
 {
-    Problem& problem = addProblem(problems, Severity::Advice, "float-interface", "The model takes or gives floats",
-                                  "A float takes four times the memory of an int8, and only the CPU can convert it.",
-                                  "Convert the model with int8 as its inference input and output type.");
+    Problem& problem =
+        addProblem(problems, Severity::Advice, "float-interface", "The model takes or gives floats",
+                   "A float takes four times the memory of an int8, and only the CPU can convert it.",
+                   "Drop the conversions (--integer-io), or convert the model with int8 inputs and outputs.");
+    problem.costIsBound = true;
     const Model& model = *c.model;
     for (const int step : c.analysis.lanes.cpu) {
         const LayerId id = c.analysis.steps[step].layer;
@@ -146,6 +176,7 @@ void findFloatInterface(Problems& problems, const Compilation& c)
             problem.cases.push_back(
                 {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes))});
             problem.costBytes += bytes;
+            problem.costCycles += c.analysis.steps[step].cpuCycles;
         }
     }
     dropIfWithoutCases(problems);
@@ -155,7 +186,8 @@ void findLeadingTransposes(Problems& problems, const Compilation& c)
 {
     Problem& problem = addProblem(problems, Severity::Advice, "leading-transpose", "The model transposes its input",
                                   "Reordering a whole input needs a second copy of it, and moves it a byte at a time.",
-                                  "Export the model with an NHWC input.");
+                                  "Drop the transpose (--channels-last), or export the model with an NHWC input.");
+    problem.costIsBound = true;
     const Model& model = *c.model;
     std::set<TensorId> leading(model.inputs.begin(), model.inputs.end());
     for (const OperatorId id : model.operators.ids()) {
@@ -183,6 +215,7 @@ void findChannelPadding(Problems& problems, const Compilation& c)
     Problem& problem = addProblem(problems, Severity::Advice, "channel-padding", "Channels are heavily padded",
                                   "The NPU's fastest layout stores channels in groups of 16.",
                                   "Use channel counts that are multiples of 16.");
+    problem.costIsBound = true;
     for (const analyse::Buffer& buffer : c.analysis.buffers) {
         // Heavy: a quarter of the buffer, and enough of the arena to be worth a change to the model.
         const Bytes padding = buffer.paddingBytes();
@@ -206,6 +239,7 @@ void findRereadWeights(Problems& problems, const Compilation& c)
                    hasFaster ? fmt::format("Allow more SRAM: the fastest schedule takes {}.",
                                            formatBytes(c.frontier.back().sramBytes))
                              : "Compile with more SRAM and without pins, or keep the model in a faster memory.");
+    problem.costIsBound = true;
     for (const LayerId id : c.analysis.layers.ids()) {
         const analyse::Layer& layer = c.analysis.layers[id];
         const auto fetched = static_cast<Bytes>(layer.portBytes[c.settings.target.constantsPort]);
@@ -248,9 +282,9 @@ bool needsQuantisation(const Compilation& compilation)
 std::vector<Problem> findProblems(const Compilation& compilation)
 {
     Problems problems;
-    for (const auto find :
-         {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findTimedSubgraphs,
-          findFloatInterface, findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
+    for (const auto find : {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators,
+                            findTimedSubgraphs, findNeedOverLimit, findFloatInterface, findLeadingTransposes,
+                            findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     return problems;

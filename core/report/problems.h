@@ -18,9 +18,10 @@ struct Problem {
     std::string title; ///< Such as "2 operators run on the CPU".
     std::string rule;
     std::string remedy;
-    std::vector<Case> cases; ///< None if it concerns the whole model.
-    Bytes costBytes = 0;     ///< 0 if it has none, or it is unknown.
-    Cycles costCycles = 0;
+    std::vector<Case> cases;  ///< None if it concerns the whole model.
+    Bytes costBytes = 0;      ///< 0 if it has none, or it is unknown.
+    Cycles costCycles = 0;    ///< The CPU's rough time counts too, in cycles of the NPU's clock.
+    bool costIsBound = false; ///< The remedy saves about this at most. Advice gives the saving that a compile finds.
 };
 
 /// The gravest first.

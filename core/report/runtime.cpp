@@ -67,17 +67,17 @@ Problem problemFor(const Compilation& c, const cpu::MissingKernel& missing)
 
 Bytes plannedArenaBytes(const Compilation& compilation)
 {
-    return std::max(compilation.program.arenaBytes, compilation.program.cacheBytes);
+    return weir::plannedArenaBytes(compilation.program);
 }
 
 Bytes leastRuntimeBytes(const Compilation& compilation)
 {
-    return std::max<Bytes>(compilation.runtime.arena.leastBytes() - plannedArenaBytes(compilation), 0);
+    return weir::leastRuntimeBytes(compilation.program, compilation.runtime);
 }
 
 Bytes defaultRuntimeBytes(const Compilation& compilation)
 {
-    return leastRuntimeBytes(compilation) + cpu::arenaMargin + compilation.runtime.arena.allowanceBytes;
+    return weir::defaultRuntimeBytes(compilation.program, compilation.runtime);
 }
 
 Bytes firmwareAlignment(const Compilation& compilation)
@@ -88,6 +88,10 @@ Bytes firmwareAlignment(const Compilation& compilation)
 std::string arenaPartsPhrase(const Compilation& compilation)
 {
     constexpr std::size_t mostNames = 3;
+    if (const std::optional<Bytes> allowance = compilation.settings.runtimeAllowance) {
+        return fmt::format("{} planned, and your allowance of {}", formatCount(plannedArenaBytes(compilation)),
+                           formatCount(*allowance));
+    }
     const cpu::ArenaNeeds& arena = compilation.runtime.arena;
     std::string parts =
         fmt::format("{} planned, {} for TFLite Micro, {} of margin", formatCount(plannedArenaBytes(compilation)),

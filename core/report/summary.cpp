@@ -1,6 +1,8 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "base/text.h"
+#include "report/bottlenecks.h"
+#include "report/budgets.h"
 #include "report/problems.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -14,27 +16,24 @@
 namespace weir::report {
 namespace {
 
-std::string bothSizes(Bytes bytes)
-{
-    return bytes < 1024 ? counted(bytes, "byte") : fmt::format("{} ({} bytes)", formatBytes(bytes), formatCount(bytes));
-}
-
 void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
 {
     const analyse::Totals& totals = c.analysis.totals;
     const Target& target = c.settings.target;
-    const std::optional<Bytes> limit = c.isInspection ? std::nullopt : c.settings.effectiveLimit();
     for (const analyse::MemoryUse& memory : c.analysis.memories) {
-        const bool isLimited = limit && &memory == &c.analysis.sram();
-        const std::string verdict =
-            isLimited ? fmt::format(", limit {}: {}", formatBytes(*limit), c.fits ? "fits" : "does not fit") : "";
-        rows.push_back({memory.name, bothSizes(memory.size) + verdict});
+        const bool isLimited = &memory == &c.analysis.sram();
+        rows.push_back({memory.name, bothSizes(memory.size) + (isLimited ? verdictPhrase(c, Resource::Limit) : "")});
     }
     // TFLite Micro cannot run a model with separate I/O regions.
     if (!c.program.separateIo) {
-        rows.push_back({"Tensor arena", fmt::format("{}: {}", bothSizes(plannedArenaBytes(c) + defaultRuntimeBytes(c)),
-                                                    arenaPartsPhrase(c))});
+        rows.push_back(
+            {"Tensor arena", fmt::format("{}: {}", bothSizes(c.needs.tensorArenaBytes), arenaPartsPhrase(c))});
     }
+    const bool holdsModel = isInSram(target, target.constantsPort);
+    rows.push_back(
+        {"SRAM in all", bothSizes(c.needs.sramBytes) + (holdsModel ? ", with the model" : "") +
+                            verdictPhrase(c, Resource::Sram) +
+                            (isOverLimitInAll(c) ? ": more than the limit, which is only for the plan" : "")});
     std::string parts = fmt::format("{} NPU constants, {} commands", formatBytes(totals.constantBytes),
                                     formatBytes(totals.streamBytes));
     if (totals.cpuConstantBytes > 0) {
@@ -42,8 +41,23 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
     }
     rows.push_back(
         {"Model", fmt::format("{} in {}: {}", formatBytes(totals.flashBytes), constantsMemory(target), parts)});
-    if (target.mode() == MemoryMode::SramOnly) {
-        rows.push_back({"SRAM in all", bothSizes(totals.sramBytes + totals.flashBytes) + ", with the model"});
+    rows.push_back({"File", bothSizes(c.needs.flashBytes) + verdictPhrase(c, Resource::Flash)});
+}
+
+void addTimeRows(std::vector<Row>& rows, const Compilation& c)
+{
+    const analyse::Totals& totals = c.analysis.totals;
+    const std::string verdict = verdictPhrase(c, Resource::Time);
+    if (totals.npuRegions > 0) {
+        rows.push_back({"Time", fmt::format("{}: {} cycles at {:g} MHz, {:.0f}% of the MACs busy", timePhrase(c),
+                                            formatCount(std::llround(c.analysis.cycles)), totals.clockHz / 1e6,
+                                            100 * totals.macUtilisation)});
+    }
+    if (totals.cpuOperators > 0) {
+        rows.push_back({"CPU time", cpuTimePhrase(c)});
+    }
+    if (totals.cpuOperators > 0 || !verdict.empty()) {
+        rows.push_back({"Inference", inferenceTimePhrase(c.needs) + verdict});
     }
 }
 
@@ -130,6 +144,29 @@ std::string timePhrase(const Compilation& compilation)
            (caveats.empty() ? "" : fmt::format(" ({})", fmt::join(caveats, ", ")));
 }
 
+std::string cpuTimePhrase(const Compilation& compilation)
+{
+    const cpu::CpuTime& time = compilation.needs.cpu;
+    const CpuSpec cpu = compilation.settings.effectiveCpu();
+    if (!cpu.core) {
+        return "unknown: Weir has no figures for this board's CPU";
+    }
+    if (time.isUnknown()) {
+        return "unknown: there is no formula for " + counted(time.untimedOperators, "operator");
+    }
+    return fmt::format("roughly {} on a {} at {:g} MHz, within a factor of two{}", formatSeconds(time.seconds),
+                       weir::labelOf(*cpu.core), cpu.clockHz / 1e6,
+                       time.untimedOperators > 0 ? "; unknown for " + counted(time.untimedOperators, "operator") : "");
+}
+
+std::string inferenceTimePhrase(const FirmwareNeeds& needs)
+{
+    if (needs.cpu.untimedOperators > 0) {
+        return needs.seconds() > 0 ? "over " + formatSeconds(needs.seconds()) : "unknown";
+    }
+    return (needs.cpu.timedOperators > 0 ? "roughly " : "est. ") + formatSeconds(needs.seconds());
+}
+
 bool timesFurtherSubgraphs(const Compilation& compilation)
 {
     const std::vector<analyse::SubgraphUse>& uses = compilation.analysis.subgraphs;
@@ -168,10 +205,8 @@ std::string summaryText(const Compilation& c)
         rows.push_back({"Strategy", nameOf(c.settings.strategy) + (c.frontierIsWhole ? place : "")});
     }
     addMemoryRows(rows, c);
+    addTimeRows(rows, c);
     if (totals.npuRegions > 0) {
-        rows.push_back({"Time", fmt::format("{}: {} cycles at {:g} MHz, {:.0f}% of the MACs busy", timePhrase(c),
-                                            formatCount(std::llround(c.analysis.cycles)), totals.clockHz / 1e6,
-                                            100 * totals.macUtilisation)});
         rows.push_back({"Schedule", fmt::format("{}, {}, {}, {}, {}", counted(c.analysis.cascades.count(), "cascade"),
                                                 counted(totals.kernels, "kernel"), counted(totals.dmas, "DMA"),
                                                 counted(totals.waits, "wait"), counted(totals.nops, "NOP"))});
@@ -187,6 +222,9 @@ std::string summaryText(const Compilation& c)
     }
 
     std::string text = formatTable(rows, "ll");
+    if (const std::string bound = timeBoundSentence(c); !bound.empty()) {
+        text += bound + '\n';
+    }
     for (const Problem& problem : findProblems(c)) {
         if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel") {
             text += fmt::format("{}: {}\n", nameOf(problem.severity), sentencesOf(problem));
@@ -213,18 +251,11 @@ std::string peakText(const Compilation& compilation)
                                 placeOf(analysis, memory.peaks[rank]));
         }
     }
+    // A larger schedule's peak is wherever it found a use for the room.
+    if (const std::string least = leastSramSentence(compilation); compilation.chosen > 0 && !least.empty()) {
+        text += least + '\n';
+    }
     return text;
-}
-
-std::string doesNotFitText(const Compilation& compilation)
-{
-    const Bytes needed = compilation.sramBytes();
-    const Bytes available = compilation.settings.effectiveLimit().value_or(0);
-    return fmt::format(
-               "The model does not fit: the smallest schedule needs {} of {}, and the limit is {}: {} too many.\n",
-               bothSizes(needed), compilation.analysis.sram().name, bothSizes(available),
-               counted(needed - available, "byte")) +
-           peakText(compilation);
 }
 
 } // namespace weir::report

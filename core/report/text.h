@@ -14,6 +14,12 @@ namespace weir::report {
 /// A phrase: "est. 15.90 ms", with "(NPU only)" if any operator is on the CPU, or "no NPU work".
 [[nodiscard]] std::string timePhrase(const Compilation& compilation);
 
+/// A phrase: "roughly 4.00 ms on a Cortex-M55 at 500 MHz, within a factor of two", or why it is unknown.
+[[nodiscard]] std::string cpuTimePhrase(const Compilation& compilation);
+
+/// A phrase for the NPU and the CPU together: "est. 15.90 ms", "roughly 7.70 ms", or "over 3.10 ms" if some is unknown.
+[[nodiscard]] std::string inferenceTimePhrase(const FirmwareNeeds& needs);
+
 /// Whether the estimate includes a subgraph that an inference may run more than once, or not at all.
 [[nodiscard]] bool timesFurtherSubgraphs(const Compilation& compilation);
 
@@ -25,9 +31,6 @@ namespace weir::report {
 
 /// Target, memory, time, placement, warnings and unconfirmed hardware behaviour.
 [[nodiscard]] std::string summaryText(const Compilation& compilation);
-
-/// Bytes needed, available and in excess, and the buffers that make the peak. For one that does not fit.
-[[nodiscard]] std::string doesNotFitText(const Compilation& compilation);
 
 /// The peak of SRAM as a sum, and the next peaks.
 [[nodiscard]] std::string peakText(const Compilation& compilation);

@@ -45,7 +45,7 @@ public:
     {
         const analyse::LiveBytes* shown = nullptr;
         for (std::size_t i = 0; i < memory.live.size(); ++i) {
-            const analyse::TimeRange span = m_analysis.steps[i].span;
+            const analyse::TimeRange span = m_analysis.steps[i].wallSpan();
             if (span.empty() || (shown && shown->bands == memory.live[i].bands)) {
                 continue;
             }
@@ -84,9 +84,10 @@ std::string traceJson(const Compilation& compilation)
     trace.name(Track::Kernels, "Kernels");
     trace.name(Track::Dma, "DMA");
     trace.name(Track::Stalls, "Stalls");
-    trace.name(Track::Cpu, "CPU (not estimated)");
+    trace.name(Track::Cpu, "CPU (rough)");
     for (const analyse::Cascade& cascade : analysis.cascades) {
-        trace.slice(Track::Cascades, cascade.name, cascade.time, {{"bytes saved", cascade.bytesSaved}});
+        trace.slice(Track::Cascades, cascade.name, analysis.steps[cascade.steps.begin].onWallClock(cascade.time),
+                    {{"bytes saved", cascade.bytesSaved}});
     }
     for (int i = 0; i < std::ssize(analysis.steps); ++i) {
         const analyse::Step& step = analysis.steps[i];
@@ -99,7 +100,8 @@ std::string traceJson(const Compilation& compilation)
                             : step.kind == StepKind::Cpu    ? Track::Cpu
                                                             : Track::Dma;
         trace.slice(
-            track, analyse::labelOf(analysis, step.layer), isWait ? step.span : step.slice,
+            track, analyse::labelOf(analysis, step.layer),
+            isWait || step.kind == StepKind::Cpu ? step.wallSpan() : step.onWallClock(step.slice),
             {{"step", i}, {"what", analyse::describeStep(analysis, compilation.program, i)}, {"bytes", step.bytes}});
     }
     for (const analyse::MemoryUse& memory : analysis.memories) {

@@ -42,6 +42,12 @@ constexpr std::array<NameAndLabel, allTechniques.size()> techniqueWords = {{
     {"shared-shram", "Give a cascade's kernels one split of SHRAM"},
 }};
 
+constexpr std::array<NameAndLabel, allCpuCores.size()> cpuCoreWords = {{
+    {"cortex-m55", "Cortex-M55"},
+    {"cortex-m85", "Cortex-M85"},
+    {"cortex-m33", "Cortex-M33"},
+}};
+
 constexpr std::array<NameAndLabel, allPinKinds.size()> pinKindWords = {{
     {"end-cascade", "End the cascade here"},
     {"stripe-height", "Fix the stripe height"},
@@ -94,6 +100,16 @@ std::string nameOf(Technique technique)
     return techniqueWords.at(static_cast<std::size_t>(technique)).name;
 }
 
+std::string nameOf(CpuCore core)
+{
+    return cpuCoreWords.at(static_cast<std::size_t>(core)).name;
+}
+
+std::string labelOf(CpuCore core)
+{
+    return cpuCoreWords.at(static_cast<std::size_t>(core)).label;
+}
+
 std::string nameOf(PinKind kind)
 {
     return pinKindWords.at(static_cast<std::size_t>(kind)).name;
@@ -134,6 +150,11 @@ Result<Accelerator> parseAccelerator(std::string_view name)
 Result<MemoryKind> parseMemoryKind(std::string_view name)
 {
     return parseAmong(allMemoryKinds, "kind of memory", name);
+}
+
+Result<CpuCore> parseCpuCore(std::string_view name)
+{
+    return parseAmong(allCpuCores, "CPU core", name);
 }
 
 Result<Strategy> parseStrategy(std::string_view name)

@@ -15,6 +15,7 @@ inline constexpr std::array allTechniques = {
     Technique::BottomUp,     Technique::Pipelining,      Technique::Reordering, Technique::DenseLayout,
     Technique::WidthStripes, Technique::WeightBuffering, Technique::Prefetch,   Technique::BlockOverlap,
     Technique::SharedShram};
+inline constexpr std::array allCpuCores = {CpuCore::CortexM55, CpuCore::CortexM85, CpuCore::CortexM33};
 inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeHeight, PinKind::BufferWeights,
                                            PinKind::DirectWeights, PinKind::KeepOnCpu};
 
@@ -24,6 +25,7 @@ inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeH
 [[nodiscard]] std::string nameOf(Strategy strategy);       ///< "Performance"
 [[nodiscard]] std::string nameOf(Technique technique);     ///< "weight-buffering"
 [[nodiscard]] std::string nameOf(PinKind kind);            ///< "end-cascade"
+[[nodiscard]] std::string nameOf(CpuCore core);            ///< "cortex-m55"
 
 template <typename Values>
 [[nodiscard]] std::vector<std::string> namesOf(const Values& values)
@@ -43,6 +45,7 @@ template <typename Values>
 [[nodiscard]] std::string labelOf(MemoryMode mode);     ///< "Shared SRAM"
 [[nodiscard]] std::string labelOf(Technique technique); ///< "Copy weights to SRAM before they are used"
 [[nodiscard]] std::string labelOf(PinKind kind);        ///< "End the cascade here"
+[[nodiscard]] std::string labelOf(CpuCore core);        ///< "Cortex-M55"
 
 /// These take a name in any letter case. An error offers the nearest one.
 [[nodiscard]] Result<Accelerator> parseAccelerator(std::string_view name); ///< Also takes "U55-128".
@@ -50,6 +53,7 @@ template <typename Values>
 [[nodiscard]] Result<Strategy> parseStrategy(std::string_view name);
 [[nodiscard]] Result<Technique> parseTechnique(std::string_view name);
 [[nodiscard]] Result<PinKind> parsePinKind(std::string_view name);
+[[nodiscard]] Result<CpuCore> parseCpuCore(std::string_view name);
 [[nodiscard]] Result<OpCode> parseOpCode(std::string_view name);
 [[nodiscard]] Result<bool> parseIsCop2(std::string_view name); ///< "COP1" or "COP2"
 

@@ -24,7 +24,7 @@ struct Project : SearchOptions, Choice {
     std::string modelHash; ///< Of the model when the project was made; may be empty.
     TargetChoice target;
     std::vector<SavedPin> pins;
-    std::string unknownKeys;               ///< What the file held besides, as JSON. Saving writes it back.
+    std::string unknownKeys; ///< What the file held besides, as JSON. Saving writes it back.
 
     /// Takes all of `settings` but the target and the pins, which a project holds in forms of its own.
     void takeOptions(const Settings& settings);

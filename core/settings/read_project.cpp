@@ -176,11 +176,6 @@ Result<int> asCount(const Json& value)
     return static_cast<int>(*number);
 }
 
-Result<Bytes> asSize(const Json& value)
-{
-    return parseByteSize(numberText(value));
-}
-
 Result<std::string> asPath(const Json& value, const fs::path& folder)
 {
     return asText(value).map([&](const std::string& text) {
@@ -253,7 +248,6 @@ LoadedProject readProject(Json json, const std::string& path)
             });
         }
     }
-    reader.read("runtime_allowance", project.runtimeAllowance, asSize);
     reader.readList(pinsKey, project.pins, [&](const Json& value) {
         ObjectReader pinReader(value, fmt::format("pin {}: ", project.pins.size() + 1));
         Result<SavedPin> pin = readPin(pinReader);

@@ -40,6 +40,20 @@ template <typename Place, typename Parse>
     return {.kind = kind, .set = set, .get = get};
 }
 
+/// Of an optional value that is held as text with a unit, which `spell` writes.
+template <typename Place, typename Parse, typename Spell>
+[[nodiscard]] SettingField speltField(Place place, Parse parse, Spell spell)
+{
+    const auto set = [place, parse](Project& project, std::string_view text) {
+        return parse(text).map([&](const auto& value) { std::invoke(place, project) = value; });
+    };
+    const auto get = [place, spell](const Project& project) {
+        const auto& value = std::invoke(place, project);
+        return value ? SettingValue(spell(*value)) : SettingValue();
+    };
+    return {.set = set, .get = get};
+}
+
 template <typename Place>
 [[nodiscard]] SettingField switchField(Place place)
 {
@@ -67,5 +81,8 @@ template <typename Place, typename Parse>
     };
     return {.kind = kind, .isList = true, .set = set, .get = get};
 }
+
+/// The groups of rows that have files of their own.
+[[nodiscard]] std::vector<Setting> firmwareSettings();
 
 } // namespace weir::setting_fields

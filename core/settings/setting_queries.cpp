@@ -54,7 +54,7 @@ std::vector<std::string> textsOf(const SettingValue& value)
     return std::visit(spell, value);
 }
 
-std::vector<std::string> flagsOf(const TargetChoice& target, const Settings& settings)
+std::vector<FlagValue> flagValuesOf(const TargetChoice& target, const Settings& settings)
 {
     Project project = projectWithoutModel(settings);
     project.target = target;
@@ -64,19 +64,33 @@ std::vector<std::string> flagsOf(const TargetChoice& target, const Settings& set
     // As a flag, --separate-io-regions does not imply COP2 but asks for it.
     project.deployment.cop2 = settings.deployment.usesCop2();
 
-    std::vector<std::string> flags;
+    std::vector<FlagValue> values;
     for (const Setting& setting : settingTable()) {
         if (!setting.isWrittenFor(project)) {
             continue;
         }
         for (const std::string& text : textsOf(setting.field.get(project))) {
-            flags.push_back(setting.flag);
-            if (setting.field.kind != ValueKind::Switch) {
-                flags.push_back(text);
-            }
+            values.emplace_back(setting.flag, text);
         }
     }
-    return flags;
+    return values;
+}
+
+std::vector<std::string> argumentsOf(const std::vector<FlagValue>& values)
+{
+    std::vector<std::string> arguments;
+    for (const auto& [flag, text] : values) {
+        arguments.push_back(flag);
+        if ((*settingWithFlag(flag))->field.kind != ValueKind::Switch) {
+            arguments.push_back(text);
+        }
+    }
+    return arguments;
+}
+
+std::vector<std::string> flagsOf(const TargetChoice& target, const Settings& settings)
+{
+    return argumentsOf(flagValuesOf(target, settings));
 }
 
 std::string nameOfChange(const Settings& before, const Settings& after)

@@ -197,7 +197,8 @@ const std::vector<Setting>& settingTable()
 {
     static const std::vector<Setting> table = [] {
         std::vector<Setting> all;
-        for (const std::vector<Setting>& group : {targetSettings(), scheduleSettings(), runtimeSettings()}) {
+        for (const std::vector<Setting>& group :
+             {targetSettings(), scheduleSettings(), runtimeSettings(), firmwareSettings()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -75,6 +75,14 @@ struct Setting {
 /// As a flag takes them: one text for a value, one for each item of a list, and none for null.
 [[nodiscard]] std::vector<std::string> textsOf(const SettingValue& value);
 
+/// A flag and one value, which for a switch is "true".
+using FlagValue = std::pair<std::string, std::string>;
+
+[[nodiscard]] std::vector<FlagValue> flagValuesOf(const TargetChoice& target, const Settings& settings);
+
+/// As on a command line, where a switch has no value.
+[[nodiscard]] std::vector<std::string> argumentsOf(const std::vector<FlagValue>& values);
+
 /// The arguments, after the model's path and not yet quoted for a shell, with which `weirc` gets these settings.
 [[nodiscard]] std::vector<std::string> flagsOf(const TargetChoice& target, const Settings& settings);
 

@@ -112,8 +112,8 @@ struct Settings : SearchSettings, Choice {
     friend bool operator==(const Settings&, const Settings&) = default;
 };
 
-/// The key of a search: settings with equal keys have one frontier. It leaves out the Choice, the board, the memory mode's own
-/// limit, and the payload's format, which only wraps the result.
+/// The key of a search: settings with equal keys have one frontier. It leaves out the Choice, the board, the memory
+/// mode's own limit, and the payload's format, which only wraps the result.
 [[nodiscard]] inline SearchSettings searchKeyOf(SearchSettings settings)
 {
     settings.target.arenaCacheSize.reset();

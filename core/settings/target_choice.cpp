@@ -3,6 +3,7 @@
 #include "settings/names.h"
 
 #include <algorithm>
+#include <set>
 
 namespace weir {
 namespace {
@@ -44,6 +45,23 @@ TargetChoice withSystem(TargetChoice choice, const std::string& system)
         choice.memoryMode = "Shared_Sram";
     }
     return choice;
+}
+
+std::vector<TargetChoice> otherMemoryModes(const TargetChoice& choice, const Target& present)
+{
+    const Result<Configuration> configuration = Configuration::load(choice.configFiles);
+    std::vector<TargetChoice> others;
+    std::set<MemoryMode> seen = {present.mode()};
+    for (const std::string& mode : configuration ? configuration->memoryModes() : std::vector<std::string>()) {
+        TargetChoice other = choice;
+        other.accelerator = present.accelerator;
+        other.system = present.systemName;
+        other.memoryMode = mode;
+        if (const auto resolved = resolveTarget(other); resolved && seen.insert(resolved->target.mode()).second) {
+            others.push_back(std::move(other));
+        }
+    }
+    return others;
 }
 
 std::vector<std::string> systemsFor(const TargetChoice& choice)

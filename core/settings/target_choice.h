@@ -14,6 +14,9 @@ namespace weir {
 /// With another memory mode too, if that system cannot have the present one.
 [[nodiscard]] TargetChoice withSystem(TargetChoice choice, const std::string& system);
 
+/// One memory mode of each kind but `present` that the system allows.
+[[nodiscard]] std::vector<TargetChoice> otherMemoryModes(const TargetChoice& choice, const Target& present);
+
 /// The systems to offer: all but the built-in ones of other products.
 [[nodiscard]] std::vector<std::string> systemsFor(const TargetChoice& choice);
 

@@ -15,6 +15,16 @@ namespace weir {
 /// The shortest exact text that parseByteSize() reads back: "400K", "2M", "12768".
 [[nodiscard]] std::string spellByteSize(Bytes bytes);
 
+/// Reads "15ms", "800us" or "0.2s", as seconds.
+[[nodiscard]] Result<double> parseDuration(std::string_view text);
+
+/// Reads "400MHz", "1GHz", "400M" or "400e6", as hertz.
+[[nodiscard]] Result<double> parseFrequency(std::string_view text);
+
+/// Texts that those two read back exactly: "15ms", "400MHz".
+[[nodiscard]] std::string spellDuration(double seconds);
+[[nodiscard]] std::string spellFrequency(double hertz);
+
 /// A whole number in decimal or, after "0x", in hexadecimal. Underscores may group the digits.
 [[nodiscard]] std::optional<std::int64_t> parseInteger(std::string_view text);
 

@@ -56,9 +56,6 @@ Json jsonOfProject(const Project& project, const fs::path& folder)
             json[setting.projectKey] = jsonOfSetting(setting, project, folder);
         }
     }
-    if (project.runtimeAllowance) {
-        json["runtime_allowance"] = *project.runtimeAllowance;
-    }
     for (const SavedPin& pin : project.pins) {
         json[pinsKey].push_back(jsonOfPin(pin));
     }

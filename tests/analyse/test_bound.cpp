@@ -19,7 +19,7 @@ Analysis withInstantMemory(const Compilation& compilation, std::initializer_list
     for (const int port : ports) {
         target.ports[port] = {.clockScale = 1e6, .maxReads = 1'000'000, .maxWrites = 1'000'000};
     }
-    return analyseProgram(compilation.program, *compilation.model, target);
+    return analyseProgram(compilation.program, *compilation.model, target, compilation.settings.effectiveCpu());
 }
 
 /// Judges each verdict by what faster memories do for the layer. Returns those that this contradicts.

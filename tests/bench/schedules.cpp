@@ -55,9 +55,11 @@ Settings withCpuOperatorsOf(const Figures& vela, Settings settings)
     return settings;
 }
 
-Row measure(const Subject& subject, const Settings& base)
+Row measure(const Subject& subject, const SearchOptions& options)
 {
     Compiler compiler(subject.model);
+    Settings base;
+    static_cast<SearchOptions&>(base) = options;
     const auto like = [&](const Figures& vela, const Target& target, std::optional<Bytes> limit) {
         Settings settings = base;
         settings.target = target;
@@ -91,7 +93,8 @@ Row measure(const Subject& subject, const Settings& base)
     return row;
 }
 
-void printMeans(std::string_view name, const std::vector<Subject>& subjects, const Settings& base, bool showsModels)
+void printMeans(std::string_view name, const std::vector<Subject>& subjects, const SearchOptions& base,
+                bool showsModels)
 {
     std::vector<Row> rows;
     for (const Subject& subject : subjects) {

@@ -1,3 +1,4 @@
+#include "report/budgets.h"
 #include "report/problems.h"
 #include "report/text.h"
 #include "support/compiled.h"

@@ -77,7 +77,9 @@ private slots:
         project.modelPath = folder / "new" / "мой model.tflite";
         QCOMPARE(loaded.project, project);
         const AppliedProject applied = applyProject(loaded.project, model).value();
-        QCOMPARE(applied.settings, tunedSettings());
+        Settings expected = tunedSettings();
+        expected.runtimeAllowance = 4096;
+        QCOMPARE(applied.settings, expected);
         QVERIFY(loaded.warnings.empty() && applied.warnings.empty());
     }
 
@@ -166,7 +168,7 @@ private slots:
             keys += fmt::format(R"(, "k{}": 1)", i);
         }
         WEIR_VERIFY_ERROR(projectWith(keys), "more than 1,000 keys");
-        WEIR_VERIFY_ERROR(parseProject(R"({"format": "weir-project", "version": 2})", "p.weir"), "use a newer Weir");
+        WEIR_VERIFY_ERROR(parseProject(R"({"format": "weir-project", "version": 3})", "p.weir"), "use a newer Weir");
         WEIR_VERIFY_ERROR(parseProject(R"({"format": "weir-project", "version": 1})", "p.weir"),
                           "\"model\" is missing");
         WEIR_VERIFY_ERROR(projectWith(R"(, "model": "other")"), "'model' is given twice");

@@ -25,6 +25,12 @@ const std::map<std::string, std::string> samples = {
     {"--cop-format", "COP2"},
     {"--separate-io-regions", "true"},
     {"--cpu-tensor-alignment", "64"},
+    {"--sram-budget", "200K"},
+    {"--flash-budget", "2M"},
+    {"--time-budget", "15.3ms"},
+    {"--cpu-core", "cortex-m33"},
+    {"--cpu-clock", "160MHz"},
+    {"--runtime-allowance", "4K"},
 };
 
 Project projectWithFlags(const std::vector<std::pair<std::string, std::string>>& flags, Project project = {})
@@ -82,7 +88,7 @@ private slots:
         }
         QCOMPARE(keys.join(' '), "accelerator_config config system_config memory_mode optimise arena_cache_size "
                                  "conservative disable ignore_ops pins cop_format separate_io_regions "
-                                 "cpu_tensor_alignment");
+                                 "cpu_tensor_alignment runtime_allowance");
     }
 
     void onlyAProjectThatUsesANewSettingHasANewVersion()
@@ -112,6 +118,19 @@ private slots:
         };
         QVERIFY(sharesSearch("--optimise") && sharesSearch("--arena-cache-size") && sharesSearch("--cop-format"));
         QVERIFY(!sharesSearch("--pin") && !sharesSearch("--memory-mode") && !sharesSearch("--separate-io-regions"));
+    }
+
+    void nonsenseIsNoBudgetOrClock()
+    {
+        WEIR_VERIFY_ERROR(Overrides().add("--sram-budget", "0"), "nothing fits a budget of 0");
+        WEIR_VERIFY_ERROR(Overrides().add("--flash-budget", "plenty"), "'plenty'");
+        for (const char* time : {"15", "-1ms", "0s", "nanms", "ms"}) {
+            WEIR_VERIFY_ERROR(Overrides().add("--time-budget", time), "is not a time");
+        }
+        WEIR_VERIFY_ERROR(Overrides().add("--cpu-clock", "400"), "write it like 400MHz");
+        WEIR_VERIFY_ERROR(Overrides().add("--cpu-core", "cortex-m5"), "did you mean");
+        QCOMPARE(projectWithFlags({{"--cpu-clock", "0.4 GHz"}}), projectWithFlags({{"--cpu-clock", "400e6"}}));
+        QCOMPARE(projectWithFlags({{"--time-budget", "800 us"}}), projectWithFlags({{"--time-budget", "0.8ms"}}));
     }
 
     void aChangeHasAName()

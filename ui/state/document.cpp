@@ -168,7 +168,8 @@ void Document::setTuning(const Tuning& tuning)
 bool Document::isCompilingSameSchedule() const
 {
     const Settings& wanted = m_tuning.settings;
-    if (!m_compiling.isRunning() || searchKeyOf(wanted) != searchKeyOf(m_compilingFor)) {
+    if (!m_compiling.isRunning() || searchKeyOf(wanted) != searchKeyOf(m_compilingFor) ||
+        wanted.effectiveBudgets() != m_compilingFor.effectiveBudgets()) {
         return false;
     }
     if (!m_compilation || m_compilation->frontier.empty() || searchKeyOf(wanted) != searchKeyOf(m_compiledFor)) {

@@ -4,9 +4,9 @@ namespace weir::ui {
 
 Tuner::Tuner(Workspace& workspace)
     : m_workspace(workspace), m_history(new UndoHistory(document(), this)),
-      m_otherFrontiers(new FrontierCache(document(), this))
+      m_otherFrontiers(new FrontierCache(document(), this)), m_assessments(new AssessmentCache(document(), this))
 {
-    workspace.addBusyCheck([this] { return m_otherFrontiers->isBusy(); });
+    workspace.addBusyCheck([this] { return m_otherFrontiers->isBusy() || m_assessments->isBusy(); });
 }
 
 const FrontierPoints& Tuner::frontier() const

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/frontier_cache.h"
+#include "ui/state/search_cache.h"
 #include "ui/state/undo_history.h"
 #include "ui/state/workspace.h"
 
@@ -16,6 +16,7 @@ public:
     [[nodiscard]] const Settings& settings() const { return document().tuning().settings; }
     [[nodiscard]] UndoHistory& history() const { return *m_history; }
     [[nodiscard]] FrontierCache& otherFrontiers() const { return *m_otherFrontiers; }
+    [[nodiscard]] AssessmentCache& assessments() const { return *m_assessments; }
 
     /// Whether a source model is open.
     [[nodiscard]] bool canTune() const { return document().compiler() != nullptr; }
@@ -45,6 +46,7 @@ private:
     Workspace& m_workspace;
     UndoHistory* m_history;
     FrontierCache* m_otherFrontiers;
+    AssessmentCache* m_assessments;
 };
 
 } // namespace weir::ui

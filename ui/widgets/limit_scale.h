@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/frontier_cache.h"
+#include "ui/state/search_cache.h"
 
 namespace weir::ui {
 

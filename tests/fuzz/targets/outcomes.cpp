@@ -7,6 +7,7 @@
 #include "npu/payload.h"
 #include "npu/u55/decode.h"
 #include "reference/interpreter.h"
+#include "report/budgets.h"
 #include "report/comparison.h"
 #include "report/files.h"
 #include "report/text.h"

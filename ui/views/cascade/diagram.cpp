@@ -21,8 +21,9 @@ constexpr int slotMargin = 8;
 /// The stripe that is running or, failing that, ran last; null before the first.
 const analyse::StripeUse* latestStripe(const std::vector<analyse::StripeUse>& stripes, int step)
 {
-    const auto next = std::partition_point(
-        stripes.begin(), stripes.end(), [step](const analyse::StripeUse& stripe) { return stripe.steps.begin <= step; });
+    const auto next = std::partition_point(stripes.begin(), stripes.end(), [step](const analyse::StripeUse& stripe) {
+        return stripe.steps.begin <= step;
+    });
     return next == stripes.begin() ? nullptr : &*std::prev(next);
 }
 

@@ -144,10 +144,10 @@ std::int64_t countCrossings(const RowGraph& graph)
 
 void reduceCrossings(RowGraph& graph)
 {
-    constexpr int otherFrontiers = 12;
+    constexpr int mostSweeps = 12;
     std::vector<std::vector<int>> best;
     std::int64_t fewest = INT64_MAX;
-    for (int sweep = 0; sweep < otherFrontiers && fewest > 0; ++sweep) {
+    for (int sweep = 0; sweep < mostSweeps && fewest > 0; ++sweep) {
         const bool downward = sweep % 2 == 0;
         for (std::size_t i = 0; i < graph.rows.size(); ++i) {
             sortByBarycentre(graph, graph.rows[downward ? i : graph.rows.size() - 1 - i],

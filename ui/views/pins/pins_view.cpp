@@ -78,7 +78,7 @@ PinsView::PinsView(Tuner& tuner, ProjectState& project)
             selection().select(m_rows[row].layer);
         }
     });
-    connect(&tuner.otherFrontiers(), &FrontierCache::found, this, &PinsView::refresh);
+    connect(&tuner.assessments(), &AssessmentCache::found, this, &PinsView::refresh);
     connect(&project, &ProjectState::changed, this, &PinsView::refresh);
 }
 
@@ -117,7 +117,7 @@ void PinsView::refresh()
     m_list->clear();
     m_rows.clear();
     if (const SharedCompilation& compilation = document().compilation(); compilation && count > 0) {
-        for (const report::Constraint& constraint : report::constraintsOf(settings)) {
+        for (const Constraint& constraint : constraintsOf(settings)) {
             addConstraint(*compilation, constraint);
         }
     }
@@ -145,11 +145,11 @@ QTreeWidgetItem* PinsView::addRow(const QString& text, Row row)
     return item;
 }
 
-void PinsView::addConstraint(const Compilation& compilation, const report::Constraint& constraint)
+void PinsView::addConstraint(const Compilation& compilation, const Constraint& constraint)
 {
     const auto* pin = std::get_if<Pin>(&constraint);
     const auto remove = [this, constraint] {
-        m_tuner.edit([&](Settings& settings) { settings = report::without(settings, constraint); });
+        m_tuner.edit([&](Settings& settings) { settings = without(settings, constraint); });
     };
     QTreeWidgetItem& item = pin ? *addRow(asSentence(report::pinPhrase(*pin, compilation.analysis)),
                                           {analyse::layerOf(compilation.analysis, pin->op), remove})
@@ -161,18 +161,17 @@ void PinsView::addConstraint(const Compilation& compilation, const report::Const
         addNote(item, qString(unmet->reason));
         return;
     }
-    if (pin == nullptr || pin->kind == PinKind::KeepOnCpu) {
-        addNote(item, "Time on the CPU is not estimated.");
-    }
 
     // Each cost is a search of its own, so none is made for a tab that nobody looks at.
-    const bool isWanted = isVisible() && searchKeyOf(compilation.settings) == searchKeyOf(m_tuner.settings());
-    const auto frontier =
-        isWanted ? m_tuner.otherFrontiers().find(report::without(compilation.settings, constraint)) : nullptr;
-    if (!frontier) {
+    const bool isWanted = isVisible() && compilation.settings == m_tuner.settings();
+    const auto lifted = isWanted ? m_tuner.assessments().find(without(compilation.settings, constraint)) : nullptr;
+    if (!lifted) {
         item.setText(SramColumn, "…");
-    } else if (const auto cost = report::costAgainst(compilation, *frontier)) {
-        showCost(item, *cost);
+    } else if (const std::optional<Assessment>& assessment = *lifted) {
+        showCost(item, report::costAgainst(compilation, *assessment));
+        if (compilation.needs.cpu.untimedOperators > assessment->needs.cpu.untimedOperators) {
+            addNote(item, "Its time on the CPU is unknown, and is not counted.");
+        }
     }
 }
 
@@ -182,8 +181,12 @@ void PinsView::showCost(QTreeWidgetItem& item, const report::ConstraintCost& cos
         item.setText(column, qString(report::formatDifference(difference, unit)));
     };
     show(SramColumn, static_cast<double>(cost.sramBytes), report::Unit::Size);
-    show(TimeColumn, document().compilation()->analysis.secondsOf(cost.cycles), report::Unit::Seconds);
+    show(TimeColumn, document().compilation()->analysis.secondsOf(cost.cycles) + cost.cpuSeconds,
+         report::Unit::Seconds);
     show(LeastColumn, static_cast<double>(cost.leastSramBytes), report::Unit::Size);
+    if (cost.cpuSeconds != 0) {
+        addNote(item, "The CPU's share of the time is rough.");
+    }
     if (cost.preventsFitting) {
         addNote(item, "The model would fit without it.");
     }

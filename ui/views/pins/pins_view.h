@@ -28,7 +28,7 @@ private:
 
     void refresh();
     QTreeWidgetItem* addRow(const QString& text, Row row);
-    void addConstraint(const Compilation& compilation, const report::Constraint& constraint);
+    void addConstraint(const Compilation& compilation, const Constraint& constraint);
     void showCost(QTreeWidgetItem& item, const report::ConstraintCost& cost) const;
     void removeCurrent();
 

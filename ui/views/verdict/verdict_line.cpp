@@ -61,7 +61,7 @@ VerdictLine::VerdictLine(Tuner& tuner)
         m_tuner.history().endGesture();
     });
 
-    connect(&tuner.otherFrontiers(), &FrontierCache::found, this, &VerdictLine::refresh);
+    connect(&tuner.assessments(), &AssessmentCache::found, this, &VerdictLine::refresh);
     connect(&Theme::instance(), &Theme::changed, this, &VerdictLine::refresh);
     connect(&tuner.document(), &Document::statusChanged, this, [this] {
         const Document& document = m_tuner.document();
@@ -188,11 +188,11 @@ void VerdictLine::showOtherModes(const Compilation& compilation)
     std::vector<report::ModeFit> modes;
     bool isSearching = false;
     for (const Settings& other : report::inOtherModes(m_tuner.document().tuning().target, m_tuner.settings())) {
-        const std::shared_ptr<const FrontierPoints> frontier = m_tuner.otherFrontiers().find(other);
-        isSearching = isSearching || !frontier;
-        if (const auto mode = frontier ? report::fitOn(compilation, other.target, *frontier) : std::nullopt;
-            mode && mode->fits) {
-            modes.push_back(*mode);
+        const auto found = m_tuner.assessments().find(other);
+        isSearching = isSearching || !found;
+        const std::optional<Assessment> assessment = found ? *found : std::nullopt;
+        if (assessment && report::fitOn(compilation, other.target, *assessment).fits) {
+            modes.push_back(report::fitOn(compilation, other.target, *assessment));
         }
     }
     m_remark->setText(isSearching && modes.empty() ? "Trying other memory modes…"

@@ -56,6 +56,27 @@ struct CompiledModel {
     std::vector<std::string> warnings;
     std::string summary;    ///< A few lines for people.
     std::string reportJson; ///< All the figures, and each CPU operator's reason (docs/exports.md).
+
+    std::int64_t totalSramBytes = 0;   ///< All that it needs in SRAM, which `--sram-budget` limits.
+    std::int64_t tensorArenaBytes = 0; ///< With the runtime's part, as in the header.
+    double cpuSeconds = 0;             ///< Good to a factor of two, and without the untimed operators.
+    double inferenceSeconds = 0;       ///< The NPU's and the CPU's.
+    int untimedCpuOperators = 0;       ///< Those whose time is unknown.
+};
+
+/// A change that would make a model fit, or fit better. The figures are CompiledModel's for compiling with it.
+struct AdviceOption {
+    std::string title;
+    std::string asks; ///< What the user must then do.
+
+    /// All the settings with the change, for Options::settings.
+    std::vector<std::pair<std::string, std::string>> settings;
+
+    bool fits = true;
+    std::int64_t sramBytes = 0;
+    std::int64_t totalSramBytes = 0;
+    std::int64_t flashBytes = 0;
+    double inferenceSeconds = 0;
 };
 
 /// Bad input. The message names the place and the cause.
@@ -68,7 +89,7 @@ class DoesNotFit : public Error {
 public:
     DoesNotFit(const std::string& message, std::int64_t neededBytes) : Error(message), m_neededBytes(neededBytes) {}
 
-    /// The least `arenaCacheSize` that would do.
+    /// The least `arenaCacheSize` that would do. If an SRAM or flash budget is not met, the least such budget.
     [[nodiscard]] std::int64_t neededBytes() const { return m_neededBytes; }
 
 private:
@@ -80,6 +101,9 @@ private:
 
 /// The same for the content of a `.tflite` file.
 [[nodiscard]] CompiledModel compile(std::vector<std::uint8_t> tflite, const Options& options = {});
+
+/// What `weirc advise` lists for a model or a project, the best first. Throws Error.
+[[nodiscard]] std::vector<AdviceOption> adviseFile(const std::string& path, const Options& options = {});
 
 /// Such as "0.1.0".
 [[nodiscard]] std::string version();

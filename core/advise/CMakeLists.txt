@@ -1,0 +1,2 @@
+weir_layer(advise USES model settings graph compiler)
+weir_core_library()

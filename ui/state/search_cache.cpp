@@ -1,0 +1,118 @@
+#include "ui/state/search_cache.h"
+
+namespace weir::ui {
+namespace {
+
+SearchSettings cacheKeyOf(const SearchSettings& settings)
+{
+    return searchKeyOf(settings);
+}
+
+Settings cacheKeyOf(const Settings& settings)
+{
+    return settings;
+}
+
+FrontierPoints searchFor(Compiler& compiler, const SearchSettings& settings, const Task& task)
+{
+    return compiler.sweep(settings, task).value_or(FrontierPoints{});
+}
+
+std::optional<Assessment> searchFor(Compiler& compiler, const Settings& settings, const Task& task)
+{
+    const Result<Assessment> assessment = compiler.assess(settings, task);
+    return assessment ? std::optional(*assessment) : std::nullopt;
+}
+
+} // namespace
+
+template <typename Key, typename Value>
+SearchCache<Key, Value>::SearchCache(Document& document, QObject* parent) : SearchSignals(parent), m_document(document)
+{
+    connect(&document, &Document::modelChanged, this, [this] {
+        abandon();
+        m_known.clear();
+    });
+    connect(&document, &Document::tuningChanged, this, [this](const Tuning& previous) {
+        if (cacheKeyOf(Key(previous.settings)) != cacheKeyOf(Key(m_document.tuning().settings))) {
+            abandon();
+        }
+    });
+    connect(&document, &Document::compilationChanged, this, [this] {
+        if (const SharedCompilation& compilation = m_document.compilation();
+            compilation && !compilation->isInspection) {
+            if constexpr (std::is_same_v<Value, FrontierPoints>) {
+                remember(searchKeyOf(compilation->settings), compilation->frontier);
+            }
+            startNext();
+        }
+    });
+    connect(&m_job, &Job::crashed, this, [this](const QString& message) {
+        m_document.showBug("searching in the background", message);
+        finish({});
+    });
+}
+
+template <typename Key, typename Value>
+std::shared_ptr<const Value> SearchCache<Key, Value>::find(const Key& settings)
+{
+    const Key key = cacheKeyOf(settings);
+    std::shared_ptr<const Value> value = known(key);
+    if (!value && m_document.compiler() && std::find(m_queue.begin(), m_queue.end(), key) == m_queue.end()) {
+        m_queue.push_back(key);
+        startNext();
+    }
+    return value;
+}
+
+template <typename Key, typename Value>
+std::shared_ptr<const Value> SearchCache<Key, Value>::known(const Key& key) const
+{
+    const auto entry = std::find_if(m_known.rbegin(), m_known.rend(), [&](const auto& e) { return e.first == key; });
+    return entry == m_known.rend() ? nullptr : entry->second;
+}
+
+template <typename Key, typename Value>
+void SearchCache<Key, Value>::remember(const Key& key, Value value)
+{
+    // Far more than are ever shown at once, so nothing in use is searched for twice.
+    const std::size_t most = 256 + key.pins.size();
+    if (!known(key)) {
+        m_known.emplace_back(key, std::make_shared<const Value>(std::move(value)));
+    }
+    if (m_known.size() > most) {
+        m_known.pop_front();
+    }
+}
+
+template <typename Key, typename Value>
+void SearchCache<Key, Value>::startNext()
+{
+    if (m_job.isRunning() || m_queue.empty() || m_document.isStale()) {
+        return;
+    }
+    m_job.start([compiler = m_document.compiler(),
+                 key = m_queue.front()](const Task& task) { return searchFor(*compiler, key, task); },
+                [this](const Value& value) { finish(value); });
+}
+
+template <typename Key, typename Value>
+void SearchCache<Key, Value>::finish(Value value)
+{
+    remember(m_queue.front(), std::move(value));
+    m_queue.pop_front();
+    startNext();
+    Q_EMIT found();
+}
+
+template <typename Key, typename Value>
+void SearchCache<Key, Value>::abandon()
+{
+    m_job.cancel();
+    m_queue.clear();
+}
+
+template class SearchCache<SearchSettings, FrontierPoints>;
+template class SearchCache<Settings, std::optional<Assessment>>;
+
+} // namespace weir::ui
