@@ -129,7 +129,8 @@ private slots:
         // Its time is that of another subgraph, and only in the first inference.
         QCOMPARE(untimedTypes, std::set<std::string>{"CALL_ONCE"});
         for (const auto& [type, ofType] : errorsByType) {
-            QVERIFY2(quantileOf(ofType, 0.5) < 0.1, type.c_str());
+            // A few rows say little of a median, so those types are held to the fit's error on single rows.
+            QVERIFY2(quantileOf(ofType, 0.5) < (ofType.size() >= 8 ? 0.1 : 0.3), type.c_str());
         }
     }
 
