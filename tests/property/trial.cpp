@@ -32,9 +32,9 @@ Settings anySettings(Dice& dice, const Model& model)
                                                    Strategy::Performance, Strategy::Performance})};
     settings.conservative = dice.chance(15);
     const int share = dice.among({0, 0, 10, 40});
-    for (int technique = 0; technique <= static_cast<int>(Technique::SharedShram); ++technique) {
+    for (const Technique technique : allTechniques) {
         if (dice.chance(share)) {
-            settings.disabled.insert(static_cast<Technique>(technique));
+            settings.disabled.insert(technique);
         }
     }
     const auto anyOperator = [&] { return static_cast<OperatorId>(dice.between(0, model.operators.count() - 1)); };
