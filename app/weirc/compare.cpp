@@ -2,6 +2,7 @@
 #include "app/weirc/verbs.h"
 #include "report/comparison.h"
 #include "settings/names.h"
+#include "settings/target_choice.h"
 
 namespace weir::app {
 namespace {
@@ -21,7 +22,7 @@ void borrowTarget(Input& input, const Input& other, const Overrides& flags)
     }
     TargetChoice& target = input.project.target;
     const bool isOpen = !input.isCompiled && !flags.accelerator();
-    if (isOpen || target.accelerator == other.project.target.accelerator) {
+    if (isOpen || acceleratorOf(target) == acceleratorOf(other.project.target)) {
         target = isProjectPath(other.path) || other.isCompiled ? other.project.target : target;
     }
 }

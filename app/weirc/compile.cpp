@@ -67,7 +67,7 @@ public:
 
     [[nodiscard]] int run() const
     {
-        if (const std::optional<int> status = m_listing.run(m_common.json)) {
+        if (const std::optional<int> status = m_listing.run(m_common.json, m_flags)) {
             return *status;
         }
         if (m_file.empty()) {

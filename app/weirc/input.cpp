@@ -5,6 +5,7 @@
 #include "formats/formats.h"
 #include "npu/read_program.h"
 #include "settings/names.h"
+#include "settings/target_choice.h"
 
 #include <chrono>
 
@@ -22,7 +23,12 @@ Result<> adoptAccelerator(Input& input, const Overrides& flags)
         return fail("{}: it was compiled for {}, not {}", input.project.modelPath, nameOf(program->accelerator),
                     nameOf(*asked));
     }
-    input.project.target.accelerator = program->accelerator;
+    TargetChoice& target = input.project.target;
+    // A board that cannot be read has an error of its own.
+    if (!target.statedAccelerator() && boardOf(target) && acceleratorOf(target) != program->accelerator) {
+        return fail("{}: {}", input.project.modelPath, wrongBoardPhrase(target, program->accelerator));
+    }
+    target.accelerator = program->accelerator;
     return {};
 }
 

@@ -21,7 +21,7 @@ struct Input {
     [[nodiscard]] std::vector<std::string> files() const;
 };
 
-/// A compiled model's accelerator is its own, and a flag that names another is an error.
+/// A compiled model's accelerator is its own, and a flag or a board that names another is an error.
 [[nodiscard]] Result<Input> openInput(const std::string& path, const Overrides& flags);
 
 /// The same, but a compiled model is an error.

@@ -3,6 +3,7 @@
 #include "app/weirc/output_files.h"
 #include "base/text.h"
 #include "lower/tflite/manual.h"
+#include "report/boards.h"
 #include "report/json.h"
 #include "settings/configuration.h"
 #include "settings/text.h"
@@ -31,6 +32,19 @@ int printLists(const std::vector<NameList>& lists, bool asJson)
     return exit_status::done;
 }
 
+int printBoards(const std::vector<std::string>& configFiles, bool asJson)
+{
+    const auto boards = Configuration::load(configFiles).and_then([](const Configuration& configuration) {
+        printWarnings(configuration.warnings());
+        return report::listedBoards(configuration);
+    });
+    if (!boards) {
+        return refuse(boards.error());
+    }
+    printResult(asJson ? report::boardsJson(*boards) : report::boardsText(*boards));
+    return exit_status::done;
+}
+
 int writeOperatorPage(bool asJson)
 {
     const std::string name = "SUPPORTED_OPS.md";
@@ -50,6 +64,7 @@ int writeOperatorPage(bool asJson)
 
 void ListingFlags::addTo(CommandLine& line)
 {
+    line.addFlag("--list-boards", "List the boards, with those of any --config, and exit", m_boards);
     line.addOption("--list-configs", "FILE",
                    "List an .ini file's systems and memory modes, and exit;\nArm/vela.ini names the built-in ones",
                    m_configFile);
@@ -59,7 +74,7 @@ void ListingFlags::addTo(CommandLine& line)
     line.addFlag("--api-version", "", m_apiVersion);
 }
 
-std::optional<int> ListingFlags::run(bool asJson) const
+std::optional<int> ListingFlags::run(bool asJson, const Overrides& settings) const
 {
     if (m_apiVersion) {
         printNote("--api-version has no meaning in Weir, which does not have Vela's Python API");
@@ -67,6 +82,9 @@ std::optional<int> ListingFlags::run(bool asJson) const
     }
     if (m_operators) {
         return writeOperatorPage(asJson);
+    }
+    if (m_boards) {
+        return printBoards(settings.over({}).target.configFiles, asJson);
     }
     if (m_configFiles) {
         return printLists({{"config_files", "", {std::string(bundledConfigName)}}}, asJson);

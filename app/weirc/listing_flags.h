@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options/command_line.h"
+#include "settings/overrides.h"
 
 namespace weir::app {
 
@@ -10,10 +11,11 @@ public:
     void addTo(CommandLine& line);
 
     /// The exit status, if one of them was given.
-    [[nodiscard]] std::optional<int> run(bool asJson) const;
+    [[nodiscard]] std::optional<int> run(bool asJson, const Overrides& settings) const;
 
 private:
     std::string m_configFile;
+    bool m_boards = false;
     bool m_configFiles = false;
     bool m_operators = false;
     bool m_apiVersion = false;

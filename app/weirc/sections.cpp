@@ -8,6 +8,7 @@
 #include "report/problems.h"
 #include "report/table.h"
 #include "report/text.h"
+#include "settings/target_choice.h"
 #include "settings/text.h"
 
 #include <algorithm>
@@ -28,6 +29,16 @@ std::string registersText(const Compilation& compilation)
                                    report::formatTable(rows, "rlll");
     }
     return text;
+}
+
+std::string valuesTable(const std::vector<ResolvedValue>& values)
+{
+    std::vector<report::Row> rows;
+    rows.reserve(values.size());
+    for (const ResolvedValue& value : values) {
+        rows.push_back({value.key, printable(value.value), printable(value.origin.text())});
+    }
+    return report::formatTable(rows, "lll");
 }
 
 std::string sectionText(const std::string& name, const Input& input, const Compilation& compilation)
@@ -85,11 +96,9 @@ std::string configurationText(const TargetChoice& choice)
     if (!resolved) {
         return printable(resolved.error().message) + '\n';
     }
-    std::vector<report::Row> rows;
-    for (const ResolvedValue& value : resolved->values) {
-        rows.push_back({value.key, printable(value.value), printable(value.origin.text())});
-    }
-    return report::targetPhrase(resolved->target) + ":\n" + report::formatTable(rows, "lll");
+    const Result<BoardDescription> board = boardOf(choice);
+    return report::targetPhrase(resolved->target) + ":\n" + valuesTable(resolved->values) +
+           (board ? fmt::format("{}, before any flag:\n", board->title) + valuesTable(board->values) : "");
 }
 
 std::pair<std::string, std::vector<std::string>> splitWarnings(std::string_view summary)

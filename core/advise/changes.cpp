@@ -110,6 +110,17 @@ void addCuts(Candidates& candidates, const Candidate& base, const Compilation& p
     }
 }
 
+void addOtherNpus(Candidates& candidates, const Candidate& base)
+{
+    for (const BoardDescription& board : otherNpus(base.target)) {
+        Candidate changed = withChange(base, ChangeKind::OtherNpu,
+                                       fmt::format("Use the chip's {}", specOf(board.accelerator).shortName),
+                                       "The model moves to the firmware of the CPU beside that NPU.");
+        changed.settings.cpu = {};
+        addOnTarget(candidates, std::move(changed), withBoard(base.target, board.name));
+    }
+}
+
 void addLargerNpu(Candidates& candidates, const Candidate& base)
 {
     const AcceleratorSpec& present = specOf(base.settings.target.accelerator);
@@ -163,6 +174,7 @@ Candidates withOtherChanges(const Candidate& base, const Compilation& present)
     addDroppedConstraints(candidates, base);
     addMemoryModes(candidates, base);
     addCuts(candidates, base, present);
+    addOtherNpus(candidates, base);
     addLargerNpu(candidates, base);
     return candidates;
 }

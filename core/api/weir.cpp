@@ -4,6 +4,7 @@
 #include "compiler/compiler.h"
 #include "formats/formats.h"
 #include "report/advice.h"
+#include "report/boards.h"
 #include "report/budgets.h"
 #include "report/exports.h"
 #include "report/runtime.h"
@@ -51,6 +52,7 @@ Project withOptions(Project project, const Options& options)
     project.limit = options.arenaCacheSize ? options.arenaCacheSize : project.limit;
     addIfGiven("cpuTensorAlignment", "--cpu-tensor-alignment",
                options.cpuTensorAlignment ? std::to_string(*options.cpuTensorAlignment) : "");
+    addIfGiven("board", "--board", options.board);
     addIfGiven("acceleratorConfig", "--accelerator-config", options.acceleratorConfig);
     addEach("config", "--config", options.config);
     addIfGiven("systemConfig", "--system-config", options.systemConfig);
@@ -162,6 +164,23 @@ std::vector<AdviceOption> adviseFile(const std::string& path, const Options& opt
     std::vector<AdviceOption> found;
     std::ranges::transform(advice.options, std::back_inserter(found), adviceOptionOf);
     return found;
+}
+
+std::vector<BoardInfo> listBoards(const std::vector<std::string>& config)
+{
+    const auto infoOf = [](const report::ListedBoard& board) {
+        return BoardInfo{.name = board.description.name,
+                         .title = board.description.title,
+                         .acceleratorConfig = nameOf(board.target.accelerator),
+                         .systemConfig = board.target.systemName,
+                         .memoryMode = board.target.memoryModeName,
+                         .sramBudget = board.description.budgets.sramBytes,
+                         .flashBudget = board.description.budgets.flashBytes};
+    };
+    std::vector<BoardInfo> boards;
+    std::ranges::transform(valueOf(Configuration::load(config).and_then(report::listedBoards)),
+                           std::back_inserter(boards), infoOf);
+    return boards;
 }
 
 std::string version()

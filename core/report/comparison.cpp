@@ -3,6 +3,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "base/text.h"
+#include "report/boards.h"
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -45,10 +46,14 @@ std::vector<SettingChange> compareSettings(const Compilation& before, const Comp
         }
     };
     using S = const Settings&;
+    add("Board", [](S s) { return s.target.board ? s.target.board->name : "none"; });
     add("Accelerator", [](S s) { return specOf(s.target.accelerator).shortName; });
     add("System", [](S s) { return s.target.systemName; });
     add("Memory mode", [](S s) { return s.target.memoryModeName; });
     add("Clock", [](S s) { return fmt::format("{:g} MHz", s.target.clockHz / 1e6); });
+    if (before.settings.target.systemName == after.settings.target.systemName) {
+        add("Bandwidth", [](S s) { return bandwidthPhrase(s.target); });
+    }
     if (before.isInspection || after.isInspection) {
         return changes;
     }

@@ -23,12 +23,15 @@ std::string finishDocument(const Json& document)
 
 Json targetJson(const Target& target)
 {
-    return {{"accelerator", nameOf(target.accelerator)},
+    return {{"board", target.board ? Json(target.board->name) : Json()},
+            {"accelerator", nameOf(target.accelerator)},
             {"system", target.systemName},
             {"memory_mode", target.memoryModeName},
             {"arrangement", nameOf(target.mode())},
             {"clock_hz", target.clockHz},
-            {"port_memories", arrayOf(target.ports, [](const Memory& memory) { return nameOf(memory.kind); })}};
+            {"port_memories", arrayOf(target.ports, [](const Memory& memory) { return nameOf(memory.kind); })},
+            {"port_bytes_per_second",
+             arrayOf(target.ports, [&](const Memory& memory) { return std::llround(bandwidthOf(target, memory)); })}};
 }
 
 Json totalsJson(const Compilation& compilation)

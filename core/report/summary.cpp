@@ -115,8 +115,8 @@ std::string placeOf(const analyse::Analysis& analysis, const analyse::Peak& peak
 
 std::string targetPhrase(const Target& target)
 {
-    return printable(
-        fmt::format("{}, {}, {}", specOf(target.accelerator).shortName, target.systemName, target.memoryModeName));
+    return printable(fmt::format("{}{}, {}, {}", target.board ? target.board->name + ", " : "",
+                                 specOf(target.accelerator).shortName, target.systemName, target.memoryModeName));
 }
 
 std::string_view constantsMemory(const Target& target)

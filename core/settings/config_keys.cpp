@@ -1,6 +1,7 @@
 #include "settings/config_keys.h"
 
 #include "base/text.h"
+#include "settings/key_reader.h"
 #include "settings/names.h"
 #include "settings/text.h"
 
@@ -35,15 +36,8 @@ constexpr std::array<Area, 3> areas = {{
     {"cache_mem_area", &Target::cachePort},
 }};
 
-constexpr std::string_view clockKey = "core_clock";
 constexpr std::string_view limitKey = "arena_cache_size";
-constexpr std::string_view scaleSuffix = "clock_scale";
 constexpr std::array<std::string_view, 2> portKeys = {"axi0_port", "axi1_port"};
-
-std::string memoryKey(MemoryKind kind, std::string_view suffix)
-{
-    return fmt::format("{}_{}", nameOf(kind), suffix);
-}
 
 Result<double> realBetween(std::string_view text, double least, double most)
 {
@@ -67,52 +61,6 @@ Result<int> countFrom(std::string_view text, int least)
     }
     return static_cast<int>(*value);
 }
-
-/// Reads keys into fields, notes where each came from, and keeps the first error.
-class KeyReader {
-public:
-    template <typename Field, typename Parse>
-    void require(const IniSection& section, std::string_view key, Field& field, Parse parse)
-    {
-        if (section.find(key) == nullptr) {
-            refuse(section.origin, fmt::format("{} does not set {}", inQuotes(section.name), key));
-        }
-        read(section, key, field, "", parse);
-    }
-
-    template <typename Field, typename Parse>
-    void read(const IniSection& section, std::string_view key, Field& field, std::string absent, Parse parse)
-    {
-        const IniEntry* entry = section.find(key);
-        if (entry == nullptr) {
-            m_values.push_back({std::string(key), std::move(absent), {}});
-            return;
-        }
-        m_values.push_back({std::string(key), entry->value, entry->origin});
-        if (const auto value = parse(entry->value)) {
-            field = *value;
-        } else {
-            refuse(entry->origin, fmt::format("{}: {}", key, value.error().message));
-        }
-    }
-
-    [[nodiscard]] Result<std::vector<ResolvedValue>> values() const
-    {
-        if (m_error) {
-            return fail(*m_error);
-        }
-        return m_values;
-    }
-
-private:
-    void refuse(const IniLocation& origin, const std::string& cause)
-    {
-        m_error = m_error.value_or(Error{fmt::format("{}: {}", origin.text(), cause)});
-    }
-
-    std::vector<ResolvedValue> m_values;
-    std::optional<Error> m_error;
-};
 
 void readMemory(KeyReader& reader, const IniSection& system, Memory& memory)
 {
@@ -148,6 +96,11 @@ std::string misplacement(const Target& target)
 }
 
 } // namespace
+
+std::string memoryKey(MemoryKind kind, std::string_view suffix)
+{
+    return fmt::format("{}_{}", nameOf(kind), suffix);
+}
 
 const std::vector<std::string>& systemKeys()
 {

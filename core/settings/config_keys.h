@@ -7,6 +7,13 @@ namespace weir::config {
 
 inline constexpr std::string_view systemPrefix = "System_Config.";
 inline constexpr std::string_view modePrefix = "Memory_Mode.";
+inline constexpr std::string_view boardPrefix = "Board.";
+
+inline constexpr std::string_view clockKey = "core_clock";
+inline constexpr std::string_view scaleSuffix = "clock_scale";
+
+/// Such as "Sram_clock_scale".
+[[nodiscard]] std::string memoryKey(MemoryKind kind, std::string_view suffix);
 
 [[nodiscard]] const std::vector<std::string>& systemKeys();
 [[nodiscard]] const std::vector<std::string>& modeKeys();

@@ -2,8 +2,10 @@
 
 #include "base/invariant.h"
 #include "base/text.h"
+#include "settings/board_keys.h"
 #include "settings/config_keys.h"
 #include "settings/inheritance.h"
+#include "settings/names.h"
 #include "settings/text.h"
 #include "settings/text_file.h"
 
@@ -15,6 +17,9 @@ namespace weir {
 /// resources/systems/built-in.ini
 std::string_view builtInSystemsText();
 
+/// resources/boards/built-in.ini
+std::string_view builtInBoardsText();
+
 namespace {
 
 using Sections = std::vector<IniSection>;
@@ -22,6 +27,12 @@ using Sections = std::vector<IniSection>;
 const Sections& builtInSections()
 {
     static const Sections sections = parseIni(builtInSystemsText(), "built-in").value();
+    return sections;
+}
+
+const Sections& builtInBoardSections()
+{
+    static const Sections sections = parseIni(builtInBoardsText(), "built-in boards").value();
     return sections;
 }
 
@@ -45,8 +56,8 @@ Result<Sections> sectionsOfText(std::string_view text, const std::string& file)
 {
     auto sections = parseIni(text, file);
     if (sections && sections->empty()) {
-        return fail("{}: it has no sections; a configuration needs [{}NAME] or [{}NAME]", file, config::systemPrefix,
-                    config::modePrefix);
+        return fail("{}: it has no sections; a configuration needs [{}NAME], [{}NAME] or [{}NAME]", file,
+                    config::systemPrefix, config::modePrefix, config::boardPrefix);
     }
     return sections;
 }
@@ -90,16 +101,20 @@ bool isReferredTo(const IniEntry& entry, const IniSection& section)
 void warnOfUnknownNames(const IniSection& section, std::vector<std::string>& warnings)
 {
     const bool isSystem = hasPrefix(section, config::systemPrefix);
-    if (!isSystem && !hasPrefix(section, config::modePrefix)) {
+    const bool isBoard = hasPrefix(section, config::boardPrefix);
+    if (!isSystem && !isBoard && !hasPrefix(section, config::modePrefix)) {
         if (lowerCased(section.name) != "default") {
             const std::string prefix = section.name.substr(0, section.name.find('.')) + '.';
             warnings.push_back(
                 fmt::format("{}: unknown section {} is ignored{}", section.origin.text(), inQuotes(section.name),
-                            suggestion(prefix, {std::string(config::systemPrefix), std::string(config::modePrefix)})));
+                            suggestion(prefix, {std::string(config::systemPrefix), std::string(config::modePrefix),
+                                                std::string(config::boardPrefix)})));
         }
         return;
     }
-    const std::vector<std::string>& known = isSystem ? config::systemKeys() : config::modeKeys();
+    const std::vector<std::string>& known = isSystem  ? config::systemKeys()
+                                            : isBoard ? config::boardKeys()
+                                                      : config::modeKeys();
     for (const IniEntry& entry : section.entries) {
         const auto isSame = [key = lowerCased(entry.key)](const std::string& name) { return lowerCased(name) == key; };
         if (std::none_of(known.begin(), known.end(), isSame) && !isReferredTo(entry, section)) {
@@ -120,11 +135,11 @@ Configuration::Configuration(const std::vector<Sections>& files)
         }
     }
     m_ownSections = m_sections.size();
-    for (const IniSection& section : builtInSections()) {
-        if (config::findSection(m_sections, section.name) == nullptr) {
-            m_sections.push_back(section);
-        }
-    }
+    const Sections own = m_sections;
+    const auto isFree = [&](const IniSection& section) { return config::findSection(own, section.name) == nullptr; };
+    std::ranges::copy_if(builtInSections(), std::back_inserter(m_sections), isFree);
+    m_listedSections = m_sections.size();
+    std::ranges::copy_if(builtInBoardSections(), std::back_inserter(m_sections), isFree);
 }
 
 const Configuration& Configuration::builtIn()
@@ -162,12 +177,59 @@ Result<Configuration> Configuration::parse(std::string_view text, const std::str
 
 std::vector<std::string> Configuration::systems() const
 {
-    return namesAfter(config::systemPrefix, m_sections);
+    return namesAfter(config::systemPrefix, std::span(m_sections).first(m_listedSections));
 }
 
 std::vector<std::string> Configuration::memoryModes() const
 {
     return namesAfter(config::modePrefix, m_sections);
+}
+
+std::vector<std::string> Configuration::boards() const
+{
+    return namesAfter(config::boardPrefix, m_sections);
+}
+
+std::vector<std::string> Configuration::ownBoards() const
+{
+    return namesAfter(config::boardPrefix, std::span(m_sections).first(m_ownSections));
+}
+
+Result<BoardDescription> Configuration::board(std::string_view name) const
+{
+    const IniSection* section = config::findSection(m_sections, fmt::format("{}{}", config::boardPrefix, name));
+    if (section == nullptr) {
+        return fail(unknownBoard(name));
+    }
+    if (name.empty()) {
+        return fail("{}: a board needs a name, as in [{}my-board]", section->origin.text(), config::boardPrefix);
+    }
+    return config::flatten(*section, m_sections).and_then([&](IniSection flat) {
+        flat.name.erase(0, config::boardPrefix.size());
+        return config::readBoard(*section, flat);
+    });
+}
+
+/// A part of a name or a title, such as "e7" or "grove", says more than a likeness does.
+Error Configuration::unknownBoard(std::string_view name) const
+{
+    constexpr std::size_t mostOffered = 4;
+    std::vector<std::string> offered;
+    for (const IniSection& section : m_sections) {
+        const IniEntry* title = section.find("title");
+        if (hasPrefix(section, config::boardPrefix)) {
+            const std::string known = section.name.substr(config::boardPrefix.size());
+            if (lowerCased(known + '\n' + (title ? title->value : "")).find(lowerCased(name)) != std::string::npos) {
+                offered.push_back(known);
+            }
+        }
+    }
+    if (const auto nearest = nearestName(name, boards()); nearest && offered.empty()) {
+        offered = {*nearest};
+    }
+    const bool isOffering = !offered.empty() && offered.size() <= mostOffered;
+    return {fmt::format("there is no board {}; {}'weirc --list-boards' lists them", inQuotes(name),
+                        isOffering ? fmt::format("did you mean {}? ", listOfChoices(offered)) : "")};
 }
 
 Result<IniSection> Configuration::choose(std::string_view prefix, std::string_view name,
@@ -184,7 +246,7 @@ Result<IniSection> Configuration::choose(std::string_view prefix, std::string_vi
     const std::vector<std::string> names = namesAfter(prefix, m_sections);
     const auto position = chooseName(what, name, names);
     if (!position) {
-        return fail(position.error());
+        return fail(chooseName(what, name, namesAfter(prefix, std::span(m_sections).first(m_listedSections))).error());
     }
     auto flat = config::flatten(*config::findSection(m_sections, std::string(prefix) + names[*position]), m_sections);
     if (flat) {
@@ -212,10 +274,51 @@ Result<ResolvedTarget> Configuration::resolve(Accelerator accelerator, std::stri
     return resolved;
 }
 
+Result<ResolvedTarget> Configuration::resolveOnBoard(const TargetChoice& choice) const
+{
+    const Result<BoardDescription> described = board(choice.board);
+    if (!described) {
+        return fail(described.error());
+    }
+    auto resolved = resolve(choice.accelerator.value_or(described->accelerator),
+                            choice.system.empty() ? described->system : choice.system,
+                            choice.memoryMode.empty() ? described->memoryMode : choice.memoryMode);
+    const std::string name = inQuotes(described->name);
+    if (!resolved) {
+        const bool isBoardsFault = choice.system.empty() && choice.memoryMode.empty();
+        return fail("{}board {}: {}", isBoardsFault ? described->origin.text() + ": " : "", name,
+                    resolved.error().message);
+    }
+    Target& target = resolved->target;
+    target.board = static_cast<const Board&>(*described);
+    if (!described->arrangements.contains(target.mode())) {
+        resolved->warnings.push_back(fmt::format(
+            "board {} is not known to work in {} mode, or to be timed rightly in it", name, labelOf(target.mode())));
+    }
+    // Without a board, the files' only system would have been taken.
+    const std::vector<std::string> own = namesAfter(config::systemPrefix, std::span(m_sections).first(m_ownSections));
+    if (choice.system.empty() && own.size() == 1 && own.front() != target.systemName && ownBoards().empty()) {
+        resolved->warnings.push_back(
+            fmt::format("system {} is not used, since board {} has its own; --system-config chooses it",
+                        inQuotes(own.front()), name));
+    }
+    return resolved;
+}
+
+Result<ResolvedTarget> Configuration::resolve(const TargetChoice& choice) const
+{
+    auto resolved = choice.board.empty() ? resolve(*choice.statedAccelerator(), choice.system, choice.memoryMode)
+                                         : resolveOnBoard(choice);
+    if (resolved) {
+        applyOverrides(choice.overrides, *resolved);
+    }
+    return resolved;
+}
+
 Result<ResolvedTarget> resolveTarget(const TargetChoice& choice)
 {
     return Configuration::load(choice.configFiles).and_then([&](const Configuration& configuration) {
-        return configuration.resolve(choice.accelerator, choice.system, choice.memoryMode);
+        return configuration.resolve(choice);
     });
 }
 

@@ -1,15 +1,6 @@
 #include "settings/setting_fields.h"
 
 namespace weir::setting_fields {
-namespace {
-
-Result<Bytes> parseBudget(std::string_view text)
-{
-    const Result<Bytes> bytes = parseByteSize(text);
-    return bytes == 0 ? Result<Bytes>(fail("nothing fits a budget of 0 bytes; write it like 256K")) : bytes;
-}
-
-} // namespace
 
 std::vector<Setting> firmwareSettings()
 {

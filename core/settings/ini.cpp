@@ -21,7 +21,7 @@ std::string_view takeLine(std::string_view& text)
     return line;
 }
 
-/// No value that Weir reads can hold ';' or '#', so either starts a comment anywhere.
+/// No name or number can hold ';' or '#', so either starts a comment anywhere.
 std::string_view withoutComment(std::string_view text)
 {
     return trimmed(text.substr(0, text.find_first_of(";#")));
@@ -100,7 +100,10 @@ private:
 
 std::string IniLocation::text() const
 {
-    return file.empty() ? "default" : fmt::format("{}:{}", file, line);
+    if (file.empty()) {
+        return "default";
+    }
+    return line == 0 ? file : fmt::format("{}:{}", file, line);
 }
 
 const IniEntry* IniSection::find(std::string_view key) const

@@ -9,9 +9,9 @@ namespace weir {
 /// A place in a configuration file.
 struct IniLocation {
     std::string file; ///< Empty for a value that no file gives.
-    int line = 0;
+    int line = 0;     ///< 0 where `file` is a flag.
 
-    /// "board.ini:12", or "default".
+    /// "board.ini:12", "--npu-clock" or "default".
     [[nodiscard]] std::string text() const;
     friend bool operator==(const IniLocation&, const IniLocation&) = default;
 };

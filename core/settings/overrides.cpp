@@ -29,7 +29,7 @@ Result<> Overrides::add(std::string_view flag, std::string_view text)
 
 std::optional<Accelerator> Overrides::accelerator() const
 {
-    return m_texts.contains("--accelerator-config") ? std::optional(over({}).target.accelerator) : std::nullopt;
+    return m_texts.contains("--accelerator-config") ? over({}).target.accelerator : std::nullopt;
 }
 
 Project Overrides::over(Project project) const

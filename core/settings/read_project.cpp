@@ -88,10 +88,10 @@ public:
 
     /// Calls `use`, which returns a Result<>, for the setting's value or for each item of its list.
     template <typename Use>
-    void readSetting(const Setting& setting, Use use)
+    void readSetting(const Setting& setting, bool isRequired, Use use)
     {
         const Json value = take(setting.projectKey);
-        if (value.is_null() && setting.isRequired) {
+        if (value.is_null() && isRequired) {
             throwMissing(setting.projectKey);
         }
         for (const Json& item :
@@ -241,7 +241,7 @@ LoadedProject readProject(Json json, const std::string& path)
     project.modelHash = lowerCased(project.modelHash);
     for (const Setting& setting : settingTable()) {
         if (setting.projectKey != pinsKey) {
-            reader.readSetting(setting, [&](const Json& value) {
+            reader.readSetting(setting, setting.isRequired && project.target.board.empty(), [&](const Json& value) {
                 return asSettingText(value, setting.field.kind, folder).and_then([&](const std::string& text) {
                     return setting.field.set(project, text);
                 });

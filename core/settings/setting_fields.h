@@ -83,6 +83,7 @@ template <typename Place, typename Parse>
 }
 
 /// The groups of rows that have files of their own.
+[[nodiscard]] std::vector<Setting> targetSettings();
 [[nodiscard]] std::vector<Setting> firmwareSettings();
 
 } // namespace weir::setting_fields

@@ -1,4 +1,5 @@
 #include "settings/setting_table.h"
+#include "settings/target_choice.h"
 #include "settings/text.h"
 
 #include <algorithm>
@@ -22,7 +23,8 @@ Project projectWithoutModel(const Settings& settings)
 
 bool Setting::isWrittenFor(const Project& project) const
 {
-    return isAlwaysWritten || field.get(project) != field.get(Project{});
+    const SettingValue value = field.get(project);
+    return value != SettingValue() && (isAlwaysWritten || value != field.get(Project{}));
 }
 
 SettingValue Setting::reportedFor(const Settings& settings) const
@@ -61,6 +63,8 @@ std::vector<FlagValue> flagValuesOf(const TargetChoice& target, const Settings& 
     project.target.accelerator = settings.target.accelerator;
     project.target.system = settings.target.systemName;
     project.target.memoryMode = settings.target.memoryModeName;
+    project.target.board = settings.target.board ? settings.target.board->name : "";
+    project.target = withoutBoardDefaults(project.target);
     // As a flag, --separate-io-regions does not imply COP2 but asks for it.
     project.deployment.cop2 = settings.deployment.usesCop2();
 
@@ -96,7 +100,7 @@ std::vector<std::string> flagsOf(const TargetChoice& target, const Settings& set
 std::string nameOfChange(const Settings& before, const Settings& after)
 {
     if (before.target != after.target) {
-        return "target";
+        return before.target.board == after.target.board ? "target" : "board";
     }
     const Project from = projectWithoutModel(before);
     const Project to = projectWithoutModel(after);

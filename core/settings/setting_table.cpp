@@ -8,50 +8,6 @@ namespace {
 
 using namespace setting_fields;
 
-std::vector<Setting> targetSettings()
-{
-    return {
-        {.flag = "--accelerator-config",
-         .valueName = "NAME",
-         .group = "Target",
-         .help = "ethos-u55-32, -64, -128, -256 (default), ethos-u65-256, -512",
-         .words = [] { return namesOf(allAccelerators); },
-         .field = singleField(
-             ValueKind::Text, [](auto& p) -> auto& { return p.target.accelerator; }, parseAccelerator),
-         .projectKey = "accelerator_config",
-         .projectVersion = 1,
-         .isRequired = true,
-         .isAlwaysWritten = true},
-        {.flag = "--config",
-         .valueName = "FILE",
-         .group = "Target",
-         .help = "An .ini file of systems and memory modes; may be repeated",
-         .extensions = "ini",
-         .field = listField(
-             ValueKind::Path, [](auto& p) -> auto& { return p.target.configFiles; }, anyText),
-         .projectKey = "config",
-         .projectVersion = 1},
-        {.flag = "--system-config",
-         .valueName = "NAME",
-         .group = "Target",
-         .help = "Such as Ethos_U55_High_End_Embedded",
-         .words = [] { return Configuration::builtIn().systems(); },
-         .field = singleField(
-             ValueKind::Text, [](auto& p) -> auto& { return p.target.system; }, anyText),
-         .projectKey = "system_config",
-         .projectVersion = 1},
-        {.flag = "--memory-mode",
-         .valueName = "NAME",
-         .group = "Target",
-         .help = "Such as Sram_Only, Shared_Sram or Dedicated_Sram",
-         .words = [] { return Configuration::builtIn().memoryModes(); },
-         .field = singleField(
-             ValueKind::Text, [](auto& p) -> auto& { return p.target.memoryMode; }, anyText),
-         .projectKey = "memory_mode",
-         .projectVersion = 1},
-    };
-}
-
 /// A pin replaces an earlier one of its kind on its operator.
 Result<> addPin(Project& project, std::string_view text)
 {

@@ -49,7 +49,7 @@ struct Setting {
     std::string projectKey;
     /// A project that uses the setting has at least this version, so that an older Weir refuses it.
     int projectVersion = unreleasedProjectVersion;
-    bool isRequired = false;      ///< In a project.
+    bool isRequired = false;      ///< In a project that names no board.
     bool isAlwaysWritten = false; ///< In projects and command lines, which leave out other settings' defaults.
 
     std::string reportKey;       ///< Under "settings" in the JSON report. The target's are reported with the target.

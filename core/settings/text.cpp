@@ -90,6 +90,12 @@ Result<Bytes> parseByteSize(std::string_view text)
     return static_cast<Bytes>(*bytes);
 }
 
+Result<Bytes> parseBudget(std::string_view text)
+{
+    const Result<Bytes> bytes = parseByteSize(text);
+    return bytes == 0 ? Result<Bytes>(fail("nothing fits a budget of 0 bytes; write it like 256K")) : bytes;
+}
+
 std::string spellByteSize(Bytes bytes)
 {
     if (bytes == 0 || bytes % kibibyte != 0) {

@@ -12,6 +12,9 @@ namespace weir {
 /// Reads "409600", "409,600", "400K", "400 KiB", "1.5M" or "0x64000". K, M and G are powers of 1024, however spelt.
 [[nodiscard]] Result<Bytes> parseByteSize(std::string_view text);
 
+/// The same, but not 0.
+[[nodiscard]] Result<Bytes> parseBudget(std::string_view text);
+
 /// The shortest exact text that parseByteSize() reads back: "400K", "2M", "12768".
 [[nodiscard]] std::string spellByteSize(Bytes bytes);
 
@@ -21,9 +24,13 @@ namespace weir {
 /// Reads "400MHz", "1GHz", "400M" or "400e6", as hertz.
 [[nodiscard]] Result<double> parseFrequency(std::string_view text);
 
-/// Texts that those two read back exactly: "15ms", "400MHz".
+/// Reads "100MB/s" or "3.2GB/s", as bytes a second. These are powers of 1000, unless they are spelt "MiB/s".
+[[nodiscard]] Result<double> parseBandwidth(std::string_view text);
+
+/// Texts that those three read back exactly: "15ms", "400MHz", "100MB/s".
 [[nodiscard]] std::string spellDuration(double seconds);
 [[nodiscard]] std::string spellFrequency(double hertz);
+[[nodiscard]] std::string spellBandwidth(double bytesPerSecond);
 
 /// A whole number in decimal or, after "0x", in hexadecimal. Underscores may group the digits.
 [[nodiscard]] std::optional<std::int64_t> parseInteger(std::string_view text);

@@ -50,6 +50,22 @@ Result<double> parseFrequency(std::string_view text)
     return *hertz;
 }
 
+Result<double> parseBandwidth(std::string_view text)
+{
+    constexpr double slowest = 1e4;
+    constexpr double fastest = 1e12;
+    constexpr std::array<UnitSuffix, 6> units = {
+        {{"gib/s", 1 << 30}, {"mib/s", 1 << 20}, {"gb/s", 1e9}, {"mb/s", 1e6}, {"kb/s", 1e3}, {"b/s"}}};
+    if (trimmed(text).ends_with("Mb/s") || trimmed(text).ends_with("Gb/s")) {
+        return fail("{} is in bits; divide it by 8, and write it like 100MB/s", inQuotes(text));
+    }
+    const std::optional<double> rate = parseWithUnit(text, units);
+    if (!rate || *rate < slowest || *rate > fastest) {
+        return fail("{} is not a bandwidth from 10kB/s to 1000GB/s; write it like 100MB/s", inQuotes(text));
+    }
+    return *rate;
+}
+
 std::string spellDuration(double seconds)
 {
     const std::string rounded = fmt::format("{:.9g}ms", seconds * 1e3);
@@ -60,6 +76,12 @@ std::string spellFrequency(double hertz)
 {
     const std::string rounded = fmt::format("{:.9g}MHz", hertz / 1e6);
     return parseFrequency(rounded) == hertz ? rounded : fmt::format("{}Hz", hertz);
+}
+
+std::string spellBandwidth(double bytesPerSecond)
+{
+    const std::string rounded = fmt::format("{:.9g}MB/s", bytesPerSecond / 1e6);
+    return parseBandwidth(rounded) == bytesPerSecond ? rounded : fmt::format("{}B/s", bytesPerSecond);
 }
 
 } // namespace weir

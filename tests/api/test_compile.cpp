@@ -57,6 +57,18 @@ private slots:
         }
     }
 
+    void aBoardGivesTheTargetAndTheBudgets()
+    {
+        const api::CompiledModel model =
+            api::compileFile(modelPath(), {.memoryMode = "Sram_Only", .board = "himax-we2"});
+        WEIR_VERIFY_HOLDS(model.summary, "himax-we2, U55-64, Himax_WE2, Sram_Only");
+        WEIR_VERIFY_HOLDS(model.reportJson, R"("sram_budget_bytes": 2097152)");
+        WEIR_VERIFY_HOLDS(refusalOf({.board = "himax-we3"}), "did you mean himax-we2?");
+        const api::BoardInfo first = api::listBoards().at(0);
+        QCOMPARE(first.name + ' ' + first.acceleratorConfig, "himax-we2 ethos-u55-64");
+        QCOMPARE(first.sramBudget, 2097152);
+    }
+
     void aMissingKernelIsAWarning()
     {
         const api::CompiledModel model = api::compile(*test::caseNamed("faults/no_kernel_topk").model()->file);

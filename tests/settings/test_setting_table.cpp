@@ -12,10 +12,15 @@ namespace {
 
 /// For each setting, a value other than its default. A new setting needs one too.
 const std::map<std::string, std::string> samples = {
+    {"--board", "alif-e7-he"},
     {"--accelerator-config", "ethos-u55-64"},
     {"--config", "Arm/vela.ini"},
     {"--system-config", "Ethos_U55_Deep_Embedded"},
     {"--memory-mode", "Sram_Only"},
+    {"--npu-clock", "333.3MHz"},
+    {"--sram-bandwidth", "1.6GB/s"},
+    {"--flash-bandwidth", "33MiB/s"},
+    {"--dram-bandwidth", "2GB/s"},
     {"--optimise", "Balanced"},
     {"--arena-cache-size", "400K"},
     {"--conservative", "true"},

@@ -178,7 +178,8 @@ private:
 
     void switchTarget()
     {
-        auto& box = m_user->find<QComboBox>(oneOf(QStringList{"accelerator", "system", "memoryMode"}));
+        auto& box =
+            m_user->find<QComboBox>(oneOf(QStringList{"board", "accelerator", "system", "memoryMode", "cpuCore"}));
         QTest::keyClick(&box, below(2) == 0 ? Qt::Key_Up : Qt::Key_Down);
     }
 

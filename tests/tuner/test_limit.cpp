@@ -75,8 +75,10 @@ private Q_SLOTS:
         QVERIFY(!user.find("exportButton").isEnabled());
         QVERIFY(user.textOf("remark").startsWith("No other memory mode"));
 
+        user.click("targetButton");
         user.choose("accelerator", "U65-256");
         user.choose("memoryMode", "Shared_Sram");
+        QTest::keyClick(&user.find("targetPanel"), Qt::Key_Escape);
         QVERIFY(!user.result().fits);
         user.click("otherMode");
         QVERIFY(user.result().fits && user.settings().target.mode() == MemoryMode::DedicatedSram);

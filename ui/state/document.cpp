@@ -22,7 +22,7 @@ auto stampOf(const std::filesystem::path& path)
 
 Document::Document()
 {
-    m_tuning.settings.target = defaultTarget(m_tuning.target.accelerator);
+    m_tuning.settings.target = defaultTarget(defaultAccelerator);
     for (Job* job : {&m_loading, &m_compiling}) {
         connect(job, &Job::changed, this, &Document::statusChanged);
         connect(job, &Job::crashed, this, [this, job](const QString& message) {
@@ -185,6 +185,9 @@ TargetChoice Document::shownTarget() const
 {
     TargetChoice choice = m_tuning.target;
     const Target& target = isInspection() && !isStale() ? m_compilation->settings.target : m_tuning.settings.target;
+    if (target != m_tuning.settings.target) {
+        choice = {.configFiles = choice.configFiles};
+    }
     choice.accelerator = target.accelerator;
     choice.system = target.systemName;
     choice.memoryMode = target.memoryModeName;
@@ -214,7 +217,8 @@ void Document::recompile()
     m_compilingFor = m_tuning.settings;
     m_compiling.start(
         [model = m_model, compiler = m_compiler, compile = m_compileStep, settings = m_compilingFor](const Task& task) {
-            return compiler ? compile(*compiler, settings, task) : inspectCompiled(model, settings.target, task);
+            return compiler ? compile(*compiler, settings, task)
+                            : inspectCompiled(model, settings.target, task, settings);
         },
         [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
 }

@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/views/target/last_board.h"
 #include "ui/window/banner.h"
 #include "ui/window/pictures.h"
 #include "ui/window/progress_overlay.h"
@@ -247,6 +248,7 @@ void MainWindow::restorePreferences()
 {
     const QSettings settings;
     m_savesPreferences = true;
+    keepBoardBetweenRuns(m_workspace.document());
     restoreGeometry(settings.value("window/geometry").toByteArray());
     m_hasLayout = m_docks->restoreState(settings.value("window/docks").toByteArray());
     m_tabs->setCurrentIndex(settings.value("window/tab").toInt());

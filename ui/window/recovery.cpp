@@ -1,6 +1,7 @@
 #include "ui/window/recovery.h"
 
 #include "settings/names.h"
+#include "settings/target_choice.h"
 #include "ui/theme/text.h"
 #include "ui/window/project_actions.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 QString describeAutosave(const Autosave& autosave, const Project& project)
 {
-    QStringList parts = {qString(specOf(project.target.accelerator).shortName), qString(nameOf(project.strategy))};
+    QStringList parts = {qString(specOf(acceleratorOf(project.target)).shortName), qString(nameOf(project.strategy))};
     if (project.limit) {
         parts << "limit " + bytesText(*project.limit);
     }

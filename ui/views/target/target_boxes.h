@@ -5,10 +5,13 @@
 #include <QWidget>
 
 class QComboBox;
+class QToolButton;
 
 namespace weir::ui {
 
-/// The accelerator, the system and the memory mode.
+class TargetPanel;
+
+/// The board, and a button that sums up the target and opens the rest of it.
 class TargetBoxes : public QWidget {
 public:
     explicit TargetBoxes(Tuner& tuner);
@@ -18,15 +21,18 @@ public:
 
 private:
     void refresh();
-    void listModes(const TargetChoice& choice);
-    void choose(const TargetChoice& choice);
+    void listBoards(const TargetChoice& choice);
+    void showSummary(const TargetChoice& choice);
+    void warnOfWrongBoard();
+    void chooseBoard(int index);
 
     Tuner& m_tuner;
-    QComboBox* m_accelerator;
-    QComboBox* m_system;
-    QComboBox* m_mode;
+    QComboBox* m_board;
+    QToolButton* m_summary;
     QAction* m_details;
-    std::optional<TargetChoice> m_shown;
+    TargetPanel* m_panel;
+    std::vector<std::string> m_boardNames; ///< One for each entry of the box.
+    std::optional<std::pair<TargetChoice, CpuChoice>> m_shown;
 };
 
 } // namespace weir::ui

@@ -20,7 +20,7 @@ namespace {
 
 enum Column { KeyColumn, ValueColumn, SourceColumn };
 
-const QString iniFilter = "System configurations (*.ini);;All files (*)";
+const QString iniFilter = "Systems and boards (*.ini);;All files (*)";
 const std::string editedFile = "edited";
 
 bool belongsToMode(const std::string& key)
@@ -28,16 +28,19 @@ bool belongsToMode(const std::string& key)
     return key.ends_with("_mem_area") || key == "arena_cache_size";
 }
 
-/// The first system and mode of `choice`'s files that go together, where its own names are not among them.
+/// The first board of `choice`'s files or, where they have no default, their first system and mode that go together.
 TargetChoice withFittingNames(TargetChoice choice)
 {
     const Result<Configuration> configuration = Configuration::load(choice.configFiles);
-    if (!configuration || configuration->resolve(choice.accelerator, "", "")) {
+    if (configuration && !configuration->ownBoards().empty()) {
+        return withBoard(choice, configuration->ownBoards().front());
+    }
+    if (!configuration || configuration->resolve(choice)) {
         return choice;
     }
     for (const std::string& system : systemsFor(choice)) {
         for (const std::string& mode : configuration->memoryModes()) {
-            if (configuration->resolve(choice.accelerator, system, mode)) {
+            if (configuration->resolve(acceleratorOf(choice), system, mode)) {
                 return {choice.accelerator, choice.configFiles, system, mode};
             }
         }
@@ -174,7 +177,7 @@ Result<ResolvedTarget> TargetDialog::resolveEdited() const
         (belongsToMode(key) ? mode : system) += value.empty() ? "" : fmt::format("{}={}\n", key, value);
     }
     return Configuration::parse(system + mode, editedFile).and_then([&](const Configuration& configuration) {
-        return configuration.resolve(m_tuner.document().shownTarget().accelerator, "edited", "edited");
+        return configuration.resolve(acceleratorOf(m_tuner.document().shownTarget()), "edited", "edited");
     });
 }
 
@@ -193,7 +196,11 @@ void TargetDialog::takeEdit(int row)
 
 void TargetDialog::useFiles(const std::vector<std::string>& files)
 {
-    const TargetChoice choice = withFittingNames({m_tuner.document().shownTarget().accelerator, files, "", ""});
+    useTarget(withFittingNames({m_tuner.document().shownTarget().accelerator, files}));
+}
+
+void TargetDialog::useTarget(const TargetChoice& choice)
+{
     if (const Result<ResolvedTarget> resolved = resolveTarget(choice); !resolved) {
         showMessage(qString(resolved.error().message), true);
         return;
@@ -235,7 +242,17 @@ void TargetDialog::saveFile()
         showMessage(qString(saved.error().message), true);
         return;
     }
-    useFiles({path.toStdString()});
+    TargetChoice choice = m_tuner.document().shownTarget();
+    if (choice.board.empty()) {
+        useFiles({path.toStdString()});
+        return;
+    }
+    // The board stays, for its CPU and budgets. What was being tried is now in the file.
+    choice.configFiles.push_back(path.toStdString());
+    choice.system = m_systemName->text().trimmed().toStdString();
+    choice.memoryMode = m_modeName->text().trimmed().toStdString();
+    choice.overrides = {};
+    useTarget(choice);
 }
 
 } // namespace weir::ui

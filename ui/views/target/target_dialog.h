@@ -23,6 +23,7 @@ private:
     void takeEdit(int row);
     [[nodiscard]] Result<ResolvedTarget> resolveEdited() const;
     void useFiles(const std::vector<std::string>& files);
+    void useTarget(const TargetChoice& choice);
     void loadFile();
     void saveFile();
 

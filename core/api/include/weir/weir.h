@@ -33,6 +33,19 @@ struct Options {
     /// Any setting by its flag, with one value, such as {"--optimise", "Size"}. A switch takes "true" or "false". These
     /// are applied after the fields above.
     std::vector<std::pair<std::string, std::string>> settings;
+
+    std::string board; ///< Such as "himax-we2". It replaces a project's target, and all of the above override it.
+};
+
+/// A board as `weirc --list-boards` gives it.
+struct BoardInfo {
+    std::string name; ///< For Options::board.
+    std::string title;
+    std::string acceleratorConfig;
+    std::string systemConfig;
+    std::string memoryMode;
+    std::optional<std::int64_t> sramBudget; ///< In bytes, as is the next.
+    std::optional<std::int64_t> flashBudget;
 };
 
 struct SourceFile {
@@ -104,6 +117,9 @@ private:
 
 /// What `weirc advise` lists for a model or a project, the best first. Throws Error.
 [[nodiscard]] std::vector<AdviceOption> adviseFile(const std::string& path, const Options& options = {});
+
+/// The boards of these `.ini` files, and then the built-in ones. Throws Error.
+[[nodiscard]] std::vector<BoardInfo> listBoards(const std::vector<std::string>& config = {});
 
 /// Such as "0.1.0".
 [[nodiscard]] std::string version();
