@@ -23,7 +23,7 @@ Setting bandwidthRow(const BandwidthSetting& bandwidth)
     return {.flag = std::string(bandwidth.flag),
             .valueName = "RATE",
             .group = "Target",
-            .help = fmt::format("In place of that of the system's {}, such as 800MB/s", bandwidth.memory),
+            .help = fmt::format("In place of the system's figure for {}, such as 800MB/s", bandwidth.memory),
             .field = speltField(place, parseBandwidth, spellBandwidth),
             .projectKey = lowerCased(bandwidth.memory) + "_bandwidth"};
 }

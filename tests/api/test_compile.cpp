@@ -65,8 +65,8 @@ private slots:
         WEIR_VERIFY_HOLDS(model.reportJson, R"("sram_budget_bytes": 2097152)");
         WEIR_VERIFY_HOLDS(refusalOf({.board = "himax-we3"}), "did you mean himax-we2?");
         const api::BoardInfo first = api::listBoards().at(0);
-        QCOMPARE(first.name + ' ' + first.acceleratorConfig, "himax-we2 ethos-u55-64");
-        QCOMPARE(first.sramBudget, 2097152);
+        QCOMPARE(first.name + ' ' + first.acceleratorConfig, "alif-e1 ethos-u55-128");
+        QCOMPARE(first.sramBudget, 2560 * 1024);
     }
 
     void aMissingKernelIsAWarning()

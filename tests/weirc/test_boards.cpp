@@ -52,7 +52,7 @@ private slots:
         QCOMPARE(boards[0]["accelerator"], "ethos-u65-256");
         QCOMPARE(boards[0]["sram_budget_bytes"], 393216);
         QVERIFY(boards[0]["cpu_core"].isNull());
-        QCOMPARE(boards[1]["name"], "himax-we2");
+        QCOMPARE(boards[1]["name"], "alif-e1");
     }
 
     void everyBoardCompilesWithinItsBudget()

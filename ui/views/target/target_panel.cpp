@@ -13,6 +13,7 @@
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPainter>
 #include <QPushButton>
 #include <QScreen>
 #include <QStandardItemModel>
@@ -48,13 +49,12 @@ void addTargetEntry(QComboBox& box, const std::string& text, const std::string& 
 }
 
 TargetPanel::TargetPanel(Tuner& tuner, QAction* details, QWidget* parent)
-    : QFrame(parent, Qt::Popup), m_tuner(tuner), m_form(new QFormLayout(this)),
+    : QWidget(parent, Qt::Popup), m_tuner(tuner), m_form(new QFormLayout(this)),
       m_accelerator(choiceBox("Accelerator", {})), m_system(choiceBox("System configuration", {})),
       m_mode(choiceBox("Memory mode", {})), m_core(choiceBox("CPU", {})), m_hint(plainLabel()),
       m_reset(new QPushButton("Reset speeds"))
 {
     setObjectName("targetPanel");
-    setFrameShape(QFrame::StyledPanel);
     // Otherwise a click on the button that opened it would open it again.
     setAttribute(Qt::WA_NoMouseReplay);
     for (const Accelerator accelerator : allAccelerators) {
@@ -177,6 +177,14 @@ void TargetPanel::openBelow(const QWidget& button)
     m_mode->setFocus();
 }
 
+void TargetPanel::paintEvent(QPaintEvent* /*event*/)
+{
+    // The style's own frame cannot be told from the window behind it in the dark theme.
+    QPainter painter(this);
+    painter.setPen(tint(colours().text, 0.4));
+    painter.drawRect(rect().adjusted(0, 0, -1, -1));
+}
+
 void TargetPanel::keyPressEvent(QKeyEvent* event)
 {
     if (event->matches(QKeySequence::Cancel)) {
@@ -184,7 +192,7 @@ void TargetPanel::keyPressEvent(QKeyEvent* event)
         m_shown.reset();
         refresh();
     }
-    QFrame::keyPressEvent(event);
+    QWidget::keyPressEvent(event);
 }
 
 void TargetPanel::hideEvent(QHideEvent* event)
@@ -192,7 +200,7 @@ void TargetPanel::hideEvent(QHideEvent* event)
     for (const SpeedField& field : m_speeds) {
         takeSpeed(field);
     }
-    QFrame::hideEvent(event);
+    QWidget::hideEvent(event);
 }
 
 Tuning TargetPanel::shownTuning() const

@@ -2,7 +2,7 @@
 
 #include "ui/state/tuner.h"
 
-#include <QFrame>
+#include <QWidget>
 
 class QComboBox;
 class QFormLayout;
@@ -13,7 +13,7 @@ class QPushButton;
 namespace weir::ui {
 
 /// A pop-up with the accelerator, the system, the memory mode and the CPU, and fields in which to try other speeds.
-class TargetPanel : public QFrame {
+class TargetPanel : public QWidget {
 public:
     /// `details` opens the target's dialog.
     TargetPanel(Tuner& tuner, QAction* details, QWidget* parent);
@@ -22,6 +22,7 @@ public:
     void openBelow(const QWidget& button);
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 
