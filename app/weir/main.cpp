@@ -62,7 +62,7 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
                    app::assignTo(options.example, app::oneOf("example", examples)));
     line.suggestWords(examples);
     const std::vector<std::string> views = standardStrings(ui::viewNames());
-    line.addOption("--view", "NAME", "Enlarge one view:" + app::wrappedList(views),
+    line.addOption("--view", "NAME", "Show a page, or enlarge one view:" + app::wrappedList(views),
                    app::assignTo(options.view, app::oneOf("view", views)));
     line.suggestWords(views);
     line.addOption("--select", "WHAT", "Select a layer (3) or a cascade (C1) in place of the peak", options.selection);
@@ -116,7 +116,9 @@ void openRequested(ui::MainWindow& window, const WindowOptions& options)
     const std::string file =
         options.example.empty() ? options.file : ui::pathFrom(ui::unpackExample(ui::qString(options.example))).string();
     if (options.flags.empty()) {
-        if (!file.empty()) {
+        if (!options.example.empty()) {
+            window.openExample(ui::qString(options.example));
+        } else if (!file.empty()) {
             window.openFile(ui::pathText(file));
         }
         return;
@@ -172,7 +174,8 @@ void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
     QObject::connect(&workspace.document(), &ui::Document::compilationChanged, once, [&, once] {
         if (workspace.document().compilation()) {
             QObject::disconnect(&workspace.document(), nullptr, once, nullptr);
-            window.revealView(ui::qString(options.view), true);
+            const bool onlySelects = options.view.empty() && !options.selection.empty();
+            window.revealView(onlySelects ? "schedule" : ui::qString(options.view), true);
             if (!options.selection.empty()) {
                 selectRequested(workspace, ui::qString(options.selection));
             }
@@ -228,7 +231,10 @@ int main(int argc, char** argv)
     if (!options.theme.empty()) {
         ui::Theme::instance().setMode(options.theme == "dark" ? ui::ThemeMode::Dark : ui::ThemeMode::Light);
     }
-    window.resize(options.size.value_or(window.size()));
+    if (options.size) {
+        window.setWindowState(Qt::WindowNoState);
+        window.resize(*options.size);
+    }
     window.show();
     arrangeWhenReady(window, options);
     if (!options.screenshot.empty()) {

@@ -82,7 +82,7 @@ std::vector<Setting> scheduleSettings()
          .projectVersion = 1,
          .reportKey = "ignored_operators",
          .label = "Types kept on the CPU",
-         .undoName = "pins"},
+         .undoName = "constraints"},
         {.flag = "--pin",
          .valueName = "KIND:OPERATOR",
          .group = "Schedule",
@@ -95,7 +95,7 @@ std::vector<Setting> scheduleSettings()
          .reportKey = "pins",
          .label = "Pins",
          .isComparedLast = true,
-         .undoName = "pins"},
+         .undoName = "constraints"},
     };
 }
 

@@ -26,6 +26,16 @@ public:
         });
     }
 
+    /// Calls `work(task, send)`. What that passes to `send` goes to `partly` on this object's thread, ahead of the result.
+    template <typename Work, typename Partly, typename Done>
+    void start(Work work, Partly partly, Done done)
+    {
+        const auto send = [this, partly, request = m_request + 1](const auto& part) {
+            post(request, [partly, part] { partly(part); });
+        };
+        start([work = std::move(work), send](const Task& task) { return work(task, send); }, std::move(done));
+    }
+
     void cancel();
 
     [[nodiscard]] bool isRunning() const { return m_running; }

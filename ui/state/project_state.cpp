@@ -33,7 +33,6 @@ void ProjectState::startAfresh()
     m_identity = makeProject(document.path().string(), *m_model, {}, {});
     m_identity.unknownKeys = request.loaded.project.unknownKeys;
     m_unmatchedPins = applied.unmatchedPins;
-    m_allowance = request.loaded.project.runtimeAllowance;
     m_saved = request.isUnsaved ? std::nullopt : std::optional(present());
     document.showWarnings(request.loaded.warnings);
     document.showWarnings(applied.warnings);
@@ -70,7 +69,6 @@ Project ProjectState::present() const
     for (const UnmatchedPin& unmatched : m_unmatchedPins) {
         project.pins.push_back(unmatched.saved);
     }
-    project.runtimeAllowance = m_allowance;
     return project;
 }
 
@@ -106,8 +104,7 @@ void ProjectState::forgetUnmatchedPin(int index)
 
 void ProjectState::setRuntimeAllowance(std::optional<Bytes> bytes)
 {
-    m_allowance = bytes;
-    noteChange();
+    m_tuner.edit([bytes](Settings& settings) { settings.runtimeAllowance = bytes; });
 }
 
 Result<> ProjectState::saveAs(const QString& path)

@@ -34,7 +34,7 @@ public:
     [[nodiscard]] const std::vector<UnmatchedPin>& unmatchedPins() const { return m_unmatchedPins; }
     void forgetUnmatchedPin(int index);
 
-    [[nodiscard]] std::optional<Bytes> runtimeAllowance() const { return m_allowance; }
+    [[nodiscard]] std::optional<Bytes> runtimeAllowance() const { return m_tuner.settings().runtimeAllowance; }
     void setRuntimeAllowance(std::optional<Bytes> bytes);
 
 Q_SIGNALS:
@@ -56,7 +56,6 @@ private:
     Project m_identity;           ///< The model's path and hash, and the keys that a newer Weir wrote.
     std::vector<SavedPin> m_pins; ///< The document's, as they were before a reload.
     std::vector<UnmatchedPin> m_unmatchedPins;
-    std::optional<Bytes> m_allowance;
     std::optional<Project> m_saved;   ///< Nothing if what is open was never saved as it is.
     std::optional<Opening> m_opening; ///< From when a project's model is read until the document adopts it.
 };

@@ -3,19 +3,9 @@
 namespace weir::ui {
 namespace {
 
-SearchSettings cacheKeyOf(const SearchSettings& settings)
+FrontierNeeds searchFor(Compiler& compiler, const FrontierKey& settings, const Task& task)
 {
-    return searchKeyOf(settings);
-}
-
-Settings cacheKeyOf(const Settings& settings)
-{
-    return settings;
-}
-
-FrontierPoints searchFor(Compiler& compiler, const SearchSettings& settings, const Task& task)
-{
-    return compiler.sweep(settings, task).value_or(FrontierPoints{});
+    return findFrontierNeeds(compiler, settings, task).value_or(FrontierNeeds{});
 }
 
 std::optional<Assessment> searchFor(Compiler& compiler, const Settings& settings, const Task& task)
@@ -26,6 +16,13 @@ std::optional<Assessment> searchFor(Compiler& compiler, const Settings& settings
 
 } // namespace
 
+FrontierKey::FrontierKey(Settings settings) : Settings(std::move(settings))
+{
+    strategy = Strategy::Performance;
+    limit.reset();
+    budgets = {};
+}
+
 template <typename Key, typename Value>
 SearchCache<Key, Value>::SearchCache(Document& document, QObject* parent) : SearchSignals(parent), m_document(document)
 {
@@ -34,16 +31,13 @@ SearchCache<Key, Value>::SearchCache(Document& document, QObject* parent) : Sear
         m_known.clear();
     });
     connect(&document, &Document::tuningChanged, this, [this](const Tuning& previous) {
-        if (cacheKeyOf(Key(previous.settings)) != cacheKeyOf(Key(m_document.tuning().settings))) {
+        if (Key(previous.settings) != Key(m_document.tuning().settings)) {
             abandon();
         }
     });
     connect(&document, &Document::compilationChanged, this, [this] {
         if (const SharedCompilation& compilation = m_document.compilation();
             compilation && !compilation->isInspection) {
-            if constexpr (std::is_same_v<Value, FrontierPoints>) {
-                remember(searchKeyOf(compilation->settings), compilation->frontier);
-            }
             startNext();
         }
     });
@@ -54,9 +48,8 @@ SearchCache<Key, Value>::SearchCache(Document& document, QObject* parent) : Sear
 }
 
 template <typename Key, typename Value>
-std::shared_ptr<const Value> SearchCache<Key, Value>::find(const Key& settings)
+std::shared_ptr<const Value> SearchCache<Key, Value>::find(const Key& key)
 {
-    const Key key = cacheKeyOf(settings);
     std::shared_ptr<const Value> value = known(key);
     if (!value && m_document.compiler() && std::find(m_queue.begin(), m_queue.end(), key) == m_queue.end()) {
         m_queue.push_back(key);
@@ -112,7 +105,7 @@ void SearchCache<Key, Value>::abandon()
     m_queue.clear();
 }
 
-template class SearchCache<SearchSettings, FrontierPoints>;
+template class SearchCache<FrontierKey, FrontierNeeds>;
 template class SearchCache<Settings, std::optional<Assessment>>;
 
 } // namespace weir::ui

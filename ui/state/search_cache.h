@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/frontier_needs.h"
 #include "ui/state/document.h"
 
 #include <deque>
@@ -7,6 +8,11 @@
 namespace weir::ui {
 
 using FrontierPoints = std::vector<FrontierPoint>;
+
+/// Settings less all that only chooses among the schedules.
+struct FrontierKey : Settings {
+    FrontierKey(Settings settings);
+};
 
 /// A template cannot have signals.
 class SearchSignals : public QObject {
@@ -19,19 +25,21 @@ Q_SIGNALS:
     void found();
 };
 
-/// Results for settings other than the document's, found one at a time while its own compiler rests.
+/// Results that the document's compilation does not hold, found one at a time while its own compiler rests.
 template <typename Key, typename Value>
 class SearchCache : public SearchSignals {
 public:
     SearchCache(Document& document, QObject* parent);
 
     /// Null until it is known; then found() is emitted, and this should be asked again. Empty if the search failed.
-    [[nodiscard]] std::shared_ptr<const Value> find(const Key& settings);
+    [[nodiscard]] std::shared_ptr<const Value> find(const Key& key);
+
+    /// The same, but it starts no search.
+    [[nodiscard]] std::shared_ptr<const Value> known(const Key& key) const;
 
     [[nodiscard]] bool isBusy() const { return m_job.isRunning() || (!m_queue.empty() && !m_document.isStale()); }
 
 private:
-    [[nodiscard]] std::shared_ptr<const Value> known(const Key& key) const;
     void remember(const Key& key, Value value);
     void startNext();
     void finish(Value value);
@@ -43,7 +51,7 @@ private:
     Job m_job;
 };
 
-using FrontierCache = SearchCache<SearchSettings, FrontierPoints>;
+using FrontierCache = SearchCache<FrontierKey, FrontierNeeds>;
 using AssessmentCache = SearchCache<Settings, std::optional<Assessment>>;
 
 } // namespace weir::ui

@@ -4,9 +4,9 @@ namespace weir::ui {
 
 Tuner::Tuner(Workspace& workspace)
     : m_workspace(workspace), m_history(new UndoHistory(document(), this)),
-      m_otherFrontiers(new FrontierCache(document(), this)), m_assessments(new AssessmentCache(document(), this))
+      m_frontiers(new FrontierCache(document(), this)), m_assessments(new AssessmentCache(document(), this))
 {
-    workspace.addBusyCheck([this] { return m_otherFrontiers->isBusy() || m_assessments->isBusy(); });
+    workspace.addBusyCheck([this] { return m_frontiers->isBusy() || m_assessments->isBusy(); });
 }
 
 const FrontierPoints& Tuner::frontier() const
@@ -14,6 +14,16 @@ const FrontierPoints& Tuner::frontier() const
     static const FrontierPoints empty;
     const SharedCompilation& compilation = document().compilation();
     return compilation && compilation->analysis.totals.npuRegions > 0 ? compilation->frontier : empty;
+}
+
+FrontierNeeds Tuner::frontierNeeds() const
+{
+    if (frontier().empty()) {
+        return {};
+    }
+    const Compilation& compilation = *document().compilation();
+    const std::shared_ptr<const FrontierNeeds> exact = m_frontiers->known(compilation.settings);
+    return exact && exact->size() == frontier().size() ? *exact : estimateFrontierNeeds(compilation);
 }
 
 void Tuner::edit(const std::function<void(Settings&)>& change) const
@@ -43,25 +53,42 @@ void Tuner::dragLimitTo(Bytes limit) const
     });
 }
 
-void Tuner::adopt(const FrontierPoint& point) const
+void Tuner::adopt(const FirmwareNeeds& schedule) const
 {
-    edit([&](Settings& settings) {
-        settings.limit = point.sramBytes;
-        settings.strategy = Strategy::Performance;
-    });
+    if (!isWithinMemoryBudgets(schedule, settings().effectiveBudgets())) {
+        workspace().announce("That schedule was over a budget, which has been raised to hold it. Undo goes back.");
+    }
+    edit([&](Settings& settings) { settings = takingSchedule(settings, schedule); });
 }
 
 void Tuner::stepSchedule(int places) const
 {
-    const FrontierPoints& points = frontier();
-    if (points.empty()) {
+    const FrontierNeeds schedules = frontierNeeds();
+    if (schedules.empty()) {
         return;
     }
-    // From the settings, not from the result, so that quick presses add up while it is still being compiled.
+    // While a step is still being compiled its limit tells where it leads, so that quick presses add up.
     const std::optional<Bytes> limit = settings().effectiveLimit();
-    const bool fits = !limit || *limit >= points.front().sramBytes;
-    const int present = fits ? choosePoint(points, settings().strategy, limit) : -1;
-    adopt(points[std::clamp(present + places, 0, static_cast<int>(points.size()) - 1)]);
+    const int present = limit && *limit < schedules.front().limitedBytes ? -1
+                        : document().isStale() ? choosePoint(frontier(), settings().strategy, limit)
+                                               : document().compilation()->chosen;
+    const int direction = places < 0 ? -1 : 1;
+    std::optional<int> next;
+    bool isBarred = false;
+    for (int point = std::max(present + direction, 0); point >= 0 && point < std::ssize(schedules) && places != 0;
+         point += direction) {
+        if (isWithinMemoryBudgets(schedules[point], settings().effectiveBudgets())) {
+            next = point;
+            places -= direction;
+        } else {
+            isBarred = true;
+        }
+    }
+    if (next) {
+        adopt(schedules[*next]);
+    } else if (isBarred) {
+        workspace().announce("No further schedule is within the SRAM and flash budgets.");
+    }
 }
 
 void Tuner::observe(QObject* observer, const std::function<void()>& refresh) const

@@ -6,7 +6,7 @@
 
 namespace weir::ui {
 
-/// The ways to change the settings that the tuner's bar, views and keys share.
+/// The ways to change the settings that the header, views and keys share.
 class Tuner : public QObject {
 public:
     explicit Tuner(Workspace& workspace);
@@ -15,7 +15,7 @@ public:
     [[nodiscard]] Document& document() const { return workspace().document(); }
     [[nodiscard]] const Settings& settings() const { return document().tuning().settings; }
     [[nodiscard]] UndoHistory& history() const { return *m_history; }
-    [[nodiscard]] FrontierCache& otherFrontiers() const { return *m_otherFrontiers; }
+    [[nodiscard]] FrontierCache& frontiers() const { return *m_frontiers; }
     [[nodiscard]] AssessmentCache& assessments() const { return *m_assessments; }
 
     /// Whether a source model is open.
@@ -23,6 +23,9 @@ public:
 
     /// The schedules of the result on show; none if it has no NPU work.
     [[nodiscard]] const FrontierPoints& frontier() const;
+
+    /// What the firmware needs with each of those: exactly if frontiers() has found out, and until then as estimated.
+    [[nodiscard]] FrontierNeeds frontierNeeds() const;
 
     void edit(const std::function<void(Settings&)>& change) const;
 
@@ -33,10 +36,10 @@ public:
     /// Leaves the Size strategy, under which the limit would move nothing.
     void dragLimitTo(Bytes limit) const;
 
-    /// Sets the limit and the strategy that give exactly this schedule.
-    void adopt(const FrontierPoint& point) const;
+    /// Gives exactly this schedule, and says so if that takes a larger budget.
+    void adopt(const FirmwareNeeds& schedule) const;
 
-    /// Adopts the schedule this many places larger than the present one, or the last.
+    /// Adopts the schedule this many places larger than the present one, or the last, of those within the budgets.
     void stepSchedule(int places) const;
 
     /// Calls `refresh` now, and after every change of the model, the tuning, the result or the baseline.
@@ -45,7 +48,7 @@ public:
 private:
     Workspace& m_workspace;
     UndoHistory* m_history;
-    FrontierCache* m_otherFrontiers;
+    FrontierCache* m_frontiers;
     AssessmentCache* m_assessments;
 };
 

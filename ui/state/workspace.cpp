@@ -12,6 +12,13 @@ Workspace::Workspace()
             [this] { m_selection.follow(m_document.compilation()); });
 }
 
+void Workspace::setVerified(Verified verified)
+{
+    if (std::exchange(m_verified, verified) != verified) {
+        Q_EMIT verifiedChanged();
+    }
+}
+
 bool Workspace::isSettled() const
 {
     return !m_document.job().isRunning() &&

@@ -8,6 +8,9 @@ class QMenu;
 
 namespace weir::ui {
 
+/// How far the bytes on show have been verified.
+enum class Verified { NotYet, Running, Passed, NotCompared, Failed };
+
 /// What the views of one window share. They know neither that window nor each other, and ask for both through this.
 class Workspace : public QObject {
     Q_OBJECT
@@ -33,6 +36,9 @@ public:
     /// For the status bar.
     void announce(const QString& message) { Q_EMIT announced(message); }
 
+    [[nodiscard]] Verified verified() const { return m_verified; }
+    void setVerified(Verified verified);
+
     /// Asked by isSettled(), for work in the background that a screenshot should wait for.
     void addBusyCheck(std::function<bool()> isBusy) { m_busyChecks.push_back(std::move(isBusy)); }
     [[nodiscard]] bool isSettled() const;
@@ -40,12 +46,14 @@ public:
 Q_SIGNALS:
     void viewRequested(const QString& name);
     void announced(const QString& message);
+    void verifiedChanged();
 
 private:
     Document m_document;
     Selection m_selection;
     std::vector<MenuProvider> m_menuProviders;
     std::vector<std::function<bool()>> m_busyChecks;
+    Verified m_verified = Verified::NotYet;
 };
 
 } // namespace weir::ui

@@ -20,6 +20,34 @@ double LimitScale::fractionOf(Bytes bytes) const
     return std::log(std::clamp<double>(bytes, least, most) / least) / std::log(most / least);
 }
 
+double LimitScale::bytesAt(double fraction) const
+{
+    return least * std::pow(most / least, std::clamp(fraction, 0.0, 1.0));
+}
+
+std::vector<Bytes> LimitScale::roundSizes(double gap) const
+{
+    std::vector<Bytes> sizes;
+    for (const Bytes sixteenths : {16, 24, 20, 28, 18, 22, 26, 30, 17, 19, 21, 23, 25, 27, 29, 31}) {
+        for (Bytes size = sixteenths; static_cast<double>(size) <= most; size *= 2) {
+            const bool isCrowded = std::ranges::any_of(
+                sizes, [&](Bytes other) { return std::abs(fractionOf(other) - fractionOf(size)) < gap; });
+            const bool isRound = size < 1024 || size % 512 == 0;
+            if (static_cast<double>(size) >= least && isRound && !isCrowded) {
+                sizes.push_back(size);
+            }
+        }
+    }
+    return sizes;
+}
+
+Bytes LimitScale::rounded(double bytes)
+{
+    bytes = std::max(bytes, 0.0);
+    const auto unit = static_cast<Bytes>(std::bit_floor(std::max<std::uint64_t>(std::llround(bytes / 64), alignment)));
+    return std::llround(bytes / static_cast<double>(unit)) * unit;
+}
+
 Bytes LimitScale::limitAt(double fraction, const FrontierPoints& frontier, double reach) const
 {
     fraction = std::clamp(fraction, 0.0, 1.0);
@@ -31,9 +59,7 @@ Bytes LimitScale::limitAt(double fraction, const FrontierPoints& frontier, doubl
     if (nearest != frontier.end() && distanceOf(*nearest) <= reach) {
         return nearest->sramBytes;
     }
-    const double bytes = least * std::pow(most / least, fraction);
-    const auto unit = static_cast<Bytes>(std::bit_floor(std::max<std::uint64_t>(std::llround(bytes / 64), alignment)));
-    return std::llround(bytes / static_cast<double>(unit)) * unit;
+    return rounded(bytesAt(fraction));
 }
 
 } // namespace weir::ui

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QEvent>
 #include <QPainter>
 
 namespace weir::ui {
@@ -35,8 +36,18 @@ void View::paintPicture(QPainter& painter)
     render(&painter);
 }
 
+bool View::event(QEvent* event)
+{
+    // A view is resized just before it is shown again, and must not then redraw an old result with the new selection.
+    if (event->type() == QEvent::Resize && m_wasShown && std::exchange(m_missedCompilation, false)) {
+        showCompilation();
+    }
+    return QWidget::event(event);
+}
+
 void View::showEvent(QShowEvent* event)
 {
+    m_wasShown = true;
     QWidget::showEvent(event);
     showAll();
 }

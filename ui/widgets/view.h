@@ -26,6 +26,7 @@ protected:
     virtual void showHover() {}
     virtual void showCursor() {}
 
+    bool event(QEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
 private:
@@ -33,6 +34,7 @@ private:
 
     Workspace& m_workspace;
     bool m_missedCompilation = true;
+    bool m_wasShown = false;
 };
 
 } // namespace weir::ui

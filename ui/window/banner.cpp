@@ -76,22 +76,7 @@ Banner::Notice Banner::currentNotice() const
                 "Already compiled for " + qString(specOf(compilation->program.accelerator).shortName) +
                     ", so it can be inspected but not tuned. Layers and buffers are inferred from its addresses."};
     }
-    return compilation->fits ? Notice{} : excessNotice();
-}
-
-Banner::Notice Banner::excessNotice() const
-{
-    Document& document = m_workspace.document();
-    const Bytes needed = document.compilation()->sramBytes();
-    const Bytes available = document.compilation()->settings.effectiveLimit().value_or(0);
-    return {&Colours::error,
-            QString("Does not fit. The smallest schedule, shown here, needs %1; %2 are available, so it is %3 over.")
-                .arg(exactBytesText(needed), countText(static_cast<double>(available)), bytesText(needed - available)),
-            "Use minimum", [&document, needed] {
-                Tuning tuning = document.tuning();
-                tuning.settings.limit = needed;
-                document.setTuning(tuning);
-            }};
+    return {};
 }
 
 void Banner::showNotice()

@@ -12,7 +12,7 @@ namespace weir::ui {
 
 class Workspace;
 
-/// One line above the timeline for the document's gravest state, with its remedy. Hidden when all is well.
+/// One line above the page for the document's gravest state, with its remedy. Hidden when all is well.
 class Banner : public QWidget {
 public:
     struct Notice {
@@ -30,7 +30,6 @@ protected:
 
 private:
     [[nodiscard]] Notice currentNotice() const;
-    [[nodiscard]] Notice excessNotice() const;
     void showNotice();
 
     Workspace& m_workspace;

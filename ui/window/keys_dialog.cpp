@@ -60,10 +60,13 @@ void showKeys(QMenuBar& menus)
         columns->addLayout(form);
     }
     for (const QAction* menu : menus.actions()) {
-        addKeyGroup(*forms[menu->iconText() == "Go" ? 1 : 0], menu->iconText(), shortcutsOf(*menu->menu()));
+        addKeyGroup(*forms[menu->iconText() == "Go" || menu->iconText() == "Help" ? 1 : 0], menu->iconText(), shortcutsOf(*menu->menu()));
     }
     addKeyGroup(*forms[1], "Mouse",
-                {{"Ctrl+wheel", "Zoom at the pointer"},
+                {{"Click a figure", "Show what takes the most of it"},
+                 {"Click a point", "Take that schedule of the trade-off"},
+                 {"Right-click", "Constrain a layer or a cascade"},
+                 {"Ctrl+wheel", "Zoom at the pointer"},
                  {"Shift+drag", "Pan the timeline"},
                  {"Drag", "Total a range of time"},
                  {"Drag the ruler", "Move the cursor"},

@@ -4,29 +4,32 @@
 #include "ui/theme/theme.h"
 #include "ui/views/target/last_board.h"
 #include "ui/window/banner.h"
+#include "ui/window/header.h"
+#include "ui/window/page_rail.h"
 #include "ui/window/pictures.h"
 #include "ui/window/progress_overlay.h"
 #include "ui/window/project_actions.h"
 #include "ui/window/recent_files.h"
-#include "ui/window/tuner_bar.h"
+#include "ui/window/schedule_page.h"
+#include "ui/window/status_bar.h"
 #include "ui/window/views.h"
 #include "ui/window/welcome_page.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QAbstractSlider>
+#include <QActionGroup>
 #include <QApplication>
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QDockWidget>
 #include <QKeyEvent>
-#include <QLabel>
 #include <QMenu>
 #include <QPointer>
+#include <QScreen>
 #include <QSettings>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
-#include <QTabWidget>
 
 namespace weir::ui {
 namespace {
@@ -49,6 +52,30 @@ bool needsKey(QObject* widget, const QKeyEvent& event)
            (qobject_cast<QAbstractItemView*>(widget) != nullptr || qobject_cast<QAbstractSlider*>(widget) != nullptr);
 }
 
+/// Gives it most of each splitter that it lies in.
+void enlargeInSplitters(QWidget* view)
+{
+    for (QWidget* part = view; part != nullptr; part = part->parentWidget()) {
+        if (auto* splitter = qobject_cast<QSplitter*>(part->parentWidget())) {
+            QList<int> sizes(splitter->count(), 3000);
+            sizes[splitter->indexOf(part)] = 7000;
+            splitter->setSizes(sizes);
+        }
+    }
+}
+
+/// Those that have names, by their keys among the preferences.
+std::map<QString, QSplitter*> splittersOf(const QWidget& window)
+{
+    std::map<QString, QSplitter*> splitters;
+    for (QSplitter* splitter : window.findChildren<QSplitter*>()) {
+        if (!splitter->objectName().isEmpty() && splitter->window() == &window) {
+            splitters["splitters/" + splitter->objectName()] = splitter;
+        }
+    }
+    return splitters;
+}
+
 } // namespace
 
 MainWindow::MainWindow() : m_recentFiles(new RecentFiles(this))
@@ -62,20 +89,25 @@ MainWindow::MainWindow() : m_recentFiles(new RecentFiles(this))
     buildViewMenu();
     m_projectActions = new ProjectActions(*this);
     installViews(*this);
-    installTunerBar(*this);
+    installHeader(*this);
+    installStatusBar(*this);
 
     Document& document = m_workspace.document();
     connect(&document, &Document::opened, this, [this] {
         m_recentFiles->add(pathText(m_workspace.document().path()));
-        showDocument();
+        m_isNewlyOpened = true;
+        showTitle();
+    });
+    // Only now have the views heard that their old result is gone.
+    connect(&document, &Document::compilationChanged, this, [this] {
+        if (std::exchange(m_isNewlyOpened, false)) {
+            showFirstPage();
+        }
     });
     connect(&m_workspace, &Workspace::viewRequested, this, [this](const QString& name) { revealView(name); });
-    connect(&m_workspace, &Workspace::announced, this, [this](const QString& message) {
-        constexpr int milliseconds = 8000;
-        statusBar()->showMessage(message, milliseconds);
-    });
     qApp->installEventFilter(this);
-    showDocument();
+    showTitle();
+    showFirstPage();
 }
 
 MainWindow::~MainWindow()
@@ -93,155 +125,136 @@ MainWindow::~MainWindow()
 
 void MainWindow::buildFrame()
 {
-    m_docks = new QMainWindow;
-    m_docks->setWindowFlags(Qt::Widget);
-    m_docks->setDockOptions(AllowNestedDocks | AllowTabbedDocks);
-    m_docks->setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    m_docks->setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    m_docks->setCentralWidget(new QWidget);
-    m_centre = tightColumn(m_docks->centralWidget());
-    m_centre->addWidget(new Banner(m_workspace));
+    m_rail = new PageRail;
+    m_pageStack = new QStackedWidget;
+    m_pageActions = new QActionGroup(this);
+    auto* pageArea = new QWidget;
+    pageArea->setObjectName("pageArea");
+    QBoxLayout* pageColumn = tightColumn(pageArea);
+    pageColumn->addWidget(new Banner(m_workspace));
+    auto* covered = new QWidget;
+    tightColumn(covered)->addWidget(m_pageStack);
+    new ProgressOverlay(m_workspace.document(), covered);
+    pageColumn->addWidget(covered, 1);
 
-    m_tabs = new QTabWidget;
-    m_tabs->setDocumentMode(true);
-    m_tabs->setAccessibleName("Details");
-    m_tabsDock = addDock("tabs", "Bottom tabs", m_tabs, Qt::BottomDockWidgetArea);
-    m_tabsDock->titleBarWidget()->deleteLater();
-    m_tabsDock->setTitleBarWidget(new QWidget);
-
-    connect(m_tabs, &QTabWidget::tabBarDoubleClicked, this, [this] {
-        const bool isLarge = m_tabsDock->height() > m_docks->height() / 2;
-        m_docks->resizeDocks({m_tabsDock}, {isLarge ? height() * 32 / 100 : m_docks->height() * 3 / 5}, Qt::Vertical);
-    });
+    auto* body = new QHBoxLayout;
+    body->addWidget(m_rail);
+    body->addWidget(pageArea, 1);
+    auto* modelScreen = new QWidget;
+    m_column = tightColumn(modelScreen);
+    m_column->addLayout(body, 1);
 
     auto* welcome = new WelcomePage(m_workspace, *m_recentFiles);
     connect(welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFile);
     connect(welcome, &WelcomePage::fileChosen, this, &MainWindow::openFile);
-    m_pages = new QStackedWidget;
-    m_pages->addWidget(welcome);
-    m_pages->addWidget(m_docks);
-
-    setCentralWidget(new QWidget);
-    m_column = tightColumn(centralWidget());
-    m_column->addWidget(m_pages, 1);
-    statusBar()->setSizeGripEnabled(false);
+    connect(welcome, &WelcomePage::exampleChosen, this, &MainWindow::openExample);
+    m_screens = new QStackedWidget;
+    m_screens->addWidget(welcome);
+    m_screens->addWidget(modelScreen);
+    setCentralWidget(m_screens);
 }
 
-QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWidget* content, Qt::DockWidgetArea area)
+void MainWindow::setHeader(QWidget* header)
 {
-    auto* dock = new QDockWidget(title);
-    dock->setObjectName(name + "Dock");
-    dock->setWidget(content);
-    QLabel* heading = plainLabel(title);
-    heading->setFont(boldFont());
-    heading->setContentsMargins(8, 4, 8, 3);
-    heading->setToolTip("Drag to move this panel. View > Panels hides it.");
-    dock->setTitleBarWidget(heading);
-    m_docks->addDockWidget(area, dock);
-    return dock;
+    m_column->insertWidget(0, header);
 }
 
-void MainWindow::setTunerBar(QWidget* bar)
-{
-    m_tunerBar = bar;
-    m_column->insertWidget(0, bar);
-}
-
-void MainWindow::addView(Place place, const QString& name, const QString& title, QWidget* view)
+void MainWindow::addView(const QString& name, const QString& title, QWidget* view)
 {
     view->setObjectName(name);
     view->setAccessibleName(title);
-    QDockWidget* dock = nullptr;
-    if (place == Place::Centre) {
-        m_centre->addWidget(view, 1);
-        new ProgressOverlay(m_workspace.document(), view);
-    } else if (place == Place::Tabs) {
-        // Problems stays last, where its count is easy to find.
-        m_tabs->insertTab(m_tabs->indexOf(this->view("problems")), view, title);
-        connect(view, &QWidget::windowTitleChanged, this,
-                [this, view](const QString& text) { m_tabs->setTabText(m_tabs->indexOf(view), text); });
-        dock = m_tabsDock;
-    } else {
-        dock = addDock(name, title, view, place == Place::Left ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea);
-        m_panelsMenu->addAction(dock->toggleViewAction());
-        if (auto* below = m_docks->findChild<QDockWidget*>("inspectorDock"); below && place == Place::TopRight) {
-            m_docks->splitDockWidget(dock, below, Qt::Vertical);
-        }
-    }
-    m_views.push_back({name, title, view, dock});
+    m_views[name] = view;
     m_picturesMenu->addAction(title + "…", this, [this, name, view] {
         revealView(name);
         choosePictureFile(m_workspace.document(), *view, pathText(m_workspace.document().path().stem()) + '-' + name);
     });
 }
 
+void MainWindow::addPage(const Page& page, QWidget* content)
+{
+    const int index = m_pageStack->addWidget(content);
+    m_pages.push_back(page);
+    m_views.emplace(page.name, content);
+    content->setAccessibleName(page.title);
+
+    const QString key = "Ctrl+" + QString::number(index + 1);
+    QAction* action = addMenuCommand(Menu::Pages, page.title, key, {}, [this, index] { showPage(index); });
+    action->setObjectName(page.name + "Page");
+    action->setToolTip(page.question + " (" + key + ')');
+    action->setCheckable(true);
+    m_pageActions->addAction(action);
+    m_rail->addPage(action, page.icon);
+
+    if (auto* schedule = dynamic_cast<SchedulePage*>(content)) {
+        m_schedule = schedule;
+        for (QAction* layoutAction : schedule->layoutActions()) {
+            addMenuAction(Menu::Layout, layoutAction);
+        }
+    }
+}
+
+const MainWindow::Page& MainWindow::currentPage() const
+{
+    return m_pages.at(m_pageStack->currentIndex());
+}
+
+void MainWindow::showPage(int index)
+{
+    const bool isAnother = index != m_pageStack->currentIndex();
+    if (isAnother) {
+        // Or the focus would pass to a field of the new page, which would take the one-letter keys.
+        m_pageStack->setFocus();
+        m_workspace.selection().hover({});
+    }
+    m_pageStack->setCurrentIndex(index);
+    m_pageActions->actions().at(index)->setChecked(true);
+    if (isAnother) {
+        m_pageStack->currentWidget()->setFocus();
+    }
+    Q_EMIT pageChanged();
+}
+
 QWidget* MainWindow::view(const QString& name) const
 {
-    const auto found = std::find_if(m_views.begin(), m_views.end(), [&](const auto& v) { return v.name == name; });
-    return found == m_views.end() ? nullptr : found->widget;
+    const auto found = m_views.find(name);
+    return found == m_views.end() ? nullptr : found->second;
 }
 
 void MainWindow::revealView(const QString& name, bool enlarge)
 {
-    const auto found = std::find_if(m_views.begin(), m_views.end(), [&](const auto& v) { return v.name == name; });
-    if (found == m_views.end()) {
+    QWidget* wanted = view(name);
+    if (wanted == nullptr) {
         return;
     }
-    QDockWidget* dock = found->dock;
-    if (dock == nullptr) {
-        m_tabsDock->setVisible(m_tabsDock->isVisible() && !enlarge);
-        return;
+    QWidget* page = wanted;
+    while (page->parentWidget() != m_pageStack) {
+        page = page->parentWidget();
     }
-    dock->show();
-    dock->raise();
-    if (dock == m_tabsDock) {
-        m_tabs->setCurrentWidget(found->widget);
-    }
-    if (enlarge) {
-        m_docks->resizeDocks({dock}, {m_docks->height() * 3 / 5}, Qt::Vertical);
-        if (dock != m_tabsDock) {
-            m_docks->resizeDocks({dock}, {m_docks->width() * 2 / 5}, Qt::Horizontal);
-        }
+    showPage(m_pageStack->indexOf(page));
+    if (page == m_schedule && wanted != page) {
+        m_schedule->reveal(wanted, enlarge);
+    } else if (enlarge) {
+        enlargeInSplitters(wanted);
     }
 }
 
-void MainWindow::resetLayout()
+void MainWindow::showTitle()
 {
-    if (m_defaultLayout.isEmpty()) {
-        return;
-    }
-    m_docks->restoreState(m_defaultLayout);
-    const auto size = [this](const char* name, int pixels, Qt::Orientation orientation) {
-        if (auto* dock = m_docks->findChild<QDockWidget*>(name)) {
-            m_docks->resizeDocks({dock}, {pixels}, orientation);
-        }
-    };
-    // The timeline takes most of what a larger screen adds.
-    size("graphDock", 60 + width() / 7, Qt::Horizontal);
-    size("inspectorDock", 130 + width() / 8, Qt::Horizontal);
-    size("tabsDock", height() * 32 / 100, Qt::Vertical);
-    size("tradeoffDock", height() * 27 / 100, Qt::Vertical);
-    size("inspectorDock", height() * 55 / 100, Qt::Vertical);
+    const Document& document = m_workspace.document();
+    setWindowTitle(document.model() ? pathText(document.path().filename()).replace("[*]", "[*][*]") + "[*] – Weir"
+                                    : "Weir[*]");
 }
 
-void MainWindow::showDocument()
+void MainWindow::showFirstPage()
 {
     const Document& document = m_workspace.document();
     const bool hasModel = document.model() != nullptr;
-    setWindowTitle(hasModel ? pathText(document.path().filename()).replace("[*]", "[*][*]") + "[*] – Weir" : "Weir[*]");
-    m_pages->setCurrentIndex(hasModel ? 1 : 0);
     m_picturesMenu->setEnabled(hasModel);
+    m_pageActions->setEnabled(hasModel);
     statusBar()->setVisible(hasModel);
-    if (m_tunerBar != nullptr) {
-        m_tunerBar->setVisible(hasModel);
-    }
-    if (m_defaultLayout.isEmpty()) {
-        m_defaultLayout = m_docks->saveState();
-    }
-    if (hasModel && isVisible() && !std::exchange(m_hasLayout, true)) {
-        m_column->activate();
-        resetLayout();
-    }
+    revealView(document.isInspection() ? "schedule" : "overview");
+    m_screens->setCurrentIndex(hasModel ? 1 : 0);
+    m_pageStack->currentWidget()->setFocus();
 }
 
 void MainWindow::restorePreferences()
@@ -249,31 +262,41 @@ void MainWindow::restorePreferences()
     const QSettings settings;
     m_savesPreferences = true;
     keepBoardBetweenRuns(m_workspace.document());
-    restoreGeometry(settings.value("window/geometry").toByteArray());
-    m_hasLayout = m_docks->restoreState(settings.value("window/docks").toByteArray());
-    m_tabs->setCurrentIndex(settings.value("window/tab").toInt());
+    fitToScreen(!restoreGeometry(settings.value("window/geometry").toByteArray()));
+    m_schedule->restoreLayout(settings);
+    for (const auto& [key, splitter] : splittersOf(*this)) {
+        splitter->restoreState(settings.value(key).toByteArray());
+    }
     Theme::instance().setMode(static_cast<ThemeMode>(std::clamp(settings.value("window/theme").toInt(), 0, 2)));
+}
+
+/// A window of the screen's own size would push its status bar off it, by the height of the title bar.
+void MainWindow::fitToScreen(bool isFirstRun)
+{
+    constexpr int titleBarHeight = 40;
+    const QSize room = screen()->availableSize() - QSize(0, isFirstRun ? titleBarHeight : 0);
+    if (!isMaximized() && !isFullScreen() && size() != size().boundedTo(room)) {
+        resize(size().boundedTo(room));
+        setWindowState(Qt::WindowMaximized);
+    }
+}
+
+void MainWindow::savePreferences() const
+{
+    QSettings settings;
+    settings.setValue("window/geometry", saveGeometry());
+    settings.setValue("window/theme", static_cast<int>(Theme::instance().mode()));
+    m_schedule->saveLayout(settings);
+    for (const auto& [key, splitter] : splittersOf(*this)) {
+        settings.setValue(key, splitter->saveState());
+    }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     event->setAccepted(m_projectActions->mayDiscard());
     if (event->isAccepted() && m_savesPreferences) {
-        QSettings settings;
-        settings.setValue("window/geometry", saveGeometry());
-        settings.setValue("window/tab", m_tabs->currentIndex());
-        settings.setValue("window/theme", static_cast<int>(Theme::instance().mode()));
-        if (m_hasLayout) {
-            settings.setValue("window/docks", m_docks->saveState());
-        }
-    }
-}
-
-void MainWindow::showEvent(QShowEvent* event)
-{
-    QMainWindow::showEvent(event);
-    if (!m_hasLayout) {
-        showDocument();
+        savePreferences();
     }
 }
 

@@ -7,7 +7,6 @@
 #include "ui/window/recent_files.h"
 
 #include <QActionGroup>
-#include <QDockWidget>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -68,7 +67,7 @@ void MainWindow::buildFileMenu()
 
     QMenu* examples = file->addMenu("Open e&xample");
     for (const QString& name : exampleNames()) {
-        examples->addAction(menuText(name), this, [this, name] { openFile(unpackExample(name)); });
+        examples->addAction(menuText(name), this, [this, name] { openExample(name); });
     }
     examples->setEnabled(!examples->isEmpty());
 
@@ -89,12 +88,8 @@ void MainWindow::buildFileMenu()
 void MainWindow::buildViewMenu()
 {
     QMenu* view = menuBar()->addMenu("&View");
-    m_panelsMenu = view->addMenu("&Panels");
-    QAction* toggleTabs = m_tabsDock->toggleViewAction();
-    toggleTabs->setShortcut(Qt::Key_Q);
-    view->addAction(toggleTabs);
-    view->addAction("&Reset layout", this, &MainWindow::resetLayout);
-    view->addSeparator();
+    addSection(Menu::Pages, *view);
+    addSection(Menu::Layout, *view);
     buildThemeMenu(*view);
 
     addSection(Menu::Navigate, *menuBar()->addMenu("&Go"));

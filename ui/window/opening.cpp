@@ -28,8 +28,30 @@ void MainWindow::openFile(const QString& path)
         m_recentFiles->add(path);
         m_projectActions->openFile(path);
     } else {
-        m_workspace.document().open(pathFrom(path));
+        openModel(path, std::nullopt);
     }
+}
+
+void MainWindow::openExample(const QString& name)
+{
+    if (m_projectActions->mayDiscard()) {
+        openModel(unpackExample(name), exampleSramBudget(name));
+    }
+}
+
+/// Keeps the target, the limit and the user's budgets, and drops all that speaks of the last model.
+void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudget)
+{
+    m_workspace.document().open(pathFrom(path), [this, exampleBudget](const Model& /*model*/) {
+        Tuning tuning = m_workspace.document().tuning();
+        tuning.settings.pins.clear();
+        tuning.settings.edits = {};
+        std::optional<Bytes>& budget = tuning.settings.budgets.sramBytes;
+        const bool isUsersOwn = budget && budget != m_exampleBudget;
+        m_exampleBudget = isUsersOwn ? std::nullopt : exampleBudget;
+        budget = isUsersOwn ? budget : exampleBudget;
+        return tuning;
+    });
 }
 
 void MainWindow::chooseFile()

@@ -9,7 +9,11 @@ namespace weir::ui {
 
 class Document;
 
-/// Saves a view as PNG, SVG or PDF, by the path's suffix.
+/// For a widget that only holds controls.
+void leaveOutOfPictures(QWidget& widget);
+
+/// Saves the window, or a view of it, as PNG, SVG or PDF, by the path's suffix. A view stands alone: it gains a caption
+/// with the model, the target and the figures, and loses its controls.
 [[nodiscard]] Result<> savePicture(QWidget& view, const QString& path);
 
 /// Asks where to save it, and tells the user of a failure.

@@ -47,7 +47,7 @@ ProgressOverlay::ProgressOverlay(Document& document, QWidget* covered)
 void ProgressOverlay::showProgress()
 {
     const Job& job = m_document.job();
-    setVisible(job.isSlow() || (m_document.compilation() && m_document.isStale() && !job.isRunning()));
+    setVisible(m_document.compilation() && (job.isSlow() || (m_document.isStale() && !job.isRunning())));
     m_card->setVisible(job.isSlow());
     if (job.isSlow()) {
         QString phase = job.phase().isEmpty() ? "Compiling" : job.phase();

@@ -46,7 +46,7 @@ bool ProjectActions::locateModel(ProjectState::OpenRequest& request) const
     std::string& model = request.loaded.project.modelPath;
     const QString missing = "The project's model is missing: " + qString(model) + '.';
     const bool locate =
-        askPlainly(&m_window, "Missing model", missing + "\n\nLook for it elsewhere? The settings and pins are kept.",
+        askPlainly(&m_window, "Missing model", missing + "\n\nLook for it elsewhere? The settings and constraints are kept.",
                    QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
     const QString found = locate ? QFileDialog::getOpenFileName(&m_window, "Find the model",
                                                                 QFileInfo(request.path).path(), "Models (*.tflite)")
@@ -100,7 +100,7 @@ bool ProjectActions::mayDiscard()
         return true;
     }
     const QString path = m_project.path();
-    const QString question = path.isEmpty() ? "Save the settings and pins as a project?"
+    const QString question = path.isEmpty() ? "Save the settings and constraints as a project?"
                                             : "Save the changes to " + QFileInfo(path).fileName() + '?';
     const auto answer = askPlainly(&m_window, "Unsaved changes", question,
                                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);

@@ -38,6 +38,19 @@ QStringList exampleNames()
     return names;
 }
 
+QString exampleSummary(const QString& name)
+{
+    static const QMap<QString, QString> summaries = {{"image_classifier", "Cascades, to fit a tight budget"},
+                                                     {"keyword_spotter", "A small audio model"},
+                                                     {"segmenter", "Skip connections, and work on the CPU"}};
+    return summaries.value(name);
+}
+
+std::optional<Bytes> exampleSramBudget(const QString& name)
+{
+    return name == "image_classifier" ? std::optional<Bytes>(64 * 1024) : std::nullopt;
+}
+
 QString unpackExample(const QString& name)
 {
     QFile resource(":/examples/" + name + ".tflite");

@@ -19,7 +19,7 @@ QString describeAutosave(const Autosave& autosave, const Project& project)
         parts << "limit " + bytesText(*project.limit);
     }
     if (!project.pins.empty()) {
-        parts << countOf(std::ssize(project.pins), "pin");
+        parts << countOf(std::ssize(project.pins), "constraint");
     }
     const QFileInfo file(autosave.origin().isEmpty() ? qString(project.modelPath) : autosave.origin());
     return QString("%1, in %2\n%3\nLast changed %4")

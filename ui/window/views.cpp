@@ -1,6 +1,8 @@
 #include "ui/window/views.h"
 
 #include "ui/theme/text.h"
+#include "ui/views/advice/advice_view.h"
+#include "ui/views/bottlenecks/bottlenecks_view.h"
 #include "ui/views/cascade/cascade_view.h"
 #include "ui/views/commands/commands_view.h"
 #include "ui/views/compare/compare_view.h"
@@ -12,16 +14,14 @@
 #include "ui/views/timeline/timeline_view.h"
 #include "ui/views/tradeoff/tradeoff_view.h"
 #include "ui/views/verify/verify_view.h"
-#include "ui/widgets/wording.h"
 #include "ui/window/main_window.h"
+#include "ui/window/pages.h"
 
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
-#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
-#include <QStatusBar>
 
 namespace weir::ui {
 namespace {
@@ -31,7 +31,6 @@ using Menu = MainWindow::Menu;
 struct ViewEntry {
     const char* name;
     const char* title;
-    MainWindow::Place place;
     QWidget* (*make)(MainWindow& window);
 };
 
@@ -49,22 +48,23 @@ QWidget* withTuner(MainWindow& window)
     return new ViewType(window.tuner());
 }
 
-/// A new view is a folder of ui/views and a row here. Tabs stand in this order, but for Problems, which is the last.
+/// A new view is a folder of ui/views, a row here, and a place in pages.cpp.
 const std::vector<ViewEntry>& viewTable()
 {
-    using enum MainWindow::Place;
     static const std::vector<ViewEntry> table = {
-        {"graph", "Graph", Left, withWorkspace<GraphView>},
-        {"timeline", "Timeline", Centre, withWorkspace<TimelineView>},
-        {"inspector", "Inspector", BottomRight, withWorkspace<InspectorView>},
-        {"layers", "Layers", Tabs, withWorkspace<LayersView>},
-        {"cascade", "Cascade", Tabs, withWorkspace<CascadeView>},
-        {"commands", "Commands", Tabs, withWorkspace<CommandsView>},
-        {"problems", "Problems", Tabs, withWorkspace<ProblemsView>},
-        {"tradeoff", "Trade-off", TopRight, withTuner<TradeoffView>},
-        {"compare", "Compare", Tabs, withTuner<CompareView>},
-        {"pins", "Pins", Tabs, [](MainWindow& w) -> QWidget* { return new PinsView(w.tuner(), w.project()); }},
-        {"verify", "Verify", Tabs, withTuner<VerifyView>},
+        {"tradeoff", "Trade-off", withTuner<TradeoffView>},
+        {"bottlenecks", "Bottlenecks", withWorkspace<BottlenecksView>},
+        {"advice", "Advice", withTuner<AdviceView>},
+        {"problems", "Problems", withWorkspace<ProblemsView>},
+        {"graph", "Graph", withWorkspace<GraphView>},
+        {"timeline", "Timeline", withWorkspace<TimelineView>},
+        {"inspector", "Inspector", withWorkspace<InspectorView>},
+        {"layers", "Layers", withWorkspace<LayersView>},
+        {"commands", "Commands", withWorkspace<CommandsView>},
+        {"cascade", "Cascade", withWorkspace<CascadeView>},
+        {"pins", "Constraints", [](MainWindow& w) -> QWidget* { return new PinsView(w.tuner(), w.project()); }},
+        {"compare", "Compare", withTuner<CompareView>},
+        {"verify", "Verify", withTuner<VerifyView>},
     };
     return table;
 }
@@ -96,41 +96,24 @@ void addSubjectActions(MainWindow& window, QMenu& menu, const Subject& subject)
     }
 }
 
-void addStatusHints(MainWindow& window)
-{
-    QLabel* hints = plainLabel("W/S zoom  ·  A/D pan  ·  Space play  ·  P peak  ·  ? all keys");
-    hints->setContentsMargins(8, 0, 8, 0);
-    hints->setForegroundRole(QPalette::PlaceholderText);
-    window.statusBar()->addPermanentWidget(hints);
-
-    QLabel* hovered = plainLabel();
-    hovered->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    hovered->setIndent(4);
-    window.statusBar()->addWidget(hovered, 1);
-    Workspace& workspace = window.workspace();
-    QObject::connect(&workspace.selection(), &Selection::hoveredChanged, hovered, [&workspace, hovered] {
-        const SharedCompilation& compilation = workspace.document().compilation();
-        const Subject& subject = workspace.selection().hovered().subject();
-        hovered->setText(compilation ? describeSubject(*compilation, subject).replace('\n', " · ") : QString());
-    });
-}
-
 } // namespace
 
 QStringList viewNames()
 {
-    QStringList names;
+    QStringList names = pageNames();
     for (const ViewEntry& entry : viewTable()) {
         names << entry.name;
     }
+    names.removeDuplicates();
     return names;
 }
 
 void installViews(MainWindow& window)
 {
     for (const ViewEntry& entry : viewTable()) {
-        window.addView(entry.place, entry.name, entry.title, entry.make(window));
+        window.addView(entry.name, entry.title, entry.make(window));
     }
+    installPages(window);
     Workspace& workspace = window.workspace();
     auto* graph = &window.viewAs<GraphView>("graph");
     auto* timeline = &window.viewAs<TimelineView>("timeline");
@@ -139,26 +122,32 @@ void installViews(MainWindow& window)
         window.revealView("graph");
         graph->focusSearch();
     });
-    window.addMenuCommand(Menu::Find, "Clear the &selection", "Esc", {}, [&workspace, timeline] {
+    window.addMenuCommand(Menu::Find, "Clear the &selection", "Esc", {}, [&window, &workspace] {
         // In a text field, it first only hands the keys back.
         if (qobject_cast<QLineEdit*>(QApplication::focusWidget()) != nullptr) {
-            timeline->setFocus();
+            window.view(window.currentPage().name)->setFocus();
         } else {
             workspace.selection().select({});
         }
     });
     window.addMenuAction(Menu::Find, window.viewAs<LayersView>("layers").copyAction());
     window.addMenuCommand(Menu::Navigate, "Go to the &peak", "P", {},
-                          [&workspace] { workspace.selection().selectPeak(); });
+                          [&window, &workspace] {
+                              window.revealView("timeline");
+                              workspace.selection().selectPeak();
+                          });
     for (QAction* action : window.viewAs<CascadeView>("cascade").playback() + timeline->navigation()) {
         window.addMenuAction(Menu::Navigate, action);
     }
 
     workspace.addMenuProvider(
         [&window](QMenu& menu, const Subject& subject) { addSubjectActions(window, menu, subject); });
-    QObject::connect(
-        &workspace.document(), &Document::opened, timeline, [timeline] { timeline->setFocus(); }, Qt::QueuedConnection);
-    addStatusHints(window);
+    // A hidden timeline may hold an earlier result.
+    QObject::connect(&window, &MainWindow::pageChanged, timeline, [&window, timeline] {
+        for (QAction* action : timeline->navigation()) {
+            action->setEnabled(window.currentPage().name == "schedule");
+        }
+    });
 }
 
 } // namespace weir::ui

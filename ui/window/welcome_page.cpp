@@ -100,9 +100,10 @@ QWidget* WelcomePage::makeDropTarget()
     column->setSpacing(12);
     for (QWidget* part : std::initializer_list<QWidget*>{
              logo, welcomeLabel("Drop a .tflite model here", boldFont(1.7), QPalette::Text),
-             welcomeLabel("See whether it fits your Ethos-U, what sets its SRAM peak, and how fast it can run.", font(),
-                          QPalette::PlaceholderText),
-             open}) {
+             welcomeLabel("See whether it fits your board's SRAM, flash and deadline, and what would make it fit.",
+                          font(), QPalette::Text),
+             open,
+             welcomeLabel("Files compiled by Vela and .weir projects open too.", font(), QPalette::PlaceholderText)}) {
         column->addWidget(part, 0, Qt::AlignHCenter);
     }
     return frame;
@@ -113,7 +114,10 @@ QBoxLayout* WelcomePage::makeExamples()
     QBoxLayout* list = fileList("Examples");
     for (const QString& name : exampleNames()) {
         connect(addFileButton(*list, name, "graph-up"), &QToolButton::clicked, this,
-                [this, name] { Q_EMIT fileChosen(unpackExample(name)); });
+                [this, name] { Q_EMIT exampleChosen(name); });
+        QLabel* summary = welcomeLabel(exampleSummary(name), font(), QPalette::PlaceholderText);
+        summary->setContentsMargins(27, 0, 0, 5);
+        list->addWidget(summary);
     }
     return list;
 }

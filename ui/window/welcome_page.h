@@ -19,6 +19,7 @@ public:
 Q_SIGNALS:
     void openRequested();
     void fileChosen(const QString& path);
+    void exampleChosen(const QString& name);
 
 private:
     [[nodiscard]] QWidget* makeDropTarget();

@@ -3,14 +3,14 @@
 #include "settings/names.h"
 #include "settings/text.h"
 #include "ui/theme/text.h"
-#include "ui/theme/theme.h"
 #include "ui/views/limit/limit_slider.h"
+#include "ui/widgets/card.h"
+#include "ui/widgets/flat_button.h"
 
 #include <QBoxLayout>
 #include <QButtonGroup>
 #include <QLabel>
 #include <QLineEdit>
-#include <QToolButton>
 
 namespace weir::ui {
 
@@ -18,8 +18,9 @@ LimitRow::LimitRow(Tuner& tuner)
     : m_tuner(tuner), m_title(plainLabel()), m_field(new QLineEdit), m_echo(plainLabel()),
       m_strategies(new QButtonGroup(this))
 {
-    m_title->setFixedWidth(fontMetrics().horizontalAdvance("SRAM cache") + 10);
-    m_title->setIndent(4);
+    m_title->setFont(boldFont());
+    m_title->setFixedWidth(m_title->fontMetrics().horizontalAdvance("Cache limit") + 6);
+    m_title->setIndent(2);
     m_field->setObjectName("limitField");
     m_field->setAccessibleName("SRAM limit in bytes");
     m_field->setToolTip("Such as 400K, 2M, 0x64000 or 409600. Empty for the memory mode's own limit, or none.");
@@ -39,7 +40,6 @@ LimitRow::LimitRow(Tuner& tuner)
 
     connect(m_field, &QLineEdit::textEdited, this, &LimitRow::echo);
     connect(m_field, &QLineEdit::editingFinished, this, &LimitRow::applyField);
-    connect(&Theme::instance(), &Theme::changed, this, &LimitRow::refresh);
     tuner.observe(this, [this] { refresh(); });
 }
 
@@ -48,19 +48,20 @@ void LimitRow::addStrategies()
     static constexpr std::array meanings = {"The smallest schedule",
                                             "The smallest schedule within 2% of the fastest that fits",
                                             "The fastest schedule that fits"};
-    auto* group = new QHBoxLayout;
+    auto* frame = new Card;
+    auto* group = new QHBoxLayout(frame);
+    group->setContentsMargins(2, 2, 2, 2);
     group->setSpacing(0);
     for (const Strategy strategy : allStrategies) {
-        auto* button = new QToolButton;
-        button->setText(qString(nameOf(strategy)));
+        auto* button = new FlatButton(FlatButton::Look::Segment, qString(nameOf(strategy)));
         button->setObjectName(button->text());
         button->setToolTip(meanings.at(static_cast<std::size_t>(strategy)));
         button->setCheckable(true);
-        button->setMinimumWidth(fontMetrics().horizontalAdvance("Balanced") + 16);
+        button->setMinimumWidth(fontMetrics().horizontalAdvance("Balanced") + 22);
         m_strategies->addButton(button, static_cast<int>(strategy));
         group->addWidget(button);
     }
-    static_cast<QBoxLayout*>(layout())->addLayout(group);
+    static_cast<QBoxLayout*>(layout())->addWidget(frame, 0, Qt::AlignVCenter);
     connect(m_strategies, &QButtonGroup::idClicked, this, [this](int id) {
         m_tuner.edit([id](Settings& settings) { settings.strategy = static_cast<Strategy>(id); });
     });
@@ -71,17 +72,15 @@ void LimitRow::refresh()
     const Settings& settings = m_tuner.settings();
     const bool canTune = m_tuner.canTune();
     setEnabled(canTune);
-    m_title->setText(canTune && settings.target.mode() == MemoryMode::DedicatedSram ? "SRAM cache" : "SRAM limit");
+    const bool limitsCache = settings.target.mode() == MemoryMode::DedicatedSram;
+    m_title->setText(limitsCache ? "Cache limit" : "Plan limit");
+    m_title->setToolTip(limitsCache ? "The most SRAM that the NPU's cache may take, as Vela's --arena-cache-size"
+                                    : "The most SRAM that the schedule may plan with, as Vela's --arena-cache-size.\n"
+                                      "The runtime's part comes on top; the SRAM budget covers both.");
     // A compiled file does not say which it was made for.
     m_strategies->setExclusive(canTune);
     for (QAbstractButton* button : m_strategies->buttons()) {
         button->setChecked(canTune && m_strategies->id(button) == static_cast<int>(settings.strategy));
-    }
-    // The style's own mark of a checked button is hard to see in the dark theme.
-    QPalette marked;
-    marked.setColor(QPalette::Button, tint(colours().featureMap, colours().isDark ? 0.6 : 0.15));
-    for (QAbstractButton* button : m_strategies->buttons()) {
-        button->setPalette(button->isChecked() ? marked : QPalette());
     }
     const std::optional<Bytes>& own = settings.target.arenaCacheSize;
     m_field->setPlaceholderText(own && canTune ? qString(spellByteSize(*own)) : canTune ? "no limit" : "");

@@ -1,5 +1,7 @@
 #include "ui/views/limit/limit_slider.h"
 
+#include "report/headline.h"
+#include "report/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/painting.h"
@@ -23,6 +25,7 @@ LimitSlider::LimitSlider(Tuner& tuner) : m_tuner(tuner)
     setOrientation(Qt::Horizontal);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    connect(&tuner.document(), &Document::opened, this, [this] { m_isScaledForCache.reset(); });
     tuner.observe(this, [this] { refresh(); });
 }
 
@@ -32,7 +35,7 @@ void LimitSlider::refresh()
     if (frontier.empty()) {
         finishDrag();
     } else if (!isSliderDown()) {
-        m_scale = LimitScale(frontier.front().sramBytes, frontier.back().sramBytes);
+        fitScale(frontier);
     }
     setEnabled(!frontier.empty());
     // The range and the value are only for screen readers.
@@ -42,9 +45,25 @@ void LimitSlider::refresh()
     update();
 }
 
+/// For one model the scale keeps still, so that a place on it keeps its meaning. It only grows, to hold every schedule.
+void LimitSlider::fitScale(const FrontierPoints& frontier)
+{
+    const LimitScale wanted(frontier.front().sramBytes, frontier.back().sramBytes);
+    const bool isCache = m_tuner.document().compilation()->settings.target.mode() == MemoryMode::DedicatedSram;
+    if (std::exchange(m_isScaledForCache, isCache) != isCache) {
+        m_scale = wanted;
+    }
+    if (static_cast<double>(frontier.front().sramBytes) <= m_scale.least) {
+        m_scale.least = std::min(m_scale.least, wanted.least);
+    }
+    if (static_cast<double>(frontier.back().sramBytes) >= m_scale.most) {
+        m_scale.most = wanted.most;
+    }
+}
+
 QRect LimitSlider::track() const
 {
-    return {handleRadius + 2, height() / 2 - 5, width() - 2 * (handleRadius + 2), 6};
+    return {handleRadius + 2, handleRadius - 1, width() - 2 * (handleRadius + 2), 6};
 }
 
 int LimitSlider::positionOf(Bytes bytes) const
@@ -65,25 +84,44 @@ void LimitSlider::paintSchedules(QPainter& painter) const
     const QRect tooSmall(bar.topLeft(), QPoint(positionOf(frontier.front().sramBytes) - 1, bar.bottom()));
     painter.fillRect(tooSmall, tint(colours().error, 0.2));
     hatch(painter, tooSmall, colours().error, true);
-    for (const FrontierPoint& point : frontier) {
-        painter.fillRect(positionOf(point.sramBytes), bar.bottom() + 4, 1, 5, colours().mutedText);
+    const Budgets budgets = m_tuner.settings().effectiveBudgets();
+    for (const FirmwareNeeds& schedule : m_tuner.frontierNeeds()) {
+        painter.fillRect(positionOf(schedule.limitedBytes), bar.bottom() + 3, 1, 5,
+                         isWithinMemoryBudgets(schedule, budgets) ? colours().mutedText : tint(colours().error, 0.55));
     }
     const int chosen = positionOf(m_tuner.document().compilation()->sramBytes());
-    painter.fillRect(chosen - 1, bar.bottom() + 3, 3, 9, colours().featureMap);
+    painter.fillRect(chosen - 1, bar.top(), 3, bar.height() + 8, colours().featureMap);
+}
+
+void LimitSlider::paintNumbers(QPainter& painter) const
+{
+    const int room = fontMetrics().horizontalAdvance("0000K") + 8;
+    for (const Bytes size : m_scale.roundSizes(2.2 * room / track().width())) {
+        const QRect label(positionOf(size) - room / 2, height() - fontMetrics().height(), room, fontMetrics().height());
+        const QString text = size < 1024 ? QString::number(size) : QString::number(size / 1024.0) + 'K';
+        if (rect().contains(label.adjusted(8, 0, -8, 0))) {
+            drawFitting(painter, label, {text}, colours().mutedText, Qt::AlignHCenter);
+        }
+    }
 }
 
 void LimitSlider::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     const QRect bar = track();
-    painter.fillRect(bar, isEnabled() ? colours().border : colours().grid);
+    painter.fillRect(bar, isEnabled() ? colours().border : tint(colours().border, 0.6));
     if (m_tuner.frontier().empty()) {
         return;
     }
     const std::optional<Bytes> limit = m_tuner.settings().effectiveLimit();
     const int handle = limit ? positionOf(*limit) : bar.right() + 1;
-    painter.fillRect(QRect(bar.topLeft(), QPoint(handle, bar.bottom())), tint(colours().featureMap, 0.6));
+    // Beyond the SRAM budget the limit buys nothing, so the colour ends there.
+    const Compilation& shown = *m_tuner.document().compilation();
+    const std::optional<Bytes> budget = shown.settings.effectiveBudgets().sramBytes;
+    const int reach = budget ? std::min(handle, positionOf(*budget - shown.needs.sramBytes + shown.sramBytes())) : handle;
+    painter.fillRect(QRect(bar.topLeft(), QPoint(reach, bar.bottom())), tint(colours().featureMap, 0.6));
     paintSchedules(painter);
+    paintNumbers(painter);
 
     const bool fits = !limit || *limit >= m_tuner.frontier().front().sramBytes;
     const QColor ring = fits ? colours().featureMap : colours().error;
@@ -158,10 +196,11 @@ QString LimitSlider::toolTipAt(int x) const
     if (limit < frontier.front().sramBytes) {
         return "No schedule fits in less than " + exactBytesText(frontier.front().sramBytes) + '.';
     }
-    const FrontierPoint& point = frontier[choosePoint(frontier, Strategy::Performance, limit)];
-    return QString("The fastest within %1 takes %2, est. %3.")
-        .arg(bytesText(limit), exactBytesText(point.sramBytes),
-             qString(formatSeconds(m_tuner.document().compilation()->analysis.secondsOf(point.cycles))));
+    const FirmwareNeeds needs = m_tuner.frontierNeeds()[choosePoint(frontier, Strategy::Performance, limit)];
+    const bool isAllowed = isWithinMemoryBudgets(needs, m_tuner.settings().effectiveBudgets());
+    return QString("The fastest within %1 needs %2 in all, and takes %3.%4")
+        .arg(qString(report::roundKibPhrase(limit)), qString(report::kibPhrase(needs.sramBytes)),
+             qString(report::inferenceTimePhrase(needs)), isAllowed ? "" : " It is over a budget.");
 }
 
 bool LimitSlider::event(QEvent* event)

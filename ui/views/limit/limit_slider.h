@@ -7,14 +7,14 @@
 
 namespace weir::ui {
 
-/// The limit on a logarithmic track, with a tick for each schedule. The arrow keys step from one to the next.
+/// The limit on a numbered logarithmic track, with a tick for each schedule. The arrow keys step from one to the next.
 class LimitSlider : public QAbstractSlider {
 public:
     explicit LimitSlider(Tuner& tuner);
 
     [[nodiscard]] int positionOf(Bytes bytes) const;
-    [[nodiscard]] QSize sizeHint() const override { return {400, 28}; }
-    [[nodiscard]] QSize minimumSizeHint() const override { return {120, 28}; }
+    [[nodiscard]] QSize sizeHint() const override { return {400, 21 + fontMetrics().height()}; }
+    [[nodiscard]] QSize minimumSizeHint() const override { return {120, sizeHint().height()}; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -30,11 +30,14 @@ private:
     [[nodiscard]] Bytes limitAt(int x) const;
     [[nodiscard]] QString toolTipAt(int x) const;
     void refresh();
+    void fitScale(const FrontierPoints& frontier);
     void finishDrag();
+    void paintNumbers(QPainter& painter) const;
     void paintSchedules(QPainter& painter) const;
 
     Tuner& m_tuner;
     LimitScale m_scale;
+    std::optional<bool> m_isScaledForCache; ///< Nothing until there is a scale for this model.
     int m_wheelAngle = 0;
 };
 

@@ -83,6 +83,9 @@ void TimelineView::showCompilation()
 void TimelineView::showAxis()
 {
     m_axisBox->setCurrentIndex(static_cast<int>(selection().axisMode()));
+    if (!isVisible()) {
+        return;
+    }
     if (m_plot.tracks() != nullptr && m_plot.tracks()->mode != selection().axisMode()) {
         showCompilation();
     } else {

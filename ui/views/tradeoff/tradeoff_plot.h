@@ -1,32 +1,12 @@
 #pragma once
 
-#include "report/frontier.h"
-#include "ui/widgets/limit_scale.h"
+#include "ui/views/tradeoff/tradeoff_picture.h"
 
-#include <QColor>
 #include <QWidget>
-
-class QCustomPlot;
 
 namespace weir::ui {
 
-/// All that the trade-off plot shows.
-struct TradeoffPicture {
-    struct Line {
-        report::Curve curve;
-        QString label;
-        QColor colour;
-    };
-
-    std::vector<Line> lines; ///< The first is the present target's. None is empty.
-    int chosen = 0;
-    int knee = 0;
-    std::optional<Bytes> limit;
-    std::optional<double> budgetSeconds;
-    QString placeholder; ///< For when there are no lines.
-};
-
-/// Estimated time against SRAM, as staircases. A click takes a schedule; a drag moves the limit.
+/// Time against SRAM, as staircases. A click takes a schedule; a drag moves the limit.
 class TradeoffPlot : public QWidget {
     Q_OBJECT
 
@@ -35,12 +15,11 @@ public:
 
     void setPicture(TradeoffPicture picture);
     [[nodiscard]] const TradeoffPicture& picture() const { return m_picture; }
-    [[nodiscard]] QPointF positionOf(int line, int point) const;
-    [[nodiscard]] double positionOf(Bytes bytes) const;
-    void paintVector(QPainter& painter);
+    [[nodiscard]] const TradeoffAxes& axes() const { return m_axes; }
+    [[nodiscard]] QPointF positionOf(int line, int point) const { return m_axes.positionOf(m_picture.at({line, point})); }
 
-    [[nodiscard]] QSize sizeHint() const override { return {300, 170}; }
-    [[nodiscard]] QSize minimumSizeHint() const override { return {160, 100}; }
+    [[nodiscard]] QSize sizeHint() const override { return {600, 340}; }
+    [[nodiscard]] QSize minimumSizeHint() const override { return {280, 150}; }
 
 Q_SIGNALS:
     void pointClicked(int line, int point);
@@ -49,24 +28,24 @@ Q_SIGNALS:
     void dragFinished();
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
-    class Marks;
-    using Hit = std::optional<std::pair<int, int>>; ///< A line and one of its points.
+    using Hit = std::optional<TradeoffPicture::Point>;
 
-    void setAxes();
-    void addGraphs();
-    void redraw();
+    void fitAxes();
+    void finishDrag();
     [[nodiscard]] Hit hitAt(QPointF position) const;
+    [[nodiscard]] Bytes limitAt(double x) const;
 
-    QCustomPlot* m_plot;
     TradeoffPicture m_picture;
-    LimitScale m_scale;
+    TradeoffAxes m_axes;
     Hit m_hovered;
     std::optional<QPoint> m_pressedAt;
     bool m_isDragging = false;

@@ -1,54 +1,96 @@
 #include "ui/views/tradeoff/tradeoff_view.h"
 
+#include "report/headline.h"
 #include "report/text.h"
 #include "settings/target_choice.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/tradeoff/tradeoff_plot.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/legend.h"
 
 #include <QBoxLayout>
-#include <QLabel>
-#include <QLineEdit>
-#include <QLocale>
 #include <QMenu>
+#include <QPainter>
 #include <QPushButton>
-#include <QRegularExpression>
 
 namespace weir::ui {
 namespace {
 
-/// Reads "15 ms", "800us", "0.5 s" or "30 fps". A bare number is in milliseconds.
-std::optional<double> parseBudget(const QString& text)
-{
-    static const QRegularExpression pattern(R"(^\s*(\d*\.?\d+)\s*(\S*)\s*$)");
-    static const std::map<QString, double> units = {{"", 1e-3},   {"ms", 1e-3}, {"us", 1e-6},
-                                                    {"µs", 1e-6}, {"μs", 1e-6}, {"s", 1}};
-    const QRegularExpressionMatch match = pattern.match(text.toLower().replace(QLocale().decimalPoint(), "."));
-    const double number = match.captured(1).toDouble();
-    const QString unit = match.captured(2);
-    if (number > 0 && (unit == "fps" || unit == "hz")) {
-        return 1 / number;
-    }
-    return number > 0 && units.contains(unit) ? std::optional(number * units.at(unit)) : std::nullopt;
-}
-
 QColor overlayColour(std::size_t index)
 {
-    static constexpr std::array hues = {&Colours::weights, &Colours::rolling, &Colours::modelIo, &Colours::mutedText,
-                                        &Colours::error};
+    static constexpr std::array hues = {&Colours::weights, &Colours::mutedText, &Colours::error, &Colours::rolling,
+                                        &Colours::text};
     return colours().*hues.at(index % hues.size());
+}
+
+std::vector<Legend::Entry> legendOf(const TradeoffPicture& picture)
+{
+    const auto dot = [](const QColor& ring, const QColor& fill) {
+        return [=](QPainter& painter, const QRect& swatch) {
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setPen(QPen(ring, 1.25));
+            painter.setBrush(fill);
+            painter.drawEllipse(QRectF(swatch).center(), 3.5, 3.5);
+        };
+    };
+    const auto patch = [](const QColor& fill, const QColor& edge) {
+        return [=](QPainter& painter, const QRect& swatch) {
+            painter.fillRect(swatch, fill);
+            painter.setPen(edge);
+            painter.drawRect(swatch.adjusted(0, 0, -1, -1));
+        };
+    };
+    std::vector<Legend::Entry> entries;
+    bool hasOversized = false;
+    for (const TradeoffPicture::Line& line : picture.lines) {
+        entries.push_back({line.label, dot(line.colour, line.colour)});
+        hasOversized = hasOversized || std::ranges::any_of(line.schedules, [&](const FirmwareNeeds& needs) {
+                           return !isWithinMemoryBudgets(needs, {.flashBytes = picture.budgets.flashBytes});
+                       });
+    }
+    if (picture.baseline) {
+        entries.push_back({"baseline", [](QPainter& painter, const QRect& swatch) {
+                               paintBaselineMark(painter, QRectF(swatch).center());
+                           }});
+    }
+    if (picture.budgets.sramBytes || picture.budgets.seconds) {
+        entries.push_back({"within budget", patch(budgetRegionColour(), colours().rolling)});
+    }
+    if (hasOversized) {
+        entries.push_back({"over the flash budget", dot(colours().mutedText, colours().background)});
+    }
+    if (!picture.lines.empty() && picture.at({0, picture.chosen}).cpu.seconds > 0) {
+        entries.push_back({"CPU's share", patch(cpuBandColour(), colours().cpu)});
+    }
+    return entries;
+}
+
+/// The least SRAM that meets the time budget, on each line.
+QString timeBudgetAnswer(const TradeoffPicture& picture)
+{
+    QStringList answers;
+    for (const TradeoffPicture::Line& line : picture.lines) {
+        const auto isInTime = [&](const FirmwareNeeds& needs) { return needs.seconds() <= picture.budgets.seconds; };
+        const FirmwareNeeds& least = *std::ranges::min_element(line.schedules, {}, [&](const FirmwareNeeds& needs) {
+            return std::pair(!isInTime(needs), needs.sramBytes);
+        });
+        answers << line.label + qString(isInTime(least)
+                                            ? (least.cpu.untimedOperators > 0 ? " needs at least " : " needs ") +
+                                                  report::kibPhrase(least.sramBytes)
+                                            : " cannot: at best " + report::inferenceTimePhrase(line.schedules.back()));
+    }
+    return "To meet the time budget, " + answers.join("; ") + '.';
 }
 
 } // namespace
 
 TradeoffView::TradeoffView(Tuner& tuner)
-    : View(tuner.workspace()), m_tuner(tuner), m_plot(new TradeoffPlot), m_budget(new QLineEdit), m_note(plainLabel())
+    : View(tuner.workspace()), m_tuner(tuner), m_plot(new TradeoffPlot), m_legend(new Legend), m_note(new ElidedLabel)
 {
     m_note->setObjectName("tradeoffNote");
-    m_note->setWordWrap(true);
-    m_note->setMargin(4);
-    m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_note->setContentsMargins(10, 0, 10, 4);
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins(0, 0, 0, 0);
@@ -62,11 +104,8 @@ TradeoffView::TradeoffView(Tuner& tuner)
             showCompilation();
         }
     };
-    connect(&tuner.otherFrontiers(), &FrontierCache::found, this, refresh);
+    connect(&tuner.frontiers(), &FrontierCache::found, this, refresh);
     connect(&document(), &Document::tuningChanged, this, refresh);
-    connect(m_budget, &QLineEdit::textChanged, this, refresh);
-    connect(m_budget, &QLineEdit::returnPressed, this, &TradeoffView::applyBudget);
-    connect(&document(), &Document::opened, m_budget, &QLineEdit::clear);
     connect(m_plot, &TradeoffPlot::pointClicked, this, &TradeoffView::adoptPoint);
     connect(m_plot, &TradeoffPlot::dragStarted, &tuner, &Tuner::beginDrag);
     connect(m_plot, &TradeoffPlot::limitDragged, &tuner, &Tuner::dragLimitTo);
@@ -78,25 +117,22 @@ void TradeoffView::addControls(QWidget* content)
     auto* menu = new QMenu(this);
     menu->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillOverlayMenu(*menu); });
-    auto* overlay = new QPushButton("Overlay");
+    auto* overlay = new QPushButton("Other targets");
     overlay->setObjectName("overlayButton");
     overlay->setToolTip("Draw the curves of other accelerators and systems");
+    overlay->setFlat(true);
     overlay->setMenu(menu);
 
-    m_budget->setObjectName("timeBudget");
-    m_budget->setAccessibleName("Time budget");
-    m_budget->setPlaceholderText("Time budget, such as 15 ms");
-    m_budget->setToolTip("Finds the least SRAM that meets it; Enter takes that schedule. Also 800 us, or 30 fps.");
-    m_budget->setClearButtonEnabled(true);
-    m_budget->setMaximumWidth(240);
+    QLabel* title = plainLabel("Trade-off");
+    title->setFont(boldFont(1.1));
+    title->setToolTip("Each point is a schedule. Click one to take it, or drag to move the limit.");
     QBoxLayout* controls = layOutView(*this, content);
+    controls->setContentsMargins(10, 2, 4, 2);
+    controls->setSpacing(14);
+    controls->addWidget(title);
+    controls->addWidget(m_legend, 1);
     controls->addWidget(overlay);
-    controls->addStretch();
-    controls->addWidget(m_budget, 100);
-    m_tuner.observe(this, [this, overlay] {
-        overlay->setEnabled(!m_tuner.frontier().empty());
-        m_budget->setEnabled(!m_tuner.frontier().empty());
-    });
+    m_tuner.observe(this, [this, overlay] { overlay->setEnabled(!m_tuner.frontier().empty()); });
 }
 
 void TradeoffView::addOverlayAction(QMenu& menu, const QString& text, const TargetChoice& choice)
@@ -149,75 +185,74 @@ int TradeoffView::addOverlayLines(TradeoffPicture& picture)
         if (settings.target == shown.target) {
             continue;
         }
-        const std::shared_ptr<const FrontierPoints> frontier = m_tuner.otherFrontiers().find(settings);
-        pending += frontier ? 0 : 1;
-        if (frontier && !frontier->empty()) {
+        const std::shared_ptr<const FrontierNeeds> schedules = m_tuner.frontiers().find(settings);
+        pending += schedules ? 0 : 1;
+        if (schedules && !schedules->empty()) {
             picture.lines.push_back(
-                {{settings.target, *frontier}, qString(labelBeside(settings.target, shown.target)), overlayColour(i)});
+                {settings.target, *schedules, qString(labelBeside(settings.target, shown.target)), overlayColour(i)});
         }
     }
     return pending;
 }
 
-void TradeoffView::showCompilation()
+TradeoffPicture TradeoffView::pictureOf(const Compilation& compilation)
 {
     TradeoffPicture picture;
-    const FrontierPoints& frontier = m_tuner.frontier();
+    if (compilation.analysis.totals.npuRegions == 0) {
+        picture.placeholder = "Nothing runs on the NPU, so there is no trade-off.";
+        return picture;
+    }
+    const Target& target = compilation.settings.target;
+    picture.budgets = compilation.settings.effectiveBudgets();
+    if (const SharedCompilation& baseline = document().baseline()) {
+        picture.baseline = TradeoffPicture::Baseline{baseline->needs, document().baselineName()};
+    }
+    if (compilation.isInspection) {
+        picture.lines.push_back({target, {compilation.needs}, "this file", colours().featureMap});
+        return picture;
+    }
+    std::ignore = m_tuner.frontiers().find(compilation.settings);
+    picture.lines.push_back({target, m_tuner.frontierNeeds(), qString(labelBeside(target, target)), colours().featureMap});
+    picture.chosen = compilation.chosen;
+    picture.canChoose = true;
+    picture.limit = m_tuner.settings().effectiveLimit();
+    if (compilation.frontier.size() > 1) {
+        picture.knee = choosePoint(compilation.frontier, Strategy::Balanced, std::nullopt);
+    }
+    return picture;
+}
+
+void TradeoffView::showCompilation()
+{
+    const SharedCompilation& compilation = document().compilation();
+    TradeoffPicture picture = compilation ? pictureOf(*compilation) : TradeoffPicture();
     QStringList notes;
-    if (frontier.empty()) {
-        picture.placeholder = document().isInspection()
-                                  ? "A compiled file has one schedule. Open its source model to see the others."
-                              : document().compilation() ? "Nothing runs on the NPU, so there is no trade-off."
-                                                         : "";
-    } else {
-        const Compilation& compilation = *document().compilation();
-        const Target& target = compilation.settings.target;
-        picture.lines.push_back({{target, frontier}, qString(labelBeside(target, target)), colours().featureMap});
-        picture.chosen = compilation.chosen;
-        picture.knee = choosePoint(frontier, Strategy::Balanced, std::nullopt);
-        picture.limit = m_tuner.settings().effectiveLimit();
-        picture.budgetSeconds = parseBudget(m_budget->text());
+    if (picture.canChoose) {
         if (const int pending = addOverlayLines(picture); pending > 0) {
             notes << "Searching " + countOf(pending, "more target") + "…";
         }
-        if (!m_budget->text().trimmed().isEmpty()) {
-            notes << budgetAnswer(picture);
+        if (picture.budgets.seconds) {
+            notes << timeBudgetAnswer(picture);
         }
+    } else if (!picture.lines.empty()) {
+        notes << "A compiled file has one schedule. Open its source model to see the others.";
     }
     m_note->setText(notes.join(' '));
     m_note->setVisible(!notes.isEmpty());
+    m_legend->setEntries(legendOf(picture));
     m_plot->setPicture(std::move(picture));
 }
 
-QString TradeoffView::budgetAnswer(const TradeoffPicture& picture) const
+/// Curves may have been found while it was hidden.
+void TradeoffView::showEvent(QShowEvent* event)
 {
-    if (!picture.budgetSeconds) {
-        return "Type a time, such as 15 ms, 800 us or 30 fps.";
-    }
-    QStringList answers;
-    for (const TradeoffPicture::Line& line : picture.lines) {
-        const std::optional<int> point = report::smallestWithin(line.curve, *picture.budgetSeconds);
-        const double fastest = line.curve.secondsAt(static_cast<int>(line.curve.points.size()) - 1);
-        answers << line.label + (point ? " needs " + bytesText(line.curve.points[*point].sramBytes)
-                                       : " cannot: at best " + qString(formatSeconds(fastest)));
-    }
-    return answers.join("; ") + '.';
-}
-
-void TradeoffView::applyBudget()
-{
-    const TradeoffPicture& picture = m_plot->picture();
-    if (const auto point = picture.budgetSeconds
-                               ? report::smallestWithin(picture.lines[0].curve, *picture.budgetSeconds)
-                               : std::nullopt) {
-        adoptPoint(0, *point);
-        m_budget->clearFocus();
-    }
+    View::showEvent(event);
+    showCompilation();
 }
 
 void TradeoffView::adoptPoint(int line, int point)
 {
-    const report::Curve curve = m_plot->picture().lines[line].curve;
+    const TradeoffPicture::Line curve = m_plot->picture().lines[line];
     Tuning tuning = document().tuning();
     const auto overlayOf = [this](const Target& target) {
         return std::find_if(m_overlays.begin(), m_overlays.end(),
@@ -233,14 +268,8 @@ void TradeoffView::adoptPoint(int line, int point)
         tuning.settings.target = curve.target;
         document().setTuning(tuning);
     }
-    m_tuner.adopt(curve.points[point]);
+    m_tuner.adopt(curve.schedules[point]);
     m_tuner.history().endGesture();
-}
-
-void TradeoffView::paintPicture(QPainter& painter)
-{
-    painter.translate(m_plot->mapTo(this, QPoint()));
-    m_plot->paintVector(painter);
 }
 
 } // namespace weir::ui

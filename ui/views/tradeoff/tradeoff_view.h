@@ -4,11 +4,11 @@
 #include "ui/widgets/view.h"
 
 class QLabel;
-class QLineEdit;
 class QMenu;
 
 namespace weir::ui {
 
+class Legend;
 class TradeoffPlot;
 struct TradeoffPicture;
 
@@ -17,10 +17,9 @@ class TradeoffView : public View {
 public:
     explicit TradeoffView(Tuner& tuner);
 
-    void paintPicture(QPainter& painter) override;
-
 protected:
     void showCompilation() override;
+    void showEvent(QShowEvent* event) override;
 
 private:
     struct Overlay {
@@ -31,14 +30,13 @@ private:
     void addControls(QWidget* content);
     void addOverlayAction(QMenu& menu, const QString& text, const TargetChoice& choice);
     void fillOverlayMenu(QMenu& menu);
+    [[nodiscard]] TradeoffPicture pictureOf(const Compilation& compilation);
     [[nodiscard]] int addOverlayLines(TradeoffPicture& picture);
-    [[nodiscard]] QString budgetAnswer(const TradeoffPicture& picture) const;
-    void applyBudget();
     void adoptPoint(int line, int point);
 
     Tuner& m_tuner;
     TradeoffPlot* m_plot;
-    QLineEdit* m_budget;
+    Legend* m_legend;
     QLabel* m_note;
     std::vector<Overlay> m_overlays; ///< May hold the present target, which is then not drawn twice.
 };

@@ -56,6 +56,15 @@ Result<verify::Verification> runVerification(const VerifyJob& job, const Task& t
     return verify::verifyModel(*compiled, request, task);
 }
 
+Verified stateOf(const std::optional<Result<verify::Verification>>& result)
+{
+    if (!result || !*result) {
+        return Verified::NotYet;
+    }
+    const bool wasCompared = (*result)->verdict != verify::Verdict::NotCompared;
+    return !(*result)->passed() ? Verified::Failed : wasCompared ? Verified::Passed : Verified::NotCompared;
+}
+
 } // namespace
 
 VerifyView::VerifyView(Tuner& tuner)
@@ -167,6 +176,7 @@ void VerifyView::forgetIfOutdated()
 void VerifyView::showProgress()
 {
     const bool isRunning = m_job.isRunning();
+    workspace().setVerified(isRunning ? Verified::Running : stateOf(m_result));
     m_run->setText(isRunning ? "Cancel" : "Verify");
     m_run->setEnabled(isRunning || !document().isStale());
     m_progress->setVisible(isRunning);

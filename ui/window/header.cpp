@@ -1,4 +1,4 @@
-#include "ui/window/tuner_bar.h"
+#include "ui/window/header.h"
 
 #include "settings/names.h"
 #include "ui/theme/text.h"
@@ -7,15 +7,18 @@
 #include "ui/views/limit/limit_row.h"
 #include "ui/views/pins/pin_menu.h"
 #include "ui/views/target/target_boxes.h"
-#include "ui/views/verdict/verdict_line.h"
+#include "ui/views/verdict/figure_card.h"
+#include "ui/views/verdict/verdict_card.h"
 #include "ui/views/verify/verify_view.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/flat_button.h"
 #include "ui/window/main_window.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QMenu>
-#include <QPushButton>
+#include <QPainter>
 #include <QToolButton>
 
 namespace weir::ui {
@@ -28,6 +31,8 @@ std::array<QAction*, 2> addUndoActions(MainWindow& window)
     QUndoStack& stack = window.tuner().history().stack();
     QAction* undo = stack.createUndoAction(&window, "&Undo");
     QAction* redo = stack.createRedoAction(&window, "&Redo");
+    undo->setIconText("Undo");
+    redo->setIconText("Redo");
     undo->setShortcut(QKeySequence::Undo);
     redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
     undo->setIcon(themedIcon("arrow-counterclockwise"));
@@ -88,48 +93,98 @@ QWidget* conservativeBox(Tuner& tuner)
     return box;
 }
 
-QWidget* labelledButtonFor(QAction* action)
+/// Ruled off from the page beneath it.
+class HeaderFrame : public QWidget {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override
+    {
+        QPainter(this).fillRect(0, height() - 1, width(), 1, tint(colours().border, 0.75));
+    }
+};
+
+QWidget* fileNameLabel(const Document& document)
 {
-    QToolButton* button = toolButtonFor(action);
-    button->setObjectName(action->iconText().remove("…").toLower() + "Button");
-    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    button->setAutoRaise(false);
-    return button;
+    auto* label = new ElidedLabel(Qt::ElideMiddle);
+    label->setObjectName("fileName");
+    label->setFont(boldFont(1.3));
+    label->setContentsMargins(2, 0, 0, 0);
+    label->setMaximumWidth(320);
+    QObject::connect(&document, &Document::opened, label, [&document, label] {
+        label->setText(pathText(document.path().filename()));
+        label->setToolTip(plainToolTip(pathText(document.path())));
+    });
+    return label;
 }
 
-QWidget* makeTunerBar(MainWindow& window, const std::array<QAction*, 2>& history,
-                      const std::array<QAction*, 2>& results)
+/// Says what the figures' differences are from.
+QWidget* baselineLabel(const Document& document)
+{
+    auto* label = new ElidedLabel(Qt::ElideMiddle);
+    label->setObjectName("remark");
+    label->setForegroundRole(QPalette::PlaceholderText);
+    label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QObject::connect(&document, &Document::baselineChanged, label, [&document, label] {
+        label->setText(document.baseline() ? "against " + document.baselineName() : "");
+    });
+    return label;
+}
+
+QBoxLayout* makeTopRow(MainWindow& window, const std::array<QAction*, 2>& history, QAction* exportFiles)
 {
     Tuner& tuner = window.tuner();
     auto* target = new TargetBoxes(tuner);
     window.addMenuAction(Menu::Tune, target->detailsAction());
-    auto* bar = new QWidget;
-    bar->setObjectName("tunerBar");
-    auto* top = new QHBoxLayout;
-    top->addWidget(target);
-    top->addSpacing(8);
-    top->addWidget(conservativeBox(tuner));
-    top->addStretch();
+    auto* exportButton = new FlatButton(FlatButton::Look::Primary);
+    exportButton->setObjectName("exportButton");
+    exportButton->setDefaultAction(exportFiles);
+    exportButton->setGlyph("box-arrow-up", &Colours::background);
+
+    auto* row = new QHBoxLayout;
+    row->setSpacing(4);
+    row->addWidget(fileNameLabel(tuner.document()));
+    row->addSpacing(18);
+    row->addWidget(target);
+    row->addSpacing(8);
+    row->addWidget(conservativeBox(tuner));
+    row->addWidget(baselineLabel(tuner.document()), 1);
+    row->addSpacing(8);
     for (QAction* action : history) {
-        top->addWidget(toolButtonFor(action));
+        QToolButton* button = toolButtonFor(action);
+        button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        row->addWidget(button);
     }
-    top->addSpacing(8);
-    for (QAction* action : results) {
-        top->addWidget(labelledButtonFor(action));
+    row->addSpacing(6);
+    row->addWidget(exportButton);
+    return row;
+}
+
+QWidget* makeHeader(Tuner& tuner, QBoxLayout* topRow, QAction* verify)
+{
+    auto* figures = new QHBoxLayout;
+    figures->setSpacing(8);
+    for (const Resource resource : {Resource::Sram, Resource::Time, Resource::Flash}) {
+        figures->addWidget(new FigureCard(tuner, resource), 1);
     }
-    auto* column = new QVBoxLayout(bar);
-    column->setContentsMargins(8, 4, 8, 2);
-    column->setSpacing(2);
-    top->setSpacing(4);
-    column->addLayout(top);
-    column->addWidget(new LimitRow(tuner));
-    column->addWidget(new VerdictLine(tuner));
-    return bar;
+    figures->addWidget(new VerdictCard(tuner, verify));
+    auto* limit = new LimitRow(tuner);
+    QObject::connect(&tuner.document(), &Document::modelChanged, limit,
+                     [&tuner, limit] { limit->setVisible(tuner.canTune()); });
+
+    auto* header = new HeaderFrame;
+    header->setObjectName("header");
+    auto* column = new QVBoxLayout(header);
+    column->setContentsMargins(10, 5, 10, 5);
+    column->setSpacing(6);
+    column->addLayout(topRow);
+    column->addLayout(figures);
+    column->addWidget(limit);
+    return header;
 }
 
 } // namespace
 
-void installTunerBar(MainWindow& window)
+void installHeader(MainWindow& window)
 {
     Tuner& tuner = window.tuner();
     const std::array<QAction*, 2> history = addUndoActions(window);
@@ -154,7 +209,7 @@ void installTunerBar(MainWindow& window)
         verify->setEnabled(!tuner.document().isStale());
         exportFiles->setEnabled(tuner.document().canExport());
     });
-    window.setTunerBar(makeTunerBar(window, history, {verify, exportFiles}));
+    window.setHeader(makeHeader(tuner, makeTopRow(window, history, exportFiles), verify));
     addTechniqueMenu(window);
 }
 

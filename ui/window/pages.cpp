@@ -1,0 +1,133 @@
+#include "ui/window/pages.h"
+
+#include "ui/views/edits/edits_view.h"
+#include "ui/widgets/card.h"
+#include "ui/window/main_window.h"
+#include "ui/window/pictures.h"
+#include "ui/window/schedule_page.h"
+
+#include <QBoxLayout>
+#include <QSplitter>
+
+namespace weir::ui {
+namespace {
+
+constexpr int gutter = 8;
+
+/// For a view that has a heading of its own.
+QWidget* cardOf(const MainWindow& window, const QString& view)
+{
+    return new Card(window.view(view));
+}
+
+QWidget* titledCardOf(const MainWindow& window, const QString& view)
+{
+    return new Card(window.view(view), window.view(view)->accessibleName());
+}
+
+/// The first takes the room that the others leave.
+QWidget* stacked(const QList<QWidget*>& parts, int margin = 0)
+{
+    auto* whole = new QWidget;
+    auto* column = new QVBoxLayout(whole);
+    column->setContentsMargins(margin, margin, margin, margin);
+    column->setSpacing(gutter);
+    for (QWidget* part : parts) {
+        column->addWidget(part, column->count() == 0 ? 1 : 0);
+    }
+    return whole;
+}
+
+/// Its place is kept under `name` among the preferences.
+QSplitter* split(const char* name, Qt::Orientation orientation, QWidget* first, QWidget* second, int firstPercent)
+{
+    auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    splitter->setHandleWidth(gutter);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setSizes({100 * firstPercent, 100 * (100 - firstPercent)});
+    return splitter;
+}
+
+QWidget* overviewPage(MainWindow& window)
+{
+    QWidget* edits = new Card(new EditsView(window.tuner()));
+    leaveOutOfPictures(*edits);
+    QWidget* changes = stacked({cardOf(window, "advice"), edits});
+    const Document& document = window.workspace().document();
+    QObject::connect(&document, &Document::modelChanged, changes,
+                     [&document, changes] { changes->setHidden(document.isInspection()); });
+    QWidget* answers = stacked({cardOf(window, "tradeoff"), cardOf(window, "bottlenecks")});
+    QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 66);
+    return stacked({split("overviewColumns", Qt::Horizontal, answers, remedies, 56)}, gutter);
+}
+
+QWidget* schedulePage(MainWindow& window)
+{
+    return new SchedulePage(window.view("graph"), window.view("timeline"), window.view("inspector"),
+                            {window.view("layers"), window.view("commands")});
+}
+
+QWidget* cascadesPage(MainWindow& window)
+{
+    return stacked({split("cascadesRows", Qt::Vertical, cardOf(window, "cascade"), titledCardOf(window, "pins"), 77)},
+                   gutter);
+}
+
+QWidget* comparePage(MainWindow& window)
+{
+    return stacked({cardOf(window, "compare")}, gutter);
+}
+
+QWidget* deployPage(MainWindow& window)
+{
+    return stacked({titledCardOf(window, "verify")}, gutter);
+}
+
+struct PageEntry {
+    MainWindow::Page page;
+    QWidget* (*make)(MainWindow& window);
+};
+
+const std::vector<PageEntry>& pageTable()
+{
+    static const std::vector<PageEntry> table = {
+        {{"overview", "Overview", "speedometer2", "Does it fit, and what would help?",
+          "Click a point to take its schedule  ·  [ ] step"},
+         overviewPage},
+        {{"schedule", "Schedule", "bar-chart-steps", "Where do the memory and the time go?",
+          "W/S zoom  ·  A/D pan  ·  Space play  ·  P peak"},
+         schedulePage},
+        {{"cascades", "Cascades", "layers", "How do layers run a few rows at a time?", "Space play  ·  , . step"},
+         cascadesPage},
+        {{"compare", "Compare", "layout-split", "How does it differ from Vela's file, or from before?",
+          "B sets the baseline"},
+         comparePage},
+        {{"deploy", "Deploy", "cpu", "What goes in the firmware, and will it work there?",
+          "Ctrl+R verify  ·  Ctrl+E export"},
+         deployPage},
+    };
+    return table;
+}
+
+} // namespace
+
+QStringList pageNames()
+{
+    QStringList names;
+    for (const PageEntry& entry : pageTable()) {
+        names << entry.page.name;
+    }
+    return names;
+}
+
+void installPages(MainWindow& window)
+{
+    for (const PageEntry& entry : pageTable()) {
+        window.addPage(entry.page, entry.make(window));
+    }
+}
+
+} // namespace weir::ui
