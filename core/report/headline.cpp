@@ -96,9 +96,10 @@ HeadlineFigure timeHeadlineFigure(const Compilation& c)
     const bool isUnknown = isLowerBound && c.needs.seconds() <= 0;
     const std::string onCpu =
         cpu.isUnknown() ? "CPU unknown"
-                        : fmt::format("CPU {} {}", isLowerBound ? "over" : "roughly", formatSeconds(cpu.seconds));
+                        : fmt::format("CPU roughly {}{}", formatSeconds(cpu.seconds), isLowerBound ? " + unknown" : "");
     const std::string onNpu = c.needs.npuSeconds > 0 ? "NPU " + formatSeconds(c.needs.npuSeconds) + " + " : "";
-    const char* qualifier = isLowerBound ? "over" : usesCpu ? "roughly" : "est.";
+    // Beside a budget, "over" would read as a verdict.
+    const char* qualifier = isLowerBound ? "at least" : usesCpu ? "roughly" : "est.";
     return {.qualifier = isUnknown ? "" : qualifier,
             .value = isUnknown ? "unknown" : formatSeconds(c.needs.seconds()),
             .parts = usesCpu ? onNpu + onCpu : "all on the NPU",

@@ -31,7 +31,7 @@ struct Headline {
 
 /// SRAM in all, the time of a whole inference, or the file.
 struct HeadlineFigure {
-    std::string qualifier;   ///< "est.", "roughly" or "over", for a time.
+    std::string qualifier;   ///< "est.", "roughly" or "at least", for a time.
     std::string value;       ///< "197.0 KiB", or "unknown".
     std::string parts;       ///< "NPU 3.10 ms + CPU roughly 4.00 ms"
     std::string explanation; ///< Sentences, with the exact bytes.

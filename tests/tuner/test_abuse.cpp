@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "report/headline.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
@@ -201,16 +202,18 @@ private:
     void pressButton()
     {
         const QStringList names = {"Size",         "Balanced",     "Performance",     "conservative",
-                                   "verifyButton", "verifyButton", "runVerification", "otherMode"};
-        if (auto& button = m_user->find<QAbstractButton>(oneOf(names)); button.isVisible()) {
-            QTest::mouseClick(&button, Qt::LeftButton, {}, QPoint(8, button.height() / 2));
+                                   "verifyButton", "verifyButton", "runVerification", "remedy"};
+        auto* button = m_user->window().findChild<QAbstractButton*>(
+            oneOf(names + QStringList{"apply1", "stopAdvice", "integerIo", "sramFigure", "timeFigure"}));
+        if (button != nullptr && button->isVisible()) {
+            QTest::mouseClick(button, Qt::LeftButton, {}, QPoint(8, button->height() / 2));
         }
     }
 
     void pressKey()
     {
         trigger(oneOf(QStringList{"[", "]", "B", "P", "W", "S", "D", "F", ".", "Space", "Esc", "F5", "Ctrl+S", "Ctrl+E",
-                                  "Ctrl+T"}));
+                                  "Ctrl+T", "Ctrl+1", "Ctrl+2", "Ctrl+3"}));
     }
 
     /// By the action, since which window would get a key depends on the dialogs that have just closed.
@@ -268,7 +271,7 @@ private:
     {
         m_user->settle();
         if (document().isStale()) {
-            demand(m_user->find<QWidget>("banner", m_user->window().view("timeline")->parentWidget()).isVisible(),
+            demand(m_user->find<QWidget>("banner", &m_user->find("pageArea")).isVisible(),
                    "a stale result is not marked");
             document().recompile();
         }
@@ -276,8 +279,8 @@ private:
         if (!shown.isInspection) {
             const SharedCompilation fresh = Compiler(document().model()).compile(m_user->settings()).value();
             demand(*fresh->file == *shown.file, "the result differs from a fresh compiler's");
-            const QString verdict = m_user->find("sram_bytes").property("text").toString();
-            demand(verdict.contains(ui::bytesText(shown.sramBytes())), "the verdict is of another result");
+            const QString verdict = m_user->find("sramFigure").property("text").toString();
+            demand(verdict.contains(ui::qString(report::kibPhrase(shown.needs.sramBytes))), "the verdict is of another result");
             ++m_resultsCompared;
         }
     }

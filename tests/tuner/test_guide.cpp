@@ -39,7 +39,7 @@ private Q_SLOTS:
         user.click("Size");
         const Bytes least = user.result().sramBytes();
         user.type("limitField", QString::number(least - 2048));
-        QVERIFY(user.textOf("sram_bytes").endsWith("2.0 KiB over"));
+        QCOMPARE(user.textOf("verdictDetail"), "2.0 KiB over the limit");
         illustrate(user, "least-sram", user.window());
     }
 
@@ -70,7 +70,7 @@ private Q_SLOTS:
         const test::Case example = test::caseNamed("nets/resnet_blocks");
         test::User user(example.folder / "model.tflite");
         user.type("limitField", "35K");
-        user.showTab("compare");
+        user.click("comparePageButton");
         user.willName(ui::pathText(example.velaFiles().at("u55-128-size")));
         user.click("compareWithFile");
         QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");

@@ -1,8 +1,10 @@
+#include "report/headline.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
 #include "ui/views/limit/limit_slider.h"
 #include "ui/views/tradeoff/tradeoff_plot.h"
+#include "ui/views/verdict/figure_card.h"
 #include "user.h"
 
 #include <QTest>
@@ -31,7 +33,7 @@ private Q_SLOTS:
         for (const FrontierPoint& point : {frontier[frontier.size() / 2], frontier.front()}) {
             QTest::mouseMove(&slider, at(point));
             QCOMPARE(slider.positionOf(user.result().sramBytes()), at(point).x());
-            QVERIFY(user.textOf("sram_bytes").startsWith("Fits: " + ui::bytesText(user.result().sramBytes())));
+            QCOMPARE(user.textOf("sramFigure"), "SRAM " + ui::qString(report::kibPhrase(user.result().needs.sramBytes)));
             QCOMPARE(user.find<ui::TradeoffPlot>().picture().chosen, user.result().chosen);
         }
         QTest::mouseRelease(&slider, Qt::LeftButton, {}, at(frontier.front()));
@@ -71,18 +73,30 @@ private Q_SLOTS:
     {
         test::User& user = *m_user;
         user.type("limitField", "2K");
-        QVERIFY(user.textOf("sram_bytes").startsWith("Does not fit"));
+        QCOMPARE(user.textOf("verdict"), "Does not fit");
         QVERIFY(!user.find("exportButton").isEnabled());
-        QVERIFY(user.textOf("remark").startsWith("No other memory mode"));
 
         user.click("targetButton");
         user.choose("accelerator", "U65-256");
         user.choose("memoryMode", "Shared_Sram");
         QTest::keyClick(&user.find("targetPanel"), Qt::Key_Escape);
         QVERIFY(!user.result().fits);
-        user.click("otherMode");
+        QVERIFY(user.textOf("optionTitle").startsWith("Use Dedicated"));
+        user.click("apply1");
         QVERIFY(user.result().fits && user.settings().target.mode() == MemoryMode::DedicatedSram);
-        QVERIFY(user.textOf("arena_bytes").startsWith("DRAM arena"));
+        QVERIFY(user.find("sramFigure").accessibleDescription().endsWith("in DRAM"));
+    }
+
+    void theScaleKeepsStill()
+    {
+        test::User& user = *m_user;
+        const auto& slider = user.find<ui::LimitSlider>();
+        const ui::FrontierPoints frontier = user.result().frontier;
+        const int place = slider.positionOf(frontier[1].sramBytes);
+        user.type("limitField", "2K");
+        user.window().tuner().edit([](Settings& settings) { settings.disabled = {Technique::Cascades}; });
+        QCOMPARE_GT(user.result().frontier.front().sramBytes, frontier.front().sramBytes);
+        QCOMPARE(slider.positionOf(frontier[1].sramBytes), place);
     }
 
     void theCurveTakesClicksAndDrags()
@@ -104,11 +118,13 @@ private Q_SLOTS:
         test::User& user = *m_user;
         const ui::FrontierPoints frontier = user.result().frontier;
         const double between = user.result().analysis.secondsOf((frontier[0].cycles + frontier[1].cycles) / 2);
+        user.click("Size");
         user.type("timeBudget", QString::number(between * 1e6, 'f', 4) + " us");
         QCOMPARE(user.result().chosen, 1);
         user.type("timeBudget", "1000000 fps");
         QVERIFY(user.textOf("tradeoffNote").contains("cannot"));
-        QCOMPARE(user.result().chosen, 1);
+        QCOMPARE(user.textOf("verdict"), "Too slow");
+        QCOMPARE(user.result().chosen + 1, std::ssize(frontier));
     }
 
     void compareOpensOnTheStrategiesAndThenShowsTheBaseline()
@@ -122,7 +138,8 @@ private Q_SLOTS:
         QVERIFY(test::contentOf(table).contains("Layers"));
         user.press(Qt::Key_B);
         user.click("Size");
-        QCOMPARE(user.textOf("sram_bytes_difference"),
+        user.settle();
+        QCOMPARE(user.find<ui::FigureCard>("sramFigure").change(),
                  '-' + ui::bytesText(frontier.back().sramBytes - frontier.front().sramBytes));
         QVERIFY(test::contentOf(table).startsWith("SRAM|" + most + '|' + least + "|-"));
     }

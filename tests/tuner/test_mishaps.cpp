@@ -172,6 +172,7 @@ private Q_SLOTS:
         const ui::FrontierPoints frontier = user.result().frontier;
         const double between = user.result().analysis.secondsOf((frontier[0].cycles + frontier[1].cycles) / 2);
         const QLocale usual;
+        user.click("Size");
         QLocale::setDefault(QLocale(QLocale::German));
         user.type("timeBudget", QLocale().toString(between * 1e3, 'f', 6) + " ms");
         QLocale::setDefault(usual);

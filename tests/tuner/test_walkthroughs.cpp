@@ -1,4 +1,5 @@
 #include "analyse/queries.h"
+#include "report/headline.h"
 #include "support/cases.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
@@ -31,9 +32,9 @@ private Q_SLOTS:
         test::User user(realModel("mobilenet_v2"));
         user.click("Size");
         const Bytes least = user.result().sramBytes();
-        QCOMPARE(user.textOf("sram_bytes"), "SRAM " + ui::bytesText(least));
+        QCOMPARE(user.textOf("sramFigure"), "SRAM " + ui::qString(report::kibPhrase(user.result().needs.sramBytes)));
         user.type("limitField", QString::number(least - 1));
-        QVERIFY(user.textOf("sram_bytes").endsWith("1 B over"));
+        QCOMPARE(user.textOf("verdictDetail"), "1 B over the limit");
         user.press(Qt::Key_BracketRight);
         QVERIFY(user.result().fits && user.settings().limit == least);
     }
@@ -47,7 +48,8 @@ private Q_SLOTS:
         for (const FrontierPoint& point : result.frontier) {
             QVERIFY(point.sramBytes > 20480 || point.cycles >= result.analysis.cycles - 1e-3);
         }
-        QVERIFY(user.textOf("sram_bytes").endsWith("of 20.0 KiB"));
+        QCOMPARE(user.textOf("sramFigure"), "SRAM " + ui::qString(report::kibPhrase(result.needs.sramBytes)));
+        QCOMPARE(user.textOf("verdict"), result.needs.sramBytes > 20480 ? "The plan fits the limit" : "Fits");
     }
 
     void chooseBetweenAccelerators()
@@ -59,7 +61,7 @@ private Q_SLOTS:
         user.settle();
         auto& plot = user.find<ui::TradeoffPlot>();
         QCOMPARE(plot.picture().lines.at(1).label, "U55-256");
-        const int fastest = static_cast<int>(plot.picture().lines[1].curve.points.size()) - 1;
+        const int fastest = static_cast<int>(plot.picture().lines[1].schedules.size()) - 1;
         QTest::mouseClick(&plot, Qt::LeftButton, {}, plot.positionOf(1, fastest).toPoint());
         QCOMPARE(user.result().program.accelerator, Accelerator::U55x256);
         QVERIFY(user.result().analysis.totals.seconds < before);
@@ -72,7 +74,8 @@ private Q_SLOTS:
     {
         test::User user(realModel("movenet"));
         const Compilation& result = user.result();
-        user.click("cpu_operators");
+        user.click("schedulePageButton");
+        user.click("notes");
         QVERIFY(user.window().view("problems")->isVisible());
         const QString problems = test::contentOf(user.showTab("problems"));
         const analyse::LayerId layer = result.analysis.steps[result.analysis.lanes.cpu.at(0)].layer;

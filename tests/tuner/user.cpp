@@ -120,9 +120,13 @@ void User::choose(const QString& name, const QString& entry)
 QAbstractItemView& User::showTab(const QString& name)
 {
     QWidget* view = m_window.view(name);
-    auto& tabs = find<QTabWidget>();
     require(view != nullptr, "no view " + name);
-    QTest::mouseClick(tabs.tabBar(), Qt::LeftButton, {}, tabs.tabBar()->tabRect(tabs.indexOf(view)).center());
+    click(m_window.pageOf(name).name + "PageButton");
+    for (const QTabWidget* tabs : m_window.findChildren<QTabWidget*>()) {
+        if (const int tab = tabs->indexOf(view); tab >= 0) {
+            QTest::mouseClick(tabs->tabBar(), Qt::LeftButton, {}, tabs->tabBar()->tabRect(tab).center());
+        }
+    }
     settle();
     for (auto* items : view->findChildren<QAbstractItemView*>()) {
         if (items->isVisible() && !items->inherits("QHeaderView")) {

@@ -48,7 +48,7 @@ public:
     /// Opens a drop-down list and clicks on an entry.
     void choose(const QString& name, const QString& entry);
 
-    /// Clicks on a view's tab, and returns its list, table or tree.
+    /// Clicks on a view's page and on its tab, if it has one, and returns its list, table or tree.
     QAbstractItemView& showTab(const QString& name);
 
     /// Right-clicks a row of the Layers tab, and follows these entries.

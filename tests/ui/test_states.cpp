@@ -61,12 +61,12 @@ private Q_SLOTS:
     void theEmptyWindowOffersExamples()
     {
         test::WindowFixture fixture;
-        QVERIFY(!fixture.window.view("timeline")->isVisible());
+        QVERIFY(!fixture.window.view("tradeoff")->isVisible());
         QAbstractButton& example = visibleButton(fixture.window, "keyword_spotter");
         fixture.click(example, example.rect().center());
         fixture.settle();
         QVERIFY(fixture.document().canExport());
-        QVERIFY(fixture.window.view("timeline")->isVisible());
+        QVERIFY(fixture.window.view("tradeoff")->isVisible());
         QCOMPARE(fixture.window.recentFiles().paths().front(), pathText(fixture.document().path()));
     }
 
@@ -119,14 +119,16 @@ private Q_SLOTS:
         fixture.open(test::residualNet());
         const Bytes least = fixture.document().compilation()->sramBytes();
         fixture.change([](Settings& settings) { settings.limit = 1024; });
-        QVERIFY(fixture.banner().contains(exactBytesText(least)));
+        const QLabel& verdict = *fixture.window.findChild<QLabel*>("verdict");
+        QCOMPARE(verdict.text(), "Does not fit");
         QVERIFY(!fixture.document().canExport());
         QAbstractButton& button = visibleButton(fixture.window, "Use minimum");
+        QVERIFY(button.toolTip().contains(exactBytesText(least)));
         fixture.click(button, button.rect().center());
         fixture.settle();
         QVERIFY(fixture.document().tuning().settings.limit == least);
-        QVERIFY(fixture.document().canExport());
-        QCOMPARE(fixture.banner(), QString());
+        QVERIFY(fixture.document().canExport() && !button.isVisible());
+        QCOMPARE(verdict.text(), "The plan fits the limit");
     }
 
     void floatAndCompiledFilesSayWhatTheyAre()
@@ -214,7 +216,7 @@ private Q_SLOTS:
                 }
             });
         fixture.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
-        QWidget& card = *fixture.window.view("timeline")->findChild<QWidget*>("progress");
+        QWidget& card = *fixture.window.findChild<QWidget*>("pageArea")->findChild<QWidget*>("progress");
         QTRY_VERIFY(card.isVisible() && card.findChild<QLabel*>()->text() == "Searching…");
         QCOMPARE(card.findChild<QProgressBar*>()->value(), 40);
         QVERIFY(!fixture.partOf<GraphView>("graph").scene().layout().nodes.empty());
@@ -344,6 +346,24 @@ private Q_SLOTS:
         QVERIFY(!savePicture(fixture.window, pathText(fixture.path("window.bmp"))));
     }
 
+    void aSavedPictureStandsAlone()
+    {
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        fixture.window.revealView("overview");
+        QTRY_VERIFY_WITH_TIMEOUT(fixture.window.workspace().isSettled(), 120'000);
+        QFile file(pathText(fixture.path("overview.svg")));
+        QVERIFY(savePicture(*fixture.window.view("overview"), file.fileName()) && file.open(QIODevice::ReadOnly));
+        const QByteArray drawing = file.readAll();
+        for (const char* text : {"Overview: built.tflite", "Shared_Sram", "(logarithmic)", "Inference time"}) {
+            QVERIFY2(drawing.contains(text), text);
+        }
+        for (const char* control : {"Other targets", "Integer I/O", "Cut at"}) {
+            QVERIFY2(!drawing.contains(control), control);
+        }
+        QVERIFY(visibleButton(fixture.window, "Other targets").isEnabled());
+    }
+
     void controlsHaveNamesAndKeysAreListed()
     {
         test::WindowFixture fixture;
@@ -361,7 +381,7 @@ private Q_SLOTS:
         auto* keys = fixture.window.findChild<QDialog*>("keys");
         QVERIFY(keys != nullptr);
         const QList<QLabel*> labels = keys->findChildren<QLabel*>();
-        for (const QString key : {"W", "Space", ",", "F5", "Ctrl+O", "Q", "Esc"}) {
+        for (const QString key : {"W", "Space", ",", "F5", "Ctrl+O", "Q", "Esc", "Ctrl+1", "Ctrl+5"}) {
             QVERIFY2(std::any_of(labels.begin(), labels.end(), [&](QLabel* label) { return label->text() == key; }),
                      qPrintable(key));
         }

@@ -86,6 +86,8 @@ void WindowFixture::open(const std::filesystem::path& file, const Settings& sett
     if (!document().compilation()) {
         throw std::runtime_error("not compiled: " + document().error().toStdString());
     }
+    window.revealView("schedule");
+    QCoreApplication::processEvents();
 }
 
 void WindowFixture::open(const Model& built, const Settings& settings)

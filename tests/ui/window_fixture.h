@@ -20,6 +20,7 @@ public:
     /// On a U55-128, for the least SRAM.
     [[nodiscard]] static Settings smallest();
 
+    /// And goes to the Schedule page.
     void open(const std::filesystem::path& file, const Settings& settings = smallest());
     void open(const Model& built, const Settings& settings = smallest());
     void change(const std::function<void(Settings&)>& edit);

@@ -27,14 +27,18 @@ double LimitScale::bytesAt(double fraction) const
 
 std::vector<Bytes> LimitScale::roundSizes(double gap) const
 {
+    constexpr std::size_t enough = 4;
     std::vector<Bytes> sizes;
-    for (const Bytes sixteenths : {16, 24, 20, 28, 18, 22, 26, 30, 17, 19, 21, 23, 25, 27, 29, 31}) {
-        for (Bytes size = sixteenths; static_cast<double>(size) <= most; size *= 2) {
-            const bool isCrowded = std::ranges::any_of(
-                sizes, [&](Bytes other) { return std::abs(fractionOf(other) - fractionOf(size)) < gap; });
-            const bool isRound = size < 1024 || size % 512 == 0;
-            if (static_cast<double>(size) >= least && isRound && !isCrowded) {
-                sizes.push_back(size);
+    // Ever finer parts of an octave, in sixteenths of its start.
+    for (Bytes part = 16; part > 0 && (part >= 8 || sizes.size() < enough); part /= 2) {
+        for (Bytes start = 16; static_cast<double>(start) <= most; start *= 2) {
+            for (Bytes size = start; size < 2 * start; size += start / 16 * part) {
+                const bool isInside = static_cast<double>(size) >= least && static_cast<double>(size) <= most;
+                const bool isCrowded = std::ranges::any_of(
+                    sizes, [&](Bytes other) { return std::abs(fractionOf(other) - fractionOf(size)) < gap; });
+                if (isInside && !isCrowded && (size < 1024 || size % 512 == 0)) {
+                    sizes.push_back(size);
+                }
             }
         }
     }

@@ -198,6 +198,19 @@ const MainWindow::Page& MainWindow::currentPage() const
     return m_pages.at(m_pageStack->currentIndex());
 }
 
+const MainWindow::Page& MainWindow::pageOf(const QString& view) const
+{
+    return m_pages.at(pageIndexOf(m_views.at(view)));
+}
+
+int MainWindow::pageIndexOf(QWidget* view) const
+{
+    while (view->parentWidget() != m_pageStack) {
+        view = view->parentWidget();
+    }
+    return m_pageStack->indexOf(view);
+}
+
 void MainWindow::showPage(int index)
 {
     const bool isAnother = index != m_pageStack->currentIndex();
@@ -226,11 +239,8 @@ void MainWindow::revealView(const QString& name, bool enlarge)
     if (wanted == nullptr) {
         return;
     }
-    QWidget* page = wanted;
-    while (page->parentWidget() != m_pageStack) {
-        page = page->parentWidget();
-    }
-    showPage(m_pageStack->indexOf(page));
+    showPage(pageIndexOf(wanted));
+    const QWidget* page = m_pageStack->currentWidget();
     if (page == m_schedule && wanted != page) {
         m_schedule->reveal(wanted, enlarge);
     } else if (enlarge) {

@@ -45,6 +45,7 @@ public:
     void addView(const QString& name, const QString& title, QWidget* view);
     void addPage(const Page& page, QWidget* content);
     [[nodiscard]] const Page& currentPage() const;
+    [[nodiscard]] const Page& pageOf(const QString& view) const;
 
     /// The view of that name, else the page, else null.
     [[nodiscard]] QWidget* view(const QString& name) const;
@@ -90,6 +91,7 @@ private:
     void buildViewMenu();
     void buildThemeMenu(QMenu& parent);
     void addSection(Menu section, QMenu& menu);
+    [[nodiscard]] int pageIndexOf(QWidget* view) const;
     void showPage(int index);
     void showTitle();
     void showFirstPage();

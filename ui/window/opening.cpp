@@ -46,6 +46,7 @@ void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudg
         Tuning tuning = m_workspace.document().tuning();
         tuning.settings.pins.clear();
         tuning.settings.edits = {};
+        tuning.settings.runtimeAllowance.reset();
         std::optional<Bytes>& budget = tuning.settings.budgets.sramBytes;
         const bool isUsersOwn = budget && budget != m_exampleBudget;
         m_exampleBudget = isUsersOwn ? std::nullopt : exampleBudget;

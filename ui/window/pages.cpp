@@ -60,7 +60,7 @@ QWidget* overviewPage(MainWindow& window)
     QObject::connect(&document, &Document::modelChanged, changes,
                      [&document, changes] { changes->setHidden(document.isInspection()); });
     QWidget* answers = stacked({cardOf(window, "tradeoff"), cardOf(window, "bottlenecks")});
-    QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 66);
+    QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 64);
     return stacked({split("overviewColumns", Qt::Horizontal, answers, remedies, 56)}, gutter);
 }
 

@@ -31,7 +31,9 @@ void installStatusBar(MainWindow& window)
         const SharedCompilation& compilation = workspace.document().compilation();
         const Selection& selection = workspace.selection();
         const Highlight& shown = selection.hovered().isEmpty() ? selection.selected() : selection.hovered();
-        subject->setText(compilation ? describeSubject(*compilation, shown.subject()).replace('\n', " · ") : QString());
+        // The peak is selected until the user selects something.
+        const bool isTold = compilation && (shown.as<PeakRef>() == nullptr || !selection.hovered().isEmpty());
+        subject->setText(isTold ? describeSubject(*compilation, shown.subject()).replace('\n', " · ") : QString());
     };
     QObject::connect(&workspace.selection(), &Selection::hoveredChanged, subject, describe);
     QObject::connect(&workspace.selection(), &Selection::selectedChanged, subject, describe);

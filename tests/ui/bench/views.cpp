@@ -75,6 +75,9 @@ void openIn(MainWindow& window, const std::filesystem::path& file, const Setting
     window.resize(1920, 1080);
     window.show();
     Document& document = window.workspace().document();
+    // The Overview's advice is further searches, which are not the window's cost.
+    const QObject listener;
+    QObject::connect(&document, &Document::compilationChanged, &listener, [&] { window.revealView("schedule"); });
     document.open(file, [&](const Model&) { return Tuning{{.accelerator = settings.target.accelerator}, settings}; });
     while (!window.workspace().isSettled()) {
         QThread::msleep(20);
@@ -181,7 +184,7 @@ std::vector<Change> allChanges()
             {"pan, 2% in view", "layers", pan(0.02)},
             {"zoom", "layers", [](MainWindow& window, int frame) { showShare(window, std::pow(0.93, frame), 0.5); }},
             {"cursor, layers tab", "layers", moveCursor},
-            {"cursor, cascade tab", "cascade", moveCursor},
+            {"cursor, Cascades page", "cascade", moveCursor},
             {"cursor, commands tab", "commands", moveCursor},
             {"pan the graph", "commands", panGraph}};
 }

@@ -17,7 +17,9 @@ QString sramSentence(const Compilation& compilation)
     const analyse::MemoryUse& sram = compilation.analysis.sram();
     const QString least = qString(report::leastSramSentence(compilation));
     if (!least.isEmpty() || sram.peaks.empty()) {
-        return least;
+        const Target& target = compilation.settings.target;
+        const bool isPlanAlone = !least.isEmpty() && isInSram(target, target.arenaPort);
+        return least + (isPlanAlone ? " The runtime's part comes on top." : "");
     }
     const analyse::Peak& peak = sram.peaks.front();
     const LayerId layer = compilation.analysis.steps[peak.step].layer;

@@ -93,7 +93,10 @@ void LimitRow::refresh()
 void LimitRow::echo(const QString& text)
 {
     if (text.trimmed().isEmpty()) {
-        m_echo->setText(m_tuner.canTune() && m_tuner.settings().target.arenaCacheSize ? "from the mode" : "");
+        const Settings& settings = m_tuner.settings();
+        m_echo->setText(settings.target.arenaCacheSize           ? "from the mode"
+                        : settings.effectiveBudgets().sramBytes ? "the budget decides"
+                                                                : "such as 256K");
         return;
     }
     const Result<Bytes> bytes = parseByteSize(text.toStdString());

@@ -96,7 +96,7 @@ void LimitSlider::paintSchedules(QPainter& painter) const
 void LimitSlider::paintNumbers(QPainter& painter) const
 {
     const int room = fontMetrics().horizontalAdvance("0000K") + 8;
-    for (const Bytes size : m_scale.roundSizes(2.2 * room / track().width())) {
+    for (const Bytes size : m_scale.roundSizes(1.1 * room / track().width())) {
         const QRect label(positionOf(size) - room / 2, height() - fontMetrics().height(), room, fontMetrics().height());
         const QString text = size < 1024 ? QString::number(size) : QString::number(size / 1024.0) + 'K';
         if (rect().contains(label.adjusted(8, 0, -8, 0))) {

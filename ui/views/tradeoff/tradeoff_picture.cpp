@@ -100,9 +100,10 @@ private:
 
     void paintGrid()
     {
-        const QColor rule = tint(colours().border, 0.4);
+        QColor rule = colours().mutedText;
+        rule.setAlphaF(0.14F);
         const int room = m_painter.fontMetrics().horizontalAdvance("0,000 KiB") + 8;
-        for (const Bytes size : m_axes.sizes.roundSizes(1.3 * room / m_area.width())) {
+        for (const Bytes size : m_axes.sizes.roundSizes(0.9 * room / m_area.width())) {
             const int x = qRound(m_axes.xOf(size));
             m_painter.fillRect(x, m_area.top(), 1, m_area.height(), rule);
             drawFitting(m_painter, QRect(x - room / 2, m_area.bottom() + 5, room, m_lineHeight),
@@ -318,7 +319,7 @@ QColor budgetRegionColour()
 QColor cpuBandColour()
 {
     QColor colour = colours().cpu;
-    colour.setAlphaF(0.2F);
+    colour.setAlphaF(0.13F);
     return colour;
 }
 
