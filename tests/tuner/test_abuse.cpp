@@ -280,7 +280,8 @@ private:
             const SharedCompilation fresh = Compiler(document().model()).compile(m_user->settings()).value();
             demand(*fresh->file == *shown.file, "the result differs from a fresh compiler's");
             const QString verdict = m_user->find("sramFigure").property("text").toString();
-            demand(verdict.contains(ui::qString(report::kibPhrase(shown.needs.sramBytes))), "the verdict is of another result");
+            demand(verdict.contains(ui::qString(report::kibPhrase(shown.needs.sramBytes))),
+                   "the verdict is of another result");
             ++m_resultsCompared;
         }
     }

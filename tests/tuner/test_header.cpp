@@ -98,7 +98,8 @@ private Q_SLOTS:
     {
         test::User user(model("nets/reshape_chain"));
         user.choose("board", "Himax WE2");
-        const QString boards = ui::qString(report::roundKibPhrase(user.settings().target.board->budgets.sramBytes.value()));
+        const QString boards =
+            ui::qString(report::roundKibPhrase(user.settings().target.board->budgets.sramBytes.value()));
         QCOMPARE(user.textOf("sramBudget"), boards);
         user.type("sramBudget", "192K");
         QCOMPARE(user.textOf("sramBudget"), "192 KiB");

@@ -33,7 +33,8 @@ private Q_SLOTS:
         for (const FrontierPoint& point : {frontier[frontier.size() / 2], frontier.front()}) {
             QTest::mouseMove(&slider, at(point));
             QCOMPARE(slider.positionOf(user.result().sramBytes()), at(point).x());
-            QCOMPARE(user.textOf("sramFigure"), "SRAM " + ui::qString(report::kibPhrase(user.result().needs.sramBytes)));
+            QCOMPARE(user.textOf("sramFigure"),
+                     "SRAM " + ui::qString(report::kibPhrase(user.result().needs.sramBytes)));
             QCOMPARE(user.find<ui::TradeoffPlot>().picture().chosen, user.result().chosen);
         }
         QTest::mouseRelease(&slider, Qt::LeftButton, {}, at(frontier.front()));

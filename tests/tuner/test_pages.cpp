@@ -66,8 +66,8 @@ private Q_SLOTS:
     void everyNameShowsItsViewInASmallWindow()
     {
         test::User user(model());
-        for (const char* name : {"graph", "timeline", "inspector", "layers", "cascade", "commands", "problems", "tradeoff",
-                                 "compare", "pins", "verify", "overview", "deploy"}) {
+        for (const char* name : {"graph", "timeline", "inspector", "layers", "cascade", "commands", "problems",
+                                 "tradeoff", "compare", "pins", "verify", "overview", "deploy"}) {
             QVERIFY2(ui::viewNames().contains(name), name);
             user.window().revealView(name);
             user.settle();

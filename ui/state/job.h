@@ -26,7 +26,8 @@ public:
         });
     }
 
-    /// Calls `work(task, send)`. What that passes to `send` goes to `partly` on this object's thread, ahead of the result.
+    /// Calls `work(task, send)`. What that passes to `send` goes to `partly` on this object's thread, ahead of the
+    /// result.
     template <typename Work, typename Partly, typename Done>
     void start(Work work, Partly partly, Done done)
     {

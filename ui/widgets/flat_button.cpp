@@ -55,7 +55,9 @@ QColor FlatButton::ink() const
     if (!isEnabled()) {
         return tint(colours().text, 0.45);
     }
-    return m_look == Look::Primary ? colours().background : m_look == Look::Segment ? colours().text : colours().featureMap;
+    return m_look == Look::Primary   ? colours().background
+           : m_look == Look::Segment ? colours().text
+                                     : colours().featureMap;
 }
 
 void FlatButton::paintEvent(QPaintEvent* /*event*/)
@@ -69,8 +71,8 @@ void FlatButton::paintEvent(QPaintEvent* /*event*/)
 
     QRect content = rect().adjusted((width() - contentWidth()) / 2, 0, 0, 0);
     if (!m_glyph.isNull()) {
-        m_glyph.paint(&painter, QRect(content.left(), (height() - glyphSide) / 2, glyphSide, glyphSide), Qt::AlignCenter,
-                      isEnabled() ? QIcon::Normal : QIcon::Disabled);
+        m_glyph.paint(&painter, QRect(content.left(), (height() - glyphSide) / 2, glyphSide, glyphSide),
+                      Qt::AlignCenter, isEnabled() ? QIcon::Normal : QIcon::Disabled);
         content.adjust(glyphRoom, 0, 0, 0);
     }
     painter.setPen(ink());

@@ -60,7 +60,8 @@ void showKeys(QMenuBar& menus)
         columns->addLayout(form);
     }
     for (const QAction* menu : menus.actions()) {
-        addKeyGroup(*forms[menu->iconText() == "Go" || menu->iconText() == "Help" ? 1 : 0], menu->iconText(), shortcutsOf(*menu->menu()));
+        addKeyGroup(*forms[menu->iconText() == "Go" || menu->iconText() == "Help" ? 1 : 0], menu->iconText(),
+                    shortcutsOf(*menu->menu()));
     }
     addKeyGroup(*forms[1], "Mouse",
                 {{"Click a figure", "Show what takes the most of it"},

@@ -27,7 +27,8 @@ class WithoutControls {
 public:
     explicit WithoutControls(QWidget& view) : m_focus(QApplication::focusWidget())
     {
-        static constexpr std::array types = {"QAbstractButton", "QComboBox", "QLineEdit", "QSlider", "QAbstractSpinBox"};
+        static constexpr std::array types = {"QAbstractButton", "QComboBox", "QLineEdit", "QSlider",
+                                             "QAbstractSpinBox"};
         for (QWidget* part : view.findChildren<QWidget*>()) {
             const bool isControl = part->property(leftOutProperty).toBool() ||
                                    std::ranges::any_of(types, [&](const char* type) { return part->inherits(type); });

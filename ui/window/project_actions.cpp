@@ -45,9 +45,9 @@ bool ProjectActions::locateModel(ProjectState::OpenRequest& request) const
 {
     std::string& model = request.loaded.project.modelPath;
     const QString missing = "The project's model is missing: " + qString(model) + '.';
-    const bool locate =
-        askPlainly(&m_window, "Missing model", missing + "\n\nLook for it elsewhere? The settings and constraints are kept.",
-                   QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
+    const bool locate = askPlainly(&m_window, "Missing model",
+                                   missing + "\n\nLook for it elsewhere? The settings and constraints are kept.",
+                                   QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
     const QString found = locate ? QFileDialog::getOpenFileName(&m_window, "Find the model",
                                                                 QFileInfo(request.path).path(), "Models (*.tflite)")
                                  : "";

@@ -8,6 +8,7 @@
 #include <QEvent>
 #include <QLabel>
 #include <QSettings>
+#include <QTabBar>
 #include <QTabWidget>
 
 namespace weir::ui {
@@ -27,6 +28,7 @@ SchedulePage::SchedulePage(QWidget* graph, QWidget* timeline, QWidget* inspector
 
     m_tabs->setDocumentMode(true);
     m_tabs->setAccessibleName("Details");
+    m_tabs->tabBar()->setAccessibleName("Details");
     for (QWidget* view : tabs) {
         m_tabs->addTab(view, view->accessibleName());
     }

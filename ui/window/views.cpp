@@ -131,11 +131,10 @@ void installViews(MainWindow& window)
         }
     });
     window.addMenuAction(Menu::Find, window.viewAs<LayersView>("layers").copyAction());
-    window.addMenuCommand(Menu::Navigate, "Go to the &peak", "P", {},
-                          [&window, &workspace] {
-                              window.revealView("timeline");
-                              workspace.selection().selectPeak();
-                          });
+    window.addMenuCommand(Menu::Navigate, "Go to the &peak", "P", {}, [&window, &workspace] {
+        window.revealView("timeline");
+        workspace.selection().selectPeak();
+    });
     for (QAction* action : window.viewAs<CascadeView>("cascade").playback() + timeline->navigation()) {
         window.addMenuAction(Menu::Navigate, action);
     }

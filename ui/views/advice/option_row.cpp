@@ -31,7 +31,9 @@ QString resultHtml(const Assessment& result, const Assessment& present)
     const auto exceeds = [&](Resource resource) {
         return std::ranges::count(result.shortfalls, resource, &Shortfall::resource) > 0;
     };
-    const auto changeOf = [&](Resource resource) { return report::changePhrase(present.needs, result.needs, resource); };
+    const auto changeOf = [&](Resource resource) {
+        return report::changePhrase(present.needs, result.needs, resource);
+    };
     const auto isNoticeable = [](double before, double after) { return std::abs(after - before) > 0.01 * before; };
     add("SRAM", report::kibPhrase(result.needs.sramBytes), changeOf(Resource::Sram),
         exceeds(Resource::Sram) || exceeds(Resource::Limit));

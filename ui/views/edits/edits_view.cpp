@@ -43,7 +43,8 @@ EditsView::EditsView(Tuner& tuner)
         connect(field, &QLineEdit::editingFinished, this, [this, field] { applyField(field); });
     }
     Document& document = tuner.document();
-    connect(&m_job, &Job::crashed, this, [&document](const QString& what) { document.showBug("editing the model", what); });
+    connect(&m_job, &Job::crashed, this,
+            [&document](const QString& what) { document.showBug("editing the model", what); });
     connect(&document, &Document::tuningChanged, this, &EditsView::refresh);
     connect(&document, &Document::modelChanged, this, [this] {
         m_shown.reset();
@@ -99,7 +100,8 @@ void EditsView::refresh()
     }
     m_cutAt->setText(tensors.join(", "));
     m_cutAt->setCursorPosition(0);
-    m_inputSize->setText(edits.inputSize ? QString("%1x%2").arg(edits.inputSize->height).arg(edits.inputSize->width) : "");
+    m_inputSize->setText(edits.inputSize ? QString("%1x%2").arg(edits.inputSize->height).arg(edits.inputSize->width)
+                                         : "");
     say(edits.inputSize ? "At another input size, the model's accuracy must be checked again." : "", false);
 }
 

@@ -94,7 +94,7 @@ void LimitRow::echo(const QString& text)
 {
     if (text.trimmed().isEmpty()) {
         const Settings& settings = m_tuner.settings();
-        m_echo->setText(settings.target.arenaCacheSize           ? "from the mode"
+        m_echo->setText(settings.target.arenaCacheSize          ? "from the mode"
                         : settings.effectiveBudgets().sramBytes ? "the budget decides"
                                                                 : "such as 256K");
         return;

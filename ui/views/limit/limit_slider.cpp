@@ -118,7 +118,8 @@ void LimitSlider::paintEvent(QPaintEvent* /*event*/)
     // Beyond the SRAM budget the limit buys nothing, so the colour ends there.
     const Compilation& shown = *m_tuner.document().compilation();
     const std::optional<Bytes> budget = shown.settings.effectiveBudgets().sramBytes;
-    const int reach = budget ? std::min(handle, positionOf(*budget - shown.needs.sramBytes + shown.sramBytes())) : handle;
+    const int reach =
+        budget ? std::min(handle, positionOf(*budget - shown.needs.sramBytes + shown.sramBytes())) : handle;
     painter.fillRect(QRect(bar.topLeft(), QPoint(reach, bar.bottom())), tint(colours().featureMap, 0.6));
     paintSchedules(painter);
     paintNumbers(painter);

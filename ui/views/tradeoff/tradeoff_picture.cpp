@@ -75,8 +75,8 @@ public:
         const QString text = pointText(needs) + ", " + qString(report::kibPhrase(needs.flashBytes)) + " of flash" +
                              (isWithinMemoryBudgets(needs, m_picture.budgets) ? "" : ". A click raises the budget");
         const bool isHigh = at.y() < m_area.top() + 36;
-        drawChip(m_painter, at.toPoint() + QPoint(0, isHigh ? 12 : -12), isHigh ? Qt::AlignTop : Qt::AlignBottom, m_area,
-                 text, colours().text, colours().background);
+        drawChip(m_painter, at.toPoint() + QPoint(0, isHigh ? 12 : -12), isHigh ? Qt::AlignTop : Qt::AlignBottom,
+                 m_area, text, colours().text, colours().background);
     }
 
 private:
@@ -213,7 +213,9 @@ private:
     void paintChoices()
     {
         const QPointF at = m_axes.positionOf(chosen());
-        const auto reserve = [this](QPointF mark) { m_taken.emplace_back(mark.toPoint() - QPoint(6, 6), QSize(12, 12)); };
+        const auto reserve = [this](QPointF mark) {
+            m_taken.emplace_back(mark.toPoint() - QPoint(6, 6), QSize(12, 12));
+        };
         reserve(at);
         std::optional<QPointF> baseline;
         if (m_picture.baseline) {

@@ -35,7 +35,8 @@ void TradeoffPlot::setPicture(TradeoffPicture picture)
 void TradeoffPlot::fitAxes()
 {
     const int line = fontMetrics().height();
-    const QRect area = rect().adjusted(line + fontMetrics().horizontalAdvance("000 ms") + 24, line + 6, -26, -2 * line - 14);
+    const QRect area =
+        rect().adjusted(line + fontMetrics().horizontalAdvance("000 ms") + 24, line + 6, -26, -2 * line - 14);
     m_axes = m_picture.lines.empty() ? TradeoffAxes() : TradeoffAxes(m_picture, area);
 }
 

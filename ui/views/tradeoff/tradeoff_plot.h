@@ -16,7 +16,10 @@ public:
     void setPicture(TradeoffPicture picture);
     [[nodiscard]] const TradeoffPicture& picture() const { return m_picture; }
     [[nodiscard]] const TradeoffAxes& axes() const { return m_axes; }
-    [[nodiscard]] QPointF positionOf(int line, int point) const { return m_axes.positionOf(m_picture.at({line, point})); }
+    [[nodiscard]] QPointF positionOf(int line, int point) const
+    {
+        return m_axes.positionOf(m_picture.at({line, point}));
+    }
 
     [[nodiscard]] QSize sizeHint() const override { return {600, 340}; }
     [[nodiscard]] QSize minimumSizeHint() const override { return {280, 150}; }

@@ -212,7 +212,8 @@ TradeoffPicture TradeoffView::pictureOf(const Compilation& compilation)
         return picture;
     }
     std::ignore = m_tuner.frontiers().find(compilation.settings);
-    picture.lines.push_back({target, m_tuner.frontierNeeds(), qString(labelBeside(target, target)), colours().featureMap});
+    picture.lines.push_back(
+        {target, m_tuner.frontierNeeds(), qString(labelBeside(target, target)), colours().featureMap});
     picture.chosen = compilation.chosen;
     picture.canChoose = true;
     picture.limit = m_tuner.settings().effectiveLimit();

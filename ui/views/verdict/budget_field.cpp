@@ -93,10 +93,10 @@ void BudgetField::refresh()
         setText(budget ? qString(report::budgetPhrase(m_resource, *budget)) : "");
     }
     const std::optional<double> boards = budgetOf(Settings(settings.target), m_resource);
-    const QString origin = !boards            ? "Empty it for no budget."
-                           : budget == boards ? "This one is the board's."
-                                              : "Empty it for the board's, " +
-                                                    qString(report::budgetPhrase(m_resource, *boards)) + '.';
+    const QString origin =
+        !boards            ? "Empty it for no budget."
+        : budget == boards ? "This one is the board's."
+                           : "Empty it for the board's, " + qString(report::budgetPhrase(m_resource, *boards)) + '.';
     setToolTip(plainToolTip((m_resource == Resource::Time
                                  ? "For one inference, such as 15 ms, 800 us or 30 fps.\n"
                                  : "Such as 256K or 2M. A bare number is KiB up to 4096, and bytes beyond.\n") +

@@ -94,8 +94,9 @@ void VerdictCard::showHeadline(const Compilation* compilation)
 {
     static constexpr std::array signs = {infoSign, goodSign, warningSign, errorSign};
     const report::Headline headline =
-        compilation != nullptr ? report::headlineOf(*compilation)
-                               : report::Headline{.title = m_tuner.document().job().isRunning() ? "Compiling…" : "No result"};
+        compilation != nullptr
+            ? report::headlineOf(*compilation)
+            : report::Headline{.title = m_tuner.document().job().isRunning() ? "Compiling…" : "No result"};
     const Sign sign = signs.at(static_cast<std::size_t>(headline.standing));
     setTint(headline.standing == report::Standing::Unjudged ? nullptr : sign.colour);
     m_icon->setPixmap(themedIcon(sign.icon, sign.colour).pixmap(QSize(16, 16), devicePixelRatioF()));
