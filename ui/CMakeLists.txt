@@ -11,7 +11,7 @@ weir_layer(ui/state USES ${results} ui/theme)
 weir_layer(ui/widgets USES ${results} ui/theme ui/state)
 file(GLOB views RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS views/*)
 foreach(view IN LISTS views)
-    weir_layer(${view} USES ${results} npu verify ui/theme ui/state ui/widgets)
+    weir_layer(${view} USES ${results} edit npu verify ui/theme ui/state ui/widgets)
 endforeach()
 weir_layer(ui/window USES ${results} ui/theme ui/state ui/widgets ${views})
 

@@ -109,7 +109,7 @@ private:
         if (!compilation.fits) {
             printWarning(fmt::format("{}: {}", input.name(), report::doesNotFitText(compilation)));
         }
-        const Result<std::string> verdict = m_verify ? verified(input, compilation) : "";
+        const Result<std::string> verdict = m_verify ? verified(compilation) : "";
         if (!verdict) {
             return fail(verdict.error());
         }
@@ -121,10 +121,11 @@ private:
         });
     }
 
-    static Result<std::string> verified(const Input& input, const Compilation& compilation)
+    static Result<std::string> verified(const Compilation& compilation)
     {
-        const auto verification = verify::verifyModel(
-            exportedModel(compilation), {.source = input.model, .program = &compilation.program}, taskWithProgress());
+        const auto verification =
+            verify::verifyModel(exportedModel(compilation),
+                                {.source = compilation.model, .program = &compilation.program}, taskWithProgress());
         if (verification && !verification->passed()) {
             return fail("nothing was written, because verification failed; please report this.\n{}",
                         verificationText(*verification));

@@ -59,19 +59,29 @@ bool isExportForTheCpu(const Input& input)
     return !isProjectPath(input.path) && (isPlanned || lower::isFloatModel(*input.model));
 }
 
-Result<verify::Verification> verifyInput(const Input& input, const std::string& sourceFile,
-                                         verify::VerificationRequest request)
+/// A model or a project, with the edits that the flags or the project name.
+Result<std::shared_ptr<const Model>> editedSource(const std::string& file, const Overrides& flags)
 {
-    const auto named = [&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; };
-    if (!sourceFile.empty()) {
-        const Result<Input> source = openSource(sourceFile, {});
-        if (!source) {
-            return fail(source.error());
-        }
-        request.source = source->model;
-    }
+    return openSource(file, flags).and_then([](const Input& source) {
+        return source.compiler->editedModel(source.project.edits).map_error([&](const Error& error) {
+            return Error{fmt::format("{}: {}", source.project.modelPath, error.message)};
+        });
+    });
+}
+
+Result<verify::Verification> verifyInput(const Input& input, const DataFlags& data, verify::VerificationRequest request)
+{
+    const auto verifyFile = [&](const Model& compiled) {
+        return data.sets(compiled).and_then([&](std::vector<verify::InputSet> sets) {
+            request.inputSets = std::move(sets);
+            request.seed = data.seed;
+            return verify::verifyModel(compiled, request, taskWithProgress()).map_error([&](const Error& error) {
+                return Error{fmt::format("{}: {}", input.path, error.message)};
+            });
+        });
+    };
     if (input.isCompiled || (request.source && isExportForTheCpu(input))) {
-        return verify::verifyModel(*input.model, request, taskWithProgress()).map_error(named);
+        return verifyFile(*input.model);
     }
     if (request.source) {
         return fail("{}: it has no commands for an Ethos-U, so it is not the compiled file; leave out --model to "
@@ -79,9 +89,9 @@ Result<verify::Verification> verifyInput(const Input& input, const std::string& 
                     input.path);
     }
     return compiledToSimulate(input).and_then([&](const SharedCompilation& compilation) {
-        request.source = input.model;
+        request.source = compilation->model;
         request.program = &compilation->program;
-        return verify::verifyModel(exportedModel(*compilation), request, taskWithProgress()).map_error(named);
+        return verifyFile(exportedModel(*compilation));
     });
 }
 
@@ -177,7 +187,10 @@ int verifyVerb(const Arguments& arguments)
     verify::VerificationRequest request;
     line.addArgument("FILE", "A compiled model, a model or a project", file);
     common.addTo(line);
-    line.addOption("--model", "SOURCE", "What FILE was compiled from; without it, nothing is compared", sourceFile);
+    line.addOption(
+        "--model", "SOURCE",
+        "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was compiled with too",
+        sourceFile);
     line.suggest({.extensions = "tflite"});
     data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");
     line.addOption("--runs", "N", "How many sets of random data to try (default: 3)",
@@ -188,11 +201,10 @@ int verifyVerb(const Arguments& arguments)
     }
 
     const auto judge = [&](const Input& input) {
-        return data.sets(*input.model)
-            .and_then([&](std::vector<verify::InputSet> sets) {
-                request.inputSets = std::move(sets);
-                request.seed = data.seed;
-                return verifyInput(input, sourceFile, request);
+        return (sourceFile.empty() ? std::shared_ptr<const Model>() : editedSource(sourceFile, flags))
+            .and_then([&](std::shared_ptr<const Model> source) {
+                request.source = std::move(source);
+                return verifyInput(input, data, request);
             })
             .map([&](const verify::Verification& verification) {
                 printResult(common.json ? verificationJson(verification, input.name())

@@ -1,2 +1,2 @@
-weir_layer(advise USES model settings graph compiler)
+weir_layer(advise USES model settings graph analyse edit compiler)
 weir_core_library()

@@ -2,20 +2,21 @@
 //
 // 1. Every change alone, and the two exact edits together.
 // 2. If the exact edits help but are not enough, every other change that was not enough, on top of them.
-// 3. More SRAM, which needs no new search.
-// 4. If the model does not fit, the largest input that does, by bisection.
+// 3. More SRAM, alone and on top of the best edits that are not enough. That needs no new search.
+// 4. If the model does not fit, the largest input that does.
 
 #include "advise/advice.h"
 
 #include "advise/changes.h"
+#include "advise/largest_input.h"
 #include "advise/ranking.h"
 #include "base/parallel.h"
 
 namespace weir::advise {
 namespace {
 
-/// How much more SRAM than now is tried, in turn.
-constexpr std::array sramFactors = {1.0, 1.1, 1.25, 1.5};
+/// How much more SRAM than now is tried in turn, for a model that fits.
+constexpr std::array sramFactors = {1.1, 1.25};
 
 /// More SRAM must save this share of the time or flash.
 constexpr double gainWorthSram = 0.1;
@@ -34,7 +35,13 @@ bool isWorthSram(const Assessment& result, const Assessment& before)
     const auto saves = [&](Resource resource) {
         return amountOf(result.needs, resource) <= (1 - gainWorthSram) * amountOf(before.needs, resource);
     };
-    return result.fits() && (!before.fits() || saves(Resource::Time) || saves(Resource::Flash));
+    return result.fits() && (saves(Resource::Time) || saves(Resource::Flash));
+}
+
+bool isEdit(const Change& change)
+{
+    return change.kind == ChangeKind::IntegerIo || change.kind == ChangeKind::ChannelsLast ||
+           change.kind == ChangeKind::Cut;
 }
 
 class Adviser {
@@ -49,28 +56,28 @@ public:
     Advice run()
     {
         std::vector<Candidate> singles = withExactEdits(m_present);
-        const std::size_t editCount = singles.size();
         std::ranges::move(withOtherChanges(m_present, m_compilation), std::back_inserter(singles));
-        const std::vector<std::optional<Option>> results = tryAll(singles);
+        tryAll(singles);
 
-        std::optional<Option> edited;
-        for (std::size_t i = 0; i < editCount; ++i) {
-            if (results[i] && gainsOver(results[i]->result, (edited ? *edited : m_present).result)) {
-                edited = results[i];
-            }
-        }
-        const bool needsPairs = edited && !isShippable(edited->result);
+        const Option uncut = bestEdits(false);
+        const bool needsPairs = !uncut.changes.empty() && !isShippable(uncut.result);
         if (needsPairs) {
-            std::vector<Candidate> pairs = withOtherChanges(*edited, m_compilation);
+            std::vector<Candidate> pairs = withOtherChanges(uncut, m_compilation);
             std::erase_if(pairs, [&](const Candidate& pair) { return isEnoughAlone(pair.changes.back()); });
             tryAll(pairs);
         }
+
         tryMoreSram(m_present);
         if (needsPairs) {
-            tryMoreSram(*edited);
+            tryMoreSram(uncut);
         }
-        if (!m_present.result.fits()) {
-            tryLargestInput(needsPairs ? *edited : m_present);
+        const Option best = bestEdits(true);
+        if (hasChange(best, ChangeKind::Cut) && !isShippable(best.result)) {
+            tryMoreSram(best);
+        }
+
+        if (const Option& base = needsPairs ? uncut : m_present; !base.result.fits()) {
+            keep(withLargestInput(m_compiler, m_compilation, base, !isShippable(best.result), m_task));
         }
         return sofar();
     }
@@ -78,11 +85,28 @@ public:
 private:
     [[nodiscard]] Advice sofar() const { return {m_present, ranked(m_present.result, m_tried)}; }
 
-    /// Nothing if the change does not apply to the model.
+    /// Nothing if the change does not apply to the model. Edits get a whole search, since more SRAM may follow.
     [[nodiscard]] std::optional<Option> assess(const Candidate& candidate) const
     {
-        const Result<Assessment> result = m_compiler.assess(candidate.settings, m_task);
+        const bool mayGetMoreSram = std::ranges::all_of(candidate.changes, [](const Change& change) {
+            return isEdit(change) || change.kind == ChangeKind::MoreSram || change.kind == ChangeKind::MuchMoreSram;
+        });
+        const Result<Assessment> result = mayGetMoreSram ? m_compiler.assess(candidate.settings, m_task)
+                                                         : m_compiler.assessOnce(candidate.settings, m_task);
         return result ? std::optional(Option{candidate, *result}) : std::nullopt;
+    }
+
+    /// Of the options that only edit the model, the one that gains most; the present settings if none gains.
+    [[nodiscard]] Option bestEdits(bool mayCut) const
+    {
+        const Option* best = &m_present;
+        for (const Option& option : m_tried) {
+            if (std::ranges::all_of(option.changes, isEdit) && (mayCut || !hasChange(option, ChangeKind::Cut)) &&
+                gainsOver(option.result, best->result)) {
+                best = &option;
+            }
+        }
+        return *best;
     }
 
     void keep(const std::optional<Option>& option)
@@ -99,7 +123,7 @@ private:
         }
     }
 
-    std::vector<std::optional<Option>> tryAll(const std::vector<Candidate>& candidates)
+    void tryAll(const std::vector<Candidate>& candidates)
     {
         std::vector<std::optional<Option>> results(candidates.size());
         parallelFor(static_cast<int>(candidates.size()), [&](int i) { results[i] = assess(candidates[i]); });
@@ -107,7 +131,6 @@ private:
             keep(option);
         }
         publish();
-        return results;
     }
 
     [[nodiscard]] bool isEnoughAlone(const Change& change) const
@@ -117,50 +140,36 @@ private:
         });
     }
 
-    void tryMoreSram(const Option& base)
+    /// The least that meets the other budgets.
+    [[nodiscard]] std::optional<FirmwareNeeds> roomToFit(const Option& base) const
     {
-        const auto tryRoomFor = [&](const FirmwareNeeds& room) {
-            const std::optional<Option> roomy = assess(withRoomFor(base, room));
-            // Ask for no more than the schedule that was taken needs.
-            const bool isWorthIt = roomy && isWorthSram(roomy->result, base.result);
-            if (isWorthIt) {
-                keep(assess(withRoomFor(base, roomy->result.needs)));
-                publish();
-            }
-            return isWorthIt;
-        };
+        constexpr Bytes plenty = Bytes{1} << 31;
+        Candidate unlimited = withRoomFor(base, {.limitedBytes = plenty, .sramBytes = plenty});
+        unlimited.settings.strategy = Strategy::Size;
+        const std::optional<Option> least = assess(unlimited);
+        return least && least->result.fits() ? std::optional(least->result.needs) : std::nullopt;
+    }
+
+    /// What the first schedule needs that saves much for a little more.
+    [[nodiscard]] std::optional<FirmwareNeeds> roomToGain(const Option& base) const
+    {
         for (const double factor : sramFactors) {
             FirmwareNeeds room = base.result.needs;
             room.limitedBytes = static_cast<Bytes>(factor * static_cast<double>(room.limitedBytes));
             room.sramBytes = static_cast<Bytes>(factor * static_cast<double>(room.sramBytes));
-            if (tryRoomFor(room)) {
-                return;
+            if (const auto roomy = assess(withRoomFor(base, room)); roomy && isWorthSram(roomy->result, base.result)) {
+                return roomy->result.needs;
             }
         }
-        if (!base.result.fits()) {
-            constexpr Bytes plenty = Bytes{1} << 31;
-            tryRoomFor({.limitedBytes = plenty, .sramBytes = plenty});
-        }
+        return std::nullopt;
     }
 
-    void tryLargestInput(const Candidate& base)
+    void tryMoreSram(const Option& base)
     {
-        const std::vector<Candidate> sizes = withSmallerInputs(base, *m_compilation.model);
-        std::optional<Option> largest;
-        for (std::size_t low = 0, high = sizes.size(); low < high;) {
-            const std::size_t middle = (low + high) / 2;
-            const std::optional<Option> option = assess(sizes[middle]);
-            if (option && option->result.fits()) {
-                largest = option;
-            }
-            // A size that the shapes refuse is most likely too small for some window.
-            if (!option || option->result.fits()) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
+        if (const std::optional<FirmwareNeeds> room = base.result.fits() ? roomToGain(base) : roomToFit(base)) {
+            keep(assess(withRoomFor(base, *room)));
+            publish();
         }
-        keep(largest);
     }
 
     Compiler& m_compiler;

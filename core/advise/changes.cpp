@@ -1,7 +1,7 @@
 #include "advise/changes.h"
 
-#include "advise/cut_points.h"
 #include "base/text.h"
+#include "edit/tensor_names.h"
 #include "settings/constraints.h"
 #include "settings/names.h"
 #include "settings/target_choice.h"
@@ -35,7 +35,7 @@ Candidate withChannelsLast(Candidate base)
 {
     base.settings.edits.channelsLast = true;
     return withChange(std::move(base), ChangeKind::ChannelsLast, "Put the channels last",
-                      "The application keeps the channels last (NHWC), as a camera gives them.");
+                      "The application keeps the channels last (NHWC), in the shapes that the header gives.");
 }
 
 void addOnTarget(Candidates& candidates, Candidate changed, const TargetChoice& target)
@@ -77,35 +77,36 @@ void addDroppedConstraints(Candidates& candidates, const Candidate& base)
     }
 }
 
-void addMemoryModes(Candidates& candidates, const Candidate& base)
+void addMemoryModes(Candidates& candidates, const Candidate& base, const Compilation& present)
 {
     static constexpr std::array asks = {"The firmware copies the model to SRAM before it runs.",
                                         "The tensor arena moves to SRAM.",
                                         "The tensor arena moves to DRAM, and the NPU gets a cache in SRAM."};
+    const std::optional<Bytes> limit = base.settings.effectiveLimit();
+    const std::optional<Bytes> budget = base.settings.effectiveBudgets().sramBytes;
+    const std::optional<Bytes> room = budget ? budget : limit;
     for (const TargetChoice& target : otherMemoryModes(base.target, base.settings.target)) {
-        if (const Result<ResolvedTarget> resolved = resolveTarget(target)) {
-            const MemoryMode mode = resolved->target.mode();
-            addOnTarget(candidates,
-                        withChange(base, ChangeKind::MemoryMode, fmt::format("Use {} mode", labelOf(mode)),
-                                   asks.at(static_cast<std::size_t>(mode))),
-                        target);
+        const Result<ResolvedTarget> resolved = resolveTarget(target);
+        if (!resolved || (resolved->target.mode() == MemoryMode::SramOnly && room &&
+                          present.analysis.totals.constantBytes > *room)) {
+            continue;
         }
+        const MemoryMode mode = resolved->target.mode();
+        Candidate changed = withChange(base, ChangeKind::MemoryMode, fmt::format("Use {} mode", labelOf(mode)),
+                                       asks.at(static_cast<std::size_t>(mode)));
+        // The present mode's own limit says how much SRAM there is, whatever it is used for.
+        if (limit && !budget && resolved->target.arenaCacheSize != limit) {
+            changed.settings.limit = limit;
+        }
+        addOnTarget(candidates, std::move(changed), target);
     }
 }
 
 void addCuts(Candidates& candidates, const Candidate& base, const Compilation& present)
 {
-    if (!base.settings.edits.cutAt.empty()) {
-        return;
-    }
-    for (const CutPoint& cut : cutPointsOf(present)) {
-        const std::string dropped = counted(cut.droppedOperators, "operator");
-        Candidate& candidate = candidates.emplace_back(
-            withChange(base, ChangeKind::Cut, fmt::format("Leave the last {} to the application", dropped),
-                       fmt::format("The application does the post-processing, from {}.",
-                                   counted(std::ssize(cut.tensors), "tensor"))));
-        for (const TensorId tensor : cut.tensors) {
-            candidate.settings.edits.cutAt.push_back(spellTensor(*present.model, tensor));
+    for (const CutPoint& cut : base.settings.edits.cutAt.empty() ? cutPointsOf(present) : std::vector<CutPoint>()) {
+        if (cut.isPromising) {
+            candidates.push_back(withCut(base, cut, *present.model));
         }
     }
 }
@@ -138,18 +139,6 @@ void addLargerNpu(Candidates& candidates, const Candidate& base)
     }
 }
 
-/// The height and width of the one input that is an image, whether its channels come first or last.
-std::optional<ImageSize> imageSizeOf(const Model& model)
-{
-    constexpr int mostChannels = 4;
-    if (model.inputs.size() != 1 || model.tensors[model.inputs[0]].shape.size() != 4) {
-        return std::nullopt;
-    }
-    const Shape& shape = model.tensors[model.inputs[0]].shape;
-    return shape[1] <= mostChannels && shape[3] > mostChannels ? ImageSize{shape[2], shape[3]}
-                                                               : ImageSize{shape[1], shape[2]};
-}
-
 } // namespace
 
 Candidates withExactEdits(const Candidate& base)
@@ -168,63 +157,96 @@ Candidates withExactEdits(const Candidate& base)
     return candidates;
 }
 
-Candidates withOtherChanges(const Candidate& base, const Compilation& present)
+Candidates withOtherChanges(const Option& base, const Compilation& present)
 {
     Candidates candidates;
     addDroppedConstraints(candidates, base);
-    addMemoryModes(candidates, base);
+    addMemoryModes(candidates, base, present);
     addCuts(candidates, base, present);
     addOtherNpus(candidates, base);
-    addLargerNpu(candidates, base);
+    // More MACs save time, and nothing else.
+    if (base.result.fits() || std::ranges::count(base.result.shortfalls, Resource::Time, &Shortfall::resource) > 0) {
+        addLargerNpu(candidates, base);
+    }
     return candidates;
 }
 
-Candidate withRoomFor(Candidate base, const FirmwareNeeds& needs)
+Candidate withCut(const Candidate& base, const CutPoint& cut, const Model& model)
+{
+    const std::string dropped = cut.droppedOperators == 1 ? "operator" : counted(cut.droppedOperators, "operator");
+    Candidate candidate =
+        withChange(base, ChangeKind::Cut, fmt::format("Leave the last {} to the application", dropped),
+                   fmt::format("The application does the post-processing, from {}, in time and memory of its own.",
+                               counted(std::ssize(cut.tensors), "tensor")));
+    for (const TensorId tensor : cut.tensors) {
+        candidate.settings.edits.cutAt.push_back(edit::spellTensor(model, tensor));
+    }
+    return candidate;
+}
+
+Candidate withRoomFor(const Option& base, const FirmwareNeeds& needs)
 {
     constexpr Bytes kib = 1024;
-    Settings& settings = base.settings;
+    Candidate candidate = base;
+    Settings& settings = candidate.settings;
     const std::optional<Bytes> limit = settings.effectiveLimit();
     const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes;
     const bool takesLeast = settings.strategy == Strategy::Size;
     Bytes before = 0;
     Bytes after = 0;
     if (limit ? needs.limitedBytes > *limit : takesLeast && !budget) {
-        before = limit.value_or(needs.limitedBytes);
+        before = limit.value_or(base.result.needs.limitedBytes);
         settings.limit = after = roundUp(needs.limitedBytes, kib);
     }
     if (budget && needs.sramBytes > *budget) {
         before = *budget;
         settings.budgets.sramBytes = after = roundUp(needs.sramBytes, kib);
     }
-    settings.strategy = takesLeast ? Strategy::Performance : settings.strategy;
+    // Where the model fits already, the room is there to be used.
+    settings.strategy = takesLeast && base.result.fits() ? Strategy::Performance : settings.strategy;
     if (after == 0) {
-        return withChange(std::move(base), ChangeKind::MoreSram, "Use more of the SRAM that is allowed", "");
+        return withChange(std::move(candidate), ChangeKind::MoreSram, "Use more of the SRAM that is allowed", "");
     }
-    const bool isLittle = static_cast<double>(after) <= littleMoreSram * static_cast<double>(before);
-    return withChange(std::move(base), isLittle ? ChangeKind::MoreSram : ChangeKind::MuchMoreSram,
+    const std::optional<Bytes> ofBoard =
+        settings.target.board ? settings.target.board->budgets.sramBytes : std::nullopt;
+    const bool passesBoard = ofBoard && after > *ofBoard;
+    const bool isLittle = !passesBoard && static_cast<double>(after) <= littleMoreSram * static_cast<double>(before);
+    return withChange(std::move(candidate), isLittle ? ChangeKind::MoreSram : ChangeKind::MuchMoreSram,
                       fmt::format("Allow {} KiB of SRAM", formatCount(after / kib)),
-                      "The firmware must spare that much.");
+                      passesBoard ? "That is more than this board's own budget, so it may take another board."
+                                  : "The firmware must spare that much.");
 }
 
-Candidates withSmallerInputs(const Candidate& base, const Model& model)
+Candidate withInputSize(const Candidate& base, ImageSize size)
 {
-    // Five strides of two are usual, and skips only line up if the size is a multiple of them all.
+    Candidate candidate =
+        withChange(base, ChangeKind::Resize, fmt::format("Shrink the input to {}x{}", size.height, size.width),
+                   "The results change, so accuracy must be checked again.");
+    candidate.settings.edits.inputSize = size;
+    return candidate;
+}
+
+std::vector<ImageSize> sizesBelow(ImageSize size)
+{
+    // Five strides of two are usual, and skips may line up only if the size is a multiple of them all.
     constexpr int largestStep = 32;
-    const std::optional<ImageSize> size = imageSizeOf(model);
-    if (!size) {
-        return {};
+    constexpr int fewestSteps = 8;
+    const int longer = std::max(size.height, size.width);
+    const int shorter = std::min(size.height, size.width);
+    int step = largestStep;
+    while (step > 1 && longer < fewestSteps * step) {
+        step /= 2;
     }
-    const int step = std::gcd(largestStep, std::gcd(size->height, size->width));
-    Candidates candidates;
-    for (int height = step; height < size->height; height += step) {
-        const int width =
-            std::max(1, static_cast<int>(std::lround(1.0 * size->width * height / size->height / step))) * step;
-        candidates
-            .emplace_back(withChange(base, ChangeKind::Resize, fmt::format("Shrink the input to {}x{}", height, width),
-                                     "The results change, so accuracy must be checked again."))
-            .settings.edits.inputSize = ImageSize{height, width};
+    // A short side, such as a spectrum's, has no such steps to take.
+    const int shortStep = shorter % step == 0 || shorter > fewestSteps * step ? step : std::gcd(shorter, step);
+    std::vector<ImageSize> sizes;
+    for (int side = step; side < longer; side += step) {
+        const int steps = static_cast<int>(std::lround(1.0 * shorter * side / longer / shortStep));
+        const int other =
+            shorter == longer ? side : std::clamp(steps * shortStep, std::min(shortStep, shorter), shorter);
+        sizes.push_back(size.height == longer ? ImageSize{side, other} : ImageSize{other, side});
     }
-    return candidates;
+    return sizes;
 }
 
 } // namespace weir::advise

@@ -42,7 +42,22 @@ bool hasOnlySomeChangesOf(const Option& part, const Option& whole)
                });
 }
 
+/// The cut that drops least is tried first.
+bool isShorterCutOf(const Option& other, const Option& option)
+{
+    const auto isAlike = [](const Change& a, const Change& b) {
+        return a.kind == b.kind && (a.kind == ChangeKind::Cut || a.title == b.title);
+    };
+    return &other < &option && hasChange(option, ChangeKind::Cut) &&
+           std::ranges::equal(other.changes, option.changes, isAlike);
+}
+
 } // namespace
+
+bool hasChange(const Candidate& candidate, ChangeKind kind)
+{
+    return std::ranges::count(candidate.changes, kind, &Change::kind) > 0;
+}
 
 bool isShippable(const Assessment& result)
 {
@@ -60,6 +75,10 @@ bool gainsOver(const Assessment& result, const Assessment& other)
     if (!result.fits()) {
         return isNoticeablyLess(excessOf(result), excessOf(other));
     }
+    // A time that leaves out operators is only a lower bound.
+    if (result.needs.cpu.untimedOperators != other.needs.cpu.untimedOperators) {
+        return result.needs.cpu.untimedOperators < other.needs.cpu.untimedOperators;
+    }
     return std::ranges::any_of(std::array{Resource::Flash, Resource::Time},
                                [&](Resource resource) {
                                    return isNoticeablyLess(amountOf(result.needs, resource),
@@ -73,7 +92,8 @@ std::vector<Option> ranked(const Assessment& present, const std::vector<Option>&
     std::vector<Option> options;
     std::ranges::copy_if(tried, std::back_inserter(options), [&](const Option& option) {
         return gainsOver(option.result, present) && std::ranges::all_of(tried, [&](const Option& other) {
-                   return !hasOnlySomeChangesOf(other, option) || gainsOver(option.result, other.result);
+                   const bool isMilder = hasOnlySomeChangesOf(other, option) || isShorterCutOf(other, option);
+                   return !isMilder || gainsOver(option.result, other.result);
                });
     });
     std::ranges::stable_sort(options, {}, [](const Option& option) {

@@ -20,6 +20,7 @@ Analysis analyseProgram(const program::Program& program, const Model& model, con
     addMemories(analysis, program, target);
     addCosts(analysis, program, model, target, timing);
     addCpuTime(analysis, program, model, cpu);
+    analysis.totals.npuOperators -= static_cast<int>(std::ranges::count_if(model.operators, &Operator::isDropped));
     return analysis;
 }
 

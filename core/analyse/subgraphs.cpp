@@ -22,7 +22,9 @@ void addSubgraphs(Analysis& analysis, const program::Program& program, const Mod
     for (Layer& layer : analysis.layers) {
         layer.subgraph = exists(layer.op) ? model.subgraphOf(layer.op) : layer.subgraph;
         SubgraphUse& use = analysis.subgraphs[layer.subgraph];
-        ++(layer.placement == Placement::Cpu ? use.cpuOperators : use.npuOperators);
+        if (!exists(layer.op) || !model.operators[layer.op].isDropped) {
+            ++(layer.placement == Placement::Cpu ? use.cpuOperators : use.npuOperators);
+        }
     }
     for (const CallEvent& event : callOrderOf(model)) {
         if (event.kind == CallEvent::Kind::Leave && exists(event.op)) {

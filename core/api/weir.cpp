@@ -6,6 +6,7 @@
 #include "report/advice.h"
 #include "report/boards.h"
 #include "report/budgets.h"
+#include "report/edits.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "report/text.h"
@@ -93,7 +94,8 @@ CompiledModel resultOf(const Compilation& compilation, const Project& project, c
             .tensorArenaBytes = compilation.needs.tensorArenaBytes,
             .cpuSeconds = compilation.needs.cpu.seconds,
             .inferenceSeconds = compilation.needs.seconds(),
-            .untimedCpuOperators = compilation.needs.cpu.untimedOperators};
+            .untimedCpuOperators = compilation.needs.cpu.untimedOperators,
+            .editNotes = report::editNotes(compilation)};
 }
 
 Bytes neededBytesOf(const Compilation& compilation)
@@ -112,7 +114,8 @@ AdviceOption adviceOptionOf(const advise::Option& option)
             .sramBytes = needs.limitedBytes,
             .totalSramBytes = needs.sramBytes,
             .flashBytes = option.result.modelBytes,
-            .inferenceSeconds = needs.seconds()};
+            .inferenceSeconds = needs.seconds(),
+            .missingKernels = option.result.missingKernels};
 }
 
 CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<const Model>& model,
@@ -120,9 +123,12 @@ CompiledModel compileProject(const LoadedProject& loaded, const std::shared_ptr<
 {
     const Project project = withOptions(loaded.project, options);
     const AppliedProject applied = valueOf(applyProject(project, *model));
-    const SharedCompilation compilation = valueOf(Compiler(model).compile(applied.settings), project.modelPath);
+    Compiler compiler(model);
+    const SharedCompilation compilation = valueOf(compiler.compile(applied.settings), project.modelPath);
     if (!compilation->fits && !options.allowOverflow) {
-        throw DoesNotFit(report::doesNotFitText(*compilation), neededBytesOf(*compilation));
+        const advise::Advice advice = valueOf(advise::findAdvice(compiler, *compilation, project.target));
+        throw DoesNotFit(report::doesNotFitText(*compilation) + report::bestAdviceText(advice),
+                         neededBytesOf(*compilation));
     }
     CompiledModel result = resultOf(*compilation, project, options);
     for (const std::vector<std::string>* warnings : {&applied.warnings, &loaded.warnings}) {

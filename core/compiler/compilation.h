@@ -27,7 +27,7 @@ struct UnmetPin {
 
 /// All that the window and the command line show. Immutable once made.
 struct Compilation {
-    /// The model whose indices the rest uses: the source, or the compiled file itself if that is what was opened.
+    /// The model whose indices the rest uses: the source with its edits, or the compiled file if that was opened.
     std::shared_ptr<const Model> model;
     Settings settings;
     bool isInspection = false; ///< A compiled file was opened, so there are no outcomes and no frontier.

@@ -6,6 +6,7 @@
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "compiler/schedule_files.h"
+#include "edit/edit.h"
 #include "emit/emit.h"
 #include "formats/formats.h"
 #include "graph/dump.h"
@@ -15,6 +16,13 @@
 #include <algorithm>
 
 namespace weir {
+
+/// A model with its edits, and its schedules.
+struct SearchResult {
+    std::shared_ptr<const Model> model;
+    schedule::Frontier frontier;
+};
+
 namespace {
 
 lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
@@ -49,7 +57,8 @@ std::string separateIoWarning(const Model& model, const program::Program& progra
 
 std::vector<std::string> warningsOf(const Compilation& result)
 {
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings =
+        result.model->edits ? result.model->edits->warnings : std::vector<std::string>();
     if (result.file == result.model->file) {
         warnings.emplace_back("This is a float model, so nothing runs on the NPU and it is written unchanged. "
                               "Convert it with full integer quantisation.");
@@ -64,65 +73,129 @@ std::vector<std::string> warningsOf(const Compilation& result)
     return warnings;
 }
 
+Assessment assessmentOf(const SearchResult& search, const Settings& settings, const Task& task)
+{
+    ScheduleFiles files(*search.model, search.frontier, settings, task);
+    const ScheduleFile file = files.take(files.choose());
+    const schedule::ProgramCost& least = search.frontier.front().cost;
+    return {.needs = file.needs,
+            .shortfalls = shortfallsOf(file.needs, settings),
+            .modelBytes = analyse::modelSizeOf(file.program, *search.model).total(),
+            .smallest = files.needsOf(0),
+            .smallestModelBytes = least.constantBytes + least.streamBytes,
+            .missingKernels = static_cast<int>(file.runtime.missingKernels.size())};
+}
+
+/// The part of the frontier in which a schedule that fits can lie.
+schedule::SearchBound boundFor(const Settings& settings)
+{
+    const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
+    const Budgets budgets = settings.effectiveBudgets();
+    if (budgets == Budgets()) {
+        return {settings.strategy == Strategy::Size ? 0 : limit};
+    }
+    const Target& target = settings.target;
+    const int limitedPort = target.mode() == MemoryMode::DedicatedSram ? target.cachePort : target.arenaPort;
+    return {isInSram(target, limitedPort) ? std::min(limit, budgets.sramBytes.value_or(limit)) : limit, true};
+}
+
+/// Where the SRAM budget is missed, a larger schedule may come nearer: its file or the runtime's part may be smaller.
+bool mayComeNearerBeyond(const SearchResult& search, const Assessment& assessment, const Settings& settings)
+{
+    const schedule::Schedule& last = search.frontier.back().schedule;
+    return std::ranges::count(assessment.shortfalls, Resource::Sram, &Shortfall::resource) > 0 &&
+           bytesInSram(settings.target, last.arenaBytes, last.sramBytes(), 0) < assessment.needs.sramBytes;
+}
+
 } // namespace
 
+/// Its functions refuse as require() does.
 struct Compiler::Caches {
-    using SearchKey = std::pair<SearchSettings, std::optional<Bytes>>;
+    using Bound = std::optional<schedule::SearchBound>;
 
+    std::shared_ptr<const Model> source;
     weights::Cache weights;
-    Recent<lower::LoweringSettings, graph::Graph> graphs{4};
-    Recent<SearchKey, schedule::Frontier> frontiers{24};
+    Recent<ModelEdits, Model> models{16};
+    Recent<std::pair<ModelEdits, lower::LoweringSettings>, graph::Graph> graphs{8};
+    Recent<SearchSettings, SearchResult> wholeSearches{24};
+    Recent<std::pair<SearchSettings, Bound>, SearchResult> boundedSearches{4};
     Recent<SearchSettings, analyse::Analysis> smallestSchedules{2};
 
-    /// Refuses as require() does.
-    std::shared_ptr<const schedule::Frontier> frontierOf(const Model& model, const SearchSettings& settings,
-                                                         std::optional<Bytes> upTo, const Task& task)
+    std::shared_ptr<const Model> modelWith(const ModelEdits& edits, const Task& task)
     {
-        require(!formats::isCompiled(model),
+        require(!formats::isCompiled(*source),
                 "the model is already compiled for an Ethos-U; use the .tflite that it was made from");
-        const SearchSettings forSearch = searchKeyOf(settings);
-        return frontiers.findOrMake({forSearch, upTo}, task, [&] {
+        if (edits == ModelEdits()) {
+            return source;
+        }
+        return models.findOrMake(edits, task, [&] {
+            Result<Model> edited = edit::applyEdits(source, edits);
+            if (!edited) {
+                refuse("{}", edited.error().message);
+            }
+            return std::move(*edited);
+        });
+    }
+
+    std::shared_ptr<const SearchResult> searchFor(const SearchSettings& settings, Bound bound, const Task& task)
+    {
+        const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
+        const SearchSettings key = searchKeyOf(settings);
+        const auto search = [&] {
             task.report("Lowering");
             const lower::LoweringSettings lowering = loweringSettingsOf(settings);
-            auto graph = graphs.findOrMake(lowering, task, [&] { return lower::lowerModel(model, lowering, task); });
-            return schedule::searchFrontier(std::move(graph), forSearch, upTo, weights, emit::measureSchedule, task);
-        });
+            auto graph = graphs.findOrMake({settings.edits, lowering}, task,
+                                           [&] { return lower::lowerModel(*model, lowering, task); });
+            return SearchResult{
+                model, schedule::searchFrontier(std::move(graph), key, bound, weights, emit::measureSchedule, task)};
+        };
+        return bound ? boundedSearches.findOrMake({key, bound}, task, search)
+                     : wholeSearches.findOrMake(key, task, search);
     }
 };
 
 Compiler::Compiler(std::shared_ptr<const Model> model) : m_model(std::move(model)), m_caches(std::make_unique<Caches>())
 {
+    m_caches->source = m_model;
 }
 
 Compiler::~Compiler() = default;
 
+Result<std::shared_ptr<const Model>> Compiler::editedModel(const ModelEdits& edits, const Task& task)
+{
+    return attempt([&] { return m_caches->modelWith(edits, task); });
+}
+
 Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& settings, const Task& task)
 {
-    return attempt([&] { return pointsOf(*m_caches->frontierOf(*m_model, settings, {}, task)); });
+    return attempt([&] { return pointsOf(m_caches->searchFor(settings, {}, task)->frontier); });
 }
 
 Result<Assessment> Compiler::assess(const Settings& settings, const Task& task)
 {
+    return attempt([&] { return assessmentOf(*m_caches->searchFor(settings, {}, task), settings, task); });
+}
+
+Result<Assessment> Compiler::assessOnce(const Settings& settings, const Task& task)
+{
+    if (m_caches->wholeSearches.find(searchKeyOf(settings))) {
+        return assess(settings, task);
+    }
     return attempt([&] {
-        const auto frontier = m_caches->frontierOf(*m_model, settings, {}, task);
-        ScheduleFiles files(*m_model, *frontier, settings, task);
-        const ScheduleFile file = files.take(files.choose());
-        return Assessment{.needs = file.needs,
-                          .shortfalls = shortfallsOf(file.needs, settings),
-                          .modelBytes = analyse::modelSizeOf(file.program, *m_model).total(),
-                          .smallest = files.needsOf(0),
-                          .smallestModelBytes =
-                              frontier->front().cost.constantBytes + frontier->front().cost.streamBytes,
-                          .missingKernels = static_cast<int>(file.runtime.missingKernels.size())};
+        const auto search = m_caches->searchFor(settings, boundFor(settings), task);
+        const Assessment found = assessmentOf(*search, settings, task);
+        return mayComeNearerBeyond(*search, found, settings)
+                   ? assessmentOf(*m_caches->searchFor(settings, {}, task), settings, task)
+                   : found;
     });
 }
 
 Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)
 {
     return attempt([&] {
-        const auto frontier = m_caches->frontierOf(*m_model, settings, {}, task);
-        const int chosen = ScheduleFiles(*m_model, *frontier, settings, task).choose();
-        const schedule::Schedule& schedule = (*frontier)[chosen].schedule;
+        const auto search = m_caches->searchFor(settings, {}, task);
+        const int chosen = ScheduleFiles(*search->model, search->frontier, settings, task).choose();
+        const schedule::Schedule& schedule = search->frontier[chosen].schedule;
         return stage == Stage::Graph ? graph::dump(*schedule.workload->graph) : schedule::dump(schedule);
     });
 }
@@ -138,22 +211,23 @@ Result<SharedCompilation> Compiler::compileOnce(const Settings& settings, const 
     if (settings.effectiveBudgets() != Budgets()) {
         return compile(settings, task);
     }
-    const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
-    return attempt([&] { return compileUpTo(settings, settings.strategy == Strategy::Size ? 0 : limit, task); });
+    return attempt([&] { return compileUpTo(settings, boundFor(settings).upTo, task); });
 }
 
 SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)
 {
-    const Model& model = *m_model;
-    const auto frontier = m_caches->frontierOf(model, settings, upTo, task);
+    const auto search =
+        m_caches->searchFor(settings, upTo ? std::optional(schedule::SearchBound{*upTo}) : std::nullopt, task);
+    const Model& model = *search->model;
+    const schedule::Frontier& frontier = search->frontier;
     auto result = std::make_shared<Compilation>();
-    result->model = m_model;
+    result->model = search->model;
     result->settings = settings;
-    result->frontier = pointsOf(*frontier);
+    result->frontier = pointsOf(frontier);
     result->frontierIsWhole = !upTo;
 
     task.report("Writing commands");
-    ScheduleFiles files(model, *frontier, settings, task);
+    ScheduleFiles files(model, frontier, settings, task);
     result->chosen = files.choose();
     ScheduleFile file = files.take(result->chosen);
     result->program = std::move(file.program);
@@ -164,7 +238,7 @@ SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<
     result->fits = result->shortfalls.empty();
     result->warnings = warningsOf(*result);
 
-    const schedule::Schedule& schedule = (*frontier)[result->chosen].schedule;
+    const schedule::Schedule& schedule = frontier[result->chosen].schedule;
     result->outcomes = schedule.workload->graph->outcomes;
     for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {
         result->unmetPins.push_back({failure.pin, failure.reason});
@@ -181,7 +255,7 @@ SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<
     result->analysis = analysisOf(result->program);
     if (result->frontierIsWhole && result->chosen > 0) {
         result->smallest = m_caches->smallestSchedules.findOrMake(
-            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier->front().schedule)); });
+            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front().schedule)); });
     }
     return result;
 }

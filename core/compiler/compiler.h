@@ -21,7 +21,11 @@ public:
     explicit Compiler(std::shared_ptr<const Model> model);
     ~Compiler();
 
+    /// The source. A compilation has the model with its edits.
     [[nodiscard]] const Model& model() const { return *m_model; }
+
+    /// The source itself if there are no edits. Fails if one does not apply.
+    [[nodiscard]] Result<std::shared_ptr<const Model>> editedModel(const ModelEdits& edits, const Task& task = {});
 
     /// Not fitting the limit or a budget is a result, not an error.
     [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
@@ -32,6 +36,9 @@ public:
 
     /// The figures that compile() would give, without its checks and analysis.
     [[nodiscard]] Result<Assessment> assess(const Settings& settings, const Task& task = {});
+
+    /// The same figures, sooner, for a caller that will not try other limits or budgets.
+    [[nodiscard]] Result<Assessment> assessOnce(const Settings& settings, const Task& task = {});
 
     /// The frontier alone.
     [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const SearchSettings& settings, const Task& task = {});

@@ -26,9 +26,19 @@ public:
             task.checkpoint();
         }
         if (!entry->value) {
-            entry->value = std::make_shared<const Value>(make());
+            auto value = std::make_shared<const Value>(make());
+            const std::scoped_lock lockForFind(m_mutex);
+            entry->value = std::move(value);
         }
         return entry->value;
+    }
+
+    /// Null unless it has been made.
+    std::shared_ptr<const Value> find(const Key& key)
+    {
+        const std::scoped_lock lock(m_mutex);
+        const auto found = std::ranges::find_if(m_entries, [&](const auto& entry) { return entry->key == key; });
+        return found == m_entries.end() ? nullptr : (*found)->value;
     }
 
 private:

@@ -62,7 +62,7 @@ bool isFloatModel(const Model& model)
     for (const Operator& op : model.operators) {
         for (const auto* operands : {&op.inputs, &op.outputs}) {
             for (const TensorId id : *operands) {
-                if (!exists(id) || model.tensors[id].isConstant()) {
+                if (op.isDropped || !exists(id) || model.tensors[id].isConstant()) {
                     continue;
                 }
                 const Tensor& tensor = model.tensors[id];
@@ -78,7 +78,7 @@ bool isFloatModel(const Model& model)
 
 bool isExportedUnchanged(const Model& model)
 {
-    return isFloatModel(model) &&
+    return !model.edits && isFloatModel(model) &&
            std::ranges::none_of(model.tensors, [](const Tensor& tensor) { return tensor.statedShape.has_value(); });
 }
 

@@ -22,7 +22,7 @@ struct LoweringSettings {
 /// Whether it computes in floating point and has no quantised feature map at all.
 [[nodiscard]] bool isFloatModel(const Model& model);
 
-/// A float model is, unless its file states shapes that are wrong.
+/// A float model is, unless it was edited or its file states shapes that are wrong.
 [[nodiscard]] bool isExportedUnchanged(const Model& model);
 
 /// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.

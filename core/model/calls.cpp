@@ -45,6 +45,9 @@ std::string roleOf(const Model& model, const CallEvent& entry)
 
 std::vector<int> calleesOf(const Operator& op)
 {
+    if (op.isDropped) {
+        return {};
+    }
     switch (op.code) {
     case OpCode::CallOnce: return {op.options.subgraph};
     case OpCode::If:

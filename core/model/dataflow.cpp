@@ -36,6 +36,9 @@ Result<> checkDataflow(const Model& model)
     const bool isCompiled = std::any_of(model.operators.begin(), model.operators.end(), isNpuOperator);
     for (const OperatorId id : model.operators.ids()) {
         const Operator& op = model.operators[id];
+        if (op.isDropped) {
+            continue;
+        }
         for (const TensorId input : op.inputs) {
             if (exists(input) && !isReadable(input) && !isNpuOperator(op)) {
                 return fail("{} reads {}, {}", describe(model, id), describe(model, input), whyUnwritten(model, input));

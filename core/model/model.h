@@ -62,6 +62,8 @@ struct Operator {
     Options options;
     std::vector<TensorId> intermediates;
     std::string customCode;
+    /// An edit took it out. It never runs, and stays only so that operators keep the source's numbers and names.
+    bool isDropped = false;
 
     /// none<TensorId> if the input is omitted, in either way.
     [[nodiscard]] TensorId input(std::size_t position) const
@@ -90,6 +92,8 @@ inline constexpr std::string_view npuOperatorCode = "ethos-u";
     return op.code == OpCode::Custom && op.customCode == npuOperatorCode;
 }
 
+struct EditRecord;
+
 /// A network. Tensors and operators are numbered through all its subgraphs, so those of the first keep the file's own
 /// indices. One that was read from a file has been validated.
 struct Model {
@@ -100,6 +104,7 @@ struct Model {
     std::string signatureKey;
     std::vector<Subgraph> furtherSubgraphs;
     SharedBlob file; ///< What it was read from. The export copies from here what Weir leaves alone.
+    std::shared_ptr<const EditRecord> edits; ///< Null unless it was edited since (model/edit_record.h).
 
     [[nodiscard]] int subgraphCount() const { return 1 + static_cast<int>(furtherSubgraphs.size()); }
     [[nodiscard]] Subgraph subgraph(int index) const;

@@ -144,7 +144,8 @@ Result<> validateOperators(const Model& model)
     }
     for (const OperatorId id : model.operators.ids()) {
         const Operands operands(model, model.operators[id]);
-        if (const auto valid = operands.hasOpaqueTensor() ? Result<>() : checkOperands(operands); !valid) {
+        const bool isExempt = model.operators[id].isDropped || operands.hasOpaqueTensor();
+        if (const auto valid = isExempt ? Result<>() : checkOperands(operands); !valid) {
             return fail("{}: {}", describe(model, id), valid.error().message);
         }
     }

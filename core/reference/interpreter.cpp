@@ -127,6 +127,9 @@ Result<std::vector<Blob>> Interpreter::runGraph(const Subgraph& graph, const std
     for (const OperatorId id : graph.operators) {
         task.checkpoint();
         const Operator& op = m_model.operators[id];
+        if (op.isDropped) {
+            continue;
+        }
         std::vector<BlobView> operands;
         operands.reserve(op.inputs.size());
         for (const TensorId input : op.inputs) {

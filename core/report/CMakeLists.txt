@@ -1,2 +1,2 @@
-weir_layer(report USES settings npu lower analyse compiler advise)
+weir_layer(report USES model settings npu lower analyse compiler advise)
 weir_core_library(LINKS nlohmann_json::nlohmann_json)

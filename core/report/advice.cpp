@@ -7,6 +7,7 @@
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/setting_table.h"
+#include "settings/text.h"
 
 #include <fmt/ranges.h>
 
@@ -18,29 +19,42 @@ namespace {
 using advise::Option;
 using Words = std::vector<std::string>;
 
-/// The flags of `option` that `other` lacks.
+/// The flags of `option` that `other` lacks. A list's values are joined with commas.
 Words flagsBeyond(const Option& option, const Option& other, bool skipsReplaced)
 {
     const std::vector<FlagValue> others = flagValuesOf(other.target, other.settings);
-    std::vector<FlagValue> values = flagValuesOf(option.target, option.settings);
-    std::erase_if(values, [&](const FlagValue& value) {
-        const bool isReplaceable = skipsReplaced && !(*settingWithFlag(value.first))->field.isList;
-        return std::ranges::any_of(
-            others, [&](const FlagValue& one) { return isReplaceable ? one.first == value.first : one == value; });
-    });
+    std::vector<FlagValue> values;
+    for (const FlagValue& value : flagValuesOf(option.target, option.settings)) {
+        const SettingField& field = (*settingWithFlag(value.first))->field;
+        const auto isSame = [&](const FlagValue& one) {
+            return skipsReplaced && !field.isList ? one.first == value.first : one == value;
+        };
+        if (std::ranges::any_of(others, isSame)) {
+            continue;
+        }
+        if (field.kind != ValueKind::Path && !values.empty() && values.back().first == value.first) {
+            values.back().second += ',' + value.second;
+        } else if (field.kind == ValueKind::Size) {
+            values.emplace_back(value.first, parseByteSize(value.second).map(spellByteSize).value_or(value.second));
+        } else {
+            values.push_back(value);
+        }
+    }
     return argumentsOf(values);
 }
 
-std::string verdictOf(const Assessment& result)
+std::string verdictOf(const Option& option)
 {
     static constexpr std::array excesses = {"over the limit", "over the SRAM budget", "over the flash budget",
                                             "too slow"};
+    const Assessment& result = option.result;
     Words parts;
     for (const Shortfall& shortfall : result.shortfalls) {
         parts.emplace_back(excesses.at(static_cast<std::size_t>(shortfall.resource)));
     }
     if (parts.empty()) {
-        parts.emplace_back("fits");
+        const bool isUnsure = budgetOf(option.settings, Resource::Time) && result.needs.cpu.untimedOperators > 0;
+        parts.emplace_back(isUnsure ? "fits the memory, but its time is unknown" : "fits");
     }
     if (result.missingKernels > 0) {
         parts.push_back("lacks " + counted(result.missingKernels, "kernel"));
@@ -48,14 +62,15 @@ std::string verdictOf(const Assessment& result)
     return fmt::to_string(fmt::join(parts, ", "));
 }
 
-Row figuresOf(std::string rank, const Assessment& result)
+Row figuresOf(std::string rank, const Option& option)
 {
+    const Assessment& result = option.result;
     return {std::move(rank),
             formatBytes(result.needs.sramBytes),
             formatBytes(result.smallest.sramBytes),
             formatBytes(result.needs.flashBytes),
             inferenceTimePhrase(result.needs),
-            verdictOf(result)};
+            verdictOf(option)};
 }
 
 Json optionJson(const Option& present, const Option& option)
@@ -119,11 +134,11 @@ std::string flagChangesPhrase(const Option& present, const Option& option)
 std::string adviceText(const advise::Advice& advice)
 {
     std::vector<Row> rows = {{"", "SRAM in all", "Least SRAM", "File", "Inference", ""},
-                             figuresOf("Now", advice.present.result)};
+                             figuresOf("Now", advice.present)};
     std::string details;
     for (const Option& option : advice.options) {
         const std::string rank = std::to_string(rows.size() - 1);
-        rows.push_back(figuresOf(rank, option.result));
+        rows.push_back(figuresOf(rank, option));
         const std::string asks = asksOf(option);
         details +=
             fmt::format("{}. {}: {}\n{}", rank, printable(titleOf(option)),
@@ -151,13 +166,16 @@ std::string bestAdviceText(const advise::Advice& advice)
     int count = 0;
     for (const Option& option : advice.options) {
         if (option.result.fits() && ++count <= mostOptions) {
-            text += fmt::format("  {} ({} of SRAM in all, {}): {}\n", printable(titleOf(option)),
+            const int missing = option.result.missingKernels;
+            text += fmt::format("  {} ({} of SRAM in all, {}{}): {}\n", printable(titleOf(option)),
                                 formatBytes(option.result.needs.sramBytes), inferenceTimePhrase(option.result.needs),
+                                missing > 0 ? "; it still lacks " + counted(missing, "kernel") : "",
                                 printable(flagChangesPhrase(advice.present, option)));
         }
     }
     return text.empty() ? "No change that Weir knows makes it fit.\n"
-                        : "These would make it fit; 'weirc advise' says more:\n" + text;
+                        : fmt::format("{} would make it fit; 'weirc advise' says more:\n{}",
+                                      count > 1 ? "Either of these" : "This", text);
 }
 
 } // namespace weir::report

@@ -1,4 +1,5 @@
 #include "base/version.h"
+#include "report/edits.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "settings/names.h"
@@ -252,6 +253,9 @@ CSources cSources(const Compilation& compilation, const SourceOptions& options)
     writer.writeMemories(options.runtimeBytes.value_or(
         compilation.settings.runtimeAllowance.value_or(defaultRuntimeBytes(compilation))));
     writer.writeRuntime();
+    for (const std::string& note : editNotes(compilation)) {
+        writer.comment(note);
+    }
     writer.comment(
         "real = SCALE * (stored - ZERO_POINT). An inference may overwrite the inputs, so fill them all each time.");
     writer.writeTensors("INPUT", compilation.model->inputs);

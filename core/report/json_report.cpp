@@ -1,5 +1,6 @@
 #include "analyse/queries.h"
 #include "report/bottlenecks.h"
+#include "report/edits.h"
 #include "report/exports.h"
 #include "report/json.h"
 #include "report/runtime.h"
@@ -302,6 +303,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     });
     report["inputs"] = arrayOf(c.model->inputs, [&](TensorId id) { return tensorJson(c, id); });
     report["outputs"] = arrayOf(c.model->outputs, [&](TensorId id) { return tensorJson(c, id); });
+    report["edit_notes"] = editNotes(c);
     report["frontier"] =
         arrayOf(c.frontier, [&](const FrontierPoint& point) { return pointJson(point, c.settings.target); });
     report["chosen"] = c.frontier.empty() ? Json() : Json(c.chosen);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/bottlenecks.h"
 #include "report/budgets.h"
+#include "report/edits.h"
 #include "report/problems.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -224,6 +225,9 @@ std::string summaryText(const Compilation& c)
     std::string text = formatTable(rows, "ll");
     if (const std::string bound = timeBoundSentence(c); !bound.empty()) {
         text += bound + '\n';
+    }
+    for (const std::string& note : editNotes(c)) {
+        text += note + '\n';
     }
     for (const Problem& problem : findProblems(c)) {
         if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel") {

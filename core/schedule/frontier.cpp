@@ -40,8 +40,8 @@ double stepOf(Cycles cycles)
 
 class FrontierSearch {
 public:
-    FrontierSearch(const Solver& solver, std::optional<Bytes> upTo, const Measure& measure, const Task& task)
-        : m_solver(solver), m_upTo(upTo), m_measure(measure), m_task(task)
+    FrontierSearch(const Solver& solver, std::optional<SearchBound> bound, const Measure& measure, const Task& task)
+        : m_solver(solver), m_bound(bound), m_measure(measure), m_task(task)
     {
     }
 
@@ -106,7 +106,7 @@ private:
                 break;
             }
             spans.insert(spans.begin(), span);
-            if (m_upTo && !toBeat && span.upper <= *m_upTo) {
+            if (m_bound && !m_bound->keepsSlower && !toBeat && span.upper <= m_bound->upTo) {
                 probeGrid({span.upper});
                 if (const Probe& top = m_gridProbes.at(span.upper); span.admits(top)) {
                     toBeat = top.cycles();
@@ -154,7 +154,9 @@ private:
                 }
             }
         }
-        const auto last = m_upTo ? limits.lower_bound(*m_upTo) : limits.end();
+        // If nothing meets a budget, what comes nearest may lie just above the least.
+        const Bytes leastBound = m_bound && m_bound->keepsSlower ? least + 1 : 0;
+        const auto last = m_bound ? limits.lower_bound(std::max(m_bound->upTo, leastBound)) : limits.end();
         return {limits.begin(), last == limits.end() ? last : std::next(last)};
     }
 
@@ -221,7 +223,7 @@ private:
     }
 
     const Solver& m_solver;
-    std::optional<Bytes> m_upTo;
+    std::optional<SearchBound> m_bound;
     const Measure& m_measure;
     const Task& m_task;
     std::map<Bytes, Probe> m_gridProbes;
@@ -230,11 +232,11 @@ private:
 } // namespace
 
 Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
-                        std::optional<Bytes> upTo, weights::Cache& weightCache, const Measure& measure,
+                        std::optional<SearchBound> bound, weights::Cache& weightCache, const Measure& measure,
                         const Task& task)
 {
     const Solver solver(std::move(graph), settings, weightCache, task);
-    return FrontierSearch(solver, upTo, measure, task).run();
+    return FrontierSearch(solver, bound, measure, task).run();
 }
 
 } // namespace weir::schedule

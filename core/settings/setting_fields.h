@@ -85,5 +85,6 @@ template <typename Place, typename Parse>
 /// The groups of rows that have files of their own.
 [[nodiscard]] std::vector<Setting> targetSettings();
 [[nodiscard]] std::vector<Setting> firmwareSettings();
+[[nodiscard]] std::vector<Setting> editSettings();
 
 } // namespace weir::setting_fields

@@ -154,7 +154,7 @@ const std::vector<Setting>& settingTable()
     static const std::vector<Setting> table = [] {
         std::vector<Setting> all;
         for (const std::vector<Setting>& group :
-             {targetSettings(), scheduleSettings(), runtimeSettings(), firmwareSettings()}) {
+             {targetSettings(), scheduleSettings(), runtimeSettings(), firmwareSettings(), editSettings()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

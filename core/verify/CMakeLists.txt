@@ -2,7 +2,7 @@ weir_layer(verify/data USES model formats/npz)
 weir_layer(verify/common USES program)
 weir_layer(verify/dataflow USES model program verify/common)
 weir_layer(verify/runtime USES model reference verify/data verify/common)
-weir_layer(verify/compare USES model formats verify/data verify/runtime)
+weir_layer(verify/compare USES model reference formats verify/data verify/runtime)
 weir_layer(verify/u55 USES reference settings program npu npu/u55 verify/common)
 weir_layer(verify USES model program formats npu
     verify/data verify/common verify/dataflow verify/runtime verify/compare verify/u55)

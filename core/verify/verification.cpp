@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/calls.h"
 #include "model/validate.h"
+#include "verify/compare/edited_ends.h"
 #include "verify/compare/first_difference.h"
 #include "verify/compare/output_comparator.h"
 #include "verify/data/random_values.h"
@@ -74,8 +75,8 @@ std::string summaryOf(const Verification& verification)
 class SideBySideRun {
 public:
     SideBySideRun(const Model& compiled, const VerificationRequest& request, const Task& task)
-        : m_compiled(compiled), m_request(request), m_task(task), m_compiledCalls(compiled),
-          m_sourceCalls(request.source ? *request.source : compiled),
+        : m_compiled(compiled), m_request(request), m_task(task), m_ends(request.source ? *request.source : compiled),
+          m_source(m_ends.reference()), m_compiledCalls(compiled), m_sourceCalls(m_source),
           m_runs(request.inputSets.empty() ? std::max(1, request.randomRuns)
                                            : static_cast<int>(request.inputSets.size()))
     {
@@ -111,17 +112,23 @@ private:
         int run = 0;
     };
 
+    /// They differ where an edit has left a step to the application.
+    struct InferenceInputs {
+        InputSet ofSource;
+        InputSet ofDevice;
+    };
+
     Result<> prepare()
     {
         if (m_request.source) {
             auto reference = checkSameInterface(*m_request.source, m_compiled).and_then([&] {
-                return SimulatedRuntime::loadSource(*m_request.source);
+                return SimulatedRuntime::loadSource(m_source);
             });
             if (!reference) {
                 return fail(reference.error());
             }
             m_reference = std::move(*reference);
-            m_comparator.emplace(*m_request.source);
+            m_comparator.emplace(m_source);
         }
         m_task.report("Checking the command streams");
         Result<Findings> findings = checkStreams(m_compiled, m_task);
@@ -134,19 +141,28 @@ private:
             .map([&](std::unique_ptr<SimulatedRuntime> device) { m_device = std::move(device); });
     }
 
-    [[nodiscard]] Result<InputSet> inputsOf(InferenceId inference) const
+    [[nodiscard]] Result<InferenceInputs> inputsOf(InferenceId inference) const
     {
-        const Model& model = m_request.source ? *m_request.source : m_compiled;
         const std::uint64_t seed = m_request.seed + inference.run;
-        if (inference.subgraph == 0) {
-            return m_request.inputSets.empty() ? randomInputs(model, seed) : m_request.inputSets[inference.run];
+        if (inference.subgraph > 0) {
+            const InputSet inputs = randomInputsOf(inference.subgraph, seed);
+            return InferenceInputs{inputs, inputs};
         }
+        const Result<InputSet> ofSource = m_request.inputSets.empty()
+                                              ? randomInputs(m_source, seed)
+                                              : m_ends.inputsForReference(m_request.inputSets[inference.run]);
+        return ofSource.and_then([&](const InputSet& inputs) { return m_ends.inputsForEdited(inputs); })
+            .map([&](InputSet ofDevice) { return InferenceInputs{*ofSource, std::move(ofDevice)}; });
+    }
+
+    [[nodiscard]] InputSet randomInputsOf(int subgraph, std::uint64_t seed) const
+    {
         // A callee's plain integers are counters and indices, which only 0 is sure to suit.
-        const bool isCallee = std::ranges::count(entryPointsOf(model), inference.subgraph) == 0;
+        const bool isCallee = std::ranges::count(entryPointsOf(m_source), subgraph) == 0;
         InputSet inputs;
-        for (const TensorId id : model.subgraph(inference.subgraph).inputs) {
+        for (const TensorId id : m_source.subgraph(subgraph).inputs) {
             const std::uint64_t own = seed * 1'000'003 + indexOf(id);
-            inputs.push_back(isCallee ? randomValues(model.tensors[id], own) : randomValues(model, id, own));
+            inputs.push_back(isCallee ? randomValues(m_source.tensors[id], own) : randomValues(m_source, id, own));
         }
         return inputs;
     }
@@ -166,7 +182,7 @@ private:
     Result<> runOnce(InferenceId inference)
     {
         const int run = inference.run;
-        const Result<InputSet> inputs = inputsOf(inference);
+        const Result<InferenceInputs> inputs = inputsOf(inference);
         if (!inputs) {
             return fail(inputs.error());
         }
@@ -175,13 +191,14 @@ private:
         parallelFor(m_reference ? 2 : 1, [&](int side) {
             if (side == 0) {
                 const InferenceHooks hooks = m_compiledCalls.hooksFor(run);
-                actual = m_device->invoke(*inputs,
+                actual = m_device->invoke(inputs->ofDevice,
                                           inference.subgraph == 0
                                               ? withProgress(hooks, "Simulating", 1.0 * run / m_runs, 1.0 / m_runs)
                                               : hooks,
                                           m_task, inference.subgraph);
             } else {
-                expected = m_reference->invoke(*inputs, m_sourceCalls.hooksFor(run), m_task, inference.subgraph);
+                expected =
+                    m_reference->invoke(inputs->ofSource, m_sourceCalls.hooksFor(run), m_task, inference.subgraph);
             }
         });
         if (!actual) {
@@ -197,8 +214,13 @@ private:
         if (!expected) {
             return fail(expected.error());
         }
+        const Result<std::vector<Blob>> outputs =
+            inference.subgraph == 0 ? m_ends.outputsAsReference(std::move(actual->outputs)) : actual->outputs;
+        if (!outputs) {
+            return fail(outputs.error());
+        }
         std::vector<TensorId> wrong =
-            m_comparator->add(inference.subgraph, expected->outputs, m_sourceCalls, actual->outputs, m_compiledCalls);
+            m_comparator->add(inference.subgraph, expected->outputs, m_sourceCalls, *outputs, m_compiledCalls);
         m_result.outputs = m_comparator->outputs();
         m_result.leftOut = m_comparator->leftOut();
         noteUnpairedStandIns();
@@ -237,23 +259,22 @@ private:
         m_reference->reset();
         std::optional<ObservedTensors> observed;
         for (const InferenceId& inference : m_untilWrong) {
-            const InputSet inputs = inputsOf(inference).value();
+            const InferenceInputs inputs = inputsOf(inference).value();
             Result<RunResult> done =
-                m_reference->invoke(inputs, m_sourceCalls.hooksFor(inference.run), m_task, inference.subgraph);
+                m_reference->invoke(inputs.ofSource, m_sourceCalls.hooksFor(inference.run), m_task, inference.subgraph);
             InferenceHooks hooks = m_compiledCalls.hooksFor(inference.run);
             if (&inference == &m_untilWrong.back()) {
-                observed.emplace(*m_request.source, *m_reference);
+                observed.emplace(m_source, *m_reference);
                 hooks = withProgress(hooks, "Finding the first layer that differs", 0, 1);
                 hooks.observer = [&](const KernelOperand& operand) { observed->observe(operand); };
                 hooks.cpuOutput = [&](OperatorId /*op*/, BlobView output) { observed->observeWhole(output); };
             }
-            done = done ? m_device->invoke(inputs, hooks, m_task, inference.subgraph) : done;
+            done = done ? m_device->invoke(inputs.ofDevice, hooks, m_task, inference.subgraph) : done;
             if (!done) {
                 return fail(done.error());
             }
         }
-        m_result.firstDifference =
-            findFirstDifference(*m_request.source, m_compiled, m_wrong, *observed, m_request.program);
+        m_result.firstDifference = findFirstDifference(m_source, m_compiled, m_wrong, *observed, m_request.program);
         m_result.firstDifference->run = m_untilWrong.back().run;
         return {};
     }
@@ -275,11 +296,16 @@ private:
             m_result.verdict = Verdict::Exact;
         }
         m_result.summary = summaryOf(m_result);
+        if (const std::string remark = m_ends.remark(); !remark.empty()) {
+            m_result.summary += ' ' + remark;
+        }
     }
 
     const Model& m_compiled;
     const VerificationRequest& m_request;
     const Task& m_task;
+    EditedEnds m_ends;
+    const Model& m_source; ///< Unedited. Without a source, the compiled model.
     StandIns m_compiledCalls;
     StandIns m_sourceCalls;
     int m_runs;

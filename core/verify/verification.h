@@ -10,11 +10,12 @@ namespace weir::verify {
 
 struct VerificationRequest {
     /// What the file was compiled from. Without it, the file is checked and run, but nothing is compared.
+    /// An edited model stands for its own source, which is run without the edits.
     std::shared_ptr<const Model> source;
     /// The program that Weir compiled from `source`, if it did. Its notes only help to name a layer that differs.
     const program::Program* program = nullptr;
-    /// The user's data, for one inference each. If there are none, `randomRuns` sets are made from `seed`. The
-    /// inferences follow each other as on a device, so a model's state carries over.
+    /// The user's data for the compiled file, for one inference each. If there are none, `randomRuns` sets are made
+    /// from `seed`. The inferences follow each other as on a device, so a model's state carries over.
     std::vector<InputSet> inputSets;
     int randomRuns = 3;
     std::uint64_t seed = 1;

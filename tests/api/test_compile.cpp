@@ -105,6 +105,20 @@ private slots:
         WEIR_VERIFY_HOLDS(refusalOf({.settings = {{"--optimize", "Size"}}}), "did you mean --optimise?");
     }
 
+    void adviceCanBeFollowed()
+    {
+        const std::string path = (test::caseNamed("nets/float_interface").folder / "model.tflite").string();
+        const api::Options tight{.settings = {{"--sram-budget", "6K"}}};
+        WEIR_VERIFY_HOLDS(refusalOf(tight, test::bytesAt(path)), "add --integer-io");
+        const api::AdviceOption first = api::adviseFile(path, tight).at(0);
+        const api::CompiledModel model = api::compileFile(path, {.settings = first.settings});
+        QVERIFY(first.fits && model.totalSramBytes <= 6144);
+        QCOMPARE(model.totalSramBytes, first.totalSramBytes);
+        QCOMPARE(model.flashBytes, first.flashBytes);
+        QCOMPARE(model.inferenceSeconds, first.inferenceSeconds);
+        WEIR_VERIFY_HOLDS(model.editNotes.at(0), "Input 0 is now int8");
+    }
+
     void badInputIsAnError()
     {
         WEIR_VERIFY_HOLDS(refusalOf({}, {1, 2, 3}), "refused: ");

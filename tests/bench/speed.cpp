@@ -33,6 +33,16 @@ std::vector<std::string> commandFor(const std::string& program, const fs::path& 
             settings.strategy == Strategy::Size ? "--optimise=Size" : "--optimise=Performance"};
 }
 
+/// With too little SRAM for the smallest schedule, which makes the list longest.
+std::vector<std::string> adviceCommandFor(const std::string& weirc, const fs::path& model, const Settings& settings)
+{
+    const Bytes least = Compiler(mustLoad(model)).assess(settings).value().smallest.sramBytes;
+    std::vector<std::string> command = commandFor(weirc, model, settings);
+    command.insert(command.begin() + 1, "advise");
+    command.push_back(fmt::format("--sram-budget={}", std::max<Bytes>(least * 3 / 4, 1)));
+    return command;
+}
+
 /// From a new limit to a new Compilation, with its file, checks and analysis, once the frontier is known.
 double medianDragSeconds(const fs::path& model, Settings settings)
 {
@@ -58,7 +68,7 @@ public:
     void printTable(const fs::path& folder, const SpeedProfile& profile) const
     {
         printHeading(profile.name, {"Times faster, cold", "Without Vela's start-up", "Dragging", "Whole frontier",
-                                    "Verify", "Peak memory, Weir / Vela", "Constants, Weir / Vela"});
+                                    "Advice", "Verify", "Peak memory, Weir / Vela", "Constants, Weir / Vela"});
         std::set<fs::path> cases;
         for (const auto& entry : fs::directory_iterator(folder)) {
             if (fs::exists(entry.path() / "model.tflite")) {
@@ -104,6 +114,7 @@ private:
                 {afterStartUp / ours.seconds, afterStartUp > velaStartUp / 10},
                 {vela.seconds / medianDragSeconds(model, settings)},
                 {vela.seconds / costOfRunning(sweep, 1).value().seconds},
+                {vela.seconds / costOfRunning(adviceCommandFor(m_weirc, model, settings), 1).value().seconds},
                 {verified ? vela.seconds / verified->seconds : 0, verified.has_value()},
                 {static_cast<double>(ours.peakMemory) / static_cast<double>(vela.peakMemory)},
                 {static_cast<double>(ourFile.constants) / static_cast<double>(velaFile.constants),

@@ -30,7 +30,8 @@ struct Search {
     std::vector<FrontierPoint> points(std::optional<Bytes> upTo, const Measure& measure)
     {
         std::vector<FrontierPoint> found;
-        for (const auto& [schedule, cost] : searchFrontier(graph, settings, upTo, weights, measure, {})) {
+        const auto bound = upTo ? std::optional(SearchBound{*upTo}) : std::nullopt;
+        for (const auto& [schedule, cost] : searchFrontier(graph, settings, bound, weights, measure, {})) {
             found.push_back({schedule.sramBytes(), cost.cycles});
         }
         return found;

@@ -25,7 +25,7 @@ private slots:
             lower::lowerModel(*model, {&npu::capabilitiesOf(settings.target.accelerator)}, {}));
         weights::Cache cache;
         const schedule::Frontier frontier =
-            schedule::searchFrontier(graph, settings, 0, cache, emit::measureSchedule, {});
+            schedule::searchFrontier(graph, settings, schedule::SearchBound{0}, cache, emit::measureSchedule, {});
         const std::string text = schedule::dump(frontier.front().schedule);
         const std::string expected = "arena 2784 bytes, cache 0 bytes\n"
                                      "s0 v0 8x16x4 nhwc in arena 2272..2784\n"

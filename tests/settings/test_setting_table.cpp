@@ -36,6 +36,10 @@ const std::map<std::string, std::string> samples = {
     {"--cpu-core", "cortex-m33"},
     {"--cpu-clock", "160MHz"},
     {"--runtime-allowance", "4K"},
+    {"--integer-io", "true"},
+    {"--channels-last", "true"},
+    {"--cut-at", "#12"},
+    {"--resize-input", "96x128"},
 };
 
 Project projectWithFlags(const std::vector<std::pair<std::string, std::string>>& flags, Project project = {})
@@ -136,6 +140,18 @@ private slots:
         WEIR_VERIFY_ERROR(Overrides().add("--cpu-core", "cortex-m5"), "did you mean");
         QCOMPARE(projectWithFlags({{"--cpu-clock", "0.4 GHz"}}), projectWithFlags({{"--cpu-clock", "400e6"}}));
         QCOMPARE(projectWithFlags({{"--time-budget", "800 us"}}), projectWithFlags({{"--time-budget", "0.8ms"}}));
+    }
+
+    void editsAreReadAsPeopleWriteThem()
+    {
+        const ModelEdits edits =
+            projectWithFlags({{"--cut-at", "a, #3"}, {"--cut-at", "a"}, {"--resize-input", "96 X 128"}}).edits;
+        QVERIFY(edits == (ModelEdits{.cutAt = {"a", "#3"}, .inputSize = ImageSize{96, 128}}));
+        for (const char* size : {"96", "0x96", "96x", "-1x4", "1.5x2", "8x8x3", "8x0x10", "9999999999x1"}) {
+            WEIR_VERIFY_ERROR(Overrides().add("--resize-input", size), "write it like 96x128");
+        }
+        WEIR_VERIFY_ERROR(Overrides().add("--cut-at", "a,,b"), "name is empty");
+        QCOMPARE(projectVersionFor(projectWithFlags({{"--integer-io", "true"}}), settingTable()), 2);
     }
 
     void aChangeHasAName()

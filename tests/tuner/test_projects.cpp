@@ -68,6 +68,20 @@ private Q_SLOTS:
         QVERIFY(test::contentOf(user.showTab("pins")).contains("|not met|"));
     }
 
+    void theModelCanEndAtALayer()
+    {
+        test::User& user = *m_user;
+        const Blob whole = *user.result().file;
+        user.pickFromLayerMenu(1, {"End the model here"});
+        QCOMPARE(user.result().analysis.totals.npuOperators, 2);
+        QVERIFY(user.result().model->outputs == user.document().model()->operators.at(1).outputs);
+        user.press(QKeySequence::Undo);
+        QVERIFY(*user.result().file == whole);
+        user.pickFromLayerMenu(0, {"End the model here"});
+        user.pickFromLayerMenu(0, {"End the model here"});
+        QVERIFY(*user.result().file == whole);
+    }
+
     void unsavedChangesAreAskedAbout()
     {
         test::User& user = *m_user;

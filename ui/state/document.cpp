@@ -74,6 +74,7 @@ void Document::open(const std::filesystem::path& path, const Chooser& chooser)
         }
         if (!chooser) {
             tuning->settings.pins.clear();
+            tuning->settings.edits = {};
         }
         m_tuning = std::move(*tuning);
         m_path = path;

@@ -1,6 +1,7 @@
 #include "formats/tflite/copier.h"
 
 #include "base/require.h"
+#include "model/edit_record.h"
 #include "model/limits.h"
 
 #include <algorithm>
@@ -57,6 +58,37 @@ void requireKnownTree(const flatbuffers::Table& table, const reflection::Object&
             }
         }
     }
+}
+
+/// A name in a signature, and its tensor.
+using NamedTensor = std::pair<const flatbuffers::String*, TensorId>;
+
+std::vector<NamedTensor> namedTensorsOf(const flatbuffers::Vector<Offset<wire::TensorMap>>* stored, int firstTensor)
+{
+    std::vector<NamedTensor> named;
+    named.reserve(sizeOf(stored));
+    for (const wire::TensorMap* entry : tablesOf(stored)) {
+        named.emplace_back(entry->name(), TensorId{firstTensor + static_cast<int>(entry->tensor_index())});
+    }
+    return named;
+}
+
+/// Each name follows its output, or goes with it. An output that had none is left without.
+std::vector<NamedTensor> namedEditedOutputs(const Model& model, const std::vector<NamedTensor>& before)
+{
+    const std::vector<EditedEnd>& ends = model.edits->outputs;
+    std::vector<NamedTensor> named;
+    for (const auto& [name, tensor] : before) {
+        if (const auto end = std::ranges::find(ends, tensor, &EditedEnd::original); end != ends.end()) {
+            named.emplace_back(name, model.outputs[end - ends.begin()]);
+        }
+    }
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+        if (std::ranges::count(before, ends[i].original, &NamedTensor::second) == 0) {
+            named.emplace_back(nullptr, model.outputs[i]);
+        }
+    }
+    return named;
 }
 
 } // namespace
@@ -116,11 +148,28 @@ Offset<flatbuffers::String> Copier::text(const flatbuffers::String* stored)
     return stored ? m_file.out().CreateSharedString(stored) : 0;
 }
 
-IndexList Copier::renumbered(const flatbuffers::Vector<std::int32_t>* indices, const Renumbering& renumber)
+Offset<void> Copier::builtinOptions(const wire::Operator& stored, const Options& read)
 {
-    std::vector<std::int32_t> values = valuesOf(indices);
-    std::transform(values.begin(), values.end(), values.begin(),
-                   [&](std::int32_t index) { return index < 0 ? index : renumber(index); });
+    if (const auto* reshape = stored.builtin_options_as_ReshapeOptions();
+        reshape && valuesOf(reshape->new_shape()) != read.dimensions) {
+        return wire::CreateReshapeOptionsDirect(m_file.out(), &read.dimensions).Union();
+    }
+    if (const auto* pool = stored.builtin_options_as_Pool2DOptions();
+        pool && (pool->filter_height() != read.filterHeight || pool->filter_width() != read.filterWidth)) {
+        return wire::CreatePool2DOptions(m_file.out(), pool->padding(), read.strideWidth, read.strideHeight,
+                                         read.filterWidth, read.filterHeight, pool->fused_activation_function())
+            .Union();
+    }
+    return options(stored.builtin_options(), "BuiltinOptions", static_cast<int>(stored.builtin_options_type()));
+}
+
+IndexList Copier::renumbered(const std::vector<TensorId>& ids, const Renumbering& renumber)
+{
+    std::vector<std::int32_t> values;
+    values.reserve(ids.size());
+    for (const TensorId id : ids) {
+        values.push_back(exists(id) ? renumber(id) : indexOf(id));
+    }
     return m_file.list(values);
 }
 
@@ -148,11 +197,10 @@ Offset<wire::Operator> Copier::op(const wire::Operator& stored, const Operator& 
     requireKnownFields(&stored, layoutOf("Operator"));
     requireKnownFields(&storedCode, layoutOf("OperatorCode"));
     const std::uint32_t code = m_file.addCode(read.code, read.customCode, storedCode.version());
-    const IndexList inputs = renumbered(stored.inputs(), renumber);
-    const IndexList outputs = renumbered(stored.outputs(), renumber);
-    const IndexList intermediates = stored.intermediates() ? renumbered(stored.intermediates(), renumber) : 0;
-    const auto first =
-        options(stored.builtin_options(), "BuiltinOptions", static_cast<int>(stored.builtin_options_type()));
+    const IndexList inputs = renumbered(read.inputs, renumber);
+    const IndexList outputs = renumbered(read.outputs, renumber);
+    const IndexList intermediates = stored.intermediates() ? renumbered(read.intermediates, renumber) : 0;
+    const auto first = builtinOptions(stored, read.options);
     const auto second =
         options(stored.builtin_options_2(), "BuiltinOptions2", static_cast<int>(stored.builtin_options_2_type()));
     const auto mutating = list(stored.mutating_variable_inputs());
@@ -171,32 +219,39 @@ Offset<wire::Operator> Copier::op(const wire::Operator& stored, const Operator& 
                                 stored.builtin_options_2_type(), second, stored.debug_metadata_index());
 }
 
-void Copier::signatures(int subgraph, const Renumbering& renumber, std::vector<Offset<wire::SignatureDef>>& copies)
+void Copier::signatures(const Model& model, int subgraph, const Renumbering& renumber,
+                        std::vector<Offset<wire::SignatureDef>>& copies)
 {
     for (const wire::SignatureDef* signature : tablesOf(m_root.signature_defs())) {
         if (std::cmp_not_equal(signature->subgraph_index(), subgraph)) {
             continue;
         }
         requireKnownFields(signature, layoutOf("SignatureDef"));
-        const auto copyNames = [&](const auto* stored) {
+        const auto writeNames = [&](const std::vector<NamedTensor>& named) {
             std::vector<Offset<wire::TensorMap>> names;
-            for (const wire::TensorMap* entry : tablesOf(stored)) {
-                const auto index = static_cast<std::int32_t>(entry->tensor_index());
-                names.push_back(wire::CreateTensorMap(m_file.out(), text(entry->name()), renumber(index)));
+            names.reserve(named.size());
+            for (const auto& [name, tensor] : named) {
+                // The order in which these two write decides the file's bytes.
+                const std::int32_t index = renumber(tensor);
+                const auto key =
+                    name || !model.edits ? text(name) : m_file.text(fmt::format("tensor_{}", indexOf(tensor)));
+                names.push_back(wire::CreateTensorMap(m_file.out(), key, index));
             }
             return m_file.out().CreateVector(names);
         };
-        const auto inputs = copyNames(signature->inputs());
-        const auto outputs = copyNames(signature->outputs());
+        const int first = model.subgraph(subgraph).tensors.first;
+        const std::vector<NamedTensor> results = namedTensorsOf(signature->outputs(), first);
+        const auto inputs = writeNames(namedTensorsOf(signature->inputs(), first));
+        const auto outputs = writeNames(model.edits && subgraph == 0 ? namedEditedOutputs(model, results) : results);
         copies.push_back(wire::CreateSignatureDef(m_file.out(), inputs, outputs, text(signature->signature_key()), 0,
                                                   signature->subgraph_index()));
     }
 }
 
-void Copier::metadata()
+void Copier::metadata(const Model& model)
 {
     for (const wire::Metadata* entry : tablesOf(m_root.metadata())) {
-        if (textOf(entry->name()) != planName) {
+        if (textOf(entry->name()) != planName && !(model.edits && textOf(entry->name()) == "TFLITE_METADATA")) {
             m_file.addMetadata(textOf(entry->name()), bufferBytes(m_source, entry->buffer()).value());
         }
     }

@@ -6,8 +6,8 @@
 
 namespace weir::tflite {
 
-/// A subgraph's new tensor index for each old one.
-using Renumbering = std::function<std::int32_t(std::int32_t)>;
+/// Each tensor's index in its subgraph of the new file.
+using Renumbering = std::function<std::int32_t(TensorId)>;
 
 /// Copies parts of a file that readModel() has accepted into a new one, field by field.
 ///
@@ -19,16 +19,19 @@ public:
 
     /// The shape is that of `read`. `data` is null for an activation.
     [[nodiscard]] Offset<wire::Tensor> tensor(const wire::Tensor& stored, const Tensor& read, const SharedBlob& data);
+
+    /// The operands are those of `read`, as are the sizes that resizing a model changes.
     [[nodiscard]] Offset<wire::Operator> op(const wire::Operator& stored, const Operator& read,
                                             const Renumbering& renumber);
 
-    /// Appends those of one subgraph.
-    void signatures(int subgraph, const Renumbering& renumber, std::vector<Offset<wire::SignatureDef>>& copies);
+    /// Appends those of one subgraph. An edited model's name its new outputs.
+    void signatures(const Model& model, int subgraph, const Renumbering& renumber,
+                    std::vector<Offset<wire::SignatureDef>>& copies);
 
-    /// All but a memory plan, which would be stale.
-    void metadata();
+    /// All but what would be stale: a memory plan, and the description of an edited model's inputs and outputs.
+    void metadata(const Model& model);
 
-    [[nodiscard]] IndexList renumbered(const flatbuffers::Vector<std::int32_t>* indices, const Renumbering& renumber);
+    [[nodiscard]] IndexList renumbered(const std::vector<TensorId>& ids, const Renumbering& renumber);
 
     /// An absent string stays absent.
     [[nodiscard]] Offset<flatbuffers::String> text(const flatbuffers::String* stored);
@@ -39,6 +42,7 @@ private:
     template <typename T>
     Offset<flatbuffers::Vector<T>> list(const flatbuffers::Vector<T>* stored);
     Offset<void> options(const void* stored, std::string_view unionName, int tag);
+    Offset<void> builtinOptions(const wire::Operator& stored, const Options& read);
     void requireModestSize() const;
 
     const Blob& m_source;

@@ -60,6 +60,20 @@ void FileBuilder::addMetadata(std::string_view name, BlobView bytes)
     m_metadata.push_back(wire::CreateMetadata(m_out, text(name), buffer));
 }
 
+Offset<wire::Tensor> FileBuilder::tensor(const Tensor& tensor, const SharedBlob& data)
+{
+    const Quantisation& quantisation = tensor.quantisation;
+    const auto parameters = quantisation.empty()
+                                ? 0
+                                : wire::CreateQuantizationParametersDirect(
+                                      m_out, nullptr, nullptr, &quantisation.scales, &quantisation.zeroPoints,
+                                      wire::QuantizationDetails::NONE, 0, quantisation.axis);
+    const std::uint32_t buffer = data ? addBuffer(*data) : 0;
+    const IndexList shape = list(tensor.shape);
+    return wire::CreateTensor(m_out, shape, static_cast<wire::TensorType>(tensor.type), buffer, text(tensor.name),
+                              parameters, tensor.isVariable, 0, 0, true);
+}
+
 Blob FileBuilder::finish(const std::vector<Offset<wire::SubGraph>>& subgraphs,
                          const std::vector<Offset<wire::SignatureDef>>& signatures, std::string_view description)
 {

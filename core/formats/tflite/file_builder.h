@@ -24,6 +24,9 @@ public:
     std::uint32_t addCode(OpCode code, std::string_view customCode, int version);
     void addMetadata(std::string_view name, BlobView bytes);
 
+    /// With a fixed shape. `data` is null for an activation.
+    [[nodiscard]] Offset<wire::Tensor> tensor(const Tensor& tensor, const SharedBlob& data);
+
     /// Written even if empty, since TFLite Micro crashes on an absent list.
     [[nodiscard]] IndexList list(const std::vector<std::int32_t>& values) { return m_out.CreateVector(values); }
     [[nodiscard]] Offset<flatbuffers::String> text(std::string_view text)

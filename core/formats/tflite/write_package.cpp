@@ -69,7 +69,7 @@ public:
         if (needsDormantCalls()) {
             appendDormantSubgraphs(m_file, m_source, subgraphs, m_plan);
         }
-        m_copier.metadata();
+        m_copier.metadata(m_source);
         m_plan.insert(m_plan.begin(), {0, std::ssize(subgraphs), std::ssize(m_plan)});
         const Blob plan = bytesOf(m_plan, DataType::Int32);
         m_file.addMetadata(planName, plan);
@@ -90,14 +90,14 @@ private:
         } else {
             std::ranges::for_each(stateOf(m_subgraph), [&](TensorId id) { indexFor(id); });
         }
-        const IndexList inputs = m_copier.renumbered(m_stored->inputs(), m_renumber);
+        const IndexList inputs = m_copier.renumbered(m_subgraph.inputs, m_renumber);
         std::vector<Offset<wire::Operator>> operators;
         operators.reserve(steps.size());
         for (const PackageStep* step : steps) {
             operators.push_back(exists(step->cpuOperator) ? writeCpuStep(step->cpuOperator) : writeNpuStep(*step));
         }
-        const IndexList outputs = m_copier.renumbered(m_stored->outputs(), m_renumber);
-        m_copier.signatures(index, m_renumber, signatures);
+        const IndexList outputs = m_copier.renumbered(m_subgraph.outputs, m_renumber);
+        m_copier.signatures(m_source, index, m_renumber, signatures);
         if (index == 0 && needsDormantCalls()) {
             const int count = m_source.subgraphCount();
             operators.push_back(writeIf(m_file, {append(writeFalse(m_file), unplanned)}, {}, count, count + 1));
@@ -158,9 +158,19 @@ private:
         const auto planned = m_package.offsets.find(id);
         const Bytes offset = data || planned == m_package.offsets.end() ? unplanned : planned->second;
         ensure(offset == unplanned || (offset >= 0 && offset % alignment == 0), "a planned offset is not aligned");
-        const wire::Tensor& stored = *m_stored->tensors()->Get(indexOf(id) - m_subgraph.tensors.first);
-        const auto copy = naming(m_source, id, [&] { return m_copier.tensor(stored, tensor, data); });
-        return m_indices[id] = append(copy, offset);
+        return m_indices[id] = append(writeTensor(id, data), offset);
+    }
+
+    /// An edit may have added a constant, or given any activation another shape or type.
+    Offset<wire::Tensor> writeTensor(TensorId id, const SharedBlob& data)
+    {
+        const Tensor& tensor = m_source.tensors[id];
+        const int index = indexOf(id) - m_subgraph.tensors.first;
+        const bool isPlainActivation = !tensor.isConstant() && !tensor.isOpaque && bitsOf(tensor.type) > 0;
+        if (m_source.edits && (isPlainActivation || index >= sizeOf(m_stored->tensors()))) {
+            return m_file.tensor(tensor, data);
+        }
+        return naming(m_source, id, [&] { return m_copier.tensor(*m_stored->tensors()->Get(index), tensor, data); });
     }
 
     /// A list of bytes in the file or, without data, a window on a memory.
@@ -240,7 +250,7 @@ private:
     // Of the subgraph that is being written.
     const wire::SubGraph* m_stored = nullptr;
     Subgraph m_subgraph;
-    Renumbering m_renumber = [this](int index) { return indexFor(TensorId{m_subgraph.tensors.first + index}); };
+    Renumbering m_renumber = [this](TensorId id) { return indexFor(id); };
     std::size_t m_firstEntry = 0; ///< In the plan.
     std::vector<Offset<wire::Tensor>> m_tensors;
     std::vector<std::int32_t> m_sharedInputs; ///< Constants, scratch and fast scratch.

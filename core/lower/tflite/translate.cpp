@@ -26,9 +26,8 @@ Outcomes outcomesBeforeLowering(const Model& model, const IdVector<OperatorId, b
     for (int index = model.operators.count() - 1; index >= 0; --index) {
         const auto id = static_cast<OperatorId>(index);
         const Operator& op = model.operators[id];
-        if (!isFolded[id] && (isIndispensable(model, op) || std::ranges::any_of(op.outputs, [&](TensorId output) {
-                                  return needed.contains(output);
-                              }))) {
+        const bool isRead = std::ranges::any_of(op.outputs, [&](TensorId output) { return needed.contains(output); });
+        if (!isFolded[id] && !op.isDropped && (isRead || isIndispensable(model, op))) {
             needed.insert(op.inputs.begin(), op.inputs.end());
         } else {
             outcomes[id].kind = Kind::Folded;
@@ -146,6 +145,8 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
 Translation translate(const Model& original, const LoweringSettings& settings, const Task& task)
 {
     Model model = original;
+    // Without operands, a dropped operator cannot be taken for a tensor's reader or writer.
+    std::ranges::replace_if(model.operators, &Operator::isDropped, Operator{.isDropped = true});
     const bool isUnchanged = isExportedUnchanged(model);
     Outcomes outcomes = isUnchanged ? Outcomes(model.operators.size())
                                     : outcomesBeforeLowering(model, foldConstants(model, settings, task));

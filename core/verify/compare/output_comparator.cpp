@@ -70,7 +70,9 @@ Result<> checkSameInterface(const Model& source, const Model& compiled)
             return checkSameTensors(owner + "output", source, theirs.outputs, compiled, ours.outputs);
         });
     }
-    return same;
+    return same.map_error([](const Error& error) {
+        return Error{error.message + " If it was compiled with edits, such as --integer-io, give the same ones."};
+    });
 }
 
 OutputComparator::OutputComparator(const Model& source) : m_source(source)

@@ -203,7 +203,7 @@ void SimulatedRuntime::runSubgraph(int index, InferenceState& inference)
             runStream(*stream, inference);
         } else if (!calleesOf(m_model.operators[id]).empty()) {
             runCall(id, inference);
-        } else {
+        } else if (!m_model.operators[id].isDropped) {
             runOnCpu(id, inference);
         }
     }

@@ -1,6 +1,7 @@
 #include "ui/views/pins/pin_menu.h"
 
 #include "analyse/queries.h"
+#include "edit/edit.h"
 #include "settings/names.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -34,7 +35,7 @@ void setPin(const Tuner& tuner, const Pin& pin, bool wanted)
         }
     });
     if (wanted) {
-        tuner.workspace().announce("Pinned. The Pins tab shows what it costs.");
+        tuner.workspace().announce("Constraint added. Constraints shows what it costs.");
     }
 }
 
@@ -113,6 +114,24 @@ void addTypeAction(QMenu& menu, const Tuner& tuner, OpCode code, bool isPossible
     action->setEnabled(isPossible || action->isChecked());
 }
 
+void addEndAction(QMenu& menu, const Tuner& tuner, OperatorId op)
+{
+    const std::shared_ptr<const Model>& source = tuner.document().model();
+    const ModelEdits& now = tuner.settings().edits;
+    const bool endsHere = edit::endsAt(*source, now, op);
+    const ModelEdits edits = endsHere ? edit::withoutEndAt(*source, now, op) : edit::withEndAt(*source, now, op);
+    QAction* action = menu.addAction("End the model here", &tuner, [&tuner, edits, endsHere] {
+        tuner.edit([&](Settings& settings) { settings.edits = edits; });
+        if (!endsHere) {
+            tuner.workspace().announce("The model ends here. The application must do what followed.");
+        }
+    });
+    action->setObjectName("endModel");
+    action->setCheckable(true);
+    action->setChecked(endsHere);
+    action->setEnabled(endsHere || (edits != now && edit::applyEdits(source, edits)));
+}
+
 void addLayerPins(QMenu& menu, const Tuner& tuner, const Compilation& compilation, LayerId id)
 {
     const analyse::Layer& layer = compilation.analysis.layers[id];
@@ -122,10 +141,13 @@ void addLayerPins(QMenu& menu, const Tuner& tuner, const Compilation& compilatio
                  onNpu || layer.placement == analyse::Placement::Fused);
     addStripeMenu(menu, tuner, compilation.analysis, id);
     const bool hasWeights = layer.macs > 0 || layer.weightBytes > 0;
+    const Operator& op = compilation.model->operators[layer.op];
     addPinAction(menu, tuner, "Buffer the weights in SRAM", {PinKind::BufferWeights, layer.op, 0}, hasWeights);
     addPinAction(menu, tuner, "Do not buffer the weights", {PinKind::DirectWeights, layer.op, 0}, hasWeights);
-    addPinAction(menu, tuner, "Keep on the CPU", {PinKind::KeepOnCpu, layer.op, 0}, !onCpu);
-    addTypeAction(menu, tuner, compilation.model->operators[layer.op].code, !onCpu);
+    addPinAction(menu, tuner, "Keep on the CPU", {PinKind::KeepOnCpu, layer.op, 0}, !onCpu && !op.isDropped);
+    addTypeAction(menu, tuner, op.code, !onCpu);
+    menu.addSeparator();
+    addEndAction(menu, tuner, layer.op);
 }
 
 QString menuLabelOf(const QMenu& menu, const analyse::Analysis& analysis, LayerId layer)
@@ -144,11 +166,11 @@ void addPins(QMenu& menu, const Tuner& tuner, const Subject& subject)
     const analyse::Analysis& analysis = compilation->analysis;
     if (const auto* cascade = std::get_if<CascadeId>(&subject)) {
         for (const LayerId layer : analysis.cascades[*cascade].layers) {
-            addLayerPins(*menu.addMenu(themedIcon("pin-angle-fill"), "Pin " + menuLabelOf(menu, analysis, layer)),
+            addLayerPins(*menu.addMenu(themedIcon("pin-angle-fill"), "Constrain " + menuLabelOf(menu, analysis, layer)),
                          tuner, *compilation, layer);
         }
     } else if (const LayerId layer = Highlight(subject, &analysis).mainLayer(); exists(layer)) {
-        menu.addSection("Pin " + menuLabelOf(menu, analysis, layer));
+        menu.addSection("Constrain " + menuLabelOf(menu, analysis, layer));
         addLayerPins(menu, tuner, *compilation, layer);
     }
 }
@@ -162,7 +184,7 @@ void addPinsToContextMenus(Tuner& tuner)
 
 QMenu* makeSelectionPinMenu(Tuner& tuner, QWidget* parent)
 {
-    auto* menu = new QMenu("&Pin the selection", parent);
+    auto* menu = new QMenu("&Constrain the selection", parent);
     menu->setIcon(themedIcon("pin-angle-fill"));
     QObject::connect(menu, &QMenu::aboutToShow, &tuner, [&tuner, menu] {
         menu->clear();

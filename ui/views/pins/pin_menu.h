@@ -6,10 +6,10 @@ class QMenu;
 
 namespace weir::ui {
 
-/// Adds the pins to every view's context menu for a layer or a cascade.
+/// Adds the constraints, and the cut, to every view's context menu for a layer or a cascade.
 void addPinsToContextMenus(Tuner& tuner);
 
-/// The same pins for whatever is selected.
+/// The same for whatever is selected.
 [[nodiscard]] QMenu* makeSelectionPinMenu(Tuner& tuner, QWidget* parent);
 
 } // namespace weir::ui

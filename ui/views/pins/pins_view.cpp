@@ -42,9 +42,9 @@ PinsView::PinsView(Tuner& tuner, ProjectState& project)
     : View(tuner.workspace()), m_tuner(tuner), m_project(project), m_list(new QTreeWidget), m_hint(plainLabel()),
       m_remove(makeAction(this, "Remove", "Del", "trash")), m_removeAll(makeAction(this, "Remove all", {}))
 {
-    m_list->setAccessibleName("Pins");
-    m_list->setHeaderLabels({"Pin", "SRAM", "Est. time", "Least SRAM", ""});
-    m_list->headerItem()->setToolTip(LeastColumn, "How much the pin adds to the smallest schedule");
+    m_list->setAccessibleName("Constraints");
+    m_list->setHeaderLabels({"Constraint", "SRAM", "Est. time", "Least SRAM", ""});
+    m_list->headerItem()->setToolTip(LeastColumn, "How much the constraint adds to the smallest schedule");
     m_list->setRootIsDecorated(false);
     m_list->setItemsExpandable(false);
     m_list->setFrameShape(QFrame::NoFrame);
@@ -106,10 +106,10 @@ void PinsView::refresh()
     const std::vector<UnmatchedPin>& unmatched = m_project.unmatchedPins();
     const std::size_t count =
         m_tuner.canTune() ? settings.pins.size() + settings.ignoredOps.size() + unmatched.size() : 0;
-    setWindowTitle(count > 0 ? QString("Pins (%1)").arg(count) : "Pins");
-    m_hint->setText(count > 0           ? "What each pin adds, against the schedule without it"
-                    : m_tuner.canTune() ? "No pins. Right-click a layer or a cascade in any view to pin a decision."
-                                        : "A compiled file has no pins. Open its source model.");
+    setWindowTitle(count > 0 ? QString("Constraints (%1)").arg(count) : "Constraints");
+    m_hint->setText(count > 0           ? "What each constraint adds, against the schedule without it"
+                    : m_tuner.canTune() ? "No constraints. Right-click a layer or a cascade in any view to add one."
+                                        : "A compiled file has no constraints. Open its source model.");
     m_removeAll->setEnabled(count > unmatched.size());
 
     const QSignalBlocker blocker(m_list);

@@ -131,7 +131,8 @@ void VerifyView::start()
 void VerifyView::chooseInputs(int index)
 {
     m_inputFiles.clear();
-    const std::shared_ptr<const Model> model = document().model();
+    const std::shared_ptr<const Model> model =
+        document().compilation() ? document().compilation()->model : document().model();
     for (std::size_t i = 0; index == OwnFiles && i < model->inputs.size(); ++i) {
         const Tensor& tensor = model->tensors[model->inputs[i]];
         const std::string title =

@@ -75,6 +75,8 @@ struct CompiledModel {
     double cpuSeconds = 0;             ///< Good to a factor of two, and without the untimed operators.
     double inferenceSeconds = 0;       ///< The NPU's and the CPU's.
     int untimedCpuOperators = 0;       ///< Those whose time is unknown.
+
+    std::vector<std::string> editNotes; ///< The interface that any edits gave it, and what the application must do.
 };
 
 /// A change that would make a model fit, or fit better. The figures are CompiledModel's for compiling with it.
@@ -82,7 +84,8 @@ struct AdviceOption {
     std::string title;
     std::string asks; ///< What the user must then do.
 
-    /// All the settings with the change, for Options::settings.
+    /// All the settings with the change, for Options::settings. Give them with the model, since a project's lists would
+    /// be added to them.
     std::vector<std::pair<std::string, std::string>> settings;
 
     bool fits = true;
@@ -90,6 +93,7 @@ struct AdviceOption {
     std::int64_t totalSramBytes = 0;
     std::int64_t flashBytes = 0;
     double inferenceSeconds = 0;
+    int missingKernels = 0; ///< CPU operators that TFLite Micro cannot run.
 };
 
 /// Bad input. The message names the place and the cause.

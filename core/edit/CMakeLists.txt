@@ -1,0 +1,2 @@
+weir_layer(edit USES model reference settings analyse)
+weir_core_library()

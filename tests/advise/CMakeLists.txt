@@ -1,0 +1,1 @@
+weir_test_suite(advise LINKS weir_test_support weir_report)
