@@ -2,6 +2,8 @@
 
 #include "edit/wiring.h"
 
+#include <algorithm>
+
 namespace weir::edit {
 namespace {
 
@@ -19,7 +21,7 @@ bool hasChannelsFirst(const Model& model, TensorId input)
         const Tensor& result = model.tensors[op.outputs[0]];
         if (op.code == OpCode::Transpose && exists(op.input(1))) {
             const Tensor& order = model.tensors[op.inputs[1]];
-            return order.isConstant() && !order.isOpaque && order.shape == Shape{imageRank} &&
+            return order.isConstant() && isInteger(order.type) && !order.isOpaque && order.shape == Shape{imageRank} &&
                    integersOf(order).back() == 1;
         }
         if (op.code == OpCode::Reshape && alike.contains(op.input(0))) {
@@ -30,9 +32,8 @@ bool hasChannelsFirst(const Model& model, TensorId input)
             op.code == OpCode::MaxPool2D) {
             return false;
         }
-        if (result.shape.size() == imageRank) {
-            alike.insert(op.outputs.begin(), op.outputs.end());
-        }
+        std::ranges::copy_if(op.outputs, std::inserter(alike, alike.end()),
+                             [&](TensorId output) { return model.tensors[output].shape.size() == imageRank; });
     }
     return false;
 }

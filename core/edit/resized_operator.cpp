@@ -232,7 +232,8 @@ private:
     void requireSameRows() const
     {
         const int row = m_new.shape(1).back();
-        require(m_old.shape(1) == m_new.shape(1) && m_old.shape(0).back() == row && m_new.shape(0).back() == row,
+        require(m_old.shape(1) == m_new.shape(1) && !m_old.shape(0).empty() && m_old.shape(0).back() == row &&
+                    m_new.shape(0).back() == row,
                 "its weights take {} values, and its input would be {}", m_old.shape(1).back(),
                 formatShape(m_new.shape(0)));
     }

@@ -1,5 +1,6 @@
 #include "advise/changes.h"
 #include "advise/ranking.h"
+#include "base/invariant.h"
 #include "report/advice.h"
 #include "settings/overrides.h"
 #include "settings/setting_table.h"
@@ -18,7 +19,7 @@ Project projectOf(const Flags& flags)
 {
     Overrides overrides;
     for (const auto& [flag, text] : flags) {
-        overrides.add(flag, text).value();
+        ensure(overrides.add(flag, text).has_value(), "the value suits its flag");
     }
     return overrides.over({});
 }
@@ -66,7 +67,8 @@ private slots:
     {
         static const std::map<std::string, std::pair<std::string, Flags>> rows = {
             {"SRAM budget", {"", {{"--sram-budget", "3K"}}}},
-            {"edited already", {"", {{"--integer-io", "true"}, {"--resize-input", "48x48"}, {"--sram-budget", "6K"}}}},
+            {"edited already",
+             {"nets/float_interface", {{"--cut-at", "#11"}, {"--resize-input", "48x48"}, {"--sram-budget", "6K"}}}},
             {"limit", {"nets/float_interface", {{"--arena-cache-size", "2K"}, {"--optimise", "Balanced"}}}},
             {"Size", {"nets/cascade_separable", {{"--optimise", "Size"}, {"--accelerator-config", "ethos-u55-32"}}}},
             {"pins",

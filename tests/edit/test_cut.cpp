@@ -36,8 +36,8 @@ private slots:
         const SharedCompilation cut = compiledWith(m_source, {.cutAt = {"boxes"}});
         QCOMPARE(verifiedInterfaceOf(*cut), "int8 1x8x8x3 -> int8 1x8x8x6, int8 1x8x8x2");
         QCOMPARE(cut->analysis.totals.cpuOperators, 0);
-        QCOMPARE_LT(cut->file->size(), 4000U);
-        QCOMPARE_GT(compiledWith(m_source, {})->file->size(), 30000U);
+        // The dropped layer has 38,400 random weights.
+        QCOMPARE_LT(cut->file->size() + 30000, compiledWith(m_source, {})->file->size());
         const Model exported = exportOf(*cut);
         QCOMPARE(exported.tensors[exported.outputs[0]].signatureName, fmt::format("tensor_{}", indexOf(m_head)));
         QCOMPARE(exported.tensors[exported.outputs[1]].signatureName, "scores");

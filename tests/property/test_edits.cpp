@@ -11,6 +11,11 @@
 
 using namespace weir;
 
+struct EditTrial {
+    ModelEdits edits; ///< Those that applied.
+    std::string fault;
+};
+
 namespace {
 
 /// Puts conversions and transposes at a model's ends, in any order.
@@ -75,11 +80,6 @@ private:
 
     Model& m_model;
     test::Dice& m_dice;
-};
-
-struct EditTrial {
-    ModelEdits edits; ///< Those that applied.
-    std::string fault;
 };
 
 EditTrial editTrialOf(int seed)
