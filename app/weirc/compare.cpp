@@ -1,5 +1,6 @@
 #include "app/weirc/input.h"
 #include "app/weirc/verbs.h"
+#include "compiler/source_match.h"
 #include "report/comparison.h"
 #include "settings/names.h"
 #include "settings/target_choice.h"
@@ -54,15 +55,30 @@ Result<Sides> twoStrategies(const std::string& file, const Overrides& flags)
     });
 }
 
-Result<int> printComparison(const Sides& sides, bool json)
+/// A compiled file takes its layers from `--model`, which must be its source, or else from the other side, if it can.
+Result<int> printComparison(const Sides& sides, const std::string& sourceFile, bool json)
 {
-    const Result<SharedCompilation> before = compilationOf(sides[0].input);
-    const Result<SharedCompilation> after = before ? compilationOf(sides[1].input) : before;
-    if (!after) {
-        return fail(after.error());
+    if (!sourceFile.empty() && !sides[0].input.isCompiled && !sides[1].input.isCompiled) {
+        return fail("--model names the source of a compiled model, and neither side is one");
     }
+    std::array<SharedCompilation, 2> results;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        const Result<SharedCompilation> result =
+            compilationOf(sides.at(side).input).and_then([&](const SharedCompilation& own) {
+                return withSource(own, sourceFile).map_error([&](const Error& error) {
+                    return Error{fmt::format("{} and {}", sides.at(side).name, error.message)};
+                });
+            });
+        if (!result) {
+            return fail(result.error());
+        }
+        results.at(side) = *result;
+    }
+    const auto sourceOf = [](const SharedCompilation& side) { return side->isInspection ? nullptr : side->model; };
+    const SharedCompilation before = matchedIfPossible(results[0], sourceOf(results[1]), taskWithProgress());
+    const SharedCompilation after = matchedIfPossible(results[1], sourceOf(results[0]), taskWithProgress());
     printResult(
-        (json ? report::comparisonJson : report::comparisonText)({sides[0].name, **before}, {sides[1].name, **after}));
+        (json ? report::comparisonJson : report::comparisonText)({sides[0].name, *before}, {sides[1].name, *after}));
     return exit_status::done;
 }
 
@@ -71,24 +87,30 @@ Result<int> printComparison(const Sides& sides, bool json)
 int compareVerb(const Arguments& arguments)
 {
     CommandLine line("weirc compare",
-                     "Compares two results: totals, settings, and layers by size of change. Models and projects are\n"
-                     "compiled first, and the flags apply to both. With one model, compares Size with Performance.",
+                     "Compares two results: totals, settings, and layers by size of change, with the causes.\n"
+                     "Models and projects are compiled first, and the flags apply to both. With one model, compares\n"
+                     "Size with Performance.",
                      "Examples:\n  weirc compare model.tflite\n  weirc compare model_vela.tflite model.tflite\n"
+                     "  weirc compare old_vela.tflite new_vela.tflite --model model.tflite\n"
                      "  weirc compare before.weir after.weir --json");
     std::string first;
     std::string second;
+    std::string sourceFile;
     CommonFlags common;
     Overrides flags;
     line.addArgument("A", "The baseline: a model, a compiled model or a project", first);
     line.addArgument("B", "What to compare with it", second, false);
     common.addTo(line);
+    line.addOption("--model", "SOURCE", "What compiled files were made from, if that is on neither side",
+                   assignTo(sourceFile, nonEmptyText));
+    line.suggest({.extensions = "tflite"});
     addSettingFlags(line, flags);
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
     return common.run([&] {
         return (second.empty() ? twoStrategies(first, flags) : twoFiles(first, second, flags))
-            .and_then([&](const Sides& sides) { return printComparison(sides, common.json); });
+            .and_then([&](const Sides& sides) { return printComparison(sides, sourceFile, common.json); });
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 #include "base/parallel.h"
+#include "compiler/source_match.h"
 #include "formats/formats.h"
 #include "npu/read_program.h"
 #include "settings/names.h"
@@ -124,6 +125,18 @@ Result<SharedCompilation> compilationOf(const Input& input, FrontierExtent front
         return fail("{}: {}", input.project.modelPath, compilation.error().message);
     }
     return compilation;
+}
+
+Result<SharedCompilation> withSource(const SharedCompilation& compilation, const std::string& sourcePath)
+{
+    if (sourcePath.empty() || compilation->hasSourceLayers()) {
+        return compilation;
+    }
+    return loadModel(sourcePath).and_then([&](const std::shared_ptr<const Model>& source) {
+        return matchToSource(*compilation, source, taskWithProgress()).map_error([&](const Error& error) {
+            return Error{fmt::format("{}: {}", sourcePath, error.message)};
+        });
+    });
 }
 
 Model exportedModel(const Compilation& compilation)

@@ -37,6 +37,9 @@ enum class FrontierExtent { Whole, UpToChoice };
 [[nodiscard]] Result<SharedCompilation> compilationOf(const Input& input,
                                                       FrontierExtent frontier = FrontierExtent::Whole);
 
+/// Ties a compiled file to the model at `sourcePath`, unless that is empty or the compilation is of a source.
+[[nodiscard]] Result<SharedCompilation> withSource(const SharedCompilation& compilation, const std::string& sourcePath);
+
 /// The model in a compilation's exported bytes.
 [[nodiscard]] Model exportedModel(const Compilation& compilation);
 

@@ -34,8 +34,10 @@ int inspectVerb(const Arguments& arguments)
         "weirc inspect",
         "Describes a compiled model, from Weir or Vela, or the schedule that a model would get. Writes no file.",
         "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
+        "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
         "  weirc inspect model.tflite --optimise Size --show cascades,peak");
     std::string file;
+    std::string sourceFile;
     CommonFlags common;
     Overrides flags;
     std::vector<std::string> sections;
@@ -43,6 +45,9 @@ int inspectVerb(const Arguments& arguments)
     std::optional<Stage> stage;
     line.addArgument("FILE", "A model, a compiled model or a project", file);
     common.addTo(line);
+    line.addOption("--model", "SOURCE", "What FILE was compiled from, for its layers and their names",
+                   assignTo(sourceFile, nonEmptyText));
+    line.suggest({.extensions = "tflite"});
     line.addFlag("--steps", "With --json, list every command too", withSteps);
     addShowFlag(line, sections);
     line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead",
@@ -54,6 +59,9 @@ int inspectVerb(const Arguments& arguments)
     }
     if (stage && common.json) {
         return refuse({"give --dump or --json, not both"}, exit_status::usage);
+    }
+    if (stage && !sourceFile.empty()) {
+        return refuse({"give --dump or --model, not both"}, exit_status::usage);
     }
     if (stage) {
         return common.run([&] {
@@ -75,8 +83,13 @@ int inspectVerb(const Arguments& arguments)
         return exit_status::done;
     };
     return common.run([&] {
-        return openInput(file, flags).and_then([&](const Input& input) {
-            return compilationOf(input).map([&](const SharedCompilation& result) { return describe(input, *result); });
+        return openInput(file, flags).and_then([&](const Input& input) -> Result<int> {
+            if (!input.isCompiled && !sourceFile.empty()) {
+                return fail("--model names the source of a compiled model, and {} is not compiled", input.name());
+            }
+            return compilationOf(input)
+                .and_then([&](const SharedCompilation& result) { return withSource(result, sourceFile); })
+                .map([&](const SharedCompilation& result) { return describe(input, *result); });
         });
     });
 }

@@ -32,9 +32,8 @@ int stepOfWord(const Analysis& analysis, const program::Program& program, int fi
 
 LayerId layerOf(const Analysis& analysis, OperatorId op)
 {
-    if (!analysis.isInferred || !exists(op)) {
-        const LayerId same{indexOf(op)};
-        return analysis.layers.has(same) ? same : none<LayerId>;
+    if (const LayerId same{indexOf(op)}; analysis.layers.has(same) && analysis.layers[same].op == op) {
+        return same;
     }
     for (const int step : analysis.lanes.cpu) {
         if (const LayerId layer = analysis.steps[step].layer; analysis.layers[layer].op == op) {

@@ -25,12 +25,23 @@ struct UnmetPin {
     std::string reason;
 };
 
+/// How a compiled file's commands were tied to the layers of its source.
+struct SourceMatch {
+    std::shared_ptr<const Model> source;
+    /// An extra layer, after the source's, with every command that could not be tied. None if all were.
+    analyse::LayerId unmatched = none<analyse::LayerId>;
+    std::vector<analyse::LayerId> unmatchedLayers; ///< Those whose commands, if they have any, are among them.
+    double tiedShare = 1;                          ///< Of the NPU's cycles.
+};
+
 /// All that the window and the command line show. Immutable once made.
 struct Compilation {
     /// The model whose indices the rest uses: the source with its edits, or the compiled file if that was opened.
+    /// With a `match`, it is the source with the file's own ends and CPU operators (match/renumber.h).
     std::shared_ptr<const Model> model;
     Settings settings;
     bool isInspection = false; ///< A compiled file was opened, so there are no outcomes and no frontier.
+    std::optional<SourceMatch> match; ///< For a compiled file that was given its source.
 
     IdVector<OperatorId, graph::Outcome> outcomes;
     std::vector<FrontierPoint> frontier; ///< Ever larger and faster. It does not depend on the limit or strategy.
@@ -51,6 +62,9 @@ struct Compilation {
     /// Of the frontier's first schedule, which shows what sets the least SRAM. Null if that is the chosen one, or if
     /// the frontier is not whole.
     std::shared_ptr<const analyse::Analysis> smallest;
+
+    /// Whether layer n is operator n of a source model.
+    [[nodiscard]] bool hasSourceLayers() const { return !isInspection || match; }
 
     /// What the limit applies to.
     [[nodiscard]] Bytes sramBytes() const { return needs.limitedBytes; }

@@ -1,9 +1,8 @@
 #include "report/comparison.h"
 
-#include "analyse/names.h"
-#include "analyse/queries.h"
 #include "base/text.h"
 #include "report/boards.h"
+#include "report/layer_changes.h"
 #include "report/table.h"
 #include "report/text.h"
 #include "settings/names.h"
@@ -14,11 +13,6 @@
 
 namespace weir::report {
 namespace {
-
-using analyse::Layer;
-using analyse::LayerId;
-
-constexpr std::size_t layersInText = 15;
 
 std::string settingPhrase(const Setting& setting, const Settings& settings)
 {
@@ -67,54 +61,45 @@ std::vector<SettingChange> compareSettings(const Compilation& before, const Comp
     return changes;
 }
 
-std::string remarkOn(const Layer& before, const Layer& after)
+void addLayers(Comparison& comparison, const Compilation& before, const Compilation& after)
 {
-    if (before.placement != after.placement) {
-        return fmt::format("{} to {}", nameOf(before.placement), nameOf(after.placement));
+    // Times are compared in whole cycles, so that rounding errors do not order the rows.
+    const double clockHz = after.analysis.totals.clockHz;
+    const auto sizeOf = [&](const LayerChange& change) {
+        return std::pair{std::round(std::abs(change.seconds()) * clockHz), std::abs(change.liveBytes)};
+    };
+    for (LayerChange& change : layerChangesOf(before, after)) {
+        const bool isSame = sizeOf(change) == std::pair<double, Bytes>() && change.causes.empty();
+        (isSame ? comparison.unchangedLayers : comparison.layers).push_back(std::move(change));
     }
-    std::string remark;
-    if (before.stripes != after.stripes) {
-        remark = fmt::format("{} to {}", before.stripes, counted(after.stripes, "stripe"));
-    }
-    if (before.bound != after.bound && before.bound != analyse::Bound::None && after.bound != analyse::Bound::None) {
-        remark +=
-            fmt::format("{}bound by {}, was {}", remark.empty() ? "" : "; ", nameOf(after.bound), nameOf(before.bound));
-    }
-    return remark;
+    std::ranges::stable_sort(comparison.layers, std::greater(), sizeOf);
 }
 
-/// Layers match by type and name, and namesakes in their order. In one model, that is by index.
-std::vector<LayerChange> compareLayers(const analyse::Analysis& before, const analyse::Analysis& after)
+std::string layerTable(const Comparison& comparison)
 {
-    std::multimap<std::pair<std::string_view, std::string_view>, LayerId> unmatched;
-    for (const LayerId id : before.layers.ids()) {
-        unmatched.insert({{before.layers[id].type, before.layers[id].fullName}, id});
-    }
-    std::vector<LayerChange> changes;
-    for (const LayerId id : after.layers.ids()) {
-        const Layer& now = after.layers[id];
-        const std::pair<std::string_view, std::string_view> key{now.type, now.fullName};
-        const auto match = unmatched.lower_bound(key);
-        if (match == unmatched.end() || match->first != key) {
-            changes.push_back({id, none<LayerId>, now.cycles, now.liveBytes, "new"});
-            continue;
-        }
-        const Layer& old = before.layers[match->second];
-        LayerChange change{id, match->second, now.cycles - old.cycles, now.liveBytes - old.liveBytes,
-                           remarkOn(old, now)};
-        unmatched.erase(match);
-        if (std::abs(change.cycles) >= 0.5 || change.liveBytes != 0 || !change.remark.empty()) {
-            changes.push_back(std::move(change));
-        }
-    }
-    for (const auto& [key, id] : unmatched) {
-        changes.push_back({none<LayerId>, id, -before.layers[id].cycles, -before.layers[id].liveBytes, "gone"});
-    }
-    std::stable_sort(changes.begin(), changes.end(), [](const LayerChange& a, const LayerChange& b) {
-        return std::pair{std::round(std::abs(a.cycles)), std::abs(a.liveBytes)} >
-               std::pair{std::round(std::abs(b.cycles)), std::abs(b.liveBytes)};
+    const bool showsCpu = std::ranges::any_of(comparison.layers, [](const LayerChange& change) {
+        return change.before.cpuSeconds != change.after.cpuSeconds || change.before.isUntimed != change.after.isUntimed;
     });
-    return changes;
+    std::vector<Row> rows = {{"Layer", "Cycles before", "After", "Change", "With the CPU", "Live bytes", "Cause"}};
+    for (const LayerChange& change : comparison.layers) {
+        rows.push_back({elided(change.label, 40), formatValue(change.before.cycles, Unit::Count),
+                        formatValue(change.after.cycles, Unit::Count), formatDifference(change.cycles, Unit::Count),
+                        formatTimeDifference(change),
+                        formatDifference(static_cast<double>(change.liveBytes), Unit::Size), change.remark});
+    }
+    if (!comparison.unchangedLayers.empty()) {
+        std::array<Cycles, 2> cycles{};
+        for (const LayerChange& change : comparison.unchangedLayers) {
+            cycles = {cycles[0] + change.before.cycles, cycles[1] + change.after.cycles};
+        }
+        rows.push_back({counted(std::ssize(comparison.unchangedLayers), "other layer"),
+                        formatValue(cycles[0], Unit::Count), formatValue(cycles[1], Unit::Count), "same", "same",
+                        "same"});
+    }
+    if (!showsCpu) {
+        std::ranges::for_each(rows, [](Row& row) { row.erase(row.begin() + 4); });
+    }
+    return formatTable(rows, showsCpu ? "lrrrrrl" : "lrrrrl");
 }
 
 std::vector<std::string> caveatsOn(const Compilation& before, const Compilation& after)
@@ -128,6 +113,13 @@ std::vector<std::string> caveatsOn(const Compilation& before, const Compilation&
     if (before.isInspection || after.isInspection) {
         caveats.push_back(fmt::format("A compiled file does not record its system, so it is timed as {}.",
                                       targetPhrase((before.isInspection ? before : after).settings.target)));
+    }
+    for (const Compilation* side : {&before, &after}) {
+        if (!side->hasSourceLayers()) {
+            caveats.push_back(side->warnings.empty() ? "Without its source model, a compiled file compares by totals alone."
+                                                     : printable(side->warnings.front()));
+            break;
+        }
     }
     if (!before.fits || !after.fits) {
         caveats.emplace_back("One does not fit, and stands here with the schedule that comes nearest.");
@@ -147,6 +139,8 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
     const bool usesCpu = before.analysis.totals.cpuOperators + after.analysis.totals.cpuOperators > 0;
     using A = const analyse::Analysis&;
     add("sram_bytes", "SRAM", Unit::Size, [](A a) { return a.totals.sramBytes; });
+    totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
+                      static_cast<double>(after.needs.sramBytes)});
     if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
         add("arena_bytes", "Arena", Unit::Size, [](A a) { return a.totals.arenaBytes; });
     }
@@ -155,12 +149,12 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
         add("cycles", "Cycles", Unit::Count, [](A a) { return std::round(a.cycles); });
     }
     if (usesCpu && before.needs.cpu.untimedOperators + after.needs.cpu.untimedOperators == 0) {
+        totals.push_back(
+            {"cpu_seconds", "CPU time, roughly", Unit::Seconds, before.needs.cpu.seconds, after.needs.cpu.seconds});
         totals.push_back({"inference_seconds", "With the CPU, roughly", Unit::Seconds, before.needs.seconds(),
                           after.needs.seconds()});
     }
     add("flash_bytes", "Model size", Unit::Size, [](A a) { return a.totals.flashBytes; });
-    totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
-                      static_cast<double>(after.needs.sramBytes)});
     add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
     add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
     add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });
@@ -170,17 +164,27 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
 
 Comparison compare(const Compilation& before, const Compilation& after)
 {
-    Comparison comparison{compareTotals(before, after), compareSettings(before, after), {}, caveatsOn(before, after)};
-    if (!before.isInspection && !after.isInspection) {
-        comparison.layers = compareLayers(before.analysis, after.analysis);
+    Comparison comparison{.totals = compareTotals(before, after),
+                          .settings = compareSettings(before, after),
+                          .caveats = caveatsOn(before, after)};
+    if (before.hasSourceLayers() && after.hasSourceLayers()) {
+        addLayers(comparison, before, after);
     }
     return comparison;
 }
 
-std::string labelOf(const LayerChange& change, const Compilation& before, const Compilation& after)
+std::string formatTime(const LayerCost& cost)
 {
-    return exists(change.layer) ? analyse::labelOf(after.analysis, change.layer)
-                                : analyse::labelOf(before.analysis, change.layerBefore);
+    return cost.isUntimed ? "unknown" : (cost.cpuSeconds > 0 ? "~" : "") + formatSeconds(cost.seconds());
+}
+
+std::string formatTimeDifference(const LayerChange& change)
+{
+    if (change.before.isUntimed != change.after.isUntimed) {
+        return "unknown";
+    }
+    return (change.before.cpuSeconds != change.after.cpuSeconds ? "~ " : "") +
+           formatDifference(change.seconds(), Unit::Seconds);
 }
 
 std::string formatValue(double value, Unit unit)
@@ -205,6 +209,13 @@ std::string formatRatio(const TotalChange& change)
                : fmt::format("{:+.1f}%", 100 * (change.after / change.before - 1));
 }
 
+std::string matchPhrase(const SourceMatch& match)
+{
+    return exists(match.unmatched) ? fmt::format("{:.1f}% of the cycles are tied to layers; the rest are unmatched",
+                                                 std::min(std::floor(1000 * match.tiedShare) / 10, 99.9))
+                                   : "every command is tied to a layer";
+}
+
 std::string comparisonText(const Named& before, const Named& after)
 {
     const Comparison comparison = compare(before.compilation, after.compilation);
@@ -218,17 +229,7 @@ std::string comparisonText(const Named& before, const Named& after)
     }
     std::string text = formatTable(rows, "lrrrr");
     if (!comparison.layers.empty()) {
-        rows = {{"Layer", "Cycles", "Live bytes"}};
-        for (std::size_t i = 0; i < std::min(comparison.layers.size(), layersInText); ++i) {
-            const LayerChange& change = comparison.layers[i];
-            rows.push_back({elided(labelOf(change, before.compilation, after.compilation), 40),
-                            formatDifference(change.cycles, Unit::Count),
-                            formatDifference(static_cast<double>(change.liveBytes), Unit::Size), change.remark});
-        }
-        if (comparison.layers.size() > layersInText) {
-            rows.push_back({fmt::format("and {} more", comparison.layers.size() - layersInText)});
-        }
-        text += '\n' + formatTable(rows, "lrrl");
+        text += '\n' + layerTable(comparison);
     }
     for (const std::string& caveat : comparison.caveats) {
         text += "note: " + caveat + '\n';

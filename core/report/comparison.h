@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/compilation.h"
+#include "report/causes.h"
 
 namespace weir::report {
 
@@ -21,27 +21,53 @@ struct SettingChange {
     std::string after;
 };
 
+/// What one side spends on a row.
+struct LayerCost {
+    Cycles cycles = 0;
+    double npuSeconds = 0;
+    double cpuSeconds = 0;    ///< Good to a factor of two.
+    bool isUntimed = false;   ///< It runs on the CPU, for a time that is unknown.
+    Bytes liveBytes = 0;
+
+    [[nodiscard]] double seconds() const { return npuSeconds + cpuSeconds; }
+};
+
 /// The same source operator on both sides.
 struct LayerChange {
     analyse::LayerId layer = none<analyse::LayerId>;       ///< In `after`; none if it is gone.
     analyse::LayerId layerBefore = none<analyse::LayerId>; ///< None if it is new.
-    Cycles cycles = 0;                                     ///< After less before.
+    /// It is the one row for a compiled file's commands that are tied to no layer, and for the layers that they may be.
+    bool isUnmatched = false;
+    std::string label; ///< "#3 conv2d"
+    std::string type;
+    LayerCost before;
+    LayerCost after;
+    Cycles cycles = 0; ///< After less before.
     Bytes liveBytes = 0;
-    std::string remark; ///< Such as "NPU to CPU" or "1 to 12 stripes".
+    std::vector<Cause> causes;
+    std::string remark; ///< The causes in one line, such as "1 to 12 stripes; block 8x8x16 to 2x32x16".
+
+    [[nodiscard]] double seconds() const { return after.seconds() - before.seconds(); }
 };
 
 struct Comparison {
     std::vector<TotalChange> totals;
     std::vector<SettingChange> settings; ///< Only those that differ.
-    std::vector<LayerChange> layers;     ///< Those that changed, most first. None if either is a compiled file.
-    std::vector<std::string> caveats;    ///< Why the figures may not be comparable.
+    /// Those that changed, by the time that they gain or lose. With `unchangedLayers`, each side's add up to its totals.
+    /// There are none of either if a side is a compiled file without its source.
+    std::vector<LayerChange> layers;
+    std::vector<LayerChange> unchangedLayers;
+    std::vector<std::string> caveats; ///< Why the figures may not be comparable.
 };
 
 [[nodiscard]] std::vector<TotalChange> compareTotals(const Compilation& before, const Compilation& after);
 [[nodiscard]] Comparison compare(const Compilation& before, const Compilation& after);
 
-/// "#3 conv2d"
-[[nodiscard]] std::string labelOf(const LayerChange& change, const Compilation& before, const Compilation& after);
+/// "1.20 ms", or for work on the CPU "~1.20 ms" or "unknown".
+[[nodiscard]] std::string formatTime(const LayerCost& cost);
+
+/// Likewise "+20.0 µs", "~ -1.20 ms", "unknown", or "same".
+[[nodiscard]] std::string formatTimeDifference(const LayerChange& change);
 
 [[nodiscard]] std::string formatValue(double value, Unit unit);
 
@@ -50,6 +76,9 @@ struct Comparison {
 
 /// "-12.5%". Empty for a tally, if nothing changed, or if there was nothing before.
 [[nodiscard]] std::string formatRatio(const TotalChange& change);
+
+/// A phrase: "every command is tied to a layer", or "97.5% of the cycles are tied to layers; the rest are unmatched".
+[[nodiscard]] std::string matchPhrase(const SourceMatch& match);
 
 struct Named {
     std::string name;

@@ -10,6 +10,28 @@
 #include <cmath>
 
 namespace weir::report {
+namespace {
+
+Json layerChangeJson(const LayerChange& change)
+{
+    const auto cpuJsonOf = [](const LayerCost& cost) { return cost.isUntimed ? Json() : Json(cost.cpuSeconds); };
+    return {{"before", idJson(change.layerBefore)},
+            {"after", idJson(change.layer)},
+            {"label", change.label},
+            {"cycles", std::llround(change.cycles)},
+            {"live_bytes", change.liveBytes},
+            {"remark", change.remark},
+            {"type", change.type},
+            {"unmatched", change.isUnmatched},
+            {"cycles_before", std::llround(change.before.cycles)},
+            {"cycles_after", std::llround(change.after.cycles)},
+            {"cpu_seconds_before", cpuJsonOf(change.before)},
+            {"cpu_seconds_after", cpuJsonOf(change.after)},
+            {"causes", arrayOf(change.causes,
+                               [](const Cause& cause) { return Json{{"kind", cause.kind}, {"text", cause.text}}; })}};
+}
+
+} // namespace
 
 Json startDocument(std::string_view format)
 {
@@ -114,6 +136,16 @@ std::string frontierJson(const std::vector<Curve>& curves)
     return finishDocument(document);
 }
 
+Json matchJson(const Compilation& compilation)
+{
+    const std::optional<SourceMatch>& match = compilation.match;
+    return match ? Json{{"tied_share", match->tiedShare},
+                        {"unmatched", idJson(match->unmatched)},
+                        {"unmatched_layers",
+                         arrayOf(match->unmatchedLayers, [](analyse::LayerId id) { return idJson(id); })}}
+                 : Json();
+}
+
 std::string comparisonJson(const Named& before, const Named& after)
 {
     const Comparison comparison = compare(before.compilation, after.compilation);
@@ -121,7 +153,8 @@ std::string comparisonJson(const Named& before, const Named& after)
     for (const auto& [key, side] : {std::pair{"before", &before}, {"after", &after}}) {
         document[key] = {{"name", side->name},
                          {"target", targetJson(side->compilation.settings.target)},
-                         {"totals", totalsJson(side->compilation)}};
+                         {"totals", totalsJson(side->compilation)},
+                         {"match", matchJson(side->compilation)}};
     }
     for (const TotalChange& total : comparison.totals) {
         const double difference = total.after - total.before;
@@ -131,14 +164,8 @@ std::string comparisonJson(const Named& before, const Named& after)
     document["settings"] = arrayOf(comparison.settings, [](const SettingChange& change) {
         return Json{{"setting", change.label}, {"before", change.before}, {"after", change.after}};
     });
-    document["layers"] = arrayOf(comparison.layers, [&](const LayerChange& change) {
-        return Json{{"before", idJson(change.layerBefore)},
-                    {"after", idJson(change.layer)},
-                    {"label", labelOf(change, before.compilation, after.compilation)},
-                    {"cycles", std::llround(change.cycles)},
-                    {"live_bytes", change.liveBytes},
-                    {"remark", change.remark}};
-    });
+    document["layers"] = arrayOf(comparison.layers, layerChangeJson);
+    document["unchanged_layers"] = arrayOf(comparison.unchangedLayers, layerChangeJson);
     document["caveats"] = comparison.caveats;
     return finishDocument(document);
 }

@@ -17,6 +17,9 @@ using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json targetJson(const Target& target);
 [[nodiscard]] Json totalsJson(const Compilation& compilation);
+
+/// Null unless a compiled file was given its source.
+[[nodiscard]] Json matchJson(const Compilation& compilation);
 [[nodiscard]] Json needsJson(const FirmwareNeeds& needs);
 [[nodiscard]] Json shortfallsJson(const std::vector<Shortfall>& shortfalls);
 [[nodiscard]] Json pointJson(const FrontierPoint& point, const Target& target);

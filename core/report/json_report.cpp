@@ -281,6 +281,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     Json report = startDocument("weir-report");
     report["model"] = name;
     report["inspected"] = c.isInspection;
+    report["match"] = matchJson(c);
     report["target"] = targetJson(c.settings.target);
     report["settings"] = c.isInspection ? Json() : settingsJson(c.settings);
     report["fits"] = c.fits;

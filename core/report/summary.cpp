@@ -4,6 +4,7 @@
 #include "report/bottlenecks.h"
 #include "report/budgets.h"
 #include "report/edits.h"
+#include "report/comparison.h"
 #include "report/problems.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -212,7 +213,10 @@ std::string summaryText(const Compilation& c)
                                                 counted(totals.kernels, "kernel"), counted(totals.dmas, "DMA"),
                                                 counted(totals.waits, "wait"), counted(totals.nops, "NOP"))});
     }
-    rows.push_back({c.isInspection ? "Operations" : "Operators", operatorsPhrase(c)});
+    rows.push_back({c.hasSourceLayers() ? "Operators" : "Operations", operatorsPhrase(c)});
+    if (c.match) {
+        rows.push_back({"Source", matchPhrase(*c.match)});
+    }
     addSubgraphRows(rows, c);
     std::string names;
     for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/result.h"
 #include "base/task.h"
 #include "verify/common/compiled_file.h"
 #include "verify/common/tracked_memory.h"
@@ -40,6 +41,16 @@ public:
                      const Task& task) = 0;
 };
 
+/// What one output channel of a kernel computes with.
+struct ChannelWeights {
+    std::vector<std::int16_t> weights; ///< As [height][width][inputs].
+    std::int64_t bias = 0;
+    program::Scale scale;
+};
+
+/// The bytes that a range of a region holds; fewer if they are not all known.
+using RegionReader = std::function<BlobView(int region, ByteRange bytes)>;
+
 /// A family's rules and its simulator. It has no state.
 class NpuJudge {
 public:
@@ -58,6 +69,10 @@ public:
 
     /// The bytes of SHRAM in which a kernel looks for its table; empty if it has none.
     [[nodiscard]] virtual ByteRange tableBytes(const program::Kernel& kernel, Accelerator accelerator) const = 0;
+
+    /// Decodes the weights and scale records of a kernel that has them. Any kernel and any bytes will do.
+    [[nodiscard]] virtual Result<std::vector<ChannelWeights>>
+    channelsOf(const program::Kernel& kernel, Accelerator accelerator, const RegionReader& read) const = 0;
 
     [[nodiscard]] virtual std::unique_ptr<NpuSimulator> makeSimulator() const = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "npu/u55/decode.h"
 #include "verify/u55/blocks.h"
+#include "verify/u55/channels.h"
 #include "verify/u55/chip.h"
 #include "verify/u55/hazards.h"
 #include "verify/u55/simulator.h"
@@ -134,6 +135,12 @@ public:
     [[nodiscard]] ByteRange tableBytes(const program::Kernel& kernel, Accelerator accelerator) const override
     {
         return tableBytesOf(kernel, chipSpecOf(accelerator));
+    }
+
+    [[nodiscard]] Result<std::vector<ChannelWeights>> channelsOf(const program::Kernel& kernel, Accelerator accelerator,
+                                                                 const RegionReader& read) const override
+    {
+        return decodeChannels(kernel, chipSpecOf(accelerator), read);
     }
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }

@@ -1,10 +1,9 @@
 #include "verify/u55/simulator.h"
 
 #include "npu/disassembly.h"
+#include "verify/u55/channels.h"
 #include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
-
-#include <cstring>
 
 // Each kernel loads its inputs whole into dense tensors, computes on those, and stores its output; blocks and waits
 // play no part, and are left to the checker. Decoded weights are kept by their bytes and order, since every stripe of a
@@ -166,11 +165,7 @@ std::vector<ChannelScale> Simulator::scalesOf(const program::Kernel& kernel, con
         const ByteRange bytes = {begin, begin + channelsOfCore(kernel, core, npu) * scaleRecordBytes};
         const std::uint8_t* record = fetch("scale records", kernel.scales.region, bytes, context).data();
         for (int channel = core; channel < kernel.size.depth; channel += npu.cores, record += scaleRecordBytes) {
-            ChannelScale& each = scales[channel];
-            std::memcpy(&each.bias, record, sizeof each.bias);
-            each.bias = each.bias << 24 >> 24;
-            std::memcpy(&each.scale.multiplier, record + 5, sizeof each.scale.multiplier);
-            each.scale.shift = record[9] & 63;
+            scales[channel] = decodeScaleRecord(record);
             shiftBits |= record[9];
         }
     }

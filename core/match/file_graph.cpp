@@ -1,0 +1,274 @@
+#include "match/file_graph.h"
+
+#include "analyse/queries.h"
+#include "base/require.h"
+#include "verify/families.h"
+
+#include <algorithm>
+
+namespace weir::match {
+namespace {
+
+using program::FeatureMap;
+
+constexpr Bytes largestTracedMemory = Bytes{1} << 27;
+constexpr Bytes mostTracedBytes = Bytes{1} << 33;
+
+/// Calls `visit` for each run of bytes that an operand takes.
+template <typename Visit>
+void forEachRun(const FeatureMap& map, Extent size, const Visit& visit)
+{
+    const int depthOfRun = map.layout == program::Layout::Bricks ? program::brickDepth : size.depth;
+    ByteRange run;
+    for (int y = 0; y < size.height; ++y) {
+        for (int c = 0; c < size.depth; c += depthOfRun) {
+            const Bytes length = Bytes{std::min(depthOfRun, size.depth - c)} * program::bytesOf(map.type);
+            for (int x = 0; x < size.width; ++x) {
+                const Bytes address = map.addressOf(y, x, c);
+                if (address != run.end) {
+                    visit(run);
+                    run.begin = address;
+                }
+                run.end = address + length;
+            }
+        }
+    }
+    visit(run);
+}
+
+class FileTracer {
+public:
+    FileTracer(const Model& compiled, const program::Program& program, const analyse::Analysis& analysis)
+        : m_model(compiled), m_program(program), m_analysis(analysis), m_graph(analysis.operations.size())
+    {
+    }
+
+    FileGraph run(const Task& task)
+    {
+        for (const TensorId input : m_model.allInputs()) {
+            m_writers[input] = {addEnd(FileNode::Kind::Input, input)};
+        }
+        std::size_t step = 0;
+        for (int index = 0; index < std::ssize(m_program.segments); ++index) {
+            m_segment = &m_program.segments[index];
+            m_segment->onCpu() ? traceCpu() : enterStream();
+            for (; step < m_analysis.steps.size() && m_analysis.steps[step].segment == index; ++step) {
+                task.checkpoint();
+                traceStep(m_analysis.steps[step]);
+            }
+            if (!m_segment->onCpu()) {
+                leaveStream();
+            }
+        }
+        for (const TensorId output : m_model.allOutputs()) {
+            link(m_writers[output], addEnd(FileNode::Kind::Output, output));
+        }
+        return std::move(m_graph);
+    }
+
+private:
+    /// What some bytes hold: the results of nodes, or a copy of constants.
+    struct Content {
+        std::set<NodeId> writers;
+        std::optional<Bytes> distanceToConstants;
+    };
+
+    NodeId addEnd(FileNode::Kind kind, TensorId tensor)
+    {
+        return m_graph.add({.kind = kind, .subgraph = m_model.subgraphOf(tensor), .end = tensor});
+    }
+
+    void link(const std::set<NodeId>& producers, NodeId consumer)
+    {
+        for (const NodeId producer : producers) {
+            if (producer != consumer) {
+                m_graph[producer].consumers.insert(consumer);
+                m_graph[consumer].producers.insert(producer);
+            }
+        }
+    }
+
+    /// For each of the bytes, an index into m_contents.
+    std::span<int> cellsOf(int region, ByteRange bytes)
+    {
+        if (region == program::constantsRegion || region == program::shramRegion || bytes.empty()) {
+            return {};
+        }
+        m_tracedBytes += bytes.size();
+        require(bytes.begin >= 0 && bytes.end <= largestTracedMemory && m_tracedBytes <= mostTracedBytes,
+                "the compiled file addresses more memory than Weir can trace");
+        const bool isAlias = region == program::cacheRegion && m_program.cacheBytes == 0;
+        std::vector<int>& cells = m_memories[isAlias ? program::arenaRegion : region];
+        cells.resize(std::max<std::size_t>(cells.size(), bytes.end));
+        return std::span(cells).subspan(bytes.begin, bytes.size());
+    }
+
+    int addContent(Content content)
+    {
+        m_contents.push_back(std::move(content));
+        return static_cast<int>(m_contents.size()) - 1;
+    }
+
+    void gatherWriters(std::set<NodeId>& writers, int region, ByteRange bytes)
+    {
+        int last = 0;
+        for (const int cell : cellsOf(region, bytes)) {
+            if (cell != last) {
+                writers.insert(m_contents[cell].writers.begin(), m_contents[cell].writers.end());
+                last = cell;
+            }
+        }
+    }
+
+    [[nodiscard]] std::pair<int, ByteRange> placeOf(TensorId id, int separateRegion) const
+    {
+        const Tensor& tensor = m_model.tensors[id];
+        const auto offset = m_program.offsets.find(id);
+        return {m_program.separateIo && !tensor.isVariable ? separateRegion : program::arenaRegion,
+                offset == m_program.offsets.end() ? ByteRange()
+                                                  : ByteRange{offset->second, offset->second + tensor.bytes()}};
+    }
+
+    void traceCpu()
+    {
+        const Operator& op = m_model.operators[m_segment->cpuOperator];
+        const NodeId node = m_graph.add(
+            {.kind = FileNode::Kind::Cpu, .subgraph = m_segment->subgraph, .cpuOperator = m_segment->cpuOperator});
+        for (const TensorId input : op.inputs) {
+            link(m_writers[input], node);
+        }
+        for (const TensorId output : op.outputs) {
+            m_writers[output] = {node};
+        }
+    }
+
+    void enterStream()
+    {
+        for (const TensorId input : m_segment->inputs) {
+            const auto [region, bytes] = placeOf(input, program::inputRegion);
+            std::ranges::fill(cellsOf(region, bytes), addContent({m_writers[input], {}}));
+        }
+    }
+
+    void leaveStream()
+    {
+        for (const TensorId output : m_segment->outputs) {
+            const auto [region, bytes] = placeOf(output, program::outputRegion);
+            gatherWriters(m_writers[output], region, bytes);
+        }
+    }
+
+    void traceStep(const analyse::Step& step)
+    {
+        const program::Command* command = analyse::commandOf(m_program, step);
+        const NodeId node{indexOf(step.note.operation)};
+        if (step.kind == analyse::StepKind::Kernel) {
+            traceKernel(std::get<program::Kernel>(command->action), node);
+        } else if (step.kind == analyse::StepKind::Dma) {
+            const bool isCopy = step.note.purpose == program::DmaPurpose::Copy;
+            traceDma(std::get<program::Dma>(command->action), isCopy ? node : none<NodeId>);
+        }
+    }
+
+    void traceDma(const program::Dma& dma, NodeId copy)
+    {
+        Content content;
+        if (exists(copy)) {
+            // The length is rounded up, so the last bytes may be a stranger's.
+            const Bytes certain = std::max<Bytes>(dma.length - (alignment - 1), 1);
+            std::set<NodeId> producers;
+            gatherWriters(producers, dma.sourceRegion, {dma.source, dma.source + certain});
+            link(producers, copy);
+            m_graph[copy].subgraph = m_segment->subgraph;
+            content.writers = {copy};
+        } else if (dma.sourceRegion == program::constantsRegion) {
+            content.distanceToConstants = dma.source - dma.destination;
+        }
+        std::ranges::fill(cellsOf(dma.destinationRegion, {dma.destination, dma.destination + dma.length}),
+                          addContent(std::move(content)));
+    }
+
+    void traceKernel(const program::Kernel& kernel, NodeId id)
+    {
+        FileNode& node = m_graph[id];
+        if (node.kernel == nullptr) {
+            node.kind = FileNode::Kind::Kernels;
+            node.subgraph = m_segment->subgraph;
+            node.kernel = &kernel;
+            node.size = m_analysis.operations[program::OperationId{indexOf(id)}].size;
+        }
+        if (program::hasWeights(kernel.arithmetic.kind)) {
+            readWeights(kernel, id);
+        }
+        std::set<NodeId> producers;
+        const auto read = [&](const FeatureMap& map, Extent size) {
+            require(size.elements() <= mostTracedBytes, "a kernel of the compiled file is too large to trace");
+            forEachRun(map, size, [&](ByteRange run) { gatherWriters(producers, map.region, run); });
+        };
+        read(kernel.ifm, kernel.ifmSize());
+        if (kernel.readsIfm2()) {
+            read(kernel.ifm2, kernel.ifm2Size());
+        }
+        link(producers, id);
+        const int content = addContent({{id}, {}});
+        forEachRun(kernel.ofm, kernel.size,
+                   [&](ByteRange run) { std::ranges::fill(cellsOf(kernel.ofm.region, run), content); });
+    }
+
+    /// The constants that lie there, or were loaded there.
+    BlobView constantsAt(int region, ByteRange bytes)
+    {
+        std::optional<Bytes> distance = region == program::constantsRegion ? std::optional<Bytes>(0) : std::nullopt;
+        if (const std::span<int> first = cellsOf(region, {bytes.begin, bytes.begin + 1}); !first.empty()) {
+            distance = m_contents[first.front()].distanceToConstants;
+        }
+        if (!distance || !m_segment->constants) {
+            return {};
+        }
+        const BlobView all = *m_segment->constants;
+        const ByteRange part =
+            ByteRange{bytes.begin + *distance, bytes.end + *distance}.intersection({0, std::ssize(all)});
+        return part.empty() ? BlobView() : all.subspan(part.begin, part.size());
+    }
+
+    void readWeights(const program::Kernel& kernel, NodeId id)
+    {
+        // Every stripe reads the same.
+        if (!m_decoded
+                 .insert({id, constantsAt(kernel.weights.region, kernel.weights.cores[0]).data(),
+                          constantsAt(kernel.scales.region, kernel.scales.cores[0]).data()})
+                 .second) {
+            return;
+        }
+        const auto channels = verify::judgeOf(m_program.accelerator)
+                                  .channelsOf(kernel, m_program.accelerator,
+                                              [this](int region, ByteRange bytes) { return constantsAt(region, bytes); });
+        if (!channels) {
+            refuse("the weights of a kernel of the compiled file cannot be decoded: {}", channels.error().message);
+        }
+        for (const verify::ChannelWeights& channel : *channels) {
+            m_graph[id].weights.add(channel);
+        }
+    }
+
+    const Model& m_model;
+    const program::Program& m_program;
+    const analyse::Analysis& m_analysis;
+    const program::Segment* m_segment = nullptr;
+    FileGraph m_graph;
+    std::map<TensorId, std::set<NodeId>> m_writers; ///< Of the file's tensors.
+    std::map<int, std::vector<int>> m_memories;     ///< By region.
+    std::vector<Content> m_contents = {Content()};  ///< The first is that of bytes that nothing has written.
+    std::set<std::tuple<NodeId, const std::uint8_t*, const std::uint8_t*>> m_decoded;
+    Bytes m_tracedBytes = 0;
+};
+
+} // namespace
+
+FileGraph traceFile(const Model& compiled, const program::Program& program, const analyse::Analysis& analysis,
+                    const Task& task)
+{
+    return FileTracer(compiled, program, analysis).run(task);
+}
+
+} // namespace weir::match

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "model/model.h"
+#include "verify/common/npu_judge.h"
+
+#include <set>
+#include <unordered_map>
+
+namespace weir::match {
+
+/// A hash of one output channel's bias and of its weights other than zero, in any order. So it outlasts what compilers
+/// do to a filter: they flip it, fold columns into channels, spread it out with zeros, and cut it between channels.
+using Fingerprint = std::uint64_t;
+
+/// Those of an operation's channels.
+struct Fingerprints {
+    std::set<Fingerprint> channels;
+    /// Trained weights have both signs. Those that a compiler makes up, for a mean or a resize, do not.
+    bool hasBothSigns = false;
+
+    void add(const verify::ChannelWeights& channel);
+};
+
+/// Finds the operators of a model by their weights.
+class WeightIndex {
+public:
+    WeightIndex(const Model& model, const Task& task);
+
+    /// Those that have every one of these channels.
+    [[nodiscard]] std::set<OperatorId> ownersOf(const Fingerprints& fingerprints) const;
+
+    /// False if it has no weights, or if they or its bias are not plain constants.
+    [[nodiscard]] bool knows(OperatorId id) const { return m_known.contains(id); }
+
+private:
+    std::unordered_map<Fingerprint, std::set<OperatorId>> m_owners;
+    std::set<OperatorId> m_known;
+};
+
+} // namespace weir::match

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analyse/analysis.h"
+#include "base/task.h"
+#include "match/ends.h"
+
+#include <set>
+
+/// Ties a compiled file, from any compiler, to the model that it was made from.
+namespace weir::match {
+
+/// What is known to be what. Whatever is in doubt is left out.
+struct Ties {
+    /// For each inferred operation, its source operator and then those that are fused into it; or nothing.
+    IdVector<program::OperationId, std::vector<OperatorId>> operations;
+    std::map<OperatorId, OperatorId> cpuOperators; ///< From the file's to the source's.
+    TensorTies tensors;
+    /// The source's operators that have no commands, unless those are among the ones that could not be tied.
+    std::vector<OperatorId> unmatched;
+};
+
+/// `program` and `analysis` are those of `compiled`. Fails, with the reason as a clause, if `source` is not its source.
+[[nodiscard]] Result<Ties> findTies(const Model& compiled, const program::Program& program,
+                                    const analyse::Analysis& analysis, const Model& source, const Task& task);
+
+} // namespace weir::match
