@@ -74,9 +74,14 @@ Result<int> printComparison(const Sides& sides, const std::string& sourceFile, b
         }
         results.at(side) = *result;
     }
-    const auto sourceOf = [](const SharedCompilation& side) { return side->isInspection ? nullptr : side->model; };
-    const SharedCompilation before = matchedIfPossible(results[0], sourceOf(results[1]), taskWithProgress());
-    const SharedCompilation after = matchedIfPossible(results[1], sourceOf(results[0]), taskWithProgress());
+    // The file may be of the model as it was read, or as it was edited.
+    const auto sourcesOf = [&](std::size_t side) {
+        const Input& input = sides.at(side).input;
+        return input.isCompiled ? std::vector<std::shared_ptr<const Model>>()
+                                : std::vector{input.model, results.at(side)->model};
+    };
+    const SharedCompilation before = matchedIfPossible(results[0], sourcesOf(1), taskWithProgress());
+    const SharedCompilation after = matchedIfPossible(results[1], sourcesOf(0), taskWithProgress());
     printResult(
         (json ? report::comparisonJson : report::comparisonText)({sides[0].name, *before}, {sides[1].name, *after}));
     return exit_status::done;

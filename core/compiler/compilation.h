@@ -40,7 +40,7 @@ struct Compilation {
     /// With a `match`, it is the source with the file's own ends and CPU operators (match/renumber.h).
     std::shared_ptr<const Model> model;
     Settings settings;
-    bool isInspection = false; ///< A compiled file was opened, so there are no outcomes and no frontier.
+    bool isInspection = false;        ///< A compiled file was opened, so there are no outcomes and no frontier.
     std::optional<SourceMatch> match; ///< For a compiled file that was given its source.
 
     IdVector<OperatorId, graph::Outcome> outcomes;

@@ -55,18 +55,24 @@ Result<SharedCompilation> matchToSource(const Compilation& inspection, const std
     return result;
 }
 
-SharedCompilation matchedIfPossible(SharedCompilation compilation, const std::shared_ptr<const Model>& source,
-                                    const Task& task)
+SharedCompilation matchedIfPossible(SharedCompilation compilation,
+                                    const std::vector<std::shared_ptr<const Model>>& sources, const Task& task)
 {
-    if (compilation->hasSourceLayers() || !source) {
+    std::optional<Error> firstError;
+    for (const std::shared_ptr<const Model>& source : sources) {
+        if (source && !compilation->hasSourceLayers() && (!firstError || source != sources.front())) {
+            const Result<SharedCompilation> matched = matchToSource(*compilation, source, task);
+            if (matched) {
+                return *matched;
+            }
+            firstError = firstError.value_or(matched.error());
+        }
+    }
+    if (!firstError) {
         return compilation;
     }
-    const Result<SharedCompilation> matched = matchToSource(*compilation, source, task);
-    if (matched) {
-        return *matched;
-    }
     auto warned = std::make_shared<Compilation>(*compilation);
-    warned->warnings = {fmt::format("The layers cannot be matched: {}.", matched.error().message)};
+    warned->warnings = {fmt::format("The layers cannot be matched: {}.", firstError->message)};
     return warned;
 }
 

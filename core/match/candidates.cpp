@@ -30,8 +30,14 @@ public:
         for (const NodeId node : narrowOrUndo(Fit::Incidental)) {
             m_nodes[node].isConsistent = false;
         }
-        for (const Fit least : {Fit::Possible, Fit::Usual}) {
+        for (const Fit least : {Fit::Possible, Fit::Usual, Fit::Telling}) {
             narrowOrUndo(least);
+        }
+        for (const NodeId node : m_file.ids()) {
+            if (m_nodes[node].isCertain() && m_file[node].kernel != nullptr &&
+                m_forms.isTooLarge(node, m_source.operatorAt(m_nodes[node].vertices.front()))) {
+                m_nodes[node].isConsistent = false;
+            }
         }
         return std::move(m_nodes);
     }

@@ -40,7 +40,8 @@ bool areAlike(const Tensor& a, const Tensor& b)
 Result<TensorTies> tieEnds(const Model& compiled, const Model& source)
 {
     if (compiled.subgraphCount() != source.subgraphCount()) {
-        return fail("it has {}, and the file {}", counted(source.subgraphCount(), "subgraph"), compiled.subgraphCount());
+        return fail("it has {}, and the file {}", counted(source.subgraphCount(), "subgraph"),
+                    compiled.subgraphCount());
     }
     TensorTies ties;
     for (int index = 0; index < compiled.subgraphCount(); ++index) {

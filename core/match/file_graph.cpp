@@ -38,9 +38,13 @@ void forEachRun(const FeatureMap& map, Extent size, const Visit& visit)
 
 class FileTracer {
 public:
-    FileTracer(const Model& compiled, const program::Program& program, const analyse::Analysis& analysis)
-        : m_model(compiled), m_program(program), m_analysis(analysis), m_graph(analysis.operations.size())
+    FileTracer(const Model& compiled, const program::Program& program, const analyse::Analysis& analysis,
+               const WeightIndex& weights)
+        : m_model(compiled), m_program(program), m_analysis(analysis), m_weights(weights)
     {
+        for (const program::OperationId id : analysis.operations.ids()) {
+            m_parts.push_back({m_graph.add({.operation = id, .size = analysis.operations[id].size})});
+        }
     }
 
     FileGraph run(const Task& task)
@@ -48,13 +52,13 @@ public:
         for (const TensorId input : m_model.allInputs()) {
             m_writers[input] = {addEnd(FileNode::Kind::Input, input)};
         }
-        std::size_t step = 0;
+        int step = 0;
         for (int index = 0; index < std::ssize(m_program.segments); ++index) {
             m_segment = &m_program.segments[index];
             m_segment->onCpu() ? traceCpu() : enterStream();
-            for (; step < m_analysis.steps.size() && m_analysis.steps[step].segment == index; ++step) {
+            for (; step < std::ssize(m_analysis.steps) && m_analysis.steps[step].segment == index; ++step) {
                 task.checkpoint();
-                traceStep(m_analysis.steps[step]);
+                traceStep(step);
             }
             if (!m_segment->onCpu()) {
                 leaveStream();
@@ -158,15 +162,19 @@ private:
         }
     }
 
-    void traceStep(const analyse::Step& step)
+    void traceStep(int index)
     {
+        const analyse::Step& step = m_analysis.steps[index];
         const program::Command* command = analyse::commandOf(m_program, step);
-        const NodeId node{indexOf(step.note.operation)};
         if (step.kind == analyse::StepKind::Kernel) {
-            traceKernel(std::get<program::Kernel>(command->action), node);
+            const auto& kernel = std::get<program::Kernel>(command->action);
+            const NodeId node = nodeFor(kernel, step.note.operation);
+            m_graph[node].steps.push_back(index);
+            traceKernel(kernel, node);
         } else if (step.kind == analyse::StepKind::Dma) {
             const bool isCopy = step.note.purpose == program::DmaPurpose::Copy;
-            traceDma(std::get<program::Dma>(command->action), isCopy ? node : none<NodeId>);
+            traceDma(std::get<program::Dma>(command->action),
+                     isCopy ? m_parts[step.note.operation].front() : none<NodeId>);
         }
     }
 
@@ -188,18 +196,29 @@ private:
                           addContent(std::move(content)));
     }
 
+    /// Convolutions that read one tensor and write side by side in a concatenation look like depth slices of one.
+    NodeId nodeFor(const program::Kernel& kernel, program::OperationId operation)
+    {
+        const WeightFacts weights = program::hasWeights(kernel.arithmetic.kind) ? weightsOf(kernel) : WeightFacts();
+        std::vector<NodeId>& parts = m_parts[operation];
+        for (const NodeId part : parts) {
+            if (m_graph[part].kernel != nullptr && m_graph[part].weights.join(weights)) {
+                return part;
+            }
+        }
+        if (m_graph[parts.front()].kernel != nullptr) {
+            parts.push_back(m_graph.add({.operation = operation, .size = m_graph[parts.front()].size}));
+        }
+        FileNode& node = m_graph[parts.back()];
+        node.kind = FileNode::Kind::Kernels;
+        node.subgraph = m_segment->subgraph;
+        node.kernel = &kernel;
+        node.weights = weights;
+        return parts.back();
+    }
+
     void traceKernel(const program::Kernel& kernel, NodeId id)
     {
-        FileNode& node = m_graph[id];
-        if (node.kernel == nullptr) {
-            node.kind = FileNode::Kind::Kernels;
-            node.subgraph = m_segment->subgraph;
-            node.kernel = &kernel;
-            node.size = m_analysis.operations[program::OperationId{indexOf(id)}].size;
-        }
-        if (program::hasWeights(kernel.arithmetic.kind)) {
-            readWeights(kernel, id);
-        }
         std::set<NodeId> producers;
         const auto read = [&](const FeatureMap& map, Extent size) {
             require(size.elements() <= mostTracedBytes, "a kernel of the compiled file is too large to trace");
@@ -231,44 +250,46 @@ private:
         return part.empty() ? BlobView() : all.subspan(part.begin, part.size());
     }
 
-    void readWeights(const program::Kernel& kernel, NodeId id)
+    const WeightFacts& weightsOf(const program::Kernel& kernel)
     {
         // Every stripe reads the same.
-        if (!m_decoded
-                 .insert({id, constantsAt(kernel.weights.region, kernel.weights.cores[0]).data(),
-                          constantsAt(kernel.scales.region, kernel.scales.cores[0]).data()})
-                 .second) {
-            return;
+        const auto [known, isNew] = m_decoded.try_emplace(
+            {constantsAt(kernel.weights.region, kernel.weights.cores[0]).data(),
+             constantsAt(kernel.scales.region, kernel.scales.cores[0]).data(), kernel.size.depth});
+        if (isNew) {
+            const verify::RegionReader read = [this](int region, ByteRange bytes) {
+                return constantsAt(region, bytes);
+            };
+            const auto channels =
+                verify::judgeOf(m_program.accelerator).channelsOf(kernel, m_program.accelerator, read);
+            if (!channels) {
+                refuse("the weights of a kernel of the compiled file cannot be decoded: {}", channels.error().message);
+            }
+            known->second = m_weights.identify(*channels);
         }
-        const auto channels = verify::judgeOf(m_program.accelerator)
-                                  .channelsOf(kernel, m_program.accelerator,
-                                              [this](int region, ByteRange bytes) { return constantsAt(region, bytes); });
-        if (!channels) {
-            refuse("the weights of a kernel of the compiled file cannot be decoded: {}", channels.error().message);
-        }
-        for (const verify::ChannelWeights& channel : *channels) {
-            m_graph[id].weights.add(channel);
-        }
+        return known->second;
     }
 
     const Model& m_model;
     const program::Program& m_program;
     const analyse::Analysis& m_analysis;
+    const WeightIndex& m_weights;
     const program::Segment* m_segment = nullptr;
     FileGraph m_graph;
+    IdVector<program::OperationId, std::vector<NodeId>> m_parts;
     std::map<TensorId, std::set<NodeId>> m_writers; ///< Of the file's tensors.
     std::map<int, std::vector<int>> m_memories;     ///< By region.
     std::vector<Content> m_contents = {Content()};  ///< The first is that of bytes that nothing has written.
-    std::set<std::tuple<NodeId, const std::uint8_t*, const std::uint8_t*>> m_decoded;
+    std::map<std::tuple<const std::uint8_t*, const std::uint8_t*, int>, WeightFacts> m_decoded;
     Bytes m_tracedBytes = 0;
 };
 
 } // namespace
 
 FileGraph traceFile(const Model& compiled, const program::Program& program, const analyse::Analysis& analysis,
-                    const Task& task)
+                    const WeightIndex& weights, const Task& task)
 {
-    return FileTracer(compiled, program, analysis).run(task);
+    return FileTracer(compiled, program, analysis, weights).run(task);
 }
 
 } // namespace weir::match

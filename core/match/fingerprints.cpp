@@ -126,18 +126,17 @@ std::vector<FilterOperands> gatesOfLstm()
 
 } // namespace
 
-void Fingerprints::add(const verify::ChannelWeights& channel)
+bool WeightFacts::join(const WeightFacts& other)
 {
-    Fingerprint sum = termOfBias(channel.bias);
-    int lowest = 0;
-    int highest = 0;
-    for (const int weight : channel.weights) {
-        sum += scrambled(weight);
-        lowest = std::min(lowest, weight);
-        highest = std::max(highest, weight);
+    std::set<OperatorId> common;
+    std::ranges::set_intersection(owners, other.owners, std::inserter(common, common.end()));
+    if (common.empty() && !(owners.empty() && other.owners.empty())) {
+        return false;
     }
-    channels.insert(sum);
-    hasBothSigns = hasBothSigns || (lowest < 0 && highest > 0);
+    owners = std::move(common);
+    hasBothSigns = hasBothSigns || other.hasBothSigns;
+    mixesInputs = mixesInputs || other.mixesInputs;
+    return true;
 }
 
 WeightIndex::WeightIndex(const Model& model, const Task& task)
@@ -155,11 +154,32 @@ WeightIndex::WeightIndex(const Model& model, const Task& task)
     }
 }
 
-std::set<OperatorId> WeightIndex::ownersOf(const Fingerprints& fingerprints) const
+WeightFacts WeightIndex::identify(const std::vector<verify::ChannelWeights>& channels) const
+{
+    WeightFacts facts;
+    std::set<Fingerprint> fingerprints;
+    for (const verify::ChannelWeights& channel : channels) {
+        Fingerprint sum = termOfBias(channel.bias);
+        int negative = 0;
+        int positive = 0;
+        for (const int weight : channel.weights) {
+            sum += scrambled(weight);
+            negative += weight < 0 ? 1 : 0;
+            positive += weight > 0 ? 1 : 0;
+        }
+        fingerprints.insert(sum);
+        facts.hasBothSigns = facts.hasBothSigns || (negative > 0 && positive > 0);
+        facts.mixesInputs = facts.mixesInputs || negative + positive > 1;
+    }
+    facts.owners = ownersOf(fingerprints);
+    return facts;
+}
+
+std::set<OperatorId> WeightIndex::ownersOf(const std::set<Fingerprint>& channels) const
 {
     std::set<OperatorId> owners;
-    for (const Fingerprint channel : fingerprints.channels) {
-        if (channel == blankChannel && fingerprints.channels.size() > 1) {
+    for (const Fingerprint channel : channels) {
+        if (channel == blankChannel && channels.size() > 1) {
             continue;
         }
         const auto found = m_owners.find(channel);

@@ -3,6 +3,7 @@
 #include "match/ends.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace weir::match {
 namespace {
@@ -31,10 +32,48 @@ bool keepsValues(const Kernel& kernel)
 {
     const program::Arithmetic& arithmetic = kernel.arithmetic;
     const program::Scale scale = arithmetic.outputScale;
-    const bool isUnscaled = !arithmetic.usesGlobalScale || (scale.shift < 32 && scale.multiplier == 1U << scale.shift);
+    // An addition scales its operands too, so its own scale says nothing.
+    const bool isUnscaled = !arithmetic.usesGlobalScale || arithmetic.kind == KernelKind::Add ||
+                            std::abs(std::ldexp(scale.multiplier, -scale.shift) - 1) < 1e-6;
     const int levels = 1 << std::min(8 * program::bytesOf(kernel.ofm.type), 16);
     return isUnscaled && kernel.ifm.type == kernel.ofm.type && kernel.ifm.zeroPoint == kernel.ofm.zeroPoint &&
            arithmetic.activation.maximum - arithmetic.activation.minimum + 1 >= levels;
+}
+
+/// Whether it exchanges the rows and columns of planes that are one element deep.
+bool transposesPlanes(const FileNode& node)
+{
+    const Kernel* kernel = node.kernel;
+    return kernel != nullptr && kernel->size.depth == 1 && kernel->size.height > 1 && kernel->size.width > 1 &&
+           kernel->ofm.strideX > kernel->ofm.strideY;
+}
+
+/// Whether the shape ends in some axes that make a kernel's rows, and then some that make its columns.
+bool hasPlanes(const Shape& shape, const FileNode& node)
+{
+    auto axis = shape.rbegin();
+    return std::ranges::all_of(std::array{node.kernel->size.width, node.kernel->size.height}, [&](int length) {
+        std::int64_t product = 1;
+        while (product < length && axis != shape.rend()) {
+            product *= *axis++;
+        }
+        return product == length;
+    });
+}
+
+/// A concatenation copies its parts one at a time.
+bool exceedsParts(const Model& model, const Operator& op, const FileNode& node)
+{
+    return op.code == OpCode::Concatenation && node.kernel != nullptr &&
+           !program::hasWeights(node.kernel->arithmetic.kind) && op.input(0) != op.input(1) &&
+           node.size.elements() >= model.tensors[op.outputs.front()].elements();
+}
+
+/// An operand is repeated by adding it to zeros.
+bool isBroadcast(const Kernel& kernel)
+{
+    return kernel.arithmetic.kind == KernelKind::Add && kernel.ifm.region == program::constantsRegion &&
+           kernel.broadcast != program::Broadcast();
 }
 
 std::optional<KernelKind> kernelKindOf(OpCode code)
@@ -63,14 +102,26 @@ bool changesQuantisation(const Model& model, const Operator& op)
 
 } // namespace
 
-Forms::Forms(const Model& compiled, const FileGraph& file, const SourceGraph& source, const Task& task)
-    : m_compiled(compiled), m_file(file), m_source(source), m_weights(source.model(), task)
+Forms::Forms(const Model& compiled, const FileGraph& file, const SourceGraph& source, const WeightIndex& weights)
+    : m_compiled(compiled), m_file(file), m_source(source), m_weights(weights), m_work(file.size())
 {
-    m_work.reserve(file.size());
-    m_owners.reserve(file.size());
-    for (const FileNode& node : file) {
-        m_work.push_back(workOf(node));
-        m_owners.push_back(m_weights.ownersOf(node.weights));
+    std::ranges::transform(file, m_work.begin(), workOf);
+    findFoldedPads();
+}
+
+void Forms::findFoldedPads()
+{
+    const Model& model = m_source.model();
+    for (const FileNode& node : m_file) {
+        if (node.weights.owners.size() != 1 || !node.kernel->window.isPadded()) {
+            continue;
+        }
+        const Operator& op = model.operators[*node.weights.owners.begin()];
+        const OperatorId before = m_source.soleProducerOf(op.input(0));
+        if (op.options.padding == PaddingMode::Valid && exists(before) && model.operators[before].code == OpCode::Pad &&
+            model.tensors[model.operators[before].input(0)].shape.back() == model.tensors[op.input(0)].shape.back()) {
+            m_foldedPads.insert(before);
+        }
     }
 }
 
@@ -82,11 +133,11 @@ Forms::Work Forms::workOf(const FileNode& node)
     const Kernel& kernel = *node.kernel;
     const KernelKind kind = kernel.arithmetic.kind;
     if (program::hasWeights(kind)) {
-        return Work::Filter;
-    }
-    if (program::isElementwise(kind)) {
-        const bool addsNothing = kind == KernelKind::Add && kernel.arithmetic.scalar == kernel.ifm2.zeroPoint;
-        if (!addsNothing) {
+        if (node.weights.mixesInputs || node.weights.hasBothSigns) {
+            return Work::Filter;
+        }
+    } else if (program::isElementwise(kind)) {
+        if (kind != KernelKind::Add || kernel.arithmetic.scalar != kernel.ifm2.zeroPoint) {
             return Work::Elementwise;
         }
     } else if (kind == KernelKind::ReduceSum || kernel.window.y.taps > 1 || kernel.window.x.taps > 1) {
@@ -100,13 +151,26 @@ Forms::Work Forms::workOf(const FileNode& node)
 
 bool Forms::hasWideOperand(OperatorId id) const
 {
+    return m_source[id].widestElement >= 4;
+}
+
+bool Forms::isPartialResult(NodeId node, OperatorId id) const
+{
+    return program::bytesOf(m_file[node].kernel->ofm.type) > m_source[id].widestElement;
+}
+
+/// Weir copies the columns of a shallow input into channels, which leaves the filter one column wide.
+bool Forms::unfoldsFor(const FileNode& node, OperatorId id) const
+{
     const Model& model = m_source.model();
-    const auto isWideMap = [&](TensorId tensor) {
-        return exists(tensor) && !model.tensors[tensor].isConstant() && bitsOf(model.tensors[tensor].type) >= 32 &&
-               isInteger(model.tensors[tensor].type);
-    };
-    return std::ranges::any_of(model.operators[id].inputs, isWideMap) ||
-           std::ranges::any_of(model.operators[id].outputs, isWideMap);
+    return node.kernel != nullptr && program::hasWeights(node.kernel->arithmetic.kind) &&
+           std::ranges::any_of(node.consumers, [&](NodeId consumer) {
+               if (!m_file[consumer].weights.owners.contains(id)) {
+                   return false;
+               }
+               const Shape& filter = model.tensors[model.operators[id].input(1)].shape;
+               return filter.size() == 4 && filter[2] != m_file[consumer].kernel->window.x.taps;
+           });
 }
 
 Fit Forms::fitOfCpuOperator(const Operator& own, const Operator& op) const
@@ -136,37 +200,48 @@ Fit Forms::fitOfCpuOperator(const Operator& own, const Operator& op) const
 
 Fit Forms::fitOfMove(const FileNode& node, OperatorId id) const
 {
+    const Model& model = m_source.model();
+    const Operator& op = model.operators[id];
+    const SourceOperator& traits = m_source[id];
+    const bool reshapesCpuResult =
+        traits.family == Family::Reshape &&
+        std::ranges::any_of(node.producers, [&](NodeId producer) { return exists(m_file[producer].cpuOperator); });
+    if (traits.needsCopies || reshapesCpuResult || unfoldsFor(node, id) ||
+        (traits.family == Family::Filter && !m_weights.knows(id))) {
+        return transposesPlanes(node) ? Fit::Telling : Fit::Usual;
+    }
     const bool upscales = node.kernel != nullptr && node.kernel->window.upscale != program::Upscale::None;
-    switch (m_source[id].family) {
-    case Family::Resize:
+    const Fit otherwise = traits.mayVanish ? Fit::Possible : Fit::Incidental;
+    switch (traits.family) {
+    case Family::Resize: return upscales ? Fit::Telling : Fit::Usual;
     case Family::Lstm: return Fit::Usual;
-    case Family::Movement: return usualIf(!upscales, Fit::Possible);
+    case Family::Movement:
+        if (op.code == OpCode::Transpose && transposesPlanes(node) &&
+            (hasPlanes(model.tensors[op.input(0)].shape, node) ||
+             hasPlanes(model.tensors[op.outputs.front()].shape, node))) {
+            return Fit::Telling;
+        }
+        return usualIf(!upscales && !m_foldedPads.contains(id) && !exceedsParts(model, op, node), Fit::Possible);
+    case Family::Extremum:
+    case Family::Softmax:
+        // The maximum along an axis of one element.
+        return usualIf(node.kernel != nullptr && node.kernel->arithmetic.kind == KernelKind::MaxPool, otherwise);
     case Family::Other: return Fit::Never;
-    default: return m_source[id].mayVanish ? Fit::Possible : Fit::Incidental;
+    default: return otherwise;
     }
 }
 
 Fit Forms::fitOfFilter(NodeId node, OperatorId id) const
 {
     const Family family = m_source[id].family;
-    if (m_owners[node].contains(id)) {
-        return Fit::Usual;
-    }
     if (family == Family::Filter) {
-        return m_weights.knows(id) || !m_owners[node].empty() ? Fit::Never : Fit::Possible;
+        return m_weights.knows(id) || !m_file[node].weights.owners.empty() ? Fit::Never : Fit::Possible;
     }
     if (m_file[node].weights.hasBothSigns) {
         return Fit::Never;
     }
-    const Fit madeUp = m_owners[node].empty() ? Fit::Usual : Fit::Possible;
-    switch (family) {
-    case Family::Sum:
-    case Family::Extremum:
-    case Family::Resize:
-    case Family::Movement: return madeUp;
-    case Family::Pool: return m_source.model().operators[id].code == OpCode::AveragePool2D ? madeUp : Fit::Never;
-    default: return Fit::Never;
-    }
+    return usualIf(family == Family::Sum || family == Family::Extremum || family == Family::Resize ||
+                   m_source.model().operators[id].code == OpCode::AveragePool2D);
 }
 
 /// For an operator that works element by element.
@@ -178,19 +253,28 @@ Fit Forms::fitOfElementwise(NodeId node, OperatorId id) const
     if (work == Work::Pool) {
         return Fit::Never;
     }
-    const KernelKind kind = m_file[node].kernel->arithmetic.kind;
+    const Kernel& kernel = *m_file[node].kernel;
+    const KernelKind kind = kernel.arithmetic.kind;
     const bool isPartial = isWide(m_file[node]) && !hasWideOperand(id);
+    if ((isBySigns(op.code) || traits.family == Family::Formula) && work != Work::Table && !traits.mayVanish) {
+        return Fit::Usual;
+    }
     if (work != Work::Elementwise) {
-        return usualIf(traits.isPointwise && !isPartial, Fit::Possible);
+        return usualIf(traits.isPointwise && !isPartial && !traits.isInsideTable, Fit::Possible);
     }
     if (kernelKindOf(op.code) == kind) {
         return usualIf(!isPartial, Fit::Possible);
     }
     if (traits.family == Family::Arithmetic) {
         const bool isUnary = traits.isPointwise && !program::isBinary(kind);
-        return isUnary || isPartial ? Fit::Possible : Fit::Never;
+        return usualIf(traits.needsCopies && isBroadcast(kernel), isUnary || isPartial ? Fit::Possible : Fit::Never);
     }
-    return usualIf(traits.family == Family::Formula, Fit::Possible);
+    if (traits.family == Family::Formula || (op.code == OpCode::Neg && kind == KernelKind::Mul)) {
+        return Fit::Usual;
+    }
+    const bool suitsFunction = isPartial || kernel.usesTable() || kind == KernelKind::Mul || kind == KernelKind::Sub ||
+                               isBySigns(op.code) || hasWideOperand(id);
+    return suitsFunction ? Fit::Possible : Fit::Never;
 }
 
 /// For kernels that have no weights, and do more than move data.
@@ -203,7 +287,9 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
     const bool wide = isWide(m_file[node]);
     const bool maps = work == Work::Rescale || work == Work::Table;
     switch (m_source[id].family) {
-    case Family::Filter: return usualIf(wide && !m_weights.knows(id), wide ? Fit::Incidental : Fit::Never);
+    case Family::Filter:
+        return usualIf(wide && (op.code == OpCode::BatchMatmul || !m_weights.knows(id)),
+                       wide || maps ? Fit::Incidental : Fit::Never);
     case Family::Lstm: return usualIf(work != Work::Pool);
     case Family::Pool:
         if (kernelKindOf(op.code) == kind) {
@@ -217,7 +303,10 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
     case Family::Function: return fitOfElementwise(node, id);
     case Family::Sum:
         return usualIf(wide || (work == Work::Pool && kind != KernelKind::MaxPool), maps ? Fit::Possible : Fit::Never);
-    case Family::Extremum: return usualIf(kind == KernelKind::MaxPool, Fit::Possible);
+    case Family::Extremum:
+        // A minimum is the maximum of values that were subtracted from a constant.
+        return usualIf(kind == KernelKind::MaxPool || (kind == KernelKind::Sub && kernel.arithmetic.reversesOperands),
+                       Fit::Possible);
     case Family::Softmax: return usualIf(wide || (kind == KernelKind::MaxPool && kernel.size.depth == 1));
     case Family::Resize:
         return usualIf(kernel.window.upscale != program::Upscale::None,
@@ -240,15 +329,19 @@ Fit Forms::fitOf(NodeId node, OperatorId op) const
     if (own.subgraph != m_source[op].subgraph) {
         return Fit::Never;
     }
-    switch (m_work[node]) {
-    case Work::None:
+    if (m_work[node] == Work::None) {
         return exists(own.cpuOperator)
                    ? fitOfCpuOperator(m_compiled.operators[own.cpuOperator], m_source.model().operators[op])
                    : Fit::Never;
-    case Work::Move: return fitOfMove(own, op);
-    case Work::Filter: return fitOfFilter(node, op);
-    default: return fitOfArithmetic(node, op);
     }
+    if (m_file[node].weights.owners.contains(op)) {
+        return Fit::Usual;
+    }
+    const Fit fit = m_work[node] == Work::Move     ? fitOfMove(own, op)
+                    : m_work[node] == Work::Filter ? fitOfFilter(node, op)
+                                                   : fitOfArithmetic(node, op);
+    // Compilers fold constants, and made-up weights are seldom another operator's too.
+    return m_source[op].isConstant || !m_file[node].weights.owners.empty() ? std::min(fit, Fit::Possible) : fit;
 }
 
 bool Forms::mayStayWithin(NodeId producer, NodeId consumer, OperatorId op) const
@@ -256,18 +349,19 @@ bool Forms::mayStayWithin(NodeId producer, NodeId consumer, OperatorId op) const
     if (m_work[producer] == Work::None || m_work[consumer] == Work::None) {
         return false;
     }
-    if (m_work[producer] == Work::Move || m_work[consumer] == Work::Move) {
+    if (m_work[producer] == Work::Move || m_work[consumer] == Work::Move || isPartialResult(producer, op)) {
         return true;
     }
-    const bool isPartial = writesWide(m_file[producer]) && !hasWideOperand(op);
+    const bool rescales = m_work[producer] == Work::Rescale || m_work[consumer] == Work::Rescale;
     switch (m_source[op].family) {
-    case Family::Softmax: return isPartial || m_work[producer] == Work::Pool;
+    case Family::Softmax:
+        return m_file[producer].kernel->usesTable() || m_file[producer].kernel->arithmetic.kind == KernelKind::MaxPool;
     case Family::Filter:
-    case Family::Pool:
-    case Family::Arithmetic:
-    case Family::Sum: return isPartial;
-    case Family::Function: return isPartial || m_work[producer] != Work::Table;
-    default: return true;
+    case Family::Sum: return rescales;
+    case Family::Pool: return rescales || fitOf(producer, op) != Fit::Usual;
+    case Family::Arithmetic: return isBroadcast(*m_file[producer].kernel) && m_source[op].needsCopies;
+    case Family::Function: return isBySigns(m_source.model().operators[op].code) && m_work[producer] != Work::Table;
+    default: return !m_source[op].isPointwise || m_work[producer] != Work::Table;
     }
 }
 
@@ -278,9 +372,14 @@ bool Forms::mayEnter(NodeId producer, NodeId consumer, OperatorId op) const
            hasWideOperand(op);
 }
 
+bool Forms::isTooLarge(NodeId node, OperatorId op) const
+{
+    return m_work[node] == Work::Table && m_file[node].size.elements() > m_source[op].mostElements;
+}
+
 bool Forms::hasForeignWeights(NodeId node) const
 {
-    return m_file[node].weights.hasBothSigns && m_owners[node].empty();
+    return m_file[node].weights.hasBothSigns && m_file[node].weights.owners.empty();
 }
 
 } // namespace weir::match

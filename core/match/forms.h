@@ -11,12 +11,13 @@ enum class Fit : std::uint8_t {
     Incidental, ///< A copy, which any operator may need to put an operand in place.
     Possible,
     Usual,
+    Telling, ///< It has a trait that few other operators would give it.
 };
 
-/// What Vela and Weir make of each kind of operator. Both graphs must outlive this.
+/// What Vela and Weir make of each kind of operator. All that it is given must outlive this.
 class Forms {
 public:
-    Forms(const Model& compiled, const FileGraph& file, const SourceGraph& source, const Task& task);
+    Forms(const Model& compiled, const FileGraph& file, const SourceGraph& source, const WeightIndex& weights);
 
     [[nodiscard]] Fit fitOf(NodeId node, OperatorId op) const;
 
@@ -26,6 +27,9 @@ public:
     /// Whether what `producer` gives `consumer` can be an operand of this operator, rather than a partial result.
     [[nodiscard]] bool mayEnter(NodeId producer, NodeId consumer, OperatorId op) const;
 
+    /// Two tables over one tensor look like stripes of one operation, which is then larger than either operator.
+    [[nodiscard]] bool isTooLarge(NodeId node, OperatorId op) const;
+
     /// Whether it has trained weights that no operator has.
     [[nodiscard]] bool hasForeignWeights(NodeId node) const;
 
@@ -34,19 +38,22 @@ private:
     enum class Work { None, Move, Rescale, Table, Filter, Pool, Elementwise };
 
     [[nodiscard]] static Work workOf(const FileNode& node);
+    void findFoldedPads();
     [[nodiscard]] Fit fitOfCpuOperator(const Operator& own, const Operator& op) const;
     [[nodiscard]] Fit fitOfMove(const FileNode& node, OperatorId id) const;
     [[nodiscard]] Fit fitOfFilter(NodeId node, OperatorId id) const;
     [[nodiscard]] Fit fitOfArithmetic(NodeId node, OperatorId id) const;
     [[nodiscard]] Fit fitOfElementwise(NodeId node, OperatorId id) const;
     [[nodiscard]] bool hasWideOperand(OperatorId id) const;
+    [[nodiscard]] bool isPartialResult(NodeId node, OperatorId id) const;
+    [[nodiscard]] bool unfoldsFor(const FileNode& node, OperatorId id) const;
 
     const Model& m_compiled;
     const FileGraph& m_file;
     const SourceGraph& m_source;
-    WeightIndex m_weights;
+    const WeightIndex& m_weights;
     IdVector<NodeId, Work> m_work;
-    IdVector<NodeId, std::set<OperatorId>> m_owners; ///< Of its weights.
+    std::set<OperatorId> m_foldedPads; ///< Those that a convolution does by itself.
 };
 
 } // namespace weir::match

@@ -5,6 +5,8 @@
 namespace weir::match {
 namespace {
 
+using program::OperationId;
+
 class Renumberer {
 public:
     Renumberer(const Model& compiled, const Model& source, const Ties& ties)
@@ -95,46 +97,86 @@ private:
         return m_result.unmatched;
     }
 
+    [[nodiscard]] program::CommandNote& noteOf(const analyse::Step& step)
+    {
+        return m_result.program.segments[step.segment].commands[step.command].note;
+    }
+
     void addNotes(const analyse::Analysis& analysis)
     {
         program::Notes& notes = m_result.program.notes.emplace();
         notes.cascades.assign(analysis.cascades.begin(), analysis.cascades.end());
-        notes.operations.assign(analysis.operations.begin(), analysis.operations.end());
         notes.buffers.assign(analysis.buffers.begin(), analysis.buffers.end());
-        for (const program::OperationId id : notes.operations.ids()) {
-            notes.operations[id].operators =
-                m_ties.operations[id].empty() ? std::vector{unmatchedOperator()} : m_ties.operations[id];
-        }
         for (program::BufferNote& buffer : notes.buffers) {
             renumberTensors(buffer.tensors);
         }
         for (const analyse::Step& step : analysis.steps) {
             if (step.kind != analyse::StepKind::Cpu) {
-                m_result.program.segments[step.segment].commands[step.command].note = step.note;
+                noteOf(step) = step.note;
             }
         }
+        std::map<OperationId, std::vector<OperationId>> partsOf;
+        for (const TiedOperation& tied : m_ties.operations) {
+            const OperationId id = notes.operations.add(analysis.operations[tied.inferred]);
+            notes.operations[id].operators = tied.operators.empty() ? std::vector{unmatchedOperator()} : tied.operators;
+            if (id != tied.inferred) {
+                partsOf.try_emplace(tied.inferred, std::vector{tied.inferred}).first->second.push_back(id);
+            }
+        }
+        for (const auto& [whole, parts] : partsOf) {
+            split(notes, analysis, parts);
+        }
         nameOutputs(notes, analysis);
+    }
+
+    /// The first of `parts` is the inferred operation, which so far has the commands of all.
+    void split(program::Notes& notes, const analyse::Analysis& analysis, const std::vector<OperationId>& parts)
+    {
+        std::map<int, OperationId> partOfKernel;
+        for (const OperationId part : parts) {
+            const std::vector<int>& kernels = m_ties.operations[part].kernels;
+            Range channels;
+            for (const int step : kernels) {
+                channels = channels.hull(analysis.steps[step].note.channels);
+                partOfKernel[step] = part;
+            }
+            for (const int step : kernels) {
+                Range& own = noteOf(analysis.steps[step]).channels;
+                own = {own.begin - channels.begin, own.end - channels.begin};
+            }
+            program::OperationNote& note = notes.operations[part];
+            note.size.depth = channels.size();
+            note.depthSlices = ceilDiv(static_cast<int>(kernels.size()), note.stripes);
+            if (part != parts.front() && exists(note.cascade)) {
+                std::vector<OperationId>& members = notes.cascades[note.cascade].operations;
+                members.insert(std::ranges::find(members, parts.front()) + 1, part);
+            }
+        }
+        // A wait or a load goes with the next kernel.
+        for (const int step : analysis.layers[analysis.operations[parts.front()].layer].steps) {
+            if (const auto next = partOfKernel.lower_bound(step); next != partOfKernel.end()) {
+                noteOf(analysis.steps[step]).operation = next->second;
+            }
+        }
     }
 
     /// A buffer that one layer writes and another reads holds the first one's output.
     void nameOutputs(program::Notes& notes, const analyse::Analysis& analysis) const
     {
         IdVector<program::BufferId, std::set<OperatorId>> readers(notes.buffers.size());
-        for (const program::OperationId id : notes.operations.ids()) {
-            for (const program::BufferId input : analysis.operations[id].inputs) {
+        for (const OperationId id : notes.operations.ids()) {
+            for (const program::BufferId input : analysis.operations[m_ties.operations[id].inferred].inputs) {
                 readers[input].insert(notes.operations[id].operators.front());
             }
         }
-        for (const program::OperationId id : notes.operations.ids()) {
-            const program::BufferId output = analysis.operations[id].output;
-            if (!exists(output) || m_ties.operations[id].empty()) {
+        for (const auto& [inferred, kernels, operators] : m_ties.operations) {
+            const program::BufferId output = analysis.operations[inferred].output;
+            if (!exists(output) || operators.empty() || readers[output] == std::set{operators.front()}) {
                 continue;
             }
-            const std::vector<OperatorId>& operators = m_ties.operations[id];
             std::vector<TensorId>& tensors = notes.buffers[output].tensors;
             for (const TensorId tensor : m_source.operators[std::ranges::max(operators)].outputs) {
-                if (readers[output] != std::set{operators.front()} && !m_taken.contains(tensor) &&
-                    std::ranges::find(tensors, tensor) == tensors.end()) {
+                if (!m_taken.contains(tensor) && std::ranges::find(tensors, tensor) == tensors.end()) {
                     tensors.push_back(tensor);
                 }
             }

@@ -23,12 +23,24 @@ enum class Family {
     Other,
 };
 
+/// Whether it may be computed as the sum of its positive and negative parts.
+[[nodiscard]] constexpr bool isBySigns(OpCode code)
+{
+    return code == OpCode::LeakyRelu || code == OpCode::Prelu;
+}
+
 struct SourceOperator {
     Family family = Family::Other;
     int subgraph = 0;
     bool isConstant = false;  ///< Its result does not depend on the model's inputs.
     bool isPointwise = false; ///< Each result is a function of one element of one tensor, so a table can do it.
     bool mayVanish = false;   ///< It may have no commands of its own.
+    /// Its result is a float, or is combined with another function of the same tensor. A table would not end here.
+    bool isInsideTable = false;
+    bool needsCopies = false; ///< Though it computes, or only reshapes, compilers often move data for it.
+    bool hasConstantOperand = false;
+    std::int64_t mostElements = 0; ///< Of its feature maps.
+    int widestElement = 1;         ///< In bytes, of its integer feature maps.
 };
 
 /// An operator, or else a tensor: what a node of a compiled file may be tied to.
@@ -52,6 +64,9 @@ public:
     [[nodiscard]] OperatorId operatorAt(VertexId vertex) const;
     [[nodiscard]] TensorId tensorAt(VertexId vertex) const;
 
+    /// None unless an operator makes the tensor, and just one reads it.
+    [[nodiscard]] OperatorId soleProducerOf(TensorId id) const;
+
     /// Marks what can take data straight from one of `starts`, or give it to one, because all between may vanish.
     [[nodiscard]] IdVector<VertexId, bool> neighboursOf(std::span<const VertexId> starts, Direction direction) const;
 
@@ -61,6 +76,8 @@ public:
 
 private:
     void addOperator(OperatorId id);
+    void markInsidesOfTables(OperatorId id);
+    [[nodiscard]] bool needsCopies(OperatorId id) const;
 
     const Model& m_model;
     IdVector<OperatorId, SourceOperator> m_operators;

@@ -16,9 +16,10 @@ constexpr std::string_view notTheSource = "the model is not the compiled file's 
 
 class TieFinder {
 public:
-    TieFinder(const Model& compiled, const FileGraph& file, const Model& source, TensorTies ends, const Task& task)
+    TieFinder(const Model& compiled, const FileGraph& file, const Model& source, const WeightIndex& weights,
+              TensorTies ends, const Task& task)
         : m_compiled(compiled), m_file(file), m_model(source), m_source(source),
-          m_forms(compiled, file, m_source, task), m_nodes(findCandidates(file, m_source, m_forms, ends, task))
+          m_forms(compiled, file, m_source, weights), m_nodes(findCandidates(file, m_source, m_forms, ends, task))
     {
         const auto inSource = [&](const std::vector<TensorId>& own) {
             std::vector<TensorId> theirs;
@@ -33,21 +34,25 @@ public:
         m_ties.tensors = std::move(ends);
     }
 
-    Ties run(int operations)
+    Ties run()
     {
         requireSameNetwork();
-        m_ties.operations.resize(operations);
         for (const NodeId node : m_file.ids()) {
-            if (const OperatorId op = tieOf(node); exists(op) && exists(m_file[node].cpuOperator)) {
-                tieCpuOperator(m_file[node].cpuOperator, op);
+            const FileNode& own = m_file[node];
+            const OperatorId op = tieOf(node);
+            if (exists(own.operation)) {
+                const program::OperationId id = m_ties.operations.add({own.operation, own.steps, {}});
+                if (exists(op)) {
+                    m_ties.operations[id].operators = {op};
+                    m_lastWork[op] = {id, own.kernel};
+                }
             } else if (exists(op)) {
-                m_ties.operations[program::OperationId{indexOf(node)}] = {op};
-                m_nodesOf[op].push_back(node);
+                tieCpuOperator(own.cpuOperator, op);
             }
         }
         const std::set<OperatorId> doubtful = candidatesOfUntiedNodes();
         for (const OperatorId op : m_needed) {
-            if (m_nodesOf.contains(op) || m_onCpu.contains(op)) {
+            if (m_lastWork.contains(op) || m_onCpu.contains(op)) {
                 continue;
             }
             if (doubtful.contains(op) || !m_source[op].mayVanish) {
@@ -153,12 +158,12 @@ private:
         const std::array start = {SourceGraph::vertexOf(op)};
         for (const auto direction : {SourceGraph::Direction::Downstream, SourceGraph::Direction::Upstream}) {
             const IdVector<VertexId, bool> isReached = m_source.neighboursOf(start, direction);
-            for (auto host = m_nodesOf.rbegin(); host != m_nodesOf.rend(); ++host) {
-                const program::Kernel* kernel = m_file[host->second.back()].kernel;
+            for (auto host = m_lastWork.rbegin(); host != m_lastWork.rend(); ++host) {
+                const auto& [operation, kernel] = host->second;
                 if (isReached[SourceGraph::vertexOf(host->first)] && kernel != nullptr &&
                     (direction == SourceGraph::Direction::Upstream ||
                      (m_source[host->first].isPointwise && kernel->usesTable()))) {
-                    m_ties.operations[program::OperationId{indexOf(host->second.back())}].push_back(op);
+                    m_ties.operations[operation].operators.push_back(op);
                     return;
                 }
             }
@@ -172,7 +177,7 @@ private:
     Forms m_forms;
     IdVector<NodeId, Candidates> m_nodes;
     std::vector<OperatorId> m_needed; ///< For the file's outputs.
-    std::map<OperatorId, std::vector<NodeId>> m_nodesOf;
+    std::map<OperatorId, std::pair<program::OperationId, const program::Kernel*>> m_lastWork;
     std::set<OperatorId> m_onCpu;
     Ties m_ties;
 };
@@ -187,10 +192,11 @@ Result<Ties> findTies(const Model& compiled, const program::Program& program, co
         return fail("{}{}", notTheSource, ends.error().message);
     }
     return attempt([&] {
-        const FileGraph file = traceFile(compiled, program, analysis, task);
+        const WeightIndex weights(source, task);
+        const FileGraph file = traceFile(compiled, program, analysis, weights, task);
         require(std::int64_t{file.count()} * source.operators.count() <= mostPairs,
                 "the model and the compiled file have more operations than Weir can match");
-        return TieFinder(compiled, file, source, *ends, task).run(analysis.operations.count());
+        return TieFinder(compiled, file, source, weights, *ends, task).run();
     });
 }
 

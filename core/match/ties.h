@@ -9,10 +9,17 @@
 /// Ties a compiled file, from any compiler, to the model that it was made from.
 namespace weir::match {
 
+/// An inferred operation, or a part of one.
+struct TiedOperation {
+    program::OperationId inferred = none<program::OperationId>;
+    std::vector<int> kernels;          ///< Steps.
+    std::vector<OperatorId> operators; ///< Its own, then those that are fused into it; or none.
+};
+
 /// What is known to be what. Whatever is in doubt is left out.
 struct Ties {
-    /// For each inferred operation, its source operator and then those that are fused into it; or nothing.
-    IdVector<program::OperationId, std::vector<OperatorId>> operations;
+    /// The inferred operations, and then the further parts of any that has the kernels of several operators.
+    IdVector<program::OperationId, TiedOperation> operations;
     std::map<OperatorId, OperatorId> cpuOperators; ///< From the file's to the source's.
     TensorTies tensors;
     /// The source's operators that have no commands, unless those are among the ones that could not be tied.

@@ -155,9 +155,9 @@ private:
             std::vector<std::string> only;
             std::ranges::set_difference(own.types, other.types, std::back_inserter(only));
             if (!only.empty()) {
-                m_causes.push_back(
-                    {"rewrite", only.size() == 1 ? fmt::format("{} its {}", verb, only.front())
-                                                 : fmt::format("{} {} kinds of kernel", verb, only.size())});
+                m_causes.push_back({"rewrite", only.size() == 1
+                                                   ? fmt::format("{} its {}", verb, only.front())
+                                                   : fmt::format("{} {} kinds of kernel", verb, only.size())});
             }
         };
         addOthers(m_before, m_after, "drops");

@@ -116,8 +116,9 @@ std::vector<std::string> caveatsOn(const Compilation& before, const Compilation&
     }
     for (const Compilation* side : {&before, &after}) {
         if (!side->hasSourceLayers()) {
-            caveats.push_back(side->warnings.empty() ? "Without its source model, a compiled file compares by totals alone."
-                                                     : printable(side->warnings.front()));
+            caveats.push_back(side->warnings.empty()
+                                  ? "Without its source model, a compiled file compares by totals alone."
+                                  : printable(side->warnings.front()));
             break;
         }
     }

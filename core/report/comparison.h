@@ -25,8 +25,8 @@ struct SettingChange {
 struct LayerCost {
     Cycles cycles = 0;
     double npuSeconds = 0;
-    double cpuSeconds = 0;    ///< Good to a factor of two.
-    bool isUntimed = false;   ///< It runs on the CPU, for a time that is unknown.
+    double cpuSeconds = 0;  ///< Good to a factor of two.
+    bool isUntimed = false; ///< It runs on the CPU, for a time that is unknown.
     Bytes liveBytes = 0;
 
     [[nodiscard]] double seconds() const { return npuSeconds + cpuSeconds; }
@@ -53,8 +53,8 @@ struct LayerChange {
 struct Comparison {
     std::vector<TotalChange> totals;
     std::vector<SettingChange> settings; ///< Only those that differ.
-    /// Those that changed, by the time that they gain or lose. With `unchangedLayers`, each side's add up to its totals.
-    /// There are none of either if a side is a compiled file without its source.
+    /// Those that changed, by the time that they gain or lose. With `unchangedLayers`, each side's add up to its
+    /// totals. There are none of either if a side is a compiled file without its source.
     std::vector<LayerChange> layers;
     std::vector<LayerChange> unchangedLayers;
     std::vector<std::string> caveats; ///< Why the figures may not be comparable.

@@ -106,8 +106,10 @@ std::string unmatchedRemark(std::vector<std::string> layers)
 
 std::vector<LayerChange> layerChangesOf(const Compilation& before, const Compilation& after)
 {
-    LayerChange unmatched{
-        .layer = unmatchedRowOf(after), .layerBefore = unmatchedRowOf(before), .isUnmatched = true, .label = "unmatched"};
+    LayerChange unmatched{.layer = unmatchedRowOf(after),
+                          .layerBefore = unmatchedRowOf(before),
+                          .isUnmatched = true,
+                          .label = "unmatched"};
     addCost(unmatched.before, before, unmatched.layerBefore);
     addCost(unmatched.after, after, unmatched.layer);
     std::vector<std::string> members;

@@ -145,7 +145,8 @@ private Q_SLOTS:
         const report::Comparison comparison = report::compare(*vela, *m_size);
         QCOMPARE(comparison.totals.at(0).before, static_cast<double>(vela->program.arenaBytes));
         QVERIFY(comparison.layers.empty() && comparison.settings.empty());
-        QCOMPARE(comparison.caveats.size(), 1U);
+        QCOMPARE(comparison.caveats.size(), 2U);
+        QVERIFY(comparison.caveats.back().starts_with("Without its source model"));
     }
 
     void theLeastSramForATimeBudget()

@@ -136,6 +136,28 @@ private slots:
         QCOMPARE(files["after"]["target"]["accelerator"], "ethos-u55-64");
         QCOMPARE(files["differences"]["cycles"].toInteger(-1), 0);
     }
+
+    void aCompiledFileTakesTheLayersOfItsSource()
+    {
+        const QJsonArray own = m_bench.weirc("inspect p.weir --json").json()["layers"].toArray();
+        const QJsonDocument file = m_bench.weirc("inspect c.tflite --model m.tflite --json").json();
+        QCOMPARE(file["match"]["tied_share"].toDouble(), 1);
+        QCOMPARE(file["layers"].toArray().size(), own.size());
+        QCOMPARE(file["layers"][2]["name"], own[2].toObject()["name"]);
+
+        QCOMPARE(m_bench.weirc("m.tflite --accelerator-config ethos-u55-64 -o fast.tflite").status, 0);
+        for (const char* sides : {"c.tflite m.tflite", "m.tflite c.tflite", "c.tflite fast.tflite --model m.tflite"}) {
+            WEIR_VERIFY_HAS(m_bench.weirc(QString("compare ") + sides).out, " stripe");
+        }
+        WEIR_VERIFY_HAS(m_bench.weirc("compare c.tflite fast.tflite").out, "by totals alone");
+
+        m_bench.write("other.tflite", test::caseFile("nets/resnet_blocks"));
+        WEIR_VERIFY_HAS(m_bench.weirc("compare c.tflite other.tflite").out, "is not the compiled file's source");
+        const test::Outcome wrong = m_bench.weirc("inspect c.tflite --model other.tflite");
+        QCOMPARE(wrong.status, 1);
+        WEIR_VERIFY_HAS(wrong.err, "other.tflite: the model is not the compiled file's source");
+        WEIR_VERIFY_HAS(m_bench.weirc("inspect m.tflite --model m.tflite").err, "is not compiled");
+    }
 };
 
 WEIR_TEST(TestVerbs)

@@ -1,6 +1,7 @@
 #include "ui/state/document.h"
 
 #include "base/version.h"
+#include "compiler/source_match.h"
 #include "formats/formats.h"
 #include "settings/project.h"
 #include "ui/theme/text.h"
@@ -18,16 +19,26 @@ auto stampOf(const std::filesystem::path& path)
     return std::tuple(file.size(), file.lastModified(), file.metadataChangeTime());
 }
 
+using Sources = std::vector<std::shared_ptr<const Model>>;
+
+Result<SharedCompilation> inspect(const std::shared_ptr<const Model>& compiled, const Sources& sources,
+                                  const Settings& settings, const Task& task)
+{
+    return inspectCompiled(compiled, settings.target, task, settings).map([&](const SharedCompilation& inspection) {
+        return matchedIfPossible(inspection, sources, task);
+    });
+}
+
 } // namespace
 
 Document::Document()
 {
     m_tuning.settings.target = defaultTarget(defaultAccelerator);
-    for (Job* job : {&m_loading, &m_compiling}) {
+    for (const auto& [job, activity] :
+         {std::pair{&m_loading, "reading the model"}, {&m_compiling, "compiling"}, {&m_comparing, "comparing"}}) {
         connect(job, &Job::changed, this, &Document::statusChanged);
-        connect(job, &Job::crashed, this, [this, job](const QString& message) {
-            showBug(job == &m_loading ? "reading the model" : "compiling", message);
-        });
+        connect(job, &Job::crashed, this,
+                [this, activity = activity](const QString& message) { showBug(activity, message); });
     }
 
     // Converters write a file in pieces or replace it, so wait for quiet, and watch the folder for its return.
@@ -135,12 +146,15 @@ void Document::adoptReloaded(std::shared_ptr<const Model> model)
 void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile)
 {
     m_compiling.cancel();
+    m_comparing.cancel();
     m_model = std::move(model);
     m_compiler = formats::isCompiled(*m_model) ? nullptr : std::make_shared<Compiler>(m_model);
     m_compilation.reset();
     if (isAnotherFile) {
         m_baseline.reset();
         m_baselineName.clear();
+        m_baselinePath.clear();
+        m_source.reset();
         Q_EMIT opened();
     }
     Q_EMIT modelChanged();
@@ -217,9 +231,9 @@ void Document::recompile()
     }
     m_compilingFor = m_tuning.settings;
     m_compiling.start(
-        [model = m_model, compiler = m_compiler, compile = m_compileStep, settings = m_compilingFor](const Task& task) {
-            return compiler ? compile(*compiler, settings, task)
-                            : inspectCompiled(model, settings.target, task, settings);
+        [model = m_model, source = m_source, compiler = m_compiler, compile = m_compileStep,
+         settings = m_compilingFor](const Task& task) {
+            return compiler ? compile(*compiler, settings, task) : inspect(model, {source}, settings, task);
         },
         [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
 }
@@ -237,6 +251,76 @@ void Document::adoptCompilation(Result<SharedCompilation> result)
     m_compiledFor = settings;
     m_compilation = std::move(*result);
     Q_EMIT compilationChanged();
+    renewBaseline();
+}
+
+/// A compiled file records no system, so it follows the user's choice; and it follows a source that is named later.
+void Document::renewBaseline()
+{
+    if (m_baselinePath.empty() || !m_baseline->isInspection || m_comparing.isRunning()) {
+        return;
+    }
+    const Settings& own = m_baseline->settings;
+    const Settings& wanted = m_compilation->settings;
+    const bool isOutdated =
+        own.target.accelerator == wanted.target.accelerator && (own.target != wanted.target || own.cpu != wanted.cpu);
+    if (isOutdated || (m_source && !m_baseline->match && m_baseline->warnings.empty())) {
+        openBaseline(m_baselinePath);
+    }
+}
+
+void Document::openSource(const std::filesystem::path& path)
+{
+    m_loading.start(
+        [path, model = m_model](const Task& task) {
+            return loadModel(path).and_then([&](const std::shared_ptr<const Model>& source) {
+                return inspectCompiled(model, {}, task)
+                    .and_then([&](const SharedCompilation& file) { return matchToSource(*file, source, task); })
+                    .map_error([&](const Error& error) {
+                        return Error{fmt::format("{}: {}.", path.filename().string(), error.message)};
+                    });
+            });
+        },
+        [this](const Result<SharedCompilation>& matched) {
+            if (!matched) {
+                showError(qString(matched.error().message));
+                return;
+            }
+            m_error.clear();
+            m_source = (*matched)->match->source;
+            recompile();
+        });
+}
+
+void Document::openBaseline(const std::filesystem::path& path)
+{
+    if (!m_compilation) {
+        return;
+    }
+    Settings settings = m_tuning.settings;
+    settings.target = isInspection() ? m_compilation->settings.target : settings.target;
+    settings.pins.clear();
+    m_comparing.start(
+        [path, settings,
+         sources = isInspection() ? Sources{m_source} : Sources{m_model, m_compilation->model}](const Task& task) {
+            return loadModel(path).and_then([&](const std::shared_ptr<const Model>& model) {
+                return formats::isCompiled(*model) ? inspect(model, sources, settings, task)
+                                                   : Compiler(model).compile(settings, task);
+            });
+        },
+        [this, path](const Result<SharedCompilation>& other) {
+            if (!other) {
+                showError(qString(other.error().message));
+                m_baselinePath.clear();
+                Q_EMIT baselineChanged();
+                return;
+            }
+            setBaseline(*other, pathText(path.filename()));
+            m_baselinePath = path;
+            if (isInspection() && !m_source && !(*other)->isInspection) {
+                openSource(path);
+            }
+        });
 }
 
 Result<> Document::checkNotAnInput(const std::filesystem::path& path) const
@@ -255,14 +339,21 @@ Result<> Document::checkNotAnInput(const std::filesystem::path& path) const
 
 void Document::setBaseline(SharedCompilation baseline, const QString& name)
 {
+    m_comparing.cancel();
+    m_baselinePath.clear();
     m_baseline = std::move(baseline);
     m_baselineName = name;
     Q_EMIT baselineChanged();
 }
 
+const Job& Document::job() const
+{
+    return m_loading.isRunning() ? m_loading : m_comparing.isRunning() ? m_comparing : m_compiling;
+}
+
 void Document::cancel()
 {
-    (m_loading.isRunning() ? m_loading : m_compiling).cancel();
+    (m_loading.isRunning() ? m_loading : m_comparing.isRunning() ? m_comparing : m_compiling).cancel();
 }
 
 void Document::showError(const QString& message)

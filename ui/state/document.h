@@ -42,6 +42,12 @@ public:
     /// Whether the model is a compiled file, which can be inspected but not tuned.
     [[nodiscard]] bool isInspection() const { return m_model && !m_compiler; }
 
+    /// What a compiled file was made from; null until the user has named it. The compilation then has its layers.
+    [[nodiscard]] const std::shared_ptr<const Model>& source() const { return m_source; }
+
+    /// If the model is not the open file's source, shows why and changes nothing.
+    void openSource(const std::filesystem::path& path);
+
     /// Null for a compiled file. Other jobs may use it too, and share its caches.
     [[nodiscard]] const std::shared_ptr<Compiler>& compiler() const { return m_compiler; }
 
@@ -69,8 +75,13 @@ public:
     [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
     void setBaseline(SharedCompilation baseline, const QString& name);
 
+    /// Another model, which is compiled with the present settings; or a compiled file, which is tied to the open model,
+    /// and timed on the chosen system for as long as that has its accelerator.
+    void openBaseline(const std::filesystem::path& path);
+    [[nodiscard]] bool isOpeningBaseline() const { return m_comparing.isRunning(); }
+
     /// For its phase and progress.
-    [[nodiscard]] const Job& job() const { return m_loading.isRunning() ? m_loading : m_compiling; }
+    [[nodiscard]] const Job& job() const;
     void cancel();
     void recompile();
 
@@ -107,10 +118,12 @@ private:
     void adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile);
     void adoptReloaded(std::shared_ptr<const Model> model);
     void adoptCompilation(Result<SharedCompilation> result);
+    void renewBaseline();
     [[nodiscard]] bool isCompilingSameSchedule() const;
 
     std::filesystem::path m_path;
     std::shared_ptr<const Model> m_model;
+    std::shared_ptr<const Model> m_source;
     std::shared_ptr<Compiler> m_compiler;
     CompileStep m_compileStep = &Compiler::compile;
     Tuning m_tuning;
@@ -119,12 +132,14 @@ private:
     SharedCompilation m_compilation;
     SharedCompilation m_baseline;
     QString m_baselineName;
+    std::filesystem::path m_baselinePath; ///< Empty unless the baseline is a file.
     QString m_error;
     QStringList m_warnings;
     QFileSystemWatcher m_watcher;
     QTimer m_reloadTimer;
     Job m_loading;
     Job m_compiling;
+    Job m_comparing;
 };
 
 } // namespace weir::ui

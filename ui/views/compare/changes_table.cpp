@@ -1,188 +1,242 @@
 #include "ui/views/compare/changes_table.h"
 
-#include "report/comparison.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/views/compare/totals_table.h"
+#include "ui/widgets/painting.h"
 
 #include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
 namespace weir::ui {
 namespace {
 
-enum ChangeColumn { LabelColumn, BeforeColumn, AfterColumn, DifferenceColumn, RemarkColumn };
+enum ChangeColumn {
+    LayerColumn,
+    TypeColumn,
+    BeforeColumn,
+    AfterColumn,
+    TimeChangeColumn,
+    BarColumn,
+    LiveColumn,
+    CauseColumn,
+    ChangeColumnCount,
+};
 
-/// The table is rebuilt on each move of the limit. `weirc compare --json` lists them all.
-constexpr std::size_t mostLayers = 200;
+/// From -1 to 1: a row's change, against the largest.
+constexpr int shareRole = Qt::UserRole;
 
-/// A name is told by both its ends, but a remark by its start.
-class EndEliding : public QStyledItemDelegate {
+/// Draws the bars, and keeps the start of a cause rather than both its ends.
+class ChangeDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::paint(painter, option, index);
+        if (index.column() == BarColumn) {
+            const QRectF area = option.rect.adjusted(10, 5, -6, -5);
+            const double share = index.data(shareRole).toDouble();
+            const double middle = std::round(area.center().x());
+            painter->fillRect(QRectF(middle, area.top(), share * area.width() / 2, area.height()).normalized(),
+                              colourOfChange(share));
+            painter->fillRect(QRectF(middle, option.rect.top(), 1, option.rect.height()), colours().border);
+        }
+    }
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 6};
+    }
 
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
     {
         QStyledItemDelegate::initStyleOption(option, index);
-        option->textElideMode = Qt::ElideRight;
+        if (index.column() == CauseColumn) {
+            option->textElideMode = Qt::ElideRight;
+            option->text.prepend("   ");
+        }
     }
 };
 
-void colourDifference(QTreeWidgetItem& item, double difference)
-{
-    item.setForeground(DifferenceColumn, difference > 0   ? colours().error
-                                         : difference < 0 ? colours().rolling
-                                                          : colours().mutedText);
-}
-
 } // namespace
 
-ChangesTable::ChangesTable(Workspace& workspace)
+class ChangesModel : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    [[nodiscard]] const std::vector<report::LayerChange>& rows() const { return m_rows; }
+
+    void setComparison(const Sides& sides, const report::Comparison& comparison)
+    {
+        beginResetModel();
+        m_titles = {sides[0].name, sides[1].name};
+        m_rows = comparison.layers;
+        std::ranges::copy_if(
+            comparison.unchangedLayers, std::back_inserter(m_rows),
+            [](const report::LayerChange& row) { return row.after.seconds() > 0 || row.after.isUntimed; });
+        endResetModel();
+    }
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override
+    {
+        return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+    }
+
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override
+    {
+        return parent.isValid() ? 0 : ChangeColumnCount;
+    }
+
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override
+    {
+        const QStringList titles = {"Layer, by size of change",
+                                    "Type",
+                                    m_titles[1] == "Current" ? "Baseline" : m_titles[0],
+                                    m_titles[1],
+                                    "Change",
+                                    "",
+                                    "Live SRAM",
+                                    "   Cause"};
+        if (orientation != Qt::Horizontal || (role != Qt::DisplayRole && role != Qt::TextAlignmentRole)) {
+            return {};
+        }
+        return role == Qt::DisplayRole ? titles.value(section) : alignmentOf(section);
+    }
+
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override
+    {
+        const report::LayerChange& row = m_rows[index.row()];
+        switch (role) {
+        case Qt::DisplayRole: return textOf(row, index.column());
+        case Qt::ToolTipRole: return plainToolTip(toolTipOf(row, index.column()));
+        case Qt::TextAlignmentRole: return alignmentOf(index.column());
+        case Qt::ForegroundRole: return inkOf(row, index.column());
+        case shareRole: return timeChangeOf(row) == 0 ? 0 : row.seconds() / std::abs(m_rows.front().seconds());
+        default: return {};
+        }
+    }
+
+private:
+    /// Nothing if it cannot be known, or is too small to show.
+    static double timeChangeOf(const report::LayerChange& row)
+    {
+        const std::string text = report::formatTimeDifference(row);
+        return text.ends_with("same") || text == "unknown" ? 0 : row.seconds();
+    }
+
+    static QVariant alignmentOf(int column)
+    {
+        const bool isNumber = column >= BeforeColumn && column <= LiveColumn;
+        return static_cast<int>((isNumber ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+    }
+
+    static QColor inkOf(const report::LayerChange& row, int column)
+    {
+        switch (column) {
+        case LayerColumn: return row.isUnmatched ? colours().weights : colours().text;
+        case TimeChangeColumn: return colourOfChange(timeChangeOf(row));
+        case TypeColumn:
+        case LiveColumn: return colours().mutedText;
+        default: return colours().text;
+        }
+    }
+
+    static QString textOf(const report::LayerChange& row, int column)
+    {
+        switch (column) {
+        case LayerColumn: return qString(row.label);
+        case TypeColumn: return qString(row.type);
+        case BeforeColumn: return qString(report::formatTime(row.before));
+        case AfterColumn: return qString(report::formatTime(row.after));
+        case TimeChangeColumn: return qString(report::formatTimeDifference(row));
+        case LiveColumn:
+            return qString(report::formatDifference(static_cast<double>(row.liveBytes), report::Unit::Size));
+        case CauseColumn: return qString(row.remark);
+        default: return {};
+        }
+    }
+
+    static QString toolTipOf(const report::LayerChange& row, int column)
+    {
+        switch (column) {
+        case LayerColumn:
+        case TypeColumn: return textOf(row, column);
+        case LiveColumn:
+            return QString("The most SRAM that is live while it runs: from %1 to %2")
+                .arg(bytesText(row.before.liveBytes), bytesText(row.after.liveBytes));
+        case CauseColumn: return qString(row.remark).replace("; ", "\n");
+        default:
+            return QString("From %1 to %2 NPU cycles%3")
+                .arg(countText(row.before.cycles), countText(row.after.cycles),
+                     row.before.cpuSeconds + row.after.cpuSeconds > 0
+                         ? ". A time with ~ is the CPU's, and is good to a factor of two."
+                         : "");
+        }
+    }
+
+    std::array<QString, 2> m_titles;
+    std::vector<report::LayerChange> m_rows;
+};
+
+ChangesTable::ChangesTable() : m_model(new ChangesModel(this))
 {
     setObjectName("changes");
-    setAccessibleName("Differences");
-    setColumnCount(RemarkColumn + 1);
+    setAccessibleName("Layers, by size of change");
+    setModel(m_model);
+    setItemDelegate(new ChangeDelegate(this));
     setRootIsDecorated(false);
     setUniformRowHeights(true);
+    setAllColumnsShowFocus(true);
     setFrameShape(QFrame::NoFrame);
     setTextElideMode(Qt::ElideMiddle);
-    setItemDelegateForColumn(RemarkColumn, new EndEliding(this));
-    header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("Performance") + 18);
-    setColumnWidth(DifferenceColumn, fontMetrics().horizontalAdvance("-10,000,000") + 8);
-    setColumnWidth(RemarkColumn, 56);
-    connect(this, &QTreeWidget::currentItemChanged, this, [&workspace](const QTreeWidgetItem* item) {
-        const QVariant layer = item ? item->data(LabelColumn, Qt::UserRole) : QVariant();
-        const SharedCompilation& shown = workspace.document().compilation();
-        if (layer.isValid() && shown && shown->analysis.layers.has(LayerId{layer.toInt()})) {
-            workspace.selection().select(LayerId{layer.toInt()});
-        }
-    });
-}
-
-void ChangesTable::resizeEvent(QResizeEvent* event)
-{
-    QTreeWidget::resizeEvent(event);
-    const int forWords =
-        viewport()->width() - columnWidth(BeforeColumn) - columnWidth(AfterColumn) - columnWidth(DifferenceColumn);
-    setColumnWidth(LabelColumn, std::clamp(forWords * 45 / 100, 125, 260));
-}
-
-QTreeWidgetItem* ChangesTable::addRow(const QStringList& cells)
-{
-    auto* item = new QTreeWidgetItem(this, cells);
-    for (int column = 0; column < cells.size(); ++column) {
-        item->setToolTip(column, cells[column].isEmpty() ? "" : plainToolTip(cells[column]));
-        if (column != LabelColumn && column != RemarkColumn) {
-            item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-        }
-    }
-    item->setForeground(RemarkColumn, colours().mutedText);
-    return item;
-}
-
-void ChangesTable::addHeading(const QString& text)
-{
-    QTreeWidgetItem* item = addRow({text});
-    item->setFirstColumnSpanned(true);
-    item->setFont(LabelColumn, boldFont());
-    item->setBackground(LabelColumn, colours().panel);
-}
-
-/// Rows have one height, so a long text takes several.
-void ChangesTable::addCaveat(const QString& text)
-{
-    QStringList lines = {QString()};
-    for (const QString& word : text.split(' ')) {
-        if (fontMetrics().horizontalAdvance(lines.back() + word) > viewport()->width() - 30) {
-            lines << QString();
-        }
-        lines.back() += word + ' ';
-    }
-    for (const QString& line : lines) {
-        QTreeWidgetItem* item = addRow({line});
-        item->setFirstColumnSpanned(true);
-        item->setForeground(LabelColumn, colours().mutedText);
+    const auto widthOf = [this](const QString& text) { return fontMetrics().horizontalAdvance(text) + 12; };
+    setColumnWidth(LayerColumn, widthOf("#100 expanded_conv_10/depthwise"));
+    setColumnWidth(TypeColumn, widthOf("DEPTHWISE_CONV_2D"));
+    for (const int column : {BeforeColumn, AfterColumn, TimeChangeColumn, BarColumn, LiveColumn}) {
+        setColumnWidth(column, widthOf("Performance"));
     }
 }
 
-void ChangesTable::addTotals(const report::Comparison& comparison)
+void ChangesTable::setComparison(const Sides& sides, const report::Comparison& comparison)
 {
-    for (const report::TotalChange& total : comparison.totals) {
-        const double difference = total.after - total.before;
-        QTreeWidgetItem* item =
-            addRow({qString(total.label), qString(report::formatValue(total.before, total.unit)),
-                    qString(report::formatValue(total.after, total.unit)),
-                    qString(report::formatDifference(difference, total.unit)), qString(report::formatRatio(total))});
-        if (total.unit == report::Unit::Size) {
-            item->setToolTip(BeforeColumn, exactBytesText(static_cast<Bytes>(total.before)));
-            item->setToolTip(AfterColumn, exactBytesText(static_cast<Bytes>(total.after)));
-        }
-        if (total.unit != report::Unit::Count || difference == 0) {
-            colourDifference(*item, difference);
-        }
-    }
-}
-
-void ChangesTable::addLayers(const report::Comparison& comparison, const Compilation& before, const Compilation& after)
-{
-    if (comparison.layers.empty()) {
-        return;
-    }
-    addHeading("Layers, in cycles, by size of change");
-    const auto cyclesOf = [](const Compilation& side, LayerId layer) {
-        return exists(layer) ? countText(side.analysis.layers[layer].cycles) : "";
-    };
-    for (std::size_t i = 0; i < std::min(comparison.layers.size(), mostLayers); ++i) {
-        const report::LayerChange& change = comparison.layers[i];
-        QStringList remarks;
-        if (change.liveBytes != 0) {
-            remarks << qString(report::formatDifference(static_cast<double>(change.liveBytes), report::Unit::Size)) +
-                           " live";
-        }
-        if (!change.remark.empty()) {
-            remarks << qString(change.remark);
-        }
-        QTreeWidgetItem* item =
-            addRow({qString(report::labelOf(change, before, after)), cyclesOf(before, change.layerBefore),
-                    cyclesOf(after, change.layer),
-                    qString(report::formatDifference(change.cycles, report::Unit::Count)), remarks.join("; ")});
-        item->setData(LabelColumn, Qt::UserRole, indexOf(change.layer));
-        colourDifference(*item, std::round(change.cycles));
-    }
-}
-
-void ChangesTable::setSides(const std::array<NamedCompilation, 2>& sides)
-{
-    const QSignalBlocker blocker(this);
     const int scrolled = verticalScrollBar()->value();
-    clear();
-    const int room = columnWidth(BeforeColumn) - 10;
-    setHeaderLabels({"", fontMetrics().elidedText(sides[0].name, Qt::ElideRight, room), sides[1].name, "Change", ""});
-    for (const int column : {BeforeColumn, AfterColumn, DifferenceColumn}) {
-        headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-    }
-    headerItem()->setToolTip(BeforeColumn, plainToolTip(sides[0].name));
-    if (!sides[0].compilation || !sides[1].compilation) {
-        return;
-    }
-    report::Comparison comparison = report::compare(*sides[0].compilation, *sides[1].compilation);
-    // The columns' titles say this already.
-    std::erase_if(comparison.settings,
-                  [&](const report::SettingChange& setting) { return qString(setting.before) == sides[0].name; });
-    addTotals(comparison);
-    for (const std::string& caveat : comparison.caveats) {
-        addCaveat(qString(caveat));
-    }
-    if (!comparison.settings.empty()) {
-        addHeading("Settings that differ");
-    }
-    for (const report::SettingChange& setting : comparison.settings) {
-        addRow({qString(setting.label), qString(setting.before), qString(setting.after)});
-    }
-    addLayers(comparison, *sides[0].compilation, *sides[1].compilation);
+    m_model->setComparison(sides, comparison);
+    const bool hasLayers = sides[0].compilation->hasSourceLayers() && sides[1].compilation->hasSourceLayers();
+    m_placeholder =
+        hasLayers ? "No layer takes any time." : "To compare layers, Weir needs each compiled file's source model.";
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled);
+}
+
+void ChangesTable::reveal(LayerId layer)
+{
+    const std::vector<report::LayerChange>& rows = m_model->rows();
+    const auto found = exists(layer) ? std::ranges::find(rows, layer, &report::LayerChange::layer) : rows.end();
+    const QScopedValueRollback isRevealing(m_isRevealing, true);
+    setCurrentIndex(found == rows.end() ? QModelIndex() : m_model->index(static_cast<int>(found - rows.begin()), 0));
+}
+
+void ChangesTable::currentChanged(const QModelIndex& current, const QModelIndex& previous)
+{
+    QTreeView::currentChanged(current, previous);
+    if (current.isValid() && !m_isRevealing) {
+        const report::LayerChange& row = m_model->rows()[current.row()];
+        Q_EMIT rowChosen(row.layerBefore, row.layer);
+    }
+}
+
+void ChangesTable::paintEvent(QPaintEvent* event)
+{
+    QTreeView::paintEvent(event);
+    if (m_model->rows().empty()) {
+        QPainter painter(viewport());
+        drawPlaceholder(painter, viewport()->rect(), m_placeholder);
+    }
 }
 
 } // namespace weir::ui

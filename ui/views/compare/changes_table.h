@@ -1,33 +1,38 @@
 #pragma once
 
-#include "ui/state/workspace.h"
-#include "ui/views/compare/memory_charts.h"
+#include "ui/state/subject.h"
+#include "ui/views/compare/sides.h"
 
-#include <QTreeWidget>
-
-namespace weir::report {
-struct Comparison;
-}
+#include <QTreeView>
 
 namespace weir::ui {
 
-/// The totals of two compilations, the settings in which they differ, and their layers by size of change.
-class ChangesTable : public QTreeWidget {
-public:
-    explicit ChangesTable(Workspace& workspace);
+class ChangesModel;
 
-    /// The second side must be of the document's model.
-    void setSides(const std::array<NamedCompilation, 2>& sides);
+/// A row for each layer that takes time on either side, by size of change, with the cause.
+class ChangesTable : public QTreeView {
+    Q_OBJECT
+
+public:
+    ChangesTable();
+
+    void setComparison(const Sides& sides, const report::Comparison& comparison);
+
+    /// Moves to the row of a layer of the second side, without selecting anything.
+    void reveal(LayerId layer);
+
+Q_SIGNALS:
+    /// The layer of each side. Either may be none.
+    void rowChosen(weir::analyse::LayerId before, weir::analyse::LayerId after);
 
 protected:
-    void resizeEvent(QResizeEvent* event) override;
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void paintEvent(QPaintEvent* event) override;
 
 private:
-    QTreeWidgetItem* addRow(const QStringList& cells);
-    void addHeading(const QString& text);
-    void addCaveat(const QString& text);
-    void addTotals(const report::Comparison& comparison);
-    void addLayers(const report::Comparison& comparison, const Compilation& before, const Compilation& after);
+    ChangesModel* m_model;
+    QString m_placeholder;
+    bool m_isRevealing = false;
 };
 
 } // namespace weir::ui
