@@ -66,7 +66,7 @@ bool exceedsParts(const Model& model, const Operator& op, const FileNode& node)
 {
     return op.code == OpCode::Concatenation && node.kernel != nullptr &&
            !program::hasWeights(node.kernel->arithmetic.kind) && op.input(0) != op.input(1) &&
-           node.size.elements() >= model.tensors[op.outputs.front()].elements();
+           node.size.elements() * program::bytesOf(node.kernel->ofm.type) >= model.tensors[op.outputs.front()].bytes();
 }
 
 /// An operand is repeated by adding it to zeros.

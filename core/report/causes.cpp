@@ -115,6 +115,7 @@ public:
         if (!isRewritten && m_before.kernel && m_after.kernel) {
             addKernelSettings(*m_before.kernel, *m_after.kernel);
         }
+        addWeightBytes();
         addBound();
         if (m_causes.empty() && std::abs(m_change) >= 0.5) {
             const bool isSameTarget = m_before.compilation.settings.target == m_after.compilation.settings.target;
@@ -178,11 +179,15 @@ private:
             m_causes.push_back(
                 {"weights", fmt::format("weights {}, were {}", m_after.weightsPhrase(), m_before.weightsPhrase())});
         }
+    }
+
+    void addWeightBytes()
+    {
         const Bytes before = m_before.layer.weightBytes;
         const Bytes after = m_after.layer.weightBytes;
         const bool waitsForMemory =
             m_before.layer.bound != analyse::Bound::Compute || m_after.layer.bound != analyse::Bound::Compute;
-        if (waitsForMemory &&
+        if (waitsForMemory && (after > before) == (m_change > 0) &&
             static_cast<double>(std::abs(after - before)) > tellingWeightShare * static_cast<double>(before)) {
             addIfChanged("weight_bytes", "encoded weights ", formatBytes(before), formatBytes(after));
         }

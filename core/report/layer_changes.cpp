@@ -34,6 +34,20 @@ void addCost(LayerCost& cost, const Compilation& side, LayerId id)
     }
 }
 
+/// Returns whether there are any: a stream without commands takes time too.
+bool addCyclesOfNoLayer(LayerCost& cost, const Compilation& side)
+{
+    Cycles cycles = side.analysis.cycles;
+    for (const analyse::Layer& layer : side.analysis.layers) {
+        cycles -= layer.cycles;
+    }
+    if (cycles >= 0.5) {
+        cost.cycles += cycles;
+        cost.npuSeconds += side.analysis.secondsOf(cycles);
+    }
+    return cycles >= 0.5;
+}
+
 /// Layers match by type and name, and namesakes in their order. In one model, that is by index.
 std::vector<std::pair<LayerId, LayerId>> pairLayers(const Compilation& before, const Compilation& after)
 {
@@ -124,7 +138,9 @@ std::vector<LayerChange> layerChangesOf(const Compilation& before, const Compila
             changes.push_back(rowOf(before, old, after, now));
         }
     }
-    if (exists(unmatched.layer) || exists(unmatched.layerBefore) || !members.empty()) {
+    const bool hadRest = addCyclesOfNoLayer(unmatched.before, before);
+    const bool hasRest = addCyclesOfNoLayer(unmatched.after, after);
+    if (exists(unmatched.layer) || exists(unmatched.layerBefore) || !members.empty() || hadRest || hasRest) {
         unmatched.causes = {{"unmatched", unmatchedRemark(std::move(members))}};
         finishRow(unmatched);
         changes.push_back(std::move(unmatched));

@@ -43,11 +43,14 @@ inline std::string changedTotals(const Compilation& plain, const Compilation& ma
 {
     const analyse::Totals& a = plain.analysis.totals;
     const analyse::Totals& b = matched.analysis.totals;
-    Cycles cycles = 0;
-    for (const analyse::Layer& layer : matched.analysis.layers) {
-        cycles += layer.cycles;
-    }
-    const bool agrees = std::abs(cycles - plain.analysis.cycles) < 1e-3 && a.sramBytes == b.sramBytes &&
+    const auto cyclesOfLayers = [](const Compilation& side) {
+        Cycles cycles = 0;
+        for (const analyse::Layer& layer : side.analysis.layers) {
+            cycles += layer.cycles;
+        }
+        return cycles;
+    };
+    const bool agrees = std::abs(cyclesOfLayers(matched) - cyclesOfLayers(plain)) < 1e-3 && a.sramBytes == b.sramBytes &&
                         a.flashBytes == b.flashBytes && a.cpuOperators == b.cpuOperators &&
                         std::abs(a.cpu.seconds - b.cpu.seconds) < 1e-12;
     return agrees ? "" : "the totals are not the file's";

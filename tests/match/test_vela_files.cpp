@@ -42,8 +42,8 @@ std::string checkAgainstTable(const Compilation& matched, const QString& table, 
             }
             continue;
         }
-        // The stripes of a cascade interleave, so only whole layers have an order.
-        if (!exists(tied.cascade)) {
+        // The stripes of a cascade interleave, and Vela gives a concatenation's name to all that writes into it.
+        if (!exists(tied.cascade) && tied.type != "CONCATENATION" && tied.type != "RESHAPE") {
             if (tied.steps.back() < lastStep) {
                 return fmt::format("Vela lists #{} later than it is tied", indexOf(layer->second));
             }
