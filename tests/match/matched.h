@@ -50,9 +50,9 @@ inline std::string changedTotals(const Compilation& plain, const Compilation& ma
         }
         return cycles;
     };
-    const bool agrees = std::abs(cyclesOfLayers(matched) - cyclesOfLayers(plain)) < 1e-3 && a.sramBytes == b.sramBytes &&
-                        a.flashBytes == b.flashBytes && a.cpuOperators == b.cpuOperators &&
-                        std::abs(a.cpu.seconds - b.cpu.seconds) < 1e-12;
+    const bool agrees = std::abs(cyclesOfLayers(matched) - cyclesOfLayers(plain)) < 1e-3 &&
+                        a.sramBytes == b.sramBytes && a.flashBytes == b.flashBytes &&
+                        a.cpuOperators == b.cpuOperators && std::abs(a.cpu.seconds - b.cpu.seconds) < 1e-12;
     return agrees ? "" : "the totals are not the file's";
 }
 

@@ -72,7 +72,7 @@ private Q_SLOTS:
         user.type("limitField", "35K");
         user.click("comparePageButton");
         user.willName(ui::pathText(example.velaFiles().at("u55-128-size")));
-        user.click("compareWithFile");
+        user.click("compareWithFileCard");
         QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");
         user.window().revealView("compare", true);
         illustrate(user, "compare", *user.window().view("compare"));

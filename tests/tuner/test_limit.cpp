@@ -128,15 +128,17 @@ private Q_SLOTS:
         QCOMPARE(user.result().chosen + 1, std::ssize(frontier));
     }
 
-    void compareOpensOnTheStrategiesAndThenShowsTheBaseline()
+    void compareShowsTheStrategiesAndThenTheBaseline()
     {
         test::User& user = *m_user;
         const ui::FrontierPoints frontier = user.result().frontier;
         const QString least = ui::bytesText(frontier.front().sramBytes);
         const QString most = ui::bytesText(frontier.back().sramBytes);
+        user.click("comparePageButton");
+        user.click("compareStrategiesCard");
         const QAbstractItemView& table = user.showTab("compare");
         QVERIFY(test::contentOf(table).startsWith("SRAM|" + least + '|' + most + "|+"));
-        QVERIFY(test::contentOf(table).contains("Layers"));
+        QVERIFY(test::contentOf(user.find<QAbstractItemView>("changes")).contains("stripe"));
         user.press(Qt::Key_B);
         user.click("Size");
         user.settle();

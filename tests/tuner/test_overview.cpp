@@ -73,7 +73,7 @@ private Q_SLOTS:
         test::User user(example.folder / "model.tflite");
         user.click("comparePageButton");
         user.willName(ui::pathText(example.velaFiles().at("u55-128-size")));
-        user.click("compareWithFile");
+        user.click("compareWithFileCard");
         user.settle();
         user.click("overviewPageButton");
         const auto& baseline = user.find<ui::TradeoffPlot>().picture().baseline.value();

@@ -97,7 +97,7 @@ private Q_SLOTS:
             std::find_if(menus.begin(), menus.end(), [](const QAction* menu) { return menu->text() == "&Tune"; });
         QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(*tune).center());
         user.willName(ui::pathText(test::caseNamed("real/mlperf_vww").velaFiles().at("u55-128-size")));
-        user.pick({"Compare with a file"});
+        user.pick({"Compare with Vela's file"});
         const QString table = test::contentOf(user.showTab("compare"));
         QVERIFY2(table.startsWith("SRAM|48.0 KiB|" + ui::bytesText(user.result().sramBytes()) + "|-"),
                  qPrintable(table));

@@ -74,7 +74,9 @@ Banner::Notice Banner::currentNotice() const
     if (compilation->isInspection) {
         return {&Colours::featureMap,
                 "Already compiled for " + qString(specOf(compilation->program.accelerator).shortName) +
-                    ", so it can be inspected but not tuned. Layers and buffers are inferred from its addresses."};
+                    ", so it can be inspected but not tuned. " +
+                    (compilation->match ? "Its layers are those of its source model."
+                                        : "To see its layers' names, choose its source model on the Compare page.")};
     }
     return {};
 }
