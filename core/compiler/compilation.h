@@ -30,8 +30,9 @@ struct SourceMatch {
     std::shared_ptr<const Model> source;
     /// An extra layer, after the source's, with every command that could not be tied. None if all were.
     analyse::LayerId unmatched = none<analyse::LayerId>;
-    std::vector<analyse::LayerId> unmatchedLayers; ///< Those whose commands, if they have any, are among them.
-    double tiedShare = 1;                          ///< Of the NPU's cycles.
+    std::vector<analyse::LayerId> unmatchedLayers;  ///< Those whose commands, if they have any, are among them.
+    std::vector<analyse::LayerId> incompleteLayers; ///< Those that have commands, and may have more among them.
+    double tiedShare = 1;                           ///< Of the NPU's cycles.
 };
 
 /// All that the window and the command line show. Immutable once made.

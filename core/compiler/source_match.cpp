@@ -17,6 +17,8 @@ void markUnmatched(Compilation& result, const match::Ties& ties, OperatorId unma
         analysis.layers[id].placement = analyse::Placement::Npu;
         match.unmatchedLayers.push_back(id);
     }
+    std::ranges::transform(ties.incomplete, std::back_inserter(match.incompleteLayers),
+                           [](OperatorId op) { return analyse::LayerId{indexOf(op)}; });
     if (exists(unmatched)) {
         match.unmatched = analyse::LayerId{indexOf(unmatched)};
         analyse::Layer& layer = analysis.layers[match.unmatched];

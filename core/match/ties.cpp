@@ -53,6 +53,9 @@ public:
         const std::set<OperatorId> doubtful = candidatesOfUntiedNodes();
         for (const OperatorId op : m_needed) {
             if (m_lastWork.contains(op) || m_onCpu.contains(op)) {
+                if (doubtful.contains(op) && !m_onCpu.contains(op)) {
+                    m_ties.incomplete.push_back(op);
+                }
                 continue;
             }
             if (doubtful.contains(op) || !m_source[op].mayVanish) {

@@ -24,6 +24,7 @@ struct Ties {
     TensorTies tensors;
     /// The source's operators that have no commands, unless those are among the ones that could not be tied.
     std::vector<OperatorId> unmatched;
+    std::vector<OperatorId> incomplete; ///< Those that have commands, and may have more.
 };
 
 /// `program` and `analysis` are those of `compiled`. Fails, with the reason as a clause, if `source` is not its source.

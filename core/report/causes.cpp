@@ -69,6 +69,8 @@ struct LayerPlan {
 
     [[nodiscard]] bool isIdle() const { return commands == 0 && layer.placement != analyse::Placement::Cpu; }
 
+    [[nodiscard]] std::string workPhrase() const { return counted(commands, kernel ? "kernel" : "DMA"); }
+
     [[nodiscard]] std::string weightsPhrase() const
     {
         if (bufferedKernels == 0) {
@@ -96,7 +98,7 @@ public:
             return {};
         }
         if (m_before.placement() != m_after.placement()) {
-            return {{"placement", fmt::format("{} to {}", m_before.placement(), m_after.placement())}};
+            return {{"placement", placementPhrase()}};
         }
         if (m_before.commands == 0) {
             return {};
@@ -117,7 +119,9 @@ public:
         }
         addWeightBytes();
         addBound();
-        if (m_causes.empty() && std::abs(m_change) >= 0.5) {
+        if (m_causes.empty() && m_before.operation->type != m_after.operation->type) {
+            addIfChanged("kernels", "slowest kernel: ", m_before.operation->type, m_after.operation->type);
+        } else if (m_causes.empty() && std::abs(m_change) >= 0.5) {
             const bool isSameTarget = m_before.compilation.settings.target == m_after.compilation.settings.target;
             m_causes.push_back(isSameTarget ? Cause{"overlap", "same kernels; overlaps its neighbours differently"}
                                             : Cause{"target", "same kernels, on another target"});
@@ -126,6 +130,17 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string placementPhrase() const
+    {
+        if (m_after.isIdle() && m_before.commands > 0) {
+            return fmt::format("{}, was {}", m_after.placement(), m_before.workPhrase());
+        }
+        if (m_before.isIdle() && m_after.commands > 0) {
+            return fmt::format("{}, was {}", m_after.workPhrase(), m_before.placement());
+        }
+        return fmt::format("{} to {}", m_before.placement(), m_after.placement());
+    }
+
     [[nodiscard]] bool explains(Cycles part, double share) const
     {
         return std::abs(m_change) >= 0.5 && part / m_change >= share;
@@ -147,10 +162,13 @@ private:
                                    formatCount(std::llround(m_after.layer.stallCycles)))});
     }
 
+    /// Returns whether the slowest operations are too unlike to compare.
     bool addRewrite()
     {
-        if (addIfChanged("rewrite", "rewritten from ", m_before.operation->type, m_after.operation->type)) {
-            return true;
+        const std::string& old = m_before.operation->type;
+        const std::string& now = m_after.operation->type;
+        if (!m_after.types.contains(old) && !m_before.types.contains(now)) {
+            return addIfChanged("rewrite", "rewritten from ", old, now);
         }
         const auto addOthers = [this](const LayerPlan& own, const LayerPlan& other, std::string_view verb) {
             std::vector<std::string> only;
@@ -165,8 +183,8 @@ private:
         addOthers(m_after, m_before, "adds");
         const Extent before = m_before.operation->size;
         const Extent after = m_after.operation->size;
-        return m_before.kernel && before.elements() == after.elements() &&
-               addIfChanged("rewrite", "shape ", extentPhrase(before), extentPhrase(after));
+        return old != now || (m_before.kernel && before.elements() == after.elements() &&
+                              addIfChanged("rewrite", "shape ", extentPhrase(before), extentPhrase(after)));
     }
 
     void addWeights()

@@ -84,8 +84,7 @@ std::string layerTable(const Comparison& comparison)
     for (const LayerChange& change : comparison.layers) {
         rows.push_back({elided(change.label, 40), formatValue(change.before.cycles, Unit::Count),
                         formatValue(change.after.cycles, Unit::Count), formatDifference(change.cycles, Unit::Count),
-                        formatTimeDifference(change),
-                        formatDifference(static_cast<double>(change.liveBytes), Unit::Size), change.remark});
+                        formatTimeDifference(change), formatLiveDifference(change), change.remark});
     }
     if (!comparison.unchangedLayers.empty()) {
         std::array<Cycles, 2> cycles{};
@@ -186,6 +185,13 @@ std::string formatTimeDifference(const LayerChange& change)
     }
     return (change.before.cpuSeconds != change.after.cpuSeconds ? "~ " : "") +
            formatDifference(change.seconds(), Unit::Seconds);
+}
+
+std::string formatLiveDifference(const LayerChange& change)
+{
+    return (change.before.liveBytes == 0) != (change.after.liveBytes == 0)
+               ? ""
+               : formatDifference(static_cast<double>(change.liveBytes), Unit::Size);
 }
 
 std::string formatValue(double value, Unit unit)

@@ -69,6 +69,9 @@ struct Comparison {
 /// Likewise "+20.0 µs", "~ -1.20 ms", "unknown", or "same".
 [[nodiscard]] std::string formatTimeDifference(const LayerChange& change);
 
+/// Empty if the layer runs on one side only, since nothing is saved by what is no longer measured.
+[[nodiscard]] std::string formatLiveDifference(const LayerChange& change);
+
 [[nodiscard]] std::string formatValue(double value, Unit unit);
 
 /// "+1.5 KiB", "-20.0 µs", or "same".

@@ -22,6 +22,11 @@ bool isUnmatchedIn(const Compilation& side, LayerId id)
     return side.match && std::ranges::binary_search(side.match->unmatchedLayers, id);
 }
 
+bool isIncompleteIn(const Compilation& side, LayerId id)
+{
+    return side.match && std::ranges::binary_search(side.match->incompleteLayers, id);
+}
+
 void addCost(LayerCost& cost, const Compilation& side, LayerId id)
 {
     if (exists(id)) {
@@ -100,6 +105,9 @@ LayerChange rowOf(const Compilation& before, LayerId old, const Compilation& aft
     addCost(change.after, after, now);
     change.causes = exists(old) && exists(now) ? causesOfChange({before, old}, {after, now})
                                                : std::vector<Cause>{{"model", exists(now) ? "new" : "gone"}};
+    if (!change.causes.empty() && (isIncompleteIn(before, old) || isIncompleteIn(after, now))) {
+        change.causes.insert(change.causes.begin(), {"unmatched", "some of its work may be in the unmatched row"});
+    }
     finishRow(change);
     return change;
 }
@@ -113,7 +121,7 @@ std::string unmatchedRemark(std::vector<std::string> layers)
         layers.resize(mostUnmatchedNames - 1);
         layers.push_back(fmt::format("{} more", count - layers.size()));
     }
-    return fmt::format("commands that Weir cannot tie to one layer, with all of {}", fmt::join(layers, ", "));
+    return fmt::format("commands that Weir cannot tie to one layer; both sides count {} here", fmt::join(layers, ", "));
 }
 
 } // namespace

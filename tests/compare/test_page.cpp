@@ -78,6 +78,7 @@ private Q_SLOTS:
     void beginsWithItsChoices()
     {
         Page page(sourceOf("nets/cascade_separable"));
+        QCOMPARE(page.view.width(), 1260);
         QVERIFY(page.button("compareWithFileCard").isVisible() && !page.button("chooseSourceModelCard").isVisible());
         page.click("compareStrategiesCard");
         QCOMPARE(page.changes.model()->headerData(2, Qt::Horizontal), "Size");

@@ -154,8 +154,7 @@ private:
         case BeforeColumn: return qString(report::formatTime(row.before));
         case AfterColumn: return qString(report::formatTime(row.after));
         case TimeChangeColumn: return qString(report::formatTimeDifference(row));
-        case LiveColumn:
-            return qString(report::formatDifference(static_cast<double>(row.liveBytes), report::Unit::Size));
+        case LiveColumn: return qString(report::formatLiveDifference(row));
         case CauseColumn: return qString(row.remark);
         default: return {};
         }

@@ -106,10 +106,14 @@ private:
         m_painter.drawLine(m_chart.left(), needed, m_chart.right(), needed);
     }
 
+    [[nodiscard]] bool isUnmatched(LayerId layer) const
+    {
+        return m_side.compilation->match && exists(layer) && layer == m_side.compilation->match->unmatched;
+    }
+
     [[nodiscard]] QColor fillOf(const analyse::Step& step, int turn) const
     {
-        const std::optional<SourceMatch>& match = m_side.compilation->match;
-        if (match && exists(step.layer) && step.layer == match->unmatched) {
+        if (isUnmatched(step.layer)) {
             return colours().mutedText;
         }
         return shadeOf(step.kind == analyse::StepKind::Cpu ? colours().cpu : colours().featureMap, turn);
@@ -129,7 +133,7 @@ private:
             const bool isMarked = exists(layer) && layer == marked;
             const QColor fill = isMarked ? colours().text : fillOf(m_analysis.steps[m_columns[begin]], indexOf(layer));
             m_painter.fillRect(box.adjusted(0, 0, box.width() > 5 ? -1 : 0, 0), fill);
-            const QString label = qString(analyse::labelOf(m_analysis, layer));
+            const QString label = isUnmatched(layer) ? "unmatched" : qString(analyse::labelOf(m_analysis, layer));
             drawFitting(m_painter, box.adjusted(1, 0, -2, 0), {label, label.section(' ', 0, 0)}, labelColourOn(fill),
                         Qt::AlignHCenter);
             if (isMarked) {

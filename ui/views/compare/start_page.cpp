@@ -20,7 +20,7 @@ public:
         setAttribute(Qt::WA_Hover);
         setCursor(Qt::PointingHandCursor);
         setFocusPolicy(Qt::TabFocus);
-        setFixedSize(fontMetrics().averageCharWidth() * 42, fontMetrics().height() * 10);
+        setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
         const auto follow = [this] {
             setText(m_action->text().remove('&'));
             setEnabled(m_action->isEnabled());
@@ -30,6 +30,12 @@ public:
         connect(this, &QAbstractButton::clicked, action, &QAction::trigger);
         setText(m_action->text().remove('&'));
     }
+
+    [[nodiscard]] QSize sizeHint() const override
+    {
+        return {fontMetrics().averageCharWidth() * 40, fontMetrics().height() * 10};
+    }
+    [[nodiscard]] QSize minimumSizeHint() const override { return {sizeHint().width() / 2, sizeHint().height()}; }
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override
@@ -71,7 +77,6 @@ CompareStartPage::CompareStartPage(const QList<QAction*>& choices) : m_heading(p
     }
     row->addStretch();
     auto* column = new QVBoxLayout(this);
-    column->setSizeConstraint(QLayout::SetNoConstraint);
     column->setSpacing(20);
     column->addStretch(2);
     column->addWidget(m_heading, 0, Qt::AlignHCenter);
