@@ -106,7 +106,7 @@ LayerChange rowOf(const Compilation& before, LayerId old, const Compilation& aft
     change.causes = exists(old) && exists(now) ? causesOfChange({before, old}, {after, now})
                                                : std::vector<Cause>{{"model", exists(now) ? "new" : "gone"}};
     if (!change.causes.empty() && (isIncompleteIn(before, old) || isIncompleteIn(after, now))) {
-        change.causes.insert(change.causes.begin(), {"unmatched", "some of its work may be in the unmatched row"});
+        change.causes.insert(change.causes.begin(), {"unmatched", "may be partly unmatched"});
     }
     finishRow(change);
     return change;
@@ -115,13 +115,13 @@ LayerChange rowOf(const Compilation& before, LayerId old, const Compilation& aft
 std::string unmatchedRemark(std::vector<std::string> layers)
 {
     if (layers.empty()) {
-        return "commands that Weir cannot tie to one layer";
+        return "commands that are not tied to one layer";
     }
     if (const std::size_t count = layers.size(); count > mostUnmatchedNames) {
         layers.resize(mostUnmatchedNames - 1);
         layers.push_back(fmt::format("{} more", count - layers.size()));
     }
-    return fmt::format("commands that Weir cannot tie to one layer; both sides count {} here", fmt::join(layers, ", "));
+    return fmt::format("not tied to one layer; both sides count {} here", fmt::join(layers, ", "));
 }
 
 } // namespace

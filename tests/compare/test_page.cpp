@@ -1,8 +1,6 @@
 #include "support/cases.h"
 #include "support/profiles.h"
 #include "support/runner.h"
-#include "ui/theme/text.h"
-#include "ui/theme/theme.h"
 #include "ui/views/compare/compare_view.h"
 
 #include <QAbstractButton>
@@ -137,31 +135,6 @@ private Q_SLOTS:
         QCOMPARE(page.document.compilation()->analysis.layers.front().type, "CONV_2D");
         QVERIFY(page.changes.model()->rowCount() > 0);
     }
-    // PICTURES
-    void pictures()
-    {
-        if (qEnvironmentVariableIsEmpty("PIC")) {
-            return;
-        }
-        ui::Theme::instance().setMode(ui::ThemeMode::Dark);
-        {
-            Page page(sourceOf("real/blazeface"));
-            QTest::qWait(30);
-            page.view.grab().save("/tmp/mt/a.png");
-            page.document.openBaseline(velaFileOf("real/blazeface"));
-            page.settle();
-            page.workspace.selection().select(analyse::LayerId{1});
-            QTest::qWait(30);
-            page.view.grab().save("/tmp/mt/b.png");
-        }
-        ui::Theme::instance().setMode(ui::ThemeMode::Light);
-        Page page(sourceOf("nets/transformer_block"));
-        page.document.openBaseline(velaFileOf("nets/transformer_block"));
-        page.settle();
-        QTest::qWait(30);
-        page.view.grab().save("/tmp/mt/c.png");
-    }
-    // END
 };
 
 WEIR_TEST(TestPage)
