@@ -4,6 +4,7 @@
 #include "ui/views/advice/advice_view.h"
 #include "ui/views/limit/limit_slider.h"
 #include "ui/views/tradeoff/tradeoff_plot.h"
+#include "ui/window/views.h"
 #include "user.h"
 
 #include <QTest>
@@ -119,6 +120,41 @@ private Q_SLOTS:
         user.click("overviewPageButton");
         user.settle();
         QVERIFY(adviceOf(user).present.settings == user.settings());
+    }
+
+    void anEditIsOneStepAndEveryViewShowsIt()
+    {
+        test::User user(model("nets/float_interface"));
+        QCOMPARE_GT(user.result().analysis.totals.cpuOperators, 0);
+        user.click("integerIo");
+        QCOMPARE(user.result().analysis.totals.cpuOperators, 0);
+        for (const QString& view : ui::viewNames()) {
+            user.window().revealView(view);
+            QVERIFY(!user.window().grab().isNull());
+        }
+        user.press(QKeySequence::Undo);
+        QCOMPARE_GT(user.result().analysis.totals.cpuOperators, 0);
+        QVERIFY(!user.find("integerIo").property("checked").toBool());
+    }
+
+    void anEditThatDoesNotApplyLosesNothing()
+    {
+        test::User user(model("nets/cascade_conv_chain"));
+        user.type("inputSize", "32x24");
+        const Model& resized = *user.result().model;
+        QCOMPARE(resized.tensors[resized.inputs[0]].shape[1], 32);
+        QVERIFY(user.textOf("editMessage").contains("accuracy"));
+        const SharedCompilation before = user.document().compilation();
+
+        user.type("cutAt", "nowhere");
+        QVERIFY2(user.textOf("editMessage").contains("'nowhere'"), qPrintable(user.textOf("editMessage")));
+        QCOMPARE(user.textOf("cutAt"), "nowhere");
+        user.type("inputSize", "large");
+        QVERIFY(user.textOf("editMessage").startsWith("Not applied: 'large'"));
+        user.click("channelsLast");
+        QVERIFY2(user.textOf("editMessage").contains("TRANSPOSE"), qPrintable(user.textOf("editMessage")));
+        QVERIFY(!user.find("channelsLast").property("checked").toBool());
+        QVERIFY(user.document().compilation() == before && user.document().canExport());
     }
 
     void aCompiledFileIsOnePointAndTakesNoAdvice()

@@ -39,6 +39,19 @@ private Q_SLOTS:
         QVERIFY(user.result().fits && user.settings().limit == least);
     }
 
+    void fitABudgetByTheFirstAdvice()
+    {
+        test::User user(realModel("mobilenet_v2"));
+        user.type("sramBudget", "200K");
+        QCOMPARE(user.textOf("verdict"), "Does not fit");
+        user.click("apply1");
+        QCOMPARE(user.textOf("verdict"), "Fits");
+        QCOMPARE(user.textOf("sramBudget"), "200 KiB");
+        QCOMPARE_LE(user.result().needs.sramBytes, 200 * 1024);
+        QCOMPARE(user.result().program.accelerator, Accelerator::U55x128);
+        QVERIFY(user.find("channelsLast").property("checked").toBool() && user.find("exportButton").isEnabled());
+    }
+
     void findTheFastestWithinALimit()
     {
         test::User user(realModel("mlperf_resnet"));

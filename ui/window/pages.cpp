@@ -100,7 +100,7 @@ const std::vector<PageEntry>& pageTable()
         {{"schedule", "Schedule", "bar-chart-steps", "Where do the memory and the time go?",
           "W/S zoom  ·  A/D pan  ·  Space play  ·  P peak"},
          schedulePage},
-        {{"cascades", "Cascades", "layers", "How do layers run a few rows at a time?", "Space play  ·  , . step"},
+        {{"cascades", "Cascades", "layers", "How do layers run a few rows at a time?", "Space play  ·  comma, full stop step"},
          cascadesPage},
         {{"compare", "Compare", "layout-split", "How does it differ from Vela's file, or from before?",
           "B sets the baseline"},

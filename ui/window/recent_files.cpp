@@ -48,7 +48,7 @@ QString exampleSummary(const QString& name)
 
 std::optional<Bytes> exampleSramBudget(const QString& name)
 {
-    return name == "image_classifier" ? std::optional<Bytes>(64 * 1024) : std::nullopt;
+    return name == "image_classifier" ? std::optional<Bytes>(40 * 1024) : std::nullopt;
 }
 
 QString unpackExample(const QString& name)

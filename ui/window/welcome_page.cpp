@@ -116,7 +116,7 @@ QBoxLayout* WelcomePage::makeExamples()
         connect(addFileButton(*list, name, "graph-up"), &QToolButton::clicked, this,
                 [this, name] { Q_EMIT exampleChosen(name); });
         QLabel* summary = welcomeLabel(exampleSummary(name), font(), QPalette::PlaceholderText);
-        summary->setContentsMargins(27, 0, 0, 5);
+        summary->setContentsMargins(24, 0, 0, 5);
         list->addWidget(summary);
     }
     return list;

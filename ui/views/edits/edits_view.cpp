@@ -22,7 +22,7 @@ EditsView::EditsView(Tuner& tuner)
     m_cutAt->setObjectName("cutAt");
     m_cutAt->setAccessibleName("Cut at");
     m_cutAt->setPlaceholderText("the model's own outputs");
-    m_cutAt->setToolTip("End the model at these tensors: names or indices (#12), with commas between");
+    m_cutAt->setToolTip("End the model at these tensors: names of tensors or layers, or indices (#12), with commas between");
     m_inputSize->setObjectName("inputSize");
     m_inputSize->setAccessibleName("Input size");
     m_inputSize->setPlaceholderText("as trained");
@@ -102,7 +102,10 @@ void EditsView::refresh()
     m_cutAt->setCursorPosition(0);
     m_inputSize->setText(edits.inputSize ? QString("%1x%2").arg(edits.inputSize->height).arg(edits.inputSize->width)
                                          : "");
-    say(edits.inputSize ? "At another input size, the model's accuracy must be checked again." : "", false);
+    say(edits.inputSize         ? "At another input size, the model's accuracy must be checked again."
+        : edits != ModelEdits() ? "The application must follow: Deploy lists the new inputs and outputs."
+                                : "",
+        false);
 }
 
 void EditsView::applyField(QLineEdit* field)
