@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "model/edit_record.h"
 #include "report/headline.h"
 #include "support/cases.h"
 #include "support/runner.h"
@@ -260,7 +261,8 @@ private:
     {
         const SharedCompilation& shown = document().compilation();
         demand(!document().error().contains("a bug"), document().error().toStdString());
-        demand(!shown || shown->model == document().model(), "the result is of another model");
+        demand(!shown || (shown->model->edits ? shown->model->edits->source : shown->model) == document().model(),
+               "the result is of another model");
         if (m_user->find("exportButton").isEnabled()) {
             demand(shown && shown->settings == m_user->settings() && shown->fits, "a stale result can be exported");
         }

@@ -148,6 +148,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("file");
         QTest::addColumn<int>("graphWidth");
         QTest::newRow("before pages") << "docks.conf" << 331;
+        QTest::newRow("with pages") << "pages.conf" << 430;
     }
 
     void storedPreferencesStillOpen()

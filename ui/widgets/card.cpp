@@ -41,6 +41,7 @@ Card::Card(QWidget* content, const QString& title) : Card()
         connect(content, &QWidget::windowTitleChanged, heading, &QLabel::setText);
         column->addWidget(heading);
     }
+    content->setAutoFillBackground(true);
     column->addWidget(content, 1);
 }
 

@@ -22,7 +22,8 @@ EditsView::EditsView(Tuner& tuner)
     m_cutAt->setObjectName("cutAt");
     m_cutAt->setAccessibleName("Cut at");
     m_cutAt->setPlaceholderText("the model's own outputs");
-    m_cutAt->setToolTip("End the model at these tensors: names of tensors or layers, or indices (#12), with commas between");
+    m_cutAt->setToolTip(
+        "End the model at these tensors: names of tensors or layers, or indices (#12), with commas between");
     m_inputSize->setObjectName("inputSize");
     m_inputSize->setAccessibleName("Input size");
     m_inputSize->setPlaceholderText("as trained");
