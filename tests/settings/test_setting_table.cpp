@@ -161,7 +161,7 @@ private slots:
         };
         QCOMPARE(nameFor({{"--optimise", "Size"}}), "strategy");
         QCOMPARE(nameFor({{"--optimise", "Size"}, {"--arena-cache-size", "1K"}}), "limit");
-        QCOMPARE(nameFor({{"--ignore-ops", "MEAN"}, {"--arena-cache-size", "1K"}}), "pins");
+        QCOMPARE(nameFor({{"--ignore-ops", "MEAN"}, {"--arena-cache-size", "1K"}}), "constraints");
         QCOMPARE(nameFor({{"--memory-mode", "Sram_Only"}, {"--arena-cache-size", "1K"}}), "target");
         QCOMPARE(nameFor({{"--conservative", "true"}}), "settings");
     }
