@@ -19,6 +19,7 @@ Analysis analyseProgram(const program::Program& program, const Model& model, con
     addBuffers(analysis, notes, program, model);
     addMemories(analysis, program, target);
     addCosts(analysis, program, model, target, timing);
+    addStalls(analysis);
     addCpuTime(analysis, program, model, cpu);
     analysis.totals.npuOperators -= static_cast<int>(std::ranges::count_if(model.operators, &Operator::isDropped));
     return analysis;

@@ -17,7 +17,8 @@ struct Totals {
     double clockHz = 1;
     double seconds = 0; ///< Of NPU work alone.
     cpu::CpuTime cpu;
-    Cycles stallCycles = 0;
+    Cycles stallCycles = 0; ///< At waits and loads.
+    StallCycles stalls;     ///< All the time in which no kernel works.
     Cycles computeCycles = 0;           ///< With instant memory.
     std::array<Cycles, 2> portCycles{}; ///< How long each port is busy.
     std::array<double, 2> portBytes{};
@@ -50,6 +51,7 @@ struct Analysis {
 
     std::vector<Step> steps; ///< In the order of the program, which is also that of their spans.
     StepLanes lanes;
+    std::vector<Stall> stalls; ///< In order of time. With the kernels' slices, they fill the NPU's time.
     IdVector<LayerId, Layer> layers;
     IdVector<OperationId, OperationUse> operations;
     IdVector<CascadeId, Cascade> cascades;

@@ -35,7 +35,7 @@ public:
             read(index, step.note.input);
             read(index, step.note.secondInput);
             if (step.kind == StepKind::Kernel) {
-                read(index, {step.note.weights, {}});
+                readWeights(index, step.note.weights);
             }
             write(index, step.note.output);
             placeRows(step);
@@ -107,6 +107,17 @@ private:
         if (exists(access.buffer)) {
             touch(index, access, {index, index + 1});
             addOnce(m_analysis.buffers[access.buffer].readers, m_analysis.steps[index].layer);
+        }
+    }
+
+    void readWeights(int index, BufferId id)
+    {
+        if (exists(id)) {
+            Buffer& buffer = m_analysis.buffers[id];
+            if (buffer.kind == BufferKind::Weights && buffer.readers.empty()) {
+                buffer.prefetchedUntil = index;
+            }
+            read(index, {id, {}});
         }
     }
 

@@ -85,6 +85,8 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
             continue;
         }
         const npu::CommandTiming& time = timing.segments[step.segment].commands[step.command];
+        layer.macCycles += time.macCycles;
+        layer.outputCycles += time.outputCycles;
         layer.computeCycles += uses[i].compute;
         for (const int port : {0, 1}) {
             layer.portCycles[port] += uses[i].ports[port];
@@ -102,24 +104,22 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
 
 void addMacs(Analysis& analysis, const program::Program& program, const Model& model, const Target& target)
 {
-    IdVector<LayerId, std::int64_t> performed(analysis.layers.size());
     for (const int index : analysis.lanes.kernels) {
         const Step& step = analysis.steps[index];
         const program::Kernel& kernel = *actionOf<program::Kernel>(program, step);
         // A product of two computed matrices is made by MUL kernels, and summed by the MACs.
         const bool sumsProducts = !analysis.isInferred && kernel.arithmetic.kind == program::KernelKind::ReduceSum;
         if (exists(step.layer)) {
-            performed[step.layer] += sumsProducts ? kernel.ifmSize().elements() : macsOf(kernel);
+            analysis.layers[step.layer].performedMacs += sumsProducts ? kernel.ifmSize().elements() : macsOf(kernel);
         }
     }
     std::int64_t allUseful = 0;
-    for (const LayerId id : analysis.layers.ids()) {
-        Layer& layer = analysis.layers[id];
+    for (Layer& layer : analysis.layers) {
         if (layer.placement == Placement::Npu || layer.placement == Placement::Fused) {
-            layer.macs = analysis.isInferred ? performed[id] : macsOf(model, model.operators[layer.op]);
+            layer.macs = analysis.isInferred ? layer.performedMacs : macsOf(model, model.operators[layer.op]);
         }
         // Zeros that a rewrite adds are of no use, and products that it leaves out keep no MAC busy.
-        const std::int64_t useful = std::min(layer.macs, performed[id]);
+        const std::int64_t useful = std::min(layer.macs, layer.performedMacs);
         layer.macUtilisation = utilisationOf(useful, layer.cycles, target);
         analysis.totals.macs += layer.macs;
         allUseful += useful;

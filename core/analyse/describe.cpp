@@ -35,7 +35,7 @@ std::string describeKernel(const Analysis& analysis, const Step& step, const pro
 
 std::string describeDma(const Step& step)
 {
-    static constexpr std::array verbs = {"transfer", "load weights", "load table", "copy"};
+    static constexpr std::array verbs = {"transfer", "load weights", "load lookup table", "copy"};
     return fmt::format("{}, {}", verbs.at(static_cast<std::size_t>(step.note.purpose)), formatBytes(step.bytes));
 }
 
@@ -47,7 +47,7 @@ std::string describeWait(const Analysis& analysis, const Step& step, const progr
         return forDma ? "wait for DMA into " + name : "wait for kernels, to protect " + name;
     }
     if (forDma && step.cause != noStep && analysis.steps[step.cause].note.purpose == program::DmaPurpose::Table) {
-        return "wait for DMA into a table";
+        return "wait for DMA into a lookup table";
     }
     return forDma ? "wait for DMA" : "wait for kernels";
 }
@@ -55,6 +55,17 @@ std::string describeWait(const Analysis& analysis, const Step& step, const progr
 int percentOf(Cycles part, Cycles whole)
 {
     return static_cast<int>(std::lround(100 * std::min(1.0, part / whole)));
+}
+
+/// Empty unless stalls take a tenth of the layer's time. A copy is its own work.
+std::string stallSentence(const Layer& layer)
+{
+    const StallCause worst = std::ranges::max({StallCause::Weights, StallCause::Table, StallCause::Commands}, {},
+                                              [&](StallCause cause) { return layer.stalls.of(cause); });
+    const int percent = percentOf(layer.stalls.of(worst), layer.cycles);
+    return percent < 10 ? ""
+                        : fmt::format(" It stalls for {}% of the time, waiting for {}.", percent,
+                                      worst == StallCause::Table ? "lookup tables" : nameOf(worst));
 }
 
 } // namespace
@@ -82,6 +93,19 @@ std::string describeStep(const Analysis& analysis, const program::Program& progr
                                        : fmt::format("{} already in place; emits no words", formatBytes(found.bytes));
 }
 
+std::string describeStall(const Analysis& analysis, const Stall& stall)
+{
+    if (stall.transfer == noStep) {
+        return "The NPU is still fetching commands.";
+    }
+    const Step& transfer = analysis.steps[stall.transfer];
+    static constexpr std::array works = {"loading weights", "loading a lookup table", "copying a tensor"};
+    const bool findsQueueFull = analysis.steps[stall.step].kind == StepKind::Dma && stall.step != stall.transfer;
+    return fmt::format("The DMA is still {} ({}) for {}{}.", works.at(static_cast<std::size_t>(stall.cause)),
+                       formatBytes(transfer.bytes), labelOf(analysis, transfer.layer),
+                       findsQueueFull ? ", and the next transfer holds up the commands behind it" : "");
+}
+
 std::string explainTime(const Analysis& analysis, LayerId layer)
 {
     const Layer& costs = analysis.layers[layer];
@@ -101,8 +125,7 @@ std::string explainTime(const Analysis& analysis, LayerId layer)
     if (costs.bound == Bound::Compute) {
         text = fmt::format("Bound by compute, which fills {}% of its time.", percentOf(busy, costs.cycles));
         if (costs.macs > 0) {
-            text += fmt::format(" It uses {}% of the MACs{}.", percentOf(costs.macUtilisation, 1),
-                                costs.macUtilisation < 0.4 ? ", since its shape or its stripes waste the rest" : "");
+            text += fmt::format(" MAC utilisation is {}%.", percentOf(costs.macUtilisation, 1));
         }
     } else {
         const auto moved = static_cast<Bytes>(costs.portBytes[port]);
@@ -116,8 +139,8 @@ std::string explainTime(const Analysis& analysis, LayerId layer)
                                 formatBytes(costs.weightBytes), moved / costs.weightBytes);
         }
     }
-    if (percentOf(costs.stallCycles, costs.cycles) >= 10) {
-        text += fmt::format(" It waits for transfers {}% of the time.", percentOf(costs.stallCycles, costs.cycles));
+    if (const std::string stalls = stallSentence(costs); !stalls.empty()) {
+        text += stalls;
     } else if (busy < costs.cycles / 2) {
         text += " Its kernels are too small to keep the pipeline full.";
     }

@@ -14,6 +14,7 @@ Layer layerOfOperator(const Model& model, OperatorId id, std::string name)
     layer.op = id;
     layer.name = std::move(name);
     layer.type = printable(op.typeName());
+    layer.family = familyOf(op.code);
     if (!op.outputs.empty() && model.tensors.has(op.outputs.front())) {
         layer.fullName = printable(model.tensors[op.outputs.front()].name);
         layer.shape = model.tensors[op.outputs.front()].shape;
@@ -83,6 +84,7 @@ void addInferredLayers(Analysis& analysis, const program::Program& program, cons
             Layer layer;
             layer.name = layer.fullName = operation.type;
             layer.type = kernel ? nameOf(kernel->arithmetic.kind) : "copy";
+            layer.family = kernel ? familyOf(*kernel) : Family::Movement;
             layer.shape = {1, operation.size.height, operation.size.width, operation.size.depth};
             layer.placement = Placement::Npu;
             operation.layer = analysis.layers.add(std::move(layer));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyse/family.h"
 #include "analyse/steps.h"
 #include "cpu/timing.h"
 
@@ -21,6 +22,7 @@ struct Layer {
     std::string name; ///< Short, and plain text from the model.
     std::string fullName;
     std::string type;
+    Family family = Family::Other;
     Shape shape; ///< Of its first output.
     Placement placement = Placement::Removed;
     LayerId host = none<LayerId>;
@@ -31,12 +33,16 @@ struct Layer {
     int stripeRows = 0;
 
     Cycles cycles = 0;                  ///< The spans of its steps, so that layers add up to the whole.
-    Cycles stallCycles = 0;             ///< Of those, spent at waits.
+    Cycles stallCycles = 0;             ///< Of those, spent at waits and loads.
+    StallCycles stalls;                 ///< Of those, all in which no kernel works.
+    Cycles macCycles = 0;               ///< For which the MAC array works.
+    Cycles outputCycles = 0;            ///< Likewise the output stage.
     Cycles computeCycles = 0;           ///< What the MACs or the output stage would need with instant memory.
     std::array<Cycles, 2> portCycles{}; ///< The time that each port answers for (analyse/time_use.h).
     std::array<double, 2> portBytes{};
     Bound bound = Bound::None;
     std::int64_t macs = 0;     ///< The source operator's own, unless it is on the CPU or removed.
+    std::int64_t performedMacs = 0; ///< By its kernels, with any zeros that a rewrite added.
     double macUtilisation = 0; ///< From 0 to 1.
     Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
     program::WeightSharing sharing = program::WeightSharing::Own;

@@ -97,13 +97,19 @@ std::vector<LiveBytes> liveBytesOf(const Analysis& analysis, const MemoryUse& me
     Occupancy occupancy(pieces);
     for (int i = 0; i < std::ssize(pieces); ++i) {
         occupancy.claim(i, [&](const Piece& piece, Bytes change) {
-            const auto band = static_cast<std::size_t>(bandOf(analysis.buffers[piece.buffer].kind));
+            const Buffer& buffer = analysis.buffers[piece.buffer];
+            const auto band = static_cast<std::size_t>(bandOf(buffer.kind));
             live[pieces[i].steps.begin].bands[band] += change;
             live[piece.steps.end].bands[band] -= change;
+            if (pieces[i].steps.begin < buffer.prefetchedUntil) {
+                live[pieces[i].steps.begin].prefetched += change;
+                live[buffer.prefetchedUntil].prefetched -= change;
+            }
         });
     }
     live.pop_back();
     for (int step = 1; step < stepCount; ++step) {
+        live[step].prefetched += live[step - 1].prefetched;
         for (std::size_t band = 0; band < allBands.size(); ++band) {
             live[step].bands[band] += live[step - 1].bands[band];
         }
@@ -127,6 +133,9 @@ std::string whyLive(const Analysis& analysis, BufferId id, int index)
         if (reads) {
             return "read by " + labelOf(analysis, step.layer);
         }
+    }
+    if (index < buffer.prefetchedUntil) {
+        return "prefetched for " + labelOf(analysis, analysis.steps[buffer.prefetchedUntil].layer);
     }
     for (const LayerId reader : buffer.readers) {
         if (analysis.layers[reader].steps.back() >= index) {
@@ -200,6 +209,7 @@ Peak liveAt(const Analysis& analysis, const MemoryUse& memory, int step)
         const double share = static_cast<double>(term.bytes) / static_cast<double>(buffer.bytes.size());
         term.buffer = id;
         term.paddingBytes = static_cast<Bytes>(share * static_cast<double>(buffer.paddingBytes()));
+        term.isPrefetched = step < buffer.prefetchedUntil;
         term.reason = whyLive(analysis, id, step);
         peak.liveBytes += term.bytes;
         peak.terms.push_back(std::move(term));

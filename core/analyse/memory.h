@@ -17,6 +17,7 @@ struct Buffer : program::BufferNote {
     std::vector<LayerId> readers;     ///< In order of first read.
     LayerId call = none<LayerId>;     ///< An IF or WHILE that copies to or from it.
     Range steps;                      ///< While any row is live.
+    int prefetchedUntil = 0;          ///< For weights, the step that first reads them. Before it they are only early.
     std::vector<RowLife> rows;        ///< One for each row of `shape`; one in all for weights.
     std::vector<BufferId> sharesWith; ///< Buffers whose rectangles overlap this one: their live rows never meet.
 
@@ -34,6 +35,7 @@ inline constexpr std::array allBands = {Band::Interface, Band::FeatureMap, Band:
 /// The bytes of the rows that are live during one step. Shared bytes count once, so the total fits the memory.
 struct LiveBytes {
     std::array<Bytes, allBands.size()> bands{};
+    Bytes prefetched = 0; ///< Of the weights, those that no kernel has read yet.
 
     [[nodiscard]] Bytes of(Band band) const { return bands[static_cast<std::size_t>(band)]; }
     [[nodiscard]] Bytes total() const { return bands[0] + bands[1] + bands[2] + bands[3]; }
@@ -46,6 +48,7 @@ struct LiveBuffer {
     Bytes paddingBytes = 0; ///< Of those.
     Bytes sharedBytes = 0;  ///< Further live bytes, which count towards a buffer that takes them over in place.
     int rows = 0;
+    bool isPrefetched = false;
     std::string reason; ///< Such as "read by #4 conv2d_2" or "kept for #9 add".
 };
 

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "program/program.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -29,22 +31,6 @@ std::string_view withoutNumber(std::string_view text)
     return text.substr(0, text.find_last_not_of("0123456789_") + 1);
 }
 
-/// The converter joins the names of all that it fused with ';'. The layer's own is the one that did the arithmetic.
-std::string_view principalPart(std::string_view name)
-{
-    const Parts parts = splitAt(name, ';');
-    for (const std::string_view part : parts) {
-        if (withoutNumber(part).ends_with("BiasAdd")) {
-            return part;
-        }
-    }
-    const auto weighted = std::find_if(parts.rbegin(), parts.rend(), [](std::string_view part) {
-        part = withoutNumber(part);
-        return part.ends_with("Conv2D") || part.ends_with("depthwise") || part.ends_with("MatMul");
-    });
-    return weighted != parts.rend() ? *weighted : parts.empty() ? "" : parts.back();
-}
-
 std::string_view withoutSuffixes(std::string_view segment)
 {
     segment = segment.substr(0, segment.find("_te_transform"));
@@ -55,26 +41,103 @@ std::string_view withoutSuffixes(std::string_view segment)
 
 bool saysNothing(std::string_view name)
 {
-    name = withoutNumber(name);
-    return name.empty() || name == "Identity" || name.ends_with("PartitionedCall") || name == "Identity_int";
+    name = withoutNumber(withoutSuffixes(name));
+    return name.empty() || name == "Const" || name == "Identity" || name.ends_with("PartitionedCall") ||
+           name == "Identity_int";
+}
+
+std::string lowerCased(std::string text)
+{
+    std::ranges::transform(text, text.begin(), [](unsigned char c) { return c < 0x80 ? std::tolower(c) : c; });
+    return text;
+}
+
+/// Whether the last segment of a name is what TensorFlow calls this type of operator.
+bool suitsType(std::string_view part, const Operator& op)
+{
+    const auto simplified = [](std::string_view text) {
+        std::string letters = lowerCased(std::string(text));
+        std::erase(letters, '_');
+        return letters;
+    };
+    const std::string leaf = simplified(part.substr(part.rfind('/') + 1));
+    const auto holds = [&](std::string_view word) { return leaf.find(word) != std::string::npos; };
+    switch (op.code) {
+    case OpCode::Conv2D:
+    case OpCode::TransposeConv: return holds("biasadd") || (holds("conv") && !holds("depthwise"));
+    case OpCode::DepthwiseConv2D: return holds("biasadd") || holds("depthwise");
+    case OpCode::FullyConnected:
+    case OpCode::BatchMatmul: return holds("biasadd") || holds("matmul") || holds("tensordot");
+    case OpCode::AveragePool2D: return holds("avgpool");
+    case OpCode::MaxPool2D: return holds("maxpool");
+    case OpCode::Concatenation: return holds("concat");
+    case OpCode::Logistic: return holds("sigmoid");
+    default: return leaf.starts_with(simplified(op.typeName()));
+    }
+}
+
+std::string_view scopeOf(std::string_view part)
+{
+    return part.substr(0, part.rfind('/') + 1);
+}
+
+Parts tellingParts(std::string_view name)
+{
+    Parts parts = splitAt(name, ';');
+    std::erase_if(parts, saysNothing);
+    return parts;
+}
+
+/// The converter joins with ';' the names of all that it fused, and of any layer that has an equal constant. Of the
+/// parts that suit the operator, its own is the one in the scope of its weights, or else nearest to the first part.
+std::string_view principalPart(const Model& model, const Operator& op)
+{
+    const auto partsOf = [&](TensorId id) {
+        return model.tensors.has(id) ? tellingParts(model.tensors[id].name) : Parts();
+    };
+    const Parts parts = partsOf(op.outputs.empty() ? none<TensorId> : op.outputs.front());
+    const Parts ofWeights = op.code == OpCode::Conv2D ? partsOf(op.input(1)) : Parts();
+    const auto weights = std::ranges::find_if(ofWeights, [&](std::string_view part) { return suitsType(part, op); });
+    const auto rankOf = [&](std::string_view part) {
+        if (!suitsType(part, op)) {
+            return std::tuple(false, false, std::ptrdiff_t{0}, false);
+        }
+        const std::string_view scope = scopeOf(part);
+        const auto common = std::count(scope.begin(), std::ranges::mismatch(scope, parts.front()).in1, '/');
+        return std::tuple(true, !scope.empty() && weights != ofWeights.end() && scope == scopeOf(*weights), common,
+                          !scope.empty());
+    };
+    if (parts.empty()) {
+        return weights != ofWeights.end() ? *weights : "";
+    }
+    return *std::ranges::max_element(parts, {}, rankOf);
 }
 
 struct Path {
     Parts segments;
     int kept = -1; ///< The segment that names it, if any says something.
 
-    explicit Path(std::string_view name) : segments(splitAt(principalPart(name), '/'))
+    explicit Path(std::string_view part) : segments(splitAt(part, '/'))
     {
-        std::transform(segments.begin(), segments.end(), segments.begin(), withoutSuffixes);
+        std::ranges::transform(segments, segments.begin(), withoutSuffixes);
         const int count = static_cast<int>(segments.size());
-        const int preferred = count >= 3 ? count - 2 : count - 1;
-        kept = preferred >= 0 && !saysNothing(segments[preferred]) ? preferred : -1;
+        kept = count >= 3 ? count - 2 : count - 1;
+        // The first of several is the whole model's.
+        while (kept >= 0 && saysNothing(segments[kept])) {
+            kept = kept > 1 || count == 2 ? kept - 1 : -1;
+        }
     }
 
     /// The segment this far from the kept one, or nothing.
     [[nodiscard]] std::string_view at(int offset) const
     {
         return kept + offset >= 0 && kept + offset < std::ssize(segments) ? segments[kept + offset] : "";
+    }
+
+    /// The innermost scope, if it has one.
+    [[nodiscard]] std::string_view scope() const
+    {
+        return kept < 0 || segments.size() < 2 ? "" : segments[std::min<std::size_t>(kept, segments.size() - 2)];
     }
 };
 
@@ -110,39 +173,94 @@ void tellApart(const std::vector<int>& group, const std::vector<Path>& paths, st
     }
 }
 
+std::string typeInLowerCase(const Operator& op)
+{
+    return lowerCased(printable(op.typeName()));
+}
+
+/// For each operator, the scope of one that it reads from or, failing that, of one that reads from it.
+std::vector<std::string_view> neighbouringScopes(const Model& model, const std::vector<Path>& paths)
+{
+    std::map<TensorId, int> writers;
+    std::vector<std::string_view> scopes(paths.size());
+    for (const OperatorId id : model.operators.ids()) {
+        const int reader = indexOf(id);
+        for (const TensorId input : model.operators[id].inputs) {
+            if (const auto writer = writers.find(input); writer != writers.end()) {
+                std::string_view& own = scopes[reader];
+                std::string_view& others = scopes[writer->second];
+                own = own.empty() ? paths[writer->second].scope() : own;
+                others = others.empty() ? paths[reader].scope() : others;
+            }
+        }
+        for (const TensorId output : model.operators[id].outputs) {
+            writers[output] = reader;
+        }
+    }
+    return scopes;
+}
+
+/// Names that are still alike get the operator's type or, if that is the same too, a count.
+void makeUnique(const Model& model, IdVector<OperatorId, std::string>& names)
+{
+    std::map<std::string, OperatorId> holders;
+    for (const OperatorId id : names.ids()) {
+        holders.emplace(names[id], id);
+    }
+    std::map<std::string, int> counts;
+    for (const OperatorId id : names.ids()) {
+        const OperatorId first = holders.at(names[id]);
+        if (first == id) {
+            continue;
+        }
+        const std::string type = typeInLowerCase(model.operators[id]);
+        const std::string stem = type == typeInLowerCase(model.operators[first]) ? names[id] : names[id] + '/' + type;
+        names[id] = stem;
+        while (!holders.emplace(names[id], id).second) {
+            names[id] = fmt::format("{} ({})", stem, ++counts[stem] + 1);
+        }
+    }
+}
+
 } // namespace
 
 std::string shortTensorName(const Tensor& tensor)
 {
-    const Path path(tensor.name);
+    const Parts parts = tellingParts(tensor.name);
+    const Path path(parts.empty() ? "" : parts.front());
     return printable(path.kept >= 0 ? path.at(0) : tensor.signatureName);
 }
 
 IdVector<OperatorId, std::string> shortOperatorNames(const Model& model)
 {
-    IdVector<OperatorId, std::string> names;
     std::vector<Path> paths;
+    paths.reserve(model.operators.size());
+    for (const Operator& op : model.operators) {
+        paths.emplace_back(principalPart(model, op));
+    }
+    const std::vector<std::string_view> scopes = neighbouringScopes(model, paths);
+
+    IdVector<OperatorId, std::string> names;
     std::map<std::string_view, std::vector<int>> groups;
     for (const Operator& op : model.operators) {
-        const Tensor* output =
-            !op.outputs.empty() && model.tensors.has(op.outputs[0]) ? &model.tensors[op.outputs[0]] : nullptr;
-        const Path& path = paths.emplace_back(output ? std::string_view(output->name) : "");
-        if (path.kept >= 0) {
-            groups[path.at(0)].push_back(names.count());
+        const int index = names.count();
+        const bool hasOutput = !op.outputs.empty() && model.tensors.has(op.outputs[0]);
+        const std::string signature = hasOutput ? printable(model.tensors[op.outputs[0]].signatureName) : "";
+        if (paths[index].kept >= 0) {
+            groups[paths[index].at(0)].push_back(index);
+            names.add(printable(paths[index].at(0)));
+        } else if (!scopes[index].empty()) {
+            names.add(printable(scopes[index]) + '/' + typeInLowerCase(op));
+        } else {
+            names.add(saysNothing(signature) ? typeInLowerCase(op) : signature);
         }
-        std::string name = output ? shortTensorName(*output) : "";
-        if (name.empty()) {
-            name = printable(op.typeName());
-            std::transform(name.begin(), name.end(), name.begin(),
-                           [](unsigned char c) { return c < 0x80 ? std::tolower(c) : c; });
-        }
-        names.add(std::move(name));
     }
     for (const auto& [name, group] : groups) {
         if (group.size() > 1) {
             tellApart(group, paths, names);
         }
     }
+    makeUnique(model, names);
     return names;
 }
 

@@ -5,11 +5,11 @@
 
 namespace weir::analyse {
 
-/// A short name for each operator, from its first output's, told apart where the long names allow.
+/// A short name for each operator, from its first output's. No two are the same.
 ///
-///     model/activation_3/Relu;model/depthwise_conv2d_1/BiasAdd  ->  depthwise_conv2d_1
+///     model/activation_3/Relu;model/depthwise_conv2d_1/depthwise;model/conv2d_9/Conv2D  ->  depthwise_conv2d_1
 ///
-/// One that says nothing gives way to the signature's name or to the operator's type.
+/// One that says nothing gives way to a neighbour's scope, the signature's name or the operator's type.
 [[nodiscard]] IdVector<OperatorId, std::string> shortOperatorNames(const Model& model);
 
 /// The same for one tensor. Empty if nothing meaningful remains.

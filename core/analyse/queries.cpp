@@ -50,7 +50,7 @@ RangeTotals totalsOf(const Analysis& analysis, Range steps)
     for (int i = steps.begin; i < steps.end; ++i) {
         const Step& step = analysis.steps[i];
         totals.cycles += step.span.size();
-        totals.stallCycles += doesWork(step) ? 0 : step.span.size();
+        totals.cpuCycles += step.cpuCycles;
         totals.traffic += step.traffic;
         totals.liveBytes = std::max(totals.liveBytes, analysis.sram().live[i].total());
         totals.kernels += step.kind == StepKind::Kernel ? 1 : 0;
@@ -59,7 +59,22 @@ RangeTotals totalsOf(const Analysis& analysis, Range steps)
             totals.dmaBytes += step.bytes;
         }
     }
+    for (const Stall& stall : stallsOf(analysis, steps)) {
+        totals.stalls.add(stall);
+    }
     return totals;
+}
+
+const program::Kernel* mainKernelOf(const Analysis& analysis, const program::Program& program, LayerId layer)
+{
+    const Step* longest = nullptr;
+    for (const int index : analysis.layers[layer].steps) {
+        const Step& step = analysis.steps[index];
+        if (step.kind == StepKind::Kernel && (longest == nullptr || step.slice.size() > longest->slice.size())) {
+            longest = &step;
+        }
+    }
+    return longest != nullptr ? actionOf<program::Kernel>(program, *longest) : nullptr;
 }
 
 std::vector<Slot> slotsAt(const Analysis& analysis, BufferId buffer, int step)

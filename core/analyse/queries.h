@@ -2,6 +2,8 @@
 
 #include "analyse/analysis.h"
 
+#include <span>
+
 /// Pure functions of an analysis and a cursor, cheap enough for every frame.
 namespace weir::analyse {
 
@@ -23,6 +25,16 @@ namespace weir::analyse {
 /// One line, such as "depthwise 3x3, rows 4-7" or "wait for DMA into #3 conv weights".
 [[nodiscard]] std::string describeStep(const Analysis& analysis, const program::Program& program, int step);
 
+/// Those within the spans of some steps.
+[[nodiscard]] std::span<const Stall> stallsOf(const Analysis& analysis, Range steps);
+
+/// A sentence, such as "The weights of #3 conv are still being loaded."
+[[nodiscard]] std::string describeStall(const Analysis& analysis, const Stall& stall);
+
+/// A layer's longest kernel, or null if it has none.
+[[nodiscard]] const program::Kernel* mainKernelOf(const Analysis& analysis, const program::Program& program,
+                                                  LayerId layer);
+
 /// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none.
 [[nodiscard]] std::string explainTime(const Analysis& analysis, LayerId layer);
 
@@ -35,7 +47,8 @@ namespace weir::analyse {
 
 struct RangeTotals {
     Cycles cycles = 0;
-    Cycles stallCycles = 0;
+    Cycles cpuCycles = 0; ///< Of the operators whose time is known, on the NPU's clock.
+    StallCycles stalls;
     double traffic = 0; ///< Bytes on the bus.
     Bytes dmaBytes = 0;
     Bytes liveBytes = 0; ///< The most in SRAM.

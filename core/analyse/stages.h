@@ -30,6 +30,9 @@ void addMemories(Analysis& analysis, const program::Program& program, const Targ
 void addCosts(Analysis& analysis, const program::Program& program, const Model& model, const Target& target,
               const npu::Timing& timing);
 
+/// The gaps between kernels, in the list, the layers and the totals.
+void addStalls(Analysis& analysis);
+
 /// The time of the CPU's operators, in their layers, the steps and the totals.
 void addCpuTime(Analysis& analysis, const program::Program& program, const Model& model, const CpuSpec& cpu);
 

@@ -29,6 +29,8 @@ public:
             step.segment = index;
             step.command = i;
             step.note = command.note;
+            step.reached = time.reached;
+            step.portCycles = time.portCycles;
             step.traffic = time.portBytes[0] + time.portBytes[1];
         }
         if (!m_steps.empty()) {
@@ -133,7 +135,7 @@ std::string typeOf(const program::Kernel& kernel)
         return std::string(nameOf(kind));
     }
     if (!program::hasWeights(kind) && kernel.window.y.taps * kernel.window.x.taps == 1) {
-        return kernel.usesTable()                                ? "table look-up"
+        return kernel.usesTable()                                ? "lookup table"
                : kernel.window.upscale != program::Upscale::None ? "upscale"
                                                                  : "copy or rescale";
     }

@@ -39,6 +39,9 @@ struct Step {
     Cycles cpuCyclesBefore = 0;
     Cycles cpuCycles = 0;
 
+    Cycles reached = 0;                 ///< When its words have been read.
+    std::array<Cycles, 2> portCycles{}; ///< How long its data keep each port busy.
+
     int cause = noStep; ///< For a wait, the newest kernel or DMA that it waits for.
     Bytes bytes = 0;    ///< Written by a kernel or a CPU operator, moved by a DMA, or left in place by a NOP.
     double traffic = 0; ///< Bytes read and written on the bus.
@@ -53,6 +56,27 @@ struct Step {
     [[nodiscard]] TimeRange wallSpan() const { return onWallClock({span.begin, span.end + cpuCycles}); }
 };
 
+/// What the kernels wait for.
+enum class StallCause : std::uint8_t { Weights, Table, Copy, Commands };
+inline constexpr std::array allStallCauses = {StallCause::Weights, StallCause::Table, StallCause::Copy,
+                                              StallCause::Commands};
+
+/// A time in which the NPU has a stream to run, but no kernel works.
+struct Stall {
+    TimeRange time;
+    StallCause cause = StallCause::Commands;
+    int step = noStep;     ///< Whose span holds it.
+    int transfer = noStep; ///< The DMA that runs meanwhile, unless the cause is the commands.
+};
+
+struct StallCycles {
+    std::array<Cycles, allStallCauses.size()> byCause{};
+
+    void add(const Stall& stall) { byCause[static_cast<std::size_t>(stall.cause)] += stall.time.size(); }
+    [[nodiscard]] Cycles of(StallCause cause) const { return byCause[static_cast<std::size_t>(cause)]; }
+    [[nodiscard]] Cycles total() const { return byCause[0] + byCause[1] + byCause[2] + byCause[3]; }
+};
+
 /// Steps, in order of time.
 struct StepLanes {
     std::vector<int> kernels;
@@ -63,6 +87,9 @@ struct StepLanes {
 
 /// "kernel", "DMA", "wait", "NOP", "CPU".
 [[nodiscard]] std::string_view nameOf(StepKind kind);
+
+/// "weights", "lookup table", "copy", "commands".
+[[nodiscard]] std::string_view nameOf(StallCause cause);
 
 /// Such as "depthwise" or "max pool".
 [[nodiscard]] std::string_view nameOf(program::KernelKind kind);

@@ -6,6 +6,7 @@
 #include "npu/decoded_stream.h"
 #include "npu/disassembly.h"
 #include "npu/kernel_plan.h"
+#include "npu/mac_array.h"
 #include "npu/timing.h"
 #include "weights/cache.h"
 
@@ -101,6 +102,9 @@ public:
     /// The instructions in a range of a stream's words.
     [[nodiscard]] virtual std::vector<Instruction> disassemble(std::span<const std::uint32_t> words,
                                                                Range range) const = 0;
+
+    /// For a convolution or a depthwise kernel.
+    [[nodiscard]] virtual MacArrayUse macArrayUse(const program::Kernel& kernel) const = 0;
 
     /// For a command stream that starts at time 0.
     [[nodiscard]] virtual SegmentTiming time(const program::Segment& segment) const = 0;

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <span>
 
 namespace weir::report {
 namespace {
@@ -93,6 +94,27 @@ void findViolations(Problems& problems, const Compilation& c)
     }
 }
 
+/// "CAST, DIV and 2 other types run on the CPU", with the slowest first.
+std::string cpuTitleOf(const Problem& problem, const analyse::Analysis& analysis)
+{
+    constexpr int widestType = 48;
+    std::vector<std::pair<std::string, Cycles>> types;
+    for (const Problem::Case& found : problem.cases) {
+        const std::string type = elided(analysis.layers[found.layer].type, widestType);
+        const auto same = std::ranges::find_if(types, [&](const auto& one) { return one.first == type; });
+        (same != types.end() ? *same : types.emplace_back(type, 0)).second += found.costCycles;
+    }
+    std::ranges::stable_sort(types, std::greater(), [](const auto& one) { return one.second; });
+    switch (types.size()) {
+    case 1: return types[0].first + " runs on the CPU";
+    case 2: return fmt::format("{} and {} run on the CPU", types[0].first, types[1].first);
+    case 3: return fmt::format("{}, {} and {} run on the CPU", types[0].first, types[1].first, types[2].first);
+    default:
+        return fmt::format("{}, {} and {} other types run on the CPU", types[0].first, types[1].first,
+                           types.size() - 2);
+    }
+}
+
 void findCpuOperators(Problems& problems, const Compilation& c)
 {
     if (needsQuantisation(c)) {
@@ -106,18 +128,23 @@ void findCpuOperators(Problems& problems, const Compilation& c)
     const std::size_t first = problems.size();
     for (const int step : c.analysis.lanes.cpu) {
         const LayerId id = c.analysis.steps[step].layer;
-        const OperatorId op = c.analysis.layers[id].op;
-        const graph::CpuReason& reason = c.outcomes.has(op) ? c.outcomes[op].reason : unknown;
+        const analyse::Layer& layer = c.analysis.layers[id];
+        const bool hasReason = c.outcomes.has(layer.op);
+        const graph::CpuReason& reason = hasReason ? c.outcomes[layer.op].reason : unknown;
+        // Without reasons, the type is the best guess at what operators have in common.
         const auto same = std::find_if(problems.begin() + first, problems.end(), [&](const Problem& p) {
-            return p.rule == reason.rule && p.remedy == reason.remedy;
+            return hasReason ? p.rule == reason.rule && p.remedy == reason.remedy
+                             : c.analysis.layers[p.cases.front().layer].type == layer.type;
         });
         Problem& problem = same != problems.end() ? *same
                                                   : addProblem(problems, Severity::Warning, "cpu-operator", "",
                                                                reason.rule, reason.remedy);
-        problem.cases.push_back({id, printable(reason.finding)});
-        problem.costCycles += c.analysis.steps[step].cpuCycles;
-        problem.title = problem.cases.size() == 1 ? c.analysis.layers[id].type + " runs on the CPU"
-                                                  : fmt::format("{} operators run on the CPU", problem.cases.size());
+        problem.cases.push_back({id, printable(reason.finding), c.analysis.steps[step].cpuCycles});
+        problem.costCycles += problem.cases.back().costCycles;
+        problem.hasUnknownTime = problem.hasUnknownTime || !layer.cpuTime;
+    }
+    for (Problem& problem : std::span(problems).subspan(first)) {
+        problem.title = cpuTitleOf(problem, c.analysis);
     }
 }
 
@@ -130,7 +157,7 @@ void findUnmetPins(Problems& problems, const Compilation& c)
 {
     for (const UnmetPin& unmet : c.unmetPins) {
         addProblem(problems, Severity::Warning, "unmet-pin", "Cannot " + pinPhrase(unmet.pin, c.analysis), unmet.reason,
-                   "Change the pin, or remove it.")
+                   "Change the constraint, or remove it.")
             .cases.push_back({analyse::layerOf(c.analysis, unmet.pin.op), unmet.reason});
     }
 }
@@ -174,7 +201,7 @@ void findFloatInterface(Problems& problems, const Compilation& c)
             std::count(ends.begin(), ends.end(), own[0]) > 0 && model.tensors[own[0]].type == DataType::Float32) {
             const Bytes bytes = model.tensors[own[0]].bytes();
             problem.cases.push_back(
-                {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes))});
+                {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes)), c.analysis.steps[step].cpuCycles});
             problem.costBytes += bytes;
             problem.costCycles += c.analysis.steps[step].cpuCycles;
         }
@@ -202,7 +229,7 @@ void findLeadingTransposes(Problems& problems, const Compilation& c)
             const Tensor& output = model.tensors[op.outputs[0]];
             problem.cases.push_back(
                 {layer, fmt::format("It turns {} into {}.", formatShape(model.tensors[op.inputs[0]].shape),
-                                    formatShape(output.shape))});
+                                    formatShape(output.shape)), c.analysis.layers[layer].cycles});
             problem.costBytes += output.bytes();
             problem.costCycles += c.analysis.layers[layer].cycles;
         }
@@ -216,6 +243,7 @@ void findChannelPadding(Problems& problems, const Compilation& c)
                                   "The NPU's fastest layout stores channels in groups of 16.",
                                   "Use channel counts that are multiples of 16.");
     problem.costIsBound = true;
+    std::map<int, Bytes> changes; // In the padding that is live, by step.
     for (const analyse::Buffer& buffer : c.analysis.buffers) {
         // Heavy: a quarter of the buffer, and enough of the arena to be worth a change to the model.
         const Bytes padding = buffer.paddingBytes();
@@ -224,8 +252,14 @@ void findChannelPadding(Problems& problems, const Compilation& c)
             problem.cases.push_back(
                 {buffer.writer, fmt::format("{} stored as {} waste {}.", counted(buffer.shape.depth, "channel"),
                                             roundUp(buffer.shape.depth, program::brickDepth), formatBytes(padding))});
-            problem.costBytes = std::max(problem.costBytes, padding);
+            changes[buffer.steps.begin] += padding;
+            changes[buffer.steps.end] -= padding;
         }
+    }
+    Bytes live = 0;
+    for (const auto& [step, change] : changes) {
+        live += change;
+        problem.costBytes = std::max(problem.costBytes, live);
     }
     dropIfWithoutCases(problems);
 }
@@ -238,7 +272,7 @@ void findRereadWeights(Problems& problems, const Compilation& c)
                    "Weights that are not buffered in SRAM are fetched again for every stripe and block.",
                    hasFaster ? fmt::format("Allow more SRAM: the fastest schedule takes {}.",
                                            formatBytes(c.frontier.back().sramBytes))
-                             : "Compile with more SRAM and without pins, or keep the model in a faster memory.");
+                             : "Compile with more SRAM and without constraints, or keep the model in a faster memory.");
     problem.costIsBound = true;
     for (const LayerId id : c.analysis.layers.ids()) {
         const analyse::Layer& layer = c.analysis.layers[id];
@@ -247,7 +281,7 @@ void findRereadWeights(Problems& problems, const Compilation& c)
         if (layer.bound == analyse::Bound::Flash && layer.weightBytes > 0 && fetched >= 2 * layer.weightBytes &&
             lost * 50 >= c.analysis.cycles) {
             problem.cases.push_back({id, fmt::format("Its {} are read about {} times.", formatBytes(layer.weightBytes),
-                                                     fetched / layer.weightBytes)});
+                                                     fetched / layer.weightBytes), lost});
             problem.costCycles += lost;
         }
     }
@@ -272,6 +306,16 @@ void findUnconfirmed(Problems& problems, const Compilation& c)
     }
 }
 
+bool isMinor(const Problem& problem, const Compilation& c)
+{
+    constexpr double share = 0.01;
+    const bool isOnlyACost = problem.kind == "cpu-operator" || problem.costIsBound;
+    const Bytes memory = std::max(c.analysis.totals.sramBytes, c.analysis.totals.arenaBytes);
+    return isOnlyACost && !problem.hasUnknownTime &&
+           c.analysis.secondsOf(problem.costCycles) < share * c.needs.seconds() &&
+           static_cast<double>(problem.costBytes) <= share * static_cast<double>(memory);
+}
+
 } // namespace
 
 bool needsQuantisation(const Compilation& compilation)
@@ -286,6 +330,9 @@ std::vector<Problem> findProblems(const Compilation& compilation)
                             findTimedSubgraphs, findNeedOverLimit, findFloatInterface, findLeadingTransposes,
                             findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
+    }
+    for (Problem& problem : problems) {
+        problem.isMinor = isMinor(problem, compilation);
     }
     return problems;
 }

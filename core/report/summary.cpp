@@ -100,7 +100,7 @@ std::string sumText(const analyse::Analysis& analysis, const analyse::Peak& peak
         rows.push_back({rows.empty() ? " " : "+", formatCount(term.bytes), elided(buffer.name, 48), remark});
     }
     if (peak.unusedBytes > 0) {
-        rows.push_back({"+", formatCount(peak.unusedBytes), "unused", "gaps between buffers, and empty slots"});
+        rows.push_back({"+", formatCount(peak.unusedBytes), "unused", "fragmentation, and empty slots"});
     }
     rows.push_back({"=", formatCount(peak.liveBytes + peak.unusedBytes), "bytes"});
     return formatTable(rows, "lrll");

@@ -38,7 +38,7 @@ private slots:
         const SharedCompilation cut = pinned(Strategy::Size, {{PinKind::EndCascade, OperatorId{1}}});
         QVERIFY(noteOf(*cut, 1).cascade != noteOf(*cut, 2).cascade);
         QVERIFY(cut->sramBytes() > free->sramBytes());
-        QCOMPARE(cut->program.notes->cascades[noteOf(*cut, 1).cascade].endReason, "A pin ends it here.");
+        QCOMPARE(cut->program.notes->cascades[noteOf(*cut, 1).cascade].endReason, "A constraint ends it here.");
     }
 
     void aStripeHasThePinnedHeight()

@@ -89,8 +89,8 @@ CpuReason reasonWithoutRule(const Operator& op)
 
 CpuReason reasonWithoutTable(const OperatorContext& context)
 {
-    return {"It runs only as a table: a function from one 8-bit tensor to another, with scalar constants.",
-            fmt::format("It turns {} into {}, and is not part of such a function.",
+    return {"The NPU can run it only as a lookup table, from one 8-bit tensor to another, with scalar constants.",
+            fmt::format("It turns {} into {}, so no lookup table can replace it.",
                         context.has(0) ? nameOf(context.input().type) : "nothing", nameOf(context.output().type)),
             "Quantise it to 8 bits, or do this step in the application."};
 }

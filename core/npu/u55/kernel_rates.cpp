@@ -130,6 +130,28 @@ Cycles KernelRates::macCycles(int height, int width, int depth, int inputChannel
     }
 }
 
+MacArrayUse KernelRates::macArrayUse() const
+{
+    constexpr int lanes = 8;
+    constexpr int bytesInStep = 4; // Of each lane: they hold taps, or else further channels.
+    const int elementBytes = program::bytesOf(m_kernel.ifm.type);
+    const int inStep = std::max(1, bytesInStep / elementBytes);
+    const bool isDepthwise = m_kernel.arithmetic.kind == KernelKind::Depthwise;
+    const int tapsInStep = isDepthwise ? bytesInStep : (m_kernel.partKernelFirst ? inStep : 1);
+    const int height = std::min(m_kernel.block.height, m_kernel.size.height);
+    const int width = std::min(m_kernel.block.width, m_kernel.size.width);
+    const int inPlane = ceilDiv(height, m_microBlock.height) * ceilDiv(width, m_microBlock.width);
+    const int fewestInPlane = isDepthwise ? m_microBlock.depth / elementBytes : m_microBlock.depth;
+    const int depth = m_kernel.ifmDepth;
+    return {
+        .inputLanes = isDepthwise ? Occupied{1, lanes}
+                                  : Occupied{depth, roundUp(depth, m_kernel.partKernelFirst ? lanes : lanes * inStep)},
+        .outputLanes = {m_kernel.size.depth, roundUp(m_kernel.size.depth, m_hardware.spec().cores * m_microBlock.depth)},
+        .taps = {m_kernel.window.y.taps * m_kernel.window.x.taps, static_cast<int>(m_steps) * tapsInStep},
+        .pixels = {height * width, std::max(inPlane, fewestInPlane) * m_microBlock.height * m_microBlock.width},
+        .cyclesPerProduct = elementBytes};
+}
+
 Transfer KernelRates::inputRow(Range columns, int channels) const
 {
     const Channel& channel = m_hardware.reads(m_kernel.ifm.region);

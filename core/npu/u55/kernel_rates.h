@@ -1,5 +1,6 @@
 #pragma once
 
+#include "npu/mac_array.h"
 #include "npu/u55/hardware.h"
 
 namespace weir::npu::u55 {
@@ -30,6 +31,7 @@ public:
     [[nodiscard]] BlockWork block(Range rows, Range columns, int depth) const;
 
     [[nodiscard]] bool isWholeAndUnpadded(Range rows, Range columns) const;
+    [[nodiscard]] MacArrayUse macArrayUse() const;
 
     [[nodiscard]] Cycles inputLatency() const { return m_inputLatency; }
     [[nodiscard]] Cycles outputLatency() const { return m_hardware.writes(m_kernel.ofm.region).latency(); }

@@ -8,6 +8,7 @@
 #include "npu/u55/encode.h"
 #include "npu/u55/hazards.h"
 #include "npu/u55/instructions.h"
+#include "npu/u55/kernel_rates.h"
 #include "npu/u55/pipeline.h"
 #include "npu/u55/table_loads.h"
 #include "npu/u55/weight_order.h"
@@ -145,6 +146,11 @@ public:
     [[nodiscard]] std::vector<Instruction> disassemble(std::span<const std::uint32_t> words, Range range) const override
     {
         return instructionsIn(words, range);
+    }
+
+    [[nodiscard]] MacArrayUse macArrayUse(const program::Kernel& kernel) const override
+    {
+        return KernelRates(kernel, m_hardware).macArrayUse();
     }
 
     [[nodiscard]] SegmentTiming time(const program::Segment& segment) const override

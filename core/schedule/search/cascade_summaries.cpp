@@ -100,7 +100,7 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
     const std::string name = operators.empty() ? "The next operation" : fmt::format("#{}", indexOf(operators.front()));
     switch (barrierAfter(workload, nodes)) {
     case Barrier::Disabled: return "Cascades are switched off.";
-    case Barrier::Pin: return "A pin ends it here.";
+    case Barrier::Pin: return "A constraint ends it here.";
     case Barrier::Cpu: return name + " runs on the CPU, which needs whole tensors.";
     case Barrier::Copy: return name + " copies a whole tensor.";
     case Barrier::Fork: return "The network branches here, and cascades across forks are switched off.";
@@ -118,7 +118,7 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
     if (!output.canRoll) {
         return "Its result is read in another shape, or past a CPU operator.";
     }
-    return fmt::format("Its result ({}) fits whole, so going on gains nothing.", formatBytes(output.bytes));
+    return fmt::format("Its result ({}) fits in SRAM whole, so a longer cascade is not needed.", formatBytes(output.bytes));
 }
 
 } // namespace

@@ -1,0 +1,53 @@
+#include "analyse/family.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace weir::analyse {
+
+Family familyOf(OpCode code)
+{
+    using enum OpCode;
+    // clang-format off
+    static const std::vector<std::pair<Family, std::vector<OpCode>>> members = {
+        {Family::Convolution, {Conv2D, TransposeConv, Conv3D, Conv3DTranspose}},
+        {Family::Depthwise, {DepthwiseConv2D}},
+        {Family::Dense, {FullyConnected, BatchMatmul, Svdf, Lstm, Rnn, UnidirectionalSequenceLstm,
+                         UnidirectionalSequenceRnn, BidirectionalSequenceLstm, BidirectionalSequenceRnn}},
+        {Family::Pool, {AveragePool2D, MaxPool2D, L2Pool2D, Mean, Sum, ReduceMax, ReduceMin, ReduceProd, ReduceAny,
+                        ReduceAll, ArgMax, ArgMin, TopkV2, Cumsum}},
+        {Family::Activation, {Relu, Relu6, ReluN1To1, Relu0To1, LeakyRelu, Prelu, Elu, Gelu, HardSwish, Logistic, Tanh,
+                              Softmax, LogSoftmax, L2Normalization, LocalResponseNormalization}},
+        {Family::Elementwise, {Add, AddN, Sub, Mul, Div, FloorDiv, FloorMod, Pow, Maximum, Minimum, SquaredDifference,
+                               Abs, Neg, Square, Sqrt, Rsqrt, Exp, Log, Sin, Cos, Floor, Ceil, Round, Equal, NotEqual,
+                               Less, LessEqual, Greater, GreaterEqual, LogicalAnd, LogicalOr, LogicalNot, Select,
+                               SelectV2}},
+        {Family::Movement, {Reshape, Squeeze, ExpandDims, Transpose, Concatenation, Pack, Unpack, Split, SplitV, Slice,
+                            StridedSlice, Pad, Padv2, MirrorPad, Tile, BroadcastTo, ReverseV2, Gather, GatherNd,
+                            ResizeBilinear, ResizeNearestNeighbor, DepthToSpace, SpaceToDepth, BatchToSpaceNd,
+                            SpaceToBatchNd}},
+        {Family::Quantisation, {Quantize, Dequantize, Cast}},
+    };
+    // clang-format on
+    const auto found =
+        std::ranges::find_if(members, [code](const auto& entry) { return std::ranges::count(entry.second, code) > 0; });
+    return found != members.end() ? found->first : Family::Other;
+}
+
+Family familyOf(const program::Kernel& kernel)
+{
+    using program::KernelKind;
+    const KernelKind kind = kernel.arithmetic.kind;
+    if (program::hasWeights(kind)) {
+        return kind == KernelKind::Depthwise ? Family::Depthwise : Family::Convolution;
+    }
+    if (program::isElementwise(kind)) {
+        return kind == KernelKind::LeakyRelu ? Family::Activation : Family::Elementwise;
+    }
+    if (kind == KernelKind::ReduceSum || kernel.window.y.taps * kernel.window.x.taps > 1) {
+        return Family::Pool;
+    }
+    return kernel.usesTable() ? Family::Activation : Family::Movement;
+}
+
+} // namespace weir::analyse
