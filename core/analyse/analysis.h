@@ -62,6 +62,12 @@ struct Analysis {
 
     [[nodiscard]] const MemoryUse& sram() const { return memories.front(); }
     [[nodiscard]] double secondsOf(Cycles count) const { return count / totals.clockHz; }
+
+    /// On the NPU or the CPU. 0 if it is unknown.
+    [[nodiscard]] double secondsOf(const Layer& layer) const
+    {
+        return layer.cpuTime ? layer.cpuTime->seconds : secondsOf(layer.cycles);
+    }
 };
 
 /// `model` is the one whose indices the program uses.

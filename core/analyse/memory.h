@@ -38,6 +38,7 @@ struct LiveBytes {
     Bytes prefetched = 0; ///< Of the weights, those that no kernel has read yet.
 
     [[nodiscard]] Bytes of(Band band) const { return bands[static_cast<std::size_t>(band)]; }
+    [[nodiscard]] Bytes neededOf(Band band) const { return of(band) - (band == Band::Weights ? prefetched : 0); }
     [[nodiscard]] Bytes total() const { return bands[0] + bands[1] + bands[2] + bands[3]; }
 };
 

@@ -1,19 +1,24 @@
 #include "analyse/names.h"
 #include "base/text.h"
+#include "support/cases.h"
 #include "support/runner.h"
 
 #include <QTest>
+
+#include <set>
 
 using namespace weir;
 
 namespace {
 
-std::vector<std::string> namesFor(const std::vector<std::string>& outputs, const std::string& signature = "")
+std::vector<std::string> namesFor(const std::vector<std::string>& outputs, const std::string& signature = "", OpCode code = OpCode::Conv2D, const std::string& weightsName = "")
 {
     Model model;
+    const TensorId weights = model.tensors.add({.name = weightsName});
+    TensorId x = model.tensors.add({});
     for (const std::string& name : outputs) {
-        model.operators.add(
-            {.code = OpCode::Conv2D, .outputs = {model.tensors.add({.name = name, .signatureName = signature})}});
+        const TensorId y = model.tensors.add({.name = name, .signatureName = signature});
+        model.operators.add({.code = code, .inputs = {std::exchange(x, y), weights}, .outputs = {y}});
     }
     return analyse::shortOperatorNames(model);
 }
@@ -29,8 +34,11 @@ private Q_SLOTS:
         QTest::addColumn<QString>("full");
         QTest::addColumn<QString>("expected");
         QTest::newRow("first BiasAdd") << "m/act_3/Relu;m/dw_1/BiasAdd;m/conv_9/BiasAdd" << "dw_1";
-        QTest::newRow("last weighted part") << "m/act/Relu;m/a/Conv2D;m/b/depthwise1;m/c/add" << "b";
-        QTest::newRow("last part") << "m/a/Relu;m/b/add" << "b";
+        QTest::newRow("the part that suits") << "m/act/Relu;m/b/depthwise1;m/a/Conv2D;m/c/add" << "a";
+        QTest::newRow("in the first's scope") << "m/a/bn/Norm;n/b/Conv2D;m/a/Conv2D1" << "a";
+        QTest::newRow("else the first") << "m/a/Relu;m/b/add" << "a";
+        QTest::newRow("a trailing constant") << "m/tf.math.add/Add;m/tf.nn.convolution_3/convolution;Const_89" << "tf.nn.convolution_3";
+        QTest::newRow("only a constant") << "Const_89" << "conv_2d";
         QTest::newRow("two segments") << "net/logits" << "logits";
         QTest::newRow("exporter's suffix") << "stem_te_transform_conv_12" << "stem";
         QTest::newRow("port number") << "scores:0" << "scores";
@@ -52,6 +60,37 @@ private Q_SLOTS:
     {
         const std::vector<std::string> expected = {"block1/conv", "block2/conv", "head"};
         QCOMPARE(namesFor({"m/block1/unit/conv/Conv2D", "m/block2/unit/conv/Conv2D", "m/head/MatMul"}), expected);
+    }
+
+    void aSharedConstantLendsNoName()
+    {
+        const std::string shared = "n/b1/depthwise/Relu;n/b1/depthwise/depthwise;n/b10/excite/Conv/Conv2D";
+        const std::vector<std::string> expected = {"b1/depthwise", "b2/depthwise"};
+        QCOMPARE(namesFor({shared, "n/b2/depthwise/depthwise"}, "", OpCode::DepthwiseConv2D), expected);
+        QCOMPARE(namesFor({"m/re_lu/Relu6;m/c16/Conv2D;m/c1/Conv2D"}, "", OpCode::Conv2D, "m/c1/Conv2D").front(), "c1");
+    }
+
+    void aNeighbourLendsItsScope()
+    {
+        const std::vector<std::string> expected = {"head/conv_2d", "head", "head/conv_2d (2)"};
+        QCOMPARE(namesFor({"17", "m/head/Conv2D", "Identity"}), expected);
+    }
+
+    void noTwoAreTheSame()
+    {
+        const std::vector<std::string> expected = {"a", "a (3)", "a (2)", "conv_2d", "conv_2d (2)"};
+        QCOMPARE(namesFor({"a", "a:0", "a (2)", "1", "2"}), expected);
+    }
+
+    void publicModelsShowTheirOwnLayers()
+    {
+        WEIR_REQUIRE_CORPUS();
+        for (const test::Case& found : test::casesOf("real")) {
+            const auto names = analyse::shortOperatorNames(*found.model());
+            QCOMPARE(std::set(names.begin(), names.end()).size(), names.size());
+        }
+        QCOMPARE(analyse::shortOperatorNames(*test::caseNamed("real/ssd_mobilenet_v3").model()).at(11),
+                 "expanded_conv_1/depthwise");
     }
 
     void namesArePrintable()

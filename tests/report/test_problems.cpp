@@ -55,6 +55,38 @@ private Q_SLOTS:
         QVERIFY(report::timePhrase(*compilation).ends_with("(NPU only)"));
     }
 
+    void aCompiledFileHasARowForEachTypeWithItsTime()
+    {
+        const SharedCompilation c = test::inspectedVela(test::caseNamed("nets/float_interface"), "u55-128-perf");
+        std::set<std::string> titles;
+        Cycles cycles = 0;
+        for (const report::Problem& problem : problemsOfKind(*c, "cpu-operator")) {
+            titles.insert(problem.title);
+            cycles += problem.costCycles;
+        }
+        QCOMPARE(titles, (std::set<std::string>{"DEQUANTIZE runs on the CPU", "QUANTIZE runs on the CPU"}));
+        QCOMPARE(c->analysis.secondsOf(cycles), c->needs.cpu.seconds);
+    }
+
+    void onlyASmallKnownCostIsMinor()
+    {
+        ModelBuilder net;
+        const TensorId x = net.mean(net.conv(net.input({1, 64, 64, 64}), 16, {.kernel = 5}), {1, 2});
+        const Tensor like = net[x];
+        const TensorId mystery = net.applyAs({.inputs = {x}, .customCode = "Mystery"}, like);
+        const auto model = test::loadBuilt(net.finish({net.apply(OpCode::Logistic, {x}), mystery}));
+        Settings settings = test::profileNamed("u55-128-size");
+        settings.ignoredOps = {OpCode::Logistic};
+        settings.limit = test::compiled(model, settings)->sramBytes() - 16;
+        std::set<std::string> minor;
+        std::set<std::string> kinds;
+        for (const report::Problem& problem : report::findProblems(*test::compiled(model, settings))) {
+            (problem.isMinor ? minor : kinds).insert(problem.isMinor ? problem.title : problem.kind);
+        }
+        QCOMPARE(minor, std::set<std::string>{"LOGISTIC runs on the CPU"});
+        QVERIFY(kinds.contains("does-not-fit") && kinds.contains("cpu-operator"));
+    }
+
     void aFloatModelIsOneProblem()
     {
         const std::vector<report::Problem> problems =

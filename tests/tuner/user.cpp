@@ -216,15 +216,15 @@ void User::exportFiles()
     settle();
 }
 
-QString contentOf(const QAbstractItemView& view)
+QString contentOf(const QAbstractItemView& view, const QModelIndex& parent)
 {
     const QAbstractItemModel& model = *view.model();
     QString text;
-    for (int row = 0; row < model.rowCount(); ++row) {
-        for (QModelIndex cell = model.index(row, 0); cell.isValid(); cell = cell.siblingAtColumn(cell.column() + 1)) {
+    for (int row = 0; row < model.rowCount(parent); ++row) {
+        for (QModelIndex cell = model.index(row, 0, parent); cell.isValid(); cell = cell.siblingAtColumn(cell.column() + 1)) {
             text += cell.data().toString() + '|';
         }
-        text += '\n';
+        text += '\n' + contentOf(view, model.index(row, 0, parent));
     }
     return text;
 }

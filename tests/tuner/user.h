@@ -76,7 +76,7 @@ private:
 };
 
 /// All the text of a list, table or tree.
-[[nodiscard]] QString contentOf(const QAbstractItemView& view);
+[[nodiscard]] QString contentOf(const QAbstractItemView& view, const QModelIndex& parent = {});
 
 /// Runs a line in a shell in which `weirc` is the one just built.
 void runInShell(const QString& line, const QString& folder);

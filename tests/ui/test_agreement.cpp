@@ -125,7 +125,7 @@ private Q_SLOTS:
 
         const QString sum = test::textIn(fixture.partOf<QAbstractItemView>("inspector"));
         QVERIFY2(sum.startsWith("SRAM peak\t" + bytesText(peak)), qPrintable(sum));
-        QVERIFY2(sum.contains("SRAM needed\t= " + bytesText(file.arenaBytes)), qPrintable(sum));
+        QVERIFY2(sum.contains("SRAM planned\t= " + bytesText(file.arenaBytes)), qPrintable(sum));
     }
 
     void aPeakNarrowerThanAPixelIsKept()

@@ -11,12 +11,20 @@ using namespace weir::ui;
 
 namespace {
 
-constexpr QSizeF boxSize(160, 40);
+/// Of several widths.
+GraphLayout layOutNodes(int count, const std::vector<LayoutEdge>& edges)
+{
+    std::vector<double> widths(count);
+    for (int node = 0; node < count; ++node) {
+        widths[node] = 100 + node * 7 % 5 * 40;
+    }
+    return layOutGraph(widths, 40, edges);
+}
 
 /// Empty if nodes are apart, and every edge reaches each reader from above without crossing a node.
 QString faultIn(int count, const std::vector<LayoutEdge>& edges)
 {
-    const GraphLayout layout = layOutGraph(count, edges, boxSize);
+    const GraphLayout layout = layOutNodes(count, edges);
     for (int a = 0; a < count; ++a) {
         for (int b = 0; b < a; ++b) {
             if (layout.nodes[a].intersects(layout.nodes[b])) {
@@ -81,19 +89,19 @@ private Q_SLOTS:
     void aResidualTrunkIsStraight()
     {
         const GraphLayout layout =
-            layOutGraph(7, {{0, {1, 3}}, {1, {2}}, {2, {3}}, {3, {4, 6}}, {4, {5}}, {5, {6}}}, boxSize);
+            layOutNodes(7, {{0, {1, 3}}, {1, {2}}, {2, {3}}, {3, {4, 6}}, {4, {5}}, {5, {6}}});
         for (const QRectF& node : layout.nodes) {
-            QCOMPARE(node.left(), layout.nodes.front().left());
+            QCOMPARE(node.center().x(), layout.nodes.front().center().x());
         }
     }
 
     void branchesDoNotCrossAndTheirForkIsCentred()
     {
         const GraphLayout layout =
-            layOutGraph(8, {{0, {1, 2, 3}}, {1, {6}}, {2, {5}}, {3, {4}}, {4, {7}}, {5, {7}}, {6, {7}}}, boxSize);
-        QCOMPARE(layout.nodes[1].left(), layout.nodes[6].left());
-        QCOMPARE(layout.nodes[3].left(), layout.nodes[4].left());
-        QCOMPARE(layout.nodes[0].left(), layout.nodes[2].left());
+            layOutNodes(8, {{0, {1, 2, 3}}, {1, {6}}, {2, {5}}, {3, {4}}, {4, {7}}, {5, {7}}, {6, {7}}});
+        QCOMPARE(layout.nodes[1].center().x(), layout.nodes[6].center().x());
+        QCOMPARE(layout.nodes[3].center().x(), layout.nodes[4].center().x());
+        QCOMPARE(layout.nodes[0].center().x(), layout.nodes[2].center().x());
     }
 
     void readersOfOneTensorShareItsLine()
@@ -103,14 +111,14 @@ private Q_SLOTS:
             edges.front().targets.push_back(node);
             edges.push_back({node, {node + 1}});
         }
-        QVERIFY(layOutGraph(201, edges, boxSize).links.size() < 3 * 200);
+        QVERIFY(layOutNodes(201, edges).links.size() < 3 * 200);
     }
 
     void aCycleIsBroken()
     {
-        const GraphLayout layout = layOutGraph(3, {{0, {1}}, {1, {2}}, {2, {0}}}, boxSize);
+        const GraphLayout layout = layOutNodes(3, {{0, {1}}, {1, {2}}, {2, {0}}});
         QCOMPARE(layout.links.size(), 2U);
-        QVERIFY(layOutGraph(0, {}, boxSize).nodes.empty());
+        QVERIFY(layOutNodes(0, {}).nodes.empty());
     }
 };
 

@@ -73,12 +73,12 @@ private Q_SLOTS:
         fixture.open(test::residualNet());
         auto& table = fixture.partOf<QTableView>("layers");
         QHeaderView& header = *table.horizontalHeader();
-        fixture.click(*header.viewport(), {header.sectionViewportPosition(LayerModel::Time) + 20, 8});
+        fixture.click(*header.viewport(), {header.sectionViewportPosition(LayerModel::NpuCycles) + 20, 8});
         const auto& layers = fixture.analysis().layers;
-        const auto fastest =
-            std::min_element(layers.begin(), layers.end(), [](auto& a, auto& b) { return a.cycles < b.cycles; });
+        const auto slowest =
+            std::max_element(layers.begin(), layers.end(), [](auto& a, auto& b) { return a.cycles < b.cycles; });
         fixture.clickRow(table, 0, 1);
-        QVERIFY(fixture.isSelected(LayerId{static_cast<int>(fastest - layers.begin())}));
+        QVERIFY(fixture.isSelected(LayerId{static_cast<int>(slowest - layers.begin())}));
 
         fixture.press(Qt::Key_C, Qt::ControlModifier);
         QCOMPARE(QApplication::clipboard()->text().toStdString(), report::layersCsv(*fixture.document().compilation()));
@@ -157,10 +157,15 @@ private Q_SLOTS:
     {
         test::WindowFixture fixture;
         fixture.open(net("float_interface"));
-        auto& list = fixture.partOf<QAbstractItemView>("problems");
-        QVERIFY(test::textIn(list).contains("Remedy: "));
+        auto& list = fixture.partOf<QTreeView>("problems");
+        const QModelIndex first = list.model()->index(0, 0);
+        QVERIFY(!list.isExpanded(first));
+        fixture.clickRow(list, 0);
+        QVERIFY(list.isExpanded(first));
+        QVERIFY(list.model()->index(1, 0, first).data().toString().startsWith("Remedy: "));
         QVERIFY(fixture.window.view("problems")->windowTitle().startsWith("Problems ("));
-        fixture.clickRow(list, 2);
+        list.scrollTo(list.model()->index(2, 0, first));
+        fixture.click(*list.viewport(), list.visualRect(list.model()->index(2, 0, first)).center());
         QCOMPARE(fixture.analysis().layers[*fixture.selection().selected().as<LayerId>()].placement,
                  analyse::Placement::Cpu);
     }

@@ -265,14 +265,6 @@ private Q_SLOTS:
         QCOMPARE(widget.diagram()->step(), steps.begin + 1);
     }
 
-    void aBranchingGraphFitsASmallWindow()
-    {
-        m_fixture->open(test::caseNamed("nets/inception_branches").folder / "model.tflite");
-        QCOMPARE(canvas().horizontalScrollBar()->maximum(), canvas().horizontalScrollBar()->minimum());
-        QVERIFY(canvas().transform().m11() >= 0.8);
-        QVERIFY(m_fixture->partOf<GraphView>("graph").pictureSize().width() > 2 * canvas().width());
-    }
-
     void searchTakesTheKeysFirst()
     {
         m_fixture->press(Qt::Key_F, Qt::ControlModifier);

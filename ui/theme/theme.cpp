@@ -168,6 +168,13 @@ QFont numberFont()
     return tabular ? QApplication::font() : monoFont();
 }
 
+QFont smallFont()
+{
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * 0.86);
+    return font;
+}
+
 QFont boldFont(double scale)
 {
     QFont font = QApplication::font();

@@ -76,6 +76,9 @@ private:
 
 [[nodiscard]] QFont boldFont(double scale = 1);
 
+/// For labels that must not compete with what they label.
+[[nodiscard]] QFont smallFont();
+
 /// One of resources/icons/bootstrap.txt, in the theme's text colour or in another of its colours.
 [[nodiscard]] QIcon themedIcon(const QString& name, QColor Colours::* colour = &Colours::text);
 

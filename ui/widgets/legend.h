@@ -6,7 +6,7 @@
 
 namespace weir::ui {
 
-/// A row of swatches with their meanings. Those that do not fit are left to its tooltip.
+/// A row of swatches with their meanings. Short of room, it takes two lines, and leaves the rest to its tooltip.
 class Legend : public QWidget {
 public:
     struct Entry {
@@ -18,11 +18,14 @@ public:
     [[nodiscard]] QSize sizeHint() const override;
     [[nodiscard]] QSize minimumSizeHint() const override { return {0, sizeHint().height()}; }
 
+    /// On one line, for a saved picture.
+    void paintWhole(QPainter& painter, QPoint topLeft) const;
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    [[nodiscard]] int widthOf(const Entry& entry) const;
+    void paintLines(QPainter& painter, const QRect& area, int lines) const;
 
     std::vector<Entry> m_entries;
 };

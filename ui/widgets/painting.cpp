@@ -26,6 +26,26 @@ QColor colourOf(program::BufferKind kind)
     return colourOf(analyse::bandOf(kind));
 }
 
+QColor colourOf(analyse::Family family)
+{
+    // Dark enough for white text, and apart from the brighter colours of memory.
+    static constexpr std::array<QRgb, 9> hues = {0x33558B, 0x1F7085, 0x5B4B9A, 0x3B6B3B, 0x8E3B32,
+                                                 0x4A5361, 0x7A5C3E, 0x874070, 0x66602E};
+    const QColor hue(hues.at(static_cast<std::size_t>(family)));
+    return colours().isDark ? hue.lighter(112) : hue;
+}
+
+QColor colourOf(analyse::StallCause cause)
+{
+    const Colours& c = colours();
+    return std::array{c.error, c.modelIo, c.featureMap, c.mutedText}.at(static_cast<std::size_t>(cause));
+}
+
+QColor prefetchColour()
+{
+    return tint(colours().weights, 0.28);
+}
+
 QColor shadeOf(const QColor& colour, int turn)
 {
     const auto paler = [](int channel) { return channel + (255 - channel) * 38 / 100; };
@@ -36,6 +56,14 @@ void fillAll(QPainter& painter, const std::vector<QRect>& boxes, const QColor& c
 {
     painter.setPen(Qt::NoPen);
     painter.setBrush(colour);
+    painter.drawRects(boxes.data(), static_cast<int>(boxes.size()));
+    painter.setBrush(Qt::NoBrush);
+}
+
+void paintStalls(QPainter& painter, const std::vector<QRect>& boxes, analyse::StallCause cause)
+{
+    fillAll(painter, boxes, tint(colourOf(cause), 0.2));
+    painter.setBrush(QBrush(colourOf(cause), Qt::BDiagPattern));
     painter.drawRects(boxes.data(), static_cast<int>(boxes.size()));
     painter.setBrush(Qt::NoBrush);
 }

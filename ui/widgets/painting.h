@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyse/family.h"
 #include "analyse/memory.h"
 
 #include <QColor>
@@ -12,11 +13,19 @@ namespace weir::ui {
 
 [[nodiscard]] QColor colourOf(analyse::Band band);
 [[nodiscard]] QColor colourOf(program::BufferKind kind);
+[[nodiscard]] QColor colourOf(analyse::Family family);
+[[nodiscard]] QColor colourOf(analyse::StallCause cause);
+
+/// For weights that are only early: paler than any memory that the schedule needs.
+[[nodiscard]] QColor prefetchColour();
 
 /// The colour, or for odd `turn` a paler one of the same hue, to tell neighbours apart.
 [[nodiscard]] QColor shadeOf(const QColor& colour, int turn);
 
 void fillAll(QPainter& painter, const std::vector<QRect>& boxes, const QColor& colour);
+
+/// Pale, and hatched in the colour of the cause.
+void paintStalls(QPainter& painter, const std::vector<QRect>& boxes, analyse::StallCause cause);
 
 /// Diagonal lines over what is there. Crossed ones mean an error.
 void hatch(QPainter& painter, const QRectF& area, const QColor& colour, bool crossed = false);
@@ -42,7 +51,7 @@ QRect drawChip(QPainter& painter, QPoint anchor, Qt::Alignment side, const QRect
 /// The mark of the selection or, thinner, of what is hovered over.
 void drawOutline(QPainter& painter, const QRectF& area, bool selected, double radius = 0);
 
-/// The mark of something that the user has pinned.
+/// The mark of a layer that the user has constrained.
 void drawPinBadge(QPainter& painter, QPointF centre);
 
 /// What an empty view says, in the middle of it.

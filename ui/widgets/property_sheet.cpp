@@ -32,6 +32,11 @@ int wrappedHeight(const QString& text, int width)
     return text.isEmpty() ? 0 : metrics.boundingRect(0, 0, width, 0, Qt::TextWordWrap, text).height();
 }
 
+bool isLabelled(const SheetRow& row)
+{
+    return row.style == Style::Property || row.style == Style::Meter;
+}
+
 RowShape shapeOf(const SheetRow& row, int width)
 {
     const bool isHead = row.style == Style::Title || row.style == Style::Heading;
@@ -48,7 +53,7 @@ RowShape shapeOf(const SheetRow& row, int width)
         shape.mark = {line.left(), line.top() + (line.height() - side + 1) / 2, side, side};
         line.setLeft(shape.mark.right() + 7);
     }
-    const int least = row.style == Style::Property ? metrics.horizontalAdvance(row.text) + 12 : line.width() / 3;
+    const int least = isLabelled(row) ? metrics.horizontalAdvance(row.text) + 12 : line.width() / 3;
     const int valueWidth = std::min(metrics.horizontalAdvance(row.value) + 2, line.width() - least);
     shape.value = line.adjusted(line.width() - valueWidth, 0, 0, 0);
     shape.text = line.adjusted(0, 0, row.value.isEmpty() ? 0 : -valueWidth - 8, 0);
@@ -59,7 +64,7 @@ RowShape shapeOf(const SheetRow& row, int width)
     } else if (row.style == Style::Paragraph) {
         shape.text.setHeight(wrappedHeight(row.text, shape.text.width()));
     }
-    shape.detail.setHeight(wrappedHeight(row.detail, shape.detail.width()));
+    shape.detail.setHeight(row.style == Style::Meter ? 6 : wrappedHeight(row.detail, shape.detail.width()));
     shape.height = std::max(shape.text.bottom(), shape.detail.bottom()) + (isHead ? 5 : 3);
     return shape;
 }
@@ -90,8 +95,11 @@ void paintRow(QPainter& painter, const SheetRow& row, int width, bool isFirst)
     row.icon.paint(&painter, shape.mark);
 
     const bool isLink = row.link.index() != 0;
-    const bool isProperty = row.style == Style::Property;
+    const bool isProperty = isLabelled(row);
     painter.setFont(shape.font);
+    if (row.style == Style::Meter) {
+        paintParts(painter, shape.detail.adjusted(0, 1, 0, 0), row.parts);
+    }
     if (row.style == Style::Bar) {
         paintParts(painter, shape.text.adjusted(0, 2, 0, -2), row.parts);
     } else if (row.style == Style::Paragraph) {

@@ -20,6 +20,7 @@ struct SheetRow {
         Case,      ///< `text`, then `detail` beside it.
         Paragraph, ///< `text`, wrapped.
         Bar,       ///< `parts` side by side.
+        Meter,     ///< A property, over a thin bar of `parts`.
     };
 
     struct Part {

@@ -39,7 +39,7 @@ SelectionDelegate::SelectionDelegate(QAbstractItemView* view, Workspace& workspa
 
 void SelectionDelegate::selectRow(const QModelIndex& index)
 {
-    if (index.isValid()) {
+    if (index.isValid() && m_subjectOf(index).index() != 0) {
         const QScopedValueRollback guard(m_isSelecting, true);
         m_workspace.selection().select(m_subjectOf(index));
     }

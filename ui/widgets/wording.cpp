@@ -4,6 +4,8 @@
 #include "settings/names.h"
 #include "ui/theme/text.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace weir::ui {
@@ -15,12 +17,12 @@ QStringList layerLines(const Compilation& compilation, LayerId id)
     const analyse::Layer& layer = analysis.layers[id];
     QStringList lines = {layerText(analysis, id) + " · " + qString(layer.type), qString(layer.fullName)};
     if (layer.placement == analyse::Placement::Cpu) {
-        lines << "On the CPU, so its time is not estimated.";
+        lines << qString(analyse::explainTime(analysis, id));
     } else if (layer.cycles > 0) {
         lines << timeText(analysis, layer.cycles) + ", " + countText(layer.cycles) + " cycles";
     }
     for (const QString& pin : pinsOn(compilation, id)) {
-        lines << "Pinned: " + pin;
+        lines << "Constraint: " + pin;
     }
     return lines;
 }
@@ -43,12 +45,16 @@ QStringList stepLines(const Compilation& compilation, int index)
 {
     const analyse::Analysis& analysis = compilation.analysis;
     const analyse::Step& step = analysis.steps[index];
-    const bool isWait = step.kind == analyse::StepKind::Wait;
-    const Cycles cycles = isWait ? step.span.size() : step.slice.size();
-    return {exists(step.layer) ? layerText(analysis, step.layer) : QString(),
-            QString("Step %1: ").arg(index) + qString(analyse::describeStep(analysis, compilation.program, index)),
-            cycles > 0 ? timeText(analysis, cycles) + (isWait ? " stalled" : ", " + exactBytesText(step.bytes))
-                       : QString()};
+    const bool takesTime = step.kind != analyse::StepKind::Wait && !step.slice.empty();
+    QStringList lines = {
+        exists(step.layer) ? layerText(analysis, step.layer) : QString(),
+        QString("Step %1: ").arg(index) + qString(analyse::describeStep(analysis, compilation.program, index)),
+        takesTime ? timeText(analysis, step.slice.size()) + ", " + exactBytesText(step.bytes) : QString()};
+    for (const analyse::Stall& stall : analyse::stallsOf(analysis, {index, index + 1})) {
+        lines << "Stall of " + timeText(analysis, stall.time.size()) + ". " +
+                     qString(analyse::describeStall(analysis, stall));
+    }
+    return lines;
 }
 
 } // namespace
@@ -62,6 +68,12 @@ QString shapeText(const Shape& shape)
 QString extentText(Extent extent)
 {
     return QString("%1×%2×%3").arg(extent.height).arg(extent.width).arg(extent.depth);
+}
+
+QString withTimesSigns(std::string_view text)
+{
+    static const QRegularExpression between("(?<=\\d)x(?=\\d)");
+    return qString(text).replace(between, "×");
 }
 
 QString spanText(Range range)
@@ -87,6 +99,14 @@ QString timeText(const analyse::Analysis& analysis, Cycles cycles)
     return qString(formatSeconds(analysis.secondsOf(cycles)));
 }
 
+QString layerTimeText(const analyse::Analysis& analysis, const analyse::Layer& layer)
+{
+    if (layer.placement == analyse::Placement::Cpu) {
+        return layer.cpuTime ? '~' + qString(formatSeconds(layer.cpuTime->seconds)) : "unknown";
+    }
+    return layer.cycles > 0 ? timeText(analysis, layer.cycles) : QString();
+}
+
 QString layerText(const analyse::Analysis& analysis, LayerId layer)
 {
     return qString(analyse::labelOf(analysis, layer));
@@ -103,18 +123,19 @@ QString layerSpanText(const analyse::Cascade& cascade)
 
 QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascade& cascade)
 {
-    const QString bytes = cascade.bytesSaved == 0  ? "Saves no memory"
-                          : cascade.bytesSaved < 0 ? "Takes a further " + bytesText(-cascade.bytesSaved)
-                                                   : "Saves " + bytesText(cascade.bytesSaved);
+    // The peak may lie elsewhere, so the whole model can save less.
+    const QString bytes = (cascade.bytesSaved == 0  ? "Saves no memory"
+                           : cascade.bytesSaved < 0 ? "Takes a further " + bytesText(-cascade.bytesSaved)
+                                                    : "Saves up to " + bytesText(cascade.bytesSaved)) +
+                          " against running its layers whole";
     if (analysis.isInferred) {
         return cascade.bytesSaved == 0 ? QString() : bytes + '.';
     }
     const Cycles cycles = std::abs(cascade.cyclesAdded);
     if (cycles < 1) {
-        return bytes + " at no cost in time.";
+        return bytes + ", in about the same time.";
     }
-    return bytes + (cascade.cyclesAdded > 0 ? " and adds " : " and spares ") + countText(cycles) + " cycles (" +
-           timeText(analysis, cycles) + ").";
+    return bytes + ", and is about " + timeText(analysis, cycles) + (cascade.cyclesAdded > 0 ? " slower." : " faster.");
 }
 
 QString cascadeEndText(const analyse::Cascade& cascade)
@@ -134,7 +155,7 @@ QString sharingText(program::WeightSharing sharing)
 
 QString purposeText(program::DmaPurpose purpose)
 {
-    return std::array{"transfer", "weights", "table", "copy"}.at(static_cast<std::size_t>(purpose));
+    return std::array{"transfer", "weights", "lookup table", "copy"}.at(static_cast<std::size_t>(purpose));
 }
 
 QStringList pinsOn(const Compilation& compilation, LayerId layer)

@@ -12,6 +12,9 @@ namespace weir::ui {
 [[nodiscard]] QString shapeText(const Shape& shape);
 [[nodiscard]] QString extentText(Extent extent);
 
+/// A text of ours, with "3x3" as "3×3".
+[[nodiscard]] QString withTimesSigns(std::string_view text);
+
 /// "4–7", with both ends included, or "4".
 [[nodiscard]] QString spanText(Range range);
 
@@ -21,13 +24,16 @@ namespace weir::ui {
 [[nodiscard]] QString percentText(double fraction);
 [[nodiscard]] QString timeText(const analyse::Analysis& analysis, Cycles cycles);
 
+/// "12.0 µs" on the NPU; "~1.20 ms" or "unknown" on the CPU. Empty if it takes none.
+[[nodiscard]] QString layerTimeText(const analyse::Analysis& analysis, const analyse::Layer& layer);
+
 /// "#3 depthwise_conv2d_1"
 [[nodiscard]] QString layerText(const analyse::Analysis& analysis, LayerId layer);
 
 /// "#3–#7"
 [[nodiscard]] QString layerSpanText(const analyse::Cascade& cascade);
 
-/// "Saves 41.0 KiB for 12.0 µs more." Empty where it is unknown.
+/// "Saves up to 41.0 KiB against running its layers whole, and is about 12.0 µs slower." Empty where it is unknown.
 [[nodiscard]] QString cascadeGainText(const analyse::Analysis& analysis, const analyse::Cascade& cascade);
 
 [[nodiscard]] QString cascadeEndText(const analyse::Cascade& cascade);
@@ -35,10 +41,10 @@ namespace weir::ui {
 /// "shared weights", "shared weights, own scale records", or nothing.
 [[nodiscard]] QString sharingText(program::WeightSharing sharing);
 
-/// "weights", "table", "copy" or "transfer".
+/// "weights", "lookup table", "copy" or "transfer".
 [[nodiscard]] QString purposeText(program::DmaPurpose purpose);
 
-/// A line for each of the user's pins on a layer.
+/// A line for each of the user's constraints on a layer.
 [[nodiscard]] QStringList pinsOn(const Compilation& compilation, LayerId layer);
 
 /// A few lines, for a tooltip.

@@ -2,8 +2,8 @@
 
 #include "ui/widgets/view.h"
 
-class QComboBox;
 class QLabel;
+class QListWidget;
 class QScrollArea;
 class QSlider;
 
@@ -12,7 +12,8 @@ namespace weir::ui {
 class DiagramWidget;
 class Legend;
 
-/// What does striping buy, and why is so small a buffer enough? It shows the cascade of the selection or the cursor.
+/// What does striping buy, and why is so small a buffer enough? It lists the cascades, and shows that of the
+/// selection or the cursor, or else the first.
 class CascadeView : public View {
 public:
     explicit CascadeView(Workspace& workspace);
@@ -20,32 +21,35 @@ public:
     /// Step back, play and step on, for the window's menu.
     [[nodiscard]] const QList<QAction*>& playback() const { return m_playback; }
 
+    void paintPicture(QPainter& painter) override;
+    [[nodiscard]] QSize pictureSize() const override;
+
 protected:
     void showCompilation() override;
     void showSelection() override;
     void showHover() override;
     void showCursor() override;
-    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void addPlayback();
     void play();
     void showCascade(CascadeId id);
-    void fitSummary();
+    void layOut();
     void followCursor();
     void scrollTo(BufferId buffer);
     [[nodiscard]] CascadeId shownCascade() const;
 
-    QComboBox* m_chooser;
+    QListWidget* m_list;
+    QWidget* m_controls = nullptr;
     QSlider* m_scrubber;
     Legend* m_legend;
     QLabel* m_summary;
-    QString m_summaryText;
+    QLabel* m_notes;
+    QLabel* m_position;
     QScrollArea* m_scroller;
     DiagramWidget* m_diagram;
     QList<QAction*> m_playback;
     int m_shownStep = analyse::noStep;
-    bool m_hasCursor = false;
 };
 
 } // namespace weir::ui

@@ -1,5 +1,6 @@
 #include "ui/views/cascade/diagram.h"
 
+#include "analyse/rewrites.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/painting.h"
@@ -7,7 +8,6 @@
 
 #include <QApplication>
 #include <QPainter>
-#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -17,6 +17,7 @@ namespace {
 using analyse::SlotState;
 
 constexpr int slotMargin = 8;
+constexpr int captionLines = 3;
 
 /// The stripe that is running or, failing that, ran last; null before the first.
 const analyse::StripeUse* latestStripe(const std::vector<analyse::StripeUse>& stripes, int step)
@@ -49,17 +50,79 @@ CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
 {
     // Midway, every buffer is in use.
     m_step = analysis().cascades[cascade].steps.begin + analysis().cascades[cascade].steps.size() / 2;
+    int highestRow = 10;
     for (const BufferId buffer : analysis().cascades[cascade].buffers) {
+        const analyse::Buffer& known = analysis().buffers[buffer];
+        const bool rolls = known.kind == program::BufferKind::Rolling;
+        highestRow = std::max(highestRow, rolls ? known.shape.height - 1 : 0);
         m_columnOf[buffer] = static_cast<int>(m_columns.size());
-        if (const analyse::Buffer& known = analysis().buffers[buffer]; known.kind == program::BufferKind::Rolling) {
-            m_digits = std::max(m_digits, static_cast<int>(QString::number(known.shape.height - 1).size()));
-        }
-        m_columns.push_back({buffer, {}});
+        m_columns.push_back({buffer, {}, rolls ? known.slots : 0});
     }
+    const QFontMetrics small(smallFont());
+    m_slotSize = {small.horizontalAdvance(QString(QString::number(highestRow).size(), '0')) + 7, small.height() + 2};
     for (const program::OperationId operation : analysis().cascades[cascade].operations) {
-        if (const auto column = m_columnOf.find(analysis().operations[operation].output); column != m_columnOf.end()) {
-            m_columns[column->second].producers.push_back({operation, analyse::stripesOf(analysis(), operation)});
+        addProducer(operation);
+    }
+}
+
+void CascadeDiagram::addProducer(program::OperationId operation)
+{
+    const analyse::OperationUse& use = analysis().operations[operation];
+    if (!m_columnOf.contains(use.output)) {
+        return;
+    }
+    const Model& model = *m_compilation->model;
+    const std::string rewrite =
+        exists(use.layer) ? analyse::windowRewriteOf(analysis(), m_compilation->program, model, use.layer) : "";
+    if (const QString note = QString("* #%1: ").arg(indexOf(use.layer)) + withTimesSigns(rewrite);
+        !rewrite.empty() && !m_notes.contains(note)) {
+        m_notes << note;
+    }
+    std::vector<Producer>& producers = m_columns[m_columnOf.at(use.output)].producers;
+    producers.push_back({operation, analyse::stripesOf(analysis(), operation),
+                         withTimesSigns(analyse::modelTypeOf(analysis(), model, operation)), !rewrite.empty()});
+    const auto touch = [this](const program::Access& access) {
+        if (const auto column = m_columnOf.find(access.buffer); column != m_columnOf.end()) {
+            int& most = m_columns[column->second].rowsAtWork;
+            most = std::max(most, access.rows.size());
         }
+    };
+    for (const analyse::StripeUse& stripe : producers.back().stripes) {
+        touch(stripe.output);
+        std::ranges::for_each(stripe.inputs, touch);
+    }
+}
+
+/// The middle of the rows that the latest stripes wrote to it and read from it.
+int CascadeDiagram::focusOf(const Column& column) const
+{
+    Range latest;
+    Range first;
+    for (const Column& other : m_columns) {
+        for (const Producer& producer : other.producers) {
+            if (producer.stripes.empty()) {
+                continue;
+            }
+            const analyse::StripeUse* stripe = latestStripe(producer.stripes, m_step);
+            Range& rows = stripe != nullptr ? latest : first;
+            stripe = stripe != nullptr ? stripe : &producer.stripes.front();
+            rows = stripe->output.buffer == column.buffer ? rows.hull(stripe->output.rows) : rows;
+            for (const program::Access& input : stripe->inputs) {
+                rows = input.buffer == column.buffer ? rows.hull(input.rows) : rows;
+            }
+        }
+    }
+    const Range rows = latest.empty() ? first : latest;
+    return (rows.begin + rows.end) / 2;
+}
+
+void CascadeDiagram::setStep(int step)
+{
+    m_step = step;
+    for (Column& column : m_columns) {
+        const int rows = analysis().buffers[column.buffer].shape.height;
+        const bool isThin = rows > m_tensorBand.size() / RowScale::thinnestRow;
+        column.scale = RowScale(rows, m_tensorBand, column.rowsAtWork + 4, isThin ? focusOf(column) : 0);
     }
 }
 
@@ -75,21 +138,35 @@ int CascadeDiagram::mostSlots() const
 
 int CascadeDiagram::leastWidth() const
 {
-    // Seeing the whole cascade matters more than long labels, but slots should have room for their numbers.
-    const int forSlots = ceilDiv(mostSlots(), 2) * slotWidth() + slotMargin;
-    return static_cast<int>(m_columns.size()) * std::clamp(forSlots, m_line * 4, m_line * 9);
+    // Seeing the whole cascade matters more than long labels, but slots should not take many lines.
+    const int forSlots = ceilDiv(mostSlots(), 10) * m_slotSize.width() + slotMargin;
+    return static_cast<int>(m_columns.size()) * std::clamp(forSlots, m_line * 11 / 2, m_line * 12);
+}
+
+int CascadeDiagram::pitchFor(int width) const
+{
+    return std::min(std::max(width, leastWidth()) / std::max(1, static_cast<int>(m_columns.size())), m_line * 15);
+}
+
+int CascadeDiagram::slotsInLine(int pitch) const
+{
+    return std::max(1, (pitch - slotMargin) / m_slotSize.width());
+}
+
+int CascadeDiagram::leastHeightFor(int width) const
+{
+    constexpr int tensorLines = 10;
+    return (3 + tensorLines + captionLines + 1) * m_line + slotLines(pitchFor(width)) * m_slotSize.height();
 }
 
 void CascadeDiagram::setSize(QSize size)
 {
-    const int count = std::max(1, static_cast<int>(m_columns.size()));
-    m_pitch = std::min(size.width() / count, m_line * 15);
-    m_left = (size.width() - m_pitch * count) / 2;
-    const int slotsInLine = std::max(1, (m_pitch - slotMargin) / slotWidth());
-    const int lines = std::clamp(ceilDiv(mostSlots(), slotsInLine), 1, std::max(2, size.height() / (5 * m_line)));
-    const int bottom = size.height() - 2 * m_line - 6;
-    m_slotBand = {bottom - lines * (m_line + 3), bottom};
-    m_tensorBand = {2 * m_line + 9, std::max(2 * m_line + 20, m_slotBand.begin - 6)};
+    m_pitch = pitchFor(size.width());
+    m_left = std::max(0, (size.width() - m_pitch * static_cast<int>(m_columns.size())) / 2);
+    const int bottom = std::max(size.height(), leastHeightFor(size.width())) - 6;
+    m_slotBand = {bottom - slotLines(m_pitch) * m_slotSize.height(), bottom};
+    m_tensorBand = {2 * m_line + 14, m_slotBand.begin - captionLines * m_line - 10};
+    setStep(m_step);
 }
 
 int CascadeDiagram::centreOf(int column) const
@@ -106,33 +183,25 @@ QRect CascadeDiagram::operationBox(int column) const
 
 QRect CascadeDiagram::captionBox(int column) const
 {
-    return {centreOf(column) - m_pitch / 2 + 2, m_slotBand.end + 2, m_pitch - 4, 2 * m_line};
+    return {centreOf(column) - m_pitch / 2 + 2, m_tensorBand.end + 6, m_pitch - 4, captionLines * m_line};
 }
 
 QRect CascadeDiagram::boxOf(const program::Access& rows) const
 {
-    const int height = std::max(1, analysis().buffers[rows.buffer].shape.height);
-    const auto yOf = [&](int row) {
-        return m_tensorBand.begin + std::clamp(row, 0, height) * m_tensorBand.size() / height;
-    };
+    const int column = m_columnOf.at(rows.buffer);
+    const RowScale& scale = m_columns[column].scale;
     const int tensorWidth = m_pitch * 3 / 10;
-    return {centreOf(m_columnOf.at(rows.buffer)) - tensorWidth / 2, yOf(rows.rows.begin), tensorWidth,
-            std::max(1, yOf(rows.rows.end) - yOf(rows.rows.begin))};
+    return {centreOf(column) - tensorWidth / 2, scale.yOf(rows.rows.begin), tensorWidth,
+            std::max(1, scale.yOf(rows.rows.end) - scale.yOf(rows.rows.begin))};
 }
 
 QRect CascadeDiagram::slotBox(BufferId buffer, int slot) const
 {
     const int count = analysis().buffers[buffer].slots;
-    const int room = m_pitch - slotMargin;
-    const int lines = std::clamp(ceilDiv(count, std::max(1, room / slotWidth())), 1, m_slotBand.size() / (m_line + 3));
-    const int inLine = ceilDiv(count, lines);
-    const double width = std::min(m_line * 1.8, static_cast<double>(room) / inLine);
-    const auto xOf = [&](int place) {
-        return centreOf(m_columnOf.at(buffer)) + qRound((place - inLine / 2.0) * width);
-    };
-    const int left = xOf(slot % inLine);
-    return {left, m_slotBand.begin + slot / inLine * (m_line + 3), std::max(1, xOf(slot % inLine + 1) - left - 1),
-            m_line + 2};
+    const int inLine = ceilDiv(count, ceilDiv(count, slotsInLine(m_pitch)));
+    const int left = centreOf(m_columnOf.at(buffer)) - inLine * m_slotSize.width() / 2;
+    return {QPoint(left + slot % inLine * m_slotSize.width(), m_slotBand.begin + slot / inLine * m_slotSize.height()),
+            m_slotSize - QSize(1, 1)};
 }
 
 const CascadeDiagram::Producer& CascadeDiagram::producerAt(const Column& column, int step) const
@@ -166,7 +235,8 @@ void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Select
         const std::vector<analyse::Slot> slots = analyse::slotsAt(analysis(), buffer, step);
         paintOperation(painter, column, selection);
         paintTensor(painter, m_columns[column], step, slots);
-        paintSlots(painter, column, slots);
+        paintMagnifier(painter, m_columns[column]);
+        paintSlots(painter, exposed, column, slots);
         paintCaption(painter, column);
         if (const bool selected = selection.selected().subject() == Subject(buffer);
             selected || selection.hovered().subject() == Subject(buffer)) {
@@ -200,24 +270,25 @@ void CascadeDiagram::paintFlow(QPainter& painter, const analyse::StripeUse& stri
 /// From the longest to the shortest. Operations that write in place share a column, and so a title.
 QStringList CascadeDiagram::titlesOf(const Column& column, const Producer& shown) const
 {
-    static const QRegularExpression window("(?<=\\d)x");
+    constexpr int briefest = 3;
     const auto titleOf = [this](const Producer& producer, int detail) {
-        const analyse::OperationUse& operation = analysis().operations[producer.operation];
-        const QString type = qString(operation.type).replace("convolution", "conv").replace(window, "×");
-        const QString brief = type.section(' ', 0, 0).replace("depthwise", "dw");
-        return QString("#%1").arg(indexOf(operation.layer)) + (detail == 0   ? ' ' + type
-                                                               : detail == 1 ? ' ' + brief
-                                                                             : QString());
+        QString type = QString(producer.type).replace("convolution", "conv");
+        if (detail > 0) {
+            type.replace("depthwise", "dw").replace("average pool", "avg").replace("max pool", "max");
+        }
+        type = detail < briefest - 1 ? type : type.section(' ', 0, 0);
+        return QString("#%1").arg(indexOf(analysis().operations[producer.operation].layer)) +
+               (detail < briefest ? ' ' + type : QString()) + (producer.isRewritten ? "*" : "");
     };
     QStringList titles;
-    for (int detail = 0; detail < 3; ++detail) {
+    for (int detail = 0; detail <= briefest; ++detail) {
         QStringList parts;
         for (const Producer& producer : column.producers) {
             parts << titleOf(producer, detail);
         }
         titles << parts.join(", ");
     }
-    return titles << titleOf(shown, 2);
+    return titles << titleOf(shown, briefest);
 }
 
 void CascadeDiagram::paintOperation(QPainter& painter, int column, const Selection& selection) const
@@ -276,9 +347,10 @@ void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int st
         }
     }
     paintSlot(painter, whole, SlotState::Empty, colour);
-    if (!column.producers.empty() && std::ssize(column.producers.front().stripes) * 4 <= whole.height()) {
+    if (!column.producers.empty() && column.scale.window().empty() &&
+ std::ssize(column.producers.front().stripes) * 4 <= whole.height()) {
         for (const analyse::StripeUse& stripe : column.producers.front().stripes) {
-            painter.fillRect(whole.left(), boxOf(stripe.output).top(), whole.width(), 1, colours().border);
+            painter.fillRect(whole.left(), column.scale.yOf(stripe.output.rows.begin), whole.width(), 1, colours().border);
         }
     }
     // Live rows go last, so that they win where many rows share a pixel.
@@ -294,26 +366,45 @@ void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int st
     }
 }
 
-void CascadeDiagram::paintSlots(QPainter& painter, int column, const std::vector<analyse::Slot>& slots) const
+/// A frame around the magnified rows, with a line between each two, and the numbers of the first and the last.
+void CascadeDiagram::paintMagnifier(QPainter& painter, const Column& column) const
 {
-    const BufferId id = m_columns[column].buffer;
-    const analyse::Buffer& buffer = analysis().buffers[id];
-    if (buffer.kind != program::BufferKind::Rolling) {
-        const QRect line(captionBox(column).left(), m_slotBand.begin, captionBox(column).width(), m_line + 2);
-        drawFitting(painter, line,
-                    buffer.sharesWith.empty() ? QStringList{"held whole", "whole"}
-                                              : QStringList{"shares its storage", "shared"},
-                    colours().mutedText, Qt::AlignHCenter);
+    const Range rows = column.scale.window();
+    if (rows.empty()) {
         return;
     }
+    const QRect box = boxOf({column.buffer, rows});
+    QColor line = colours().mutedText;
+    line.setAlphaF(0.25F);
+    for (int row = rows.begin + 1; row < rows.end; ++row) {
+        painter.fillRect(box.left() + 1, column.scale.yOf(row), box.width() - 2, 1, line);
+    }
+    painter.setPen(colours().mutedText);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box.adjusted(-3, -1, 2, 0));
+    painter.setFont(smallFont());
+    QRect label(box.right() + 6, box.top() - 2, m_pitch, painter.fontMetrics().ascent());
+    drawFitting(painter, label, {QString::number(rows.begin)}, colours().mutedText);
+    label.moveBottom(box.bottom() + 2);
+    drawFitting(painter, label, {QString::number(rows.end - 1)}, colours().mutedText);
+    painter.setFont(QApplication::font());
+}
+
+void CascadeDiagram::paintSlots(QPainter& painter, const QRect& exposed, int column,
+                                const std::vector<analyse::Slot>& slots) const
+{
+    const BufferId id = m_columns[column].buffer;
+    if (analysis().buffers[id].kind != program::BufferKind::Rolling) {
+        return;
+    }
+    painter.setFont(smallFont());
     for (int slot = 0; slot < std::ssize(slots); ++slot) {
-        const QRect box = slotBox(id, slot);
-        painter.setPen(paintSlot(painter, box, slots[slot].state, colourOf(buffer.kind)));
-        const QString label = QString::number(slots[slot].row);
-        if (slots[slot].row >= 0 && painter.fontMetrics().horizontalAdvance(label) <= box.width()) {
-            painter.drawText(box, Qt::AlignCenter, label);
+        if (const QRect box = slotBox(id, slot); box.intersects(exposed)) {
+            painter.setPen(paintSlot(painter, box, slots[slot].state, colours().rolling));
+            painter.drawText(box, Qt::AlignCenter, slots[slot].row >= 0 ? QString::number(slots[slot].row) : QString());
         }
     }
+    painter.setFont(QApplication::font());
 }
 
 void CascadeDiagram::paintCaption(QPainter& painter, int column) const
@@ -325,10 +416,14 @@ void CascadeDiagram::paintCaption(QPainter& painter, int column) const
     const QString rows = QString("%1 of %2").arg(buffer.slots).arg(buffer.shape.height);
     const QString bytes = bytesText(buffer.bytes.size());
     drawFitting(painter, line,
-                rolls ? QStringList{rows + " rows", rows}
-                      : QStringList{extentText(buffer.shape), countOf(buffer.shape.height, "row")},
+                {extentText(analyse::modelShapeOf(*m_compilation->model, buffer)), countOf(buffer.shape.height, "row")},
                 colours().text, Qt::AlignHCenter);
     drawFitting(painter, line.translated(0, m_line),
+                rolls                       ? QStringList{"holds " + rows + " rows", rows + " rows", rows}
+                : buffer.sharesWith.empty() ? QStringList{"held whole"}
+                                            : QStringList{"shares its storage", "shared"},
+                colours().mutedText, Qt::AlignHCenter);
+    drawFitting(painter, line.translated(0, 2 * m_line),
                 {rolls ? bytes + " of " + bytesText(buffer.wholeBytes()) : bytes, bytes}, colours().mutedText,
                 Qt::AlignHCenter);
 }
@@ -361,7 +456,7 @@ CascadeDiagram::Hit CascadeDiagram::hitAt(QPoint point) const
             }
         }
         if (boxOf({column.buffer, {0, INT_MAX}}).contains(point) ||
-            captionBox(index).adjusted(0, -m_slotBand.size(), 0, 0).contains(point)) {
+            captionBox(index).adjusted(0, 0, 0, m_slotBand.size() + 4).contains(point)) {
             return {column.buffer, {}};
         }
     }

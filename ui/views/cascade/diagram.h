@@ -2,6 +2,7 @@
 
 #include "analyse/queries.h"
 #include "ui/state/selection.h"
+#include "ui/views/cascade/row_scale.h"
 
 #include <QRect>
 
@@ -27,11 +28,15 @@ public:
     [[nodiscard]] CascadeId cascade() const { return m_cascade; }
     [[nodiscard]] bool hasColumn(BufferId buffer) const { return m_columnOf.contains(buffer); }
     [[nodiscard]] int leastWidth() const;
+    [[nodiscard]] int leastHeightFor(int width) const;
     void setSize(QSize size);
 
     /// The step that is drawn: one of the cascade's, and at first its middle.
     [[nodiscard]] int step() const { return m_step; }
-    void setStep(int step) { m_step = step; }
+    void setStep(int step);
+
+    /// A line for each layer that runs otherwise than the model has it. Its title has an asterisk.
+    [[nodiscard]] const QStringList& notes() const { return m_notes; }
 
     /// `needed` are the rows to mark as those that a hovered stripe depends on.
     void paint(QPainter& painter, const QRect& exposed, const Selection& selection,
@@ -46,16 +51,24 @@ private:
     struct Producer {
         program::OperationId operation;
         std::vector<analyse::StripeUse> stripes;
+        QString type; ///< As the model has it.
+        bool isRewritten = false;
     };
 
     struct Column {
         BufferId buffer;
         std::vector<Producer> producers; ///< None for an input of the cascade, and several for a concatenation.
+        int rowsAtWork = 0;              ///< The most that it holds, or that a stripe touches.
+        RowScale scale;
     };
 
     [[nodiscard]] const analyse::Analysis& analysis() const { return m_compilation->analysis; }
     [[nodiscard]] int mostSlots() const;
-    [[nodiscard]] int slotWidth() const { return m_digits * (m_line + 1) / 2 + 1; }
+    [[nodiscard]] int pitchFor(int width) const;
+    [[nodiscard]] int slotsInLine(int pitch) const;
+    [[nodiscard]] int slotLines(int pitch) const { return ceilDiv(mostSlots(), slotsInLine(pitch)); }
+    [[nodiscard]] int focusOf(const Column& column) const;
+    void addProducer(program::OperationId operation);
     [[nodiscard]] int centreOf(int column) const;
     [[nodiscard]] QRect operationBox(int column) const;
     [[nodiscard]] QRect captionBox(int column) const;
@@ -66,7 +79,8 @@ private:
     void paintFlow(QPainter& painter, const analyse::StripeUse& stripe, bool isActive) const;
     void paintOperation(QPainter& painter, int column, const Selection& selection) const;
     void paintTensor(QPainter& painter, const Column& column, int step, const std::vector<analyse::Slot>& slots) const;
-    void paintSlots(QPainter& painter, int column, const std::vector<analyse::Slot>& slots) const;
+    void paintMagnifier(QPainter& painter, const Column& column) const;
+    void paintSlots(QPainter& painter, const QRect& exposed, int column, const std::vector<analyse::Slot>& slots) const;
     void paintCaption(QPainter& painter, int column) const;
     void paintNeeded(QPainter& painter, const program::Access& rows) const;
 
@@ -76,7 +90,8 @@ private:
     std::map<BufferId, int> m_columnOf;
     int m_line;
     int m_step = 0;
-    int m_digits = 2; ///< Of the highest row that a slot holds.
+    QStringList m_notes;
+    QSize m_slotSize; ///< With room for the highest row that a slot holds, and a gap.
     int m_pitch = 0;
     int m_left = 0;
     Range m_tensorBand; ///< Rows of pixels.

@@ -23,11 +23,17 @@ void DiagramWidget::setDiagram(std::optional<CascadeDiagram> diagram, const QStr
     m_diagram = std::move(diagram);
     m_placeholder = placeholder;
     m_needed.clear();
-    setMinimumSize(m_diagram ? QSize(m_diagram->leastWidth(), 9 * fontMetrics().height()) : QSize(0, 0));
-    if (m_diagram) {
-        m_diagram->setSize(size().expandedTo(minimumSize()));
-    }
+    setMinimumWidth(m_diagram ? m_diagram->leastWidth() : 0);
+    fitDiagram();
     update();
+}
+
+void DiagramWidget::fitDiagram()
+{
+    setMinimumHeight(m_diagram ? m_diagram->leastHeightFor(width()) : 0);
+    if (m_diagram) {
+        m_diagram->setSize(size());
+    }
 }
 
 void DiagramWidget::showStep(int step)
@@ -60,7 +66,7 @@ bool DiagramWidget::event(QEvent* event)
         return QWidget::event(event);
     }
     if (event->type() == QEvent::Resize) {
-        m_diagram->setSize(size());
+        fitDiagram();
     } else if (event->type() == QEvent::MouseMove) {
         hover(hitAt(static_cast<QMouseEvent*>(event)->pos()));
     } else if (event->type() == QEvent::Leave) {

@@ -24,6 +24,7 @@ protected:
 
 private:
     [[nodiscard]] CascadeDiagram::Hit hitAt(QPoint point) const;
+    void fitDiagram();
     void hover(const CascadeDiagram::Hit& hit);
 
     Workspace& m_workspace;

@@ -217,7 +217,7 @@ QString CommandModel::stepText(int index, int column) const
     switch (column) {
     case Step: return QString::number(index) + (index == m_currentStep ? " ◀" : "");
     case Command: return command != nullptr ? qString(npu::mnemonicOf(command->action)) : "CPU";
-    case Start: return timeText(analysis, step.kind == Wait ? step.span.begin : step.slice.begin);
+    case Start: return timeText(analysis, step.onWallClock(step.kind == Wait ? step.span : step.slice).begin);
     case Layer: return layerText(analysis, step.layer);
     default: break;
     }

@@ -41,12 +41,7 @@ void GraphCanvas::showStart()
 {
     m_wasMoved = false;
     // Text at less than this scale is hard to read.
-    constexpr double leastScale = 0.8;
-    const QRectF before = sceneRect();
-    m_scene.fitInto((viewport()->width() - 4) / leastScale);
-    if (sceneRect() != before) {
-        m_afterLayout();
-    }
+    constexpr double leastScale = 0.85;
     const double scale = std::clamp((viewport()->width() - 4) / std::max(1.0, sceneRect().width()), leastScale, 1.0);
     setTransform(QTransform::fromScale(scale, scale));
     const std::vector<QRectF>& nodes = m_scene.layout().nodes;
@@ -115,8 +110,25 @@ void GraphCanvas::toggleFold(const GraphItem* item)
     const int node = m_scene.nodeOf(layer);
     if (node >= 0 && m_scene.state().network.nodes[node].kind == Network::Kind::Fold) {
         refold(layer, [&] { m_scene.unfold(layer); });
+    } else if (const LayerId host = m_scene.hostOf(layer); nodeItem != nullptr && exists(host)) {
+        refold(host, [&] { m_scene.setGuestsShown(host, false); });
+    } else if (nodeItem != nullptr && !nodeItem->node().guests.isEmpty()) {
+        refold(layer, [&] { m_scene.setGuestsShown(layer, true); });
     } else if (exists(highlight.cascade())) {
         refold(layer, [&] { m_scene.fold({highlight.cascade()}); });
+    }
+}
+
+void GraphCanvas::showAllGuests(bool shown)
+{
+    refold(m_workspace.selection().selected().mainLayer(), [&] { m_scene.setAllGuestsShown(shown); });
+}
+
+void GraphCanvas::followLayout()
+{
+    m_afterLayout();
+    if (!m_wasMoved) {
+        showStart();
     }
 }
 
@@ -196,9 +208,10 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event)
         return;
     }
     const GraphItem* item = graphItemAt(event->pos());
-    if (const auto* label = dynamic_cast<const FrameLabel*>(item);
-        label != nullptr && label->foldButton().contains(mapToScene(event->pos()))) {
-        toggleFold(label);
+    const auto* label = dynamic_cast<const FrameLabel*>(item);
+    const auto* node = dynamic_cast<const NodeItem*>(item);
+    if ((label ? label->foldButton() : node ? node->unfoldButton() : QRectF()).contains(mapToScene(event->pos()))) {
+        toggleFold(item);
     } else {
         m_wasMoved = true;
         m_workspace.selection().select(item ? item->subject() : Subject());
@@ -264,7 +277,7 @@ void GraphCanvas::contextMenuEvent(QContextMenuEvent* event)
     menu->addAction("Fold all cascades", this,
                     [this, anchor, cascades] { refold(anchor, [&] { m_scene.fold(cascades); }); })
         ->setEnabled(!cascades.empty());
-    menu->addAction("Unfold all", this, [this, anchor] { refold(anchor, [&] { m_scene.unfold(none<LayerId>); }); })
+    menu->addAction("Unfold all cascades", this, [this, anchor] { refold(anchor, [&] { m_scene.unfold(none<LayerId>); }); })
         ->setEnabled(m_scene.hasFolds());
     menu->addAction("Fit the width", this, &GraphCanvas::fitWidth);
     connect(&m_workspace.document(), &Document::compilationChanged, menu, &QMenu::close);

@@ -16,8 +16,14 @@ public:
     /// Scrolls to a layer if it is out of sight.
     void reveal(LayerId layer);
 
-    /// The whole width, with narrower nodes if need be, at the selection or else the top.
+    /// As much of the width as can be read, at the selection or else the top.
     void showStart();
+
+    /// After the scene has moved its nodes by itself.
+    void followLayout();
+
+    /// Unfolds all fused and removed operators, or folds them.
+    void showAllGuests(bool shown);
 
 protected:
     bool event(QEvent* event) override;

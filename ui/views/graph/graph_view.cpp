@@ -10,6 +10,7 @@
 #include "ui/widgets/wording.h"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
@@ -33,17 +34,17 @@ Legend::Entry nodeEntry(const QString& label, const QColor& colour, bool hatched
 
 std::vector<Legend::Entry> graphLegend(const GraphState& state)
 {
-    if (state.colouring == Colouring::Placement || !state.compilation) {
-        return {nodeEntry("NPU", colours().featureMap), nodeEntry("CPU", colours().cpu, true),
-                nodeEntry("cascade", colours().rolling)};
+    if (!state.showsHeat()) {
+        std::vector entries = {nodeEntry("CPU", colours().cpu, true), nodeEntry("cascade", colours().rolling)};
+        if (state.colouring == Colouring::Placement) {
+            entries.insert(entries.begin(), nodeEntry("NPU", colours().featureMap));
+        }
+        return entries;
     }
     std::vector<Legend::Entry> entries;
     for (const double heat : {0.0, 0.5, 1.0}) {
-        const double value = heat * state.hottest;
         entries.push_back(
-            {heat == 0                              ? "0"
-             : state.colouring == Colouring::Cycles ? timeText(state.compilation->analysis, value)
-                                                    : bytesText(static_cast<Bytes>(value)),
+            {heat == 0 ? "0" : state.heatText(heat * state.hottest),
              [heat](QPainter& painter, const QRect& swatch) { painter.fillRect(swatch, heatColour(heat)); }});
     }
     return entries;
@@ -64,10 +65,15 @@ GraphView::GraphView(Workspace& workspace)
     grid->addWidget(m_minimap, 0, 1);
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(8, 3, 4, 3);
-    footer->addWidget(m_legend);
+    footer->addWidget(m_legend, 1);
+    auto* guests = new QCheckBox("Unfold fused");
+    guests->setToolTip("Show fused and removed operators as nodes of their own");
+    guests->setFocusPolicy(Qt::TabFocus);
+    footer->addWidget(guests);
+    connect(guests, &QCheckBox::toggled, m_canvas, &GraphCanvas::showAllGuests);
     grid->addLayout(footer, 1, 0, 1, 2);
 
-    QComboBox* colouring = choiceBox("Colour by", {"Placement", "Cycles", "Live bytes"});
+    QComboBox* colouring = choiceBox("Colour by", {"Type", "Placement", "Time", "Live bytes"});
     QBoxLayout* bar = layOutView(*this, body);
     bar->addWidget(m_search, 1);
     bar->addWidget(m_matchCount);
@@ -91,36 +97,42 @@ void GraphView::focusSearch()
     m_search->selectAll();
 }
 
-QSize GraphView::pictureSize() const
+QSize GraphView::scenePictureSize() const
 {
     // About the largest page that PDF allows.
-    constexpr QSize largest(19000, 19000);
-    const QSize whole = m_scene.widened()->sceneRect().size().toSize();
+    constexpr QSize largest(18900, 18900);
+    const QSize whole = m_scene.sceneRect().size().toSize();
     return whole.scaled(whole.boundedTo(largest), Qt::KeepAspectRatio).expandedTo({16, 16});
+}
+
+QSize GraphView::pictureSize() const
+{
+    const QSize legend = m_legend->sizeHint() + QSize(8, 0);
+    return scenePictureSize().expandedTo(legend) + QSize(0, legend.height());
 }
 
 void GraphView::paintPicture(QPainter& painter)
 {
+    m_legend->paintWhole(painter, {8, 0});
     painter.setRenderHint(QPainter::Antialiasing);
-    m_scene.widened()->render(&painter, QRectF(QPointF(), pictureSize()));
+    m_scene.render(&painter, QRectF(QPointF(0, m_legend->sizeHint().height()), scenePictureSize()));
 }
 
 void GraphView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
     const bool isInspection = document().isInspection();
-    const std::shared_ptr<const void> source =
-        isInspection ? std::shared_ptr<const void>(compilation) : document().model();
+    // The layers are those of the model that was compiled, which edits may have changed.
+    const std::shared_ptr<const Model>& model = compilation ? compilation->model : document().model();
+    const std::shared_ptr<const void> source = isInspection ? std::shared_ptr<const void>(compilation) : model;
     if (source != m_source) {
         m_source = source;
-        m_scene.setNetwork(!source        ? Network()
-                           : isInspection ? networkOf(compilation->analysis)
-                                          : networkOf(*document().model()),
+        m_scene.setNetwork(!source ? Network() : isInspection ? networkOf(compilation->analysis) : networkOf(*model),
                            compilation);
         m_canvas->showStart();
         search();
-    } else {
-        m_scene.setCompilation(compilation);
+    } else if (m_scene.setCompilation(compilation)) {
+        m_canvas->followLayout();
     }
     showColours();
 }

@@ -30,6 +30,7 @@ protected:
     void showHover() override;
 
 private:
+    [[nodiscard]] QSize scenePictureSize() const;
     void showColours();
     void search();
     void goToMatch(int step);

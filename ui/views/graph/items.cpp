@@ -2,7 +2,6 @@
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/views/graph/node_text.h"
 #include "ui/widgets/painting.h"
 #include "ui/widgets/wording.h"
 
@@ -22,18 +21,10 @@ bool isLegible(const QPainter& painter)
     return painter.worldTransform().m11() > 0.4;
 }
 
-void paintBadges(QPainter& painter, const QRectF& box, bool onCpu, bool pinned)
+Subject subjectOfEdge(const GraphState& state, int edge)
 {
-    painter.setFont(boldFont());
-    // On a narrow node the badge stands on the edge, clear of the text.
-    const bool isWide = box.width() >= sizeOf(NodeForm::Wide).width();
-    if (onCpu) {
-        drawChip(painter, box.topRight().toPoint() + (isWide ? QPoint(-4, 3) : QPoint(pinned ? -8 : 4, -12)),
-                 Qt::AlignRight | Qt::AlignTop, box.toRect().adjusted(-7, -12, 7, 0), "CPU", colours().cpu, Qt::black);
-    }
-    if (pinned) {
-        drawPinBadge(painter, box.topRight() + QPointF(-2, 2));
-    }
+    const BufferId buffer = state.bufferOf(state.network.tensors[edge]);
+    return exists(buffer) ? Subject(buffer) : Subject();
 }
 
 } // namespace
@@ -43,9 +34,14 @@ double GraphState::heatOf(const Network::Node& node) const
     double heat = 0;
     for (const LayerId id : node.layers) {
         const analyse::Layer& layer = compilation->analysis.layers[id];
-        heat = colouring == Colouring::Cycles ? heat + layer.cycles : std::max<double>(heat, layer.liveBytes);
+        heat = colouring == Colouring::Time ? heat + compilation->analysis.secondsOf(layer) : std::max<double>(heat, layer.liveBytes);
     }
     return heat;
+}
+
+QString GraphState::heatText(double heat) const
+{
+    return colouring == Colouring::Time ? qString(formatSeconds(heat)) : bytesText(static_cast<Bytes>(heat));
 }
 
 QColor GraphState::colourOf(const Network::Node& node) const
@@ -53,14 +49,14 @@ QColor GraphState::colourOf(const Network::Node& node) const
     if (node.layers.empty()) {
         return colours().modelIo;
     }
-    if (!compilation) {
-        return colours().border;
-    }
-    if (colouring != Colouring::Placement && heatOf(node) > 0) {
-        return heatColour(heatOf(node) / hottest);
+    if (showsHeat()) {
+        return heatOf(node) > 0 ? heatColour(heatOf(node) / hottest) : colours().border;
     }
     if (node.kind == Network::Kind::Fold) {
         return colours().rolling;
+    }
+    if (!compilation || colouring == Colouring::Family) {
+        return ui::colourOf(node.family);
     }
     const Placement placement = compilation->analysis.layers[node.layers.front()].placement;
     return placement == Placement::Npu   ? colours().featureMap
@@ -129,8 +125,7 @@ const analyse::Layer* NodeItem::layer() const
 Subject NodeItem::subject() const
 {
     if (node().layers.empty()) {
-        const BufferId buffer = state().bufferOf(state().network.tensors[node().tensor]);
-        return exists(buffer) ? Subject(buffer) : Subject();
+        return subjectOfEdge(state(), node().tensor);
     }
     if (node().kind == Network::Kind::Fold && state().compilation) {
         if (const CascadeId id = state().compilation->analysis.layers[node().layers.front()].cascade; exists(id)) {
@@ -142,7 +137,16 @@ Subject NodeItem::subject() const
 
 QString NodeItem::description() const
 {
-    return layer() != nullptr ? GraphItem::description() : node().title + " · " + node().type + '\n' + node().fullName;
+    if (layer() == nullptr) {
+        return node().title + " · " + node().type + '\n' + node().fullName;
+    }
+    QString text = GraphItem::description();
+    const analyse::Analysis& analysis = state().compilation->analysis;
+    for (const LayerId guest : std::span(node().layers).subspan(1)) {
+        text += "\n+ " + layerText(analysis, guest) + " · " + qString(analysis.layers[guest].type) + ", " +
+                qString(nameOf(analysis.layers[guest].placement));
+    }
+    return node().guests.isEmpty() ? text : text + "\nClick the + to unfold them.";
 }
 
 QPainterPath NodeItem::shape() const
@@ -152,62 +156,53 @@ QPainterPath NodeItem::shape() const
     return path;
 }
 
+QString NodeItem::name() const
+{
+    if (!state().showsHeat() || node().layers.empty()) {
+        return node().title;
+    }
+    const QString figure = layer() != nullptr && state().colouring == Colouring::Time
+                               ? layerTimeText(state().compilation->analysis, *layer())
+                           : state().heatOf(node()) > 0 ? state().heatText(state().heatOf(node()))
+                                                        : QString();
+    return figure.isEmpty() ? node().title : node().title.section(' ', 0, 0) + " · " + figure;
+}
+
 void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
 {
     const Colours& c = colours();
-    const QColor colour = state().colourOf(node());
     const Placement placement = layer() != nullptr ? layer()->placement : Placement::Npu;
     const bool isFaint = placement == Placement::Fused || placement == Placement::Removed;
-    const bool isHot = state().compilation && state().colouring != Colouring::Placement && state().heatOf(node()) > 0;
-    const double radius = node().layers.empty() ? std::min(m_box.height() / 2, m_box.width() / 5) : 5;
+    const QColor colour = state().colourOf(node());
+    const QColor heading = isFaint || node().layers.empty() ? tint(colour, 0.25) : colour;
+    constexpr double radius = 5;
 
     painter->setPen(Qt::NoPen);
     if (state().matches.contains(m_node)) {
         painter->setBrush(tint(c.weights, 0.6));
         painter->drawRoundedRect(m_box.adjusted(-4, -4, 4, 4), radius + 3, radius + 3);
     }
-    const QColor fill = isHot ? colour : isFaint ? c.background : tint(colour, isLegible(*painter) ? 0.16 : 0.6);
-    painter->setBrush(fill);
-    painter->setPen(QPen(isFaint ? tint(c.text, 0.4)
-                         : isHot ? c.border
-                                 : colour,
-                         1, isFaint ? Qt::DashLine : Qt::SolidLine));
+    painter->setBrush(heading);
+    painter->setPen(isFaint ? QPen(tint(c.text, 0.5), 1, Qt::DashLine) : QPen(colour, 1));
     painter->drawRoundedRect(m_box, radius, radius);
-    if (placement == Placement::Cpu) {
-        hatch(*painter, m_box.adjusted(2, 1, -2, -1), isHot ? c.cpu : tint(c.cpu, 0.45));
+    if (isLegible(*painter)) {
+        const QRectF body = m_box.adjusted(0.5, m_box.height() / 2, -0.5, -0.5);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(c.background);
+        painter->drawRoundedRect(body, radius - 1, radius - 1);
+        painter->fillRect(QRectF(body.topLeft(), QSizeF(body.width(), radius)), c.background);
+        if (placement == Placement::Cpu) {
+            hatch(*painter, body.adjusted(1, 0, -1, -1), tint(c.cpu, 0.5));
+        }
+        state().text.paint(*painter, node(), m_box, name(), labelColourOn(heading), isFaint ? c.mutedText : c.text);
     }
     if (const bool selected = state().holds(state().selection->selected(), node());
         selected || state().holds(state().selection->hovered(), node())) {
-        drawOutline(*painter, m_box, selected, radius);
+        drawOutline(*painter, m_box.adjusted(-2, -2, 2, 2), selected, radius + 2);
     }
-    if (isLegible(*painter)) {
-        const QColor ink = isHot ? labelColourOn(fill) : isFaint ? c.mutedText : c.text;
-        paintText(*painter, ink, isHot ? ink : c.mutedText);
-        paintBadges(*painter, m_box, placement == Placement::Cpu, state().isPinned(node()));
+    if (isLegible(*painter) && state().isPinned(node())) {
+        drawPinBadge(*painter, m_box.topRight());
     }
-}
-
-void NodeItem::paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const
-{
-    QString figure = node().shape;
-    double badgeRoom = state().isPinned(node()) ? 5 : 0;
-    if (const analyse::Layer* known = layer()) {
-        badgeRoom = known->placement == Placement::Cpu ? 36 : badgeRoom;
-        if (exists(known->host)) {
-            figure = QString("fused into #%1").arg(indexOf(known->host));
-        } else if (known->placement == Placement::Removed) {
-            figure = "removed";
-        }
-    }
-    if (state().compilation && state().colouring != Colouring::Placement && state().heatOf(node()) > 0) {
-        const double heat = state().heatOf(node());
-        figure = state().colouring == Colouring::Cycles ? timeText(state().compilation->analysis, heat)
-                                                        : bytesText(static_cast<Bytes>(heat));
-    }
-
-    paintNodeText(painter, m_box,
-                  {node().title, node().type.toLower(), figure, ink, faintInk,
-                   node().layers.empty() ? std::min(14.0, m_box.width() / 9) : 7, badgeRoom});
 }
 
 LinkItem::LinkItem(const GraphState& state, const LayoutLink& link, double width)
@@ -219,8 +214,7 @@ LinkItem::LinkItem(const GraphState& state, const LayoutLink& link, double width
 
 Subject LinkItem::subject() const
 {
-    const BufferId buffer = state().bufferOf(state().network.tensors[m_link.edge]);
-    return exists(buffer) ? Subject(buffer) : Subject();
+    return subjectOfEdge(state(), m_link.edge);
 }
 
 QString LinkItem::description() const
@@ -233,18 +227,18 @@ QRectF LinkItem::boundingRect() const
     return QRectF(m_link.from, QPointF(m_link.to.x(), m_link.bottom)).normalized().adjusted(-8, -4, 8, 4);
 }
 
-QPainterPath LinkItem::curve() const
+QPainterPath curveOf(const LayoutLink& link)
 {
-    const QPointF end = m_link.to - QPointF(0, m_link.target >= 0 ? 6 : 0);
-    const QPointF bend(0, (end.y() - m_link.from.y()) * 0.6);
-    QPainterPath path(m_link.from);
-    path.cubicTo(m_link.from + bend, end - bend, end);
+    const QPointF end = link.to - QPointF(0, link.target >= 0 ? 6 : 0);
+    const QPointF bend(0, (end.y() - link.from.y()) * 0.6);
+    QPainterPath path(link.from);
+    path.cubicTo(link.from + bend, end - bend, end);
     return path;
 }
 
 QPainterPath LinkItem::shape() const
 {
-    QPainterPath path = curve();
+    QPainterPath path = curveOf(m_link);
     path.lineTo(m_link.to.x(), m_link.bottom);
     QPainterPathStroker stroker;
     stroker.setWidth(8);
@@ -260,7 +254,7 @@ void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, 
     painter->setPen(QPen(colour, m_width, Qt::SolidLine, Qt::FlatCap));
     painter->setBrush(Qt::NoBrush);
     if (option->exposedRect.top() < m_link.to.y()) {
-        painter->drawPath(curve());
+        painter->drawPath(curveOf(m_link));
     }
     if (m_link.target < 0) {
         const QRectF drop(m_link.to.x() - m_width / 2, m_link.to.y() - 0.5, m_width, m_link.bottom - m_link.to.y() + 1);
@@ -271,6 +265,25 @@ void LinkItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, 
     painter->setPen(Qt::NoPen);
     painter->setBrush(colour);
     painter->drawPolygon(QPolygonF({m_link.to, m_link.to + QPointF(-half, -7), m_link.to + QPointF(half, -7)}));
+}
+
+ShapeLabel::ShapeLabel(const GraphState& state, int edge, const QRectF& box)
+    : GraphItem(state), m_edge(edge), m_box(box)
+{
+    setZValue(1.2);
+}
+
+Subject ShapeLabel::subject() const
+{
+    return subjectOfEdge(state(), m_edge);
+}
+
+void ShapeLabel::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
+{
+    if (isLegible(*painter)) {
+        painter->setFont(smallFont());
+        drawFitting(*painter, m_box, {state().network.tensors[m_edge].shape}, colours().mutedText, Qt::AlignHCenter);
+    }
 }
 
 FrameItem::FrameItem(const GraphState& state, CascadeId cascade, const QPainterPath& outline)
@@ -308,12 +321,6 @@ void FrameLabel::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     drawChip(*painter, line.topLeft() + QPoint(10, 0), Qt::AlignLeft | Qt::AlignTop, line, qString(cascade.name), patch,
              c.text);
     themedIcon("chevron-down").paint(painter, foldButton().adjusted(3, 3, -3, -3).toRect());
-    if (cascade.bytesSaved > 0 && m_line.width() >= sizeOf(NodeForm::Wide).width()) {
-        painter->setFont(QApplication::font());
-        // It ends short of the corner, where the first node may have a pin.
-        drawChip(*painter, line.topRight() - QPoint(7, 0), Qt::AlignRight | Qt::AlignTop, line,
-                 "−" + bytesText(cascade.bytesSaved), patch, c.mutedText);
-    }
 }
 
 } // namespace weir::ui

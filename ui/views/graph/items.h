@@ -1,24 +1,28 @@
 #pragma once
 
 #include "ui/state/selection.h"
-#include "ui/views/graph/network.h"
+#include "ui/views/graph/node_text.h"
 
 #include <QGraphicsItem>
 
 namespace weir::ui {
 
-enum class Colouring { Placement, Cycles, LiveBytes };
+enum class Colouring { Family, Placement, Time, LiveBytes };
 
 /// What the items read when they paint, so that a change costs only a repaint of the visible ones.
 struct GraphState {
     const Selection* selection = nullptr;
     SharedCompilation compilation;
     Network network;
-    Colouring colouring = Colouring::Placement;
+    NodeText text;
+    Colouring colouring = Colouring::Family;
     double hottest = 0;
     std::set<int> matches; ///< Nodes that the search has found.
 
-    /// What the colouring measures: cycles or bytes.
+    [[nodiscard]] bool showsHeat() const { return compilation && colouring >= Colouring::Time; }
+    [[nodiscard]] QString heatText(double heat) const;
+
+    /// What the colouring measures: seconds or bytes.
     [[nodiscard]] double heatOf(const Network::Node& node) const;
     [[nodiscard]] QColor colourOf(const Network::Node& node) const;
     [[nodiscard]] bool isPinned(const Network::Node& node) const;
@@ -48,13 +52,14 @@ public:
     [[nodiscard]] const Network::Node& node() const { return state().network.nodes[m_node]; }
     [[nodiscard]] Subject subject() const override;
     [[nodiscard]] QString description() const override;
-    [[nodiscard]] QRectF boundingRect() const override { return m_box.adjusted(-8, -13, 8, 5); }
+    [[nodiscard]] QRectF unfoldButton() const { return state().text.guestsOf(node(), m_box); }
+    [[nodiscard]] QRectF boundingRect() const override { return m_box.adjusted(-8, -8, 8, 5); }
     [[nodiscard]] QPainterPath shape() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 
 private:
     [[nodiscard]] const analyse::Layer* layer() const;
-    void paintText(QPainter& painter, const QColor& ink, const QColor& faintInk) const;
+    [[nodiscard]] QString name() const;
 
     int m_node;
     QRectF m_box;
@@ -71,11 +76,27 @@ public:
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 
 private:
-    [[nodiscard]] QPainterPath curve() const;
-
     LayoutLink m_link;
     double m_width;
 };
+
+/// A tensor's shape, beside its edge.
+class ShapeLabel : public GraphItem {
+public:
+    ShapeLabel(const GraphState& state, int edge, const QRectF& box);
+
+    [[nodiscard]] Subject subject() const override;
+    [[nodiscard]] QString description() const override { return state().network.tensors[m_edge].description; }
+    [[nodiscard]] QRectF boundingRect() const override { return m_box; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    int m_edge;
+    QRectF m_box;
+};
+
+/// The curved part of a link, up to its arrowhead.
+[[nodiscard]] QPainterPath curveOf(const LayoutLink& link);
 
 class FrameItem : public GraphItem {
 public:
@@ -94,7 +115,7 @@ private:
     QPainterPath m_outline;
 };
 
-/// A frame's name and saving, which lie over the edges as the frame lies under them.
+/// A frame's name, which lies over the edges as the frame lies under them.
 class FrameLabel : public GraphItem {
 public:
     /// `head` is the box of the cascade's first node.

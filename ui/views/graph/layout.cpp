@@ -69,7 +69,7 @@ std::vector<int> alignVertically(const RowGraph& graph)
     return above;
 }
 
-Columns formColumns(const RowGraph& graph, double nodeWidth)
+Columns formColumns(const RowGraph& graph, const std::vector<double>& widths)
 {
     const std::vector<int> above = alignVertically(graph);
     Columns columns{.of = std::vector<int>(graph.vertices.size())};
@@ -83,7 +83,7 @@ Columns formColumns(const RowGraph& graph, double nodeWidth)
     columns.right.resize(count);
     columns.linked.resize(count);
     const auto reach = [&](int vertex) {
-        return graph.isWaypoint(vertex) ? 6 : nodeWidth / 2 + std::min(11.0, 4 + nodeWidth / 16);
+        return graph.isWaypoint(vertex) ? 6 : widths[vertex] / 2 + 11;
     };
     for (const std::vector<int>& row : graph.rows) {
         for (std::size_t i = 1; i < row.size(); ++i) {
@@ -165,44 +165,45 @@ std::vector<double> rowTops(const RowGraph& graph, const Columns& columns, doubl
     }
     std::vector<double> tops = {0};
     for (const double sideways : travel) {
-        tops.push_back(tops.back() + nodeHeight + 32 + std::round(std::clamp((sideways - 120) / 10, 0.0, 50.0)));
+        tops.push_back(tops.back() + nodeHeight + 40 + std::round(std::clamp((sideways - 120) / 10, 0.0, 50.0)));
     }
     return tops;
 }
 
 } // namespace
 
-GraphLayout layOutGraph(int nodeCount, const std::vector<LayoutEdge>& edges, QSizeF nodeSize)
+GraphLayout layOutGraph(const std::vector<double>& widths, double height, const std::vector<LayoutEdge>& edges)
 {
+    const int nodeCount = static_cast<int>(widths.size());
     const RowGraph graph = arrangeInRows(nodeCount, edges);
-    Columns columns = formColumns(graph, nodeSize.width());
+    Columns columns = formColumns(graph, widths);
     placeColumns(columns);
-    const std::vector<double> tops = rowTops(graph, columns, nodeSize.height());
+    const std::vector<double> tops = rowTops(graph, columns, height);
     const auto topOf = [&](int vertex) {
         return QPointF(std::round(columns.x[columns.of[vertex]]), tops[graph.vertices[vertex].row]);
     };
     // A link leaves and enters a node on the side that it is bound for.
     const auto portOf = [&](int vertex, int other) {
-        const double most = graph.isWaypoint(vertex) ? 0 : nodeSize.width() * 0.36;
+        const double most = graph.isWaypoint(vertex) ? 0 : widths[vertex] * 0.36;
         return topOf(vertex) + QPointF(std::clamp((topOf(other).x() - topOf(vertex).x()) * 0.4, -most, most), 0);
     };
 
     GraphLayout layout;
     for (int node = 0; node < nodeCount; ++node) {
-        layout.nodes.emplace_back(topOf(node) - QPointF(nodeSize.width() / 2, 0), nodeSize);
+        layout.nodes.emplace_back(topOf(node) - QPointF(widths[node] / 2, 0), QSizeF(widths[node], height));
     }
     std::vector<std::size_t> linkInto(graph.vertices.size());
     for (const auto& [upper, lower, edge] : graph.links) {
-        const QPointF from = portOf(upper, lower) + QPointF(0, nodeSize.height());
+        const QPointF from = portOf(upper, lower) + QPointF(0, height);
         const QPointF to = portOf(lower, upper);
         if (!graph.isWaypoint(lower)) {
             layout.links.push_back({edge, from, to, to.y(), lower});
         } else if (graph.isWaypoint(upper) && from.x() == to.x()) {
             linkInto[lower] = linkInto[upper];
-            layout.links[linkInto[lower]].bottom = to.y() + nodeSize.height();
+            layout.links[linkInto[lower]].bottom = to.y() + height;
         } else {
             linkInto[lower] = layout.links.size();
-            layout.links.push_back({edge, from, to, to.y() + nodeSize.height()});
+            layout.links.push_back({edge, from, to, to.y() + height});
         }
     }
     return layout;

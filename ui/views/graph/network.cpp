@@ -1,6 +1,7 @@
 #include "ui/views/graph/network.h"
 
 #include "analyse/names.h"
+#include "analyse/operator_facts.h"
 #include "analyse/queries.h"
 #include "base/text.h"
 #include "model/calls.h"
@@ -38,6 +39,25 @@ QStringList subgraphCaptionsOf(const Model& model)
     return captions;
 }
 
+/// "CONV_2D 3×3"
+QString headingOf(const Model& model, const Operator& op)
+{
+    const std::optional<analyse::OperatorWindow> window = analyse::windowOf(model, op);
+    return qString(printable(op.typeName())) +
+           (window ? QString(" %1×%2").arg(window->y.kernel).arg(window->x.kernel) : QString());
+}
+
+void redirectEdges(Network& network, const std::vector<int>& nodeOf)
+{
+    for (LayoutEdge& edge : network.edges) {
+        edge.source = nodeOf[edge.source];
+        for (int& target : edge.targets) {
+            target = nodeOf[target];
+        }
+        std::erase(edge.targets, edge.source);
+    }
+}
+
 } // namespace
 
 Network networkOf(const Model& model)
@@ -52,7 +72,7 @@ Network networkOf(const Model& model)
                                    .bytes = tensor.bytes(),
                                    .description = qString(printable(tensor.name)) + '\n' +
                                                   qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
-                                                  exactBytesText(tensor.bytes())});
+                                                  exactBytesText(tensor.bytes()), .shape = shapeText(tensor.shape)});
     };
     const std::vector<std::string> roles = subgraphRolesOf(model);
     const QStringList captions = subgraphCaptionsOf(model);
@@ -74,9 +94,9 @@ Network networkOf(const Model& model)
         const Tensor output = op.outputs.empty() ? Tensor{} : model.tensors[op.outputs.front()];
         network.nodes.push_back({.layers = {LayerId{indexOf(id)}},
                                  .title = QString("#%1 ").arg(indexOf(id)) + qString(names[id]),
-                                 .type = qString(printable(op.typeName())),
+                                 .type = headingOf(model, op),
                                  .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
-                                 .fullName = qString(printable(output.name))});
+                                 .fullName = qString(printable(output.name)), .family = analyse::familyOf(op.code)});
         for (const TensorId tensor : op.outputs) {
             addTensor(tensor, indexOf(id));
         }
@@ -110,7 +130,7 @@ Network networkOf(const analyse::Analysis& analysis)
                                  .title = qString(analyse::labelOf(analysis, id)),
                                  .type = qString(layer.type),
                                  .shape = shapeText(layer.shape),
-                                 .fullName = qString(layer.fullName)});
+                                 .fullName = qString(layer.fullName), .family = layer.family});
     }
     IdVector<BufferId, std::set<int>> writers(analysis.buffers.size());
     for (const analyse::OperationUse& operation : analysis.operations) {
@@ -126,7 +146,7 @@ Network networkOf(const analyse::Analysis& analysis)
         const int first = static_cast<int>(network.tensors.size());
         const Network::Value value{.buffer = id,
                                    .bytes = buffer.wholeBytes(),
-                                   .description = qString(buffer.name) + '\n' + exactBytesText(buffer.wholeBytes())};
+                                   .description = qString(buffer.name) + '\n' + exactBytesText(buffer.wholeBytes()), .shape = extentText(buffer.shape)};
         network.tensors.push_back(value);
         const QString shape = extentText(buffer.shape);
         if (exists(buffer.writer)) {
@@ -171,13 +191,82 @@ Network foldGroups(const Network& network, const std::vector<std::vector<LayerId
             folded.nodes.push_back(network.nodes[node]);
         }
     }
-    for (LayoutEdge& edge : folded.edges) {
-        edge.source = nodeOf[edge.source];
-        for (int& target : edge.targets) {
-            target = nodeOf[target];
+    redirectEdges(folded, nodeOf);
+    return folded;
+}
+
+IdVector<LayerId, LayerId> hostsIn(const Network& network, const analyse::Analysis& analysis)
+{
+    using analyse::Placement;
+    const int count = analysis.layers.count();
+    std::vector<std::vector<int>> sources(network.nodes.size());
+    std::vector<std::vector<int>> targets(network.nodes.size());
+    for (const LayoutEdge& edge : network.edges) {
+        for (const int target : edge.targets) {
+            sources[target].push_back(edge.source);
+            targets[edge.source].push_back(target);
         }
-        std::erase(edge.targets, edge.source);
     }
+    IdVector<LayerId, LayerId> hosts(count, none<LayerId>);
+    const auto isPassive = [&](LayerId id) {
+        return analysis.layers[id].placement == Placement::Fused || analysis.layers[id].placement == Placement::Removed;
+    };
+    const auto runnerOf = [&](int node) {
+        return node >= count ? none<LayerId> : isPassive(LayerId{node}) ? hosts[LayerId{node}] : LayerId{node};
+    };
+    // With all its inputs from one layer, or all its outputs to one, it can join that layer without closing a cycle.
+    const auto tryToJoin = [&](LayerId id, const std::vector<int>& neighbours) {
+        if (!isPassive(id) || exists(hosts[id]) || neighbours.empty()) {
+            return;
+        }
+        const LayerId runner = runnerOf(neighbours.front());
+        if (std::ranges::all_of(neighbours, [&](int node) { return runnerOf(node) == runner; }) &&
+            (!exists(analysis.layers[id].host) || analysis.layers[id].host == runner)) {
+            hosts[id] = runner;
+        }
+    };
+    for (int node = 0; node < count; ++node) {
+        tryToJoin(LayerId{node}, sources[node]);
+    }
+    for (int node = count - 1; node >= 0; --node) {
+        tryToJoin(LayerId{node}, targets[node]);
+    }
+    return hosts;
+}
+
+Network foldIntoHosts(const Network& network, const IdVector<LayerId, LayerId>& hosts)
+{
+    constexpr qsizetype longestList = 20;
+    const auto hostOf = [&](const Network::Node& node) {
+        return node.kind == Network::Kind::Layer && hosts.has(node.layers.front()) ? hosts[node.layers.front()]
+                                                                                   : none<LayerId>;
+    };
+    Network folded{.edges = network.edges, .tensors = network.tensors};
+    std::vector<int> nodeOf(network.nodes.size());
+    IdVector<LayerId, int> homes(hosts.size());
+    for (std::size_t node = 0; node < network.nodes.size(); ++node) {
+        if (!exists(hostOf(network.nodes[node]))) {
+            nodeOf[node] = static_cast<int>(folded.nodes.size());
+            folded.nodes.push_back(network.nodes[node]);
+            for (const LayerId layer : network.nodes[node].layers) {
+                if (homes.has(layer)) {
+                    homes[layer] = nodeOf[node];
+                }
+            }
+        }
+    }
+    for (std::size_t node = 0; node < network.nodes.size(); ++node) {
+        if (const Network::Node& guest = network.nodes[node]; exists(hostOf(guest))) {
+            Network::Node& host = folded.nodes[nodeOf[node] = homes[hostOf(guest)]];
+            host.layers.push_back(guest.layers.front());
+            const QString list = (host.guests + " + " + guest.type).trimmed();
+            const auto count = std::ssize(host.layers) - 1;
+            if (host.kind == Network::Kind::Layer) {
+                host.guests = count == 1 || (count == 2 && list.size() <= longestList) ? list : QString("+ %1 more").arg(count);
+            }
+        }
+    }
+    redirectEdges(folded, nodeOf);
     return folded;
 }
 

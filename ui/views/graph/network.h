@@ -13,12 +13,15 @@ struct Network {
 
     struct Node {
         Kind kind = Kind::Layer;
-        std::vector<LayerId> layers; ///< One, or all that are folded into it.
+        std::vector<LayerId> layers; ///< Its own, then any that are folded into it.
         int tensor = -1;             ///< For an input or output: its entry in `tensors`.
         QString title;
         QString type;
         QString shape;
         QString fullName;
+        analyse::Family family = analyse::Family::Other;
+        QString guests; ///< The fused and removed operators that are folded into it: "+ PAD".
+        QString tag;    ///< "CPU", "fused" or "removed".
     };
 
     /// A source model's is known by its index, and a compiled file's by the buffer that was inferred.
@@ -27,6 +30,7 @@ struct Network {
         BufferId buffer = none<BufferId>;
         Bytes bytes = 0;
         QString description;
+        QString shape;
     };
 
     std::vector<Node> nodes;
@@ -42,6 +46,12 @@ struct Network {
 
 /// Makes one node of each group of layers, in a network that has no folds yet.
 [[nodiscard]] Network foldGroups(const Network& network, const std::vector<std::vector<LayerId>>& groups);
+
+/// For each layer, the one that it can be folded into, if it is fused or removed and that invents no edge.
+[[nodiscard]] IdVector<LayerId, LayerId> hostsIn(const Network& network, const analyse::Analysis& analysis);
+
+/// Takes each node of one layer into that of its host, if it has one.
+[[nodiscard]] Network foldIntoHosts(const Network& network, const IdVector<LayerId, LayerId>& hosts);
 
 /// The layers of each cascade, with the fused and bypassed ones that lie among them. No layer is in two.
 [[nodiscard]] IdVector<CascadeId, std::vector<LayerId>> cascadeMembers(const Network& network,

@@ -1,37 +1,41 @@
 #pragma once
 
-#include <QColor>
-#include <QRectF>
-#include <QString>
+#include "ui/views/graph/network.h"
 
-#include <array>
+#include <QColor>
+#include <QFontMetricsF>
+#include <QRectF>
 
 class QPainter;
 
 namespace weir::ui {
 
-/// How much room nodes get. A branching graph takes a narrower form to fit its view.
-enum class NodeForm {
-    Wide,   ///< Index and name; type and shape.
-    Narrow, ///< Index and type; name; shape.
-    Tiny,   ///< Index; type. Zooming in makes room for the rest.
+/// Where a node's texts go: its type and guests in a heading, and under that its name and tag.
+class NodeText {
+public:
+    NodeText();
+
+    [[nodiscard]] double height() const { return 2 * m_line; }
+
+    /// Enough for every text, unless one is absurdly long.
+    [[nodiscard]] double widthOf(const Network::Node& node) const;
+
+    [[nodiscard]] QRectF headingOf(const QRectF& box) const { return {box.topLeft(), QSizeF(box.width(), m_line)}; }
+    [[nodiscard]] QRectF guestsOf(const Network::Node& node, const QRectF& box) const;
+
+    /// `name` stands in for the node's title.
+    void paint(QPainter& painter, const Network::Node& node, const QRectF& box, const QString& name,
+               const QColor& headingInk, const QColor& ink) const;
+
+private:
+    [[nodiscard]] double asideWidthOf(const QString& text) const;
+
+    QFont m_bold;
+    QFont m_small;
+    QFontMetricsF m_boldMetrics;
+    QFontMetricsF m_metrics;
+    QFontMetricsF m_smallMetrics;
+    double m_line;
 };
-
-inline constexpr std::array allNodeForms = {NodeForm::Wide, NodeForm::Narrow, NodeForm::Tiny};
-
-[[nodiscard]] QSizeF sizeOf(NodeForm form);
-
-struct NodeText {
-    QString title; ///< Such as "#3 conv2d_1".
-    QString type;
-    QString figure;
-    QColor ink;
-    QColor faintInk;
-    double inset = 0;     ///< From the sides of the box.
-    double badgeRoom = 0; ///< At the right of a wide node's title.
-};
-
-/// As much of the text as fits in the box, at the painter's scale.
-void paintNodeText(QPainter& painter, QRectF box, const NodeText& text);
 
 } // namespace weir::ui

@@ -1,9 +1,13 @@
 #include "ui/views/graph/scene.h"
 
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/painting.h"
 #include "ui/widgets/wording.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace weir::ui {
 
@@ -14,22 +18,35 @@ bool isHigher(const QRectF& a, const QRectF& b)
     return a.top() < b.top();
 }
 
-/// The least width that holds this share of the nodes.
-double widthOf(const GraphLayout& layout, double share)
+/// Beside a link near its start, on a side where it meets neither another link nor another label.
+std::optional<QRectF> roomForLabel(const LayoutLink& link, QSizeF size, const std::vector<const LayoutLink*>& neighbours,
+                                   const std::vector<QRectF>& taken)
 {
-    std::vector<double> lefts;
-    lefts.reserve(layout.nodes.size());
-    for (const QRectF& node : layout.nodes) {
-        lefts.push_back(node.left());
+    constexpr double below = 7;
+    constexpr double aside = 5;
+    const double top = link.from.y() + below;
+    // Where a link runs while it passes the label.
+    const auto passage = [&](const LayoutLink& other) {
+        if (other.from.x() == other.to.x()) {
+            return QRectF(other.from.x() - 1, top, 2, size.height());
+        }
+        const QPainterPath curve = curveOf(other);
+        const auto xAt = [&](double y) {
+            return curve.pointAtPercent(std::clamp((y - other.from.y()) / (other.to.y() - other.from.y()), 0.0, 1.0)).x();
+        };
+        return QRectF(QPointF(xAt(top), top), QPointF(xAt(top + size.height()), top + size.height()))
+            .normalized()
+            .adjusted(-1, 0, 1, 0);
+    };
+    const QRectF own = passage(link);
+    for (const double left : {own.right() + aside, own.left() - aside - size.width()}) {
+        const QRectF box(QPointF(left, top), size);
+        if (std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(box); }) &&
+            std::ranges::none_of(neighbours, [&](const LayoutLink* other) { return passage(*other).intersects(box); })) {
+            return box;
+        }
     }
-    std::sort(lefts.begin(), lefts.end());
-    const auto held = static_cast<std::size_t>(std::ceil(share * static_cast<double>(lefts.size())));
-    double least = held == 0 ? 0 : INFINITY;
-    for (std::size_t first = 0; held > 0 && first + held <= lefts.size(); ++first) {
-        least = std::min(least, lefts[first + held - 1] + layout.nodes.front().width() - lefts[first]);
-    }
-    constexpr double forFramesAndEdges = 44;
-    return least + forFramesAndEdges;
+    return std::nullopt;
 }
 
 } // namespace
@@ -50,52 +67,61 @@ void GraphScene::setNetwork(Network network, SharedCompilation compilation)
     m_folds.clear();
     m_state.matches.clear();
     m_state.compilation = std::move(compilation);
-    m_widths.clear();
-    m_form = fittingForm();
+    m_toggledHosts.clear();
+    m_placements.clear();
+    m_hosts.clear();
+    adoptPlacements();
     layOut();
 }
 
-NodeForm GraphScene::fittingForm()
+/// Returns whether they have changed.
+bool GraphScene::adoptPlacements()
 {
-    for (const NodeForm form : allNodeForms) {
-        const auto [entry, isNew] = m_widths.try_emplace(form);
-        if (isNew) {
-            // Tiny nodes lose their names, which is too high a price for seeing a few outliers.
-            const double share = form == NodeForm::Wide ? 1 : 0.9;
-            entry->second =
-                widthOf(layOutGraph(static_cast<int>(m_unfolded.nodes.size()), m_unfolded.edges, sizeOf(form)), share);
-        }
-        if (entry->second <= m_room) {
-            return form;
-        }
+    if (!m_state.compilation) {
+        return false;
     }
-    // It has to be panned anyway.
-    return NodeForm::Narrow;
-}
-
-void GraphScene::fitInto(double width)
-{
-    m_room = width;
-    if (const NodeForm form = fittingForm(); std::exchange(m_form, form) != form) {
-        layOut();
+    const analyse::Analysis& analysis = m_state.compilation->analysis;
+    std::vector<analyse::Placement> placements(analysis.layers.size());
+    std::ranges::transform(analysis.layers, placements.begin(), &analyse::Layer::placement);
+    if (placements == m_placements) {
+        return false;
     }
+    m_placements = std::move(placements);
+    m_hosts = hostsIn(m_unfolded, analysis);
+    for (int layer = 0; layer < std::ssize(m_placements); ++layer) {
+        m_unfolded.nodes[layer].tag =
+            m_placements[layer] == analyse::Placement::Npu ? QString() : qString(nameOf(m_placements[layer]));
+    }
+    return true;
 }
 
-std::unique_ptr<GraphScene> GraphScene::widened() const
-{
-    auto wide = std::make_unique<GraphScene>(*m_state.selection);
-    wide->m_state = m_state;
-    wide->m_unfolded = m_unfolded;
-    wide->m_folds = m_folds;
-    wide->layOut();
-    return wide;
-}
-
-void GraphScene::setCompilation(SharedCompilation compilation)
+bool GraphScene::setCompilation(SharedCompilation compilation)
 {
     m_state.compilation = std::move(compilation);
+    if (adoptPlacements()) {
+        layOut();
+        return true;
+    }
     addFrames();
     setColouring(m_state.colouring);
+    return false;
+}
+
+void GraphScene::setGuestsShown(LayerId host, bool shown)
+{
+    if (shown == m_showsGuests) {
+        m_toggledHosts.erase(host);
+    } else {
+        m_toggledHosts.insert(host);
+    }
+    layOut();
+}
+
+void GraphScene::setAllGuestsShown(bool shown)
+{
+    m_showsGuests = shown;
+    m_toggledHosts.clear();
+    layOut();
 }
 
 void GraphScene::setColouring(Colouring colouring)
@@ -157,10 +183,16 @@ void GraphScene::layOut()
     m_frames.clear();
     m_labels.clear();
     m_nodes.clear();
-    m_state.network = foldGroups(m_unfolded, m_folds);
+    IdVector<LayerId, LayerId> hosts = m_hosts;
+    std::ranges::replace_if(
+        hosts, [this](LayerId host) { return m_showsGuests != m_toggledHosts.contains(host); }, none<LayerId>);
+    m_state.network = foldIntoHosts(foldGroups(m_unfolded, m_folds), hosts);
     const Network& network = m_state.network;
 
-    m_layout = layOutGraph(static_cast<int>(network.nodes.size()), network.edges, sizeOf(m_form));
+    std::vector<double> widths(network.nodes.size());
+    std::ranges::transform(network.nodes, widths.begin(),
+                           [this](const Network::Node& node) { return m_state.text.widthOf(node); });
+    m_layout = layOutGraph(widths, m_state.text.height(), network.edges);
 
     m_boxesByTop = m_layout.nodes;
     std::sort(m_boxesByTop.begin(), m_boxesByTop.end(), isHigher);
@@ -184,8 +216,36 @@ void GraphScene::layOut()
             m_linksInto[link.target].push_back(link);
         }
     }
+    addShapeLabels();
     setSceneRect(itemsBoundingRect().adjusted(-3, -5, 3, 10));
-    setCompilation(m_state.compilation);
+    addFrames();
+    setColouring(m_state.colouring);
+}
+
+void GraphScene::addShapeLabels()
+{
+    // Among more links than this, a label could not be told from its neighbours'.
+    constexpr std::size_t mostInRow = 64;
+    std::map<double, std::vector<const LayoutLink*>> rows;
+    for (const LayoutLink& link : m_layout.links) {
+        rows[link.from.y()].push_back(&link);
+    }
+    const QFontMetricsF metrics(smallFont());
+    std::vector<bool> isLabelled(m_state.network.edges.size());
+    for (const auto& [top, links] : rows) {
+        std::vector<QRectF> taken;
+        for (const LayoutLink* link : links) {
+            if (isLabelled[link->edge] || links.size() > mostInRow) {
+                continue;
+            }
+            const QSizeF size(quickWidthOf(m_state.network.tensors[link->edge].shape, metrics) + 2, metrics.ascent() + 1);
+            if (const std::optional<QRectF> box = roomForLabel(*link, size, links, taken)) {
+                isLabelled[link->edge] = true;
+                taken.push_back(*box);
+                addItem(new ShapeLabel(m_state, link->edge, *box));
+            }
+        }
+    }
 }
 
 void GraphScene::addFrames()

@@ -1,30 +1,30 @@
 #pragma once
 
 #include "ui/views/graph/items.h"
-#include "ui/views/graph/node_text.h"
 
 #include <QGraphicsScene>
 
-#include <cmath>
-#include <map>
-
 namespace weir::ui {
 
-/// The laid-out network. Only a new network or a fold moves its nodes; a new compilation changes colours and frames.
+/// The laid-out network. Only a new network, a fold or a new placement moves its nodes; a new schedule changes colours
+/// and frames.
 class GraphScene : public QGraphicsScene {
 public:
     explicit GraphScene(const Selection& selection);
     ~GraphScene() override;
 
     void setNetwork(Network network, SharedCompilation compilation);
-    void setCompilation(SharedCompilation compilation);
+
+    /// Returns whether the nodes have moved.
+    bool setCompilation(SharedCompilation compilation);
     void setColouring(Colouring colouring);
 
-    /// Gives the nodes the widest form in which the graph is at most `width` across, or else the narrowest.
-    void fitInto(double width);
+    /// Shows the fused and removed operators of a layer as nodes of their own, or folds them back into it.
+    void setGuestsShown(LayerId host, bool shown);
+    void setAllGuestsShown(bool shown);
 
-    /// The same graph with wide nodes, for a picture.
-    [[nodiscard]] std::unique_ptr<GraphScene> widened() const;
+    /// The layer that a fused or removed one folds into, if any.
+    [[nodiscard]] LayerId hostOf(LayerId layer) const { return m_hosts.has(layer) ? m_hosts[layer] : none<LayerId>; }
 
     void fold(const std::vector<CascadeId>& cascades);
 
@@ -45,7 +45,8 @@ public:
 
 private:
     void layOut();
-    [[nodiscard]] NodeForm fittingForm();
+    bool adoptPlacements();
+    void addShapeLabels();
     void addFrames();
     [[nodiscard]] QPainterPath outlineAround(const std::set<int>& nodes) const;
 
@@ -55,9 +56,10 @@ private:
     GraphLayout m_layout;
     std::vector<QRectF> m_boxesByTop; ///< These two keep the cost of a frame independent of the size of the graph.
     std::vector<std::vector<LayoutLink>> m_linksInto;
-    NodeForm m_form = NodeForm::Wide;
-    double m_room = INFINITY;
-    std::map<NodeForm, double> m_widths; ///< Of the unfolded graph, so that folding keeps the form.
+    std::vector<analyse::Placement> m_placements;
+    IdVector<LayerId, LayerId> m_hosts;
+    std::set<LayerId> m_toggledHosts; ///< Those that differ from the rest in showing their guests.
+    bool m_showsGuests = false;
     IdVector<LayerId, int> m_nodeOfLayer;
     std::vector<NodeItem*> m_nodes;
     std::vector<FrameItem*> m_frames;

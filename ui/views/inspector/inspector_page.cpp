@@ -52,11 +52,34 @@ void InspectorPage::cascadeProperty(CascadeId cascade)
     }
 }
 
+void InspectorPage::facts(const std::vector<analyse::Fact>& list)
+{
+    for (const analyse::Fact& fact : list) {
+        property(qString(fact.name), withTimesSigns(fact.value));
+    }
+}
+
+void InspectorPage::shareBar(const QString& name, Cycles part, Cycles whole, const QColor& colour)
+{
+    if (part > 0 && whole > 0) {
+        SheetRow& row = add(SheetRow::Style::Meter, name, percentText(std::min(1.0, part / whole)));
+        row.parts = {{colour, part / whole}};
+        row.toolTip = timeText(analysis(), part) + ", " + countText(part) + " cycles";
+    }
+}
+
+void InspectorPage::stallBars(const analyse::StallCycles& stalls, Cycles whole)
+{
+    for (const analyse::StallCause cause : analyse::allStallCauses) {
+        shareBar("Stall: " + qString(nameOf(cause)), stalls.of(cause), whole, colourOf(cause));
+    }
+}
+
 void InspectorPage::layerItem(LayerId id)
 {
     const analyse::Layer& layer = analysis().layers[id];
     SheetRow& row = add(SheetRow::Style::Item, layerText(analysis(), id),
-                        layer.cycles > 0 ? timeText(analysis(), layer.cycles) : qString(nameOf(layer.placement)));
+                        layer.steps.empty() ? qString(nameOf(layer.placement)) : layerTimeText(analysis(), layer));
     row.link = id;
     row.toolTip = describeSubject(m_compilation, id);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyse/operator_facts.h"
 #include "compiler/compilation.h"
 #include "ui/widgets/property_sheet.h"
 
@@ -24,6 +25,11 @@ public:
     void bytesProperty(const QString& name, Bytes bytes);
     void timeProperty(const QString& name, Cycles cycles);
     void cascadeProperty(CascadeId cascade);
+    void facts(const std::vector<analyse::Fact>& list);
+
+    /// A bar for a share of some time, under its name and percentage. Nothing if it is 0.
+    void shareBar(const QString& name, Cycles part, Cycles whole, const QColor& colour);
+    void stallBars(const analyse::StallCycles& stalls, Cycles whole);
     void layerItem(LayerId id);
     SheetRow& bufferItem(BufferId id, const QString& detail);
 
@@ -35,7 +41,13 @@ private:
 /// The page of whatever is selected, or of the whole program.
 void writeSubject(InspectorPage& page, const Subject& subject);
 
-/// A peak as a sum, and then the other peaks.
+/// What the model says, what Weir made of it, and why it takes its time.
+void writeLayer(InspectorPage& page, LayerId id);
+
+/// The feature maps at the peak of the smallest schedule, if that is known.
+void writeLeastSram(InspectorPage& page);
+
+/// A peak as a sum, what sets the least SRAM, and the other peaks.
 void writePeak(InspectorPage& page, PeakRef ref);
 
 /// What is live during a step, in every memory.

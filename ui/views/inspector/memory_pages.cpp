@@ -35,21 +35,12 @@ QString termDetail(const analyse::Buffer& buffer, const analyse::LiveBuffer& ter
 
 using Terms = std::vector<analyse::LiveBuffer>;
 
-/// The weights of later layers, if they are so many that they would bury the rest of a sum.
-Terms takePrefetched(const analyse::Analysis& analysis, Terms& terms, int step)
+Terms takePrefetched(Terms& terms)
 {
-    const auto early = std::stable_partition(terms.begin(), terms.end(), [&](const analyse::LiveBuffer& term) {
-        const analyse::Buffer& buffer = analysis.buffers[term.buffer];
-        return buffer.kind != program::BufferKind::Weights || buffer.writer == analysis.steps[step].layer;
-    });
-    Terms taken(early, terms.end());
-    terms.erase(early, terms.end());
-    if (taken.size() > 2) {
-        return taken;
-    }
-    terms.insert(terms.end(), taken.begin(), taken.end());
-    std::stable_sort(terms.begin(), terms.end(), [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
-    return {};
+    const auto early = std::ranges::stable_partition(terms, [](const auto& term) { return !term.isPrefetched; });
+    Terms taken(early.begin(), early.end());
+    terms.erase(early.begin(), early.end());
+    return taken;
 }
 
 Bytes sumOf(std::span<const analyse::LiveBuffer> terms)
@@ -63,7 +54,7 @@ Terms writeSum(InspectorPage& page, const analyse::MemoryUse& memory, const anal
 {
     using enum SheetRow::Style;
     Terms terms = peak.terms;
-    Terms prefetched = takePrefetched(page.analysis(), terms, peak.step);
+    Terms prefetched = takePrefetched(terms);
     const auto shareOf = [&](Bytes bytes) {
         return static_cast<double>(bytes) / static_cast<double>(std::max<Bytes>(1, memory.size));
     };
@@ -71,7 +62,7 @@ Terms writeSum(InspectorPage& page, const analyse::MemoryUse& memory, const anal
     for (const analyse::LiveBuffer& term : terms) {
         parts.push_back({colourOf(page.analysis().buffers[term.buffer].kind), shareOf(term.bytes)});
     }
-    parts.push_back({colours().weights, shareOf(sumOf(prefetched))});
+    parts.push_back({prefetchColour(), shareOf(sumOf(prefetched))});
 
     most = std::min(most, terms.size());
     for (const analyse::LiveBuffer& term : std::span(terms).first(most)) {
@@ -83,15 +74,49 @@ Terms writeSum(InspectorPage& page, const analyse::MemoryUse& memory, const anal
         page.add(Item, countOf(std::ssize(rest), "smaller buffer"), "+ " + bytesText(sumOf(rest)));
     }
     if (!prefetched.empty()) {
-        SheetRow& row = page.add(Item, countOf(std::ssize(prefetched), "weight buffer"),
-                                 "+ " + bytesText(sumOf(prefetched)), "fetched early, or kept, for other layers");
-        row.swatch = colours().weights;
+        SheetRow& row = page.add(Item, "Prefetched weights", "+ " + bytesText(sumOf(prefetched)),
+                                 countOf(std::ssize(prefetched), "buffer") + ", loaded early into spare room");
+        row.swatch = prefetchColour();
         row.toolTip = exactBytesText(sumOf(prefetched));
     }
     return prefetched;
 }
 
 } // namespace
+
+void writeLeastSram(InspectorPage& page)
+{
+    using enum SheetRow::Style;
+    constexpr std::size_t mostTerms = 6;
+    const analyse::Analysis* smallest = page.compilation().isInspection ? nullptr : page.compilation().smallestSchedule();
+    const analyse::Peak peak = smallest != nullptr ? analyse::featureMapPeak(*smallest) : analyse::Peak();
+    if (peak.terms.empty()) {
+        return;
+    }
+    const analyse::MemoryUse& memory = smallest->sram();
+    page.add(Heading, "What sets the least " + qString(memory.name), bytesText(memory.size),
+             "These tensors are live together in the smallest schedule.")
+        .toolTip = exactBytesText(memory.size) + ", as planned";
+    page.layerProperty("During", smallest->steps[peak.step].layer);
+    const std::size_t listed = std::min(peak.terms.size(), mostTerms);
+    for (const analyse::LiveBuffer& term : std::span(peak.terms).first(listed)) {
+        const analyse::Buffer& buffer = smallest->buffers[term.buffer];
+        SheetRow& row = page.add(Item, qString(buffer.name), bytesText(term.bytes));
+        row.swatch = colourOf(buffer.kind);
+        row.toolTip = exactBytesText(term.bytes) + " live\n" + termDetail(buffer, term);
+        // Its buffers may not be this schedule's, but its layers are.
+        if (const LayerId layer = exists(buffer.writer) || buffer.readers.empty() ? buffer.writer : buffer.readers.front();
+            exists(layer)) {
+            row.link = layer;
+        }
+    }
+    if (const auto rest = std::span(peak.terms).subspan(listed); !rest.empty()) {
+        page.add(Item, countOf(std::ssize(rest), "smaller buffer"), bytesText(sumOf(rest)));
+    }
+    if (peak.unusedBytes > 0) {
+        page.add(Item, "Fragmentation, and any weights", bytesText(peak.unusedBytes)).swatch = colours().grid;
+    }
+}
 
 void writePeak(InspectorPage& page, PeakRef ref)
 {
@@ -108,17 +133,20 @@ void writePeak(InspectorPage& page, PeakRef ref)
     const Terms prefetched = writeSum(page, memory, peak, peak.terms.size());
     if (peak.unusedBytes > 0) {
         SheetRow& row =
-            page.add(Item, "Unused just then", "+ " + bytesText(peak.unusedBytes), "gaps, and slots that are empty");
+            page.add(Item, "Fragmentation", "+ " + bytesText(peak.unusedBytes), "gaps between buffers, and empty slots");
         row.swatch = colours().grid;
         row.toolTip = exactBytesText(peak.unusedBytes);
     }
-    page.add(Total, name + " needed", "= " + bytesText(memory.size)).toolTip = exactBytesText(memory.size);
+    page.add(Total, name + " planned", "= " + bytesText(memory.size)).toolTip = exactBytesText(memory.size);
+    if (ref.memory == 0) {
+        if (page.compilation().needs.sramBytes > memory.size) {
+            page.bytesProperty("The firmware needs, in all", page.compilation().needs.sramBytes);
+        }
+        writeLeastSram(page);
+    }
 
     if (memory.peaks.size() > 1) {
-        const Bytes margin = memory.peaks[0].liveBytes - memory.peaks[1].liveBytes;
-        page.add(Heading, ref.rank == 0 ? "Next peaks" : "Other peaks", {},
-                 margin > 0 ? "Lowering the highest alone saves at most " + bytesText(margin) + " of live bytes."
-                            : "The second is as high, so lowering one alone saves nothing.");
+        page.add(Heading, ref.rank == 0 ? "Next peaks" : "Other peaks");
     }
     for (int rank = 0; rank < std::ssize(memory.peaks); ++rank) {
         if (const analyse::Peak& other = memory.peaks[rank]; rank != ref.rank) {
@@ -129,10 +157,10 @@ void writePeak(InspectorPage& page, PeakRef ref)
         }
     }
     if (!prefetched.empty()) {
-        page.add(Heading, "Those weight buffers");
+        page.add(Heading, "Prefetched weights");
     }
     for (const analyse::LiveBuffer& term : prefetched) {
-        page.bufferItem(term.buffer, {});
+        page.bufferItem(term.buffer, {}).swatch = prefetchColour();
     }
 }
 

@@ -1,10 +1,13 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "base/text.h"
+#include "report/bottlenecks.h"
+#include "report/text.h"
 #include "settings/names.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/inspector/inspector_page.h"
+#include "ui/widgets/painting.h"
 #include "ui/widgets/wording.h"
 
 #include <algorithm>
@@ -12,12 +15,27 @@
 namespace weir::ui {
 namespace {
 
-using analyse::Placement;
 using PageStyle = SheetRow::Style;
 
-QString portName(const InspectorPage& page, std::size_t port)
+void writeWholeTime(InspectorPage& page)
 {
-    return qString(labelOf(page.compilation().settings.target.ports[port].kind));
+    const analyse::Analysis& analysis = page.analysis();
+    const analyse::Totals& totals = analysis.totals;
+    page.add(PageStyle::Heading, "Time", qString(report::inferenceTimePhrase(page.compilation().needs)));
+    page.paragraph(qString(report::timeBoundSentence(page.compilation())));
+    if (totals.cpuOperators > 0) {
+        page.property("On the NPU", totals.npuRegions > 0 ? timeText(analysis, analysis.cycles) : QString());
+        page.property("On the CPU", totals.cpu.isUnknown() ? "unknown" : '~' + qString(formatSeconds(totals.cpu.seconds)));
+    }
+    if (totals.cpu.untimedOperators > 0) {
+        page.property("Of unknown time", countOf(totals.cpu.untimedOperators, "operator"));
+    }
+    const auto slowest = std::ranges::max_element(analysis.layers, {},
+                                                  [&](const analyse::Layer& layer) { return analysis.secondsOf(layer); });
+    if (slowest != analysis.layers.end() && analysis.secondsOf(*slowest) > 0) {
+        page.layerProperty("Slowest layer", LayerId{static_cast<int>(slowest - analysis.layers.begin())});
+    }
+    page.stallBars(totals.stalls, analysis.cycles);
 }
 
 void writeProgram(InspectorPage& page)
@@ -28,9 +46,6 @@ void writeProgram(InspectorPage& page)
     page.add(PageStyle::Title, "Whole model", qString(specOf(compilation.program.accelerator).shortName));
     page.property("System", qString(compilation.settings.target.systemName));
     page.property("Memory mode", qString(labelOf(compilation.settings.target.mode())));
-    if (totals.npuRegions > 0) {
-        page.timeProperty(totals.cpuOperators > 0 ? "Estimated time, NPU only" : "Estimated time", analysis.cycles);
-    }
     page.bytesProperty("Region 0, constants", totals.constantBytes);
     page.bytesProperty("Region 1, arena", totals.arenaBytes);
     if (totals.cacheBytes > 0) {
@@ -44,87 +59,8 @@ void writeProgram(InspectorPage& page)
             page.property(qString(use.name) + " peak", bytesText(use.peaks.front().liveBytes), PeakRef{memory, 0});
         }
     }
-    const auto slowest = std::max_element(analysis.layers.begin(), analysis.layers.end(),
-                                          [](const auto& a, const auto& b) { return a.cycles < b.cycles; });
-    if (slowest != analysis.layers.end() && slowest->cycles > 0) {
-        page.layerProperty("Slowest layer", LayerId{static_cast<int>(slowest - analysis.layers.begin())});
-    }
-}
-
-QString placementStory(const InspectorPage& page, LayerId id)
-{
-    const analyse::Layer& layer = page.analysis().layers[id];
-    const auto& outcomes = page.compilation().outcomes;
-    const graph::Outcome outcome = outcomes.has(layer.op) ? outcomes[layer.op] : graph::Outcome{};
-    switch (layer.placement) {
-    case Placement::Cpu:
-        return ("On the CPU, so its time is not estimated. " +
-                qString(outcome.reason.rule + ' ' + outcome.reason.finding + ' ' + outcome.reason.remedy))
-            .simplified();
-    case Placement::Fused: return "Fused into another layer, so it takes no time or memory of its own.";
-    case Placement::Removed:
-        return outcome.kind == graph::Outcome::Kind::Folded
-                   ? "Removed: its result was worked out at compile time, or nothing needs it."
-                   : "Removed: it only renames bytes, so its neighbours use them where they lie.";
-    default: return qString(analyse::explainTime(page.analysis(), id));
-    }
-}
-
-void writeTimeUse(InspectorPage& page, const analyse::Layer& layer)
-{
-    page.add(PageStyle::Heading, "Busy for", {}).toolTip = "Engines work at once, so the longest bar bounds the layer.";
-    const auto addBar = [&](const QString& name, Cycles cycles, const QColor& colour, const QString& note) {
-        if (cycles > 0) {
-            page.property(name + note, percentText(std::min(1.0, cycles / layer.cycles)), {},
-                          countText(cycles) + " cycles");
-            page.add(PageStyle::Bar, {}).parts = {{colour, cycles / layer.cycles}};
-        }
-    };
-    addBar("Compute", layer.computeCycles, colours().featureMap, {});
-    for (std::size_t port = 0; port < layer.portCycles.size(); ++port) {
-        addBar(portName(page, port), layer.portCycles[port], colours().weights,
-               ", " + bytesText(static_cast<Bytes>(layer.portBytes[port])) + " moved");
-    }
-    addBar("Waiting", layer.stallCycles, colours().cpu, {});
-}
-
-void writeLayer(InspectorPage& page, LayerId id)
-{
-    const analyse::Analysis& analysis = page.analysis();
-    const analyse::Layer& layer = analysis.layers[id];
-    page.add(PageStyle::Title, layerText(analysis, id), layer.cycles > 0 ? timeText(analysis, layer.cycles) : QString(),
-             qString(layer.type) + " · " + shapeText(layer.shape) +
-                 (layer.cycles > 0 ? " · " + percentText(layer.cycles / analysis.cycles) + " of time" : QString()))
-        .toolTip = qString(layer.fullName);
-    page.paragraph(placementStory(page, id));
-    for (const QString& pin : pinsOn(page.compilation(), id)) {
-        page.add(PageStyle::Item, pin).icon = themedIcon("pin-angle-fill");
-    }
-    page.layerProperty("Fused into", layer.host);
-    page.cascadeProperty(layer.cascade);
-    if (layer.stripes > 1) {
-        page.property("Stripes", countText(layer.stripes) + " × " + countOf(layer.stripeRows, "row"));
-    }
-    if (layer.macs > 0) {
-        page.property("MACs", countText(static_cast<double>(layer.macs)) + " at " + percentText(layer.macUtilisation));
-    }
-    if (layer.weightBytes > 0) {
-        page.bytesProperty("Encoded weights", layer.weightBytes);
-    }
-    page.property("Reuses", sharingText(layer.sharing));
-    if (!layer.steps.empty()) {
-        page.bytesProperty("Most live in SRAM", layer.liveBytes);
-    }
-    page.property("Tensor", qString(layer.fullName));
-    if (layer.cycles > 0) {
-        writeTimeUse(page, layer);
-    }
-    if (!layer.buffers.empty()) {
-        page.add(PageStyle::Heading, "Buffers");
-    }
-    for (const BufferId buffer : layer.buffers) {
-        page.bufferItem(buffer, {});
-    }
+    writeWholeTime(page);
+    writeLeastSram(page);
 }
 
 void writeCascade(InspectorPage& page, const analyse::Cascade& cascade)
@@ -210,17 +146,27 @@ void writeStep(InspectorPage& page, int index)
     const program::Command* command = analyse::commandOf(page.compilation().program, step);
     page.add(PageStyle::Title, QString("Step %1: ").arg(index) + qString(nameOf(step.kind)), {},
              qString(analyse::describeStep(analysis, page.compilation().program, index)));
+    for (const analyse::Stall& stall : analyse::stallsOf(analysis, {index, index + 1})) {
+        SheetRow& row = page.add(PageStyle::Item, "Stall: " + qString(nameOf(stall.cause)),
+                                 timeText(analysis, stall.time.size()), qString(analyse::describeStall(analysis, stall)));
+        row.swatch = colourOf(stall.cause);
+        if (stall.transfer != analyse::noStep && stall.transfer != index) {
+            row.link = StepRef{stall.transfer};
+        }
+    }
     page.layerProperty("Layer", step.layer);
     page.cascadeProperty(step.cascade);
     if (step.kind == analyse::StepKind::Wait) {
-        page.timeProperty("Stalls for", step.span.size());
         if (step.cause != analyse::noStep) {
             page.property("Waits for",
                           qString(nameOf(analysis.steps[step.cause].kind)) + QString(", step %1").arg(step.cause),
                           StepRef{step.cause});
         }
+    } else if (step.kind == analyse::StepKind::Cpu) {
+        page.timeProperty("Starts at", step.wallSpan().begin);
+        page.paragraph(qString(analyse::explainTime(analysis, step.layer)));
     } else if (!step.slice.empty()) {
-        page.timeProperty("Starts at", step.slice.begin);
+        page.timeProperty("Starts at", step.onWallClock(step.slice).begin);
         page.timeProperty("Takes", step.slice.size());
         page.bytesProperty("On the bus", static_cast<Bytes>(step.traffic));
     }
@@ -243,12 +189,14 @@ void writeRange(InspectorPage& page, Range steps)
 {
     const analyse::Analysis& analysis = page.analysis();
     const analyse::RangeTotals totals = analyse::totalsOf(analysis, steps);
-    page.add(PageStyle::Title, "Steps " + spanText(steps), timeText(analysis, totals.cycles),
+    page.add(PageStyle::Title, "Steps " + spanText(steps), timeText(analysis, totals.cycles + totals.cpuCycles),
              countOf(totals.kernels, "kernel") + ", " + countOf(totals.dmas, "DMA"));
-    page.property("Cycles", countText(totals.cycles) +
+    page.property("NPU cycles", countText(totals.cycles) +
                                 (analysis.cycles > 0 ? ", " + percentText(totals.cycles / analysis.cycles) + " of all"
                                                      : QString()));
-    page.timeProperty("Stalled", totals.stallCycles);
+    page.property("On the CPU", totals.cpuCycles > 0 ? '~' + timeText(analysis, totals.cpuCycles) : QString());
+    page.timeProperty("Stalled", totals.stalls.total());
+    page.stallBars(totals.stalls, totals.cycles);
     page.bytesProperty("Moved on the bus", static_cast<Bytes>(totals.traffic));
     page.bytesProperty("Moved by DMA", totals.dmaBytes);
     page.bytesProperty("Most live in SRAM", totals.liveBytes);

@@ -1,9 +1,11 @@
 #include "ui/views/layers/layer_model.h"
 
+#include "analyse/kernel_facts.h"
 #include "analyse/queries.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/selection_delegate.h"
+#include "ui/widgets/sorting.h"
 #include "ui/widgets/wording.h"
 
 namespace weir::ui {
@@ -21,14 +23,17 @@ void LayerModel::setCompilation(SharedCompilation compilation)
     beginResetModel();
     m_compilation = std::move(compilation);
     m_totals = {};
-    m_slowest = 0;
+    m_slowestSeconds = 0;
     if (m_compilation) {
         const analyse::Analysis& analysis = m_compilation->analysis;
         m_totals.cycles = analysis.cycles;
         m_totals.macs = analysis.totals.macs;
         m_totals.macUtilisation = analysis.totals.macUtilisation;
         for (const analyse::Layer& layer : analysis.layers) {
-            m_slowest = std::max(m_slowest, layer.cycles);
+            m_slowestSeconds = std::max(m_slowestSeconds, analysis.secondsOf(layer));
+            if (layer.cpuTime) {
+                m_totals.cpuTime = {m_totals.cpuTime.value_or(cpu::OperatorTime()).instructions + layer.cpuTime->instructions};
+            }
             m_totals.liveBytes = std::max(m_totals.liveBytes, layer.liveBytes);
             m_totals.weightBytes += layer.weightBytes;
         }
@@ -46,41 +51,70 @@ int LayerModel::columnCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : ColumnCount;
 }
 
+LayerModel::Cell LayerModel::timeCell(const analyse::Layer& layer) const
+{
+    if (m_isTotals) {
+        const FirmwareNeeds& needs = m_compilation->needs;
+        const char* mark = needs.cpu.untimedOperators > 0 ? ">" : needs.cpu.timedOperators > 0 ? "~" : "";
+        return {mark + qString(formatSeconds(needs.seconds()))};
+    }
+    const QString text = layerTimeText(m_compilation->analysis, layer);
+    return {text, text.isEmpty() ? QVariant() : m_compilation->analysis.secondsOf(layer)};
+}
+
 LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int column) const
 {
-    const analyse::Analysis& analysis = m_compilation->analysis;
-    const auto bytesCell = [](Bytes bytes) {
-        return Cell{bytes > 0 ? bytesText(bytes) : QString(), static_cast<double>(bytes), exactBytesText(bytes)};
+    const auto textCell = [](std::string_view text) {
+        return text.empty() ? Cell() : Cell{qString(text), qString(text)};
     };
+    const auto bytesCell = [](Bytes bytes) { return bytes > 0 ? Cell{bytesText(bytes), static_cast<double>(bytes)} : Cell(); };
     if (m_isTotals && (column < Live || column == Bound)) {
         return {column == Name ? QString("Total") : QString()};
     }
+    const bool onCpu = layer.placement == analyse::Placement::Cpu;
     switch (column) {
     case Index: return {QString::number(row), row};
-    case Name: return {qString(layer.name), {}, describeSubject(*m_compilation, LayerId{row})};
-    case Type: return {qString(layer.type).toLower().remove("_conv_2d"), {}, qString(layer.type)};
-    case Shape:
-        return {shapeText(layer.shape), static_cast<double>(elementsOf(layer.shape)),
-                qString(formatShape(layer.shape))};
-    case Placement: return {qString(nameOf(layer.placement))};
+    case Name: return textCell(layer.name);
+    case Type: return textCell(layer.type);
+    case Shape: return {shapeText(layer.shape), static_cast<double>(elementsOf(layer.shape))};
+    case Placement: return textCell(nameOf(layer.placement));
     case Cascade:
-        return {exists(layer.cascade) ? qString(analysis.cascades[layer.cascade].name) : QString(),
-                indexOf(layer.cascade)};
+        return exists(layer.cascade)
+                   ? Cell{qString(m_compilation->analysis.cascades[layer.cascade].name), indexOf(layer.cascade)}
+                   : Cell();
     case Live: return bytesCell(layer.liveBytes);
-    case Time:
-        return layer.cycles > 0 ? Cell{countText(layer.cycles), layer.cycles,
-                                       timeText(analysis, layer.cycles) + ", " +
-                                           percentText(layer.cycles / analysis.cycles) + " of the estimate"}
-                                : Cell{{}, 0.0};
-    case Utilisation:
-        return {layer.macs > 0 ? percentText(layer.macUtilisation) : QString(), layer.macUtilisation,
-                countOf(layer.macs, "MAC")};
+    case NpuCycles: return layer.cycles > 0 ? Cell{countText(layer.cycles), layer.cycles} : Cell();
+    case Time: return timeCell(layer);
+    case Instructions:
+        return layer.cpuTime ? Cell{countText(layer.cpuTime->instructions), layer.cpuTime->instructions}
+                             : Cell{onCpu ? "unknown" : ""};
+    case Utilisation: return layer.macs > 0 ? Cell{percentText(layer.macUtilisation), layer.macUtilisation} : Cell();
     case Weights:
-        return layer.sharing == program::WeightSharing::Shared && layer.weightBytes == 0
-                   ? Cell{"shared", 0.0, sharingText(layer.sharing)}
-                   : bytesCell(layer.weightBytes);
-    default: return {qString(nameOf(layer.bound)), {}, qString(analyse::explainTime(analysis, LayerId{row}))};
+        return layer.sharing == program::WeightSharing::Shared && layer.weightBytes == 0 ? Cell{"shared", 0.0}
+                                                                                         : bytesCell(layer.weightBytes);
+    default: return textCell(onCpu ? "CPU" : nameOf(layer.bound));
     }
+}
+
+QString LayerModel::toolTipAt(const analyse::Layer& layer, int row, int column) const
+{
+    const Compilation& c = *m_compilation;
+    if (column == Live || column == Weights) {
+        return exactBytesText(column == Live ? layer.liveBytes : layer.weightBytes);
+    }
+    if (m_isTotals) {
+        return {};
+    }
+    if (column == Utilisation) {
+        QStringList lines = {countOf(layer.macs, "MAC")};
+        for (const std::string& limit : analyse::macLimitsOf(c.analysis, c.program, c.settings.target, LayerId{row})) {
+            lines << qString(limit);
+        }
+        return lines.join('\n');
+    }
+    return column > Live      ? qString(analyse::explainTime(c.analysis, LayerId{row}))
+           : column == Shape ? qString(formatShape(layer.shape))
+                             : describeSubject(c, LayerId{row});
 }
 
 QVariant LayerModel::data(const QModelIndex& index, int role) const
@@ -92,15 +126,14 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const
     const analyse::Layer& layer = m_isTotals ? m_totals : m_compilation->analysis.layers[id];
     const auto cell = [&] { return cellAt(layer, index.row(), index.column()); };
     switch (role) {
-
     case Qt::DisplayRole: return cell().text;
-    case Qt::ToolTipRole: return plainToolTip(cell().toolTip);
-    case sortRole: return cell().key.isValid() ? cell().key : cell().text;
+    case Qt::ToolTipRole: return plainToolTip(toolTipAt(layer, index.row(), index.column()));
+    case BlanksLastSorter::keyRole: return cell().key;
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     case Qt::FontRole: return isNumeric(index.column()) ? numberFont() : m_isTotals ? boldFont() : QVariant();
     case Qt::ForegroundRole: return !m_isTotals && layer.steps.empty() ? colours().mutedText : QVariant();
     case SelectionDelegate::barRole:
-        return index.column() == Time && !m_isTotals && m_slowest > 0 ? layer.cycles / m_slowest : 0;
+        return index.column() == Time && !m_isTotals && m_slowestSeconds > 0 ? m_compilation->analysis.secondsOf(layer) / m_slowestSeconds : 0;
     case Qt::DecorationRole:
         return index.column() == Name && !m_isTotals && !pinsOn(*m_compilation, id).isEmpty()
                    ? themedIcon("pin-angle-fill")
@@ -117,15 +150,20 @@ QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int ro
         {"Type", {}},
         {"Shape", "Of its output"},
         {"On", "NPU or CPU; or fused into another layer, or removed"},
-        {"Casc.", "Its cascade"},
-        {"Live", "The most SRAM that is live while it runs"},
-        {"Cycles", "Estimated"},
-        {"MACs", "How much of the MAC array it keeps busy"},
+        {"Cascade", {}},
+        {"Live SRAM", "The most SRAM that is live while it runs"},
+        {"Cycles", "Estimated, on the NPU"},
+        {"Time", "Estimated. The CPU's is marked ~, and good to a factor of two"},
+        {"CPU instr.", "Estimated instructions, for an operator on the CPU"},
+        {"MAC util.", "MAC utilisation: how much of the MAC array it keeps busy"},
         {"Weights", "Encoded, with scale records"},
         {"Bound by", "What takes most of its time"},
     }};
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) {
         return {};
+    }
+    if (role == Qt::InitialSortOrderRole) {
+        return section != Index && (isNumeric(section) || section == Shape) ? Qt::DescendingOrder : Qt::AscendingOrder;
     }
     return role == Qt::DisplayRole         ? headers[section].first + (isNumeric(section) ? " " : "")
            : role == Qt::ToolTipRole       ? headers[section].second

@@ -9,9 +9,8 @@ namespace weir::ui {
 /// One row for each layer, or a single row of their totals.
 class LayerModel : public QAbstractTableModel {
 public:
-    enum Column { Index, Name, Type, Shape, Placement, Cascade, Live, Time, Utilisation, Weights, Bound, ColumnCount };
+    enum Column { Index, Name, Type, Shape, Placement, Cascade, Live, NpuCycles, Time, Instructions, Utilisation, Weights, Bound, ColumnCount };
     enum class Rows { Layers, Totals };
-    static constexpr int sortRole = Qt::UserRole;
 
     [[nodiscard]] static bool isNumeric(int column) { return column == Index || (column >= Live && column <= Weights); }
 
@@ -27,16 +26,17 @@ public:
 private:
     struct Cell {
         QString text;
-        QVariant key; ///< To sort by; the text, if it has none.
-        QString toolTip;
+        QVariant key; ///< To sort by. Without one, a blank cell comes last.
     };
 
     [[nodiscard]] Cell cellAt(const analyse::Layer& layer, int row, int column) const;
+    [[nodiscard]] Cell timeCell(const analyse::Layer& layer) const;
+    [[nodiscard]] QString toolTipAt(const analyse::Layer& layer, int row, int column) const;
 
     bool m_isTotals;
     SharedCompilation m_compilation;
     analyse::Layer m_totals;
-    Cycles m_slowest = 0;
+    double m_slowestSeconds = 0;
 };
 
 } // namespace weir::ui

@@ -39,8 +39,7 @@ LayersView::LayersView(Workspace& workspace)
     : View(workspace), m_table(denseTable(m_sorted, "Layers")), m_footer(denseTable(m_totals, "Totals")),
       m_copy(makeAction(this, "Copy the layers as CSV", {}, "clipboard"))
 {
-    m_sorted.setSourceModel(&m_layers);
-    m_sorted.setSortRole(LayerModel::sortRole);
+    scrollToTopOnSort(*m_table, *m_table->horizontalHeader());
     m_table->setAlternatingRowColors(true);
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(LayerModel::Index, Qt::AscendingOrder);
@@ -100,10 +99,12 @@ void LayersView::measureColumns()
                 0,
                 0,
                 words.horizontalAdvance("removed"),
-                words.horizontalAdvance("Casc.") + 2,
+                words.horizontalAdvance("Cascade") + 2,
                 digits.horizontalAdvance("0000.0 KiB"),
                 digits.horizontalAdvance("00,000,000"),
-                words.horizontalAdvance("MACs") + 2,
+                digits.horizontalAdvance("~000.00 ms"),
+                digits.horizontalAdvance("000,000,000"),
+                words.horizontalAdvance("MAC util.") + 2,
                 digits.horizontalAdvance("000.0 KiB"),
                 words.horizontalAdvance("Bound by") + 2};
     for (const int column : {LayerModel::Index, LayerModel::Type, LayerModel::Shape}) {
@@ -113,7 +114,7 @@ void LayersView::measureColumns()
         }
         for (const QString& text : texts) {
             const int width = (column == LayerModel::Index ? digits : words).horizontalAdvance(text) + 2;
-            m_widths[column] = std::max(m_widths[column], std::min(width, 6 * words.height()));
+            m_widths[column] = std::max(m_widths[column], std::min(width, 10 * words.height()));
         }
     }
 }
@@ -124,10 +125,10 @@ void LayersView::fitColumns()
     int spare = m_table->viewport()->width();
     for (int column = 0; column < LayerModel::ColumnCount; ++column) {
         widths[column] += 7 + (LayerModel::isNumeric(column) ? SelectionDelegate::numberMargin : 0);
-        spare -= widths[column];
+        spare -= m_table->isColumnHidden(column) ? 0 : widths[column];
     }
     spare = std::max(0, spare);
-    const int forName = std::min(spare, 5 * fontMetrics().height());
+    const int forName = std::min(spare, 8 * fontMetrics().height());
     spare -= forName;
     const int each = spare / 24;
     widths[LayerModel::Time] += spare / 6;
@@ -143,6 +144,10 @@ void LayersView::showCompilation()
     const int scrolled = m_table->verticalScrollBar()->value();
     m_layers.setCompilation(document().compilation());
     m_totals.setCompilation(document().compilation());
+    const bool usesCpu = document().compilation() && document().compilation()->analysis.totals.cpuOperators > 0;
+    for (QTableView* table : {m_table, m_footer}) {
+        table->setColumnHidden(LayerModel::Instructions, !usesCpu);
+    }
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
     if (const auto& compilation = document().compilation();

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "ui/views/layers/layer_model.h"
+#include "ui/widgets/sorting.h"
 #include "ui/widgets/view.h"
-
-#include <QSortFilterProxyModel>
 
 class QTableView;
 
@@ -30,7 +29,7 @@ private:
 
     LayerModel m_layers{LayerModel::Rows::Layers};
     LayerModel m_totals{LayerModel::Rows::Totals};
-    QSortFilterProxyModel m_sorted;
+    BlanksLastSorter m_sorted{m_layers};
     QTableView* m_table;
     QTableView* m_footer;
     SelectionDelegate* m_delegate;

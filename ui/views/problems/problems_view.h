@@ -1,10 +1,14 @@
 #pragma once
 
+#include "ui/widgets/sorting.h"
 #include "ui/widgets/view.h"
 
-namespace weir::ui {
+#include <QStandardItemModel>
 
-class PropertySheet;
+class QCheckBox;
+class QTreeView;
+
+namespace weir::ui {
 
 /// What should I do? Its window title carries the count.
 class ProblemsView : public View {
@@ -15,7 +19,14 @@ protected:
     void showCompilation() override;
 
 private:
-    PropertySheet* m_sheet;
+    void setUpColumns();
+    void copy() const;
+
+    QStandardItemModel m_problems;
+    BlanksLastSorter m_sorted{m_problems};
+    QTreeView* m_tree;
+    QCheckBox* m_minor;
+    QSet<QString> m_opened; ///< Their identities.
 };
 
 } // namespace weir::ui

@@ -74,6 +74,25 @@ QColor AddressMapTrack::fillOf(BufferId id) const
     return shadeOf(colourOf(analysis().buffers[id].kind), m_shades[id]);
 }
 
+int AddressMapTrack::firstUseOf(BufferId id) const
+{
+    const int step = analysis().buffers[id].prefetchedUntil;
+    return step > 0 ? viewport().pixelOf(axis().xOf(step)) : INT_MIN;
+}
+
+void AddressMapTrack::paintLive(QPainter& painter, const Shown& shown) const
+{
+    std::vector<QRect> boxes = layFlat(shown.live);
+    if (const int firstUse = firstUseOf(shown.id); firstUse > shown.box.left()) {
+        fillAll(painter, boxes, prefetchColour());
+        std::erase_if(boxes, [firstUse](const QRect& box) { return box.right() < firstUse; });
+        for (QRect& box : boxes) {
+            box.setLeft(std::max(box.left(), firstUse));
+        }
+    }
+    fillAll(painter, boxes, fillOf(shown.id));
+}
+
 void AddressMapTrack::addLive(Shown& shown, const MemoryProfile::Column& column, ByteRange bytes) const
 {
     const int bottom = viewport().yOf(bytes.begin);
@@ -138,14 +157,15 @@ void AddressMapTrack::paintContent(QPainter& painter)
         for (const Shown* shown : framed) {
             const analyse::Buffer& buffer = analysis().buffers[shown->id];
             if (shown->box.height() > 3 && buffer.sharesWith.empty() != ofSharers) {
-                painter.setPen(ofSharers ? tint(colourOf(buffer.kind), 0.6) : colourOf(buffer.kind).darker(135));
+                const bool isFaint = ofSharers || buffer.kind == program::BufferKind::Weights;
+                painter.setPen(isFaint ? tint(colourOf(buffer.kind), 0.6) : colourOf(buffer.kind).darker(135));
                 painter.drawRect(shown->box.adjusted(0, 0, -1, -1));
             }
         }
     };
     paintFrames(true);
     for (const Shown& shown : m_shown) {
-        fillAll(painter, layFlat(shown.live), fillOf(shown.id));
+        paintLive(painter, shown);
         if (const analyse::Buffer& buffer = analysis().buffers[shown.id];
             shown.box.width() >= narrowestFrame && !buffer.sharesWith.empty()) {
             fillAll(painter, edgesOf(shown.live, shown.box), colourOf(buffer.kind).darker(135));
@@ -175,7 +195,8 @@ void AddressMapTrack::paintLabel(QPainter& painter, const Shown& shown, std::vec
         box.moveCenter(room.center());
         const auto collides = [&box](const QRect& other) { return other.intersects(box); };
         if (room.height() >= box.height() && std::none_of(taken.begin(), taken.end(), collides)) {
-            drawFitting(painter, box, {text}, labelColourOn(fillOf(shown.id)), Qt::AlignHCenter);
+            const QColor fill = box.center().x() < firstUseOf(shown.id) ? prefetchColour() : fillOf(shown.id);
+            drawFitting(painter, box, {text}, labelColourOn(fill), Qt::AlignHCenter);
             taken.push_back(box);
             return;
         }

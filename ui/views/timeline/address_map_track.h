@@ -30,6 +30,9 @@ private:
     void addLive(Shown& shown, const MemoryProfile::Column& column, ByteRange bytes) const;
     [[nodiscard]] QRect boxOf(BufferId id) const;
     [[nodiscard]] QColor fillOf(BufferId id) const;
+    /// The pixel to the left of which weights are only prefetched.
+    [[nodiscard]] int firstUseOf(BufferId id) const;
+    void paintLive(QPainter& painter, const Shown& shown) const;
     void paintLabel(QPainter& painter, const Shown& shown, std::vector<QRect>& taken) const;
 
     const MemoryProfile& m_profile;

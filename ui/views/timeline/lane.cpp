@@ -11,6 +11,25 @@ namespace weir::ui {
 
 using analyse::StepKind;
 
+namespace {
+
+/// The first text that fits, clear of the hatching.
+void drawOnPatch(QPainter& painter, const QRect& box, const QStringList& texts, const QColor& patch)
+{
+    const QFontMetricsF metrics(painter.font());
+    for (const QString& text : texts) {
+        QRect label(0, 0, qCeil(quickWidthOf(text, metrics)) + 4, std::min(box.height(), qRound(metrics.height()) - 3));
+        if (label.width() + 4 <= box.width()) {
+            label.moveCenter(box.center());
+            painter.fillRect(label, patch);
+            drawFitting(painter, label, {text}, colours().text, Qt::AlignHCenter);
+            return;
+        }
+    }
+}
+
+} // namespace
+
 Lane::Lane(const Compilation& compilation, const TimeAxis& axis, LaneKind kind) : Track(compilation, axis), m_kind(kind)
 {
     if (kind == LaneKind::Cascades) {
@@ -28,8 +47,15 @@ Lane::Lane(const Compilation& compilation, const TimeAxis& axis, LaneKind kind) 
         const Slice slice{axis.sliceOf(index), index};
         if (step.kind != StepKind::Wait) {
             (step.kind == StepKind::Nop ? m_nops : m_work).push_back(slice);
-        } else if (!slice.extent.empty()) {
+        } else if (kind == LaneKind::Dmas && !slice.extent.empty()) {
             m_waits.push_back(slice);
+        }
+    }
+    for (int index = 0; kind == LaneKind::Kernels && index < std::ssize(analysis().stalls); ++index) {
+        // On the axis of steps, a kernel fills its own.
+        if (const analyse::Stall& stall = analysis().stalls[index];
+            axis.isTime() || analysis().steps[stall.step].kind != StepKind::Kernel) {
+            m_stalls.push_back({axis.extentOf(stall.step, stall.time), index});
         }
     }
 }
@@ -73,23 +99,15 @@ void Lane::paintContent(QPainter& painter)
         drawElided(painter, viewport().area.adjusted(6, 0, 0, 0), "none", tint(c.mutedText, 0.7));
     }
     forVisible(m_waits, [&](const Slice& slice, const QRect& box) {
-        // Stalls too short to see would otherwise fill a lane that is nearly always busy.
         if (box.width() > 1) {
-            painter.fillRect(box, tint(c.mutedText, 0.1));
-            hatch(painter, box, c.mutedText);
+            hatch(painter, box, tint(c.mutedText, 0.5));
             addMark(box, StepRef{slice.index});
         }
     });
+    paintGaps(painter);
     paintWork(painter);
-    if (m_kind == LaneKind::Cpu && !marks().empty()) {
-        // Its slices are seldom wide enough to say so themselves.
-        const QRect& area = viewport().area;
-        const QRect before = area.adjusted(6, 0, marks().front().box.left() - area.right() - 6, 0);
-        const QRect after = area.adjusted(marks().front().box.right() - area.left() + 6, 0,
-                                          marks().size() > 1 ? marks()[1].box.left() - area.right() : 0, 0);
-        const bool isBefore = before.width() > after.width();
-        drawFitting(painter, isBefore ? before : after, {"not estimated"}, c.mutedText,
-                    isBefore ? Qt::AlignRight : Qt::AlignLeft);
+    if (m_kind == LaneKind::Cpu) {
+        labelUnknownTime(painter);
     }
     int clearFrom = INT_MIN;
     forVisible(m_nops, [&](const Slice& slice, const QRect& box) {
@@ -98,6 +116,55 @@ void Lane::paintContent(QPainter& painter)
             clearFrom = box.center().x() + 8;
         }
     });
+}
+
+void Lane::paintGaps(QPainter& painter)
+{
+    std::array<std::vector<QRect>, analyse::allStallCauses.size()> runs;
+    forVisible(m_stalls, [&](const Slice& slice, const QRect& box) {
+        const analyse::Stall& stall = analysis().stalls[slice.index];
+        addMark(box, StepRef{stall.step});
+        std::vector<QRect>& same = runs[static_cast<std::size_t>(stall.cause)];
+        if (!same.empty() && box.left() <= same.back().right() + 1) {
+            same.back().setRight(box.right());
+        } else {
+            same.push_back(box);
+        }
+    });
+    for (const analyse::StallCause cause : analyse::allStallCauses) {
+        const std::vector<QRect>& boxes = runs[static_cast<std::size_t>(cause)];
+        paintStalls(painter, boxes, cause);
+        for (const QRect& box : boxes) {
+            if (box.width() >= 40) {
+                const QString name = qString(nameOf(cause));
+                drawOnPatch(painter, box & viewport().area, {"stall: " + name, name}, tint(colourOf(cause), 0.2));
+            }
+        }
+    }
+}
+
+/// Beside the first such operator, if that is too narrow to say so itself.
+void Lane::labelUnknownTime(QPainter& painter) const
+{
+    const auto first = std::ranges::find_if(
+        marks(), [this](const Mark& mark) { return isUntimed(std::get<StepRef>(mark.subject).step); });
+    if (first == marks().end() || first->box.width() > painter.fontMetrics().horizontalAdvance("unknown") + 10) {
+        return;
+    }
+    QRect before = viewport().area;
+    QRect after = before;
+    before.setLeft((first == marks().begin() ? before.left() : std::prev(first)->box.right()) + 4);
+    before.setRight(first->box.left() - 4);
+    after.setLeft(first->box.right() + 4);
+    after.setRight((std::next(first) == marks().end() ? after.right() : std::next(first)->box.left()) - 4);
+    const bool isBefore = before.width() > after.width();
+    drawFitting(painter, isBefore ? before : after, {"time unknown", "unknown"}, colours().mutedText,
+                isBefore ? Qt::AlignRight : Qt::AlignLeft);
+}
+
+bool Lane::isUntimed(int step) const
+{
+    return m_kind == LaneKind::Cpu && !analysis().layers[analysis().steps[step].layer].cpuTime;
 }
 
 void Lane::paintWork(QPainter& painter)
@@ -118,11 +185,15 @@ void Lane::paintWork(QPainter& painter)
             return;
         }
         box.setWidth(box.width() - 1);
+        if (isUntimed(slice.index)) {
+            painter.fillRect(box, tint(c.cpu, 0.2));
+            hatch(painter, box, c.cpu);
+            const QString layer = layerText(analysis(), analysis().steps[slice.index].layer);
+            drawOnPatch(painter, box & viewport().area, {layer + " · time unknown", "unknown"}, tint(c.cpu, 0.2));
+            return;
+        }
         const QColor& fill = shades[isCascade ? 0 : std::abs(indexOf(analysis().steps[slice.index].layer)) % 2];
         painter.fillRect(box, fill);
-        if (m_kind == LaneKind::Cpu) {
-            hatch(painter, box, fill.lighter(125));
-        }
         if (box.width() >= 20) {
             paintLabel(painter, (box & viewport().area).adjusted(3, 0, -2, 0), slice.index, fill);
         }
@@ -137,12 +208,14 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
         const analyse::Cascade& cascade = analysis().cascades[CascadeId{index}];
         const QString name = qString(cascade.name);
         const QString span = name + " (" + layerSpanText(cascade) + ')';
-        choices = {cascade.bytesSaved > 0 ? span + " · saves " + bytesText(cascade.bytesSaved) : span, span, name};
+        choices = {cascade.bytesSaved > 0 ? span + " · saves up to " + bytesText(cascade.bytesSaved) : span, span, name};
     } else if (const analyse::Step& step = analysis().steps[index]; exists(step.layer)) {
         const QString number = QString("#%1").arg(indexOf(step.layer));
         const QString name = layerText(analysis(), step.layer);
         if (m_kind == LaneKind::Cpu) {
-            choices = {name + " · not estimated", number + " not estimated", number};
+            const analyse::Layer& layer = analysis().layers[step.layer];
+            const QString type = number + ' ' + qString(layer.type);
+            choices = {type + " · " + layerTimeText(analysis(), layer), type, number};
         } else if (m_kind == LaneKind::Dmas) {
             const QString what = ' ' + purposeText(step.note.purpose);
             choices = {number + what + ", " + bytesText(step.bytes), number + what, number};

@@ -25,19 +25,23 @@ protected:
 private:
     struct Slice {
         Interval<double> extent;
-        int index; ///< Of a step or a cascade.
+        int index; ///< Of a step, a stall or a cascade.
     };
     using Slices = std::vector<Slice>;
 
     /// Calls `visit` for at most one slice in each column of pixels.
     void forVisible(const Slices& slices, const std::function<void(const Slice&, QRect)>& visit) const;
+    [[nodiscard]] bool isUntimed(int step) const;
+    void paintGaps(QPainter& painter);
+    void labelUnknownTime(QPainter& painter) const;
     void paintWork(QPainter& painter);
     void paintLabel(QPainter& painter, const QRect& box, int index, const QColor& fill) const;
     void paintNop(QPainter& painter, const QRect& box, int step);
 
     LaneKind m_kind;
     Slices m_work;
-    Slices m_waits;
+    Slices m_stalls;
+    Slices m_waits; ///< Of the DMA, for kernels.
     Slices m_nops;
 };
 

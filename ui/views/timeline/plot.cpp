@@ -1,255 +1,115 @@
 #include "ui/views/timeline/plot.h"
 
-#include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/widgets/custom_plot.h"
+#include "ui/widgets/painting.h"
 
-#include <QPicture>
+#include <QApplication>
+#include <QPainter>
+#include <QScrollBar>
+
+#include <cmath>
 
 namespace weir::ui {
 namespace {
 
-constexpr int laneCount = 4;
+constexpr int rightMargin = 10;
+constexpr int titleIndent = 18;
 
-/// A track on a plot's axes. It takes one of `strips` equal strips of their rectangle.
-class TrackPlottable : public QCPAbstractPlottable {
+class PlotCanvas : public QWidget {
 public:
-    TrackPlottable(QCPAxisRect* rect, Track& track, int strip = 0, int strips = 1)
-        : QCPAbstractPlottable(rect->axis(QCPAxis::atTop), rect->axis(QCPAxis::atLeft)), m_track(track), m_strip(strip),
-          m_strips(strips)
+    explicit PlotCanvas(std::function<void(QPainter&)> paint) : m_paint(std::move(paint))
     {
-        setAntialiased(false);
-    }
-
-    double selectTest(const QPointF& /*point*/, bool /*onlySelectable*/, QVariant* /*details*/) const override
-    {
-        return -1;
-    }
-
-    QCPRange getKeyRange(bool& found, QCP::SignDomain /*domain*/) const override
-    {
-        found = false;
-        return {};
-    }
-
-    QCPRange getValueRange(bool& found, QCP::SignDomain domain, const QCPRange& /*keys*/) const override
-    {
-        return getKeyRange(found, domain);
+        setAttribute(Qt::WA_OpaquePaintEvent);
+        setMouseTracking(true);
     }
 
 protected:
-    void draw(QCPPainter* painter) override
+    void paintEvent(QPaintEvent* /*event*/) override
     {
-        QRect area = keyAxis()->axisRect()->rect();
-        area.setHeight(area.height() / m_strips);
-        area.translate(0, m_strip * area.height());
-        if (!area.isEmpty()) {
-            painter->setClipRect(area);
-            painter->setFont(QApplication::font());
-            m_track.paint(*painter,
-                          {area, {keyAxis()->range().lower, keyAxis()->range().upper}, valueAxis()->range().upper});
-        }
-    }
-
-    void drawLegendIcon(QCPPainter* /*painter*/, const QRectF& /*area*/) const override {}
-
-private:
-    Track& m_track;
-    int m_strip;
-    int m_strips;
-};
-
-class OverlayLayerable : public QCPLayerable {
-public:
-    OverlayLayerable(QCustomPlot* plot, std::function<void(QPainter&)> paint)
-        : QCPLayerable(plot, "overlay"), m_paint(std::move(paint))
-    {
-    }
-
-protected:
-    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
-
-    void draw(QCPPainter* painter) override
-    {
-        painter->setFont(QApplication::font());
-        m_paint(*painter);
+        QPainter painter(this);
+        m_paint(painter);
     }
 
 private:
     std::function<void(QPainter&)> m_paint;
 };
 
-class FunctionTicker : public QCPAxisTicker {
-public:
-    using Ticks = std::vector<TimeAxis::Tick>;
-
-    explicit FunctionTicker(std::function<Ticks(Interval<double>)> ticksIn) : m_ticksIn(std::move(ticksIn)) {}
-
-    void generate(const QCPRange& range, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/,
-                  QVector<double>& ticks, QVector<double>* /*subTicks*/, QVector<QString>* labels) override
-    {
-        ticks.clear();
-        QVector<QString> texts;
-        for (const TimeAxis::Tick& tick : m_ticksIn({range.lower, range.upper})) {
-            ticks << tick.x;
-            texts << tick.label;
-        }
-        if (labels != nullptr) {
-            *labels = texts;
-        }
-    }
-
-private:
-    std::function<Ticks(Interval<double>)> m_ticksIn;
-};
-
-void setTicks(QCPAxis* axis, std::function<FunctionTicker::Ticks(Interval<double>)> ticksIn)
+int lineHeight()
 {
-    axis->setTicker(QSharedPointer<FunctionTicker>::create(std::move(ticksIn)));
+    return QFontMetrics(QApplication::font()).height();
 }
 
-/// Powers of two, as many as fit.
-FunctionTicker::Ticks byteTicks(double top, int height, bool asAddresses)
+TrackLayout::Wish wishOf(const TrackEntry& entry)
 {
+    const int line = lineHeight();
+    // The limit is on the first memory, so that gets most of the room.
+    const int stretch = entry.memory == 0 ? 2 : 1;
+    switch (entry.kind) {
+    case TrackEntry::Kind::Lane: return {entry.title, line + 6};
+    case TrackEntry::Kind::Load: return {entry.title, line + 9};
+    case TrackEntry::Kind::Chart: return {entry.title, 4 * line + 4, stretch};
+    default: return {entry.title, 3 * line + 4, stretch};
+    }
+}
+
+/// Grid lines at powers of two, as many as fit, and their labels in the header below its title.
+void paintByteScale(QPainter& painter, const Viewport& viewport, bool asAddresses)
+{
+    const QRect& area = viewport.area;
     Bytes interval = 16;
-    while (static_cast<double>(interval) < top * std::clamp(height / 6, 17, 36) / std::max(1, height)) {
+    while (static_cast<double>(interval) < viewport.topBytes * std::clamp(area.height() / 6, 17, 36) / area.height()) {
         interval *= 2;
     }
-    FunctionTicker::Ticks ticks;
-    for (Bytes bytes = 0; static_cast<double>(bytes) < top * (1 - 5.0 / std::max(6, height)); bytes += interval) {
+    painter.setFont(smallFont());
+    const int height = painter.fontMetrics().ascent();
+    for (Bytes bytes = 0; static_cast<double>(bytes) < viewport.topBytes; bytes += interval) {
+        const int y = viewport.yOf(bytes) - 1;
+        painter.fillRect(area.left(), y, area.width(), 1, colours().grid);
         // Exact, where bytesText() would round up.
         const int power = bytes >= 1 << 20 ? 2 : bytes >= 1 << 10 ? 1 : 0;
         const QString size = QString::number(std::ldexp(bytes, -10 * power)) +
                              (bytes == 0 ? "" : std::array{" B", " KiB", " MiB"}[power]);
-        ticks.push_back({static_cast<double>(bytes), asAddresses ? "0x" + QString::number(bytes, 16) : size});
+        const QRect label(0, std::min(y - height / 2, area.bottom() + 2 - height), area.left() - 5, height);
+        if (label.top() >= area.top() + lineHeight()) {
+            drawFitting(painter, label, {asAddresses ? "0x" + QString::number(bytes, 16) : size}, colours().mutedText,
+                        Qt::AlignRight);
+        }
     }
-    return ticks;
 }
 
-void styleAxis(QCPAxis* axis)
+void paintTrackTitle(QPainter& painter, const QRect& header, const TrackLayout::Row& row, bool withControls)
 {
-    const Colours& c = colours();
-    axis->setVisible(true);
-    axis->setTicks(true);
-    axis->setTickLabels(true);
-    axis->setBasePen(QPen(c.border, 0));
-    axis->setTickPen(QPen(c.border, 0));
-    axis->setTickLength(0, 3);
-    axis->setSubTicks(false);
-    axis->setTickLabelColor(c.mutedText);
-    axis->setTickLabelFont(QApplication::font());
-    axis->setTickLabelPadding(3);
-    axis->setLabelColor(c.text);
-    axis->setLabelFont(boldFont());
-    axis->setLabelPadding(2);
-    axis->grid()->setVisible(true);
-    axis->grid()->setPen(QPen(c.grid, 0));
-    axis->grid()->setZeroLinePen(Qt::NoPen);
+    const QRect line(header.topLeft(), QSize(header.width(), std::min(header.height(), lineHeight() + 6)));
+    painter.setFont(row.isFolded ? smallFont() : QApplication::font());
+    drawFitting(painter, line.adjusted(titleIndent, 0, 0, 0), {row.title},
+                row.isFolded ? colours().mutedText : colours().text);
+    if (withControls) {
+        themedIcon(row.isFolded ? "chevron-right" : "chevron-down", &Colours::mutedText)
+            .paint(&painter, QRect(5, line.center().y() - 4, 9, 9));
+    }
 }
 
 } // namespace
 
-TimelinePlot::TimelinePlot(const Selection& selection) : m_selection(selection), m_plot(new QCustomPlot)
+TimelinePlot::TimelinePlot(const Selection& selection)
+    : m_selection(selection), m_canvas(new PlotCanvas([this](QPainter& painter) {
+          if (m_tracks && !m_tracks->frame.area.isEmpty()) {
+              painter.drawPixmap(0, 0, m_picture);
+              m_tracks->paintOverlay(painter, m_selection);
+          } else {
+              painter.fillRect(m_canvas->rect(), colours().background);
+          }
+      })),
+      m_scrollBar(new QScrollBar(Qt::Vertical, m_canvas))
 {
-    m_plot->setAutoAddPlottableToLegend(false);
-    m_plot->plotLayout()->clear();
-    m_plot->plotLayout()->setRowSpacing(0);
-    new OverlayLayerable(m_plot, [this](QPainter& painter) {
-        if (m_tracks && !m_tracks->lanes.front().viewport().area.isEmpty()) {
-            m_tracks->paintOverlay(painter, m_selection);
-        }
-    });
-}
-
-QWidget* TimelinePlot::widget() const
-{
-    return m_plot;
-}
-
-QCPAxisRect* TimelinePlot::addRect(const QString& title)
-{
-    auto* rect = new QCPAxisRect(m_plot);
-    const int row = m_plot->plotLayout()->rowCount();
-    m_plot->plotLayout()->addElement(row, 0, rect);
-    const QFontMetrics metrics(QApplication::font());
-    rect->setAutoMargins(QCP::msNone);
-    rect->setMargins(
-        {metrics.horizontalAdvance("0x800000") + metrics.height() + 8, row == 0 ? metrics.height() + 8 : 2, 10, 8});
-    // Any lower, and the titles of neighbouring charts would run into each other.
-    rect->setMinimumSize(50, std::max(12, QFontMetrics(boldFont()).horizontalAdvance(title) - 6));
-    for (QCPAxis* axis : rect->axes()) {
-        axis->setLayer("axes");
-        axis->grid()->setLayer("grid");
-    }
-    rect->axis(QCPAxis::atBottom)->grid()->setVisible(false);
-    rect->axis(QCPAxis::atBottom)->setTicks(false);
-    rect->axis(QCPAxis::atBottom)->setBasePen(QPen(colours().border, 0));
-
-    QCPAxis* top = rect->axis(QCPAxis::atTop);
-    styleAxis(top);
-    setTicks(top, [this, rect](Interval<double> range) { return m_tracks->ticksIn(range, rect->width()); });
-    // The overlay writes the times, since it knows where the cursor's label would cover them.
-    top->setTickLabels(false);
-    if (row > 0) {
-        top->setBasePen(Qt::NoPen);
-        top->setTickPen(Qt::NoPen);
-    }
-    styleAxis(rect->axis(QCPAxis::atLeft));
-    rect->axis(QCPAxis::atLeft)->setLabel(title);
-    return rect;
-}
-
-void TimelinePlot::buildAxes()
-{
-    m_plot->plotLayout()->clear();
-    m_builtFor = colours().background;
-    m_plot->setBackground(m_builtFor);
-    if (!m_tracks) {
-        return;
-    }
-    QCPAxisRect* lanes = addRect({});
-    const int height = laneCount * (QFontMetrics(QApplication::font()).height() + 4);
-    lanes->setMinimumSize(50, height);
-    lanes->setMaximumSize(QWIDGETSIZE_MAX, height);
-    QCPAxis* names = lanes->axis(QCPAxis::atLeft);
-    names->setRange(0, laneCount);
-    names->setTickPen(Qt::NoPen);
-    names->setTickLabelColor(colours().text);
-    names->grid()->setVisible(false);
-    setTicks(names, [](Interval<double>) {
-        return FunctionTicker::Ticks{{3.5, "Cascades"}, {2.5, "Kernels"}, {1.5, "DMA"}, {0.5, "CPU"}};
-    });
-
-    const std::size_t memories = m_tracks->profiles.size();
-    for (std::size_t memory = 0; memory < memories; ++memory) {
-        for (const bool isMap : {false, true}) {
-            QCPAxisRect* rect = addRect(isMap ? "Address" : memories == 1 ? "SRAM" : memory == 0 ? "Cache" : "DRAM");
-            setTicks(rect->axis(QCPAxis::atLeft),
-                     [rect, isMap](Interval<double> range) { return byteTicks(range.end, rect->height(), isMap); });
-            // The limit is on the first memory, so that gets most of the room.
-            m_plot->plotLayout()->setRowStretchFactor(m_plot->plotLayout()->rowCount() - 1, memory == 0 ? 2 : 1);
-        }
-    }
-    m_plot->setMinimumHeight(m_plot->plotLayout()->minimumOuterSizeHint().height());
+    m_scrollBar->setAccessibleName("Scroll the tracks");
+    m_scrollBar->hide();
+    QObject::connect(m_scrollBar, &QScrollBar::valueChanged, m_canvas, [this] { redraw(); });
 }
 
 void TimelinePlot::setTracks(std::unique_ptr<Tracks> tracks)
 {
-    m_plot->clearPlottables();
     m_tracks = std::move(tracks);
-    const int rects = m_tracks ? 1 + 2 * static_cast<int>(m_tracks->profiles.size()) : 0;
-    if (rects != m_plot->axisRectCount() || m_builtFor != colours().background) {
-        buildAxes();
-    }
-    if (m_tracks) {
-        for (int lane = 0; lane < laneCount; ++lane) {
-            new TrackPlottable(m_plot->axisRect(0), m_tracks->lanes[lane], lane, laneCount);
-        }
-        for (int memory = 0; memory < std::ssize(m_tracks->profiles); ++memory) {
-            new TrackPlottable(m_plot->axisRect(1 + 2 * memory), m_tracks->charts[memory]);
-            new TrackPlottable(m_plot->axisRect(2 + 2 * memory), m_tracks->maps[memory]);
-        }
-    }
     redraw();
 }
 
@@ -263,52 +123,132 @@ Interval<double> TimelinePlot::visibleRange() const
     return {begin, begin + wanted->size()};
 }
 
-void TimelinePlot::fitAxes()
+int TimelinePlot::layoutY(int y) const
 {
-    const auto fitted = [this](double before, double wanted) {
-        return m_selection.holdsAxes() ? std::max(before, wanted) : wanted;
-    };
-    m_length = fitted(m_length, m_tracks->length());
-    m_tops.resize(2 * m_tracks->profiles.size());
-    const int label = QFontMetrics(QApplication::font()).height() + 4;
-    for (int i = 0; i < std::ssize(m_tops); ++i) {
-        const bool isMap = i % 2 == 1;
-        const Bytes wanted = isMap ? m_tracks->profiles[i / 2].memory().size : m_tracks->charts[i / 2].wantedTop();
-        m_tops[i] = fitted(m_tops[i], static_cast<double>(std::max<Bytes>(wanted, 16)));
-        // A chart leaves room above its highest line for that line's label.
-        const double height = std::max(2 * label, m_plot->axisRect(i + 1)->height());
-        m_plot->axisRect(i + 1)
-            ->axis(QCPAxis::atLeft)
-            ->setRange(0, m_tops[i] * (isMap ? 1 : height / (height - label)));
+    return y - m_tracks->frame.area.top() + m_scrollBar->value();
+}
+
+bool TimelinePlot::isOnHeader(QPoint point) const
+{
+    return point.x() < m_tracks->frame.area.left() && point.y() >= m_tracks->frame.area.top();
+}
+
+void TimelinePlot::scrollBy(int pixels)
+{
+    m_scrollBar->setValue(m_scrollBar->value() + pixels);
+}
+
+void TimelinePlot::arrange()
+{
+    const int left = titleIndent + QFontMetrics(QApplication::font()).horizontalAdvance("DRAM arena") + 14;
+    const int top = lineHeight() + 8;
+    const int room = std::max(0, m_canvas->height() - top);
+    std::vector<TrackLayout::Wish> wishes(m_tracks->all.size());
+    std::ranges::transform(m_tracks->all, wishes.begin(), wishOf);
+    m_layout.arrange(wishes, room, QFontMetrics(smallFont()).height());
+
+    const QSignalBlocker blocker(m_scrollBar);
+    m_scrollBar->setRange(0, std::max(0, m_layout.height() - room));
+    m_scrollBar->setPageStep(room);
+    m_scrollBar->setSingleStep(lineHeight());
+    m_scrollBar->setGeometry(m_canvas->width() - rightMargin, top, rightMargin, room);
+    m_scrollBar->setVisible(m_scrollBar->maximum() > 0);
+
+    m_length = std::max(m_selection.holdsAxes() ? m_length : 0, m_tracks->length());
+    m_tracks->frame = {{left, top, std::max(0, m_canvas->width() - left - rightMargin), std::min(room, m_layout.height())},
+                       visibleRange()};
+}
+
+double TimelinePlot::topOf(int index, int height)
+{
+    const TrackEntry& entry = m_tracks->all[index];
+    const bool isMap = entry.kind == TrackEntry::Kind::Map;
+    const Bytes wanted = isMap ? m_tracks->profiles[entry.memory].memory().size : m_tracks->charts[entry.memory].wantedTop();
+    double& top = m_tops[entry.title];
+    top = std::max(m_selection.holdsAxes() ? top : 0, static_cast<double>(std::max<Bytes>(wanted, 16)));
+    // A chart leaves room above its highest line for that line's label.
+    const int label = lineHeight() + 4;
+    const double tall = std::max(2 * label, height);
+    return isMap ? top : top * tall / (tall - label);
+}
+
+void TimelinePlot::paintTrack(QPainter& painter, int index, bool withControls)
+{
+    const TrackEntry& entry = m_tracks->all[index];
+    const TrackLayout::Row& row = m_layout.rows()[index];
+    const QRect& frame = m_tracks->frame.area;
+    const QRect strip(0, row.pixels.begin - layoutY(0), frame.right() + 1, row.pixels.size());
+    painter.setClipRect(QRect(QPoint(0, frame.top()), frame.bottomRight()));
+    painter.fillRect(strip.left(), strip.bottom(), strip.width(), 1, tint(colours().border, 0.6));
+    paintTrackTitle(painter, QRect(strip.topLeft(), QSize(frame.left(), strip.height())), row, withControls);
+    if (row.isFolded) {
+        painter.fillRect(strip.adjusted(frame.left(), 0, 0, -1), colours().panel);
+        entry.track->hide();
+        return;
     }
-    for (QCPAxisRect* rect : m_plot->axisRects()) {
-        rect->axis(QCPAxis::atTop)->setRange(visibleRange().begin, visibleRange().end);
+    const int margin = entry.kind == TrackEntry::Kind::Lane ? 0 : 2;
+    Viewport viewport{strip.adjusted(frame.left(), margin, 0, -1), m_tracks->frame.range};
+    if (entry.kind == TrackEntry::Kind::Chart || entry.kind == TrackEntry::Kind::Map) {
+        viewport.topBytes = topOf(index, viewport.area.height());
+        paintByteScale(painter, viewport, entry.kind == TrackEntry::Kind::Map);
     }
+    painter.setClipRect(viewport.area & frame);
+    painter.setFont(QApplication::font());
+    entry.track->paint(painter, viewport);
+}
+
+void TimelinePlot::paintTracks(QPainter& painter, bool withControls)
+{
+    const Viewport& frame = m_tracks->frame;
+    painter.fillRect(m_canvas->rect(), colours().background);
+    painter.fillRect(0, frame.area.top(), frame.area.left() - 1, frame.area.height(), tint(colours().panel, 0.7));
+    painter.fillRect(0, frame.area.top() - 1, frame.area.right() + 1, 1, colours().border);
+    for (const TimeAxis::Tick& tick : m_tracks->ticksIn(frame.range, frame.area.width())) {
+        const int x = frame.pixelOf(tick.x);
+        painter.fillRect(x, frame.area.top() - 4, 1, 3, colours().border);
+        painter.fillRect(x, frame.area.top(), 1, frame.area.height(), colours().grid);
+    }
+    painter.setFont(QApplication::font());
+    drawFitting(painter, QRect(titleIndent, 0, frame.area.left(), frame.area.top() - 2),
+                {m_tracks->axis.isTime() ? "Est. time" : "Step"}, colours().mutedText);
+    for (int index = 0; index < std::ssize(m_tracks->all); ++index) {
+        paintTrack(painter, index, withControls);
+    }
+    painter.setClipping(false);
+    painter.setFont(QApplication::font());
 }
 
 void TimelinePlot::redraw()
 {
-    m_plot->setViewport(m_plot->rect());
-    if (m_tracks) {
-        m_plot->plotLayout()->update(QCPLayoutElement::upLayout);
-        fitAxes();
+    m_canvas->update();
+    if (!m_tracks) {
+        m_scrollBar->hide();
+        return;
     }
-    m_plot->replot(QCustomPlot::rpQueuedRefresh);
+    arrange();
+    if (m_tracks->frame.area.isEmpty()) {
+        return;
+    }
+    const double ratio = m_canvas->devicePixelRatioF();
+    if (m_picture.size() != m_canvas->size() * ratio) {
+        m_picture = QPixmap(m_canvas->size() * ratio);
+        m_picture.setDevicePixelRatio(ratio);
+    }
+    QPainter painter(&m_picture);
+    paintTracks(painter, true);
 }
 
 void TimelinePlot::redrawOverlay()
 {
-    m_plot->layer("overlay")->replot();
+    m_canvas->update();
 }
 
 void TimelinePlot::paintOn(QPainter& painter)
 {
-    QPicture picture;
-    QCPPainter recorder(&picture);
-    recorder.setMode(QCPPainter::pmVectorized);
-    m_plot->toPainter(&recorder);
-    recorder.end();
-    painter.drawPicture(0, 0, picture);
+    if (m_tracks && !m_tracks->frame.area.isEmpty()) {
+        paintTracks(painter, false);
+        m_tracks->paintOverlay(painter, m_selection);
+    }
 }
 
 } // namespace weir::ui

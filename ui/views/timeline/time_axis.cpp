@@ -1,6 +1,5 @@
 #include "ui/views/timeline/time_axis.h"
 
-#include "analyse/queries.h"
 #include "ui/theme/text.h"
 
 #include <algorithm>
@@ -27,16 +26,18 @@ QString tickText(double seconds, double largest, double interval)
 
 } // namespace
 
-TimeAxis::TimeAxis(const analyse::Analysis& analysis, AxisMode mode)
-    : m_analysis(&analysis), m_isTime(mode == AxisMode::Time && analysis.cycles > 0)
+TimeAxis::TimeAxis(const analyse::Analysis& analysis, AxisMode mode) : m_analysis(&analysis), m_edges{0}
 {
-    // Room for a label where CPU operators are few, and never more than half the width of the NPU's work.
-    const auto cpuSteps = static_cast<double>(std::max<std::size_t>(1, analysis.lanes.cpu.size()));
-    m_cpuWidth = analysis.secondsOf(analysis.cycles) * std::min(0.06, 0.5 / cpuSteps);
-    m_edges = {0};
+    const double seconds = analysis.steps.empty() ? 0 : analysis.secondsOf(analysis.steps.back().wallSpan().end);
+    m_isTime = mode == AxisMode::Time && seconds > 0;
+    // Room for a label where such operators are few, and never more than half the width of the rest.
+    const double nominal = seconds * std::min(0.06, 0.5 / std::max(1, analysis.totals.cpu.untimedOperators));
+    double gaps = 0;
+    m_edges.reserve(analysis.steps.size() + 1);
     for (const analyse::Step& step : analysis.steps) {
-        const int gaps = step.cpuBefore + (step.kind == analyse::StepKind::Cpu ? 1 : 0);
-        m_edges.push_back(m_isTime ? analysis.secondsOf(step.span.end) + gaps * m_cpuWidth : m_edges.back() + 1);
+        gaps += step.kind == analyse::StepKind::Cpu && !analysis.layers[step.layer].cpuTime ? nominal : 0;
+        m_edges.push_back(m_isTime ? std::max(m_edges.back(), analysis.secondsOf(step.wallSpan().end) + gaps)
+                                   : m_edges.back() + 1);
     }
 }
 
@@ -72,15 +73,27 @@ Interval<double> TimeAxis::sliceOf(int index) const
     if (!m_isTime || step.kind == analyse::StepKind::Cpu || (step.kind == analyse::StepKind::Wait && !waitsForKernel)) {
         return extentOf({index, index + 1});
     }
-    const double shift = step.cpuBefore * m_cpuWidth;
-    return {m_analysis->secondsOf(step.slice.begin) + shift, m_analysis->secondsOf(step.slice.end) + shift};
+    return extentOf(index, step.slice);
+}
+
+Interval<double> TimeAxis::extentOf(int index, analyse::TimeRange time) const
+{
+    const analyse::TimeRange span = m_analysis->steps[index].span;
+    const double scale = m_isTime ? m_analysis->secondsOf(1) : 1 / span.size();
+    return {m_edges[index] + (time.begin - span.begin) * scale, m_edges[index] + (time.end - span.begin) * scale};
+}
+
+TimeAxis::Moment TimeAxis::momentAt(double position) const
+{
+    const int index = std::min(static_cast<int>(position), stepCount() - 1);
+    const analyse::Step& step = m_analysis->steps[index];
+    return {std::lerp(step.span.begin, step.span.end, position - index),
+            std::lerp(step.wallSpan().begin, step.wallSpan().end, position - index)};
 }
 
 double TimeAxis::secondsAt(double position) const
 {
-    const int index = std::min(static_cast<int>(position), stepCount() - 1);
-    const analyse::TimeRange span = m_analysis->steps[index].span;
-    return m_analysis->secondsOf(std::lerp(span.begin, span.end, position - index));
+    return m_analysis->secondsOf(momentAt(position).wall);
 }
 
 std::vector<TimeAxis::Tick> TimeAxis::ticksIn(Interval<double> range, int count) const
@@ -101,8 +114,12 @@ std::vector<TimeAxis::Tick> TimeAxis::ticksIn(Interval<double> range, int count)
             ticks.push_back({value, countText(value)});
             continue;
         }
-        const analyse::Step& step = m_analysis->steps[analyse::stepAt(*m_analysis, value * m_analysis->totals.clockHz)];
-        ticks.push_back({value + step.cpuBefore * m_cpuWidth, tickText(value, last, interval)});
+        const std::vector<analyse::Step>& steps = m_analysis->steps;
+        const auto step = std::partition_point(steps.begin(), steps.end() - 1, [&](const analyse::Step& one) {
+            return m_analysis->secondsOf(one.wallSpan().end) <= value;
+        });
+        const double gaps = m_edges[step - steps.begin() + 1] - m_analysis->secondsOf(step->wallSpan().end);
+        ticks.push_back({value + gaps, tickText(value, last, interval)});
     }
     return ticks;
 }

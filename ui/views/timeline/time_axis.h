@@ -4,7 +4,8 @@
 
 namespace weir::ui {
 
-/// Where steps lie along the timeline: in seconds, with a nominal gap for each CPU operator, or one unit apart.
+/// Where steps lie along the timeline: one unit apart, or in seconds, with a nominal width for each CPU operator whose
+/// time is unknown.
 class TimeAxis {
 public:
     struct Tick {
@@ -12,9 +13,16 @@ public:
         QString label;
     };
 
+    /// In cycles of the NPU's clock.
+    struct Moment {
+        Cycles npu;  ///< Of the NPU's work alone.
+        Cycles wall; ///< With the CPU's.
+    };
+
     /// `analysis` must outlive it.
     TimeAxis(const analyse::Analysis& analysis, AxisMode mode);
 
+    [[nodiscard]] bool isTime() const { return m_isTime; }
     [[nodiscard]] double length() const { return m_edges.back(); }
     [[nodiscard]] int stepCount() const { return static_cast<int>(m_edges.size()) - 1; }
 
@@ -25,6 +33,10 @@ public:
     /// stepCount() beyond the end.
     [[nodiscard]] int stepAt(double x) const;
     [[nodiscard]] Interval<double> extentOf(Range steps) const;
+
+    /// Of some of the NPU's time, during or near a step. Unless the axis is of time, the step's span must hold it.
+    [[nodiscard]] Interval<double> extentOf(int index, analyse::TimeRange time) const;
+    [[nodiscard]] Moment momentAt(double position) const;
 
     /// Where a step's own engine works on it; for a wait, the stall.
     [[nodiscard]] Interval<double> sliceOf(int index) const;
@@ -39,8 +51,7 @@ private:
     [[nodiscard]] double secondsAt(double position) const;
 
     const analyse::Analysis* m_analysis;
-    bool m_isTime;
-    double m_cpuWidth = 0;
+    bool m_isTime = false;
     std::vector<double> m_edges; ///< Where each step begins, and where the last one ends.
 };
 

@@ -10,6 +10,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QToolButton>
@@ -19,13 +20,56 @@
 #include <numeric>
 
 namespace weir::ui {
+namespace {
+
+/// Only what the tracks hold.
+std::vector<Legend::Entry> legendOf(const Tracks& tracks)
+{
+    const analyse::Analysis& analysis = tracks.compilation->analysis;
+    std::vector<Legend::Entry> entries;
+    const auto add = [&](const QString& label, const QColor& fill, const QBrush& pattern = {}) {
+        entries.push_back({label, [=](QPainter& painter, const QRect& swatch) {
+                               painter.fillRect(swatch, fill);
+                               painter.fillRect(swatch, pattern);
+                           }});
+    };
+    const auto anyBuffer = [&](const auto& isIt) { return std::ranges::any_of(analysis.buffers, isIt); };
+    const std::array names = {"input/output", "feature map", "rolling buffer", "weights"};
+    for (const analyse::Band band : analyse::allBands) {
+        if (anyBuffer([band](const analyse::Buffer& buffer) { return analyse::bandOf(buffer.kind) == band; })) {
+            add(names[static_cast<std::size_t>(band)], colourOf(band));
+        }
+    }
+    if (anyBuffer([](const analyse::Buffer& buffer) { return buffer.prefetchedUntil > 0; })) {
+        add("prefetched", prefetchColour());
+    }
+    if (tracks.baseline) {
+        entries.push_back({"baseline", [](QPainter& painter, const QRect& swatch) {
+                               painter.setPen(QPen(colours().text, 1, Qt::DashLine));
+                               painter.drawLine(swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y());
+                           }});
+    }
+    const QColor pale = tint(colours().featureMap, 0.2);
+    add("not live", pale);
+    if (anyBuffer([](const analyse::Buffer& buffer) { return !buffer.sharesWith.empty(); })) {
+        add("shared", pale, QBrush(colours().mutedText, Qt::Dense6Pattern));
+    }
+    for (const analyse::StallCause cause : analyse::allStallCauses) {
+        if (analysis.totals.stalls.of(cause) > 0) {
+            add("stall: " + qString(nameOf(cause)), tint(colourOf(cause), 0.2), QBrush(colourOf(cause), Qt::BDiagPattern));
+        }
+    }
+    return entries;
+}
+
+} // namespace
 
 TimelineView::TimelineView(Workspace& workspace)
     : View(workspace), m_plot(workspace.selection()), m_legend(new Legend),
       m_axisBox(choiceBox("Along the axis", {"Est. time", "Steps"}))
 {
     QWidget* canvas = m_plot.widget();
-    canvas->setAccessibleName("Lanes, live SRAM and address map");
+    canvas->setAccessibleName("Tracks of commands, port load, live SRAM and addresses");
     canvas->setAccessibleDescription("W and S zoom, A and D pan, comma and full stop move the cursor.");
     canvas->setFocusPolicy(Qt::StrongFocus);
     canvas->setMinimumHeight(170);
@@ -95,37 +139,7 @@ void TimelineView::showAxis()
 
 void TimelineView::showLegend()
 {
-    std::vector<Legend::Entry> entries;
-    if (const Tracks* tracks = m_plot.tracks()) {
-        const auto& buffers = tracks->compilation->analysis.buffers;
-        const std::array names = {"input/output", "feature map", "rolling buffer", "weights"};
-        for (const analyse::Band band : analyse::allBands) {
-            entries.push_back({names[static_cast<std::size_t>(band)], [band](QPainter& painter, const QRect& swatch) {
-                                   painter.fillRect(swatch, colourOf(band));
-                               }});
-        }
-        if (tracks->baseline) {
-            entries.push_back({"baseline", [](QPainter& painter, const QRect& swatch) {
-                                   painter.setPen(QPen(colours().text, 1, Qt::DashLine));
-                                   painter.drawLine(swatch.left(), swatch.center().y(), swatch.right(),
-                                                    swatch.center().y());
-                               }});
-        }
-        const auto patterned = [](const QColor& fill, const QBrush& pattern) {
-            return [=](QPainter& painter, const QRect& swatch) {
-                painter.fillRect(swatch, fill);
-                painter.fillRect(swatch, pattern);
-            };
-        };
-        const QColor pale = tint(colours().featureMap, 0.2);
-        if (std::any_of(buffers.begin(), buffers.end(),
-                        [](const auto& buffer) { return !buffer.sharesWith.empty(); })) {
-            entries.push_back({"shared", patterned(pale, QBrush(colours().mutedText, Qt::Dense6Pattern))});
-        }
-        entries.push_back({"not live", patterned(pale, {})});
-        entries.push_back({"wait", patterned(colours().background, QBrush(colours().mutedText, Qt::BDiagPattern))});
-    }
-    m_legend->setEntries(std::move(entries));
+    m_legend->setEntries(m_plot.tracks() != nullptr ? legendOf(*m_plot.tracks()) : std::vector<Legend::Entry>());
 }
 
 void TimelineView::showSelection()
@@ -152,16 +166,21 @@ void TimelineView::showCursor()
     m_plot.redrawOverlay();
 }
 
+QSize TimelineView::pictureSize() const
+{
+    const QSize legend = m_legend->sizeHint() + QSize(8, 4);
+    return m_plot.widget()->size().expandedTo(legend) + QSize(0, legend.height());
+}
+
 void TimelineView::paintPicture(QPainter& painter)
 {
-    m_legend->render(&painter, m_legend->mapTo(this, QPoint()), {}, {});
-    painter.translate(m_plot.widget()->pos());
     m_plot.paintOn(painter);
+    m_legend->paintWhole(painter, {8, m_plot.widget()->height() + 2});
 }
 
 double TimelineView::xAt(QPoint point) const
 {
-    return m_plot.tracks()->lanes.front().viewport().xAt(point.x());
+    return m_plot.tracks()->frame.xAt(point.x());
 }
 
 double TimelineView::zoomCentre() const
@@ -212,13 +231,51 @@ void TimelineView::onPress(const QMouseEvent& event)
 {
     m_pressedAt = event.pos();
     m_pressedX = xAt(m_pressedAt);
-    if (event.button() == Qt::MiddleButton || event.modifiers().testFlag(Qt::ShiftModifier)) {
+    if (m_plot.isOnHeader(m_pressedAt)) {
+        onHeaderPress(event);
+    } else if (event.button() == Qt::MiddleButton || event.modifiers().testFlag(Qt::ShiftModifier)) {
         m_gesture = Gesture::Pan;
     } else if (event.button() == Qt::LeftButton) {
-        const bool onRuler = m_pressedAt.y() < m_plot.tracks()->lanes.front().viewport().area.top();
+        const bool onRuler = m_pressedAt.y() < m_plot.tracks()->frame.area.top();
         m_gesture = onRuler ? Gesture::Scrub : Gesture::Click;
         onMove(event);
     }
+}
+
+void TimelineView::onHeaderPress(const QMouseEvent& event)
+{
+    if (event.button() != Qt::LeftButton) {
+        return;
+    }
+    TrackLayout& layout = m_plot.layout();
+    const int y = m_plot.layoutY(event.pos().y());
+    m_resizedRow = layout.borderAt(y);
+    if (m_resizedRow >= 0) {
+        m_gesture = Gesture::Resize;
+    } else if (const int row = layout.rowAt(y); row >= 0) {
+        layout.toggleFold(layout.rows()[row].title);
+        m_plot.redraw();
+    }
+}
+
+void TimelineView::showTrackMenu(QPoint globalPosition)
+{
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (const TrackLayout::Row& row : m_plot.layout().rows()) {
+        QAction* action = menu->addAction(row.title, this, [this, title = row.title] {
+            m_plot.layout().toggleFold(title);
+            m_plot.redraw();
+        });
+        action->setCheckable(true);
+        action->setChecked(!row.isFolded);
+    }
+    menu->addSeparator();
+    menu->addAction("Reset the tracks", this, [this] {
+        m_plot.layout().reset();
+        m_plot.redraw();
+    });
+    menu->popup(globalPosition);
 }
 
 void TimelineView::onMove(const QMouseEvent& event)
@@ -229,7 +286,14 @@ void TimelineView::onMove(const QMouseEvent& event)
         m_gesture = Gesture::Measure;
     }
     if (m_gesture == Gesture::None) {
+        const bool isOnBorder = m_plot.layout().borderAt(m_plot.layoutY(event.pos().y())) >= 0;
+        m_plot.widget()->setCursor(!m_plot.isOnHeader(event.pos()) ? Qt::ArrowCursor
+                                   : isOnBorder                    ? Qt::SplitVCursor
+                                                                   : Qt::PointingHandCursor);
         selection().hover(m_plot.tracks()->subjectAt(event.pos()));
+    } else if (m_gesture == Gesture::Resize) {
+        m_plot.layout().moveBorder(m_resizedRow, m_plot.layoutY(event.pos().y()));
+        m_plot.redraw();
     } else if (m_gesture == Gesture::Scrub) {
         selection().setPlaying(false);
         selection().setCursor(axis.positionAt(x));
@@ -260,6 +324,8 @@ void TimelineView::onWheel(const QWheelEvent& event)
     const QPoint turn = event.angleDelta();
     if (event.modifiers().testFlag(Qt::ControlModifier)) {
         zoom(std::pow(1.3, -turn.y() / 120.0), xAt(event.position().toPoint()));
+    } else if (m_plot.isOnHeader(event.position().toPoint())) {
+        m_plot.scrollBy(-turn.y() / 3);
     } else {
         pan(-(turn.x() + turn.y()) / 1200.0);
     }
@@ -269,15 +335,10 @@ void TimelineView::showToolTip(const QHelpEvent& event)
 {
     const Tracks& tracks = *m_plot.tracks();
     QString text = describeSubject(*tracks.compilation, tracks.subjectAt(event.pos()));
-    const int step = tracks.axis.stepAt(xAt(event.pos()));
-    for (std::size_t memory = 0; memory < tracks.charts.size() && text.isEmpty(); ++memory) {
-        if (step < tracks.axis.stepCount() && tracks.charts[memory].viewport().area.contains(event.pos())) {
-            const analyse::LiveBytes& live = tracks.profiles[memory].memory().live[step];
-            text = exactBytesText(live.total()) + " live";
-            for (const analyse::Band band : analyse::allBands) {
-                text += live.of(band) > 0 ? '\n' + qString(nameOf(band)) + ": " + bytesText(live.of(band)) : QString();
-            }
-        }
+    if (const Track* track = tracks.trackAt(event.pos()); track != nullptr && text.isEmpty()) {
+        text = track->toolTipAt(event.pos());
+    } else if (m_plot.isOnHeader(event.pos())) {
+        text = "Click to fold or unfold this track, or drag its lower edge to resize it.";
     }
     QToolTip::showText(event.globalPos(), plainToolTip(text), m_plot.widget());
 }
@@ -292,7 +353,13 @@ bool TimelineView::eventFilter(QObject* watched, QEvent* event)
     case QEvent::MouseButtonPress: onPress(*static_cast<QMouseEvent*>(event)); return true;
     case QEvent::MouseMove: onMove(*static_cast<QMouseEvent*>(event)); return true;
     case QEvent::MouseButtonRelease: onRelease(*static_cast<QMouseEvent*>(event)); return true;
-    case QEvent::MouseButtonDblClick: fit(selection().selected().steps()); return true;
+    case QEvent::MouseButtonDblClick:
+        if (const auto* click = static_cast<QMouseEvent*>(event); m_plot.isOnHeader(click->pos())) {
+            onHeaderPress(*click);
+        } else {
+            fit(selection().selected().steps());
+        }
+        return true;
     case QEvent::Wheel: onWheel(*static_cast<QWheelEvent*>(event)); return true;
     case QEvent::ToolTip: showToolTip(*static_cast<QHelpEvent*>(event)); return true;
     case QEvent::Resize: m_plot.redraw(); return true;
@@ -300,6 +367,10 @@ bool TimelineView::eventFilter(QObject* watched, QEvent* event)
     case QEvent::ContextMenu: {
         const auto* request = static_cast<QContextMenuEvent*>(event);
         const bool byKey = request->reason() == QContextMenuEvent::Keyboard;
+        if (byKey ? selection().selected().isEmpty() : m_plot.isOnHeader(request->pos())) {
+            showTrackMenu(request->globalPos());
+            return true;
+        }
         workspace().showMenu(this,
                              byKey ? selection().selected().subject() : m_plot.tracks()->subjectAt(request->pos()),
                              request->globalPos());

@@ -21,6 +21,7 @@ public:
     [[nodiscard]] const TimelinePlot& plot() const { return m_plot; }
 
     void paintPicture(QPainter& painter) override;
+    [[nodiscard]] QSize pictureSize() const override;
 
 protected:
     void showCompilation() override;
@@ -30,7 +31,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    enum class Gesture { None, Click, Scrub, Measure, Pan };
+    enum class Gesture { None, Click, Scrub, Measure, Pan, Resize };
 
     QAction* addNavigation(const QString& text, const QString& key, const QString& icon,
                            const std::function<void()>& act);
@@ -45,6 +46,8 @@ private:
     void fit(Range steps);
 
     void onPress(const QMouseEvent& event);
+    void onHeaderPress(const QMouseEvent& event);
+    void showTrackMenu(QPoint globalPosition);
     void onMove(const QMouseEvent& event);
     void onRelease(const QMouseEvent& event);
     void onWheel(const QWheelEvent& event);
@@ -57,6 +60,7 @@ private:
     Gesture m_gesture = Gesture::None;
     QPoint m_pressedAt;
     double m_pressedX = 0;
+    int m_resizedRow = -1;
     double m_followed = -1; ///< Where the cursor was last shown; negative after a recompile, which never pans.
 };
 

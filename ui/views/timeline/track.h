@@ -60,6 +60,16 @@ public:
         paintContent(painter);
     }
 
+    /// In place of paint(), while it is folded.
+    void hide()
+    {
+        m_viewport.area = {};
+        m_marks.clear();
+    }
+
+    /// For a point that has no subject.
+    [[nodiscard]] virtual QString toolTipAt(QPoint /*point*/) const { return {}; }
+
     /// Over the last paint(), and much cheaper.
     virtual void paintHighlight(QPainter& painter, const Highlight& highlight, bool isSelected) const = 0;
 

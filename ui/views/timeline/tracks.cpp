@@ -1,5 +1,6 @@
 #include "ui/views/timeline/tracks.h"
 
+#include "analyse/queries.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/painting.h"
@@ -11,16 +12,28 @@
 namespace weir::ui {
 namespace {
 
-/// From a wait to the kernel or transfer that it waits for.
-void paintCause(QPainter& painter, const Tracks& tracks, int wait)
+/// From a wait or a stall to the kernel or transfer that it waits for.
+void paintCause(QPainter& painter, const Tracks& tracks, int waiting)
 {
     const analyse::Analysis& analysis = tracks.compilation->analysis;
-    const auto boxOf = [&](int step) {
-        const auto lane = static_cast<std::size_t>(Lane::kindOf(analysis, analysis.steps[step]));
-        return tracks.lanes[lane].boxOf(tracks.axis.sliceOf(step));
+    const auto laneOf = [&](int step) -> const Lane& {
+        return tracks.lanes[static_cast<std::size_t>(Lane::kindOf(analysis, analysis.steps[step]))];
     };
-    const QRect cause = boxOf(analysis.steps[wait].cause);
-    const QPointF from = boxOf(wait).center();
+    int culprit = analysis.steps[waiting].cause;
+    const Lane* heldUp = &laneOf(waiting);
+    Interval<double> gap = tracks.axis.sliceOf(waiting);
+    for (const analyse::Stall& stall : analyse::stallsOf(analysis, {waiting, waiting + 1})) {
+        if (culprit == analyse::noStep && stall.transfer != analyse::noStep) {
+            culprit = stall.transfer;
+            heldUp = &tracks.lanes[static_cast<std::size_t>(LaneKind::Kernels)];
+            gap = tracks.axis.extentOf(waiting, stall.time);
+        }
+    }
+    if (culprit == analyse::noStep || heldUp->viewport().area.isEmpty() || laneOf(culprit).viewport().area.isEmpty()) {
+        return;
+    }
+    const QRect cause = laneOf(culprit).boxOf(tracks.axis.sliceOf(culprit));
+    const QPointF from = heldUp->boxOf(gap).center();
     const QPointF to = cause.center();
     const double down = to.y() > from.y() ? 1 : -1;
     QPainterPath path(from);
@@ -38,6 +51,22 @@ void paintCause(QPainter& painter, const Tracks& tracks, int wait)
     painter.restore();
 }
 
+void addPortTracks(Tracks& tracks)
+{
+    const Target& target = tracks.compilation->settings.target;
+    const std::array<double, 2>& moved = tracks.compilation->analysis.totals.portBytes;
+    const bool areAlike =
+        moved[0] > 0 && moved[1] > 0 && analyse::memoryBehind(target, 0) == analyse::memoryBehind(target, 1);
+    for (const int port : {0, 1}) {
+        if (moved[port] > 0) {
+            QString title = qString(analyse::memoryBehind(target, port)) + " port";
+            title[0] = title[0].toUpper();
+            tracks.all.push_back({&tracks.ports.emplace_back(*tracks.compilation, tracks.axis, port),
+                                  areAlike ? title + ' ' + QString::number(port) : title, TrackEntry::Kind::Load});
+        }
+    }
+}
+
 } // namespace
 
 Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axisMode)
@@ -46,20 +75,27 @@ Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axis
     if (other && !other->analysis.steps.empty()) {
         baseline.emplace(std::move(other), mode);
         // Only times can be laid over each other as they are.
-        if (mode == AxisMode::Steps || compilation->analysis.cycles == 0 ||
-            baseline->compilation->analysis.cycles == 0) {
+        if (!axis.isTime() || !baseline->axis.isTime()) {
             baseline->stretch = baseline->axis.length() / axis.length();
         }
     }
-    for (const LaneKind kind : {LaneKind::Cascades, LaneKind::Kernels, LaneKind::Dmas, LaneKind::Cpu}) {
-        all.push_back(&lanes.emplace_back(*compilation, axis, kind));
+    using enum LaneKind;
+    for (const auto& [kind, title] : {std::pair{Cascades, "Cascades"}, {Kernels, "Kernels"}, {Dmas, "DMA"}, {Cpu, "CPU"}}) {
+        Lane& lane = lanes.emplace_back(*compilation, axis, kind);
+        if (kind != Cpu || !compilation->analysis.lanes.cpu.empty()) {
+            all.push_back({&lane, title, TrackEntry::Kind::Lane});
+        }
     }
+    addPortTracks(*this);
     for (const analyse::MemoryUse& memory : compilation->analysis.memories) {
         const int index = static_cast<int>(profiles.size());
         const MemoryProfile& profile = profiles.emplace_back(compilation->analysis, memory);
-        all.push_back(
-            &charts.emplace_back(*compilation, axis, profile, index, index == 0 && baseline ? &*baseline : nullptr));
-        all.push_back(&maps.emplace_back(*compilation, axis, profile));
+        charts.emplace_back(*compilation, axis, profile, index, index == 0 && baseline ? &*baseline : nullptr);
+        const char* mapTitle = compilation->analysis.memories.size() == 1 ? "Address map"
+                               : memory.region == program::cacheRegion    ? "Cache map"
+                                                                          : "Arena map";
+        all.push_back({&charts.back(), qString(memory.name), TrackEntry::Kind::Chart, index});
+        all.push_back({&maps.emplace_back(*compilation, axis, profile), mapTitle, TrackEntry::Kind::Map, index});
     }
 }
 
@@ -68,32 +104,37 @@ double Tracks::length() const
     return std::max(axis.length(), baseline ? baseline->axis.length() / baseline->stretch : 0);
 }
 
+const Track* Tracks::trackAt(QPoint point) const
+{
+    const auto found = std::ranges::find_if(
+        all, [&](const TrackEntry& entry) { return (entry.track->viewport().area & frame.area).contains(point); });
+    return found != all.end() ? found->track : nullptr;
+}
+
 Subject Tracks::subjectAt(QPoint point) const
 {
-    for (const Track* track : all) {
-        if (track->viewport().area.contains(point)) {
-            return track->subjectAt(point);
-        }
-    }
-    return {};
+    const Track* track = trackAt(point);
+    return track != nullptr ? track->subjectAt(point) : Subject();
 }
 
 void Tracks::paintOverlay(QPainter& painter, const Selection& selection) const
 {
     const analyse::Analysis& analysis = compilation->analysis;
-    const Viewport& viewport = lanes.front().viewport();
-    const QRect whole = viewport.area | all.back()->viewport().area;
+    const Viewport& viewport = frame;
+    const QRect& whole = frame.area;
     const QRect ruler(whole.left(), 0, whole.width(), whole.top());
-    for (const Track* track : all) {
-        painter.setClipRect(track->viewport().area.adjusted(-1, -1, 1, 1));
-        track->paintHighlight(painter, selection.hovered(), false);
-        track->paintHighlight(painter, selection.selected(), true);
+    for (const TrackEntry& entry : all) {
+        if (const QRect& area = entry.track->viewport().area; area.intersects(whole)) {
+            painter.setClipRect((area & whole).adjusted(-1, -1, 1, 1));
+            entry.track->paintHighlight(painter, selection.hovered(), false);
+            entry.track->paintHighlight(painter, selection.selected(), true);
+        }
     }
-    painter.setClipRect(whole | ruler);
-    if (const auto* ref = selection.selected().as<StepRef>();
-        ref && analysis.steps[ref->step].cause != analyse::noStep) {
+    painter.setClipRect(whole);
+    if (const auto* ref = selection.selected().as<StepRef>()) {
         paintCause(painter, *this, ref->step);
     }
+    painter.setClipRect(whole | ruler);
 
     QRect chip;
     const QPoint cursor(viewport.pixelOf(axis.xOf(selection.cursor())), ruler.center().y());
@@ -113,7 +154,7 @@ void Tracks::paintOverlay(QPainter& painter, const Selection& selection) const
         glass.setAlphaF(0.12F);
         painter.fillRect(band, glass);
         drawOutline(painter, band.adjusted(0, -1, 0, 2), false);
-        const Cycles cycles = analysis.steps[range->end - 1].span.end - analysis.steps[range->begin].span.begin;
+        const Cycles cycles = analysis.steps[range->end - 1].wallSpan().end - analysis.steps[range->begin].wallSpan().begin;
         chip = drawChip(painter, {band.center().x(), cursor.y()}, Qt::AlignCenter, ruler,
                         timeText(analysis, cycles) + " · " + countOf(range->size(), "step"), colours().text,
                         colours().background);

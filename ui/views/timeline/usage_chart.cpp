@@ -55,17 +55,35 @@ void UsageChart::paintBands(QPainter& painter) const
 {
     const std::vector<MemoryProfile::Column> columns = m_profile.columns(axis(), viewport());
     std::vector<Bytes> below(columns.size());
-    for (const analyse::Band band : analyse::allBands) {
+    const auto stack = [&](const QColor& colour, const auto& bytesOf) {
         std::vector<QRect> strips;
         for (std::size_t i = 0; i < columns.size(); ++i) {
             const int bottom = viewport().yOf(below[i]);
-            below[i] += m_profile.memory().live[columns[i].step].of(band);
+            below[i] += bytesOf(m_profile.memory().live[columns[i].step]);
             if (const int top = viewport().yOf(below[i]); top < bottom) {
                 strips.emplace_back(columns[i].left, top, columns[i].width, bottom - top);
             }
         }
-        fillAll(painter, layFlat(strips), colourOf(band));
+        fillAll(painter, layFlat(strips), colour);
+    };
+    for (const analyse::Band band : analyse::allBands) {
+        stack(colourOf(band), [band](const analyse::LiveBytes& live) { return live.neededOf(band); });
     }
+    stack(prefetchColour(), [](const analyse::LiveBytes& live) { return live.prefetched; });
+}
+
+QString UsageChart::toolTipAt(QPoint point) const
+{
+    const int step = axis().stepAt(viewport().xAt(point.x()));
+    if (step >= axis().stepCount()) {
+        return {};
+    }
+    const analyse::LiveBytes& live = m_profile.memory().live[step];
+    QString text = exactBytesText(live.total()) + " live";
+    for (const analyse::Band band : analyse::allBands) {
+        text += live.neededOf(band) > 0 ? '\n' + qString(nameOf(band)) + ": " + bytesText(live.neededOf(band)) : QString();
+    }
+    return live.prefetched > 0 ? text + "\nprefetched weights: " + bytesText(live.prefetched) : text;
 }
 
 void UsageChart::paintBaseline(QPainter& painter) const
@@ -145,7 +163,7 @@ std::vector<UsageChart::Level> UsageChart::levels() const
                           colours().error, Qt::DashLine});
     }
     const Bytes size = m_profile.memory().size;
-    const bool isCache = m_memory == 0 && analysis().memories.size() > 1;
+    const bool isCache = m_profile.memory().region == program::cacheRegion;
     levels.push_back({viewport().yOf(size) - 1, (isCache ? "Cache " : "Arena ") + bytesText(size), colours().mutedText,
                       Qt::DotLine});
     return levels;

@@ -27,6 +27,7 @@ public:
     [[nodiscard]] Bytes wantedTop() const;
 
     void paintHighlight(QPainter& painter, const Highlight& highlight, bool isSelected) const override;
+    [[nodiscard]] QString toolTipAt(QPoint point) const override;
 
 protected:
     void paintContent(QPainter& painter) override;
