@@ -17,8 +17,8 @@ struct Totals {
     double clockHz = 1;
     double seconds = 0; ///< Of NPU work alone.
     cpu::CpuTime cpu;
-    Cycles stallCycles = 0; ///< At waits and loads.
-    StallCycles stalls;     ///< All the time in which no kernel works.
+    Cycles stallCycles = 0;             ///< At waits and loads.
+    StallCycles stalls;                 ///< All the time in which no kernel works.
     Cycles computeCycles = 0;           ///< With instant memory.
     std::array<Cycles, 2> portCycles{}; ///< How long each port is busy.
     std::array<double, 2> portBytes{};

@@ -18,7 +18,8 @@ constexpr double nearlyFull = 0.9;
 void addWeightFacts(std::vector<Fact>& facts, const Layer& layer, const program::Kernel& kernel, const Target& target)
 {
     const bool isDepthwise = kernel.arithmetic.kind == program::KernelKind::Depthwise;
-    facts.push_back({"Traversal", isDepthwise ? "depthwise" : (kernel.partKernelFirst ? "part-kernel-first" : "depth-first")});
+    facts.push_back(
+        {"Traversal", isDepthwise ? "depthwise" : (kernel.partKernelFirst ? "part-kernel-first" : "depth-first")});
     const double weights = static_cast<double>(kernel.size.depth) * kernel.window.y.taps * kernel.window.x.taps *
                            (isDepthwise ? 1 : kernel.ifmDepth);
     facts.push_back({"Weight format", fmt::format("compressed, {:.1f} bits each",
@@ -39,8 +40,8 @@ void addArraySentences(std::vector<std::string>& sentences, const npu::MacArrayU
         }
     };
     const auto used = [](npu::Occupied axis) { return axis.used == 1 ? "is used" : "are used"; };
-    add(use.inputLanes, fmt::format("input lanes {}{}", used(use.inputLanes),
-                                    isDepthwise ? ", as in any depthwise convolution" : ""));
+    add(use.inputLanes,
+        fmt::format("input lanes {}{}", used(use.inputLanes), isDepthwise ? ", as in any depthwise convolution" : ""));
     add(use.outputLanes, fmt::format("output lanes {}", used(use.outputLanes)));
     add(use.taps, fmt::format("kernel positions {}", used(use.taps)));
     if (use.pixels.share() < nearlyFull) {

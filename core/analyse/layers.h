@@ -41,10 +41,10 @@ struct Layer {
     std::array<Cycles, 2> portCycles{}; ///< The time that each port answers for (analyse/time_use.h).
     std::array<double, 2> portBytes{};
     Bound bound = Bound::None;
-    std::int64_t macs = 0;     ///< The source operator's own, unless it is on the CPU or removed.
+    std::int64_t macs = 0;          ///< The source operator's own, unless it is on the CPU or removed.
     std::int64_t performedMacs = 0; ///< By its kernels, with any zeros that a rewrite added.
-    double macUtilisation = 0; ///< From 0 to 1.
-    Bytes weightBytes = 0;     ///< Encoded, with scale records; 0 where an earlier layer's serve.
+    double macUtilisation = 0;      ///< From 0 to 1.
+    Bytes weightBytes = 0;          ///< Encoded, with scale records; 0 where an earlier layer's serve.
     program::WeightSharing sharing = program::WeightSharing::Own;
     Bytes liveBytes = 0;                      ///< The most that is live in SRAM during any of its steps.
     std::optional<cpu::OperatorTime> cpuTime; ///< If it runs on the CPU, and its time is known.

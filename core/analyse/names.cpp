@@ -1,4 +1,5 @@
 #include "analyse/names.h"
+#include "analyse/family.h"
 #include "base/text.h"
 #include "program/program.h"
 
@@ -103,7 +104,7 @@ std::string_view principalPart(const Model& model, const Operator& op)
             return std::tuple(false, false, std::ptrdiff_t{0}, false);
         }
         const std::string_view scope = scopeOf(part);
-        const auto common = std::count(scope.begin(), std::ranges::mismatch(scope, parts.front()).in1, '/');
+        const auto common = std::ranges::mismatch(scope, parts.front()).in1 - scope.begin();
         return std::tuple(true, !scope.empty() && weights != ofWeights.end() && scope == scopeOf(*weights), common,
                           !scope.empty());
     };
@@ -203,9 +204,12 @@ std::vector<std::string_view> neighbouringScopes(const Model& model, const std::
 /// Names that are still alike get the operator's type or, if that is the same too, a count.
 void makeUnique(const Model& model, IdVector<OperatorId, std::string>& names)
 {
+    const auto movesData = [&](OperatorId id) { return familyOf(model.operators[id].code) == Family::Movement; };
     std::map<std::string, OperatorId> holders;
     for (const OperatorId id : names.ids()) {
-        holders.emplace(names[id], id);
+        // A PAD that an exporter made for a convolution takes its name, and should not keep it.
+        OperatorId& holder = holders.emplace(names[id], id).first->second;
+        holder = movesData(holder) && !movesData(id) ? id : holder;
     }
     std::map<std::string, int> counts;
     for (const OperatorId id : names.ids()) {

@@ -1,6 +1,6 @@
 #include "analyse/operator_facts.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -129,6 +129,17 @@ std::string quantisationPhrase(const Quantisation& quantisation)
                 : fmt::format("{} scales from {:.3g} to {:.3g}", quantisation.scales.size(), least, most)) +
            (lowest == highest ? fmt::format(", zero point {}", lowest)
                               : fmt::format(", zero points from {} to {}", lowest, highest));
+}
+
+std::string valuesPhrase(const Tensor& tensor)
+{
+    constexpr int mostValues = 10;
+    const bool isPlain = tensor.type == DataType::Int32 || tensor.type == DataType::Int64;
+    if (!isPlain || !tensor.isConstant() || tensor.isOpaque || !tensor.quantisation.empty() || tensor.elements() < 1 ||
+        tensor.elements() > mostValues || std::ssize(*tensor.data) < tensor.bytes()) {
+        return "";
+    }
+    return fmt::format("{} {}", tensor.elements() == 1 ? "value" : "values", fmt::join(integersOf(tensor), ", "));
 }
 
 } // namespace weir::analyse

@@ -32,4 +32,7 @@ struct OperatorWindow {
 /// "scale 0.0235, zero point -128", or "16 scales from 0.001 to 0.004, zero point 0". Empty if it has none.
 [[nodiscard]] std::string quantisationPhrase(const Quantisation& quantisation);
 
+/// "values 0, 3, 1, 2", for a short constant of plain integers, such as axes or paddings. Else empty.
+[[nodiscard]] std::string valuesPhrase(const Tensor& tensor);
+
 } // namespace weir::analyse

@@ -31,6 +31,12 @@ const program::Kernel* firstKernelOf(const Analysis& analysis, const program::Pr
     return actionOf<program::Kernel>(program, analysis.steps[operation.steps.front()]);
 }
 
+Family kernelFamilyOf(const Analysis& analysis, const program::Program& program, const OperationUse& operation)
+{
+    const program::Kernel* kernel = firstKernelOf(analysis, program, operation);
+    return kernel != nullptr ? familyOf(*kernel) : Family::Movement;
+}
+
 std::optional<Extent> imageSizeOf(const Model& model, TensorId id)
 {
     if (!model.tensors.has(id) || model.tensors[id].shape.size() != 4 || model.tensors[id].elements() <= 0) {
@@ -92,10 +98,23 @@ std::string operationsPhrase(const std::vector<const OperationUse*>& operations)
     return fmt::format("{} operations: {}", operations.size(), fmt::join(parts, ", "));
 }
 
+/// For an operator without a window.
+std::string changeOfKind(const Analysis& analysis, const program::Program& program, const Model& model,
+                         const Layer& layer, const std::vector<const OperationUse*>& operations)
+{
+    const TensorId input = model.operators[layer.op].input(0);
+    if (operations.empty() || !model.tensors.has(input) ||
+        (operations.size() == 1 && kernelFamilyOf(analysis, program, *operations.front()) == layer.family)) {
+        return "";
+    }
+    return fmt::format("The model's {}, from {} to {}, runs as {}.", layer.type,
+                       formatShape(model.tensors[input].shape), formatShape(layer.shape),
+                       operations.size() == 1 ? operations.front()->type : operationsPhrase(operations));
+}
+
 } // namespace
 
-std::string windowRewriteOf(const Analysis& analysis, const program::Program& program, const Model& model,
-                            LayerId layer)
+std::string rewriteOf(const Analysis& analysis, const program::Program& program, const Model& model, LayerId layer)
 {
     if (analysis.isInferred || analysis.layers[layer].placement != Placement::Npu) {
         return "";
@@ -106,7 +125,7 @@ std::string windowRewriteOf(const Analysis& analysis, const program::Program& pr
     const std::optional<Extent> output = op.outputs.empty() ? std::nullopt : imageSizeOf(model, op.outputs.front());
     const std::vector<const OperationUse*> operations = operationsOf(analysis, layer);
     if (!window || !input || !output || operations.empty()) {
-        return "";
+        return changeOfKind(analysis, program, model, analysis.layers[layer], operations);
     }
     const program::Kernel* first = firstKernelOf(analysis, program, *operations.front());
     std::string form;
@@ -133,12 +152,10 @@ std::vector<std::string> rewritesOf(const Analysis& analysis, const program::Pro
         return sentences;
     }
     const std::vector<const OperationUse*> operations = operationsOf(analysis, layer);
-    if (std::string window = windowRewriteOf(analysis, program, model, layer); !window.empty()) {
-        sentences.push_back(std::move(window));
-    } else if (!operations.empty()) {
-        sentences.push_back(fmt::format("It runs as {}.", operations.size() == 1
-                                                              ? "one operation: " + operations.front()->type
-                                                              : operationsPhrase(operations)));
+    if (std::string rewrite = rewriteOf(analysis, program, model, layer); !rewrite.empty()) {
+        sentences.push_back(std::move(rewrite));
+    } else if (operations.size() == 1) {
+        sentences.push_back(fmt::format("It runs as one operation: {}.", operations.front()->type));
     }
     std::vector<std::string> fused;
     for (const LayerId id : analysis.layers.ids()) {
@@ -161,7 +178,7 @@ std::string modelTypeOf(const Analysis& analysis, const Model& model, OperationI
     const Operator& op = model.operators[analysis.layers[use.layer].op];
     const std::optional<OperatorWindow> window = windowOf(model, op);
     if (!window) {
-        return use.type;
+        return analysis.layers[use.layer].type;
     }
     using program::KernelKind;
     const KernelKind kind = op.code == OpCode::DepthwiseConv2D ? KernelKind::Depthwise

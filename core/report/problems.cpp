@@ -201,7 +201,8 @@ void findFloatInterface(Problems& problems, const Compilation& c)
             std::count(ends.begin(), ends.end(), own[0]) > 0 && model.tensors[own[0]].type == DataType::Float32) {
             const Bytes bytes = model.tensors[own[0]].bytes();
             problem.cases.push_back(
-                {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes)), c.analysis.steps[step].cpuCycles});
+                {id, fmt::format("Its float {} takes {}.", isInput ? "input" : "output", formatBytes(bytes)),
+                 c.analysis.steps[step].cpuCycles});
             problem.costBytes += bytes;
             problem.costCycles += c.analysis.steps[step].cpuCycles;
         }
@@ -227,9 +228,10 @@ void findLeadingTransposes(Problems& problems, const Compilation& c)
             leading.insert(op.outputs[0]);
         } else if (op.code == OpCode::Transpose && exists(layer) && !c.analysis.layers[layer].steps.empty()) {
             const Tensor& output = model.tensors[op.outputs[0]];
-            problem.cases.push_back(
-                {layer, fmt::format("It turns {} into {}.", formatShape(model.tensors[op.inputs[0]].shape),
-                                    formatShape(output.shape)), c.analysis.layers[layer].cycles});
+            problem.cases.push_back({layer,
+                                     fmt::format("It turns {} into {}.", formatShape(model.tensors[op.inputs[0]].shape),
+                                                 formatShape(output.shape)),
+                                     c.analysis.layers[layer].cycles});
             problem.costBytes += output.bytes();
             problem.costCycles += c.analysis.layers[layer].cycles;
         }
@@ -280,8 +282,10 @@ void findRereadWeights(Problems& problems, const Compilation& c)
         const Cycles lost = layer.cycles - layer.computeCycles;
         if (layer.bound == analyse::Bound::Flash && layer.weightBytes > 0 && fetched >= 2 * layer.weightBytes &&
             lost * 50 >= c.analysis.cycles) {
-            problem.cases.push_back({id, fmt::format("Its {} are read about {} times.", formatBytes(layer.weightBytes),
-                                                     fetched / layer.weightBytes), lost});
+            problem.cases.push_back({id,
+                                     fmt::format("Its {} are read about {} times.", formatBytes(layer.weightBytes),
+                                                 fetched / layer.weightBytes),
+                                     lost});
             problem.costCycles += lost;
         }
     }

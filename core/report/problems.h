@@ -19,12 +19,12 @@ struct Problem {
     std::string title; ///< Such as "CAST and DIV run on the CPU".
     std::string rule;
     std::string remedy;
-    std::vector<Case> cases;  ///< None if it concerns the whole model.
-    Bytes costBytes = 0;      ///< 0 if it has none, or it is unknown.
-    Cycles costCycles = 0;    ///< The CPU's rough time counts too, in cycles of the NPU's clock.
-    bool costIsBound = false; ///< The remedy saves about this at most. Advice gives the saving that a compile finds.
+    std::vector<Case> cases;     ///< None if it concerns the whole model.
+    Bytes costBytes = 0;         ///< 0 if it has none, or it is unknown.
+    Cycles costCycles = 0;       ///< The CPU's rough time counts too, in cycles of the NPU's clock.
+    bool costIsBound = false;    ///< The remedy saves about this at most. Advice gives the saving that a compile finds.
     bool hasUnknownTime = false; ///< Some operator's time is missing from `costCycles`.
-    bool isMinor = false; ///< It does no harm but its cost, and that is under 1% of the time and of the memory.
+    bool isMinor = false;        ///< It does no harm but its cost, and that is under 1% of the time and of the memory.
 };
 
 /// The gravest first.

@@ -36,7 +36,8 @@ private Q_SLOTS:
         const TensorId x = net.input({1, 16, 16, 8});
         net[x].quantisation = {{0.5F}, {-3}};
         const Model model = net.finish({net.conv(
-            x, 4, {.kernel = 3, .stride = 2, .activation = FusedActivation::Relu6, .kernelWidth = 5, .strideWidth = 1})});
+            x, 4,
+            {.kernel = 3, .stride = 2, .activation = FusedActivation::Relu6, .kernelWidth = 5, .strideWidth = 1})});
         std::string text;
         for (const Fact& fact : attributesOf(model, model.operators.front())) {
             text += fmt::format("{} {}; ", fact.name, fact.value);
@@ -64,15 +65,31 @@ private Q_SLOTS:
         ModelBuilder net;
         const TensorId x = net.conv(net.input({1, 8, 8, 32}), 16, {.kernel = 3});
         const SharedCompilation c = compiledFor(net.finish({net.softmax(net.apply(OpCode::Tanh, {x}))}));
-        QCOMPARE(windowRewriteOf(c->analysis, c->program, *c->model, LayerId{0}), "");
+        QCOMPARE(rewriteOf(c->analysis, c->program, *c->model, LayerId{0}), "");
         WEIR_VERIFY_HOLDS(rewritesText(*c, 0), "Fused into it: #1 TANH.");
         WEIR_VERIFY_HOLDS(rewritesText(*c, 2), fmt::format("as {} operations: ", c->analysis.operations.size() - 1));
+    }
+
+    void anotherKindOfKernelIsARewrite()
+    {
+        ModelBuilder net;
+        const SharedCompilation c = compiledFor(net.finish({net.dense(net.input({1, 64}), 8)}));
+        QCOMPARE(rewritesText(*c, 0), "The model's FULLY_CONNECTED, from 1x64 to 1x8, runs as convolution 1x1.");
+        QCOMPARE(modelTypeOf(c->analysis, *c->model, OperationId{0}), "FULLY_CONNECTED");
+    }
+
+    void aShortListOfIntegersIsSpeltOut()
+    {
+        ModelBuilder net;
+        QCOMPARE(valuesPhrase(net[net.integers({0, 3, 1, 2})]), "values 0, 3, 1, 2");
+        QCOMPARE(valuesPhrase(net[net.input({1, 2})]), "");
     }
 
     void idleLanesAreCounted()
     {
         ModelBuilder net;
-        const SharedCompilation c = compiledFor(net.finish({net.conv(net.input({1, 32, 32, 3}), 16, {.kernel = 4, .kernelWidth = 1})}));
+        const SharedCompilation c =
+            compiledFor(net.finish({net.conv(net.input({1, 32, 32, 3}), 16, {.kernel = 4, .kernelWidth = 1})}));
         QCOMPARE(macLimitsOf(c->analysis, c->program, c->settings.target, LayerId{0}).at(0),
                  "3 of 8 input lanes are used.");
     }

@@ -11,7 +11,8 @@ using namespace weir;
 
 namespace {
 
-std::vector<std::string> namesFor(const std::vector<std::string>& outputs, const std::string& signature = "", OpCode code = OpCode::Conv2D, const std::string& weightsName = "")
+std::vector<std::string> namesFor(const std::vector<std::string>& outputs, const std::string& signature = "",
+                                  OpCode code = OpCode::Conv2D, const std::string& weightsName = "")
 {
     Model model;
     const TensorId weights = model.tensors.add({.name = weightsName});
@@ -37,7 +38,8 @@ private Q_SLOTS:
         QTest::newRow("the part that suits") << "m/act/Relu;m/b/depthwise1;m/a/Conv2D;m/c/add" << "a";
         QTest::newRow("in the first's scope") << "m/a/bn/Norm;n/b/Conv2D;m/a/Conv2D1" << "a";
         QTest::newRow("else the first") << "m/a/Relu;m/b/add" << "a";
-        QTest::newRow("a trailing constant") << "m/tf.math.add/Add;m/tf.nn.convolution_3/convolution;Const_89" << "tf.nn.convolution_3";
+        QTest::newRow("a trailing constant")
+            << "m/tf.math.add/Add;m/tf.nn.convolution_3/convolution;Const_89" << "tf.nn.convolution_3";
         QTest::newRow("only a constant") << "Const_89" << "conv_2d";
         QTest::newRow("two segments") << "net/logits" << "logits";
         QTest::newRow("exporter's suffix") << "stem_te_transform_conv_12" << "stem";
@@ -86,9 +88,21 @@ private Q_SLOTS:
     {
         WEIR_REQUIRE_CORPUS();
         for (const test::Case& found : test::casesOf("real")) {
-            const auto names = analyse::shortOperatorNames(*found.model());
+            const auto model = found.model();
+            const auto names = analyse::shortOperatorNames(*model);
+            for (const OperatorId id : names.ids()) {
+                // Two convolutions that needed telling apart by a count would have taken the same layer's name.
+                const Operator& op = model->operators[id];
+                if ((op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D) &&
+                    model->tensors[op.outputs[0]].name.find(';') != std::string::npos) {
+                    QVERIFY2(!names[id].ends_with(')') && !names[id].ends_with("conv_2d"),
+                             (found.name + ": " + names[id]).c_str());
+                }
+            }
             QCOMPARE(std::set(names.begin(), names.end()).size(), names.size());
         }
+        QCOMPARE(analyse::shortOperatorNames(*test::caseNamed("real/movenet").model()).at(12), "block_2_depthwise");
+        QCOMPARE(analyse::shortOperatorNames(*test::caseNamed("real/yolo_fastest_face").model()).at(1), "conv2d");
         QCOMPARE(analyse::shortOperatorNames(*test::caseNamed("real/ssd_mobilenet_v3").model()).at(11),
                  "expanded_conv_1/depthwise");
     }

@@ -221,7 +221,8 @@ QString contentOf(const QAbstractItemView& view, const QModelIndex& parent)
     const QAbstractItemModel& model = *view.model();
     QString text;
     for (int row = 0; row < model.rowCount(parent); ++row) {
-        for (QModelIndex cell = model.index(row, 0, parent); cell.isValid(); cell = cell.siblingAtColumn(cell.column() + 1)) {
+        for (QModelIndex cell = model.index(row, 0, parent); cell.isValid();
+             cell = cell.siblingAtColumn(cell.column() + 1)) {
             text += cell.data().toString() + '|';
         }
         text += '\n' + contentOf(view, model.index(row, 0, parent));

@@ -88,8 +88,7 @@ private Q_SLOTS:
 
     void aResidualTrunkIsStraight()
     {
-        const GraphLayout layout =
-            layOutNodes(7, {{0, {1, 3}}, {1, {2}}, {2, {3}}, {3, {4, 6}}, {4, {5}}, {5, {6}}});
+        const GraphLayout layout = layOutNodes(7, {{0, {1, 3}}, {1, {2}}, {2, {3}}, {3, {4, 6}}, {4, {5}}, {5, {6}}});
         for (const QRectF& node : layout.nodes) {
             QCOMPARE(node.center().x(), layout.nodes.front().center().x());
         }

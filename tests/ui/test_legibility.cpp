@@ -126,7 +126,8 @@ private Q_SLOTS:
         fixture.open(netFile("resnet_blocks"), fastestSettings());
         const std::vector<analyse::LiveBytes>& live = fixture.analysis().sram().live;
         QCOMPARE_GT(std::ranges::max(live, {}, &analyse::LiveBytes::prefetched).prefetched, 0);
-        const QImage image = fixture.plot().widget()->grab(fixture.plot().tracks()->charts.front().viewport().area).toImage();
+        const QImage image =
+            fixture.plot().widget()->grab(fixture.plot().tracks()->charts.front().viewport().area).toImage();
         bool isDrawn = false;
         for (int pixel = 0; pixel < image.width() * image.height(); ++pixel) {
             isDrawn = isDrawn || image.pixelColor(pixel % image.width(), pixel / image.width()) == prefetchColour();
@@ -189,7 +190,8 @@ private Q_SLOTS:
         for (const Qt::SortOrder order : {Qt::DescendingOrder, Qt::AscendingOrder}) {
             table.scrollToBottom();
             QCOMPARE_GT(table.verticalScrollBar()->value(), 0);
-            QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(LayerModel::NpuCycles) + 20, 8});
+            QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                              {header.sectionViewportPosition(LayerModel::NpuCycles) + 20, 8});
             QCOMPARE(header.sortIndicatorOrder(), order);
             QCOMPARE(table.verticalScrollBar()->value(), 0);
             QVERIFY(!model.index(0, LayerModel::NpuCycles).data().toString().isEmpty());

@@ -143,13 +143,14 @@ MacArrayUse KernelRates::macArrayUse() const
     const int inPlane = ceilDiv(height, m_microBlock.height) * ceilDiv(width, m_microBlock.width);
     const int fewestInPlane = isDepthwise ? m_microBlock.depth / elementBytes : m_microBlock.depth;
     const int depth = m_kernel.ifmDepth;
-    return {
-        .inputLanes = isDepthwise ? Occupied{1, lanes}
-                                  : Occupied{depth, roundUp(depth, m_kernel.partKernelFirst ? lanes : lanes * inStep)},
-        .outputLanes = {m_kernel.size.depth, roundUp(m_kernel.size.depth, m_hardware.spec().cores * m_microBlock.depth)},
-        .taps = {m_kernel.window.y.taps * m_kernel.window.x.taps, static_cast<int>(m_steps) * tapsInStep},
-        .pixels = {height * width, std::max(inPlane, fewestInPlane) * m_microBlock.height * m_microBlock.width},
-        .cyclesPerProduct = elementBytes};
+    return {.inputLanes = isDepthwise
+                              ? Occupied{1, lanes}
+                              : Occupied{depth, roundUp(depth, m_kernel.partKernelFirst ? lanes : lanes * inStep)},
+            .outputLanes = {m_kernel.size.depth,
+                            roundUp(m_kernel.size.depth, m_hardware.spec().cores * m_microBlock.depth)},
+            .taps = {m_kernel.window.y.taps * m_kernel.window.x.taps, static_cast<int>(m_steps) * tapsInStep},
+            .pixels = {height * width, std::max(inPlane, fewestInPlane) * m_microBlock.height * m_microBlock.width},
+            .cyclesPerProduct = elementBytes};
 }
 
 Transfer KernelRates::inputRow(Range columns, int channels) const

@@ -118,7 +118,8 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
     if (!output.canRoll) {
         return "Its result is read in another shape, or past a CPU operator.";
     }
-    return fmt::format("Its result ({}) fits in SRAM whole, so a longer cascade is not needed.", formatBytes(output.bytes));
+    return fmt::format("Its result ({}) fits in SRAM whole, so a longer cascade is not needed.",
+                       formatBytes(output.bytes));
 }
 
 } // namespace

@@ -217,8 +217,9 @@ void CascadeView::showCascade(CascadeId id)
     m_summary->setText(qString(cascade.name) + ": " +
                        (summary.isEmpty() ? "Inferred from the addresses in the file." : summary));
     const QStringList& notes = m_diagram->diagram()->notes();
-    m_notes->setText(notes.mid(0, mostNotes).join('\n') +
-                     (notes.size() > mostNotes ? QString(" Hover for %1 more.").arg(notes.size() - mostNotes) : QString()));
+    m_notes->setText(
+        notes.mid(0, mostNotes).join('\n') +
+        (notes.size() > mostNotes ? QString(" Hover for %1 more.").arg(notes.size() - mostNotes) : QString()));
     m_notes->setToolTip(plainToolTip(notes.join('\n')));
     m_notes->setVisible(!notes.isEmpty());
     const QSignalBlocker listBlocker(m_list);
@@ -245,7 +246,7 @@ void CascadeView::scrollTo(BufferId buffer)
 {
     if (m_diagram->diagram()->hasColumn(buffer)) {
         m_scroller->ensureVisible(m_diagram->diagram()->boxOf({buffer, {}}).left(),
- m_scroller->verticalScrollBar()->value(), 140, 0);
+                                  m_scroller->verticalScrollBar()->value(), 140, 0);
     }
 }
 

@@ -73,7 +73,7 @@ void CascadeDiagram::addProducer(program::OperationId operation)
     }
     const Model& model = *m_compilation->model;
     const std::string rewrite =
-        exists(use.layer) ? analyse::windowRewriteOf(analysis(), m_compilation->program, model, use.layer) : "";
+        exists(use.layer) ? analyse::rewriteOf(analysis(), m_compilation->program, model, use.layer) : "";
     if (const QString note = QString("* #%1: ").arg(indexOf(use.layer)) + withTimesSigns(rewrite);
         !rewrite.empty() && !m_notes.contains(note)) {
         m_notes << note;
@@ -348,9 +348,10 @@ void CascadeDiagram::paintTensor(QPainter& painter, const Column& column, int st
     }
     paintSlot(painter, whole, SlotState::Empty, colour);
     if (!column.producers.empty() && column.scale.window().empty() &&
- std::ssize(column.producers.front().stripes) * 4 <= whole.height()) {
+        std::ssize(column.producers.front().stripes) * 4 <= whole.height()) {
         for (const analyse::StripeUse& stripe : column.producers.front().stripes) {
-            painter.fillRect(whole.left(), column.scale.yOf(stripe.output.rows.begin), whole.width(), 1, colours().border);
+            painter.fillRect(whole.left(), column.scale.yOf(stripe.output.rows.begin), whole.width(), 1,
+                             colours().border);
         }
     }
     // Live rows go last, so that they win where many rows share a pixel.

@@ -277,7 +277,8 @@ void GraphCanvas::contextMenuEvent(QContextMenuEvent* event)
     menu->addAction("Fold all cascades", this,
                     [this, anchor, cascades] { refold(anchor, [&] { m_scene.fold(cascades); }); })
         ->setEnabled(!cascades.empty());
-    menu->addAction("Unfold all cascades", this, [this, anchor] { refold(anchor, [&] { m_scene.unfold(none<LayerId>); }); })
+    menu->addAction("Unfold all cascades", this,
+                    [this, anchor] { refold(anchor, [&] { m_scene.unfold(none<LayerId>); }); })
         ->setEnabled(m_scene.hasFolds());
     menu->addAction("Fit the width", this, &GraphCanvas::fitWidth);
     connect(&m_workspace.document(), &Document::compilationChanged, menu, &QMenu::close);

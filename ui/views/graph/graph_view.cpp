@@ -127,7 +127,9 @@ void GraphView::showCompilation()
     const std::shared_ptr<const void> source = isInspection ? std::shared_ptr<const void>(compilation) : model;
     if (source != m_source) {
         m_source = source;
-        m_scene.setNetwork(!source ? Network() : isInspection ? networkOf(compilation->analysis) : networkOf(*model),
+        m_scene.setNetwork(!source        ? Network()
+                           : isInspection ? networkOf(compilation->analysis)
+                                          : networkOf(*model),
                            compilation);
         m_canvas->showStart();
         search();

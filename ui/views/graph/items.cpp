@@ -21,6 +21,22 @@ bool isLegible(const QPainter& painter)
     return painter.worldTransform().m11() > 0.4;
 }
 
+/// Of the curved part of a link, up to its arrowhead.
+std::array<QPointF, 4> controlPointsOf(const LayoutLink& link)
+{
+    const QPointF end = link.to - QPointF(0, link.target >= 0 ? 6 : 0);
+    const QPointF bend(0, (end.y() - link.from.y()) * 0.6);
+    return {link.from, link.from + bend, end - bend, end};
+}
+
+QPainterPath curveOf(const LayoutLink& link)
+{
+    const auto [start, second, third, end] = controlPointsOf(link);
+    QPainterPath path(start);
+    path.cubicTo(second, third, end);
+    return path;
+}
+
 Subject subjectOfEdge(const GraphState& state, int edge)
 {
     const BufferId buffer = state.bufferOf(state.network.tensors[edge]);
@@ -34,7 +50,8 @@ double GraphState::heatOf(const Network::Node& node) const
     double heat = 0;
     for (const LayerId id : node.layers) {
         const analyse::Layer& layer = compilation->analysis.layers[id];
-        heat = colouring == Colouring::Time ? heat + compilation->analysis.secondsOf(layer) : std::max<double>(heat, layer.liveBytes);
+        heat = colouring == Colouring::Time ? heat + compilation->analysis.secondsOf(layer)
+                                            : std::max<double>(heat, layer.liveBytes);
     }
     return heat;
 }
@@ -192,7 +209,7 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         painter->drawRoundedRect(body, radius - 1, radius - 1);
         painter->fillRect(QRectF(body.topLeft(), QSizeF(body.width(), radius)), c.background);
         if (placement == Placement::Cpu) {
-            hatch(*painter, body.adjusted(1, 0, -1, -1), tint(c.cpu, 0.5));
+            hatch(*painter, body.adjusted(1, 0, -1, -1), tint(c.cpu, 0.35));
         }
         state().text.paint(*painter, node(), m_box, name(), labelColourOn(heading), isFaint ? c.mutedText : c.text);
     }
@@ -227,13 +244,18 @@ QRectF LinkItem::boundingRect() const
     return QRectF(m_link.from, QPointF(m_link.to.x(), m_link.bottom)).normalized().adjusted(-8, -4, 8, 4);
 }
 
-QPainterPath curveOf(const LayoutLink& link)
+double xAlong(const LayoutLink& link, double y)
 {
-    const QPointF end = link.to - QPointF(0, link.target >= 0 ? 6 : 0);
-    const QPointF bend(0, (end.y() - link.from.y()) * 0.6);
-    QPainterPath path(link.from);
-    path.cubicTo(link.from + bend, end - bend, end);
-    return path;
+    const auto [start, second, third, end] = controlPointsOf(link);
+    Interval<double> times{0, 1};
+    QPointF point;
+    for (int round = 0; round < 8; ++round) {
+        const double t = (times.begin + times.end) / 2;
+        const double u = 1 - t;
+        point = u * u * u * start + 3 * u * t * (u * second + t * third) + t * t * t * end;
+        (point.y() < y ? times.begin : times.end) = t;
+    }
+    return point.x();
 }
 
 QPainterPath LinkItem::shape() const

@@ -95,8 +95,8 @@ private:
     QRectF m_box;
 };
 
-/// The curved part of a link, up to its arrowhead.
-[[nodiscard]] QPainterPath curveOf(const LayoutLink& link);
+/// Where the curved part of a link passes a height.
+[[nodiscard]] double xAlong(const LayoutLink& link, double y);
 
 class FrameItem : public GraphItem {
 public:

@@ -82,9 +82,7 @@ Columns formColumns(const RowGraph& graph, const std::vector<double>& widths)
     columns.left.resize(count);
     columns.right.resize(count);
     columns.linked.resize(count);
-    const auto reach = [&](int vertex) {
-        return graph.isWaypoint(vertex) ? 6 : widths[vertex] / 2 + 11;
-    };
+    const auto reach = [&](int vertex) { return graph.isWaypoint(vertex) ? 6 : widths[vertex] / 2 + 11; };
     for (const std::vector<int>& row : graph.rows) {
         for (std::size_t i = 1; i < row.size(); ++i) {
             const double distance = reach(row[i - 1]) + reach(row[i]);

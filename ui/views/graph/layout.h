@@ -28,6 +28,7 @@ struct GraphLayout {
 
 /// Lays a graph out from the top down, in rows. Nodes never overlap, edges never pass through them, and chains are
 /// straight. An edge that would close a cycle is left out.
-[[nodiscard]] GraphLayout layOutGraph(const std::vector<double>& widths, double height, const std::vector<LayoutEdge>& edges);
+[[nodiscard]] GraphLayout layOutGraph(const std::vector<double>& widths, double height,
+                                      const std::vector<LayoutEdge>& edges);
 
 } // namespace weir::ui

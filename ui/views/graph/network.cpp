@@ -72,7 +72,8 @@ Network networkOf(const Model& model)
                                    .bytes = tensor.bytes(),
                                    .description = qString(printable(tensor.name)) + '\n' +
                                                   qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
-                                                  exactBytesText(tensor.bytes()), .shape = shapeText(tensor.shape)});
+                                                  exactBytesText(tensor.bytes()),
+                                   .shape = shapeText(tensor.shape)});
     };
     const std::vector<std::string> roles = subgraphRolesOf(model);
     const QStringList captions = subgraphCaptionsOf(model);
@@ -96,7 +97,8 @@ Network networkOf(const Model& model)
                                  .title = QString("#%1 ").arg(indexOf(id)) + qString(names[id]),
                                  .type = headingOf(model, op),
                                  .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
-                                 .fullName = qString(printable(output.name)), .family = analyse::familyOf(op.code)});
+                                 .fullName = qString(printable(output.name)),
+                                 .family = analyse::familyOf(op.code)});
         for (const TensorId tensor : op.outputs) {
             addTensor(tensor, indexOf(id));
         }
@@ -130,7 +132,8 @@ Network networkOf(const analyse::Analysis& analysis)
                                  .title = qString(analyse::labelOf(analysis, id)),
                                  .type = qString(layer.type),
                                  .shape = shapeText(layer.shape),
-                                 .fullName = qString(layer.fullName), .family = layer.family});
+                                 .fullName = qString(layer.fullName),
+                                 .family = layer.family});
     }
     IdVector<BufferId, std::set<int>> writers(analysis.buffers.size());
     for (const analyse::OperationUse& operation : analysis.operations) {
@@ -146,7 +149,8 @@ Network networkOf(const analyse::Analysis& analysis)
         const int first = static_cast<int>(network.tensors.size());
         const Network::Value value{.buffer = id,
                                    .bytes = buffer.wholeBytes(),
-                                   .description = qString(buffer.name) + '\n' + exactBytesText(buffer.wholeBytes()), .shape = extentText(buffer.shape)};
+                                   .description = qString(buffer.name) + '\n' + exactBytesText(buffer.wholeBytes()),
+                                   .shape = extentText(buffer.shape)};
         network.tensors.push_back(value);
         const QString shape = extentText(buffer.shape);
         if (exists(buffer.writer)) {
@@ -262,7 +266,8 @@ Network foldIntoHosts(const Network& network, const IdVector<LayerId, LayerId>& 
             const QString list = (host.guests + " + " + guest.type).trimmed();
             const auto count = std::ssize(host.layers) - 1;
             if (host.kind == Network::Kind::Layer) {
-                host.guests = count == 1 || (count == 2 && list.size() <= longestList) ? list : QString("+ %1 more").arg(count);
+                host.guests =
+                    count == 1 || (count == 2 && list.size() <= longestList) ? list : QString("+ %1 more").arg(count);
             }
         }
     }

@@ -19,8 +19,8 @@ bool isHigher(const QRectF& a, const QRectF& b)
 }
 
 /// Beside a link near its start, on a side where it meets neither another link nor another label.
-std::optional<QRectF> roomForLabel(const LayoutLink& link, QSizeF size, const std::vector<const LayoutLink*>& neighbours,
-                                   const std::vector<QRectF>& taken)
+std::optional<QRectF> roomForLabel(const LayoutLink& link, QSizeF size,
+                                   const std::vector<const LayoutLink*>& neighbours, const std::vector<QRectF>& taken)
 {
     constexpr double below = 7;
     constexpr double aside = 5;
@@ -30,10 +30,7 @@ std::optional<QRectF> roomForLabel(const LayoutLink& link, QSizeF size, const st
         if (other.from.x() == other.to.x()) {
             return QRectF(other.from.x() - 1, top, 2, size.height());
         }
-        const QPainterPath curve = curveOf(other);
-        const auto xAt = [&](double y) {
-            return curve.pointAtPercent(std::clamp((y - other.from.y()) / (other.to.y() - other.from.y()), 0.0, 1.0)).x();
-        };
+        const auto xAt = [&](double y) { return xAlong(other, y); };
         return QRectF(QPointF(xAt(top), top), QPointF(xAt(top + size.height()), top + size.height()))
             .normalized()
             .adjusted(-1, 0, 1, 0);
@@ -42,7 +39,8 @@ std::optional<QRectF> roomForLabel(const LayoutLink& link, QSizeF size, const st
     for (const double left : {own.right() + aside, own.left() - aside - size.width()}) {
         const QRectF box(QPointF(left, top), size);
         if (std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(box); }) &&
-            std::ranges::none_of(neighbours, [&](const LayoutLink* other) { return passage(*other).intersects(box); })) {
+            std::ranges::none_of(neighbours,
+                                 [&](const LayoutLink* other) { return passage(*other).intersects(box); })) {
             return box;
         }
     }
@@ -238,7 +236,8 @@ void GraphScene::addShapeLabels()
             if (isLabelled[link->edge] || links.size() > mostInRow) {
                 continue;
             }
-            const QSizeF size(quickWidthOf(m_state.network.tensors[link->edge].shape, metrics) + 2, metrics.ascent() + 1);
+            const QSizeF size(quickWidthOf(m_state.network.tensors[link->edge].shape, metrics) + 2,
+                              metrics.ascent() + 1);
             if (const std::optional<QRectF> box = roomForLabel(*link, size, links, taken)) {
                 isLabelled[link->edge] = true;
                 taken.push_back(*box);

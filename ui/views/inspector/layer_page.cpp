@@ -22,7 +22,7 @@ void writeOperator(InspectorPage& page, const Operator& op)
         const Tensor& tensor = model.tensors[operand.tensor];
         page.add(SheetRow::Style::Item, qString(operand.role),
                  qString(nameOf(tensor.type)) + ' ' + withTimesSigns(formatShape(tensor.shape)),
-                 qString(analyse::quantisationPhrase(tensor.quantisation)))
+                 qString(analyse::quantisationPhrase(tensor.quantisation) + analyse::valuesPhrase(tensor)))
             .toolTip = qString(printable(tensor.name));
     }
     if (operands.size() > mostOperands) {

@@ -88,7 +88,8 @@ void writeLeastSram(InspectorPage& page)
 {
     using enum SheetRow::Style;
     constexpr std::size_t mostTerms = 6;
-    const analyse::Analysis* smallest = page.compilation().isInspection ? nullptr : page.compilation().smallestSchedule();
+    const analyse::Analysis* smallest =
+        page.compilation().isInspection ? nullptr : page.compilation().smallestSchedule();
     const analyse::Peak peak = smallest != nullptr ? analyse::featureMapPeak(*smallest) : analyse::Peak();
     if (peak.terms.empty()) {
         return;
@@ -105,7 +106,8 @@ void writeLeastSram(InspectorPage& page)
         row.swatch = colourOf(buffer.kind);
         row.toolTip = exactBytesText(term.bytes) + " live\n" + termDetail(buffer, term);
         // Its buffers may not be this schedule's, but its layers are.
-        if (const LayerId layer = exists(buffer.writer) || buffer.readers.empty() ? buffer.writer : buffer.readers.front();
+        if (const LayerId layer =
+                exists(buffer.writer) || buffer.readers.empty() ? buffer.writer : buffer.readers.front();
             exists(layer)) {
             row.link = layer;
         }
@@ -132,8 +134,8 @@ void writePeak(InspectorPage& page, PeakRef ref)
     page.cascadeProperty(step.cascade);
     const Terms prefetched = writeSum(page, memory, peak, peak.terms.size());
     if (peak.unusedBytes > 0) {
-        SheetRow& row =
-            page.add(Item, "Fragmentation", "+ " + bytesText(peak.unusedBytes), "gaps between buffers, and empty slots");
+        SheetRow& row = page.add(Item, "Fragmentation", "+ " + bytesText(peak.unusedBytes),
+                                 "gaps between buffers, and empty slots");
         row.swatch = colours().grid;
         row.toolTip = exactBytesText(peak.unusedBytes);
     }

@@ -25,13 +25,14 @@ void writeWholeTime(InspectorPage& page)
     page.paragraph(qString(report::timeBoundSentence(page.compilation())));
     if (totals.cpuOperators > 0) {
         page.property("On the NPU", totals.npuRegions > 0 ? timeText(analysis, analysis.cycles) : QString());
-        page.property("On the CPU", totals.cpu.isUnknown() ? "unknown" : '~' + qString(formatSeconds(totals.cpu.seconds)));
+        page.property("On the CPU",
+                      totals.cpu.isUnknown() ? "unknown" : '~' + qString(formatSeconds(totals.cpu.seconds)));
     }
     if (totals.cpu.untimedOperators > 0) {
         page.property("Of unknown time", countOf(totals.cpu.untimedOperators, "operator"));
     }
-    const auto slowest = std::ranges::max_element(analysis.layers, {},
-                                                  [&](const analyse::Layer& layer) { return analysis.secondsOf(layer); });
+    const auto slowest = std::ranges::max_element(
+        analysis.layers, {}, [&](const analyse::Layer& layer) { return analysis.secondsOf(layer); });
     if (slowest != analysis.layers.end() && analysis.secondsOf(*slowest) > 0) {
         page.layerProperty("Slowest layer", LayerId{static_cast<int>(slowest - analysis.layers.begin())});
     }
@@ -147,8 +148,9 @@ void writeStep(InspectorPage& page, int index)
     page.add(PageStyle::Title, QString("Step %1: ").arg(index) + qString(nameOf(step.kind)), {},
              qString(analyse::describeStep(analysis, page.compilation().program, index)));
     for (const analyse::Stall& stall : analyse::stallsOf(analysis, {index, index + 1})) {
-        SheetRow& row = page.add(PageStyle::Item, "Stall: " + qString(nameOf(stall.cause)),
-                                 timeText(analysis, stall.time.size()), qString(analyse::describeStall(analysis, stall)));
+        SheetRow& row =
+            page.add(PageStyle::Item, "Stall: " + qString(nameOf(stall.cause)), timeText(analysis, stall.time.size()),
+                     qString(analyse::describeStall(analysis, stall)));
         row.swatch = colourOf(stall.cause);
         if (stall.transfer != analyse::noStep && stall.transfer != index) {
             row.link = StepRef{stall.transfer};
@@ -191,9 +193,10 @@ void writeRange(InspectorPage& page, Range steps)
     const analyse::RangeTotals totals = analyse::totalsOf(analysis, steps);
     page.add(PageStyle::Title, "Steps " + spanText(steps), timeText(analysis, totals.cycles + totals.cpuCycles),
              countOf(totals.kernels, "kernel") + ", " + countOf(totals.dmas, "DMA"));
-    page.property("NPU cycles", countText(totals.cycles) +
-                                (analysis.cycles > 0 ? ", " + percentText(totals.cycles / analysis.cycles) + " of all"
-                                                     : QString()));
+    page.property("NPU cycles",
+                  countText(totals.cycles) + (analysis.cycles > 0
+                                                  ? ", " + percentText(totals.cycles / analysis.cycles) + " of all"
+                                                  : QString()));
     page.property("On the CPU", totals.cpuCycles > 0 ? '~' + timeText(analysis, totals.cpuCycles) : QString());
     page.timeProperty("Stalled", totals.stalls.total());
     page.stallBars(totals.stalls, totals.cycles);

@@ -32,7 +32,8 @@ void LayerModel::setCompilation(SharedCompilation compilation)
         for (const analyse::Layer& layer : analysis.layers) {
             m_slowestSeconds = std::max(m_slowestSeconds, analysis.secondsOf(layer));
             if (layer.cpuTime) {
-                m_totals.cpuTime = {m_totals.cpuTime.value_or(cpu::OperatorTime()).instructions + layer.cpuTime->instructions};
+                m_totals.cpuTime = {m_totals.cpuTime.value_or(cpu::OperatorTime()).instructions +
+                                    layer.cpuTime->instructions};
             }
             m_totals.liveBytes = std::max(m_totals.liveBytes, layer.liveBytes);
             m_totals.weightBytes += layer.weightBytes;
@@ -67,7 +68,9 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
     const auto textCell = [](std::string_view text) {
         return text.empty() ? Cell() : Cell{qString(text), qString(text)};
     };
-    const auto bytesCell = [](Bytes bytes) { return bytes > 0 ? Cell{bytesText(bytes), static_cast<double>(bytes)} : Cell(); };
+    const auto bytesCell = [](Bytes bytes) {
+        return bytes > 0 ? Cell{bytesText(bytes), static_cast<double>(bytes)} : Cell();
+    };
     if (m_isTotals && (column < Live || column == Bound)) {
         return {column == Name ? QString("Total") : QString()};
     }
@@ -112,7 +115,7 @@ QString LayerModel::toolTipAt(const analyse::Layer& layer, int row, int column) 
         }
         return lines.join('\n');
     }
-    return column > Live      ? qString(analyse::explainTime(c.analysis, LayerId{row}))
+    return column > Live     ? qString(analyse::explainTime(c.analysis, LayerId{row}))
            : column == Shape ? qString(formatShape(layer.shape))
                              : describeSubject(c, LayerId{row});
 }
@@ -133,7 +136,9 @@ QVariant LayerModel::data(const QModelIndex& index, int role) const
     case Qt::FontRole: return isNumeric(index.column()) ? numberFont() : m_isTotals ? boldFont() : QVariant();
     case Qt::ForegroundRole: return !m_isTotals && layer.steps.empty() ? colours().mutedText : QVariant();
     case SelectionDelegate::barRole:
-        return index.column() == Time && !m_isTotals && m_slowestSeconds > 0 ? m_compilation->analysis.secondsOf(layer) / m_slowestSeconds : 0;
+        return index.column() == Time && !m_isTotals && m_slowestSeconds > 0
+                   ? m_compilation->analysis.secondsOf(layer) / m_slowestSeconds
+                   : 0;
     case Qt::DecorationRole:
         return index.column() == Name && !m_isTotals && !pinsOn(*m_compilation, id).isEmpty()
                    ? themedIcon("pin-angle-fill")

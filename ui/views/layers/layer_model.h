@@ -9,7 +9,22 @@ namespace weir::ui {
 /// One row for each layer, or a single row of their totals.
 class LayerModel : public QAbstractTableModel {
 public:
-    enum Column { Index, Name, Type, Shape, Placement, Cascade, Live, NpuCycles, Time, Instructions, Utilisation, Weights, Bound, ColumnCount };
+    enum Column {
+        Index,
+        Name,
+        Type,
+        Shape,
+        Placement,
+        Cascade,
+        Live,
+        NpuCycles,
+        Time,
+        Instructions,
+        Utilisation,
+        Weights,
+        Bound,
+        ColumnCount
+    };
     enum class Rows { Layers, Totals };
 
     [[nodiscard]] static bool isNumeric(int column) { return column == Index || (column >= Live && column <= Weights); }

@@ -107,14 +107,15 @@ void LayersView::measureColumns()
                 words.horizontalAdvance("MAC util.") + 2,
                 digits.horizontalAdvance("000.0 KiB"),
                 words.horizontalAdvance("Bound by") + 2};
-    for (const int column : {LayerModel::Index, LayerModel::Type, LayerModel::Shape}) {
+    for (const int column : {LayerModel::Index, LayerModel::Name, LayerModel::Type, LayerModel::Shape}) {
         QSet<QString> texts = {m_layers.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()};
         for (int row = 0; row < m_layers.rowCount(); ++row) {
             texts << m_layers.index(row, column).data().toString();
         }
         for (const QString& text : texts) {
             const int width = (column == LayerModel::Index ? digits : words).horizontalAdvance(text) + 2;
-            m_widths[column] = std::max(m_widths[column], std::min(width, 10 * words.height()));
+            m_widths[column] =
+                std::max(m_widths[column], std::min(width, (column == LayerModel::Name ? 14 : 10) * words.height()));
         }
     }
 }
@@ -127,8 +128,11 @@ void LayersView::fitColumns()
         widths[column] += 7 + (LayerModel::isNumeric(column) ? SelectionDelegate::numberMargin : 0);
         spare -= m_table->isColumnHidden(column) ? 0 : widths[column];
     }
+    // Names give way a little before the table has to scroll sideways.
+    widths[LayerModel::Name] -=
+        std::clamp(-spare, 0, std::max(0, widths[LayerModel::Name] - 9 * fontMetrics().height()));
     spare = std::max(0, spare);
-    const int forName = std::min(spare, 8 * fontMetrics().height());
+    const int forName = std::min(spare, 3 * fontMetrics().height());
     spare -= forName;
     const int each = spare / 24;
     widths[LayerModel::Time] += spare / 6;

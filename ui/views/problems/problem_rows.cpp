@@ -66,8 +66,8 @@ QList<QStandardItem*> caseRow(const report::Problem::Case& found, const Compilat
                                     indexOf(found.layer));
     title->setData(indexOf(found.layer), ProblemColumns::layerRole);
     const bool onCpu = layer.placement == analyse::Placement::Cpu;
-    return {title, textItem({}), figureItem((onCpu ? "~" : "") + timeText(analysis, found.costCycles), found.costCycles),
-            textItem({})};
+    return {title, textItem({}),
+            figureItem((onCpu ? "~" : "") + timeText(analysis, found.costCycles), found.costCycles), textItem({})};
 }
 
 } // namespace

@@ -67,9 +67,10 @@ public:
     [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
         const QRect room(0, 0, m_tree->textWidthOf(index), 0);
-        const int height = index.column() == ProblemColumns::Title
-                               ? option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height()
-                               : option.fontMetrics.height();
+        const int height =
+            index.column() == ProblemColumns::Title
+                ? option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height()
+                : option.fontMetrics.height();
         return {0, height + (index.parent().isValid() ? 4 : 8)};
     }
 
@@ -142,8 +143,9 @@ ProblemsView::ProblemsView(Workspace& workspace) : View(workspace), m_tree(new P
             }
         }
     });
-    connect(m_tree, &QTreeView::collapsed, this,
-            [this](const QModelIndex& parent) { m_opened.remove(parent.data(ProblemColumns::identityRole).toString()); });
+    connect(m_tree, &QTreeView::collapsed, this, [this](const QModelIndex& parent) {
+        m_opened.remove(parent.data(ProblemColumns::identityRole).toString());
+    });
 
     // The title shows the count even while the view is hidden.
     connect(&document(), &Document::compilationChanged, this, [this] {
@@ -182,7 +184,8 @@ void ProblemsView::copy() const
 void ProblemsView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
-    std::vector<report::Problem> problems = compilation ? report::findProblems(*compilation) : std::vector<report::Problem>();
+    std::vector<report::Problem> problems =
+        compilation ? report::findProblems(*compilation) : std::vector<report::Problem>();
     // Among equally grave ones, the slowest first; but nothing matters more than whether the model runs.
     std::ranges::stable_sort(problems, {}, [](const report::Problem& problem) {
         return std::tuple(problem.severity, problem.kind != "missing-kernel", -problem.costCycles);

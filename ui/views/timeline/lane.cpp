@@ -100,7 +100,8 @@ void Lane::paintContent(QPainter& painter)
     }
     forVisible(m_waits, [&](const Slice& slice, const QRect& box) {
         if (box.width() > 1) {
-            hatch(painter, box, tint(c.mutedText, 0.5));
+            painter.fillRect(box.left(), box.center().y(), box.width(), 1, c.weights);
+            drawOnPatch(painter, box & viewport().area, {"waits for kernels", "waits"}, c.background);
             addMark(box, StepRef{slice.index});
         }
     });
@@ -131,6 +132,7 @@ void Lane::paintGaps(QPainter& painter)
             same.push_back(box);
         }
     });
+    m_stallMarks = m_stalls.empty() ? 0 : std::ssize(marks());
     for (const analyse::StallCause cause : analyse::allStallCauses) {
         const std::vector<QRect>& boxes = runs[static_cast<std::size_t>(cause)];
         paintStalls(painter, boxes, cause);
@@ -208,7 +210,8 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
         const analyse::Cascade& cascade = analysis().cascades[CascadeId{index}];
         const QString name = qString(cascade.name);
         const QString span = name + " (" + layerSpanText(cascade) + ')';
-        choices = {cascade.bytesSaved > 0 ? span + " · saves up to " + bytesText(cascade.bytesSaved) : span, span, name};
+        choices = {cascade.bytesSaved > 0 ? span + " · saves up to " + bytesText(cascade.bytesSaved) : span, span,
+                   name};
     } else if (const analyse::Step& step = analysis().steps[index]; exists(step.layer)) {
         const QString number = QString("#%1").arg(indexOf(step.layer));
         const QString name = layerText(analysis(), step.layer);
@@ -253,6 +256,10 @@ void Lane::paintHighlight(QPainter& painter, const Highlight& highlight, bool is
     for (const Mark& mark : marks()) {
         const auto* step = std::get_if<StepRef>(&mark.subject);
         if (step ? !highlight.covers(step->step, analysis().steps[step->step]) : mark.subject != highlight.subject()) {
+            continue;
+        }
+        // Outlines around a layer's stalls would hide their hatching, and its kernels between them.
+        if (&mark - marks().data() < m_stallMarks && highlight.as<StepRef>() == nullptr) {
             continue;
         }
         if (mark.box.width() > 5) {

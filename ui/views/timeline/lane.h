@@ -43,6 +43,7 @@ private:
     Slices m_stalls;
     Slices m_waits; ///< Of the DMA, for kernels.
     Slices m_nops;
+    std::ptrdiff_t m_stallMarks = 0; ///< They come first.
 };
 
 } // namespace weir::ui

@@ -155,15 +155,17 @@ void TimelinePlot::arrange()
     m_scrollBar->setVisible(m_scrollBar->maximum() > 0);
 
     m_length = std::max(m_selection.holdsAxes() ? m_length : 0, m_tracks->length());
-    m_tracks->frame = {{left, top, std::max(0, m_canvas->width() - left - rightMargin), std::min(room, m_layout.height())},
-                       visibleRange()};
+    m_tracks->frame = {
+        {left, top, std::max(0, m_canvas->width() - left - rightMargin), std::min(room, m_layout.height())},
+        visibleRange()};
 }
 
 double TimelinePlot::topOf(int index, int height)
 {
     const TrackEntry& entry = m_tracks->all[index];
     const bool isMap = entry.kind == TrackEntry::Kind::Map;
-    const Bytes wanted = isMap ? m_tracks->profiles[entry.memory].memory().size : m_tracks->charts[entry.memory].wantedTop();
+    const Bytes wanted =
+        isMap ? m_tracks->profiles[entry.memory].memory().size : m_tracks->charts[entry.memory].wantedTop();
     double& top = m_tops[entry.title];
     top = std::max(m_selection.holdsAxes() ? top : 0, static_cast<double>(std::max<Bytes>(wanted, 16)));
     // A chart leaves room above its highest line for that line's label.

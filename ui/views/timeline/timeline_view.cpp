@@ -46,7 +46,8 @@ std::vector<Legend::Entry> legendOf(const Tracks& tracks)
     if (tracks.baseline) {
         entries.push_back({"baseline", [](QPainter& painter, const QRect& swatch) {
                                painter.setPen(QPen(colours().text, 1, Qt::DashLine));
-                               painter.drawLine(swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y());
+                               painter.drawLine(swatch.left(), swatch.center().y(), swatch.right(),
+                                                swatch.center().y());
                            }});
     }
     const QColor pale = tint(colours().featureMap, 0.2);
@@ -56,7 +57,8 @@ std::vector<Legend::Entry> legendOf(const Tracks& tracks)
     }
     for (const analyse::StallCause cause : analyse::allStallCauses) {
         if (analysis.totals.stalls.of(cause) > 0) {
-            add("stall: " + qString(nameOf(cause)), tint(colourOf(cause), 0.2), QBrush(colourOf(cause), Qt::BDiagPattern));
+            add("stall: " + qString(nameOf(cause)), tint(colourOf(cause), 0.2),
+                QBrush(colourOf(cause), Qt::BDiagPattern));
         }
     }
     return entries;

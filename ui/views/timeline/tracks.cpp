@@ -80,7 +80,8 @@ Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axis
         }
     }
     using enum LaneKind;
-    for (const auto& [kind, title] : {std::pair{Cascades, "Cascades"}, {Kernels, "Kernels"}, {Dmas, "DMA"}, {Cpu, "CPU"}}) {
+    for (const auto& [kind, title] :
+         {std::pair{Cascades, "Cascades"}, {Kernels, "Kernels"}, {Dmas, "DMA"}, {Cpu, "CPU"}}) {
         Lane& lane = lanes.emplace_back(*compilation, axis, kind);
         if (kind != Cpu || !compilation->analysis.lanes.cpu.empty()) {
             all.push_back({&lane, title, TrackEntry::Kind::Lane});
@@ -154,7 +155,8 @@ void Tracks::paintOverlay(QPainter& painter, const Selection& selection) const
         glass.setAlphaF(0.12F);
         painter.fillRect(band, glass);
         drawOutline(painter, band.adjusted(0, -1, 0, 2), false);
-        const Cycles cycles = analysis.steps[range->end - 1].wallSpan().end - analysis.steps[range->begin].wallSpan().begin;
+        const Cycles cycles =
+            analysis.steps[range->end - 1].wallSpan().end - analysis.steps[range->begin].wallSpan().begin;
         chip = drawChip(painter, {band.center().x(), cursor.y()}, Qt::AlignCenter, ruler,
                         timeText(analysis, cycles) + " · " + countOf(range->size(), "step"), colours().text,
                         colours().background);

@@ -81,7 +81,8 @@ QString UsageChart::toolTipAt(QPoint point) const
     const analyse::LiveBytes& live = m_profile.memory().live[step];
     QString text = exactBytesText(live.total()) + " live";
     for (const analyse::Band band : analyse::allBands) {
-        text += live.neededOf(band) > 0 ? '\n' + qString(nameOf(band)) + ": " + bytesText(live.neededOf(band)) : QString();
+        text +=
+            live.neededOf(band) > 0 ? '\n' + qString(nameOf(band)) + ": " + bytesText(live.neededOf(band)) : QString();
     }
     return live.prefetched > 0 ? text + "\nprefetched weights: " + bytesText(live.prefetched) : text;
 }
