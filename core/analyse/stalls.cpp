@@ -40,20 +40,32 @@ void addBlockedTime(Analysis& analysis, int step, TimeRange time)
     addStall(analysis, {time, StallCause::Commands, step});
 }
 
+void addIdleTime(Analysis& analysis, int index, TimeRange time)
+{
+    const Step& step = analysis.steps[index];
+    // If a step is held up once its words are read, reading them sooner would gain nothing.
+    if (step.kind == StepKind::Kernel ? time.end <= step.slice.begin : step.span.end <= step.reached) {
+        addStall(analysis, {time, StallCause::Commands, index});
+    } else {
+        addBlockedTime(analysis, index, time);
+    }
+}
+
 } // namespace
 
 void addStalls(Analysis& analysis)
 {
+    const std::vector<int>& kernels = analysis.lanes.kernels;
+    auto kernel = kernels.begin();
     for (int index = 0; index < std::ssize(analysis.steps); ++index) {
-        const Step& step = analysis.steps[index];
-        if (step.kind == StepKind::Kernel) {
-            addStall(analysis, {{step.span.begin, step.slice.begin}, StallCause::Commands, index});
-            addBlockedTime(analysis, index, {std::max(step.span.begin, step.slice.end), step.span.end});
-        } else if (step.span.end > step.reached) {
-            // Reading its words sooner would only have made the rest longer.
-            addBlockedTime(analysis, index, step.span);
-        } else {
-            addStall(analysis, {step.span, StallCause::Commands, index});
+        // Later kernels may run during a copy, so a span can hold any number of slices.
+        for (TimeRange rest = analysis.steps[index].span; !rest.empty();) {
+            kernel = std::find_if(kernel, kernels.end(), [&](int one) { return analysis.steps[one].slice.end > rest.begin; });
+            const TimeRange busy = kernel != kernels.end() ? analysis.steps[*kernel].slice : TimeRange{rest.end, rest.end};
+            if (busy.begin > rest.begin) {
+                addIdleTime(analysis, index, {rest.begin, std::min(busy.begin, rest.end)});
+            }
+            rest.begin = busy.end;
         }
     }
 }

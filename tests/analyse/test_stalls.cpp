@@ -45,8 +45,10 @@ void checkPorts(const Compilation& c)
             const Cycles busy = load.busyBefore((sample + 1) * interval) - load.busyBefore(sample * interval);
             QVERIFY(busy > -1e-6 && busy < interval + 1e-6);
         }
+        // Spreading the last commands' traffic can push about a memory's latency of it past the end.
+        constexpr Cycles latency = 64;
         QCOMPARE_LE(std::abs(load.busyBefore(c.analysis.cycles) - c.analysis.totals.portCycles[port]),
-                    0.02 * c.analysis.cycles);
+                    std::max(latency, 0.02 * c.analysis.cycles));
     }
 }
 

@@ -62,7 +62,9 @@ private Q_SLOTS:
             QVERIFY2(std::holds_alternative<StepRef>(subject), qPrintable(QString::number(x)));
             stalled += fixture.analysis().steps[std::get<StepRef>(subject).step].kind != analyse::StepKind::Kernel;
         }
-        QCOMPARE_GT(stalled, area.width() / 10);
+        const double expected = area.width() * fixture.analysis().totals.stalls.total() / fixture.analysis().cycles;
+        QCOMPARE_GT(expected, 10);
+        QCOMPARE_LT(std::abs(stalled / expected - 1), 0.25);
         fixture.selection().select(StepRef{
             std::ranges::max(fixture.analysis().stalls, {}, [](const auto& stall) { return stall.time.size(); }).step});
         QVERIFY(test::textIn(fixture.partOf<QAbstractItemView>("inspector")).contains("still loading weights"));
