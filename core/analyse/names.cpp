@@ -97,7 +97,8 @@ std::string_view principalPart(const Model& model, const Operator& op)
         return model.tensors.has(id) ? tellingParts(model.tensors[id].name) : Parts();
     };
     const Parts parts = partsOf(op.outputs.empty() ? none<TensorId> : op.outputs.front());
-    const Parts ofWeights = op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D ? partsOf(op.input(1)) : Parts();
+    const Parts ofWeights =
+        op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D ? partsOf(op.input(1)) : Parts();
     const auto weights = std::ranges::find_if(ofWeights, [&](std::string_view part) { return suitsType(part, op); });
     const auto rankOf = [&](std::string_view part) {
         if (!suitsType(part, op)) {

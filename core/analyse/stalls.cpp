@@ -60,8 +60,10 @@ void addStalls(Analysis& analysis)
     for (int index = 0; index < std::ssize(analysis.steps); ++index) {
         // Later kernels may run during a copy, so a span can hold any number of slices.
         for (TimeRange rest = analysis.steps[index].span; !rest.empty();) {
-            kernel = std::find_if(kernel, kernels.end(), [&](int one) { return analysis.steps[one].slice.end > rest.begin; });
-            const TimeRange busy = kernel != kernels.end() ? analysis.steps[*kernel].slice : TimeRange{rest.end, rest.end};
+            kernel = std::find_if(kernel, kernels.end(),
+                                  [&](int one) { return analysis.steps[one].slice.end > rest.begin; });
+            const TimeRange busy =
+                kernel != kernels.end() ? analysis.steps[*kernel].slice : TimeRange{rest.end, rest.end};
             if (busy.begin > rest.begin) {
                 addIdleTime(analysis, index, {rest.begin, std::min(busy.begin, rest.end)});
             }

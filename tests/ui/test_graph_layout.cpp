@@ -97,7 +97,8 @@ private Q_SLOTS:
     void branchesDoNotCrossAndTheirForkIsCentred()
     {
         const GraphLayout layout =
-            layOutGraph(std::vector<double>(8, 160), 40, {{0, {1, 2, 3}}, {1, {6}}, {2, {5}}, {3, {4}}, {4, {7}}, {5, {7}}, {6, {7}}});
+            layOutGraph(std::vector<double>(8, 160), 40,
+                        {{0, {1, 2, 3}}, {1, {6}}, {2, {5}}, {3, {4}}, {4, {7}}, {5, {7}}, {6, {7}}});
         QCOMPARE(layout.nodes[1].center().x(), layout.nodes[6].center().x());
         QCOMPARE(layout.nodes[3].center().x(), layout.nodes[4].center().x());
         QCOMPARE(layout.nodes[0].center().x(), layout.nodes[2].center().x());

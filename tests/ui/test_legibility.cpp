@@ -181,6 +181,17 @@ private Q_SLOTS:
         QCOMPARE(scene.layout().nodes.size(), 6U);
     }
 
+    void theGraphLeavesOutWhatAnEditDrops()
+    {
+        test::WindowFixture fixture;
+        fixture.open(netFile("float_interface"));
+        const GraphScene& scene = fixture.partOf<GraphView>("graph").scene();
+        const std::size_t nodes = scene.layout().nodes.size();
+        fixture.change([](Settings& settings) { settings.edits.integerIo = true; });
+        QCOMPARE(scene.layout().nodes.size(), nodes - 2);
+        QCOMPARE(scene.nodeOf(LayerId{0}), -1);
+    }
+
     void aFirstClickOnACostPutsBlankRowsLast()
     {
         test::WindowFixture fixture;

@@ -98,9 +98,12 @@ Network networkOf(const Model& model)
                                  .type = headingOf(model, op),
                                  .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
                                  .fullName = qString(printable(output.name)),
-                                 .family = analyse::familyOf(op.code)});
+                                 .family = analyse::familyOf(op.code),
+                                 .isDropped = op.isDropped});
         for (const TensorId tensor : op.outputs) {
-            addTensor(tensor, indexOf(id));
+            if (!op.isDropped) {
+                addTensor(tensor, indexOf(id));
+            }
         }
     }
     for (const TensorId id : model.allInputs()) {
@@ -109,7 +112,7 @@ Network networkOf(const Model& model)
     }
     for (const OperatorId id : model.operators.ids()) {
         for (const TensorId tensor : model.operators[id].inputs) {
-            if (const auto edge = edgeOf.find(tensor); edge != edgeOf.end()) {
+            if (const auto edge = edgeOf.find(tensor); edge != edgeOf.end() && !model.operators[id].isDropped) {
                 network.edges[edge->second].targets.push_back(indexOf(id));
             }
         }
@@ -249,7 +252,7 @@ Network foldIntoHosts(const Network& network, const IdVector<LayerId, LayerId>& 
     std::vector<int> nodeOf(network.nodes.size());
     IdVector<LayerId, int> homes(hosts.size());
     for (std::size_t node = 0; node < network.nodes.size(); ++node) {
-        if (!exists(hostOf(network.nodes[node]))) {
+        if (!exists(hostOf(network.nodes[node])) && !network.nodes[node].isDropped) {
             nodeOf[node] = static_cast<int>(folded.nodes.size());
             folded.nodes.push_back(network.nodes[node]);
             for (const LayerId layer : network.nodes[node].layers) {

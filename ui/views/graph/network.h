@@ -20,8 +20,9 @@ struct Network {
         QString shape;
         QString fullName;
         analyse::Family family = analyse::Family::Other;
-        QString guests; ///< The fused and removed operators that are folded into it: "+ PAD".
-        QString tag;    ///< "CPU", "fused" or "removed".
+        QString guests;         ///< The fused and removed operators that are folded into it: "+ PAD".
+        QString tag;            ///< "CPU", "fused" or "removed".
+        bool isDropped = false; ///< By an edit. It has no edges, and is never shown.
     };
 
     /// A source model's is known by its index, and a compiled file's by the buffer that was inferred.
@@ -50,7 +51,7 @@ struct Network {
 /// For each layer, the one that it can be folded into, if it is fused or removed and that invents no edge.
 [[nodiscard]] IdVector<LayerId, LayerId> hostsIn(const Network& network, const analyse::Analysis& analysis);
 
-/// Takes each node of one layer into that of its host, if it has one.
+/// Takes each node of one layer into that of its host, if it has one, and leaves out those that are dropped.
 [[nodiscard]] Network foldIntoHosts(const Network& network, const IdVector<LayerId, LayerId>& hosts);
 
 /// The layers of each cascade, with the fused and bypassed ones that lie among them. No layer is in two.

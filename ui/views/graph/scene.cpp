@@ -160,7 +160,7 @@ std::vector<LayerId> GraphScene::search(const QString& query)
     std::vector<LayerId> found;
     m_state.matches.clear();
     for (const Network::Node& node : m_unfolded.nodes) {
-        if (!query.isEmpty() && !node.layers.empty() &&
+        if (!query.isEmpty() && !node.layers.empty() && !node.isDropped &&
             matchesLayer(query, indexOf(node.layers.front()), {node.title, node.type, node.fullName})) {
             found.push_back(node.layers.front());
             m_state.matches.insert(nodeOf(found.back()));

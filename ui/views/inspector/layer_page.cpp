@@ -41,6 +41,9 @@ QString placementStory(const InspectorPage& page, const analyse::Layer& layer)
             .simplified();
     case analyse::Placement::Fused: return "Fused into another layer, so it takes no time or memory of its own.";
     case analyse::Placement::Removed:
+        if (page.compilation().model->operators[layer.op].isDropped) {
+            return "Removed by an edit to the model's ends.";
+        }
         return outcome.kind == graph::Outcome::Kind::Folded
                    ? "Removed: its result was worked out at compile time, or nothing needs it."
                    : "Removed: its neighbours read and write the right addresses, so nothing is copied.";

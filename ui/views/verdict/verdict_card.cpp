@@ -131,7 +131,8 @@ void VerdictCard::showNotes()
         return;
     }
     static constexpr std::array signs = {errorSign, warningSign, infoSign};
-    const std::vector<report::Problem> problems = report::findProblems(*compilation);
+    std::vector<report::Problem> problems = report::findProblems(*compilation);
+    std::erase_if(problems, [](const report::Problem& problem) { return problem.isMinor; });
     const Sign sign = problems.empty() ? goodSign : signs.at(static_cast<std::size_t>(problems.front().severity));
     m_notes->setText(problems.empty() ? "No notes" : countOf(std::ssize(problems), "note"));
     m_notes->setGlyph(sign.icon, sign.colour);
