@@ -34,9 +34,9 @@ namespace {
 using shape_rules::requireSameType;
 using shape_rules::Shapes;
 
-enum class Family { Other, Unary, Conversion, Binary, Comparison, Reduction, Search };
+enum class ShapeKind { Other, Unary, Conversion, Binary, Comparison, Reduction, Search };
 
-Family familyOf(OpCode code)
+ShapeKind shapeKindOf(OpCode code)
 {
     using enum OpCode;
     // clang-format off
@@ -45,20 +45,20 @@ Family familyOf(OpCode code)
     case LeakyRelu: case LocalResponseNormalization: case Log: case LogSoftmax: case LogicalNot: case Logistic:
     case Neg: case Relu: case Relu0To1: case Relu6: case ReluN1To1: case Round: case Rsqrt: case Sign: case Sin:
     case Sqrt: case Square: case Tanh: case ZerosLike:
-        return Family::Unary;
+        return ShapeKind::Unary;
     case Cast: case Dequantize: case Quantize: case Softmax:
-        return Family::Conversion;
+        return ShapeKind::Conversion;
     case Add: case Div: case FloorDiv: case FloorMod: case LogicalAnd: case LogicalOr: case Maximum: case Minimum:
     case Mul: case Pow: case Prelu: case SquaredDifference: case Sub:
-        return Family::Binary;
+        return ShapeKind::Binary;
     case Equal: case Greater: case GreaterEqual: case Less: case LessEqual: case NotEqual:
-        return Family::Comparison;
+        return ShapeKind::Comparison;
     case Mean: case ReduceAll: case ReduceAny: case ReduceMax: case ReduceMin: case ReduceProd: case Sum:
-        return Family::Reduction;
+        return ShapeKind::Reduction;
     case ArgMax: case ArgMin:
-        return Family::Search;
+        return ShapeKind::Search;
     default:
-        return Family::Other;
+        return ShapeKind::Other;
     }
     // clang-format on
 }
@@ -78,7 +78,7 @@ Shapes binaryShape(const Operands& op)
     if (op.code() != OpCode::Prelu) {
         requireSameType(op.input(0), op.input(1));
     }
-    if (familyOf(op.code()) == Family::Comparison) {
+    if (shapeKindOf(op.code()) == ShapeKind::Comparison) {
         require(op.output().type == DataType::Bool, "its output is {}, not bool", nameOf(op.output().type));
     } else if (op.code() != OpCode::Mul || op.input(0).type != DataType::Int16) {
         requireSameType(op.input(0), op.output());
@@ -101,7 +101,7 @@ Shapes selectionShape(const Operands& op)
 
 Shapes reductionShape(const Operands& op)
 {
-    if (familyOf(op.code()) == Family::Reduction) {
+    if (shapeKindOf(op.code()) == ShapeKind::Reduction) {
         requireSameType(op.input(0), op.output());
     } else {
         const DataType type = op.output().type;
@@ -123,16 +123,16 @@ Shapes reductionShape(const Operands& op)
 
 Shapes expectedShapes(const Operands& op)
 {
-    switch (familyOf(op.code())) {
-    case Family::Unary: requireSameType(op.input(0), op.output()); return {op.shape(0)};
-    case Family::Conversion:
+    switch (shapeKindOf(op.code())) {
+    case ShapeKind::Unary: requireSameType(op.input(0), op.output()); return {op.shape(0)};
+    case ShapeKind::Conversion:
         require(op.code() != OpCode::Softmax || !op.shape(0).empty(), "its input is a scalar");
         return {op.shape(0)};
-    case Family::Binary:
-    case Family::Comparison: return binaryShape(op);
-    case Family::Reduction:
-    case Family::Search: return reductionShape(op);
-    case Family::Other: break;
+    case ShapeKind::Binary:
+    case ShapeKind::Comparison: return binaryShape(op);
+    case ShapeKind::Reduction:
+    case ShapeKind::Search: return reductionShape(op);
+    case ShapeKind::Other: break;
     }
     if (op.code() == OpCode::Select || op.code() == OpCode::SelectV2) {
         return selectionShape(op);
@@ -163,7 +163,8 @@ bool satisfies(OpCode code, const Shape& stated, const Shape& expected)
     if (code == FullyConnected || code == Reshape || code == Squeeze || code == ExpandDims) {
         return roughElementsOf(stated) == roughElementsOf(expected);
     }
-    if (familyOf(code) == Family::Reduction || familyOf(code) == Family::Search || code == Cast || expected.empty()) {
+    if (shapeKindOf(code) == ShapeKind::Reduction || shapeKindOf(code) == ShapeKind::Search || code == Cast ||
+        expected.empty()) {
         return withoutUnitAxes(stated) == withoutUnitAxes(expected);
     }
     return stated == expected;
@@ -222,7 +223,7 @@ std::optional<Shape> broadcastShape(const Shape& left, const Shape& right)
 std::vector<bool> reducedAxes(const Operands& reduction)
 {
     const std::size_t rank = reduction.shape(0).size();
-    const bool isSearch = familyOf(reduction.code()) == Family::Search;
+    const bool isSearch = shapeKindOf(reduction.code()) == ShapeKind::Search;
     std::vector<bool> reduced(rank);
     for (const int axis : reduction.parameters(1, isSearch ? std::optional(1) : std::nullopt)) {
         // The runtimes let a scalar be reduced over any axis.
