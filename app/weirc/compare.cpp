@@ -1,4 +1,4 @@
-#include "app/weirc/input.h"
+#include "app/weirc/export_flags.h"
 #include "app/weirc/verbs.h"
 #include "compiler/source_match.h"
 #include "report/comparison.h"
@@ -56,7 +56,7 @@ Result<Sides> twoStrategies(const std::string& file, const Overrides& flags)
 }
 
 /// A compiled file takes its layers from `--model`, which must be its source, or else from the other side, if it can.
-Result<int> printComparison(const Sides& sides, const std::string& sourceFile, bool json)
+Result<int> printComparison(const Sides& sides, const std::string& sourceFile, bool json, const ExportFlags& exports)
 {
     if (!sourceFile.empty() && !sides[0].input.isCompiled && !sides[1].input.isCompiled) {
         return fail("--model names the source of a compiled model, and neither side is one");
@@ -84,6 +84,9 @@ Result<int> printComparison(const Sides& sides, const std::string& sourceFile, b
     const SharedCompilation after = matchedIfPossible(results[1], sourcesOf(0), taskWithProgress());
     printResult(
         (json ? report::comparisonJson : report::comparisonText)({sides[0].name, *before}, {sides[1].name, *after}));
+    if (!exports.isEmpty()) {
+        return exports.writeComparison(sides[1].input, *after, sides[0].input, {sides[0].name, before}, json);
+    }
     return exit_status::done;
 }
 
@@ -103,6 +106,7 @@ int compareVerb(const Arguments& arguments)
     std::string sourceFile;
     CommonFlags common;
     Overrides flags;
+    ExportFlags exports;
     line.addArgument("A", "The baseline: a model, a compiled model or a project", first);
     line.addArgument("B", "What to compare with it", second, false);
     common.addTo(line);
@@ -110,12 +114,13 @@ int compareVerb(const Arguments& arguments)
                    assignTo(sourceFile, nonEmptyText));
     line.suggest({.extensions = "tflite"});
     addSettingFlags(line, flags);
+    exports.addAlone(line, {"html"}, "html: write B's report, with the comparison");
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
     return common.run([&] {
         return (second.empty() ? twoStrategies(first, flags) : twoFiles(first, second, flags))
-            .and_then([&](const Sides& sides) { return printComparison(sides, sourceFile, common.json); });
+            .and_then([&](const Sides& sides) { return printComparison(sides, sourceFile, common.json, exports); });
     });
 }
 

@@ -73,13 +73,26 @@ public:
         if (m_file.empty()) {
             return refuse({"name a model or a project; 'weirc --help' shows the usage"}, exit_status::usage);
         }
-        return m_common.run([this] {
-            return openSource(m_file, m_flags).and_then([this](const Input& input) { return compile(input); });
+        const bool mayBeCompiled = m_outputs.suitsCompiledFile() && !m_verify && !m_vela.rawOutput;
+        return m_common.run([&] {
+            return (mayBeCompiled ? openInput : openSource)(m_file, m_flags).and_then([this](const Input& input) {
+                return input.isCompiled ? exportCompiled(input) : compile(input);
+            });
         });
     }
 
 private:
     using Clock = std::chrono::steady_clock;
+
+    /// There is nothing to compile, so this is `weirc inspect --export`.
+    [[nodiscard]] Result<int> exportCompiled(const Input& input) const
+    {
+        return compilationOf(input).and_then([&](const SharedCompilation& result) {
+            printResult(m_common.json ? report::reportJson(*result, input.name())
+                                      : sectionsText(m_sections, input, *result));
+            return m_outputs.exports().writeAlone(input, *result, m_quiet || m_common.json);
+        });
+    }
 
     [[nodiscard]] Result<int> compile(const Input& input) const
     {

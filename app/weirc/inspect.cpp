@@ -1,3 +1,4 @@
+#include "app/weirc/export_flags.h"
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "base/text.h"
@@ -30,16 +31,17 @@ Result<int> printDump(const Input& input, Stage stage)
 
 int inspectVerb(const Arguments& arguments)
 {
-    CommandLine line(
-        "weirc inspect",
-        "Describes a compiled model, from Weir or Vela, or the schedule that a model would get. Writes no file.",
-        "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
-        "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
-        "  weirc inspect model.tflite --optimise Size --show cascades,peak");
+    CommandLine line("weirc inspect",
+                     "Describes a compiled model, from Weir or Vela, or the schedule that a model would get.",
+                     "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
+                     "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
+                     "  weirc inspect model.tflite --optimise Size --show cascades,peak\n"
+                     "  weirc inspect model_vela.tflite --show deploy --export c,html --output-dir firmware");
     std::string file;
     std::string sourceFile;
     CommonFlags common;
     Overrides flags;
+    ExportFlags exports;
     std::vector<std::string> sections;
     bool withSteps = false;
     std::optional<Stage> stage;
@@ -54,11 +56,14 @@ int inspectVerb(const Arguments& arguments)
                    assignTo(stage, parseStage));
     line.suggestWords({"graph", "schedule"});
     addSettingFlags(line, flags);
+    exports.addAlone(line, {"c", "json", "csv", "trace", "html"},
+                     "Write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), html (a report to send)");
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
-    if (stage && common.json) {
-        return refuse({"give --dump or --json, not both"}, exit_status::usage);
+    if (stage && (common.json || !exports.isEmpty())) {
+        return refuse({fmt::format("give --dump or {}, not both", common.json ? "--json" : "--export")},
+                      exit_status::usage);
     }
     if (stage && !sourceFile.empty()) {
         return refuse({"give --dump or --model, not both"}, exit_status::usage);
@@ -69,18 +74,19 @@ int inspectVerb(const Arguments& arguments)
         });
     }
 
-    const auto describe = [&](const Input& input, const Compilation& compilation) {
-        if (!compilation.fits) {
+    const auto describe = [&](const Input& input, const Compilation& compilation) -> Result<int> {
+        // An export of C sources has its own words for that.
+        if (!compilation.fits && !exports.has("c")) {
             printWarning(report::doesNotFitText(compilation));
         }
         if (common.json) {
             printResult(report::reportJson(compilation, input.name(), withSteps));
-        } else if (sections.empty()) {
+        } else if (sections.empty() && exports.isEmpty()) {
             printResult(printable(input.name()) + '\n' + report::inspectText(compilation));
         } else {
             printResult(sectionsText(sections, input, compilation));
         }
-        return exit_status::done;
+        return exports.isEmpty() ? exit_status::done : exports.writeAlone(input, compilation, common.json);
     };
     return common.run([&] {
         return openInput(file, flags).and_then([&](const Input& input) -> Result<int> {
@@ -89,7 +95,7 @@ int inspectVerb(const Arguments& arguments)
             }
             return compilationOf(input)
                 .and_then([&](const SharedCompilation& result) { return withSource(result, sourceFile); })
-                .map([&](const SharedCompilation& result) { return describe(input, *result); });
+                .and_then([&](const SharedCompilation& result) { return describe(input, *result); });
         });
     });
 }

@@ -67,57 +67,36 @@ std::string dependencyRule(const std::filesystem::path& target, const Input& inp
 
 void OutputFlags::addTo(CommandLine& line)
 {
-    const std::vector<std::string> kinds = {"c", "json", "csv", "trace", "command"};
     line.startGroup("Output");
-    line.addOption("--output-dir", "FOLDER", "For <model>_vela.tflite and the rest (default: output)", m_folder);
     line.addOption("-o,--output-file", "FILE", "Write the compiled model here, and exports beside it", m_outputFile);
-    line.addList("--export", "KIND",
-                 "Also write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), command (the equivalent "
-                 "command line)",
-                 app::addTo(m_exports, oneOf("export", kinds)));
-    line.suggestWords(kinds);
-    line.addOption("--c-name", "NAME", "The prefix of the C names and files (default: the model's)", m_cName);
+    m_exports.addWithModel(line);
     line.addOption("--save-project", "FILE", "Save the settings as a .weir project",
                    assignTo(m_projectFile, projectFileName));
     line.addOption("--depfile", "FILE", "Write the files that were read, as a rule for Make or Ninja", m_depfile);
 }
 
+bool OutputFlags::suitsCompiledFile() const
+{
+    return !m_exports.isEmpty() && !m_exports.has(ExportFlags::commandKind) &&
+           (m_outputFile + m_projectFile + m_depfile).empty();
+}
+
 std::filesystem::path OutputFlags::folder() const
 {
-    if (!m_folder.empty()) {
-        return m_folder;
-    }
-    return m_outputFile.empty() ? "output" : std::filesystem::path(m_outputFile).parent_path();
+    return m_outputFile.empty() ? m_exports.folder()
+                                : m_exports.folder(std::filesystem::path(m_outputFile).parent_path());
 }
 
 void OutputFlags::addExports(const Input& input, const Compilation& compilation,
                              const report::Alternatives& alternatives, const VelaFlags& vela, OutputFiles& files) const
 {
-    const std::string stem = input.stem();
+    const std::string stem = m_exports.stem(input);
     if (const std::string warning = report::allowanceWarning(compilation, compilation.settings.runtimeAllowance);
-        !warning.empty() && m_exports.contains("c")) {
+        !warning.empty() && m_exports.has("c")) {
         printWarning(warning);
     }
-    for (const auto& [key, kind] : {std::pair{"c", report::Export::Sources},
-                                    {"json", report::Export::Report},
-                                    {"csv", report::Export::Layers},
-                                    {"trace", report::Export::Trace}}) {
-        if (!m_exports.contains(key)) {
-            continue;
-        }
-        const std::string prefix = kind == report::Export::Sources && !m_cName.empty() ? m_cName : stem;
-        const std::vector<std::string> names = report::fileNamesOf(kind, prefix);
-        const std::vector<std::string> contents =
-            report::contentsOf(kind, compilation,
-                               {.modelName = input.name(),
-                                .stem = prefix,
-                                .runtimeBytes = compilation.settings.runtimeAllowance,
-                                .alternatives = alternatives});
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            files.add(folder() / names[i], contents[i]);
-        }
-    }
-    if (m_exports.contains("command")) {
+    m_exports.addFiles(files, folder(), input, compilation, {.alternatives = alternatives});
+    if (m_exports.has(ExportFlags::commandKind)) {
         files.add(folder() / (stem + "_command.sh"),
                   fmt::format("{}{}{}\n",
                               report::commandLine(input.project.modelPath, input.project.target, compilation.settings),
@@ -146,7 +125,7 @@ Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation&
         files.add(m_projectFile, *text);
     }
 
-    std::filesystem::path path = folder() / report::fileNamesOf(report::Export::Model, input.stem()).front();
+    std::filesystem::path path = folder() / report::fileNamesOf(report::Export::Model, m_exports.stem(input)).front();
     const Result<SharedBlob> bytes = vela.rawOutput ? rawArchive(compilation).map(share) : compilation.file;
     if (!bytes) {
         return fail(bytes.error());

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/weirc/input.h"
-#include "app/weirc/output_files.h"
+#include "app/weirc/export_flags.h"
 #include "app/weirc/vela_flags.h"
 #include "report/alternatives.h"
 
@@ -12,7 +11,11 @@ class OutputFlags {
 public:
     void addTo(CommandLine& line);
 
-    [[nodiscard]] bool exportsReport() const { return m_exports.contains("json"); }
+    [[nodiscard]] const ExportFlags& exports() const { return m_exports; }
+    [[nodiscard]] bool exportsReport() const { return m_exports.has("json") || m_exports.has("html"); }
+
+    /// Whether the flags ask for exports, and for nothing that only a compile can give.
+    [[nodiscard]] bool suitsCompiledFile() const;
 
     [[nodiscard]] Result<OutputFiles> filesFor(const Input& input, const Compilation& compilation,
                                                const report::Alternatives& alternatives, const VelaFlags& vela) const;
@@ -22,10 +25,8 @@ private:
     void addExports(const Input& input, const Compilation& compilation, const report::Alternatives& alternatives,
                     const VelaFlags& vela, OutputFiles& files) const;
 
-    std::string m_folder;
+    ExportFlags m_exports;
     std::string m_outputFile;
-    std::set<std::string> m_exports;
-    std::string m_cName;
     std::string m_projectFile;
     std::string m_depfile;
 };

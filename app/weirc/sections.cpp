@@ -4,6 +4,7 @@
 #include "analyse/queries.h"
 #include "base/text.h"
 #include "npu/disassembly.h"
+#include "report/deployment.h"
 #include "report/frontier.h"
 #include "report/problems.h"
 #include "report/table.h"
@@ -51,6 +52,9 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
     if (name == "config") {
         return configurationText(input.project.target);
     }
+    if (name == "deploy") {
+        return report::deploymentText(compilation);
+    }
     if (name == "interface") {
         return report::interfaceText(*compilation.model);
     }
@@ -67,7 +71,7 @@ const std::vector<std::string>& sectionNames()
 {
     static const std::vector<std::string> names = {"config",   "interface", "frontier", "layers",
                                                    "cascades", "buffers",   "commands", "registers",
-                                                   "peak",     "problems",  "summary"};
+                                                   "peak",     "problems",  "deploy",   "summary"};
     return names;
 }
 

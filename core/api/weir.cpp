@@ -74,8 +74,8 @@ Project withOptions(Project project, const Options& options)
 CompiledModel resultOf(const Compilation& compilation, const Project& project, const Options& options)
 {
     const std::filesystem::path path = project.modelPath;
-    report::CSources sources = report::cSources(
-        compilation, {options.cName.empty() ? path.stem().string() : options.cName, project.runtimeAllowance});
+    report::CSources sources =
+        report::cSources(compilation, options.cName.empty() ? path.stem().string() : options.cName);
     const analyse::Totals& totals = compilation.analysis.totals;
     return {.tflite = *compilation.file,
             .cHeader = {std::move(sources.headerName), std::move(sources.header)},

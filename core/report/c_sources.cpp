@@ -1,4 +1,5 @@
 #include "base/version.h"
+#include "report/deployment.h"
 #include "report/edits.h"
 #include "report/exports.h"
 #include "report/runtime.h"
@@ -9,7 +10,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace weir::report {
 namespace {
@@ -66,18 +66,19 @@ public:
         comment("The driver refuses the model on any other accelerator. Nothing checks the memory mode.");
         define("ACCELERATOR", stringLiteral(spec.name));
         define("NPU_MACS", spec.cores * spec.macsPerCore);
+        if (m_compilation.isInspection) {
+            comment("The file was compiled before, and does not record these two. They are what was chosen for\n"
+                    "   this export, and the names of the memories below follow from them.");
+        }
         define("SYSTEM_CONFIG", stringLiteral(target.systemName));
         define("MEMORY_MODE", stringLiteral(target.memoryModeName));
     }
 
-    void writeMemories(Bytes runtimeBytes)
+    void writeMemories()
     {
         const Target& target = m_compilation.settings.target;
         const analyse::Totals& totals = m_compilation.analysis.totals;
-        const auto memoryOn = [&](int port) {
-            return stringLiteral(
-                nameOf(target.mode() == MemoryMode::SramOnly ? MemoryKind::Sram : target.ports[port].kind));
-        };
+        const auto memoryOn = [&](int port) { return stringLiteral(weir::nameOf(memoryBehind(target, port))); };
         comment("The model, the tensor arena and the cache must each start at a multiple of this.");
         define("ALIGNMENT", firmwareAlignment(m_compilation));
         comment("The model array holds the commands and the constants (region 0). Link it into this memory.");
@@ -87,7 +88,7 @@ public:
         comment("The tensor arena (region 1): the plan, and what TFLite Micro needs beyond it.");
         define("PLANNED_ARENA_BYTES", plannedArenaBytes(m_compilation));
         m_text += fmt::format("#ifndef {}_RUNTIME_BYTES\n", m_prefix);
-        define("RUNTIME_BYTES", runtimeBytes);
+        define("RUNTIME_BYTES", runtimeBytesOf(m_compilation));
         m_text += "#endif\n";
         define("ARENA_BYTES", fmt::format("({0}_PLANNED_ARENA_BYTES + {0}_RUNTIME_BYTES)", m_prefix));
         define("ARENA_MEMORY", memoryOn(target.arenaPort));
@@ -98,20 +99,21 @@ public:
         define("CACHE_MEMORY", memoryOn(target.cachePort));
     }
 
-    void writeTensors(std::string_view role, const std::vector<TensorId>& tensors)
+    void writeTensors(std::string_view role, const std::vector<TensorId>& ids)
     {
+        const std::vector<InterfaceTensor> tensors = interfaceOf(*m_compilation.model, ids);
         define(fmt::format("{}_COUNT", role), tensors.size());
         for (std::size_t i = 0; i < tensors.size(); ++i) {
-            const Tensor& tensor = m_compilation.model->tensors[tensors[i]];
+            const InterfaceTensor& tensor = tensors[i];
             const auto field = [&](std::string_view name) { return fmt::format("{}{}_{}", role, i, name); };
             define(field("NAME"), stringLiteral(tensor.name));
             define(field("TYPE"), stringLiteral(nameOf(tensor.type)));
             define(field("RANK"), tensor.shape.size());
             define(field("SHAPE"), tensor.shape.empty() ? "{1}" : fmt::format("{{{}}}", fmt::join(tensor.shape, ", ")));
-            define(field("BYTES"), tensor.bytes());
-            if (!tensor.quantisation.empty() && std::isfinite(tensor.scale())) {
-                define(field("SCALE"), fmt::format("({:.8e}f)", tensor.scale()));
-                define(field("ZERO_POINT"), fmt::format("({})", tensor.zeroPoint()));
+            define(field("BYTES"), tensor.bytes);
+            if (tensor.scale) {
+                define(field("SCALE"), fmt::format("({:.8e}f)", *tensor.scale));
+                define(field("ZERO_POINT"), fmt::format("({})", tensor.zeroPoint));
             }
         }
     }
@@ -137,27 +139,19 @@ public:
 
     void writeResolver()
     {
-        const cpu::RuntimeNeeds& needs = m_compilation.runtime;
-        std::set<std::string> missing;
-        std::set<std::string> absent;
-        for (const cpu::MissingKernel& kernel : needs.missingKernels) {
-            missing.insert(labelOf(kernel));
-            if (kernel.operands.empty()) {
-                absent.insert(kernel.type);
-            }
-        }
+        const Resolver resolver = resolverOf(m_compilation.runtime);
         comment(fmt::format(
             "tflite::MicroMutableOpResolver<{0}_OPERATOR_COUNT> resolver;\n   {0}_ADD_OPERATORS(resolver);", m_prefix));
-        define("OPERATOR_COUNT", needs.resolverMethods.size() + absent.size());
+        define("OPERATOR_COUNT", resolver.size);
         std::string calls;
-        for (const std::string& method : needs.resolverMethods) {
+        for (const std::string& method : resolver.methods) {
             calls += fmt::format("        (resolver).{}(); \\\n", method);
         }
         define("ADD_OPERATORS(resolver)", fmt::format("\\\n    do {{ \\\n{}    }} while (0)", calls));
-        if (!missing.empty()) {
+        if (!resolver.missing.empty()) {
             comment("Warning: TFLite Micro has no kernels for these, or none for the types in brackets. They are\n"
                     "   counted above, and the model will not run until you supply them.");
-            define("MISSING_OPERATORS", listLiteral(missing));
+            define("MISSING_OPERATORS", listLiteral(resolver.missing));
         }
     }
 
@@ -241,17 +235,16 @@ std::string cPrefixOf(std::string_view name)
     return identifier.empty() ? "network" : identifier.front() <= '9' ? "network_" + identifier : identifier;
 }
 
-CSources cSources(const Compilation& compilation, const SourceOptions& options)
+CSources cSources(const Compilation& compilation, std::string_view modelName)
 {
-    const std::string name = cPrefixOf(options.name);
+    const std::string name = cPrefixOf(modelName);
     std::string prefix = name;
     std::transform(prefix.begin(), prefix.end(), prefix.begin(),
                    [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
 
     HeaderWriter writer(compilation, prefix);
     writer.writeTarget();
-    writer.writeMemories(options.runtimeBytes.value_or(
-        compilation.settings.runtimeAllowance.value_or(defaultRuntimeBytes(compilation))));
+    writer.writeMemories();
     writer.writeRuntime();
     for (const std::string& note : editNotes(compilation)) {
         writer.comment(note);

@@ -23,12 +23,6 @@ inline constexpr int jsonVersion = 1;
 /// The lanes and the SRAM use, in the Trace Event format that Perfetto opens.
 [[nodiscard]] std::string traceJson(const Compilation& compilation);
 
-struct SourceOptions {
-    std::string name = "model"; ///< Any text; it is made into the prefix of the C names and of the files.
-    std::optional<Bytes>
-        runtimeBytes; ///< What the arena has beyond the plan, in place of the compilation's own figure.
-};
-
 struct CSources {
     std::string headerName; ///< "<prefix>_model.h"
     std::string header;
@@ -39,7 +33,8 @@ struct CSources {
 /// Any text as an identifier in lower case, and never one that C reserves.
 [[nodiscard]] std::string cPrefixOf(std::string_view name);
 
-[[nodiscard]] CSources cSources(const Compilation& compilation, const SourceOptions& options);
+/// `modelName` is any text; it is made into the prefix of the C names and of the files.
+[[nodiscard]] CSources cSources(const Compilation& compilation, std::string_view modelName);
 
 /// Quoted for a POSIX shell, with spaces between.
 [[nodiscard]] std::string shellWords(const std::vector<std::string>& words);

@@ -4,6 +4,27 @@
 
 namespace weir::report {
 
+std::string_view nameOf(Export kind)
+{
+    static constexpr std::array names = {"", "c", "json", "csv", "trace", "html"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+void completeRequest(ExportRequest& request, const Compilation& compilation, const TargetChoice& target,
+                     Compiler* compiler, const Task& task)
+{
+    if (compiler != nullptr && request.kinds.contains(Export::Report) && !request.alternatives) {
+        request.alternatives = findAlternatives(compilation, target, *compiler, task);
+    }
+    if (!request.kinds.contains(Export::Html)) {
+        return;
+    }
+    request.extras.commandLine = portableCommandLine(request.modelName, target, compilation);
+    if (compiler != nullptr) {
+        request.extras.advice = advise::findAdvice(*compiler, compilation, target, task);
+    }
+}
+
 std::vector<std::string> contentsOf(Export kind, const Compilation& compilation, const ExportRequest& request)
 {
     switch (kind) {
@@ -13,9 +34,10 @@ std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
                                      : reportJson(compilation, request.modelName)};
     case Export::Layers: return {layersCsv(compilation)};
     case Export::Trace: return {traceJson(compilation)};
+    case Export::Html: return {htmlReport(compilation, request.modelName, request.extras)};
     case Export::Sources: break;
     }
-    CSources sources = cSources(compilation, {request.stem, request.runtimeBytes});
+    CSources sources = cSources(compilation, request.stem);
     return {std::move(sources.header), std::move(sources.source)};
 }
 
@@ -26,6 +48,7 @@ std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
     case Export::Report: return {stem + "_report.json"};
     case Export::Layers: return {stem + "_layers.csv"};
     case Export::Trace: return {stem + "_trace.json"};
+    case Export::Html: return {stem + "_report.html"};
     case Export::Sources: break;
     }
     return {cPrefixOf(stem) + "_model.h", cPrefixOf(stem) + "_model.c"};

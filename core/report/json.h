@@ -22,6 +22,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json matchJson(const Compilation& compilation);
 [[nodiscard]] Json needsJson(const FirmwareNeeds& needs);
 [[nodiscard]] Json shortfallsJson(const std::vector<Shortfall>& shortfalls);
+[[nodiscard]] Json deploymentJson(const Compilation& compilation);
 [[nodiscard]] Json pointJson(const FrontierPoint& point, const Target& target);
 
 /// Null for an index that refers to nothing.

@@ -291,6 +291,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["time_bound"] = timeBoundSentence(c);
     report["least_sram"] = leastSramJson(c);
     report["runtime"] = c.program.separateIo ? Json() : runtimeJson(c);
+    report["deployment"] = deploymentJson(c);
     report["warnings"] = c.warnings;
     report["problems"] = arrayOf(findProblems(c), problemJson);
     report["violations"] = arrayOf(c.findings.violations, [](const verify::Violation& violation) {

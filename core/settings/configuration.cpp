@@ -291,6 +291,9 @@ Result<ResolvedTarget> Configuration::resolveOnBoard(const TargetChoice& choice)
     }
     Target& target = resolved->target;
     target.board = static_cast<const Board&>(*described);
+    if (const auto usual = resolve(described->accelerator, described->system, described->memoryMode)) {
+        target.board->hasDram = std::ranges::count(usual->target.ports, MemoryKind::Dram, &Memory::kind) > 0;
+    }
     if (!described->arrangements.contains(target.mode())) {
         resolved->warnings.push_back(fmt::format(
             "board {} is not known to work in {} mode, or to be timed rightly in it", name, labelOf(target.mode())));

@@ -3,8 +3,6 @@
 #include "settings/ini.h"
 #include "settings/system_overrides.h"
 
-#include <set>
-
 namespace weir {
 
 /// What build scripts call Vela's bundled file. Among configuration files, it stands for the built-in systems.
@@ -44,11 +42,9 @@ struct ResolvedValue {
 
 /// All that a [Board.NAME] section says (docs/boards.md).
 struct BoardDescription : Board {
-    Accelerator accelerator = defaultAccelerator;
-    std::string system;                ///< Empty for the default.
-    std::string memoryMode;            ///< Likewise.
-    std::set<MemoryMode> arrangements; ///< Those that the board can have, and that its figures hold for.
-    std::string chip;                  ///< Boards that name one chip are its NPUs. May be empty.
+    std::string system;     ///< Empty for the default.
+    std::string memoryMode; ///< Likewise.
+    std::string chip;       ///< Boards that name one chip are its NPUs. May be empty.
     std::string note;
     std::string source;
     IniLocation origin;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "base/units.h"
+#include "settings/accelerator.h"
 
 #include <optional>
+#include <set>
 #include <string>
 
 /// What surrounds the NPU: the CPU beside it, and what the firmware can spare for the model.
@@ -34,12 +36,17 @@ struct Budgets {
     friend bool operator==(const Budgets&, const Budgets&) = default;
 };
 
-/// What a board says beyond its accelerator and memories.
+enum class MemoryMode { SramOnly, SharedSram, DedicatedSram };
+
+/// What a board says, whatever other settings have made of its target.
 struct Board {
     std::string name;  ///< As `--board` takes it.
     std::string title; ///< For people.
     CpuChoice cpu;
     Budgets budgets;
+    Accelerator accelerator = Accelerator::U55x256;
+    std::set<MemoryMode> arrangements; ///< Those that the board can have, and that its figures hold for.
+    bool hasDram = false;              ///< In its own system. Known only once a target is resolved.
 
     friend bool operator==(const Board&, const Board&) = default;
 };

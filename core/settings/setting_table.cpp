@@ -125,6 +125,7 @@ std::vector<Setting> runtimeSettings()
          .projectKey = "cop_format",
          .projectVersion = 1,
          .reportKey = "cop_format",
+         .undoName = "driver payload",
          .inEffect = [](const Settings& settings) { return copFormatName(settings.deployment.usesCop2()); }},
         {.flag = "--separate-io-regions",
          .group = "Runtime",
@@ -133,7 +134,8 @@ std::vector<Setting> runtimeSettings()
          .projectKey = "separate_io_regions",
          .projectVersion = 1,
          .reportKey = "separate_io_regions",
-         .label = "Separate I/O regions"},
+         .label = "Separate I/O regions",
+         .undoName = "separate I/O regions"},
         {.flag = "--cpu-tensor-alignment",
          .valueName = "SIZE",
          .group = "Runtime",
@@ -143,7 +145,8 @@ std::vector<Setting> runtimeSettings()
          .projectKey = "cpu_tensor_alignment",
          .projectVersion = 1,
          .reportKey = "cpu_tensor_alignment",
-         .label = "Tensor alignment"},
+         .label = "Tensor alignment",
+         .undoName = "tensor alignment"},
     };
 }
 

@@ -24,8 +24,6 @@ struct Memory {
     friend bool operator==(const Memory&, const Memory&) = default;
 };
 
-enum class MemoryMode { SramOnly, SharedSram, DedicatedSram };
-
 /// An accelerator in a system, with every value resolved.
 struct Target {
     Accelerator accelerator = Accelerator::U55x256;

@@ -65,10 +65,11 @@ private Q_SLOTS:
         QFETCH(QString, language);
         QFETCH(QString, standard);
         QFETCH(QString, arenaMemory);
-        const SharedCompilation compilation = test::hostileCompilation(profile.toStdString());
+        const auto compilation = std::make_shared<Compilation>(*test::hostileCompilation(profile.toStdString()));
+        compilation->settings.runtimeAllowance = 1000;
         const QTemporaryDir folder;
         const std::filesystem::path path = folder.path().toStdString();
-        QVERIFY(report::writeExports(*compilation, {"m.tflite", "3D net!", {report::Export::Sources}, 1000}, path));
+        QVERIFY(report::writeExports(*compilation, {"m.tflite", "3D net!", {report::Export::Sources}}, path));
         QVERIFY(writeFile(path / "main.c", application));
         outputOf(WEIR_COMPILER,
                  {standard, "-Wall", "-Wextra", "-pedantic", "-Werror", language, "main.c", language,

@@ -188,7 +188,12 @@ private slots:
             QCOMPARE(resolved.target.accelerator, Accelerator::U55x128);
             QCOMPARE(resolved.target.clockHz, 80e6);
             QCOMPARE(resolved.target.board,
-                     (Board{"camera", "camera", {CpuCore::CortexM55, 160e6}, {307200, std::nullopt, 0.033}}));
+                     (Board{"camera",
+                            "camera",
+                            {CpuCore::CortexM55, 160e6},
+                            {307200, std::nullopt, 0.033},
+                            Accelerator::U55x128,
+                            {MemoryMode::SramOnly, MemoryMode::SharedSram, MemoryMode::DedicatedSram}}));
             QVERIFY(otherNpus(choice).empty());
         }
     }

@@ -264,7 +264,9 @@ private:
         demand(!shown || (shown->model->edits ? shown->model->edits->source : shown->model) == document().model(),
                "the result is of another model");
         if (m_user->find("exportButton").isEnabled()) {
-            demand(shown && shown->settings == m_user->settings() && shown->fits, "a stale result can be exported");
+            demand(shown && (shown->isInspection ? !document().isStale()
+                                                 : shown->settings == m_user->settings() && shown->fits),
+                   "a stale result can be exported");
         }
     }
 

@@ -153,6 +153,7 @@ private Q_SLOTS:
         user.click("conservative");
         user.pickFromLayerMenu(1, {"Fix the stripe height", "3 rows"});
         user.click("exportButton");
+        user.type("folder", user.path("output"), false);
         test::runInShell(user.find<QPlainTextEdit>("commandLine").toPlainText(), user.path("."));
         QVERIFY(test::bytesAt(user.path("output/my net_vela.tflite").toStdString()) == *user.result().file);
     }

@@ -36,7 +36,7 @@ private Q_SLOTS:
     {
         const test::Case wrong = test::caseNamed("ops/sum_over_hw");
         test::User user(wrong.velaFiles().at("u55-128-size"));
-        QVERIFY(!user.find("limitField").isEnabled() && !user.find("exportButton").isEnabled());
+        QVERIFY(!user.find("limitField").isEnabled() && user.find("exportButton").isEnabled());
         const QAbstractItemView& sheet = user.showTab("verify");
         user.willName(ui::pathText(wrong.folder / "model.tflite"));
         user.click("chooseSource");

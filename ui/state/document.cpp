@@ -86,6 +86,7 @@ void Document::open(const std::filesystem::path& path, const Chooser& chooser)
         if (!chooser) {
             tuning->settings.pins.clear();
             tuning->settings.edits = {};
+            tuning->settings.runtimeAllowance.reset();
         }
         m_tuning = std::move(*tuning);
         m_path = path;
@@ -281,13 +282,14 @@ void Document::openSource(const std::filesystem::path& path)
                     });
             });
         },
-        [this](const Result<SharedCompilation>& matched) {
+        [this, path](const Result<SharedCompilation>& matched) {
             if (!matched) {
                 showError(qString(matched.error().message));
                 return;
             }
             m_error.clear();
             m_source = (*matched)->match->source;
+            m_sourcePath = path;
             recompile();
         });
 }

@@ -44,6 +44,7 @@ public:
 
     /// What a compiled file was made from; null until the user has named it. The compilation then has its layers.
     [[nodiscard]] const std::shared_ptr<const Model>& source() const { return m_source; }
+    [[nodiscard]] const std::filesystem::path& sourcePath() const { return m_sourcePath; }
 
     /// If the model is not the open file's source, shows why and changes nothing.
     void openSource(const std::filesystem::path& path);
@@ -69,7 +70,7 @@ public:
     /// The last good result for this model, which may be stale. Null until there is one.
     [[nodiscard]] const SharedCompilation& compilation() const { return m_compilation; }
     [[nodiscard]] bool isStale() const { return !m_compilation || m_compiledFor != m_tuning.settings; }
-    [[nodiscard]] bool canExport() const { return !isStale() && !isInspection() && m_compilation->fits; }
+    [[nodiscard]] bool canExport() const { return !isStale() && (isInspection() || m_compilation->fits); }
 
     [[nodiscard]] const SharedCompilation& baseline() const { return m_baseline; }
     [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
@@ -124,6 +125,7 @@ private:
     std::filesystem::path m_path;
     std::shared_ptr<const Model> m_model;
     std::shared_ptr<const Model> m_source;
+    std::filesystem::path m_sourcePath;
     std::shared_ptr<Compiler> m_compiler;
     CompileStep m_compileStep = &Compiler::compile;
     Tuning m_tuning;

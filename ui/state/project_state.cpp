@@ -102,11 +102,6 @@ void ProjectState::forgetUnmatchedPin(int index)
     noteChange();
 }
 
-void ProjectState::setRuntimeAllowance(std::optional<Bytes> bytes)
-{
-    m_tuner.edit([bytes](Settings& settings) { settings.runtimeAllowance = bytes; });
-}
-
 Result<> ProjectState::saveAs(const QString& path)
 {
     if (!isProjectPath(path.toStdString())) {

@@ -34,9 +34,6 @@ public:
     [[nodiscard]] const std::vector<UnmatchedPin>& unmatchedPins() const { return m_unmatchedPins; }
     void forgetUnmatchedPin(int index);
 
-    [[nodiscard]] std::optional<Bytes> runtimeAllowance() const { return m_tuner.settings().runtimeAllowance; }
-    void setRuntimeAllowance(std::optional<Bytes> bytes);
-
 Q_SIGNALS:
     void changed();
 

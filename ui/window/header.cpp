@@ -3,6 +3,7 @@
 #include "settings/names.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/views/deploy/deploy_view.h"
 #include "ui/views/export/export_dialog.h"
 #include "ui/views/limit/limit_row.h"
 #include "ui/views/pins/pin_menu.h"
@@ -201,10 +202,9 @@ void installHeader(MainWindow& window)
     });
     auto* exporting = new Job(&window);
     window.workspace().addBusyCheck([exporting] { return exporting->isRunning(); });
-    QAction* exportFiles =
-        window.addMenuCommand(Menu::Export, "&Export…", "Ctrl+E", "box-arrow-up", [&window, exporting] {
-            (new ExportDialog(window.tuner(), window.project(), *exporting, &window))->open();
-        });
+    const auto openExport = [&window, exporting] { (new ExportDialog(window.tuner(), *exporting, &window))->open(); };
+    QAction* exportFiles = window.addMenuCommand(Menu::Export, "&Export…", "Ctrl+E", "box-arrow-up", openExport);
+    window.viewAs<DeployView>("deploy").setExporter(openExport);
     tuner.observe(&window, [&tuner, verify, exportFiles] {
         verify->setEnabled(!tuner.document().isStale());
         exportFiles->setEnabled(tuner.document().canExport());

@@ -83,7 +83,8 @@ QWidget* comparePage(MainWindow& window)
 
 QWidget* deployPage(MainWindow& window)
 {
-    return stacked({titledCardOf(window, "verify")}, gutter);
+    return stacked(
+        {split("deployColumns", Qt::Horizontal, cardOf(window, "deploy"), titledCardOf(window, "verify"), 72)}, gutter);
 }
 
 struct PageEntry {

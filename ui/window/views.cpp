@@ -6,6 +6,7 @@
 #include "ui/views/cascade/cascade_view.h"
 #include "ui/views/commands/commands_view.h"
 #include "ui/views/compare/compare_view.h"
+#include "ui/views/deploy/deploy_view.h"
 #include "ui/views/graph/graph_view.h"
 #include "ui/views/inspector/inspector_view.h"
 #include "ui/views/layers/layers_view.h"
@@ -64,6 +65,7 @@ const std::vector<ViewEntry>& viewTable()
         {"cascade", "Cascade", withWorkspace<CascadeView>},
         {"pins", "Constraints", [](MainWindow& w) -> QWidget* { return new PinsView(w.tuner(), w.project()); }},
         {"compare", "Compare", withTuner<CompareView>},
+        {"deploy", "Deploy", withTuner<DeployView>},
         {"verify", "Verify", withTuner<VerifyView>},
     };
     return table;

@@ -1,8 +1,8 @@
 #include "ui/views/export/export_dialog.h"
 
+#include "report/deployment_checks.h"
 #include "report/runtime.h"
 #include "report/text.h"
-#include "settings/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/dialogs.h"
@@ -29,11 +29,22 @@ struct ExportOption {
     bool isDefault;
 };
 
-constexpr std::array<ExportOption, 5> exportOptions = {{{report::Export::Model, "model", "Compiled &model", true},
+constexpr std::array<ExportOption, 6> exportOptions = {{{report::Export::Model, "model", "Compiled &model", true},
                                                         {report::Export::Sources, "sources", "C &sources", true},
+                                                        {report::Export::Html, "html", "&HTML report", false},
                                                         {report::Export::Report, "report", "JSON &report", true},
                                                         {report::Export::Layers, "layers", "&Layers as CSV", false},
                                                         {report::Export::Trace, "trace", "Perfetto &trace", false}}};
+
+/// Empty if it can be written.
+QString whyUnavailable(report::Export kind, const Document& document)
+{
+    if (kind == report::Export::Model && document.isInspection()) {
+        return "The open file is compiled already";
+    }
+    const bool goesInFirmware = kind == report::Export::Model || kind == report::Export::Sources;
+    return goesInFirmware && !document.isStale() && !document.canExport() ? "Not for a model that does not fit" : "";
+}
 
 QLabel* faintLabel()
 {
@@ -52,10 +63,10 @@ QPushButton* sideButton(const QString& text)
 
 } // namespace
 
-ExportDialog::ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidget* parent)
-    : QDialog(parent), m_tuner(tuner), m_project(project), m_job(job), m_summary(plainLabel()), m_folder(new QLineEdit),
-      m_stem(new QLineEdit(pathText(tuner.document().path().stem()))), m_allowance(new QLineEdit),
-      m_arena(plainLabel()), m_command(new QPlainTextEdit), m_warnings(plainLabel()), m_problem(plainLabel())
+ExportDialog::ExportDialog(Tuner& tuner, Job& job, QWidget* parent)
+    : QDialog(parent), m_tuner(tuner), m_job(job), m_summary(plainLabel()), m_folder(new QLineEdit),
+      m_stem(new QLineEdit(pathText(tuner.document().path().stem()))), m_arena(plainLabel()),
+      m_command(new QPlainTextEdit), m_commandNote(faintLabel()), m_warnings(plainLabel()), m_problem(plainLabel())
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setObjectName("exportDialog");
@@ -91,7 +102,7 @@ ExportDialog::ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidge
     form->addRow(m_problem);
     form->addRow(buttons);
     m_export->setDefault(true);
-    for (QLineEdit* field : {m_folder, m_stem, m_allowance}) {
+    for (QLineEdit* field : {m_folder, m_stem}) {
         connect(field, &QLineEdit::textChanged, this, &ExportDialog::refresh);
     }
     connect(&job, &Job::changed, this, [this] {
@@ -102,6 +113,10 @@ ExportDialog::ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidge
         m_tuner.document().showBug("exporting", message);
         reject();
     });
+    if (!tuner.document().canExport()) {
+        // A report is then what there is to send.
+        m_kinds[report::Export::Html].first->setChecked(true);
+    }
     tuner.observe(this, [this] { refresh(); });
 }
 
@@ -140,14 +155,6 @@ void ExportDialog::addFileRows(QFormLayout& form)
     }
     form.addRow("Files", grid);
 
-    m_allowance->setObjectName("allowance");
-    m_allowance->setAccessibleName("Runtime allowance");
-    m_allowance->setFixedWidth(100);
-    m_allowance->setToolTip(
-        plainToolTip("What TFLite Micro needs in the tensor arena for its own structures and its CPU kernels. "
-                     "Weir works it out from the model; a figure here takes its place in the C header."));
-    m_allowance->setText(m_project.runtimeAllowance() ? qString(spellByteSize(*m_project.runtimeAllowance())) : "");
-    form.addRow("Runtime allowance", m_allowance);
     m_arena->setObjectName("arena");
     m_arena->setWordWrap(true);
     form.addRow("Tensor arena", m_arena);
@@ -168,6 +175,21 @@ void ExportDialog::addCommandRow(QFormLayout& form)
     row->addWidget(m_command, 1);
     row->addWidget(copy, 0, Qt::AlignTop);
     form.addRow("Command line", row);
+    m_commandNote->setObjectName("commandNote");
+    m_commandNote->setText("The line writes the same files, but its report has no comparison with the baseline.");
+    form.addRow("", m_commandNote);
+}
+
+std::filesystem::path ExportDialog::folder() const
+{
+    const QString text = m_folder->text();
+    return pathFrom(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text);
+}
+
+TargetChoice ExportDialog::target() const
+{
+    const Document& document = m_tuner.document();
+    return document.isInspection() ? document.shownTarget() : document.tuning().target;
 }
 
 Result<report::ExportRequest> ExportDialog::request() const
@@ -175,19 +197,16 @@ Result<report::ExportRequest> ExportDialog::request() const
     const Document& document = m_tuner.document();
     report::ExportRequest wanted{document.path().filename().string(), m_stem->text().trimmed().toStdString()};
     for (const auto& [kind, widgets] : m_kinds) {
-        if (widgets.first->isChecked()) {
+        if (widgets.first->isChecked() && whyUnavailable(kind, document).isEmpty()) {
             wanted.kinds.insert(kind);
         }
     }
-    if (!m_allowance->text().trimmed().isEmpty()) {
-        const Result<Bytes> bytes = parseByteSize(m_allowance->text().toStdString());
-        if (!bytes) {
-            return fail("Runtime allowance: {}", bytes.error().message);
-        }
-        wanted.runtimeBytes = *bytes;
+    if (document.isStale()) {
+        return fail("The model has changed, and there is no result for it yet.");
     }
-    if (!document.canExport()) {
-        return fail("The model has changed, and there is no result that fits yet.");
+    wanted.sourcePath = document.sourcePath();
+    if (document.baseline()) {
+        wanted.extras.baseline = {document.baselineName().toStdString(), document.baseline()};
     }
     if (wanted.stem.empty() || wanted.stem.find('/') != std::string::npos) {
         return fail("The files need a name, without slashes.");
@@ -200,49 +219,47 @@ Result<report::ExportRequest> ExportDialog::request() const
 
 void ExportDialog::refresh()
 {
+    showFiles();
+    const Result<report::ExportRequest> wanted = request();
+    const Document& document = m_tuner.document();
+    m_problem->setText(wanted ? "" : qString(wanted.error().message));
+    m_export->setEnabled(wanted && !m_job.isRunning());
+    m_commandNote->setVisible(wanted && wanted->extras.baseline && wanted->kinds.contains(report::Export::Html));
+    m_command->setPlainText(wanted ? qString(report::exportCommandLine(document.path(), target(),
+                                                                       *document.compilation(), *wanted, folder()))
+                                   : QString());
+    if (!document.isStale()) {
+        showResult(*document.compilation());
+    }
+}
+
+void ExportDialog::showFiles()
+{
     for (const auto& [kind, widgets] : m_kinds) {
         QStringList names;
         for (const std::string& name : report::fileNamesOf(kind, m_stem->text().trimmed().toStdString())) {
             names << qString(name);
         }
-        widgets.second->setText(names.join(", "));
+        const QString obstacle = whyUnavailable(kind, m_tuner.document());
+        const auto [box, label] = widgets;
+        const QSignalBlocker quietly(box);
+        box->setEnabled(obstacle.isEmpty());
+        box->setChecked(box->isChecked() && obstacle.isEmpty());
+        label->setText(obstacle.isEmpty() ? names.join(", ") : obstacle);
     }
-    const Result<report::ExportRequest> wanted = request();
-    m_problem->setText(wanted ? "" : qString(wanted.error().message));
-    m_export->setEnabled(wanted && !m_job.isRunning());
-    if (!wanted) {
-        return;
-    }
-    const Document& document = m_tuner.document();
-    const Compilation& compilation = *document.compilation();
-    m_summary->setText(qString(fmt::format("{}: {} of {}, {}", report::targetPhrase(compilation.settings.target),
-                                           formatBytes(compilation.sramBytes()), compilation.analysis.sram().name,
-                                           report::timePhrase(compilation))));
-    showRuntime(compilation, wanted->runtimeBytes);
-    m_command->setPlainText(
-        qString(report::commandLine(document.path().string(), document.tuning().target, compilation.settings)));
 }
 
-void ExportDialog::showRuntime(const Compilation& compilation, std::optional<Bytes> allowance)
+void ExportDialog::showResult(const Compilation& compilation)
 {
-    const Bytes usual = report::defaultRuntimeBytes(compilation);
-    const Bytes planned = report::plannedArenaBytes(compilation);
-    m_allowance->setPlaceholderText(qString(spellByteSize(usual)));
-    const std::string parts =
-        allowance ? fmt::format("{} planned, and your allowance of {}", formatCount(planned), formatCount(*allowance))
-                  : report::arenaPartsPhrase(compilation);
-    m_arena->setText(exactBytesText(planned + allowance.value_or(usual)) + ": " + qString(parts));
-
-    constexpr int mostKernels = 3;
+    m_summary->setText(
+        qString(fmt::format("{}: {} of SRAM in all, {}", report::targetPhrase(compilation.settings.target),
+                            formatBytes(compilation.needs.sramBytes), report::inferenceTimePhrase(compilation.needs))));
+    m_arena->setText(exactBytesText(compilation.needs.tensorArenaBytes) +
+                     (compilation.program.separateIo ? ", with the input and output regions"
+                                                     : ": " + qString(report::arenaPartsPhrase(compilation))));
     QStringList warnings;
-    for (const report::Problem& problem : report::findMissingKernels(compilation)) {
-        if (warnings.size() == mostKernels) {
-            warnings << "Problems lists more kernels that are missing.";
-            break;
-        }
-        warnings << qString(report::sentencesOf(problem));
-    }
-    if (const std::string warning = report::allowanceWarning(compilation, allowance); !warning.empty()) {
+    for (const std::string& warning :
+         report::exportWarnings(report::deploymentChecks(compilation, m_tuner.settings().target.board))) {
         warnings << qString(warning);
     }
     m_warnings->setText(warnings.join('\n'));
@@ -254,12 +271,11 @@ bool ExportDialog::mayReplace(const report::ExportRequest& request)
     QStringList existing;
     for (const report::Export kind : request.kinds) {
         for (const std::string& name : report::fileNamesOf(kind, request.stem)) {
-            if (const Result<> allowed = m_tuner.document().checkNotAnInput(pathFrom(m_folder->text()) / name);
-                !allowed) {
+            if (const Result<> allowed = m_tuner.document().checkNotAnInput(folder() / name); !allowed) {
                 m_problem->setText(qString(allowed.error().message));
                 return false;
             }
-            if (QDir(m_folder->text()).exists(qString(name))) {
+            if (QDir(pathText(folder())).exists(qString(name))) {
                 existing << qString(name);
             }
         }
@@ -270,19 +286,13 @@ bool ExportDialog::mayReplace(const report::ExportRequest& request)
 
 void ExportDialog::accept()
 {
-    if (m_folder->text().startsWith("~/")) {
-        m_folder->setText(QDir::homePath() + m_folder->text().mid(1));
-    }
     const Result<report::ExportRequest> wanted = request();
     // Taken first, since the model may be reloaded while the question is open.
     const Document& document = m_tuner.document();
-    const auto write = [compilation = document.compilation(), compiler = document.compiler(),
-                        target = document.tuning().target, folder = pathFrom(m_folder->text()),
-                        wanted](const Task& task) {
+    const auto write = [compilation = document.compilation(), compiler = document.compiler(), target = target(),
+                        folder = folder(), wanted](const Task& task) {
         report::ExportRequest request = *wanted;
-        if (request.kinds.contains(report::Export::Report)) {
-            request.alternatives = report::findAlternatives(*compilation, target, *compiler, task);
-        }
+        report::completeRequest(request, *compilation, target, compiler.get(), task);
         task.checkpoint();
         return report::writeExports(*compilation, request, folder);
     };
@@ -290,7 +300,7 @@ void ExportDialog::accept()
         return;
     }
     m_problem->clear();
-    m_job.start(write, [this, wanted, folder = m_folder->text()](const auto& written) {
+    m_job.start(write, [this, wanted, folder = pathText(folder())](const auto& written) {
         if (written) {
             finish(*wanted, folder, std::ssize(*written));
         } else {
@@ -310,9 +320,10 @@ void ExportDialog::finish(const report::ExportRequest& request, const QString& f
     QSettings preferences;
     preferences.setValue("export/folder", folder);
     for (const ExportOption& option : exportOptions) {
-        preferences.setValue(QString("export/") + option.key, request.kinds.contains(option.kind));
+        if (m_kinds[option.kind].first->isEnabled()) {
+            preferences.setValue(QString("export/") + option.key, request.kinds.contains(option.kind));
+        }
     }
-    m_project.setRuntimeAllowance(request.runtimeBytes);
     m_tuner.workspace().announce("Exported " + countOf(files, "file") + " to " + folder);
     QDialog::accept();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/files.h"
-#include "ui/state/project_state.h"
+#include "ui/state/tuner.h"
 
 #include <QDialog>
 
@@ -13,11 +13,11 @@ class QPlainTextEdit;
 
 namespace weir::ui {
 
-/// Chooses the files to write, and shows the command line that gives the same bytes.
+/// Chooses the files to write, and shows the command line that writes the same.
 class ExportDialog : public QDialog {
 public:
     /// `job` writes the files, since a report may need searches. Closing the dialog cancels it.
-    ExportDialog(Tuner& tuner, ProjectState& project, Job& job, QWidget* parent);
+    ExportDialog(Tuner& tuner, Job& job, QWidget* parent);
 
     void accept() override;
     void reject() override;
@@ -26,22 +26,24 @@ private:
     void addFolderRow(QFormLayout& form);
     void addFileRows(QFormLayout& form);
     void addCommandRow(QFormLayout& form);
+    [[nodiscard]] std::filesystem::path folder() const;
+    [[nodiscard]] TargetChoice target() const;
     [[nodiscard]] Result<report::ExportRequest> request() const;
     [[nodiscard]] bool mayReplace(const report::ExportRequest& request);
     void refresh();
-    void showRuntime(const Compilation& compilation, std::optional<Bytes> allowance);
+    void showFiles();
+    void showResult(const Compilation& compilation);
     void finish(const report::ExportRequest& request, const QString& folder, qsizetype files);
 
     Tuner& m_tuner;
-    ProjectState& m_project;
     Job& m_job;
     QLabel* m_summary;
     QLineEdit* m_folder;
     QLineEdit* m_stem;
     std::map<report::Export, std::pair<QCheckBox*, QLabel*>> m_kinds; ///< Each with its files' names.
-    QLineEdit* m_allowance;
     QLabel* m_arena;
     QPlainTextEdit* m_command;
+    QLabel* m_commandNote;
     QLabel* m_warnings;
     QLabel* m_problem;
     QPushButton* m_export = nullptr;

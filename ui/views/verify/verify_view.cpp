@@ -102,11 +102,19 @@ void VerifyView::addControls()
     m_showCommands->setObjectName("showDifference");
     m_progress->setRange(0, 100);
     m_progress->setAccessibleName("Progress of the verification");
-    QBoxLayout* controls = layOutView(*this, m_sheet);
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_run, m_inputs, m_chooseSource, m_showCommands}) {
-        controls->addWidget(widget);
-    }
-    controls->addWidget(m_progress, 100);
+
+    // Only two controls share a row, since the view may be a narrow column.
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(2);
+    column->addWidget(m_progress);
+    column->addWidget(m_sheet, 1);
+    column->addWidget(m_showCommands);
+    column->addWidget(m_chooseSource);
+    QBoxLayout* controls = layOutView(*this, content);
+    controls->addWidget(m_run);
+    controls->addWidget(m_inputs);
     controls->addStretch(1);
 }
 
@@ -116,8 +124,9 @@ void VerifyView::start()
         return;
     }
     const int inputs = m_inputs->currentIndex();
-    const VerifyJob job{document().compilation(), pathFrom(m_sourcePath), m_inputFiles,
-                        inputs == OwnFiles ? 0 : randomRuns.at(inputs)};
+    const bool usesTiedSource = m_sourcePath.isEmpty() && document().source();
+    const VerifyJob job{document().compilation(), usesTiedSource ? document().sourcePath() : pathFrom(m_sourcePath),
+                        m_inputFiles, inputs == OwnFiles ? 0 : randomRuns.at(inputs)};
     m_file = job.compilation->file;
     m_result.reset();
     m_job.start([job](const Task& task) { return runVerification(job, task); },
@@ -185,7 +194,7 @@ void VerifyView::showProgress()
     m_progress->setFormat(m_job.phase());
     m_chooseSource->setVisible(document().isInspection());
     m_sheet->setPlaceholder(isRunning ? "Verifying…"
-                            : document().isInspection() && m_sourcePath.isEmpty()
+                            : document().isInspection() && m_sourcePath.isEmpty() && !document().source()
                                 ? "Verify checks this file's commands and simulates them. Choose its source model to "
                                   "compare the outputs too."
                                 : "Verify simulates the exported bytes, and compares the outputs with the source "

@@ -1,0 +1,146 @@
+#include "report/deployment.h"
+
+#include "formats/formats.h"
+#include "report/edits.h"
+#include "report/runtime.h"
+#include "settings/names.h"
+
+#include <cmath>
+
+namespace weir::report {
+namespace {
+
+std::vector<RegionPart> withoutEmptyParts(std::vector<RegionPart> parts)
+{
+    std::erase_if(parts, [](const RegionPart& part) { return part.bytes == 0; });
+    return parts;
+}
+
+std::vector<RegionPart> modelParts(const Compilation& c)
+{
+    const analyse::Totals& totals = c.analysis.totals;
+    const Bytes structure = c.needs.flashBytes - totals.flashBytes;
+    // Operators can share bytes of the file, and then there is no honest split.
+    if (structure < 0) {
+        return {};
+    }
+    return withoutEmptyParts({{"npu_constants", "NPU weights and constants", totals.constantBytes},
+                              {"commands", "NPU commands", totals.streamBytes},
+                              {"cpu_constants", "CPU operators' constants", totals.cpuConstantBytes},
+                              {"structure", "The file's own structure", structure}});
+}
+
+std::vector<RegionPart> arenaParts(const Compilation& c)
+{
+    const RegionPart plan = {"plan", "Planned tensors and buffers", plannedArenaBytes(c)};
+    if (c.settings.runtimeAllowance) {
+        return {plan, {"allowance", "Your runtime allowance", *c.settings.runtimeAllowance}};
+    }
+    return withoutEmptyParts({plan,
+                              {"runtime", "TFLite Micro and its kernels", leastRuntimeBytes(c)},
+                              {"margin", "Margin for other releases", cpu::arenaMargin},
+                              {"guess", "A guess for unknown kernels", c.runtime.arena.allowanceBytes}});
+}
+
+std::vector<MemoryRegion> regionsOf(const Compilation& c)
+{
+    const Target& target = c.settings.target;
+    const program::Program& program = c.program;
+    std::vector<MemoryRegion> regions;
+    const auto add = [&](RegionKind kind, Bytes bytes, int port, std::vector<RegionPart> parts, std::string note) {
+        if (bytes > 0) {
+            regions.push_back(
+                {kind, bytes, firmwareAlignment(c), memoryBehind(target, port), std::move(parts), std::move(note)});
+        }
+    };
+    add(RegionKind::Model, c.needs.flashBytes, target.constantsPort, modelParts(c), "");
+    if (program.separateIo) {
+        add(RegionKind::TensorArena, program.arenaBytes, target.arenaPort, {}, "Give it to the driver as base 1.");
+    } else {
+        add(RegionKind::TensorArena, c.needs.tensorArenaBytes, target.arenaPort, arenaParts(c), "");
+    }
+    add(RegionKind::Cache, c.analysis.totals.cacheBytes, target.cachePort, {},
+        "Give it to ethosu_init() as the fast memory, or the results are wrong.");
+    add(RegionKind::Inputs, program.separateBytes(*c.model, &program::Segment::inputs), target.arenaPort, {},
+        "Give it to the driver as base 3.");
+    add(RegionKind::Outputs, program.separateBytes(*c.model, &program::Segment::outputs), target.arenaPort, {},
+        "Give it to the driver as base 4.");
+    return regions;
+}
+
+bool hasCop2Payload(const Compilation& c)
+{
+    if (!c.isInspection) {
+        return c.settings.deployment.usesCop2() && c.analysis.totals.npuRegions > 0;
+    }
+    const Result<formats::Package> package = formats::readModel(c.file).and_then(formats::readPackage);
+    return package && std::ranges::any_of(package->steps, [](const formats::PackageStep& step) {
+               constexpr std::string_view magic = "COP2";
+               return step.payload && std::equal(magic.begin(), magic.end(), step.payload->begin());
+           });
+}
+
+} // namespace
+
+MemoryKind memoryBehind(const Target& target, int port)
+{
+    return isInSram(target, port) ? MemoryKind::Sram : target.ports[port].kind;
+}
+
+Bytes runtimeBytesOf(const Compilation& compilation)
+{
+    return compilation.settings.runtimeAllowance.value_or(defaultRuntimeBytes(compilation));
+}
+
+Resolver resolverOf(const cpu::RuntimeNeeds& runtime)
+{
+    Resolver resolver{.methods = runtime.resolverMethods};
+    std::set<std::string> absent;
+    for (const cpu::MissingKernel& kernel : runtime.missingKernels) {
+        resolver.missing.insert(labelOf(kernel));
+        if (kernel.operands.empty()) {
+            absent.insert(kernel.type);
+        }
+    }
+    resolver.size = static_cast<int>(resolver.methods.size() + absent.size());
+    return resolver;
+}
+
+std::vector<InterfaceTensor> interfaceOf(const Model& model, const std::vector<TensorId>& tensors)
+{
+    std::vector<InterfaceTensor> ends;
+    ends.reserve(tensors.size());
+    for (const TensorId id : tensors) {
+        const Tensor& tensor = model.tensors[id];
+        const bool isQuantised = !tensor.quantisation.empty() && std::isfinite(tensor.scale());
+        ends.push_back({tensor.name, tensor.type, tensor.shape, tensor.bytes(),
+                        isQuantised ? std::optional(tensor.scale()) : std::nullopt, tensor.zeroPoint()});
+    }
+    return ends;
+}
+
+Requirements requirementsOf(const Compilation& compilation)
+{
+    const Model& model = *compilation.model;
+    return {.regions = regionsOf(compilation),
+            .needsCop2 = hasCop2Payload(compilation),
+            .resolver = compilation.program.separateIo ? std::nullopt : std::optional(resolverOf(compilation.runtime)),
+            .resourceVariables = compilation.runtime.resourceVariables,
+            .inputs = interfaceOf(model, model.inputs),
+            .outputs = interfaceOf(model, model.outputs),
+            .notes = editNotes(compilation)};
+}
+
+std::string_view nameOf(RegionKind kind)
+{
+    static constexpr std::array names = {"model", "tensor-arena", "cache", "inputs", "outputs"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view labelOf(RegionKind kind)
+{
+    static constexpr std::array labels = {"Model", "Tensor arena", "Cache", "Input region", "Output region"};
+    return labels.at(static_cast<std::size_t>(kind));
+}
+
+} // namespace weir::report
