@@ -304,8 +304,9 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
     case Family::Sum:
         return usualIf(wide || (work == Work::Pool && kind != KernelKind::MaxPool), maps ? Fit::Possible : Fit::Never);
     case Family::Extremum:
-        // A minimum is the maximum of values that were subtracted from a constant.
-        return usualIf(kind == KernelKind::MaxPool || (kind == KernelKind::Sub && kernel.arithmetic.reversesOperands),
+        // Weights widen values to make room for their indices, and a subtraction turns a minimum into a maximum.
+        return usualIf(kind == KernelKind::MaxPool || program::hasWeights(kind) ||
+                           (kind == KernelKind::Sub && kernel.arithmetic.reversesOperands),
                        Fit::Possible);
     case Family::Softmax: return usualIf(wide || (kind == KernelKind::MaxPool && kernel.size.depth == 1));
     case Family::Resize:

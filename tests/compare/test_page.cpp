@@ -2,11 +2,13 @@
 #include "support/profiles.h"
 #include "support/runner.h"
 #include "ui/views/compare/compare_view.h"
+#include "ui/window/main_window.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QLabel>
+#include <QTemporaryDir>
 #include <QTest>
 #include <QTreeView>
 
@@ -14,8 +16,12 @@ using namespace weir;
 
 namespace {
 
-const bool usesWidgets =
-    test::registerApplication([](int& argc, char** argv) { return std::make_unique<QApplication>(argc, argv); });
+const bool usesWidgets = test::registerApplication([](int& argc, char** argv) {
+    static const QTemporaryDir home;
+    qputenv("XDG_CONFIG_HOME", home.filePath("config").toLocal8Bit());
+    qputenv("XDG_DATA_HOME", home.filePath("data").toLocal8Bit());
+    return std::make_unique<QApplication>(argc, argv);
+});
 
 /// The Compare page alone, at its smallest size.
 struct Page {
@@ -134,6 +140,29 @@ private Q_SLOTS:
         QVERIFY(page.document.error().isEmpty() && !page.button("chooseSourceModel").isVisible());
         QCOMPARE(page.document.compilation()->analysis.layers.front().type, "CONV_2D");
         QVERIFY(page.changes.model()->rowCount() > 0);
+    }
+
+    void everyViewShowsATiedFile()
+    {
+        ui::MainWindow window;
+        window.resize(1366, 768);
+        window.show();
+        ui::Workspace& workspace = window.workspace();
+        workspace.document().open(velaFileOf("nets/transformer_block"));
+        QTRY_VERIFY_WITH_TIMEOUT(workspace.isSettled(), 120'000);
+        workspace.document().openSource(sourceOf("nets/transformer_block"));
+        QTRY_VERIFY_WITH_TIMEOUT(workspace.isSettled(), 120'000);
+        const SharedCompilation tied = workspace.document().compilation();
+        QVERIFY(tied->match && exists(tied->match->unmatched));
+        for (const char* name : {"overview", "cascade", "deploy", "commands", "layers"}) {
+            window.revealView(name);
+            for (const analyse::LayerId layer : {tied->match->unmatchedLayers.at(0), tied->match->unmatched}) {
+                workspace.selection().select(layer);
+                window.repaint();
+            }
+        }
+        const QAbstractItemModel& layers = *window.view("layers")->findChild<QAbstractItemView*>()->model();
+        QCOMPARE(layers.rowCount(), tied->match->source->operators.count() + 1);
     }
 };
 

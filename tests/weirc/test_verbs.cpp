@@ -151,9 +151,9 @@ private slots:
         }
         WEIR_VERIFY_HAS(m_bench.weirc("compare c.tflite fast.tflite").out, "by totals alone");
 
-        m_bench.write("other.tflite", test::caseFile("nets/resnet_blocks"));
+        m_bench.write("other.tflite", caseFile("nets/resnet_blocks"));
         WEIR_VERIFY_HAS(m_bench.weirc("compare c.tflite other.tflite").out, "is not the compiled file's source");
-        const test::Outcome wrong = m_bench.weirc("inspect c.tflite --model other.tflite");
+        const Outcome wrong = m_bench.weirc("inspect c.tflite --model other.tflite");
         QCOMPARE(wrong.status, 1);
         WEIR_VERIFY_HAS(wrong.err, "other.tflite: the model is not the compiled file's source");
         WEIR_VERIFY_HAS(m_bench.weirc("inspect m.tflite --model m.tflite").err, "is not compiled");
