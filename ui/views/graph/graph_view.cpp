@@ -121,7 +121,7 @@ void GraphView::paintPicture(QPainter& painter)
 void GraphView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
-    const bool isInspection = document().isInspection();
+    const bool isInspection = document().isInspection() && !(compilation && compilation->match);
     // The layers are those of the model that was compiled, which edits may have changed.
     const std::shared_ptr<const Model>& model = compilation ? compilation->model : document().model();
     const std::shared_ptr<const void> source = isInspection ? std::shared_ptr<const void>(compilation) : model;

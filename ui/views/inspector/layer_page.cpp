@@ -105,7 +105,7 @@ void writeLayer(InspectorPage& page, LayerId id)
              qString(layer.type) + " · " + shapeText(layer.shape) +
                  (seconds > 0 ? " · " + percentText(seconds / c.needs.seconds()) + " of the time" : QString()))
         .toolTip = qString(layer.fullName);
-    if ((onCpu || !c.analysis.isInferred) && c.model->operators.has(layer.op)) {
+    if ((onCpu || c.hasSourceLayers()) && c.model->operators.has(layer.op)) {
         writeOperator(page, c.model->operators[layer.op]);
     }
     writeCompiledForm(page, id);
