@@ -93,26 +93,30 @@ void CascadeDiagram::addProducer(program::OperationId operation)
     }
 }
 
-/// The middle of the rows that the latest stripes wrote to it and read from it.
+/// The middle of the rows that were last written to it or read from it or, before any, of those that will be first.
 int CascadeDiagram::focusOf(const Column& column) const
 {
-    Range latest;
-    Range first;
+    Range rows;
+    int latest = INT_MIN;
+    const auto consider = [&](const program::Access& access, int step) {
+        const int rank = step <= m_step ? step : -step;
+        if (access.buffer == column.buffer && rank > latest) {
+            latest = rank;
+            rows = access.rows;
+        }
+    };
     for (const Column& other : m_columns) {
         for (const Producer& producer : other.producers) {
-            if (producer.stripes.empty()) {
-                continue;
-            }
-            const analyse::StripeUse* stripe = latestStripe(producer.stripes, m_step);
-            Range& rows = stripe != nullptr ? latest : first;
-            stripe = stripe != nullptr ? stripe : &producer.stripes.front();
-            rows = stripe->output.buffer == column.buffer ? rows.hull(stripe->output.rows) : rows;
-            for (const program::Access& input : stripe->inputs) {
-                rows = input.buffer == column.buffer ? rows.hull(input.rows) : rows;
+            if (!producer.stripes.empty()) {
+                const analyse::StripeUse* ran = latestStripe(producer.stripes, m_step);
+                const analyse::StripeUse& stripe = ran != nullptr ? *ran : producer.stripes.front();
+                consider(stripe.output, stripe.steps.begin);
+                for (const program::Access& input : stripe.inputs) {
+                    consider(input, stripe.steps.begin);
+                }
             }
         }
     }
-    const Range rows = latest.empty() ? first : latest;
     return (rows.begin + rows.end) / 2;
 }
 

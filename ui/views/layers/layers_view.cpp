@@ -30,6 +30,12 @@ QTableView* denseTable(QAbstractItemModel& model, const QString& name)
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 6);
     table->horizontalHeader()->setHighlightSections(false);
     table->horizontalHeader()->setMinimumSectionSize(24);
+    // The costs come first, since a small window shows only some of the columns.
+    int place = LayerModel::Type;
+    for (const int column : {LayerModel::Time, LayerModel::NpuCycles, LayerModel::Live, LayerModel::Placement,
+                             LayerModel::Instructions, LayerModel::Utilisation, LayerModel::Bound}) {
+        table->horizontalHeader()->moveSection(table->horizontalHeader()->visualIndex(column), ++place);
+    }
     return table;
 }
 
