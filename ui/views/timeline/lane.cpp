@@ -191,7 +191,7 @@ void Lane::paintWork(QPainter& painter)
             painter.fillRect(box, tint(c.cpu, 0.2));
             hatch(painter, box, c.cpu);
             const QString layer = layerText(analysis(), analysis().steps[slice.index].layer);
-            drawOnPatch(painter, box & viewport().area, {layer + " · time unknown", "unknown"}, tint(c.cpu, 0.2));
+            drawOnPatch(painter, box & viewport().area, {layer + " · time unknown", "unknown", "?"}, tint(c.cpu, 0.2));
             return;
         }
         const QColor& fill = shades[isCascade ? 0 : std::abs(indexOf(analysis().steps[slice.index].layer)) % 2];

@@ -31,7 +31,7 @@ TimeAxis::TimeAxis(const analyse::Analysis& analysis, AxisMode mode) : m_analysi
     const double seconds = analysis.steps.empty() ? 0 : analysis.secondsOf(analysis.steps.back().wallSpan().end);
     m_isTime = mode == AxisMode::Time && seconds > 0;
     // Room for a label where such operators are few, and never more than half the width of the rest.
-    const double nominal = seconds * std::min(0.06, 0.5 / std::max(1, analysis.totals.cpu.untimedOperators));
+    const double nominal = seconds * std::min(0.13, 0.5 / std::max(1, analysis.totals.cpu.untimedOperators));
     double gaps = 0;
     m_edges.reserve(analysis.steps.size() + 1);
     for (const analyse::Step& step : analysis.steps) {
