@@ -27,8 +27,8 @@ void illustrate(test::User& user, const QString& name, QWidget& part)
 
 } // namespace
 
-/// The walk-throughs of docs/guide.md on models that the repository holds. If WEIR_PICTURES names a folder, their
-/// pictures are saved there.
+/// Everyday tasks, on models that the repository holds. If WEIR_PICTURES names a folder, the guide's picture of a
+/// comparison is saved there.
 class TestGuide : public QObject {
     Q_OBJECT
 
@@ -40,7 +40,6 @@ private Q_SLOTS:
         const Bytes least = user.result().sramBytes();
         user.type("limitField", QString::number(least - 2048));
         QCOMPARE(user.textOf("verdictDetail"), "2.0 KiB over the limit");
-        illustrate(user, "least-sram", user.window());
     }
 
     void findTheFastestWithinALimit()
@@ -48,8 +47,6 @@ private Q_SLOTS:
         test::User user(exampleModel("image_classifier"));
         user.type("limitField", "40K");
         QVERIFY(user.result().chosen > 0 && user.result().sramBytes() <= 40'960);
-        user.window().revealView("tradeoff", true);
-        illustrate(user, "budget", *user.window().view("tradeoff"));
     }
 
     void chooseBetweenAccelerators()
@@ -62,7 +59,6 @@ private Q_SLOTS:
         user.type("timeBudget", QString::number(budget * 1e3, 'g', 2) + " ms");
         QVERIFY(user.textOf("tradeoffNote").contains("U55-128 needs") &&
                 user.textOf("tradeoffNote").contains("U55-256 needs"));
-        illustrate(user, "accelerators", *user.window().view("tradeoff"));
     }
 
     void compareWithVelasFile()
@@ -74,8 +70,7 @@ private Q_SLOTS:
         user.willName(ui::pathText(example.velaFiles().at("u55-128-size")));
         user.click("compareWithFileCard");
         QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");
-        user.window().revealView("compare", true);
-        illustrate(user, "compare", *user.window().view("compare"));
+        illustrate(user, "compare", user.window());
     }
 
     void pinVerifyAndExport()
@@ -85,12 +80,9 @@ private Q_SLOTS:
         user.pickFromLayerMenu(1, {"Fix the stripe height", "8 rows"});
         user.pickFromLayerMenu(4, {"End the cascade"});
         QVERIFY(!test::contentOf(user.showTab("pins")).contains("…"));
-        illustrate(user, "pins", *user.window().view("pins"));
 
         user.click("verifyButton");
         QVERIFY(test::contentOf(user.showTab("verify")).startsWith("Verified: bit-exact"));
-        user.window().revealView("verify", true);
-        illustrate(user, "verify", *user.window().view("verify"));
 
         user.exportFiles();
         const Blob report = test::bytesAt(ui::pathFrom(user.path("exported/image_classifier_report.json")));

@@ -6,7 +6,9 @@
 #include "ui/views/tradeoff/tradeoff_plot.h"
 #include "user.h"
 
+#include <QAbstractButton>
 #include <QMenuBar>
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace weir;
@@ -20,7 +22,7 @@ std::filesystem::path realModel(const std::string& name)
 
 } // namespace
 
-/// The walk-throughs of docs/guide.md, on the public models that it names.
+/// The walk-throughs of docs/guide.md, and other everyday tasks, on public models.
 class TestWalkthroughs : public QObject {
     Q_OBJECT
 
@@ -39,17 +41,53 @@ private Q_SLOTS:
         QVERIFY(user.result().fits && user.settings().limit == least);
     }
 
+    void fitABudgetByTheFirstAdvice_data()
+    {
+        QTest::addColumn<int>("kib");
+        QTest::addColumn<QString>("change");
+        QTest::newRow("mobilenet_v2") << 200 << "channels last";
+        QTest::newRow("selfie_segmenter") << 400 << "integers";
+        QTest::newRow("movenet") << 256 << "cut";
+    }
+
     void fitABudgetByTheFirstAdvice()
     {
-        test::User user(realModel("mobilenet_v2"));
-        user.type("sramBudget", "200K");
+        QFETCH(const int, kib);
+        QFETCH(const QString, change);
+        test::User user(realModel(QTest::currentDataTag()));
+        user.type("sramBudget", QString::number(kib) + 'K');
         QCOMPARE(user.textOf("verdict"), "Does not fit");
         user.click("apply1");
         QCOMPARE(user.textOf("verdict"), "Fits");
-        QCOMPARE(user.textOf("sramBudget"), "200 KiB");
-        QCOMPARE_LE(user.result().needs.sramBytes, 200 * 1024);
+        QCOMPARE(user.textOf("sramBudget"), QString::number(kib) + " KiB");
+        QCOMPARE_LE(user.result().needs.sramBytes, kib * 1024);
         QCOMPARE(user.result().program.accelerator, Accelerator::U55x128);
-        QVERIFY(user.find("channelsLast").property("checked").toBool() && user.find("exportButton").isEnabled());
+        QCOMPARE(user.result().analysis.totals.cpuOperators, 0);
+        QCOMPARE(user.find("channelsLast").property("checked").toBool(), change == "channels last");
+        QCOMPARE(user.settings().edits.integerIo, change == "integers");
+        QCOMPARE(user.settings().edits.cutAt.size(), change == "cut" ? 4U : 0U);
+        QVERIFY(user.find("exportButton").isEnabled());
+    }
+
+    void shipOnABoard()
+    {
+        test::User user(realModel("swift_yolo"));
+        user.choose("board", "Himax WE2 (Grove Vision AI V2)");
+        user.type("sramBudget", "192K");
+        QCOMPARE(user.textOf("verdict"), "Fits");
+        user.click("exportButton");
+        user.type("folder", user.path("exported"), false);
+        user.find<QAbstractButton>("c").setChecked(true);
+        user.click("export");
+        user.settle();
+
+        const Blob bytes = test::bytesAt(ui::pathFrom(user.path("exported/model_model.h")));
+        const QString header = ui::qString(std::string(bytes.begin(), bytes.end()));
+        const auto defined = [&](const QString& name) {
+            return QRegularExpression("#define MODEL_" + name + " (\\d+)\n").match(header).captured(1).toLongLong();
+        };
+        QCOMPARE(defined("PLANNED_ARENA_BYTES") + defined("RUNTIME_BYTES"), user.result().needs.sramBytes);
+        QCOMPARE_LE(user.result().needs.sramBytes, 192 * 1024);
     }
 
     void findTheFastestWithinALimit()
