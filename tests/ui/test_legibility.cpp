@@ -212,6 +212,16 @@ private Q_SLOTS:
         }
     }
 
+    void layersFitASmallWindow()
+    {
+        test::WindowFixture fixture;
+        fixture.window.resize(1366, 768);
+        fixture.open(netFile("yolo_neck"));
+        auto& table = fixture.partOf<QTableView>("layers");
+        QTRY_VERIFY(table.horizontalHeader()->length() <= table.viewport()->width());
+        QVERIFY(!table.isColumnHidden(LayerModel::Type));
+    }
+
     void aMinorProblemIsShownOnlyOnRequest()
     {
         ModelBuilder net;

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QPainter>
 #include <QProxyStyle>
 #include <QScopedValueRollback>
 #include <QStyleOption>
@@ -39,6 +40,17 @@ public:
             palette.setColor(QPalette::Highlight, tint(colours().featureMap, 0.6));
         }
         QProxyStyle::drawControl(element, option, painter, widget);
+    }
+
+    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                            const QWidget* widget) const override
+    {
+        QProxyStyle::drawComplexControl(control, option, painter, widget);
+        if (control == CC_ScrollBar && !colours().isDark) {
+            // Fusion's handle is paler than its groove, which is then taken for the handle.
+            painter->fillRect(subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(3, 3, -3, -3),
+                              colours().border);
+        }
     }
 
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,

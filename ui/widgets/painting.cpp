@@ -43,7 +43,7 @@ QColor colourOf(analyse::StallCause cause)
 
 QColor prefetchColour()
 {
-    return tint(colours().weights, colours().isDark ? 0.2 : 0.28);
+    return tint(colours().weights, colours().isDark ? 0.3 : 0.28);
 }
 
 QColor shadeOf(const QColor& colour, int turn)

@@ -33,7 +33,7 @@ const analyse::StripeUse* latestStripe(const std::vector<analyse::StripeUse>& st
 QColor paintSlot(QPainter& painter, const QRect& box, SlotState state, const QColor& colour)
 {
     const Colours& c = colours();
-    const double share = std::array{0.0, 1.0, 0.4, 0.4, 0.1}[static_cast<std::size_t>(state)];
+    const double share = std::array{0.0, 1.0, 0.4, 0.4, c.isDark ? 0.16 : 0.1}[static_cast<std::size_t>(state)];
     painter.fillRect(box, tint(colour, share));
     if (state == SlotState::Reading) {
         drawOutline(painter, box, false);
@@ -42,7 +42,7 @@ QColor paintSlot(QPainter& painter, const QRect& box, SlotState state, const QCo
         painter.setBrush(Qt::NoBrush);
         painter.drawRect(box.adjusted(0, 0, -1, -1));
     }
-    return state == SlotState::Writing ? labelColourOn(colour) : state == SlotState::Dead ? tint(c.text, 0.45) : c.text;
+    return state == SlotState::Writing ? labelColourOn(colour) : state == SlotState::Dead ? c.mutedText : c.text;
 }
 
 CascadeDiagram::CascadeDiagram(SharedCompilation compilation, CascadeId cascade)
@@ -254,8 +254,9 @@ void CascadeDiagram::paint(QPainter& painter, const QRect& exposed, const Select
 
 void CascadeDiagram::paintFlow(QPainter& painter, const analyse::StripeUse& stripe, bool isActive) const
 {
-    QColor fill = colours().featureMap;
-    fill.setAlphaF(isActive ? 0.45F : 0.12F);
+    // Idle flows are opaque, since many would add up to a stronger colour than the active one's.
+    QColor fill = tint(colours().featureMap, isActive ? 1 : 0.12);
+    fill.setAlphaF(isActive ? 0.45F : 1.0F);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(fill);
@@ -423,6 +424,7 @@ void CascadeDiagram::paintCaption(QPainter& painter, int column) const
     drawFitting(painter, line,
                 {extentText(analyse::modelShapeOf(*m_compilation->model, buffer)), countOf(buffer.shape.height, "row")},
                 colours().text, Qt::AlignHCenter);
+    line.adjust(4, 0, -4, 0); // Or the phrases of neighbours read as one.
     drawFitting(painter, line.translated(0, m_line),
                 rolls                       ? QStringList{"holds " + rows + " rows", rows + " rows", rows}
                 : buffer.sharesWith.empty() ? QStringList{"held whole"}

@@ -33,6 +33,17 @@ void GraphCanvas::reveal(LayerId layer)
         const QRectF& box = m_scene.layout().nodes[node];
         if (!viewport()->rect().contains(mapFromScene(box).boundingRect())) {
             centerOn(box.center());
+            // Neighbours that an edge of the view would cut come into it, as far as the node can stay.
+            const QRectF shown = mapToScene(viewport()->rect()).boundingRect();
+            QRectF around = box;
+            for (const QRectF& other : m_scene.layout().nodes) {
+                if (other.intersects(shown)) {
+                    around |= other;
+                }
+            }
+            const double play = std::max(0.0, (shown.width() - box.width()) / 2 - 12);
+            centerOn(std::clamp(around.center().x(), box.center().x() - play, box.center().x() + play),
+                     box.center().y());
         }
     }
 }

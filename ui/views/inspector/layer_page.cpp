@@ -105,7 +105,9 @@ void writeLayer(InspectorPage& page, LayerId id)
              qString(layer.type) + " · " + shapeText(layer.shape) +
                  (seconds > 0 ? " · " + percentText(seconds / c.needs.seconds()) + " of the time" : QString()))
         .toolTip = qString(layer.fullName);
-    if ((onCpu || c.hasSourceLayers()) && c.model->operators.has(layer.op)) {
+    if (c.match && id == c.match->unmatched) {
+        page.paragraph("These commands could not be tied to any layer of the source model.");
+    } else if ((onCpu || c.hasSourceLayers()) && c.model->operators.has(layer.op)) {
         writeOperator(page, c.model->operators[layer.op]);
     }
     writeCompiledForm(page, id);

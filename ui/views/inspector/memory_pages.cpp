@@ -23,7 +23,7 @@ QString termDetail(const analyse::Buffer& buffer, const analyse::LiveBuffer& ter
         parts << bytesText(term.paddingBytes) + " is padding";
     }
     if (term.sharedBytes > 0) {
-        parts << bytesText(term.sharedBytes) + " more lies over consumed input";
+        parts << bytesText(term.sharedBytes) + " more is shared with another buffer";
     }
     if (parts.size() > 1) {
         // The layer's index is enough, where its name would push the rest onto another line.
@@ -116,7 +116,7 @@ void writeLeastSram(InspectorPage& page)
         page.add(Item, countOf(std::ssize(rest), "smaller buffer"), bytesText(sumOf(rest)));
     }
     if (peak.unusedBytes > 0) {
-        page.add(Item, "Fragmentation, and any weights", bytesText(peak.unusedBytes)).swatch = colours().grid;
+        page.add(Item, "Fragmentation, and any weights", bytesText(peak.unusedBytes)).swatch = colours().border;
     }
 }
 
@@ -136,13 +136,13 @@ void writePeak(InspectorPage& page, PeakRef ref)
     if (peak.unusedBytes > 0) {
         SheetRow& row = page.add(Item, "Fragmentation", "+ " + bytesText(peak.unusedBytes),
                                  "gaps between buffers, and empty slots");
-        row.swatch = colours().grid;
+        row.swatch = colours().border;
         row.toolTip = exactBytesText(peak.unusedBytes);
     }
     page.add(Total, name + " planned", "= " + bytesText(memory.size)).toolTip = exactBytesText(memory.size);
     if (ref.memory == 0) {
         if (page.compilation().needs.sramBytes > memory.size) {
-            page.bytesProperty("The firmware needs, in all", page.compilation().needs.sramBytes);
+            page.bytesProperty("SRAM in all", page.compilation().needs.sramBytes);
         }
         writeLeastSram(page);
     }

@@ -132,17 +132,28 @@ void LayersView::fitColumns()
     int spare = m_table->viewport()->width();
     for (int column = 0; column < LayerModel::ColumnCount; ++column) {
         widths[column] += 7 + (LayerModel::isNumeric(column) ? SelectionDelegate::numberMargin : 0);
-        spare -= m_table->isColumnHidden(column) ? 0 : widths[column];
+        spare -= widths[column];
     }
-    // Names give way a little before the table has to scroll sideways.
-    widths[LayerModel::Name] -=
-        std::clamp(-spare, 0, std::max(0, widths[LayerModel::Name] - 9 * fontMetrics().height()));
+    // Names give way a little, and then columns that the inspector repeats, so that the table need not scroll sideways.
+    const int slack = std::max(0, widths[LayerModel::Name] - 9 * fontMetrics().height());
+    const bool usesCpu = document().compilation() && document().compilation()->analysis.totals.cpuOperators > 0;
+    const int sorted = m_table->horizontalHeader()->sortIndicatorSection();
+    for (const int column : {LayerModel::Instructions, LayerModel::Weights, LayerModel::Cascade, LayerModel::Shape,
+                             LayerModel::Utilisation, LayerModel::Bound, LayerModel::Placement, LayerModel::Type}) {
+        const bool isHidden =
+            (column == LayerModel::Instructions && !usesCpu) || (spare + slack < 0 && column != sorted);
+        m_table->setColumnHidden(column, isHidden);
+        m_footer->setColumnHidden(column, isHidden);
+        spare += isHidden ? widths[column] : 0;
+    }
+    widths[LayerModel::Name] -= std::clamp(-spare, 0, slack);
     spare = std::max(0, spare);
     const int forName = std::min(spare, 3 * fontMetrics().height());
     spare -= forName;
     const int each = spare / 24;
     widths[LayerModel::Time] += spare / 6;
-    widths[LayerModel::Name] += forName + spare - spare / 6 - each * LayerModel::ColumnCount;
+    widths[LayerModel::Name] += forName + spare - spare / 6 -
+                                each * (LayerModel::ColumnCount - m_table->horizontalHeader()->hiddenSectionCount());
     for (int column = 0; column < LayerModel::ColumnCount; ++column) {
         m_table->setColumnWidth(column, widths[column] + each);
         m_footer->setColumnWidth(column, widths[column] + each);
@@ -154,10 +165,6 @@ void LayersView::showCompilation()
     const int scrolled = m_table->verticalScrollBar()->value();
     m_layers.setCompilation(document().compilation());
     m_totals.setCompilation(document().compilation());
-    const bool usesCpu = document().compilation() && document().compilation()->analysis.totals.cpuOperators > 0;
-    for (QTableView* table : {m_table, m_footer}) {
-        table->setColumnHidden(LayerModel::Instructions, !usesCpu);
-    }
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
     if (const auto& compilation = document().compilation();

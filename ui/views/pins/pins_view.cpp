@@ -128,6 +128,7 @@ void PinsView::refresh()
         addNote(*item, qString(unmatched[i].reason));
     }
     m_list->setCurrentItem(m_list->topLevelItem(std::min(current, m_list->topLevelItemCount() - 1)));
+    m_list->setHeaderHidden(m_rows.empty());
     m_list->resizeColumnToContents(PhraseColumn);
     m_list->setColumnWidth(PhraseColumn, std::clamp(m_list->columnWidth(PhraseColumn) + 12, 200, 380));
     m_remove->setEnabled(m_list->currentItem() != nullptr);

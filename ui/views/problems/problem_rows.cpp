@@ -88,7 +88,8 @@ QList<QStandardItem*> rowOf(const report::Problem& problem, const Compilation& c
     for (const report::Problem::Case& found : cases) {
         title->appendRow(caseRow(found, compilation));
     }
-    const auto count = static_cast<double>(cases.size());
+    // A shortfall is one fault, however many peaks show it.
+    const double count = problem.kind == "does-not-fit" ? 0.0 : static_cast<double>(cases.size());
     return {title, figureItem(countText(count), count), timeItem(problem, compilation.analysis),
             figureItem((problem.costIsBound ? "up to " : "") + bytesText(problem.costBytes),
                        static_cast<double>(problem.costBytes))};

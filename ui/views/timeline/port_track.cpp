@@ -42,7 +42,7 @@ void PortTrack::paintContent(QPainter& painter)
     }
     fillAll(painter, layFlat(strips), tint(colours().mutedText, 0.5));
     painter.setFont(smallFont());
-    drawFitting(painter, QRect(area.left() + 3, area.top(), area.width(), painter.fontMetrics().ascent()), {"100%"},
+    drawFitting(painter, QRect(area.left() + 3, area.top(), area.width(), painter.fontMetrics().ascent()), {"0–100%"},
                 colours().text);
 }
 

@@ -61,6 +61,16 @@ std::vector<Legend::Entry> legendOf(const Tracks& tracks)
                 QBrush(colourOf(cause), Qt::BDiagPattern));
         }
     }
+    if (analysis.totals.nops > 0) {
+        entries.push_back({"NOP", [](QPainter& painter, const QRect& swatch) {
+                               const QPoint centre = swatch.center();
+                               const int reach = swatch.width() / 2;
+                               painter.setRenderHint(QPainter::Antialiasing);
+                               painter.setPen(colours().text);
+                               painter.drawPolygon(QPolygon({centre + QPoint(0, -reach), centre + QPoint(reach, 0),
+                                                             centre + QPoint(0, reach), centre + QPoint(-reach, 0)}));
+                           }});
+    }
     return entries;
 }
 

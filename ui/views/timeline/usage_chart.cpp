@@ -165,8 +165,8 @@ std::vector<UsageChart::Level> UsageChart::levels() const
     }
     const Bytes size = m_profile.memory().size;
     const bool isCache = m_profile.memory().region == program::cacheRegion;
-    levels.push_back({viewport().yOf(size) - 1, (isCache ? "Cache " : "Arena ") + bytesText(size), colours().mutedText,
-                      Qt::DotLine});
+    levels.push_back({viewport().yOf(size) - 1, (isCache ? "Cache " : "Planned ") + bytesText(size),
+                      colours().mutedText, Qt::DotLine});
     return levels;
 }
 
