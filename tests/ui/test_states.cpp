@@ -147,6 +147,16 @@ private Q_SLOTS:
         QVERIFY(!fixture.partOf<GraphView>("graph").scene().frames().empty());
     }
 
+    void aCompiledFileOpenedFromAnotherPageKeepsThePanelsWhole()
+    {
+        test::WindowFixture fixture;
+        fixture.open(test::residualNet());
+        QVERIFY(writeFile(fixture.path("compiled.tflite"), *fixture.document().compilation()->file));
+        fixture.window.revealView("deploy");
+        fixture.open(fixture.path("compiled.tflite"));
+        QTRY_VERIFY(fixture.window.view("inspector")->height() > fixture.window.view("timeline")->height());
+    }
+
     void aChangedFileReloadsAgainstItsPast()
     {
         test::WindowFixture fixture;

@@ -7,6 +7,7 @@
 #include <QDockWidget>
 #include <QEvent>
 #include <QLabel>
+#include <QScopedValueRollback>
 #include <QSettings>
 #include <QTabBar>
 #include <QTabWidget>
@@ -98,7 +99,12 @@ void SchedulePage::reveal(QWidget* view, bool enlarge)
 
 void SchedulePage::applyWantedLayout()
 {
-    if (!m_wantedLayout || !isVisible() || restoreState(*m_wantedLayout)) {
+    if (!m_wantedLayout || !isVisible() || m_isApplyingLayout) {
+        return;
+    }
+    // Showing a panel can resize the page, and a restore within a restore lays panels out twice.
+    const QScopedValueRollback applying(m_isApplyingLayout, true);
+    if (restoreState(*m_wantedLayout)) {
         return;
     }
     restoreState(m_defaultLayout);

@@ -37,6 +37,7 @@ private:
     QDockWidget* m_tabsDock;
     QAction* m_reset;
     QByteArray m_defaultLayout;
+    bool m_isApplyingLayout = false;
 
     /// The last run's layout, or empty for the default. Panels that were squeezed never grow back, and a window reaches
     /// its size in steps, so it is applied afresh at every size until the user arranges something.
