@@ -78,15 +78,10 @@ void Document::load(const std::filesystem::path& path, std::function<void(std::s
 void Document::open(const std::filesystem::path& path, const Chooser& chooser)
 {
     load(path, [this, path, chooser, stamp = stampOf(path)](std::shared_ptr<const Model> model) {
-        Result<Tuning> tuning = chooser ? chooser(*model) : m_tuning;
+        Result<Tuning> tuning = chooser ? chooser(*model) : tuningForAnotherModel();
         if (!tuning) {
             showError(qString(tuning.error().message));
             return;
-        }
-        if (!chooser) {
-            tuning->settings.pins.clear();
-            tuning->settings.edits = {};
-            tuning->settings.runtimeAllowance.reset();
         }
         m_tuning = std::move(*tuning);
         m_path = path;
@@ -164,6 +159,15 @@ void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile
         Q_EMIT baselineChanged();
     }
     recompile();
+}
+
+Tuning Document::tuningForAnotherModel() const
+{
+    Tuning tuning = m_tuning;
+    tuning.settings.pins.clear();
+    tuning.settings.edits = {};
+    tuning.settings.runtimeAllowance.reset();
+    return tuning;
 }
 
 void Document::setTuning(const Tuning& tuning)

@@ -29,7 +29,7 @@ public:
 
     Document();
 
-    /// Keeps the open model if the new one cannot be read. Without a chooser, keeps all the tuning but the pins.
+    /// Keeps the open model if the new one cannot be read. Without a chooser, takes tuningForAnotherModel().
     void open(const std::filesystem::path& path, const Chooser& chooser = {});
 
     /// Reads the model and the `.ini` files again; the present result becomes the baseline. Called when the model's
@@ -60,6 +60,9 @@ public:
 
     [[nodiscard]] const Tuning& tuning() const { return m_tuning; }
     void setTuning(const Tuning& tuning);
+
+    /// Without what speaks of the open model: its constraints, its edits and its runtime allowance.
+    [[nodiscard]] Tuning tuningForAnotherModel() const;
 
     /// With its names spelt out. For a compiled file, it has the file's accelerator, whatever was chosen.
     [[nodiscard]] TargetChoice shownTarget() const;

@@ -43,10 +43,7 @@ void MainWindow::openExample(const QString& name)
 void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudget)
 {
     m_workspace.document().open(pathFrom(path), [this, exampleBudget](const Model& /*model*/) {
-        Tuning tuning = m_workspace.document().tuning();
-        tuning.settings.pins.clear();
-        tuning.settings.edits = {};
-        tuning.settings.runtimeAllowance.reset();
+        Tuning tuning = m_workspace.document().tuningForAnotherModel();
         std::optional<Bytes>& budget = tuning.settings.budgets.sramBytes;
         const bool isUsersOwn = budget && budget != m_exampleBudget;
         m_exampleBudget = isUsersOwn ? std::nullopt : exampleBudget;
