@@ -27,7 +27,7 @@ Candidate withIntegerIo(Candidate base)
 {
     base.settings.edits.integerIo = true;
     return withChange(
-        std::move(base), ChangeKind::IntegerIo, "Take and give the quantised values",
+        std::move(base), ChangeKind::IntegerIo, "Use integer inputs and outputs",
         "The application writes and reads the quantised values, by the scale and zero point in the header.");
 }
 

@@ -4,7 +4,7 @@
 
 namespace weir::report {
 
-/// A phrase: "Take and give the quantised values, and put the channels last".
+/// A phrase: "Use integer inputs and outputs, and put the channels last".
 [[nodiscard]] std::string titleOf(const advise::Option& option);
 
 /// What the user must then do, in sentences. Empty if nothing.

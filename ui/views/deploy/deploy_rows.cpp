@@ -4,6 +4,8 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
+#include <QRegularExpression>
+
 namespace weir::ui {
 namespace {
 
@@ -19,6 +21,13 @@ QIcon verdictIcon(CheckVerdict verdict)
     case CheckVerdict::NotChecked: break;
     }
     return themedIcon("dash-circle", &Colours::mutedText);
+}
+
+/// Remedies name weirc's flags in brackets. The window has controls instead.
+QString remedyWithoutFlags(const std::string& remedy)
+{
+    static const QRegularExpression flag(R"( \(--[^)]+\))");
+    return qString(remedy).remove(flag);
 }
 
 void addRegionRows(SheetRows& rows, const report::MemoryRegion& region)
@@ -103,10 +112,11 @@ SheetRows checkRows(const report::Check& overall, std::vector<report::Check> che
         return check.verdict == CheckVerdict::Failed ? 0 : check.verdict == CheckVerdict::Warning ? 1 : 2;
     });
     for (const report::Check& check : checks) {
+        const QString remedy = check.remedy.empty() ? QString() : '\n' + remedyWithoutFlags(check.remedy);
         rows.push_back({.style = RowStyle::Total,
                         .text = qString(check.title),
                         .value = qString(report::labelOf(check.verdict)),
-                        .detail = qString(check.remedy.empty() ? check.finding : check.finding + '\n' + check.remedy),
+                        .detail = qString(check.finding) + remedy,
                         .icon = verdictIcon(check.verdict)});
     }
     return rows;

@@ -238,7 +238,7 @@ private:
             m_painter.setPen(QPen(colours().text, 1));
             m_painter.setBrush(colours().background);
             m_painter.drawPolygon(diamondAt(knee, 5));
-            label(knee, "knee", Qt::transparent, colours().mutedText);
+            label(knee, "near fastest", Qt::transparent, colours().mutedText);
         }
     }
 

@@ -134,7 +134,8 @@ void VerdictCard::showNotes()
     std::vector<report::Problem> problems = report::findProblems(*compilation);
     std::erase_if(problems, [](const report::Problem& problem) { return problem.isMinor; });
     const Sign sign = problems.empty() ? goodSign : signs.at(static_cast<std::size_t>(problems.front().severity));
-    m_notes->setText(problems.empty() ? "No notes" : countOf(std::ssize(problems), "note"));
+    const bool areOnlyNotes = problems.empty() || problems.front().severity == report::Severity::Advice;
+    m_notes->setText(problems.empty() ? "No notes" : countOf(std::ssize(problems), areOnlyNotes ? "note" : "problem"));
     m_notes->setGlyph(sign.icon, sign.colour);
 }
 
