@@ -212,7 +212,9 @@ Candidate withRoomFor(const Option& base, const FirmwareNeeds& needs)
     const bool passesBoard = ofBoard && after > *ofBoard;
     const bool isLittle = !passesBoard && static_cast<double>(after) <= littleMoreSram * static_cast<double>(before);
     return withChange(std::move(candidate), isLittle ? ChangeKind::MoreSram : ChangeKind::MuchMoreSram,
-                      fmt::format("Allow {} KiB of SRAM", formatCount(after / kib)),
+                      settings.effectiveBudgets().sramBytes == budget
+                          ? fmt::format("Set the plan limit to {} KiB", formatCount(after / kib))
+                          : fmt::format("Allow {} KiB of SRAM", formatCount(after / kib)),
                       passesBoard ? "That is more than this board's own budget, so it may take another board."
                                   : "The firmware must spare that much.");
 }

@@ -7,10 +7,13 @@ namespace {
 constexpr double noticeableGain = 0.05;
 
 /// Two exact edits together still disrupt less than a cut, and anything exact less than another chip.
-int disruptionOf(const Option& option)
+int disruptionOf(const Option& option, const Assessment& present)
 {
     static constexpr std::array costs = {1, 2, 3, 6, 8, 10, 12, 20, 24, 30};
-    int sum = 0;
+    // Without an SRAM budget anything fits, but a mode that takes twice the SRAM is no mild change.
+    const bool takesMuchSram =
+        !budgetOf(option.settings, Resource::Sram) && option.result.needs.sramBytes > 2 * present.needs.sramBytes;
+    int sum = takesMuchSram ? costs.back() : 0;
     for (const Change& change : option.changes) {
         sum += costs.at(static_cast<std::size_t>(change.kind));
     }
@@ -96,9 +99,10 @@ std::vector<Option> ranked(const Assessment& present, const std::vector<Option>&
                    return !isMilder || gainsOver(option.result, other.result);
                });
     });
-    std::ranges::stable_sort(options, {}, [](const Option& option) {
+    std::ranges::stable_sort(options, {}, [&](const Option& option) {
         const Assessment& result = option.result;
-        return std::tuple(!isShippable(result), excessOf(result), disruptionOf(option), result.needs.seconds());
+        return std::tuple(!isShippable(result), excessOf(result), disruptionOf(option, present),
+                          result.needs.seconds());
     });
     return options;
 }

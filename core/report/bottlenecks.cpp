@@ -100,6 +100,9 @@ std::string leastSramSentence(const Compilation& compilation)
     if (rest > 0) {
         parts.push_back(fmt::format("smaller buffers ({})", formatBytes(rest)));
     }
+    if (peak.unusedBytes * 20 >= peak.liveBytes) {
+        parts.push_back(fmt::format("fragmentation and weights ({})", formatBytes(peak.unusedBytes)));
+    }
     return fmt::format("The least {}, {}, is set at {} by {}.", smallest->sram().name,
                        formatBytes(smallest->sram().size),
                        elided(analyse::labelOf(*smallest, smallest->steps[peak.step].layer), bottleneckNameWidth),

@@ -67,7 +67,11 @@ CheckResult checkBytes(const Compilation& c, Resource resource)
         return {CheckVerdict::Failed, fmt::format("{}: {} too many.", use, counted(needed - room, "byte")),
                 overBudgetRemedy(c, resource)};
     }
-    return {CheckVerdict::Passed, fmt::format("{}, which leaves {}.", use, counted(room - needed, "byte"))};
+    // What is left is rounded down, and is exact where it is little.
+    const Bytes left = room - needed;
+    return {CheckVerdict::Passed,
+            fmt::format("{}, which leaves {}.", use,
+                        left < Bytes{10} * 1024 ? counted(left, "byte") : formatCount(left / 1024) + " KiB")};
 }
 
 /// What is checked, and against what.
@@ -302,7 +306,7 @@ MaybeResult checkUnconfirmed(const Checked& on)
         return {};
     }
     return {{CheckVerdict::NotChecked,
-             fmt::format("The file relies on {} of behaviour that no known stream confirms.",
+             fmt::format("The file relies on {} of NPU behaviour that Weir has not seen confirmed.",
                          counted(std::ssize(c.findings.unconfirmed), "kind")),
              c.isInspection ? "Check the outputs on your board once."
                             : "Check the outputs on your board once, or compile conservatively (--conservative)."}};

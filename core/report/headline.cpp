@@ -115,9 +115,11 @@ HeadlineFigure flashHeadlineFigure(const Compilation& c)
 {
     const analyse::Totals& totals = c.analysis.totals;
     const std::string_view memory = constantsMemory(c.settings.target);
-    const std::string parts = memory == "flash" ? fmt::format("constants {}, commands {} KiB",
+    const Bytes otherBytes = c.needs.flashBytes - totals.flashBytes;
+    const std::string other = otherBytes * 20 >= c.needs.flashBytes ? ", other " + kibNumber(otherBytes) : "";
+    const std::string parts = memory == "flash" ? fmt::format("constants {}, commands {}{} KiB",
                                                               kibNumber(totals.constantBytes + totals.cpuConstantBytes),
-                                                              kibNumber(totals.streamBytes))
+                                                              kibNumber(totals.streamBytes), other)
                                                 : fmt::format("the model's file, which runs from {}", memory);
     return {.value = kibPhrase(c.needs.flashBytes),
             .parts = parts,

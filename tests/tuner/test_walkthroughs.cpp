@@ -77,7 +77,7 @@ private Q_SLOTS:
         QCOMPARE(user.textOf("verdict"), "Fits");
         user.click("exportButton");
         user.type("folder", user.path("exported"), false);
-        user.find<QAbstractButton>("c").setChecked(true);
+        user.find<QAbstractButton>("sources").setChecked(true);
         user.click("export");
         user.settle();
 

@@ -33,7 +33,8 @@ QString timeForFlag(QString text)
     static const QRegularExpression rate(R"(^([\d.]+)\s*(fps|hz)$)", QRegularExpression::CaseInsensitiveOption);
     text.replace(QLocale().decimalPoint(), ".").replace("μ", "µ");
     if (const double perSecond = rate.match(text).captured(1).toDouble(); perSecond > 0) {
-        return qString(spellDuration(1 / perSecond));
+        // To four digits, so that projects and command lines hold 33.33ms.
+        return QString::number(1e3 / perSecond, 'g', 4) + "ms";
     }
     return parseReal(text.toStdString()) ? text + "ms" : text;
 }
