@@ -3,6 +3,7 @@
 #include "workbench.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 #include <QTest>
 
 using namespace weir::test;
