@@ -130,8 +130,9 @@ private slots:
         const advise::Advice advice =
             adviceFor(model, {{"--arena-cache-size", std::to_string(points[0].sramBytes)},
                               {"--time-budget", fmt::format("{}s", (middle.cycles + 1) / 500e6)}});
-        const auto option = std::ranges::find_if(
-            advice.options, [](const advise::Option& one) { return report::titleOf(one).starts_with("Allow"); });
+        const auto option = std::ranges::find_if(advice.options, [](const advise::Option& one) {
+            return report::titleOf(one).starts_with("Set the plan limit");
+        });
         QVERIFY(option != advice.options.end() && option->result.fits());
         QCOMPARE(option->settings.limit, roundUp(middle.sramBytes, 1024));
     }

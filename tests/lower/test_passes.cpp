@@ -5,6 +5,8 @@
 #include "support/case_rows.h"
 #include "support/runner.h"
 
+#include <fmt/core.h>
+
 using namespace weir;
 
 namespace {

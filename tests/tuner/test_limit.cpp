@@ -136,7 +136,8 @@ private Q_SLOTS:
         const QString most = ui::bytesText(frontier.back().sramBytes);
         user.click("comparePageButton");
         user.click("compareStrategiesCard");
-        const QAbstractItemView& table = user.showTab("compare");
+        user.settle();
+        const auto& table = user.find<QAbstractItemView>("totals");
         QVERIFY(test::contentOf(table).startsWith("SRAM|" + least + '|' + most + "|+"));
         QVERIFY(test::contentOf(user.find<QAbstractItemView>("changes")).contains("stripe"));
         user.press(Qt::Key_B);

@@ -149,7 +149,8 @@ private Q_SLOTS:
         QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(*tune).center());
         user.willName(ui::pathText(test::caseNamed("real/mlperf_vww").velaFiles().at("u55-128-size")));
         user.pick({"Compare with Vela's file"});
-        const QString table = test::contentOf(user.showTab("compare"));
+        QVERIFY(test::contentOf(user.showTab("compare")).contains("conv2d_1|CONV_2D|"));
+        const QString table = test::contentOf(user.find<QAbstractItemView>("totals"));
         QVERIFY2(table.startsWith("SRAM|48.0 KiB|" + ui::bytesText(user.result().sramBytes()) + "|-"),
                  qPrintable(table));
         QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");

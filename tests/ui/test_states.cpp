@@ -142,7 +142,7 @@ private Q_SLOTS:
         const int kernels = fixture.analysis().totals.kernels;
         fixture.open(fixture.path("compiled.tflite"));
         QVERIFY(fixture.banner().startsWith("Already compiled for U55-128"));
-        QVERIFY(!fixture.document().canExport());
+        QVERIFY(fixture.document().canExport() && !fixture.document().compiler());
         QCOMPARE(fixture.analysis().totals.kernels, kernels);
         QVERIFY(!fixture.partOf<GraphView>("graph").scene().frames().empty());
     }
