@@ -34,7 +34,7 @@ std::string realValueOf(std::string_view stored, const Quantisation& quantisatio
 std::string conversionOf(std::string_view value, const ValueFormat& from, const ValueFormat& to)
 {
     const bool isFromFloat = from.type == DataType::Float32;
-    const std::string real = isFromFloat ? std::string(value) : realValueOf(value, from.quantisation);
+    std::string real = isFromFloat ? std::string(value) : realValueOf(value, from.quantisation);
     if (to.type == DataType::Float32) {
         return real;
     }
