@@ -2,6 +2,7 @@
 
 #include "ui/window/main_window.h"
 
+#include <QModelIndex>
 #include <QTemporaryDir>
 
 class QAbstractItemView;
