@@ -138,7 +138,7 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
     };
     const bool usesCpu = before.analysis.totals.cpuOperators + after.analysis.totals.cpuOperators > 0;
     using A = const analyse::Analysis&;
-    add("sram_bytes", "SRAM", Unit::Size, [](A a) { return a.totals.sramBytes; });
+    add("sram_bytes", "SRAM planned", Unit::Size, [](A a) { return a.totals.sramBytes; });
     totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
                       static_cast<double>(after.needs.sramBytes)});
     if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
@@ -154,7 +154,9 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
         totals.push_back({"inference_seconds", "With the CPU, roughly", Unit::Seconds, before.needs.seconds(),
                           after.needs.seconds()});
     }
-    add("flash_bytes", "Model size", Unit::Size, [](A a) { return a.totals.flashBytes; });
+    add("flash_bytes", "Constants + commands", Unit::Size, [](A a) { return a.totals.flashBytes; });
+    totals.push_back({"file_bytes", "Flash in all", Unit::Size, static_cast<double>(before.needs.flashBytes),
+                      static_cast<double>(after.needs.flashBytes)});
     add("cpu_operators", "CPU operators", Unit::Count, [](A a) { return a.totals.cpuOperators; });
     add("cascades", "Cascades", Unit::Count, [](A a) { return a.cascades.size(); });
     add("kernels", "Kernels", Unit::Count, [](A a) { return a.totals.kernels; });

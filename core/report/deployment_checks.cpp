@@ -144,7 +144,7 @@ MaybeResult checkMemoryMode(const Checked& on)
     if (!on.board) {
         return {{CheckVerdict::NotChecked,
                  c.isInspection ? fmt::format("The file does not record its memory mode, so {} is assumed.", mode)
-                                : fmt::format("Compiled for {}. Nothing on the board checks that.", mode),
+                                : fmt::format("Compiled for {}. The driver does not check the mode.", mode),
                  chooseBoardRemedy}};
     }
     const auto isDram = [](const MemoryRegion& region) { return region.memory == MemoryKind::Dram; };
@@ -203,13 +203,13 @@ MaybeResult checkTime(const Checked& on)
     const std::string time = inferenceTimePhrase(c.needs);
     const char* measure = "Measure an inference on the board.";
     if (!budget) {
-        return {{CheckVerdict::NotChecked, fmt::format("The time is {}, and there is no budget.", time),
+        return {{CheckVerdict::NotChecked, fmt::format("Inference time: {}. There is no budget.", time),
                  noBudgetRemedy(c, Resource::Time)}};
     }
     if (on.lacksCache() || on.hasOtherAccelerator()) {
         return forAnotherTarget();
     }
-    const std::string use = fmt::format("The time is {}, and the budget is {}.", time, formatSeconds(*budget));
+    const std::string use = fmt::format("Inference time: {}. The budget is {}.", time, formatSeconds(*budget));
     if (c.exceeds(Resource::Time)) {
         return {{CheckVerdict::Failed, use, overBudgetRemedy(c, Resource::Time)}};
     }

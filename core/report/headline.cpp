@@ -159,6 +159,11 @@ Headline headlineOf(const Compilation& compilation)
     if (needsQuantisation(compilation)) {
         return {Standing::Doubtful, "Float model", "Nothing runs on the NPU"};
     }
+    if (const std::optional<Board>& board = compilation.settings.target.board;
+        board && compilation.analysis.totals.npuRegions > 0 && board->accelerator != compilation.program.accelerator) {
+        return {Standing::Doubtful, "Will not run as it is",
+                fmt::format("The board's NPU is a {}", specOf(board->accelerator).shortName)};
+    }
     if (const auto missing = std::ssize(compilation.runtime.missingKernels); missing > 0) {
         return {Standing::Doubtful, "Will not run as it is", "TFLite Micro cannot run " + counted(missing, "operator")};
     }

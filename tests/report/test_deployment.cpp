@@ -4,6 +4,7 @@
 #include "hostile.h"
 #include "report/deployment_checks.h"
 #include "report/exports.h"
+#include "report/headline.h"
 #include "report/html_report.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
@@ -168,6 +169,8 @@ private Q_SLOTS:
             chainWith(settingsOn({.accelerator = Accelerator::U55x128, .board = "himax-we2"}));
         QCOMPARE(verdictOn(*own, "accelerator"), "failed");
         QCOMPARE(overallTitle(*own), "Will not run as it is");
+        QVERIFY(report::headlineOf(*own).title == "Will not run as it is");
+        QVERIFY(report::headlineOf(*own).detail == "The board's NPU is a U55-64");
     }
 
     void aMemoryThatTheTargetLacksFails()

@@ -138,14 +138,14 @@ private Q_SLOTS:
         user.click("compareStrategiesCard");
         user.settle();
         const auto& table = user.find<QAbstractItemView>("totals");
-        QVERIFY(test::contentOf(table).startsWith("SRAM|" + least + '|' + most + "|+"));
+        QVERIFY(test::contentOf(table).startsWith("SRAM planned|" + least + '|' + most + "|+"));
         QVERIFY(test::contentOf(user.find<QAbstractItemView>("changes")).contains("stripe"));
         user.press(Qt::Key_B);
         user.click("Size");
         user.settle();
         QCOMPARE(user.find<ui::FigureCard>("sramFigure").change(),
                  '-' + ui::bytesText(frontier.back().sramBytes - frontier.front().sramBytes));
-        QVERIFY(test::contentOf(table).startsWith("SRAM|" + most + '|' + least + "|-"));
+        QVERIFY(test::contentOf(table).startsWith("SRAM planned|" + most + '|' + least + "|-"));
     }
 
 private:

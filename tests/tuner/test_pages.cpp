@@ -72,7 +72,11 @@ private Q_SLOTS:
             user.window().revealView(name);
             user.settle();
             const QWidget& view = *user.window().view(name);
-            QVERIFY2(view.isVisible() && view.width() >= 200 && view.height() >= 80, name);
+            // With no constraints, that view is one line.
+            const bool isOneLine = view.objectName() == "pins";
+            const bool hasItsHeight =
+                isOneLine ? view.height() >= view.fontMetrics().height() && view.height() < 80 : view.height() >= 80;
+            QVERIFY2(view.isVisible() && view.width() >= 200 && hasItsHeight, name);
         }
         // A screen of 1366x768, less a title bar and a task bar.
         QCOMPARE_LE(user.window().minimumSizeHint().width(), 1366);

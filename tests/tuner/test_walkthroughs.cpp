@@ -151,7 +151,7 @@ private Q_SLOTS:
         user.pick({"Compare with Vela's file"});
         QVERIFY(test::contentOf(user.showTab("compare")).contains("conv2d_1|CONV_2D|"));
         const QString table = test::contentOf(user.find<QAbstractItemView>("totals"));
-        QVERIFY2(table.startsWith("SRAM|48.0 KiB|" + ui::bytesText(user.result().sramBytes()) + "|-"),
+        QVERIFY2(table.startsWith("SRAM planned|48.0 KiB|" + ui::bytesText(user.result().sramBytes()) + "|-"),
                  qPrintable(table));
         QCOMPARE(user.textOf("remark"), "against u55-128-size.tflite");
     }

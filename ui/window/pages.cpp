@@ -72,8 +72,16 @@ QWidget* schedulePage(MainWindow& window)
 
 QWidget* cascadesPage(MainWindow& window)
 {
-    return stacked({split("cascadesRows", Qt::Vertical, cardOf(window, "cascade"), titledCardOf(window, "pins"), 77)},
-                   gutter);
+    const QWidget* view = window.view("pins");
+    QWidget* constraints = titledCardOf(window, "pins");
+    // Its title ends in a count once it has rows. Until then, it needs room only for its hint.
+    const auto limitHeight = [constraints](const QString& title) {
+        constraints->setMaximumHeight(title.endsWith(')') ? QWIDGETSIZE_MAX
+                                                          : 9 * constraints->fontMetrics().height() / 2);
+    };
+    limitHeight(view->windowTitle());
+    QObject::connect(view, &QWidget::windowTitleChanged, constraints, limitHeight);
+    return stacked({split("cascadesRows", Qt::Vertical, cardOf(window, "cascade"), constraints, 77)}, gutter);
 }
 
 QWidget* comparePage(MainWindow& window)
@@ -102,7 +110,7 @@ const std::vector<PageEntry>& pageTable()
           "W/S zoom  ·  A/D pan  ·  Space play  ·  P peak"},
          schedulePage},
         {{"cascades", "Cascades", "layers", "How do layers run a few rows at a time?",
-          "Space play  ·  comma, full stop step"},
+          "Space play  ·  comma / full stop to step"},
          cascadesPage},
         {{"compare", "Compare", "layout-split", "How does it differ from Vela's file, or from before?",
           "B sets the baseline"},

@@ -17,9 +17,14 @@ void installStatusBar(MainWindow& window)
     hints->setContentsMargins(8, 0, 8, 0);
     hints->setForegroundRole(QPalette::PlaceholderText);
     bar->addPermanentWidget(hints);
-    QObject::connect(&window, &MainWindow::pageChanged, hints, [&window, hints] {
-        hints->setText(window.currentPage().hints + "  ·  Ctrl+1–5 pages  ·  ? all keys");
-    });
+    const auto showHints = [&window, hints] {
+        const MainWindow::Page& page = window.currentPage();
+        // A compiled file has no other schedule to take.
+        const bool applies = page.name != "overview" || !window.workspace().document().isInspection();
+        hints->setText((applies ? QString(page.hints + "  ·  ") : QString()) + "Ctrl+1–5 pages  ·  ? all keys");
+    };
+    QObject::connect(&window, &MainWindow::pageChanged, hints, showHints);
+    QObject::connect(&window.workspace().document(), &Document::modelChanged, hints, showHints);
 
     auto* subject = new ElidedLabel;
     subject->setObjectName("status");

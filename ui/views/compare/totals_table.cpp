@@ -36,7 +36,7 @@ TotalsTable::TotalsTable()
     setColumnWidth(SecondColumn, widthOf("Performance"));
     setColumnWidth(DifferenceColumn, widthOf("+10,000,000"));
     setColumnWidth(RatioColumn, widthOf("+100.0%"));
-    setMinimumWidth(header()->length() - columnWidth(FigureColumn) + widthOf("With the CPU, roughly") + 12);
+    setMinimumWidth(header()->length() - columnWidth(FigureColumn) + widthOf("Constants + commands") + 12);
 }
 
 QTreeWidgetItem* TotalsTable::addRow(const QStringList& cells)

@@ -77,6 +77,7 @@ GraphView::GraphView(Workspace& workspace)
     QBoxLayout* bar = layOutView(*this, body);
     bar->addWidget(m_search, 1);
     bar->addWidget(m_matchCount);
+    bar->addWidget(plainLabel("Colour"));
     bar->addWidget(colouring);
 
     connect(colouring, &QComboBox::currentIndexChanged, this, [this](int index) {

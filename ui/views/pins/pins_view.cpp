@@ -110,6 +110,7 @@ void PinsView::refresh()
     m_hint->setText(count > 0           ? "What each constraint adds, against the schedule without it"
                     : m_tuner.canTune() ? "No constraints. Right-click a layer or a cascade in any view to add one."
                                         : "A compiled file has no constraints. Open its source model.");
+    m_list->setHidden(count == 0);
     m_removeAll->setEnabled(count > unmatched.size());
 
     const QSignalBlocker blocker(m_list);

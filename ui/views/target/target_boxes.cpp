@@ -130,9 +130,15 @@ void TargetBoxes::warnOfWrongBoard()
 {
     Document& document = m_tuner.document();
     const Target& shown = shownTargetOf(document);
-    if (m_tuner.settings().target.board && !shown.board) {
-        document.showWarnings({fmt::format("This file is shown in a default system: {}.",
-                                           wrongBoardPhrase(document.tuning().target, shown.accelerator))});
+    const Target& chosen = m_tuner.settings().target;
+    if (chosen.board && !shown.board) {
+        // The board may be right, with its accelerator overridden.
+        const std::string reason =
+            chosen.board->accelerator == shown.accelerator
+                ? fmt::format("it was compiled for the board's {}, but a {} was chosen",
+                              specOf(shown.accelerator).shortName, specOf(chosen.accelerator).shortName)
+                : wrongBoardPhrase(document.tuning().target, shown.accelerator);
+        document.showWarnings({fmt::format("This file is shown in a default system: {}.", reason)});
     }
 }
 

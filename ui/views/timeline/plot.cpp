@@ -70,7 +70,7 @@ void paintByteScale(QPainter& painter, const Viewport& viewport, bool asAddresse
         const QString size = QString::number(std::ldexp(bytes, -10 * power)) +
                              (bytes == 0 ? "" : std::array{" B", " KiB", " MiB"}[power]);
         const QRect label(0, std::min(y - height / 2, area.bottom() + 2 - height), area.left() - 5, height);
-        if (label.top() >= area.top() + lineHeight()) {
+        if (label.top() >= area.top() + lineHeight() + 3) {
             drawFitting(painter, label, {asAddresses ? "0x" + QString::number(bytes, 16) : size}, colours().mutedText,
                         Qt::AlignRight);
         }

@@ -41,16 +41,14 @@ void PortTrack::paintContent(QPainter& painter)
         last = next;
     }
     fillAll(painter, layFlat(strips), tint(colours().mutedText, 0.5));
-    painter.setFont(smallFont());
-    drawFitting(painter, QRect(area.left() + 3, area.top(), area.width(), painter.fontMetrics().ascent()), {"0–100%"},
-                colours().text);
 }
 
 QString PortTrack::toolTipAt(QPoint point) const
 {
     const int left = point.x() - (point.x() - viewport().area.left()) % grain();
     const analyse::Totals& totals = analysis().totals;
-    return QString("Busy %1 of the time here, and %2 of all the NPU's time.\nIt moves %3 in all.")
+    return QString("Busy %1 of the time here, and %2 of all the NPU's time.\nIt moves %3 in all. "
+                   "A full bar is 100%.")
         .arg(percentText(readingAt(left + grain()).loadSince(readingAt(left))),
              percentText(std::min(1.0, totals.portCycles[m_port] / analysis().cycles)),
              bytesText(static_cast<Bytes>(totals.portBytes[m_port])));

@@ -59,7 +59,7 @@ void addPortTracks(Tracks& tracks)
         moved[0] > 0 && moved[1] > 0 && analyse::memoryBehind(target, 0) == analyse::memoryBehind(target, 1);
     for (const int port : {0, 1}) {
         if (moved[port] > 0) {
-            QString title = qString(analyse::memoryBehind(target, port)) + " port";
+            QString title = qString(analyse::memoryBehind(target, port)) + " load";
             title[0] = title[0].toUpper();
             tracks.all.push_back({&tracks.ports.emplace_back(*tracks.compilation, tracks.axis, port),
                                   areAlike ? title + ' ' + QString::number(port) : title, TrackEntry::Kind::Load});
