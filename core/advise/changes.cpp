@@ -35,7 +35,7 @@ Candidate withChannelsLast(Candidate base)
 {
     base.settings.edits.channelsLast = true;
     return withChange(std::move(base), ChangeKind::ChannelsLast, "Put the channels last",
-                      "The application keeps the channels last (NHWC), in the shapes that the header gives.");
+                      "The application keeps the channels last (NHWC), in the shapes that the C header gives.");
 }
 
 void addOnTarget(Candidates& candidates, Candidate changed, const TargetChoice& target)

@@ -29,6 +29,7 @@ void guardState(program::Program& program, const Workload& workload)
 void numberSegments(program::Program& program)
 {
     std::vector<program::Segment*> inFileOrder;
+    inFileOrder.reserve(program.segments.size());
     for (program::Segment& segment : program.segments) {
         inFileOrder.push_back(&segment);
     }

@@ -5,6 +5,7 @@
 #include "match/candidates.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::match {
 namespace {
@@ -161,11 +162,11 @@ private:
         const std::array start = {SourceGraph::vertexOf(op)};
         for (const auto direction : {SourceGraph::Direction::Downstream, SourceGraph::Direction::Upstream}) {
             const IdVector<VertexId, bool> isReached = m_source.neighboursOf(start, direction);
-            for (auto host = m_lastWork.rbegin(); host != m_lastWork.rend(); ++host) {
-                const auto& [operation, kernel] = host->second;
-                if (isReached[SourceGraph::vertexOf(host->first)] && kernel != nullptr &&
+            for (const auto& [host, work] : std::views::reverse(m_lastWork)) {
+                const auto& [operation, kernel] = work;
+                if (isReached[SourceGraph::vertexOf(host)] && kernel != nullptr &&
                     (direction == SourceGraph::Direction::Upstream ||
-                     (m_source[host->first].isPointwise && kernel->usesTable()))) {
+                     (m_source[host].isPointwise && kernel->usesTable()))) {
                     m_ties.operations[operation].operators.push_back(op);
                     return;
                 }

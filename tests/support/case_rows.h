@@ -87,7 +87,7 @@ template <typename T>
 /// Fails with the text unless it is empty.
 #define WEIR_VERIFY_EMPTY(text)                                                                                        \
     do {                                                                                                               \
-        const std::string weirText = (text);                                                                           \
+        const std::string weirText{std::string_view(text)};                                                            \
         QVERIFY2(weirText.empty(), weirText.c_str());                                                                  \
     } while (false)
 

@@ -63,6 +63,7 @@ public:
         }
         std::vector<Offset<wire::SubGraph>> subgraphs;
         std::vector<Offset<wire::SignatureDef>> signatures;
+        subgraphs.reserve(steps.size());
         for (const auto& own : steps) {
             subgraphs.push_back(writeSubgraph(static_cast<int>(subgraphs.size()), own, signatures));
         }

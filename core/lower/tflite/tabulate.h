@@ -13,6 +13,6 @@ namespace weir::lower::tflite {
 
 /// The same for some values of `source`, of any type. Nothing if the reference kernels refuse.
 [[nodiscard]] std::optional<Blob> evaluate(const Model& model, const std::vector<Operator>& operators, TensorId source,
-                                           const Blob& values);
+                                           const Blob& bytes);
 
 } // namespace weir::lower::tflite

@@ -7,6 +7,7 @@
 #include "report/table.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace weir::report::html {
 namespace {
@@ -106,10 +107,10 @@ private:
         const Scale y = memoryScale(memory.size, m_top);
         m_figure.verticalAxis(y, kibibytes, "Live in " + memory.name);
         const std::vector<analyse::LiveBytes> live = m_columns.liveBytes(memory);
-        for (auto band = analyse::allBands.rbegin(); band != analyse::allBands.rend(); ++band) {
-            if (std::ranges::any_of(live, [&](const analyse::LiveBytes& one) { return one.of(*band) > 0; })) {
-                m_figure.path(stackOutline(live, *band, y), bandClass(*band));
-                m_bands.insert(*band);
+        for (const analyse::Band band : std::views::reverse(analyse::allBands)) {
+            if (std::ranges::any_of(live, [&](const analyse::LiveBytes& one) { return one.of(band) > 0; })) {
+                m_figure.path(stackOutline(live, band, y), bandClass(band));
+                m_bands.insert(band);
             }
         }
         const double level = y(static_cast<double>(memory.size));

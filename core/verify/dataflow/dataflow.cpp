@@ -127,7 +127,9 @@ private:
             const Subgraph callee = m_model.subgraph(index);
             copyTensors(arguments, callee.inputs);
             // Nested calls multiply. Each callee is followed once, and again for as long as that stays quick.
-            if (m_followed.insert(index).second || (m_repeatsLeft -= 1 + callee.operators.count) > 0) {
+            const bool isFirstCall = m_followed.insert(index).second;
+            m_repeatsLeft -= isFirstCall ? 0 : 1 + callee.operators.count;
+            if (isFirstCall || m_repeatsLeft > 0) {
                 runSubgraph(index, task);
                 m_log.moveTo(indexOf(id), 0);
             } else {

@@ -9,6 +9,7 @@
 #include <QPainter>
 
 #include <cmath>
+#include <ranges>
 
 namespace weir::ui {
 namespace {
@@ -59,8 +60,8 @@ public:
         paintLimit();
         paintBudgetLines();
         m_painter.setRenderHint(QPainter::Antialiasing);
-        for (auto line = m_picture.lines.rbegin(); line != m_picture.lines.rend(); ++line) {
-            paintLine(*line);
+        for (const auto& line : std::views::reverse(m_picture.lines)) {
+            paintLine(line);
         }
         paintChoices();
     }
