@@ -68,6 +68,7 @@ PortLoad::PortLoad(const Analysis& analysis, const program::Program& program, co
         }
         demand += change;
     }
+    m_samples.shrink_to_fit();
 }
 
 Cycles PortLoad::busyBefore(Cycles time) const

@@ -47,6 +47,15 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
     return points;
 }
 
+/// A window keeps its results for long, and a stream is built with room for waits that it may not need.
+void releaseSpareRoom(program::Program& program)
+{
+    for (program::Segment& segment : program.segments) {
+        segment.commands.shrink_to_fit();
+        segment.words.shrink_to_fit();
+    }
+}
+
 std::string separateIoWarning(const Model& model, const program::Program& program)
 {
     return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. "
@@ -231,6 +240,9 @@ SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<
     result->chosen = files.choose();
     ScheduleFile file = files.take(result->chosen);
     result->program = std::move(file.program);
+    if (result->frontierIsWhole) {
+        releaseSpareRoom(result->program);
+    }
     result->file = std::move(file.bytes);
     result->runtime = std::move(file.runtime);
     result->needs = file.needs;

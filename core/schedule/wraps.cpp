@@ -72,6 +72,8 @@ void cutAtWraps(Schedule& schedule)
             steps.emplace_back(step).box.rows = rows;
         }
     }
+    // A frontier keeps many schedules.
+    steps.shrink_to_fit();
     schedule.steps = std::move(steps);
 }
 
