@@ -30,7 +30,7 @@ Model modelOf(Operator op, const std::vector<Tensor>& inputs, const std::vector<
     return model;
 }
 
-Tensor list(const std::vector<std::int64_t>& values, std::optional<Shape> shape = {})
+Tensor list(const std::vector<std::int64_t>& values, const std::optional<Shape>& shape = {})
 {
     return {.shape = shape.value_or(Shape{static_cast<int>(values.size())}),
             .type = DataType::Int32,

@@ -94,6 +94,6 @@ template <typename T>
 /// Fails with the text unless it holds `part`.
 #define WEIR_VERIFY_HOLDS(text, part)                                                                                  \
     do {                                                                                                               \
-        const std::string weirText = (text);                                                                           \
+        const std::string weirText{std::string_view(text)};                                                            \
         QVERIFY2(weirText.find(part) != std::string::npos, weirText.c_str());                                          \
     } while (false)
