@@ -134,8 +134,8 @@ void drawNamedPoint(Figure& figure, const Scale& x, const Scale& y, Point point,
     const std::string cssClass = isBaseline ? "baseline" : "chosen";
     const bool isAtRight = x(point.bytes) + roughWidthOf(pointPhrase(point)) + 12 > plotRight;
     figure.marker(symbol, x(point.bytes), y(point.seconds), isBaseline ? 8 : 6, cssClass);
-    // One label goes above and the other below, since the two points may coincide.
-    figure.text(x(point.bytes) + (isAtRight ? -8 : 8), y(point.seconds) + (isBaseline ? -12 : 21), pointPhrase(point),
+    // The two points may coincide, so one label goes below. The chosen one's goes above, where the curve never is.
+    figure.text(x(point.bytes) + (isAtRight ? -8 : 8), y(point.seconds) + (isBaseline ? 23 : -10), pointPhrase(point),
                 "note", isAtRight ? Anchor::End : Anchor::Start);
     figure.addToLegend(symbol, cssClass, name);
 }

@@ -64,16 +64,25 @@ Network networkOf(const Model& model)
 {
     Network network;
     std::map<TensorId, int> edgeOf;
+    // A large model has few different shapes and sizes, so each is worded once.
+    std::map<Shape, QString> shapeTexts;
+    const auto textOf = [&](const Shape& shape) {
+        QString& text = shapeTexts[shape];
+        return text.isNull() ? text = shapeText(shape) : text;
+    };
+    std::map<Bytes, QString> sizeTexts;
     const auto addTensor = [&](TensorId id, int source) {
         const Tensor& tensor = model.tensors[id];
         edgeOf[id] = static_cast<int>(network.edges.size());
         network.edges.push_back({.source = source});
+        QString& size = sizeTexts[tensor.bytes()];
+        size = size.isNull() ? exactBytesText(tensor.bytes()) : size;
         network.tensors.push_back({.tensor = id,
                                    .bytes = tensor.bytes(),
                                    .description = qString(printable(tensor.name)) + '\n' +
-                                                  qString(nameOf(tensor.type)) + ' ' + shapeText(tensor.shape) + ", " +
-                                                  exactBytesText(tensor.bytes()),
-                                   .shape = shapeText(tensor.shape)});
+                                                  qString(nameOf(tensor.type)) + ' ' + textOf(tensor.shape) + ", " +
+                                                  size,
+                                   .shape = textOf(tensor.shape)});
     };
     const std::vector<std::string> roles = subgraphRolesOf(model);
     const QStringList captions = subgraphCaptionsOf(model);
@@ -90,13 +99,14 @@ Network networkOf(const Model& model)
     };
 
     const IdVector<OperatorId, std::string> names = analyse::shortOperatorNames(model);
+    const Tensor absent;
     for (const OperatorId id : model.operators.ids()) {
         const Operator& op = model.operators[id];
-        const Tensor output = op.outputs.empty() ? Tensor{} : model.tensors[op.outputs.front()];
+        const Tensor& output = op.outputs.empty() ? absent : model.tensors[op.outputs.front()];
         network.nodes.push_back({.layers = {LayerId{indexOf(id)}},
                                  .title = QString("#%1 ").arg(indexOf(id)) + qString(names[id]),
                                  .type = headingOf(model, op),
-                                 .shape = op.outputs.empty() ? QString() : shapeText(output.shape),
+                                 .shape = op.outputs.empty() ? QString() : textOf(output.shape),
                                  .fullName = qString(printable(output.name)),
                                  .family = analyse::familyOf(op.code),
                                  .isDropped = op.isDropped});

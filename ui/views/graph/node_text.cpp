@@ -39,8 +39,10 @@ double NodeText::asideWidthOf(const QString& text) const
 
 double NodeText::widthOf(const Network::Node& node) const
 {
-    const double text = std::max(quickWidthOf(node.type, m_boldMetrics) + asideWidthOf(node.guests),
-                                 quickWidthOf(node.title, m_metrics) + asideWidthOf(node.tag));
+    double& typeWidth = m_typeWidths[node.type];
+    typeWidth = typeWidth > 0 ? typeWidth : quickWidthOf(node.type, m_boldMetrics);
+    const double text =
+        std::max(typeWidth + asideWidthOf(node.guests), quickWidthOf(node.title, m_metrics) + asideWidthOf(node.tag));
     return 2 * std::ceil(std::clamp(text + 2 * nodeInset + 2, 6 * m_line, 24 * m_line) / 2);
 }
 

@@ -4,6 +4,7 @@
 
 #include <QColor>
 #include <QFontMetricsF>
+#include <QHash>
 #include <QRectF>
 
 class QPainter;
@@ -36,6 +37,7 @@ private:
     QFontMetricsF m_metrics;
     QFontMetricsF m_smallMetrics;
     double m_line;
+    mutable QHash<QString, double> m_typeWidths; ///< Thousands of nodes have a few types.
 };
 
 } // namespace weir::ui

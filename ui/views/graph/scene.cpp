@@ -229,6 +229,7 @@ void GraphScene::addShapeLabels()
         rows[link.from.y()].push_back(&link);
     }
     const QFontMetricsF metrics(smallFont());
+    QHash<QString, double> widths;
     std::vector<bool> isLabelled(m_state.network.edges.size());
     for (const auto& [top, links] : rows) {
         std::vector<QRectF> taken;
@@ -236,8 +237,10 @@ void GraphScene::addShapeLabels()
             if (isLabelled[link->edge] || links.size() > mostInRow) {
                 continue;
             }
-            const QSizeF size(quickWidthOf(m_state.network.tensors[link->edge].shape, metrics) + 2,
-                              metrics.ascent() + 1);
+            const QString& shape = m_state.network.tensors[link->edge].shape;
+            double& width = widths[shape];
+            width = width > 0 ? width : quickWidthOf(shape, metrics) + 2;
+            const QSizeF size(width, metrics.ascent() + 1);
             if (const std::optional<QRectF> box = roomForLabel(*link, size, links, taken)) {
                 isLabelled[link->edge] = true;
                 taken.push_back(*box);
