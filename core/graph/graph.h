@@ -68,7 +68,9 @@ struct ViewBox {
 struct Compute {
     /// An average's `outputScale` is the one that divides. A stripe with padding is emitted with (1, 0) instead.
     program::Arithmetic arithmetic;
-    program::Window window; ///< With the padding that the whole operation reaches.
+    /// With the padding that the whole operation reaches. The stride of its rows may be beyond the hardware's, and each
+    /// row of the output is then a kernel of its own.
+    program::Window window;
     /// The window slides over the first, which may have rows and columns at its end that no window reaches. In any
     /// other, size 1 on an axis broadcasts. One that is a scalar has no value, only a type and a zero point.
     std::vector<View> inputs;

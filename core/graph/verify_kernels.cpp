@@ -60,7 +60,8 @@ void checkAxis(PromiseCheck& promises, const Capabilities& capabilities, const C
 {
     const bool isUpscaled = kernel.window.upscale != program::Upscale::None;
     const int available = isUpscaled ? 2 * inputs : inputs;
-    promises.need(axis.stride >= 1 && axis.stride <= (isUpscaled || outputs == 1 ? 1 : capabilities.maxStride),
+    const int widest = &axis == &kernel.window.y ? capabilities.maxSize : capabilities.maxStride;
+    promises.need(axis.stride >= 1 && axis.stride <= (isUpscaled || outputs == 1 ? 1 : widest),
                   "the stride is possible and means something");
     promises.need(axis.dilation >= 1 &&
                       axis.dilation <= (kernel.filter && !isUpscaled && axis.taps > 1 ? capabilities.maxDilation : 1),

@@ -58,6 +58,9 @@ void TensorBuilder::nameTensor(ValueId value, TensorId id)
     if (m_namesTensors) {
         graph().values[value].tensors.push_back(id);
     }
+    if (m_readers[id] > 1) {
+        noteSeveralReaders(value);
+    }
 }
 
 bool TensorBuilder::isPassedOn(TensorId id) const

@@ -92,6 +92,17 @@ std::optional<KernelKind> kernelKindOf(OpCode code)
     }
 }
 
+/// Weir looks up the difference of two classes, which a convolution takes, and may add the halves of that table.
+bool isSoftmaxOfPairs(const Model& model, OperatorId id)
+{
+    const Operator& op = model.operators[id];
+    if (op.code != OpCode::Softmax) {
+        return false;
+    }
+    const Shape& shape = model.tensors[op.input(0)].shape;
+    return !shape.empty() && shape.back() == 2;
+}
+
 bool changesQuantisation(const Model& model, const Operator& op)
 {
     return std::ranges::any_of(op.inputs, [&](TensorId input) {
@@ -238,7 +249,7 @@ Fit Forms::fitOfFilter(NodeId node, OperatorId id) const
         return m_weights.knows(id) || !m_file[node].weights.owners.empty() ? Fit::Never : Fit::Possible;
     }
     if (m_file[node].weights.hasBothSigns) {
-        return Fit::Never;
+        return usualIf(isSoftmaxOfPairs(m_source.model(), id) && m_file[node].kernel->usesTable());
     }
     return usualIf(family == Family::Sum || family == Family::Extremum || family == Family::Resize ||
                    m_source.model().operators[id].code == OpCode::AveragePool2D);
@@ -308,7 +319,9 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
         return usualIf(kind == KernelKind::MaxPool || program::hasWeights(kind) ||
                            (kind == KernelKind::Sub && kernel.arithmetic.reversesOperands),
                        Fit::Possible);
-    case Family::Softmax: return usualIf(wide || (kind == KernelKind::MaxPool && kernel.size.depth == 1));
+    case Family::Softmax:
+        return usualIf(wide || (kind == KernelKind::MaxPool && kernel.size.depth == 1),
+                       kind == KernelKind::Add && isSoftmaxOfPairs(m_source.model(), id) ? Fit::Possible : Fit::Never);
     case Family::Resize:
         return usualIf(kernel.window.upscale != program::Upscale::None,
                        kind == KernelKind::MaxPool ? Fit::Never : Fit::Possible);

@@ -292,6 +292,50 @@ void findRereadWeights(Problems& problems, const Compilation& c)
     dropIfWithoutCases(problems);
 }
 
+Bytes flashOf(const FrontierPoint& point)
+{
+    return point.constantBytes + point.streamBytes;
+}
+
+/// Whether going from `larger` down to `chosen` costs out of all proportion to the SRAM that it saves.
+bool isPoorTrade(const FrontierPoint& chosen, const FrontierPoint& larger)
+{
+    constexpr Bytes leastFlashToMention = 4096;
+    const Bytes commands = chosen.streamBytes - larger.streamBytes;
+    const Bytes flash = std::min(commands, flashOf(chosen) - flashOf(larger));
+    return chosen.cycles >= 2 * larger.cycles || flashOf(chosen) >= 2 * flashOf(larger) + leastFlashToMention ||
+           flash > std::max({larger.sramBytes - chosen.sramBytes, leastFlashToMention, flashOf(chosen) / 10});
+}
+
+void findCostlySaving(Problems& problems, const Compilation& c)
+{
+    if (c.chosen + 1 >= std::ssize(c.frontier) || !c.fits) {
+        return;
+    }
+    const FrontierPoint& chosen = c.frontier[c.chosen];
+    const auto costOf = [](const FrontierPoint& point) { return point.cycles * static_cast<double>(flashOf(point)); };
+    const FrontierPoint* best = nullptr;
+    for (const FrontierPoint& point : std::span(c.frontier).subspan(c.chosen + 1)) {
+        // A yet larger schedule is named only if it gains a tenth more.
+        if (8 * point.sramBytes <= 9 * chosen.sramBytes && isPoorTrade(chosen, point) &&
+            (!best || costOf(point) < 0.9 * costOf(*best))) {
+            best = &point;
+        }
+    }
+    if (!best) {
+        return;
+    }
+    const Bytes more = best->sramBytes - chosen.sramBytes;
+    addProblem(problems, Severity::Advice, "costly-saving", "The last bytes of SRAM are saved at a high price",
+               fmt::format("With {} more ({:.1f}%), the model would take {} in place of {}, and {} in place of {}.",
+                           formatBytes(more), 100.0 * static_cast<double>(more) / static_cast<double>(chosen.sramBytes),
+                           formatBytes(flashOf(*best)), formatBytes(flashOf(chosen)),
+                           formatSeconds(c.analysis.secondsOf(best->cycles)),
+                           formatSeconds(c.analysis.secondsOf(chosen.cycles))),
+               fmt::format("Allow it, with --optimise Performance --arena-cache-size {}.", best->sramBytes))
+        .costCycles = chosen.cycles - best->cycles;
+}
+
 void findUnconfirmed(Problems& problems, const Compilation& c)
 {
     if (c.findings.unconfirmed.empty()) {
@@ -331,8 +375,8 @@ std::vector<Problem> findProblems(const Compilation& compilation)
 {
     Problems problems;
     for (const auto find : {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators,
-                            findTimedSubgraphs, findNeedOverLimit, findFloatInterface, findLeadingTransposes,
-                            findRereadWeights, findChannelPadding, findUnconfirmed}) {
+                            findTimedSubgraphs, findNeedOverLimit, findCostlySaving, findFloatInterface,
+                            findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     for (Problem& problem : problems) {

@@ -234,7 +234,8 @@ std::string summaryText(const Compilation& c)
         text += note + '\n';
     }
     for (const Problem& problem : findProblems(c)) {
-        if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel") {
+        if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel" ||
+            problem.kind == "costly-saving") {
             text += fmt::format("{}: {}\n", nameOf(problem.severity), sentencesOf(problem));
         }
     }

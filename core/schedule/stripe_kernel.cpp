@@ -69,7 +69,7 @@ Range storageRows(const Workload& workload, const Operand& operand, Range rows)
 {
     if (operand.rowStep > 0) {
         return {operand.firstRow + rows.begin * operand.rowStep,
-                operand.firstRow + (rows.end - 1) * operand.rowStep + 1};
+                operand.firstRow + (rows.end - 1) * operand.rowStep + operand.rowSpan};
     }
     const Bytes rowBytes = workload.storages[operand.storage].rowBytes;
     const ByteRange bytes = bytesOfRows(operand.view, rows);
@@ -87,6 +87,7 @@ program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox 
     const int first = box.rows.begin * axis.stride - axis.padBefore;
     const int end = (box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
     kernel.window = node.window;
+    kernel.window.y.stride = node.hasWideStride ? 1 : axis.stride;
     kernel.window.y.padBefore = std::max(-first, 0);
     kernel.window.y.padAfter = std::max(end - axis.inputSize(node.height()), 0);
     if (kernel.arithmetic.kind == program::KernelKind::AveragePool && kernel.window.isPadded()) {

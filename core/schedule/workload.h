@@ -17,6 +17,7 @@ struct Storage {
     program::Layout layout = program::Layout::Nhwc;
     bool couldUseBricks = false; ///< It is NHWC only to save their padding.
     bool canRoll = false;
+    int slotMultiple = 1;      ///< Of a rolling buffer's rows, so that no row of a view wraps within itself.
     bool staysInArena = false; ///< The CPU or a later NPU region needs it, so it cannot live in the cache.
     bool isInput = false;
     bool isOutput = false;
@@ -34,6 +35,7 @@ struct Operand {
     StorageId storage = none<StorageId>; ///< None for a constant, or an absent operand.
     int firstRow = 0;
     int rowStep = 0; ///< 0 if the view does not follow the storage's rows.
+    int rowSpan = 1; ///< The storage's rows that one row of the view covers.
     Bytes offsetInRow = 0;
 };
 
@@ -51,6 +53,7 @@ struct Node {
     std::vector<StorageId> touched;
     bool axesSwapped = false; ///< It was one row and is now one column, so that stripes are always ranges of rows.
     bool canStripe = false;
+    bool hasWideStride = false;      ///< It is beyond the hardware's, so each kernel makes one row.
     bool canEmitAsRow = false;       ///< It is one column, which runs faster when it is emitted as one row.
     bool needsRoomForDriver = false; ///< The driver may misjudge where its operands end, if they wrap.
     int earliestRunStart = 0;        ///< No run that holds this node begins before that one.

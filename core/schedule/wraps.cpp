@@ -27,12 +27,17 @@ bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range row
     });
 }
 
+bool needsCut(const Schedule& schedule, const Node& node, Range rows)
+{
+    return (node.hasWideStride && rows.size() > 1) || wrapsWithoutPrecedent(schedule, node, rows);
+}
+
 /// From the top down.
 std::vector<Range> partsBetweenWraps(const Schedule& schedule, const Node& node, Range rows)
 {
     std::vector<Range> parts;
     for (int row = rows.begin; row < rows.end; ++row) {
-        if (parts.empty() || wrapsWithoutPrecedent(schedule, node, {parts.back().begin, row + 1})) {
+        if (parts.empty() || needsCut(schedule, node, {parts.back().begin, row + 1})) {
             parts.push_back({row, row + 1});
             ensure(!wrapsWithoutPrecedent(schedule, node, parts.back()), "a stripe cannot be cut where it wraps");
         }
@@ -60,7 +65,7 @@ void cutAtWraps(Schedule& schedule)
     steps.reserve(schedule.steps.size());
     for (const ScheduleStep& step : schedule.steps) {
         const Node& node = workload.nodes[step.node];
-        if (step.startsLoad || node.kind != NodeKind::Kernel || !wrapsWithoutPrecedent(schedule, node, step.box.rows)) {
+        if (step.startsLoad || node.kind != NodeKind::Kernel || !needsCut(schedule, node, step.box.rows)) {
             steps.push_back(step);
             continue;
         }

@@ -13,8 +13,9 @@ private slots:
     void exactWithFewCpuOperators_data()
     {
         QTest::addColumn<QString>("onCpu");
-        for (const char* name : {"dynamic_dilated", "dynamic_dense", "no_kernel_mul_u8", "two_signatures",
-                                 "coarse_logistic_i16", "table_through_reshape"}) {
+        for (const char* name :
+             {"dynamic_dilated", "dynamic_dense", "no_kernel_mul_u8", "two_signatures", "coarse_logistic_i16",
+              "table_through_reshape", "stride4_audio", "stride4_pool", "long_stream_softmax"}) {
             QTest::addRow("faults/%s", name) << "";
         }
         QTest::newRow("faults/while_body") << "WHILE LESS";

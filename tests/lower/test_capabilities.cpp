@@ -56,8 +56,8 @@ private slots:
         const Lowered lowered(net.finish({net.softmax(net.input({1, 10}))}), {&capabilities});
         WEIR_VERIFY_LOWERED(lowered, "cpu");
         WEIR_VERIFY_HOLDS(lowered.outcome(0).reason.rule, "lacks a kernel");
-        WEIR_VERIFY_HOLDS(lower::tflite::operatorManual(), "### SOFTMAX");
-        QVERIFY(lower::tflite::operatorManual(capabilities).find("### SOFTMAX") == std::string::npos);
+        WEIR_VERIFY_HOLDS(lower::tflite::operatorManual(), "fixed-point steps in");
+        QVERIFY(lower::tflite::operatorManual(capabilities).find("fixed-point steps in") == std::string::npos);
     }
 
     void aFormWhoseConditionBreaksGivesWayToTheNext()
@@ -99,7 +99,7 @@ private slots:
         const Lowered lowered(model, {&capabilities});
         WEIR_VERIFY_EMPTY(lowered.fault());
         QCOMPARE(lowered.cpuOperators(), 0);
-        QCOMPARE(lowered.graph.operations.count(), 2 + 10 * 3);
+        QCOMPARE(lowered.graph.operations.count(), 2 + 2 * 3);
     }
 
     void aTableIsFusedOnlyWhereTheNpuHasOne()

@@ -113,7 +113,7 @@ private slots:
         const TensorId x = net.input({1, 8, 8, 24});
         const TensorId skip = net.pad(x, {0, 0, 0, 0, 0, 0, 0, 8});
         const Lowered lowered(net.finish({net.add(skip, net.conv(x, 32))}));
-        WEIR_VERIFY_LOWERED(lowered, "conv add add");
+        WEIR_VERIFY_LOWERED(lowered, "conv add average");
         QVERIFY(lowered.kernel(2).arithmetic.scalar);
     }
 

@@ -60,6 +60,52 @@ private slots:
         QVERIFY(lowered.kinds().ends_with("conv average conv"));
     }
 
+    void concatenationsOfTheSamePartsLieInOneAnother()
+    {
+        for (const bool prepends : {false, true}) {
+            for (const int layers : {12, 24, 60}) {
+                ModelBuilder net;
+                std::vector<TensorId> parts{net.conv(net.input({1, 4, 4, 3}), 8)};
+                TensorId all = parts.front();
+                for (int layer = 0; layer < layers; ++layer) {
+                    const TensorId part = net.conv(all, 4);
+                    net[part].quantisation = net[all].quantisation;
+                    parts.insert(prepends ? parts.begin() : parts.end(), part);
+                    all = net.concat(parts, 3);
+                }
+                const Lowered lowered(net.finish({net.conv(all, 4)}));
+                WEIR_VERIFY_EMPTY(lowered.fault());
+                QCOMPARE(lowered.graph.operations.count(), layers + 2);
+                QCOMPARE(lowered.graph.values.count(), 3);
+            }
+        }
+    }
+
+    void neighbouringSlicesAreOnePart()
+    {
+        ModelBuilder net;
+        const std::vector<TensorId> halves = net.split(net.conv(net.input({1, 6, 6, 8}), 32), 2, 3);
+        const TensorId third = net.depthwise(halves[1]);
+        net[third].quantisation = net[halves[0]].quantisation;
+        const Lowered lowered(net.finish({net.conv(net.concat({halves[0], halves[1], third}, 3), 8)}));
+        WEIR_VERIFY_LOWERED(lowered, "conv depthwise conv");
+        const Lowered swapped(net.finish({net.conv(net.concat({halves[1], halves[0], third}, 3), 8)}));
+        WEIR_VERIFY_LOWERED(swapped, "conv depthwise average average conv");
+    }
+
+    void partOfTwoConcatenationsKeepsNeitherAlive()
+    {
+        ModelBuilder net;
+        const TensorId shared = net.conv(net.input({1, 8, 8, 4}), 8);
+        const auto extended = [&](TensorId from) {
+            const TensorId part = net.conv(from, 24);
+            net[part].quantisation = net[shared].quantisation;
+            return net.conv(net.concat({shared, part}, 3), 4);
+        };
+        const Lowered lowered(net.finish({extended(extended(shared))}));
+        WEIR_VERIFY_LOWERED(lowered, "conv conv average conv conv average conv");
+    }
+
     void splitIsAView()
     {
         ModelBuilder net;

@@ -83,11 +83,24 @@ private slots:
         WEIR_VERIFY_LOWERED(lowered, "depthwise");
     }
 
-    void patchEmbeddingTakesAKernelForEachRow()
+    void patchEmbeddingIsOneOperation()
     {
         ModelBuilder net;
         const Lowered lowered(net.finish({net.conv(net.input({1, 24, 32, 3}), 16, {.kernel = 8, .stride = 8})}));
-        WEIR_VERIFY_LOWERED(lowered, "conv conv conv");
+        WEIR_VERIFY_LOWERED(lowered, "conv");
+        QCOMPARE(lowered.kernel(0).window.y.stride, 8);
+    }
+
+    void dilatedSequenceIsOneOperation()
+    {
+        for (const bool isRow : {false, true}) {
+            ModelBuilder net;
+            const WindowSpec window = isRow ? WindowSpec{.kernelWidth = 3, .dilationWidth = 8}
+                                            : WindowSpec{.kernel = 3, .dilation = 8, .kernelWidth = 1};
+            const TensorId x = net.input({1, isRow ? 1 : 64, isRow ? 64 : 1, 8});
+            const Lowered lowered(net.finish({net.depthwise(net.conv(x, 8, window), window)}));
+            WEIR_VERIFY_LOWERED(lowered, "conv depthwise");
+        }
     }
 
     void shallowStridedInputFoldsIntoDepth()
@@ -177,8 +190,8 @@ private slots:
         ModelBuilder net;
         const Lowered lowered(net.finish({net.softmax(net.input({1, 12, 10, 7}))}));
         WEIR_VERIFY_EMPTY(lowered.fault());
-        QCOMPARE(lowered.graph.operations.count(), 27);
-        for (int operation = 1; operation < 27; ++operation) {
+        QCOMPARE(lowered.graph.operations.count(), 26);
+        for (int operation = 1; operation < 26; ++operation) {
             QCOMPARE(lowered.kernel(operation).output.size.height, 12);
         }
     }

@@ -40,6 +40,34 @@ private Q_SLOTS:
         }
     }
 
+    void aSmallSavingAtAHighPriceIsNamed()
+    {
+        Compilation c = *test::compiled("nets/cascade_conv_chain", "u55-128-size");
+        const auto adviceWith = [&](FrontierPoint larger) {
+            c.frontier = {{.sramBytes = 80'000, .cycles = 1e6, .constantBytes = 10'000, .streamBytes = 50'000}, larger};
+            c.frontier.back().constantBytes = 10'000;
+            return problemsOfKind(c, "costly-saving");
+        };
+        QCOMPARE(adviceWith({.sramBytes = 84'000, .cycles = 9e5, .streamBytes = 48'000}).size(), 0U);
+        QCOMPARE(adviceWith({.sramBytes = 89'000, .cycles = 9e5, .streamBytes = 42'000}).size(), 0U);
+        QCOMPARE(adviceWith({.sramBytes = 99'000, .cycles = 1e5, .streamBytes = 1'000}).size(), 0U);
+        QCOMPARE(adviceWith({.sramBytes = 84'000, .cycles = 4e5, .streamBytes = 50'000}).at(0).costCycles, 6e5);
+        WEIR_VERIFY_HOLDS(adviceWith({.sramBytes = 84'000, .cycles = 9e5, .streamBytes = 10'480}).at(0).rule,
+                          "(5.0%), the model would take 20.0 KiB in place of 58.6 KiB");
+        WEIR_VERIFY_HOLDS(report::summaryText(c), "--optimise Performance --arena-cache-size 84000");
+    }
+
+    void theRemedyForACostlySavingGivesItsFigures()
+    {
+        const SharedCompilation smallest = test::compiled("faults/stride4_pool", "u55-128-size");
+        const report::Problem problem = problemsOfKind(*smallest, "costly-saving").at(0);
+        Settings settings = test::profileNamed("u55-128-perf");
+        settings.limit = std::stoll(problem.remedy.substr(problem.remedy.rfind(' ')));
+        const SharedCompilation larger = test::compiled(smallest->model, settings);
+        WEIR_VERIFY_HOLDS(problem.rule, "would take " + formatBytes(larger->analysis.totals.flashBytes));
+        QCOMPARE(std::llround(problem.costCycles), std::llround(smallest->analysis.cycles - larger->analysis.cycles));
+    }
+
     void operatorsThatShareARuleShareARow()
     {
         ModelBuilder net;

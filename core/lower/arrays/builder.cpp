@@ -194,4 +194,48 @@ std::optional<DoubledArray> Builder::doublingOf(const Array& array) const
     return known->second;
 }
 
+void Builder::noteConcatenation(ConcatenatedArray concatenation)
+{
+    const ValueId first = concatenation.parts.front().value;
+    m_concatenations.emplace(first, std::move(concatenation));
+}
+
+const ConcatenatedArray* Builder::concatenationAtStartOf(std::span<const Array> parts, int dimension) const
+{
+    const auto isSame = [](const Array& a, const Array& b) { return sameElements(a, b) && a.shape == b.shape; };
+    const ConcatenatedArray* longest = nullptr;
+    // The latest is most often the longest, which spares comparing the rest.
+    for (auto [first, known] = m_concatenations.equal_range(parts.front().value); known != first;) {
+        const ConcatenatedArray& earlier = (--known)->second;
+        const std::size_t count = earlier.parts.size();
+        if (earlier.dimension == dimension && count <= parts.size() && count > (longest ? longest->parts.size() : 1) &&
+            std::ranges::equal(earlier.parts, parts.first(count), isSame)) {
+            longest = &earlier;
+        }
+    }
+    return longest;
+}
+
+void Builder::noteTileRecipe(const Array& array, TileRecipe recipe)
+{
+    recipe.compute = [owners = m_operators, compute = std::move(recipe.compute)](Builder& builder, int matrix,
+                                                                                 Slice rows) {
+        auto current = std::exchange(builder.m_operators, owners);
+        Array tile = compute(builder, matrix, rows);
+        builder.m_operators = std::move(current);
+        return tile;
+    };
+    m_tileRecipes.emplace(array.value, std::pair(array, std::move(recipe)));
+}
+
+const TileRecipe* Builder::tileRecipeOf(const Array& array) const
+{
+    for (auto [known, end] = m_tileRecipes.equal_range(array.value); known != end; ++known) {
+        if (sameElements(known->second.first, array) && !m_readBySeveral.contains(array.value)) {
+            return &known->second.second;
+        }
+    }
+    return nullptr;
+}
+
 } // namespace weir::lower

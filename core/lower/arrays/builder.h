@@ -2,6 +2,8 @@
 
 #include "lower/arrays/working_graph.h"
 
+#include <span>
+
 namespace weir::lower {
 
 /// An array inside a border of one value.
@@ -17,6 +19,23 @@ struct DoubledArray {
     Array result;
     Array source;
     OperatorId resize = none<OperatorId>;
+};
+
+/// An array that holds others side by side along one dimension.
+struct ConcatenatedArray {
+    Array whole;
+    std::vector<Array> parts;
+    int dimension = 0;
+};
+
+class Builder;
+
+/// How to compute some rows of a batch of matrices without the rest. Row i of such a tile is rotated left by i places
+/// (kernels/matrix_product.cpp says why).
+struct TileRecipe {
+    int rows = 0; ///< Of one matrix.
+    int columns = 0;
+    std::function<Array(Builder&, int matrix, Slice rows)> compute;
 };
 
 /// Adds operations on arrays to a working graph, for one source operator after another.
@@ -54,6 +73,13 @@ public:
     [[nodiscard]] std::optional<PaddedArray> borderOf(const Array& array) const;
     void noteDoubling(const Array& result, const Array& source);
     [[nodiscard]] std::optional<DoubledArray> doublingOf(const Array& array) const;
+    void noteConcatenation(ConcatenatedArray concatenation);
+    /// The longest one whose parts are the first of these. Null if there is none.
+    [[nodiscard]] const ConcatenatedArray* concatenationAtStartOf(std::span<const Array> parts, int dimension) const;
+    /// The operations of the recipe will belong to the current operators.
+    void noteTileRecipe(const Array& array, TileRecipe recipe);
+    /// Lasts as long as the builder. Null if several operators read the array, which then must exist whole anyway.
+    [[nodiscard]] const TileRecipe* tileRecipeOf(const Array& array) const;
 
 protected:
     [[nodiscard]] WorkingGraph& graph() const { return m_graph; }
@@ -61,6 +87,7 @@ protected:
 
     /// Any copy that this layout makes necessary will belong to the current operator.
     void noteRearrangement(const Array& array);
+    void noteSeveralReaders(ValueId value) { m_readBySeveral.insert(value); }
     /// A move that belongs to the operator that rearranged `from`, or else to `owner`.
     void copyFor(OperatorId owner, const Array& from, const Array& to);
 
@@ -71,6 +98,9 @@ private:
     std::multimap<ValueId, std::pair<Array, Array>> m_packed;
     std::map<ValueId, std::pair<Array, PaddedArray>> m_borders;
     std::map<ValueId, DoubledArray> m_doublings;
+    std::multimap<ValueId, ConcatenatedArray> m_concatenations; ///< By the value of the first part.
+    std::multimap<ValueId, std::pair<Array, TileRecipe>> m_tileRecipes;
+    std::set<ValueId> m_readBySeveral;
 };
 
 } // namespace weir::lower

@@ -15,6 +15,9 @@ namespace {
 
 using program::KernelKind;
 
+/// With fewer outputs, a kernel takes longer to start than to run.
+constexpr int fewestOutputsOfKernel = 256;
+
 /// Height and width may change places, since the width has the looser limits. A window that moves along its width
 /// alone leaves the height free to count windows.
 struct WindowSplit {
@@ -29,15 +32,18 @@ struct WindowSplit {
             return axis.taps == 1 && outputs == 1;
         };
         const int tallest = program::hasWeights(kind) ? capabilities.maxFilterHeight : capabilities.maxPoolHeight;
-        const bool strides = window.y.taps > 1 && window.y.stride > capabilities.maxStride && output[1] > 1;
+        // Unrolled windows that overlap cannot read a rolling buffer, so rows that fill a kernel stay as they are.
+        const bool strides = window.y.taps > 1 && window.y.stride > capabilities.maxStride && output[1] > 1 &&
+                             (window.y.extent() <= window.y.stride || output[3] < fewestOutputsOfKernel);
         isTurned =
             (strides && isStill(window.x, output[2])) || (window.y.extent() > tallest && window.x.extent() <= tallest);
         if (isTurned) {
             std::swap(window.y, window.x);
         }
         const int y = isTurned ? 2 : 1;
-        rows = partsOf(capabilities, window.y, input[y], output[y], false);
-        columns = partsOf(capabilities, window.x, input[3 - y], output[3 - y], isStill(window.y, output[y]));
+        rows = partsOf(capabilities, window.y, input[y], output[y], WideStride::Kept);
+        columns = partsOf(capabilities, window.x, input[3 - y], output[3 - y],
+                          isStill(window.y, output[y]) ? WideStride::Unrolled : WideStride::Split);
     }
 };
 
@@ -80,7 +86,7 @@ void slideImage(Builder& builder, const Compute& prototype, const WindowSplit& s
             }
             kernel.input() = viewOf(sliced(sliced(input, 0, row.input), 1, column.input));
             kernel.window = {row.window, column.window};
-            if (column.isUnrolled) {
+            if (column.window.stride > builder.capabilities().maxStride) {
                 unroll(kernel);
             }
             builder.add(std::move(kernel));
@@ -88,10 +94,9 @@ void slideImage(Builder& builder, const Compute& prototype, const WindowSplit& s
     }
 }
 
-Array imageOf(const Array& batch, int index, bool isTurned)
+Array imageOf(const Array& batch, int index)
 {
-    const Array image = sliced(batch, 0, {index}).reshaped({batch.shape[1], batch.shape[2], batch.shape[3]});
-    return isTurned ? transposed(image, {1, 0, 2}) : image;
+    return sliced(batch, 0, {index}).reshaped({batch.shape[1], batch.shape[2], batch.shape[3]});
 }
 
 weights::Filter turnedFilter(const weights::Filter& filter)
@@ -118,6 +123,56 @@ void stackImages(const program::Window& window, Array& input, Array& output)
     if (stridesOf(stacked(input)) && stridesOf(stacked(output))) {
         input = stacked(input);
         output = stacked(output);
+    }
+}
+
+void exchangeAxes(Compute& kernel, Array& input, Array& output)
+{
+    std::swap(kernel.window.y, kernel.window.x);
+    if (kernel.filter) {
+        kernel.filter = shareFilter(turnedFilter(*kernel.filter));
+    }
+    input = transposed(input, {0, 2, 1, 3});
+    output = transposed(output, {0, 2, 1, 3});
+}
+
+/// A sequence with a wide dilation is an image of that width, in which the taps lie one below the other.
+void foldDilation(const Capabilities& capabilities, Compute& kernel, Array& input, Array& output)
+{
+    const bool isRow = kernel.window.x.taps > 1;
+    const program::WindowAxis along = isRow ? kernel.window.x : kernel.window.y;
+    const program::WindowAxis across = isRow ? kernel.window.y : kernel.window.x;
+    const int axis = isRow ? 2 : 1;
+    const int width = along.dilation;
+    if (along.taps == 1 || width <= capabilities.maxDilation || along.stride > 1 || across.taps > 1 ||
+        across.padBefore != 0 || input.shape[3 - axis] > 1 || output.shape[3 - axis] > 1 ||
+        along.padBefore % width != 0 || input.shape[axis] % width != 0 || output.shape[axis] % width != 0) {
+        return;
+    }
+    const auto folded = [&](const Array& a) { return Shape{a.shape[0], a.shape[axis] / width, width, a.shape[3]}; };
+    const program::Window window{{.taps = along.taps, .padBefore = along.padBefore / width}, {}};
+    if (windowFault(capabilities, kernel.arithmetic.kind, window, folded(input), folded(output))) {
+        return;
+    }
+    if (isRow && kernel.filter) {
+        kernel.filter = shareFilter(turnedFilter(*kernel.filter));
+    }
+    kernel.window = window;
+    input = input.reshaped(folded(input));
+    output = output.reshaped(folded(output));
+}
+
+/// Only stripes that follow the order of memory can use rolling buffers.
+void followMemory(const Capabilities& capabilities, Compute& kernel, Array& input, Array& output)
+{
+    const auto isColumnMajor = [](const Array& array) {
+        const auto strides = stridesOf(array);
+        return strides && (*strides)[1].stride > 0 && (*strides)[1].stride < (*strides)[2].stride;
+    };
+    const program::Window& window = kernel.window;
+    if (isColumnMajor(input) && isColumnMajor(output) && window.x.extent() <= capabilities.maxFilterHeight &&
+        std::max(window.y.stride, window.x.stride) <= capabilities.maxStride) {
+        exchangeAxes(kernel, input, output);
     }
 }
 
@@ -154,7 +209,11 @@ Finding windowFault(const Capabilities& capabilities, KernelKind kind, const pro
     }
     const WindowSplit split(capabilities, kind, window, input, output);
     const bool stacks = window.y.taps == 1 && window.y.stride == 1;
-    const std::int64_t kernels = std::ssize(split.rows) * std::ssize(split.columns) * (stacks ? 1 : input[0]);
+    std::int64_t rows = 0;
+    for (const WindowPart& row : split.rows) {
+        rows += row.window.stride > capabilities.maxStride ? row.output.count : 1;
+    }
+    const std::int64_t kernels = rows * std::ssize(split.columns) * (stacks ? 1 : input[0]);
     if (kernels > mostKernelsPerOperator) {
         return fmt::format("It would take {} kernels or more.", kernels);
     }
@@ -179,14 +238,23 @@ void slideWindow(Builder& builder, const Compute& prototype, const Array& input,
     Array from = builder.addressable(input).as({prototype.input().type, prototype.input().zeroPoint});
     Array to = output.as({prototype.output.type, prototype.output.zeroPoint});
     stackImages(prototype.window, from, to);
-    const WindowSplit split(builder.capabilities(), prototype.arithmetic.kind, prototype.window, from.shape, to.shape);
     Compute kernel = prototype;
-    if (split.isTurned && kernel.filter) {
-        kernel.filter = shareFilter(turnedFilter(*kernel.filter));
+    foldDilation(builder.capabilities(), kernel, from, to);
+    followMemory(builder.capabilities(), kernel, from, to);
+    const WindowSplit split(builder.capabilities(), kernel.arithmetic.kind, kernel.window, from.shape, to.shape);
+    if (split.isTurned) {
+        exchangeAxes(kernel, from, to);
     }
     for (int image = 0; image < from.shape[0]; ++image) {
-        slideImage(builder, kernel, split, imageOf(from, image, split.isTurned), imageOf(to, image, split.isTurned));
+        slideImage(builder, kernel, split, imageOf(from, image), imageOf(to, image));
     }
+}
+
+std::vector<int> resultOrderOfWindow(const Array& input)
+{
+    std::vector<int> order = memoryOrderOf(input);
+    const bool interleavesSequences = input.shape[1] == 1 && order.front() != 0 && order.back() == 3;
+    return input.shape[0] > 1 && interleavesSequences ? order : std::vector<int>();
 }
 
 void slideDoubled(Builder& builder, Compute prototype, const Array& input, const Array& output)
@@ -198,8 +266,8 @@ void slideDoubled(Builder& builder, Compute prototype, const Array& input, const
     window.y.padAfter = std::max(0, window.y.inputSize(to.shape[1]) - 2 * from.shape[1]);
     window.x.padAfter = std::max(0, window.x.inputSize(to.shape[2]) - 2 * from.shape[2]);
     for (int image = 0; image < from.shape[0]; ++image) {
-        prototype.input() = viewOf(imageOf(from, image, false));
-        prototype.output = viewOf(imageOf(to, image, false));
+        prototype.input() = viewOf(imageOf(from, image));
+        prototype.output = viewOf(imageOf(to, image));
         builder.add(prototype);
     }
 }
@@ -251,8 +319,8 @@ std::optional<ScatteredChannels> scatteredChannelsOf(const Capabilities& capabil
 
 Array slideChannelwise(Builder& builder, Compute prototype, const Array& input, const Shape& shape)
 {
-    Array result = builder.allocateLike(input, shape);
     const auto scattered = scatteredChannelsOf(builder.capabilities(), input, input.shape.back());
+    Array result = builder.allocateLike(input, shape, resultOrderOfWindow(input));
     if (!scattered) {
         if (const auto doubled = builder.doublingOf(input);
             doubled && mayDouble(builder.capabilities(), prototype, input.shape, shape)) {

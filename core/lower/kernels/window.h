@@ -3,11 +3,11 @@
 #include "lower/arrays/builder.h"
 #include "lower/kernels/finding.h"
 
-/// Kernels that slideWindow a window, for any batch, size, stride and dilation (docs/hardware/lowering.md,
+/// Kernels that slide a window, for any batch, size, stride and dilation (docs/hardware/lowering.md,
 /// section 3.2).
 namespace weir::lower {
 
-/// Why the hardware cannot slideWindow a window from one NHWC shape to another, if it cannot.
+/// Why the hardware cannot slide a window from one NHWC shape to another, if it cannot.
 [[nodiscard]] Finding windowFault(const Capabilities& capabilities, program::KernelKind kind,
                                   const program::Window& window, const Shape& input, const Shape& output);
 
@@ -16,6 +16,10 @@ namespace weir::lower {
 
 /// Emits `prototype`, in as many parts as it takes. Both arrays are NHWC, and the output is addressable.
 void slideWindow(Builder& builder, const Compute& prototype, const Array& input, const Array& output);
+
+/// The layout for the result of a window over this NHWC input. A batch of interleaved sequences, which is how the
+/// converter writes a dilation, stays interleaved.
+[[nodiscard]] std::vector<int> resultOrderOfWindow(const Array& input);
 
 /// Reads the inside of a padded input, with the border as the window's own padding, if the border is of height and
 /// width only and `accepts` its value. Says whether it did.

@@ -49,8 +49,7 @@ struct Phase {
         const int begin = std::max(0, start);
         const bool keepsTail = first + count == outputs.count && inputs.count - begin <= capabilities.maxSize;
         const int length = (keepsTail ? inputs.count : std::min(end, inputs.count)) - begin;
-        return {
-            made, {inputs.first + begin * inputs.step, length, inputs.step}, own, own.stride > capabilities.maxStride};
+        return {made, {inputs.first + begin * inputs.step, length, inputs.step}, own};
     }
 };
 
@@ -68,16 +67,16 @@ int inputStepFor(const Capabilities& capabilities, const program::WindowAxis& wi
                                                            : window.dilation;
 }
 
-void appendParts(const Capabilities& capabilities, std::vector<WindowPart>& parts, const Phase& phase, bool mayUnroll)
+void appendParts(const Capabilities& capabilities, std::vector<WindowPart>& parts, const Phase& phase, WideStride wide)
 {
-    const bool isWide = phase.window.stride > capabilities.maxStride;
+    const bool isWide = phase.window.stride > capabilities.maxStride && wide != WideStride::Kept;
     const int longest = isWide ? capabilities.maxSize
                                : std::max(1, (capabilities.maxSize - phase.window.extent()) / phase.window.stride + 1);
     const auto joins = [&](Phase::Reach a, Phase::Reach b) {
         if (a == Phase::Reach::Nothing || b == Phase::Reach::Nothing) {
             return a == b;
         }
-        return !isWide || (mayUnroll && a == Phase::Reach::Inside && b == a);
+        return !isWide || (wide == WideStride::Unrolled && a == Phase::Reach::Inside && b == a);
     };
     for (int first = 0; first < phase.outputs.count && std::ssize(parts) <= mostKernelsPerOperator;) {
         int count = 1;
@@ -93,7 +92,7 @@ void appendParts(const Capabilities& capabilities, std::vector<WindowPart>& part
 } // namespace
 
 std::vector<WindowPart> partsOf(const Capabilities& capabilities, program::WindowAxis window, int inputs, int outputs,
-                                bool mayUnroll)
+                                WideStride wide)
 {
     window.stride = outputs == 1 ? 1 : window.stride;
     window.dilation = window.taps == 1 ? 1 : window.dilation;
@@ -110,7 +109,7 @@ std::vector<WindowPart> partsOf(const Capabilities& capabilities, program::Windo
                                 .stride = window.stride / (step / phases),
                                 .dilation = std::max(1, window.dilation / step),
                                 .padBefore = (base - start) / step}},
-                    mayUnroll);
+                    wide);
     }
     return parts;
 }

@@ -4,19 +4,24 @@
 
 namespace weir::lower {
 
-/// Outputs along one axis that one kernel can make.
+/// What becomes of outputs whose stride is beyond the hardware's.
+enum class WideStride : std::uint8_t {
+    Split,    ///< Each is a part of its own.
+    Unrolled, ///< Those without padding are one part, whose windows are laid out as rows.
+    Kept,     ///< They are one part. A graph allows that for rows, which are then made one at a time.
+};
+
+/// Outputs along one axis that one operation can make.
 struct WindowPart {
     Slice output;
     Slice input; ///< Its count is 0 if the windows lie wholly in the padding.
     program::WindowAxis window;
-    /// Its stride is beyond the hardware's, so its windows must be laid out as rows.
-    bool isUnrolled = false;
 };
 
 /// Cuts one axis of a sliding window into parts within the hardware's strides, dilations and sizes. A wide dilation
-/// becomes interleaved phases. A wide stride becomes single outputs, or an unrolled part if `mayUnroll`.
+/// becomes interleaved phases.
 /// Gives up once there are more parts than one operator may have kernels.
 [[nodiscard]] std::vector<WindowPart> partsOf(const Capabilities& capabilities, program::WindowAxis window, int inputs,
-                                              int outputs, bool mayUnroll);
+                                              int outputs, WideStride wide);
 
 } // namespace weir::lower

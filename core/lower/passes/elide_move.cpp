@@ -6,24 +6,49 @@
 namespace weir::lower {
 namespace {
 
-/// A part that is ready this many operations before its concatenation is a long skip, which no one cascade will span.
+/// A part that waits for this many operators is a long skip, which no one cascade will span.
 constexpr int longSkip = 8;
 
-/// A view keeps its whole parent alive. For a long skip into a large concatenation a copy is cheaper, since the
-/// concatenation can then be a rolling buffer. One that the runtime sees has to be whole in any case.
-bool pinsTooMuch(const Rewriter& rewriter, const Move& move, int index)
+bool areFarApart(const WorkingGraph& graph, int first, int last)
 {
-    const Value& whole = rewriter.graph.values[move.destination];
-    if (exists(whole.exposedAs) || 4 * whole.bytes < rewriter.largestOperation || 4 * move.bytes() > 3 * whole.bytes) {
-        return false;
-    }
     std::set<OperatorId> between;
-    for (int i = rewriter.uses[move.source].writers.back() + 1; i < index && std::ssize(between) <= longSkip; ++i) {
-        if (std::holds_alternative<Compute>(rewriter.graph.operations[i].work)) {
-            between.insert(rewriter.graph.operations[i].operators.front());
+    for (int i = first + 1; i < last && std::ssize(between) <= longSkip; ++i) {
+        if (std::holds_alternative<Compute>(graph.operations[i].work)) {
+            between.insert(graph.operations[i].operators.front());
         }
     }
     return std::ssize(between) > longSkip;
+}
+
+/// Whether a move takes all of its source, to be a modest part of its destination.
+bool movesAPart(const WorkingGraph& graph, const Move& move)
+{
+    return move.bytes() == graph.values[move.source].bytes &&
+           4 * move.bytes() <= 3 * graph.values[move.destination].bytes;
+}
+
+/// A view keeps its whole parent alive, so a part is better copied if it lives long before its concatenation or after
+/// it, or has another to go into. The concatenation can then be a rolling buffer. One that the runtime sees has to be
+/// whole in any case.
+bool pinsTooMuch(const Rewriter& rewriter, const Move& move, int index)
+{
+    const WorkingGraph& graph = rewriter.graph;
+    const Value& whole = graph.values[move.destination];
+    if (exists(whole.exposedAs) || !movesAPart(graph, move)) {
+        return false;
+    }
+    const Uses& part = rewriter.uses[move.source];
+    const auto takesItElsewhere = [&](int reader) {
+        const Move* other = std::get_if<Move>(&graph.operations[reader].work);
+        return other && other->destination != move.destination && movesAPart(graph, *other);
+    };
+    if (std::ranges::any_of(part.readers, takesItElsewhere)) {
+        return true;
+    }
+    const std::vector<int>& readers = rewriter.uses[move.destination].readers;
+    return 4 * whole.bytes >= rewriter.largestOperation &&
+           (areFarApart(graph, part.writers.back(), index) ||
+            areFarApart(graph, readers.empty() ? index : readers.back(), part.readers.back()));
 }
 
 } // namespace

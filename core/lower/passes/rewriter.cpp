@@ -22,7 +22,8 @@ Rewriter::Rewriter(WorkingGraph& edited) : graph(edited), uses(usesOf(edited))
         Bytes bytes = 0;
         for (const auto& values : {readsOf(operation), writesOf(operation)}) {
             for (const ValueId id : values) {
-                bytes += graph.values[id].constant ? 0 : graph.values[id].bytes;
+                const Value& value = graph.values[id];
+                bytes += value.constant || value.tensors.empty() ? 0 : value.bytes;
             }
         }
         largestOperation = std::max(largestOperation, bytes);

@@ -8,7 +8,7 @@ namespace weir::lower {
 struct Rewriter {
     WorkingGraph& graph;
     IdVector<ValueId, Uses> uses;
-    /// The most that one operation reads and writes: a measure of the network's need for SRAM.
+    /// The most of the model's tensors that one operation reads and writes: a measure of the network's need for SRAM.
     Bytes largestOperation = 0;
 
     explicit Rewriter(WorkingGraph& edited);

@@ -214,6 +214,17 @@ void lowerFunction(TensorBuilder& builder, const OperatorContext& context, const
         rule->kernel && function.operators.size() == 1 && formFor(context)) {
         move.kernel = rule->kernel(context);
     }
+    if (const TileRecipe* before = builder.tileRecipeOf(input)) {
+        auto compute = [=, map = move.map, kernel = move.kernel](Builder& into, int matrix, Slice rows) {
+            const Array tile = before->compute(into, matrix, rows).as(input.format);
+            Array mapped = into.allocateLike(output, tile.shape);
+            Move& same = into.move(tile, mapped);
+            same.map = map;
+            same.kernel = kernel;
+            return mapped;
+        };
+        builder.noteTileRecipe(output, {before->rows, before->columns, std::move(compute)});
+    }
 }
 
 } // namespace weir::lower::tflite

@@ -68,8 +68,10 @@ public:
                     m_slots.clobber(m_position);
                 }
                 m_afterLastKernel = m_position + 1;
+                m_afterKernelsSinceLoad.push_back(m_afterLastKernel);
             } else if (command.note.purpose == program::DmaPurpose::Weights) {
                 m_firstWeightLoad.try_emplace(command.note.operation, m_position);
+                m_afterKernelsSinceLoad.clear();
             }
         }
         insertAll(m_loads, m_commands);
@@ -85,7 +87,7 @@ private:
         // Ahead of the operation's weights, since behind them it would have to wait for every later load too.
         const auto firstLoad = m_firstWeightLoad.find(operation);
         const int wanted =
-            std::min(firstLoad == m_firstWeightLoad.end() ? m_position : firstLoad->second, m_afterLastKernel);
+            std::min(firstLoad == m_firstWeightLoad.end() ? m_position : firstLoad->second, startFor(table));
         // One kernel more must have been issued, or the load would stall the reader until the slot's last user ends.
         const int before =
             std::min(std::max(wanted, afterNextKernel(use.freeSince)), std::max(m_afterLastKernel, use.freeSince));
@@ -95,6 +97,17 @@ private:
         m_loads.emplace(before,
                         program::Command{load, {.operation = operation, .purpose = program::DmaPurpose::Table}});
         return use.slot;
+    }
+
+    /// A large table takes longer to load than the small kernels before a softmax take to run, so it starts sooner. It
+    /// never goes ahead of weights.
+    [[nodiscard]] int startFor(ByteRange table) const
+    {
+        constexpr std::size_t mostKernelsAhead = 4;
+        const std::vector<int>& places = m_afterKernelsSinceLoad;
+        return table.size() == tableSlotBytes || places.empty()
+                   ? m_afterLastKernel
+                   : places[places.size() - std::min(places.size(), mostKernelsAhead)];
     }
 
     [[nodiscard]] int afterNextKernel(int from) const
@@ -111,6 +124,7 @@ private:
     TableSlots m_slots;
     Insertions m_loads;
     std::map<program::OperationId, int> m_firstWeightLoad; ///< Its position.
+    std::vector<int> m_afterKernelsSinceLoad;              ///< The position after each, since weights were last loaded.
     int m_position = 0;
     int m_afterLastKernel = 0;
 };

@@ -17,6 +17,9 @@ Failure fixStripeHeight(const std::vector<Node*>& nodes, int rows)
     if (rows < 1 || rows > node.height()) {
         return fmt::format("A stripe of {} rows was asked for, and the output has {}.", rows, node.height());
     }
+    if (rows > 1 && node.hasWideStride) {
+        return "With a stride this wide, the NPU makes one row at a time.";
+    }
     if (rows < node.height() && !node.canStripe) {
         return "The operator cannot be cut into stripes.";
     }

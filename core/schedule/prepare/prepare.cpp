@@ -24,6 +24,8 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
     }
     const graph::Compute& compute = *node.compute;
     node.window = compute.window;
+    node.hasWideStride = compute.window.y.stride > workload.npu->capabilities().maxStride;
+    node.pinnedRows = node.hasWideStride ? 1 : 0;
     for (std::size_t input = 0; input < compute.inputs.size(); ++input) {
         node.inputs.at(input).view = compute.inputs[input];
     }
@@ -35,28 +37,19 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
     return node;
 }
 
-/// Stripes reorder accesses, which is safe only where every byte is written once before it is read.
+/// Stripes reorder accesses, which is safe where every byte is written once before it is read: in all but state.
 void findWhatCanStripe(Workload& workload)
 {
-    IdVector<graph::ValueId, int> lastReader(workload.graph->values.size(), -1);
     for (int position = 0; position < workload.nodeCount(); ++position) {
         Node& node = workload.nodes[position];
         if (node.kind != NodeKind::Kernel) {
             continue;
         }
-        for (const Operand& input : node.inputs) {
-            if (exists(input.storage)) {
-                lastReader[input.view.value] = position;
-            }
-        }
-        const int earlierReader = lastReader[node.output.view.value];
         const bool writesState = workload.storages[node.output.storage].isState;
-        node.earliestRunStart = std::max(node.earliestRunStart, writesState ? position : earlierReader + 1);
-        node.earliestRunStart = std::min(node.earliestRunStart, position);
-
+        node.earliestRunStart = writesState ? position : node.earliestRunStart;
         // An upscaled stripe must begin on a stored row and on an even output row, which odd padding rules out.
         const bool alignsRows = node.window.upscale == program::Upscale::None || node.window.y.padBefore % 2 == 0;
-        node.canStripe = node.height() > 1 && earlierReader != position && !writesState && alignsRows;
+        node.canStripe = node.height() > 1 && !writesState && alignsRows;
     }
 }
 

@@ -1,6 +1,7 @@
 // A value is only bytes, so its rows are inferred from its views. A row is the least vertical stride of any view, and a
-// pixel the least horizontal one. If every view keeps within those rows, the storage can be a rolling buffer. If every
-// view also keeps within pixels and begins on a brick, it can use bricks.
+// pixel the least horizontal one. If each row of every view keeps within one of those rows, or within one of some
+// equal groups of them, the storage can be a rolling buffer. If every view keeps within pixels and begins on a brick,
+// it can use bricks.
 
 #include "schedule/prepare/row_layout.h"
 
@@ -10,6 +11,7 @@
 #include "schedule/wraps.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace weir::schedule {
 namespace {
@@ -79,12 +81,18 @@ bool locateRows(Operand& operand, Bytes pitch)
     const graph::View& view = operand.view;
     const ByteRange firstRow = bytesOfRows(view, {0, 1});
     const bool isTall = view.size.height > 1;
-    if (firstRow.begin != view.offset || view.offset % pitch + firstRow.size() > pitch ||
-        (isTall && (view.strideY <= 0 || view.strideY % pitch != 0))) {
+    if (firstRow.begin != view.offset || (isTall && (view.strideY <= 0 || view.strideY % pitch != 0))) {
         return false;
     }
-    operand.firstRow = static_cast<int>(view.offset / pitch);
-    operand.rowStep = isTall ? static_cast<int>(view.strideY / pitch) : 1;
+    const Bytes first = view.offset / pitch;
+    const Bytes step = isTall ? view.strideY / pitch : 1;
+    const Bytes span = ceilDiv(view.offset % pitch + firstRow.size(), pitch);
+    if (first % step + span > step) {
+        return false;
+    }
+    operand.firstRow = static_cast<int>(first);
+    operand.rowStep = static_cast<int>(step);
+    operand.rowSpan = static_cast<int>(span);
     operand.offsetInRow = view.offset % pitch;
     return true;
 }
@@ -107,8 +115,8 @@ bool canUseBricks(const Views& views, Bytes pixel, int elementBytes)
     return !views.needsNhwc && std::all_of(views.operands.begin(), views.operands.end(), [&](const Operand* operand) {
         const graph::View& view = operand->view;
         const Bytes inPixel = view.offset % pixel;
-        return program::bytesOf(view.type) == elementBytes && (view.size.width == 1 || view.strideX == pixel) &&
-               inPixel % (program::brickDepth * elementBytes) == 0 &&
+        return operand->rowSpan == 1 && program::bytesOf(view.type) == elementBytes &&
+               (view.size.width == 1 || view.strideX == pixel) && inPixel % (program::brickDepth * elementBytes) == 0 &&
                inPixel + Bytes{view.size.depth} * elementBytes <= pixel;
     });
 }
@@ -147,6 +155,10 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSetti
     for (Operand* operand : views.operands) {
         followsRows &= locateRows(*operand, pitch);
         elementBytes = std::min(elementBytes, program::bytesOf(operand->view.type));
+        if (operand->rowSpan > 1) {
+            const Bytes multiple = std::lcm<Bytes, Bytes>(storage.slotMultiple, operand->rowStep);
+            storage.slotMultiple = static_cast<int>(std::min(multiple, storage.payloadBytes / pitch));
+        }
     }
     elementBytes = views.operands.empty() ? 1 : elementBytes;
     const Bytes pixel = pixelBytes(views, pitch);
@@ -154,7 +166,7 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSetti
                      static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
     storage.rowBytes = pitch;
     storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
-    const bool hasRowsToRoll = followsRows && storage.shape.height > 1 && !storage.staysInArena;
+    const bool hasRowsToRoll = followsRows && storage.shape.height > storage.slotMultiple && !storage.staysInArena;
     // No known stream wraps in NHWC.
     const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
     if (followsRows && canUseBricks(views, pixel, elementBytes)) {
@@ -171,15 +183,23 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSetti
 void swapSequenceAxes(Workload& workload)
 {
     const IdVector<StorageId, Views> views = viewsByStorage(workload);
-    IdVector<StorageId, bool> isSequence;
+    IdVector<StorageId, Bytes> imageRows; // The shortest row of a view with both height and width, or 0.
     for (const Views& ofStorage : views) {
-        isSequence.push_back(std::all_of(ofStorage.operands.begin(), ofStorage.operands.end(), [](const Operand* one) {
-            return one->view.size.height == 1 || one->view.size.width == 1;
-        }));
+        Bytes& shortest = imageRows.emplace_back(0);
+        for (const Operand* operand : ofStorage.operands) {
+            if (const graph::View& view = operand->view; view.size.height > 1 && view.size.width > 1) {
+                const Bytes row = bytesOfRows(view, {0, 1}).size();
+                shortest = shortest == 0 ? row : std::min(shortest, row);
+            }
+        }
     }
+    // One row of an image is better left as it is, or the image would lose its rows.
+    const auto isSequence = [&](const Operand& operand) {
+        return !exists(operand.storage) || bytesOfRows(operand.view, {0, 1}).size() > imageRows[operand.storage];
+    };
     for (Node& node : workload.nodes) {
         if (node.kind != NodeKind::Kernel || !canSwapAxes(node, workload.npu->capabilities()) ||
-            !std::all_of(node.touched.begin(), node.touched.end(), [&](StorageId id) { return isSequence[id]; })) {
+            !std::ranges::all_of(node.inputs, isSequence) || !isSequence(node.output)) {
             continue;
         }
         node.axesSwapped = true;

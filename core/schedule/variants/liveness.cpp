@@ -112,11 +112,11 @@ void Liveness::foldIntoBuffers(const Workload& workload, const Run& run)
     std::vector<Bytes> periods = m_sizes;
     for (std::size_t buffer = 0; buffer < spans.size(); ++buffer) {
         const Storage& storage = workload.storages[run.buffers[buffer]];
-        const int rows = static_cast<int>(spans[buffer] / storage.rowBytes);
+        const int rows = roundUp(static_cast<int>(spans[buffer] / storage.rowBytes), storage.slotMultiple);
         if (storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage) && rows < storage.shape.height) {
             m_slots[buffer] = rows;
-            periods[buffer] = spans[buffer];
-            m_sizes[buffer] = roundUp(spans[buffer], alignment);
+            periods[buffer] = rows * storage.rowBytes;
+            m_sizes[buffer] = roundUp(periods[buffer], alignment);
         }
     }
     const auto fold = [&](int buffer, ByteRange& live) {

@@ -32,7 +32,8 @@ void lowerFilter(TensorBuilder& builder, const OperatorContext& context, const W
         builder.define(context.op.outputs[0],
                        slideChannelwise(builder, std::move(kernel), input, context.output().shape));
     } else if (filter.inputs == depth) {
-        convolve(builder, std::move(kernel), std::move(filter), input, builder.produce(context.op.outputs[0]));
+        convolve(builder, std::move(kernel), std::move(filter), input,
+                 builder.produce(context.op.outputs[0], resultOrderOfWindow(input)));
     } else {
         convolveGroups(builder, kernel, filter, input, builder.produce(context.op.outputs[0]));
     }
@@ -78,7 +79,8 @@ std::vector<OperatorRule> convolutionRules()
          .forms =
              {{Sentence(
                    "A convolution, with any batch, groups, stride and dilation. A stride above {} folds width into "
-                   "depth and takes a kernel for each output row; a dilation above {} takes one for each phase.",
+                   "depth and takes a kernel for each output row; a dilation above {} takes one for each phase, except "
+                   "along most sequences.",
                    &Capabilities::maxStride, &Capabilities::maxDilation),
                convolutionConditions(plainOperands), lowerConvolution}}},
         {.codes = {OpCode::DepthwiseConv2D},

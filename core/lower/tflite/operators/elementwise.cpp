@@ -1,4 +1,5 @@
 #include "lower/kernels/elementwise.h"
+#include "lower/kernels/tiles.h"
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
@@ -82,9 +83,30 @@ KernelSpec binarySpec(const OperatorContext& context)
     return spec.clampedTo(clampOf(context.op.options.activation, context.output()));
 }
 
+/// A copy that gives what adding 0 to an 8-bit operand does, in a third of the time, if every value rounds alike.
+std::optional<KernelSpec> copyLikeAddingZero(const OperatorContext& context, const KernelSpec& spec, int position)
+{
+    const Tensor& input = context.input(position);
+    if (context.op.code != OpCode::Add || bitsOf(input.type) != 8) {
+        return std::nullopt;
+    }
+    const reference::Multiplier first = reference::quantiseMultiplier(input.scale() / commonScaleOf(context));
+    const reference::Multiplier second = reference::quantiseMultiplier(outputFactorOf(context));
+    const program::Scale whole = scaleOf(double{input.scale()} / context.output().scale());
+    for (std::int64_t value = -255; value <= 255; ++value) {
+        if (reference::scaleDouble(reference::scaleDouble(value << headroomOf(context), first), second) !=
+            reference::scaleNatural(value, {whole.multiplier, whole.shift})) {
+            return std::nullopt;
+        }
+    }
+    KernelSpec copy = rescale(whole, program::Rounding::Natural);
+    copy.clamp = spec.clamp;
+    return copy;
+}
+
 /// Combines a padded operand's border with the other operand as a scalar, so the border never exists.
-bool combineAroundBorder(TensorBuilder& builder, const KernelSpec& spec, std::array<Array, 2> operands,
-                         const Array& output)
+bool combineAroundBorder(TensorBuilder& builder, const OperatorContext& context, const KernelSpec& spec,
+                         std::array<Array, 2> operands, const Array& output)
 {
     const int last = output.rank() - 1;
     for (int side = 0; side < 2; ++side) {
@@ -97,12 +119,20 @@ bool combineAroundBorder(TensorBuilder& builder, const KernelSpec& spec, std::ar
         const Array other = stridesOf(operands[1 - side]) ? operands[1 - side] : builder.packed(operands[1 - side]);
         const int first = bordered->before[last];
         const int end = first + bordered->inner.shape[last];
-        for (const Slice slice : {Slice{0, first}, Slice{first, end - first}, Slice{end, output.shape[last] - end}}) {
-            if (slice.count > 0) {
-                operands[side] =
-                    slice.first == first ? bordered->inner : scalar(builder, bordered->fill, bordered->inner.format);
-                operands[1 - side] = sliced(other, last, slice);
-                applyInto(builder, spec, operands[0], operands[1], sliced(output, last, slice));
+        const auto copy = bordered->fill == bordered->inner.format.zeroPoint
+                              ? copyLikeAddingZero(context, spec, 1 - side)
+                              : std::nullopt;
+        const auto combine = [&](Slice slice, const Array& own) {
+            operands[side] = own;
+            operands[1 - side] = sliced(other, last, slice);
+            applyInto(builder, spec, operands[0], operands[1], sliced(output, last, slice));
+        };
+        combine({first, end - first}, bordered->inner);
+        for (const Slice slice : {Slice{0, first}, Slice{end, output.shape[last] - end}}) {
+            if (slice.count > 0 && copy) {
+                applyInto(builder, *copy, sliced(other, last, slice), sliced(output, last, slice));
+            } else if (slice.count > 0) {
+                combine(slice, scalar(builder, bordered->fill, bordered->inner.format));
             }
         }
         return true;
@@ -144,13 +174,36 @@ Finding excessiveFactor(const OperatorContext& context)
     return findingIf(!(factor < (multipliesBytes(context) ? 0x1p30 : 16384)), "Its factor is {:g}.", factor);
 }
 
+/// Lets a mask or a bias be added to the scores of attention tile by tile.
+void noteTilesOfBinary(Builder& builder, const KernelSpec& spec, const std::array<Array, 2>& operands,
+                       const Array& output)
+{
+    const int side = builder.tileRecipeOf(operands[0]) ? 0 : 1;
+    const TileRecipe* before = builder.tileRecipeOf(operands[side]);
+    if (!before || operands[side].elements() != output.elements() || output.rank() < 2 ||
+        output.shape.back() != before->columns || output.shape.end()[-2] != before->rows) {
+        return;
+    }
+    auto compute = [=](Builder& into, int matrix, Slice rows) {
+        std::array<Array, 2> tiles;
+        tiles[side] = before->compute(into, matrix, rows).as(operands[side].format);
+        tiles[1 - side] = operandOfTile(into, operands[1 - side], output.shape, matrix, rows);
+        Array result = into.allocateLike(output, tiles[side].shape);
+        applyInto(into, spec, tiles[0], tiles[1], result);
+        return result;
+    };
+    builder.noteTileRecipe(output, {before->rows, before->columns, std::move(compute)});
+}
+
 void lowerBinary(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array left = builder.arrayOf(context.op.input(0));
     const Array right = builder.arrayOf(context.op.input(1));
     const Array output = builder.produce(context.op.outputs[0], resultOrder(builder, left, right));
-    if (output.shape.empty() || !combineAroundBorder(builder, binarySpec(context), {left, right}, output)) {
-        applyInto(builder, binarySpec(context), left, right, output);
+    const KernelSpec spec = binarySpec(context);
+    if (output.shape.empty() || !combineAroundBorder(builder, context, spec, {left, right}, output)) {
+        applyInto(builder, spec, left, right, output);
+        noteTilesOfBinary(builder, spec, {left, right}, output);
     }
 }
 
@@ -175,6 +228,30 @@ void lowerExtremum(TensorBuilder& builder, const OperatorContext& context)
     const Array right = builder.arrayOf(context.op.input(1)).raw();
     const KernelSpec spec(context.op.code == OpCode::Maximum ? KernelKind::Max : KernelKind::Min);
     builder.define(context.op.outputs[0], apply(builder, spec, left, right, left.format));
+}
+
+bool hasInt8Inputs(const OperatorContext& context)
+{
+    return context.input().type == DataType::Int8;
+}
+
+/// Each scaled operand is at most 255 * 64 in size, so their difference fits 16 bits.
+void lowerNarrowSquaredDifference(TensorBuilder& builder, const OperatorContext& context)
+{
+    const auto scaled = [&](std::size_t position) {
+        const Array input = builder.arrayOf(context.op.input(position));
+        const program::Scale scale = scaleOf(context.input(position).scale() / commonScaleOf(context));
+        // Beyond a shift of 31 the rounding is double, and moving the headroom into the shift would change it.
+        if (scale.shift == 31) {
+            return apply(builder, rescale({scale.multiplier, scale.shift - headroomOf(context)}), input, plainInt16);
+        }
+        const Array raised = apply(builder, rescale({1U << headroomOf(context), 0}), input, plainInt16);
+        return apply(builder, rescale(scale), raised, plainInt16);
+    };
+    const Array left = scaled(0);
+    const Array difference = apply(builder, KernelSpec(KernelKind::Sub), left, scaled(1), plainInt16);
+    applyInto(builder, KernelSpec(KernelKind::Mul, scaleOf(outputFactorOf(context))), difference, difference,
+              builder.produce(context.op.outputs[0], memoryOrderOf(difference)));
 }
 
 void lowerSquaredDifference(TensorBuilder& builder, const OperatorContext& context)
@@ -227,9 +304,11 @@ std::vector<OperatorRule> elementwiseRules()
                     lowerExtremum}},
          .isPointwise = true},
         {.codes = {OpCode::SquaredDifference},
-         .forms = {{"Seven kernels, in 32 bits.",
-                    {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf)},
-                    lowerSquaredDifference}},
+         .conditions = {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf)},
+         .forms = {{.description = "For int8, four or five kernels, in 16 bits.",
+                    .lower = lowerNarrowSquaredDifference,
+                    .appliesTo = hasInt8Inputs},
+                   {.description = "Seven kernels, in 32 bits.", .lower = lowerSquaredDifference}},
          .isPointwise = true},
         {.codes = {OpCode::Neg},
          .forms = {{"A multiplication by -1.",

@@ -1,3 +1,4 @@
+#include "lower/kernels/concatenation.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "lower/tflite/tabulate.h"
@@ -21,30 +22,41 @@ std::shared_ptr<const ByteMap> rescalingOfPart(const OperatorContext& context, T
     return tabulate(model, {{OpCode::Concatenation, {from}, {to}}}, from);
 }
 
+/// The layout of the parts if they agree, so that transposes around the concatenation cancel.
+std::vector<int> sharedOrderOf(const Builder& builder, const std::vector<Array>& parts, int axis)
+{
+    const auto leader = std::ranges::max_element(
+        parts, {}, [&](const Array& part) { return std::pair(builder.constantOf(part) == nullptr, part.shape[axis]); });
+    const std::vector<int> order = memoryOrderOf(*leader);
+    const bool isShared = std::ranges::all_of(parts, [&](const Array& part) {
+        return builder.constantOf(part) || part.shape[axis] == 1 || memoryOrderOf(part) == order;
+    });
+    return isShared ? order : std::vector<int>();
+}
+
 void lowerJoin(TensorBuilder& builder, const OperatorContext& context)
 {
     const int axis = Operands::resolveAxis(context.op.options.axis, context.output().shape.size());
-    std::vector<std::pair<TensorId, Array>> parts;
+    std::vector<Array> given;
+    std::vector<std::shared_ptr<const ByteMap>> maps;
     for (const TensorId id : context.op.inputs) {
         if (context.model.tensors[id].elements() > 0) {
             Shape shape = context.output().shape;
             shape[axis] = context.op.code == OpCode::Pack ? 1 : context.model.tensors[id].shape[axis];
-            parts.emplace_back(id, builder.arrayOf(id).reshaped(shape));
+            given.push_back(builder.arrayOf(id).reshaped(shape));
+            maps.push_back(rescalingOfPart(context, id));
         }
     }
-    // The result takes the layout of its parts if they agree, so that transposes around it cancel.
-    const auto leader = std::ranges::max_element(parts, {}, [&](const auto& part) {
-        return std::pair(builder.constantOf(part.second) == nullptr, part.second.shape[axis]);
-    });
-    const std::vector<int> order = memoryOrderOf(leader->second);
-    const bool isShared = std::ranges::all_of(parts, [&](const auto& part) {
-        return builder.constantOf(part.second) || part.second.shape[axis] == 1 || memoryOrderOf(part.second) == order;
-    });
-    const Array whole = builder.produce(context.op.outputs[0], isShared ? order : std::vector<int>());
+    const bool keepsBytes = std::ranges::all_of(maps, std::logical_not());
+    const std::vector<Array> parts = keepsBytes ? fewestParts(builder, given, axis) : given;
+    const Array whole = builder.produce(context.op.outputs[0], sharedOrderOf(builder, parts, axis));
     int first = 0;
-    for (const auto& [id, part] : parts) {
-        builder.move(part, sliced(whole, axis, {first, part.shape[axis]})).map = rescalingOfPart(context, id);
-        first += part.shape[axis];
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        builder.move(parts[i], sliced(whole, axis, {first, parts[i].shape[axis]})).map = maps[i];
+        first += parts[i].shape[axis];
+    }
+    if (keepsBytes) {
+        builder.noteConcatenation({whole, std::move(given), axis});
     }
 }
 
@@ -78,11 +90,11 @@ std::vector<OperatorRule> joiningRules()
     const std::string repeats = "A view that elementwise readers broadcast, and copies for other readers.";
     return {
         {.codes = {OpCode::Concatenation, OpCode::Pack},
-         .forms =
-             {{"Each producer writes into its part. A part is copied if it is an input, a constant or a CPU operator's "
-               "result, or if holding the whole for it would take more SRAM.",
-               {noActivation},
-               lowerJoin}}},
+         .forms = {{"Each producer writes into its part, and an earlier concatenation of some of the parts lies inside "
+                    "it. A part is copied if it is an input, a constant or a CPU operator's result, or if holding the "
+                    "whole for it would take more SRAM.",
+                    {noActivation},
+                    lowerJoin}}},
         {.codes = {OpCode::Tile}, .forms = {{repeats, {constantInputs("The repeats", {1})}, lowerTile}}},
         {.codes = {OpCode::BroadcastTo}, .forms = {{repeats, {constantInputs("The shape", {1})}, lowerBroadcast}}},
         {.codes = {OpCode::Fill}, .forms = {{repeats, {constantInputs("The shape", {0})}, lowerBroadcast}}},

@@ -199,17 +199,19 @@ OperatorRule batchMatmulRule()
                                   return findingIf(productDepthOf(context) > deepestProduct(context.capabilities()),
                                                    "It has {}.", productDepthOf(context));
                               }};
-    return {.codes = {OpCode::BatchMatmul},
-            .conditions = {sharedType({DataType::Int8, DataType::Int16}), singleScales({0, 1}), shortRows(), shortSums,
-                           moderateFactor(productFactor)},
-            .forms = {
-                {.description = "A 1x1 convolution for each matrix of a constant int8 right operand.",
-                 .lower = lowerConstantMatmul,
-                 .appliesTo = hasConstantMatrix},
-                {.description = "A multiplication and a sum for each row or column of the result, whichever are fewer.",
-                 .conditions = {variableProduct()},
-                 .lower = lowerComputedMatmul,
-                 .needs = needsKernels({KernelKind::ReduceSum})}}};
+    return {
+        .codes = {OpCode::BatchMatmul},
+        .conditions = {sharedType({DataType::Int8, DataType::Int16}), singleScales({0, 1}), shortRows(), shortSums,
+                       moderateFactor(productFactor)},
+        .forms = {{.description = "A 1x1 convolution for each matrix of a constant int8 right operand.",
+                   .lower = lowerConstantMatmul,
+                   .appliesTo = hasConstantMatrix},
+                  {.description = "A multiplication and a sum for each row or column of the result, whichever are "
+                                  "fewer. Attention goes from its first product to its second in tiles of one head's "
+                                  "rows, if only a SOFTMAX, tables, additions and multiplications lie between.",
+                   .conditions = {variableProduct()},
+                   .lower = lowerComputedMatmul,
+                   .needs = needsKernels({KernelKind::ReduceSum})}}};
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "lower/kernels/convolution.h"
 #include "lower/kernels/elementwise.h"
 #include "lower/kernels/tables.h"
 #include "lower/kernels/window.h"
@@ -5,7 +6,9 @@
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "reference/curves.h"
+#include "reference/interpreter.h"
 
+#include <algorithm>
 #include <cmath>
 
 // The steps are those of docs/hardware/lowering.md, section 7. Arrays are [rows, columns, classes], or [rows,
@@ -19,9 +22,25 @@ using program::Rounding;
 /// 32-bit arithmetic on whole arrays.
 class WideArithmetic {
 public:
-    explicit WideArithmetic(TensorBuilder& builder) : m_builder(builder) {}
+    explicit WideArithmetic(Builder& builder) : m_builder(builder) {}
 
-    Array number(std::int64_t value) { return scalar(m_builder, value); }
+    /// Copies these numbers beside the feature maps. A tiny kernel spends a third of its time waiting for a constant.
+    void preload(std::vector<std::int64_t> values)
+    {
+        values.resize(roundUp(values.size(), std::size_t{alignment / 4}));
+        const Array constants = m_builder.constant(values, {static_cast<int>(values.size())}, plainInt32);
+        const Array copy = m_builder.allocateLike(constants, constants.shape);
+        m_builder.move(constants, copy);
+        for (int index = 0; index < std::ssize(values); ++index) {
+            m_preloaded.emplace(values[index], sliced(copy, 0, {index}).reshaped({}));
+        }
+    }
+
+    Array number(std::int64_t value)
+    {
+        const auto found = m_preloaded.find(value);
+        return found != m_preloaded.end() ? found->second : scalar(m_builder, value);
+    }
     Array add(const Array& a, const Array& b) { return apply(m_builder, KernelSpec(KernelKind::Add), a, b); }
     Array sub(const Array& a, const Array& b) { return apply(m_builder, KernelSpec(KernelKind::Sub), a, b); }
     Array shiftLeft(const Array& a, const Array& b)
@@ -48,10 +67,11 @@ public:
     }
 
 private:
-    TensorBuilder& m_builder;
+    Builder& m_builder;
+    std::map<std::int64_t, Array> m_preloaded;
 };
 
-Array maximumOfClasses(TensorBuilder& builder, const Array& input)
+Array maximumOfClasses(Builder& builder, const Array& input)
 {
     const int count = input.shape[0] * input.shape[1];
     Array maximum = builder.allocateLike(input, {input.shape[0], input.shape[1], 1});
@@ -61,41 +81,132 @@ Array maximumOfClasses(TensorBuilder& builder, const Array& input)
     return maximum;
 }
 
-Array exponentialsOf(TensorBuilder& builder, const OperatorContext& context, const Array& input)
+/// Each input's exponential, less `droppedBits` of its 31 fraction bits.
+Array exponentialsOf(Builder& builder, const OperatorContext& context, const Array& input, const Array& maximum,
+                     int droppedBits)
 {
-    const auto table = reference::softmaxExponentials(context.input().scale(), context.op.options.beta);
+    std::vector<std::int64_t> table(256);
+    std::ranges::transform(reference::softmaxExponentials(context.input().scale(), context.op.options.beta),
+                           table.begin(),
+                           [&](std::int64_t exact) { return reference::scaleNatural(exact, {1, droppedBits}); });
     KernelSpec spec =
-        KernelSpec(KernelKind::Sub)
-            .clampedTo({-128, 127})
-            .withTable(share(bytesOf(std::vector<std::int64_t>(table.begin(), table.end()), DataType::Int32)));
+        KernelSpec(KernelKind::Sub).clampedTo({-128, 127}).withTable(share(bytesOf(table, DataType::Int32)));
     spec.arithmetic.activation.clipsAsInt8 = true;
-    return apply(builder, spec, input, maximumOfClasses(builder, input), {program::ElementType::Int32, 127}).raw();
+    return apply(builder, spec, input, maximum, {program::ElementType::Int32, 127}).raw();
 }
 
-Array softmaxOfBytes(TensorBuilder& builder, const OperatorContext& context, const Array& input)
+/// The terms of the first guess at a reciprocal, 48/17 - 32/17 x, and 1, all with 29 fraction bits.
+constexpr std::int64_t guessOffset = 1515870810;
+constexpr std::int64_t guessSlope = -1010580540;
+constexpr std::int64_t fixedOne = 1 << 29;
+
+Array reciprocalOf(WideArithmetic& wide, const Array& divisor)
 {
-    WideArithmetic wide(builder);
-    const ElementFormat format = formatOf(context.output());
-    const bool isWide = format.type == program::ElementType::Int16;
-    const Array exponentials = exponentialsOf(builder, context, input);
-    const Array sum = wide.sumOfClasses(wide.shiftRight(exponentials, wide.number(12)));
-    const Array zeros = wide.leadingZeros(sum);
-    const Array shift = wide.sub(wide.number(isWide ? 27 : 35), zeros);
-    const Array divisor = wide.shiftLeft(sum, wide.sub(zeros, wide.number(1)));
-    Array reciprocal = wide.add(wide.mul(divisor, wide.number(-1010580540), 31), wide.number(1515870810));
+    Array reciprocal = wide.add(wide.mul(divisor, wide.number(guessSlope), 31), wide.number(guessOffset));
     for (int iteration = 0; iteration < 3; ++iteration) {
-        const Array error = wide.sub(wide.number(1 << 29), wide.mul(reciprocal, divisor, 31));
+        const Array error = wide.sub(wide.number(fixedOne), wide.mul(reciprocal, divisor, 31));
         reciprocal = wide.add(reciprocal, wide.mul(wide.mul(reciprocal, error, 31), wide.number(4), 0));
     }
-    const Array quotient = wide.mul(exponentials, reciprocal, 30);
-    if (!isWide) {
-        return wide.shiftRight(quotient, shift, format);
-    }
-    const Array shifted = wide.add(wide.shiftRight(quotient, shift), wide.number(format.zeroPoint));
-    return apply(builder, KernelSpec(KernelKind::Mul), shifted, wide.number(1), plainInt16);
+    return reciprocal;
 }
 
-Array softmaxOfInt16(TensorBuilder& builder, const OperatorContext& context, const Array& input)
+Array softmaxOfBytes(Builder& builder, const OperatorContext& context, const Array& input)
+{
+    constexpr int sumHeadroom = 12;
+    // From this size, a second table saves more time than it takes to load.
+    constexpr std::int64_t fewestForTwoTables = 4096;
+    constexpr int mostRowsToPreload = 16;
+    WideArithmetic wide(builder);
+    const Array maximum = maximumOfClasses(builder, input);
+    // With two tables, it is the input that waits for the reciprocal, in a quarter of the room.
+    const bool looksUpTwice = input.elements() >= fewestForTwoTables;
+    const Array first = exponentialsOf(builder, context, input, maximum, looksUpTwice ? sumHeadroom : 0);
+    const Array sum = wide.sumOfClasses(looksUpTwice ? first : wide.shiftRight(first, wide.number(sumHeadroom)));
+    if (sum.elements() <= mostRowsToPreload) {
+        wide.preload({1, 4, guessOffset, guessSlope, fixedOne});
+    }
+    // Multiplying by this stands for both of the reference's shifts, which would each need their amount worked out.
+    const Array normaliser = wide.shiftLeft(wide.number(1), wide.leadingZeros(sum));
+    const Array reciprocal = reciprocalOf(wide, wide.mul(sum, normaliser, 1));
+    const Array quotient =
+        wide.mul(looksUpTwice ? exponentialsOf(builder, context, input, maximum, 0) : first, reciprocal, 30);
+
+    const ElementFormat format = formatOf(context.output());
+    const bool isWide = format.type == program::ElementType::Int16;
+    Array result = apply(builder, KernelSpec(KernelKind::Mul, {1, isWide ? 27 : 35}, Rounding::Natural), quotient,
+                         normaliser, isWide ? plainInt32 : format);
+    if (!isWide) {
+        return result;
+    }
+    return apply(builder, KernelSpec(KernelKind::Mul), wide.add(result, wide.number(format.zeroPoint)), wide.number(1),
+                 plainInt16);
+}
+
+/// The stored probability of one of two classes, by how far it is ahead of the other: from -255 to 255.
+Blob probabilitiesByLead(const OperatorContext& context)
+{
+    Model small;
+    Operator op = context.op;
+    const auto addLike = [&](const Tensor& tensor) {
+        return small.tensors.add({.shape = {256, 2}, .type = tensor.type, .quantisation = tensor.quantisation});
+    };
+    op.inputs = {addLike(context.input())};
+    op.outputs = {addLike(context.output())};
+    const auto lowest = static_cast<int>(rangeOf(context.input().type).lowest);
+    Blob pairs(512, static_cast<std::uint8_t>(lowest));
+    for (std::size_t lead = 0; lead < 256; ++lead) {
+        pairs[2 * lead] += lead;
+    }
+    const std::vector<BlobView> inputs{pairs};
+    const Blob results = reference::runOperator(small, op, inputs).value().front();
+    Blob byLead(511);
+    for (std::size_t lead = 0; lead < 256; ++lead) {
+        byLead[255 + lead] = results[2 * lead];
+        byLead[255 - lead] = results[2 * lead + 1];
+    }
+    return byLead;
+}
+
+/// Looks up each class's lead, once that is clamped to the 256 values from `least`.
+Array lookUpLeads(Builder& builder, const Array& input, const Blob& byLead, int least)
+{
+    const auto lowest = static_cast<int>(limitsOf(input.format.type).lowest);
+    Compute kernel = KernelSpec(KernelKind::Convolution, {}, Rounding::Natural)
+                         .kernel(input.format, {input.format.type, lowest - least});
+    kernel.records.resize(2);
+    ByteMap map;
+    for (int index = 0; index < 256; ++index) {
+        map[static_cast<std::uint8_t>(lowest + index)] = byLead[255 + least + index];
+    }
+    setOutputMap(kernel, map);
+    Array result = builder.allocateLike(input, input.shape);
+    multiplyRows(builder, std::move(kernel), {2, 1, 1, 2, std::vector<std::int16_t>{1, -1, -1, 1}}, input, result);
+    return result;
+}
+
+Array softmaxOfPairs(Builder& builder, const OperatorContext& context, const Array& input)
+{
+    const Blob byLead = probabilitiesByLead(context);
+    const auto isLevel = [&](int first, int last) {
+        return std::count(&byLead[255 + first], &byLead[255 + last] + 1, byLead[255 + first]) == last - first + 1;
+    };
+    if (isLevel(-255, -128) && isLevel(127, 255)) {
+        return lookUpLeads(builder, input, byLead, -128);
+    }
+    // One of the two halves always gives the probability of a tie.
+    const bool isSigned = input.format.type == program::ElementType::Int8;
+    const ElementFormat format{input.format.type, isSigned ? static_cast<std::int8_t>(byLead[255]) : byLead[255]};
+    const Array behind = lookUpLeads(builder, input, byLead, -255).as(format);
+    return apply(builder, KernelSpec(KernelKind::Add), behind, lookUpLeads(builder, input, byLead, 0).as(format),
+                 format);
+}
+
+bool hasTwoByteClasses(const OperatorContext& context)
+{
+    return withRank(context.input().shape, 1).back() == 2 && bitsOf(context.output().type) == 8;
+}
+
+Array softmaxOfInt16(Builder& builder, const OperatorContext& context, const Array& input)
 {
     WideArithmetic wide(builder);
     const Array difference = apply(builder, KernelSpec(KernelKind::Sub), input, maximumOfClasses(builder, input));
@@ -127,7 +238,7 @@ int columnsFor(const Shape& shape)
     return width >= 4 && width <= 256 ? width : largestDivisor(count, 32);
 }
 
-template <Array (*Softmax)(TensorBuilder&, const OperatorContext&, const Array&)>
+template <Array (*Softmax)(Builder&, const OperatorContext&, const Array&)>
 void lowerSoftmax(TensorBuilder& builder, const OperatorContext& context)
 {
     const Shape shape = withRank(context.input().shape, 1);
@@ -135,7 +246,15 @@ void lowerSoftmax(TensorBuilder& builder, const OperatorContext& context)
     const int rows = static_cast<int>(elementsOf(shape) / shape.back() / columns);
     const Array given = builder.arrayOf(context.op.input(0)).reshaped({rows * columns, shape.back()});
     const Array input = builder.addressable(given).reshaped({rows, columns, shape.back()});
-    builder.define(context.op.outputs[0], Softmax(builder, context, input));
+    const Array output = Softmax(builder, context, input);
+    builder.define(context.op.outputs[0], output);
+    if (const TileRecipe* before = builder.tileRecipeOf(given); before && before->columns == shape.back()) {
+        auto compute = [before, context](Builder& into, int matrix, Slice some) {
+            const Array tile = before->compute(into, matrix, some).as(formatOf(context.input()));
+            return Softmax(into, context, tile.reshaped({some.count, 1, before->columns})).reshaped(tile.shape);
+        };
+        builder.noteTileRecipe(output, {before->rows, before->columns, std::move(compute)});
+    }
 }
 
 Finding oddSoftmaxOutput(const OperatorContext& context)
@@ -188,25 +307,30 @@ Needs needsWideSteps(int tableBytes)
 
 std::vector<OperatorRule> softmaxRules()
 {
-    return {{.codes = {OpCode::Softmax},
-             .conditions =
-                 {inputType(quantisedTypes()),
-                  {"The input must have one scale, whose product with beta is positive. For int16 that product must be "
-                   "below 2, and the zero point 0.",
-                   "Quantise it with TensorFlow's converter.", oddSoftmaxInput},
-                  {"The output must have TFLite's fixed quantisation for probabilities.",
-                   "Quantise it with TensorFlow's converter.", oddSoftmaxOutput},
-                  {Sentence("The last axis must have at most {} values, or 4,095 from 8 bits to int16.",
-                            &Capabilities::maxSize),
-                   "Split the classes.", tooManyClasses}},
-             .forms = {{.description = "For 8-bit data, the reference's fixed-point steps in 27 kernels.",
-                        .lower = lowerSoftmax<softmaxOfBytes>,
-                        .needs = needsWideSteps(4),
-                        .appliesTo = std::not_fn(hasInt16Input)},
-                       {.description = "For int16, its steps in 14 kernels.",
-                        .lower = lowerSoftmax<softmaxOfInt16>,
-                        .needs = needsWideSteps(2),
-                        .appliesTo = hasInt16Input}}}};
+    return {
+        {.codes = {OpCode::Softmax},
+         .conditions =
+             {inputType(quantisedTypes()),
+              {"The input must have one scale, whose product with beta is positive. For int16 that product must be "
+               "below 2, and the zero point 0.",
+               "Quantise it with TensorFlow's converter.", oddSoftmaxInput},
+              {"The output must have TFLite's fixed quantisation for probabilities.",
+               "Quantise it with TensorFlow's converter.", oddSoftmaxOutput},
+              {Sentence("The last axis must have at most {} values, or 4,095 from 8 bits to int16.",
+                        &Capabilities::maxSize),
+               "Split the classes.", tooManyClasses}},
+         .forms = {{.description = "For two classes of 8 bits, a table of their difference, in one kernel or three.",
+                    .lower = lowerSoftmax<softmaxOfPairs>,
+                    .needs = [](const Capabilities& all) { return all.hasTableAfter(KernelKind::Convolution, 1); },
+                    .appliesTo = hasTwoByteClasses},
+                   {.description = "For 8-bit data, the reference's fixed-point steps in 26 kernels.",
+                    .lower = lowerSoftmax<softmaxOfBytes>,
+                    .needs = needsWideSteps(4),
+                    .appliesTo = std::not_fn(hasInt16Input)},
+                   {.description = "For int16, its steps in 14 kernels.",
+                    .lower = lowerSoftmax<softmaxOfInt16>,
+                    .needs = needsWideSteps(2),
+                    .appliesTo = hasInt16Input}}}};
 }
 
 } // namespace weir::lower::tflite
