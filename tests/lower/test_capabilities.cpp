@@ -32,7 +32,7 @@ private slots:
         WEIR_VERIFY_LOWERED(Lowered(model), "lrelu");
         npu::Capabilities capabilities = usual();
         capabilities.kernels.erase(KernelKind::LeakyRelu);
-        WEIR_VERIFY_LOWERED(Lowered(model, {&capabilities}), "min mul average add");
+        WEIR_VERIFY_LOWERED(Lowered(model, {&capabilities}), "average average max");
     }
 
     void withoutUpscalingResizesTakeOtherForms()

@@ -107,6 +107,30 @@ private slots:
         WEIR_VERIFY_LOWERED(lowered, "conv average maxpool");
     }
 
+    void aTableAloneGivesWayToAFasterKernel()
+    {
+        for (const auto& [name, kinds] : {std::pair("ops/abs", "abs"), {"ops/mul_square", "mul"}}) {
+            const Lowered lowered(*test::caseNamed(name).model());
+            WEIR_VERIFY_LOWERED(lowered, kinds);
+            QVERIFY(!lowered.kernel(0).table);
+        }
+    }
+
+    void wideLeakyReluIsExactAtAnySlope()
+    {
+        int maxima = 0;
+        for (int seed = 0; seed < 60; ++seed) {
+            ModelBuilder net(DataType::Int16, seed);
+            const TensorId x = net.input({256, 256});
+            const TensorId y = net.apply(OpCode::LeakyRelu, {x}, {.alpha = static_cast<float>(net.draw(1, 99)) / 100});
+            net[y].quantisation.scales = {net[x].scale() * static_cast<float>(net.draw(3, 400)) / 10};
+            const Lowered lowered(net.finish({y}));
+            WEIR_VERIFY_EMPTY(lowered.fault());
+            maxima += lowered.kinds().ends_with("max") ? 1 : 0;
+        }
+        QCOMPARE_GT(maxima, 30);
+    }
+
     void depthPadMergesIntoAdd()
     {
         ModelBuilder net;

@@ -60,6 +60,22 @@ private slots:
         QVERIFY(lowered.kinds().ends_with("conv average conv"));
     }
 
+    void branchesOfAFanAreNoSkips()
+    {
+        for (const int branches : {10, 100}) {
+            ModelBuilder net;
+            const TensorId x = net.input({1, 4, 4, 4});
+            std::vector<TensorId> parts;
+            for (int branch = 0; branch < branches; ++branch) {
+                parts.push_back(net.conv(net.conv(x, 4), 8));
+                net[parts.back()].quantisation = net[parts.front()].quantisation;
+            }
+            const Lowered lowered(net.finish({net.conv(net.concat(parts, 3), 4)}));
+            WEIR_VERIFY_EMPTY(lowered.fault());
+            QCOMPARE(lowered.graph.operations.count(), 2 * branches + 1);
+        }
+    }
+
     void concatenationsOfTheSamePartsLieInOneAnother()
     {
         for (const bool prepends : {false, true}) {

@@ -20,7 +20,8 @@ struct Move {
     /// Stands for a memory-only operator that cannot be bypassed, so it stays to be shown as a DMA or a NOP.
     bool isKept = false;
     std::shared_ptr<const ByteMap> map; ///< Applied to each byte on its way.
-    /// A kernel that has the same effect as the map without a table or, if there is no map, only clamps.
+    /// A kernel that has the same effect as the map without a table or, if there is no map, only clamps. A
+    /// second input is a scalar, or else the source again.
     std::optional<Compute> kernel;
 
     [[nodiscard]] bool isPlain() const { return !map && !kernel; }

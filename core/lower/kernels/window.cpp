@@ -170,7 +170,8 @@ void followMemory(const Capabilities& capabilities, Compute& kernel, Array& inpu
         return strides && (*strides)[1].stride > 0 && (*strides)[1].stride < (*strides)[2].stride;
     };
     const program::Window& window = kernel.window;
-    if (isColumnMajor(input) && isColumnMajor(output) && window.x.extent() <= capabilities.maxFilterHeight &&
+    if (isColumnMajor(input) && (isColumnMajor(output) || (output.shape[2] == 1 && output.shape[1] > 1)) &&
+        window.x.extent() <= capabilities.maxFilterHeight &&
         std::max(window.y.stride, window.x.stride) <= capabilities.maxStride) {
         exchangeAxes(kernel, input, output);
     }

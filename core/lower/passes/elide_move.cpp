@@ -8,6 +8,8 @@ namespace {
 
 /// A part that waits for this many operators is a long skip, which no one cascade will span.
 constexpr int longSkip = 8;
+/// With more parts, their copies and the reader of the concatenation would hardly make one cascade.
+constexpr std::size_t mostPartsToCopy = 24;
 
 bool areFarApart(const WorkingGraph& graph, int first, int last)
 {
@@ -18,6 +20,25 @@ bool areFarApart(const WorkingGraph& graph, int first, int last)
         }
     }
     return std::ssize(between) > longSkip;
+}
+
+/// Whether a concatenation gains no part for a long time after this one. Branches that are made one after another are
+/// no skips: they all have to wait for the last, wherever they lie.
+bool isLongSkip(const Rewriter& rewriter, const Move& move)
+{
+    const std::vector<int>& writers = rewriter.uses[move.destination].writers;
+    if (writers.size() > mostPartsToCopy) {
+        return false;
+    }
+    std::set<int> ready{writers.back()};
+    for (const int writer : writers) {
+        const Move* part = std::get_if<Move>(&rewriter.graph.operations[writer].work);
+        const bool isComputed = part && !rewriter.uses[part->source].writers.empty();
+        ready.insert(isComputed ? rewriter.uses[part->source].writers.back() : writer);
+    }
+    const auto isGap = [&](int first, int last) { return areFarApart(rewriter.graph, first, last); };
+    return std::adjacent_find(ready.lower_bound(rewriter.uses[move.source].writers.back()), ready.end(), isGap) !=
+           ready.end();
 }
 
 /// Whether a move takes all of its source, to be a modest part of its destination.
@@ -47,7 +68,7 @@ bool pinsTooMuch(const Rewriter& rewriter, const Move& move, int index)
     }
     const std::vector<int>& readers = rewriter.uses[move.destination].readers;
     return 4 * whole.bytes >= rewriter.largestOperation &&
-           (areFarApart(graph, part.writers.back(), index) ||
+           (isLongSkip(rewriter, move) ||
             areFarApart(graph, readers.empty() ? index : readers.back(), part.readers.back()));
 }
 

@@ -84,7 +84,16 @@ std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& move, bool isSo
         kernel = *move.kernel;
         placeAtEnds(kernel, move);
     }
-    return broadcasts ? broadcastingKernels(graph, move, kernel) : kernelsOf(tiling, kernel);
+    if (broadcasts) {
+        return broadcastingKernels(graph, move, kernel);
+    }
+    std::vector<Compute> kernels = kernelsOf(tiling, kernel);
+    for (Compute& each : kernels) {
+        if (each.inputs.size() > 1 && !each.arithmetic.scalar) {
+            each.inputs[1] = each.input();
+        }
+    }
+    return kernels;
 }
 
 } // namespace

@@ -100,9 +100,19 @@ Finding unusableRescale(const OperatorContext& context)
                      "Both are int32.");
 }
 
+KernelSpec absSpec(const OperatorContext& context)
+{
+    return KernelSpec(KernelKind::Abs, scaleOf(rescaleFactorOf(context)));
+}
+
 void lowerAbs(TensorBuilder& builder, const OperatorContext& context)
 {
-    applyUnary(builder, context, KernelSpec(KernelKind::Abs, scaleOf(rescaleFactorOf(context))));
+    applyUnary(builder, context, absSpec(context));
+}
+
+std::optional<Compute> absKernel(const OperatorContext& context)
+{
+    return absSpec(context).kernel(formatOf(context.input()), formatOf(context.output()));
 }
 
 double slopeFactorOf(const OperatorContext& context)
@@ -140,6 +150,30 @@ void lowerLeakyRelu(TensorBuilder& builder, const OperatorContext& context)
 void lowerLeakyReluBySigns(TensorBuilder& builder, const OperatorContext& context)
 {
     combineSigns(builder, context, scalar(builder, context.op.options.alpha < 0 ? -1 : 1, plainInt16));
+}
+
+/// Whether the larger of the two branches is always the right one. Rounding can swap them next to 0.
+bool leaksBelowItsInput(const OperatorContext& context)
+{
+    const float slope = context.op.options.alpha;
+    const auto above = reference::quantiseMultiplier(rescaleFactorOf(context));
+    const auto below = reference::quantiseMultiplier(slopeFactorOf(context));
+    // Further out, the branches are two steps apart before they are rounded.
+    const double reach = slope > 0 && slope < 1 ? std::min(2 / (rescaleFactorOf(context) * (1 - slope)), 32768.0) : -1;
+    for (auto value = -static_cast<std::int64_t>(reach); value <= static_cast<std::int64_t>(reach); ++value) {
+        if ((reference::scaleDouble(value, above) - reference::scaleDouble(value, below)) * value < 0) {
+            return false;
+        }
+    }
+    return reach >= 0;
+}
+
+void lowerLeakyReluAsMaximum(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array input = builder.arrayOf(context.op.input(0));
+    const Array below = apply(builder, rescale(scaleOf(slopeFactorOf(context))), input, plainInt16);
+    const Array above = apply(builder, rescale(scaleOf(rescaleFactorOf(context))), input, plainInt16);
+    builder.define(context.op.outputs[0], apply(builder, KernelSpec(KernelKind::Max), below, above, plainInt16));
 }
 
 /// Whether the larger of the two scaled branches is always the right one, as it is for slopes of at most 1.
@@ -252,16 +286,20 @@ std::vector<OperatorRule> activationRules()
          .kernel = rescalingKernel},
         {.codes = {Abs},
          .forms = {{"One elementwise kernel.",
-                    {wideOnly, singleScales(), moderateFactor(rescaleFactorOf)},
+                    {sharedType({DataType::Int8, DataType::Int16}), singleScales(), moderateFactor(rescaleFactorOf)},
                     lowerAbs,
                     needsKernels({KernelKind::Abs})}},
-         .isPointwise = true},
+         .isPointwise = true,
+         .kernel = absKernel},
         {.codes = {LeakyRelu},
          .conditions = {wideOnly, singleScales(), moderateSlopes()},
          .forms = {{.description = "If the scale stays and the slope is positive, one elementwise kernel.",
                     .lower = lowerLeakyRelu,
                     .needs = needsKernels({KernelKind::LeakyRelu}),
                     .appliesTo = scalesOnlyBelowZero},
+                   {.description = "For most slopes between 0 and 1, the maximum of two rescaling copies.",
+                    .lower = lowerLeakyReluAsMaximum,
+                    .appliesTo = leaksBelowItsInput},
                    {.description = "Four elementwise kernels, which scale the two signs apart.",
                     .lower = lowerLeakyReluBySigns}},
          .isPointwise = true},

@@ -207,8 +207,13 @@ void lowerBinary(TensorBuilder& builder, const OperatorContext& context)
     }
 }
 
-std::optional<Compute> scalarKernel(const OperatorContext& context)
+std::optional<Compute> kernelOfOneOperand(const OperatorContext& context)
 {
+    if (context.op.code == OpCode::Mul && context.op.input(0) == context.op.input(1) && !wrapsProducts(context)) {
+        Compute square = binarySpec(context).kernel(formatOf(context.input()), formatOf(context.output()));
+        square.inputs.push_back(square.input());
+        return square;
+    }
     const bool isReversed = context.input(0).isConstant();
     const Tensor& constant = context.input(isReversed ? 0 : 1);
     if (!constant.isConstant() || wrapsProducts(context)) {
@@ -297,7 +302,7 @@ std::vector<OperatorRule> elementwiseRules()
                .lower = lowerWrappingProduct,
                .appliesTo = wrapsProducts}},
          .isPointwise = true,
-         .kernel = scalarKernel},
+         .kernel = kernelOfOneOperand},
         {.codes = {OpCode::Maximum, OpCode::Minimum},
          .forms = {{"One elementwise kernel on the stored values.",
                     {sharedType(quantisedTypes(), {0, 1})},

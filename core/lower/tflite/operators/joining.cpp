@@ -1,4 +1,6 @@
 #include "lower/kernels/concatenation.h"
+#include "lower/kernels/elementwise.h"
+#include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "lower/tflite/tabulate.h"
@@ -22,6 +24,23 @@ std::shared_ptr<const ByteMap> rescalingOfPart(const OperatorContext& context, T
     return tabulate(model, {{OpCode::Concatenation, {from}, {to}}}, from);
 }
 
+/// A copy that rescales a part just as its map does, if there is one. It takes half the time of a table.
+std::optional<Compute> copyLike(const ByteMap& map, const Tensor& part, const Tensor& whole)
+{
+    const double factor = double{part.scale()} / whole.scale();
+    if (!(factor > 0 && factor < 256) || formatOf(part).zeroPoint != part.zeroPoint()) {
+        return std::nullopt;
+    }
+    const program::Scale scale = scaleOf(factor);
+    for (int byte = 0; byte < 256; ++byte) {
+        const std::int64_t scaled = reference::scaleNatural(byte - part.zeroPoint(), {scale.multiplier, scale.shift});
+        if (ValueRange{0, 255}.clamp(scaled + formatOf(whole).zeroPoint) != map[byte]) {
+            return std::nullopt;
+        }
+    }
+    return rescale(scale, program::Rounding::Natural).kernel(formatOf(part), formatOf(whole));
+}
+
 /// The layout of the parts if they agree, so that transposes around the concatenation cancel.
 std::vector<int> sharedOrderOf(const Builder& builder, const std::vector<Array>& parts, int axis)
 {
@@ -39,12 +58,15 @@ void lowerJoin(TensorBuilder& builder, const OperatorContext& context)
     const int axis = Operands::resolveAxis(context.op.options.axis, context.output().shape.size());
     std::vector<Array> given;
     std::vector<std::shared_ptr<const ByteMap>> maps;
+    std::vector<std::optional<Compute>> copies;
     for (const TensorId id : context.op.inputs) {
         if (context.model.tensors[id].elements() > 0) {
             Shape shape = context.output().shape;
             shape[axis] = context.op.code == OpCode::Pack ? 1 : context.model.tensors[id].shape[axis];
             given.push_back(builder.arrayOf(id).reshaped(shape));
             maps.push_back(rescalingOfPart(context, id));
+            copies.push_back(maps.back() ? copyLike(*maps.back(), context.model.tensors[id], context.output())
+                                         : std::nullopt);
         }
     }
     const bool keepsBytes = std::ranges::all_of(maps, std::logical_not());
@@ -52,7 +74,9 @@ void lowerJoin(TensorBuilder& builder, const OperatorContext& context)
     const Array whole = builder.produce(context.op.outputs[0], sharedOrderOf(builder, parts, axis));
     int first = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        builder.move(parts[i], sliced(whole, axis, {first, parts[i].shape[axis]})).map = maps[i];
+        Move& move = builder.move(parts[i], sliced(whole, axis, {first, parts[i].shape[axis]}));
+        move.map = maps[i];
+        move.kernel = copies[i];
         first += parts[i].shape[axis];
     }
     if (keepsBytes) {
