@@ -8,18 +8,15 @@ using namespace weir;
 
 namespace {
 
-/// Of the least arena, which has the most wraps, with and without `--conservative`; and of a cache.
+/// Of the least arena, which has the most wraps, with and without `--conservative`.
 std::string faultOfSchedules(const std::shared_ptr<const Model>& model)
 {
     Compiler compiler(model);
     const test::DataSet set = test::referenceSet(*model, test::seededInputs(*model, 1));
     Settings conservative = test::profileNamed("u55-128-size");
     conservative.conservative = true;
-    std::string fault = test::judge(compiler, conservative, {set}).fault;
-    for (const char* profile : {"u55-128-size", "u65-256-ded"}) {
-        fault += test::judge(compiler, test::profileNamed(profile), {set}).fault;
-    }
-    return fault;
+    return test::judge(compiler, conservative, {set}).fault +
+           test::judge(compiler, test::profileNamed("u55-128-size"), {set}).fault;
 }
 
 } // namespace

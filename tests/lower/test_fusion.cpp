@@ -138,7 +138,7 @@ private slots:
         const TensorId skip = net.pad(x, {0, 0, 0, 0, 0, 0, 0, 8});
         const Lowered lowered(net.finish({net.add(skip, net.conv(x, 32))}));
         WEIR_VERIFY_LOWERED(lowered, "conv add average");
-        QVERIFY(lowered.kernel(2).arithmetic.scalar);
+        QCOMPARE(lowered.kernel(2).output.size.depth, 8);
     }
 
     void doublingFoldsOnlyWhereConfirmed()
