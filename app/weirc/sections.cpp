@@ -47,7 +47,7 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
     static const std::map<std::string, std::string (*)(const Compilation&)> reports = {
         {"summary", report::summaryText},   {"peak", report::peakText},       {"cascades", report::cascadesText},
         {"layers", report::layersText},     {"buffers", report::buffersText}, {"commands", report::commandsText},
-        {"problems", report::problemsText}, {"registers", registersText},
+        {"problems", report::problemsText}, {"registers", registersText},     {"chains", report::chainsText},
     };
     if (name == "config") {
         return configurationText(input.project.target);
@@ -69,9 +69,9 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
 
 const std::vector<std::string>& sectionNames()
 {
-    static const std::vector<std::string> names = {"config",   "interface", "frontier", "layers",
-                                                   "cascades", "buffers",   "commands", "registers",
-                                                   "peak",     "problems",  "deploy",   "summary"};
+    static const std::vector<std::string> names = {"config",   "interface", "frontier", "layers",    "cascades",
+                                                   "chains",   "buffers",   "commands", "registers", "peak",
+                                                   "problems", "deploy",    "summary"};
     return names;
 }
 

@@ -55,6 +55,7 @@ struct Analysis {
     IdVector<LayerId, Layer> layers;
     IdVector<OperationId, OperationUse> operations;
     IdVector<CascadeId, Cascade> cascades;
+    IdVector<ChainId, Chain> chains;
     IdVector<BufferId, Buffer> buffers;
     std::vector<SubgraphUse> subgraphs;
     /// The SRAM that the limit applies to; then, in Dedicated SRAM mode, the external arena.

@@ -137,6 +137,7 @@ private:
     void touch(int index, program::Access access, Range steps)
     {
         Buffer& buffer = m_analysis.buffers[access.buffer];
+        steps = steps.hull(m_analysis.steps[index].chainSteps);
         const Range all{0, static_cast<int>(buffer.rows.size())};
         const bool whole = access.rows.empty() || buffer.kind == BufferKind::Weights;
         const Range rows = whole ? all : access.rows.intersection(all);

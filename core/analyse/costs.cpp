@@ -27,12 +27,8 @@ public:
                 fresh += unseen;
             }
         };
-        if (const auto* kernel = actionOf<program::Kernel>(program, step);
-            kernel && program::hasWeights(kernel->arithmetic.kind)) {
-            for (const program::CoreRanges* ranges : {&kernel->weights, &kernel->scales}) {
-                add(ranges->region, ranges->cores[0]);
-                add(ranges->region, ranges->cores[1]);
-            }
+        if (const auto* kernel = actionOf<program::Kernel>(program, step)) {
+            kernel->forEachWeightRange(add);
         } else if (const auto* dma = actionOf<program::Dma>(program, step);
                    dma && step.note.purpose == program::DmaPurpose::Weights) {
             add(dma->sourceRegion, {dma->source, dma->source + dma->length});
@@ -69,6 +65,7 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
 {
     const std::vector<TimeUse> uses = timeUseOf(analysis, program, target, timing);
     WeightLedger ledger;
+    IdVector<LayerId, Bytes> largestStreams(analysis.layers.size());
     for (int i = 0; i < std::ssize(analysis.steps); ++i) {
         const Step& step = analysis.steps[i];
         if (!exists(step.layer)) {
@@ -93,8 +90,12 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
             layer.portBytes[port] += time.portBytes[port];
         }
         layer.weightBytes += ledger.charge(program, step);
-        if (step.kind == StepKind::Kernel) {
+        if (const auto* kernel = actionOf<program::Kernel>(program, step)) {
             layer.sharing = std::max(layer.sharing, step.note.sharing);
+            if (kernel->weights.bytes() > largestStreams[step.layer]) {
+                largestStreams[step.layer] = kernel->weights.bytes();
+                layer.weightCoding = kernel->weightCoding;
+            }
         }
     }
     for (Layer& layer : analysis.layers) {

@@ -138,7 +138,8 @@ private:
     }
 
     /// Returns where the bytes lie among the constants.
-    Bytes readWeights(StepFlow& flow, const program::CoreRanges& ranges)
+    template <std::size_t Count>
+    Bytes readWeights(StepFlow& flow, const program::CoreRanges<Count>& ranges)
     {
         const Bytes address = ranges.cores[0].begin;
         Bytes origin = address;
@@ -168,31 +169,34 @@ private:
 
     void trace(const program::Kernel& kernel, StepFlow& flow)
     {
-        readMap(flow.inputs[0], kernel.ifm, kernel.ifmSize());
+        if (kernel.readsIfm()) {
+            readMap(flow.inputs[0], kernel.ifm, kernel.ifmSize());
+        }
         if (kernel.readsIfm2()) {
             readMap(flow.inputs[1], kernel.ifm2, kernel.ifm2Size());
         }
-        if (program::hasWeights(kernel.arithmetic.kind)) {
+        if (kernel.scales.bytes() > 0) {
             flow.scalesOrigin = readWeights(flow, kernel.scales);
+        }
+        if (program::hasWeights(kernel.arithmetic.kind)) {
             flow.weightsOrigin = readWeights(flow, kernel.weights);
         }
         if (AddressMap<Cell>* memory = memoryOf(kernel.ofm.region)) {
             flow.output = addValue({homeOf(kernel.ofm.region), {}, m_step, none<TensorId>, false});
-            for (int y = 0; y < kernel.size.height; ++y) {
-                writeBytes(*memory, spanOfRow(kernel.ofm, kernel.size, y), {flow.output, y});
+            for (int y = 0; y < kernel.ofmSize().height; ++y) {
+                writeBytes(*memory, spanOfRow(kernel.ofm, kernel.ofmSize(), y), {flow.output, y});
             }
         }
     }
 
     void trace(const program::Dma& dma, StepFlow& flow)
     {
-        // The length is rounded up, so the last bytes may be a stranger's.
-        const Bytes certain = std::max<Bytes>(dma.length - (alignment - 1), 1);
-        readBytes(flow.inputs[0], dma.sourceRegion, {dma.source, dma.source + certain});
-        flow.inputs[0].bytes.end = dma.source + dma.length;
+        readBytes(flow.inputs[0], dma.sourceRegion, certainSourceOf(dma));
+        flow.inputs[0].bytes.end = dma.sourceRuns().hull().end;
+        readBytes(flow.inputs[1], dma.indices.region, dma.indexRuns().hull());
         if (AddressMap<Cell>* memory = memoryOf(dma.destinationRegion)) {
             flow.output = addValue({homeOf(dma.destinationRegion), {}, m_step, none<TensorId>, false}, dma.source);
-            writeBytes(*memory, {dma.destination, dma.destination + dma.length}, {flow.output, 0});
+            writeBytes(*memory, dma.destinationRuns().hull(), {flow.output, 0});
         }
     }
 
@@ -232,6 +236,12 @@ TracedValueId Dataflow::rootOf(TracedValueId value)
         value = m_parents[value] = m_parents[m_parents[value]];
     }
     return value;
+}
+
+ByteRange certainSourceOf(const program::Dma& dma)
+{
+    return dma.isLinear() ? ByteRange{dma.source, dma.source + std::max<Bytes>(dma.length - (alignment - 1), 1)}
+                          : dma.sourceRuns().hull();
 }
 
 Bytes rowPitchOf(const program::FeatureMap& map, Extent size)

@@ -57,6 +57,9 @@ private:
     IdVector<TracedValueId, TracedValueId> m_parents;
 };
 
+/// A linear DMA's length is rounded up, so its last bytes may be a stranger's.
+[[nodiscard]] ByteRange certainSourceOf(const program::Dma& dma);
+
 /// From one row to the next. A kernel that addresses single rows may leave STRIDE_Y stale; then rows are taken to be
 /// packed.
 [[nodiscard]] Bytes rowPitchOf(const program::FeatureMap& map, Extent size);

@@ -26,6 +26,11 @@ std::string describeKernel(const Analysis& analysis, const Step& step, const pro
             text += ", " + rangePhrase("channel", step.note.channels);
         }
     }
+    if (!kernel.ofm.isInMemory()) {
+        text += kernel.ofm.isChained() ? ", chained to the next" : ", sums kept for the next";
+    } else if (kernel.isChainLink()) {
+        text += ", ends a chain";
+    }
     if (step.note.sharing != program::WeightSharing::Own) {
         text += step.note.sharing == program::WeightSharing::Shared ? ", shared weights"
                                                                     : ", shared weights, own scale records";
@@ -33,8 +38,12 @@ std::string describeKernel(const Analysis& analysis, const Step& step, const pro
     return text;
 }
 
-std::string describeDma(const Step& step)
+std::string describeDma(const Step& step, const program::Dma& dma)
 {
+    if (dma.isIndexed()) {
+        return fmt::format("{}, {}", dma.indices.side == program::DmaIndices::Side::Source ? "gather" : "scatter",
+                           formatBytes(step.bytes));
+    }
     static constexpr std::array verbs = {"transfer", "load weights", "load lookup table", "copy"};
     return fmt::format("{}, {}", verbs.at(static_cast<std::size_t>(step.note.purpose)), formatBytes(step.bytes));
 }
@@ -89,8 +98,13 @@ std::string describeStep(const Analysis& analysis, const program::Program& progr
         return fmt::format("{} on the CPU, {}", layer.type,
                            layer.cpuTime ? "roughly " + formatSeconds(layer.cpuTime->seconds) : "time unknown");
     }
-    return found.kind == StepKind::Dma ? describeDma(found)
-                                       : fmt::format("{} already in place; emits no words", formatBytes(found.bytes));
+    if (const auto* branch = actionOf<program::Branch>(program, found)) {
+        return fmt::format("branch to word {}{}", branch->targetWord,
+                           branch->isConditional ? ", if the flag is set" : "");
+    }
+    const auto* dma = actionOf<program::Dma>(program, found);
+    return dma != nullptr ? describeDma(found, *dma)
+                          : fmt::format("{} already in place; emits no words", formatBytes(found.bytes));
 }
 
 std::string describeStall(const Analysis& analysis, const Stall& stall)
@@ -115,6 +129,10 @@ std::string explainTime(const Analysis& analysis, LayerId layer)
                                  formatCount(std::llround(costs.cpuTime->instructions)),
                                  formatSeconds(costs.cpuTime->seconds))
                    : "Its time on the CPU is unknown, and is left out of the total.";
+    }
+    if (costs.cycles <= 0 && exists(costs.chain) && analysis.chains[costs.chain].layers.front() != layer) {
+        return fmt::format("It runs in a chain with {}, whose time includes its own.",
+                           labelOf(analysis, analysis.chains[costs.chain].layers.front()));
     }
     if (costs.cycles <= 0 || costs.bound == Bound::None) {
         return "";

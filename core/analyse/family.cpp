@@ -44,7 +44,11 @@ Family familyOf(const program::Kernel& kernel)
     if (program::isElementwise(kind)) {
         return kind == KernelKind::LeakyRelu ? Family::Activation : Family::Elementwise;
     }
-    if (kind == KernelKind::ReduceSum || kernel.window.y.taps * kernel.window.x.taps > 1) {
+    if (kind == KernelKind::MatrixProduct) {
+        return Family::Dense;
+    }
+    if (kind == KernelKind::ReduceSum || kernel.arithmetic.keepsSums ||
+        kernel.window.y.taps * kernel.window.x.taps > 1) {
         return Family::Pool;
     }
     return kernel.usesTable() ? Family::Activation : Family::Movement;

@@ -99,9 +99,9 @@ private:
         const program::Kernel& kernel = *actionOf<program::Kernel>(m_program, step);
         const program::FeatureMap& map = kernel.ofm;
         buffer.layout = map.layout;
-        buffer.shape = m_notes.operations[step.note.operation].size;
+        buffer.shape = program::storedSize(m_notes.operations[step.note.operation].size, kernel.outputOrder);
         // A transposing kernel's rows interleave, so they cannot be told apart by address.
-        const Bytes pitch = rowPitchOf(map, {kernel.size.height, buffer.shape.width, buffer.shape.depth});
+        const Bytes pitch = rowPitchOf(map, {kernel.ofmSize().height, buffer.shape.width, buffer.shape.depth});
         const bool rowsAreApart =
             map.layout == program::Layout::Bricks || pitch > map.strideX * (buffer.shape.width - 1);
         buffer.rowBytes = rowsAreApart ? pitch : 0;

@@ -15,7 +15,8 @@ bool computeAlike(const program::Kernel& a, const program::Kernel& b)
 {
     const auto shapeOf = [](const program::Kernel& k) {
         return std::tie(k.window.x, k.window.y.taps, k.window.y.stride, k.window.y.dilation, k.window.upscale,
-                        k.size.width, k.ifm.zeroPoint, k.ofm.region, k.ofm.layout, k.ofm.zeroPoint);
+                        k.size.width, k.ifm.zeroPoint, k.ofm.region, k.ofm.layout, k.ofm.zeroPoint, k.window.resizeX,
+                        k.outputOrder, k.reversal);
     };
     return shapeOf(a) == shapeOf(b) && a.arithmetic == b.arithmetic;
 }
@@ -66,19 +67,41 @@ private:
 
     [[nodiscard]] const program::Kernel& kernelAt(int step) const
     {
-        return *actionOf<program::Kernel>(m_program, m_steps[step]);
+        const auto whole = m_wholeChains.find(step);
+        return whole != m_wholeChains.end() ? whole->second : *actionOf<program::Kernel>(m_program, m_steps[step]);
+    }
+
+    /// The step that stores a kernel's result: itself, or the last of its chain.
+    [[nodiscard]] int storerOf(int step) const { return std::max(step, m_steps[step].chainSteps.end - 1); }
+    [[nodiscard]] TracedValueId outputOf(int step) const { return m_flow.steps[storerOf(step)].output; }
+
+    /// The next member of its chain, or `noStep`.
+    [[nodiscard]] int linkAfter(int step) const
+    {
+        for (int next = step + 1; next <= storerOf(step); ++next) {
+            if (m_steps[next].kind == StepKind::Kernel) {
+                return next;
+            }
+        }
+        return noStep;
     }
 
     bool isAlike(int earlier, int step)
     {
         if (m_steps[earlier].kind != StepKind::Kernel || m_steps[earlier].segment != m_steps[step].segment ||
-            !computeAlike(kernelAt(earlier), kernelAt(step))) {
+            !exists(outputOf(earlier)) || !exists(outputOf(step))) {
             return false;
         }
-        const StepFlow& a = m_flow.steps[earlier];
-        const StepFlow& b = m_flow.steps[step];
-        return exists(a.output) && m_flow.rootOf(a.inputs[0]) == m_flow.rootOf(b.inputs[0]) &&
-               m_flow.rootOf(a.inputs[1]) == m_flow.rootOf(b.inputs[1]);
+        for (; earlier != noStep && step != noStep; earlier = linkAfter(earlier), step = linkAfter(step)) {
+            const StepFlow& a = m_flow.steps[earlier];
+            const StepFlow& b = m_flow.steps[step];
+            if (!computeAlike(kernelAt(earlier), kernelAt(step)) ||
+                m_flow.rootOf(a.inputs[0]) != m_flow.rootOf(b.inputs[0]) ||
+                m_flow.rootOf(a.inputs[1]) != m_flow.rootOf(b.inputs[1])) {
+                return false;
+            }
+        }
+        return earlier == step;
     }
 
     bool isNextSlice(const Progress& progress, int step)
@@ -89,7 +112,8 @@ private:
         const program::Kernel& first = kernelAt(progress.stripeStep);
         const program::Kernel& kernel = kernelAt(step);
         const int channel = m_steps[progress.lastStep].note.channels.end;
-        const Bytes address = first.ofm.addressOf(0, 0, channel);
+        const auto [y, x, c] = program::inStoredOrder(0, 0, channel, first.outputOrder);
+        const Bytes address = first.ofm.addressOf(y, x, c);
         // The next channel's address is also the next row's, once the depth is complete; but a new row has the same
         // scales.
         const bool hasOwnScales = m_flow.steps[step].scalesOrigin != m_flow.steps[progress.stripeStep].scalesOrigin;
@@ -119,7 +143,7 @@ private:
     bool isNextStripe(OperationId id, int step)
     {
         const Progress& progress = m_progress[id];
-        if (!isAlike(progress.stripeStep, step) || !canBeStripe(step)) {
+        if (!isAlike(progress.stripeStep, step) || !canBeStripe(step) || kernelAt(step).rearrangesOutput()) {
             return false;
         }
         const program::Kernel& last = kernelAt(progress.stripeStep);
@@ -134,7 +158,7 @@ private:
         return stridesAgree && kernel.size.depth == last.size.depth &&
                m_flow.steps[step].scalesOrigin == m_flow.steps[progress.stripeStep].scalesOrigin &&
                areRowsApart(last.ofm, kernel.ofm, stripe) && areRowsApart(last.ifm, kernel.ifm, input) &&
-               near.overlaps(m_flow.values[m_flow.steps[step].output].bytes);
+               near.overlaps(m_flow.values[outputOf(step)].bytes);
     }
 
     OperationId startOperation(int step, Extent size)
@@ -192,23 +216,51 @@ private:
         return m_recent.back();
     }
 
-    void addKernel(int step)
+    /// A link has the stripes and depth slices of the kernel before it.
+    OperationId operationOfLink(int step, OperationId before)
+    {
+        const auto [link, isNew] = m_linksAfter.try_emplace(before);
+        link->second = isNew ? startOperation(step, {}) : link->second;
+        m_notes.operations[link->second] = m_notes.operations[before];
+        return link->second;
+    }
+
+    void assignOperation(int step)
     {
         program::CommandNote& note = m_steps[step].note;
-        note.outputRows = {0, kernelAt(step).size.height};
-        note.channels = {0, kernelAt(step).size.depth};
+        const program::Kernel& kernel = kernelAt(step);
+        const bool isLink = !m_steps[step].chainSteps.empty() && m_steps[step].chainSteps.begin < step;
+        if (isLink || (kernel.arithmetic.sumsStart == program::SumsStart::Kept && m_lastKernel != noStep)) {
+            const program::CommandNote& before = m_steps[m_lastKernel].note;
+            note.outputRows = before.outputRows;
+            note.channels = before.channels;
+            note.operation = isLink ? operationOfLink(step, before.operation) : before.operation;
+            return;
+        }
+        if (storerOf(step) > step) {
+            m_wholeChains.emplace(step, kernel).first->second.ofm = kernelAt(storerOf(step)).ofm;
+        }
+        note.outputRows = {0, kernel.size.height};
+        note.channels = {0, kernel.size.depth};
         note.operation = operationFor(step);
+    }
 
+    void addKernel(int step)
+    {
+        assignOperation(step);
+        m_lastKernel = step;
+        program::CommandNote& note = m_steps[step].note;
         const StepFlow& flow = m_flow.steps[step];
         Progress& progress = m_progress[note.operation];
         progress.lastStep = step;
-        if (exists(flow.output)) {
-            m_flow.join(m_flow.steps[progress.firstStep].output, flow.output);
-            progress.written = progress.written.hull(m_flow.values[flow.output].bytes);
+        if (const TracedValueId output = outputOf(step); exists(output)) {
+            m_flow.join(exists(outputOf(progress.firstStep)) ? outputOf(progress.firstStep) : output, output);
+            progress.written = progress.written.hull(m_flow.values[output].bytes);
         }
         if (flow.weightsOrigin >= 0 && !isFirstUser(step, flow.weightsOrigin)) {
-            note.sharing = isFirstUser(step, flow.scalesOrigin) ? program::WeightSharing::RecordsOnly
-                                                                : program::WeightSharing::Shared;
+            note.sharing = flow.scalesOrigin >= 0 && isFirstUser(step, flow.scalesOrigin)
+                               ? program::WeightSharing::RecordsOnly
+                               : program::WeightSharing::Shared;
         } else if (flow.scalesOrigin >= 0) {
             isFirstUser(step, flow.scalesOrigin);
         }
@@ -243,10 +295,10 @@ private:
             note.purpose = program::DmaPurpose::Table;
         } else if (exists(output) && m_flow.values[output].isReadAsWeights) {
             note.purpose = program::DmaPurpose::Weights;
-        } else if (dma.sourceRegion != program::constantsRegion) {
+        } else if (dma.sourceRegion != program::constantsRegion || dma.isIndexed()) {
             note.purpose = program::DmaPurpose::Copy;
             note.outputRows = {0, 1};
-            startOperation(step, {1, 1, static_cast<int>(std::min<Bytes>(dma.length, INT32_MAX))});
+            startOperation(step, {1, 1, static_cast<int>(std::min<Bytes>(dma.bytes(), INT32_MAX))});
         }
     }
 
@@ -294,6 +346,9 @@ private:
     Dataflow& m_flow;
     const program::Program& m_program;
     IdVector<OperationId, Progress> m_progress;
+    std::map<int, program::Kernel> m_wholeChains; ///< By step: a head, with the output of its last link.
+    std::map<OperationId, OperationId> m_linksAfter;
+    int m_lastKernel = noStep;
     std::vector<OperationId> m_recent; ///< The latest last.
     std::map<std::pair<const Blob*, Bytes>, OperationId> m_firstUsers;
     std::map<std::pair<OperationId, Bytes>, TracedValueId> m_loads;

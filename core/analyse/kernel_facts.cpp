@@ -1,5 +1,6 @@
 #include "analyse/kernel_facts.h"
 
+#include "analyse/macs.h"
 #include "analyse/port_load.h"
 #include "analyse/queries.h"
 #include "base/text.h"
@@ -22,8 +23,10 @@ void addWeightFacts(std::vector<Fact>& facts, const Layer& layer, const program:
         {"Traversal", isDepthwise ? "depthwise" : (kernel.partKernelFirst ? "part-kernel-first" : "depth-first")});
     const double weights = static_cast<double>(kernel.size.depth) * kernel.window.y.taps * kernel.window.x.taps *
                            (isDepthwise ? 1 : kernel.ifmDepth);
-    facts.push_back({"Weight format", fmt::format("compressed, {:.1f} bits each",
-                                                  8 * static_cast<double>(kernel.weights.bytes()) / weights)});
+    facts.push_back(
+        {"Weight format", fmt::format("{}{}, {:.1f} bits each", kernel.weightCoding.isFast ? "fast" : "compressed",
+                                      kernel.weightCoding.isSparse ? ", 2:4 sparse" : "",
+                                      8 * static_cast<double>(kernel.weights.bytes()) / weights)});
     if (layer.weightBytes > 0) {
         facts.push_back({"Weights and scales", formatBytes(layer.weightBytes)});
     }
@@ -68,6 +71,14 @@ std::vector<Fact> kernelFactsOf(const Analysis& analysis, const program::Program
         {"Block", fmt::format("{}x{}x{}", kernel->block.height, kernel->block.width, kernel->block.depth)},
         {"Stripes", known.stripes > 1 ? fmt::format("{} of {}", known.stripes, counted(known.stripeRows, "row"))
                                       : "none: it runs whole"}};
+    if (kernel->microBlock != program::MicroBlockShape()) {
+        facts.push_back({"Micro-block", fmt::format("{}x{}", kernel->microBlock.height, kernel->microBlock.width)});
+    }
+    if (exists(known.chain)) {
+        const Chain& chain = analysis.chains[known.chain];
+        facts.push_back(
+            {"Chain", fmt::format("{}, of {}", chain.name, counted(std::ssize(chain.operations), "operation"))});
+    }
     int slices = 1;
     for (const int step : known.steps) {
         if (const OperationId operation = analysis.steps[step].note.operation; exists(operation)) {
@@ -89,7 +100,7 @@ std::vector<std::string> macLimitsOf(const Analysis& analysis, const program::Pr
     const Layer& known = analysis.layers[layer];
     const program::Kernel* kernel = mainKernelOf(analysis, program, layer);
     std::vector<std::string> sentences;
-    if (kernel == nullptr || known.macs == 0 || !program::hasWeights(kernel->arithmetic.kind)) {
+    if (kernel == nullptr || known.macs == 0 || macsOf(*kernel) == 0) {
         return sentences;
     }
     addArraySentences(sentences, npu::makeNpu(target)->macArrayUse(*kernel),

@@ -36,8 +36,8 @@ void addOperations(Analysis& analysis, const program::Notes& notes, const progra
         if (operation.steps.empty()) {
             const auto* kernel = actionOf<program::Kernel>(program, step);
             operation.type = kernel ? typeOf(*kernel) : "copy";
-            operation.output = step.note.output.buffer;
         }
+        operation.output = exists(operation.output) ? operation.output : step.note.output.buffer;
         operation.steps.push_back(i);
         addOnce(operation.inputs, step.note.input.buffer);
         addOnce(operation.inputs, step.note.secondInput.buffer);
@@ -162,6 +162,34 @@ void addCascade(Analysis& analysis, const program::CascadeNote& note)
     }
 }
 
+/// The stripes and depth slices of one head are runs of one chain.
+void addChainRun(Analysis& analysis, const program::Program& program, int head)
+{
+    const Step& first = analysis.steps[head];
+    ChainId id = analysis.operations[first.note.operation].chain;
+    if (!exists(id)) {
+        id = analysis.chains.add({.name = fmt::format("Ch{}", analysis.chains.count() + 1)});
+    }
+    Chain& chain = analysis.chains[id];
+    chain.heads.push_back(head);
+    for (int index = head; index < first.chainSteps.end; ++index) {
+        Step& step = analysis.steps[index];
+        step.chain = id;
+        chain.cycles += step.span.size();
+        const auto* kernel = actionOf<program::Kernel>(program, step);
+        if (kernel == nullptr || !exists(step.layer)) {
+            continue;
+        }
+        chain.chainedBytes +=
+            kernel->ofm.isChained() ? kernel->size.elements() * program::bytesOf(kernel->ofm.type) : 0;
+        addOnce(chain.operations, step.note.operation);
+        addOnce(chain.layers, step.layer);
+        analysis.operations[step.note.operation].chain = id;
+        ChainId& ofLayer = analysis.layers[step.layer].chain;
+        ofLayer = exists(ofLayer) ? ofLayer : id;
+    }
+}
+
 } // namespace
 
 void addLayers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model)
@@ -176,6 +204,12 @@ void addLayers(Analysis& analysis, const program::Notes& notes, const program::P
     addStripes(analysis);
     for (const program::CascadeNote& note : notes.cascades) {
         addCascade(analysis, note);
+    }
+    for (const int index : analysis.lanes.kernels) {
+        const Step& step = analysis.steps[index];
+        if (!step.chainSteps.empty() && step.chainSteps.begin == index && exists(step.note.operation)) {
+            addChainRun(analysis, program, index);
+        }
     }
 }
 

@@ -27,6 +27,7 @@ struct Layer {
     Placement placement = Placement::Removed;
     LayerId host = none<LayerId>;
     CascadeId cascade = none<CascadeId>;
+    ChainId chain = none<ChainId>; ///< The first that it has a part in.
     std::vector<int> steps;
     std::vector<BufferId> buffers; ///< All that it reads or writes.
     int stripes = 0;
@@ -46,16 +47,28 @@ struct Layer {
     double macUtilisation = 0;      ///< From 0 to 1.
     Bytes weightBytes = 0;          ///< Encoded, with scale records; 0 where an earlier layer's serve.
     program::WeightSharing sharing = program::WeightSharing::Own;
-    Bytes liveBytes = 0;                      ///< The most that is live in SRAM during any of its steps.
-    std::optional<cpu::OperatorTime> cpuTime; ///< If it runs on the CPU, and its time is known.
+    std::optional<program::WeightCoding> weightCoding; ///< Of its largest weight stream, if it has any.
+    Bytes liveBytes = 0;                               ///< The most that is live in SRAM during any of its steps.
+    std::optional<cpu::OperatorTime> cpuTime;          ///< If it runs on the CPU, and its time is known.
 };
 
 struct OperationUse : program::OperationNote {
     LayerId layer = none<LayerId>;
-    std::string type;             ///< Such as "depthwise 3x3".
-    std::vector<int> steps;       ///< Its kernels or copies.
-    std::vector<BufferId> inputs; ///< Without weights and constants.
-    BufferId output = none<BufferId>;
+    std::string type;                 ///< Such as "depthwise 3x3".
+    std::vector<int> steps;           ///< Its kernels or copies.
+    std::vector<BufferId> inputs;     ///< Without weights and constants.
+    BufferId output = none<BufferId>; ///< None if it hands its result on in a chain.
+    ChainId chain = none<ChainId>;
+};
+
+/// Operations that run as one, each handing its result to the next. Those results have no buffer.
+struct Chain {
+    std::string name;                    ///< "Ch1"
+    std::vector<OperationId> operations; ///< The head first.
+    std::vector<LayerId> layers;         ///< Theirs, once each.
+    std::vector<int> heads;              ///< The step that begins each run: one for each stripe and depth slice.
+    Cycles cycles = 0;                   ///< All of which count towards the head's layer.
+    Bytes chainedBytes = 0;              ///< What is handed on, and so is neither written nor read.
 };
 
 struct Cascade : program::CascadeNote {

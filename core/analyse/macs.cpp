@@ -25,7 +25,7 @@ std::int64_t macsOf(const Model& graph, const Operator& op)
 std::int64_t macsOf(const program::Kernel& kernel)
 {
     const program::KernelKind kind = kernel.arithmetic.kind;
-    if (!program::hasWeights(kind)) {
+    if (!program::hasWeights(kind) && kind != program::KernelKind::MatrixProduct) {
         return 0;
     }
     const std::int64_t taps = std::int64_t{kernel.window.y.taps} * kernel.window.x.taps;

@@ -117,21 +117,31 @@ std::vector<LiveBytes> liveBytesOf(const Analysis& analysis, const MemoryUse& me
     return live;
 }
 
+/// Empty if the step does not use it.
+std::string useBy(const Analysis& analysis, BufferId id, const Step& step)
+{
+    const program::CommandNote& note = step.note;
+    if (step.kind == StepKind::Wait || !exists(step.layer)) {
+        return "";
+    }
+    const bool reads = note.input.buffer == id || note.secondInput.buffer == id || note.weights == id;
+    if (note.output.buffer == id) {
+        const char* verb = analysis.buffers[id].kind == program::BufferKind::Weights ? "loaded for "
+                           : reads                                                   ? "updated in place by "
+                                                                                     : "written by ";
+        return verb + labelOf(analysis, step.layer);
+    }
+    return reads ? "read by " + labelOf(analysis, step.layer) : "";
+}
+
 std::string whyLive(const Analysis& analysis, BufferId id, int index)
 {
     const Buffer& buffer = analysis.buffers[id];
     const Step& step = analysis.steps[index];
-    const program::CommandNote& note = step.note;
-    if (step.kind != StepKind::Wait && exists(step.layer)) {
-        const bool reads = note.input.buffer == id || note.secondInput.buffer == id || note.weights == id;
-        if (note.output.buffer == id) {
-            const char* verb = buffer.kind == program::BufferKind::Weights ? "loaded for "
-                               : reads                                     ? "updated in place by "
-                                                                           : "written by ";
-            return verb + labelOf(analysis, step.layer);
-        }
-        if (reads) {
-            return "read by " + labelOf(analysis, step.layer);
+    const Range running = step.chainSteps.hull({index, index + 1});
+    for (int member = running.begin; member < running.end; ++member) {
+        if (std::string use = useBy(analysis, id, analysis.steps[member]); !use.empty()) {
+            return use;
         }
     }
     if (index < buffer.prefetchedUntil) {

@@ -278,7 +278,8 @@ std::string regionName(int region)
     case program::inputRegion: return "input";
     case program::outputRegion: return "output";
     case program::shramRegion: return "SHRAM";
-    default: return "r" + std::to_string(region);
+    case program::noRegion: return "none";
+    default: return region >= program::chainRegion ? "chain" : "r" + std::to_string(region);
     }
 }
 

@@ -35,7 +35,7 @@ namespace weir::analyse {
 [[nodiscard]] const program::Kernel* mainKernelOf(const Analysis& analysis, const program::Program& program,
                                                   LayerId layer);
 
-/// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none.
+/// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none, and is in no chain.
 [[nodiscard]] std::string explainTime(const Analysis& analysis, LayerId layer);
 
 /// What is live in one of `analysis.memories` during any step, written as the peaks are.

@@ -14,7 +14,7 @@ void addSteps(Analysis& analysis, const program::Program& program, const Model& 
 /// Works out notes for a program that has none, from its addresses, and writes each step's.
 [[nodiscard]] program::Notes inferNotes(std::vector<Step>& steps, const program::Program& program, const Model& model);
 
-/// Layers, operations and cascades, and the steps that belong to them.
+/// Layers, operations, cascades and chains, and the steps that belong to them.
 void addLayers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model);
 
 /// Which steps and layers are each subgraph's.

@@ -43,8 +43,12 @@ void addBlockedTime(Analysis& analysis, int step, TimeRange time)
 void addIdleTime(Analysis& analysis, int index, TimeRange time)
 {
     const Step& step = analysis.steps[index];
+    const auto members = std::span(analysis.steps).subspan(step.chainSteps.begin, step.chainSteps.size());
+    const bool waitsWithinChain =
+        std::ranges::any_of(members, [](const Step& one) { return one.kind == StepKind::Wait && !one.slice.empty(); });
     // If a step is held up once its words are read, reading them sooner would gain nothing.
-    if (step.kind == StepKind::Kernel ? time.end <= step.slice.begin : step.span.end <= step.reached) {
+    if (step.kind == StepKind::Kernel ? time.end <= step.slice.begin && !waitsWithinChain
+                                      : step.span.end <= step.reached) {
         addStall(analysis, {time, StallCause::Commands, index});
     } else {
         addBlockedTime(analysis, index, time);

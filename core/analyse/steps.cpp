@@ -21,6 +21,7 @@ public:
     {
         m_kernels.clear();
         m_dmas.clear();
+        m_chainHead = noStep;
         for (int i = 0; i < std::ssize(segment.commands); ++i) {
             const program::Command& command = segment.commands[i];
             const npu::CommandTiming& time = timing.commands[i];
@@ -57,15 +58,24 @@ private:
     void add(const program::Kernel& kernel, const npu::CommandTiming& time)
     {
         append(StepKind::Kernel, m_lanes.kernels, {time.start, time.end}, time.end).bytes =
-            kernel.size.elements() * program::bytesOf(kernel.ofm.type);
-        m_kernels.push_back(m_lanes.kernels.back());
+            kernel.ofm.isInMemory() ? kernel.size.elements() * program::bytesOf(kernel.ofm.type) : 0;
+        const int step = m_lanes.kernels.back();
+        if (!kernel.isChainLink() || m_chainHead == noStep) {
+            m_kernels.push_back(step);
+            m_chainHead = kernel.ofm.isChained() ? step : noStep;
+        } else if (!kernel.ofm.isChained()) {
+            for (int member = m_chainHead; member <= step; ++member) {
+                m_steps[member].chainSteps = {m_chainHead, step + 1};
+            }
+            m_chainHead = noStep;
+        }
     }
 
     void add(const program::Dma& dma, const npu::CommandTiming& time)
     {
         // Loads run behind kernels, and what is left of them shows at the wait. A copy is a layer's own work.
-        const bool isLoad = dma.sourceRegion == program::constantsRegion;
-        append(StepKind::Dma, m_lanes.dmas, {time.start, time.end}, isLoad ? time.issue : time.end).bytes = dma.length;
+        const bool isLoad = dma.sourceRegion == program::constantsRegion && !dma.isIndexed();
+        append(StepKind::Dma, m_lanes.dmas, {time.start, time.end}, isLoad ? time.issue : time.end).bytes = dma.bytes();
         m_dmas.push_back(m_lanes.dmas.back());
     }
 
@@ -76,6 +86,11 @@ private:
             wait.unfinished < std::ssize(queue) ? queue[queue.size() - 1 - wait.unfinished] : noStep;
     }
 
+    void add(const program::Branch& /*branch*/, const npu::CommandTiming& time)
+    {
+        append(StepKind::Wait, m_lanes.waits, {time.reached, time.issue}, time.issue);
+    }
+
     void add(const program::Nop& nop, const npu::CommandTiming& /*time*/)
     {
         append(StepKind::Nop, m_lanes.dmas, {m_now, m_now}, m_now).bytes = nop.bytes.size();
@@ -83,8 +98,9 @@ private:
 
     std::vector<Step>& m_steps;
     StepLanes& m_lanes;
-    std::vector<int> m_kernels; ///< Of this stream.
+    std::vector<int> m_kernels; ///< Of this stream, without links.
     std::vector<int> m_dmas;
+    int m_chainHead = noStep; ///< While a chain is open.
     Cycles m_now = 0;
     int m_cpuOperators = 0;
 };
@@ -122,20 +138,65 @@ std::string_view nameOf(StepKind kind)
 
 std::string_view nameOf(program::KernelKind kind)
 {
-    static constexpr std::array names = {"convolution", "depthwise", "max pool",      "average pool", "reduce sum",
-                                         "multiply",    "add",       "subtract",      "minimum",      "maximum",
-                                         "leaky ReLU",  "absolute",  "leading zeros", "shift right",  "shift left"};
+    static constexpr std::array names = {"convolution",
+                                         "depthwise",
+                                         "max pool",
+                                         "average pool",
+                                         "reduce sum",
+                                         "sum pool",
+                                         "copy or rescale",
+                                         "min pool",
+                                         "arg max",
+                                         "arg max",
+                                         "matrix product",
+                                         "bilinear resize",
+                                         "replicating resize",
+                                         "nearest resize",
+                                         "multiply",
+                                         "add",
+                                         "subtract",
+                                         "minimum",
+                                         "maximum",
+                                         "leaky ReLU",
+                                         "absolute",
+                                         "leading zeros",
+                                         "shift right",
+                                         "shift left",
+                                         "logical shift right",
+                                         "divide",
+                                         "equal",
+                                         "not equal",
+                                         "greater or equal",
+                                         "greater",
+                                         "and",
+                                         "or",
+                                         "xor",
+                                         "not",
+                                         "and not"};
+    static_assert(names.size() == program::kernelKindCount);
     return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view nameOf(program::WeightCoding coding)
+{
+    static constexpr std::array names = {"standard", "fast", "sparse", "fast sparse"};
+    return names.at((coding.isFast ? 1 : 0) + (coding.isSparse ? 2 : 0));
 }
 
 std::string typeOf(const program::Kernel& kernel)
 {
+    using enum program::KernelKind;
     const program::KernelKind kind = kernel.arithmetic.kind;
-    if (kind >= program::KernelKind::ReduceSum) {
+    if (kind == ReduceSum || kind >= ArgMaxX) {
         return std::string(nameOf(kind));
+    }
+    if (kernel.arithmetic.keepsSums || kernel.arithmetic.sumsStart == program::SumsStart::Kept) {
+        return kind == PassSums ? "load sums" : fmt::format("{} in parts", nameOf(kind));
     }
     if (!program::hasWeights(kind) && kernel.window.y.taps * kernel.window.x.taps == 1) {
         return kernel.usesTable()                                ? "lookup table"
+               : kernel.outputOrder != program::AxisOrder::Hwc   ? "transpose"
+               : kernel.reversal != program::Reversal::None      ? "reverse"
                : kernel.window.upscale != program::Upscale::None ? "upscale"
                                                                  : "copy or rescale";
     }

@@ -11,6 +11,8 @@ using program::OperationId;
 /// In a compilation of a source model, layer n is operator n. A compiled file has one for each inferred operation.
 enum class LayerId : std::int32_t {};
 
+enum class ChainId : std::int32_t {};
+
 using TimeRange = Interval<Cycles>;
 
 /// Steps are counted with plain integers, since ranges of them are everywhere.
@@ -18,7 +20,7 @@ inline constexpr int noStep = -1;
 
 enum class StepKind : std::uint8_t { Kernel, Dma, Wait, Nop, Cpu };
 
-/// A command, or an operator that runs on the CPU.
+/// A command, or an operator that runs on the CPU. A branch counts as a wait, and is not followed.
 struct Step {
     StepKind kind = StepKind::Kernel;
     int segment = 0;
@@ -26,6 +28,10 @@ struct Step {
     int cpuBefore = 0; ///< How many CPU operators come before it.
     LayerId layer = none<LayerId>;
     CascadeId cascade = none<CascadeId>;
+    ChainId chain = none<ChainId>;
+    /// If it is within a chain: the steps from the head to the last link, which run as one. The head has all their
+    /// time and traffic.
+    Range chainSteps;
     program::CommandNote note; ///< The compiler's, or inferred.
 
     /// When it is the current step. Spans follow one another without gaps, and add up to the whole estimate.
@@ -43,7 +49,7 @@ struct Step {
     std::array<Cycles, 2> portCycles{}; ///< How long its data keep each port busy.
 
     int cause = noStep; ///< For a wait, the newest kernel or DMA that it waits for.
-    Bytes bytes = 0;    ///< Written by a kernel or a CPU operator, moved by a DMA, or left in place by a NOP.
+    Bytes bytes = 0;    ///< Stored by a kernel or a CPU operator, moved by a DMA, or left in place by a NOP.
     double traffic = 0; ///< Bytes read and written on the bus.
 
     /// A range of the NPU's time within its segment, with the CPU's earlier work counted in.
@@ -93,5 +99,8 @@ struct StepLanes {
 
 /// Such as "depthwise" or "max pool".
 [[nodiscard]] std::string_view nameOf(program::KernelKind kind);
+
+/// "standard", "fast", "sparse" or "fast sparse".
+[[nodiscard]] std::string_view nameOf(program::WeightCoding coding);
 
 } // namespace weir::analyse

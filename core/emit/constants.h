@@ -9,7 +9,7 @@ namespace weir::emit {
 /// Where one depth slice of a node's weights and records lies among the constants.
 struct SliceLayout {
     ByteRange block; ///< What a load fetches: the first user's records, and the streams.
-    std::array<ByteRange, 2> streams{};
+    std::array<ByteRange, program::mostWeightStreams> streams{};
     std::array<ByteRange, 2> records{}; ///< Outside the block if they differ from the first user's.
     program::WeightSharing sharing = program::WeightSharing::Own;
 };

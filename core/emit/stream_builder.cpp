@@ -100,15 +100,15 @@ private:
     void attachWeights(const ScheduleStep& step, program::Kernel& kernel, program::CommandNote& note)
     {
         const SliceLayout& slice = m_constants.slice(step.node, step.box.channels);
-        const auto locate = [&](std::array<ByteRange, 2> cores) {
+        const auto locate = [&]<std::size_t Count>(std::array<ByteRange, Count> cores) {
             if (step.load < 0 || !slice.block.contains(cores[0].begin)) {
-                return program::CoreRanges{program::constantsRegion, cores};
+                return program::CoreRanges<Count>{program::constantsRegion, cores};
             }
             const Bytes shift = m_schedule.loads[step.load].bytes.begin - slice.block.begin;
             for (ByteRange& bytes : cores) {
                 bytes = bytes.empty() ? ByteRange{} : ByteRange{bytes.begin + shift, bytes.end + shift};
             }
-            return program::CoreRanges{m_workload.fastRegion(), cores};
+            return program::CoreRanges<Count>{m_workload.fastRegion(), cores};
         };
         kernel.weights = locate(slice.streams);
         kernel.scales = locate(slice.records);

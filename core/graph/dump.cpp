@@ -10,7 +10,7 @@ namespace {
 
 std::string textOf(const View& view)
 {
-    constexpr std::array types{"u8", "i8", "u16", "i16", "i32"};
+    constexpr std::array types{"u8", "i8", "u16", "i16", "i32", "i64"};
     constexpr std::array orders{"", " as whc", " as hcw", " as wch", " as chw", " as cwh"};
     const Extent size = view.size;
     const Extent stored = view.storedSize();
@@ -42,8 +42,12 @@ std::string textOf(const program::Window& window)
 
 std::string textOf(const Compute& kernel)
 {
-    constexpr std::array kinds{"conv", "depthwise", "maxpool", "average", "sum", "mul", "add", "sub",
-                               "min",  "max",       "lrelu",   "abs",     "clz", "shr", "shl"};
+    constexpr std::array kinds{"conv",    "depthwise", "maxpool",  "average", "sum",      "sumpool",   "pass",
+                               "minpool", "argmax-x",  "argmax-y", "matmul",  "bilinear", "replicate", "nearest",
+                               "mul",     "add",       "sub",      "min",     "max",      "lrelu",     "abs",
+                               "clz",     "shr",       "shl",      "lsr",     "div",      "eq",        "ne",
+                               "ge",      "gt",        "and",      "or",      "xor",      "not",       "and-not"};
+    static_assert(kinds.size() == program::kernelKindCount);
     constexpr std::array functions{"", " tanh", " sigmoid", " table"};
     const program::Arithmetic& arithmetic = kernel.arithmetic;
     const program::Activation& activation = arithmetic.activation;

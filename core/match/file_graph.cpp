@@ -1,10 +1,12 @@
 #include "match/file_graph.h"
 
+#include "analyse/dataflow.h"
 #include "analyse/queries.h"
 #include "base/require.h"
 #include "verify/families.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weir::match {
 namespace {
@@ -95,7 +97,7 @@ private:
     /// For each of the bytes, an index into m_contents.
     std::span<int> cellsOf(int region, ByteRange bytes)
     {
-        if (region == program::constantsRegion || region == program::shramRegion || bytes.empty()) {
+        if (region == program::constantsRegion || region >= program::shramRegion || bytes.empty()) {
             return {};
         }
         m_tracedBytes += bytes.size();
@@ -167,10 +169,7 @@ private:
         const analyse::Step& step = m_analysis.steps[index];
         const program::Command* command = analyse::commandOf(m_program, step);
         if (step.kind == analyse::StepKind::Kernel) {
-            const auto& kernel = std::get<program::Kernel>(command->action);
-            const NodeId node = nodeFor(kernel, step.note.operation);
-            m_graph[node].steps.push_back(index);
-            traceKernel(kernel, node);
+            traceKernel(std::get<program::Kernel>(command->action), index);
         } else if (step.kind == analyse::StepKind::Dma) {
             const bool isCopy = step.note.purpose == program::DmaPurpose::Copy;
             traceDma(std::get<program::Dma>(command->action),
@@ -182,24 +181,24 @@ private:
     {
         Content content;
         if (exists(copy)) {
-            // The length is rounded up, so the last bytes may be a stranger's.
-            const Bytes certain = std::max<Bytes>(dma.length - (alignment - 1), 1);
             std::set<NodeId> producers;
-            gatherWriters(producers, dma.sourceRegion, {dma.source, dma.source + certain});
+            gatherWriters(producers, dma.sourceRegion, analyse::certainSourceOf(dma));
+            gatherWriters(producers, dma.indices.region, dma.indexRuns().hull());
             link(producers, copy);
             m_graph[copy].subgraph = m_segment->subgraph;
             content.writers = {copy};
         } else if (dma.sourceRegion == program::constantsRegion) {
             content.distanceToConstants = dma.source - dma.destination;
         }
-        std::ranges::fill(cellsOf(dma.destinationRegion, {dma.destination, dma.destination + dma.length}),
-                          addContent(std::move(content)));
+        std::ranges::fill(cellsOf(dma.destinationRegion, dma.destinationRuns().hull()), addContent(std::move(content)));
     }
 
     /// Convolutions that read one tensor and write side by side in a concatenation look like depth slices of one.
     NodeId nodeFor(const program::Kernel& kernel, program::OperationId operation)
     {
-        const WeightFacts weights = program::hasWeights(kernel.arithmetic.kind) ? weightsOf(kernel) : WeightFacts();
+        const bool isWhole = kernel.arithmetic.sumsStart != program::SumsStart::Kept;
+        const WeightFacts weights =
+            program::hasWeights(kernel.arithmetic.kind) && isWhole ? weightsOf(kernel) : WeightFacts();
         std::vector<NodeId>& parts = m_parts[operation];
         for (const NodeId part : parts) {
             if (m_graph[part].kernel != nullptr && m_graph[part].weights.join(weights)) {
@@ -217,20 +216,32 @@ private:
         return parts.back();
     }
 
-    void traceKernel(const program::Kernel& kernel, NodeId id)
+    /// Kernels that keep their sums are part of the node of the one that finishes them.
+    void traceKernel(const program::Kernel& kernel, int step)
     {
-        std::set<NodeId> producers;
         const auto read = [&](const FeatureMap& map, Extent size) {
             require(size.elements() <= mostTracedBytes, "a kernel of the compiled file is too large to trace");
-            forEachRun(map, size, [&](ByteRange run) { gatherWriters(producers, map.region, run); });
+            forEachRun(map, size, [&](ByteRange run) { gatherWriters(m_producers, map.region, run); });
         };
-        read(kernel.ifm, kernel.ifmSize());
+        if (kernel.readsIfm()) {
+            read(kernel.ifm, kernel.ifmSize());
+        }
         if (kernel.readsIfm2()) {
             read(kernel.ifm2, kernel.ifm2Size());
         }
-        link(producers, id);
+        m_steps.push_back(step);
+        if (kernel.arithmetic.keepsSums) {
+            return;
+        }
+        const NodeId id = nodeFor(kernel, m_analysis.steps[step].note.operation);
+        std::ranges::copy(std::exchange(m_steps, {}), std::back_inserter(m_graph[id].steps));
+        link(std::exchange(m_producers, {}), id);
+        if (!kernel.ofm.isInMemory()) {
+            m_producers = {id};
+            return;
+        }
         const int content = addContent({{id}, {}});
-        forEachRun(kernel.ofm, kernel.size,
+        forEachRun(kernel.ofm, kernel.ofmSize(),
                    [&](ByteRange run) { std::ranges::fill(cellsOf(kernel.ofm.region, run), content); });
     }
 
@@ -281,6 +292,8 @@ private:
     std::map<int, std::vector<int>> m_memories;     ///< By region.
     std::vector<Content> m_contents = {Content()};  ///< The first is that of bytes that nothing has written.
     std::map<std::tuple<const std::uint8_t*, const std::uint8_t*, int>, WeightFacts> m_decoded;
+    std::vector<int> m_steps;     ///< The kernels so far of the next node.
+    std::set<NodeId> m_producers; ///< And its producers.
     Bytes m_tracedBytes = 0;
 };
 

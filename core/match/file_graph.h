@@ -15,8 +15,8 @@ struct FileNode {
     int subgraph = 0;
     program::OperationId operation = none<program::OperationId>; ///< The inferred one that it is, or is part of.
     std::vector<int> steps;                                      ///< Its kernels.
-    const program::Kernel* kernel = nullptr;                     ///< The first of its stripes and depth slices.
-    Extent size;                                                 ///< Of all that its kernels write.
+    const program::Kernel* kernel = nullptr; ///< The first of its stripes and depth slices that has an output.
+    Extent size;                             ///< Of all that its kernels write.
     WeightFacts weights;
     OperatorId cpuOperator = none<OperatorId>; ///< In the file.
     TensorId end = none<TensorId>;             ///< In the file: the input or output of a subgraph that it is.

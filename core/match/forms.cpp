@@ -17,6 +17,23 @@ Fit usualIf(bool isUsual, Fit otherwise = Fit::Never)
     return isUsual ? Fit::Usual : otherwise;
 }
 
+/// The operand that a kernel with one input takes it from.
+const program::FeatureMap& inputOf(const Kernel& kernel)
+{
+    return kernel.hasIfm() ? kernel.ifm : kernel.ifm2;
+}
+
+/// Whether it is the last of several kernels that each add some taps to the same sums.
+bool isInParts(const Kernel& kernel)
+{
+    return kernel.arithmetic.sumsStart == program::SumsStart::Kept;
+}
+
+bool picksExtremum(KernelKind kind)
+{
+    return kind == KernelKind::MaxPool || (kind >= KernelKind::MinPool && kind <= KernelKind::ArgMaxY);
+}
+
 bool writesWide(const FileNode& node)
 {
     return node.kernel != nullptr && node.kernel->ofm.type == ElementType::Int32;
@@ -25,7 +42,7 @@ bool writesWide(const FileNode& node)
 /// 32-bit values are most often partial results.
 bool isWide(const FileNode& node)
 {
-    return writesWide(node) || (node.kernel != nullptr && node.kernel->ifm.type == ElementType::Int32);
+    return writesWide(node) || (node.kernel != nullptr && inputOf(*node.kernel).type == ElementType::Int32);
 }
 
 bool keepsValues(const Kernel& kernel)
@@ -36,8 +53,9 @@ bool keepsValues(const Kernel& kernel)
     const bool isUnscaled = !arithmetic.usesGlobalScale || arithmetic.kind == KernelKind::Add ||
                             std::abs(std::ldexp(scale.multiplier, -scale.shift) - 1) < 1e-6;
     const int levels = 1 << std::min(8 * program::bytesOf(kernel.ofm.type), 16);
-    return isUnscaled && kernel.ifm.type == kernel.ofm.type && kernel.ifm.zeroPoint == kernel.ofm.zeroPoint &&
-           arithmetic.activation.maximum - arithmetic.activation.minimum + 1 >= levels;
+    return isUnscaled && inputOf(kernel).type == kernel.ofm.type && inputOf(kernel).zeroPoint == kernel.ofm.zeroPoint &&
+           (!arithmetic.activation.clamps ||
+            arithmetic.activation.maximum - arithmetic.activation.minimum + 1 >= levels);
 }
 
 /// Whether it exchanges the rows and columns of planes that are one element deep.
@@ -143,21 +161,36 @@ Forms::Work Forms::workOf(const FileNode& node)
     }
     const Kernel& kernel = *node.kernel;
     const KernelKind kind = kernel.arithmetic.kind;
+    if (program::isResize(kind)) {
+        return Work::Resize;
+    }
+    if (kind == KernelKind::MatrixProduct || (program::hasWeights(kind) && isInParts(kernel))) {
+        return Work::Product;
+    }
     if (program::hasWeights(kind)) {
         if (node.weights.mixesInputs || node.weights.hasBothSigns) {
             return Work::Filter;
         }
     } else if (program::isElementwise(kind)) {
-        if (kind != KernelKind::Add || kernel.arithmetic.scalar != kernel.ifm2.zeroPoint) {
+        if (kind != KernelKind::Add ||
+            kernel.arithmetic.scalar != (kernel.hasIfm() ? kernel.ifm2 : kernel.ifm).zeroPoint) {
             return Work::Elementwise;
         }
-    } else if (kind == KernelKind::ReduceSum || kernel.window.y.taps > 1 || kernel.window.x.taps > 1) {
+    } else if (kind == KernelKind::ReduceSum || kernel.window.y.taps > 1 || kernel.window.x.taps > 1 ||
+               isInParts(kernel)) {
         return Work::Pool;
     }
     if (kernel.arithmetic.activation.function != program::ActivationFunction::None) {
         return Work::Table;
     }
     return keepsValues(kernel) ? Work::Move : Work::Rescale;
+}
+
+bool Forms::followsTransposition(NodeId node) const
+{
+    return std::ranges::any_of(m_file[node].producers, [&](NodeId producer) {
+        return m_file[producer].kernel != nullptr && m_file[producer].kernel->outputOrder != program::AxisOrder::Hwc;
+    });
 }
 
 bool Forms::hasWideOperand(OperatorId id) const
@@ -227,6 +260,12 @@ Fit Forms::fitOfMove(const FileNode& node, OperatorId id) const
     case Family::Resize: return upscales ? Fit::Telling : Fit::Usual;
     case Family::Lstm: return Fit::Usual;
     case Family::Movement:
+        if (node.kernel != nullptr && node.kernel->rearrangesOutput()) {
+            const bool reverses = node.kernel->reversal != program::Reversal::None;
+            return usualIf(reverses ? op.code == OpCode::ReverseV2 || op.code == OpCode::MirrorPad
+                                    : op.code == OpCode::Transpose,
+                           Fit::Possible);
+        }
         if (op.code == OpCode::Transpose && transposesPlanes(node) &&
             (hasPlanes(model.tensors[op.input(0)].shape, node) ||
              hasPlanes(model.tensors[op.outputs.front()].shape, node))) {
@@ -253,6 +292,20 @@ Fit Forms::fitOfFilter(NodeId node, OperatorId id) const
     }
     return usualIf(family == Family::Sum || family == Family::Extremum || family == Family::Resize ||
                    m_source.model().operators[id].code == OpCode::AveragePool2D);
+}
+
+/// For products whose weights say nothing: they are a feature map, or are spread over several kernels.
+Fit Forms::fitOfProduct(NodeId node, OperatorId id) const
+{
+    const SourceOperator& traits = m_source[id];
+    const OpCode code = m_source.model().operators[id].code;
+    const bool isMatrixProduct = m_file[node].kernel->arithmetic.kind == KernelKind::MatrixProduct;
+    if (traits.family != Family::Filter) {
+        return isMatrixProduct || (traits.family != Family::Sum && code != OpCode::AveragePool2D) ? Fit::Never
+                                                                                                  : Fit::Possible;
+    }
+    return isMatrixProduct ? usualIf(code == OpCode::BatchMatmul || !m_weights.knows(id))
+                           : usualIf(traits.needsCopies && code != OpCode::BatchMatmul, Fit::Possible);
 }
 
 /// For an operator that works element by element.
@@ -303,7 +356,8 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
                        wide || maps ? Fit::Incidental : Fit::Never);
     case Family::Lstm: return usualIf(work != Work::Pool);
     case Family::Pool:
-        if (kernelKindOf(op.code) == kind) {
+        if (kernelKindOf(op.code) == kind ||
+            (op.code == OpCode::AveragePool2D && kind == KernelKind::SumPool && !maps)) {
             const bool hasSameWindow =
                 kernel.window.y.taps == op.options.filterHeight && kernel.window.x.taps == op.options.filterWidth;
             return usualIf(hasSameWindow, Fit::Possible);
@@ -313,14 +367,14 @@ Fit Forms::fitOfArithmetic(NodeId node, OperatorId id) const
     case Family::Formula:
     case Family::Function: return fitOfElementwise(node, id);
     case Family::Sum:
-        return usualIf(wide || (work == Work::Pool && kind != KernelKind::MaxPool), maps ? Fit::Possible : Fit::Never);
+        return usualIf(wide || (work == Work::Pool && !picksExtremum(kind)), maps ? Fit::Possible : Fit::Never);
     case Family::Extremum:
         // Weights widen values to make room for their indices, and a subtraction turns a minimum into a maximum.
-        return usualIf(kind == KernelKind::MaxPool || program::hasWeights(kind) ||
+        return usualIf(picksExtremum(kind) || program::hasWeights(kind) ||
                            (kind == KernelKind::Sub && kernel.arithmetic.reversesOperands),
                        Fit::Possible);
     case Family::Softmax:
-        return usualIf(wide || (kind == KernelKind::MaxPool && kernel.size.depth == 1),
+        return usualIf(wide || (kind == KernelKind::MaxPool && (kernel.size.depth == 1 || followsTransposition(node))),
                        kind == KernelKind::Add && isSoftmaxOfPairs(m_source.model(), id) ? Fit::Possible : Fit::Never);
     case Family::Resize:
         return usualIf(kernel.window.upscale != program::Upscale::None,
@@ -351,9 +405,11 @@ Fit Forms::fitOf(NodeId node, OperatorId op) const
     if (m_file[node].weights.owners.contains(op)) {
         return Fit::Usual;
     }
-    const Fit fit = m_work[node] == Work::Move     ? fitOfMove(own, op)
-                    : m_work[node] == Work::Filter ? fitOfFilter(node, op)
-                                                   : fitOfArithmetic(node, op);
+    const Fit fit = m_work[node] == Work::Move      ? fitOfMove(own, op)
+                    : m_work[node] == Work::Resize  ? usualIf(m_source[op].family == Family::Resize)
+                    : m_work[node] == Work::Product ? fitOfProduct(node, op)
+                    : m_work[node] == Work::Filter  ? fitOfFilter(node, op)
+                                                    : fitOfArithmetic(node, op);
     // Compilers fold constants, and made-up weights are seldom another operator's too.
     return m_source[op].isConstant || !m_file[node].weights.owners.empty() ? std::min(fit, Fit::Possible) : fit;
 }

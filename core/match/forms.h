@@ -35,15 +35,17 @@ public:
 
 private:
     /// What a node does, as far as its first kernel shows.
-    enum class Work { None, Move, Rescale, Table, Filter, Pool, Elementwise };
+    enum class Work { None, Move, Rescale, Table, Filter, Product, Resize, Pool, Elementwise };
 
     [[nodiscard]] static Work workOf(const FileNode& node);
     void findFoldedPads();
     [[nodiscard]] Fit fitOfCpuOperator(const Operator& own, const Operator& op) const;
     [[nodiscard]] Fit fitOfMove(const FileNode& node, OperatorId id) const;
     [[nodiscard]] Fit fitOfFilter(NodeId node, OperatorId id) const;
+    [[nodiscard]] Fit fitOfProduct(NodeId node, OperatorId id) const;
     [[nodiscard]] Fit fitOfArithmetic(NodeId node, OperatorId id) const;
     [[nodiscard]] Fit fitOfElementwise(NodeId node, OperatorId id) const;
+    [[nodiscard]] bool followsTransposition(NodeId node) const;
     [[nodiscard]] bool hasWideOperand(OperatorId id) const;
     [[nodiscard]] bool isPartialResult(NodeId node, OperatorId id) const;
     [[nodiscard]] bool unfoldsFor(const FileNode& node, OperatorId id) const;

@@ -1,6 +1,7 @@
 weir_layer(npu HEADERS USES settings program formats weights)
 weir_layer(npu/u55 USES settings program weights npu)
-weir_layer(npu USES model settings program formats npu/u55)
+weir_layer(npu/u85 USES settings program weights npu)
+weir_layer(npu USES model settings program formats npu/u55 npu/u85)
 weir_core_library()
 weir_vectorise(u55/weight_order.cpp)
 

@@ -33,7 +33,7 @@ struct Transfer {
 class Channel {
 public:
     Channel() = default;
-    Channel(int width, double bytesPerCycle, int latency, int inFlight);
+    Channel(int width, double bytesPerCycle, int latency, int inFlight, int burstBytes);
 
     [[nodiscard]] Cycles latency() const { return m_latency; }
 
@@ -41,15 +41,25 @@ public:
     [[nodiscard]] Transfer run(Bytes length) const
     {
         const Bytes padded = (length + m_width - 1) & ~(m_width - 1);
-        return of(static_cast<double>(padded), static_cast<double>(ceilDiv(padded, burstBytes)));
+        return of(static_cast<double>(padded),
+                  static_cast<double>((padded + (Bytes{1} << m_burstShift) - 1) >> m_burstShift));
     }
 
     /// A share of a long stream, which is not rounded.
-    [[nodiscard]] Transfer stream(double bytes) const { return of(bytes, bytes / burstBytes); }
+    [[nodiscard]] Transfer stream(double bytes) const { return of(bytes, bytes * m_burstsPerByte); }
+
+    /// One row of a box of a feature map.
+    [[nodiscard]] Transfer row(const program::FeatureMap& map, int width, int depth) const
+    {
+        const Bytes elementBytes = program::bytesOf(map.type);
+        if (map.layout == program::Layout::Bricks) {
+            return run(program::brickDepth * elementBytes * width) * ceilDiv(depth, program::brickDepth);
+        }
+        const Bytes pixel = depth * elementBytes;
+        return pixel == map.strideX ? run(pixel * width) : run(pixel) * width;
+    }
 
 private:
-    static constexpr Bytes burstBytes = 64;
-
     [[nodiscard]] Transfer of(double bytes, double bursts) const
     {
         const Cycles wire = bytes * m_wirePerByte;
@@ -58,6 +68,8 @@ private:
     }
 
     Bytes m_width = 8;
+    int m_burstShift = 6;
+    double m_burstsPerByte = 0;
     Cycles m_latency = 0;
     double m_wirePerByte = 0;
     double m_queuePerBurst = 0;

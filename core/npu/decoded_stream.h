@@ -11,11 +11,13 @@ struct StreamFault {
         FieldRange,   ///< Bits outside a field, or a value without a meaning.
         ParallelMode, ///< Not set to the accelerator's cores.
         Untested,     ///< A setting that is defined, but that no known stream has.
+        BrokenRule,   ///< Another of the family's rules, which only the words show.
     };
     Kind kind = Kind::Format;
     int word = 0;
     std::string detail;
     bool isLargeTile = false; ///< Untested, and without a detail: a tile exceeds its box as no known stream's does.
+    std::string_view rule;    ///< For a broken rule, its name.
 };
 
 struct DecodedStream {

@@ -48,7 +48,7 @@ std::vector<Instruction> disassemble(const Segment& segment, Accelerator acceler
     const std::unique_ptr<const Npu> npu = makeNpu({.accelerator = accelerator});
     const Range own = segment.commands[command].words;
     if (!isOperation(segment.commands[command])) {
-        return npu->disassemble(segment.words, own.intersection({own.end - 1, own.end}));
+        return npu->disassemble(segment.words, own.intersection({segment.commands[command].ownWord(), own.end}));
     }
     int first = command;
     while (first > 0 && !isOperation(segment.commands[first - 1])) {
@@ -62,9 +62,42 @@ std::vector<Instruction> disassemble(const Segment& segment, Accelerator acceler
 
 std::string_view mnemonicOf(KernelKind kind)
 {
-    static constexpr std::array<std::string_view, 15> names = {
-        "CONV", "DEPTHWISE", "MAX_POOL", "AVERAGE_POOL", "REDUCE_SUM", "MUL", "ADD", "SUB",
-        "MIN",  "MAX",       "LRELU",    "ABS",          "CLZ",        "SHR", "SHL"};
+    static constexpr std::array names = {"CONV",
+                                         "DEPTHWISE",
+                                         "MAX_POOL",
+                                         "AVERAGE_POOL",
+                                         "REDUCE_SUM",
+                                         "SUM_POOL",
+                                         "POOL_NONE",
+                                         "MIN_POOL",
+                                         "ARGMAX_X",
+                                         "ARGMAX_Y",
+                                         "MATMUL",
+                                         "RESIZE_BILINEAR",
+                                         "RESIZE_REPLICATE",
+                                         "RESIZE_NEAREST",
+                                         "MUL",
+                                         "ADD",
+                                         "SUB",
+                                         "MIN",
+                                         "MAX",
+                                         "LRELU",
+                                         "ABS",
+                                         "CLZ",
+                                         "SHR",
+                                         "SHL",
+                                         "LSR",
+                                         "DIV",
+                                         "CMP_EQ",
+                                         "CMP_NE",
+                                         "CMP_GE",
+                                         "CMP_GT",
+                                         "AND",
+                                         "OR",
+                                         "XOR",
+                                         "NOT",
+                                         "AND_NOT"};
+    static_assert(names.size() == kernelKindCount);
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -76,12 +109,12 @@ std::string_view mnemonicOf(const Action& action)
     if (const auto* wait = std::get_if<Wait>(&action)) {
         return wait->queue == Wait::Queue::Dmas ? "DMA_WAIT" : "KERNEL_WAIT";
     }
-    return std::holds_alternative<Dma>(action) ? "DMA" : "NOP";
+    return std::holds_alternative<Dma>(action) ? "DMA" : std::holds_alternative<Branch>(action) ? "BRANCH" : "NOP";
 }
 
 std::string_view typeNameOf(ElementType type)
 {
-    static constexpr std::array<std::string_view, 5> names = {"uint8", "int8", "uint16", "int16", "int32"};
+    static constexpr std::array<std::string_view, 6> names = {"uint8", "int8", "uint16", "int16", "int32", "int64"};
     return names[static_cast<std::size_t>(type)];
 }
 

@@ -34,7 +34,7 @@ struct Instruction {
 /// "CONV", "AVERAGE_POOL", "ADD" and so on.
 [[nodiscard]] std::string_view mnemonicOf(program::KernelKind kind);
 
-/// A kernel's mnemonic, or "DMA", "DMA_WAIT", "KERNEL_WAIT" or "NOP".
+/// A kernel's mnemonic, or "DMA", "DMA_WAIT", "KERNEL_WAIT", "BRANCH" or "NOP".
 [[nodiscard]] std::string_view mnemonicOf(const program::Action& action);
 
 /// "int8" and so on.

@@ -15,7 +15,11 @@ KernelQuery queryOf(const program::Kernel& kernel)
             .rescalesOperand = arithmetic.operandScaling != program::OperandScaling::Factors,
             .hasScalar = arithmetic.scalar.has_value(),
             .wideAccumulators = arithmetic.wideAccumulators,
+            .sumsStart = arithmetic.sumsStart,
+            .outputOrder = kernel.outputOrder,
+            .reversal = kernel.reversal,
             .broadcast = kernel.broadcast,
+            .firstBroadcast = kernel.ifmBroadcast,
             .window = kernel.window,
             .inputs = {operandOf(kernel.ifm), operandOf(kernel.ifm2)},
             .output = operandOf(kernel.ofm)};

@@ -6,7 +6,7 @@
 namespace weir::npu {
 
 struct OperandQuery {
-    int region = program::arenaRegion;
+    int region = program::arenaRegion; ///< It also tells of a chained operand, and of sums that are kept.
     int elementBytes = 1;
     program::Layout layout = program::Layout::Nhwc;
     Bytes strideX = 0;
@@ -24,7 +24,11 @@ struct KernelQuery {
     bool rescalesOperand = false; ///< An ADD or SUB gives one operand a full scale.
     bool hasScalar = false;
     bool wideAccumulators = false;
+    program::SumsStart sumsStart = program::SumsStart::Reset;
+    program::AxisOrder outputOrder = program::AxisOrder::Hwc;
+    program::Reversal reversal = program::Reversal::None;
     program::Broadcast broadcast;
+    program::Broadcast firstBroadcast;
     program::Window window;
     std::array<OperandQuery, 2> inputs;
     OperandQuery output;

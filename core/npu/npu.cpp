@@ -2,6 +2,7 @@
 
 #include "base/invariant.h"
 #include "npu/u55/u55.h"
+#include "npu/u85/u85.h"
 
 namespace weir::npu {
 
@@ -14,6 +15,11 @@ std::unique_ptr<const Npu> makeNpu(const Target& target)
     case Accelerator::U55x256:
     case Accelerator::U65x256:
     case Accelerator::U65x512: return u55::makeU55(target);
+    case Accelerator::U85x128:
+    case Accelerator::U85x256:
+    case Accelerator::U85x512:
+    case Accelerator::U85x1024:
+    case Accelerator::U85x2048: return u85::makeU85(target);
     }
     breakInvariant("an accelerator belongs to no family");
 }

@@ -61,7 +61,7 @@ class Npu {
 public:
     virtual ~Npu() = default;
 
-    /// They outlive this object.
+    /// They outlive this object. It refuses, as require() does, if Weir cannot compile for the family.
     [[nodiscard]] virtual const Capabilities& capabilities() const = 0;
     [[nodiscard]] virtual const Buses& buses() const = 0;
     [[nodiscard]] virtual const SchedulingTraits& traits() const = 0;
@@ -103,7 +103,7 @@ public:
     [[nodiscard]] virtual std::vector<Instruction> disassemble(std::span<const std::uint32_t> words,
                                                                Range range) const = 0;
 
-    /// For a convolution or a depthwise kernel.
+    /// For a convolution, a depthwise kernel or a matrix product.
     [[nodiscard]] virtual MacArrayUse macArrayUse(const program::Kernel& kernel) const = 0;
 
     /// For a command stream that starts at time 0.

@@ -15,7 +15,6 @@ using Words = std::span<const std::uint32_t>;
 constexpr std::uint32_t cop1Magic = 0x31504F43;
 constexpr std::uint32_t cop2Magic = 0x32504F43;
 constexpr std::uint32_t metadataMagic = 0x4D554556;
-constexpr std::uint32_t idWord = 0x10060000;
 constexpr std::uint32_t configAction = 1;
 constexpr std::uint32_t streamAction = 2;
 constexpr std::uint32_t paddingAction = 5;
@@ -33,15 +32,11 @@ Blob joined(std::initializer_list<std::uint32_t> header, std::vector<std::uint32
 
 Result<Payload> payloadFrom(std::uint32_t config, Words stream)
 {
-    // The driver compares the product, the stream version and the MAC count, but not the size of SHRAM.
-    constexpr std::uint32_t compared = 0xF00000FF;
     for (const Accelerator accelerator : allAccelerators) {
-        if ((specOf(accelerator).configWord & compared) == (config & compared)) {
+        const AcceleratorSpec& spec = specOf(accelerator);
+        if (((spec.configWord ^ config) & spec.product.comparedConfigBits) == 0) {
             return Payload{accelerator, {stream.begin(), stream.end()}};
         }
-    }
-    if (config >> 28 == 2) {
-        return fail("it was compiled for an Ethos-U85, and Weir knows only the U55 and U65");
     }
     return fail("it was compiled for an unknown accelerator (configuration word {:#010x})", config);
 }
@@ -89,8 +84,9 @@ Result<Payload> readCop2(Words words)
 
 Blob payloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator)
 {
+    const AcceleratorSpec& spec = specOf(accelerator);
     const auto count = static_cast<std::uint32_t>(words.size());
-    return joined({cop1Magic, 0x00100000 | configAction, specOf(accelerator).configWord, idWord, paddingAction,
+    return joined({cop1Magic, 0x00100000 | configAction, spec.configWord, spec.product.idWord, paddingAction,
                    paddingAction, paddingAction, streamAction | count >> 16 << 8 | count << 16},
                   words);
 }
@@ -98,10 +94,11 @@ Blob payloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator)
 Blob cop2PayloadOf(const std::vector<std::uint32_t>& words, Accelerator accelerator, std::int64_t fastBytes,
                    bool separateIo)
 {
+    const AcceleratorSpec& spec = specOf(accelerator);
     const auto bytes = static_cast<std::uint32_t>(64 + 4 * words.size());
-    return joined({cop2Magic, 1, bytes - 16, 0, 1, bytes - 24, 36, metadataMagic, 1, 20, specOf(accelerator).configWord,
-                   idWord, separateIo ? separateRegions : sharedRegion, static_cast<std::uint32_t>(fastBytes),
-                   static_cast<std::uint32_t>(fastBytes >> 32), 0xFFFFFFFF},
+    return joined({cop2Magic, 1, bytes - 16, 0, 1, bytes - 24, 36, metadataMagic, 1, 20, spec.configWord,
+                   spec.product.idWord, separateIo ? separateRegions : sharedRegion,
+                   static_cast<std::uint32_t>(fastBytes), static_cast<std::uint32_t>(fastBytes >> 32), 0xFFFFFFFF},
                   words);
 }
 

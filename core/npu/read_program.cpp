@@ -30,6 +30,21 @@ Result<> checkPlausible(const Command& command, Bytes largestMemory)
     return {};
 }
 
+/// More than the steps that timing it takes: one for each job of each block, and for each piece of the window there.
+double timingStepsOf(const Command& command)
+{
+    const auto* kernel = std::get_if<Kernel>(&command.action);
+    if (kernel == nullptr) {
+        return 0;
+    }
+    const double blocks = 1.0 * ceilDiv(kernel->size.height, kernel->block.height) *
+                          ceilDiv(kernel->size.width, kernel->block.width) *
+                          ceilDiv(kernel->size.depth, kernel->block.depth);
+    const int jobs = sumsOverDepth(kernel->arithmetic.kind) ? ceilDiv(kernel->ifmDepth, brickDepth) : 1;
+    const int pieces = (kernel->window.y.taps + kernel->window.x.taps) / 4;
+    return blocks * (jobs + pieces);
+}
+
 std::int64_t commandsIn(const Payload& payload)
 {
     return makeNpu({.accelerator = payload.accelerator})->countCommands(payload.words);
@@ -59,9 +74,15 @@ Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Pro
             return fail("word {}: {}", fault.word, fault.detail);
         }
     }
+    constexpr double mostTimingSteps = 0x1p30;
+    double timingSteps = 0;
     for (const Command& command : stream.commands) {
         if (Result<> plausible = checkPlausible(command, largestMemory); !plausible) {
             return plausible;
+        }
+        timingSteps += timingStepsOf(command);
+        if (timingSteps > mostTimingSteps) {
+            return fail("word {}: the kernels up to here have too many blocks to be timed", command.words.end - 1);
         }
     }
     segment.commands = std::move(stream.commands);
@@ -72,10 +93,11 @@ Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Pro
 bool addresses(const Command& command, int region)
 {
     if (const auto* dma = std::get_if<Dma>(&command.action)) {
-        return dma->sourceRegion == region || dma->destinationRegion == region;
+        return dma->sourceRegion == region || dma->destinationRegion == region ||
+               (dma->isIndexed() && dma->indices.region == region);
     }
     const auto* kernel = std::get_if<Kernel>(&command.action);
-    const auto holds = [&](const CoreRanges& ranges) { return ranges.region == region && ranges.bytes() > 0; };
+    const auto holds = [&](const auto& ranges) { return ranges.region == region && ranges.bytes() > 0; };
     return kernel != nullptr &&
            (kernel->ifm.region == region || kernel->ofm.region == region ||
             (kernel->readsIfm2() && kernel->ifm2.region == region) || holds(kernel->weights) || holds(kernel->scales));

@@ -6,6 +6,7 @@
 namespace weir::npu {
 
 /// Times count from the start of the program. CPU operators take none.
+/// A chain's work is all its head's. Its links begin and end where it ends.
 struct CommandTiming {
     Cycles reached = 0; ///< When the reader has read its words.
     Cycles issue = 0;   ///< When the reader passes it. A wait lasts from `reached` until then.

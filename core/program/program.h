@@ -16,6 +16,9 @@ struct Command {
     Action action;
     CommandNote note;
     Range words; ///< Its register writes and its own word, within its segment's. Empty for a NOP.
+
+    /// Only a branch has a further one.
+    [[nodiscard]] int ownWord() const { return words.end - (std::holds_alternative<Branch>(action) ? 2 : 1); }
 };
 
 /// One operator of the compiled file: a command stream, or an operator that runs on the CPU.

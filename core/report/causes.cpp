@@ -234,6 +234,8 @@ private:
             };
             addIfChanged("traversal", "", traversal(before), traversal(after));
         }
+        addIfChanged("weight_format", "weight format ", std::string(analyse::nameOf(before.weightCoding)),
+                     std::string(analyse::nameOf(after.weightCoding)));
         const auto layout = [](const program::FeatureMap& map) {
             return map.layout == program::Layout::Bricks ? "NHCWB16" : "NHWC";
         };
@@ -241,7 +243,10 @@ private:
         addIfChanged("layout", "output ", layout(before.ofm), layout(after.ofm));
         const auto memory = [](const LayerPlan& plan, const program::FeatureMap& map) {
             const bool isCached = map.region == program::cacheRegion && plan.compilation.program.cacheBytes > 0;
-            return isCached ? "cache" : map.region == program::constantsRegion ? "constants" : "arena";
+            return !map.isInMemory()                        ? "the NPU"
+                   : isCached                               ? "cache"
+                   : map.region == program::constantsRegion ? "constants"
+                                                            : "arena";
         };
         addIfChanged("memory", "input moves from ", memory(m_before, before.ifm), memory(m_after, after.ifm));
         addIfChanged("memory", "output moves from ", memory(m_before, before.ofm), memory(m_after, after.ofm));

@@ -95,6 +95,8 @@ Json layerJson(const Compilation& c, analyse::LayerId id)
         const graph::CpuReason& reason = c.outcomes[layer.op].reason;
         json["cpu_reason"] = {{"rule", reason.rule}, {"finding", reason.finding}, {"remedy", reason.remedy}};
     }
+    json["weight_format"] = layer.weightCoding ? keyJson(analyse::nameOf(*layer.weightCoding)) : Json();
+    json["chain"] = idJson(layer.chain);
     return json;
 }
 
@@ -135,6 +137,21 @@ Json cascadeJson(const Analysis& analysis, const analyse::Cascade& cascade)
             {"cycles_added", analysis.isInferred ? Json() : Json(std::llround(cascade.cyclesAdded))},
             {"end_reason", cascade.endReason},
             {"operations", arrayOf(cascade.operations, operationJson)}};
+}
+
+Json chainsJson(const Analysis& analysis)
+{
+    const auto operationJson = [&](program::OperationId id) {
+        return Json{{"layer", idJson(analysis.operations[id].layer)}, {"type", analysis.operations[id].type}};
+    };
+    return arrayOf(analysis.chains, [&](const analyse::Chain& chain) {
+        return Json{{"name", chain.name},
+                    {"layers", idsJson(chain.layers)},
+                    {"runs", chain.heads.size()},
+                    {"cycles", std::llround(chain.cycles)},
+                    {"chained_bytes", chain.chainedBytes},
+                    {"operations", arrayOf(chain.operations, operationJson)}};
+    });
 }
 
 Json bufferJson(const analyse::Buffer& buffer)
@@ -327,6 +344,7 @@ std::string reportJson(const Compilation& c, std::string_view name, const Altern
     report["pin_costs"] =
         arrayOf(alternatives.costs, [&](const auto& entry) { return costJson(c, entry.first, entry.second); });
     report["other_memory_modes"] = arrayOf(alternatives.otherModes, modeFitJson);
+    report["chains"] = chainsJson(c.analysis);
     return finishDocument(report);
 }
 
@@ -336,6 +354,7 @@ std::string reportJson(const Compilation& c, std::string_view name, bool withSte
     if (withSteps) {
         report["steps"] = stepsJson(c);
     }
+    report["chains"] = chainsJson(c.analysis);
     return finishDocument(report);
 }
 

@@ -56,7 +56,7 @@ std::string layersText(const Compilation& compilation)
 {
     const Analysis& analysis = compilation.analysis;
     std::vector<Row> rows = {{"Layer", "Type", "Shape", "Runs on", "Cascade", "Live bytes", "Cycles", "MACs busy",
-                              "Weight bytes", "Bound by"}};
+                              "Weight bytes", "Bound by", "Weight format", analysis.chains.empty() ? "" : "Chain"}};
     for (const LayerId id : analysis.layers.ids()) {
         const analyse::Layer& layer = analysis.layers[id];
         rows.push_back({layerCell(analysis, id), elided(layer.type, nameWidth), formatShape(layer.shape),
@@ -67,9 +67,11 @@ std::string layersText(const Compilation& compilation)
                         layer.weightBytes > 0                          ? formatCount(layer.weightBytes)
                         : layer.sharing != program::WeightSharing::Own ? "shared"
                                                                        : "",
-                        std::string(nameOf(layer.bound))});
+                        std::string(nameOf(layer.bound)),
+                        layer.weightCoding ? std::string(analyse::nameOf(*layer.weightCoding)) : "",
+                        exists(layer.chain) ? analysis.chains[layer.chain].name : ""});
     }
-    return formatTable(rows, "lllllrrrrl");
+    return formatTable(rows, "lllllrrrrlll");
 }
 
 std::string cascadesText(const Compilation& compilation)
@@ -98,6 +100,21 @@ std::string cascadesText(const Compilation& compilation)
         text += formatTable(rows, "lll");
     }
     return text;
+}
+
+std::string chainsText(const Compilation& compilation)
+{
+    const Analysis& analysis = compilation.analysis;
+    std::vector<Row> rows = {{"Chain", "Cycles", "Bytes handed on", "Operations"}};
+    for (const analyse::Chain& chain : analysis.chains) {
+        std::string members;
+        for (const program::OperationId id : chain.operations) {
+            const analyse::OperationUse& operation = analysis.operations[id];
+            members += fmt::format("{}#{} {}", members.empty() ? "" : " > ", indexOf(operation.layer), operation.type);
+        }
+        rows.push_back({chain.name, cyclesCell(chain.cycles), formatCount(chain.chainedBytes), members});
+    }
+    return analysis.chains.empty() ? "" : formatTable(rows, "lrrl");
 }
 
 std::string buffersText(const Compilation& compilation)
@@ -143,7 +160,7 @@ std::string inspectText(const Compilation& compilation)
 {
     std::string text = summaryText(compilation);
     for (const std::string& part : {interfaceText(*compilation.model), peakText(compilation), cascadesText(compilation),
-                                    layersText(compilation), problemsText(compilation)}) {
+                                    chainsText(compilation), layersText(compilation), problemsText(compilation)}) {
         text += part.empty() ? "" : '\n' + part;
     }
     return text;

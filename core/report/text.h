@@ -38,6 +38,7 @@ namespace weir::report {
 [[nodiscard]] std::string interfaceText(const Model& model);
 [[nodiscard]] std::string layersText(const Compilation& compilation);
 [[nodiscard]] std::string cascadesText(const Compilation& compilation);
+[[nodiscard]] std::string chainsText(const Compilation& compilation);
 [[nodiscard]] std::string buffersText(const Compilation& compilation);
 [[nodiscard]] std::string commandsText(const Compilation& compilation);
 

@@ -38,14 +38,27 @@ std::size_t memoryOfConstants(const Target& target)
                                                  : memoryOfPort(target, target.constantsPort);
 }
 
+/// What the first command, a kernel, stores: through the rest of its chain, if it is in one.
+const program::FeatureMap& chainOutputOf(std::span<const program::Command> commands)
+{
+    constexpr std::size_t farthest = 16;
+    for (const program::Command& command : commands.first(std::min(commands.size(), farthest))) {
+        if (const auto* kernel = std::get_if<program::Kernel>(&command.action); kernel && !kernel->ofm.isChained()) {
+            return kernel->ofm;
+        }
+    }
+    return std::get<program::Kernel>(commands.front().action).ofm;
+}
+
 /// The timing model gives each port's bytes as one sum. What is not written, and is not weights, counts as read.
-void addTraffic(const program::Action& action, const npu::CommandTiming& timing, const Target& target,
+void addTraffic(std::span<const program::Command> rest, const npu::CommandTiming& timing, const Target& target,
                 const npu::Buses& buses, AllMemories& memories)
 {
+    const program::Action& action = rest.front().action;
     std::array<double, 2> left = timing.portBytes;
     const auto take = [&](int region, double MemoryFigures::* column, std::int64_t bytes) {
         const int port = buses.portOf(region);
-        const double taken = region == program::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
+        const double taken = region >= program::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
         left[port] -= taken;
         memories[region == program::constantsRegion ? memoryOfConstants(target) : memoryOfPort(target, port)].*column +=
             taken;
@@ -53,14 +66,15 @@ void addTraffic(const program::Action& action, const npu::CommandTiming& timing,
     if (const auto* kernel = std::get_if<program::Kernel>(&action)) {
         const int blocks =
             ceilDiv(kernel->size.height, kernel->block.height) * ceilDiv(kernel->size.width, kernel->block.width);
-        take(kernel->ofm.region, &MemoryFigures::mapWrites, kernel->size.elements() * bytesOf(kernel->ofm.type));
+        const program::FeatureMap& output = chainOutputOf(rest);
+        take(output.region, &MemoryFigures::mapWrites, kernel->size.elements() * bytesOf(output.type));
         take(kernel->weights.region, &MemoryFigures::weightReads, kernel->weights.bytes() * blocks);
         take(kernel->scales.region, &MemoryFigures::weightReads, kernel->scales.bytes() * blocks);
     } else if (const auto* dma = std::get_if<program::Dma>(&action)) {
         const bool isConstant = dma->sourceRegion == program::constantsRegion;
         take(dma->destinationRegion, isConstant ? &MemoryFigures::weightWrites : &MemoryFigures::mapWrites,
-             dma->length);
-        take(dma->sourceRegion, isConstant ? &MemoryFigures::weightReads : &MemoryFigures::mapReads, dma->length);
+             dma->bytes());
+        take(dma->sourceRegion, isConstant ? &MemoryFigures::weightReads : &MemoryFigures::mapReads, dma->bytes());
     }
     for (const int port : {0, 1}) {
         memories[memoryOfPort(target, port)].mapReads += left[port];
@@ -95,7 +109,7 @@ AllMemories memoriesWithTraffic(const Compilation& compilation)
     for (std::size_t segment = 0; segment < timing.segments.size(); ++segment) {
         const std::vector<program::Command>& commands = compilation.program.segments[segment].commands;
         for (std::size_t i = 0; i < commands.size(); ++i) {
-            addTraffic(commands[i].action, timing.segments[segment].commands[i], target, buses, memories);
+            addTraffic(std::span(commands).subspan(i), timing.segments[segment].commands[i], target, buses, memories);
         }
     }
     return memories;

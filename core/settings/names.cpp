@@ -138,9 +138,6 @@ std::string labelOf(PinKind kind)
 Result<Accelerator> parseAccelerator(std::string_view name)
 {
     const std::string lower = lowerCased(trimmed(name));
-    if (lower.find("u85") != std::string::npos) {
-        return fail("{} is not supported: Weir compiles for the Ethos-U55 and U65, not the U85", inQuotes(name));
-    }
     if (const auto accelerator = acceleratorNamed("ethos-" + lower)) {
         return *accelerator;
     }

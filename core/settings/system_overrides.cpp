@@ -64,7 +64,7 @@ void setBandwidth(ResolvedTarget& resolved, const BandwidthSetting& setting, dou
     bool isHeldBack = false;
     for (Memory& memory : target.ports) {
         if (isAbout(setting, memory)) {
-            const double busRate = bandwidthOf(target, Memory{.portsUsed = memory.portsUsed});
+            const double busRate = bandwidthOf(target, Memory{.kind = memory.kind, .portsUsed = memory.portsUsed});
             isHeldBack = setClockScale(resolved, memory, bandwidth / busRate, setting.flag);
         }
     }
@@ -81,7 +81,8 @@ void setBandwidth(ResolvedTarget& resolved, const BandwidthSetting& setting, dou
 
 double bandwidthOf(const Target& target, const Memory& memory)
 {
-    return target.clockHz * specOf(target.accelerator).busBytes * memory.portsUsed * memory.clockScale;
+    const AcceleratorSpec& spec = specOf(target.accelerator);
+    return target.clockHz * spec.busBytes * portsReaching(memory, spec) * memory.clockScale;
 }
 
 std::optional<double> bandwidthOf(const Target& target, const BandwidthSetting& setting)

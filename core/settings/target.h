@@ -4,6 +4,7 @@
 #include "settings/accelerator.h"
 #include "settings/firmware.h"
 
+#include <algorithm>
 #include <string>
 
 namespace weir {
@@ -19,10 +20,17 @@ struct Memory {
     int writeLatency = 0;
     int maxReads = 0; ///< Transactions in flight; 0 for the driver's default.
     int maxWrites = 0;
-    int burstLength = 1; ///< Only kept, for the files that Weir writes: the timing model does not use it.
+    int burstLength = 1; ///< In bytes; 1 if the system does not say.
 
     friend bool operator==(const Memory&, const Memory&) = default;
 };
+
+/// The ports that a system gives a memory, but no more than the accelerator has.
+[[nodiscard]] inline int portsReaching(const Memory& memory, const AcceleratorSpec& spec)
+{
+    const int buses = memory.kind == MemoryKind::Sram ? spec.sramBuses : spec.externalBuses;
+    return buses > 0 ? std::min(memory.portsUsed, buses) : memory.portsUsed;
+}
 
 /// An accelerator in a system, with every value resolved.
 struct Target {

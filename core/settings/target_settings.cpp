@@ -45,7 +45,8 @@ std::vector<Setting> targetSettings()
         {.flag = "--accelerator-config",
          .valueName = "NAME",
          .group = "Target",
-         .help = "ethos-u55-32, -64, -128, -256 (default), ethos-u65-256, -512",
+         .help =
+             "ethos-u55-32, -64, -128, -256 (default), ethos-u65-256, -512,\nethos-u85-128, -256, -512, -1024, -2048",
          .words = [] { return namesOf(allAccelerators); },
          .field = {.set = setAccelerator,
                    .get = [](const Project& p) { return settingValueOf(p.target.statedAccelerator()); }},

@@ -1,6 +1,7 @@
 #include "verify/families.h"
 
 #include "verify/u55/judge.h"
+#include "verify/u85/judge.h"
 
 namespace weir::verify {
 
@@ -13,9 +14,14 @@ const NpuJudge& judgeOf(Accelerator accelerator)
     case Accelerator::U55x128:
     case Accelerator::U55x256:
     case Accelerator::U65x256:
-    case Accelerator::U65x512: break;
+    case Accelerator::U65x512: return u55::judge();
+    case Accelerator::U85x128:
+    case Accelerator::U85x256:
+    case Accelerator::U85x512:
+    case Accelerator::U85x1024:
+    case Accelerator::U85x2048: break;
     }
-    return u55::judge();
+    return u85::judge();
 }
 
 } // namespace weir::verify

@@ -137,7 +137,10 @@ private:
         }
         m_result.findings = std::move(*findings);
         return readCompiledFile(m_compiled, m_task)
-            .and_then([&](CompiledFile file) { return SimulatedRuntime::load(m_compiled, std::move(file)); })
+            .and_then([&](CompiledFile file) {
+                m_saturatesInt32 = file.judge != nullptr && file.judge->saturatesInt32();
+                return SimulatedRuntime::load(m_compiled, std::move(file));
+            })
             .map([&](std::unique_ptr<SimulatedRuntime> device) { m_device = std::move(device); });
     }
 
@@ -274,7 +277,8 @@ private:
                 return fail(done.error());
             }
         }
-        m_result.firstDifference = findFirstDifference(m_source, m_compiled, m_wrong, *observed, m_request.program);
+        m_result.firstDifference =
+            findFirstDifference(m_source, m_compiled, m_wrong, *observed, m_request.program, m_saturatesInt32);
         m_result.firstDifference->run = m_untilWrong.back().run;
         return {};
     }
@@ -314,6 +318,7 @@ private:
     std::optional<OutputComparator> m_comparator;
     std::vector<TensorId> m_wrong; ///< In the first run in which any is.
     std::vector<InferenceId> m_untilWrong;
+    bool m_saturatesInt32 = false;
     int m_percent = -1;
     Verification m_result;
 };

@@ -56,8 +56,25 @@ void checkMemory(const Analysis& analysis, const MemoryUse& memory)
     }
 }
 
+void checkChains(const Analysis& analysis)
+{
+    for (const Chain& chain : analysis.chains) {
+        QVERIFY(chain.operations.size() > 1 && chain.chainedBytes > 0);
+        for (const int head : chain.heads) {
+            const Range steps = analysis.steps[head].chainSteps;
+            QCOMPARE(steps.begin, head);
+            for (int step = head; step < steps.end - 1; ++step) {
+                QVERIFY(analysis.steps[step].kind != StepKind::Kernel ||
+                        !exists(analysis.steps[step].note.output.buffer));
+            }
+            QVERIFY(exists(analysis.steps[steps.end - 1].note.output.buffer));
+        }
+    }
+}
+
 void checkSums(const Analysis& analysis)
 {
+    checkChains(analysis);
     checkTime(analysis);
     for (const MemoryUse& memory : analysis.memories) {
         checkMemory(analysis, memory);
@@ -78,10 +95,13 @@ private Q_SLOTS:
         WEIR_REQUIRE_CASE(QTest::currentDataTag());
         int files = 0;
         for (const test::Case& found : test::casesOf(QTest::currentDataTag())) {
-            for (const auto& [profile, path] : found.velaFiles()) {
-                const auto inspected = profile == "u55-128-size" || profile == "u65-512-ded"
-                                           ? inspectCompiled(test::modelAt(path), {})
-                                           : fail("");
+            auto paths = found.velaFiles();
+            paths.merge(found.velaU85Files());
+            for (const auto& [profile, path] : paths) {
+                const auto inspected =
+                    profile == "u55-128-size" || profile == "u65-512-ded" || profile.starts_with("u85-256")
+                        ? inspectCompiled(test::modelAt(path), {})
+                        : fail("");
                 if (inspected) {
                     checkSums((*inspected)->analysis);
                     QVERIFY2(!QTest::currentTestFailed(), path.c_str());
@@ -90,6 +110,14 @@ private Q_SLOTS:
             }
         }
         QCOMPARE_GT(files, 25);
+    }
+
+    void aChainIsOneRunOfItsMembers()
+    {
+        const auto file = test::modelAt(test::caseNamed("ops/squared_difference_basic").velaFile("u85-256-perf"));
+        const SharedCompilation inspected = inspectCompiled(file, {}).value();
+        QVERIFY(!inspected->analysis.chains.empty());
+        checkSums(inspected->analysis);
     }
 
     void ofOurOwn()

@@ -78,16 +78,21 @@ class TestVelaFiles : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void areTiedToTheirSources_data() { test::addNamedRows({"ops", "nets", "real", "field"}); }
+    void areTiedToTheirSources_data()
+    {
+        test::addNamedRows({"ops", "nets", "real", "field", "ops U85", "nets U85", "real U85", "field-u85"});
+    }
 
     void areTiedToTheirSources()
     {
-        const std::string group = QTest::currentDataTag();
+        const QStringList words = QString(QTest::currentDataTag()).split(' ');
+        const std::string group = words.front().toStdString();
         WEIR_REQUIRE_CASE(group);
         std::vector<std::pair<test::Case, std::filesystem::path>> rows;
         for (const std::string& name : test::caseNamesOf({group})) {
-            for (const auto& [profile, file] : test::caseNamed(name).velaFiles()) {
-                rows.emplace_back(test::caseNamed(name), file);
+            const test::Case found = test::caseNamed(name);
+            for (const auto& [profile, file] : words.size() > 1 ? found.velaU85Files() : found.velaFiles()) {
+                rows.emplace_back(found, file);
             }
         }
         test::TiedShare share;

@@ -2,7 +2,7 @@
 #include "npu/disassembly.h"
 #include "npu/payload.h"
 #include "npu/u55/decode.h"
-#include "npu/u55/instructions.h"
+#include "npu/u55/registers.h"
 #include "support/command_at.h"
 #include "support/runner.h"
 
@@ -82,7 +82,8 @@ private slots:
         QCOMPARE(kernel[1].fieldsText(), "address: 432");
         QCOMPARE(std::string(kernel[kernel.size() - 2].name), "BLOCKDEP");
         QVERIFY(kernel.back().isOperation && kernel.back().name == "CONV");
-        QCOMPARE(instructionsIn(segment.words, {71, 72})[0].fieldsText(), "function: table 0, clip type: output");
+        QCOMPARE(Registers::instructionsIn(segment.words, {71, 72})[0].fieldsText(),
+                 "function: table 0, clip type: output");
 
         QCOMPARE(test::commandAt(segment, 8), 0);
         QCOMPARE(test::commandAt(segment, 40), 2);
@@ -114,11 +115,11 @@ private slots:
         QVERIFY(payloadOf(test::exampleSegment().words, Accelerator::U55x128) == expected);
     }
 
-    void namesTheU85()
+    void refusesAnUnknownAccelerator()
     {
         Blob bytes = payloadOf({0xFFFF0000}, Accelerator::U55x128);
-        bytes[11] = 0x20;
-        QVERIFY(readPayload(bytes).error().message.find("U85") != std::string::npos);
+        bytes[11] = 0x70;
+        QVERIFY(readPayload(bytes).error().message.find("unknown accelerator") != std::string::npos);
     }
 };
 

@@ -1,4 +1,5 @@
 #include "npu/npu.h"
+#include "support/profiles.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -33,7 +34,7 @@ private slots:
 
     void plansComeBestFirstAndKeepToAWantedDepth()
     {
-        for (const Accelerator accelerator : allAccelerators) {
+        for (const Accelerator accelerator : test::compilableAccelerators()) {
             const auto device = npu::makeNpu(defaultTarget(accelerator));
             npu::KernelQuery query = npu::queryOf(kernelOf(program::KernelKind::Convolution));
             query.weightBytes = 4096;
@@ -50,7 +51,7 @@ private slots:
 
     void aFinishedStreamLoadsItsTableAndDecodesToItself()
     {
-        for (const Accelerator accelerator : allAccelerators) {
+        for (const Accelerator accelerator : test::compilableAccelerators()) {
             const auto device = npu::makeNpu(defaultTarget(accelerator));
             program::Kernel kernel = kernelOf(program::KernelKind::MaxPool);
             kernel.arithmetic.activation.function = program::ActivationFunction::Table;

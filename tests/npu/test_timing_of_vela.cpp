@@ -1,7 +1,7 @@
 #include "formats/formats.h"
 #include "npu/read_program.h"
 #include "npu/timing.h"
-#include "support/cases.h"
+#include "support/case_rows.h"
 #include "support/profiles.h"
 #include "support/runner.h"
 
@@ -9,13 +9,14 @@
 
 using namespace weir;
 
-/// The model must give the values of docs/hardware/timing.md for Vela's files.
+/// The model must give the values of docs/hardware/timing.md and u85/timing.md for Vela's files.
 class TestTimingOfVela : public QObject {
     Q_OBJECT
 
     static npu::Timing timingOf(const std::string& name, const std::string& profile)
     {
-        const auto compiled = test::modelAt(test::caseNamed("real/" + name).velaFiles().at(profile));
+        const auto compiled = test::modelAt(
+            test::caseNamed(name.find('/') == std::string::npos ? "real/" + name : name).velaFile(profile));
         return npu::estimateTiming(npu::readProgram(*compiled).value(), test::profileNamed(profile).target);
     }
 
@@ -28,13 +29,15 @@ class TestTimingOfVela : public QObject {
 private slots:
     void initTestCase() { WEIR_REQUIRE_CORPUS(); }
 
+    void everyMeasuredFile_data() { test::addNamedRows({"vela-measured.csv", "vela-measured-u85.csv"}); }
     void everyMeasuredFile()
     {
-        const auto rows = test::rowsAt(*test::corpusDirectory() / "vela-measured.csv");
+        const auto rows = test::rowsAt(*test::corpusDirectory() / QTest::currentDataTag());
         int compared = 0;
         double worst = 0;
         for (const auto& row : rows) {
-            if (!test::caseNamed("real/" + row.at("case")).velaFiles().contains(row.at("profile"))) {
+            const test::Case found = test::caseNamed("real/" + row.at("case"));
+            if (!found.velaFiles().contains(row.at("profile")) && !found.velaU85Files().contains(row.at("profile"))) {
                 continue; // The corpus leaves out some files of its largest models.
             }
             ++compared;
@@ -67,6 +70,11 @@ private slots:
                  Published{"selfie_segmenter", "u65-256-ded", 853536, {4594608, 3916468}, 2609395},
                  Published{"mlperf_wakeword", "u65-512-ded", 6508, {72288, 62084}, 34853},
                  Published{"movenet", "u65-512-ded", 1044536, {19999136, 6443120}, 3603296},
+                 Published{"hello_world", "u85-256-perf", 16, {96, 1372}, 1801},
+                 Published{"mlperf_kws", "u85-256-perf", 34432, {325616, 37520}, 52305},
+                 Published{"ops/dw_s4", "u85-256-perf", 600, {3696, 2268}, 3180},
+                 Published{"ops/matmul_basic", "u85-512-sram", 28, {1352, 0}, 499},
+                 Published{"nets/cascade_elementwise", "u85-2048-ded", 10776, {392560, 38436}, 28808},
              }) {
             const npu::Timing timing = timingOf(expected.name, expected.profile);
             QCOMPARE(timing.macCycles, expected.macCycles);

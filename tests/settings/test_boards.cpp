@@ -104,6 +104,7 @@ private slots:
                  {"synaptics-sr110", "synaptics_sr100.ini", "sr100_npu_400MHz_tensor_vmem_weights_flash100MHz"},
                  {"nxp-imx93", "nxp_imx.ini", "Ethos_U65_High_End"},
                  {"corstone-300", "arm_evaluation_kit.ini", "Ethos_U55_High_End_Embedded"},
+                 {"corstone-320", "arm_corstone_320.ini", "Corstone_320"},
                  {"corstone-315", "arm_evaluation_kit.ini", "Ethos_U65_High_End"}}) {
             const Target ours = targetOf({.board = board});
             const Target theirs =

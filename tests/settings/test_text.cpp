@@ -59,7 +59,7 @@ private slots:
         WEIR_VERIFY_ERROR(parseStrategy("Perfomance"), "did you mean Performance?");
         WEIR_VERIFY_ERROR(parseStrategy("fast"), "choose Size, Balanced or Performance");
         WEIR_VERIFY_ERROR(parseOpCode("CONV2D"), "did you mean CONV_2D?");
-        WEIR_VERIFY_ERROR(parseAccelerator("ethos-u85-256"), "not the U85");
+        WEIR_VERIFY_ERROR(parseAccelerator("ethos-u85-2049"), "did you mean ethos-u85-2048?");
         for (const char* pin :
              {"end-cascade", "end-cascade:-1", "end-cascade:1:2", "stripe-height:1", "stripe-height:1:0"}) {
             WEIR_VERIFY_ERROR(parsePin(pin), "is not a pin");

@@ -98,6 +98,19 @@ std::string outputDifference(const Tensor& tensor, const Blob& actual, const Blo
                                        got.size(), largest, wrong[0], got[wrong[0]], wanted[wrong[0]]);
 }
 
+std::map<std::string, fs::path> filesIn(const Case& found, const char* subfolder)
+{
+    std::map<std::string, fs::path> files;
+    for (const fs::path& base : {found.folder, corpusDirectory().value_or(dataDirectory()) / found.name}) {
+        for (const fs::path& path : entriesOf(base / subfolder)) {
+            if (path.extension() == ".tflite") {
+                files.try_emplace(path.stem().string(), path);
+            }
+        }
+    }
+    return files;
+}
+
 } // namespace
 
 bool Case::hasModel() const
@@ -122,15 +135,21 @@ std::vector<DataSet> Case::dataSets() const
 
 std::map<std::string, fs::path> Case::velaFiles() const
 {
-    std::map<std::string, fs::path> files;
-    for (const fs::path& base : {folder, corpusDirectory().value_or(dataDirectory()) / name}) {
-        for (const fs::path& path : entriesOf(base / "vela")) {
-            if (path.extension() == ".tflite") {
-                files.try_emplace(path.stem().string(), path);
-            }
-        }
+    return filesIn(*this, "vela");
+}
+
+std::map<std::string, fs::path> Case::velaU85Files() const
+{
+    return filesIn(*this, name.starts_with("field-u85/") ? "vela" : "vela-u85");
+}
+
+fs::path Case::velaFile(const std::string& profile) const
+{
+    const auto files = profile.starts_with("u85") ? velaU85Files() : velaFiles();
+    if (!files.contains(profile) && !corpusDirectory()) {
+        throw CorpusIsMissing();
     }
-    return files;
+    return files.at(profile);
 }
 
 bool needsCorpus(std::string_view name)
@@ -170,7 +189,8 @@ std::vector<std::string> caseNamesOf(std::initializer_list<std::string_view> gro
             }
             continue;
         }
-        for (const auto& row : rowsAt(dataDirectory() / "vela-agreement.csv")) {
+        const char* table = group == "field-u85" ? "vela-agreement-u85.csv" : "vela-agreement.csv";
+        for (const auto& row : rowsAt(dataDirectory() / table)) {
             const std::string& name = row.at("case");
             if (name.starts_with(group) && row.at("verdict") != "no-reference" && isSelected(name) &&
                 std::ranges::count(names, name) == 0) {

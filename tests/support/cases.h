@@ -29,6 +29,10 @@ struct Case {
 
     /// By profile. tests/data holds only some; with WEIR_CORPUS set, these are all that the corpus has.
     [[nodiscard]] std::map<std::string, std::filesystem::path> velaFiles() const;
+    [[nodiscard]] std::map<std::string, std::filesystem::path> velaU85Files() const;
+
+    /// Of either kind. Throws CorpusIsMissing if only the corpus may have it.
+    [[nodiscard]] std::filesystem::path velaFile(const std::string& profile) const;
 };
 
 /// What asking for other people's files throws without WEIR_CORPUS, so that no test passes by finding none.

@@ -19,8 +19,8 @@ public:
     std::string refusalOf(std::span<const std::uint32_t> words)
     {
         for (std::size_t word = 0; word < words.size();) {
-            const Code code = npu::u55::codeOf(words[word]).value();
-            m_held[static_cast<std::size_t>(code)] = npu::u55::valueAt(&words[word], code);
+            const Code code = npu::u55::Registers::codeOf(words[word]).value();
+            m_held[static_cast<std::size_t>(code)] = npu::u55::specOf(code).valueAt(&words[word]);
             if (const char* refusal = refusalOf(code)) {
                 return fmt::format("word {}: {}", word, refusal);
             }
@@ -34,7 +34,7 @@ private:
 
     [[nodiscard]] bool isSet(Code code) const { return m_held[static_cast<std::size_t>(code)].has_value(); }
 
-    [[nodiscard]] Bytes read(Code code, const npu::u55::Field& field) const
+    [[nodiscard]] Bytes read(Code code, const npu::Field& field) const
     {
         return field.read(m_held[static_cast<std::size_t>(code)].value());
     }
@@ -93,7 +93,7 @@ private:
     }
 
     std::array<Bytes, 8> m_regions;
-    std::array<std::optional<npu::u55::RegisterValue>, npu::u55::codeCount> m_held;
+    std::array<std::optional<npu::RegisterValue>, npu::u55::codeCount> m_held;
 };
 
 /// For the program of a compiled model. Regions are not rounded up to pages, as the driver's are.

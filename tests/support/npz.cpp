@@ -41,8 +41,10 @@ std::map<std::string, Blob> arraysIn(BlobView archive)
             throw std::runtime_error("a .npz file is compressed");
         }
         const BlobView name = takeBytes(archive, numberAt(header, 26, DataType::UInt16));
-        takeBytes(archive, numberAt(header, 28, DataType::UInt16));
-        BlobView npy = takeBytes(archive, numberAt(header, 18, DataType::UInt32));
+        const BlobView extra = takeBytes(archive, numberAt(header, 28, DataType::UInt16));
+        // ZIP64 has the size in an extra field.
+        const std::size_t size = numberAt(header, 18, DataType::UInt32);
+        BlobView npy = takeBytes(archive, size == UINT32_MAX ? numberAt(extra, 4, DataType::UInt32) : size);
         takeBytes(npy, numberAt(takeBytes(npy, npyPrefixBytes), 8, DataType::UInt16));
         arrays.try_emplace(std::string(name.begin(), std::ranges::find(name, '.')), npy.begin(), npy.end());
     }

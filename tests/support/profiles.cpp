@@ -1,5 +1,6 @@
 #include "support/profiles.h"
 
+#include <set>
 #include <stdexcept>
 
 namespace weir::test {
@@ -23,11 +24,38 @@ const std::vector<Profile>& profiles()
     return all;
 }
 
+const std::vector<Profile>& u85Profiles()
+{
+    using enum Accelerator;
+    using enum Strategy;
+    constexpr auto flash = "Ethos_U85_SYS_Flash_High";
+    static const std::vector<Profile> all = {
+        {"u85-256-perf", {builtInTarget(U85x256, flash, "Shared_Sram"), Performance}},
+        {"u85-256-size", {builtInTarget(U85x256, flash, "Shared_Sram"), Size}},
+        {"u85-128-size", {builtInTarget(U85x128, "Ethos_U85_SYS_Flash_Low", "Shared_Sram"), Size}},
+        {"u85-512-sram", {builtInTarget(U85x512, flash, "Sram_Only"), Performance}},
+        {"u85-1024-ded", {builtInTarget(U85x1024, "Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram"), Performance, 393'216}},
+        {"u85-2048-ded", {builtInTarget(U85x2048, "Ethos_U85_SYS_DRAM_High", "Dedicated_Sram"), Performance, 393'216}},
+    };
+    return all;
+}
+
+std::vector<Accelerator> compilableAccelerators()
+{
+    std::set<Accelerator> found;
+    for (const Profile& profile : profiles()) {
+        found.insert(profile.settings.target.accelerator);
+    }
+    return {found.begin(), found.end()};
+}
+
 Settings profileNamed(std::string_view name)
 {
-    for (const Profile& profile : profiles()) {
-        if (name == profile.name || name == profile.name + "-legacy") {
-            return profile.settings;
+    for (const std::vector<Profile>* list : {&profiles(), &u85Profiles()}) {
+        for (const Profile& profile : *list) {
+            if (name == profile.name || name == profile.name + "-legacy") {
+                return profile.settings;
+            }
         }
     }
     throw std::invalid_argument("there is no profile " + std::string(name));

@@ -57,16 +57,25 @@ using AgreementRow = std::map<std::string, std::string>;
 
 std::shared_ptr<const Model> fileOf(const AgreementRow& row)
 {
-    const auto files = test::caseNamed(row.at("case")).velaFiles();
-    if (!files.contains(row.at("profile")) && !test::corpusDirectory()) {
-        throw test::CorpusIsMissing();
-    }
-    return test::modelAt(files.at(row.at("profile")));
+    return test::modelAt(test::caseNamed(row.at("case")).velaFile(row.at("profile")));
 }
 
 std::string unlessEqual(const QString& actual, const QString& expected)
 {
     return actual == expected ? "" : QString("'%1', not '%2'. ").arg(actual, expected).toStdString();
+}
+
+/// docs/hardware/legality.md, section 11, and docs/hardware/u85/legality.md.
+QString knownViolationOf(const AgreementRow& row)
+{
+    static const std::map<std::string, QString> known = {{"ops/sum_over_hw u55-128-size", "self-overlap"},
+                                                         {"field/nxp_selfie_segmenter vendor", "blockdep"},
+                                                         {"ops/matmul_broadcast u85-256-perf", "bounds"},
+                                                         {"ops/matmul_broadcast u85-2048-ded", "bounds"},
+                                                         {"field-u85/alif_u85_keyword_cnn vendor", "chain-registers"},
+                                                         {"field-u85/arm_u85_yolo_fastest vendor", "chain-registers"}};
+    const auto found = known.find(row.at("case") + " " + row.at("profile"));
+    return found != known.end() ? found->second : "";
 }
 
 std::string simulatorFault(const AgreementRow& row)
@@ -78,7 +87,9 @@ std::string simulatorFault(const AgreementRow& row)
     }
     const Agreement agreement = simulate(*compiled, test::caseNamed(row.at("case")).dataSets());
     if (row.at("verdict") == "vela-bug") {
-        return agreement.differing > 0 ? "" : "No output differs. " + agreement.difference;
+        // Where the table has no figure, the outputs are undefined.
+        const bool isUndefined = row.at("max_abs_diff").empty() && !agreement.findings.violations.empty();
+        return agreement.differing > 0 || isUndefined ? "" : "No output differs. " + agreement.difference;
     }
     std::string fault = unlessEqual(test::rulesIn(agreement.findings) + test::behavioursIn(agreement.findings), "");
     const auto compare = [&](const char* column, double actual) {
@@ -98,20 +109,16 @@ std::string simulatorFault(const AgreementRow& row)
 
 std::string checkerFault(const AgreementRow& row)
 {
-    // docs/hardware/legality.md, section 11.
-    const std::map<std::string, QString> knownViolations = {{"ops/sum_over_hw u55-128-size", "self-overlap"},
-                                                            {"field/nxp_selfie_segmenter vendor", "blockdep"}};
-    const auto known = knownViolations.find(row.at("case") + " " + row.at("profile"));
     const verify::Findings findings = verify::checkStreams(*fileOf(row)).value();
     // Only a file that gives the right outputs confirms what it uses.
     const bool confirms = row.at("verdict") == "exact" || row.at("verdict") == "reference-differs";
-    return unlessEqual(test::rulesIn(findings), known != knownViolations.end() ? known->second : "") +
+    return unlessEqual(test::rulesIn(findings), knownViolationOf(row)) +
            (confirms ? unlessEqual(test::behavioursIn(findings), "") : "");
 }
 
 } // namespace
 
-/// The judges earn their trust on Vela's files: each row of vela-agreement.csv.
+/// The judges earn their trust on Vela's files: each row of vela-agreement.csv and vela-agreement-u85.csv.
 class TestAgreement : public QObject {
     Q_OBJECT
 
@@ -131,17 +138,21 @@ class TestAgreement : public QObject {
 private Q_SLOTS:
     void initTestCase()
     {
-        for (const auto& row : test::rowsAt(test::dataDirectory() / "vela-agreement.csv")) {
-            m_rows[row.at("case") + " " + row.at("profile")] = row;
+        for (const char* table : {"vela-agreement.csv", "vela-agreement-u85.csv"}) {
+            for (const auto& row : test::rowsAt(test::dataDirectory() / table)) {
+                m_rows[row.at("case") + " " + row.at("profile")] = row;
+            }
         }
     }
 
-    void everyFileHasARow_data() { test::addNamedRows({"ops", "nets", "real", "field"}); }
+    void everyFileHasARow_data() { test::addNamedRows({"ops", "nets", "real", "field", "field-u85"}); }
     void everyFileHasARow()
     {
         WEIR_REQUIRE_CASE(QTest::currentDataTag());
         for (const test::Case& each : test::casesOf(QTest::currentDataTag())) {
-            for (const auto& [profile, file] : each.velaFiles()) {
+            auto files = each.velaFiles();
+            files.merge(each.velaU85Files());
+            for (const auto& [profile, file] : files) {
                 QVERIFY2(m_rows.contains(each.name + " " + profile), file.c_str());
             }
         }

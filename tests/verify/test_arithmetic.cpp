@@ -80,10 +80,10 @@ private Q_SLOTS:
         for (const auto& [mode, expected] : {std::pair{Rounding::Double, -1}, {Rounding::Natural, 0}}) {
             const program::Kernel kernel{.arithmetic = {.kind = program::KernelKind::Add,
                                                         .operandScaling = program::OperandScaling::ScaleA,
-                                                        .scaleA = {1U << 30, 32}},
+                                                        .scaleA = {1U << 30, 32},
+                                                        .roundingA = {mode}},
                                          .ifm = {.type = program::ElementType::Int16},
-                                         .ofm = {.type = program::ElementType::Int32},
-                                         .operandRounding = mode};
+                                         .ofm = {.type = program::ElementType::Int32}};
             DenseTensor output{{}, {7}};
             OutOfRangeFlags outOfRange;
             applyElementwise({kernel, {{}, {-2}}, OutputStage(kernel, {}, outOfRange), output, {}}, {{}, {0}});

@@ -1,6 +1,7 @@
 #include "editable_file.h"
 #include "npu/payload.h"
 #include "npu/u55/registers.h"
+#include "support/case_rows.h"
 #include "support/runner.h"
 
 #include <QJsonArray>
@@ -100,7 +101,7 @@ QString behavioursWith(Subject subject, const std::vector<std::pair<Code, int>>&
     Model model = editable.rebuilt();
     std::vector<std::uint32_t> words = editable.program().segments[0].words;
     for (std::size_t word = 0; word < words.size(); ++word) {
-        const Code code = codeOf(words[word]).value();
+        const Code code = Registers::codeOf(words[word]).value();
         const bool isLong = specOf(code).isLong();
         word += isLong ? 1 : 0;
         for (const auto& [changed, increase] : increases) {
@@ -118,16 +119,18 @@ class TestChecker : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void illegalStreams_data() { test::addNamedRows({"illegal-streams", "illegal-streams-u85"}); }
     void illegalStreams()
     {
-        const std::filesystem::path folder = test::dataDirectory() / "illegal-streams";
+        const std::filesystem::path folder = test::dataDirectory() / QTest::currentDataTag();
         const QJsonArray streams = test::jsonAt(folder / "index.json")["streams"].toArray();
         QVERIFY(!streams.empty());
         for (const auto& stream : streams) {
             const QJsonObject entry = stream.toObject();
             const auto compiled = test::modelAt(folder / entry["file"].toString().toStdString());
             const verify::Findings findings = verify::checkStreams(*compiled).value();
-            QCOMPARE(test::rulesIn(findings), entry["rule"].toString());
+            const QString file = entry["file"].toString() + ": ";
+            QCOMPARE(file + test::rulesIn(findings), file + entry["rule"].toString());
             QCOMPARE(findings.violations.front().word, entry["first_offending_word"].toInt());
         }
     }
@@ -253,7 +256,7 @@ private Q_SLOTS:
              [](Kernel& k) {
                  makeElementwise(k, KernelKind::Add, Int8);
                  k.arithmetic.operandScaling = OperandScaling::ScaleA;
-                 k.operandRounding = Rounding::Natural;
+                 k.arithmetic.roundingA.mode = Rounding::Natural;
              }},
             {"minimum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Min, Int32); }},
             {"maximum of int32", product, [](Kernel& k) { makeElementwise(k, KernelKind::Max, Int32); }},

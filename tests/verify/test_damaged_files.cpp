@@ -1,6 +1,7 @@
 #include "editable_file.h"
 #include "formats/formats.h"
 #include "npu/read_program.h"
+#include "support/case_rows.h"
 #include "support/in_parallel.h"
 #include "support/runner.h"
 #include "verify/run.h"
@@ -28,16 +29,21 @@ Model damaged(Model model, std::mt19937& random)
     return model;
 }
 
-QStringList verdictsAfterDamage(const test::Case& each, int seed)
+QStringList verdictsAfterDamage(const test::Case& each, bool forU85, int seed)
 {
-    const auto compiled = test::modelAt(each.velaFiles().rbegin()->second);
+    const auto files = forU85 ? each.velaU85Files() : each.velaFiles();
+    if (files.empty()) {
+        return {};
+    }
+    const auto compiled = test::modelAt(files.rbegin()->second);
     if (!formats::isCompiled(*compiled)) {
         return {};
     }
     std::mt19937 random(seed);
     const verify::VerificationRequest request{.source = each.model(), .randomRuns = 1};
     QStringList verdicts;
-    for (int round = 0; round < std::max(6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS")); ++round) {
+    for (int round = 0; round < std::max(forU85 ? 24 : 6, qEnvironmentVariableIntValue("WEIR_DAMAGE_ROUNDS"));
+         ++round) {
         const Model model = damaged(*compiled, random);
         const Result<verify::Verification> verification = verify::verifyModel(model, request);
         if (verification && verification->passed() && !npu::readProgram(model)) {
@@ -55,13 +61,16 @@ class TestDamagedFiles : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void randomDamageGetsAVerdict_data() { test::addNamedRows({"U55", "U85"}); }
+
     /// WEIR_DAMAGE_ROUNDS makes it run for longer.
     void randomDamageGetsAVerdict()
     {
+        const bool forU85 = std::string_view(QTest::currentDataTag()) == "U85";
         const std::vector<test::Case> cases = test::casesOf("ops");
         std::map<QString, int> verdicts;
         for (const QStringList& ofOneCase : test::inParallel(Range{0, static_cast<int>(cases.size())}, [&](int index) {
-                 return verdictsAfterDamage(cases[index], index);
+                 return verdictsAfterDamage(cases[index], forU85, index);
              })) {
             for (const QString& verdict : ofOneCase) {
                 ++verdicts[verdict];

@@ -1,6 +1,7 @@
 #include "verify/u55/operands.h"
 
 #include "support/runner.h"
+#include "verify/rules/operands.h"
 
 #include <QTest>
 
@@ -101,7 +102,7 @@ private Q_SLOTS:
             }
             const program::Kernel kernel{.size = input.size, .ifm = input.map, .ofm = output.map};
             const bool expected = input.addresses(input.size.depth) == output.addresses(input.size.depth);
-            QCOMPARE(isInPlace(kernel, input.map, input.size), expected);
+            QCOMPARE(isInPlace(kernel, input.map, input.size, output.map), expected);
             inPlace += expected ? 1 : 0;
         }
         QVERIFY(inPlace > 300 && inPlace < 2700);

@@ -1,8 +1,9 @@
 #include "editable_file.h"
 #include "support/runner.h"
 #include "support/weight_streams.h"
+#include "verify/compute/weight_stream.h"
 #include "verify/u55/weight_order.h"
-#include "verify/u55/weight_stream.h"
+#include "verify/u85/weights.h"
 
 #include <QJsonArray>
 #include <QTest>
@@ -43,7 +44,7 @@ struct WeightVector {
     }
 
     /// `operation` has the order and the block depth.
-    [[nodiscard]] WeightOrder orderOf(const QJsonObject& operation, int channels, int core) const
+    [[nodiscard]] program::Kernel kernelOf(const QJsonObject& operation, int channels) const
     {
         program::Kernel kernel;
         const bool isDepthwise = operation["order"] == "depthwise";
@@ -55,8 +56,28 @@ struct WeightVector {
         kernel.window.x = {.taps = entry["shape_ohwi"][2].toInt(), .dilation = entry["dilation_xy"][0].toInt()};
         kernel.ifm.type = entry["ifm_bits"] == 16 ? program::ElementType::Int16 : program::ElementType::Int8;
         kernel.block.depth = operation["ofm_block_depth"].toInt();
-        return weightOrderOf(kernel, core,
-                             npu::u55::chipSpecOf(*acceleratorNamed(entry["accelerator"].toString().toStdString())));
+        return kernel;
+    }
+
+    [[nodiscard]] Accelerator accelerator() const
+    {
+        return *acceleratorNamed(entry["accelerator"].toString().toStdString());
+    }
+
+    [[nodiscard]] WeightOrder orderOf(const QJsonObject& operation, int channels, int core) const
+    {
+        return weightOrderOf(kernelOf(operation, channels), core, npu::u55::chipSpecOf(accelerator()));
+    }
+
+    [[nodiscard]] u85::WeightOrder u85OrderOf(const QJsonObject& operation) const
+    {
+        program::Kernel kernel = kernelOf(operation, operation["channels"].toInt());
+        kernel.window.x.stride = entry["stride_xy"][0].toInt();
+        kernel.window.y.stride = entry["stride_xy"][1].toInt();
+        kernel.microBlock.height = operation["microblock_hw"][0].toInt();
+        kernel.microBlock.width = operation["microblock_hw"][1].toInt();
+        kernel.weightCoding = {operation["format"] == "fast", operation["sparse"].toBool()};
+        return u85::weightOrderOf(kernel, u85::chipSpecOf(accelerator()));
     }
 };
 
@@ -206,6 +227,43 @@ private Q_SLOTS:
             }
         }
         QVERIFY(streams > 4);
+    }
+
+    void u85Layers()
+    {
+        const std::filesystem::path folder = test::dataDirectory() / "weight-vectors-u85";
+        const QJsonArray entries = test::jsonAt(folder / "index.json")["vectors"].toArray();
+        QVERIFY(!entries.empty());
+        for (const auto& listed : entries) {
+            const QJsonObject entry = listed.toObject();
+            const std::string name = entry["file"].toString().toStdString();
+            const WeightVector vector{entry, test::bytesAt(folder / name)};
+            const Weights all = vector.weights();
+            const std::int64_t filter = std::ssize(all) / entry["shape_ohwi"][0].toInt();
+            for (const QJsonValueRef each : entry["operations"].toArray()) {
+                const QJsonObject operation = each.toObject();
+                const u85::WeightOrder order = vector.u85OrderOf(operation);
+                QVERIFY2(order.streamWeights() == operation["padded_count"].toInt(), name.c_str());
+                std::vector<BlobView> streams;
+                for (const QJsonValueRef place : operation["streams"].toArray()) {
+                    streams.push_back(WeightVector::slice(vector.part("image"), place));
+                }
+                const auto first = all.begin() + operation["first_channel"].toInt() * filter;
+                const auto decoded = u85::decodeWeights(streams, order);
+                QVERIFY2(decoded, (name + ": " + (decoded ? "" : decoded.error().message)).c_str());
+                QVERIFY2(*decoded == Weights(first, first + order.outputs * filter), name.c_str());
+
+                const auto records =
+                    u85::decodeScaleRecords(WeightVector::slice(vector.part("image"), operation["scales"]),
+                                            order.outputs, operation["accumulator_bits"] == 48)
+                        .value();
+                for (int channel = 0; channel < order.outputs; ++channel) {
+                    const ChannelScale& record = records[channel];
+                    QCOMPARE((QJsonArray{qint64{record.bias}, qint64{record.scale.multiplier}, record.scale.shift}),
+                             operation["bias_scale_shift"][channel].toArray());
+                }
+            }
+        }
     }
 };
 

@@ -19,7 +19,7 @@ struct StreamSizes {
 };
 
 /// Where a kernel's weights lie among the constants, or were copied from.
-Bytes originOf(const program::CoreRanges& weights, const std::vector<program::Dma>& copies)
+Bytes originOf(const program::CoreRanges<program::mostWeightStreams>& weights, const std::vector<program::Dma>& copies)
 {
     const Bytes address = weights.cores[0].begin;
     for (auto copy = copies.rbegin(); copy != copies.rend() && weights.region != program::constantsRegion; ++copy) {

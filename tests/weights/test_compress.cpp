@@ -2,7 +2,7 @@
 #include "samples.h"
 #include "support/runner.h"
 #include "support/weight_streams.h"
-#include "verify/u55/weight_stream.h"
+#include "verify/compute/weight_stream.h"
 
 #include <QTest>
 
@@ -28,7 +28,7 @@ Blob streamOf(const std::vector<Sequence>& pieces, bool conservative = false)
 /// Empty if the stream is legal and holds exactly these weights.
 std::string faultOf(const Blob& stream, const Sequence& expected)
 {
-    const auto decoded = verify::u55::decodeWeightStream(stream, std::ssize(expected));
+    const auto decoded = verify::decodeWeightStream(stream, std::ssize(expected));
     if (!decoded) {
         return decoded.error().message;
     }

@@ -185,7 +185,8 @@ private:
                 field::weightOrder(kernel.arithmetic.kind == KernelKind::Convolution && kernel.partKernelFirst));
     }
 
-    void prepareRanges(int registers, const CoreRanges& ranges, const Field& length)
+    template <std::size_t Count>
+    void prepareRanges(int registers, const CoreRanges<Count>& ranges, const Field& length)
     {
         set(Code::WeightRegion + registers, field::region(ranges.region));
         setAddress(Code::WeightBase + registers, ranges.cores[0].begin);
@@ -224,7 +225,7 @@ private:
         const Arithmetic& arithmetic = kernel.arithmetic;
         const bool addsOrSubtracts = arithmetic.kind == KernelKind::Add || arithmetic.kind == KernelKind::Sub;
         set(Code::IfmPrecision,
-            precisionOf(kernel.ifm, field::inputBits) | field::rounding(static_cast<int>(kernel.operandRounding)) |
+            precisionOf(kernel.ifm, field::inputBits) | field::rounding(static_cast<int>(arithmetic.roundingA.mode)) |
                 field::operandScaling(addsOrSubtracts ? static_cast<int>(arithmetic.operandScaling) : 0));
         set(Code::OfmPrecision, precisionOf(kernel.ofm, field::outputBits) |
                                     field::globalScale(arithmetic.usesGlobalScale) |
@@ -347,6 +348,7 @@ private:
 
     void issue(const Dma& /*dma*/) { append(Code::DmaStart); }
     void issue(const Nop& /*nop*/) {}
+    void issue(const Branch& /*branch*/) { breakInvariant("a U55 or U65 cannot branch"); }
 
     std::vector<Command>& m_commands;
     std::vector<std::uint32_t>& m_words;

@@ -59,12 +59,11 @@ bool conflict(const program::Kernel& kernel, const program::Dma& dma, const Chip
     if (written.region == program::shramRegion) {
         return touchesTable(kernel, written.bytes, spec);
     }
-    for (const program::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
-        for (const ByteRange& bytes : ranges->cores) {
-            if (written.overlaps({ranges->region, bytes})) {
-                return true;
-            }
-        }
+    bool overwritesWeights = false;
+    kernel.forEachWeightRange(
+        [&](int region, ByteRange bytes) { overwritesWeights |= written.overlaps({region, bytes}); });
+    if (overwritesWeights) {
+        return true;
     }
     const TouchedBytes output(kernel.ofm, kernel.size);
     return output.overlaps(written.region, written.bytes) || output.overlaps(dma.sourceRegion, sourceOf(dma).bytes) ||

@@ -1,16 +1,12 @@
 #include "npu/u55/kernel_rates.h"
 
 #include "npu/u55/blocks.h"
+#include "npu/window_pieces.h"
 
 namespace weir::npu::u55 {
 namespace {
 
 using program::KernelKind;
-
-int tapsPerPiece(const program::WindowAxis& axis)
-{
-    return axis.dilation > 1 ? 4 : 8;
-}
 
 double stepsOfPiece(const program::Kernel& kernel, int taps)
 {
@@ -27,17 +23,7 @@ double stepsOfPiece(const program::Kernel& kernel, int taps)
 
 double stepsOfWindow(const program::Kernel& kernel)
 {
-    const auto pieces = [](const program::WindowAxis& axis) {
-        const int taps = tapsPerPiece(axis);
-        return std::array{std::pair{taps, axis.taps / taps}, std::pair{axis.taps % taps, axis.taps % taps ? 1 : 0}};
-    };
-    double steps = 0;
-    for (const auto& [height, rows] : pieces(kernel.window.y)) {
-        for (const auto& [width, columns] : pieces(kernel.window.x)) {
-            steps += stepsOfPiece(kernel, height * width) * rows * columns;
-        }
-    }
-    return steps;
+    return sumOverPieces(kernel.window, [&](int taps) { return stepsOfPiece(kernel, taps); });
 }
 
 /// Cycles for each element.
@@ -65,36 +51,6 @@ double outputRate(const program::Kernel& kernel, const ChipSpec& spec)
     const int column = spec.macsPerCore == 256 ? 3 : spec.macsPerCore / 64;
     const double least = arithmetic.activation.function == program::ActivationFunction::None ? 0 : 1;
     return std::max(rates[column], least) / spec.cores;
-}
-
-/// Calls `visit` with the number of stored rows or columns that each piece of the window reads.
-template <typename Visit>
-void forEachPiece(const program::WindowAxis& axis, Range outputs, int stored, bool upscaled, Visit visit)
-{
-    const int taps = tapsPerPiece(axis);
-    for (int tap = 0; tap < axis.taps; tap += taps) {
-        const int lastTap = std::min(tap + taps, axis.taps) - 1;
-        int first = std::max(0, outputs.begin * axis.stride + tap * axis.dilation - axis.padBefore);
-        int end = (outputs.end - 1) * axis.stride + lastTap * axis.dilation - axis.padBefore + 1;
-        if (upscaled) {
-            first /= 2;
-            end = (end + 1) / 2;
-        }
-        end = std::min(end, stored);
-        if (end > first) {
-            visit(end - first);
-        }
-    }
-}
-
-Transfer rowOfBox(const Channel& channel, const program::FeatureMap& map, int width, int depth)
-{
-    const Bytes elementBytes = program::bytesOf(map.type);
-    if (map.layout == program::Layout::Bricks) {
-        return channel.run(program::brickDepth * elementBytes * width) * ceilDiv(depth, program::brickDepth);
-    }
-    const Bytes pixel = depth * elementBytes;
-    return pixel == map.strideX ? channel.run(pixel * width) : channel.run(pixel) * width;
 }
 
 } // namespace
@@ -158,20 +114,16 @@ Transfer KernelRates::inputRow(Range columns, int channels) const
     const Channel& channel = m_hardware.reads(m_kernel.ifm.region);
     Transfer row;
     forEachPiece(m_kernel.window.x, columns, m_inputSize.width, m_kernel.window.upscale != program::Upscale::None,
-                 [&](int width) { row += rowOfBox(channel, m_kernel.ifm, width, channels); });
+                 [&](int width) { row += channel.row(m_kernel.ifm, width, channels); });
     return row;
 }
 
 bool KernelRates::isWholeAndUnpadded(Range rows, Range columns) const
 {
-    const auto isInside = [](const program::WindowAxis& axis, Range outputs, int stored) {
-        return outputs.begin * axis.stride >= axis.padBefore &&
-               (outputs.end - 1) * axis.stride + axis.extent() - axis.padBefore <= stored;
-    };
     const program::Window& window = m_kernel.window;
     return rows.size() == m_kernel.block.height && columns.size() == m_kernel.block.width &&
-           window.upscale == program::Upscale::None && isInside(window.y, rows, m_inputSize.height) &&
-           isInside(window.x, columns, m_inputSize.width);
+           window.upscale == program::Upscale::None && isUnpadded(window.y, rows, m_inputSize.height) &&
+           isUnpadded(window.x, columns, m_inputSize.width);
 }
 
 BlockWork KernelRates::block(Range rows, Range columns, int depth) const
@@ -211,13 +163,14 @@ BlockWork KernelRates::block(Range rows, Range columns, int depth) const
     work.ordinary = jobsOf(jobChannels, allChannels / jobChannels);
     work.last = leftOver > 0 ? jobsOf(leftOver, 1) : work.ordinary;
     if (kernel.readsIfm2()) {
-        const Transfer row = rowOfBox(m_hardware.reads(kernel.ifm2.region), kernel.ifm2,
-                                      kernel.broadcast.columns ? 1 : width, kernel.broadcast.channels ? 1 : depth);
+        const Transfer row =
+            m_hardware.reads(kernel.ifm2.region)
+                .row(kernel.ifm2, kernel.broadcast.columns ? 1 : width, kernel.broadcast.channels ? 1 : depth);
         work.last.fetch += read(kernel.ifm2.region, row * (kernel.broadcast.rows ? 1 : height), 1);
         work.ordinary = work.last;
     }
 
-    const Transfer written = rowOfBox(m_hardware.writes(kernel.ofm.region), kernel.ofm, width, depth) * height;
+    const Transfer written = m_hardware.writes(kernel.ofm.region).row(kernel.ofm, width, depth) * height;
     work.ports[m_hardware.portOf(kernel.ofm.region)].writes += written;
     work.output = m_outputRate * height * width * roundUp(depth, m_microBlock.depth);
     work.outputOrWrites = std::max(work.output, written.time);

@@ -11,15 +11,6 @@
 namespace weir::npu::u55 {
 namespace {
 
-template <std::size_t Count>
-void pushNewest(std::array<Cycles, Count>& list, Cycles time)
-{
-    for (std::size_t index = Count - 1; index > 0; --index) {
-        list[index] = list[index - 1];
-    }
-    list[0] = time;
-}
-
 /// Calls `visit` with the work of each block, in the hardware's order.
 template <typename Visit>
 void forEachBlock(const program::Kernel& kernel, const KernelRates& rates, Visit visit)
@@ -54,77 +45,25 @@ void forEachBlock(const program::Kernel& kernel, const KernelRates& rates, Visit
 
 } // namespace
 
-void Pipeline::Stages::delay(Cycles cycles)
-{
-    fetchEnd += cycles;
-    macEnd += cycles;
-    for (std::size_t index = 0; index < inputFree.size(); ++index) {
-        inputFree[index] += cycles;
-        outputEnd[index] += cycles;
-    }
-    for (Cycles& time : written) {
-        time += time > 0 ? cycles : 0;
-    }
-}
-
-Pipeline::Pipeline(const Hardware& hardware)
-    : m_hardware(&hardware), m_reader(hardware.reads(program::constantsRegion).latency())
-{
-}
+Pipeline::Pipeline(const Hardware& hardware) : m_hardware(&hardware), m_clock(hardware) {}
 
 CommandTiming Pipeline::run(const program::Action& action, int words)
 {
-    m_reader += words * m_hardware->wordCycles();
-    m_busy[m_hardware->portOf(program::constantsRegion)] +=
-        m_hardware->reads(program::constantsRegion).stream(4.0 * words).wire;
-
-    CommandTiming timing;
-    timing.reached = m_reader;
+    CommandTiming timing = m_clock.read(words, *m_hardware);
     if (const auto* kernel = std::get_if<program::Kernel>(&action)) {
         runKernel(*kernel, timing);
     } else if (const auto* dma = std::get_if<program::Dma>(&action)) {
         runDma(*dma, timing);
-    } else {
-        if (const auto* wait = std::get_if<program::Wait>(&action)) {
-            runWait(*wait);
-        }
-        timing.start = timing.reached;
-        timing.end = m_reader;
+    } else if (const auto* wait = std::get_if<program::Wait>(&action)) {
+        m_clock.wait(*wait, timing);
     }
-    timing.issue = m_reader;
+    timing.issue = m_clock.reader;
     return timing;
-}
-
-Cycles Pipeline::finish() const
-{
-    return std::max({m_reader, m_kernelEnd[0], m_kernelEnd[1], m_dmaEnd[0]});
-}
-
-Cycles Pipeline::occupyPorts(const std::array<PortLoad, 2>& loads, Cycles start, CommandTiming& timing)
-{
-    Cycles latest = 0;
-    for (std::size_t port = 0; port < loads.size(); ++port) {
-        if (loads[port].bytes() > 0) {
-            timing.portBytes[port] = loads[port].bytes();
-            timing.portCycles[port] = loads[port].busy();
-            m_busy[port] = std::max(m_busy[port], start) + timing.portCycles[port];
-            latest = std::max(latest, m_busy[port]);
-        }
-    }
-    return latest;
-}
-
-void Pipeline::runWait(const program::Wait& wait)
-{
-    const auto& ends = wait.queue == program::Wait::Queue::Kernels ? m_kernelEnd : m_dmaEnd;
-    for (auto index = static_cast<std::size_t>(wait.unfinished); index < ends.size(); ++index) {
-        m_reader = std::max(m_reader, ends[index]);
-    }
 }
 
 void Pipeline::runDma(const program::Dma& dma, CommandTiming& timing)
 {
-    m_reader = std::max(m_reader, m_dmaEnd[m_hardware->spec().dmasInFlight - 1]);
+    m_clock.reader = std::max(m_clock.reader, m_clock.dmaEnd[m_hardware->spec().dmasInFlight - 1]);
 
     std::array<PortLoad, 2> loads;
     Cycles transfer = 0;
@@ -141,23 +80,24 @@ void Pipeline::runDma(const program::Dma& dma, CommandTiming& timing)
         transfer = std::max(transfer, written.time);
         latency += channel.latency();
     }
-    const Cycles busy = occupyPorts(loads, m_reader, timing);
-    timing.end = std::max(std::max(m_reader + transfer, busy) + latency, m_dmaEnd[0]);
-    timing.start = std::max(m_reader, m_dmaEnd[0]);
-    pushNewest(m_dmaEnd, timing.end);
+    const Cycles busy = m_clock.occupyPorts(loads, m_clock.reader, timing);
+    timing.end = std::max(std::max(m_clock.reader + transfer, busy) + latency, m_clock.dmaEnd[0]);
+    timing.start = std::max(m_clock.reader, m_clock.dmaEnd[0]);
+    pushNewest(m_clock.dmaEnd, timing.end);
 }
 
 void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
 {
-    m_reader = std::max(m_reader, m_kernelEnd[1]);
+    m_clock.reader = std::max(m_clock.reader, m_clock.kernelEnd[1]);
 
     const KernelRates rates(kernel, *m_hardware);
     const bool elementwise = program::isElementwise(kernel.arithmetic.kind);
-    const Cycles weightsReady =
-        program::hasWeights(kernel.arithmetic.kind) ? m_reader + m_hardware->reads(kernel.weights.region).latency() : 0;
+    const Cycles weightsReady = program::hasWeights(kernel.arithmetic.kind)
+                                    ? m_clock.reader + m_hardware->reads(kernel.weights.region).latency()
+                                    : 0;
     const std::array<Cycles, 4> writtenBefore = std::exchange(m_stages.written, {});
-    Stages& stages = m_stages;
-    stages.fetchEnd = std::max(stages.fetchEnd, m_reader);
+    auto& stages = m_stages;
+    stages.fetchEnd = std::max(stages.fetchEnd, m_clock.reader);
     if (m_shram && layoutsClash(*m_shram, kernel.shram)) {
         stages.fetchEnd = std::max(stages.fetchEnd, stages.outputEnd[0]);
     }
@@ -197,9 +137,9 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
         }
     });
 
-    stages.delay(std::max(0.0, occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
+    stages.delay(std::max(0.0, m_clock.occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
     timing.end = stages.written[0];
-    pushNewest(m_kernelEnd, timing.end);
+    pushNewest(m_clock.kernelEnd, timing.end);
 }
 
 SegmentTiming timeSegment(const program::Segment& segment, const Hardware& hardware)

@@ -1,10 +1,7 @@
 #pragma once
 
+#include "npu/register_table.h"
 #include "npu/u55/fields.h"
-
-#include <array>
-#include <cstddef>
-#include <optional>
 
 /// The one table of command codes, which drives encoding, decoding and disassembly.
 namespace weir::npu::u55 {
@@ -132,15 +129,8 @@ inline constexpr int ofmRegisters = 2 * ifm2Registers;
 inline constexpr int weightRegisters = 0;
 inline constexpr int scaleRegisters = static_cast<int>(Code::ScaleRegion) - static_cast<int>(Code::WeightRegion);
 
-struct CodeSpec {
-    Code code;
-    std::uint16_t bits; ///< The low half of its first word.
-    std::string_view name;
-    std::array<const Field*, 6> fields; ///< Null after the last.
-    bool isExtended = false;            ///< Only a U65 has it.
-
-    [[nodiscard]] constexpr bool isLong() const { return (bits & 0x4000) != 0; }
-};
+/// An extended one is only a U65's.
+using CodeSpec = CodeRow<Code>;
 
 inline constexpr std::array<CodeSpec, codeCount> codeTable = [] {
     using enum Code;
@@ -259,19 +249,11 @@ inline constexpr std::array<CodeSpec, codeCount> codeTable = [] {
     }};
 }();
 
+using Registers = RegisterTable<codeTable>;
+
 [[nodiscard]] constexpr const CodeSpec& specOf(Code code)
 {
-    return codeTable[static_cast<std::size_t>(code)];
-}
-
-/// The command that a first word begins, if it is a known one.
-[[nodiscard]] std::optional<Code> codeOf(std::uint32_t word);
-
-/// The value of the command at `words`, which must be whole.
-[[nodiscard]] constexpr RegisterValue valueAt(const std::uint32_t* words, Code code)
-{
-    const RegisterValue parameter = words[0] >> 16;
-    return specOf(code).isLong() ? parameter << 32 | words[1] : parameter;
+    return Registers::rowOf(code);
 }
 
 } // namespace weir::npu::u55

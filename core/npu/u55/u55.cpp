@@ -7,9 +7,9 @@
 #include "npu/u55/decode.h"
 #include "npu/u55/encode.h"
 #include "npu/u55/hazards.h"
-#include "npu/u55/instructions.h"
 #include "npu/u55/kernel_rates.h"
 #include "npu/u55/pipeline.h"
+#include "npu/u55/registers.h"
 #include "npu/u55/table_loads.h"
 #include "npu/u55/weight_order.h"
 
@@ -140,12 +140,12 @@ public:
 
     [[nodiscard]] std::int64_t countCommands(std::span<const std::uint32_t> words) const override
     {
-        return u55::countCommands(words);
+        return Registers::countOperations(words);
     }
 
     [[nodiscard]] std::vector<Instruction> disassemble(std::span<const std::uint32_t> words, Range range) const override
     {
-        return instructionsIn(words, range);
+        return Registers::instructionsIn(words, range);
     }
 
     [[nodiscard]] MacArrayUse macArrayUse(const program::Kernel& kernel) const override

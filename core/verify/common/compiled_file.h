@@ -7,6 +7,8 @@ namespace weir::verify {
 
 class NpuJudge;
 
+inline constexpr Bytes scaleRecordBytes = 10;
+
 /// What a stream can address. Regions that alias are one space.
 enum class AddressSpace : std::uint8_t { Constants, Arena, Cache, Shram, Unbound, Inputs, Outputs };
 
@@ -51,7 +53,7 @@ struct CompiledFile {
 /// The place of a command's own word.
 [[nodiscard]] inline int wordOf(const program::Command& command)
 {
-    return command.words.end - 1;
+    return command.ownWord();
 }
 
 } // namespace weir::verify

@@ -23,6 +23,13 @@ Footprint::Footprint(AddressSpace space, ByteRange bytes) : m_hull(bytes), m_spa
     }
 }
 
+Footprint::Footprint(AddressSpace space, const program::RunGrid& runs) : m_space(space)
+{
+    if (runs.length > 0 && runs.counts[0] > 0 && runs.counts[1] > 0) {
+        add(runs.base, runs.length, {runs.counts[0], runs.strides[0]}, {runs.counts[1], runs.strides[1]});
+    }
+}
+
 Footprint::Footprint(AddressSpace space, const program::FeatureMap& map, const OperandBox& box) : m_space(space)
 {
     const Bytes element = program::bytesOf(map.type);

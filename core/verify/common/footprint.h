@@ -55,6 +55,7 @@ class Footprint {
 public:
     Footprint() = default;
     Footprint(AddressSpace space, ByteRange bytes);
+    Footprint(AddressSpace space, const program::RunGrid& runs); ///< They must be within bounds.
     Footprint(AddressSpace space, const program::FeatureMap& map, const OperandBox& box);
 
     [[nodiscard]] AddressSpace space() const { return m_space; }

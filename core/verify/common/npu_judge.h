@@ -10,7 +10,7 @@
 /// All that the rest of verify/ needs of a family of NPUs. Each family implements it in a folder of its own.
 namespace weir::verify {
 
-/// The stored values that a kernel has just read or written.
+/// The stored values that a kernel has just read or made, or an indexed DMA. Of 64-bit ones, only the low halves.
 struct KernelOperand {
     int segment = 0;
     int word = 0;
@@ -35,7 +35,8 @@ public:
     virtual ~NpuSimulator() = default;
 
     /// The stream must have passed NpuJudge::canSimulate(). `observer` may be empty. Faults go to `log`; returns false
-    /// if one of them, such as weights that cannot be decoded, ended the run.
+    /// if one of them, such as weights that cannot be decoded, ended the run. It refuses, as require() does, a loop
+    /// that goes on for too long.
     virtual bool run(const CommandStream& stream, RegionMemories& memories, FindingsLog& log,
                      const OperandObserver& observer, const std::function<void(double fraction)>& progress,
                      const Task& task) = 0;
@@ -73,6 +74,9 @@ public:
     /// Decodes the weights and scale records of a kernel that has them. Any kernel and any bytes will do.
     [[nodiscard]] virtual Result<std::vector<ChannelWeights>>
     channelsOf(const program::Kernel& kernel, Accelerator accelerator, const RegionReader& read) const = 0;
+
+    /// Whether a result beyond 32 bits saturates. Otherwise it wraps, as the reference kernels' do.
+    [[nodiscard]] virtual bool saturatesInt32() const = 0;
 
     [[nodiscard]] virtual std::unique_ptr<NpuSimulator> makeSimulator() const = 0;
 };

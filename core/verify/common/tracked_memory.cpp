@@ -51,22 +51,23 @@ void withElementType(program::ElementType type, Work work)
     case program::ElementType::UInt16: return work(std::uint16_t{});
     case program::ElementType::Int16: return work(std::int16_t{});
     case program::ElementType::Int32: return work(std::int32_t{});
+    case program::ElementType::Int64: return work(std::int64_t{});
     }
 }
 
-template <typename Element>
-[[gnu::always_inline]] inline void widen(const std::uint8_t* __restrict bytes, std::int32_t* __restrict values,
+template <typename Element, typename Value>
+[[gnu::always_inline]] inline void widen(const std::uint8_t* __restrict bytes, Value* __restrict values,
                                          std::int64_t count)
 {
     for (std::int64_t i = 0; i < count; ++i) {
         Element element;
         std::memcpy(&element, bytes + i * sizeof element, sizeof element);
-        values[i] = +element;
+        values[i] = static_cast<Value>(+element);
     }
 }
 
-template <typename Element>
-[[gnu::always_inline]] inline void narrow(const std::int32_t* __restrict values, std::uint8_t* __restrict bytes,
+template <typename Element, typename Value>
+[[gnu::always_inline]] inline void narrow(const Value* __restrict values, std::uint8_t* __restrict bytes,
                                           std::int64_t count)
 {
     for (std::int64_t i = 0; i < count; ++i) {
@@ -112,7 +113,8 @@ void TrackedMemory::copy(Bytes address, const TrackedMemory& source, ByteRange r
     }
 }
 
-std::optional<Bytes> TrackedMemory::load(const program::FeatureMap& map, DenseTensor& tensor) const
+template <typename Value>
+std::optional<Bytes> TrackedMemory::load(const program::FeatureMap& map, Dense<Value>& tensor) const
 {
     std::optional<Bytes> unwritten;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
@@ -126,7 +128,8 @@ std::optional<Bytes> TrackedMemory::load(const program::FeatureMap& map, DenseTe
     return unwritten;
 }
 
-void TrackedMemory::store(const program::FeatureMap& map, const DenseTensor& tensor)
+template <typename Value>
+void TrackedMemory::store(const program::FeatureMap& map, const Dense<Value>& tensor)
 {
     const bool bricks = map.layout == program::Layout::Bricks;
     withElementType(map.type, [&]<typename Element>(Element /*kind*/) {
@@ -140,5 +143,10 @@ void TrackedMemory::store(const program::FeatureMap& map, const DenseTensor& ten
         });
     });
 }
+
+template std::optional<Bytes> TrackedMemory::load(const program::FeatureMap&, DenseTensor&) const;
+template std::optional<Bytes> TrackedMemory::load(const program::FeatureMap&, WideTensor&) const;
+template void TrackedMemory::store(const program::FeatureMap&, const DenseTensor&);
+template void TrackedMemory::store(const program::FeatureMap&, const WideTensor&);
 
 } // namespace weir::verify

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "base/blob.h"
-#include "program/command.h"
+#include "program/notes.h"
 
 namespace weir::verify {
 
 /// The elements of a box, densely as rows, columns and channels.
-struct DenseTensor {
+template <typename Value>
+struct Dense {
     Extent size;
-    std::vector<std::int32_t> values;
+    std::vector<Value> values;
 
     void resize(Extent newSize)
     {
@@ -16,9 +17,19 @@ struct DenseTensor {
         values.resize(size.elements());
     }
     [[nodiscard]] std::int64_t indexOf(int y, int x) const { return (std::int64_t{y} * size.width + x) * size.depth; }
-    [[nodiscard]] const std::int32_t* pixel(int y, int x) const { return values.data() + indexOf(y, x); }
-    [[nodiscard]] std::int32_t* pixel(int y, int x) { return values.data() + indexOf(y, x); }
+    [[nodiscard]] const Value* pixel(int y, int x) const { return values.data() + indexOf(y, x); }
+    [[nodiscard]] Value* pixel(int y, int x) { return values.data() + indexOf(y, x); }
 };
+
+using DenseTensor = Dense<std::int32_t>;
+using WideTensor = Dense<std::int64_t>; ///< For sums, and for 64-bit elements.
+
+/// For a type of up to 32 bits.
+[[nodiscard]] constexpr ValueRange valuesOfType(program::ElementType type)
+{
+    const std::int64_t count = std::int64_t{1} << 8 * std::min(program::bytesOf(type), 4);
+    return program::isUnsigned(type) ? ValueRange{0, count - 1} : ValueRange{-count / 2, count / 2 - 1};
+}
 
 /// Bytes that know whether they have been written. Every access must be within bounds.
 class TrackedMemory {
@@ -39,10 +50,12 @@ public:
     void copy(Bytes address, const TrackedMemory& source, ByteRange range);
 
     /// Fills `tensor`, which has its size, with stored values. Returns the first address that had not been written.
-    std::optional<Bytes> load(const program::FeatureMap& map, DenseTensor& tensor) const;
+    template <typename Value>
+    std::optional<Bytes> load(const program::FeatureMap& map, Dense<Value>& tensor) const;
 
     /// The spare channels of a last brick count as unwritten afterwards.
-    void store(const program::FeatureMap& map, const DenseTensor& tensor);
+    template <typename Value>
+    void store(const program::FeatureMap& map, const Dense<Value>& tensor);
 
 private:
     Blob m_bytes;

@@ -172,7 +172,8 @@ bool isInt32Arithmetic(const Model& graph, const Operator& op)
 }
 
 FirstDifference findFirstDifference(const Model& source, const Model& compiled, const std::vector<TensorId>& wrong,
-                                    const ObservedTensors& observed, const program::Program* program)
+                                    const ObservedTensors& observed, const program::Program* program,
+                                    bool saturatesInt32)
 {
     const DifferenceLocator locator(source, compiled, observed, program);
     FirstDifference difference{.layer = locator.firstWrongLayer(wrong)};
@@ -192,11 +193,11 @@ FirstDifference findFirstDifference(const Model& source, const Model& compiled, 
     } else if (const ObservedKernel* kernel = locator.kernelOf(difference.layer)) {
         difference.segment = kernel->segment;
         difference.word = kernel->word;
-        difference.detail += fmt::format("; see the kernel at word {} of operator #{} of the compiled file",
+        difference.detail += fmt::format("; see the command at word {} of operator #{} of the compiled file",
                                          kernel->word, kernel->segment);
     }
     difference.detail += observed.isReproduced(result) ? ". Its values are right, but do not end up in place." : ".";
-    if (difference.word >= 0 && isInt32Arithmetic(source, source.operators[difference.layer])) {
+    if (saturatesInt32 && difference.word >= 0 && isInt32Arithmetic(source, source.operators[difference.layer])) {
         difference.detail += " If it overflows 32 bits on these inputs, the NPU saturates where the reference wraps.";
     }
     return difference;

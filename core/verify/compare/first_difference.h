@@ -12,6 +12,6 @@ namespace weir::verify {
 /// right, and the command at which it goes wrong. `program` may be null.
 [[nodiscard]] FirstDifference findFirstDifference(const Model& source, const Model& compiled,
                                                   const std::vector<TensorId>& wrong, const ObservedTensors& observed,
-                                                  const program::Program* program);
+                                                  const program::Program* program, bool saturatesInt32);
 
 } // namespace weir::verify

@@ -15,7 +15,8 @@ Blob storedBytesOf(const DenseTensor& tensor, int elementBytes)
 {
     Blob bytes(tensor.values.size() * elementBytes);
     for (std::size_t i = 0; i < tensor.values.size(); ++i) {
-        std::memcpy(&bytes[i * elementBytes], &tensor.values[i], elementBytes);
+        const std::int64_t value = tensor.values[i];
+        std::memcpy(&bytes[i * elementBytes], &value, elementBytes);
     }
     return bytes;
 }

@@ -3,6 +3,7 @@
 #include "model/calls.h"
 #include "model/limits.h"
 #include "verify/common/npu_judge.h"
+#include "verify/dataflow/operand_parts.h"
 #include "verify/dataflow/shadow_memory.h"
 
 #include <algorithm>
@@ -10,22 +11,11 @@
 
 // An inference is replayed without its arithmetic. A write tags its addresses with which bytes of which tensor they now
 // hold, in a shadow of each memory. A read works out, from the expected accesses, the tag that it must find, and any
-// other tag is a violation. Tables are small, so those are compared by content.
+// other tag is a violation. Tables are small, so those are compared by content. What passes through a chain or stays in
+// the accumulators has no address: the next kernel must want just the part that the last one made.
 
 namespace weir::verify {
 namespace {
-
-/// The part of an operation's operand that one kernel takes, along that kernel's axes.
-ContentView partOf(const ContentView& whole, int row, int column, Bytes channelBytes, bool isTransposed)
-{
-    return {whole.content, whole.offset + row * whole.strideY + column * whole.strideX + channelBytes,
-            isTransposed ? whole.strideX : whole.strideY, isTransposed ? whole.strideY : whole.strideX};
-}
-
-int firstInputUnder(int output, const program::WindowAxis& axis, program::Upscale upscale)
-{
-    return std::max(output * axis.stride - axis.padBefore, 0) / (upscale == program::Upscale::None ? 1 : 2);
-}
 
 /// Where a byte of a content would lie if the whole of that began at 0, in its own layout.
 Bytes placeWithin(const Content& content, Bytes offset, Bytes elementBytes)
@@ -42,12 +32,13 @@ Bytes placeWithin(const Content& content, Bytes offset, Bytes elementBytes)
 }
 
 /// The tag of a tile that holds these elements. None if its layout or strides do not suit them.
-std::optional<ByteTag> tagOf(const program::FeatureMap& map, const OperandBox& tile, const ContentView& elements,
+std::optional<ByteTag> tagOf(const program::FeatureMap& map, const OperandBox& tile, const OperandPart& elements,
                              const Content& content)
 {
     const Bytes elementBytes = program::bytesOf(map.type);
     const auto originAt = [&](int y, int x, int c) {
-        const Bytes offset = elements.offset + y * elements.strideY + x * elements.strideX + c * elementBytes;
+        const Bytes offset =
+            elements.offset + y * elements.strides[0] + x * elements.strides[1] + c * elements.strides[2];
         return map.addressOf(y, x, c) - placeWithin(content, offset, elementBytes);
     };
     const int y = tile.rows.begin;
@@ -62,7 +53,8 @@ std::optional<ByteTag> tagOf(const program::FeatureMap& map, const OperandBox& t
 
 bool isKernelOrDma(const program::Command& command)
 {
-    return !std::holds_alternative<program::Wait>(command.action);
+    return std::holds_alternative<program::Kernel>(command.action) ||
+           std::holds_alternative<program::Dma>(command.action);
 }
 
 class DataflowChecker {
@@ -169,8 +161,12 @@ private:
             return match(op.inputs, expected.inputs) && match(op.outputs, expected.outputs);
         };
         const auto matchStream = [&](const CommandStream& stream) {
-            return std::count_if(stream.commands.begin(), stream.commands.end(), isKernelOrDma) ==
-                   std::ssize(m_expected.segments[stream.segment].commands);
+            const auto branches = [](const program::Command& one) {
+                return std::holds_alternative<program::Branch>(one.action);
+            };
+            return std::ranges::count_if(stream.commands, isKernelOrDma) ==
+                       std::ssize(m_expected.segments[stream.segment].commands) &&
+                   std::ranges::none_of(stream.commands, branches);
         };
         bool hasSameEnds = m_model.subgraphCount() == std::ssize(m_expected.subgraphs);
         for (int index = 0; index < m_model.subgraphCount() && hasSameEnds; ++index) {
@@ -238,6 +234,7 @@ private:
         // Between two NPU operators, another model may have used the NPU and its cache.
         m_shadows[AddressSpace::Cache] = {};
         m_tables.clear();
+        m_handedOn.reset();
         m_stream = &stream;
         m_shadows[AddressSpace::Inputs] = m_shadows[AddressSpace::Outputs] = {};
         for (const auto& [id, place] : stream.separateInputs) {
@@ -263,12 +260,53 @@ private:
         }
     }
 
+    /// The runs on one side of a DMA that is not linear.
+    void accessRuns(std::string_view side, const program::RunGrid& runs, const ContentView& meant, bool reads,
+                    bool writes)
+    {
+        const AddressSpace space = m_stream->spaceOf(runs.region);
+        if (!isOfContent(side, meant.content, space)) {
+            return;
+        }
+        if ((runs.counts[0] > 1 && runs.strides[0] != meant.strideX) ||
+            (runs.counts[1] > 1 && runs.strides[1] != meant.strideY)) {
+            m_log.violation("wrong-operand", "{} has strides that do not suit value {}.", side, indexOf(meant.content));
+            return;
+        }
+        const ByteTag tag = wholeAt(runs.base - meant.offset, meant.content);
+        Footprint(space, runs).forEachStridedRuns([&](const StridedRuns& some) {
+            if (reads) {
+                read(side, space, some, tag);
+            }
+            if (writes) {
+                m_shadows[space].write(some, tag);
+            }
+        });
+    }
+
+    /// Any run of an indexed side may be the one. So a scatter's destination must hold its value already.
+    void runDmaOfRuns(const program::Dma& dma, const ExpectedOperation& operation)
+    {
+        accessRuns("The DMA's source", dma.sourceRuns(), operation.input, true, false);
+        if (dma.isIndexed()) {
+            accessRuns("The DMA's list of indices", dma.indexRuns(), operation.secondInput, true, false);
+        } else if (exists(operation.secondInput.content)) {
+            m_log.violation("wrong-operand", "The DMA is meant to be indexed.");
+        }
+        accessRuns("The DMA's destination", dma.destinationRuns(), operation.output,
+                   dma.indices.side == program::DmaIndices::Side::Destination, true);
+    }
+
     void runDma(const program::Dma& dma, const ExpectedCommand& expected)
     {
         const AddressSpace source = m_stream->spaceOf(dma.sourceRegion);
         const AddressSpace destination = m_stream->spaceOf(dma.destinationRegion);
         const ExpectedOperation& operation = m_expected.operations[expected.operation];
         const bool isCopy = destination != AddressSpace::Shram && !exists(expected.weights);
+        if (!dma.isLinear() || (isCopy && exists(operation.secondInput.content))) {
+            runDmaOfRuns(dma, operation);
+            return;
+        }
         if (const ContentId content = operation.input.content; isCopy && exists(content)) {
             read("The DMA", source, {dma.source, m_expected.contents[content].bytes}, wholeAt(dma.source, content));
         } else if (source != AddressSpace::Constants) {
@@ -284,21 +322,26 @@ private:
         }
     }
 
+    /// False for what is meant to be constant, which must then be among the constants.
+    bool isOfContent(std::string_view operand, ContentId content, AddressSpace space)
+    {
+        if (!exists(content) && space != AddressSpace::Constants) {
+            m_log.violation("wrong-operand", "{} is meant to be constant, and is in {}.", operand, spaceName(space));
+        }
+        return exists(content);
+    }
+
     /// Calls `access` with the bytes of an operand, and the tag that they bear if they are these elements.
     template <typename Access>
-    void forEachStridedRuns(std::string_view operand, const program::FeatureMap& map, Extent size,
-                            const ContentView& elements, const Access& access)
+    void forEachStridedRuns(std::string_view operand, const program::FeatureMap& map, const OperandPart& elements,
+                            const Access& access)
     {
         const AddressSpace space = m_stream->spaceOf(map.region);
-        if (!exists(elements.content)) {
-            if (space != AddressSpace::Constants) {
-                m_log.violation("wrong-operand", "{} is meant to be constant, and is in {}.", operand,
-                                spaceName(space));
-            }
+        if (!isOfContent(operand, elements.content, space)) {
             return;
         }
         for (int index = 0; index < tileCount; ++index) {
-            const OperandBox tile = OperandBox::whole(size).inTile(map, index);
+            const OperandBox tile = OperandBox::whole(elements.size).inTile(map, index);
             if (tile.empty()) {
                 continue;
             }
@@ -313,31 +356,45 @@ private:
         }
     }
 
-    void readInput(std::string_view operand, const program::FeatureMap& map, Extent size, const ContentView& elements)
+    void takeFromLastKernel(std::string_view what, const OperandPart& wanted)
     {
-        forEachStridedRuns(operand, map, size, elements, [&](AddressSpace space, const StridedRuns& runs, ByteTag tag) {
+        if (!m_handedOn || !m_handedOn->isSameAs(wanted)) {
+            m_log.violation("stale-read",
+                            "{} must be the part of value {} from byte {}, which the kernel before did not make.", what,
+                            indexOf(wanted.content), wanted.offset);
+        }
+    }
+
+    void readInput(std::string_view operand, const program::FeatureMap& map, const OperandPart& elements)
+    {
+        if (map.isChained()) {
+            takeFromLastKernel(operand, elements);
+            return;
+        }
+        forEachStridedRuns(operand, map, elements, [&](AddressSpace space, const StridedRuns& runs, ByteTag tag) {
             read(operand, space, runs, tag);
         });
     }
 
-    void writeOutput(const program::Kernel& kernel, const ContentView& elements)
+    void writeOutput(const program::Kernel& kernel, const OperandPart& result)
     {
-        forEachStridedRuns(
-            "The output", kernel.ofm, kernel.size, elements,
-            [&](AddressSpace space, const StridedRuns& runs, ByteTag tag) { m_shadows[space].write(runs, tag); });
+        m_handedOn = kernel.ofm.isInMemory() ? std::nullopt : std::optional(result);
+        if (kernel.ofm.isInMemory()) {
+            forEachStridedRuns(
+                "The output", kernel.ofm, asStored(result, kernel),
+                [&](AddressSpace space, const StridedRuns& runs, ByteTag tag) { m_shadows[space].write(runs, tag); });
+        }
     }
 
     void readConstants(const program::Kernel& kernel, const ExpectedCommand& expected)
     {
-        for (const program::CoreRanges* ranges : {&kernel.weights, &kernel.scales}) {
-            const AddressSpace space = m_stream->spaceOf(ranges->region);
-            for (const ByteRange bytes : ranges->cores) {
-                if (space != AddressSpace::Constants) {
-                    read(ranges == &kernel.weights ? "The weight stream" : "The list of scales", space,
-                         {bytes.begin, bytes.size()}, {expected.weights, expected.weightsAddress});
-                }
+        kernel.forEachWeightRange([&](int region, ByteRange bytes) {
+            if (const AddressSpace space = m_stream->spaceOf(region); space != AddressSpace::Constants) {
+                read(bytes == kernel.scales.cores[0] || bytes == kernel.scales.cores[1] ? "The list of scales"
+                                                                                        : "The weight stream",
+                     space, {bytes.begin, bytes.size()}, {expected.weights, expected.weightsAddress});
             }
-        }
+        });
         const SharedBlob& table = m_expected.operations[expected.operation].table;
         const ByteRange slots = m_file.judge->tableBytes(kernel, m_stream->accelerator);
         if (slots.size() != (table ? std::ssize(*table) : 0)) {
@@ -351,22 +408,29 @@ private:
     void runKernel(const program::Kernel& kernel, const ExpectedCommand& expected)
     {
         const ExpectedOperation& operation = m_expected.operations[expected.operation];
-        const auto part = [&](const ContentView& whole, int row, int column, int channel,
-                              const program::FeatureMap& map) {
-            return partOf(whole, row, column, Bytes{channel} * program::bytesOf(map.type), expected.isTransposed);
-        };
-        const program::Window& window = operation.window;
-        readInput("The input", kernel.ifm, kernel.ifmSize(),
-                  part(operation.input, firstInputUnder(expected.row, window.y, window.upscale),
-                       firstInputUnder(expected.column, window.x, window.upscale),
-                       program::sumsOverDepth(kernel.arithmetic.kind) ? 0 : expected.channel, kernel.ifm));
-        if (kernel.readsIfm2()) {
-            readInput("The second input", kernel.ifm2, kernel.ifm2Size(),
-                      part(operation.secondInput, expected.row, expected.column,
-                           kernel.broadcast.channels ? 0 : expected.channel, kernel.ifm2));
+        if (const std::optional<OperandPart> input = ifmPartOf(kernel, operation, expected); !input) {
+            m_log.violation("wrong-operand", "The resize has not the ratio or the offset that was meant.");
+        } else if (kernel.hasIfm()) {
+            readInput("The input", kernel.ifm, *input);
+        }
+        if (kernel.hasIfm2()) {
+            readInput("The second input", kernel.ifm2, ifm2PartOf(kernel, operation, expected));
         }
         readConstants(kernel, expected);
-        writeOutput(kernel, part(operation.output, expected.row, expected.column, expected.channel, kernel.ofm));
+        const OperandPart result = resultPartOf(kernel, operation, expected);
+        if (kernel.arithmetic.sumsStart == program::SumsStart::Kept) {
+            // Sums have no element size, so they are known by their place in the operation.
+            const auto placeOf = [&](const ExpectedCommand& command) {
+                const ContentView& output = m_expected.operations[command.operation].output;
+                return std::tuple(output.content, output.offset, command.row, command.column, command.channel);
+            };
+            if (!m_handedOn || placeOf(*m_lastKernel) != placeOf(expected)) {
+                m_log.violation("stale-read", "The accumulators do not hold the sums of this part of value {}.",
+                                indexOf(result.content));
+            }
+        }
+        writeOutput(kernel, result);
+        m_lastKernel = &expected;
     }
 
     const Model& m_model;
@@ -379,6 +443,8 @@ private:
     int m_repeatsLeft = limits::operators;
     std::map<AddressSpace, ShadowMemory> m_shadows;
     Blob m_tables; ///< SHRAM, as far as DMAs have written it.
+    const ExpectedCommand* m_lastKernel = nullptr;
+    std::optional<OperandPart> m_handedOn; ///< What that made, if it is in no memory.
 };
 
 } // namespace

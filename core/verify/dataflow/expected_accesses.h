@@ -19,18 +19,22 @@ struct Content {
     bool isState = false;
 };
 
-/// Element (y, x, c) is at offset + y * strideY + x * strideX + c * its size, in a content that is seen as NHWC.
+/// Element (y, x, c) is at offset + y * strideY + x * strideX + c * strideC, in a content that is seen as NHWC. An
+/// output's coordinates are those in which it is computed, so its strides say how it is transposed or reversed.
+/// For a DMA that is not linear, y counts planes and x runs.
 struct ContentView {
     ContentId content = none<ContentId>; ///< None for a constant.
     Bytes offset = 0;
     Bytes strideY = 0;
     Bytes strideX = 0;
+    std::optional<Bytes> strideC; ///< Unless it is the size of an element.
 };
 
-/// An operation before it was cut into stripes and depth slices.
+/// An operation before it was cut into stripes and depth slices. A value that a chain hands on has a content like any
+/// other. One that leaves its sums in the accumulators has the output of the operation that finishes them.
 struct ExpectedOperation {
     ContentView input;
-    ContentView secondInput;
+    ContentView secondInput; ///< An operand, a matrix product's weights, starting sums, or a DMA's indices.
     ContentView output;
     program::Window window;
     SharedBlob table;
@@ -45,6 +49,7 @@ struct ExpectedCommand {
     bool isTransposed = false;           ///< The kernel's rows are the operation's columns.
     ContentId weights = none<ContentId>; ///< What a DMA loads, or a kernel finds loaded.
     Bytes weightsAddress = 0;            ///< Where the kernel takes that load to begin.
+    bool swapsInputs = false;            ///< The IFM is the operation's second input, and IFM2 its first.
 };
 
 /// One operator of the file.

@@ -5,9 +5,7 @@
 
 #include <algorithm>
 
-// The banks that a block needs are worked out from its size, and compared with those that the kernel gives it. The
-// safe BLOCKDEP is found by laying the first few input fetches of a kernel over the last few output blocks of the one
-// before: the nearest pair that shares a byte sets the limit.
+// The banks that a block needs are worked out from its size, and compared with those that the kernel gives it.
 
 namespace weir::verify::u55 {
 namespace {
@@ -110,63 +108,6 @@ void checkElementwiseBanks(const program::Kernel& kernel, const ChipSpec& npu, i
     }
 }
 
-std::int64_t blockCount(const program::Kernel& kernel)
-{
-    return std::int64_t{ceilDiv(kernel.size.height, kernel.block.height)} *
-           ceilDiv(kernel.size.width, kernel.block.width) * ceilDiv(kernel.size.depth, kernel.block.depth);
-}
-
-/// Blocks are made depth first, then left to right, then top to bottom.
-OperandBox outputBlock(const program::Kernel& kernel, std::int64_t index)
-{
-    const auto next = [&index](int size, int side) {
-        const int count = ceilDiv(size, side);
-        const int begin = static_cast<int>(index % count) * side;
-        index /= count;
-        return Range{begin, std::min(size, begin + side)};
-    };
-    OperandBox box;
-    box.channels = next(kernel.size.depth, kernel.block.depth);
-    box.columns = next(kernel.size.width, kernel.block.width);
-    box.rows = next(kernel.size.height, kernel.block.height);
-    return box;
-}
-
-Range inputsUnder(Range outputs, const program::WindowAxis& axis, int outputSize, program::Upscale upscale)
-{
-    const Range reach = {outputs.begin * axis.stride - axis.padBefore,
-                         (outputs.end - 1) * axis.stride - axis.padBefore + axis.extent()};
-    const Range read = reach.intersection({0, axis.inputSize(outputSize)});
-    return upscale == program::Upscale::None || read.empty() ? read : Range{read.begin / 2, ceilDiv(read.end, 2)};
-}
-
-/// What one job fetches of the IFM and of IFM2.
-std::array<Footprint, 2> jobInputs(const program::Kernel& kernel, int job, const CommandStream& stream)
-{
-    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
-    const int depth = inputBlockDepth(kernel);
-    const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, depth) : 1;
-    std::array<Footprint, 2> inputs;
-    if (job / jobsPerBlock >= blockCount(kernel)) {
-        return inputs;
-    }
-    const OperandBox block = outputBlock(kernel, job / jobsPerBlock);
-    const program::Window& window = kernel.window;
-    const int channel = job % jobsPerBlock * depth;
-    inputs[0] = Footprint(stream.spaceOf(kernel.ifm.region), kernel.ifm,
-                          {inputsUnder(block.rows, window.y, kernel.size.height, window.upscale),
-                           inputsUnder(block.columns, window.x, kernel.size.width, window.upscale),
-                           sums ? Range{channel, std::min(kernel.ifmDepth, channel + depth)} : block.channels});
-    if (kernel.readsIfm2()) {
-        constexpr Range first = {0, 1};
-        const program::Broadcast& broadcast = kernel.broadcast;
-        inputs[1] = Footprint(stream.spaceOf(kernel.ifm2.region), kernel.ifm2,
-                              {broadcast.rows ? first : block.rows, broadcast.columns ? first : block.columns,
-                               broadcast.channels ? first : block.channels});
-    }
-    return inputs;
-}
-
 } // namespace
 
 void checkBlocks(const program::Kernel& kernel, const ChipSpec& npu, FindingsLog& log)
@@ -192,26 +133,9 @@ void checkBlocks(const program::Kernel& kernel, const ChipSpec& npu, FindingsLog
     }
 }
 
-int safeBlockDependency(const program::Kernel& previous, const program::Kernel& kernel, const CommandStream& stream,
-                        OverlapBudget& budget)
+JobNumbering jobNumberingOf(const program::Kernel& kernel)
 {
-    const std::int64_t blocks = blockCount(previous);
-    std::array<Footprint, largestBlockDependency> pending;
-    for (int fromEnd = 0; fromEnd < largestBlockDependency && fromEnd < blocks; ++fromEnd) {
-        pending[fromEnd] =
-            Footprint(stream.spaceOf(previous.ofm.region), previous.ofm, outputBlock(previous, blocks - 1 - fromEnd));
-    }
-    int safe = largestBlockDependency;
-    for (int job = 0; job < safe; ++job) {
-        for (const Footprint& input : jobInputs(kernel, job, stream)) {
-            for (int fromEnd = 0; job + fromEnd < safe; ++fromEnd) {
-                if (input.overlaps(pending[fromEnd], budget)) {
-                    safe = job + fromEnd;
-                }
-            }
-        }
-    }
-    return safe;
+    return {largestBlockDependency, inputBlockDepth(kernel)};
 }
 
 } // namespace weir::verify::u55

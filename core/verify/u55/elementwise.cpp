@@ -13,7 +13,7 @@ void forEachElement(const KernelRun& run, const DenseTensor& second, Function fu
     const Extent size = run.output.size;
     const bool reverses = run.kernel.arithmetic.reversesOperands;
     const int secondStep = second.size.depth > 1 ? 1 : 0;
-    run.forPixels(std::int64_t{48} * size.depth, [&](Interval<std::int64_t> pixels) {
+    forPixels(run.output.size, std::int64_t{48} * size.depth, run.task, [&](PixelRange pixels) {
         std::vector<std::int64_t> results(size.depth);
         for (auto pixel = static_cast<int>(pixels.begin); pixel < pixels.end; ++pixel) {
             const int y = pixel / size.width;
@@ -48,7 +48,7 @@ void addOrSubtract(const KernelRun& run, const DenseTensor& second, program::Sca
     const int headroom = program::bytesOf(run.kernel.ifm.type) == 1 ? 20 : 15;
     const program::Scale operandScale = {arithmetic.scaleA.multiplier, arithmetic.scaleA.shift + headroom};
     const bool scalesA = arithmetic.operandScaling == program::OperandScaling::ScaleA;
-    const program::Rounding operandRounding = run.kernel.operandRounding;
+    const program::Rounding operandRounding = arithmetic.roundingA.mode;
     forEachElement(run, second, [=](std::int64_t a, std::int64_t b) {
         const std::int64_t one = scaled((scalesA ? a : b) << headroom, operandScale, operandRounding);
         const std::int64_t other = (scalesA ? b : a) << (headroom - 1);

@@ -1,42 +1,21 @@
 #include "verify/u55/judge.h"
 
 #include "npu/u55/decode.h"
+#include "verify/compute/weight_choices.h"
+#include "verify/rules/decoding.h"
 #include "verify/u55/blocks.h"
 #include "verify/u55/channels.h"
 #include "verify/u55/chip.h"
 #include "verify/u55/hazards.h"
+#include "verify/u55/operands.h"
 #include "verify/u55/simulator.h"
 #include "verify/u55/unconfirmed.h"
-#include "verify/u55/weight_choices.h"
-
-#include <algorithm>
 
 // The checker reads each stream once, in order. A command that is executable is held to the rules for its own operands
 // and blocks, and then compared with the commands that may still be running. One that is not is reported and skipped.
 
 namespace weir::verify::u55 {
 namespace {
-
-DecodingFinding findingOf(const npu::StreamFault& fault)
-{
-    using Fault = npu::StreamFault::Kind;
-    using enum DecodingFinding::Kind;
-    switch (fault.kind) {
-    case Fault::Format:
-        return {Unexecutable, fault.word, "stream-format", fmt::format("Damaged stream: {}.", fault.detail)};
-    case Fault::FieldRange:
-        return {Unexecutable, fault.word, "field-range", fmt::format("Bad value: {}.", fault.detail)};
-    // The simulator takes the number of cores from the accelerator.
-    case Fault::ParallelMode: return {Illegal, fault.word, "parallel-mode", fault.detail + '.'};
-    case Fault::Untested: break;
-    }
-    if (fault.isLargeTile) {
-        return {Unconfirmed, fault.word, "large-tile",
-                "A tile is larger than the part of the feature map that the kernel uses."};
-    }
-    return {Unconfirmed, fault.word, "untested-register-value",
-            fmt::format("A setting that no known stream has: {}.", fault.detail)};
-}
 
 /// Returns whether all its commands are executable.
 bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoices& weightChoices, FindingsLog& log,
@@ -53,23 +32,22 @@ bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoic
         log.moveTo(stream.segment, wordOf(command));
         if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             const KernelFootprints footprints(*kernel, stream);
-            if (!checkExecutable(*kernel, footprints, stream, log)) {
+            if (!checkExecutable(footprints, log)) {
                 isExecutable = false;
                 // What it would have touched is unknown, and the next kernel is not to be faulted for that.
                 hazards.wait({program::Wait::Queue::Kernels, 0});
                 continue;
             }
-            checkOperands(*kernel, footprints, budget, log);
+            checkOperands(footprints, budget, log);
             checkBlocks(*kernel, chipSpecOf(stream.accelerator), log);
-            hazards.start(*kernel, footprints, wordOf(command));
+            hazards.start(footprints, wordOf(command));
             unconfirmed.note(*kernel);
             if (program::hasWeights(kernel->arithmetic.kind)) {
-                weightChoices.add(stream.segment, wordOf(command),
-                                  {unconfirmed.weightsOf(*kernel, 0), unconfirmed.weightsOf(*kernel, 1)});
+                weightChoices.add(stream.segment, wordOf(command), unconfirmed.copies().weightsOf(*kernel));
             }
         } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
-            if (checkExecutable(*dma, stream, log)) {
-                checkOperands(*dma, stream, log);
+            if (checkBounds(*dma, stream, log)) {
+                checkOperands(*dma, stream, budget, log);
                 hazards.start(*dma, wordOf(command));
                 unconfirmed.note(*dma);
             } else {
@@ -87,9 +65,7 @@ class U55Judge final : public NpuJudge {
 public:
     void decode(std::span<const std::uint32_t> words, CommandStream& stream) const override
     {
-        npu::DecodedStream decoded = npu::u55::decodeStream(words, stream.accelerator);
-        stream.commands = std::move(decoded.commands);
-        std::ranges::transform(decoded.faults, std::back_inserter(stream.decodingFindings), findingOf);
+        takeDecoded(npu::u55::decodeStream(words, stream.accelerator), stream);
         stream.shramBytes = chipSpecOf(stream.accelerator).banks * bankBytes;
     }
 
@@ -107,13 +83,7 @@ public:
 
     bool canSimulate(const CommandStream& stream, FindingsLog& log) const override
     {
-        bool isExecutable = true;
-        for (const DecodingFinding& finding : stream.decodingFindings) {
-            if (finding.kind != DecodingFinding::Kind::Illegal) {
-                log.report(stream.segment, finding);
-                isExecutable = isExecutable && finding.kind == DecodingFinding::Kind::Unconfirmed;
-            }
-        }
+        bool isExecutable = reportForSimulation(stream, log);
         UnconfirmedSettings unconfirmed(stream, log);
         const auto note = [&](const auto& action, bool holds) {
             isExecutable = isExecutable && holds;
@@ -124,9 +94,9 @@ public:
         for (const program::Command& command : stream.commands) {
             log.moveTo(stream.segment, wordOf(command));
             if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
-                note(*kernel, checkExecutable(*kernel, KernelFootprints(*kernel, stream), stream, log));
+                note(*kernel, checkExecutable(KernelFootprints(*kernel, stream), log));
             } else if (const auto* dma = std::get_if<program::Dma>(&command.action)) {
-                note(*dma, checkExecutable(*dma, stream, log));
+                note(*dma, checkBounds(*dma, stream, log));
             }
         }
         return isExecutable;
@@ -142,6 +112,8 @@ public:
     {
         return decodeChannels(kernel, chipSpecOf(accelerator), read);
     }
+
+    [[nodiscard]] bool saturatesInt32() const override { return true; }
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }
 };

@@ -1,46 +1,29 @@
 #include "verify/u55/kernels.h"
 
-#include "base/parallel.h"
-
-#include <algorithm>
-
 namespace weir::verify::u55 {
-
-void KernelRun::forPixels(std::int64_t workPerPixel, const std::function<void(Interval<std::int64_t>)>& body) const
-{
-    constexpr std::int64_t workPerPart = 2'000'000;
-    const std::int64_t pixels = std::int64_t{output.size.height} * output.size.width;
-    const std::int64_t perPart = roundUp(ceilDiv(workPerPart, workPerPixel), 2);
-    if (pixels <= perPart) {
-        body({0, pixels});
-        return;
-    }
-    parallelFor(static_cast<int>(ceilDiv(pixels, perPart)), [&](int part) {
-        task.checkpoint();
-        body({part * perPart, std::min(pixels, (part + 1) * perPart)});
-    });
-}
 
 void KernelRun::checkAccumulators(std::span<const std::int64_t> sums) const
 {
-    const int bits = kernel.arithmetic.wideAccumulators ? 40 : 32;
-    std::uint64_t seen = 0;
-    for (const std::int64_t sum : sums) {
-        seen |= static_cast<std::uint64_t>(sum + (std::int64_t{1} << (bits - 1)));
-    }
-    if (seen >> bits != 0) {
+    if (!fitBits(sums, kernel.arithmetic.wideAccumulators ? 40 : 32)) {
         stage.outOfRange().accumulatorOverflow = true;
     }
 }
 
-TapRange::TapRange(const program::WindowAxis& axis, int output, int outputSize)
-    : origin(output * axis.stride - axis.padBefore)
+void convolve(const KernelRun& run, const PackedWeights& weights, std::span<const ChannelScale> scales)
 {
-    const auto tapsBefore = [&](int position) {
-        const int distance = std::max(0, position - origin);
-        return std::min(axis.taps, axis.dilation == 1 ? distance : ceilDiv(distance, 2));
-    };
-    taps = {tapsBefore(0), tapsBefore(axis.inputSize(outputSize))};
+    const Convolution convolution{run.kernel, run.input, weights, run.task};
+    if (convolveNarrowly(convolution, scales, run.output,
+                         [&](std::span<std::int32_t> some) { run.stage.finishInPlace(some); })) {
+        return;
+    }
+    const program::Rounding rounding = run.kernel.arithmetic.rounding;
+    sumProducts(convolution, [&](std::int64_t pixel, std::span<std::int64_t> sums) {
+        run.checkAccumulators(sums);
+        for (std::size_t channel = 0; channel < scales.size(); ++channel) {
+            sums[channel] = scaled(sums[channel] + scales[channel].bias, scales[channel].scale, rounding);
+        }
+        run.stage.finish(sums, &run.output.values[pixel * scales.size()]);
+    });
 }
 
 } // namespace weir::verify::u55

@@ -4,7 +4,6 @@
 #include "verify/u55/chip.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace weir::verify::u55 {
 namespace {
@@ -12,27 +11,6 @@ namespace {
 using program::ElementType;
 using program::Kernel;
 using program::KernelKind;
-
-bool checkBounds(std::string_view operand, const Footprint& footprint, const CommandStream& stream, FindingsLog& log)
-{
-    const ByteRange bytes = footprint.hull();
-    const Bytes size = stream.sizeOf(footprint.space());
-    if (bytes.empty() || (bytes.begin >= 0 && bytes.end <= size)) {
-        return true;
-    }
-    log.violation("bounds", "The {} takes bytes {} to {} of {}, whose size is {}.", operand, bytes.begin, bytes.end - 1,
-                  spaceName(footprint.space()), size);
-    return false;
-}
-
-bool checkWritable(std::string_view operand, const Footprint& footprint, const CommandStream& stream, FindingsLog& log)
-{
-    if (footprint.space() == AddressSpace::Constants) {
-        log.violation("bounds", "The {} is in the constants, which cannot be written.", operand);
-        return false;
-    }
-    return checkBounds(operand, footprint, stream, log);
-}
 
 bool checkInputKinds(const Kernel& kernel, FindingsLog& log)
 {
@@ -124,68 +102,7 @@ void checkValues(const Kernel& kernel, FindingsLog& log)
     }
 }
 
-void checkAlignment(std::string_view operand, const program::FeatureMap& map, FindingsLog& log)
-{
-    const bool bricks = map.layout == program::Layout::Bricks;
-    const Bytes multiple = bricks ? alignment : program::bytesOf(map.type);
-    const Bytes bases = map.bases[0] | map.bases[1] | map.bases[2] | map.bases[3];
-    const Bytes strides = map.strideY | (bricks ? map.strideC : map.strideX);
-    if (((bases | strides) & (multiple - 1)) != 0) {
-        log.violation("alignment", "A {} of the {} is not a multiple of {}.", bases % multiple != 0 ? "base" : "stride",
-                      operand, multiple);
-    }
-}
-
-void checkAlignment(std::string_view operand, const program::CoreRanges& ranges, FindingsLog& log)
-{
-    for (const ByteRange range : ranges.cores) {
-        if ((range.begin | range.end) % alignment != 0) {
-            log.violation("alignment", "The {} take {} bytes at {}; both must be multiples of 16.", operand,
-                          range.size(), range.begin);
-        }
-    }
-}
-
-void checkSelfOverlap(const Kernel& kernel, const KernelFootprints& footprints, OverlapBudget& budget, FindingsLog& log)
-{
-    const auto overlaps = [&](const Footprint& other) { return footprints.ofm.overlaps(other, budget); };
-    if (overlaps(footprints.ifm) && !isInPlace(kernel, kernel.ifm, kernel.ifmSize())) {
-        log.violation("self-overlap", "The output overlaps the kernel's own input, and is not exactly in place.");
-    } else if (overlaps(footprints.ifm2) && !isInPlace(kernel, kernel.ifm2, kernel.ifm2Size())) {
-        log.violation("self-overlap", "The output overlaps the kernel's second input, and is not exactly in place.");
-    } else if (std::any_of(footprints.constants.begin(), footprints.constants.end(), overlaps)) {
-        log.violation("self-overlap", "The output overlaps the kernel's own weights or scale records.");
-    } else if (footprints.ofm.overlapsItself(budget)) {
-        log.violation("self-overlap", "Two elements of the output share an address.");
-    }
-}
-
-/// The indices of an axis that settle whether two maps agree along it: addresses are linear between them.
-std::array<int, 8> cornersOf(int size, int splitA, int splitB)
-{
-    std::array corners = {0, 1, splitA - 1, splitA, splitB - 1, splitB, size - 2, size - 1};
-    for (int& corner : corners) {
-        corner = std::clamp(corner, 0, size - 1);
-    }
-    return corners;
-}
-
 } // namespace
-
-KernelFootprints::KernelFootprints(const program::Kernel& kernel, const CommandStream& stream)
-    : ifm(stream.spaceOf(kernel.ifm.region), kernel.ifm, OperandBox::whole(kernel.ifmSize())),
-      ofm(stream.spaceOf(kernel.ofm.region), kernel.ofm, OperandBox::whole(kernel.size))
-{
-    if (kernel.readsIfm2()) {
-        ifm2 = Footprint(stream.spaceOf(kernel.ifm2.region), kernel.ifm2, OperandBox::whole(kernel.ifm2Size()));
-    }
-    if (program::hasWeights(kernel.arithmetic.kind)) {
-        for (int core = 0; core < 2; ++core) {
-            constants[core] = Footprint(stream.spaceOf(kernel.weights.region), kernel.weights.cores[core]);
-            constants[2 + core] = Footprint(stream.spaceOf(kernel.scales.region), kernel.scales.cores[core]);
-        }
-    }
-}
 
 ByteRange tableBytesOf(const program::Kernel& kernel, const ChipSpec& npu)
 {
@@ -198,72 +115,24 @@ ByteRange tableBytesOf(const program::Kernel& kernel, const ChipSpec& npu)
     return {begin, begin + slots * tableSlotBytes};
 }
 
-bool isInPlace(const Kernel& kernel, const program::FeatureMap& input, Extent inputSize)
+bool checkExecutable(const KernelFootprints& footprints, FindingsLog& log)
 {
-    const KernelKind kind = kernel.arithmetic.kind;
-    const program::FeatureMap& output = kernel.ofm;
-    if (program::hasWeights(kind) || kernel.window != program::Window{} || inputSize != kernel.size ||
-        program::bytesOf(input.type) != program::bytesOf(output.type)) {
-        return false;
-    }
-    const auto placeOf = [](const program::FeatureMap& map) {
-        return std::tie(map.bases, map.width0, map.height0, map.height1, map.strideY, map.strideX, map.strideC,
-                        map.layout);
-    };
-    if (placeOf(input) == placeOf(output)) {
-        return true;
-    }
-    const Extent size = kernel.size;
-    for (const int x : cornersOf(size.width, input.width0, output.width0)) {
-        for (const int y : cornersOf(size.height, x < input.width0 ? input.height0 : input.height1,
-                                     x < output.width0 ? output.height0 : output.height1)) {
-            for (const int c : {0, std::min(program::brickDepth, size.depth - 1)}) {
-                if (input.addressOf(y, x, c) != output.addressOf(y, x, c)) {
-                    return false;
-                }
-            }
-        }
-    }
-    return true;
+    const Kernel& kernel = *footprints.kernel;
+    return checkWindowLimits(kernel, log) && checkInputKinds(kernel, log) &&
+           (!program::hasWeights(kernel.arithmetic.kind) ||
+            checkStreamLengths(kernel, chipSpecOf(footprints.stream->accelerator), log)) &&
+           checkBounds(footprints, log);
 }
 
-bool checkExecutable(const Kernel& kernel, const KernelFootprints& footprints, const CommandStream& stream,
-                     FindingsLog& log)
+void checkOperands(const KernelFootprints& footprints, OverlapBudget& budget, FindingsLog& log)
 {
-    bool holds = checkWindowLimits(kernel, log) && checkInputKinds(kernel, log) &&
-                 checkBounds("input", footprints.ifm, stream, log) &&
-                 checkBounds("second input", footprints.ifm2, stream, log) &&
-                 checkWritable("output", footprints.ofm, stream, log);
-    if (holds && program::hasWeights(kernel.arithmetic.kind)) {
-        holds = checkStreamLengths(kernel, chipSpecOf(stream.accelerator), log);
-        for (std::size_t i = 0; holds && i < footprints.constants.size(); ++i) {
-            holds = checkBounds(i < 2 ? "weight stream" : "list of scales", footprints.constants[i], stream, log);
-        }
-    }
-    return holds;
+    checkValues(*footprints.kernel, log);
+    checkAlignment(*footprints.kernel, log);
+    checkOutputOverlap(footprints, footprints, budget, log);
 }
 
-bool checkExecutable(const program::Dma& dma, const CommandStream& stream, FindingsLog& log)
+void checkOperands(const program::Dma& dma, const CommandStream& stream, OverlapBudget& budget, FindingsLog& log)
 {
-    const Footprint source(stream.spaceOf(dma.sourceRegion), {dma.source, dma.source + dma.length});
-    const Footprint target(stream.spaceOf(dma.destinationRegion), {dma.destination, dma.destination + dma.length});
-    return checkBounds("DMA's source", source, stream, log) && checkWritable("DMA's destination", target, stream, log);
-}
-
-void checkOperands(const Kernel& kernel, const KernelFootprints& footprints, OverlapBudget& budget, FindingsLog& log)
-{
-    checkValues(kernel, log);
-    checkAlignment("input", kernel.ifm, log);
-    checkAlignment("second input", kernel.ifm2, log);
-    checkAlignment("output", kernel.ofm, log);
-    checkAlignment("weights", kernel.weights, log);
-    checkAlignment("scale records", kernel.scales, log);
-    checkSelfOverlap(kernel, footprints, budget, log);
-}
-
-void checkOperands(const program::Dma& dma, const CommandStream& stream, FindingsLog& log)
-{
-    const AddressSpace source = stream.spaceOf(dma.sourceRegion);
     const AddressSpace destination = stream.spaceOf(dma.destinationRegion);
     Bytes aligned = dma.source | dma.destination | dma.length;
     if (chipSpecOf(stream.accelerator).allowsUnalignedDma) {
@@ -273,10 +142,7 @@ void checkOperands(const program::Dma& dma, const CommandStream& stream, Finding
         log.violation("alignment", "The DMA moves {} bytes from {} to {}; these must be multiples of 16.", dma.length,
                       dma.source, dma.destination);
     }
-    if (source == destination && dma.source != dma.destination && std::abs(dma.source - dma.destination) < dma.length) {
-        log.violation("self-overlap", "The DMA moves {} bytes from {} to {}, over its own source.", dma.length,
-                      dma.source, dma.destination);
-    }
+    checkSelfOverlap(dma, stream, budget, log);
 }
 
 } // namespace weir::verify::u55

@@ -1,7 +1,7 @@
 #include "verify/u55/output_stage.h"
 
 #include "base/target_clones.h"
-#include "verify/u55/operands.h"
+#include "verify/common/tracked_memory.h"
 
 #include <algorithm>
 #include <cmath>

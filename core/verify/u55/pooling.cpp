@@ -33,7 +33,7 @@ void pool(const KernelRun& run)
     const program::Arithmetic arithmetic = kernel.arithmetic;
     const bool divides = arithmetic.kind == program::KernelKind::AveragePool && kernel.window.isPadded();
     const std::int64_t positions = std::int64_t{kernel.window.y.taps} * kernel.window.x.taps;
-    run.forPixels(8 * (positions + 4) * kernel.ifmDepth, [&](Interval<std::int64_t> pixels) {
+    forPixels(run.output.size, 8 * (positions + 4) * kernel.ifmDepth, run.task, [&](PixelRange pixels) {
         std::vector<std::int64_t> results(kernel.ifmDepth);
         const std::span<std::int64_t> outputs(results.data(), kernel.size.depth);
         for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {

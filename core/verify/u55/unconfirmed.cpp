@@ -1,29 +1,23 @@
 #include "verify/u55/unconfirmed.h"
 
+#include "verify/common/tracked_memory.h"
+#include "verify/rules/behaviours.h"
 #include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
 
-// Each setting of a command is looked up among the combinations that known streams have. DMAs from the constants are
-// followed, so that weights and scale records can be read wherever they were copied to.
+// Each setting of a command is looked up among the combinations that known streams have.
 
 namespace weir::verify::u55 {
 namespace {
 
 namespace behaviour {
 
-constexpr UnconfirmedBehaviour doubleRounding{
-    "int16-double-rounding",
-    "A convolution of 16-bit values rounds twice, as TensorFlow Lite does with a "
-    "32-bit bias.",
-    true};
+using namespace shared_behaviour;
+
 constexpr UnconfirmedBehaviour int32Convolution{"int32-convolution-output",
                                                 "A convolution of uint8 or int16 writes 32-bit values.", true};
 constexpr UnconfirmedBehaviour signChange{"convolution-changes-sign",
                                           "A convolution reads int8 and writes uint8, or the reverse.", true};
-constexpr UnconfirmedBehaviour wrappedNhwc{"wrapped-nhwc",
-                                           "An NHWC feature map wraps around the end of a rolling buffer.", true};
-constexpr UnconfirmedBehaviour computedWeights{"computed-weights",
-                                               "Weights or scale records are not a copy of constants.", true};
 
 constexpr UnconfirmedBehaviour wrappedIfm2{"wrapped-second-input",
                                            "A second input wraps around the end of a rolling buffer."};
@@ -49,8 +43,6 @@ constexpr UnconfirmedBehaviour operandScales{"untested-operand-scales",
 constexpr UnconfirmedBehaviour zeroPoints{
     "untested-zero-points",
     "An average, sum, minimum, maximum or leaky ReLU has zero points that no known stream gives it."};
-constexpr UnconfirmedBehaviour emptyWindow{"window-of-padding",
-                                           "A window of a pool or a depthwise convolution lies wholly in the padding."};
 constexpr UnconfirmedBehaviour scalar{"untested-scalar",
                                       "The scalar register stands for a 32-bit or a broadcast input."};
 constexpr UnconfirmedBehaviour clamp{"untested-clamp",
@@ -130,7 +122,7 @@ bool areTypesConfirmed(const program::Kernel& kernel)
         case Kind::Abs: return {0, i8, 0, i16, 0};
         case Kind::Clz:
         case Kind::ShiftLeft: return {0, 0, 0, 0, i32};
-        case Kind::ShiftRight: break;
+        default: break; // SHR
         }
         return {0, 0, 0, 0, all};
     };
@@ -204,7 +196,8 @@ bool areOperandScalesConfirmed(const program::Kernel& kernel)
     if (kernel.ifm.type == Type::Int32 || kernel.ofm.type == Type::Int32) {
         return usesFactors && arithmetic.scaleA == program::Scale{} && arithmetic.scaleB == program::Scale{};
     }
-    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB : kernel.operandRounding != program::Rounding::Truncate;
+    return usesFactors ? arithmetic.scaleA == arithmetic.scaleB
+                       : arithmetic.roundingA.mode != program::Rounding::Truncate;
 }
 
 bool areZeroPointsConfirmed(const program::Kernel& kernel)
@@ -259,69 +252,7 @@ void noteOutputStage(const program::Kernel& kernel, FindingsLog& log)
     }
 }
 
-/// Whether a list of scale records has a shift at which rounding twice differs from rounding once.
-bool roundsTwice(BlobView records)
-{
-    for (std::size_t shift = scaleRecordBytes - 1; shift < records.size(); shift += scaleRecordBytes) {
-        if (records[shift] > 31) {
-            return true;
-        }
-    }
-    return false;
-}
-
 } // namespace
-
-BlobView UnconfirmedSettings::constantsAt(int region, ByteRange bytes) const
-{
-    const AddressSpace space = m_stream.spaceOf(region);
-    const BlobView constants = *m_stream.constants;
-    if (space == AddressSpace::Constants) {
-        return constants.subspan(bytes.begin, bytes.size());
-    }
-    const auto after = m_copies.upper_bound({space, bytes.begin});
-    if (after == m_copies.begin()) {
-        return {};
-    }
-    const auto copy = std::prev(after);
-    if (copy->first.first != space || copy->first.second + copy->second.length < bytes.end) {
-        return {};
-    }
-    return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
-}
-
-BlobView UnconfirmedSettings::weightsOf(const program::Kernel& kernel, int core) const
-{
-    const int region = kernel.weights.region;
-    const ByteRange bytes = kernel.weights.cores[core];
-    if (bytes.empty()) {
-        return {};
-    }
-    // A stream may have been fetched in several parts.
-    const BlobView first = constantsAt(region, {bytes.begin, bytes.begin + 1});
-    const BlobView last = constantsAt(region, {bytes.end - 1, bytes.end});
-    const bool isWhole = !first.empty() && !last.empty() && last.data() - first.data() == bytes.size() - 1;
-    return isWhole ? BlobView(first.data(), bytes.size()) : BlobView();
-}
-
-void UnconfirmedSettings::noteWeights(const program::Kernel& kernel)
-{
-    bool areConstants = true;
-    bool anyRoundsTwice = false;
-    const bool mayRoundTwice =
-        kernel.arithmetic.rounding == program::Rounding::Double && program::bytesOf(kernel.ifm.type) == 2;
-    for (int core = 0; channelsOfCore(kernel, core, chipSpecOf(m_stream.accelerator)) > 0; ++core) {
-        const BlobView records = constantsAt(kernel.scales.region, kernel.scales.cores[core]);
-        areConstants &= !records.empty() && !weightsOf(kernel, core).empty();
-        anyRoundsTwice |= mayRoundTwice && (records.empty() || roundsTwice(records));
-    }
-    if (!areConstants) {
-        m_log.use(behaviour::computedWeights);
-    }
-    if (anyRoundsTwice) {
-        m_log.use(behaviour::doubleRounding);
-    }
-}
 
 void UnconfirmedSettings::note(const program::Kernel& kernel)
 {
@@ -339,7 +270,7 @@ void UnconfirmedSettings::note(const program::Kernel& kernel)
     noteWindow(kernel, m_log);
     noteOutputStage(kernel, m_log);
     if (program::hasWeights(kernel.arithmetic.kind)) {
-        noteWeights(kernel);
+        m_copies.noteWeights(kernel, scaleRecordBytes - 1, m_log);
     }
     useIf(kernel.arithmetic.rounding == program::Rounding::Truncate, behaviour::truncation);
     useIf(!isScaleConfirmed(kernel), behaviour::scale);
@@ -352,33 +283,12 @@ void UnconfirmedSettings::note(const program::Kernel& kernel)
 void UnconfirmedSettings::note(const program::Dma& dma)
 {
     const AddressSpace source = m_stream.spaceOf(dma.sourceRegion);
-    const AddressSpace space = m_stream.spaceOf(dma.destinationRegion);
     const bool isAligned = (dma.source | dma.destination | dma.length) % alignment == 0;
     if (source == AddressSpace::Shram || dma.length == 0 ||
         (chipSpecOf(m_stream.accelerator).allowsUnalignedDma && !isAligned)) {
         m_log.use(behaviour::dma);
     }
-    if (dma.length == 0) {
-        return;
-    }
-    // What an older copy has on either side of this one stays.
-    const auto cutAt = [&](Bytes address) {
-        const auto after = m_copies.lower_bound({space, address});
-        if (after != m_copies.begin() && std::prev(after)->first.first == space) {
-            const auto copy = std::prev(after);
-            const Bytes before = address - copy->first.second;
-            if (before < copy->second.length) {
-                m_copies[{space, address}] = {copy->second.source + before, copy->second.length - before};
-                copy->second.length = before;
-            }
-        }
-        return m_copies.lower_bound({space, address});
-    };
-    const auto end = cutAt(dma.destination + dma.length);
-    m_copies.erase(cutAt(dma.destination), end);
-    if (source == AddressSpace::Constants) {
-        m_copies[{space, dma.destination}] = {dma.source, dma.length};
-    }
+    m_copies.follow(dma);
 }
 
 void UnconfirmedSettings::note(program::Wait wait)

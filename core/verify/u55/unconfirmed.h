@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/common/compiled_file.h"
+#include "verify/rules/constant_copies.h"
 
 namespace weir::verify::u55 {
 
@@ -8,30 +8,22 @@ namespace weir::verify::u55 {
 /// combinations of its arithmetic.md, section 9.
 class UnconfirmedSettings {
 public:
-    UnconfirmedSettings(const CommandStream& stream, FindingsLog& log) : m_stream(stream), m_log(log) {}
+    UnconfirmedSettings(const CommandStream& stream, FindingsLog& log) : m_stream(stream), m_log(log), m_copies(stream)
+    {
+    }
 
     /// Kernels and DMAs must be within bounds, and come in the stream's order.
     void note(const program::Kernel& kernel);
     void note(const program::Dma& dma);
     void note(program::Wait wait);
 
-    /// The constants that a core of the newest kernel reads as weights. Empty if it reads none, or other bytes.
-    [[nodiscard]] BlobView weightsOf(const program::Kernel& kernel, int core) const;
+    /// As of the newest command.
+    [[nodiscard]] const ConstantCopies& copies() const { return m_copies; }
 
 private:
-    struct ConstantCopy {
-        Bytes source;
-        Bytes length;
-    };
-
-    /// The constants that these bytes are, or were copied from. Empty if they are neither.
-    [[nodiscard]] BlobView constantsAt(int region, ByteRange bytes) const;
-    void noteWeights(const program::Kernel& kernel);
-
     const CommandStream& m_stream;
     FindingsLog& m_log;
-    std::map<std::pair<AddressSpace, Bytes>, ConstantCopy>
-        m_copies; ///< From the constants, by destination. None overlap.
+    ConstantCopies m_copies;
 };
 
 } // namespace weir::verify::u55

@@ -1,8 +1,8 @@
 #include "verify/u55/weight_order.h"
 
+#include "verify/compute/weight_stream.h"
 #include "verify/u55/chip.h"
 #include "verify/u55/operands.h"
-#include "verify/u55/weight_stream.h"
 
 #include <algorithm>
 

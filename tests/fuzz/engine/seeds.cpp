@@ -67,9 +67,14 @@ std::vector<Blob> compiledSeeds()
             const Settings settings = settingsFor(*model, Blob(settingsBytes, seeds.size()));
             seeds.push_back(joined(*Compiler(model).compileOnce(settings).value()->file, *model->file));
         }
+        if (const fs::path file = path.parent_path() / "vela-u85/u85-256-perf.tflite"; fs::exists(file)) {
+            seeds.push_back(joined(readFile(file).value(), *model->file));
+        }
     }
-    for (const auto& entry : fs::directory_iterator(inCheckout("tests/data/illegal-streams"))) {
-        seeds.push_back(readFile(entry.path()).value());
+    for (const char* folder : {"tests/data/illegal-streams", "tests/data/illegal-streams-u85"}) {
+        for (const auto& entry : fs::directory_iterator(inCheckout(folder))) {
+            seeds.push_back(readFile(entry.path()).value());
+        }
     }
     return seeds;
 }
@@ -100,7 +105,7 @@ std::vector<Blob> weightSeeds()
 std::vector<Blob> configurationSeeds()
 {
     std::vector<Blob> seeds = {readFile(inCheckout("resources/systems/built-in.ini")).value()};
-    for (const Accelerator accelerator : {Accelerator::U55x32, Accelerator::U65x512}) {
+    for (const Accelerator accelerator : {Accelerator::U55x32, Accelerator::U65x512, Accelerator::U85x1024}) {
         seeds.push_back(bytesOfText(formatConfiguration(defaultTarget(accelerator)).value()));
     }
     seeds.push_back(bytesOfText("\xEF\xBB\xBF[DEFAULT]\r\nMHz: 400 ; a\r\n[System_Config.B]\r\ncore_clock=%(mhz)se6\r\n"

@@ -40,7 +40,8 @@ Settings settingsFor(const Model& model, BlobView input)
     std::uint32_t seed = 0;
     std::memcpy(&seed, input.last(settingsBytes).data(), settingsBytes);
     test::Dice dice(seed);
-    const Accelerator accelerator = anyOf(dice, allAccelerators);
+    using enum Accelerator;
+    const Accelerator accelerator = anyOf(dice, std::array{U55x32, U55x64, U55x128, U55x256, U65x256, U65x512});
     const MemoryMode mode = anyOf(dice, allMemoryModes);
     const bool needsDram = mode == MemoryMode::DedicatedSram;
     Settings settings{

@@ -4,8 +4,8 @@
 #include "base/invariant.h"
 #include "compiler/compiler.h"
 #include "formats/formats.h"
+#include "npu/npu.h"
 #include "npu/payload.h"
-#include "npu/u55/decode.h"
 #include "reference/interpreter.h"
 #include "report/budgets.h"
 #include "report/comparison.h"
@@ -56,10 +56,18 @@ double workOfStream(BlobView payloadBytes)
         return 0;
     }
     double work = 0;
-    for (const program::Command& command : npu::u55::decodeStream(payload->words, payload->accelerator).commands) {
+    const auto device = npu::makeNpu({.accelerator = payload->accelerator});
+    for (const program::Command& command : device->decode(payload->words).commands) {
+        if (const auto* branch = std::get_if<program::Branch>(&command.action);
+            branch != nullptr && branch->targetWord <= command.ownWord()) {
+            return HUGE_VAL;
+        }
         if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             const double taps = static_cast<double>(kernel->window.y.taps) * kernel->window.x.taps;
-            const int depth = kernel->arithmetic.kind == program::KernelKind::Convolution ? kernel->ifmDepth : 0;
+            const int depth = kernel->arithmetic.kind == program::KernelKind::Convolution ||
+                                      kernel->arithmetic.kind == program::KernelKind::MatrixProduct
+                                  ? kernel->ifmDepth
+                                  : 0;
             work += static_cast<double>(kernel->size.elements()) * (taps * (depth + 8) + 50) +
                     50 * static_cast<double>(kernel->ifmSize().elements());
         }

@@ -3,9 +3,9 @@
 #include "base/invariant.h"
 #include "formats/npz/npy.h"
 #include "support/weight_streams.h"
+#include "verify/compute/weight_stream.h"
 #include "verify/data/inputs.h"
 #include "verify/u55/weight_order.h"
-#include "verify/u55/weight_stream.h"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ void requireLosslessCompression(const std::vector<std::int16_t>& values, bool co
     const weights::BitString piece = test::compress(values, conservative);
     Blob stream;
     test::appendStreamOf({&piece, 1}, stream);
-    const auto decoded = verify::u55::decodeWeightStream(stream, mostWeights);
+    const auto decoded = verify::decodeWeightStream(stream, mostWeights);
     if (!decoded || *decoded != values) {
         breakInvariant("weights change when they are compressed: " + (decoded ? "" : decoded.error().message));
     }
@@ -35,7 +35,7 @@ void tryWeights(BlobView input)
     // Any bytes are weights too, and most are no stream.
     std::vector<std::int16_t> values(input.size());
     std::transform(input.begin(), input.end(), values.begin(), [&](std::uint8_t byte) { return byte - input[0]; });
-    const auto decoded = verify::u55::decodeWeightStream(input, mostWeights);
+    const auto decoded = verify::decodeWeightStream(input, mostWeights);
     requireLosslessCompression(decoded && !decoded->empty() ? *decoded : values, input.size() % 32 < 16);
     if (decoded) {
         const auto count = static_cast<int>(decoded->size());

@@ -40,21 +40,22 @@ CommandAccesses accessesOf(const program::Command* command)
         return accesses;
     }
     if (const auto* kernel = std::get_if<program::Kernel>(&command->action)) {
-        addFeatureMap(accesses.sources, kernel->ifm, kernel->ifmSize());
+        if (kernel->readsIfm()) {
+            addFeatureMap(accesses.sources, kernel->ifm, kernel->ifmSize());
+        }
         if (kernel->readsIfm2()) {
             addFeatureMap(accesses.sources, kernel->ifm2, kernel->ifm2Size());
         }
-        for (const program::CoreRanges& ranges : {kernel->weights, kernel->scales}) {
-            for (const ByteRange bytes : ranges.cores) {
-                if (program::hasWeights(kernel->arithmetic.kind) && !bytes.empty()) {
-                    accesses.sources.push_back({ranges.region, bytes});
-                }
-            }
+        kernel->forEachWeightRange([&](int region, ByteRange bytes) { accesses.sources.push_back({region, bytes}); });
+        if (kernel->ofm.isInMemory()) {
+            addFeatureMap(accesses.destinations, kernel->ofm, kernel->ofmSize());
         }
-        addFeatureMap(accesses.destinations, kernel->ofm, kernel->size);
     } else if (const auto* dma = std::get_if<program::Dma>(&command->action)) {
-        accesses = {{{dma->sourceRegion, {dma->source, dma->source + dma->length}}},
-                    {{dma->destinationRegion, {dma->destination, dma->destination + dma->length}}}};
+        accesses = {{{dma->sourceRegion, dma->sourceRuns().hull()}},
+                    {{dma->destinationRegion, dma->destinationRuns().hull()}}};
+        if (dma->isIndexed()) {
+            accesses.sources.push_back({dma->indices.region, dma->indexRuns().hull()});
+        }
     } else if (const auto* nop = std::get_if<program::Nop>(&command->action)) {
         accesses = {{{nop->region, nop->bytes}}, {{nop->region, nop->bytes}}};
     }

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "npu/bus.h"
+#include "npu/timing.h"
+
+#include <span>
+
+/// The part of the timing model that every family has (docs/hardware/timing.md, section 3).
+namespace weir::npu {
+
+template <std::size_t Count>
+void pushNewest(std::array<Cycles, Count>& list, Cycles time)
+{
+    for (std::size_t index = Count - 1; index > 0; --index) {
+        list[index] = list[index - 1];
+    }
+    list[0] = time;
+}
+
+/// When each stage of the kernels' pipeline next comes free. Each list has the newest first.
+template <int LargestBlockDependency>
+struct PipelineStages {
+    Cycles fetchEnd = 0;
+    Cycles macEnd = 0;
+    std::array<Cycles, 2> inputFree{};
+    std::array<Cycles, 2> outputEnd{};
+    std::array<Cycles, LargestBlockDependency + 1> written{};
+
+    void delay(Cycles cycles)
+    {
+        fetchEnd += cycles;
+        macEnd += cycles;
+        for (std::size_t index = 0; index < inputFree.size(); ++index) {
+            inputFree[index] += cycles;
+            outputEnd[index] += cycles;
+        }
+        for (Cycles& time : written) {
+            time += time > 0 ? cycles : 0;
+        }
+    }
+};
+
+/// The command reader, the two queues and the two ports.
+struct StreamClock {
+    Cycles reader = 0;
+    std::array<Cycles, 2> kernelEnd{}; ///< The newest first.
+    std::array<Cycles, 4> dmaEnd{};
+    std::array<Cycles, 2> busy{};
+
+    explicit StreamClock(const Buses& buses) : reader(buses.reads(program::constantsRegion).latency()) {}
+
+    /// Reads a command's words. The rest of its timing is that of one that does nothing.
+    CommandTiming read(int words, const Buses& buses)
+    {
+        reader += words * buses.wordCycles();
+        busy[buses.portOf(program::constantsRegion)] += buses.reads(program::constantsRegion).stream(4.0 * words).wire;
+        return {reader, reader, reader, reader};
+    }
+
+    void wait(const program::Wait& wait, CommandTiming& timing)
+    {
+        const std::span<const Cycles> ends =
+            wait.queue == program::Wait::Queue::Kernels ? std::span<const Cycles>(kernelEnd) : dmaEnd;
+        for (auto index = static_cast<std::size_t>(wait.unfinished); index < ends.size(); ++index) {
+            reader = std::max(reader, ends[index]);
+        }
+        timing.end = reader;
+    }
+
+    /// Queues a command's traffic on the ports, and returns when the last of them is through with it.
+    Cycles occupyPorts(const std::array<PortLoad, 2>& loads, Cycles start, CommandTiming& timing)
+    {
+        Cycles latest = 0;
+        for (std::size_t port = 0; port < loads.size(); ++port) {
+            if (loads[port].bytes() > 0) {
+                timing.portBytes[port] = loads[port].bytes();
+                timing.portCycles[port] = loads[port].busy();
+                busy[port] = std::max(busy[port], start) + timing.portCycles[port];
+                latest = std::max(latest, busy[port]);
+            }
+        }
+        return latest;
+    }
+
+    /// When everything so far will have finished.
+    [[nodiscard]] Cycles finish() const { return std::max({reader, kernelEnd[0], kernelEnd[1], dmaEnd[0]}); }
+};
+
+} // namespace weir::npu
