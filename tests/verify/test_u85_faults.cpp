@@ -87,6 +87,21 @@ std::vector<program::Kernel*> kernelsIn(verify::CommandStream& stream)
     return kernels;
 }
 
+/// Where the first weight stream of a stream's last kernel lies among the constants.
+Bytes originOfWeights(const program::Kernel& kernel, const verify::CommandStream& stream)
+{
+    const Bytes address = kernel.weights.cores[0].begin;
+    Bytes origin = address;
+    for (const program::Command& command : stream.commands) {
+        const auto* dma = std::get_if<program::Dma>(&command.action);
+        if (dma != nullptr && dma->destinationRegion == kernel.weights.region && address >= dma->destination &&
+            address < dma->destination + dma->length) {
+            origin = dma->source + address - dma->destination;
+        }
+    }
+    return origin;
+}
+
 /// What a stream is meant to do, if each kernel writes a whole value and each of its inputs begins where one does.
 class Intention {
 public:
@@ -297,10 +312,7 @@ private Q_SLOTS:
                 QVERIFY2(misnamed.verified().value().passed() == isHarmless, name);
             }
             EditableStream damaged = legal;
-            const ByteRange stream = kernel.weights.cores[0];
-            const bool isInPlace = kernel.weights.region == program::constantsRegion;
-            const auto first =
-                damaged.constants.begin() + (isInPlace ? stream.begin : std::ssize(damaged.constants) / 2);
+            const auto first = damaged.constants.begin() + originOfWeights(kernel, file.streams[0]);
             std::transform(first, first + 16, first, [](std::uint8_t byte) { return byte ^ 0x55; });
             QVERIFY2(!damaged.verified().value().passed(), name);
         }
