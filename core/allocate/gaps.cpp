@@ -78,8 +78,13 @@ private:
             m_taken.push_back(end == End::Bottom ? ByteRange{above, below}
                                                  : ByteRange{highest - below, highest - above});
         };
-        for (const ByteRange& obstacle : m_problem.obstacles) {
-            forbid(obstacle.begin - size, obstacle.end);
+        if (std::ranges::count(m_problem.ignoreObstacles, item) == 0) {
+            for (const ByteRange& obstacle : m_problem.obstacles) {
+                forbid(obstacle.begin - size, obstacle.end);
+            }
+        }
+        if (end == End::Top) {
+            std::ranges::reverse(m_taken);
         }
         for (const auto& [owner, obstacle] : m_problem.itemObstacles) {
             if (owner == item) {
@@ -134,7 +139,9 @@ std::optional<Addresses> place(const PlacementProblem& problem, End liveOutsEnd)
     const End opposite = liveOutsEnd == End::Bottom ? End::Top : End::Bottom;
     // A problem with no answer pays for every one of these, and the search sets many such.
     constexpr std::size_t mostClimbs = 5;
-    const std::size_t climbs = std::min(problem.temporaries.size() + problem.liveOuts.size(), mostClimbs);
+    constexpr std::size_t itemsToClimb = 60;
+    const std::size_t items = problem.temporaries.size() + problem.liveOuts.size();
+    const std::size_t climbs = std::min({items, mostClimbs, 1 + itemsToClimb / (items + 1)});
     FirstFit fit(problem);
     if (!fit.placePreassigned()) {
         return std::nullopt;

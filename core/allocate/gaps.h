@@ -46,9 +46,10 @@ enum class End { Bottom, Top };
 struct PlacementProblem {
     std::vector<Bytes> sizes;
     Gaps gaps;
-    std::vector<std::optional<Bytes>> addresses; ///< Of the items that are already in place.
-    std::vector<ByteRange> obstacles;
+    std::vector<std::optional<Bytes>> addresses;          ///< Of the items that are already in place.
+    std::vector<ByteRange> obstacles;                     ///< Placing is quickest if they are sorted.
     std::vector<std::pair<int, ByteRange>> itemObstacles; ///< Each for one item.
+    std::vector<int> ignoreObstacles;                     ///< Items that keep clear of their own alone.
     std::vector<std::pair<int, Bytes>> preassigned;       ///< Items that can go at one address only.
     Bytes capacity = 0;
     std::vector<int> liveOuts;    ///< To go as near one end as they can, the first nearest.

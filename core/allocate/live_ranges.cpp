@@ -1,31 +1,56 @@
-// First fit, the largest item first. Whichever ends up highest then moves forward in the order, and all are placed
-// again, until the peak of live bytes is reached or the attempts run out.
+// First fit, in a few orders: the largest item first, the longest lived, and so on. In the best of those, whichever
+// item ends up highest then moves forward, and all are placed again, until the peak of live bytes is reached or the
+// attempts run out.
 
 #include "allocate/live_ranges.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace weir::allocate {
 namespace {
 
-std::vector<Bytes> firstFit(const std::vector<LiveRange>& items, const std::vector<int>& order)
+using Conflicts = std::vector<std::vector<int>>;
+
+/// For each item, those that are live at some step with it.
+Conflicts conflictsOf(const std::vector<LiveRange>& items, const std::vector<int>& earliestFirst)
 {
-    std::vector<Bytes> addresses(items.size());
-    std::vector<int> lowestFirst;
+    Conflicts conflicts(items.size());
+    std::vector<int> live;
+    for (const int item : earliestFirst) {
+        std::erase_if(live, [&](int other) { return items[other].steps.end <= items[item].steps.begin; });
+        conflicts[item] = live;
+        for (const int other : live) {
+            conflicts[other].push_back(item);
+        }
+        live.push_back(item);
+    }
+    return conflicts;
+}
+
+std::vector<Bytes> firstFit(const std::vector<LiveRange>& items, const Conflicts& conflicts,
+                            const std::vector<int>& order)
+{
+    constexpr Bytes unplaced = -1;
+    std::vector<Bytes> addresses(items.size(), unplaced);
+    std::vector<ByteRange> taken;
     for (const int item : order) {
-        Bytes base = 0;
-        for (const int other : lowestFirst) {
-            if (addresses[other] >= base + items[item].size) {
-                break;
-            }
-            if (items[other].steps.overlaps(items[item].steps)) {
-                base = std::max(base, roundUp(addresses[other] + items[other].size, items[item].alignment));
+        taken.clear();
+        for (const int other : conflicts[item]) {
+            if (addresses[other] != unplaced) {
+                taken.push_back({addresses[other], addresses[other] + items[other].size});
             }
         }
+        std::ranges::sort(taken, {}, &ByteRange::begin);
+        Bytes base = 0;
+        for (const ByteRange& bytes : taken) {
+            if (bytes.begin >= base + items[item].size) {
+                break;
+            }
+            base = std::max(base, roundUp(bytes.end, items[item].alignment));
+        }
         addresses[item] = base;
-        const auto isBelow = [&](Bytes address, int other) { return address < addresses[other]; };
-        lowestFirst.insert(std::upper_bound(lowestFirst.begin(), lowestFirst.end(), base, isBelow), item);
     }
     return addresses;
 }
@@ -46,28 +71,58 @@ Bytes mostLiveBytes(const std::vector<LiveRange>& items)
     return most;
 }
 
+template <typename Key>
+std::vector<int> highestFirst(const std::vector<LiveRange>& items, Key key)
+{
+    std::vector<int> order(items.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](int item) { return key(items[item]); });
+    return order;
+}
+
+/// The orders that are tried first.
+std::vector<int> startingOrder(const std::vector<LiveRange>& items, std::size_t which)
+{
+    return highestFirst(items, [which](const LiveRange& item) {
+        const Bytes length = item.steps.size();
+        return std::array{std::pair(item.size, length), std::pair(length, item.size),
+                          std::pair(Bytes{item.steps.end}, length), std::pair(Bytes{-item.steps.begin}, length)}
+            .at(which);
+    });
+}
+
 } // namespace
 
 Packing placeByLiveRange(const std::vector<LiveRange>& items)
 {
-    // Each attempt takes time in the square of the items, so large problems get few.
-    constexpr std::size_t pairsToCompare = 500'000;
-    constexpr std::size_t mostAttempts = 64;
-    const auto attempts = std::clamp<std::size_t>(pairsToCompare / (items.size() * items.size() + 1), 1, mostAttempts);
+    const Conflicts conflicts =
+        conflictsOf(items, highestFirst(items, [](const LiveRange& item) { return -item.steps.begin; }));
     const Bytes bound = mostLiveBytes(items);
-    std::vector<int> order(items.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return items[a].size > items[b].size; });
+
+    // An attempt takes time for each conflict, so large problems get few.
+    constexpr std::size_t conflictsToVisit = 40'000;
+    constexpr std::size_t startingOrders = 4;
+    constexpr std::size_t mostClimbs = 64;
+    std::size_t work = 1;
+    for (const std::vector<int>& others : conflicts) {
+        work += others.size() + 1;
+    }
+    const std::size_t attempts = startingOrders + std::min(conflictsToVisit / work, mostClimbs);
 
     Packing best;
+    std::vector<int> bestOrder;
+    std::vector<int> order;
     for (std::size_t attempt = 0; attempt < attempts && !items.empty() && (attempt == 0 || best.bytes > bound);
          ++attempt) {
-        const std::vector<Bytes> addresses = firstFit(items, order);
+        if (attempt <= startingOrders) {
+            order = attempt < startingOrders ? startingOrder(items, attempt) : bestOrder;
+        }
+        const std::vector<Bytes> addresses = firstFit(items, conflicts, order);
         const auto endOf = [&](int item) { return addresses[item] + items[item].size; };
-        const auto highest =
-            std::max_element(order.begin(), order.end(), [&](int a, int b) { return endOf(a) < endOf(b); });
+        const auto highest = std::ranges::max_element(order, {}, endOf);
         if (attempt == 0 || endOf(*highest) < best.bytes) {
             best = {addresses, endOf(*highest)};
+            bestOrder = order;
         }
         // What ended up on top gets an earlier pick: alternately the very first, and half way there.
         std::rotate(order.begin() + (attempt % 2 == 0 ? (highest - order.begin()) / 2 : 0), highest, highest + 1);

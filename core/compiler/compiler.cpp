@@ -40,7 +40,9 @@ lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
 std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
 {
     std::vector<FrontierPoint> points;
-    for (const auto& [schedule, cost] : frontier) {
+    points.reserve(frontier.size());
+    for (const auto& point : frontier) {
+        const auto& [schedule, cost] = *point;
         points.push_back({schedule.sramBytes(), cost.cycles, schedule.arenaBytes, cost.constantBytes, cost.streamBytes,
                           static_cast<int>(schedule.cascades.size())});
     }
@@ -86,7 +88,7 @@ Assessment assessmentOf(const SearchResult& search, const Settings& settings, co
 {
     ScheduleFiles files(*search.model, search.frontier, settings, task);
     const ScheduleFile file = files.take(files.choose());
-    const schedule::ProgramCost& least = search.frontier.front().cost;
+    const schedule::ProgramCost& least = search.frontier.front()->cost;
     return {.needs = file.needs,
             .shortfalls = shortfallsOf(file.needs, settings),
             .modelBytes = analyse::modelSizeOf(file.program, *search.model).total(),
@@ -101,19 +103,13 @@ schedule::SearchBound boundFor(const Settings& settings)
     const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
     const Budgets budgets = settings.effectiveBudgets();
     if (budgets == Budgets()) {
-        return {settings.strategy == Strategy::Size ? 0 : limit};
+        return {settings.strategy == Strategy::Size ? 0 : limit,
+                settings.strategy == Strategy::Balanced ? schedule::balancedSlack : 1};
     }
     const Target& target = settings.target;
     const int limitedPort = target.mode() == MemoryMode::DedicatedSram ? target.cachePort : target.arenaPort;
-    return {isInSram(target, limitedPort) ? std::min(limit, budgets.sramBytes.value_or(limit)) : limit, true};
-}
-
-/// Where the SRAM budget is missed, a larger schedule may come nearer: its file or the runtime's part may be smaller.
-bool mayComeNearerBeyond(const SearchResult& search, const Assessment& assessment, const Settings& settings)
-{
-    const schedule::Schedule& last = search.frontier.back().schedule;
-    return std::ranges::count(assessment.shortfalls, Resource::Sram, &Shortfall::resource) > 0 &&
-           bytesInSram(settings.target, last.arenaBytes, last.sramBytes(), 0) < assessment.needs.sramBytes;
+    return {isInSram(target, limitedPort) ? std::min(limit, budgets.sramBytes.value_or(limit)) : limit,
+            std::numeric_limits<double>::infinity()};
 }
 
 } // namespace
@@ -122,12 +118,14 @@ bool mayComeNearerBeyond(const SearchResult& search, const Assessment& assessmen
 struct Compiler::Caches {
     using Bound = std::optional<schedule::SearchBound>;
 
+    using Search = std::shared_ptr<const schedule::FrontierSearch>;
+
     std::shared_ptr<const Model> source;
     weights::Cache weights;
     Recent<ModelEdits, Model> models{16};
     Recent<std::pair<ModelEdits, lower::LoweringSettings>, graph::Graph> graphs{8};
-    Recent<SearchSettings, SearchResult> wholeSearches{24};
-    Recent<std::pair<SearchSettings, Bound>, SearchResult> boundedSearches{4};
+    Recent<SearchSettings, schedule::FrontierSearch> searches{2}; ///< These hold far more than their frontiers.
+    Recent<SearchSettings, schedule::Frontier> wholeFrontiers{24};
     Recent<SearchSettings, analyse::Analysis> smallestSchedules{2};
 
     std::shared_ptr<const Model> modelWith(const ModelEdits& edits, const Task& task)
@@ -146,29 +144,70 @@ struct Compiler::Caches {
         });
     }
 
-    std::shared_ptr<const SearchResult> searchFor(const SearchSettings& settings, Bound bound, const Task& task)
+    Search searchFor(const SearchSettings& settings, const Task& task)
     {
-        const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
         const SearchSettings key = searchKeyOf(settings);
-        const auto search = [&] {
+        return searches.findOrMake(key, task, [&] {
+            const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
             task.report("Lowering");
             const lower::LoweringSettings lowering = loweringSettingsOf(settings);
-            auto graph = graphs.findOrMake({settings.edits, lowering}, task,
-                                           [&] { return lower::lowerModel(*model, lowering, task); });
-            return SearchResult{
-                model, schedule::searchFrontier(std::move(graph), key, bound, weights, emit::measureSchedule, task)};
-        };
-        return bound ? boundedSearches.findOrMake({key, bound}, task, search)
-                     : wholeSearches.findOrMake(key, task, search);
+            const auto graph = graphs.findOrMake({settings.edits, lowering}, task,
+                                                 [&] { return lower::lowerModel(*model, lowering, task); });
+            return schedule::FrontierSearch(graph, key, weights, emit::measureSchedule, task);
+        });
+    }
+
+    std::shared_ptr<const schedule::Frontier> wholeFrontier(const SearchSettings& settings, const Task& task)
+    {
+        return wholeFrontiers.findOrMake(searchKeyOf(settings), task,
+                                         [&] { return searchFor(settings, task)->frontier({}, task); });
+    }
+
+    /// With the schedule that the settings' own limit gives, if that is none of the frontier's.
+    SearchResult schedulesFor(const Settings& settings, Bound bound, const Task& task)
+    {
+        const Search search = bound ? searchFor(settings, task) : nullptr;
+        schedule::Frontier frontier = bound ? search->frontier(bound, task) : *wholeFrontier(settings, task);
+        const std::optional<Bytes> limit = settings.effectiveLimit();
+        const auto meetsLimit = [&](const auto& point) { return point->schedule.sramBytes() == limit; };
+        if (limit && settings.strategy != Strategy::Size && std::ranges::none_of(frontier, meetsLimit)) {
+            frontier = (search ? search : searchFor(settings, task))->refinedFor(std::move(frontier), *limit, task);
+        }
+        return {modelWith(settings.edits, task), std::move(frontier)};
+    }
+
+    /// Those among which the settings' choice must lie.
+    SearchResult schedulesForOnce(const Settings& settings, const Task& task, bool triesNextToLeast = false)
+    {
+        if (wholeFrontiers.find(searchKeyOf(settings))) {
+            return schedulesFor(settings, {}, task);
+        }
+        schedule::SearchBound bound = boundFor(settings);
+        bound.triesNextToLeast = triesNextToLeast && bound.upTo == 0;
+        SearchResult found = schedulesFor(settings, bound, task);
+        if (const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes) {
+            // A larger schedule may come nearer to a missed budget: its file or the runtime's part may be smaller.
+            ScheduleFiles files(*found.model, found.frontier, settings, task);
+            if (const Bytes needed = files.needsOf(files.choose()).sramBytes; needed > *budget) {
+                bound.upTo = std::max(bound.upTo, needed);
+                return schedulesFor(settings, bound, task);
+            }
+        }
+        return found;
     }
 };
 
-Compiler::Compiler(std::shared_ptr<const Model> model) : m_model(std::move(model)), m_caches(std::make_unique<Caches>())
+Compiler::Compiler(std::shared_ptr<const Model> model) : m_caches(std::make_unique<Caches>())
 {
-    m_caches->source = m_model;
+    m_caches->source = std::move(model);
 }
 
 Compiler::~Compiler() = default;
+
+const Model& Compiler::model() const
+{
+    return *m_caches->source;
+}
 
 Result<std::shared_ptr<const Model>> Compiler::editedModel(const ModelEdits& edits, const Task& task)
 {
@@ -177,63 +216,55 @@ Result<std::shared_ptr<const Model>> Compiler::editedModel(const ModelEdits& edi
 
 Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& settings, const Task& task)
 {
-    return attempt([&] { return pointsOf(m_caches->searchFor(settings, {}, task)->frontier); });
+    return attempt([&] { return pointsOf(*m_caches->wholeFrontier(settings, task)); });
 }
 
 Result<Assessment> Compiler::assess(const Settings& settings, const Task& task)
 {
-    return attempt([&] { return assessmentOf(*m_caches->searchFor(settings, {}, task), settings, task); });
+    return attempt([&] { return assessmentOf(m_caches->schedulesFor(settings, {}, task), settings, task); });
 }
 
 Result<Assessment> Compiler::assessOnce(const Settings& settings, const Task& task)
 {
-    if (m_caches->wholeSearches.find(searchKeyOf(settings))) {
-        return assess(settings, task);
-    }
-    return attempt([&] {
-        const auto search = m_caches->searchFor(settings, boundFor(settings), task);
-        const Assessment found = assessmentOf(*search, settings, task);
-        return mayComeNearerBeyond(*search, found, settings)
-                   ? assessmentOf(*m_caches->searchFor(settings, {}, task), settings, task)
-                   : found;
-    });
+    return attempt([&] { return assessmentOf(m_caches->schedulesForOnce(settings, task), settings, task); });
+}
+
+bool Compiler::hasWholeFrontier(const SearchSettings& settings) const
+{
+    return m_caches->wholeFrontiers.find(searchKeyOf(settings)) != nullptr;
 }
 
 Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)
 {
     return attempt([&] {
-        const auto search = m_caches->searchFor(settings, {}, task);
-        const int chosen = ScheduleFiles(*search->model, search->frontier, settings, task).choose();
-        const schedule::Schedule& schedule = search->frontier[chosen].schedule;
+        const auto [model, frontier] = m_caches->schedulesFor(settings, {}, task);
+        const schedule::Schedule& schedule =
+            frontier[ScheduleFiles(*model, frontier, settings, task).choose()]->schedule;
         return stage == Stage::Graph ? graph::dump(*schedule.workload->graph) : schedule::dump(schedule);
     });
 }
 
 Result<SharedCompilation> Compiler::compile(const Settings& settings, const Task& task)
 {
-    return attempt([&] { return compileUpTo(settings, {}, task); });
+    return attempt([&] { return compileWith(settings, true, task); });
 }
 
 Result<SharedCompilation> Compiler::compileOnce(const Settings& settings, const Task& task)
 {
-    // A budget can rule out any schedule, and so make any other the choice.
-    if (settings.effectiveBudgets() != Budgets()) {
-        return compile(settings, task);
-    }
-    return attempt([&] { return compileUpTo(settings, boundFor(settings).upTo, task); });
+    return attempt([&] { return compileWith(settings, false, task); });
 }
 
-SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task)
+SharedCompilation Compiler::compileWith(const Settings& settings, bool wholeFrontier, const Task& task)
 {
-    const auto search =
-        m_caches->searchFor(settings, upTo ? std::optional(schedule::SearchBound{*upTo}) : std::nullopt, task);
-    const Model& model = *search->model;
-    const schedule::Frontier& frontier = search->frontier;
+    const SearchResult search =
+        wholeFrontier ? m_caches->schedulesFor(settings, {}, task) : m_caches->schedulesForOnce(settings, task, true);
+    const Model& model = *search.model;
+    const schedule::Frontier& frontier = search.frontier;
     auto result = std::make_shared<Compilation>();
-    result->model = search->model;
+    result->model = search.model;
     result->settings = settings;
     result->frontier = pointsOf(frontier);
-    result->frontierIsWhole = !upTo;
+    result->frontierIsWhole = wholeFrontier;
 
     task.report("Writing commands");
     ScheduleFiles files(model, frontier, settings, task);
@@ -250,7 +281,7 @@ SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<
     result->fits = result->shortfalls.empty();
     result->warnings = warningsOf(*result);
 
-    const schedule::Schedule& schedule = frontier[result->chosen].schedule;
+    const schedule::Schedule& schedule = frontier[result->chosen]->schedule;
     result->outcomes = schedule.workload->graph->outcomes;
     for (const schedule::PinFailure& failure : schedule.workload->pinFailures) {
         result->unmetPins.push_back({failure.pin, failure.reason});
@@ -267,7 +298,7 @@ SharedCompilation Compiler::compileUpTo(const Settings& settings, std::optional<
     result->analysis = analysisOf(result->program);
     if (result->frontierIsWhole && result->chosen > 0) {
         result->smallest = m_caches->smallestSchedules.findOrMake(
-            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front().schedule)); });
+            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front()->schedule)); });
     }
     return result;
 }

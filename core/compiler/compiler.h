@@ -22,7 +22,7 @@ public:
     ~Compiler();
 
     /// The source. A compilation has the model with its edits.
-    [[nodiscard]] const Model& model() const { return *m_model; }
+    [[nodiscard]] const Model& model() const;
 
     /// The source itself if there are no edits. Fails if one does not apply.
     [[nodiscard]] Result<std::shared_ptr<const Model>> editedModel(const ModelEdits& edits, const Task& task = {});
@@ -31,7 +31,7 @@ public:
     [[nodiscard]] Result<SharedCompilation> compile(const Settings& settings, const Task& task = {});
 
     /// The same bytes, sooner, for a caller that will not try other limits: the frontier may lack points that
-    /// this limit rules out.
+    /// these settings rule out.
     [[nodiscard]] Result<SharedCompilation> compileOnce(const Settings& settings, const Task& task = {});
 
     /// The figures that compile() would give, without its checks and analysis.
@@ -43,14 +43,16 @@ public:
     /// The frontier alone.
     [[nodiscard]] Result<std::vector<FrontierPoint>> sweep(const SearchSettings& settings, const Task& task = {});
 
+    /// Whether that is known already, so that compile() takes no longer than compileOnce().
+    [[nodiscard]] bool hasWholeFrontier(const SearchSettings& settings) const;
+
     /// What a stage makes, as the stable text of graph/dump.h or schedule/dump.h.
     [[nodiscard]] Result<std::string> dump(Stage stage, const Settings& settings, const Task& task = {});
 
 private:
-    [[nodiscard]] SharedCompilation compileUpTo(const Settings& settings, std::optional<Bytes> upTo, const Task& task);
+    [[nodiscard]] SharedCompilation compileWith(const Settings& settings, bool wholeFrontier, const Task& task);
 
     struct Caches;
-    std::shared_ptr<const Model> m_model;
     std::unique_ptr<Caches> m_caches;
 };
 

@@ -26,7 +26,7 @@ public:
             task.checkpoint();
         }
         if (!entry->value) {
-            auto value = std::make_shared<const Value>(make());
+            std::shared_ptr<const Value> value(new Value(make())); // make_shared would need it to be movable.
             const std::scoped_lock lockForFind(m_mutex);
             entry->value = std::move(value);
         }

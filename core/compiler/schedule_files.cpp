@@ -54,9 +54,10 @@ int ScheduleFiles::choose()
 {
     const Target& target = m_settings.target;
     const cpu::CpuTime cpuTime =
-        cpu::timeOf(m_model, cpuOperatorsOf(*m_frontier.front().schedule.workload->graph), m_settings.effectiveCpu());
+        cpu::timeOf(m_model, cpuOperatorsOf(*m_frontier.front()->schedule.workload->graph), m_settings.effectiveCpu());
     ScheduleNeeds schedules{.exact = [this](int point) { return needsOf(point); }};
-    for (const auto& [schedule, cost] : m_frontier) {
+    for (const auto& point : m_frontier) {
+        const auto& [schedule, cost] = *point;
         const Bytes fileBytes = cost.constantBytes + cost.streamBytes;
         schedules.lowerBounds.push_back(
             {.limitedBytes = schedule.sramBytes(),
@@ -88,14 +89,14 @@ ScheduleFile ScheduleFiles::take(int point)
 ScheduleFile ScheduleFiles::write(int point) const
 {
     m_task.checkpoint();
-    const auto& [schedule, cost] = m_frontier[point];
+    const auto& [schedule, cost] = *m_frontier[point];
     ScheduleFile file{.program = emit::emitProgram(schedule)};
     if (lower::isExportedUnchanged(m_model)) {
         file.bytes = m_model.file;
         file.runtime = cpu::runtimeNeedsOf(m_model);
     } else {
         Result<Blob> bytes = checkCapacity(file.program).and_then([&] {
-            return emit::writeProgram(m_model, *m_frontier[point].schedule.workload->graph, file.program,
+            return emit::writeProgram(m_model, *m_frontier[point]->schedule.workload->graph, file.program,
                                       m_settings.deployment.cop2);
         });
         if (!bytes) {

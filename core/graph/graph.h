@@ -109,6 +109,7 @@ struct CpuCall {
     std::vector<ValueId> outputs;
     /// It is no operator, but where a subgraph begins or ends, and lists what must be in place there.
     bool isBoundary = false;
+    bool isPure = false; ///< Nothing but the values listed ties it to its place.
 };
 
 struct Operation {
@@ -127,6 +128,8 @@ struct Graph {
     IdVector<OperatorId, Outcome> outcomes;
     std::vector<int> entryPoints = {0}; ///< The subgraphs that nothing calls.
     bool repeatsCalls = false; ///< A subgraph is called from several places, so no operation may move past a call.
+    /// The same network without the copies that were made to save memory. Null if none was.
+    std::shared_ptr<const Graph> faster;
 };
 
 /// The widest clamp of a type. That of a 32-bit output is ignored, but must still fit its registers.

@@ -1,6 +1,7 @@
 #include "lower/lower.h"
 
 #include "base/invariant.h"
+#include "base/require.h"
 #include "graph/verifier.h"
 #include "lower/passes/passes.h"
 #include "lower/passes/to_graph.h"
@@ -54,6 +55,28 @@ void listFoldedOperands(Graph& graph, const Model& model, const std::map<TensorI
     }
 }
 
+void runPasses(WorkingGraph& graph, const Task& task)
+{
+    for (const Pass& pass : passes()) {
+        pass.run(graph, task);
+    }
+}
+
+Graph finished(WorkingGraph working, const Translation& translation, const Model& model)
+{
+    const Capabilities& capabilities = working.capabilities;
+    const bool conservative = working.conservative;
+    Graph graph = toGraph(std::move(working));
+    requireUncrowded(graph, [&](TensorId id) { return describe(model, id); });
+    graph.outcomes = translation.outcomes;
+    settleOutcomes(graph);
+    listFoldedOperands(graph, model, translation.folded);
+    if (const auto fault = graph::kernelFaultOf(graph, capabilities, conservative)) {
+        breakInvariant(*fault);
+    }
+    return tflite::flattenSubgraphs(std::move(graph), model);
+}
+
 } // namespace
 
 bool isFloatModel(const Model& model)
@@ -84,21 +107,24 @@ bool isExportedUnchanged(const Model& model)
 
 Graph lowerModel(const Model& model, const LoweringSettings& settings, const Task& task)
 {
-    Translation translation = tflite::translate(model, settings, task);
+    const Translation translation = tflite::translate(model, settings, task);
+    WorkingGraph smaller = translation.graph;
     if (!translation.isUnchanged) {
-        for (const Pass& pass : passes()) {
-            pass.run(translation.graph, task);
-        }
+        runPasses(smaller, task);
     }
-    Graph graph = toGraph(std::move(translation.graph));
-    requireUncrowded(graph, [&](TensorId id) { return describe(model, id); });
-    graph.outcomes = std::move(translation.outcomes);
-    settleOutcomes(graph);
-    listFoldedOperands(graph, model, translation.folded);
-    if (const auto fault = graph::kernelFaultOf(graph, *settings.capabilities, settings.conservative)) {
-        breakInvariant(*fault);
+    const bool hasCopies = smaller.hasCopiedToSaveMemory;
+    Graph graph = finished(std::move(smaller), translation, model);
+    if (hasCopies) {
+        WorkingGraph faster = translation.graph;
+        faster.mayCopyToSaveMemory = false;
+        // It may be too crowded to schedule, and the model is then none the worse.
+        Result<Graph> other = attempt([&] {
+            runPasses(faster, task);
+            return finished(std::move(faster), translation, model);
+        });
+        graph.faster = other ? std::make_shared<const Graph>(std::move(*other)) : nullptr;
     }
-    return tflite::flattenSubgraphs(std::move(graph), model);
+    return graph;
 }
 
 } // namespace weir::lower

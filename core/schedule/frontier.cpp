@@ -1,35 +1,29 @@
 // Which limits are solved. To probe a limit is to solve it, emit the schedule and time the program. The least limit
-// that fits is probed, and a fixed grid of sizes above it. Two neighbours of the grid enclose a span, in which a few
-// more limits are probed where the time changes most. The schedules that no other beats are the frontier.
+// that fits is probed, and an ample one. The span between them is split at another probe, and so on, wherever a span is
+// wide or the time changes much within it. The schedules that no other beats are the frontier.
 //
 // A caller with a limit needs only part of that, and must still get the schedule that the whole frontier would give. So
-// a span's probes depend on nothing outside it, and count only within its bounds: more bytes than its lower end, and no
-// fewer cycles than the solver's bound for its upper end. A span can then be left out if it lies above the limit, or if
-// a schedule in hand clearly beats its bound.
+// a span's probes depend on nothing outside it, and count only within its bounds: more bytes than its lower end, and
+// not much less time than its upper end. A span can then be left out if it lies above the limit, or if a schedule in
+// hand beats its bound.
+//
+// The span in which the user's limit lies is then split further, towards that limit. These probes count only if their
+// time lies between that of the span's ends, so more memory is never slower.
 
 #include "schedule/frontier.h"
 
 #include "base/parallel.h"
 #include "schedule/search/solver.h"
+#include "schedule/span.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <map>
+#include <mutex>
 
 namespace weir::schedule {
 namespace {
-
-/// The search, solved for one limit and timed on its real program.
-struct Probe {
-    Bytes limit = 0;
-    std::array<Bytes, 2> likelyLimits{};
-    std::optional<MeasuredSchedule> result;
-
-    [[nodiscard]] Bytes bytes() const { return result->schedule.sramBytes(); }
-    [[nodiscard]] Cycles cycles() const { return result->cost.cycles; }
-};
 
 /// Times that share a step of this scale count as equal. The scale is fixed: a step measured from the last point
 /// listed would depend on all the points below.
@@ -38,205 +32,224 @@ double stepOf(Cycles cycles)
     return std::floor(std::log(cycles + 1) / std::log(tuning::timeResolution));
 }
 
-class FrontierSearch {
-public:
-    FrontierSearch(const Solver& solver, std::optional<SearchBound> bound, const Measure& measure, const Task& task)
-        : m_solver(solver), m_bound(bound), m_measure(measure), m_task(task)
+Frontier undominated(Frontier found)
+{
+    std::ranges::stable_sort(found, {}, [](const auto& point) {
+        return std::tuple(point->schedule.sramBytes(), point->cost.cycles, point->cost.streamBytes);
+    });
+    Frontier frontier;
+    for (auto& point : found) {
+        if (frontier.empty() || stepOf(point->cost.cycles) < stepOf(frontier.back()->cost.cycles)) {
+            frontier.push_back(std::move(point));
+        }
+    }
+    return frontier;
+}
+
+/// One walk over the spans.
+struct Walk {
+    SearchBound bound;
+    const Probe* least = nullptr; ///< Null while it is being sought. The walk then only gets probes under way.
+    Frontier found;
+    Cycles fastest = std::numeric_limits<Cycles>::infinity(); ///< Of those within the bound.
+
+    void add(const Probe& probe)
     {
+        if (least == nullptr || &probe == least || probe.bytes() > least->limit) {
+            found.push_back(probe.result);
+            fastest = probe.bytes() <= bound.upTo ? std::min(fastest, probe.cycles()) : fastest;
+        }
     }
 
-    Frontier run()
+    [[nodiscard]] bool needs(const Span& span) const
     {
-        m_task.report("Finding the least SRAM");
-        // That is serial work, so the grid that is likely to follow from it is probed meanwhile.
-        // The caller takes the grid, because it could not help with a loop that another thread starts.
-        Probe least;
-        parallelFor(2, [&](int job) {
-            if (job == 0) {
-                probeSpans(grid(m_solver.leastLiveBytes()));
-            } else {
-                least = probe(m_solver.leastLimit());
-            }
-        });
-        const std::vector<Bytes> limits = grid(least.limit);
-        const std::vector<Span> spans = probeSpans(limits);
-        m_gridProbes[limits.front()] = std::move(least);
-
-        std::atomic<int> done = 0;
-        std::vector<std::vector<Probe>> inside(spans.size());
-        parallelFor(static_cast<int>(spans.size()), [&](int index) {
-            m_task.report("Timing schedules", done++ / static_cast<double>(spans.size()));
-            inside[index] = refine(m_gridProbes.at(spans[index].lower), m_gridProbes.at(spans[index].upper));
-        });
-
-        Frontier found;
-        found.push_back(std::move(m_gridProbes.at(limits.front()).result.value()));
-        for (std::size_t index = 0; index < spans.size(); ++index) {
-            inside[index].push_back(std::move(m_gridProbes.at(spans[index].upper)));
-            for (Probe& probe : inside[index]) {
-                if (spans[index].admits(probe)) {
-                    found.push_back(std::move(*probe.result));
-                }
-            }
-        }
-        return undominated(std::move(found));
+        return span.lower < bound.upTo &&
+               span.leastCycles / bound.slack <= fastest * tuning::timeResolution * tuning::timeResolution;
     }
-
-private:
-    struct Span {
-        Bytes lower = 0;
-        Bytes upper = 0;
-        Cycles leastCycles = 0;
-
-        [[nodiscard]] bool admits(const Probe& probe) const
-        {
-            return probe.result && probe.bytes() > lower && probe.cycles() >= leastCycles;
-        }
-    };
-
-    /// The spans of a grid that could hold the choice, ascending. Their ends are probed, except the grid's first limit.
-    std::vector<Span> probeSpans(const std::vector<Bytes>& limits)
-    {
-        std::vector<Span> spans;
-        std::optional<Cycles> toBeat;
-        for (std::size_t index = limits.size() - 1; index > 0; --index) {
-            const Span span = {limits[index - 1], limits[index], m_solver.leastCycles(limits[index])};
-            if (toBeat &&
-                span.leastCycles > *toBeat * balancedSlack * tuning::timeResolution * tuning::timeResolution) {
-                break;
-            }
-            spans.insert(spans.begin(), span);
-            if (m_bound && !m_bound->keepsSlower && !toBeat && span.upper <= m_bound->upTo) {
-                probeGrid({span.upper});
-                if (const Probe& top = m_gridProbes.at(span.upper); span.admits(top)) {
-                    toBeat = top.cycles();
-                }
-            }
-        }
-        const auto ends = static_cast<std::ptrdiff_t>(std::min(spans.size() + 1, limits.size() - 1));
-        probeGrid({limits.end() - ends, limits.end()});
-        return spans;
-    }
-
-    void probeGrid(std::vector<Bytes> limits)
-    {
-        std::erase_if(limits, [&](Bytes limit) { return !m_gridProbes.try_emplace(limit).second; });
-        parallelFor(static_cast<int>(limits.size()),
-                    [&](int index) { m_gridProbes.at(limits[index]) = probe(limits[index]); });
-    }
-
-    [[nodiscard]] Probe probe(Bytes limit) const
-    {
-        std::optional<Solver::Solution> solution = m_solver.solve(limit);
-        if (!solution) {
-            return {.limit = limit};
-        }
-        const ProgramCost cost = m_measure(solution->schedule);
-        return {limit, solution->likelyLimits, MeasuredSchedule{std::move(solution->schedule), cost}};
-    }
-
-    /// The two ends, and between them the sizes that SRAM comes in. It stops at the first that reaches the limit.
-    [[nodiscard]] std::vector<Bytes> grid(Bytes least) const
-    {
-        constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
-        const Bytes fastest = m_solver.liveBytesWhenFastest();
-        const Bytes ample =
-            roundUp(fastest + fastest / tuning::headroomDivisor + m_solver.bufferableBytes(), alignment);
-        const Bytes most = std::max(least, std::min(ample, largestTensor));
-        std::set<Bytes> limits = {least, std::clamp(fastest, least, most), most};
-        for (Bytes size = tuning::smallestGridLimit; size < most; size *= 2) {
-            for (const Bytes limit : {size, size + size / 2}) {
-                const bool isWorthIt = limit * tuning::fineGridReachBelow >= fastest ||
-                                       (limit == size && limit * tuning::gridReachBelow >= fastest);
-                if (least < limit && limit < most && isWorthIt &&
-                    (limit == size || limit < tuning::fineGridReachAbove * fastest)) {
-                    limits.insert(limit);
-                }
-            }
-        }
-        // If nothing meets a budget, what comes nearest may lie just above the least.
-        const Bytes leastBound = m_bound && m_bound->keepsSlower ? least + 1 : 0;
-        const auto last = m_bound ? limits.lower_bound(std::max(m_bound->upTo, leastBound)) : limits.end();
-        return {limits.begin(), last == limits.end() ? last : std::next(last)};
-    }
-
-    /// Narrows the steps of the staircase that have the largest area, on logarithmic axes.
-    [[nodiscard]] std::vector<Probe> refine(const Probe& lower, const Probe& upper) const
-    {
-        struct Point {
-            Bytes bytes;
-            std::array<Bytes, 2> likelyLimits;
-            Cycles cycles;
-        };
-        std::vector<Probe> probes;
-        if (!upper.result) {
-            return probes;
-        }
-        std::vector<Point> points = {{lower.limit, {}, lower.result ? lower.cycles() : 2 * upper.cycles()},
-                                     {upper.bytes(), upper.likelyLimits, upper.cycles()}};
-        while (probes.size() < tuning::mostProbesInSpan) {
-            const auto areaBelow = [&](std::size_t index) {
-                const Bytes width = points[index].bytes - points[index - 1].bytes;
-                return width <= alignment
-                           ? 0
-                           : std::log(points[index - 1].cycles / points[index].cycles) * width / points[index].bytes;
-            };
-            std::size_t step = 1;
-            for (std::size_t index = 2; index < points.size(); ++index) {
-                step = areaBelow(index) > areaBelow(step) ? index : step;
-            }
-            if (areaBelow(step) <=
-                tuning::leastAreaToProbe * (1 + static_cast<double>(probes.size()) * tuning::areaGrowthPerProbe)) {
-                break;
-            }
-            const Point above = points[step];
-            const Bytes below = points[step - 1].bytes;
-            // A cliff most likely lies where the faster schedule stops fitting.
-            const auto* const likely =
-                std::find_if(above.likelyLimits.begin(), above.likelyLimits.end(), [&](Bytes limit) {
-                    return limit > below + (above.bytes - below) / tuning::guessMarginDivisor &&
-                           limit + alignment < above.bytes;
-                });
-            const Bytes limit = likely != above.likelyLimits.end() ? *likely : (below + above.bytes) / 2;
-            const Probe& added = probes.emplace_back(probe(roundUp(limit, alignment)));
-            const Cycles cycles =
-                std::min(added.result ? added.cycles() : points[step - 1].cycles, points[step - 1].cycles);
-            points.insert(points.begin() + static_cast<std::ptrdiff_t>(step),
-                          {added.limit, added.likelyLimits, cycles});
-        }
-        return probes;
-    }
-
-    static Frontier undominated(Frontier found)
-    {
-        std::stable_sort(found.begin(), found.end(), [](const MeasuredSchedule& a, const MeasuredSchedule& b) {
-            return std::tuple(a.schedule.sramBytes(), a.cost.cycles, a.cost.streamBytes) <
-                   std::tuple(b.schedule.sramBytes(), b.cost.cycles, b.cost.streamBytes);
-        });
-        Frontier frontier;
-        for (MeasuredSchedule& point : found) {
-            if (frontier.empty() || stepOf(point.cost.cycles) < stepOf(frontier.back().cost.cycles)) {
-                frontier.push_back(std::move(point));
-            }
-        }
-        return frontier;
-    }
-
-    const Solver& m_solver;
-    std::optional<SearchBound> m_bound;
-    const Measure& m_measure;
-    const Task& m_task;
-    std::map<Bytes, Probe> m_gridProbes;
 };
 
 } // namespace
 
-Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
-                        std::optional<SearchBound> bound, weights::Cache& weightCache, const Measure& measure,
-                        const Task& task)
+class FrontierSearch::Implementation {
+public:
+    Implementation(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
+                   weights::Cache& weightCache, Measure measure, const Task& task)
+        : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure))
+    {
+    }
+
+    [[nodiscard]] const SearchWork& work() const { return m_work; }
+
+    [[nodiscard]] Frontier frontier(const SearchBound& bound, const Task& task) const
+    {
+        task.report("Finding the least SRAM");
+        const Bytes leastLive = m_solver.leastLiveBytes(task);
+        const Bytes nextToLeast = roundUp(leastLive + leastLive / tuning::nextToLeastDivisor, alignment);
+        // That is serial work, so the probes that do not depend on it are made meanwhile.
+        // The caller takes those, because it could not help with a loop that another thread starts.
+        parallelFor(2, [&](int job) {
+            if (job == 1) {
+                (void)least(task);
+            } else if (bound.triesNextToLeast && nextToLeast > 0) {
+                (void)probe(nextToLeast, task);
+            } else {
+                Walk ahead = {bound};
+                walkSpans(ahead, task);
+            }
+        });
+        Walk walk = {bound, &least(task)};
+        walk.add(*walk.least);
+        walkSpans(walk, task);
+        if (bound.triesNextToLeast && nextToLeast > 0 && probe(nextToLeast, task).result) {
+            walk.add(probe(nextToLeast, task));
+        }
+        return undominated(std::move(walk.found));
+    }
+
+    [[nodiscard]] Frontier refinedFor(Frontier frontier, Bytes limit, const Task& task) const
+    {
+        Walk walk = {{limit}, &least(task)};
+        std::vector<Span> others;
+        std::optional<Span> span = limit > walk.least->limit ? descend(walk, others, task) : std::nullopt;
+        if (!span || !span->endsInSchedule) {
+            return frontier;
+        }
+        span = span->above(*walk.least);
+        const Probe* best = nullptr;
+        for (int count = 0; count < tuning::mostProbesForLimit && span->lower < limit && span->isWorthClosingIn();
+             ++count) {
+            const Probe& middle = probe(span->middle(), task);
+            const bool fits = middle.result && middle.bytes() <= limit;
+            best = span->closeIn(middle, limit) && fits ? &middle : best;
+        }
+        if (best != nullptr) {
+            frontier.push_back(best->result);
+        }
+        return undominated(std::move(frontier));
+    }
+
+private:
+    [[nodiscard]] Probe measured(Solver::Solution solution) const
+    {
+        ++m_work.probes;
+        const ProgramCost cost = m_measure(solution.schedule);
+        return {solution.limit, solution.likelyLimits, solution.placementLoss,
+                std::make_shared<const MeasuredSchedule>(MeasuredSchedule{std::move(solution.schedule), cost})};
+    }
+
+    const Probe& least(const Task& task) const
+    {
+        return m_least.get([&] { return measured(m_solver.solveLeast(task)); });
+    }
+
+    const Probe& probe(Bytes limit, const Task& task) const
+    {
+        std::unique_lock lock(m_mutex);
+        const Lazy<Probe>& known = m_probes[limit];
+        lock.unlock();
+        return known.get([&] {
+            std::optional<Solver::Solution> solution = m_solver.solve(limit, task);
+            return solution ? measured(std::move(*solution)) : Probe{limit};
+        });
+    }
+
+    /// The span as it is to be split, if it is.
+    [[nodiscard]] static std::optional<Span> toSplit(const Span& span, const Walk& walk)
+    {
+        if (span.isWide()) {
+            return span;
+        }
+        const Span above = walk.least != nullptr ? span.above(*walk.least) : span;
+        return above.isWorthSplitting() ? std::optional(above) : std::nullopt;
+    }
+
+    /// Splits the span that holds the bound for as long as the whole search would, and lists the spans that fall below
+    /// it. Gives the last, if the bound is still inside it.
+    std::optional<Span> descend(Walk& walk, std::vector<Span>& below, const Task& task) const
+    {
+        const Bytes leastLive = m_solver.leastLiveBytes(task);
+        if (walk.bound.upTo <= leastLive || m_solver.ampleLimit() <= leastLive) {
+            return std::nullopt;
+        }
+        const Probe& ample = probe(m_solver.ampleLimit(), task);
+        if (ample.result) {
+            walk.add(ample);
+        }
+        std::vector<Span> next = {Span::whole(leastLive, ample)};
+        while (true) {
+            const auto holding = std::ranges::find_if(
+                next, [&](const Span& span) { return span.lower < walk.bound.upTo && walk.bound.upTo < span.upper; });
+            std::copy(next.begin(), holding, std::back_inserter(below));
+            if (holding == next.end()) {
+                return std::nullopt;
+            }
+            const std::optional<Span> span = toSplit(*holding, walk);
+            if (!span) {
+                return *holding;
+            }
+            next.clear();
+            split(*span, walk, next, task);
+        }
+    }
+
+    void split(const Span& span, Walk& walk, std::vector<Span>& halves, const Task& task) const
+    {
+        const Probe& middle = probe(span.middle(), task);
+        if (span.admits(middle)) {
+            walk.add(middle);
+        }
+        std::ranges::copy(span.halves(middle), std::back_inserter(halves));
+    }
+
+    void walkSpans(Walk& walk, const Task& task) const
+    {
+        std::vector<Span> open;
+        descend(walk, open, task);
+        for (int level = 0; !open.empty(); ++level) {
+            task.report("Timing schedules", 1 - std::pow(tuning::progressLeftPerLevel, level));
+            std::vector<Span> spans;
+            for (const Span& each : std::exchange(open, {})) {
+                if (const std::optional<Span> span = walk.needs(each) ? toSplit(each, walk) : std::nullopt) {
+                    spans.push_back(*span);
+                }
+            }
+            parallelFor(static_cast<int>(spans.size()), [&](int index) { (void)probe(spans[index].middle(), task); });
+            for (const Span& span : spans) {
+                split(span, walk, open, task);
+            }
+        }
+    }
+
+    mutable SearchWork m_work;
+    Solver m_solver;
+    Measure m_measure;
+    Lazy<Probe> m_least;
+    mutable std::mutex m_mutex;
+    mutable std::map<Bytes, Lazy<Probe>> m_probes;
+};
+
+FrontierSearch::FrontierSearch(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
+                               weights::Cache& weightCache, Measure measure, const Task& task)
+    : m_implementation(std::make_unique<const Implementation>(graph, settings, weightCache, std::move(measure), task))
 {
-    const Solver solver(std::move(graph), settings, weightCache, task);
-    return FrontierSearch(solver, bound, measure, task).run();
+}
+
+FrontierSearch::~FrontierSearch() = default;
+
+Frontier FrontierSearch::frontier(std::optional<SearchBound> bound, const Task& task) const
+{
+    const SearchBound everything = {std::numeric_limits<Bytes>::max(), std::numeric_limits<double>::infinity()};
+    return m_implementation->frontier(bound.value_or(everything), task);
+}
+
+Frontier FrontierSearch::refinedFor(Frontier frontier, Bytes limit, const Task& task) const
+{
+    return m_implementation->refinedFor(std::move(frontier), limit, task);
+}
+
+const SearchWork& FrontierSearch::work() const
+{
+    return m_implementation->work();
 }
 
 } // namespace weir::schedule

@@ -2,6 +2,7 @@
 
 #include "base/task.h"
 #include "schedule/schedule.h"
+#include "schedule/search_work.h"
 
 namespace weir::schedule {
 
@@ -18,16 +19,18 @@ struct MeasuredSchedule {
 };
 
 /// Ever larger and faster.
-using Frontier = std::vector<MeasuredSchedule>;
+using Frontier = std::vector<std::shared_ptr<const MeasuredSchedule>>;
 
 /// Balanced takes the smallest schedule that is no more than this many times slower than the fastest.
 inline constexpr double balancedSlack = 1.02;
 
-/// Lets a search leave out the schedules that need more than `upTo`, but never the first.
+/// Lets a search leave out schedules that a caller would not take, but never the first.
 struct SearchBound {
     Bytes upTo = 0;
-    /// Whether a budget may rule out the fastest within `upTo`. If not, those that no strategy would take go too.
-    bool keepsSlower = false;
+    /// The factor by which a schedule may be slower than the fastest within `upTo`, and still be wanted.
+    double slack = balancedSlack;
+    /// Whether to try a little more than the least SRAM too, so that the user can be told what the least costs.
+    bool triesNextToLeast = false;
 
     friend bool operator==(const SearchBound&, const SearchBound&) = default;
 };
@@ -35,10 +38,27 @@ struct SearchBound {
 /// Called from several threads.
 using Measure = std::function<ProgramCost(const Schedule&)>;
 
-/// The schedules found that no other beats on both SRAM and cycles. The limit and strategy in `settings` play no
-/// part, so more memory can never select a slower one.
-[[nodiscard]] Frontier searchFrontier(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
-                                      std::optional<SearchBound> bound, weights::Cache& weightCache,
-                                      const Measure& measure, const Task& task);
+/// Finds the schedules that no other beats on both SRAM and cycles. It keeps what it has solved, which changes no
+/// answer. Thread-safe.
+class FrontierSearch {
+public:
+    /// The cache must outlive it.
+    FrontierSearch(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
+                   weights::Cache& weightCache, Measure measure, const Task& task);
+    ~FrontierSearch();
+
+    /// With a bound, a strategy takes the same schedule from it as from the whole.
+    [[nodiscard]] Frontier frontier(std::optional<SearchBound> bound, const Task& task) const;
+
+    /// With one more schedule, if closing in on this limit finds a faster one than the frontier has within it. A larger
+    /// limit never ends with a slower one.
+    [[nodiscard]] Frontier refinedFor(Frontier frontier, Bytes limit, const Task& task) const;
+
+    [[nodiscard]] const SearchWork& work() const;
+
+private:
+    class Implementation;
+    std::unique_ptr<const Implementation> m_implementation;
+};
 
 } // namespace weir::schedule

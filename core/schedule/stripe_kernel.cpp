@@ -76,6 +76,16 @@ Range storageRows(const Workload& workload, const Operand& operand, Range rows)
     return {static_cast<int>(bytes.begin / rowBytes), static_cast<int>(ceilDiv(bytes.end, rowBytes))};
 }
 
+ByteRange storageBytes(const Workload& workload, const Operand& operand, Range rows)
+{
+    const Storage& storage = workload.storages[operand.storage];
+    if ((operand.rowStep == 0 || storage.shape.height == 1) && storage.layout == program::Layout::Nhwc) {
+        return bytesOfRows(operand.view, rows);
+    }
+    const Range stored = storageRows(workload, operand, rows);
+    return {stored.begin * storage.rowBytes, stored.end * storage.rowBytes};
+}
+
 program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox box, bool emittedAsRow,
                           const std::array<Location, 3>& locations)
 {

@@ -24,6 +24,9 @@ struct Location {
 /// The rows of its storage that hold these rows of an operand.
 [[nodiscard]] Range storageRows(const Workload& workload, const Operand& operand, Range rows);
 
+/// The bytes of its storage, held whole, that lie from the first of these rows to the last.
+[[nodiscard]] ByteRange storageBytes(const Workload& workload, const Operand& operand, Range rows);
+
 struct OutputBox {
     Range rows;
     Range channels;

@@ -13,18 +13,20 @@ namespace weir::schedule::tuning {
 
 /// Partial orders that the beam search keeps. Its time grows with this times the next.
 inline constexpr std::size_t beamWidth = 24;
-/// Ready chains with which each is extended. The first in the lowered order are the likeliest.
-inline constexpr std::size_t beamBranching = 8;
+/// Ready chains with which each is extended. The first in the best order so far are the likeliest.
+inline constexpr std::ptrdiff_t beamBranching = 6;
+/// Looks at a value's users, over all steps and the beam's width. It narrows the beam where values have many users.
+inline constexpr std::size_t looksInBeam = 300'000;
 /// Dependences between chains. With more, parts of one tensor are each read by hundreds, and no order is better.
 inline constexpr std::size_t mostDependencesToReorder = 100'000;
 /// Steps for which the bytes that a partial order leaves live are taken to stay. Without it, the beam is greedy.
 inline constexpr double liveBytesLookahead = 4;
 /// Quarters of the smaller end of a chain that count as free, since its output can be laid over its input.
 inline constexpr Bytes quartersOverlaid = 3;
-/// Quarters of the largest tensor inside a chain that count, since a cascade holds only some of its rows.
-inline constexpr Bytes quartersInsideChain = 1;
+/// Quarters of the largest tensor inside a chain that count as free, since a cascade holds only some of its rows.
+inline constexpr Bytes quartersCascaded = 3;
 /// Share of the lowered order's cost that another must get under. That order keeps independent kernels side by side.
-inline constexpr double costToReplaceOrder = 0.95;
+inline constexpr double costToReplaceOrder = 0.97;
 /// Operations that move to a later NPU region together. It keeps the pass linear.
 inline constexpr std::size_t longestChainToSink = 16;
 
@@ -36,6 +38,8 @@ inline constexpr int narrowestRowInBricks = 3;
 inline constexpr int leastChannelsPerPadding = 8;
 /// Share of the time that a less dense layout must save, since it doubles the search.
 inline constexpr double gainWorthAnotherLayout = 0.015;
+/// Parts of a storage. Unless one is free at some cut, it counts as whole throughout.
+inline constexpr Bytes freePartDivisor = 8;
 
 // Runs and stripes.
 
@@ -46,9 +50,14 @@ inline constexpr int longestDoubtfulRun = 12;
 /// Thirds of a run's larger end. If a cut inside it is no larger, two runs do as well.
 inline constexpr Bytes doubtfulCutThirds = 2;
 /// Rounds of a run. Each costs flash for its commands, and the search time.
-inline constexpr int mostRounds = 256;
+inline constexpr int usualMostRounds = 256;
+/// Parts of a run's larger end, and bytes. More rounds than usual are tried while a round's rows take more than both.
+inline constexpr Bytes negligibleRowsDivisor = 128;
+inline constexpr Bytes negligibleRowBytes = 8192;
 /// The numbers of rounds that are tried. They thin out where one more round saves next to nothing.
-inline constexpr std::array roundsToTry = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, mostRounds};
+inline constexpr std::array roundsToTry = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096};
+/// Share of a run's stripes over which an input or output must shrink or grow to count as doing so throughout.
+inline constexpr double slidingShare = 0.6;
 /// Rectangles that cover a whole buffer's live bytes over a run. More fit loads more tightly, and slow every query.
 inline constexpr int rectanglesPerBuffer = 8;
 
@@ -60,8 +69,17 @@ inline constexpr double codingLoss = 1.04;
 inline constexpr double paddingBitsPerWeight = 0.15;
 /// Bytes for a stream's first header and palette.
 inline constexpr Bytes streamHeaderBytes = 32;
-/// Size classes in a factor of e. Like kernels whose weights are within about 3% in size then share their plans.
-inline constexpr int weightSizeClasses = 32;
+/// Parts of a kernel's weights. Like kernels whose weights differ by no more than one share their plans and variants.
+inline constexpr Bytes weightClassDivisor = 40;
+
+// The sketch of a run.
+
+/// Share of the sketched bytes that is taken as a bound, since the halos are seldom all full at once.
+inline constexpr double sketchedBytesMargin = 0.75;
+/// Share of the sketched rounds from which rates are tried.
+inline constexpr double sketchedRoundsMargin = 0.5;
+/// Share of what stripes are sketched to add that counts, so that a sketch errs low.
+inline constexpr double sketchedStripingShare = 0.7;
 
 // The cost of a variant.
 
@@ -89,9 +107,7 @@ inline constexpr double stallPerStripe = 0.2;
 inline constexpr double stallAfterProducer = 0.8;
 /// Blocks in a stripe's plane up to which it loses all of that. With more, its first needs none of the producer's last.
 inline constexpr double blocksThatAwaitProducer = 2.5;
-/// Latencies that a stripe loses if it cannot share its neighbours' partition: the pipeline drains before and after.
-inline constexpr double stallForOwnPartition = 1.5;
-/// Plans that are timed for each node and partition. They come best first, so a later one seldom wins.
+/// Plans that are timed for each node. They come best first, so a later one seldom wins.
 inline constexpr std::size_t mostPlansToTime = 4;
 /// Per cent added to any striped variant. Where estimates are too close to tell, people expect whole layers.
 inline constexpr double stripingTieBreakPercent = 1;
@@ -100,10 +116,48 @@ inline constexpr Cycles bottomUpTieBreak = 1;
 
 // The search for one limit.
 
-/// Cuts at one position, above which no more mixes of SRAM and DRAM are added. They multiply with the live tensors.
-inline constexpr std::size_t mostMixedCuts = 8;
+/// Factor on a rate's cost that the next finer one is taken to reach at least.
+inline constexpr double costOfNextRate = 1.003;
+/// Factor on a variant's cost at which the other order of issue is tried. It is seldom faster, but places differently.
+inline constexpr double costOfOtherIssueOrder = 1.01;
+/// Parts of a striping's live bytes. Another direction or order of issue saves one at most.
+inline constexpr Bytes otherOrderDivisor = 8;
+/// Parts of the room. After a variant fails, the next must be smaller by one, then by two, by four and so on.
+inline constexpr Bytes retryStepDivisor = 1024;
+/// Factor by which a limit exceeds what is live if nothing is worth spilling, nor placing at the top.
+inline constexpr Bytes roomyFactor = 2;
+/// Cuts at one position, which differ in what they spill.
+inline constexpr int mostCutsAtPosition = 6;
+inline constexpr int fewestCutsAtPosition = 3;
+/// Cuts that the positions of a large network share.
+inline constexpr int cutsInGraph = 2000;
+/// Edges from one cut beyond which no more cascades are kept, where spills multiply them.
+inline constexpr int mostEdgesFromCut = 10;
+/// Rounds of costing the cheapest path in which the sketches of other edges are taken as they are.
+inline constexpr int roundsOfTrust = 4;
+/// Share by which those sketches are raised in the next round, twice that in the one after, and so on.
+inline constexpr double distrustPerRound = 0.01;
+/// Rounds from which the live bytes of two rates tell those of finer ones.
+inline constexpr int roundsToExtrapolateFrom = 8;
+/// Factor on what the finer rates are then taken to save. Stripes of few rows round unevenly.
+inline constexpr double extrapolationMargin = 1.5;
 /// Placements of the live tensors that are kept at a cut. More would seldom find what these few miss.
 inline constexpr std::size_t mostStatesAtCut = 8;
+inline constexpr std::size_t fewestStatesAtCut = 3;
+/// States that the cuts of a large network share.
+inline constexpr std::size_t statesInSearch = 3000;
+/// Share of the work that a move would redo which it must promise to save.
+inline constexpr double backtrackingCharge = 0.02;
+/// Buffers that a search may try to place without coming any further, before it gives up.
+inline constexpr int mostBuffersWithoutHeadway = 10'000;
+/// Buffers of one variant that may fail to be placed, from whatever states, before it is passed over.
+inline constexpr int mostFailedBuffers = 120;
+/// Buffers that one limit may try to place, and more for each node. Beyond that, its searches go back only if they
+/// must.
+inline constexpr int placedBuffers = 4000;
+inline constexpr int placedBuffersPerNode = 16;
+/// Runs through which a tensor lives if its address is worth settling in advance.
+inline constexpr int longLife = 4;
 /// Share of the best path's cost that another must get under. The estimates cannot tell closer paths apart.
 inline constexpr double costToReplacePath = 0.995;
 
@@ -113,27 +167,34 @@ inline constexpr double costToReplacePath = 0.995;
 inline constexpr Bytes firstStepDivisor = 64;
 /// Parts of the least limit, to within one of which it is found. Each halving costs a search.
 inline constexpr Bytes leastLimitPrecision = 400;
-/// Share of the ideal time that is taken as a bound. The closed forms can exceed the timing model by a few per cent.
-inline constexpr double timeBoundMargin = 0.9;
+/// Parts of the least live bytes. Size also solves a limit that is larger by one, to tell the user what that would
+/// gain.
+inline constexpr Bytes nextToLeastDivisor = 8;
+/// Share by which a schedule may be faster than one with more SRAM. That is by chance, where estimates err, and by more
+/// if the span is wide and the two unlike.
+inline constexpr double luckInWideSpan = 0.05;
+inline constexpr double luckInSpan = 0.02;
+/// Steps of a schedule below which those shares grow, since one error then counts for more. Such probes are cheap.
+inline constexpr double stepsToAverageLuck = 60;
 /// Factor between times that count as different, so that a larger schedule is seldom listed for nothing.
 inline constexpr double timeResolution = 1.001;
 /// Parts of the fastest schedule's live bytes, one of which is added to the largest limit for fragmentation.
 inline constexpr Bytes headroomDivisor = 4;
 /// Bytes. No SRAM is smaller.
-inline constexpr Bytes smallestGridLimit = 1024;
-/// Factor below the fastest schedule's live bytes at which the grid begins. Less SRAM than that changes little.
-inline constexpr Bytes gridReachBelow = 256;
-/// Factor below them from which the grid also has sizes half way between powers of two, as time changes most there.
-inline constexpr Bytes fineGridReachBelow = 32;
-/// Factor above them at which those sizes end. More SRAM only starts loads earlier.
-inline constexpr Bytes fineGridReachAbove = 8;
-/// Limits that are solved between two of the grid's. Each costs a search and an emitted program.
-inline constexpr std::size_t mostProbesInSpan = 6;
-/// The share of time gained times the share of bytes in doubt, under which a gap between limits is left alone.
-inline constexpr double leastAreaToProbe = 1e-3;
-/// Share by which that threshold grows with each probe, so that only a cliff gets them all.
-inline constexpr double areaGrowthPerProbe = 0.5;
-/// Parts of a gap. A guessed limit in the lowest would hardly narrow it, so the middle is taken instead.
+inline constexpr Bytes smallestSram = 1024;
+/// Bytes up to which each power of two is probed. Above, limits are halved on a logarithmic scale.
+inline constexpr Bytes largestUsualSram = 1 << 20;
+/// The share of time gained times the share of bytes in doubt, under which a span is left alone.
+inline constexpr double leastAreaToProbe = 1.5e-3;
+/// Steps of a schedule beyond which that threshold grows with them, so that dear probes are few.
+inline constexpr double stepsInCheapProbe = 200;
+/// Factor between the times at a span's ends from which it is split further for a limit that lies in it.
+inline constexpr double gainWorthClosingIn = 1.005;
+/// Probes for that at most. Each halves the span.
+inline constexpr int mostProbesForLimit = 10;
+/// Share of the frontier's work that is shown as left after each level of spans. Their number is not known ahead.
+inline constexpr double progressLeftPerLevel = 0.8;
+/// Parts of a span. A guessed limit in the lowest would hardly narrow it, so the middle is taken instead.
 inline constexpr Bytes guessMarginDivisor = 8;
 
 // Loads of weights.

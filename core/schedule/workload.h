@@ -8,6 +8,13 @@ namespace weir::schedule {
 
 enum class StorageId : std::int32_t {};
 
+/// What is live of a storage at a node that touches it.
+struct LivePart {
+    int node = 0;
+    ByteRange during;
+    ByteRange after;
+};
+
 /// The bytes of one value, or of several that take turns in the same place.
 struct Storage {
     Bytes bytes = 0; ///< When it is held whole.
@@ -27,6 +34,21 @@ struct Storage {
     /// From its first node to its last. It begins at -1 or ends past the last node if it outlives them.
     Range liveRange;
     std::vector<graph::ValueId> values;
+    /// Empty unless it is written or read in parts, so that some of it is free at some cut.
+    std::vector<LivePart> liveParts;
+
+    /// Before a node, or after the last, within its live range.
+    [[nodiscard]] ByteRange liveBefore(int node) const
+    {
+        const auto next = std::ranges::lower_bound(liveParts, node, {}, &LivePart::node);
+        return next == liveParts.begin() ? ByteRange{0, bytes} : std::prev(next)->after;
+    }
+
+    [[nodiscard]] ByteRange liveDuring(int node) const
+    {
+        const auto next = std::ranges::lower_bound(liveParts, node, {}, &LivePart::node);
+        return next != liveParts.end() && next->node == node ? next->during : liveBefore(node);
+    }
 };
 
 /// A view, and where its rows lie among those of its storage.
@@ -83,6 +105,8 @@ struct Workload {
 
     [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }
     [[nodiscard]] bool hasCache() const { return settings.target.mode() == MemoryMode::DedicatedSram; }
+
+    [[nodiscard]] bool startsRegion(int node) const { return node == 0 || nodes[node - 1].kind == NodeKind::Cpu; }
 
     /// Whether it takes none of the memory that the limit applies to, whatever the schedule.
     [[nodiscard]] bool alwaysSpills(const Storage& storage) const

@@ -26,7 +26,7 @@ constexpr std::array<NameAndLabel, allMemoryModes.size()> memoryModeWords = {{
     {"Dedicated_Sram", "Dedicated SRAM"},
 }};
 
-constexpr std::array<NameAndLabel, allTechniques.size()> techniqueWords = {{
+constexpr std::array<NameAndLabel, allTechniques.size() + 1> techniqueWords = {{
     {"cascades", "Run several operations a few rows at a time"},
     {"forks", "Let a cascade hold forks and joins"},
     {"overlay", "Lay output over input that has been consumed"},
@@ -39,7 +39,7 @@ constexpr std::array<NameAndLabel, allTechniques.size()> techniqueWords = {{
     {"weight-buffering", "Copy weights to SRAM before they are used"},
     {"prefetch", "Copy weights during earlier layers, and keep those used again"},
     {"block-overlap", "Overlap each kernel with the one before as far as is safe"},
-    {"shared-shram", "Give a cascade's kernels one split of SHRAM"},
+    {"shared-shram", ""},
 }};
 
 constexpr std::array<NameAndLabel, allCpuCores.size()> cpuCoreWords = {{
@@ -161,6 +161,10 @@ Result<Strategy> parseStrategy(std::string_view name)
 
 Result<Technique> parseTechnique(std::string_view name)
 {
+    // Projects and scripts may still name it.
+    if (parseAmong(std::array{Technique::SharedShram}, "technique", name)) {
+        return Technique::SharedShram;
+    }
     return parseAmong(allTechniques, "technique", name);
 }
 

@@ -24,9 +24,9 @@ private slots:
         const auto graph = std::make_shared<const graph::Graph>(
             lower::lowerModel(*model, {&npu::capabilitiesOf(settings.target.accelerator)}, {}));
         weights::Cache cache;
-        const schedule::Frontier frontier =
-            schedule::searchFrontier(graph, settings, schedule::SearchBound{0}, cache, emit::measureSchedule, {});
-        const std::string text = schedule::dump(frontier.front().schedule);
+        const schedule::Frontier frontier = schedule::FrontierSearch(graph, settings, cache, emit::measureSchedule, {})
+                                                .frontier(schedule::SearchBound{0}, {});
+        const std::string text = schedule::dump(frontier.front()->schedule);
         const std::string expected = "arena 2784 bytes, cache 0 bytes\n"
                                      "s0 v0 8x16x4 nhwc in arena 2272..2784\n"
                                      "s1 v1 8x16x32 bricks in arena 224..2272 rolling 4 rows\n"

@@ -22,12 +22,12 @@ public:
         : source(std::move(model))
     {
         const Settings settings = test::profileNamed(profile);
-        auto graph = std::make_shared<const graph::Graph>(
+        const auto graph = std::make_shared<const graph::Graph>(
             lower::lowerModel(*source, {&npu::capabilitiesOf(settings.target.accelerator), false, onCpu}, {}));
         weights::Cache cache;
         const schedule::Frontier frontier =
-            schedule::searchFrontier(std::move(graph), settings, {}, cache, emit::measureSchedule, {});
-        plan = (settings.strategy == Strategy::Size ? frontier.front() : frontier.back()).schedule;
+            schedule::FrontierSearch(graph, settings, cache, emit::measureSchedule, {}).frontier({}, {});
+        plan = (settings.strategy == Strategy::Size ? frontier.front() : frontier.back())->schedule;
     }
 
     [[nodiscard]] SharedBlob fileOf(const program::Program& program) const

@@ -56,6 +56,8 @@ struct WorkingGraph {
     IdVector<OperatorId, SourceOperator> sources;
     int tensorCount = 0;
     int subgraphCount = 0;
+    bool mayCopyToSaveMemory = true;
+    bool hasCopiedToSaveMemory = false;
 
     /// Whether only the NPU's operations know of a value, so that it may be moved, changed or dropped.
     [[nodiscard]] bool isPrivate(ValueId id) const { return !exists(values[id].exposedAs) && !values[id].constant; }

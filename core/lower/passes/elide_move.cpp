@@ -53,7 +53,7 @@ bool movesAPart(const WorkingGraph& graph, const Move& move)
 /// whole in any case.
 bool pinsTooMuch(const Rewriter& rewriter, const Move& move, int index)
 {
-    const WorkingGraph& graph = rewriter.graph;
+    WorkingGraph& graph = rewriter.graph;
     const Value& whole = graph.values[move.destination];
     if (exists(whole.exposedAs) || !movesAPart(graph, move)) {
         return false;
@@ -67,9 +67,11 @@ bool pinsTooMuch(const Rewriter& rewriter, const Move& move, int index)
         return true;
     }
     const std::vector<int>& readers = rewriter.uses[move.destination].readers;
-    return 4 * whole.bytes >= rewriter.largestOperation &&
-           (isLongSkip(rewriter, move) ||
-            areFarApart(graph, readers.empty() ? index : readers.back(), part.readers.back()));
+    const bool savesMemory = graph.mayCopyToSaveMemory && 4 * whole.bytes >= rewriter.largestOperation &&
+                             (isLongSkip(rewriter, move) ||
+                              areFarApart(graph, readers.empty() ? index : readers.back(), part.readers.back()));
+    graph.hasCopiedToSaveMemory |= savesMemory;
+    return savesMemory;
 }
 
 } // namespace

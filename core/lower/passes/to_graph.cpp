@@ -74,6 +74,9 @@ public:
             auto& call = std::get<CpuCall>(source.work);
             std::ranges::for_each(call.inputs, [&](ValueId& id) { keep(id); });
             std::ranges::for_each(call.outputs, [&](ValueId& id) { keep(id); });
+            const SourceOperator& op = m_working.sources[operation.operators.front()];
+            call.isPure = !op.mustRun && !op.hasSideEffects && m_working.subgraphCount == 1 &&
+                          call.outputs.size() == op.outputs.size();
             operation.work = std::move(call);
         }
     }

@@ -161,16 +161,14 @@ private:
         constexpr double exposedLatency = 0.5;
         // Among equals, leave the ports free for DMA.
         constexpr double trafficPenalty = 0.04;
-        const program::ShramLayout shram = layoutOf(block).value();
+        m_kernel.block = block;
         const KernelCost cost = estimateWith(m_kernel, m_rates, m_hardware);
-        const bool takesAllShram = program::isElementwise(m_kernel.arithmetic.kind);
-        const KernelPlan plan = {
-            .setup = {block},
-            .cost = cost,
-            .score = cost.steady + exposedLatency * cost.latency + trafficPenalty * (cost.ports[0] + cost.ports[1]),
-            .partitions = takesAllShram ? Range{} : Range{shram.inputEnd, shram.accumulatorStart + 1}};
+        const KernelPlan plan = {.setup = {block},
+                                 .cost = cost,
+                                 .score = cost.steady + exposedLatency * cost.latency +
+                                          trafficPenalty * (cost.ports[0] + cost.ports[1])};
         const auto rival = std::find_if(m_plans.begin(), m_plans.end(), [&](const KernelPlan& other) {
-            return other.setup.block.depth == block.depth && other.partitions == plan.partitions;
+            return other.setup.block.depth == block.depth;
         });
         if (rival == m_plans.end()) {
             m_plans.push_back(plan);

@@ -32,11 +32,10 @@ struct NodeState {
 
 class LoadScheduler {
 public:
-    LoadScheduler(const PlacedPath& path, const NodeCosts& costs, const Encodings& encodings, Bytes limit,
-                  Schedule& schedule)
-        : m_workload(*schedule.workload), m_costs(costs), m_schedule(schedule),
-          m_occupancy(m_workload, path, encodings, limit), m_clock(costs.buses(), costs.words()),
-          m_nodes(m_workload.nodes.size()), m_prefetches(m_workload.settings.allows(Technique::Prefetch))
+    LoadScheduler(const PlacedPath& path, const NodeCosts& costs, Bytes limit, Schedule& schedule)
+        : m_workload(*schedule.workload), m_costs(costs), m_schedule(schedule), m_occupancy(m_workload, path, limit),
+          m_clock(costs.buses(), costs.words(), m_workload.fastRegion()), m_nodes(m_workload.nodes.size()),
+          m_prefetches(m_workload.settings.allows(Technique::Prefetch))
     {
         for (const PlacedRun& placed : path.runs) {
             listStripes(placed);
@@ -73,14 +72,15 @@ private:
     void listStripes(const PlacedRun& placed)
     {
         const int firstNode = placed.run->nodes.begin;
-        for (const Stripe& stripe : placed.variant->striped->detail().stripes) {
+        for (const auto& [index, rows] : placed.variant->striped->detail().stripes) {
+            const Stripe stripe = {firstNode + index, rows};
             NodeState& state = m_nodes[stripe.node];
             const int step = static_cast<int>(m_stripes.size());
-            state.choice = &placed.variant->nodes[stripe.node - firstNode];
+            state.choice = &placed.variant->node(index);
             state.steps = state.steps.hull({step, step + 1});
             const double share = static_cast<double>(stripe.rows.size()) / m_workload.nodes[stripe.node].height();
             m_stripes.push_back({stripe, share});
-            m_elapsed.push_back(m_elapsed.back() + share * state.choice->cyclesIfBuffered);
+            m_elapsed.push_back(m_elapsed.back() + share * state.choice->ifBuffered.cycles);
         }
     }
 
@@ -126,8 +126,7 @@ private:
             m_schedule.steps.push_back({stripe.node, {stripe.rows, channels}, load});
             const double share = m_stripes[m_step].share * channels.size() / depth;
             const NodeChoice& choice = *state.choice;
-            m_clock.runKernel(share * (load >= 0 ? choice.cyclesIfBuffered : choice.cycles),
-                              share * (load >= 0 ? choice.slowPortIfBuffered : choice.slowPortCycles), m_arrival);
+            m_clock.runKernel(share * (load >= 0 ? choice.ifBuffered : choice.duration), m_arrival);
             m_previousTick = m_tick;
             channel = channels.end;
         }
@@ -195,7 +194,7 @@ private:
     [[nodiscard]] Bytes balancedSliceBytes(int node) const
     {
         const auto bytes = static_cast<double>(m_costs.weightBytes(node));
-        const Cycles overlap = std::min(m_nodes[node].choice->cyclesIfBuffered, m_costs.fetchCycles(bytes));
+        const Cycles overlap = std::min(m_nodes[node].choice->ifBuffered.cycles, m_costs.fetchCycles(bytes));
         return static_cast<Bytes>(tuning::sliceSizeMargin * bytes /
                                   std::max(1.0, std::floor(std::sqrt(overlap / (2 * m_costs.sliceOverhead())))));
     }
@@ -216,7 +215,7 @@ private:
         const Cycles doneOfStep = (1 - m_remaining) * (m_elapsed[m_step + 1] - m_elapsed[m_step]);
         const double loaded = static_cast<double>(state.loadedChannels) / m_workload.nodes[node].depth();
         return now + m_elapsed[state.steps.begin] - m_elapsed[m_step] - doneOfStep +
-               loaded * state.choice->cyclesIfBuffered;
+               loaded * state.choice->ifBuffered.cycles;
     }
 
     /// How long a load could hold the slow port from now on before a kernel on the way to `node` would suffer.
@@ -230,10 +229,10 @@ private:
             const NodeChoice& choice = *state.choice;
             const bool isLoaded = state.loadedChannels == m_workload.nodes[m_stripes[step].stripe.node].depth();
             const double share = m_stripes[step].share * (step == m_step ? m_remaining : 1);
-            const Cycles traffic = share * (isLoaded ? choice.slowPortIfBuffered : choice.slowPortCycles);
-            end += share * (isLoaded ? choice.cyclesIfBuffered : choice.cycles);
-            portFree += traffic;
-            idle = traffic > 0 ? std::min(idle, end - portFree) : idle;
+            const NodeDuration duration = share * (isLoaded ? choice.ifBuffered : choice.duration);
+            end += duration.cycles;
+            portFree += duration.slowPort;
+            idle = duration.slowPort > 0 ? std::min(idle, end - portFree) : idle;
         }
         return idle;
     }
@@ -384,10 +383,9 @@ private:
 
 } // namespace
 
-void scheduleLoads(const PlacedPath& path, const NodeCosts& costs, const Encodings& encodings, Bytes limit,
-                   Schedule& schedule)
+void scheduleLoads(const PlacedPath& path, const NodeCosts& costs, Bytes limit, Schedule& schedule)
 {
-    LoadScheduler(path, costs, encodings, limit, schedule).run();
+    LoadScheduler(path, costs, limit, schedule).run();
 }
 
 } // namespace weir::schedule

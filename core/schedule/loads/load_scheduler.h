@@ -1,13 +1,12 @@
 #pragma once
 
 #include "schedule/schedule.h"
-#include "schedule/variants/encodings.h"
+#include "schedule/variants/node_costs.h"
 #include "schedule/variants/placed_run.h"
 
 namespace weir::schedule {
 
 /// Fills in a schedule's steps and loads from a path.
-void scheduleLoads(const PlacedPath& path, const NodeCosts& costs, const Encodings& encodings, Bytes limit,
-                   Schedule& schedule);
+void scheduleLoads(const PlacedPath& path, const NodeCosts& costs, Bytes limit, Schedule& schedule);
 
 } // namespace weir::schedule

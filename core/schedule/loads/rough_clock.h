@@ -1,23 +1,27 @@
 #pragma once
 
-#include "npu/npu.h"
+#include "schedule/variants/variant.h"
 
 namespace weir::schedule {
 
 /// A rough clock of the command reader, the kernels and the DMA engine, by which loads are timed.
 class RoughClock {
 public:
-    RoughClock(const npu::Buses& buses, const npu::CommandWords& words) : m_buses(buses), m_words(words) {}
+    RoughClock(const npu::Buses& buses, const npu::CommandWords& words, int fastRegion)
+        : m_buses(buses), m_words(words), m_fastRegion(fastRegion)
+    {
+    }
 
-    void runKernel(Cycles cycles, Cycles slowPortCycles, Cycles weightsArrival)
+    void runKernel(const NodeDuration& duration, Cycles weightsArrival)
     {
         const int words = m_words.kernel;
         m_reader = std::max({m_reader + words * m_buses.wordCycles(), weightsArrival, m_kernelEnds[1]});
         const Cycles start = std::max(m_reader, m_kernelEnds[0]);
-        Cycles end = start + cycles;
+        m_fastPortFree = std::max(m_fastPortFree, start) + duration.fastPort;
+        Cycles end = std::max(start + duration.cycles, m_fastPortFree);
         m_portFree += words * m_buses.wordCycles();
-        if (slowPortCycles > 0) {
-            m_portFree = std::max(m_portFree, start) + slowPortCycles;
+        if (duration.slowPort > 0) {
+            m_portFree = std::max(m_portFree, start) + duration.slowPort;
             end = std::max(end, m_portFree);
         }
         m_kernelEnds = {end, m_kernelEnds[0]};
@@ -31,7 +35,10 @@ public:
         m_reader = std::max(
             {m_reader + words * m_buses.wordCycles(), dmaAccepted(), waitsForLastKernel ? m_kernelEnds[0] : 0});
         m_portFree = std::max(m_portFree, m_reader) + source.run(bytes).time;
-        return m_dmaEnd = m_portFree + source.latency();
+        // A port serves commands in turn, so the load cannot end before the kernels ahead of it are done with SRAM.
+        const npu::Channel& destination = m_buses.writes(m_fastRegion);
+        m_fastPortFree = std::max(m_fastPortFree, m_reader) + destination.run(bytes).time;
+        return m_dmaEnd = std::max(m_portFree, m_fastPortFree) + source.latency() + destination.latency();
     }
 
     /// When the reader could pass one more DMA. Some NPUs take several, but a wait for the first would hold it all the
@@ -48,15 +55,17 @@ public:
     /// A CPU operator waits for everything.
     void drain()
     {
-        m_reader = m_portFree = std::max({m_reader, m_kernelEnds[0], m_dmaEnd});
+        m_reader = m_portFree = m_fastPortFree = std::max({m_reader, m_kernelEnds[0], m_dmaEnd});
         m_kernelEnds = {m_reader, m_reader};
     }
 
 private:
     const npu::Buses& m_buses;
     npu::CommandWords m_words;
+    int m_fastRegion;
     Cycles m_reader = 0;
-    Cycles m_portFree = 0;
+    Cycles m_portFree = 0; ///< The slow one.
+    Cycles m_fastPortFree = 0;
     std::array<Cycles, 2> m_kernelEnds{}; ///< The newest first.
     Cycles m_dmaEnd = 0;
 };

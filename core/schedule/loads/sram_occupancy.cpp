@@ -2,7 +2,7 @@
 
 namespace weir::schedule {
 
-SramOccupancy::SramOccupancy(const Workload& workload, const PlacedPath& path, const Encodings& encodings, Bytes limit)
+SramOccupancy::SramOccupancy(const Workload& workload, const PlacedPath& path, Bytes limit)
     : m_limit(limit), m_setAside(workload.nodes.size())
 {
     int firstStep = 0;
@@ -22,14 +22,15 @@ SramOccupancy::SramOccupancy(const Workload& workload, const PlacedPath& path, c
         }
         for (const auto& [storage, address] : placed.residents) {
             if (run.indexOfBuffer(storage) < 0) {
-                claims.push_back({ticksOf(allSteps), {address, address + workload.storages[storage].bytes}});
+                const ByteRange live = workload.storages[storage].liveBefore(run.nodes.end);
+                claims.push_back({ticksOf(allSteps), {address + live.begin, address + live.end}});
             }
         }
         for (int index = 0; index < run.nodes.size(); ++index) {
             if (const std::optional<Bytes> base = placed.addresses[run.buffers.size() + index]) {
                 const int node = run.nodes.begin + index;
-                m_setAside[node] = {*base, *base + encodings.bufferBytes(node, placed.variant->nodes[index])};
-                claims.push_back({ticksOf(detail.nodeSteps[index]), m_setAside[node], node});
+                m_setAside[node] = {*base, *base + placed.weightBytes[index]};
+                claims.push_back({ticksOf(placed.variant->striped->nodeSteps()[index]), m_setAside[node], node});
             }
         }
         m_runEnds.push_back(ticksOf(allSteps).end);

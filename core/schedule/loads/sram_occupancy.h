@@ -1,8 +1,9 @@
 #pragma once
 
 #include "allocate/holes.h"
-#include "schedule/variants/encodings.h"
 #include "schedule/variants/placed_run.h"
+
+#include <functional>
 
 namespace weir::schedule {
 
@@ -13,7 +14,7 @@ inline constexpr Tick ticksPerStep = 1 << 16;
 /// Which bytes of SRAM a path uses when, so that weights can be fitted in between.
 class SramOccupancy {
 public:
-    SramOccupancy(const Workload& workload, const PlacedPath& path, const Encodings& encodings, Bytes limit);
+    SramOccupancy(const Workload& workload, const PlacedPath& path, Bytes limit);
 
     /// The stretches of `least` bytes or more that are free throughout. Buffers set aside for nodes for which
     /// `isReleased` holds count as free.

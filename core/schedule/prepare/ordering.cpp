@@ -1,40 +1,26 @@
-// A beam search. The operations of an NPU region are joined into chains without forks, which stay together. Partial
-// orders grow by one ready chain at a time, and each step is charged the fourth power of the bytes that are live during
-// it. Only the cheapest few are kept, and of those that have done the same chains, only one. The best whole order is
-// used if it clearly beats the order as lowered.
+// Three orders of a region's chains are weighed: the one given; one by demand, in which each chain comes just before
+// the first that needs it; and a beam search that starts from that. In the beam, partial orders grow by one ready chain
+// at a time. Only the cheapest few are kept, and of those that have done the same chains, only one. Each step of an
+// order is charged the fourth power of the bytes that are live during it, and the highest is charged once more for
+// every step.
 
 #include "schedule/prepare/ordering.h"
 
 #include "schedule/accesses.h"
+#include "schedule/prepare/chains.h"
 #include "schedule/prepare/sinking.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
-#include <set>
-#include <span>
+#include <numeric>
+#include <utility>
 
 namespace weir::schedule {
 namespace {
 
 using graph::OperationId;
 using graph::ValueId;
-
-/// Operations that follow only each other.
-struct Chain {
-    std::vector<OperationId> operations;
-    std::set<int> before;
-    std::set<int> after;
-    std::set<ValueId> values;
-};
-
-/// Some chains, in an order.
-struct Prefix {
-    std::vector<bool> done;
-    std::vector<int> ready;
-    int last = -1; ///< An entry of the trail.
-    Bytes live = 0;
-    double cost = 0;
-};
+using Order = std::vector<int>;
 
 /// A high power, so that the sum mostly sees peaks, yet lower ones still count once the highest is cascaded away.
 double pressure(Bytes bytes)
@@ -43,204 +29,238 @@ double pressure(Bytes bytes)
     return square * square;
 }
 
-std::vector<std::set<int>> predecessorsIn(const graph::Graph& graph, std::span<const OperationId> region)
+/// What some chains in an order leave live, and what they have cost.
+struct Progress {
+    Bytes live = 0;
+    Bytes peak = 0;
+    double cost = 0;
+};
+
+double chargeFor(const ChainGraph& graph, const Progress& progress)
 {
-    struct History {
-        std::vector<int> writers;
-        std::vector<int> readers;
-    };
-    std::map<ValueId, History> histories;
-    std::vector<std::set<int>> predecessors(region.size());
-    for (int index = 0; index < std::ssize(region); ++index) {
-        const graph::Operation& operation = graph.operations[region[index]];
-        for (const ValueId value : valuesRead(graph, operation)) {
-            History& history = histories[value];
-            predecessors[index].insert(history.writers.begin(), history.writers.end());
-            history.readers.push_back(index);
-        }
-        for (const ValueId value : valuesWritten(operation)) {
-            History& history = histories[value];
-            predecessors[index].insert(history.readers.begin(), history.readers.end());
-            if (graph.values[value].isState) {
-                predecessors[index].insert(history.writers.begin(), history.writers.end());
-            }
-            history.writers.push_back(index);
-        }
-        predecessors[index].erase(index);
-    }
-    return predecessors;
+    return progress.cost + pressure(progress.peak) * static_cast<double>(graph.chains.size());
 }
 
-std::vector<Chain> chainsIn(const graph::Graph& graph, std::span<const OperationId> region)
+Progress startOf(const ChainGraph& graph)
 {
-    const std::vector<std::set<int>> predecessors = predecessorsIn(graph, region);
-    std::vector<int> successors(region.size());
-    for (const std::set<int>& list : predecessors) {
-        for (const int index : list) {
-            ++successors[index];
-        }
+    Progress start;
+    for (const ChainGraph::Value& value : graph.values) {
+        start.live += value.isLiveIn ? value.bytes : 0;
     }
-    std::vector<Chain> chains;
-    std::vector<int> chainOf(region.size());
-    for (int index = 0; index < std::ssize(region); ++index) {
-        const std::set<int>& list = predecessors[index];
-        if (list.size() == 1 && successors[*list.begin()] == 1) {
-            chainOf[index] = chainOf[*list.begin()];
+    return start;
+}
+
+/// `usersDone` gives, for a value, how many of its chains came before.
+template <typename UsersDone>
+Progress advanced(const ChainGraph& graph, Progress before, int chain, UsersDone usersDone)
+{
+    Bytes born = 0;
+    Bytes dead = 0;
+    Bytes inner = 0;
+    for (const int number : graph.chains[chain].values) {
+        const ChainGraph::Value& value = graph.values[number];
+        const auto done = static_cast<std::size_t>(usersDone(number));
+        const bool begins = done == 0 && !value.isLiveIn;
+        const bool ends = done + 1 == value.chains.size() && !value.isLiveOut;
+        if (begins && ends) {
+            inner = std::max(inner, value.bytes);
         } else {
-            chainOf[index] = static_cast<int>(chains.size());
-            chains.emplace_back();
-            for (const int other : list) {
-                chains.back().before.insert(chainOf[other]);
-                chains[chainOf[other]].after.insert(chainOf[index]);
-            }
-        }
-        Chain& chain = chains[chainOf[index]];
-        const graph::Operation& operation = graph.operations[chain.operations.emplace_back(region[index])];
-        for (const auto& values : {valuesRead(graph, operation), valuesWritten(operation)}) {
-            chain.values.insert(values.begin(), values.end());
+            born += begins ? value.bytes : 0;
+            dead += ends ? value.bytes : 0;
         }
     }
-    return chains;
+    // Overlays hide most of the smaller end of a chain, and cascades most of its inside.
+    const Bytes hidden = std::min(born, dead) * tuning::quartersOverlaid / 4 + inner * tuning::quartersCascaded / 4;
+    const Bytes during = before.live + born + inner - (graph.isOnCpu ? 0 : hidden);
+    return {before.live + born - dead, std::max(before.peak, during), before.cost + pressure(during)};
 }
 
-class RegionOrder {
-public:
-    RegionOrder(const graph::Graph& graph, std::span<const OperationId> given, const IdVector<ValueId, Range>& lives,
-                Range region)
-        : m_graph(graph), m_lives(lives), m_region(region),
-          m_chains(chainsIn(graph, given.subspan(region.begin, region.size())))
-    {
-        m_start.done.resize(m_chains.size());
-        m_uses.resize(m_chains.size());
-        for (int chain = 0; chain < static_cast<int>(m_chains.size()); ++chain) {
-            if (m_chains[chain].before.empty()) {
-                m_start.ready.push_back(chain);
-            }
-            for (const ValueId value : m_chains[chain].values) {
-                m_users[value].push_back(chain);
-                m_uses[chain].emplace_back(value, &m_users[value]);
-            }
+double costOf(const ChainGraph& graph, const Order& order)
+{
+    std::vector<int> usersDone(graph.values.size());
+    Progress progress = startOf(graph);
+    for (const int chain : order) {
+        progress = advanced(graph, progress, chain, [&](int value) { return usersDone[value]++; });
+    }
+    return chargeFor(graph, progress);
+}
+
+/// Depth first from the last chains. Of a chain's inputs the one with the longest history goes first, so that those
+/// which are quickly made do not wait for it.
+Order orderByDemand(const ChainGraph& graph)
+{
+    const int count = static_cast<int>(graph.chains.size());
+    std::vector<int> depths(count);
+    std::vector<int> stack;
+    for (int chain = 0; chain < count; ++chain) {
+        for (const int before : graph.chains[chain].before) {
+            depths[chain] = std::max(depths[chain], depths[before] + 1);
         }
-        for (const auto& [value, users] : m_users) {
-            m_start.live += lives[value].begin < region.begin ? graph.values[value].bytes : 0;
+        if (graph.chains[count - 1 - chain].after.empty()) {
+            stack.push_back(count - 1 - chain);
+        }
+    }
+    enum class Visit : std::uint8_t { None, Begun, Done };
+    std::vector<Visit> visits(count);
+    Order order;
+    while (!stack.empty()) {
+        const int chain = stack.back();
+        if (visits[chain] == Visit::None) {
+            visits[chain] = Visit::Begun;
+            std::vector<int> inputs = graph.chains[chain].before;
+            std::ranges::sort(inputs, {}, [&](int input) { return std::pair(depths[input], -input); });
+            std::ranges::copy_if(inputs, std::back_inserter(stack),
+                                 [&](int input) { return visits[input] == Visit::None; });
+            continue;
+        }
+        if (std::exchange(visits[chain], Visit::Done) == Visit::Begun) {
+            order.push_back(chain);
+        }
+        stack.pop_back();
+    }
+    return order;
+}
+
+class BeamSearch {
+public:
+    /// Ready chains are tried in the order of `guide`.
+    BeamSearch(const ChainGraph& graph, const Order& guide) : m_graph(graph), m_guide(guide), m_ranks(guide.size())
+    {
+        for (int rank = 0; rank < std::ssize(guide); ++rank) {
+            m_ranks[guide[rank]] = rank;
         }
     }
 
-    void appendTo(std::vector<OperationId>& order)
+    Order run(std::size_t width)
     {
-        const Prefix given = search(1, 1);
-        std::size_t dependences = 0;
-        for (const Chain& chain : m_chains) {
-            dependences += chain.before.size();
+        std::vector<Prefix> beam = {{.done = std::vector<bool>(m_guide.size()), .progress = startOf(m_graph)}};
+        for (int rank = 0; rank < std::ssize(m_guide); ++rank) {
+            if (m_graph.chains[m_guide[rank]].before.empty()) {
+                beam.front().ready.push_back(rank);
+            }
         }
-        const Prefix best =
-            dependences > tuning::mostDependencesToReorder ? given : search(tuning::beamWidth, tuning::beamBranching);
-        std::vector<int> chains;
-        for (int entry = best.cost < given.cost * tuning::costToReplaceOrder ? best.last : given.last; entry >= 0;
-             entry = m_trail[entry].previous) {
-            chains.push_back(m_trail[entry].chain);
+        for (std::size_t length = 0; length < m_guide.size(); ++length) {
+            beam = extended(beam, width);
         }
-        std::reverse(chains.begin(), chains.end());
-        for (const int chain : chains) {
-            order.insert(order.end(), m_chains[chain].operations.begin(), m_chains[chain].operations.end());
+        Order order;
+        for (int entry = beam.front().last; entry >= 0; entry = m_trail[entry].previous) {
+            order.push_back(m_trail[entry].chain);
         }
+        std::ranges::reverse(order);
+        return order;
     }
 
 private:
+    /// Some chains, in an order.
+    struct Prefix {
+        std::vector<bool> done;
+        std::vector<int> ready; ///< By rank, sorted.
+        int last = -1;          ///< An entry of the trail.
+        Progress progress;
+    };
+
     /// A prefix with one more chain. Few are kept, so the rest of it is worked out later.
     struct Extension {
         const Prefix* prefix = nullptr;
         int chain = 0;
-        Bytes live = 0;
-        double cost = 0;
+        Progress progress;
     };
-
-    Prefix search(std::size_t width, std::size_t branching)
-    {
-        std::vector<Prefix> beam = {m_start};
-        std::vector<Extension> extensions;
-        for (std::size_t length = 0; length < m_chains.size(); ++length) {
-            extensions.clear();
-            for (const Prefix& prefix : beam) {
-                for (std::size_t choice = 0; choice < std::min(branching, prefix.ready.size()); ++choice) {
-                    extensions.push_back(costed(prefix, prefix.ready[choice]));
-                }
-            }
-            std::stable_sort(extensions.begin(), extensions.end(), [](const Extension& a, const Extension& b) {
-                return a.cost + tuning::liveBytesLookahead * pressure(a.live) <
-                       b.cost + tuning::liveBytesLookahead * pressure(b.live);
-            });
-            std::vector<Prefix> longer;
-            for (std::size_t rank = 0; rank < extensions.size() && longer.size() < width; ++rank) {
-                const Extension& extension = extensions[rank];
-                const std::vector<int>& ready = readyAfter(extension);
-                if (std::none_of(longer.begin(), longer.end(),
-                                 [&](const Prefix& kept) { return kept.ready == ready; })) {
-                    m_trail.push_back({extension.chain, extension.prefix->last});
-                    longer.push_back({extension.prefix->done, ready, static_cast<int>(m_trail.size()) - 1,
-                                      extension.live, extension.cost});
-                    longer.back().done[extension.chain] = true;
-                }
-            }
-            beam = std::move(longer);
-        }
-        return beam.front();
-    }
-
-    [[nodiscard]] Extension costed(const Prefix& prefix, int chain) const
-    {
-        const auto isDone = [&](int other) { return prefix.done[other]; };
-        Bytes born = 0;
-        Bytes dead = 0;
-        Bytes inner = 0;
-        for (const auto& [value, users] : m_uses[chain]) {
-            const auto finished = static_cast<std::size_t>(std::count_if(users->begin(), users->end(), isDone));
-            const bool begins = finished == 0 && m_lives[value].begin >= m_region.begin;
-            const bool ends = finished + 1 == users->size() && m_lives[value].end <= m_region.end;
-            const Bytes bytes = m_graph.values[value].bytes;
-            if (begins && ends) {
-                inner = std::max(inner, bytes);
-            } else {
-                born += begins ? bytes : 0;
-                dead += ends ? bytes : 0;
-            }
-        }
-        // Overlays hide most of the smaller end of a chain, and cascades most of its inside.
-        return {&prefix, chain, prefix.live + born - dead,
-                prefix.cost + pressure(prefix.live + born - std::min(born, dead) * tuning::quartersOverlaid / 4 +
-                                       inner * tuning::quartersInsideChain / 4)};
-    }
-
-    /// Valid until the next call.
-    const std::vector<int>& readyAfter(const Extension& extension)
-    {
-        const auto isDone = [&](int other) { return other == extension.chain || extension.prefix->done[other]; };
-        m_ready = extension.prefix->ready;
-        std::erase(m_ready, extension.chain);
-        for (const int next : m_chains[extension.chain].after) {
-            // Chains tend to be done in order, so the last is the likeliest to end the search.
-            if (std::all_of(m_chains[next].before.rbegin(), m_chains[next].before.rend(), isDone)) {
-                m_ready.insert(std::upper_bound(m_ready.begin(), m_ready.end(), next), next);
-            }
-        }
-        return m_ready;
-    }
 
     struct TrailEntry {
         int chain;
         int previous;
     };
 
-    const graph::Graph& m_graph;
-    const IdVector<ValueId, Range>& m_lives;
-    Range m_region;
-    std::vector<Chain> m_chains;
-    std::map<ValueId, std::vector<int>> m_users;
-    std::vector<std::vector<std::pair<ValueId, const std::vector<int>*>>> m_uses; ///< For each chain.
+    /// With the first ready chains, and with readers of the last one's results, which may free those.
+    void addExtensions(const Prefix& prefix)
+    {
+        const auto add = [&](int chain) {
+            const auto usersDone = [&](int value) {
+                return std::ranges::count_if(m_graph.values[value].chains, [&](int user) { return prefix.done[user]; });
+            };
+            m_extensions.push_back({&prefix, chain, advanced(m_graph, prefix.progress, chain, usersDone)});
+        };
+        const auto rest = prefix.ready.begin() + std::min(std::ssize(prefix.ready), tuning::beamBranching);
+        std::for_each(prefix.ready.begin(), rest, [&](int rank) { add(m_guide[rank]); });
+        if (prefix.last >= 0) {
+            const std::size_t most = m_extensions.size() + tuning::beamBranching / 2;
+            for (const int next : m_graph.chains[m_trail[prefix.last].chain].after) {
+                if (m_extensions.size() < most && std::binary_search(rest, prefix.ready.end(), m_ranks[next])) {
+                    add(next);
+                }
+            }
+        }
+    }
+
+    std::vector<Prefix> extended(const std::vector<Prefix>& beam, std::size_t width)
+    {
+        m_extensions.clear();
+        std::ranges::for_each(beam, [&](const Prefix& prefix) { addExtensions(prefix); });
+        std::ranges::stable_sort(m_extensions, {}, [&](const Extension& one) {
+            return chargeFor(m_graph, one.progress) + tuning::liveBytesLookahead * pressure(one.progress.live);
+        });
+        std::vector<Prefix> longer;
+        for (std::size_t rank = 0; rank < m_extensions.size() && longer.size() < width; ++rank) {
+            const Extension& extension = m_extensions[rank];
+            findReadyAfter(extension);
+            if (std::ranges::find(longer, m_ready, &Prefix::ready) == longer.end()) {
+                m_trail.push_back({extension.chain, extension.prefix->last});
+                longer.push_back(
+                    {extension.prefix->done, m_ready, static_cast<int>(m_trail.size()) - 1, extension.progress});
+                longer.back().done[extension.chain] = true;
+            }
+        }
+        return longer;
+    }
+
+    void findReadyAfter(const Extension& extension)
+    {
+        const auto isDone = [&](int other) { return other == extension.chain || extension.prefix->done[other]; };
+        m_ready = extension.prefix->ready;
+        std::erase(m_ready, m_ranks[extension.chain]);
+        for (const int next : m_graph.chains[extension.chain].after) {
+            // Chains tend to be done in order, so the last is the likeliest to end the search.
+            if (std::all_of(m_graph.chains[next].before.rbegin(), m_graph.chains[next].before.rend(), isDone)) {
+                m_ready.insert(std::ranges::upper_bound(m_ready, m_ranks[next]), m_ranks[next]);
+            }
+        }
+    }
+
+    const ChainGraph& m_graph;
+    const Order& m_guide;
+    std::vector<int> m_ranks;
+    std::vector<Extension> m_extensions;
     std::vector<int> m_ready;
-    Prefix m_start;
     std::vector<TrailEntry> m_trail;
 };
+
+/// A step costs a look at every user of the chain's values, so regions whose values have many get a narrower beam.
+std::size_t beamWidthFor(const ChainGraph& graph)
+{
+    std::size_t looks = 1;
+    for (const ChainGraph::Value& value : graph.values) {
+        looks += value.chains.size() * value.chains.size();
+    }
+    return std::min(tuning::beamWidth, tuning::looksInBeam / looks);
+}
+
+Order bestOrder(const ChainGraph& graph)
+{
+    Order best(graph.chains.size());
+    std::iota(best.begin(), best.end(), 0);
+    double costToBeat = costOf(graph, best) * tuning::costToReplaceOrder;
+    const auto offer = [&](const Order& order) {
+        if (const double cost = costOf(graph, order); cost < costToBeat) {
+            best = order;
+            costToBeat = cost * tuning::costToReplaceOrder;
+        }
+    };
+    offer(orderByDemand(graph));
+    if (const std::size_t width = beamWidthFor(graph); width > 0) {
+        offer(BeamSearch(graph, best).run(width));
+    }
+    return best;
+}
 
 IdVector<ValueId, Range> livesOf(const graph::Graph& graph, const std::vector<OperationId>& order)
 {
@@ -262,25 +282,32 @@ IdVector<ValueId, Range> livesOf(const graph::Graph& graph, const std::vector<Op
     return lives;
 }
 
+bool mayChangePlaces(const graph::Operation& one, const graph::Operation& other)
+{
+    const auto* call = std::get_if<graph::CpuCall>(&one.work);
+    const auto* otherCall = std::get_if<graph::CpuCall>(&other.work);
+    return call != nullptr && otherCall != nullptr ? call->isPure && otherCall->isPure : call == otherCall;
+}
+
 } // namespace
 
 std::vector<OperationId> orderForMemory(const graph::Graph& graph)
 {
-    const std::vector<OperationId> given = sinkAcrossRegions(graph);
-    const IdVector<ValueId, Range> lives = livesOf(graph, given);
-    std::vector<OperationId> order;
-    const auto finishRegion = [&](int end) {
-        if (const Range region = {static_cast<int>(order.size()), end}; !region.empty()) {
-            RegionOrder(graph, given, lives, region).appendTo(order);
+    std::vector<OperationId> order = sinkAcrossRegions(graph);
+    const IdVector<ValueId, Range> lives = livesOf(graph, order);
+    for (Range region; region.end < std::ssize(order);) {
+        region = {region.end, region.end + 1};
+        while (region.end < std::ssize(order) &&
+               mayChangePlaces(graph.operations[order[region.begin]], graph.operations[order[region.end]])) {
+            ++region.end;
         }
-    };
-    for (int position = 0; position < std::ssize(given); ++position) {
-        if (const OperationId id = given[position]; std::holds_alternative<graph::CpuCall>(graph.operations[id].work)) {
-            finishRegion(position);
-            order.push_back(id);
+        if (const std::optional<ChainGraph> chains = chainsIn(graph, order, region, lives)) {
+            auto place = order.begin() + region.begin;
+            for (const int chain : bestOrder(*chains)) {
+                place = std::ranges::copy(chains->chains[chain].operations, place).out;
+            }
         }
     }
-    finishRegion(graph.operations.count());
     return order;
 }
 

@@ -4,7 +4,7 @@
 
 namespace weir::schedule {
 
-/// Reorders the operations of each NPU region so that fewer bytes wait in memory.
+/// Reorders the operations of each NPU region, and the CPU operators between two, so that fewer bytes wait in memory.
 ///
 ///     x -> a -> b -> y,  x -> head     runs `head` first if its result is smaller than x
 ///

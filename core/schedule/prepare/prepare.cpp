@@ -1,5 +1,6 @@
 #include "schedule/prepare/prepare.h"
 
+#include "schedule/prepare/live_parts.h"
 #include "schedule/prepare/ordering.h"
 #include "schedule/prepare/pins.h"
 #include "schedule/prepare/row_layout.h"
@@ -89,6 +90,7 @@ Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const SearchSetti
     findRowsAndLayouts(workload);
     findWhatCanStripe(workload);
     findWhatCanEmitAsRow(workload);
+    findLiveParts(workload);
     applyPins(workload);
     return workload;
 }
@@ -125,6 +127,7 @@ Workload withoutAxisSwaps(const Workload& swapped)
 Workload withBricks(Workload workload, const std::vector<StorageId>& storages)
 {
     switchToBricks(workload, storages);
+    findLiveParts(workload);
     findWhatCanEmitAsRow(workload);
     return workload;
 }

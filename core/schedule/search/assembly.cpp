@@ -21,11 +21,11 @@ Bytes locateResidents(const PlacedPath& path, Schedule& schedule)
     }
     for (const PlacedRun& placed : path.runs) {
         const Run& run = *placed.run;
-        const StripedRun::Detail& detail = placed.variant->striped->detail();
+        const StripedRun& striped = *placed.variant->striped;
         for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
             if (const std::optional<Bytes> address = placed.addresses[buffer]) {
-                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, detail.slots[buffer]};
-                end = std::max(end, *address + detail.sizes[buffer]);
+                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, striped.slots()[buffer]};
+                end = std::max(end, *address + striped.sizes()[buffer]);
             }
         }
     }
@@ -45,36 +45,37 @@ Bytes locateSpills(const PlacedPath& path, Schedule& schedule)
             lives[storage] = lives[storage].hull(placed.run->nodes);
         }
     }
-    const Preallocation spilled = packByLiveRange(workload, [&](StorageId storage) {
-        return schedule.locations[storage].region == program::arenaRegion ? lives[storage] : Range{};
-    });
-    for (const StorageId storage : spilled.storages) {
-        schedule.locations[storage].address = spilled.addresses[storage].value();
+    for (const StorageId storage : workload.storages.ids()) {
+        lives[storage] = schedule.locations[storage].region == program::arenaRegion ? lives[storage] : Range();
     }
-    return spilled.end;
+    const Preallocation spilled(workload, lives);
+    for (const Preallocation::Entry& entry : spilled.entries()) {
+        schedule.locations[entry.storage].address = entry.bytes.begin;
+    }
+    return spilled.end();
 }
 
 } // namespace
 
 Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& costs, const Encodings& encodings,
-                  const PlacedPath& path, Bytes limit)
+                  const PlacedPath& path, Bytes limit, const Task& task)
 {
     Schedule schedule;
     schedule.workload = std::move(workload);
     schedule.locations.resize(schedule.workload->storages.size());
     for (const PlacedRun& placed : path.runs) {
-        for (const NodeChoice& choice : placed.variant->nodes) {
-            const int node = static_cast<int>(schedule.nodes.size());
+        for (int node = placed.run->nodes.begin; node < placed.run->nodes.end; ++node) {
+            const NodeChoice& choice = placed.variant->node(node - placed.run->nodes.begin);
             const bool hasWeights = schedule.workload->nodes[node].hasWeights();
             schedule.nodes.push_back({choice.plan != nullptr ? choice.plan->setup : npu::KernelSetup{},
-                                      choice.emittedAsRow, hasWeights ? encodings.of(node, choice) : nullptr});
+                                      choice.emittedAsRow, hasWeights ? encodings.of(node, choice, task) : nullptr});
         }
     }
     if (schedule.workload->settings.deployment.separateIo) {
         locateSeparateStorages(schedule);
     }
     Bytes sramBytes = locateResidents(path, schedule);
-    scheduleLoads(path, costs, encodings, limit, schedule);
+    scheduleLoads(path, costs, limit, schedule);
     for (const WeightLoad& load : schedule.loads) {
         sramBytes = std::max(sramBytes, load.bytes.end);
     }

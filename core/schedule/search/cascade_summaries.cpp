@@ -76,7 +76,7 @@ Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Place
                 costs.plans(position, {node.height(), node.canEmitAsRow, spilled, buffered}).front().cost;
             return cost.steady + cost.latency / 2;
         };
-        const NodeChoice& choice = placed.variant->nodes[position - run.nodes.begin];
+        const NodeChoice& choice = placed.variant->node(position - run.nodes.begin);
         Cycles whole = wholeCycles(choice.weightBuffers > 0);
         // Weights that the cascade has no room for may fit beside whole tensors.
         if (const Bytes weights = costs.weightBytes(position);
@@ -84,7 +84,7 @@ Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Place
             wholeBytesAt(workload, run, spills, position) + weights <= room) {
             whole = std::min(whole, std::max(wholeCycles(true), costs.fetchCycles(static_cast<double>(weights))));
         }
-        added += choice.cycles - whole;
+        added += choice.duration.cycles - whole;
     }
     return added;
 }
@@ -131,7 +131,7 @@ std::vector<CascadeSummary> summariseCascades(const Workload& workload, const No
     for (const PlacedRun& placed : path.runs) {
         const StripedRun& striped = *placed.variant->striped;
         const Range nodes = placed.run->nodes;
-        if (nodes.size() > 1 || striped.detail().stripes.size() > 1) {
+        if (nodes.size() > 1 || striped.stripeCount() > 1) {
             cascades.push_back({nodes, striped.striping().bottomUp, striped.striping().lastNodeFirst,
                                 peakWhenWhole(workload, placed) - placed.variant->liveTensorBytes,
                                 cyclesAdded(workload, costs, placed, sramBytes), endReason(workload, placed)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/schedule.h"
+#include "schedule/variants/node_costs.h"
 #include "schedule/variants/placed_run.h"
 
 namespace weir::schedule {

@@ -1,237 +1,259 @@
-// Cuts are found from the first to the last: each run leads from each cut at its start, under each choice of spills, to
-// the cut with those spills at its end. The runs are then costed in parallel. Edges lead only forwards, so each bound
-// is a shortest path, found in one pass from the last cut to the first.
+// Cuts are made from the last node to the first. At each position, every run that begins there is joined to every cut
+// at its end, with each choice of homes for the tensors that it is the last to use. These candidates are only sketched.
+// They fall into groups by what is spilled as they begin, and a few groups, spread from the fewest bytes in SRAM to the
+// most, become cuts. So the cuts do not multiply with the live tensors.
 
 #include "schedule/search/cut_graph.h"
 
-#include "base/parallel.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
-#include <atomic>
+#include <bit>
 
 namespace weir::schedule {
 namespace {
 
-constexpr Cycles impossible = std::numeric_limits<Cycles>::infinity();
+/// What the search has put in DRAM, of all that is live at a cut.
+struct SpillSet {
+    std::uint64_t hash = 0;
+    Bytes bytes = 0;
 
-bool isListed(const std::vector<StorageId>& sorted, StorageId storage)
-{
-    return std::binary_search(sorted.begin(), sorted.end(), storage);
-}
-
-/// The position of an equal item in the list, to which it is added if there is none.
-template <typename T>
-int intern(std::vector<T>& list, const T& item)
-{
-    const auto index = std::find(list.begin(), list.end(), item) - list.begin();
-    if (index == std::ssize(list)) {
-        list.push_back(item);
+    void toggle(StorageId storage, Bytes change)
+    {
+        constexpr std::uint64_t oddMultiplier = 0x9e3779b97f4a7c15;
+        const std::uint64_t scrambled = (static_cast<std::uint64_t>(indexOf(storage)) + 1) * oddMultiplier;
+        hash ^= std::rotl(scrambled, 32) * scrambled;
+        bytes += change;
     }
-    return static_cast<int>(index);
-}
 
-std::vector<CutGraph::LowerBound> lowerBoundsOf(const std::vector<Variant>& variants)
-{
-    std::vector<CutGraph::LowerBound> lowerBounds;
-    for (const Variant& variant : variants) {
-        CutGraph::LowerBound added = {.liveBytes = variant.liveBytes};
-        for (const NodeChoice& node : variant.nodes) {
-            added.cycles += node.idealCycles;
+    friend bool operator==(const SpillSet&, const SpillSet&) = default;
+};
+
+class CutGraphBuilder {
+public:
+    CutGraphBuilder(const RunTable& runs, Bytes limit)
+        : m_runs(runs), m_workload(runs.workload()), m_limit(limit),
+          m_mostCuts(std::clamp(tuning::cutsInGraph / (m_workload.nodeCount() + 1), tuning::fewestCutsAtPosition,
+                                tuning::mostCutsAtPosition)),
+          m_cutsAt(m_workload.nodes.size() + 1)
+    {
+    }
+
+    CutGraph build(const Task& task)
+    {
+        m_graph.cuts.push_back({m_workload.nodeCount()});
+        m_spilled.emplace_back();
+        m_cutsAt.back() = {0, 1};
+        for (int position = m_workload.nodeCount() - 1; position >= 0; --position) {
+            task.checkpoint();
+            addCutsAt(position);
         }
-        const auto beats = [](const CutGraph::LowerBound& one, const CutGraph::LowerBound& other) {
-            return one.cycles <= other.cycles && one.liveBytes <= other.liveBytes;
-        };
-        if (std::ranges::none_of(lowerBounds, [&](const CutGraph::LowerBound& other) { return beats(other, added); })) {
-            std::erase_if(lowerBounds, [&](const CutGraph::LowerBound& other) { return beats(added, other); });
-            lowerBounds.insert(std::ranges::upper_bound(lowerBounds, added.cycles, {}, &CutGraph::LowerBound::cycles),
-                               added);
+        if (!m_cutsAt.front().empty() && (m_workload.hasCache() || m_runs.bytesAt(0) <= m_limit)) {
+            m_graph.start = m_cutsAt.front().begin;
+        }
+        m_runs.work().cuts += std::ssize(m_graph.cuts);
+        return std::move(m_graph);
+    }
+
+private:
+    struct Candidate {
+        CutGraph::Edge edge;
+        Cycles costToEnd = 0;
+        int group = 0;
+    };
+
+    struct Group {
+        SpillSet spilled;
+        Cycles costToEnd = 0; ///< Of its best candidate, with a guess at what writing the spilled tensors has cost.
+        bool isKept = true;
+    };
+
+    struct Spilled {
+        SpillSet set;
+        std::vector<StorageId> storages; ///< Sorted.
+    };
+
+    /// A run with the homes of some of its ends settled.
+    struct Homes {
+        SpillMask mask = 0;
+        EndBytes ends;
+        SpillSet atStart;
+    };
+
+    void addCutsAt(int position)
+    {
+        m_candidates.clear();
+        m_groups.clear();
+        const Range runs = m_runs.runsFrom(position);
+        for (int run = runs.begin; run < runs.end; ++run) {
+            const Range targets = m_cutsAt[m_runs.run(run).nodes.end];
+            for (int to = targets.begin; to < targets.end; ++to) {
+                addCandidates(run, to);
+            }
+        }
+        thinGroups();
+        std::erase_if(m_candidates, [&](const Candidate& candidate) { return !m_groups[candidate.group].isKept; });
+        std::ranges::sort(m_candidates, {}, [](const Candidate& one) {
+            return std::tuple(one.group, one.costToEnd, one.edge.run, one.edge.to, one.edge.spills);
+        });
+        m_cutsAt[position].begin = static_cast<int>(m_graph.cuts.size());
+        for (auto first = m_candidates.begin(); first != m_candidates.end();) {
+            const auto last = std::find_if(first, m_candidates.end(),
+                                           [&](const Candidate& other) { return other.group != first->group; });
+            addCut(position, {first, last});
+            first = last;
+        }
+        m_cutsAt[position].end = static_cast<int>(m_graph.cuts.size());
+    }
+
+    void settle(Homes& homes, const Run& run, const RunSketch::End& end, bool isSpilled) const
+    {
+        if (!isSpilled) {
+            homes.ends.in += end.bytesIn;
+            homes.ends.out += end.bytesOut;
+            return;
+        }
+        homes.mask |= SpillMask{1} << end.buffer;
+        homes.ends.spilled += end.bytes;
+        if (end.isLiveIn != end.isLiveOut) {
+            homes.atStart.toggle(run.buffers[end.buffer], end.isLiveIn ? end.bytes : -end.bytes);
         }
     }
-    return lowerBounds;
-}
+
+    void addCandidates(int index, int to)
+    {
+        const Run& run = m_runs.run(index);
+        const Spilled& atEnd = m_spilled[to];
+        Homes homes = {.atStart = atEnd.set};
+        m_open.clear();
+        for (const RunSketch::End& end : m_runs.sketch(index).ends()) {
+            const StorageId storage = run.buffers[end.buffer];
+            if (end.isLiveOut || !m_workload.hasCache()) {
+                settle(homes, run, end, std::ranges::binary_search(atEnd.storages, storage));
+            } else if (end.bytes > m_limit || m_workload.storages[storage].liveRange.begin < 0) {
+                settle(homes, run, end, true);
+            } else if (m_runs.peakDuring(storage) * tuning::roomyFactor <= m_limit) {
+                settle(homes, run, end, false);
+            } else {
+                m_open.push_back(&end);
+            }
+        }
+        const CutGraph::Edge edge = {.run = index,
+                                     .to = to,
+                                     .liveThroughBytes =
+                                         m_runs.bytesAt(run.nodes.end) - atEnd.set.bytes - homes.ends.out};
+        // What has waited longest is spilled first: none, the first, all but the last, or all.
+        for (std::size_t spilled = 0; spilled <= m_open.size(); ++spilled) {
+            if (spilled <= 1 || spilled + 1 >= m_open.size()) {
+                Homes chosen = homes;
+                for (std::size_t open = 0; open < m_open.size(); ++open) {
+                    settle(chosen, run, *m_open[open], open < spilled);
+                }
+                addCandidate(edge, chosen);
+            }
+        }
+        if (m_open.size() == 2) {
+            settle(homes, run, *m_open[0], false);
+            settle(homes, run, *m_open[1], true);
+            addCandidate(edge, homes);
+        }
+    }
+
+    void addCandidate(CutGraph::Edge edge, const Homes& homes)
+    {
+        const RunSketch& sketch = m_runs.sketch(edge.run);
+        const Bytes room = m_limit - edge.liveThroughBytes;
+        if (sketch.leastBytes(homes.ends) > room) {
+            return;
+        }
+        edge.spills = homes.mask;
+        edge.leastRounds = sketch.leastRounds(homes.ends, room);
+        edge.cheapest.cost = sketch.cost(homes.ends, room);
+        const Cycles costToEnd = edge.cheapest.cost + m_graph.cuts[edge.to].costToEnd;
+        const Cycles withWrites = costToEnd + m_runs.costs().fetchCycles(static_cast<double>(homes.atStart.bytes));
+        auto group = std::ranges::find(m_groups, homes.atStart, &Group::spilled);
+        if (group == m_groups.end()) {
+            group = m_groups.insert(group, {homes.atStart, withWrites});
+        }
+        group->costToEnd = std::min(group->costToEnd, withWrites);
+        m_candidates.push_back({edge, costToEnd, static_cast<int>(group - m_groups.begin())});
+    }
+
+    /// The one that spills most always has a way on, so it stays.
+    void thinGroups()
+    {
+        if (std::ssize(m_groups) <= m_mostCuts) {
+            return;
+        }
+        const auto [fewest, most] =
+            std::ranges::minmax(m_groups, {}, [](const Group& one) { return one.spilled.bytes; });
+        const Bytes span = std::max<Bytes>(most.spilled.bytes - fewest.spilled.bytes, 1);
+        std::array<Group*, tuning::mostCutsAtPosition> best{};
+        for (Group& group : m_groups) {
+            // Each end of the span has a band to itself.
+            const Bytes above = group.spilled.bytes - fewest.spilled.bytes;
+            Group*& inBand = best.at(above == 0 ? 0 : 1 + above * (m_mostCuts - 2) / span);
+            inBand = inBand == nullptr || group.costToEnd < inBand->costToEnd ? &group : inBand;
+        }
+        for (Group& group : m_groups) {
+            group.isKept = std::ranges::find(best, &group) != best.end();
+        }
+    }
+
+    void addCut(int position, std::span<const Candidate> candidates)
+    {
+        const int firstEdge = static_cast<int>(m_graph.edges.size());
+        for (const Candidate& candidate : candidates) {
+            if (!m_workload.hasCache() || m_runs.run(candidate.edge.run).nodes.size() == 1 ||
+                std::ssize(m_graph.edges) - firstEdge < tuning::mostEdgesFromCut) {
+                m_graph.edges.push_back(candidate.edge);
+            }
+        }
+        const Candidate& first = candidates.front();
+        m_graph.cuts.push_back(
+            {position, first.costToEnd, {firstEdge, static_cast<int>(m_graph.edges.size())}, firstEdge});
+        m_spilled.push_back({m_groups[first.group].spilled, spilledBefore(first.edge)});
+    }
+
+    [[nodiscard]] std::vector<StorageId> spilledBefore(const CutGraph::Edge& edge) const
+    {
+        const Run& run = m_runs.run(edge.run);
+        std::vector<StorageId> spilled = m_spilled[edge.to].storages;
+        std::erase_if(spilled, [&](StorageId storage) { return !run.isLiveIn(m_workload.storages[storage]); });
+        for (const RunSketch::End& end : m_runs.sketch(edge.run).ends()) {
+            if (edge.spills != 0 && end.isLiveIn && !end.isLiveOut && (edge.spills >> end.buffer & 1) != 0) {
+                spilled.insert(std::ranges::upper_bound(spilled, run.buffers[end.buffer]), run.buffers[end.buffer]);
+            }
+        }
+        return spilled;
+    }
+
+    const RunTable& m_runs;
+    const Workload& m_workload;
+    Bytes m_limit;
+    int m_mostCuts; ///< At one position.
+    CutGraph m_graph;
+    std::vector<Range> m_cutsAt;    ///< For each position.
+    std::vector<Spilled> m_spilled; ///< For each cut.
+    std::vector<Candidate> m_candidates;
+    std::vector<Group> m_groups;
+    std::vector<const RunSketch::End*> m_open; ///< The ends of one run whose homes are yet to be chosen.
+};
 
 } // namespace
 
-CutGraph::CutGraph(const Workload& workload, const NodeCosts& costs, const Task& task)
-    : m_workload(workload), m_liveAtCut(liveAtCuts(workload))
+std::vector<const CutGraph::Edge*> CutGraph::cheapestPath() const
 {
-    for (Run& run : proposeRuns(workload, m_liveAtCut)) {
-        m_runs.push_back({.run = std::move(run)});
+    std::vector<const Edge*> path;
+    for (int cut = start.value_or(0); !cuts[cut].edges.empty(); cut = path.back()->to) {
+        path.push_back(&edges[cuts[cut].cheapestEdge]);
     }
-    std::vector<std::vector<Cut>> cutsAt(m_liveAtCut.size());
-    const std::vector<Link> links = linkCuts(cutsAt);
-
-    std::atomic<int> done = 0;
-    parallelFor(static_cast<int>(m_runs.size()), [&](int index) {
-        task.report("Costing cascades", done++ / static_cast<double>(m_runs.size()));
-        RunEntry& entry = m_runs[index];
-        entry.variants = proposeVariants(workload, costs, entry.run, entry.spills, task);
-        std::ranges::transform(entry.variants, std::back_inserter(entry.lowerBounds), lowerBoundsOf);
-    });
-
-    std::vector<int> firstAt;
-    for (std::vector<Cut>& cuts : cutsAt) {
-        firstAt.push_back(static_cast<int>(m_cuts.size()));
-        std::move(cuts.begin(), cuts.end(), std::back_inserter(m_cuts));
-    }
-    for (const Link& link : links) {
-        const RunEntry& entry = m_runs[link.run];
-        if (!entry.variants[link.spills].empty()) {
-            m_cuts[firstAt[entry.run.nodes.begin] + link.from].edges.push_back(
-                {firstAt[link.toPosition] + link.toIndex, &entry.run, &entry.spills[link.spills],
-                 &entry.variants[link.spills], &entry.lowerBounds[link.spills], link.liveThroughBytes, m_edgeCount++});
-        }
-    }
+    return path;
 }
 
-std::vector<Spills> CutGraph::spillChoices(const Run& run, const Cut& from) const
+CutGraph sketchCutGraph(const RunTable& runs, Bytes limit, const Task& task)
 {
-    Spills settled(run.buffers.size());
-    std::vector<std::size_t> open;
-    for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
-        const Storage& storage = m_workload.storages[run.buffers[buffer]];
-        settled[buffer] = m_workload.alwaysSpills(storage) || isListed(from.spilled, run.buffers[buffer]);
-        if (m_workload.hasCache() && !settled[buffer] && !run.isLiveIn(storage) &&
-            (run.isLiveOut(storage) || run.nodes.size() == 1)) {
-            open.push_back(buffer);
-        }
-    }
-    // What is needed last is spilled first.
-    std::stable_sort(open.begin(), open.end(), [&](std::size_t a, std::size_t b) {
-        return m_workload.storages[run.buffers[a]].liveRange.end > m_workload.storages[run.buffers[b]].liveRange.end;
-    });
-    std::vector<Spills> choices = {settled};
-    for (const std::size_t buffer : open) {
-        settled[buffer] = true;
-        if (buffer == open.front() || buffer == open.back()) {
-            choices.push_back(settled);
-        }
-    }
-    return choices;
-}
-
-std::vector<CutGraph::Link> CutGraph::linkCuts(std::vector<std::vector<Cut>>& cutsAt)
-{
-
-    std::erase_if(cutsAt[0].emplace_back(Cut{.spilled = m_liveAtCut[0]}).spilled,
-                  [&](StorageId id) { return !m_workload.hasCache() && !m_workload.storages[id].isSeparate; });
-    std::vector<Link> links;
-    for (int index = 0; index < std::ssize(m_runs); ++index) {
-        const Run& run = m_runs[index].run;
-        std::vector<Cut>& targets = cutsAt[run.nodes.end];
-        for (int from = 0; from < std::ssize(cutsAt[run.nodes.begin]); ++from) {
-            const Cut& source = cutsAt[run.nodes.begin][from];
-            for (const Spills& spills : spillChoices(run, source)) {
-                std::vector<StorageId> spilled;
-                Bytes liveThroughBytes = 0;
-                std::array<bool, 2> homesChosen{};
-                for (const StorageId storage : m_liveAtCut[run.nodes.end]) {
-                    const int buffer = run.indexOfBuffer(storage);
-                    const bool isSpilled = buffer >= 0 ? spills[buffer] : isListed(source.spilled, storage);
-                    homesChosen[isSpilled ? 1 : 0] |= !m_workload.storages[storage].staysInArena;
-                    if (isSpilled) {
-                        spilled.push_back(storage);
-                    } else if (buffer < 0) {
-                        liveThroughBytes += m_workload.storages[storage].bytes;
-                    }
-                }
-                const auto target = std::find_if(targets.begin(), targets.end(),
-                                                 [&](const Cut& cut) { return cut.spilled == spilled; });
-                const int toIndex = static_cast<int>(target - targets.begin());
-                if (target == targets.end()) {
-                    // Keeping everything and spilling everything are always among the cuts.
-                    if (homesChosen[0] && homesChosen[1] && targets.size() >= tuning::mostMixedCuts) {
-                        continue;
-                    }
-                    targets.push_back({run.nodes.end, std::move(spilled)});
-                }
-                links.push_back(
-                    {from, index, intern(m_runs[index].spills, spills), run.nodes.end, toIndex, liveThroughBytes});
-            }
-        }
-    }
-    return links;
-}
-
-std::vector<Cycles> CutGraph::costBounds(Bytes limit) const
-{
-    std::vector<Cycles> bounds(m_cuts.size(), impossible);
-    for (std::size_t index = m_cuts.size(); index-- > 0;) {
-        if (m_cuts[index].position == m_workload.nodeCount()) {
-            bounds[index] = 0;
-        }
-        for (const Edge& edge : m_cuts[index].edges) {
-            for (const Variant& variant : *edge.variants) {
-                if (variant.cost + bounds[edge.to] >= bounds[index]) {
-                    break;
-                }
-                if (const Bytes room = limit - edge.liveThroughBytes; variant.liveBytes <= room) {
-                    bounds[index] = std::min(bounds[index], variant.costWithin(room) + bounds[edge.to]);
-                }
-            }
-        }
-    }
-    return bounds;
-}
-
-Cycles CutGraph::idealCycles(Bytes limit) const
-{
-    std::vector<Cycles> least(m_cuts.size(), impossible);
-    for (std::size_t index = m_cuts.size(); index-- > 0;) {
-        if (m_cuts[index].position == m_workload.nodeCount()) {
-            least[index] = 0;
-        }
-        for (const Edge& edge : m_cuts[index].edges) {
-            for (const LowerBound& bound : *edge.lowerBounds) {
-                if (bound.liveBytes + edge.liveThroughBytes <= limit) {
-                    least[index] = std::min(least[index], bound.cycles + least[edge.to]);
-                    break;
-                }
-            }
-        }
-    }
-    return least.front();
-}
-
-Bytes CutGraph::bytesAtStart() const
-{
-    Bytes bytes = 0;
-    for (const StorageId storage : m_liveAtCut.front()) {
-        bytes += isListed(m_cuts.front().spilled, storage) ? 0 : m_workload.storages[storage].bytes;
-    }
-    return bytes;
-}
-
-Bytes CutGraph::leastLiveBytes() const
-{
-    std::vector<Bytes> least(m_cuts.size(), std::numeric_limits<Bytes>::max());
-    for (std::size_t index = m_cuts.size(); index-- > 0;) {
-        if (m_cuts[index].position == m_workload.nodeCount()) {
-            least[index] = 0;
-        }
-        for (const Edge& edge : m_cuts[index].edges) {
-            for (const Variant& variant : *edge.variants) {
-                least[index] =
-                    std::min(least[index], std::max(variant.liveBytes + edge.liveThroughBytes, least[edge.to]));
-            }
-        }
-    }
-    return std::max(least.front(), bytesAtStart());
-}
-
-Bytes CutGraph::liveBytesWhenFastest() const
-{
-    const std::vector<Cycles> bounds = costBounds(std::numeric_limits<Bytes>::max());
-    const auto costVia = [&](const Edge& edge) { return edge.variants->front().cost + bounds[edge.to]; };
-    Bytes peak = bytesAtStart();
-    for (const Cut* cut = &m_cuts.front(); !cut->edges.empty();) {
-        const Edge& edge = *std::min_element(cut->edges.begin(), cut->edges.end(),
-                                             [&](const Edge& a, const Edge& b) { return costVia(a) < costVia(b); });
-        peak = std::max(peak, edge.variants->front().liveBytes + edge.liveThroughBytes);
-        cut = &m_cuts[edge.to];
-    }
-    return peak;
+    return CutGraphBuilder(runs, limit).build(task);
 }
 
 } // namespace weir::schedule

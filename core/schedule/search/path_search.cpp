@@ -3,15 +3,20 @@
 // cost of the rest if only live bytes had to fit.
 //
 // Placing is the dear part, so a move waits in the queue unplaced. If it does not fit when its turn comes, the run's
-// next variant is queued instead. Only a few states are kept at each cut, so the search may miss a path that exists.
+// next variant is queued instead. To go back, a move must promise to save a share of the work that it would redo, so a
+// failure is mended near where it is. Only a few states are kept at each cut, and a search that makes no headway gives
+// up, so it may miss a path that exists.
 
 #include "schedule/search/path_search.h"
 
 #include "schedule/tuning.h"
+#include "schedule/variants/variant_ranking.h"
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
+#include <map>
+#include <numeric>
+#include <unordered_map>
 #include <utility>
 
 namespace weir::schedule {
@@ -19,26 +24,54 @@ namespace {
 
 using allocate::End;
 
+/// Whether the limit is so far above what the cheapest path needs that the top of the memory is best left alone.
+bool isRoomy(const CutGraph& graph, Bytes limit)
+{
+    return std::ranges::all_of(graph.cheapestPath(), [&](const CutGraph::Edge* edge) {
+        return (edge->liveThroughBytes + edge->cheapest.variant->heldBytes) * tuning::roomyFactor <= limit;
+    });
+}
+
+void sumUp(PlacedPath& path)
+{
+    Bytes before = 0;
+    for (const PlacedRun& placed : path.runs) {
+        path.liveBytes = std::max(path.liveBytes, placed.variant->liveBytes + placed.liveThroughBytes);
+        const std::vector<Bytes>& sizes = placed.variant->striped->sizes();
+        const Bytes weights = std::reduce(placed.weightBytes.begin(), placed.weightBytes.end());
+        Bytes all = placed.liveThroughBytes + weights;
+        for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+            all += placed.addresses[buffer] ? sizes[buffer] : 0;
+        }
+        path.bytesWithPrefetch = std::max(path.bytesWithPrefetch, std::exchange(before, all) + weights);
+    }
+}
+
 class PathSearch {
 public:
     explicit PathSearch(const PathQuery& query)
-        : m_workload(query.workload), m_cutGraph(query.cutGraph), m_encodings(query.encodings),
-          m_preallocation(query.preallocation), m_limit(query.limit), m_bounds(query.bounds),
-          m_statesAt(query.cutGraph.cuts().size()), m_rankings(query.cutGraph.edgeCount())
+        : m_query(query), m_runs(query.runs), m_graph(query.graph), m_isRoomy(isRoomy(m_graph, query.limit)),
+          m_mostStates(std::clamp<std::size_t>(tuning::statesInSearch / (m_runs.workload().nodes.size() + 1),
+                                               tuning::fewestStatesAtCut, tuning::mostStatesAtCut)),
+          m_statesAt(m_graph.cuts.size())
     {
     }
 
-    std::optional<PlacedPath> run(Cycles costToBeat, const Task& task)
+    std::optional<PlacedPath> run(const Task& task)
     {
-        for (const End end : {End::Bottom, End::Top}) {
-            if (std::optional<Residents> residents = stackInputs(end)) {
-                arrive({.placed = {.residents = std::move(*residents)}});
+        for (const End end : {End::Top, End::Bottom}) {
+            if (std::optional<Residents> residents = m_query.placer.stackInputs(end)) {
+                arrive({.cut = m_graph.start.value_or(0), .placed = {.residents = std::move(*residents)}});
             }
         }
-        while (!m_finish && !m_moves.empty() && static_cast<Cycles>(m_moves.top().estimate) < costToBeat) {
+        while (!m_finish && !m_moves.empty() && m_patience > 0) {
             task.checkpoint();
-            const Move move = m_moves.top();
-            m_moves.pop();
+            if (m_query.effortLeft < 0 && m_charge < 1) {
+                hurry();
+            }
+            std::ranges::pop_heap(m_moves, std::less<>());
+            const Move move = m_moves.back();
+            m_moves.pop_back();
             attempt(move);
         }
         return m_finish ? std::optional(pathTo(*m_finish)) : std::nullopt;
@@ -53,210 +86,121 @@ private:
     };
 
     struct Move {
-        std::int64_t estimate = 0; ///< In whole cycles, so that equal paths tie.
+        std::int64_t priority = 0; ///< In whole cycles, so that equal paths tie.
         int state = 0;
         int edge = 0;
-        int variant = 0;
-        End end = End::Bottom;
+        int rank = 0; ///< Of the variant.
+        bool atOtherEnd = false;
+        bool isCosted = true; ///< If not, its priority is only a bound.
 
         /// The queue's top is the cheapest, and then the newest, which is nearest to the finish.
         bool operator<(const Move& other) const
         {
-            return std::tie(other.estimate, state, other.edge, other.end) < std::tie(estimate, other.state, edge, end);
+            return std::tie(other.priority, state, other.edge, other.atOtherEnd) <
+                   std::tie(priority, other.state, edge, atOtherEnd);
         }
     };
 
-    /// State goes at the bottom for good. Of the inputs, the one that is needed longest goes nearest the end.
-    [[nodiscard]] std::optional<Residents> stackInputs(End end) const
+    /// From now on, no saving is worth redoing work for.
+    void hurry()
     {
-        std::vector<StorageId> inputs = m_cutGraph.liveAt(0);
-        std::erase_if(inputs,
-                      [&](StorageId id) { return m_workload.hasCache() || m_workload.storages[id].isSeparate; });
-        sortByLastUse(inputs, [](StorageId storage) { return storage; });
-        Residents residents;
-        ByteRange free = {0, m_limit};
-        for (const StorageId id : inputs) {
-            const Storage& storage = m_workload.storages[id];
-            if (const std::optional<Bytes> assigned = m_preallocation.addresses[id]) {
-                residents.emplace_back(id, *assigned); // Then so is every input.
-            } else if (end == End::Bottom || storage.isState) {
-                free.begin =
-                    residents.emplace_back(id, roundUp(free.begin, storage.addressStep)).second + storage.bytes;
-            } else {
-                residents.emplace_back(id, free.end = (free.end - storage.bytes) & -storage.addressStep);
-            }
+        const double charge = std::exchange(m_charge, 1);
+        for (Move& move : m_moves) {
+            move.priority += std::llround((1 - charge) * m_graph.cuts[m_states[move.state].cut].costToEnd);
         }
-        std::sort(residents.begin(), residents.end());
-        return free.size() >= 0 ? std::optional(residents) : std::nullopt;
-    }
-
-    template <typename T, typename StorageOf>
-    void sortByLastUse(std::vector<T>& items, StorageOf storageOf) const
-    {
-        if (items.size() < 2) {
-            return; // Sorting would allocate.
-        }
-        std::stable_sort(items.begin(), items.end(), [&](T a, T b) {
-            return m_workload.storages[storageOf(a)].liveRange.end > m_workload.storages[storageOf(b)].liveRange.end;
-        });
+        std::ranges::make_heap(m_moves, std::less<>());
     }
 
     void arrive(State state)
     {
         std::vector<int>& known = m_statesAt[state.cut];
-        if (std::any_of(known.begin(), known.end(),
-                        [&](int other) { return m_states[other].placed.residents == state.placed.residents; })) {
+        if (std::ranges::any_of(
+                known, [&](int other) { return m_states[other].placed.residents == state.placed.residents; })) {
             return;
         }
         const int index = known.emplace_back(static_cast<int>(m_states.size()));
-        const CutGraph::Cut& cut = m_cutGraph.cuts()[state.cut];
+        const CutGraph::Cut& cut = m_graph.cuts[state.cut];
         m_states.push_back(std::move(state));
-        if (cut.position == m_workload.nodeCount()) {
+        if (cut.position > m_furthest) {
+            m_furthest = cut.position;
+            m_patience = tuning::mostBuffersWithoutHeadway;
+        }
+        if (cut.position == m_runs.workload().nodeCount()) {
             m_finish = index;
         }
-        for (int edge = 0; edge < std::ssize(cut.edges); ++edge) {
-            for (const End end : {End::Bottom, End::Top}) {
-                offer({.state = index, .edge = edge, .end = end});
-            }
+        for (int edge = cut.edges.begin; edge < cut.edges.end; ++edge) {
+            const Option& cheapest = m_graph.edges[edge].cheapest;
+            offer({.state = index, .edge = edge, .isCosted = cheapest.variant != nullptr}, cheapest.cost);
         }
     }
 
-    [[nodiscard]] const CutGraph::Edge& edgeOf(const Move& move) const
+    void offer(Move move, Cycles cost)
     {
-        return m_cutGraph.cuts()[m_states[move.state].cut].edges[move.edge];
+        const State& state = m_states[move.state];
+        const Cycles rest = m_graph.cuts[state.cut].costToEnd;
+        const Cycles via = cost + m_graph.cuts[m_graph.edges[move.edge].to].costToEnd;
+        // A sketch errs low, and its edge lost to the cut's first all the same.
+        const Cycles estimate = state.cost + (move.isCosted ? via : std::max(via, rest + 1));
+        if (estimate < m_query.costToBeat) {
+            move.priority = std::llround(estimate + m_charge * rest);
+            m_moves.push_back(move);
+            std::ranges::push_heap(m_moves, std::less<>());
+        }
     }
 
-    struct Option {
-        Cycles cost = 0;
-        const Variant* variant = nullptr;
-    };
-
-    /// An edge's variants whose live bytes fit, cheapest first under this limit. They are ranked as they are asked for,
-    /// and mostly only the first is.
-    struct Ranking {
-        std::size_t considered = 0; ///< Of the edge's variants.
-        std::vector<Option> options;
-    };
-
-    std::optional<Option> optionOf(const CutGraph::Edge& edge, std::size_t rank)
+    Option optionOf(int index, int rank)
     {
-        auto& [considered, options] = m_rankings[edge.index];
-        const std::vector<Variant>& variants = *edge.variants;
-        const Bytes room = m_limit - edge.liveThroughBytes;
-        // A limit only ever adds to a variant's cost, so one that is dearer without it cannot overtake.
-        for (; considered < variants.size(); ++considered) {
-            const Variant& variant = variants[considered];
-            if (rank < options.size() && options[rank].cost <= variant.cost) {
-                break;
-            }
-            if (variant.liveBytes <= room) {
-                const Option option = {variant.costWithin(room), &variant};
-                options.insert(std::ranges::upper_bound(options, option.cost, {}, &Option::cost), option);
-            }
+        const CutGraph::Edge& edge = m_graph.edges[index];
+        if (rank == 0 && edge.cheapest.variant != nullptr) {
+            return edge.cheapest;
         }
-        return rank < options.size() ? std::optional(options[rank]) : std::nullopt;
-    }
-
-    void offer(Move move)
-    {
-        const CutGraph::Edge& edge = edgeOf(move);
-        if (const auto option = std::isfinite(m_bounds[edge.to]) ? optionOf(edge, move.variant) : std::nullopt) {
-            move.estimate = std::llround(m_states[move.state].cost + option->cost + m_bounds[edge.to]);
-            m_moves.push(move);
+        auto ranking = m_rankings.find(index);
+        if (ranking == m_rankings.end()) {
+            const RunVariants& variants = m_runs.variants(edge.run, edge.spills);
+            const Bytes room = m_query.limit - edge.liveThroughBytes;
+            const int firstRate = variants.stripings().rateFor(edge.leastRounds);
+            ranking =
+                m_rankings.try_emplace(index, variants, room, firstRate, variants.cheapest(room, firstRate)).first;
         }
+        return ranking->second.at(rank);
     }
 
     void attempt(Move move)
     {
-        const CutGraph::Edge& edge = edgeOf(move);
-        if (m_statesAt[edge.to].size() >= tuning::mostStatesAtCut) {
+        const CutGraph::Edge& edge = m_graph.edges[move.edge];
+        if (m_statesAt[edge.to].size() >= m_mostStates) {
             return;
         }
-        const Option option = optionOf(edge, move.variant).value();
-        const Variant& variant = *option.variant;
+        const Option option = optionOf(move.edge, move.rank);
+        if (!std::exchange(move.isCosted, true)) {
+            offer(move, option.cost);
+            return;
+        }
+        if (move.rank == 0 && !move.atOtherEnd) {
+            offer({.state = move.state, .edge = move.edge, .atOtherEnd = true}, option.cost);
+        }
         const Residents& before = m_states[move.state].placed.residents;
-        auto addresses = allocate::place(problemOf(edge, variant, before), move.end);
-        if (!addresses) {
-            ++move.variant;
-            offer(move);
-            return;
-        }
-        Residents after;
-        for (const StorageId storage : m_cutGraph.liveAt(edge.run->nodes.end)) {
-            const int buffer = edge.run->indexOfBuffer(storage);
-            if (const std::optional<Bytes> address = buffer >= 0 ? (*addresses)[buffer] : addressIn(before, storage)) {
-                after.emplace_back(storage, *address);
+        PlacedRun placed = {&m_runs.run(edge.run), &m_runs.variants(edge.run, edge.spills).spills(),
+                            edge.liveThroughBytes, option.variant};
+        const bool prefersBottom = m_isRoomy || m_query.placer.endFor(*placed.run, before) == End::Bottom;
+        const int buffers = static_cast<int>(placed.run->buffers.size()) + placed.run->nodes.size();
+        int& failures = m_failures[{move.edge, move.rank}];
+        if (failures < 2 || failures * buffers < tuning::mostFailedBuffers) {
+            m_patience -= buffers;
+            m_query.effortLeft -= buffers;
+            if (m_query.placer.place(placed, before, prefersBottom != move.atOtherEnd ? End::Bottom : End::Top)) {
+                arrive({edge.to, move.state, m_states[move.state].cost + option.cost, std::move(placed)});
+                return;
             }
+            ++failures;
         }
-        arrive({edge.to,
-                move.state,
-                m_states[move.state].cost + option.cost,
-                {edge.run, edge.spills, edge.liveThroughBytes, &variant, std::move(*addresses), std::move(after)}});
-    }
-
-    static std::optional<Bytes> addressIn(const Residents& residents, StorageId storage)
-    {
-        const auto found = std::lower_bound(residents.begin(), residents.end(), std::pair(storage, Bytes{0}));
-        return found != residents.end() && found->first == storage ? std::optional(found->second) : std::nullopt;
-    }
-
-    [[nodiscard]] allocate::PlacementProblem problemOf(const CutGraph::Edge& edge, const Variant& variant,
-                                                       const Residents& residents) const
-    {
-        const Run& run = *edge.run;
-        const StripedRun::Detail& detail = variant.striped->detail();
-        allocate::PlacementProblem problem = {.gaps = detail.gaps, .capacity = m_limit};
-        const std::size_t items = run.buffers.size() + variant.nodes.size();
-        problem.sizes.reserve(items);
-        problem.sizes = detail.sizes;
-        problem.temporaries.reserve(items);
-        problem.addresses.resize(items);
-        for (const auto& [id, address] : residents) {
-            if (const int buffer = run.indexOfBuffer(id); buffer >= 0) {
-                problem.addresses[buffer] = address;
-            } else if (const Storage& storage = m_workload.storages[id]; run.isLiveOut(storage)) {
-                problem.obstacles.push_back({address, address + storage.bytes});
-            }
-        }
-        for (int buffer = 0; buffer < std::ssize(run.buffers); ++buffer) {
-            if (!problem.addresses[buffer] && !(*edge.spills)[buffer]) {
-                addNewBuffer(problem, run, buffer);
-            }
-        }
-        sortByLastUse(problem.liveOuts, [&](int buffer) { return run.buffers[buffer]; });
-        for (int index = 0; index < run.nodes.size(); ++index) {
-            const NodeChoice& choice = variant.nodes[index];
-            const int item = static_cast<int>(problem.sizes.size());
-            problem.sizes.push_back(m_encodings.bufferBytes(run.nodes.begin + index, choice));
-            if (choice.weightBuffers > 0) {
-                problem.gaps.grow(item, problem.sizes.back());
-                problem.temporaries.push_back(item);
-            }
-        }
-        return problem;
-    }
-
-    void addNewBuffer(allocate::PlacementProblem& problem, const Run& run, int buffer) const
-    {
-        const Storage& storage = m_workload.storages[run.buffers[buffer]];
-        if (storage.addressStep > alignment) {
-            problem.alignments.emplace_back(buffer, storage.addressStep);
-        }
-        if (!run.isLiveOut(storage)) {
-            problem.temporaries.push_back(buffer);
-        } else if (const std::optional<Bytes> assigned = m_preallocation.addresses[run.buffers[buffer]]) {
-            problem.preassigned.emplace_back(buffer, *assigned);
-        } else {
-            problem.liveOuts.push_back(buffer);
-            for (const StorageId other : m_preallocation.storages) {
-                // One that is born as this one dies may be able to overlay it.
-                const Storage& later = m_workload.storages[other];
-                if (run.nodes.end <= later.liveRange.begin && later.liveRange.begin + 1 < storage.liveRange.end) {
-                    const Bytes address = *m_preallocation.addresses[other];
-                    problem.itemObstacles.emplace_back(buffer, ByteRange{address, address + later.bytes});
-                }
-            }
-        }
+        // The next is costed only if its turn comes.
+        offer({.state = move.state,
+               .edge = move.edge,
+               .rank = move.rank + 1,
+               .atOtherEnd = move.atOtherEnd,
+               .isCosted = false},
+              option.cost);
     }
 
     PlacedPath pathTo(int finish)
@@ -264,38 +208,27 @@ private:
         PlacedPath path = {.cost = m_states[finish].cost};
         int index = finish;
         for (; m_states[index].previous >= 0; index = m_states[index].previous) {
-            const PlacedRun& placed = path.runs.emplace_back(std::move(m_states[index].placed));
-            path.liveBytes = std::max(path.liveBytes, placed.variant->liveBytes + placed.liveThroughBytes);
+            path.runs.push_back(std::move(m_states[index].placed));
         }
         path.atStart = std::move(m_states[index].placed.residents);
-        std::reverse(path.runs.begin(), path.runs.end());
-        Bytes before = 0;
-        for (const PlacedRun& placed : path.runs) {
-            const Run& run = *placed.run;
-            const std::vector<Bytes>& sizes = placed.variant->striped->detail().sizes;
-            Bytes weights = 0;
-            for (int index = 0; index < run.nodes.size(); ++index) {
-                weights += m_encodings.bufferBytes(run.nodes.begin + index, placed.variant->nodes[index]);
-            }
-            Bytes all = placed.liveThroughBytes + weights;
-            for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
-                all += placed.addresses[buffer] ? sizes[buffer] : 0;
-            }
-            path.bytesWithPrefetch = std::max(path.bytesWithPrefetch, std::exchange(before, all) + weights);
-        }
+        std::ranges::reverse(path.runs);
+        sumUp(path);
         return path;
     }
 
-    const Workload& m_workload;
-    const CutGraph& m_cutGraph;
-    const Encodings& m_encodings;
-    const Preallocation& m_preallocation;
-    Bytes m_limit;
-    const std::vector<Cycles>& m_bounds;
+    const PathQuery& m_query;
+    const RunTable& m_runs;
+    const CutGraph& m_graph;
+    bool m_isRoomy;
+    std::size_t m_mostStates;
     std::vector<std::vector<int>> m_statesAt;
     std::vector<State> m_states;
-    std::vector<Ranking> m_rankings; ///< For each edge.
-    std::priority_queue<Move> m_moves;
+    std::unordered_map<int, VariantRanking> m_rankings; ///< By edge.
+    std::map<std::pair<int, int>, int> m_failures;      ///< By edge and rank.
+    std::vector<Move> m_moves;                          ///< A heap.
+    double m_charge = tuning::backtrackingCharge;
+    int m_furthest = -1;
+    int m_patience = 0;
     std::optional<int> m_finish;
 };
 
@@ -303,7 +236,7 @@ private:
 
 std::optional<PlacedPath> findPath(const PathQuery& query, const Task& task)
 {
-    return PathSearch(query).run(query.costToBeat, task);
+    return PathSearch(query).run(task);
 }
 
 } // namespace weir::schedule

@@ -1,20 +1,17 @@
 #pragma once
 
 #include "schedule/search/cut_graph.h"
-#include "schedule/search/preallocation.h"
-#include "schedule/variants/encodings.h"
-#include "schedule/variants/placed_run.h"
+#include "schedule/search/run_placement.h"
 
 namespace weir::schedule {
 
 struct PathQuery {
-    const Workload& workload;
-    const CutGraph& cutGraph;
-    const Encodings& encodings;
-    const Preallocation& preallocation;
+    const RunTable& runs;
+    const CutGraph& graph; ///< It has a start.
+    const RunPlacer& placer;
     Bytes limit;
-    const std::vector<Cycles>& bounds; ///< The cut graph's, for this limit.
     Cycles costToBeat;
+    std::int64_t& effortLeft; ///< In buffers to place. The searches for one limit share it.
 };
 
 /// The cheapest path found whose buffers can all be placed below the limit.

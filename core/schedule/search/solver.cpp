@@ -1,123 +1,172 @@
-// A limit is solved by a path search under each layout and each preallocation, of which any that cannot clearly beat
-// the best so far is skipped. The least limit is found by stepping up from the least live bytes, in doubling steps,
-// until a path fits, and then by bisection.
+// A limit is solved by a path search under each lowering, layout and preallocation, of which any that cannot clearly
+// beat the best so far is skipped. The least limit is found by stepping up from the least live bytes, in doubling
+// steps, until a path fits, and then by bisection.
 
 #include "schedule/search/solver.h"
 
 #include "base/invariant.h"
 #include "schedule/prepare/prepare.h"
 #include "schedule/search/assembly.h"
+#include "schedule/search/cheapest_path.h"
 #include "schedule/search/faster_layouts.h"
+#include "schedule/search/least_live_bytes.h"
+#include "schedule/search/path_search.h"
 #include "schedule/tuning.h"
+
+#include <algorithm>
 
 namespace weir::schedule {
 
 struct Solver::SearchSpace {
-    SearchSpace(Workload prepared, const NodeCosts* otherCosts, weights::Cache& weightCache, const Task& task)
+    SearchSpace(Workload prepared, const NodeCosts* otherCosts, weights::Cache& weightCache, SearchWork& work,
+                const Task& task)
         : workload(std::make_shared<const Workload>(std::move(prepared))),
           costs(otherCosts != nullptr ? NodeCosts(*workload, *otherCosts) : NodeCosts(*workload)),
-          cutGraph(*workload, costs, task), encodings(*workload, weightCache, task),
-          preallocation(proposePreallocations(*workload))
+          runs(*workload, costs, work, task), encodings(*workload, weightCache)
     {
     }
 
     std::shared_ptr<const Workload> workload;
     NodeCosts costs;
-    CutGraph cutGraph;
+    RunTable runs;
     Encodings encodings;
-    std::vector<Preallocation> preallocation;
 };
 
-Solver::Solver(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings, weights::Cache& weightCache,
-               const Task& task)
-    : m_task(task)
+struct Solver::FoundPath {
+    const SearchSpace* space = nullptr;
+    PlacedPath path;
+    Bytes limit = 0;
+    Cycles unplacedCost = 0;
+};
+
+Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
+               weights::Cache& weightCache, SearchWork& work, const Task& task)
 {
-    const SearchSpace& dense = *m_spaces.emplace_back(
-        std::make_unique<const SearchSpace>(prepareWorkload(std::move(graph), settings), nullptr, weightCache, task));
-    for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
-        m_spaces.push_back(std::make_unique<const SearchSpace>(std::move(other), &dense.costs, weightCache, task));
+    task.report("Costing layers");
+    for (const auto& each : {graph, graph->faster}) {
+        if (!each) {
+            continue;
+        }
+        const NodeCosts* known = m_spaces.empty() ? nullptr : &m_spaces.front()->costs;
+        const SearchSpace& dense = *m_spaces.emplace_back(
+            std::make_unique<const SearchSpace>(prepareWorkload(each, settings), known, weightCache, work, task));
+        m_densest.push_back(&dense);
+        for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
+            m_spaces.push_back(
+                std::make_unique<const SearchSpace>(std::move(other), &dense.costs, weightCache, work, task));
+        }
     }
+    std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });
 }
 
 Solver::~Solver() = default;
 
-std::optional<std::pair<const Solver::SearchSpace*, PlacedPath>> Solver::bestPath(Bytes limit, bool anyWillDo) const
+std::optional<Solver::FoundPath> Solver::bestPath(Bytes limit, const Task& task) const
 {
-    std::optional<std::pair<const SearchSpace*, PlacedPath>> best;
-    for (std::size_t index = m_spaces.size(); index-- > 0;) {
-        const SearchSpace* space = m_spaces[index].get();
-        const auto& [workload, costs, cutGraph, encodings, preallocations] = *space;
-        const std::vector<Cycles> bounds = cutGraph.costBounds(limit);
-        for (const Preallocation& preallocation : preallocations) {
-            const Cycles costToBeat =
-                best ? best->second.cost * tuning::costToReplacePath : std::numeric_limits<Cycles>::infinity();
-            if (preallocation.end > limit || bounds.front() >= costToBeat || (best && anyWillDo)) {
+    std::optional<FoundPath> best;
+    Cycles costToBeat = std::numeric_limits<Cycles>::infinity();
+    Cycles unplacedCost = costToBeat;
+    std::int64_t effortLeft = tuning::placedBuffers + std::int64_t{tuning::placedBuffersPerNode} * nodeCount();
+    for (const auto& space : m_spaces) {
+        const RunTable& runs = space->runs;
+        if (runs.costWhenFastest() >= costToBeat) {
+            break;
+        }
+        CutGraph graph = sketchCutGraph(runs, limit, task);
+        if (graph.start && graph.cuts[*graph.start].costToEnd >= costToBeat) {
+            continue;
+        }
+        costCheapestPath(graph, runs, limit, task);
+        if (!graph.start) {
+            continue;
+        }
+        const Cycles bound = graph.cuts[*graph.start].costToEnd;
+        unplacedCost = std::min(unplacedCost, bound);
+        using enum Preallocated;
+        for (const Preallocated which : {Nothing, UsedByCpu, LongLived, All}) {
+            const bool isWorthTrying = bound < costToBeat && (!best || which == Nothing || effortLeft > 0);
+            const auto preallocation = isWorthTrying ? preallocate(runs, graph, which) : std::nullopt;
+            if (!preallocation || preallocation->end() > limit) {
                 continue;
             }
-            if (auto found =
-                    findPath({*workload, cutGraph, encodings, preallocation, limit, bounds, costToBeat}, m_task)) {
-                best.emplace(space, std::move(*found));
+            const RunPlacer placer(runs, space->encodings, *preallocation, limit, task);
+            if (std::optional<PlacedPath> path = findPath({runs, graph, placer, limit, costToBeat, effortLeft}, task)) {
+                costToBeat = path->cost * tuning::costToReplacePath;
+                best = {space.get(), std::move(*path), limit};
             }
         }
+    }
+    if (best) {
+        best->unplacedCost = unplacedCost;
     }
     return best;
 }
 
-std::optional<Solver::Solution> Solver::solve(Bytes limit) const
+Solver::Solution Solver::solutionOf(const FoundPath& found, const Task& task)
 {
-    const auto found = bestPath(limit, false);
-    if (!found) {
-        return std::nullopt;
-    }
-    const auto& [space, path] = *found;
-    return Solution{assemble(space->workload, space->costs, space->encodings, path, limit),
-                    {path.bytesWithPrefetch, path.liveBytes}};
+    const auto& [space, path, limit, unplacedCost] = found;
+    return {limit,
+            assemble(space->workload, space->costs, space->encodings, path, limit, task),
+            {path.bytesWithPrefetch, path.liveBytes},
+            (path.cost + 1) / (unplacedCost + 1)};
 }
 
-Cycles Solver::leastCycles(Bytes limit) const
+std::optional<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
 {
-    Cycles least = std::numeric_limits<Cycles>::infinity();
-    for (const auto& space : m_spaces) {
-        least = std::min(least, space->cutGraph.idealCycles(limit));
-    }
-    return tuning::timeBoundMargin * least;
+    const std::optional<FoundPath> found = bestPath(limit, task);
+    return found ? std::optional(solutionOf(*found, task)) : std::nullopt;
 }
 
-Bytes Solver::leastLimit() const
+Solver::Solution Solver::solveLeast(const Task& task) const
 {
-    const Bytes bound = leastLiveBytes();
+    const Bytes bound = leastLiveBytes(task);
     Bytes fails = bound - alignment;
-    Bytes fits = bound;
-    for (Bytes step = roundUp(bound / tuning::firstStepDivisor + 1, alignment); !bestPath(fits, true); step *= 2) {
+    std::optional<FoundPath> fits = bestPath(bound, task);
+    for (Bytes step = roundUp(bound / tuning::firstStepDivisor + 1, alignment), tried = bound; !fits; step *= 2) {
         ensure(step < Bytes{1} << 48, "no schedule exists at any limit");
-        fails = fits;
-        fits += step;
+        fails = tried;
+        tried += step;
+        fits = bestPath(tried, task);
     }
-    while (fits - fails > std::max(alignment, fits / tuning::leastLimitPrecision)) {
-        const Bytes middle = roundUp((fails + fits) / 2, alignment);
-        (bestPath(middle, true) ? fits : fails) = middle;
+    FoundPath least = std::move(*fits);
+    while (least.limit - fails > std::max(alignment, least.limit / tuning::leastLimitPrecision)) {
+        const Bytes middle = roundUp((fails + least.limit) / 2, alignment);
+        if (std::optional<FoundPath> found = bestPath(middle, task)) {
+            least = std::move(*found);
+        } else {
+            fails = middle;
+        }
     }
-    return fits;
+    return solutionOf(least, task);
 }
 
-Bytes Solver::leastLiveBytes() const
+Bytes Solver::leastLiveBytes(const Task& task) const
 {
-    return roundUp(m_spaces.front()->cutGraph.leastLiveBytes(), alignment);
+    return m_leastLiveBytes.get([&] {
+        Bytes least = std::numeric_limits<Bytes>::max();
+        for (const SearchSpace* space : m_densest) {
+            least = schedule::leastLiveBytes(space->runs, least, task);
+        }
+        return roundUp(least, alignment);
+    });
 }
 
-Bytes Solver::liveBytesWhenFastest() const
-{
-    return roundUp(m_spaces.back()->cutGraph.liveBytesWhenFastest(), alignment);
-}
-
-Bytes Solver::bufferableBytes() const
+Bytes Solver::ampleLimit() const
 {
     const SearchSpace& space = *m_spaces.front();
-    Bytes bytes = 0;
+    Bytes fastest = space.runs.bytesAt(0);
+    Bytes weights = 0;
     for (int node = 0; node < space.workload->nodeCount(); ++node) {
-        bytes += space.workload->nodes[node].weightRule == WeightRule::Direct ? 0 : space.costs.weightBytes(node);
+        fastest = std::max(fastest, space.runs.bytesWhenFastest(node));
+        weights += space.workload->nodes[node].weightRule == WeightRule::Direct ? 0 : space.costs.weightBytes(node);
     }
-    return bytes;
+    constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
+    return std::min(roundUp(fastest + fastest / tuning::headroomDivisor + weights, alignment), largestTensor);
+}
+
+int Solver::nodeCount() const
+{
+    return m_spaces.front()->workload->nodeCount();
 }
 
 } // namespace weir::schedule

@@ -1,47 +1,50 @@
 #pragma once
 
+#include "base/lazy.h"
+#include "base/task.h"
 #include "schedule/schedule.h"
-#include "schedule/search/path_search.h"
+#include "schedule/search_work.h"
 
 namespace weir::schedule {
 
-/// Finds a schedule for any limit. All that does not depend on the limit is worked out once. Thread-safe.
+/// Finds a schedule for any limit. What it works out for one limit serves the next, and changes no answer. Thread-safe.
 class Solver {
 public:
-    Solver(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings, weights::Cache& weightCache,
-           const Task& task);
+    Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
+           weights::Cache& weightCache, SearchWork& work, const Task& task);
     ~Solver();
 
     struct Solution {
+        Bytes limit = 0;
         Schedule schedule;
         std::array<Bytes, 2> likelyLimits{}; ///< Limits at which much the same schedule might still be found.
+        double placementLoss = 1;            ///< The factor by which it costs more than if only live bytes had to fit.
     };
 
-    [[nodiscard]] std::optional<Solution> solve(Bytes limit) const;
+    [[nodiscard]] std::optional<Solution> solve(Bytes limit, const Task& task) const;
 
-    /// No schedule within the limit should be faster. It places nothing, and never rises with the limit.
-    [[nodiscard]] Cycles leastCycles(Bytes limit) const;
+    /// For the least limit that fits, to within a quarter of a per cent.
+    [[nodiscard]] Solution solveLeast(const Task& task) const;
 
     /// No limit below this fits.
-    [[nodiscard]] Bytes leastLiveBytes() const;
+    [[nodiscard]] Bytes leastLiveBytes(const Task& task) const;
 
-    /// To within a quarter of a per cent.
-    [[nodiscard]] Bytes leastLimit() const;
+    /// A limit that holds the fastest variants and all the weights.
+    [[nodiscard]] Bytes ampleLimit() const;
 
-    /// What the fastest variants hold at their peak, before any prefetching.
-    [[nodiscard]] Bytes liveBytesWhenFastest() const;
-
-    /// Roughly all the weights that could be prefetched.
-    [[nodiscard]] Bytes bufferableBytes() const;
+    [[nodiscard]] int nodeCount() const;
 
 private:
-    /// The search under one choice of layouts.
+    /// The search under one lowering and one choice of layouts.
     struct SearchSpace;
+    struct FoundPath;
 
-    [[nodiscard]] std::optional<std::pair<const SearchSpace*, PlacedPath>> bestPath(Bytes limit, bool anyWillDo) const;
+    [[nodiscard]] std::optional<FoundPath> bestPath(Bytes limit, const Task& task) const;
+    [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 
-    Task m_task;
-    std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The densest first.
+    std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The fastest first.
+    std::vector<const SearchSpace*> m_densest;                ///< Of each lowering.
+    Lazy<Bytes> m_leastLiveBytes;
 };
 
 } // namespace weir::schedule

@@ -2,16 +2,16 @@
 
 namespace weir::schedule {
 
-weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice) const
+weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const Task& task) const
 {
     // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
     const graph::Compute& compute = *m_workload.nodes[node].compute;
     const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, m_workload.nodes[node].inputs[0].view.type,
                                 compute.window, m_workload.settings.conservative};
-    return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, m_task);
+    return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, task);
 }
 
-Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
+Bytes Encodings::bufferBytes(int node, const NodeChoice& choice, const Task& task) const
 {
     if (choice.weightBuffers == 0) {
         return 0;
@@ -24,7 +24,7 @@ Bytes Encodings::bufferBytes(int node, const NodeChoice& choice) const
             return bytes;
         }
     }
-    const weights::SharedEncoding encoding = of(node, choice);
+    const weights::SharedEncoding encoding = of(node, choice, task);
     const int depth = m_workload.nodes[node].depth();
     const int sliceDepth = roundUp(choice.sliceDepth, encoding->granule());
     Bytes largest = 0;

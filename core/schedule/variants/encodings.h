@@ -1,22 +1,24 @@
 #pragma once
 
-#include "schedule/variants/variants.h"
+#include "schedule/variants/variant.h"
 #include "weights/cache.h"
+
+#include <mutex>
 
 namespace weir::schedule {
 
 /// The encoded weights of nodes, made when a variant that needs them is first placed.
 class Encodings {
 public:
-    Encodings(const Workload& workload, weights::Cache& cache, Task task)
-        : m_workload(workload), m_cache(cache), m_task(std::move(task)), m_known(workload.nodes.size())
+    Encodings(const Workload& workload, weights::Cache& cache)
+        : m_workload(workload), m_cache(cache), m_known(workload.nodes.size())
     {
     }
 
-    [[nodiscard]] weights::SharedEncoding of(int node, const NodeChoice& choice) const;
+    [[nodiscard]] weights::SharedEncoding of(int node, const NodeChoice& choice, const Task& task) const;
 
     /// The exact SRAM that a choice sets aside for a node's weights.
-    [[nodiscard]] Bytes bufferBytes(int node, const NodeChoice& choice) const;
+    [[nodiscard]] Bytes bufferBytes(int node, const NodeChoice& choice, const Task& task) const;
 
 private:
     struct BufferShape {
@@ -34,7 +36,6 @@ private:
 
     const Workload& m_workload;
     weights::Cache& m_cache;
-    Task m_task;
     mutable std::vector<Known> m_known; ///< For each node.
 };
 

@@ -5,7 +5,6 @@
 
 #include "schedule/variants/liveness.h"
 
-#include "schedule/accesses.h"
 #include "schedule/stripe_kernel.h"
 #include "schedule/tuning.h"
 #include "schedule/wraps.h"
@@ -22,8 +21,8 @@ Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<S
     for (const StorageId id : run.buffers) {
         const Storage& storage = workload.storages[id];
         m_sizes.push_back(storage.bytes);
-        m_atStart.push_back({0, run.isLiveIn(storage) ? storage.bytes : 0});
-        m_atEnd.push_back({0, run.isLiveOut(storage) ? storage.bytes : 0});
+        m_atStart.push_back(run.isLiveIn(storage) ? storage.liveBefore(run.nodes.begin) : ByteRange());
+        m_atEnd.push_back(run.isLiveOut(storage) ? storage.liveBefore(run.nodes.end) : ByteRange());
     }
     recordTouches(workload, run, stripes);
     widenToLiveBytes();
@@ -68,13 +67,7 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
             const Operand& operand = role < 2 ? node.inputs[role] : node.output;
             if (exists(operand.storage)) {
                 const Range rows = role < 2 ? rowsRead(node, role, stripe.rows) : stripe.rows;
-                const Range stored = storageRows(workload, operand, rows);
-                const Bytes rowBytes = workload.storages[operand.storage].rowBytes;
-                const bool isLinear = operand.rowStep == 0 || workload.storages[operand.storage].shape.height == 1;
-                const bool isDense = workload.storages[operand.storage].layout == program::Layout::Nhwc;
-                touch(buffersOfNode[stripe.node - run.nodes.begin][role],
-                      isLinear && isDense ? bytesOfRows(operand.view, rows)
-                                          : ByteRange{stored.begin * rowBytes, stored.end * rowBytes});
+                touch(buffersOfNode[stripe.node - run.nodes.begin][role], storageBytes(workload, operand, rows));
             }
         }
     }
@@ -171,30 +164,6 @@ void Liveness::sweep(Visit visit) const
             live[first->buffer] = first->after;
         }
     }
-}
-
-std::vector<Bytes> Liveness::liveBytes(const std::vector<bool>& counted) const
-{
-    std::vector<Bytes> changes(m_steps + 1);
-    std::vector<Bytes> current(m_sizes.size());
-    Bytes atEnd = 0;
-    for (std::size_t buffer = 0; buffer < m_sizes.size(); ++buffer) {
-        current[buffer] = m_atStart[buffer].size();
-        changes[0] += counted[buffer] ? current[buffer] : 0;
-        atEnd += counted[buffer] ? m_atEnd[buffer].size() : 0;
-    }
-    for (const Touch& touch : m_touches) {
-        if (counted[touch.buffer]) {
-            changes[touch.step] += touch.during.size() - current[touch.buffer];
-            changes[touch.step + 1] += touch.after.size() - touch.during.size();
-            current[touch.buffer] = touch.after.size();
-        }
-    }
-    for (int step = 1; step < m_steps; ++step) {
-        changes[step] += changes[step - 1];
-    }
-    changes.back() = atEnd;
-    return changes;
 }
 
 allocate::Gaps Liveness::gaps() const

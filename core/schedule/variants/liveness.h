@@ -3,6 +3,8 @@
 #include "allocate/gaps.h"
 #include "schedule/variants/stripes.h"
 
+#include <utility>
+
 namespace weir::schedule {
 
 /// Which bytes of each buffer of a run are live during each stripe. Buffers are numbered as in the run.
@@ -19,8 +21,31 @@ public:
     /// The steps from the first stripe of each node of the run to its last.
     [[nodiscard]] const std::vector<Range>& nodeSteps() const { return m_nodeSteps; }
 
-    /// The live bytes of the counted buffers at each step, and then at the end of the run. No placement needs fewer.
-    [[nodiscard]] std::vector<Bytes> liveBytes(const std::vector<bool>& counted) const;
+    struct SizeChange {
+        int step = 0; ///< One past the last for the end of the run.
+        int buffer = 0;
+        Bytes bytes = 0;
+    };
+
+    /// Added up to a step, these are the bytes that are live during it. No placement needs fewer.
+    template <typename Visit>
+    void forEachSizeChange(Visit visit) const
+    {
+        std::vector<Bytes> current(m_sizes.size());
+        const auto change = [&](int step, int buffer, ByteRange live) {
+            visit(SizeChange{step, buffer, live.size() - std::exchange(current[buffer], live.size())});
+        };
+        for (int buffer = 0; buffer < std::ssize(m_sizes); ++buffer) {
+            change(0, buffer, m_atStart[buffer]);
+        }
+        for (const Touch& touch : m_touches) {
+            change(touch.step, touch.buffer, touch.during);
+            change(touch.step + 1, touch.buffer, touch.after);
+        }
+        for (int buffer = 0; buffer < std::ssize(m_sizes); ++buffer) {
+            change(m_steps, buffer, m_atEnd[buffer]);
+        }
+    }
 
     /// For the buffers and then, with a size of 0, for each node's weights.
     [[nodiscard]] allocate::Gaps gaps() const;

@@ -43,7 +43,7 @@ NodeCosts::NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared)
 {
     estimateWeights();
     agreeOnSharedFilters();
-    findSizeClasses();
+    findClasses();
 }
 
 void NodeCosts::estimateWeights()
@@ -63,23 +63,33 @@ void NodeCosts::estimateWeights()
     }
 }
 
-void NodeCosts::findSizeClasses()
+void NodeCosts::findClasses()
 {
+    using Geometry = std::tuple<Extent, Bytes, Bytes>;
+    std::map<std::tuple<npu::KernelQuery, std::array<Geometry, 3>, WeightRule>, std::vector<Entry>> classesByShape;
     for (int position = 0; position < m_workload.nodeCount(); ++position) {
         const Node& node = m_workload.nodes[position];
-        if (!node.hasWeights()) {
+        if (node.kind != NodeKind::Kernel) {
             continue;
         }
         const auto geometryOf = [](const Operand& operand) {
-            return std::tuple(operand.view.size, operand.view.strideY, operand.view.strideX);
+            return Geometry(operand.view.size, operand.view.strideY, operand.view.strideX);
         };
+        std::vector<Entry>& classes =
+            classesByShape[{queryFor(position, {.rows = node.height()}, 0),
+                            {geometryOf(node.inputs[0]), geometryOf(node.inputs[1]), geometryOf(node.output)},
+                            node.weightRule}];
         Entry& entry = m_nodes[position];
-        SizeClass sizeClass = {
-            queryFor(position, {.rows = node.height()}, 0),
-            {geometryOf(node.inputs[0]), geometryOf(node.inputs[1]), geometryOf(node.output)},
-            std::lround(tuning::weightSizeClasses * std::log(static_cast<double>(entry.weightBytes + 1)))};
-        sizeClass.whole.tableBytes = 0;
-        entry.plannedWeightBytes = m_shared->classWeightBytes.try_emplace(sizeClass, entry.weightBytes).first->second;
+        const auto like = std::ranges::find_if(classes, [&](const Entry& first) {
+            return std::abs(first.weightBytes - entry.weightBytes) * tuning::weightClassDivisor <= entry.weightBytes;
+        });
+        if (like != classes.end()) {
+            entry = *like;
+        } else {
+            entry.kernelClass = static_cast<int>(m_classes.size());
+            m_classes.emplace_back();
+            classes.push_back(entry);
+        }
     }
 }
 
@@ -108,25 +118,22 @@ void NodeCosts::agreeOnSharedFilters()
 
 const std::vector<npu::KernelPlan>& NodeCosts::plans(int node, const StripeContext& context) const
 {
-    const Entry& entry = m_nodes[node];
-    const std::scoped_lock lock(entry.mutex);
-    const std::vector<npu::KernelPlan>*& known = entry.known[context];
-    if (known == nullptr) {
-        known = &answer(queryFor(node, context, entry.plannedWeightBytes));
+    KnownPlans& known = m_classes[classOf(node)];
+    const std::scoped_lock lock(known.mutex);
+    for (const auto& [asked, plans] : known.byContext) {
+        if (asked == context) {
+            return *plans;
+        }
     }
-    return *known;
+    return *known.byContext.emplace_back(context, &answer(queryFor(node, context, weightBytes(node)))).second;
 }
 
 const std::vector<npu::KernelPlan>& NodeCosts::answer(const npu::KernelQuery& query) const
 {
     std::unique_lock lock(m_shared->mutex);
-    Answer& found = m_shared->answers[query];
+    const Lazy<Plans>& plans = m_shared->answers[query];
     lock.unlock();
-    const std::scoped_lock filling(found.mutex);
-    if (found.plans.empty()) {
-        found.plans = m_workload.npu->plans(query);
-    }
-    return found.plans;
+    return plans.get([&] { return m_workload.npu->plans(query); });
 }
 
 const npu::KernelPlan& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "base/lazy.h"
 #include "schedule/workload.h"
 
+#include <deque>
 #include <mutex>
 
 namespace weir::schedule {
@@ -13,7 +15,7 @@ struct StripeContext {
     std::array<bool, 3> spilled{}; ///< The inputs and the output: in DRAM, not in the cache.
     bool buffered = false;
 
-    friend auto operator<=>(const StripeContext&, const StripeContext&) = default;
+    friend bool operator==(const StripeContext&, const StripeContext&) = default;
 };
 
 /// The plans for each node in each context. The NPU is asked each query once. Thread-safe.
@@ -33,7 +35,10 @@ public:
     /// The best for a kernel that runs whole, with its tensors all in SRAM or all spilled.
     [[nodiscard]] const npu::KernelPlan& whenWhole(int node, bool buffered, bool spilled = false) const;
 
-    /// An estimate of a node's streams and records that needs no encoding.
+    /// The same for kernels that differ only in the size of their weights, and little in that. -1 for other nodes.
+    [[nodiscard]] int classOf(int node) const { return m_nodes[node].kernelClass; }
+
+    /// An estimate of a node's streams and records that needs no encoding. It is the same throughout a class.
     [[nodiscard]] Bytes weightBytes(int node) const { return m_nodes[node].weightBytes; }
 
     /// Whether another node has the same filter. They then use one block depth and no slices, and so one stream.
@@ -52,49 +57,41 @@ public:
     [[nodiscard]] Cycles sliceOverhead() const;
 
 private:
-    struct Answer {
-        std::mutex mutex; ///< Held while it is worked out.
-        std::vector<npu::KernelPlan> plans;
-    };
-
-    /// Kernels that differ only in the size of their weights, and little in that.
-    struct SizeClass {
-        npu::KernelQuery whole;
-        std::array<std::tuple<Extent, Bytes, Bytes>, 3> views; ///< The size and strides of each operand.
-        std::int64_t weightSize = 0;
-
-        friend auto operator<=>(const SizeClass&, const SizeClass&) = default;
-    };
+    using Plans = std::vector<npu::KernelPlan>;
 
     /// What serves every layout of the graph.
     struct Shared {
         std::map<const weights::Filter*, Bytes> weightBytes;
-        std::map<SizeClass, Bytes> classWeightBytes; ///< Of the first node of each.
         std::mutex mutex;
-        std::map<npu::KernelQuery, Answer> answers;
+        std::map<npu::KernelQuery, Lazy<Plans>> answers;
     };
 
     struct Entry {
         Bytes weightBytes = 0;
-        Bytes plannedWeightBytes = 0; ///< What its queries say: its class's, so that they share their answers.
         int sharedDepth = 0;
-        mutable std::mutex mutex;
-        mutable std::map<StripeContext, const std::vector<npu::KernelPlan>*> known; ///< Spares making the query.
+        int kernelClass = -1;
+    };
+
+    /// What a class has been asked, which spares making the query.
+    struct KnownPlans {
+        std::mutex mutex;
+        std::vector<std::pair<StripeContext, const Plans*>> byContext;
     };
 
     NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared);
 
     [[nodiscard]] npu::KernelQuery queryFor(int position, const StripeContext& context, Bytes weightBytes) const;
-    [[nodiscard]] const std::vector<npu::KernelPlan>& answer(const npu::KernelQuery& query) const;
+    [[nodiscard]] const Plans& answer(const npu::KernelQuery& query) const;
     void estimateWeights();
     void agreeOnSharedFilters();
-    void findSizeClasses();
+    void findClasses();
 
     const Workload& m_workload;
     const npu::Buses& m_buses;
     npu::CommandWords m_words;
     std::shared_ptr<Shared> m_shared;
     std::vector<Entry> m_nodes;
+    mutable std::deque<KnownPlans> m_classes;
 };
 
 } // namespace weir::schedule

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/variants/variants.h"
+#include "schedule/variants/variant.h"
 
 namespace weir::schedule {
 
@@ -14,6 +14,7 @@ struct PlacedRun {
     Bytes liveThroughBytes = 0; ///< Live in SRAM throughout, and not touched.
     const Variant* variant = nullptr;
     std::vector<std::optional<Bytes>> addresses; ///< Of the run's buffers in SRAM, then of each node's weight buffer.
+    std::vector<Bytes> weightBytes;              ///< What each of those weight buffers holds.
     Residents residents;                         ///< When it ends.
 };
 

@@ -12,17 +12,13 @@
 namespace weir::schedule {
 namespace {
 
-Run runOf(const Workload& workload, Range nodes)
+void lengthen(const Workload& workload, Run& run)
 {
-    Run run{.nodes = nodes};
-    for (int position = nodes.begin; position < nodes.end; ++position) {
-        for (const StorageId storage : workload.nodes[position].touched) {
-            if (run.indexOfBuffer(storage) < 0) {
-                run.buffers.push_back(storage);
-            }
+    for (const StorageId storage : workload.nodes[run.nodes.end++].touched) {
+        if (run.indexOfBuffer(storage) < 0) {
+            run.buffers.push_back(storage);
         }
     }
-    return run;
 }
 
 /// Whether the node reads only what the one before it wrote, and is the last to do so.
@@ -52,6 +48,17 @@ int Run::indexOfBuffer(StorageId storage) const
 {
     const auto found = std::find(buffers.begin(), buffers.end(), storage);
     return found == buffers.end() ? -1 : static_cast<int>(found - buffers.begin());
+}
+
+Spills spillsOf(const Workload& workload, const Run& run, SpillMask chosen)
+{
+    Spills spills;
+    spills.reserve(run.buffers.size());
+    for (const StorageId storage : run.buffers) {
+        spills.push_back((chosen & 1) != 0 || workload.alwaysSpills(workload.storages[storage]));
+        chosen >>= 1;
+    }
+    return spills;
 }
 
 std::vector<std::vector<StorageId>> liveAtCuts(const Workload& workload)
@@ -91,16 +98,22 @@ Barrier barrierAfter(const Workload& workload, Range nodes)
     return nodes.size() >= tuning::longestRun ? Barrier::Length : Barrier::None;
 }
 
-std::vector<Run> proposeRuns(const Workload& workload, const std::vector<std::vector<StorageId>>& liveAtCut)
+std::vector<Bytes> bytesAtCuts(const Workload& workload, const std::vector<std::vector<StorageId>>& liveAtCut)
 {
     std::vector<Bytes> cutBytes;
     for (const std::vector<StorageId>& live : liveAtCut) {
+        const int cut = static_cast<int>(cutBytes.size());
         Bytes& bytes = cutBytes.emplace_back(0);
         for (const StorageId id : live) {
             const Storage& storage = workload.storages[id];
-            bytes += workload.alwaysSpills(storage) ? 0 : storage.bytes;
+            bytes += workload.alwaysSpills(storage) ? 0 : storage.liveBefore(cut).size();
         }
     }
+    return cutBytes;
+}
+
+std::vector<Run> proposeRuns(const Workload& workload, const std::vector<Bytes>& cutBytes)
+{
     // A run holds its ends whole. With overlays the larger end is all that it needs of them, so a cut inside that is
     // no larger would do as well. Without them, or where an end can spill, only a cut below both ends is as good.
     const bool endsOverlap = workload.settings.allows(Technique::Overlay) && !workload.hasCache() &&
@@ -108,11 +121,17 @@ std::vector<Run> proposeRuns(const Workload& workload, const std::vector<std::ve
 
     std::vector<Run> runs;
     for (int begin = 0; begin < workload.nodeCount(); ++begin) {
-        runs.push_back(runOf(workload, {begin, begin + 1}));
+        Run run = {{begin, begin}};
+        lengthen(workload, run);
+        runs.push_back(run);
         Bytes narrowest = std::numeric_limits<Bytes>::max();
         for (int end = begin + 2; end <= workload.nodeCount(); ++end) {
             if (workload.nodes[begin].kind != NodeKind::Kernel ||
                 barrierAfter(workload, {begin, end - 1}) != Barrier::None) {
+                break;
+            }
+            lengthen(workload, run);
+            if (std::ssize(run.buffers) > mostBuffersInCascade) {
                 break;
             }
             narrowest = std::min(narrowest, cutBytes[end - 1]);
@@ -121,10 +140,8 @@ std::vector<Run> proposeRuns(const Workload& workload, const std::vector<std::ve
                                       ? narrowest > smallerEnd && narrowest * 3 > largerEnd * tuning::doubtfulCutThirds
                                       : narrowest >= smallerEnd;
             const bool promising = narrowest > largerEnd || (doubtful && end - begin <= tuning::longestDoubtfulRun);
-            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel) {
-                if (Run run = runOf(workload, {begin, end}); hasRollingBuffer(workload, run)) {
-                    runs.push_back(std::move(run));
-                }
+            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel && hasRollingBuffer(workload, run)) {
+                runs.push_back(run);
             }
         }
     }

@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace weir::schedule {
 namespace {
@@ -23,48 +22,32 @@ struct NodeTime {
     Cycles cycles = 0;
     Cycles engines = 0;
     Cycles slowPort = 0;
-    Cycles unstalled = 0;
+    Cycles fastPort = 0;
 };
 
 class RunCostModel {
 public:
     RunCostModel(const Workload& workload, const NodeCosts& costs, const Candidate& candidate)
-        : m_workload(workload), m_costs(costs), m_candidate(candidate), m_first(candidate.run.nodes.begin),
-          m_count(candidate.run.nodes.size())
+        : m_workload(workload), m_costs(costs), m_candidate(candidate), m_counts(candidate.striped.counts()),
+          m_first(candidate.run.nodes.begin), m_count(candidate.run.nodes.size()),
+          m_exposedLoad(workload.startsRegion(m_first) ? 1 + tuning::slackWorth : tuning::exposedLoad)
     {
-        m_entries.reserve(m_count);
-        for (int index = 0; index < m_count; ++index) {
-            Entry& entry = m_entries.emplace_back();
-            if (node(index).kind == NodeKind::Kernel) {
-                entry.context = contextOf(index);
-                entry.plans[0] = entry.plans[1] = &costs.plans(m_first + index, entry.context);
-                if (mayBuffer(index)) {
-                    StripeContext buffered = entry.context;
-                    buffered.buffered = true;
-                    entry.plans[1] = &costs.plans(m_first + index, buffered);
-                }
-            }
-        }
     }
 
-    std::vector<RunCost> run()
+    RunCosts run()
     {
         if (m_count == 1 && node(0).kind != NodeKind::Kernel) {
             const Cycles cycles = node(0).kind == NodeKind::Copy ? copyCycles() : 0;
-            return {{.nodes = {{.cycles = cycles, .cyclesIfBuffered = cycles}}, .cost = cycles}};
+            addAlone({.duration = {cycles}, .ifBuffered = {cycles}}, {.cost = cycles});
+        } else if (m_count == 1 && m_counts[0].stripes == 1) {
+            costWhole();
+        } else {
+            costStriped();
         }
-        return m_count == 1 && m_candidate.counts[0].stripes == 1 ? costWhole() : costStriped();
+        return std::move(m_result);
     }
 
 private:
-    struct Entry {
-        StripeContext context;
-        std::array<const std::vector<npu::KernelPlan>*, 2> plans{}; ///< Direct, then buffered.
-    };
-
-    /// Both ways of running each node, under one partition of the NPU's buffer.
-    using Times = std::vector<std::array<NodeTime, 2>>;
-
     [[nodiscard]] const Node& node(int index) const { return m_workload.nodes[m_first + index]; }
     [[nodiscard]] bool mayBuffer(int index) const
     {
@@ -74,15 +57,21 @@ private:
     [[nodiscard]] StripeContext contextOf(int index) const
     {
         const Node& kernel = node(index);
-        StripeContext context = {.rows = m_candidate.counts[index].tallest, .emittedAsRow = kernel.canEmitAsRow};
+        StripeContext context = {.rows = m_counts[index].tallest, .emittedAsRow = kernel.canEmitAsRow};
         for (std::size_t role = 0; role < context.spilled.size(); ++role) {
             const int buffer = m_candidate.run.indexOfBuffer((role < 2 ? kernel.inputs[role] : kernel.output).storage);
             if (buffer >= 0) {
                 context.spilled[role] = m_candidate.spills[buffer];
-                context.emittedAsRow &= m_candidate.slots[buffer] == 0; // Only rows can wrap.
+                context.emittedAsRow &= m_candidate.striped.slots()[buffer] == 0; // Only rows can wrap.
             }
         }
         return context;
+    }
+
+    [[nodiscard]] const std::vector<npu::KernelPlan>& plansOf(int index, StripeContext context, bool buffered) const
+    {
+        context.buffered = buffered && mayBuffer(index);
+        return m_costs.plans(m_first + index, context);
     }
 
     [[nodiscard]] Cycles copyCycles() const
@@ -101,7 +90,7 @@ private:
 
     [[nodiscard]] NodeTime timeOf(int index, const npu::KernelPlan& plan) const
     {
-        const StripeCount& count = m_candidate.counts[index];
+        const StripeCount& count = m_counts[index];
         const npu::KernelCost& cost = plan.cost;
         const double fullStripes = static_cast<double>(count.rows) / count.tallest;
         // A short stripe does less work, but reads its weights all the same.
@@ -122,62 +111,63 @@ private:
             cycles += count.stripes * plan.stallInCascade;
         }
         return {&plan, cycles, stripes * cost.engines, stripes * m_costs.slowPortCycles(cost),
-                fullStripes * cost.steady};
+                stripes * cost.ports[m_costs.buses().portOf(m_workload.fastRegion())]};
     }
 
-    [[nodiscard]] NodeChoice choiceOf(int index, const NodeTime& time, const NodeTime& ifBuffered) const
+    static NodeChoice choiceOf(const StripeContext& context, const NodeTime& time, const NodeTime& ifBuffered)
     {
         return {.plan = time.plan,
-                .emittedAsRow = m_entries[index].context.emittedAsRow,
-                .cycles = time.cycles,
-                .slowPortCycles = time.slowPort,
-                .cyclesIfBuffered = std::min(time.cycles, ifBuffered.cycles),
-                .slowPortIfBuffered = ifBuffered.slowPort,
-                .idealCycles = std::min(time.unstalled, ifBuffered.unstalled)};
+                .emittedAsRow = context.emittedAsRow,
+                .duration = {time.cycles, time.slowPort, time.fastPort},
+                .ifBuffered = {std::min(time.cycles, ifBuffered.cycles), ifBuffered.slowPort, ifBuffered.fastPort}};
     }
 
-    [[nodiscard]] std::vector<RunCost> costWhole() const
+    void addAlone(const NodeChoice& choice, RunCost cost)
     {
-        std::vector<RunCost> runCosts;
-        const std::vector<npu::KernelPlan>& buffered = *m_entries[0].plans[1];
+        cost.firstChoice = static_cast<int>(m_result.choices.size());
+        m_result.choices.push_back(choice);
+        m_result.costs.push_back(cost);
+    }
+
+    void costWhole()
+    {
+        const StripeContext context = contextOf(0);
+        const std::vector<npu::KernelPlan>& buffered = plansOf(0, context, true);
         if (node(0).weightRule != WeightRule::Buffered || !mayBuffer(0)) {
-            const NodeTime direct = timeOf(0, m_entries[0].plans[0]->front());
-            runCosts.push_back(
-                {.nodes = {choiceOf(0, direct, timeOf(0, buffered.front()))},
-                 .cost = direct.cycles + tuning::slackWorth * std::min(direct.engines, direct.slowPort)});
+            const NodeTime direct = timeOf(0, plansOf(0, context, false).front());
+            addAlone(choiceOf(context, direct, timeOf(0, buffered.front())),
+                     {.cost = direct.cycles + tuning::slackWorth * std::min(direct.engines, direct.slowPort)});
         }
         int shallowest = std::numeric_limits<int>::max();
         for (const npu::KernelPlan& plan : buffered) {
             // A slower block is of use only if it allows smaller slices.
             if (mayBuffer(0) && plan.setup.block.depth < shallowest) {
                 shallowest = plan.setup.block.depth;
-                addStreamed(timeOf(0, plan), runCosts);
+                addStreamed(context, timeOf(0, plan));
             }
         }
-        return runCosts;
     }
 
-    void addStreamed(const NodeTime& time, std::vector<RunCost>& runCosts) const
+    void addStreamed(const StripeContext& context, const NodeTime& time)
     {
         const int depth = node(0).depth();
         const Bytes bytes = m_costs.weightBytes(m_first);
         const Cycles fetch = m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort;
         const Cycles overhead = m_costs.sliceOverhead();
         const auto offer = [&](int buffers, int sliceDepth, int slices, Cycles cycles) {
-            NodeChoice choice = choiceOf(0, time, time);
+            NodeChoice choice = choiceOf(context, time, time);
             choice.weightBuffers = buffers;
             choice.sliceDepth = sliceDepth;
             const Cycles flash = tuning::flashByteWorth * 4 * m_costs.words().depthSlice * (slices - 0.5);
             // With two buffers, one is free for the first slice while the layer before reads its last.
             const Bytes firstLoad = buffers == 1 && sliceDepth == depth ? bytes / slices : 0;
-            runCosts.push_back({{choice},
-                                std::min(bytes, bytes * sliceDepth * buffers / depth),
-                                cycles + flash,
-                                latePenalty(firstLoad) * (slices == 1 ? tuning::unslicedLateness : 1),
-                                spareBytesFor(firstLoad)});
+            addAlone(choice, {.weightBytes = std::min(bytes, bytes * sliceDepth * buffers / depth),
+                              .cost = cycles + flash,
+                              .latePenalty = latePenalty(firstLoad) * (slices == 1 ? tuning::unslicedLateness : 1),
+                              .spareBytesWanted = spareBytesFor(firstLoad)});
         };
         const auto overlapped = [&](int slices) {
-            return std::max(time.cycles + fetch / slices * (tuning::exposedLoad - tuning::slackWorth),
+            return std::max(time.cycles + fetch / slices * (m_exposedLoad - tuning::slackWorth),
                             fetch + slices * overhead) +
                    tuning::slackWorth * std::min(time.cycles, fetch);
         };
@@ -197,52 +187,14 @@ private:
         }
     }
 
-    /// The fastest of a node's plans among kernels that share a partition. One that cannot share it stalls.
-    [[nodiscard]] NodeTime bestUnder(int index, const std::vector<npu::KernelPlan>& plans,
-                                     std::optional<int> partition) const
+    [[nodiscard]] NodeTime fastestOf(int index, const std::vector<npu::KernelPlan>& plans) const
     {
-        NodeTime best;
-        std::size_t timed = 0;
-        for (const npu::KernelPlan& plan : plans) {
-            const bool sharesPartition = !partition || plan.partitions.empty() || plan.partitions.contains(*partition);
-            if (sharesPartition || &plan == &plans.front()) {
-                NodeTime time = timeOf(index, plan);
-                time.cycles += sharesPartition ? 0
-                                               : tuning::stallForOwnPartition * m_candidate.counts[index].stripes *
-                                                     plan.cost.latency;
-                best = best.plan == nullptr || time.cycles < best.cycles ? time : best;
-                if (++timed == tuning::mostPlansToTime) {
-                    break;
-                }
-            }
+        NodeTime best = timeOf(index, plans.front());
+        for (std::size_t rank = 1; rank < std::min(plans.size(), tuning::mostPlansToTime); ++rank) {
+            const NodeTime time = timeOf(index, plans[rank]);
+            best = time.cycles < best.cycles ? time : best;
         }
         return best;
-    }
-
-    [[nodiscard]] std::vector<Times> timesByPartition() const
-    {
-        std::set<std::optional<int>> partitions;
-        for (int index = 0; index < m_count && m_count > 1 && m_workload.settings.allows(Technique::SharedShram);
-             ++index) {
-            const auto* buffered = m_entries[index].plans[1];
-            if (buffered != nullptr && !buffered->front().partitions.empty()) {
-                partitions.insert(buffered->front().partitions.end - 1);
-            }
-        }
-        if (partitions.empty()) {
-            partitions.insert(std::nullopt);
-        }
-        std::vector<Times> all;
-        for (const std::optional<int> partition : partitions) {
-            Times& times = all.emplace_back(m_count);
-            for (int index = 0; index < m_count; ++index) {
-                if (const auto& plans = m_entries[index].plans; plans[0] != nullptr) {
-                    times[index][0] = bestUnder(index, *plans[0], partition);
-                    times[index][1] = mayBuffer(index) ? bestUnder(index, *plans[1], partition) : times[index][0];
-                }
-            }
-        }
-        return all;
     }
 
     /// The parts of a cost that add up over nodes.
@@ -251,23 +203,20 @@ private:
         Cycles engines = 0;
         Cycles slowPort = 0;
         Cycles extra = 0;
-
-        [[nodiscard]] Cycles cost() const
-        {
-            return std::max(cycles, slowPort) + tuning::slackWorth * std::min(engines, slowPort) + extra;
-        }
+        Bytes weightBytes = 0;
+        std::uint64_t buffered = 0; ///< A bit for each node.
     };
 
-    void addTo(Totals& totals, const Times& times, int index, bool buffered, double sign = 1) const
+    void addTo(Totals& totals, int index, const NodeTime& time, bool buffered, double sign = 1) const
     {
-        const NodeTime& time = times[index][buffered ? 1 : 0];
-        const double commandBytes = 4.0 * wordsPerStripe() * std::max(m_candidate.counts[index].stripes - 1, 0);
+        const double commandBytes = 4.0 * wordsPerStripe() * std::max(m_counts[index].stripes - 1, 0);
         const Cycles load = buffered ? loadCycles(index) : 0;
         totals.cycles += sign * time.cycles;
         totals.engines += sign * time.engines;
         totals.slowPort += sign * (time.slowPort + (time.slowPort > 0 ? m_costs.fetchCycles(commandBytes) : 0) + load);
-        totals.extra +=
-            sign * (tuning::flashByteWorth * commandBytes + (tuning::exposedLoad - tuning::slackWorth) * load);
+        totals.extra += sign * (tuning::flashByteWorth * commandBytes + (m_exposedLoad - tuning::slackWorth) * load);
+        totals.weightBytes += buffered ? m_costs.weightBytes(m_first + index) : 0;
+        totals.buffered |= std::uint64_t{buffered ? 1U : 0U} << index;
     }
 
     /// A load starts early if it fits beside the weights of the layer before, whose tensors are much like these.
@@ -279,7 +228,7 @@ private:
 
     [[nodiscard]] Cycles latePenalty(Bytes bytes) const
     {
-        return (1 - tuning::exposedLoad) * m_costs.fetchCycles(static_cast<double>(bytes));
+        return std::max(1 - m_exposedLoad, 0.0) * m_costs.fetchCycles(static_cast<double>(bytes));
     }
 
     [[nodiscard]] Cycles loadCycles(int index) const
@@ -288,95 +237,73 @@ private:
         return m_costs.fetchCycles(bytes) + m_costs.sliceOverhead();
     }
 
-    [[nodiscard]] RunCost costWith(const std::vector<Times>& byPartition, const std::vector<Totals>& totals,
-                                   const std::vector<bool>& buffered) const
+    [[nodiscard]] RunCost costOf(const Totals& totals) const
     {
-        const auto cheapest = std::ranges::min_element(totals, {}, &Totals::cost);
-        const Times* best = &byPartition[cheapest - totals.begin()];
-        RunCost runCost = {.cost = cheapest->cost()};
-        runCost.nodes.resize(m_count);
-        for (int index = 0; index < m_count; ++index) {
-            const std::array<NodeTime, 2>& times = (*best)[index];
-            if (times[0].plan != nullptr) {
-                runCost.nodes[index] = choiceOf(index, times[buffered[index] ? 1 : 0], times[1]);
-            }
-            if (buffered[index]) {
-                runCost.nodes[index].weightBuffers = 1;
-                runCost.nodes[index].sliceDepth = node(index).depth();
-                runCost.weightBytes += m_costs.weightBytes(m_first + index);
-            }
-        }
-        runCost.spareBytesWanted = spareBytesFor(runCost.weightBytes);
-        runCost.latePenalty = latePenalty(runCost.weightBytes) * (m_count == 1 ? tuning::unslicedLateness : 1);
-        return runCost;
+        return {.secondChoices = totals.buffered,
+                .weightBytes = totals.weightBytes,
+                .cost = std::max(totals.cycles, totals.slowPort) +
+                        tuning::slackWorth * std::min(totals.engines, totals.slowPort) + totals.extra,
+                .latePenalty = latePenalty(totals.weightBytes) * (m_count == 1 ? tuning::unslicedLateness : 1),
+                .spareBytesWanted = spareBytesFor(totals.weightBytes)};
     }
 
-    [[nodiscard]] std::vector<RunCost> costStriped() const
+    void costStriped()
     {
-        const std::vector<Times> byPartition = timesByPartition();
-        std::vector<bool> buffered(m_count);
-        std::vector<std::pair<double, int>> byLoss;
+        struct Buffering {
+            double lossPerByte = 0;
+            int index = 0;
+            NodeTime direct;
+            NodeTime fromSram;
+        };
+        std::vector<Buffering> bufferings;
+        bufferings.reserve(m_count);
+        Totals totals;
+        m_result.choices.resize(2 * static_cast<std::size_t>(m_count));
         for (int index = 0; index < m_count; ++index) {
-            buffered[index] = mayBuffer(index) && node(index).weightRule == WeightRule::Buffered;
-            if (mayBuffer(index) && !buffered[index]) {
-                const auto& [direct, fromSram] = byPartition.front()[index];
-                const Cycles gain = direct.cycles - fromSram.cycles - tuning::exposedLoad * loadCycles(index) +
-                                    tuning::slackWorth * (direct.slowPort - fromSram.slowPort);
-                if (gain > 0) {
-                    byLoss.emplace_back(-gain / static_cast<double>(m_costs.weightBytes(m_first + index)), index);
-                }
+            if (node(index).kind != NodeKind::Kernel) {
+                continue;
+            }
+            const StripeContext context = contextOf(index);
+            const NodeTime direct = fastestOf(index, plansOf(index, context, false));
+            const NodeTime fromSram = mayBuffer(index) ? fastestOf(index, plansOf(index, context, true)) : direct;
+            const auto first = m_result.choices.begin() + 2 * static_cast<std::ptrdiff_t>(index);
+            first[0] = choiceOf(context, direct, fromSram);
+            first[1] = choiceOf(context, fromSram, fromSram);
+            first[1].weightBuffers = 1;
+            first[1].sliceDepth = node(index).depth();
+
+            const bool isPinned = mayBuffer(index) && node(index).weightRule == WeightRule::Buffered;
+            addTo(totals, index, isPinned ? fromSram : direct, isPinned);
+            const Cycles gain = direct.cycles - fromSram.cycles - m_exposedLoad * loadCycles(index) +
+                                tuning::slackWorth * (direct.slowPort - fromSram.slowPort);
+            if (mayBuffer(index) && !isPinned && gain > 0) {
+                const auto bytes = static_cast<double>(m_costs.weightBytes(m_first + index));
+                bufferings.push_back({-gain / bytes, index, direct, fromSram});
             }
         }
-        std::sort(byLoss.begin(), byLoss.end());
-        std::vector<Totals> totals(byPartition.size());
-        for (std::size_t partition = 0; partition < byPartition.size(); ++partition) {
-            for (int index = 0; index < m_count; ++index) {
-                addTo(totals[partition], byPartition[partition], index, buffered[index]);
-            }
+        std::ranges::sort(bufferings, {}, [](const Buffering& one) { return std::pair(one.lossPerByte, one.index); });
+        m_result.costs.reserve(bufferings.size() + 1);
+        m_result.costs.push_back(costOf(totals));
+        for (const Buffering& buffering : bufferings) {
+            addTo(totals, buffering.index, buffering.direct, false, -1);
+            addTo(totals, buffering.index, buffering.fromSram, true);
+            m_result.costs.push_back(costOf(totals));
         }
-        std::vector<RunCost> runCosts;
-        runCosts.reserve(byLoss.size() + 1);
-        runCosts.push_back(costWith(byPartition, totals, buffered));
-        for (const auto& [loss, index] : byLoss) {
-            buffered[index] = true;
-            for (std::size_t partition = 0; partition < byPartition.size(); ++partition) {
-                addTo(totals[partition], byPartition[partition], index, false, -1);
-                addTo(totals[partition], byPartition[partition], index, true);
-            }
-            runCosts.push_back(costWith(byPartition, totals, buffered));
-        }
-        return runCosts;
     }
 
     const Workload& m_workload;
     const NodeCosts& m_costs;
     const Candidate& m_candidate;
+    const std::vector<StripeCount>& m_counts;
     int m_first;
     int m_count;
-    std::vector<Entry> m_entries;
+    double m_exposedLoad; ///< Nothing hides the first loads of a command stream, nor could use the slack.
+    RunCosts m_result;
 };
 
 } // namespace
 
-std::vector<StripeCount> countStripes(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
-{
-    std::vector<StripeCount> counts(run.nodes.size());
-    graph::ValueId justMade = none<graph::ValueId>;
-    for (const Stripe& stripe : stripes) {
-        const Node& node = workload.nodes[stripe.node];
-        StripeCount& count = counts[stripe.node - run.nodes.begin];
-        ++count.stripes;
-        count.rows += stripe.rows.size();
-        count.tallest = std::max(count.tallest, stripe.rows.size());
-        if (exists(justMade) && (node.inputs[0].view.value == justMade || node.inputs[1].view.value == justMade)) {
-            ++count.afterProducer;
-        }
-        justMade = node.output.view.value;
-    }
-    return counts;
-}
-
-std::vector<RunCost> costCandidate(const Workload& workload, const NodeCosts& costs, const Candidate& candidate)
+RunCosts costCandidate(const Workload& workload, const NodeCosts& costs, const Candidate& candidate)
 {
     return RunCostModel(workload, costs, candidate).run();
 }

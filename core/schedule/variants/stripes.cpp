@@ -268,7 +268,7 @@ std::vector<Stripe> StripeCutter::stripesOf(const Striping& striping)
     return m_implementation->stripes(striping);
 }
 
-std::vector<double> rateOptions(const Workload& workload, const Run& run)
+std::vector<double> rateOptions(const Workload& workload, const Run& run, int mostRounds)
 {
     const Node& last = workload.nodes[run.nodes.end - 1];
     if (last.kind != NodeKind::Kernel) {
@@ -286,7 +286,7 @@ std::vector<double> rateOptions(const Workload& workload, const Run& run)
         last.canEmitAsRow ? workload.npu->capabilities().granularity.pixels : workload.npu->traits().stripeRowMultiple;
     std::vector<double> rates;
     const auto offer = [&](double rate) {
-        if (rate < height && height / rate <= tuning::mostRounds &&
+        if (rate < height && height / rate <= mostRounds &&
             std::find(rates.begin(), rates.end(), rate) == rates.end()) {
             rates.push_back(rate);
         }
@@ -302,6 +302,7 @@ std::vector<double> rateOptions(const Workload& workload, const Run& run)
     for (int rounds = 2; rounds < 2 * fastest; rounds *= 2) {
         offer(1.0 / rounds);
     }
+    std::ranges::sort(rates, std::greater());
     return rates;
 }
 

@@ -16,8 +16,8 @@ struct Stripe {
     Range rows; ///< Of its output.
 };
 
-/// The values of `rowsPerRound` that are worth costing.
-[[nodiscard]] std::vector<double> rateOptions(const Workload& workload, const Run& run);
+/// The values of `rowsPerRound` that are worth costing, the largest first.
+[[nodiscard]] std::vector<double> rateOptions(const Workload& workload, const Run& run, int mostRounds);
 
 /// The stripes of a run in the order of issue. Each is made as late as it can be and ends where a reader's window
 /// ends, which gives rolling buffers their least height. A node that is no kernel is one stripe; a NOP is none.

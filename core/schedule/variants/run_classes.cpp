@@ -1,0 +1,139 @@
+// Each node is described by numbers that do not depend on its place: its geometry, its storages', and how far back and
+// ahead those are used. Two runs are alike if their nodes' descriptions are, which a trie of descriptions finds.
+
+#include "schedule/variants/run_classes.h"
+
+#include "schedule/tuning.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace weir::schedule {
+namespace {
+
+class NodeDescriber {
+public:
+    explicit NodeDescriber(const Workload& workload)
+        : m_workload(workload), m_lastWriter(workload.graph->values.size(), -1),
+          m_lastTouch(workload.storages.size(), {-1, 0})
+    {
+    }
+
+    /// The same number for nodes that stripe alike. They must be asked for in order.
+    int shapeOf(int position)
+    {
+        const Node& node = m_workload.nodes[position];
+        m_position = position;
+        m_numbers.clear();
+        add(node.kind, node.touched.size(), m_workload.startsRegion(position));
+        for (int index = 0; index < std::ssize(node.touched); ++index) {
+            addStorage(node.touched[index], index);
+        }
+        if (node.kind == NodeKind::Kernel) {
+            addKernel(node);
+            m_lastWriter[node.output.view.value] = position;
+        }
+        return m_shapes.try_emplace(m_numbers, static_cast<int>(m_shapes.size())).first->second;
+    }
+
+private:
+    template <typename... Numbers>
+    void add(Numbers... numbers)
+    {
+        (m_numbers.push_back(static_cast<std::int64_t>(numbers)), ...);
+    }
+
+    /// No run can tell distances beyond its own length apart.
+    [[nodiscard]] int distanceTo(int position) const
+    {
+        return position < 0 ? tuning::longestRun : std::min(std::abs(position - m_position), tuning::longestRun);
+    }
+
+    void addStorage(StorageId id, int index)
+    {
+        const Storage& storage = m_workload.storages[id];
+        add(storage.bytes, storage.rowBytes, storage.shape.height, storage.layout, storage.canRoll,
+            storage.slotMultiple, m_workload.alwaysSpills(storage), distanceTo(storage.liveRange.begin),
+            distanceTo(storage.liveRange.end - 1));
+        for (const ByteRange live : {storage.liveBefore(m_position), storage.liveBefore(m_position + 1)}) {
+            add(live.begin, live.end);
+        }
+        const auto [toucher, indexThere] = std::exchange(m_lastTouch[id], {m_position, index});
+        add(distanceTo(toucher), indexThere);
+    }
+
+    void addKernel(const Node& node)
+    {
+        add(node.axesSwapped, node.canStripe, node.canEmitAsRow, node.needsRoomForDriver, node.pinnedRows,
+            node.compute->arithmetic.kind, node.compute->arithmetic.rounding, node.window.upscale);
+        for (const program::WindowAxis& axis : {node.window.y, node.window.x}) {
+            add(axis.taps, axis.stride, axis.dilation, axis.padBefore, axis.padAfter);
+        }
+        for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+            const graph::View& view = operand->view;
+            add(std::ranges::find(node.touched, operand->storage) - node.touched.begin());
+            if (exists(operand->storage)) {
+                add(view.size.height, view.size.width, view.size.depth, view.offset, view.strideY, view.strideX,
+                    program::bytesOf(view.type), operand->firstRow, operand->rowStep, operand->rowSpan,
+                    distanceTo(m_lastWriter[view.value]));
+            }
+        }
+    }
+
+    const Workload& m_workload;
+    int m_position = 0;
+    std::vector<std::int64_t> m_numbers;
+    IdVector<graph::ValueId, int> m_lastWriter;
+    IdVector<StorageId, std::pair<int, int>> m_lastTouch; ///< The node, and the storage's place among those it touches.
+    std::map<std::vector<std::int64_t>, int> m_shapes;
+};
+
+/// For each run, the first whose nodes have the same labels.
+std::vector<int> firstWithLabels(const std::vector<Run>& runs, const std::vector<int>& labels)
+{
+    std::unordered_map<std::uint64_t, int> children;
+    std::vector<int> firstRunAt = {-1};
+    std::vector<int> first;
+    first.reserve(runs.size());
+    Range walked;
+    int prefix = 0;
+    for (const Run& run : runs) {
+        if (run.nodes.begin != walked.begin) {
+            walked = {run.nodes.begin, run.nodes.begin};
+            prefix = 0;
+        }
+        for (; walked.end < run.nodes.end; ++walked.end) {
+            const std::uint64_t key = static_cast<std::uint64_t>(prefix) << 32U | labels[walked.end];
+            prefix = children.try_emplace(key, static_cast<int>(firstRunAt.size())).first->second;
+            firstRunAt.resize(children.size() + 1, -1);
+        }
+        firstRunAt[prefix] = firstRunAt[prefix] < 0 ? static_cast<int>(first.size()) : firstRunAt[prefix];
+        first.push_back(firstRunAt[prefix]);
+    }
+    return first;
+}
+
+} // namespace
+
+std::vector<RunClass> classifyRuns(const Workload& workload, const NodeCosts& costs, const std::vector<Run>& runs)
+{
+    NodeDescriber describer(workload);
+    std::map<std::pair<int, int>, int> pairs;
+    std::vector<int> shapes(workload.nodes.size());
+    std::vector<int> shapesAndPlans(workload.nodes.size());
+    for (int position = 0; position < workload.nodeCount(); ++position) {
+        shapes[position] = describer.shapeOf(position);
+        shapesAndPlans[position] =
+            pairs.try_emplace({shapes[position], costs.classOf(position)}, static_cast<int>(pairs.size()))
+                .first->second;
+    }
+    const std::vector<int> sameShape = firstWithLabels(runs, shapes);
+    const std::vector<int> sameCost = firstWithLabels(runs, shapesAndPlans);
+    std::vector<RunClass> classes(runs.size());
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        classes[run] = {sameShape[run], sameCost[run]};
+    }
+    return classes;
+}
+
+} // namespace weir::schedule

@@ -1,0 +1,95 @@
+#include "search.h"
+#include "support/families.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::schedule;
+using namespace weir::test;
+
+namespace {
+
+/// What a compile under a profile does, less the writing of its file.
+struct Effort {
+    Effort(const Model& built, const std::string& profile)
+    {
+        const Settings settings = profileNamed(profile);
+        const Search search(*loadBuilt(built), settings);
+        const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
+        nodes = search.search.frontier(SearchBound{limit, 1}, {}).front()->schedule.workload->nodeCount();
+        const SearchWork& work = search.search.work();
+        runs = work.runs;
+        cuts = work.cuts;
+        stripes = work.stripes;
+        variants = work.variants;
+        placements = work.placements;
+        probes = work.probes;
+    }
+
+    [[nodiscard]] std::string text() const
+    {
+        return fmt::format("{} nodes: {} runs, {} cuts, {} stripes, {} variants, {} placements, {} probes", nodes, runs,
+                           cuts, stripes, variants, placements, probes);
+    }
+
+    std::int64_t nodes = 0;
+    std::int64_t runs = 0;
+    std::int64_t cuts = 0;
+    std::int64_t stripes = 0;
+    std::int64_t variants = 0;
+    std::int64_t placements = 0;
+    std::int64_t probes = 0;
+};
+
+} // namespace
+
+class TestWork : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theEffortIsBoundedByTheNetworksSize_data()
+    {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("profile");
+        for (const Family& family : families()) {
+            for (const char* profile : {"u55-128-perf", "u65-512-ded"}) {
+                const std::string name(family.name);
+                QTest::addRow("%s, %s", name.c_str(), profile) << QString::fromStdString(name) << QString(profile);
+            }
+        }
+    }
+
+    void theEffortIsBoundedByTheNetworksSize()
+    {
+        QFETCH(const QString, name);
+        QFETCH(const QString, profile);
+        const Family& family = familyNamed(name.toStdString());
+        const Effort effort(family.build(family.sizes[1]), profile.toStdString());
+        const std::int64_t size = effort.nodes + 100;
+        QVERIFY2(effort.runs <= 12 * size && effort.cuts <= 80 * size && effort.stripes <= 5000 * size &&
+                     effort.variants <= 100 * size && effort.placements <= 60 * size && effort.probes <= 20,
+                 effort.text().c_str());
+    }
+
+    void aRepeatedBlockIsWorkedOutOnce()
+    {
+        const Family& family = familyNamed("residual_blocks");
+        for (const char* profile : {"u55-128-perf", "u65-512-ded"}) {
+            const Effort few(family.build(20), profile);
+            const Effort many(family.build(200), profile);
+            QVERIFY2(many.stripes <= 2 * few.stripes && many.variants <= 3 * few.variants &&
+                         many.placements <= 12 * few.placements && many.cuts <= 12 * few.cuts,
+                     (few.text() + "; " + many.text()).c_str());
+        }
+    }
+
+    void spillsDoNotMultiplyWithTheLiveTensors()
+    {
+        const Effort effort(familyNamed("long_skips").build(60), "u65-512-ded");
+        QVERIFY2(effort.cuts <= 7 * effort.nodes * effort.probes, effort.text().c_str());
+    }
+};
+
+WEIR_TEST(TestWork)
+#include "test_work.moc"
