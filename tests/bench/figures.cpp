@@ -23,14 +23,24 @@ T must(Result<T> result)
 
 } // namespace
 
-Target sharedTarget()
+Targets takeTargets(std::vector<std::string>& arguments)
 {
-    return builtInTarget(Accelerator::U55x128, "Ethos_U55_High_End_Embedded", "Shared_Sram");
-}
-
-Target dedicatedTarget()
-{
-    return builtInTarget(Accelerator::U65x512, "Ethos_U65_High_End", "Dedicated_Sram_384KB");
+    if (std::erase(arguments, "--u85") == 0) {
+        return {builtInTarget(Accelerator::U55x128, "Ethos_U55_High_End_Embedded", "Shared_Sram"),
+                {builtInTarget(Accelerator::U65x512, "Ethos_U65_High_End", "Dedicated_Sram_384KB")},
+                "vela",
+                "vela-measured.csv",
+                "u55-128-size",
+                "u55-128-perf",
+                "u65-512-ded"};
+    }
+    return {builtInTarget(Accelerator::U85x256, "Ethos_U85_SYS_Flash_High", "Shared_Sram"),
+            {builtInTarget(Accelerator::U85x1024, "Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB")},
+            "vela-u85",
+            "vela-measured-u85.csv",
+            "u85-256-size",
+            "u85-256-perf",
+            "u85-1024-ded"};
 }
 
 std::shared_ptr<const Model> mustLoad(const std::filesystem::path& path)
@@ -58,8 +68,24 @@ Figures figuresOf(const Model& compiled, const Target& target)
 
 Figures compileAndMeasure(Compiler& compiler, const Settings& settings)
 {
-    const SharedCompilation compilation = must(compiler.compile(settings));
+    const SharedCompilation compilation = must(compiler.compileOnce(settings));
     return figuresOf(must(formats::readModel(compilation->file)), settings.target);
+}
+
+Figures compileLike(const Figures& vela, Compiler& compiler, const Settings& settings)
+{
+    Figures ours = compileAndMeasure(compiler, settings);
+    if (ours.cpuOperators == vela.cpuOperators) {
+        return ours;
+    }
+    Settings alike = settings;
+    for (const std::string& name : vela.cpuOperators) {
+        if (const std::optional<OpCode> code = opCodeNamed(name)) {
+            alike.ignoredOps.insert(*code);
+        }
+    }
+    const Figures matched = compileAndMeasure(compiler, alike);
+    return matched.cpuOperators == vela.cpuOperators ? matched : ours;
 }
 
 Figures recordedFigures(const std::filesystem::path& table, const std::string& model, const std::string& profile)

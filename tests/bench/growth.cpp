@@ -1,7 +1,7 @@
 #include "growth.h"
 
 #include "base/files.h"
-#include "process.h"
+#include "compile.h"
 #include "support/model_builder.h"
 #include "support/tflite_writer.h"
 #include "table.h"
@@ -28,23 +28,24 @@ Model residualNetwork(NetworkSize size)
 
 } // namespace
 
-void printGrowth(const std::filesystem::path& weirc, const std::filesystem::path& scratch)
+void printGrowth(const std::filesystem::path& weirc, const Targets& targets, const std::filesystem::path& scratch)
 {
-    const auto costOf = [&](NetworkSize size) {
+    const auto costOf = [&](NetworkSize size, const Settings& settings) {
         const std::filesystem::path file = scratch / "growth.tflite";
-        if (const Result<> written = writeFile(file, tflite::writeModel(residualNetwork(size))); !written) {
-            throw std::runtime_error(written.error().message);
-        }
-        return costOfRunning({weirc, file, "--accelerator-config", "ethos-u55-128", "--output-dir", scratch}, 3)
-            .value();
+        writeFile(file, tflite::writeModel(residualNetwork(size))).value();
+        return compileWith(weirc, file, settings, scratch / "out", 3).cost;
     };
     const auto compare = [&](std::string_view name, NetworkSize small, NetworkSize large) {
-        const ProcessCost before = costOf(small);
-        const ProcessCost after = costOf(large);
-        printRow(name, {{after.seconds / before.seconds},
-                        {static_cast<double>(after.peakMemory) / static_cast<double>(before.peakMemory)}});
+        Row row;
+        for (const Settings& settings : {Settings{targets.shared}, targets.dedicated}) {
+            const ProcessCost before = costOf(small, settings);
+            const ProcessCost after = costOf(large, settings);
+            row.push_back({after.seconds / before.seconds});
+            row.push_back({static_cast<double>(after.peakMemory) / static_cast<double>(before.peakMemory)});
+        }
+        printRow(name, row);
     };
-    printHeading("Ten times the", {"Time", "Memory"});
+    printHeading("Ten times the", {"Time", "Memory", "Time, dedicated", "Memory, dedicated"});
     compare("operators", {.blocks = 50}, {.blocks = 500});
     compare("pixels", {.side = 64}, {.side = 203});
     compare("weights", {.side = 8, .depth = 128}, {.side = 8, .depth = 405});

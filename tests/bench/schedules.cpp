@@ -1,6 +1,6 @@
 // Compares Weir's schedules with Vela's for every model in CORPUS/real (docs/benchmarks.md).
 //
-//     bench_schedules CORPUS [--techniques] [MODEL...]
+//     bench_schedules CORPUS [--u85] [--techniques] [MODEL...]
 
 #include "figures.h"
 #include "table.h"
@@ -27,35 +27,26 @@ struct Subject {
     Figures velaDedicated;
 };
 
-Subject subjectAt(const std::filesystem::path& corpus, const std::string& name)
+Subject subjectAt(const std::filesystem::path& corpus, const std::string& name, const Targets& targets)
 {
     const std::filesystem::path folder = corpus / "real" / name;
-    const auto fileOf = [&](const std::string& profile) { return folder / "vela" / (profile + ".tflite"); };
-    Subject subject = {.name = name,
-                       .model = mustLoad(folder / "model.tflite"),
-                       .velaSize = figuresOf(*mustLoad(fileOf("u55-128-size")), sharedTarget()),
-                       .velaDedicated = figuresOf(*mustLoad(fileOf("u65-512-ded")), dedicatedTarget())};
-    if (std::filesystem::exists(fileOf("u55-128-perf"))) {
-        subject.velaPerformance = figuresOf(*mustLoad(fileOf("u55-128-perf")), sharedTarget());
-    } else {
-        subject.velaPerformance = recordedFigures(corpus / "vela-measured.csv", name, "u55-128-perf");
-        subject.velaPerformance.cpuOperators = subject.velaSize.cpuOperators;
-    }
+    Subject subject = {.name = name, .model = mustLoad(folder / "model.tflite")};
+    const auto figuresFor = [&](const std::string& profile, const Target& target) {
+        const std::filesystem::path file = folder / targets.velaFolder / (profile + ".tflite");
+        if (std::filesystem::exists(file)) {
+            return figuresOf(*mustLoad(file), target);
+        }
+        Figures recorded = recordedFigures(corpus / targets.velaTable, name, profile);
+        recorded.cpuOperators = subject.velaSize.cpuOperators;
+        return recorded;
+    };
+    subject.velaSize = figuresFor(targets.sizeProfile, targets.shared);
+    subject.velaPerformance = figuresFor(targets.performanceProfile, targets.shared);
+    subject.velaDedicated = figuresFor(targets.dedicatedProfile, targets.dedicated.target);
     return subject;
 }
 
-/// Leaves on the CPU the types of operator that Vela does, so that cycles can be compared.
-Settings withCpuOperatorsOf(const Figures& vela, Settings settings)
-{
-    for (const std::string& name : vela.cpuOperators) {
-        if (const std::optional<OpCode> code = opCodeNamed(name)) {
-            settings.ignoredOps.insert(*code);
-        }
-    }
-    return settings;
-}
-
-Row measure(const Subject& subject, const SearchOptions& options)
+Row measure(const Subject& subject, const Targets& targets, const SearchOptions& options)
 {
     Compiler compiler(subject.model);
     Settings base;
@@ -64,12 +55,7 @@ Row measure(const Subject& subject, const SearchOptions& options)
         Settings settings = base;
         settings.target = target;
         settings.limit = limit;
-        Figures ours = compileAndMeasure(compiler, settings);
-        if (ours.cpuOperators == vela.cpuOperators) {
-            return ours;
-        }
-        const Figures matched = compileAndMeasure(compiler, withCpuOperatorsOf(vela, settings));
-        return matched.cpuOperators == vela.cpuOperators ? matched : ours;
+        return compileLike(vela, compiler, settings);
     };
     const auto cycles = [](const Figures& ours, const Figures& vela, bool fits) {
         return Ratio{ours.cycles / vela.cycles, fits && ours.cpuOperators == vela.cpuOperators};
@@ -77,28 +63,29 @@ Row measure(const Subject& subject, const SearchOptions& options)
     const auto bytes = [](Bytes ours, Bytes vela) { return static_cast<double>(ours) / static_cast<double>(vela); };
 
     Settings smallest = base;
-    smallest.target = sharedTarget();
+    smallest.target = targets.shared;
     smallest.strategy = Strategy::Size;
-    const Figures atSize = like(subject.velaSize, sharedTarget(), subject.velaSize.arena);
-    const Figures atPerformance = like(subject.velaPerformance, sharedTarget(), subject.velaPerformance.arena);
+    const Figures atSize = like(subject.velaSize, targets.shared, subject.velaSize.arena);
+    const Figures atPerformance = like(subject.velaPerformance, targets.shared, subject.velaPerformance.arena);
     Row row(Columns);
     row[SizeArena] = {bytes(compileAndMeasure(compiler, smallest).arena, subject.velaSize.arena),
                       subject.velaSize.arena >= leastArenaToCount};
     row[CyclesAtSize] = cycles(atSize, subject.velaSize, atSize.arena <= subject.velaSize.arena);
     row[CyclesAtPerformance] =
         cycles(atPerformance, subject.velaPerformance, atPerformance.arena <= subject.velaPerformance.arena);
-    row[CyclesDedicated] = cycles(like(subject.velaDedicated, dedicatedTarget(), {}), subject.velaDedicated, true);
+    row[CyclesDedicated] =
+        cycles(like(subject.velaDedicated, targets.dedicated.target, {}), subject.velaDedicated, true);
     row[FlashAtSize] = {bytes(atSize.flash, subject.velaSize.flash)};
     row[FlashAtPerformance] = {bytes(atPerformance.flash, subject.velaPerformance.flash)};
     return row;
 }
 
-void printMeans(std::string_view name, const std::vector<Subject>& subjects, const SearchOptions& base,
-                bool showsModels)
+void printMeans(std::string_view name, const std::vector<Subject>& subjects, const Targets& targets,
+                const SearchOptions& base, bool showsModels)
 {
     std::vector<Row> rows;
     for (const Subject& subject : subjects) {
-        rows.push_back(measure(subject, base));
+        rows.push_back(measure(subject, targets, base));
         if (showsModels) {
             printRow(subject.name, rows.back());
         }
@@ -110,6 +97,7 @@ void runBenchmark(std::vector<std::string> arguments)
 {
     const std::filesystem::path corpus = arguments.front();
     arguments.erase(arguments.begin());
+    const Targets targets = takeTargets(arguments);
     const bool weighsTechniques = std::erase(arguments, "--techniques") > 0;
     std::set<std::string> names(arguments.begin(), arguments.end());
     for (const auto& entry : std::filesystem::directory_iterator(corpus / "real")) {
@@ -120,17 +108,17 @@ void runBenchmark(std::vector<std::string> arguments)
     std::vector<Subject> subjects;
     subjects.reserve(names.size());
     for (const std::string& name : names) {
-        subjects.push_back(subjectAt(corpus, name));
+        subjects.push_back(subjectAt(corpus, name, targets));
     }
 
     printHeading("Weir / Vela", {"Size arena", "Cycles in Vela's Size arena", "Cycles in its Performance arena",
                                  "Cycles, dedicated", "Flash, Size arena", "Flash, Performance arena"});
-    printMeans("Geometric mean", subjects, {}, true);
+    printMeans("Geometric mean", subjects, targets, {}, true);
     if (weighsTechniques) {
         for (const Technique technique : allTechniques) {
-            printMeans(fmt::format("no {}", nameOf(technique)), subjects, {.disabled = {technique}}, false);
+            printMeans(fmt::format("no {}", nameOf(technique)), subjects, targets, {.disabled = {technique}}, false);
         }
-        printMeans("conservative", subjects, {.conservative = true}, false);
+        printMeans("conservative", subjects, targets, {.conservative = true}, false);
     }
     fmt::print("\nA figure in brackets is left out of the mean: the arena is under {} bytes, Weir does not fit in\n"
                "Vela's arena, or the two leave different operators on the CPU.\n",
@@ -143,7 +131,7 @@ int main(int argc, char** argv)
 {
     try {
         if (argc < 2) {
-            std::fputs("usage: bench_schedules CORPUS [--techniques] [MODEL...]\n", stderr);
+            std::fputs("usage: bench_schedules CORPUS [--u85] [--techniques] [MODEL...]\n", stderr);
             return 2;
         }
         runBenchmark({argv + 1, argv + argc});

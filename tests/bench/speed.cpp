@@ -1,13 +1,10 @@
 // Times weirc beside the `vela` on PATH, in one run (docs/benchmarks.md).
 //
-//     bench_speed FOLDER...     each holding <case>/model.tflite
+//     bench_speed [--u85] FOLDER...     each holding <case>/model.tflite
 
-#include "figures.h"
+#include "compile.h"
 #include "growth.h"
-#include "process.h"
 #include "table.h"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -21,17 +18,6 @@ struct SpeedProfile {
     std::string name;
     Settings settings;
 };
-
-std::vector<std::string> commandFor(const std::string& program, const fs::path& model, const Settings& settings)
-{
-    return {program,
-            model,
-            "--config=Arm/vela.ini",
-            "--accelerator-config=" + std::string(specOf(settings.target.accelerator).name),
-            "--system-config=" + settings.target.systemName,
-            "--memory-mode=" + settings.target.memoryModeName,
-            settings.strategy == Strategy::Size ? "--optimise=Size" : "--optimise=Performance"};
-}
 
 /// With too little SRAM for the smallest schedule, which makes the list longest.
 std::vector<std::string> adviceCommandFor(const std::string& weirc, const fs::path& model, const Settings& settings)
@@ -91,23 +77,14 @@ private:
     {
         // Smaller constants are mostly padding and tables.
         constexpr Bytes leastConstantsToCount = 10000;
-        const auto compileWith = [&](const std::string& program, int runs) {
-            std::vector<std::string> command = commandFor(program, model, settings);
-            command.push_back("--output-dir=" + m_scratch.string());
-            const std::optional<ProcessCost> cost = costOfRunning(command, runs, m_scratch);
-            if (!cost) {
-                throw std::runtime_error(fs::path(program).filename().string() + " failed");
-            }
-            return std::pair(*cost, figuresOf(*mustLoad(m_scratch / "model_vela.tflite"), settings.target));
-        };
         // Beside each row, since a shared machine changes its pace.
-        const double velaStartUp = costOfRunning({"vela", "--version"}, 2).value().seconds;
-        const auto [vela, velaFile] = compileWith("vela", 2);
-        const auto [ours, ourFile] = compileWith(m_weirc, 2);
+        const double velaStartUp = costOfRunning({"vela", "--version"}, 1).value().seconds;
+        const auto [vela, velaFile, velaPath] = compileWith("vela", model, settings, m_scratch, 2);
+        const auto [ours, ourFile, ourPath] = compileWith(m_weirc, model, settings, m_scratch, 2);
         std::vector<std::string> sweep = commandFor(m_weirc, model, settings);
         sweep.insert(sweep.begin() + 1, "sweep");
         const std::optional<ProcessCost> verified =
-            costOfRunning({m_weirc, "verify", m_scratch / "model_vela.tflite", "--model", model, "--runs=1"}, 1);
+            costOfRunning({m_weirc, "verify", ourPath, "--model", model, "--runs=1"}, 1);
         // On a tiny model, what is left after the start-up is within the noise of measuring it.
         const double afterStartUp = std::max(vela.seconds - velaStartUp, 1e-3);
         return {{vela.seconds / ours.seconds},
@@ -125,13 +102,11 @@ private:
     fs::path m_scratch;
 };
 
-void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scratch)
+void compareSpeeds(std::vector<std::string> folders, const fs::path& scratch)
 {
-    const fs::path weirc = fs::read_symlink("/proc/self/exe").parent_path() / "../../bin/weirc";
-    if (!costOfRunning({weirc, "--version"}, 1)) {
-        throw std::runtime_error("cannot run " + weirc.string() + " under GNU time; is the package `time` installed?");
-    }
-    printGrowth(weirc, scratch);
+    const Targets targets = takeTargets(folders);
+    const fs::path weirc = weircOfThisBuild();
+    printGrowth(weirc, targets, scratch);
     const std::optional<ProcessCost> startUp = costOfRunning({"vela", "--version"}, 5);
     if (!startUp) {
         fmt::print("\nThere is no `vela` on PATH, so nothing is compared with it.\n");
@@ -139,9 +114,9 @@ void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scra
     }
     fmt::print("\nVela starts in {}.\n", formatSeconds(startUp->seconds));
     const SpeedBenchmark benchmark(weirc, scratch);
-    for (const SpeedProfile& profile : {SpeedProfile{"u55-128-perf", {sharedTarget()}},
-                                        SpeedProfile{"u55-128-size", {sharedTarget(), Strategy::Size}},
-                                        SpeedProfile{"u65-512-ded", {dedicatedTarget()}}}) {
+    for (const SpeedProfile& profile : {SpeedProfile{targets.performanceProfile, {targets.shared}},
+                                        SpeedProfile{targets.sizeProfile, {targets.shared, Strategy::Size}},
+                                        SpeedProfile{targets.dedicatedProfile, targets.dedicated}}) {
         for (const std::string& folder : folders) {
             benchmark.printTable(folder, profile);
         }
@@ -153,13 +128,5 @@ void compareSpeeds(const std::vector<std::string>& folders, const fs::path& scra
 
 int main(int argc, char** argv)
 {
-    try {
-        const auto scratch = std::filesystem::temp_directory_path() / ("weir-bench-" + std::to_string(getpid()));
-        weir::bench::compareSpeeds({argv + 1, argv + argc}, scratch);
-        std::filesystem::remove_all(scratch);
-        return 0;
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "bench_speed: %s\n", error.what());
-        return 1;
-    }
+    return weir::bench::runWithScratch({argv, argv + argc}, weir::bench::compareSpeeds);
 }
