@@ -218,13 +218,13 @@ private Q_SLOTS:
     void slowWorkShowsTheGraphItsPhaseAndCancel()
     {
         test::WindowFixture fixture;
-        fixture.document().setCompileStep(
-            [](Compiler&, const Settings&, const Task& task) -> Result<SharedCompilation> {
-                while (true) {
-                    task.report("Searching", 0.4);
-                    QThread::msleep(5);
-                }
-            });
+        fixture.document().setCompileStep([](Compiler&, const Settings&, const Task& task,
+                                             const Document::FirstResult&) -> Result<SharedCompilation> {
+            while (true) {
+                task.report("Searching", 0.4);
+                QThread::msleep(5);
+            }
+        });
         fixture.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
         QWidget& card = *fixture.window.findChild<QWidget*>("pageArea")->findChild<QWidget*>("progress");
         QTRY_VERIFY(card.isVisible() && card.findChild<QLabel*>()->text() == "Searching…");
@@ -237,13 +237,39 @@ private Q_SLOTS:
         QCOMPARE(fixture.banner(), "The model has not been compiled.");
     }
 
+    void aSlowSearchShowsTheChosenScheduleBeforeTheOthers()
+    {
+        test::WindowFixture fixture;
+        const auto mayGoOn = std::make_shared<std::atomic<bool>>(false);
+        fixture.document().setCompileStep(
+            [usual = fixture.document().compileStep(), mayGoOn](Compiler& compiler, const Settings& settings,
+                                                                const Task& task, const Document::FirstResult& send) {
+                return usual(compiler, settings, task, [&](const SharedCompilation& first) {
+                    for (send(first); !*mayGoOn; QThread::msleep(5)) {
+                        task.checkpoint();
+                    }
+                });
+            });
+        fixture.window.openFile(pathText(test::caseNamed("nets/resnet_blocks").folder / "model.tflite"));
+        QTRY_VERIFY(fixture.document().compilation() != nullptr);
+        const SharedCompilation first = fixture.document().compilation();
+        QVERIFY(fixture.document().job().isRunning() && !first->frontierIsWhole);
+        QVERIFY(visibleButton(fixture.window, "Export…").isEnabled());
+
+        *mayGoOn = true;
+        fixture.settle();
+        QVERIFY(fixture.document().compilation()->frontierIsWhole);
+        QVERIFY(*fixture.document().compilation()->file == *first->file);
+    }
+
     void aFailedExportCheckIsABannerAndTheDocumentSurvives()
     {
         test::WindowFixture fixture;
-        fixture.document().setCompileStep([](Compiler& compiler, const Settings& settings, const Task& task) {
-            ensure(!settings.conservative, "the command stream breaks a rule");
-            return compiler.compile(settings, task);
-        });
+        fixture.document().setCompileStep(
+            [](Compiler& compiler, const Settings& settings, const Task& task, const Document::FirstResult&) {
+                ensure(!settings.conservative, "the command stream breaks a rule");
+                return compiler.compile(settings, task);
+            });
         fixture.open(test::residualNet());
         fixture.change([](Settings& settings) { settings.pins = {{PinKind::EndCascade, OperatorId{1}}}; });
         const SharedCompilation good = fixture.document().compilation();

@@ -29,9 +29,22 @@ Result<SharedCompilation> inspect(const std::shared_ptr<const Model>& compiled, 
     });
 }
 
+Result<SharedCompilation> compileInTwoSteps(Compiler& compiler, const Settings& settings, const Task& task,
+                                            const Document::FirstResult& send)
+{
+    if (!compiler.hasWholeFrontier(settings)) {
+        Result<SharedCompilation> first = compiler.compileOnce(settings, task);
+        if (!first) {
+            return first;
+        }
+        send(*first);
+    }
+    return compiler.compile(settings, task);
+}
+
 } // namespace
 
-Document::Document()
+Document::Document() : m_compileStep(compileInTwoSteps)
 {
     m_tuning.settings.target = defaultTarget(defaultAccelerator);
     for (const auto& [job, activity] :
@@ -40,6 +53,8 @@ Document::Document()
         connect(job, &Job::crashed, this,
                 [this, activity = activity](const QString& message) { showBug(activity, message); });
     }
+
+    connect(&m_compiling, &Job::changed, this, &Document::showFirstResult);
 
     // Converters write a file in pieces or replace it, so wait for quiet, and watch the folder for its return.
     m_reloadTimer.setSingleShot(true);
@@ -198,7 +213,7 @@ bool Document::isCompilingSameSchedule() const
     const auto pointOf = [this](const Settings& settings) {
         return choosePoint(m_compilation->frontier, settings.strategy, settings.effectiveLimit());
     };
-    return pointOf(wanted) == pointOf(m_compilingFor);
+    return m_compilation->frontierIsWhole && pointOf(wanted) == pointOf(m_compilingFor);
 }
 
 TargetChoice Document::shownTarget() const
@@ -235,17 +250,31 @@ void Document::recompile()
         return;
     }
     m_compilingFor = m_tuning.settings;
+    m_firstResult.reset();
     m_compiling.start(
         [model = m_model, source = m_source, compiler = m_compiler, compile = m_compileStep,
-         settings = m_compilingFor](const Task& task) {
-            return compiler ? compile(*compiler, settings, task) : inspect(model, {source}, settings, task);
+         settings = m_compilingFor](const Task& task, const FirstResult& send) {
+            return compiler ? compile(*compiler, settings, task, send) : inspect(model, {source}, settings, task);
+        },
+        [this](const SharedCompilation& first) {
+            m_firstResult = first;
+            showFirstResult();
         },
         [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
+}
+
+/// Where the other schedules follow at once, it would only make the window flicker.
+void Document::showFirstResult()
+{
+    if (m_firstResult && m_compiling.isSlow() && m_compilingFor == m_tuning.settings) {
+        adoptCompilation(std::exchange(m_firstResult, nullptr));
+    }
 }
 
 void Document::adoptCompilation(Result<SharedCompilation> result)
 {
     const Settings settings = m_compilingFor;
+    m_firstResult.reset();
     if (settings != m_tuning.settings) {
         recompile();
     }

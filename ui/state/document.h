@@ -24,8 +24,12 @@ public:
     /// Gives the tuning for a model that has just been read. An error prevents the opening.
     using Chooser = std::function<Result<Tuning>(const Model& model)>;
 
+    /// Takes the schedule that the settings choose, while the rest of the frontier is still being found.
+    using FirstResult = std::function<void(const SharedCompilation&)>;
+
     /// How a source model is compiled, on a worker.
-    using CompileStep = std::function<Result<SharedCompilation>(Compiler&, const Settings&, const Task&)>;
+    using CompileStep =
+        std::function<Result<SharedCompilation>(Compiler&, const Settings&, const Task&, const FirstResult&)>;
 
     Document();
 
@@ -53,6 +57,7 @@ public:
     [[nodiscard]] const std::shared_ptr<Compiler>& compiler() const { return m_compiler; }
 
     /// So that a test can make the compiler slow, or wrong.
+    [[nodiscard]] const CompileStep& compileStep() const { return m_compileStep; }
     void setCompileStep(CompileStep step) { m_compileStep = std::move(step); }
 
     /// Fails if `path` is the model or one of the `.ini` files, under any name.
@@ -82,7 +87,6 @@ public:
     /// Another model, which is compiled with the present settings; or a compiled file, which is tied to the open model,
     /// and timed on the chosen system for as long as that has its accelerator.
     void openBaseline(const std::filesystem::path& path);
-    [[nodiscard]] bool isOpeningBaseline() const { return m_comparing.isRunning(); }
 
     /// For its phase and progress.
     [[nodiscard]] const Job& job() const;
@@ -122,6 +126,7 @@ private:
     void adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile);
     void adoptReloaded(std::shared_ptr<const Model> model);
     void adoptCompilation(Result<SharedCompilation> result);
+    void showFirstResult();
     void renewBaseline();
     [[nodiscard]] bool isCompilingSameSchedule() const;
 
@@ -130,11 +135,12 @@ private:
     std::shared_ptr<const Model> m_source;
     std::filesystem::path m_sourcePath;
     std::shared_ptr<Compiler> m_compiler;
-    CompileStep m_compileStep = &Compiler::compile;
+    CompileStep m_compileStep;
     Tuning m_tuning;
     Settings m_compilingFor;
     Settings m_compiledFor;
     SharedCompilation m_compilation;
+    SharedCompilation m_firstResult; ///< Held back until the job is slow.
     SharedCompilation m_baseline;
     QString m_baselineName;
     std::filesystem::path m_baselinePath; ///< Empty unless the baseline is a file.

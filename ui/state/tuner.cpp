@@ -13,7 +13,9 @@ const FrontierPoints& Tuner::frontier() const
 {
     static const FrontierPoints empty;
     const SharedCompilation& compilation = document().compilation();
-    return compilation && compilation->analysis.totals.npuRegions > 0 ? compilation->frontier : empty;
+    return compilation && compilation->frontierIsWhole && compilation->analysis.totals.npuRegions > 0
+               ? compilation->frontier
+               : empty;
 }
 
 FrontierNeeds Tuner::frontierNeeds() const

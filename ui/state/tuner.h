@@ -21,7 +21,7 @@ public:
     /// Whether a source model is open.
     [[nodiscard]] bool canTune() const { return document().compiler() != nullptr; }
 
-    /// The schedules of the result on show; none if it has no NPU work.
+    /// The schedules of the result on show; none if it has no NPU work, or until all have been found.
     [[nodiscard]] const FrontierPoints& frontier() const;
 
     /// What the firmware needs with each of those: exactly if frontiers() has found out, and until then as estimated.

@@ -190,6 +190,9 @@ QString LimitSlider::toolTipAt(int x) const
 {
     const FrontierPoints& frontier = m_tuner.frontier();
     if (frontier.empty()) {
+        if (const SharedCompilation& shown = m_tuner.document().compilation(); shown && !shown->frontierIsWhole) {
+            return "The other schedules have not been found yet.";
+        }
         return m_tuner.canTune() ? "There are no schedules to choose from."
                                  : "A compiled file cannot be tuned. Open its source model.";
     }

@@ -202,6 +202,10 @@ TradeoffPicture TradeoffView::pictureOf(const Compilation& compilation)
         picture.placeholder = "Nothing runs on the NPU, so there is no trade-off.";
         return picture;
     }
+    if (!compilation.frontierIsWhole) {
+        picture.placeholder = "The other schedules have not been found yet.";
+        return picture;
+    }
     const Target& target = compilation.settings.target;
     picture.budgets = compilation.settings.effectiveBudgets();
     if (const SharedCompilation& baseline = document().baseline()) {
