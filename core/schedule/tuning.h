@@ -120,6 +120,8 @@ inline constexpr Cycles bottomUpTieBreak = 1;
 inline constexpr double costOfNextRate = 1.003;
 /// Factor on a variant's cost at which the other order of issue is tried. It is seldom faster, but places differently.
 inline constexpr double costOfOtherIssueOrder = 1.01;
+/// Share of a variant's cost in waits for the kernel before, from which that order is tried at once.
+inline constexpr double stallsWorthOtherOrder = 0.05;
 /// Parts of a striping's live bytes. Another direction or order of issue saves one at most.
 inline constexpr Bytes otherOrderDivisor = 8;
 /// Parts of the room. After a variant fails, the next must be smaller by one, then by two, by four and so on.

@@ -1,5 +1,8 @@
 #include "compile.h"
 
+#include "base/files.h"
+#include "support/tflite_writer.h"
+
 #include <unistd.h>
 
 namespace weir::bench {
@@ -13,6 +16,13 @@ fs::path weircOfThisBuild()
         throw std::runtime_error("cannot run " + weirc.string() + " under GNU time; is the package `time` installed?");
     }
     return weirc;
+}
+
+void writeModel(const fs::path& path, const Model& model)
+{
+    if (const Result<> written = writeFile(path, tflite::writeModel(model)); !written) {
+        throw std::runtime_error(written.error().message);
+    }
 }
 
 std::vector<std::string> commandFor(const std::string& program, const fs::path& model, const Settings& settings)

@@ -8,6 +8,9 @@ namespace weir::bench {
 /// The `weirc` of this build. Throws std::runtime_error if it cannot be run and measured.
 [[nodiscard]] std::filesystem::path weircOfThisBuild();
 
+/// Throws std::runtime_error if it cannot.
+void writeModel(const std::filesystem::path& path, const Model& model);
+
 /// The flags are Vela's, so `program` may be either compiler.
 [[nodiscard]] std::vector<std::string> commandFor(const std::string& program, const std::filesystem::path& model,
                                                   const Settings& settings);

@@ -4,9 +4,7 @@
 //     bench_families [--u85] [FAMILY | MODEL.tflite]...
 
 #include "support/families.h"
-#include "base/files.h"
 #include "compile.h"
-#include "support/tflite_writer.h"
 #include "table.h"
 
 namespace weir::bench {
@@ -128,7 +126,7 @@ void compareFamilies(std::vector<std::string> names, const fs::path& scratch)
         const test::Family& family = test::familyNamed(name);
         for (const int size : family.sizes) {
             const fs::path file = scratch / "family.tflite";
-            writeFile(file, tflite::writeModel(family.build(size))).value();
+            writeModel(file, family.build(size));
             benchmark.run(fmt::format("{} {}", name, size), file);
         }
     }

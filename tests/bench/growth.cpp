@@ -1,9 +1,7 @@
 #include "growth.h"
 
-#include "base/files.h"
 #include "compile.h"
 #include "support/model_builder.h"
-#include "support/tflite_writer.h"
 #include "table.h"
 
 namespace weir::bench {
@@ -32,7 +30,7 @@ void printGrowth(const std::filesystem::path& weirc, const Targets& targets, con
 {
     const auto costOf = [&](NetworkSize size, const Settings& settings) {
         const std::filesystem::path file = scratch / "growth.tflite";
-        writeFile(file, tflite::writeModel(residualNetwork(size))).value();
+        writeModel(file, residualNetwork(size));
         return compileWith(weirc, file, settings, scratch / "out", 3).cost;
     };
     const auto compare = [&](std::string_view name, NetworkSize small, NetworkSize large) {

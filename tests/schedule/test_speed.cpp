@@ -121,7 +121,11 @@ private slots:
         QFETCH(const QString, name);
         QFETCH(const QString, profile);
         const auto model = caseNamed(name.toStdString()).model();
-        const SharedCompilation result = compileAndVerify(model, profileNamed(profile.toStdString()));
+        // With room for all the weights, no load would have to wait for a kernel.
+        Settings settings = profileNamed(profile.toStdString());
+        const std::vector<FrontierPoint> frontier = Compiler(model).sweep(settings).value();
+        settings.limit = frontier[frontier.size() / 2].sramBytes;
+        const SharedCompilation result = compileAndVerify(model, settings);
         const auto isLegalWithout = [&](std::optional<std::size_t> command) {
             program::Program program = result->program;
             program::Segment& segment = program.segments.at(0);

@@ -82,7 +82,7 @@ Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& cos
     ensure(sramBytes <= limit, "a schedule exceeds its limit");
     schedule.arenaBytes = schedule.workload->hasCache() ? locateSpills(path, schedule) : sramBytes;
     schedule.cacheBytes = schedule.workload->hasCache() ? sramBytes : 0;
-    schedule.cascades = summariseCascades(*schedule.workload, costs, path, sramBytes);
+    schedule.cascades = summariseCascades(schedule, costs, path);
     cutAtWraps(schedule);
     return schedule;
 }

@@ -54,8 +54,22 @@ Spills spillsWhenWhole(const Workload& workload, const PlacedRun& placed, Bytes 
     return spills;
 }
 
-Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const PlacedRun& placed, Bytes sramBytes)
+/// Where each stripe waits for its weights from flash, their true size counts, and not the search's estimate.
+Cycles stripedCycles(const Schedule& schedule, const NodeCosts& costs, int node, const NodeChoice& choice)
 {
+    const weights::SharedEncoding& encoding = schedule.nodes[node].encoding;
+    const NodeDuration& duration = choice.duration;
+    if (!encoding || choice.weightBuffers > 0 || duration.slowPort * tuning::memoryBoundSlowdown < duration.cycles) {
+        return duration.cycles;
+    }
+    const auto bytes = static_cast<double>(encoding->sliceBytes({0, schedule.workload->nodes[node].depth()}));
+    return duration.cycles + duration.slowPort * (bytes / static_cast<double>(costs.weightBytes(node)) - 1);
+}
+
+Cycles cyclesAdded(const Schedule& schedule, const NodeCosts& costs, const PlacedRun& placed)
+{
+    const Workload& workload = *schedule.workload;
+    const Bytes sramBytes = schedule.sramBytes();
     const Run& run = *placed.run;
     // An arena would grow to hold whole tensors, and a cache would not.
     const Bytes room =
@@ -84,7 +98,7 @@ Cycles cyclesAdded(const Workload& workload, const NodeCosts& costs, const Place
             wholeBytesAt(workload, run, spills, position) + weights <= room) {
             whole = std::min(whole, std::max(wholeCycles(true), costs.fetchCycles(static_cast<double>(weights))));
         }
-        added += choice.duration.cycles - whole;
+        added += stripedCycles(schedule, costs, position, choice) - whole;
     }
     return added;
 }
@@ -124,9 +138,9 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
 
 } // namespace
 
-std::vector<CascadeSummary> summariseCascades(const Workload& workload, const NodeCosts& costs, const PlacedPath& path,
-                                              Bytes sramBytes)
+std::vector<CascadeSummary> summariseCascades(const Schedule& schedule, const NodeCosts& costs, const PlacedPath& path)
 {
+    const Workload& workload = *schedule.workload;
     std::vector<CascadeSummary> cascades;
     for (const PlacedRun& placed : path.runs) {
         const StripedRun& striped = *placed.variant->striped;
@@ -134,7 +148,7 @@ std::vector<CascadeSummary> summariseCascades(const Workload& workload, const No
         if (nodes.size() > 1 || striped.stripeCount() > 1) {
             cascades.push_back({nodes, striped.striping().bottomUp, striped.striping().lastNodeFirst,
                                 peakWhenWhole(workload, placed) - placed.variant->liveTensorBytes,
-                                cyclesAdded(workload, costs, placed, sramBytes), endReason(workload, placed)});
+                                cyclesAdded(schedule, costs, placed), endReason(workload, placed)});
         }
     }
     return cascades;

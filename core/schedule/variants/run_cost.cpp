@@ -98,11 +98,9 @@ private:
                                       ? tuning::shortStripeIfMemoryBound
                                       : tuning::shortStripeIfComputeBound;
         const double stripes = fullStripes + shortShare * (count.stripes - fullStripes);
-        const double stalls = tuning::stallPerNode + tuning::stallPerStripe * count.stripes +
-                              tuning::stallAfterProducer * count.afterProducer *
-                                  std::min(1.0, tuning::blocksThatAwaitProducer / cost.positions);
+        const double stalls = tuning::stallPerNode + tuning::stallPerStripe * count.stripes;
         const Cycles reading = count.stripes * wordsPerStripe() * m_costs.buses().wordCycles();
-        Cycles cycles = stripes * cost.steady + stalls * cost.latency;
+        Cycles cycles = stripes * cost.steady + stalls * cost.latency + producerStalls(count, cost);
         if (count.stripes > 1) {
             // Two kernels are in flight at most, so each must be filled and drained in the time of two.
             cycles = std::max({cycles, reading, (stripes * cost.steady + count.stripes * cost.latency) / 2});
@@ -302,6 +300,12 @@ private:
 };
 
 } // namespace
+
+Cycles producerStalls(const StripeCount& count, const npu::KernelCost& cost)
+{
+    const double share = std::min(1.0, tuning::blocksThatAwaitProducer / cost.positions);
+    return tuning::stallAfterProducer * count.afterProducer * share * cost.latency;
+}
 
 RunCosts costCandidate(const Workload& workload, const NodeCosts& costs, const Candidate& candidate)
 {

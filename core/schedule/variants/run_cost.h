@@ -27,6 +27,9 @@ struct RunCosts {
     std::vector<RunCost> costs;
 };
 
+/// What a node's stripes lose by waiting for the kernels that make their inputs.
+[[nodiscard]] Cycles producerStalls(const StripeCount& count, const npu::KernelCost& cost);
+
 /// The candidate's cost with ever more SRAM given to weights. A lone, whole kernel streams them in depth slices; in
 /// stripes a node's weights are buffered whole or not at all, those that save most for each byte first.
 [[nodiscard]] RunCosts costCandidate(const Workload& workload, const NodeCosts& costs, const Candidate& candidate);

@@ -1,6 +1,7 @@
 // Thinner stripes need less room and cost more, so the cheapest variant for a room is sought from the coarsest rate on.
 // A rate is costed only if its tensors fit, and the walk ends at the first that could not win even with all the room
-// that it wants. Other directions and orders of issue cost much the same, and are looked at only if nothing else fits.
+// that it wants. Other directions and orders of issue cost much the same, and are looked at only if nothing else fits;
+// but the last node is tried first too where kernels would spend long waiting for the ones before them.
 
 #include "schedule/variants/run_variants.h"
 
@@ -36,6 +37,17 @@ Bytes peakWithWeights(const Variant& variant, const std::vector<Bytes>& liveByte
         beside = std::max(beside, liveBytes[step]);
     }
     return std::max(variant.liveTensorBytes, beside + weightBytes);
+}
+
+/// What the other order of issue could save, if that is worth a look.
+Cycles avoidableStalls(const Variant& variant)
+{
+    Cycles stalls = 0;
+    for (int index = 0; index < std::ssize(variant.striped->counts()); ++index) {
+        const npu::KernelPlan* plan = variant.node(index).plan;
+        stalls += plan != nullptr ? producerStalls(variant.striped->counts()[index], plan->cost) : 0;
+    }
+    return variant.striped->counts().size() > 2 && stalls > tuning::stallsWorthOtherOrder * variant.cost ? stalls : 0;
 }
 
 } // namespace
@@ -136,7 +148,13 @@ Option RunVariants::cheapest(Bytes room, int firstRate) const
     for (int rate = firstRate; rate < m_stripings.rateCount(); ++rate) {
         if (tensorBytes({rate}) <= room) {
             improve(best, {rate}, room);
-            if (variantsOf({rate}).front().cost * tuning::costOfNextRate >= best.cost) {
+            const Variant& front = variantsOf({rate}).front();
+            const Cycles stalls = avoidableStalls(front);
+            if (const StripingId pipelined = {rate, StripingId::lastNodeFirst};
+                stalls > 0 && front.cost - stalls < best.cost && tensorBytes(pipelined) <= room) {
+                improve(best, pipelined, room);
+            }
+            if ((front.cost - stalls) * tuning::costOfNextRate >= best.cost) {
                 break;
             }
         } else if (leastBytesBeyond(rate, firstRate) > room) {

@@ -40,7 +40,8 @@ int Stripings::rateFor(double rounds) const
 
 const StripedRun* Stripings::find(StripingId id) const
 {
-    const Striping striping = {m_rates[id.rate], (id.order & 1) != 0, (id.order & 2) != 0};
+    const Striping striping = {m_rates[id.rate], (id.order & StripingId::bottomUp) != 0,
+                               (id.order & StripingId::lastNodeFirst) != 0};
     const SearchSettings& settings = m_workload.settings;
     // The direction, too, matters only to an overlay.
     if ((striping.rowsPerRound == 0 && id.order > 0) ||

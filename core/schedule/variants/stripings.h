@@ -7,10 +7,12 @@ namespace weir::schedule {
 
 /// One of a run's stripings.
 struct StripingId {
+    static constexpr int bottomUp = 1;
+    static constexpr int lastNodeFirst = 2;
     static constexpr int orders = 4;
 
     int rate = 0;  ///< 0 is the coarsest, which for a lone node is no striping at all.
-    int order = 0; ///< 0 is from the top with the first node first. Bit 0 is from the bottom, bit 1 last node first.
+    int order = 0; ///< 0 is from the top with the first node first. The two bits above change that.
 
     [[nodiscard]] int index() const { return rate * orders + order; }
 };

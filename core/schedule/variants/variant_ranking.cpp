@@ -47,7 +47,8 @@ void VariantRanking::expand(StripingId id, Cycles leastCost)
         m_pending.push({{nextRateCost}, {id.rate + 1}});
     }
     for (int order = 1; order < StripingId::orders && m_variants.comesClose(id.rate, m_room); ++order) {
-        m_pending.push({{otherOrderCost * (order > 1 ? tuning::costOfOtherIssueOrder : 1)}, {id.rate, order}});
+        m_pending.push({{otherOrderCost * (order >= StripingId::lastNodeFirst ? tuning::costOfOtherIssueOrder : 1)},
+                        {id.rate, order}});
     }
 }
 
