@@ -40,14 +40,16 @@ private:
     std::map<const Blob*, AddressMap<bool>> m_seen;
 };
 
-Bound boundOf(const Layer& layer, const Target& target)
+Bound boundOf(const Layer& layer, Cycles withInstantMemory, const Target& target)
 {
     if (layer.cycles <= 0) {
         return Bound::None;
     }
     const int port = layer.portCycles[1] > layer.portCycles[0] ? 1 : 0;
-    // On a tie, a faster memory would gain nothing.
-    if (layer.computeCycles + 0.5 >= layer.portCycles[port]) {
+    // Some computing is hidden under the kernel before, so a faster memory can save more than the ports are charged.
+    const bool memoryTakesMost = 3 * withInstantMemory < layer.cycles && layer.portCycles[port] > 0;
+    // On a tie, it would gain nothing.
+    if (layer.computeCycles + 0.5 >= layer.portCycles[port] && !memoryTakesMost) {
         return layer.computeCycles > 0 ? Bound::Compute : Bound::None;
     }
     const MemoryKind kind = target.ports[port].kind;
@@ -65,6 +67,7 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
 {
     const std::vector<TimeUse> uses = timeUseOf(analysis, program, target, timing);
     WeightLedger ledger;
+    IdVector<LayerId, Cycles> withInstantMemory(analysis.layers.size());
     IdVector<LayerId, Bytes> largestStreams(analysis.layers.size());
     for (int i = 0; i < std::ssize(analysis.steps); ++i) {
         const Step& step = analysis.steps[i];
@@ -85,6 +88,7 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
         layer.macCycles += time.macCycles;
         layer.outputCycles += time.outputCycles;
         layer.computeCycles += uses[i].compute;
+        withInstantMemory[step.layer] += uses[i].withInstantMemory;
         for (const int port : {0, 1}) {
             layer.portCycles[port] += uses[i].ports[port];
             layer.portBytes[port] += time.portBytes[port];
@@ -98,8 +102,8 @@ void addLayerCosts(Analysis& analysis, const program::Program& program, const Ta
             }
         }
     }
-    for (Layer& layer : analysis.layers) {
-        layer.bound = boundOf(layer, target);
+    for (const LayerId id : analysis.layers.ids()) {
+        analysis.layers[id].bound = boundOf(analysis.layers[id], withInstantMemory[id], target);
     }
 }
 

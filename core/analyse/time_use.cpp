@@ -111,6 +111,7 @@ private:
         const npu::CommandTiming& own = timeOf(index);
         const npu::CommandTiming& instant = m_instant.segments[m_steps[index].segment].commands[m_steps[index].command];
         const Cycles alone = instant.end - std::max(instant.reached, std::exchange(m_instantEnd, instant.end));
+        m_uses[index].withInstantMemory = alone;
         m_uses[index].compute = std::max({own.macCycles, own.outputCycles, std::min(alone, time.size())});
 
         const std::array<TimeRange, 2> turns = takeTurns(own, own.start);

@@ -10,6 +10,7 @@ using PortCycles = std::array<Cycles, 2>;
 /// What a step's span goes on. Engines work at once, so the parts overlap.
 struct TimeUse {
     /// What a kernel would take with instant memory, filling and draining its pipeline included.
+    Cycles withInstantMemory = 0; ///< What a kernel would then add to the time.
     Cycles compute = 0;
 
     /// What the memory on each port answers for:

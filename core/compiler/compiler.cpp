@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include "analyse/model_size.h"
+#include "base/parallel.h"
 #include "base/require.h"
 #include "base/text.h"
 #include "compiler/export_check.h"
@@ -288,14 +289,17 @@ SharedCompilation Compiler::compileWith(const Settings& settings, bool wholeFron
     }
 
     task.report("Checking");
-    if (result->file != model.file) {
-        result->findings =
-            checkExport(result->file, result->program, expectedAccessesOf(model, schedule, result->program), task);
-    }
     const auto analysisOf = [&](const program::Program& program) {
         return analyse::analyseProgram(program, model, settings.target, settings.effectiveCpu());
     };
-    result->analysis = analysisOf(result->program);
+    parallelFor(2, [&](int job) {
+        if (job == 1) {
+            result->analysis = analysisOf(result->program);
+        } else if (result->file != model.file) {
+            result->findings =
+                checkExport(result->file, result->program, expectedAccessesOf(model, schedule, result->program), task);
+        }
+    });
     if (result->frontierIsWhole && result->chosen > 0) {
         result->smallest = m_caches->smallestSchedules.findOrMake(
             searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front()->schedule)); });

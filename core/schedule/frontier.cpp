@@ -83,16 +83,15 @@ public:
     [[nodiscard]] Frontier frontier(const SearchBound& bound, const Task& task) const
     {
         task.report("Finding the least SRAM");
-        const Bytes leastLive = m_solver.leastLiveBytes(task);
-        const Bytes nextToLeast = roundUp(leastLive + leastLive / tuning::nextToLeastDivisor, alignment);
         // That is serial work, so the probes that do not depend on it are made meanwhile.
         // The caller takes those, because it could not help with a loop that another thread starts.
         parallelFor(2, [&](int job) {
             if (job == 1) {
                 (void)least(task);
-            } else if (bound.triesNextToLeast && nextToLeast > 0) {
-                (void)probe(nextToLeast, task);
-            } else {
+            } else if (bound.triesNextToLeast) {
+                (void)nextToLeast(task);
+            } else if (bound.upTo > 0) {
+                (void)probe(m_solver.ampleLimit(), task);
                 Walk ahead = {bound};
                 walkSpans(ahead, task);
             }
@@ -100,8 +99,8 @@ public:
         Walk walk = {bound, &least(task)};
         walk.add(*walk.least);
         walkSpans(walk, task);
-        if (bound.triesNextToLeast && nextToLeast > 0 && probe(nextToLeast, task).result) {
-            walk.add(probe(nextToLeast, task));
+        if (bound.triesNextToLeast && nextToLeast(task).result) {
+            walk.add(nextToLeast(task));
         }
         return undominated(std::move(walk.found));
     }
@@ -140,6 +139,13 @@ private:
     const Probe& least(const Task& task) const
     {
         return m_least.get([&] { return measured(m_solver.solveLeast(task)); });
+    }
+
+    const Probe& nextToLeast(const Task& task) const
+    {
+        const Bytes leastLive = m_solver.leastLiveBytes(task);
+        return leastLive > 0 ? probe(roundUp(leastLive + leastLive / tuning::nextToLeastDivisor, alignment), task)
+                             : least(task);
     }
 
     const Probe& probe(Bytes limit, const Task& task) const
@@ -187,8 +193,19 @@ private:
             if (!span) {
                 return *holding;
             }
+            probeAhead(*span, walk.bound.upTo, task);
             next.clear();
             split(*span, walk, next, task);
+        }
+    }
+
+    /// Where a wide span is split next depends on no time, so another thread can be solving that already.
+    void probeAhead(const Span& span, Bytes towards, const Task& task) const
+    {
+        Span half = span;
+        (towards < span.middle() ? half.upper : half.lower) = span.middle();
+        if (span.isWide() && half.lower < towards && (half.isWide() || half.middle() == towards)) {
+            parallelFor(2, [&](int job) { (void)probe((job == 0 ? span : half).middle(), task); });
         }
     }
 

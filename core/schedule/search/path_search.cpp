@@ -59,7 +59,8 @@ public:
 
     std::optional<PlacedPath> run(const Task& task)
     {
-        for (const End end : {End::Top, End::Bottom}) {
+        // The newer state goes first. Inputs at the top leave the bottom to what the CPU needs later.
+        for (const End end : m_isRoomy ? std::array{End::Top, End::Bottom} : std::array{End::Bottom, End::Top}) {
             if (std::optional<Residents> residents = m_query.placer.stackInputs(end)) {
                 arrive({.cut = m_graph.start.value_or(0), .placed = {.residents = std::move(*residents)}});
             }

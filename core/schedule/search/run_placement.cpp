@@ -72,6 +72,9 @@ std::optional<Residents> RunPlacer::stackInputs(End end) const
 
 End RunPlacer::endFor(const Run& run, const Residents& before) const
 {
+    if (m_workload.nodes[run.nodes.begin].kind == NodeKind::Cpu) {
+        return End::Bottom; // The runtime puts an operator's work buffers above what is live.
+    }
     int lastUse = 0;
     for (const StorageId id : run.buffers) {
         const Range life = m_workload.storages[id].liveRange;

@@ -58,13 +58,18 @@ RunVariants::RunVariants(const Workload& workload, const NodeCosts& costs, const
       m_spills(spillsOf(workload, run, spills)),
       m_entries(static_cast<std::size_t>(stripings.rateCount()) * StripingId::orders)
 {
+    for (std::size_t buffer = 0; buffer < m_spills.size(); ++buffer) {
+        const Storage& storage = workload.storages[run.buffers[buffer]];
+        m_canOverlay |= !m_spills[buffer] && run.isAtAnEnd(storage);
+    }
 }
 
 Bytes RunVariants::tensorBytes(StripingId id) const
 {
     std::atomic<Bytes>& bytes = m_entries[id.index()].tensorBytes;
     if (bytes < 0) {
-        const StripedRun* striped = m_stripings.find(id);
+        const bool isWorthIt = m_canOverlay || (id.order & StripingId::bottomUp) == 0;
+        const StripedRun* striped = isWorthIt ? m_stripings.find(id) : nullptr;
         bytes = striped != nullptr ? std::ranges::max(striped->liveBytes(m_mask)) : noSuchStriping;
     }
     return bytes;

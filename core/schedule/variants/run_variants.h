@@ -53,6 +53,7 @@ private:
     SearchWork& m_work;
     SpillMask m_mask;
     Spills m_spills;
+    bool m_canOverlay = false; ///< Otherwise the direction makes no difference.
     std::vector<Entry> m_entries;
 };
 
