@@ -56,6 +56,8 @@ void addTechniqueFlags(CommandLine& line, Overrides& settings)
     };
     line.addFlag("--disable-cascading", "", [disable] { disable(Technique::Cascades); });
     line.addFlag("--disable-buffering", "", [disable] { disable(Technique::WeightBuffering); });
+    line.addFlag("--disable-chaining", "", [disable] { disable(Technique::Chaining); });
+    line.addFlag("--disable-fwd", "", [disable] { disable(Technique::FastWeights); });
     line.addFlag("--disable-ifm-reuse", "", [disable] {
         disable(Technique::InPlace);
         disable(Technique::Overlay);
@@ -72,9 +74,8 @@ void addTechniqueFlags(CommandLine& line, Overrides& settings)
 
 void addIdleFlags(CommandLine& line)
 {
-    for (const char* flag :
-         {"--debug-force-legacy-core", "--debug-force-regor", "--disable-chaining", "--disable-fwd",
-          "--enable-debug-db", "--force-symmetric-int-weights", "--verbose-packing", "--verbose-progress"}) {
+    for (const char* flag : {"--debug-force-legacy-core", "--debug-force-regor", "--enable-debug-db",
+                             "--force-symmetric-int-weights", "--verbose-packing", "--verbose-progress"}) {
         line.addFlag(flag, "", [flag] { noteNoEffect(flag); });
     }
     for (const char* flag : {"--hillclimb-max-iterations", "--recursion-limit", "--tensor-allocator"}) {

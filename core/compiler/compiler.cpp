@@ -30,6 +30,7 @@ lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
 {
     lower::LoweringSettings lowering = {&npu::capabilitiesOf(settings.target.accelerator), settings.conservative,
                                         settings.ignoredOps};
+    lowering.chains = settings.allows(Technique::Chaining) && lowering.capabilities->chains.members > 1;
     for (const Pin& pin : settings.pins) {
         if (pin.kind == PinKind::KeepOnCpu) {
             lowering.keptOnCpu.insert(pin.op);

@@ -22,7 +22,11 @@ public:
         addContents();
         m_expected.operations.reserve(m_workload.nodes.size());
         for (const schedule::Node& node : m_workload.nodes) {
-            m_expected.operations.push_back(operationOf(m_graph.operations[node.operation]));
+            const graph::Operation& operation = m_graph.operations[node.operation];
+            m_expected.operations.push_back(operationOf(operation));
+            for (const graph::Operation& link : operation.links) {
+                m_expected.operations.push_back(operationOf(link));
+            }
         }
         m_expected.segments.resize(m_program.segments.size());
         for (const program::Segment& segment : m_program.segments) {
@@ -77,7 +81,8 @@ private:
     [[nodiscard]] verify::ContentView elementsOf(const graph::View& view) const
     {
         return {exists(view.value) ? m_ofValue[view.value] : none<ContentId>, view.offset,
-                view.size.height > 1 ? view.strideY : 0, view.size.width > 1 ? view.strideX : 0};
+                view.size.height > 1 ? view.strideY : 0, view.size.width > 1 ? view.strideX : 0,
+                view.strideC != 0 ? std::optional(view.strideC) : std::nullopt};
     }
 
     [[nodiscard]] verify::ExpectedOperation operationOf(const graph::Operation& operation) const
@@ -87,7 +92,14 @@ private:
             return {elementsOf(compute->input()), elementsOf(second), elementsOf(compute->output), compute->window,
                     compute->table};
         }
-        if (const auto* copy = std::get_if<graph::Copy>(&operation.work)) {
+        const auto* copy = std::get_if<graph::Copy>(&operation.work);
+        if (copy != nullptr && copy->lookup) {
+            const auto [indices, planes, tableRows, resultRows, rowBytes] = *copy->lookup;
+            return {{m_ofValue[copy->source], 0, tableRows * rowBytes, rowBytes},
+                    {m_ofValue[indices], 0, Bytes{sizeof(std::int32_t)} * resultRows},
+                    {m_ofValue[copy->destination], 0, resultRows * rowBytes, rowBytes}};
+        }
+        if (copy != nullptr) {
             return {.input = {m_ofValue[copy->source]}, .output = {m_ofValue[copy->destination]}};
         }
         return {};
@@ -95,7 +107,7 @@ private:
 
     ContentId weightsOf(const program::CommandNote& note)
     {
-        const weights::Encoding* encoding = m_schedule.nodes[indexOf(note.operation)].encoding.get();
+        const weights::Encoding* encoding = m_schedule.nodes[m_workload.nodeOf(note.operation)].encoding.get();
         const auto [entry, isNew] = m_ofWeights.try_emplace({encoding, note.channels});
         if (isNew) {
             entry->second = m_expected.contents.add({});
@@ -105,13 +117,17 @@ private:
 
     verify::ExpectedCommand commandOf(const program::CommandNote& note)
     {
-        const int node = indexOf(note.operation);
-        const bool axesSwapped = m_workload.nodes[node].axesSwapped;
-        verify::ExpectedCommand command = {.operation = node,
-                                           .row = axesSwapped ? 0 : note.outputRows.begin,
-                                           .column = axesSwapped ? note.outputRows.begin : 0,
-                                           .channel = note.channels.begin,
-                                           .isTransposed = axesSwapped != m_schedule.nodes[node].emittedAsRow};
+        const int position = m_workload.nodeOf(note.operation);
+        const schedule::Node& node = m_workload.nodes[position];
+        const bool axesSwapped = node.axesSwapped;
+        verify::ExpectedCommand command = {
+            .operation = indexOf(note.operation),
+            .row = axesSwapped ? 0 : note.outputRows.begin,
+            .column = axesSwapped ? note.outputRows.begin : 0,
+            .channel = note.channels.begin,
+            .isTransposed = axesSwapped != (m_schedule.nodes[position].emittedAsRow || node.isMatrixProduct())};
+        command.swapsInputs = node.compute != nullptr && m_workload.npu->capabilities().hasSymmetricOperands &&
+                              node.member(command.operation - node.number).arithmetic.reversesOperands;
         if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {
             command.weights = weightsOf(note);
         }

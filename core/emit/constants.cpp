@@ -53,11 +53,13 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     const bool isFirst = users.empty();
     SliceLayout layout = isFirst ? SliceLayout{.block = {m_size, m_size}} : users.front().second;
     layout.sharing = isFirst ? program::WeightSharing::Own : program::WeightSharing::RecordsOnly;
-    const int cores = encoding->cores();
-    for (int core = 0; core < std::min(cores, channels.size()); ++core) {
-        layout.records[core] = append(weights::recordListBytes(channels.size(), core, cores),
-                                      [=](Blob& out) { weights::appendRecordList(records, core, cores, out); });
-        if (isFirst) {
+    const weights::RecordFormat& format = encoding->recordFormat();
+    for (int core = 0; core < encoding->cores(); ++core) {
+        if (core < std::min(format.lists, channels.size())) {
+            layout.records[core] = append(format.listBytes(channels.size(), core),
+                                          [=](Blob& out) { weights::appendRecordList(records, core, format, out); });
+        }
+        if (isFirst && encoding->streamBytes(channels, core) > 0) {
             layout.streams[core] = append(encoding->streamBytes(channels, core),
                                           [=](Blob& out) { encoding->appendStream(channels, core, out); });
             layout.block.end = m_size;

@@ -80,12 +80,12 @@ void listOperands(const Workload& workload, program::Program& program)
     std::map<graph::ValueId, std::size_t> lastWriter;
     std::set<std::pair<std::size_t, graph::ValueId>> reads;
     for (std::size_t index = 0; index < program.segments.size(); ++index) {
-        std::set<program::OperationId> nodes;
+        std::set<int> nodes;
         for (const program::Command& command : program.segments[index].commands) {
-            nodes.insert(command.note.operation);
+            nodes.insert(workload.nodeOf(command.note.operation));
         }
-        for (const program::OperationId node : nodes) {
-            const graph::Operation& operation = graph.operations[workload.nodes[indexOf(node)].operation];
+        for (const int node : nodes) {
+            const graph::Operation& operation = graph.operations[workload.nodes[node].operation];
             for (const graph::ValueId value : valuesRead(graph, operation)) {
                 reads.emplace(index, value);
             }

@@ -58,19 +58,24 @@ program::BufferNote noteOf(const Workload& workload, const Storage& storage, con
 void noteOperations(const Schedule& schedule, program::Notes& notes)
 {
     const Workload& workload = *schedule.workload;
-    for (const Node& node : workload.nodes) {
-        notes.operations.add({.operators = workload.graph->operations[node.operation].operators,
-                              .size = node.output.view.size,
-                              .stripeRows = 1});
-    }
+    std::vector<program::OperationNote> ofNodes(workload.nodes.size(), {.stripeRows = 1});
     std::vector<int> kernels(workload.nodes.size());
     std::vector<int> stripes(workload.nodes.size());
     for (const ScheduleStep& step : schedule.steps) {
         if (!step.startsLoad) {
-            program::OperationNote& note = notes.operations[program::OperationId{step.node}];
+            program::OperationNote& note = ofNodes[step.node];
             note.stripeRows = std::max(note.stripeRows, step.box.rows.size());
             note.stripes = stripes[step.node] += step.box.channels.begin == 0 ? 1 : 0;
             note.depthSlices = ceilDiv(++kernels[step.node], note.stripes);
+        }
+    }
+    for (int position = 0; position < workload.nodeCount(); ++position) {
+        const Node& node = workload.nodes[position];
+        const graph::Operation& operation = workload.graph->operations[node.operation];
+        for (int member = 0; member < node.memberCount(); ++member) {
+            program::OperationNote& note = notes.operations.emplace_back(ofNodes[position]);
+            note.operators = (member == 0 ? operation : operation.links[member - 1]).operators;
+            note.size = node.output.view.size;
         }
     }
 }
@@ -97,9 +102,11 @@ program::Notes notesOf(const Schedule& schedule)
     for (const CascadeSummary& cascade : schedule.cascades) {
         const program::CascadeId id = notes.cascades.add(
             {{}, cascade.bottomUp, cascade.lastNodeFirst, cascade.bytesSaved, cascade.cyclesAdded, cascade.endReason});
-        for (int node = cascade.nodes.begin; node < cascade.nodes.end; ++node) {
-            notes.cascades[id].operations.push_back(program::OperationId{node});
-            notes.operations[program::OperationId{node}].cascade = id;
+        const Node& last = workload.nodes[cascade.nodes.end - 1];
+        for (int number = workload.nodes[cascade.nodes.begin].number; number < last.number + last.memberCount();
+             ++number) {
+            notes.cascades[id].operations.push_back(program::OperationId{number});
+            notes.operations[program::OperationId{number}].cascade = id;
         }
     }
     return notes;

@@ -15,7 +15,7 @@ namespace weir::emit {
     return program::BufferId{workload.storages.count() + load};
 }
 
-/// What ties a schedule's commands to layers, cascades and buffers. Operations are numbered as its nodes are.
+/// What ties a schedule's commands to layers, cascades and buffers. Operations are numbered by Node::number.
 [[nodiscard]] program::Notes notesOf(const schedule::Schedule& schedule);
 
 } // namespace weir::emit

@@ -9,6 +9,20 @@ namespace {
 
 using namespace schedule;
 
+program::Dma gatherFor(const graph::Lookup& lookup, Location table, Location indices, Location result)
+{
+    const Bytes row = lookup.rowBytes;
+    return {table.region,
+            table.address,
+            result.region,
+            result.address,
+            row,
+            {lookup.resultRows, row, row},
+            {lookup.planes, lookup.tableRows * row, lookup.resultRows * row},
+            {program::DmaIndices::Side::Source, indices.region, lookup.tableRows - 1, indices.address,
+             Bytes{sizeof(std::int32_t)} * lookup.resultRows}};
+}
+
 class StreamBuilder {
 public:
     StreamBuilder(const Schedule& schedule, ConstantPool& constants)
@@ -67,10 +81,16 @@ private:
         const auto& copy = std::get<graph::Copy>(m_workload.graph->operations[node.operation].work);
         const Location source = locationOf(copy.source);
         const Location destination = locationOf(copy.destination);
-        const program::CommandNote note = {.operation = program::OperationId{step.node},
-                                           .input = accessOf(copy.source),
-                                           .output = accessOf(copy.destination),
-                                           .purpose = program::DmaPurpose::Copy};
+        program::CommandNote note = {.operation = program::OperationId{node.number},
+                                     .input = accessOf(copy.source),
+                                     .output = accessOf(copy.destination),
+                                     .purpose = program::DmaPurpose::Copy};
+        if (copy.lookup) {
+            note.secondInput = accessOf(copy.lookup->indices);
+            m_commands.push_back(
+                {gatherFor(*copy.lookup, source, locationOf(copy.lookup->indices), destination), note});
+            return;
+        }
         const Bytes length = roundUp(m_workload.graph->values[copy.destination].bytes, alignment);
         if (node.kind == NodeKind::Copy) {
             m_commands.push_back(
@@ -90,7 +110,7 @@ private:
         ensure(slice.block.size() == load.bytes.size(), "a weight buffer differs in size from its slice");
         m_commands.push_back({program::Dma{program::constantsRegion, slice.block.begin, m_workload.fastRegion(),
                                            load.bytes.begin, load.bytes.size()},
-                              {.operation = program::OperationId{load.node},
+                              {.operation = program::OperationId{m_workload.nodes[load.node].number},
                                .output = {bufferOfLoad(m_workload, step.load), {0, 1}},
                                .channels = load.channels,
                                .purpose = program::DmaPurpose::Weights,
@@ -116,30 +136,39 @@ private:
         note.sharing = slice.sharing;
     }
 
+    /// What one member of a node reads and writes in memory.
+    [[nodiscard]] program::CommandNote noteOf(const Node& node, int member, OutputBox box) const
+    {
+        const auto accessIn = [&](int role) { return accessOf(node.operand(role), rowsTouched(node, role, box.rows)); };
+        return {.operation = program::OperationId{node.number + member},
+                .input = member == 0 ? accessIn(0) : program::Access{},
+                .secondInput = accessIn(1 + member),
+                .output = member + 1 == node.memberCount() ? accessIn(node.outputRole()) : program::Access{},
+                .outputRows = box.rows,
+                .channels = box.channels};
+    }
+
     void addKernel(const ScheduleStep& step)
     {
         const Node& node = m_workload.nodes[step.node];
         const ScheduledNode& scheduled = m_schedule.nodes[step.node];
-        const Range rows = step.box.rows;
-        program::Kernel kernel = kernelFor(m_workload, node, step.box, scheduled.emittedAsRow,
-                                           {locationOf(node.inputs[0].view.value),
-                                            locationOf(node.inputs[1].view.value), locationOf(node.output.view.value)});
-        m_workload.npu->applySetup(scheduled.setup, kernel);
-
-        program::CommandNote note = {.operation = program::OperationId{step.node},
-                                     .input = accessOf(node.inputs[0], rowsRead(node, 0, rows)),
-                                     .secondInput = accessOf(node.inputs[1], rowsRead(node, 1, rows)),
-                                     .output = accessOf(node.output, rows),
-                                     .outputRows = rows,
-                                     .channels = step.box.channels};
-        if (node.hasWeights()) {
-            attachWeights(step, kernel, note);
+        Locations locations;
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            locations[role] = locationOf(node.operand(role).view.value);
         }
-        if (const SharedBlob& table = node.compute->table) {
-            const Bytes address = m_constants.addressOf(table);
-            m_tables.push_back({static_cast<int>(m_commands.size()), {address, address + std::ssize(*table)}});
+        for (int member = 0; member < node.memberCount(); ++member) {
+            program::Kernel kernel = kernelFor(m_workload, node, member, step.box, scheduled.emittedAsRow, locations);
+            m_workload.npu->applySetup(scheduled.setup, kernel);
+            program::CommandNote note = noteOf(node, member, step.box);
+            if (node.member(member).filter) {
+                attachWeights(step, kernel, note);
+            }
+            if (const SharedBlob& table = node.member(member).table) {
+                const Bytes address = m_constants.addressOf(table);
+                m_tables.push_back({static_cast<int>(m_commands.size()), {address, address + std::ssize(*table)}});
+            }
+            m_commands.push_back({kernel, note});
         }
-        m_commands.push_back({kernel, note});
     }
 
     const Schedule& m_schedule;

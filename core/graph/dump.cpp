@@ -11,15 +11,14 @@ namespace {
 std::string textOf(const View& view)
 {
     constexpr std::array types{"u8", "i8", "u16", "i16", "i32", "i64"};
-    constexpr std::array orders{"", " as whc", " as hcw", " as wch", " as chw", " as cwh"};
     const Extent size = view.size;
-    const Extent stored = view.storedSize();
-    const Bytes pixel = stored.depth * program::bytesOf(view.type);
-    const bool isDense = view.strideX == pixel && view.strideY == pixel * stored.width;
+    const Bytes pixel = size.depth * program::bytesOf(view.type);
+    const bool isDense = view.strideX == pixel && view.strideY == pixel * size.width && view.strideC == 0;
     return fmt::format("v{}{}[{}x{}x{} {}{}{}]", indexOf(view.value),
                        view.offset == 0 ? "" : fmt::format("+{}", view.offset), size.height, size.width, size.depth,
-                       types[static_cast<int>(view.type)], orders[static_cast<int>(view.order)],
-                       isDense ? "" : fmt::format(" by {},{}", view.strideY, view.strideX));
+                       types[static_cast<int>(view.type)],
+                       isDense ? "" : fmt::format(" by {},{}", view.strideY, view.strideX),
+                       view.strideC == 0 ? "" : fmt::format(",{}", view.strideC));
 }
 
 std::string textOf(const program::Window& window)
@@ -65,6 +64,10 @@ std::string textOf(const Compute& kernel)
 
 std::string textOf(const Copy& copy)
 {
+    if (copy.lookup) {
+        return fmt::format("gather v{} at v{} -> v{}", indexOf(copy.source), indexOf(copy.lookup->indices),
+                           indexOf(copy.destination));
+    }
     return fmt::format("copy v{} -> v{}", indexOf(copy.source), indexOf(copy.destination));
 }
 
@@ -88,6 +91,9 @@ std::string dump(const Operation& operation)
     const char* separator = " #";
     for (const OperatorId id : operation.operators) {
         text += fmt::format("{}{}", std::exchange(separator, "+"), indexOf(id));
+    }
+    for (const Operation& link : operation.links) {
+        text += " | " + dump(link);
     }
     return text;
 }

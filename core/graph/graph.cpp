@@ -1,5 +1,8 @@
 #include "graph/graph.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace weir::graph {
 
 ValueRange limitsOf(program::ElementType type)
@@ -22,18 +25,49 @@ std::vector<ValueId> valuesOf(const std::vector<View>& views)
     return values;
 }
 
+std::vector<ValueId> readsOf(const Copy& copy)
+{
+    return copy.lookup ? std::vector{copy.source, copy.lookup->indices} : std::vector{copy.source};
+}
+
+program::AxisOrder storedOrderOf(const View& output, bool conservative)
+{
+    using enum program::AxisOrder;
+    const Bytes bytes = program::bytesOf(output.type);
+    const bool isTall = output.size.height > 1;
+    const bool isWide = output.size.width > 1;
+    if (output.size.depth == 1 || std::abs(output.channelStride()) == bytes) {
+        return conservative && isTall && isWide && std::abs(output.strideX) > std::abs(output.strideY) ? Whc : Hwc;
+    }
+    if (isWide ? std::abs(output.strideX) == bytes : !isTall || std::abs(output.strideY) != bytes) {
+        return isTall && std::abs(output.strideY) < output.strideC ? Chw : Hcw;
+    }
+    return isWide && std::abs(output.strideX) < output.strideC ? Cwh : Wch;
+}
+
+const Compute* lastKernelOf(const Operation& operation)
+{
+    return std::get_if<Compute>(operation.links.empty() ? &operation.work : &operation.links.back().work);
+}
+
 std::vector<ValueId> readsOf(const Operation& operation)
 {
     if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
-        return valuesOf(kernel->inputs);
+        std::vector<ValueId> values = valuesOf(kernel->inputs);
+        for (const Operation& link : operation.links) {
+            const ValueId handed = kernel->output.value;
+            kernel = &std::get<Compute>(link.work);
+            std::ranges::remove_copy(valuesOf(kernel->inputs), std::back_inserter(values), handed);
+        }
+        return values;
     }
     const auto* copy = std::get_if<Copy>(&operation.work);
-    return copy ? std::vector{copy->source} : std::get<CpuCall>(operation.work).inputs;
+    return copy ? readsOf(*copy) : std::get<CpuCall>(operation.work).inputs;
 }
 
 std::vector<ValueId> writesOf(const Operation& operation)
 {
-    if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
+    if (const Compute* kernel = lastKernelOf(operation)) {
         return {kernel->output.value};
     }
     const auto* copy = std::get_if<Copy>(&operation.work);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace weir::graph {
 
@@ -30,19 +31,19 @@ struct Value {
     std::vector<TensorId> tensors;
 };
 
-/// Element (y, x, c) lies at offset + y * strideY + x * strideX + c * the element's size, once `order` has exchanged
-/// the coordinates.
+/// Element (y, x, c) lies at offset + y * strideY + x * strideX + c * channelStride().
 struct View {
     ValueId value = none<ValueId>;
     Bytes offset = 0;
-    Extent size;       ///< As it is computed.
+    Extent size;
     Bytes strideY = 0; ///< Negative only in an output. Of no meaning on an axis of size 1.
     Bytes strideX = 0;
     program::ElementType type = program::ElementType::Int8;
     int zeroPoint = 0;
-    program::AxisOrder order = program::AxisOrder::Hwc; ///< Another only in an output.
+    Bytes strideC = 0; ///< 0 if the channels lie side by side. Only an output's may not: it is transposed or reversed.
 
-    [[nodiscard]] constexpr Extent storedSize() const { return program::storedSize(size, order); }
+    [[nodiscard]] constexpr Bytes channelStride() const { return strideC != 0 ? strideC : program::bytesOf(type); }
+
     friend constexpr bool operator==(const View&, const View&) = default;
 };
 
@@ -64,6 +65,15 @@ struct ViewBox {
     return upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2};
 }
 
+/// The axis of a resize that makes only some of the outputs, from only the inputs that lie under them.
+[[nodiscard]] constexpr program::ResizeAxis partOf(const program::ResizeAxis& axis, Range outputs)
+{
+    const Range inputs = axis.inputsUnder(outputs);
+    const std::int64_t offset =
+        std::int64_t{outputs.begin} * axis.step + axis.offset - std::int64_t{inputs.begin} * axis.denominator;
+    return {axis.denominator, axis.step, static_cast<int>(offset), inputs.size()};
+}
+
 /// One kernel within the hardware's limits, before it is cut into stripes and depth slices.
 struct Compute {
     /// An average's `outputScale` is the one that divides. A stripe with padding is emitted with (1, 0) instead.
@@ -71,8 +81,9 @@ struct Compute {
     /// With the padding that the whole operation reaches. The stride of its rows may be beyond the hardware's, and each
     /// row of the output is then a kernel of its own.
     program::Window window;
-    /// The window slides over the first, which may have rows and columns at its end that no window reaches. In any
-    /// other, size 1 on an axis broadcasts. One that is a scalar has no value, only a type and a zero point.
+    /// The window slides over the first, which may have rows and columns at its end that no window reaches. In an
+    /// elementwise kernel's, size 1 on an axis broadcasts. One that is a scalar has no value, only a type and a zero
+    /// point. A matrix product has its rows as one column, and a second input of 1 x outputs x inputs.
     std::vector<View> inputs;
     View output;
     weights::SharedFilter filter;
@@ -86,7 +97,14 @@ struct Compute {
     [[nodiscard]] ViewBox inputBox(int index, const ViewBox& outputBox) const
     {
         const Extent size = inputs[index].size;
-        if (index > 0) {
+        if (arithmetic.kind == program::KernelKind::MatrixProduct && index > 0) {
+            return {{0, 1}, outputBox.channels, {0, size.depth}};
+        }
+        if (program::isResize(arithmetic.kind)) {
+            return {window.resizeY.inputsUnder(outputBox.rows), window.resizeX.inputsUnder(outputBox.columns),
+                    outputBox.channels};
+        }
+        if (program::isElementwise(arithmetic.kind)) {
             const auto along = [](int length, Range some) { return length == 1 ? Range{0, 1} : some; };
             return {along(size.height, outputBox.rows), along(size.width, outputBox.columns),
                     along(size.depth, outputBox.channels)};
@@ -97,10 +115,22 @@ struct Compute {
     }
 };
 
-/// A DMA of one whole value to another of the same size. The scheduler makes it a NOP if they can share storage.
+/// Takes rows of a table by int32 indices that are known only at run time. The table, the indices and the result each
+/// have `planes` equal parts, and fill their values.
+struct Lookup {
+    ValueId indices = none<ValueId>;
+    int planes = 1;
+    int tableRows = 1;
+    int resultRows = 1;
+    Bytes rowBytes = 0;
+};
+
+/// A DMA of one whole value to another of the same size, which the scheduler makes a NOP if they can share storage; or
+/// of the rows that a lookup picks.
 struct Copy {
     ValueId source = none<ValueId>;
     ValueId destination = none<ValueId>;
+    std::optional<Lookup> lookup;
 };
 
 /// An operator that is carried over as it is. Constants and tensors without a fixed size are not listed.
@@ -116,6 +146,9 @@ struct Operation {
     std::variant<Compute, Copy, CpuCall> work;
     std::vector<OperatorId> operators; ///< The source operator that it belongs to, then those fused into it.
     int subgraph = 0;
+    /// Elementwise kernels that run as one with this, in a chain. Each is the only reader of the result before it,
+    /// which is never in memory.
+    std::vector<Operation> links;
 };
 
 /// What the NPU will do, unscheduled.
@@ -128,8 +161,9 @@ struct Graph {
     IdVector<OperatorId, Outcome> outcomes;
     std::vector<int> entryPoints = {0}; ///< The subgraphs that nothing calls.
     bool repeatsCalls = false; ///< A subgraph is called from several places, so no operation may move past a call.
-    /// The same network without the copies that were made to save memory. Null if none was.
-    std::shared_ptr<const Graph> faster;
+    /// Other lowerings of the same network, which the search weighs limit by limit: without the copies that were made
+    /// to save memory, and without chains.
+    std::vector<std::shared_ptr<const Graph>> alternatives;
 };
 
 /// The widest clamp of a type. That of a 32-bit output is ignored, but must still fit its registers.
@@ -137,8 +171,22 @@ struct Graph {
 
 /// With repeats. A scalar has none.
 [[nodiscard]] std::vector<ValueId> valuesOf(const std::vector<View>& views);
+[[nodiscard]] std::vector<ValueId> readsOf(const Copy& copy);
 
-/// The values that an operation reads, with repeats and constants; and those that it writes.
+/// How an output's strides are told to an NPU that rearranges outputs. If `conservative`, columns that lie further
+/// apart than rows are a transposition too.
+[[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool conservative);
+
+/// The kernel whose result an operation stores: its last link, or its own. Null unless it is a kernel.
+[[nodiscard]] const Compute* lastKernelOf(const Operation& operation);
+
+/// Which of a link's inputs is the result of the member before it.
+[[nodiscard]] inline int handedInputOf(const Compute& link, const Compute& before)
+{
+    return link.input().value == before.output.value ? 0 : 1;
+}
+
+/// The values that an operation reads from memory, with repeats and constants; and those that it writes there.
 [[nodiscard]] std::vector<ValueId> readsOf(const Operation& operation);
 [[nodiscard]] std::vector<ValueId> writesOf(const Operation& operation);
 

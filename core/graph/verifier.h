@@ -14,6 +14,12 @@ namespace weir::graph {
 /// Each byte is written once, before it is read, and outputs are whole. Takes time in proportion to the data.
 [[nodiscard]] std::optional<std::string> dataflowFaultOf(const Graph& graph);
 
+/// Whether the NPU has the kernel's pair of input and output types.
+[[nodiscard]] bool hasSupportedTypes(const npu::Capabilities& capabilities, const Compute& kernel, bool conservative);
+
+/// Whether the NPU can store a kernel's output by the strides that it has.
+[[nodiscard]] bool canStoreOutput(const npu::Capabilities& capabilities, const Compute& kernel, bool conservative);
+
 /// One kernel's window is within the limits. The fault is a sentence for the user.
 [[nodiscard]] std::optional<std::string> extentFault(const npu::Capabilities& capabilities, program::KernelKind kind,
                                                      const program::Window& window);

@@ -37,12 +37,15 @@ private:
     template <typename Visit>
     static bool forEachRun(const View& view, const Visit& visit)
     {
-        const Extent size = view.storedSize();
+        const Extent size = view.size;
+        const int runs = view.strideC == 0 ? 1 : size.depth;
         for (int y = 0; y < size.height; ++y) {
             for (int x = 0; x < size.width; ++x) {
-                if (!visit(view.offset + y * view.strideY + x * view.strideX,
-                           size.depth * program::bytesOf(view.type))) {
-                    return false;
+                for (int run = 0; run < runs; ++run) {
+                    if (!visit(view.offset + y * view.strideY + x * view.strideX + run * view.strideC,
+                               size.depth / runs * program::bytesOf(view.type))) {
+                        return false;
+                    }
                 }
             }
         }
@@ -71,10 +74,16 @@ std::pair<bool, bool> replay(WrittenBytes& written, const Operation& operation)
 {
     if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
         const auto isReady = [&](const View& input) { return !exists(input.value) || written.has(input); };
-        return {std::ranges::all_of(kernel->inputs, isReady), written.add(kernel->output)};
+        std::pair result = {std::ranges::all_of(kernel->inputs, isReady), written.add(kernel->output)};
+        for (const Operation& link : operation.links) {
+            const auto [isLinkReady, isFresh] = replay(written, link);
+            result = {result.first && isLinkReady, result.second && isFresh};
+        }
+        return result;
     }
     if (const auto* copy = std::get_if<Copy>(&operation.work)) {
-        return {written.has(copy->source), written.add(copy->destination)};
+        return {std::ranges::all_of(readsOf(*copy), [&](ValueId id) { return written.has(id); }),
+                written.add(copy->destination)};
     }
     const auto& call = std::get<CpuCall>(operation.work);
     return {std::ranges::all_of(call.inputs, [&](ValueId id) { return written.has(id); }),

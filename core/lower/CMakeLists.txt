@@ -2,7 +2,7 @@
 set(dialect Model Tensor Operator OpCode Options Quantisation FusedActivation PaddingMode)
 weir_layer(lower/arrays USES model npu graph WITHOUT ${dialect})
 weir_layer(lower/kernels USES graph lower/arrays WITHOUT ${dialect})
-weir_layer(lower/passes USES weights lower/arrays lower/kernels WITHOUT ${dialect})
+weir_layer(lower/passes USES graph weights lower/arrays lower/kernels WITHOUT ${dialect})
 
 weir_layer(lower HEADERS USES model npu graph lower/arrays lower/kernels)
 weir_layer(lower/tflite HEADERS USES model reference program lower/arrays lower)

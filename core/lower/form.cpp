@@ -25,7 +25,7 @@ Needs needsKernels(npu::KernelKinds kinds)
 std::optional<CpuReason> firstBroken(const std::vector<Condition>& conditions, const OperatorContext& context)
 {
     for (const Condition& condition : conditions) {
-        if (Finding finding = condition.check(context)) {
+        if (Finding finding = condition.isFor(context.capabilities()) ? condition.check(context) : std::nullopt) {
             return CpuReason{condition.rule.wordedFor(context.capabilities()), std::move(*finding), condition.remedy};
         }
     }

@@ -48,13 +48,16 @@ private:
     std::vector<Number> m_numbers;
 };
 
+using Needs = std::function<bool(const Capabilities&)>;
+
 struct Condition {
     Sentence rule;
     std::string remedy;
     std::function<Finding(const OperatorContext&)> check; ///< May rely on the conditions before it.
-};
+    Needs needs;                                          ///< Empty if it is for every NPU.
 
-using Needs = std::function<bool(const Capabilities&)>;
+    [[nodiscard]] bool isFor(const Capabilities& capabilities) const { return !needs || needs(capabilities); }
+};
 
 [[nodiscard]] Needs needsKernels(npu::KernelKinds kinds);
 

@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "base/require.h"
 #include "graph/verifier.h"
+#include "lower/passes/chains.h"
 #include "lower/passes/passes.h"
 #include "lower/passes/to_graph.h"
 #include "lower/tflite/subgraphs.h"
@@ -108,12 +109,21 @@ bool isExportedUnchanged(const Model& model)
 Graph lowerModel(const Model& model, const LoweringSettings& settings, const Task& task)
 {
     const Translation translation = tflite::translate(model, settings, task);
+    const auto chained = [&](const Graph& graph) {
+        return settings.chains ? withChains(graph, *settings.capabilities, settings.conservative) : std::nullopt;
+    };
     WorkingGraph smaller = translation.graph;
     if (!translation.isUnchanged) {
         runPasses(smaller, task);
     }
     const bool hasCopies = smaller.hasCopiedToSaveMemory;
     Graph graph = finished(std::move(smaller), translation, model);
+    if (std::optional<Graph> other = chained(graph)) {
+        if (mayLoseByChains(*other, settings.conservative)) {
+            other->alternatives.push_back(std::make_shared<const Graph>(std::move(graph)));
+        }
+        graph = std::move(*other);
+    }
     if (hasCopies) {
         WorkingGraph faster = translation.graph;
         faster.mayCopyToSaveMemory = false;
@@ -122,7 +132,10 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
             runPasses(faster, task);
             return finished(std::move(faster), translation, model);
         });
-        graph.faster = other ? std::make_shared<const Graph>(std::move(*other)) : nullptr;
+        if (other) {
+            std::optional<Graph> inChains = chained(*other);
+            graph.alternatives.push_back(std::make_shared<const Graph>(std::move(inChains ? *inChains : *other)));
+        }
     }
     return graph;
 }

@@ -15,6 +15,7 @@ struct LoweringSettings {
     bool conservative = false;
     std::set<OpCode> ignoredOps;
     std::set<OperatorId> keptOnCpu;
+    bool chains = true; ///< Where the NPU has them.
 
     friend bool operator==(const LoweringSettings&, const LoweringSettings&) = default;
 };

@@ -4,6 +4,7 @@ weir_layer(npu/u85 USES settings program weights npu)
 weir_layer(npu USES model settings program formats npu/u55 npu/u85)
 weir_core_library()
 weir_vectorise(u55/weight_order.cpp)
+weir_vectorise(u85/weight_order.cpp)
 
 # The search spends its time in small functions of neighbouring files, which are inlined only in a joint build.
 set_target_properties(weir_npu PROPERTIES UNITY_BUILD ON)

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 namespace weir::npu {
@@ -30,7 +31,8 @@ struct TypeSupport {
 
 struct TableForm {
     int bytes = 0;
-    KernelKinds after; ///< The kernels whose results it can map.
+    KernelKinds after;         ///< The kernels whose results it can map.
+    KernelKinds inferredAfter; ///< More of them, which no known stream shows.
 };
 
 /// The units in which work is done. Lowering chooses between exact alternatives by these, and needs only their trend.
@@ -42,6 +44,13 @@ struct Granularity {
     int burstBytes = 0;         ///< A shorter run of bytes takes as long to fetch.
     int burstCycles = 0;
     int kernelCycles = 0; ///< To start one.
+};
+
+/// A kernel can hand its result to an elementwise one without memory, and that to the next.
+struct ChainLimits {
+    int members = 1;
+    int inputs = 0;             ///< That they read from memory between them.
+    KernelKinds confirmedLinks; ///< Those that follow another member in known streams.
 };
 
 /// What one kernel of an NPU can do. Lowering reads this, and never asks which NPU it is for.
@@ -65,25 +74,51 @@ struct Capabilities {
     int maxCopiedBytes = 0;      ///< Of an element that a kernel only copies.
     int maxScalarBytes = 0;      ///< Of an operand that a command can hold.
     int wideAccumulatorBits = 0; ///< For 16-bit inputs. A bias has as many.
+    int multiplierBits = 0;
+    int wideMultiplierBits = 0; ///< With wide accumulators.
+    int widestKnownFilter = 0;  ///< The longest side that known streams give a filter's window; 0 for any.
+    int maxResizeDenominator = 0;
+    int maxResizeShrink = 0; ///< A resize steps over fewer inputs than this.
+
+    bool saturates = false;            ///< Otherwise a value wraps at 32 bits, even if a clamp follows.
+    bool hasSymmetricOperands = false; ///< Each has a full scale, and either can be broadcast or be the scalar.
+    bool curvesAreTables = false;      ///< The knots of a tanh or sigmoid must be loaded, and no clamp follows them.
+    bool hasIndexedDma = false;
 
     KernelKinds kernels;
     KernelKinds upscalingKernels; ///< Those that can double their input's height and width as they read it.
-    KernelKinds curveKernels;     ///< Those that can end in a built-in 16-bit tanh or sigmoid.
+    KernelKinds curveKernels;     ///< Those that can end in a 16-bit tanh or sigmoid.
     std::vector<TypeSupport> types;
     std::map<int, TableForm> tables; ///< By the bytes of an output element.
     std::set<program::AxisOrder> outputOrders;
+    std::set<program::AxisOrder> elementwiseOrders; ///< Those of them that an elementwise kernel has.
+    ChainLimits chains;
     Granularity granularity;
 
     [[nodiscard]] std::int64_t maxBias() const { return (std::int64_t{1} << (wideAccumulatorBits - 1)) - 1; }
 
-    [[nodiscard]] bool hasTableAfter(program::KernelKind kind, int elementBytes) const
+    [[nodiscard]] bool has(program::KernelKind kind) const { return kernels.contains(kind); }
+
+    /// Such an NPU is told how to transpose or reverse an output, and takes no negative stride.
+    [[nodiscard]] bool rearrangesOutputs() const { return outputOrders.size() > 1; }
+
+    [[nodiscard]] bool hasTableAfter(program::KernelKind kind, int elementBytes, bool conservative = true) const
     {
         const auto form = tables.find(elementBytes);
-        return form != tables.end() && form->second.after.contains(kind);
+        return form != tables.end() &&
+               (form->second.after.contains(kind) || (!conservative && form->second.inferredAfter.contains(kind)));
     }
 };
 
 /// Accelerators that can do the same get the same object, and so share their lowered graphs.
 [[nodiscard]] const Capabilities& capabilitiesOf(Accelerator accelerator);
+
+/// The accelerators that can do the same, as the manual names them.
+struct Family {
+    std::string name;
+    const Capabilities* capabilities = nullptr;
+};
+
+[[nodiscard]] std::vector<Family> families();
 
 } // namespace weir::npu

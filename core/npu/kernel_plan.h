@@ -2,6 +2,8 @@
 
 #include "program/command.h"
 
+#include <vector>
+
 /// What the scheduler asks an NPU about one kernel, and what it is told.
 namespace weir::npu {
 
@@ -12,6 +14,23 @@ struct OperandQuery {
     Bytes strideX = 0;
 
     friend constexpr auto operator<=>(const OperandQuery&, const OperandQuery&) = default;
+};
+
+/// An elementwise kernel that follows another in a chain.
+struct LinkQuery {
+    program::KernelKind kind = program::KernelKind::Add;
+    OperandQuery operand; ///< The one that is not handed on, whose elements are as large as those that are.
+    program::Broadcast broadcast;
+
+    friend constexpr auto operator<=>(const LinkQuery&, const LinkQuery&) = default;
+};
+
+/// What a filter's values allow, besides the standard format.
+struct WeightOptions {
+    bool mayBeSparse = false;
+    int fastBits = 0; ///< For each weight in the fast format; 0 if they cannot have it.
+
+    friend constexpr auto operator<=>(const WeightOptions&, const WeightOptions&) = default;
 };
 
 /// All that an NPU may know of a kernel when it plans it. Equal queries therefore have equal plans, and a query is its
@@ -31,17 +50,27 @@ struct KernelQuery {
     program::Broadcast firstBroadcast;
     program::Window window;
     std::array<OperandQuery, 2> inputs;
-    OperandQuery output;
+    OperandQuery output; ///< The last link's, if there are links.
+    std::vector<LinkQuery> links;
+
     int weightsRegion = program::constantsRegion;
     Bytes weightBytes = 0; ///< Of the streams, without the records.
     Bytes tableBytes = 0;
-    int blockDepth = 0; ///< If any plan has a block of this depth, only such plans are wanted.
+    int blockDepth = 0;  ///< If any plan has a block of this depth, only such plans are wanted.
+    int weightMode = -1; ///< Likewise for the streams that this mode gives.
+    WeightOptions weightOptions;
+    bool conservative = false;
 
-    friend constexpr auto operator<=>(const KernelQuery&, const KernelQuery&) = default;
+    friend auto operator<=>(const KernelQuery&, const KernelQuery&) = default;
 };
 
 /// For a kernel with its maps in place. The fields from `weightsRegion` on are the caller's to fill in.
 [[nodiscard]] KernelQuery queryOf(const program::Kernel& kernel);
+/// Adds the next kernel of a chain to the query of its head.
+void addLink(KernelQuery& query, const program::Kernel& link);
+
+/// A kernel that costs what any with this query does, and then the links of its chain.
+[[nodiscard]] std::vector<program::Kernel> kernelsLike(const KernelQuery& query);
 
 /// The part of a setup that decides its weight streams.
 struct WeightFormat {
@@ -75,9 +104,9 @@ struct KernelPlan {
     Cycles score = 0; ///< What plans are ranked by.
     /// What each stripe loses where other kernels run between its stripes, whichever those are.
     Cycles stallInCascade = 0;
-    /// The ways to partition the NPU's own buffer that suit the plan, in the family's numbering. It prefers the last.
-    /// Kernels that can share one overlap, and others drain the pipeline. Empty if the kernel has no choice.
-    Range partitions;
+    Bytes extraWeightBytes = 0; ///< What its weight streams take beyond those of the query.
+    int leastSliceDepth = 0;    ///< If a depth slice of its weights cannot be a single block.
+    int extraWords = 0;         ///< What each stripe's commands take beyond an ordinary kernel's.
 };
 
 } // namespace weir::npu

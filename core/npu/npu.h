@@ -24,7 +24,10 @@ struct CommandWords {
 /// The numbers that shape a schedule.
 struct SchedulingTraits {
     CommandWords words;
-    int stripeRowMultiple = 1; ///< Stripes of any other height leave MACs idle.
+    int stripeRowMultiple = 1;     ///< Stripes of any other height leave MACs idle.
+    int dmasLeftRunning = 0;       ///< How many later DMAs a wait for one can leave unfinished.
+    Bytes dmaBufferBytes = 0;      ///< What a DMA can ask for within one latency; 0 if that is no limit.
+    bool wrapsSecondInput = false; ///< Whether that may pass the end of a rolling buffer, unless conservative.
 };
 
 /// The rows of an operand that pass the end of a rolling buffer.
@@ -43,6 +46,7 @@ struct FilterUse {
     program::ElementType inputType = program::ElementType::Int8;
     program::Window window;
     bool conservative = false;
+    bool wideAccumulators = false;
 };
 
 /// The lookup table of one kernel of a stream.
@@ -61,7 +65,7 @@ class Npu {
 public:
     virtual ~Npu() = default;
 
-    /// They outlive this object. It refuses, as require() does, if Weir cannot compile for the family.
+    /// They outlive this object.
     [[nodiscard]] virtual const Capabilities& capabilities() const = 0;
     [[nodiscard]] virtual const Buses& buses() const = 0;
     [[nodiscard]] virtual const SchedulingTraits& traits() const = 0;
@@ -78,6 +82,9 @@ public:
     [[nodiscard]] virtual int rowsDriverExpects(const program::Arithmetic& arithmetic, const program::Window& window,
                                                 const WrappedRows& operand) const = 0;
 
+    /// For the filter of a convolution that is not depthwise.
+    [[nodiscard]] virtual WeightOptions weightOptionsOf(const weights::Filter& filter) const = 0;
+
     /// The ways to run a kernel that are worth weighing, best first. There is at least one.
     [[nodiscard]] virtual std::vector<KernelPlan> plans(const KernelQuery& query) const = 0;
 
@@ -86,6 +93,7 @@ public:
                                                                 weights::Cache& cache, const Task& task) const = 0;
 
     /// Fills in the family's fields of a kernel, which may be shorter or shallower than the one that was planned.
+    /// All the members of a chain get its head's setup.
     virtual void applySetup(const KernelSetup& setup, program::Kernel& kernel) const = 0;
 
     /// Completes a segment that holds kernels, DMAs and NOPs: adds the loads of its tables and the waits, sets the

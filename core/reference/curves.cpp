@@ -60,8 +60,6 @@ std::int64_t exponentialOfNegative(std::int64_t value)
     return result;
 }
 
-using SigmoidKnots = std::array<std::int64_t, 256>;
-
 SigmoidKnots makeSigmoidKnots()
 {
     const auto curve = [](double position) { return 65536 / (1 + std::exp(-position / 24)); };
@@ -76,7 +74,7 @@ SigmoidKnots makeSigmoidKnots()
 /// The sigmoid of a magnitude with `bits` bits between knots, in units of 2^-(16 + bits); nothing past the last knot.
 std::optional<std::int64_t> sigmoidLevel(std::int64_t magnitude, int bits)
 {
-    static const SigmoidKnots knots = makeSigmoidKnots();
+    const SigmoidKnots& knots = sigmoidKnots();
     const std::int64_t index = magnitude >> bits;
     if (index + 1 >= std::ssize(knots)) {
         return std::nullopt;
@@ -85,6 +83,12 @@ std::optional<std::int64_t> sigmoidLevel(std::int64_t magnitude, int bits)
 }
 
 } // namespace
+
+const SigmoidKnots& sigmoidKnots()
+{
+    static const SigmoidKnots knots = makeSigmoidKnots();
+    return knots;
+}
 
 int interpolate(const Knots& knots, int input)
 {

@@ -36,6 +36,10 @@ using Knots = std::array<std::int16_t, 513>;
 [[nodiscard]] int tanhCurve(std::int64_t input);
 [[nodiscard]] int sigmoidCurve(std::int64_t input);
 
+/// Both interpolate the sigmoid from 0 on, in steps of 1/24 and in units of 1/65536.
+using SigmoidKnots = std::array<std::int64_t, 256>;
+[[nodiscard]] const SigmoidKnots& sigmoidKnots();
+
 /// Close to 2^20 / sqrt(value), for a positive value of up to 16 bits.
 [[nodiscard]] std::int64_t inverseSquareRoot(int value);
 

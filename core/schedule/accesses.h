@@ -14,8 +14,10 @@ namespace weir::schedule {
     const Bytes top = view.offset + rows.begin * view.strideY;
     const Bytes bottom = view.offset + (rows.end - 1) * view.strideY;
     const Bytes across = (view.size.width - 1) * view.strideX;
-    return {std::min(top, bottom) + std::min<Bytes>(across, 0),
-            std::max(top, bottom) + std::max<Bytes>(across, 0) + Bytes{view.size.depth} * program::bytesOf(view.type)};
+    const Bytes deep = (view.size.depth - 1) * view.channelStride();
+    return {std::min(top, bottom) + std::min<Bytes>(across, 0) + std::min<Bytes>(deep, 0),
+            std::max(top, bottom) + std::max<Bytes>(across, 0) + std::max<Bytes>(deep, 0) +
+                program::bytesOf(view.type)};
 }
 
 } // namespace weir::schedule

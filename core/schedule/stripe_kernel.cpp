@@ -16,7 +16,7 @@ void setStrides(program::FeatureMap& map, const Operand& operand, const Storage*
         map.strideY = storage->rowBytes * operand.rowStep;
         return;
     }
-    map.strideC = elementBytes;
+    map.strideC = view.channelStride();
     map.strideX = view.size.width > 1 ? view.strideX : view.size.depth * elementBytes;
     map.strideY = view.size.height > 1 ? view.strideY : bytesOfRows(view, {0, 1}).size();
 }
@@ -53,13 +53,134 @@ program::FeatureMap mapOf(const Workload& workload, const Operand& operand, Rang
     return map;
 }
 
+/// Makes one member's kernel.
+class KernelPlacer {
+public:
+    KernelPlacer(const Workload& workload, const Node& node, OutputBox box, const Locations& locations,
+                 program::Kernel& kernel)
+        : m_workload(workload), m_node(node), m_box(box), m_locations(locations), m_kernel(kernel)
+    {
+        kernel.size = {box.rows.size(), node.output.view.size.width, box.channels.size()};
+        kernel.ifmDepth = kernel.size.depth;
+    }
+
+    void placeHead() const
+    {
+        const program::KernelKind kind = m_kernel.arithmetic.kind;
+        if (program::isElementwise(kind)) {
+            placeOperand(0, m_kernel.ifm, m_kernel.ifmBroadcast);
+            placeOperand(1, m_kernel.ifm2, m_kernel.broadcast);
+            return;
+        }
+        m_kernel.window = m_node.window;
+        program::isResize(kind) ? narrowResize() : narrowWindow();
+        const bool sums = program::sumsOverDepth(kind);
+        m_kernel.ifmDepth = sums ? m_node.inputs[0].view.size.depth : m_box.channels.size();
+        m_kernel.ifm = mapFor(0, sums ? 0 : m_box.channels.begin);
+        if (m_node.isMatrixProduct()) {
+            m_kernel.ifm2 = mapFor(1, 0);
+        }
+    }
+
+    void placeLink(int member) const
+    {
+        const graph::Compute& link = m_node.member(member);
+        const int handed = graph::handedInputOf(link, m_node.member(member - 1));
+        m_kernel.arithmetic.wideAccumulators = m_node.compute->arithmetic.wideAccumulators;
+        (handed == 0 ? m_kernel.ifm : m_kernel.ifm2) = chainBuffer(link.inputs[handed], member - 1);
+        placeOperand(1 + member, handed == 0 ? m_kernel.ifm2 : m_kernel.ifm,
+                     handed == 0 ? m_kernel.broadcast : m_kernel.ifmBroadcast);
+    }
+
+    void placeOutput(int member) const
+    {
+        m_kernel.ofm = member + 1 < m_node.memberCount() ? chainBuffer(m_node.member(member).output, member)
+                                                         : mapFor(m_node.outputRole(), m_box.channels.begin);
+    }
+
+private:
+    static program::FeatureMap chainBuffer(const graph::View& view, int writer)
+    {
+        return {.region = program::chainRegion + writer,
+                .type = view.type,
+                .layout = program::Layout::Bricks,
+                .zeroPoint = view.zeroPoint};
+    }
+
+    [[nodiscard]] program::FeatureMap mapFor(int role, int firstChannel) const
+    {
+        return mapOf(m_workload, m_node.operand(role), rowsTouched(m_node, role, m_box.rows), firstChannel,
+                     m_locations[role]);
+    }
+
+    void placeOperand(int role, program::FeatureMap& map, program::Broadcast& broadcast) const
+    {
+        const graph::View& view = m_node.inputs[role].view;
+        const Extent& output = m_node.output.view.size;
+        if (exists(view.value)) {
+            broadcast = {view.size.height < output.height, view.size.width < output.width,
+                         view.size.depth < output.depth};
+        }
+        map = mapFor(role, broadcast.channels ? 0 : m_box.channels.begin);
+    }
+
+    void narrowWindow() const
+    {
+        const program::WindowAxis& axis = m_node.window.y;
+        const int first = m_box.rows.begin * axis.stride - axis.padBefore;
+        const int end = (m_box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
+        m_kernel.window.y.stride = m_node.hasWideStride ? 1 : axis.stride;
+        m_kernel.window.y.padBefore = std::max(-first, 0);
+        m_kernel.window.y.padAfter = std::max(end - axis.inputSize(m_node.height()), 0);
+        if (m_kernel.arithmetic.kind == program::KernelKind::AveragePool && m_kernel.window.isPadded()) {
+            m_kernel.arithmetic.outputScale = {}; // With padding, the hardware divides by itself.
+        }
+    }
+
+    void narrowResize() const { m_kernel.window.resizeY = graph::partOf(m_node.window.resizeY, m_box.rows); }
+
+    const Workload& m_workload;
+    const Node& m_node;
+    OutputBox m_box;
+    const Locations& m_locations;
+    program::Kernel& m_kernel;
+};
+
 void columnToRow(program::Kernel& kernel)
 {
     std::swap(kernel.window.y, kernel.window.x);
     std::swap(kernel.size.height, kernel.size.width);
-    std::swap(kernel.broadcast.rows, kernel.broadcast.columns);
+    for (program::Broadcast* broadcast : {&kernel.ifmBroadcast, &kernel.broadcast}) {
+        std::swap(broadcast->rows, broadcast->columns);
+    }
     for (program::FeatureMap* map : {&kernel.ifm, &kernel.ifm2, &kernel.ofm}) {
-        std::swap(map->strideY, map->strideX);
+        if (map != &kernel.ifm2 || kernel.arithmetic.kind != program::KernelKind::MatrixProduct) {
+            std::swap(map->strideY, map->strideX);
+        }
+    }
+}
+
+/// Turns the strides of the output as it is computed into those of the output as it is stored.
+void storeRearranged(program::Kernel& kernel, program::AxisOrder order)
+{
+    program::FeatureMap& map = kernel.ofm;
+    const auto reverse = [&](Bytes& stride, int size, program::Reversal reversal) {
+        if (stride < 0) {
+            map.bases[0] += (size - 1) * stride;
+            stride = -stride;
+            kernel.reversal = size > 1 ? reversal : kernel.reversal;
+        }
+    };
+    reverse(map.strideY, kernel.size.height, program::Reversal::Rows);
+    reverse(map.strideX, kernel.size.width, program::Reversal::Columns);
+    reverse(map.strideC, kernel.size.depth, program::Reversal::Channels);
+    if (order != program::AxisOrder::Hwc) {
+        const std::array strides = program::inStoredOrder(map.strideY, map.strideX, map.strideC, order);
+        map.strideY = strides[0];
+        map.strideX = strides[1];
+        map.strideC = program::bytesOf(map.type);
+        map.placeAt(map.bases[0], std::max({kernel.size.height, kernel.size.width, kernel.size.depth}));
+        kernel.outputOrder = order;
     }
 }
 
@@ -86,39 +207,18 @@ ByteRange storageBytes(const Workload& workload, const Operand& operand, Range r
     return {stored.begin * storage.rowBytes, stored.end * storage.rowBytes};
 }
 
-program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox box, bool emittedAsRow,
-                          const std::array<Location, 3>& locations)
+program::Kernel kernelFor(const Workload& workload, const Node& node, int member, OutputBox box, bool emittedAsRow,
+                          const Locations& locations)
 {
-    program::Kernel kernel;
-    kernel.arithmetic = node.compute->arithmetic;
-    kernel.size = {box.rows.size(), node.output.view.size.width, box.channels.size()};
-
-    const program::WindowAxis& axis = node.window.y;
-    const int first = box.rows.begin * axis.stride - axis.padBefore;
-    const int end = (box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
-    kernel.window = node.window;
-    kernel.window.y.stride = node.hasWideStride ? 1 : axis.stride;
-    kernel.window.y.padBefore = std::max(-first, 0);
-    kernel.window.y.padAfter = std::max(end - axis.inputSize(node.height()), 0);
-    if (kernel.arithmetic.kind == program::KernelKind::AveragePool && kernel.window.isPadded()) {
-        kernel.arithmetic.outputScale = {}; // With padding, the hardware divides by itself.
-    }
-
-    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
-    kernel.ifmDepth = sums ? node.inputs[0].view.size.depth : box.channels.size();
-    kernel.ifm =
-        mapOf(workload, node.inputs[0], rowsRead(node, 0, box.rows), sums ? 0 : box.channels.begin, locations[0]);
-    kernel.ofm = mapOf(workload, node.output, box.rows, box.channels.begin, locations[2]);
-    if (program::isBinary(kernel.arithmetic.kind)) {
-        kernel.ifm2 = mapOf(workload, node.inputs[1], rowsRead(node, 1, box.rows), 0, locations[1]);
-    }
-    if (kernel.readsIfm2()) {
-        const Extent& second = node.inputs[1].view.size;
-        const Extent& output = node.output.view.size;
-        kernel.broadcast = {second.height < output.height, second.width < output.width, second.depth < output.depth};
-    }
-    if (emittedAsRow) {
+    program::Kernel kernel = {.arithmetic = node.member(member).arithmetic};
+    const KernelPlacer placer(workload, node, box, locations, kernel);
+    member == 0 ? placer.placeHead() : placer.placeLink(member);
+    placer.placeOutput(member);
+    if (emittedAsRow || node.isMatrixProduct()) {
         columnToRow(kernel);
+    }
+    if (workload.npu->capabilities().rearrangesOutputs()) {
+        storeRearranged(kernel, node.outputOrder);
     }
     return kernel;
 }

@@ -14,11 +14,18 @@ struct Location {
 /// The rows of an input's view that these output rows read.
 [[nodiscard]] inline Range rowsRead(const Node& node, int input, Range outputRows)
 {
-    if (!exists(node.inputs[input].view.value)) {
-        return {0, 1};
+    const graph::View& view = node.inputs[input].view;
+    if (!exists(view.value) || input > 0) {
+        return view.size.height == 1 ? Range{0, 1} : outputRows;
     }
     return node.axesSwapped ? node.compute->inputBox(input, {.columns = outputRows}).columns
                             : node.compute->inputBox(input, {.rows = outputRows}).rows;
+}
+
+/// The same for an operand in any role.
+[[nodiscard]] inline Range rowsTouched(const Node& node, int role, Range outputRows)
+{
+    return role == node.outputRole() ? outputRows : rowsRead(node, role, outputRows);
 }
 
 /// The rows of its storage that hold these rows of an operand.
@@ -32,9 +39,11 @@ struct OutputBox {
     Range channels;
 };
 
-/// The kernel that makes one box of a node's output, without its weights or anything that is the NPU family's.
-/// `locations` are those of the two inputs and the output.
-[[nodiscard]] program::Kernel kernelFor(const Workload& workload, const Node& node, OutputBox box, bool emittedAsRow,
-                                        const std::array<Location, 3>& locations);
+/// Of a node's operands, by role.
+using Locations = std::array<Location, mostOperands>;
+
+/// One member's kernel for one box of a node's output, without its weights or anything that is the NPU family's.
+[[nodiscard]] program::Kernel kernelFor(const Workload& workload, const Node& node, int member, OutputBox box,
+                                        bool emittedAsRow, const Locations& locations);
 
 } // namespace weir::schedule

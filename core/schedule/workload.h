@@ -64,14 +64,21 @@ struct Operand {
 enum class NodeKind { Kernel, Copy, Nop, Cpu };
 enum class WeightRule { Free, Buffered, Direct };
 
+/// Of a node, with the longest chain that any NPU has.
+inline constexpr int mostOperands = 6;
+
 /// An operation in its place in the order.
 struct Node {
     NodeKind kind = NodeKind::Kernel;
     graph::OperationId operation = none<graph::OperationId>;
+    int number = 0; ///< Among the program's operations, where its links follow it.
     const graph::Compute* compute = nullptr;
     program::Window window;
-    std::array<Operand, 2> inputs;
-    Operand output;
+    std::vector<const graph::Compute*> links; ///< The rest of its chain.
+    /// Two for its own kernel, and then for each link the one that is not handed on.
+    std::vector<Operand> inputs = std::vector<Operand>(2);
+    Operand output; ///< The last link's, if there are links.
+    program::AxisOrder outputOrder = program::AxisOrder::Hwc;
     std::vector<StorageId> touched;
     bool axesSwapped = false; ///< It was one row and is now one column, so that stripes are always ranges of rows.
     bool canStripe = false;
@@ -86,6 +93,21 @@ struct Node {
     [[nodiscard]] int height() const { return output.view.size.height; }
     [[nodiscard]] int depth() const { return output.view.size.depth; }
     [[nodiscard]] bool hasWeights() const { return compute != nullptr && compute->filter != nullptr; }
+
+    /// Its rows are a column here, and one row to the hardware.
+    [[nodiscard]] bool isMatrixProduct() const
+    {
+        return compute != nullptr && compute->arithmetic.kind == program::KernelKind::MatrixProduct;
+    }
+
+    /// Its own kernel is member 0.
+    [[nodiscard]] int memberCount() const { return 1 + static_cast<int>(links.size()); }
+    [[nodiscard]] const graph::Compute& member(int index) const { return index == 0 ? *compute : *links[index - 1]; }
+
+    /// An operand's role is its place among the inputs, or for the output their number.
+    [[nodiscard]] int outputRole() const { return static_cast<int>(inputs.size()); }
+    [[nodiscard]] const Operand& operand(int role) const { return role < outputRole() ? inputs[role] : output; }
+    [[nodiscard]] Operand& operand(int role) { return role < outputRole() ? inputs[role] : output; }
 };
 
 struct PinFailure {
@@ -104,6 +126,15 @@ struct Workload {
     std::vector<PinFailure> pinFailures;
 
     [[nodiscard]] int nodeCount() const { return static_cast<int>(nodes.size()); }
+
+    /// The position of the node that one of the program's operations is, or is a link of.
+    [[nodiscard]] int nodeOf(program::OperationId operation) const
+    {
+        return static_cast<int>(std::ranges::upper_bound(nodes, indexOf(operation), {}, &Node::number) -
+                                nodes.begin()) -
+               1;
+    }
+
     [[nodiscard]] bool hasCache() const { return settings.target.mode() == MemoryMode::DedicatedSram; }
 
     [[nodiscard]] bool startsRegion(int node) const { return node == 0 || nodes[node - 1].kind == NodeKind::Cpu; }

@@ -8,23 +8,36 @@ namespace weir::schedule {
 namespace {
 
 /// The rows of an operand's storage that the node touches to make these rows.
-Range rowsTouched(const Workload& workload, const Node& node, const Operand& operand, Range rows)
+Range storageRowsTouched(const Workload& workload, const Node& node, int role, Range rows)
 {
-    const bool isOutput = &operand == &node.output;
-    return storageRows(workload, operand, isOutput ? rows : rowsRead(node, &operand == &node.inputs[1] ? 1 : 0, rows));
+    return storageRows(workload, node.operand(role), rowsTouched(node, role, rows));
+}
+
+bool mayWrap(const Workload& workload, const Node& node, int role)
+{
+    const bool conservative = workload.settings.conservative;
+    const bool isOutput = role == node.outputRole();
+    if (node.isMatrixProduct() || (isOutput && node.outputOrder != program::AxisOrder::Hwc) ||
+        (conservative && workload.storages[node.operand(role).storage].layout == program::Layout::Nhwc)) {
+        return false;
+    }
+    const bool changesSides =
+        node.compute->arithmetic.reversesOperands && workload.npu->capabilities().hasSymmetricOperands;
+    return isOutput || role == (changesSides ? 1 : 0) || (workload.npu->traits().wrapsSecondInput && !conservative);
 }
 
 bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range rows)
 {
     const Workload& workload = *schedule.workload;
-    return std::ranges::any_of(std::array{&node.inputs[0], &node.inputs[1], &node.output}, [&](const Operand* operand) {
-        if (!exists(operand->storage)) {
-            return false;
+    for (int role = 0; role <= node.outputRole(); ++role) {
+        const StorageId storage = node.operand(role).storage;
+        const int slots = exists(storage) ? schedule.locations[storage].slots : 0;
+        if (slots > 0 && !mayWrap(workload, node, role) &&
+            wraps(storageRowsTouched(workload, node, role, rows), slots)) {
+            return true;
         }
-        const bool isNhwc = workload.storages[operand->storage].layout == program::Layout::Nhwc;
-        return (operand == &node.inputs[1] || (isNhwc && workload.settings.conservative)) &&
-               wraps(rowsTouched(workload, node, *operand, rows), schedule.locations[operand->storage].slots);
-    });
+    }
+    return false;
 }
 
 bool needsCut(const Schedule& schedule, const Node& node, Range rows)
@@ -51,7 +64,8 @@ std::vector<Range> partsBetweenWraps(const Schedule& schedule, const Node& node,
 bool canCutAtWraps(const Node& node, const Operand& operand)
 {
     return node.window.upscale == program::Upscale::None &&
-           (&operand != &node.inputs[0] || node.window.y.extent() == 1);
+           (&operand != &node.inputs[0] ||
+            (node.window.y.extent() == 1 && !program::isResize(node.compute->arithmetic.kind)));
 }
 
 void cutAtWraps(Schedule& schedule)
@@ -84,7 +98,7 @@ void cutAtWraps(Schedule& schedule)
 
 int rowsDriverExpects(const Workload& workload, const Node& node, const Operand& operand, Range rows, int slots)
 {
-    const Range stored = rowsTouched(workload, node, operand, rows);
+    const Range stored = storageRowsTouched(workload, node, &operand == &node.output ? node.outputRole() : 0, rows);
     if (!wraps(stored, slots)) {
         return 0;
     }

@@ -39,6 +39,8 @@ constexpr std::array<NameAndLabel, allTechniques.size() + 1> techniqueWords = {{
     {"weight-buffering", "Copy weights to SRAM before they are used"},
     {"prefetch", "Copy weights during earlier layers, and keep those used again"},
     {"block-overlap", "Overlap each kernel with the one before as far as is safe"},
+    {"chaining", "Hand results to elementwise operations without memory (U85)"},
+    {"fast-weights", "Leave weights all but uncompressed where that is quicker (U85)"},
     {"shared-shram", ""},
 }};
 

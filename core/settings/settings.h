@@ -28,7 +28,9 @@ enum class Technique {
     WeightBuffering, ///< Copy weights to SRAM before they are used.
     Prefetch,        ///< Start those copies during earlier layers, and keep weights that are used again.
     BlockOverlap,    ///< Use the largest safe BLOCKDEP.
-    SharedShram,     ///< Give a cascade's kernels one split of SHRAM.
+    Chaining,        ///< Hand a result to the elementwise operation that reads it, without memory.
+    FastWeights,     ///< Leave weights all but uncompressed where decoding them would hold up the MACs.
+    SharedShram,     ///< Retired, and without effect. It is only still parsed, since projects and scripts may name it.
 };
 
 enum class PinKind {

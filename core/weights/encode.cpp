@@ -47,6 +47,7 @@ public:
     }
 
     [[nodiscard]] int cores() const override { return m_order.cores; }
+    [[nodiscard]] const RecordFormat& recordFormat() const override { return m_order.records; }
     [[nodiscard]] int granule() const override { return m_granule; }
 
     [[nodiscard]] Bytes streamBytes(Range channels, int core) const override
@@ -59,7 +60,8 @@ public:
     {
         Bytes bytes = 0;
         for (int core = 0; core < m_order.cores; ++core) {
-            bytes += recordListBytes(channels.size(), core, m_order.cores) + streamBytes(channels, core);
+            bytes += streamBytes(channels, core) +
+                     (core < m_order.records.lists ? m_order.records.listBytes(channels.size(), core) : 0);
         }
         return bytes;
     }

@@ -14,6 +14,7 @@ struct StreamOrder {
     int blockDepth = 16; ///< The orders of two ranges of channels join only at a multiple of this.
     /// One core's weights for an operation over these channels, with the NPU's padding.
     std::function<std::vector<std::int16_t>(const Filter&, Range channels, int core)> arrange;
+    RecordFormat records;
 };
 
 /// Orders and compresses a filter, in the finest pieces that cost no more than about 0.5% of its size.

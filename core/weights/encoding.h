@@ -3,6 +3,7 @@
 #include "base/blob.h"
 #include "base/geometry.h"
 #include "base/units.h"
+#include "weights/records.h"
 
 namespace weir::weights {
 
@@ -11,14 +12,15 @@ class Encoding {
 public:
     virtual ~Encoding() = default;
 
-    /// Channels are dealt to this many streams in turn.
+    /// There is a stream for each core, or for each decoder.
     [[nodiscard]] virtual int cores() const = 0;
+    [[nodiscard]] virtual const RecordFormat& recordFormat() const = 0;
 
     /// A depth slice begins at a multiple of this many channels, and ends at one or at the filter's last.
     /// It is a multiple of 16 and, where the block depth affects the order, of that.
     [[nodiscard]] virtual int granule() const = 0;
 
-    /// A multiple of 16; 0 for a core that gets no channel.
+    /// A multiple of 16; 0 for a core that gets no weights.
     [[nodiscard]] virtual Bytes streamBytes(Range channels, int core) const = 0;
     virtual void appendStream(Range channels, int core, Blob& out) const = 0;
 

@@ -14,17 +14,20 @@ void appendLittleEndian(std::uint64_t value, int bytes, Blob& out)
 
 } // namespace
 
-void appendRecordList(std::span<const ScaleRecord> records, int core, int cores, Blob& out)
+void appendRecordList(std::span<const ScaleRecord> records, int list, const RecordFormat& format, Blob& out)
 {
-    constexpr std::int64_t biasLimit = std::int64_t{1} << 39;
-    const std::size_t end = out.size() + recordListBytes(static_cast<int>(records.size()), core, cores);
-    for (std::size_t channel = core; channel < records.size(); channel += cores) {
+    const std::int64_t biasLimit = std::int64_t{1} << (8 * format.biasBytes - 1);
+    const std::size_t end = out.size() + format.listBytes(static_cast<int>(records.size()), list);
+    for (std::size_t channel = list; channel < records.size(); channel += format.lists) {
         const ScaleRecord& record = records[channel];
-        ensure(record.bias >= -biasLimit && record.bias < biasLimit, "a bias fits 40 bits");
+        ensure(record.bias >= -biasLimit && record.bias < biasLimit, "a bias fits its field");
+        ensure(std::uint64_t{record.scale.multiplier} >> (8 * format.multiplierBytes) == 0,
+               "a multiplier fits its field");
         ensure(record.scale.shift >= 0 && record.scale.shift < 64, "a shift fits 6 bits");
-        appendLittleEndian(record.bias, 5, out);
-        appendLittleEndian(record.scale.multiplier, 4, out);
-        appendLittleEndian(record.scale.shift, 1, out);
+        appendLittleEndian(record.bias, format.biasBytes, out);
+        appendLittleEndian(record.scale.multiplier, format.multiplierBytes, out);
+        appendLittleEndian(record.scale.shift,
+                           static_cast<int>(recordBytes) - format.biasBytes - format.multiplierBytes, out);
     }
     out.resize(end);
 }

@@ -8,13 +8,21 @@ namespace weir::weights {
 
 inline constexpr Bytes recordBytes = 10;
 
-/// The padded size of one core's list, for an operation of this many channels.
-[[nodiscard]] constexpr Bytes recordListBytes(int channels, int core, int cores)
-{
-    return roundUp((channels + cores - 1 - core) / cores * recordBytes, alignment);
-}
+/// How an operation's records are stored: a bias, a multiplier and a shift, with zeros after them.
+struct RecordFormat {
+    int lists = 1; ///< Channels are dealt to them in turn.
+    int biasBytes = 5;
+    int multiplierBytes = 4;
+    int recordMultiple = 1; ///< A list is filled up to this with records of zeros.
 
-/// Appends one core's share of an operation's records, padded.
-void appendRecordList(std::span<const ScaleRecord> records, int core, int cores, Blob& out);
+    /// The padded size of one list, for an operation of this many channels.
+    [[nodiscard]] constexpr Bytes listBytes(int channels, int list) const
+    {
+        return roundUp(roundUp((channels + lists - 1 - list) / lists, recordMultiple) * recordBytes, alignment);
+    }
+};
+
+/// Appends one list's share of an operation's records, padded.
+void appendRecordList(std::span<const ScaleRecord> records, int list, const RecordFormat& format, Blob& out);
 
 } // namespace weir::weights

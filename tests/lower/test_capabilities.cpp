@@ -57,7 +57,8 @@ private slots:
         WEIR_VERIFY_LOWERED(lowered, "cpu");
         WEIR_VERIFY_HOLDS(lowered.outcome(0).reason.rule, "lacks a kernel");
         WEIR_VERIFY_HOLDS(lower::tflite::operatorManual(), "fixed-point steps in");
-        QVERIFY(lower::tflite::operatorManual(capabilities).find("fixed-point steps in") == std::string::npos);
+        QVERIFY(lower::tflite::operatorManual({{"U55", &capabilities}}).find("fixed-point steps in") ==
+                std::string::npos);
     }
 
     void aFormWhoseConditionBreaksGivesWayToTheNext()

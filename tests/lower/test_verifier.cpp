@@ -43,9 +43,9 @@ private slots:
         ModelBuilder net;
         test::Lowered lowered(net.finish({net.conv(net.input({1, 4, 6, 8}), 16)}));
         Compute& kernel = std::get<Compute>(lowered.graph.operations.front().work);
-        kernel.output.order = program::AxisOrder::Chw;
-        kernel.output.strideY = 4 * 6;
-        kernel.output.strideX = 6;
+        kernel.output.strideC = 4 * 6;
+        kernel.output.strideY = 6;
+        kernel.output.strideX = 1;
         npu::Capabilities capabilities = *lowered.settings.capabilities;
         const auto fault = [&] { return graph::kernelFaultOf(lowered.graph, capabilities, false).value_or(""); };
         WEIR_VERIFY_HOLDS(fault(), "order of axes");

@@ -1,5 +1,4 @@
 #include "npu/npu.h"
-#include "support/profiles.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -34,7 +33,7 @@ private slots:
 
     void plansComeBestFirstAndKeepToAWantedDepth()
     {
-        for (const Accelerator accelerator : test::compilableAccelerators()) {
+        for (const Accelerator accelerator : allAccelerators) {
             const auto device = npu::makeNpu(defaultTarget(accelerator));
             npu::KernelQuery query = npu::queryOf(kernelOf(program::KernelKind::Convolution));
             query.weightBytes = 4096;
@@ -51,7 +50,7 @@ private slots:
 
     void aFinishedStreamLoadsItsTableAndDecodesToItself()
     {
-        for (const Accelerator accelerator : test::compilableAccelerators()) {
+        for (const Accelerator accelerator : allAccelerators) {
             const auto device = npu::makeNpu(defaultTarget(accelerator));
             program::Kernel kernel = kernelOf(program::KernelKind::MaxPool);
             kernel.arithmetic.activation.function = program::ActivationFunction::Table;
@@ -72,4 +71,5 @@ private slots:
 };
 
 WEIR_TEST(TestPlans)
+#include "settings/names.h"
 #include "test_plans.moc"

@@ -170,6 +170,76 @@ Made growPlainIntegers(GrowingNetwork& g, TensorId x)
     return g.dice.chance(50) ? Made{y} : Made{g.net.apply(ReverseV2, {y, g.net.integers({g.anyAxis(y)})})};
 }
 
+/// A cast of indices, or of data, and perhaps one back.
+Made growCast(GrowingNetwork& g, TensorId x)
+{
+    using enum DataType;
+    TensorId y =
+        g.rank(x) > 1 && g.dice.chance(40) ? g.net.apply(ArgMin, {x, g.net.integers({g.anyAxis(x)}, Sizes())}) : x;
+    for (int casts = g.dice.between(1, 3); casts > 0; --casts) {
+        y = g.net.applyAs({Cast, {y}},
+                          {.shape = g.shape(y), .type = g.dice.among({Bool, Int8, UInt8, Int16, Int32, Int32, Int64})});
+    }
+    return {y};
+}
+
+/// What a U85 can do with any int32.
+Made growWideArithmetic(GrowingNetwork& g, TensorId x)
+{
+    const auto plain = [&](Operator op, DataType type = DataType::Int32) {
+        return g.net.applyAs(std::move(op), {.shape = g.shape(x), .type = type});
+    };
+    const TensorId wide = plain({Cast, {x}});
+    Sizes divisors(g.dice.among({1, g.shape(x).back()}));
+    std::ranges::generate(divisors, [&] { return g.dice.among({-7, -1, 2, 3, 11}); });
+    const TensorId quotient = plain({Div, {wide, g.net.integers(divisors)}});
+    const TensorId other = plain({g.dice.among({Maximum, Minimum, Sub}), {plain({Abs, {quotient}}), wide}});
+    const TensorId flags = plain({g.dice.among({Less, GreaterEqual, NotEqual}), {quotient, other}}, DataType::Bool);
+    const TensorId chosen = plain({SelectV2, {flags, wide, other}});
+    const OpCode reduction = g.dice.among({ReduceMax, ReduceMin});
+    return {g.dice.chance(50) ? chosen
+                              : g.net.apply(reduction, {chosen, g.net.integers({g.anyAxis(x)})}, {.keepDims = true})};
+}
+
+/// Indices that are known only at run time, and always valid: the positions of maxima.
+Made growComputedGather(GrowingNetwork& g, TensorId x)
+{
+    const int axis = g.anyAxis(x);
+    const Sizes shape = g.shape(x);
+    const int batchAxes = axis > 0 && g.dice.chance(40) ? 1 : 0;
+    const auto positionsBelow = [&](Sizes counts, int limit) {
+        counts.push_back(limit);
+        const TensorId last = g.net.integers({static_cast<int>(counts.size()) - 1}, Sizes());
+        Tensor indices = {.shape = {counts.begin(), counts.end() - 1},
+                          .type = g.dice.among({DataType::Int32, DataType::Int64})};
+        return g.net.applyAs({ArgMax, {g.net.input(counts), last}}, std::move(indices));
+    };
+    const int count = g.dice.between(1, 9);
+    if (g.rank(x) > 2 && g.dice.chance(25)) {
+        return {g.net.apply(GatherNd, {x, positionsBelow({count, 2}, std::min(shape[0], shape[1]))})};
+    }
+    const TensorId indices = positionsBelow(batchAxes > 0 ? Sizes{shape[0], count} : Sizes{count}, shape[axis]);
+    return {g.net.apply(Gather, {x, indices}, {.axis = axis, .batchDims = batchAxes})};
+}
+
+/// Two products with a softmax between them, over heads that lie side by side.
+Made growAttention(GrowingNetwork& g, TensorId x)
+{
+    const int tokens = static_cast<int>(g.net[x].elements() / g.shape(x).back());
+    if (tokens > 60 || g.shape(x).back() > 200 || g.net[x].type == DataType::UInt8) {
+        return {};
+    }
+    const int heads = g.dice.between(1, 4);
+    const int depth = g.dice.between(2, 12);
+    const TensorId rows = g.net.reshape(x, {1, tokens, g.shape(x).back()});
+    const auto project = [&] {
+        const TensorId all = g.net.dense(rows, heads * depth, FusedActivation::None, false);
+        return g.net.transpose(g.net.reshape(all, {1, tokens, heads, depth}), {0, 2, 1, 3});
+    };
+    const TensorId weights = g.net.softmax(g.net.apply(BatchMatmul, {project(), project()}, {.adjointRight = true}));
+    return {g.net.transpose(g.net.apply(BatchMatmul, {weights, project()}), {0, 2, 1, 3})};
+}
+
 Made growPool(GrowingNetwork& g, TensorId x)
 {
     if (g.rank(x) != 4) {
@@ -264,7 +334,12 @@ Made growComparison(GrowingNetwork& g, TensorId x)
         const OpCode reduction = g.dice.among({ReduceAny, ReduceAll});
         return {g.net.apply(reduction, {flags, g.net.integers({g.anyAxis(flags)})})};
     }
-    default: return {flags};
+    default:
+        return {
+            g.dice.chance(50) || g.shape(flags) != g.shape(x)
+                ? flags
+                : g.net.applyAs({SelectV2, {flags, x, g.net.apply(ReverseV2, {x, g.net.integers({g.anyAxis(x)})})}},
+                                {.shape = g.shape(x), .type = g.net[x].type, .quantisation = g.net[x].quantisation})};
     }
 }
 
@@ -336,6 +411,10 @@ std::vector<GrowthRule> growthRules()
             {growDense, 6},
             {growUnusualDense, 2},
             {growPlainIntegers, 1},
+            {growCast, 1},
+            {growWideArithmetic, 1},
+            {growComputedGather, 2},
+            {growAttention, 1},
             {growComparison, 2},
             {growReduction, 8},
             {growSoftmax, 3},

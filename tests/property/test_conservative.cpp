@@ -42,7 +42,7 @@ private slots:
         test::addJudgedCases({"nets"}, [](const test::Case& sample) {
             Compiler compiler(sample.model());
             std::string faults;
-            for (const char* profile : {"u55-256-sram", "u65-512-ded"}) {
+            for (const char* profile : {"u55-256-sram", "u65-512-ded", "u85-256-perf"}) {
                 Settings settings = test::profileNamed(profile);
                 settings.conservative = true;
                 const std::vector<FrontierPoint> frontier = compiler.sweep(settings).value();

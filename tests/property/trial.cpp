@@ -13,9 +13,26 @@
 namespace weir::test {
 namespace {
 
-Target anyTarget(Dice& dice)
+/// Every second seed is for a U85, unless WEIR_PROFILE names a family.
+bool isForU85(std::uint64_t seed)
+{
+    const char* wanted = std::getenv("WEIR_PROFILE");
+    return wanted != nullptr ? std::string_view(wanted).starts_with("u85") : seed % 2 == 0;
+}
+
+Target anyTarget(Dice& dice, bool isU85)
 {
     using enum Accelerator;
+
+    if (isU85) {
+        const Accelerator size = dice.among({U85x128, U85x256, U85x256, U85x512, U85x1024, U85x2048});
+        if (dice.chance(35)) {
+            return builtInTarget(size, "Ethos_U85_SYS_DRAM_Mid",
+                                 dice.among({"Dedicated_Sram", "Dedicated_Sram", "Shared_Sram"}));
+        }
+        const char* system = dice.among({"Ethos_U85_SYS_Flash_Low", "Ethos_U85_SYS_Flash_High"});
+        return builtInTarget(size, system, dice.among({"Shared_Sram", "Shared_Sram", "Sram_Only"}));
+    }
     const Accelerator accelerator = dice.among({U55x32, U55x64, U55x128, U55x256, U65x256, U65x512});
     if (accelerator == U65x256 || accelerator == U65x512) {
         return builtInTarget(accelerator, "Ethos_U65_High_End",
@@ -26,10 +43,10 @@ Target anyTarget(Dice& dice)
 }
 
 /// What does not depend on the model is drawn first, so that it stays while a model is reduced.
-Settings anySettings(Dice& dice, const Model& model)
+Settings anySettings(Dice& dice, const Model& model, bool isU85)
 {
-    Settings settings{anyTarget(dice), dice.among({Strategy::Size, Strategy::Size, Strategy::Balanced,
-                                                   Strategy::Performance, Strategy::Performance})};
+    Settings settings{anyTarget(dice, isU85), dice.among({Strategy::Size, Strategy::Size, Strategy::Balanced,
+                                                          Strategy::Performance, Strategy::Performance})};
     settings.conservative = dice.chance(15);
     const int share = dice.among({0, 0, 10, 40});
     for (const Technique technique : allTechniques) {
@@ -152,7 +169,7 @@ Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust)
     const auto model = loadBuilt(built);
     Dice dice(~seed);
     const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
-    Trial trial{anySettings(dice, *model)};
+    Trial trial{anySettings(dice, *model, isForU85(seed))};
     if (adjust != nullptr) {
         adjust(trial.settings);
     }

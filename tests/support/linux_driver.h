@@ -100,7 +100,8 @@ private:
 [[nodiscard]] inline std::string linuxRefusalOf(const program::Program& program, const Model& model)
 {
     for (const program::Segment& segment : program.segments) {
-        if (segment.onCpu() || !npu::u55::chipSpecOf(program.accelerator).hasLinuxDriver) {
+        if (segment.onCpu() || program.accelerator >= Accelerator::U85x128 ||
+            !npu::u55::chipSpecOf(program.accelerator).hasLinuxDriver) {
             continue;
         }
         LinuxDriver driver({segment.constants ? std::ssize(*segment.constants) : 0, program.arenaBytes,

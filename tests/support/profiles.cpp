@@ -1,6 +1,5 @@
 #include "support/profiles.h"
 
-#include <set>
 #include <stdexcept>
 
 namespace weir::test {
@@ -12,6 +11,7 @@ const std::vector<Profile>& profiles()
     constexpr auto highEnd = "Ethos_U55_High_End_Embedded";
     constexpr auto deep = "Ethos_U55_Deep_Embedded";
     constexpr auto u65 = "Ethos_U65_High_End";
+    constexpr auto flash = "Ethos_U85_SYS_Flash_High";
     static const std::vector<Profile> all = {
         {"u55-128-perf", {builtInTarget(U55x128, highEnd, "Shared_Sram"), Performance}},
         {"u55-128-size", {builtInTarget(U55x128, highEnd, "Shared_Sram"), Size}},
@@ -20,16 +20,6 @@ const std::vector<Profile>& profiles()
         {"u55-256-sram", {builtInTarget(U55x256, highEnd, "Sram_Only"), Performance}},
         {"u65-256-ded", {builtInTarget(U65x256, u65, "Dedicated_Sram"), Performance, 98'304}},
         {"u65-512-ded", {builtInTarget(U65x512, u65, "Dedicated_Sram"), Performance, 393'216}},
-    };
-    return all;
-}
-
-const std::vector<Profile>& u85Profiles()
-{
-    using enum Accelerator;
-    using enum Strategy;
-    constexpr auto flash = "Ethos_U85_SYS_Flash_High";
-    static const std::vector<Profile> all = {
         {"u85-256-perf", {builtInTarget(U85x256, flash, "Shared_Sram"), Performance}},
         {"u85-256-size", {builtInTarget(U85x256, flash, "Shared_Sram"), Size}},
         {"u85-128-size", {builtInTarget(U85x128, "Ethos_U85_SYS_Flash_Low", "Shared_Sram"), Size}},
@@ -40,22 +30,11 @@ const std::vector<Profile>& u85Profiles()
     return all;
 }
 
-std::vector<Accelerator> compilableAccelerators()
-{
-    std::set<Accelerator> found;
-    for (const Profile& profile : profiles()) {
-        found.insert(profile.settings.target.accelerator);
-    }
-    return {found.begin(), found.end()};
-}
-
 Settings profileNamed(std::string_view name)
 {
-    for (const std::vector<Profile>* list : {&profiles(), &u85Profiles()}) {
-        for (const Profile& profile : *list) {
-            if (name == profile.name || name == profile.name + "-legacy") {
-                return profile.settings;
-            }
+    for (const Profile& profile : profiles()) {
+        if (name == profile.name || name == profile.name + "-legacy") {
+            return profile.settings;
         }
     }
     throw std::invalid_argument("there is no profile " + std::string(name));

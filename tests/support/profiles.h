@@ -8,16 +8,12 @@ namespace weir::test {
 struct Profile {
     std::string name; ///< Such as "u55-128-perf".
     Settings settings;
+
+    [[nodiscard]] bool isU85() const { return name.starts_with("u85"); }
 };
 
-/// All seven.
+/// Seven of the U55 and U65, and then six of the U85.
 [[nodiscard]] const std::vector<Profile>& profiles();
-
-/// The six of the U85, for which there are only Vela's files.
-[[nodiscard]] const std::vector<Profile>& u85Profiles();
-
-/// Those of profiles(), for which Weir compiles.
-[[nodiscard]] std::vector<Accelerator> compilableAccelerators();
 
 /// Also takes "u55-128-size-legacy", the name for the files of Vela's legacy core.
 [[nodiscard]] Settings profileNamed(std::string_view name);

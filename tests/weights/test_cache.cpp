@@ -215,9 +215,9 @@ private slots:
     {
         const std::vector<ScaleRecord> records = {{1, {2, 3}}, {-2, {0x8000'0001, 63}}, {4, {5, 6}}};
         Blob list;
-        appendRecordList(records, 1, 2, list);
+        appendRecordList(records, 1, {.lists = 2}, list);
         QCOMPARE(list, (Blob{0xFE, 0xFF, 0xFF, 0xFF, 0xFF, 1, 0, 0, 0x80, 63, 0, 0, 0, 0, 0, 0}));
-        appendRecordList(records, 0, 2, list);
+        appendRecordList(records, 0, {.lists = 2}, list);
         QCOMPARE(std::ssize(list), 16 + 32);
         QCOMPARE((Blob{list[16], list[26]}), (Blob{1, 4}));
     }

@@ -62,10 +62,6 @@ private slots:
         QVERIFY(!boards.isEmpty());
         for (const QJsonValue board : boards) {
             const Outcome outcome = bench.weirc("m.tflite --json --board " + board["name"].toString());
-            if (board["accelerator"].toString().startsWith("ethos-u85")) {
-                WEIR_VERIFY_HAS(outcome.err, "cannot compile for the U85");
-                continue;
-            }
             QVERIFY2(outcome.status == 0 && outcome.err.isEmpty(), qPrintable(outcome.err));
             QCOMPARE(outcome.json()["target"]["board"], board["name"]);
             QCOMPARE(outcome.json()["settings"]["sram_budget_bytes"], board["sram_budget_bytes"]);

@@ -115,6 +115,12 @@ void Builder::add(Compute compute)
     m_graph.operations.push_back({std::move(compute), m_operators});
 }
 
+void Builder::addLookup(ValueId table, const graph::Lookup& lookup, ValueId result)
+{
+    m_graph.sizeGuard.countMove();
+    m_graph.operations.push_back({Copy{table, result, lookup}, m_operators});
+}
+
 Move& Builder::move(const Array& from, const Array& to)
 {
     ensure(from.elements() == to.elements() && from.elementBytes == to.elementBytes, "a move's ends are alike");

@@ -64,6 +64,7 @@ public:
     [[nodiscard]] Array addressable(const Array& array);
 
     void add(Compute compute);
+    void addLookup(ValueId table, const graph::Lookup& lookup, ValueId result);
     Move& move(const Array& from, const Array& to);
     void fill(const Array& to, std::int64_t element);
 

@@ -54,11 +54,11 @@ Bytes strideAt(const Array& array, std::int64_t index)
 }
 
 /// Of the axes on which the input moves, takes the longest, or the inner of two equals.
-LoopNest::iterator longestAxis(LoopNest& nest)
+LoopNest::iterator longestAxis(LoopNest& nest, bool broadcastsInput)
 {
     auto best = nest.end();
     for (auto axis = nest.begin(); axis != nest.end(); ++axis) {
-        if (axis->strides[Input] != 0 && (best == nest.end() || axis->size >= best->size)) {
+        if ((broadcastsInput || axis->strides[Input] != 0) && (best == nest.end() || axis->size >= best->size)) {
             best = axis;
         }
     }
@@ -140,11 +140,12 @@ std::int64_t Tiling::kernels() const
     return count;
 }
 
-Tiling tilingOf(const Capabilities& capabilities, LoopNest nest, std::array<int, 3> elementBytes)
+Tiling tilingOf(const Capabilities& capabilities, LoopNest nest, std::array<int, 3> elementBytes, bool broadcastsInput)
 {
     sortByStride(nest, Output);
     const auto isDepth = [&](const Loop& axis) {
-        return axis.strides[Output] == elementBytes[Output] && axis.strides[Input] == elementBytes[Input] &&
+        return axis.strides[Output] == elementBytes[Output] &&
+               (axis.strides[Input] == elementBytes[Input] || (broadcastsInput && axis.strides[Input] == 0)) &&
                (axis.strides[Second] == 0 || axis.strides[Second] == elementBytes[Second]);
     };
     const bool hasDepth = !nest.empty() && isDepth(nest.back());
@@ -157,7 +158,8 @@ Tiling tilingOf(const Capabilities& capabilities, LoopNest nest, std::array<int,
         nest.pop_back();
     }
     LoopNest grid;
-    for (auto axis = longestAxis(nest); axis != nest.end() && grid.size() < 2; axis = longestAxis(nest)) {
+    for (auto axis = longestAxis(nest, broadcastsInput); axis != nest.end() && grid.size() < 2;
+         axis = longestAxis(nest, broadcastsInput)) {
         grid.push_back(*axis);
         nest.erase(axis);
     }

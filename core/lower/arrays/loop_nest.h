@@ -35,9 +35,9 @@ struct Tiling {
     [[nodiscard]] std::int64_t kernels() const;
 };
 
-/// `elementBytes` is by OperandRole. Axes on which the input repeats become loops, as only the second input can
-/// broadcast.
-[[nodiscard]] Tiling tilingOf(const Capabilities& capabilities, LoopNest nest, std::array<int, 3> elementBytes);
+/// `elementBytes` is by OperandRole. Axes on which the input repeats become loops, unless it too can broadcast.
+[[nodiscard]] Tiling tilingOf(const Capabilities& capabilities, LoopNest nest, std::array<int, 3> elementBytes,
+                              bool broadcastsInput = false);
 
 /// Copies of `prototype`, whose views say where each operand starts, that cover the tiling between them.
 [[nodiscard]] std::vector<Compute> kernelsOf(const Tiling& tiling, const Compute& prototype);

@@ -35,6 +35,15 @@ ValueId WorkingGraph::addConstant(SharedBlob bytes)
     return values.add({.bytes = size, .constant = std::move(bytes)});
 }
 
+View WorkingGraph::addValueLike(View view)
+{
+    view.offset = view.strideC = 0;
+    view.strideX = Bytes{view.size.depth} * program::bytesOf(view.type);
+    view.strideY = view.strideX * view.size.width;
+    view.value = values.add({.bytes = view.strideY * view.size.height});
+    return view;
+}
+
 void WorkingGraph::eraseRemoved()
 {
     std::erase_if(operations, [](const WorkingOperation& operation) {
@@ -50,6 +59,9 @@ std::vector<ValueId> readsOf(const WorkingOperation& operation)
     if (const auto* move = std::get_if<Move>(&operation.work)) {
         return {move->source};
     }
+    if (const auto* copy = std::get_if<Copy>(&operation.work)) {
+        return graph::readsOf(*copy);
+    }
     const auto* call = std::get_if<CpuCall>(&operation.work);
     return call ? call->inputs : std::vector<ValueId>{};
 }
@@ -61,6 +73,9 @@ std::vector<ValueId> writesOf(const WorkingOperation& operation)
     }
     if (const auto* move = std::get_if<Move>(&operation.work)) {
         return {move->destination};
+    }
+    if (const auto* copy = std::get_if<Copy>(&operation.work)) {
+        return {copy->destination};
     }
     const auto* call = std::get_if<CpuCall>(&operation.work);
     return call ? call->outputs : std::vector<ValueId>{};

@@ -29,8 +29,9 @@ struct Move {
 };
 
 struct WorkingOperation {
-    std::variant<std::monostate, Compute, Move, CpuCall> work; ///< Empty once it has been removed.
-    std::vector<OperatorId> operators;                         ///< As in Operation.
+    /// Empty once it has been removed. A copy is a lookup: any other is still a move.
+    std::variant<std::monostate, Compute, Move, Copy, CpuCall> work;
+    std::vector<OperatorId> operators; ///< As in Operation.
 
     /// Adds operators to those that are fused into the operation.
     void absorb(const std::vector<OperatorId>& others);
@@ -66,6 +67,8 @@ struct WorkingGraph {
     [[nodiscard]] bool keepsPlaces(const Move& move) const;
 
     ValueId addConstant(SharedBlob bytes);
+    /// All of a new value, with the size and the format of another view.
+    [[nodiscard]] View addValueLike(View view);
     void eraseRemoved();
 };
 

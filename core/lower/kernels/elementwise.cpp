@@ -73,7 +73,8 @@ bool wantsSwap(const Builder& builder, const Array& left, const Array& right, co
     return builder.constantOf(expandsConstant ? right : left) != nullptr;
 }
 
-std::vector<Compute> tiled(const Capabilities& capabilities, Compute kernel, const std::vector<Array>& arrays)
+std::vector<Compute> tiled(const Capabilities& capabilities, Compute kernel, const std::vector<Array>& arrays,
+                           bool broadcastsInput = false)
 {
     const auto nest = loopNestOf(arrays);
     ensure(nest.has_value(), "the operands of an elementwise operation step together");
@@ -83,7 +84,8 @@ std::vector<Compute> tiled(const Capabilities& capabilities, Compute kernel, con
         placeAt(kernel.inputs[1], arrays[Second]);
     }
     const int inputBytes = arrays[Input].elementBytes;
-    return kernelsOf(tilingOf(capabilities, *nest, {arrays[Output].elementBytes, inputBytes, inputBytes}), kernel);
+    return kernelsOf(
+        tilingOf(capabilities, *nest, {arrays[Output].elementBytes, inputBytes, inputBytes}, broadcastsInput), kernel);
 }
 
 /// Each channel costs a scale record, so a long run had better be many pixels.
@@ -99,11 +101,25 @@ void shortenDepth(Compute& kernel)
     }
 }
 
-void emitTiled(Builder& builder, Compute kernel, const std::vector<Array>& arrays)
+void emitTiled(Builder& builder, Compute kernel, const std::vector<Array>& arrays, bool broadcastsInput = false)
 {
-    for (Compute& each : tiled(builder.capabilities(), std::move(kernel), arrays)) {
+    for (Compute& each : tiled(builder.capabilities(), std::move(kernel), arrays, broadcastsInput)) {
         builder.add(std::move(each));
     }
+}
+
+/// Broadcasts both operands, so that neither is expanded first. False if no such kernel would do.
+bool emitBothBroadcast(Builder& builder, const Compute& kernel, const Array& left, const Array& right,
+                       const Array& output)
+{
+    const std::vector arrays{output, aligned(builder, left, output, Second), aligned(builder, right, output, Second)};
+    const auto nest = loopNestOf(arrays);
+    const auto isStill = [](const Loop& axis) { return axis.strides[Input] == 0 && axis.strides[Second] == 0; };
+    if (!nest || std::ranges::any_of(*nest, isStill)) {
+        return false;
+    }
+    emitTiled(builder, kernel, arrays, true);
+    return true;
 }
 
 } // namespace
@@ -189,6 +205,10 @@ void applyInto(Builder& builder, const KernelSpec& spec, Array left, Array right
     Compute kernel = spec.kernel(left.format, output.format);
     kernel.arithmetic.reversesOperands = swaps;
     kernel.inputs.push_back({.type = right.format.type, .zeroPoint = right.format.zeroPoint});
+    if (builder.capabilities().hasSymmetricOperands && left.elements() < output.elements() &&
+        emitBothBroadcast(builder, kernel, left, right, output)) {
+        return;
+    }
     std::vector<Array> arrays{output, aligned(builder, left, output, Input)};
     const auto uniform = uniformValueOf(builder, right);
     if (uniform && program::bytesOf(right.format.type) <= builder.capabilities().maxScalarBytes) {
@@ -284,14 +304,15 @@ Array scaledCopy(Builder& builder, const Array& wide, program::Scale scale, Elem
     return result;
 }
 
-program::Scale dividingScale(int count)
+program::Scale dividingScale(const Capabilities& capabilities, int count)
 {
     if (count == 1) {
         return {};
     }
     const int bits = static_cast<int>(std::bit_width(static_cast<unsigned>(count - 1)));
-    const std::uint64_t numerator = (std::uint64_t{1} << (31 + bits)) + (std::uint64_t{1} << bits);
-    return {static_cast<std::uint32_t>(numerator / count), 31 + bits};
+    const int shift = capabilities.multiplierBits - 1 + bits;
+    const std::uint64_t numerator = (std::uint64_t{1} << shift) + (std::uint64_t{1} << bits);
+    return {static_cast<std::uint32_t>(numerator / count), shift};
 }
 
 } // namespace weir::lower

@@ -61,6 +61,6 @@ void scaleInto(Builder& builder, const Array& wide, program::Scale scale, progra
                                ElementFormat format = plainInt32);
 
 /// Under natural rounding, divides a sum of `count` values with halves going away from zero.
-[[nodiscard]] program::Scale dividingScale(int count);
+[[nodiscard]] program::Scale dividingScale(const Capabilities& capabilities, int count);
 
 } // namespace weir::lower

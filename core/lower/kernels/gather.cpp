@@ -116,4 +116,25 @@ Array repeated(Builder& builder, const Array& array, int dimension, int repeats)
     return withDimensions(source, dimensions);
 }
 
+Array lowPartsOf(Array array, ElementFormat format)
+{
+    array.elementBytes = program::bytesOf(format.type);
+    return array.as(format);
+}
+
+Array lookedUp(Builder& builder, const Array& table, const Array& indices)
+{
+    const auto whole = [&](const Array& array) { return builder.isWholeValue(array) ? array : builder.packed(array); };
+    // With the gathered axis outermost in each plane, a row is all that one index picks.
+    const std::vector order = {0, 2, 1, 3};
+    const Array rows = whole(transposed(builder.separable(table), order));
+    const Shape& shape = rows.shape;
+    const Array result = builder.allocateLike(rows, {shape[0], indices.shape[1], shape[2], shape[3]});
+    builder.addLookup(
+        rows.value,
+        {whole(indices).value, shape[0], shape[1], indices.shape[1], Bytes{rows.elementBytes} * shape[2] * shape[3]},
+        result.value);
+    return transposed(result, order);
+}
+
 } // namespace weir::lower

@@ -26,4 +26,10 @@ struct SlicePair {
 /// The array with each position along one dimension repeated, as a view if there is one.
 [[nodiscard]] Array repeated(Builder& builder, const Array& array, int dimension, int repeats);
 
+/// The low bytes of each element, as many as `format` has, where they lie.
+[[nodiscard]] Array lowPartsOf(Array array, ElementFormat format);
+
+/// result[p, i, n, j] = table[p, i, indices[p, n], j], by one indexed DMA. The indices are int32.
+[[nodiscard]] Array lookedUp(Builder& builder, const Array& table, const Array& indices);
+
 } // namespace weir::lower

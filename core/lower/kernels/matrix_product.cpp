@@ -160,4 +160,29 @@ void multiplyVariables(Builder& builder, const KernelSpec& sum, const Array& lef
     }
 }
 
+Array multiplyNatively(Builder& builder, const KernelSpec& product, const Array& left, const Array& right,
+                       const Shape& shape, ElementFormat format)
+{
+    const Array allRows = builder.addressable(left);
+    const Array allColumns = builder.addressable(right);
+    std::vector<int> order = memoryOrderOf(allRows);
+    std::ranges::stable_partition(order, [&](int dimension) { return dimension + 1 < allRows.rank(); });
+    Array output = builder.allocate(shape, format, order);
+    const Shape batch = batchOf(output);
+    const int maxSize = builder.capabilities().maxSize;
+    for (int matrix = 0; matrix < elementsOf(batch); ++matrix) {
+        const Array rows = matrixOf(builder, allRows, batch, matrix);
+        const Array result = matrixOf(builder, output, batch, matrix);
+        for (int first = 0; first < rows.shape[0]; first += maxSize) {
+            const Slice some{first, std::min(maxSize, rows.shape[0] - first)};
+            Compute kernel = product.kernel(left.format, format);
+            kernel.inputs = {viewOf(sliced(rows, 0, some).reshaped({some.count, 1, rows.shape[1]})),
+                             viewOf(matrixOf(builder, allColumns, batch, matrix))};
+            kernel.output = viewOf(sliced(result, 0, some).reshaped({some.count, 1, result.shape[1]}));
+            builder.add(std::move(kernel));
+        }
+    }
+    return output;
+}
+
 } // namespace weir::lower

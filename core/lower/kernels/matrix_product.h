@@ -12,4 +12,10 @@ namespace weir::lower {
 void multiplyVariables(Builder& builder, const KernelSpec& sum, const Array& left, const Array& right,
                        const Array& output);
 
+/// The same with the NPU's own `product`, one for each matrix. The result is a new array of this shape and format,
+/// whose rows lie as those of `left` do. So the heads of attention stay side by side, and can be made a few rows at a
+/// time.
+[[nodiscard]] Array multiplyNatively(Builder& builder, const KernelSpec& product, const Array& left, const Array& right,
+                                     const Shape& shape, ElementFormat format);
+
 } // namespace weir::lower

@@ -3,6 +3,7 @@
 #include "lower/arrays/filters.h"
 #include "lower/kernels/convolution.h"
 #include "lower/kernels/elementwise.h"
+#include "lower/kernels/gather.h"
 #include "lower/kernels/reduction_layout.h"
 #include "lower/kernels/window.h"
 
@@ -51,12 +52,15 @@ Array partlySummed(Builder& builder, ReductionLayout& layout)
                               : sumWindows(builder, image, image.shape[1], 1, {{}, Rounding::Natural, plainInt16});
 }
 
-/// Whether a convolution may requantise so itself. No known stream shows double rounding of int16 there.
+/// Whether a convolution may requantise so itself. For int16, no known stream shows double rounding there, nor narrow
+/// accumulators where only those have a whole multiplier.
 bool requantisesInPlace(const Builder& builder, ElementFormat input, const Requantisation& requantisation)
 {
+    const Capabilities& capabilities = builder.capabilities();
+    const bool isKnown =
+        requantisation.rounding == Rounding::Natural && capabilities.wideMultiplierBits == capabilities.multiplierBits;
     return input.type == requantisation.format.type &&
-           (input.type != program::ElementType::Int16 || requantisation.rounding == Rounding::Natural ||
-            !builder.isConservative());
+           (input.type != program::ElementType::Int16 || isKnown || !builder.isConservative());
 }
 
 Array requantised(Builder& builder, const Array& sums, const Requantisation& requantisation)
@@ -118,13 +122,14 @@ Array complemented(Builder& builder, const Array& array)
                  array, array.format);
 }
 
-Array maximumUnder(Builder& builder, const program::Window& window, const Array& image, const Shape& results)
+Array extremeUnder(Builder& builder, const program::Window& window, const Array& image, const Shape& results,
+                   KernelKind kind = KernelKind::MaxPool)
 {
-    Array maximum = builder.allocateLike(image, results);
-    Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(image.format, image.format);
+    Array extreme = builder.allocateLike(image, results);
+    Compute kernel = KernelSpec(kind).kernel(image.format, image.format);
     kernel.window = window;
-    slideWindow(builder, kernel, image, maximum);
-    return maximum;
+    slideWindow(builder, kernel, image, extreme);
+    return extreme;
 }
 
 /// For up to 128 classes of 8 bits. The key 256 * x + 2 * (127 - class) is greatest for the first of the maxima.
@@ -144,7 +149,7 @@ void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast,
     Shape shape = layout.kept;
     shape.push_back(classes);
     applyPerPixel(builder, kernel, layout.image.reshaped(shape), keys.reshaped(shape));
-    Array lowBytes = maximumUnder(builder, layout.window(), keys, indices.shape);
+    Array lowBytes = extremeUnder(builder, layout.window(), keys, indices.shape);
     lowBytes.elementBytes = 1;
     applyWeight(builder, lowBytes.as({program::ElementType::UInt8, 0}), -1, {254, {1, 1}}, indices);
 }
@@ -152,7 +157,7 @@ void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast,
 /// Marks what falls short of the maximum with -32767, subtracts each position, and takes the greatest.
 void searchByMarks(Builder& builder, const ReductionLayout& layout, const Array& image, const Array& indices)
 {
-    const Array maximum = maximumUnder(builder, layout.window(), image, indices.shape);
+    const Array maximum = extremeUnder(builder, layout.window(), image, indices.shape);
     const ElementFormat marked{image.format.type, image.elementBytes == 1 ? 1 : 0};
     const KernelSpec shortfall = KernelSpec(KernelKind::Sub).clampedTo({marked.zeroPoint - 1, marked.zeroPoint});
     const Array flags = apply(builder, shortfall, image, maximum, marked);
@@ -163,7 +168,7 @@ void searchByMarks(Builder& builder, const ReductionLayout& layout, const Array&
     const Array keys = apply(builder, KernelSpec(KernelKind::Sub), marks,
                              builder.constant(positions, {layout.count(), 1}, plainInt16), plainInt16);
     applyInto(builder, KernelSpec(KernelKind::Sub), scalar(builder, 0, plainInt16),
-              maximumUnder(builder, layout.window(), keys, indices.shape), indices);
+              extremeUnder(builder, layout.window(), keys, indices.shape), indices);
 }
 
 } // namespace
@@ -180,10 +185,48 @@ Array reduceSum(Builder& builder, const Array& input, const std::vector<bool>& i
 
 Array reduceExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast)
 {
-    const ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced,
+    const bool complements = isLeast && !builder.capabilities().has(KernelKind::MinPool);
+    const ReductionLayout layout(builder, complements ? complemented(builder, input) : input, isReduced,
                                  builder.capabilities().maxPoolHeight);
-    const Array maximum = maximumUnder(builder, layout.window(), layout.image, layout.resultShape());
-    return layout.inInputOrder(isLeast ? complemented(builder, maximum) : maximum);
+    const Array extreme = extremeUnder(builder, layout.window(), layout.image, layout.resultShape(),
+                                       isLeast && !complements ? KernelKind::MinPool : KernelKind::MaxPool);
+    return layout.inInputOrder(complements ? complemented(builder, extreme) : extreme);
+}
+
+Array indexByPool(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast,
+                  int indexBytes)
+{
+    const ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced, 1);
+    const Array image = builder.addressable(layout.image);
+    const bool writesAll =
+        indexBytes == 4 || image.format.type == program::ElementType::Int8 || !builder.isConservative();
+    const ElementFormat format = writesAll && indexBytes == 8 ? ElementFormat{program::ElementType::Int64} : plainInt32;
+    const Array indices = builder.allocate(layout.resultShape(), format);
+    // The pool gives 65,536 times the position, plus the value.
+    Compute kernel = KernelSpec(KernelKind::ArgMaxX, {1, 16}, Rounding::Floor).kernel(image.format, format);
+    kernel.window = layout.window();
+    const int maxSize = builder.capabilities().maxSize;
+    for (int batch = 0; batch < image.shape[0]; ++batch) {
+        for (int first = 0; first < image.shape[1]; first += maxSize) {
+            const auto partOf = [&](const Array& array) {
+                const Array part =
+                    sliced(sliced(array, 0, {batch}), 1, {first, std::min(maxSize, image.shape[1] - first)});
+                return viewOf(part.reshaped({part.shape[1], part.shape[2], part.shape[3]}));
+            };
+            kernel.input() = partOf(image);
+            kernel.output = partOf(indices);
+            builder.add(kernel);
+        }
+    }
+    if (writesAll) {
+        return layout.inInputOrder(indices);
+    }
+    const Array wide = builder.allocate(indices.shape, {program::ElementType::Int64});
+    Array half = lowPartsOf(wide, plainInt32);
+    builder.move(indices, half);
+    half.offset += half.elementBytes;
+    builder.fill(half, 0);
+    return layout.inInputOrder(wide);
 }
 
 Array indexOfExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast,

@@ -25,4 +25,8 @@ struct Requantisation {
 [[nodiscard]] Array indexOfExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced,
                                    bool isLeast, int indexBytes);
 
+/// The same, for an NPU with a pool that finds the position.
+[[nodiscard]] Array indexByPool(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast,
+                                int indexBytes);
+
 } // namespace weir::lower

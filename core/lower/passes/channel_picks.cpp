@@ -41,7 +41,7 @@ bool isAllOf(const WorkingGraph& graph, const View& view)
 {
     const Bytes pixel = view.size.depth * program::bytesOf(view.type);
     const Extent size = view.size;
-    return graph.isPrivate(view.value) && view.offset == 0 &&
+    return graph.isPrivate(view.value) && view.offset == 0 && view.strideC == 0 &&
            pixel * size.height * size.width == graph.values[view.value].bytes &&
            (size.width == 1 || view.strideX == pixel) && (size.height == 1 || view.strideY == pixel * size.width);
 }

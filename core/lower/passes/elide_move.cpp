@@ -91,7 +91,7 @@ void elideMove(Rewriter& rewriter, int index)
     for (const auto* users : {&rewriter.uses[move.source].writers, &rewriter.uses[move.source].readers}) {
         for (const int user : *users) {
             if (user != index && !changed.contains(user)) {
-                auto relocated = relocation->applyTo(graph.operations[user]);
+                auto relocated = relocation->applyTo(graph.operations[user], graph.capabilities);
                 if (!relocated) {
                     return;
                 }

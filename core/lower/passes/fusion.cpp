@@ -11,15 +11,15 @@ using program::KernelKind;
 /// Below this many elements, loading a table takes longer than a kernel of its own.
 constexpr Bytes fewestForTable = 256;
 
-bool takesTable(const Capabilities& capabilities, const Compute& kernel)
+bool takesTable(const WorkingGraph& graph, const Compute& kernel)
 {
     // A padded average could take one, but its inner stripes have no padding.
     const KernelKind kind = kernel.arithmetic.kind;
-    return capabilities.hasTableAfter(kind, 1) &&
+    return graph.capabilities.hasTableAfter(kind, 1, graph.conservative) &&
            (kind != KernelKind::AveragePool || kernel.window.y.taps * kernel.window.x.taps == 1);
 }
 
-bool acceptsMap(const Capabilities& capabilities, const WorkingOperation& writer, const Move& move)
+bool acceptsMap(const WorkingGraph& graph, const WorkingOperation& writer, const Move& move)
 {
     const bool paysForTable = !move.kernel || move.bytes() >= fewestForTable;
     if (const auto* earlier = std::get_if<Move>(&writer.work)) {
@@ -31,7 +31,7 @@ bool acceptsMap(const Capabilities& capabilities, const WorkingOperation& writer
         return false;
     }
     return kernel->table || clampLike(composed(outputMapOf(*kernel), *move.map), kernel->output.type) ||
-           (paysForTable && takesTable(capabilities, *kernel));
+           (paysForTable && takesTable(graph, *kernel));
 }
 
 void applyMap(WorkingOperation& writer, const Move& move)
@@ -77,8 +77,7 @@ void fuseIntoProducers(Rewriter& rewriter, int index)
     std::vector<WorkingOperation>& operations = rewriter.graph.operations;
     const Uses& uses = rewriter.uses[move.source];
     const auto accepts = [&](int writer) {
-        return move.map ? acceptsMap(rewriter.graph.capabilities, operations[writer], move)
-                        : acceptsClamp(operations[writer], move);
+        return move.map ? acceptsMap(rewriter.graph, operations[writer], move) : acceptsClamp(operations[writer], move);
     };
     const bool changesNothing = move.map && clampLike(*move.map, program::ElementType::UInt8) == ValueRange{0, 255};
     if (!changesNothing) {

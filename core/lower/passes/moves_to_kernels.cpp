@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-// A move becomes the first of these that suits it: a DMA, if it copies a whole value as it is; convolutions, if it
-// shuffles nearby bytes; kernels that broadcast, if it repeats its source often; or else 1x1 averages over its loop
-// nest.
+// A move becomes the first of these that suits it: a DMA, if it copies a whole value as it is; a copy that
+// transposes or reverses its output; convolutions, if it shuffles nearby bytes; kernels that broadcast, if it repeats
+// its source often; or else 1x1 averages over its loop nest.
 namespace weir::lower {
 namespace {
 
@@ -66,9 +66,72 @@ std::vector<Compute> broadcastingKernels(WorkingGraph& graph, const Move& move, 
     return kernels;
 }
 
-/// A shuffle also reads the bytes between those that it needs, so they must have been written.
-std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& move, bool isSourceComplete)
+/// The boxes of a copy whose depth is what lies side by side in the source, and does not in the destination.
+std::optional<Tiling> rearrangingTilingOf(const Capabilities& capabilities, const Move& move)
 {
+    const int bytes = move.elementBytes;
+    LoopNest rest = move.nest.size() > 3 ? simplified(move.nest, Input) : move.nest;
+    const auto takeRunOf = [&](OperandRole role) {
+        const auto axis =
+            std::ranges::find_if(rest, [&](const Loop& one) { return one.size > 1 && one.strides[role] == bytes; });
+        std::optional<Loop> run;
+        if (axis != rest.end()) {
+            run = *axis;
+            rest.erase(axis);
+        }
+        return run;
+    };
+    const auto repeats = [](const Loop& axis) { return axis.strides[Input] == 0; };
+    const std::optional<Loop> depth = takeRunOf(Input);
+    if (!capabilities.rearrangesOutputs() || bytes > 4 || !depth || std::ranges::any_of(rest, repeats)) {
+        return std::nullopt;
+    }
+    const std::optional<Loop> columns = takeRunOf(Output);
+    if (columns ? depth->strides[Output] < 0 : depth->strides[Output] != -bytes) {
+        return std::nullopt;
+    }
+    Tiling tiling = tilingOf(capabilities, rest, {-1, -1, -1});
+    tiling.depth = *depth;
+    if (columns) {
+        if (tiling.x.size > tiling.y.size) {
+            std::swap(tiling.x, tiling.y);
+        }
+        tiling.loops.push_back(std::exchange(tiling.x, *columns));
+    }
+    return tiling;
+}
+
+/// None unless the NPU can store the move's bytes as a copy makes them, and that is the best way.
+std::vector<Compute> rearrangingKernels(const Capabilities& capabilities, const Move& move, bool mayShuffle)
+{
+    // With shorter runs, a shuffle of a large tensor is faster, or its neighbours' weights can do it.
+    constexpr int shortestRun = 8;
+    constexpr Bytes fewestToShuffle = 4096;
+    constexpr std::int64_t mostKernelsToSpare = 16;
+    const std::optional<Tiling> tiling = rearrangingTilingOf(capabilities, move);
+    const int bytes = move.elementBytes;
+    if (!tiling || tiling->kernels() > std::max(mostKernelsToSpare,
+                                                tilingOf(capabilities, move.nest, {bytes, bytes, bytes}).kernels())) {
+        return {};
+    }
+    const Bytes channelStride = tiling->depth.strides[Output];
+    const bool hasShortRuns = tiling->depth.size < shortestRun || (channelStride > 0 && tiling->x.size < shortestRun);
+    if (hasShortRuns && mayShuffle && move.bytes() >= fewestToShuffle && bytes <= capabilities.maxCopiedBytes &&
+        !shufflingKernels(capabilities, move).empty()) {
+        return {};
+    }
+    Compute kernel = copyingKernel(move, rescale());
+    kernel.output.strideC = channelStride;
+    return kernelsOf(*tiling, kernel);
+}
+
+/// A shuffle also reads the bytes between those that it needs, so they must have been written.
+std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& given, bool isSourceComplete)
+{
+    if (auto kernels = rearrangingKernels(graph.capabilities, given, isSourceComplete); !kernels.empty()) {
+        return kernels;
+    }
+    const Move move = narrowed(given, graph.capabilities.maxCopiedBytes);
     const int bytes = move.elementBytes;
     const Tiling tiling = tilingOf(graph.capabilities, move.nest, {bytes, bytes, bytes});
     const bool repeats = std::ranges::any_of(tiling.loops, [](const Loop& axis) { return axis.strides[Input] == 0; });
@@ -137,8 +200,8 @@ void movesToKernels(WorkingGraph& graph, const Task& task)
             continue;
         }
         const std::vector<int>& writers = uses[move->source].writers;
-        const Move narrow = narrowed(*move, graph.capabilities.maxCopiedBytes);
-        for (Compute& kernel : kernelsFor(graph, narrow, writers.empty() || writers.back() < index)) {
+
+        for (Compute& kernel : kernelsFor(graph, *move, writers.empty() || writers.back() < index)) {
             graph.sizeGuard.countKernel(kernel);
             operations.push_back({std::move(kernel), operation.operators});
         }

@@ -18,8 +18,12 @@ std::span<const Pass> passes()
         {"order for few regions", orderForFewRegions},
         // After channel picks are folded, which needs both ends of a value to see the same height and width.
         {"choose pixel grids", choosePixelGrids},
-        // Last: it changes the depth by which the pass before recognises the views of one tensor.
+        // Late: it changes the depth by which the pass before recognises the views of one tensor.
         {"deepen shallow kernels", deepenShallowKernels},
+        // After all that know a copy as a 1x1 average, and a sum as a filter.
+        {"fit arithmetic", fitArithmetic},
+        // Last: all before it may give a view any strides.
+        {"fit strides", fitStrides},
     });
     return all;
 }

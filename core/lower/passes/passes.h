@@ -38,4 +38,11 @@ void choosePixelGrids(WorkingGraph& graph, const Task& task);
 /// Lets a shallow kernel without a window see each row as fewer, deeper pixels, since depth is worked in groups.
 void deepenShallowKernels(WorkingGraph& graph, const Task& task);
 
+/// On an NPU with pools that sum, uses those for copies and for filters of ones, and settles its operands' sides, its
+/// accumulators and the pairs of types that it lacks.
+void fitArithmetic(WorkingGraph& graph, const Task& task);
+
+/// On an NPU that is told how to rearrange an output, adds copies wherever it cannot follow a view's strides.
+void fitStrides(WorkingGraph& graph, const Task& task);
+
 } // namespace weir::lower

@@ -17,7 +17,9 @@ int pixelsOf(const View& view)
 
 bool hasNoWindow(const Compute& kernel)
 {
-    return kernel.window == program::Window{} && kernel.input().size.height == kernel.output.size.height &&
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    return kind != program::KernelKind::MatrixProduct && !program::isResize(kind) &&
+           kernel.window == program::Window{} && kernel.input().size.height == kernel.output.size.height &&
            kernel.input().size.width == kernel.output.size.width;
 }
 

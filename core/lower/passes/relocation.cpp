@@ -91,6 +91,9 @@ bool Relocation::update(View& view, std::vector<int>* channels) const
     if (view.value != m_source) {
         return true;
     }
+    if (view.strideC != 0) {
+        return false;
+    }
     const int bytes = program::bytesOf(view.type);
     const Axis run{std::int64_t{view.size.depth} * bytes, 1};
     const auto placed = place(view.offset, {{view.size.height, view.strideY}, {view.size.width, view.strideX}, run});
@@ -108,6 +111,38 @@ bool Relocation::update(View& view, std::vector<int>* channels) const
     view.offset = placed->offset;
     view.strideY = placed->axes[0].empty() ? 0 : placed->axes[0].front().stride;
     view.strideX = placed->axes[1].empty() ? 0 : placed->axes[1].front().stride;
+    return true;
+}
+
+bool Relocation::transpose(View& view) const
+{
+    // Shorter runs are written so slowly that a copy of its own does better.
+    constexpr int shortestRun = 4;
+    const Bytes bytes = program::bytesOf(view.type);
+    const Extent size = view.size;
+    const Axis element{bytes, 1};
+    const auto placed =
+        place(view.offset,
+              {{size.height, view.strideY}, {size.width, view.strideX}, {size.depth, view.channelStride()}, element});
+    const auto isSimple = [](const Axes& axes) {
+        return axes.empty() || (axes.size() == 1 && axes.front().stride > 0);
+    };
+    if (!placed || !std::ranges::all_of(placed->axes, isSimple) || placed->axes[3] != merged({element}) ||
+        size.depth == 1) {
+        return false;
+    }
+    const auto strideOf = [&](std::size_t axis) {
+        return placed->axes[axis].empty() ? 0 : placed->axes[axis].front().stride;
+    };
+    if (strideOf(2) != bytes && !(strideOf(1) == bytes && size.width >= shortestRun) &&
+        !(strideOf(0) == bytes && size.height >= shortestRun)) {
+        return false;
+    }
+    view.value = m_destination;
+    view.offset = placed->offset;
+    view.strideY = strideOf(0);
+    view.strideX = strideOf(1);
+    view.strideC = strideOf(2) == bytes ? 0 : strideOf(2);
     return true;
 }
 
@@ -143,14 +178,20 @@ bool Relocation::update(Move& move, OperandRole role) const
     return true;
 }
 
-std::optional<WorkingOperation> Relocation::applyTo(WorkingOperation operation) const
+std::optional<WorkingOperation> Relocation::applyTo(WorkingOperation operation, const Capabilities& capabilities) const
 {
     bool isPossible = false;
     if (auto* kernel = std::get_if<Compute>(&operation.work)) {
         std::vector<int> channels;
-        const bool mayShuffle = kernel->arithmetic.kind == program::KernelKind::Convolution;
-        isPossible = std::ranges::all_of(kernel->inputs, [&](View& input) { return update(input); }) &&
-                     update(kernel->output, mayShuffle ? &channels : nullptr);
+        using enum program::KernelKind;
+        const program::KernelKind kind = kernel->arithmetic.kind;
+        const bool mayShuffle = kind == Convolution;
+        const bool mayTranspose =
+            capabilities.rearrangesOutputs() &&
+            (kernel->filter || kind == MaxPool || kind == AveragePool || program::isElementwise(kind));
+        isPossible =
+            std::ranges::all_of(kernel->inputs, [&](View& input) { return update(input); }) &&
+            (update(kernel->output, mayShuffle ? &channels : nullptr) || (mayTranspose && transpose(kernel->output)));
         if (!channels.empty()) {
             pickOutputChannels(*kernel, channels);
         }

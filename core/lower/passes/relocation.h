@@ -11,7 +11,8 @@ public:
     [[nodiscard]] static std::optional<Relocation> of(const Move& move, Bytes sourceBytes);
 
     /// The operation with the move's destination in place of its source, if strides can say that.
-    [[nodiscard]] std::optional<WorkingOperation> applyTo(WorkingOperation operation) const;
+    [[nodiscard]] std::optional<WorkingOperation> applyTo(WorkingOperation operation,
+                                                          const Capabilities& capabilities) const;
 
 private:
     struct RelocatedAxes {
@@ -23,6 +24,8 @@ private:
     /// With `channels`, the view's channels may change places. It then lists them in their new order.
     [[nodiscard]] bool update(View& view, std::vector<int>* channels = nullptr) const;
     [[nodiscard]] bool update(Move& move, OperandRole role) const;
+    /// For an output, whose channels may come to lie apart if its rows or columns then lie side by side.
+    [[nodiscard]] bool transpose(View& view) const;
 
     ValueId m_source = none<ValueId>;
     ValueId m_destination = none<ValueId>;

@@ -126,7 +126,8 @@ void deepenShallowKernels(WorkingGraph& graph, const Task& task)
     for (WorkingOperation& operation : graph.operations) {
         task.checkpoint();
         auto* kernel = std::get_if<Compute>(&operation.work);
-        if (!kernel || !hasNoWindow(*kernel) || kernel->output.size.depth > deepestShallow) {
+        if (!kernel || !hasNoWindow(*kernel) || kernel->output.size.depth > deepestShallow ||
+            kernel->output.strideC != 0) {
             continue;
         }
         if (kernel->arithmetic.kind == program::KernelKind::Convolution) {

@@ -70,6 +70,11 @@ public:
             keep(move->source);
             keep(move->destination);
             operation.work = Copy{move->source, move->destination};
+        } else if (auto* copy = std::get_if<Copy>(&source.work)) {
+            keep(copy->source);
+            keep(copy->lookup.value().indices);
+            keep(copy->destination);
+            operation.work = *copy;
         } else {
             auto& call = std::get<CpuCall>(source.work);
             std::ranges::for_each(call.inputs, [&](ValueId& id) { keep(id); });
@@ -94,7 +99,7 @@ private:
     /// The stride of an axis of size 1 means nothing. This makes equal views compare equal.
     static void giveDenseStrides(View& view)
     {
-        const Extent size = view.storedSize();
+        const Extent size = view.size;
         if (size.width == 1) {
             view.strideX = size.depth * program::bytesOf(view.type);
         }

@@ -26,6 +26,18 @@ program::Scale scaleOf(double real)
     return scaleOf(reference::quantiseMultiplier(real));
 }
 
+void setOperandScales(program::Arithmetic& arithmetic, double left, double right, int headroom)
+{
+    const auto shifted = [headroom](double factor) {
+        const program::Scale scale = scaleOf(factor);
+        return program::Scale{scale.multiplier, std::max(0, scale.shift - headroom)};
+    };
+    arithmetic.operandScaling = program::OperandScaling::Both;
+    arithmetic.scaleA = shifted(left);
+    arithmetic.scaleB = shifted(right);
+    arithmetic.roundingA.offset = arithmetic.roundingB.offset = static_cast<std::uint8_t>(headroom);
+}
+
 ValueRange clampOf(FusedActivation activation, const Tensor& output)
 {
     return output.type == DataType::Int32 ? limitsOf(program::ElementType::Int32)

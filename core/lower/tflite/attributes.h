@@ -12,6 +12,9 @@ namespace weir::lower::tflite {
 /// Q: a 31-bit multiplier.
 [[nodiscard]] program::Scale scaleOf(double real);
 
+/// Gives each operand a scale of its own, which it takes as if it had first been shifted left by `headroom`.
+void setOperandScales(program::Arithmetic& arithmetic, double left, double right, int headroom);
+
 /// The stored values that an activation lets through to a tensor.
 [[nodiscard]] ValueRange clampOf(FusedActivation activation, const Tensor& output);
 

@@ -130,6 +130,23 @@ Condition moderateFactor(const std::function<double(const OperatorContext&)>& fa
             }};
 }
 
+double reachOf(const Tensor& tensor)
+{
+    return bitsOf(tensor.type) > 8 ? 32768 : 255;
+}
+
+Condition staysWithinInt32(const std::function<double(const OperatorContext&)>& largest)
+{
+    return {"No result may be able to exceed 32 bits before it is clamped.",
+            "Calibrate the quantisation again: the output's range is tiny.",
+            [=](const OperatorContext& context) {
+                constexpr double roomForZeroPoint = 1024;
+                const double value = largest(context);
+                return findingIf(!(value < 0x1p31 - roomForZeroPoint), "One could reach {:g}.", value);
+            },
+            [](const Capabilities& capabilities) { return !capabilities.saturates; }};
+}
+
 Condition windowFits(program::KernelKind kind, std::string remedy, std::function<Finding(const OperatorContext&)> fault)
 {
     const bool isFilter = program::hasWeights(kind);

@@ -37,6 +37,28 @@ using InputPositions = std::vector<std::size_t>;
 /// The largest factor that the operator rescales by is one that the hardware can hold.
 [[nodiscard]] Condition moderateFactor(const std::function<double(const OperatorContext&)>& factorOf);
 
+/// The furthest that an element of a quantised tensor can lie from its zero point.
+[[nodiscard]] double reachOf(const Tensor& tensor);
+
+/// For an NPU that wraps: `largest` bounds what the operator's kernels could scale a value to, before the clamp.
+[[nodiscard]] Condition staysWithinInt32(const std::function<double(const OperatorContext&)>& largest);
+
+[[nodiscard]] inline bool hasInt32Input(const OperatorContext& context)
+{
+    return context.input().type == DataType::Int32;
+}
+
+/// Whether the NPU has the kernels of whole 32-bit arithmetic, and not only the few that a softmax needs.
+[[nodiscard]] inline bool hasInt32Kernels(const Capabilities& capabilities)
+{
+    return capabilities.has(program::KernelKind::Div);
+}
+
+[[nodiscard]] inline bool hasSymmetricOperands(const Capabilities& capabilities)
+{
+    return capabilities.hasSymmetricOperands;
+}
+
 /// The limits on the window of such a kernel, which `fault` applies.
 [[nodiscard]] Condition windowFits(program::KernelKind kind, std::string remedy,
                                    std::function<Finding(const OperatorContext&)> fault);

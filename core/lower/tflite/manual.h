@@ -7,6 +7,6 @@
 namespace weir::lower::tflite {
 
 /// docs/operators.md, written from the rules that decide where operators run.
-[[nodiscard]] std::string operatorManual(const npu::Capabilities& capabilities = *LoweringSettings().capabilities);
+[[nodiscard]] std::string operatorManual(const std::vector<npu::Family>& families = npu::families());
 
 } // namespace weir::lower::tflite

@@ -110,6 +110,7 @@ const std::vector<RuleGroup>& ruleGroups()
         {"Integer division", divisionRules()},
         {"Activations and other functions", activationRules()},
         {"Comparisons and logic", logicRules()},
+        {"Casts", castRules()},
         {"Softmax", softmaxRules()},
         {"Resizing", resizeRules()},
         {"Padding", paddingRules()},
@@ -174,7 +175,8 @@ FormChoice formFor(const OperatorContext& context)
             return tl::unexpected(std::move(*reason));
         }
     }
-    if (rule->forms.empty()) {
+    const auto isAllowed = [&](const Form& form) { return form.isAllowedBy(context.capabilities()); };
+    if (rule->isPointwise && std::ranges::none_of(rule->forms, isAllowed)) {
         return tl::unexpected(reasonWithoutTable(context));
     }
     return chooseForm(rule->forms, context);

@@ -5,24 +5,12 @@
 #include "npu/u55/block_search.h"
 
 #include "base/invariant.h"
+#include "npu/block_classes.h"
 #include "npu/u55/blocks.h"
 #include "npu/u55/kernel_rates.h"
 
 namespace weir::npu::u55 {
 namespace {
-
-/// Blocks along one axis that cost alike: the whole ones, or the one at the edge.
-struct BlockClass {
-    Range outputs;
-    int count = 0;
-};
-
-std::array<BlockClass, 2> classesOf(int size, int block)
-{
-    const int whole = size / block;
-    const int typical = whole > 2 ? block : 0; // Clear of the padding, if any block is.
-    return {{{{typical, typical + block}, whole}, {{whole * block, size}, size % block > 0 ? 1 : 0}}};
-}
 
 KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates, const Hardware& hardware)
 {
@@ -46,15 +34,9 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
             loads[port].writes += work.ports[port].writes * count;
         }
     };
-    for (const BlockClass& rows : classesOf(kernel.size.height, kernel.block.height)) {
-        for (const BlockClass& columns : classesOf(kernel.size.width, kernel.block.width)) {
-            for (const BlockClass& channels : classesOf(kernel.size.depth, kernel.block.depth)) {
-                if (const double count = 1.0 * rows.count * columns.count * channels.count; count > 0) {
-                    add(rates.block(rows.outputs, columns.outputs, channels.outputs.size()), count);
-                }
-            }
-        }
-    }
+    forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double count) {
+        add(rates.block(rows, columns, channels.size()), count);
+    });
     cost.ports = {loads[0].busy(), loads[1].busy()};
     cost.steady = std::max({cost.steady, cost.ports[0], cost.ports[1]});
     cost.latency += rates.inputLatency() + rates.outputLatency();
@@ -62,12 +44,6 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
         cost.latency += std::max(0.0, hardware.reads(kernel.weights.region).latency() - rates.inputLatency());
     }
     return cost;
-}
-
-/// The size that cuts an axis into as many blocks as `block` does, but evenly.
-int evened(int size, int block, int unit)
-{
-    return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
 }
 
 std::vector<int> depthsToTry(int depth, int unit)

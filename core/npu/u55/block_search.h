@@ -7,8 +7,7 @@
 
 namespace weir::npu::u55 {
 
-/// The best block for each depth and each split of SHRAM, best first. Addresses and `kernel.block` are ignored.
-/// A plan's partitions are the banks that lie above its inputs and not above the start of its accumulators.
+/// The best block for each depth, best first. Addresses and `kernel.block` are ignored.
 [[nodiscard]] std::vector<KernelPlan> searchBlocks(const program::Kernel& kernel, const Hardware& hardware);
 
 } // namespace weir::npu::u55

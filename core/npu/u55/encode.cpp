@@ -36,154 +36,18 @@ int functionOf(const Kernel& kernel)
     return field::firstTableFunction + kernel.tableSlot;
 }
 
-class Encoder {
+class Encoder : public StreamEncoder<Encoder, Registers> {
 public:
     Encoder(Segment& segment, Accelerator accelerator, RegisterWrites writes)
-        : m_commands(segment.commands), m_words(segment.words), m_npu(chipSpecOf(accelerator)),
-          m_writesAll(writes == RegisterWrites::All)
+        : StreamEncoder(segment, chipSpecOf(accelerator).addressBits, writes), m_npu(chipSpecOf(accelerator))
     {
-        m_held.fill(unwritten);
-    }
-
-    void run()
-    {
-        m_words.clear();
-        m_words.reserve(16 * m_commands.size() + 80);
         if (m_npu.hasExtendedRegisters) {
             set(Code::ParallelMode, field::cores(m_npu.cores));
         }
-        int begin = 0;
-        auto prepared = m_commands.begin();
-        for (auto command = m_commands.begin(); command != m_commands.end(); ++command) {
-            if (!std::holds_alternative<Nop>(command->action)) {
-                if (prepared <= command) {
-                    prepared = prepareNextOperation(command);
-                }
-                std::visit([this](const auto& action) { issue(action); }, command->action);
-                command->words = {begin, static_cast<int>(m_words.size())};
-            } else {
-                command->words = {begin, begin};
-            }
-            begin = command->words.end;
-        }
-        append(Code::Stop, field::interruptMask(0xFFFF));
     }
 
 private:
-    using Position = std::vector<Command>::iterator;
-    static constexpr RegisterValue unwritten = std::numeric_limits<RegisterValue>::max();
-
-    /// Writes the registers of the first kernel or DMA from `command` on, and returns the position after it.
-    Position prepareNextOperation(Position command)
-    {
-        for (; command != m_commands.end(); ++command) {
-            if (const auto* kernel = std::get_if<Kernel>(&command->action)) {
-                prepare(*kernel);
-                return command + 1;
-            }
-            if (const auto* dma = std::get_if<Dma>(&command->action)) {
-                prepare(*dma);
-                return command + 1;
-            }
-        }
-        return command;
-    }
-
-    void append(Code code, RegisterValue value = 0)
-    {
-        const CodeSpec& spec = specOf(code);
-        m_words.push_back(spec.bits | static_cast<std::uint32_t>(spec.isLong() ? value >> 32 : value) << 16);
-        if (spec.isLong()) {
-            m_words.push_back(static_cast<std::uint32_t>(value));
-        }
-    }
-
-    RegisterValue& held(Code code) { return m_held[static_cast<std::size_t>(code)]; }
-    bool isWritten(Code code) { return held(code) != unwritten; }
-
-    void set(Code code, RegisterValue value)
-    {
-        if (held(code) != value) {
-            held(code) = value;
-            append(code, value);
-        }
-    }
-
-    /// For a register that must have been written, but whose value is not used.
-    void setOnce(Code code, RegisterValue value)
-    {
-        if (m_writesAll || !isWritten(code)) {
-            set(code, value);
-        }
-    }
-
-    void setAddress(Code code, Bytes address)
-    {
-        ensure(address >> m_npu.addressBits == 0, "an address is outside the accelerator's range");
-        set(code, field::address(address));
-    }
-
-    /// A stride that is never taken keeps its old value, if that is positive and aligned.
-    void setStride(Code code, Bytes stride, bool isTaken, Bytes multiple)
-    {
-        if (!isTaken && !m_writesAll && isWritten(code)) {
-            const Bytes old = field::stride.read(held(code));
-            if (old > 0 && old % multiple == 0) {
-                return;
-            }
-        }
-        ensure(m_npu.addressBits > 32 || stride == static_cast<std::int32_t>(stride),
-               "a stride needs more than 32 bits");
-        set(code, field::stride(stride));
-    }
-
-    void prepareTiles(int registers, const FeatureMap& map, Extent box)
-    {
-        const bool hasRight = map.width0 < box.width;
-        const std::array used = {true, hasRight, map.height0 < box.height, hasRight && map.height1 < box.height};
-        for (int tile = 0; tile < 4; ++tile) {
-            if (used[tile]) {
-                setAddress(Code::IfmBase0 + (registers + tile), map.bases[tile]);
-            } else {
-                setOnce(Code::IfmBase0 + (registers + tile), 0);
-            }
-        }
-        const Code height0 = Code::IfmHeight0 + registers;
-        set(Code::IfmWidth0 + registers, field::columns(std::min(map.width0, box.width)));
-        set(height0, field::rows(std::min(map.height0, box.height)));
-        // No known stream has two different heights, even where the second is not used.
-        set(Code::IfmHeight1 + registers, hasRight && (used[2] || used[3]) ? field::rows(map.height1) : held(height0));
-    }
-
-    void prepareMap(int registers, const FeatureMap& map, Extent box)
-    {
-        set(Code::IfmRegion + registers, field::region(map.region));
-        prepareTiles(registers, map, box);
-        const bool bricks = map.layout == Layout::Bricks;
-        const Bytes element = bytesOf(map.type);
-        set(Code::IfmStrideX + registers, field::stride(bricks ? brickDepth * element : map.strideX));
-        setStride(Code::IfmStrideY + registers, map.strideY, box.height > 1, bricks ? alignment : element);
-        if (bricks) {
-            setStride(Code::IfmStrideC + registers, map.strideC, box.depth > brickDepth, alignment);
-        } else {
-            set(Code::IfmStrideC + registers, field::stride(element));
-        }
-    }
-
-    void prepareWindow(const Kernel& kernel)
-    {
-        const Window& window = kernel.window;
-        set(Code::PadTop, field::padBefore(window.y.padBefore));
-        set(Code::PadLeft, field::padBefore(window.x.padBefore));
-        set(Code::PadBottom, field::padAfter(window.y.padAfter));
-        set(Code::PadRight, field::padAfter(window.x.padAfter));
-        set(Code::KernelHeight, field::rows(window.y.extent()));
-        set(Code::KernelWidth, field::columns(window.x.extent()));
-        set(Code::KernelStride,
-            field::strideX(window.x.stride) | field::strideY(window.y.stride) | field::dilationX(window.x.dilation) |
-                field::dilationY(window.y.dilation) |
-                field::weightOrder(kernel.arithmetic.kind == KernelKind::Convolution && kernel.partKernelFirst));
-    }
+    friend StreamEncoder;
 
     template <std::size_t Count>
     void prepareRanges(int registers, const CoreRanges<Count>& ranges, const Field& length)
@@ -312,17 +176,7 @@ private:
         }
     }
 
-    void prepare(const Dma& dma)
-    {
-        const auto regionOf = [](int region) -> RegisterValue {
-            return region == shramRegion ? shramRegion : field::region(region);
-        };
-        set(Code::DmaSourceRegion, regionOf(dma.sourceRegion));
-        setAddress(Code::DmaSource, dma.source);
-        set(Code::DmaDestinationRegion, regionOf(dma.destinationRegion));
-        setAddress(Code::DmaDestination, dma.destination);
-        setAddress(Code::DmaLength, dma.length);
-    }
+    void prepare(const Dma& dma) { prepareEnds(dma); }
 
     void issue(const Kernel& kernel)
     {
@@ -346,15 +200,7 @@ private:
         }
     }
 
-    void issue(const Dma& /*dma*/) { append(Code::DmaStart); }
-    void issue(const Nop& /*nop*/) {}
-    void issue(const Branch& /*branch*/) { breakInvariant("a U55 or U65 cannot branch"); }
-
-    std::vector<Command>& m_commands;
-    std::vector<std::uint32_t>& m_words;
     const ChipSpec& m_npu;
-    bool m_writesAll;
-    std::array<RegisterValue, codeCount> m_held{};
 };
 
 } // namespace

@@ -1,16 +1,17 @@
 #include "npu/u55/u55.h"
 
 #include "base/invariant.h"
+#include "npu/hazards.h"
+#include "npu/table_loads.h"
+#include "npu/u55/block_dependency.h"
 #include "npu/u55/block_search.h"
 #include "npu/u55/blocks.h"
 #include "npu/u55/capabilities.h"
 #include "npu/u55/decode.h"
 #include "npu/u55/encode.h"
-#include "npu/u55/hazards.h"
 #include "npu/u55/kernel_rates.h"
 #include "npu/u55/pipeline.h"
 #include "npu/u55/registers.h"
-#include "npu/u55/table_loads.h"
 #include "npu/u55/weight_order.h"
 
 namespace weir::npu::u55 {
@@ -18,36 +19,16 @@ namespace {
 
 constexpr CommandWords usualWords = {.kernel = 16, .nextStripe = 6, .otherKernel = 24, .dma = 7, .depthSlice = 20};
 
-program::FeatureMap mapFor(const OperandQuery& operand)
+bool touchesTable(const program::Kernel& kernel, ByteRange shram, const ChipSpec& spec)
 {
-    using enum program::ElementType;
-    return {.region = operand.region,
-            .strideX = operand.strideX,
-            .type = operand.elementBytes == 4 ? Int32 : (operand.elementBytes == 2 ? Int16 : Int8),
-            .layout = operand.layout};
-}
-
-/// A kernel that costs what any with this query does.
-program::Kernel kernelFor(const KernelQuery& query)
-{
-    using enum program::OperandScaling;
-    program::Kernel kernel = {.arithmetic = {.kind = query.kind,
-                                             .operandScaling = query.rescalesOperand ? ScaleA : Factors,
-                                             .scalar = query.hasScalar ? std::optional(0) : std::nullopt,
-                                             .wideAccumulators = query.wideAccumulators,
-                                             .activation = {query.activation}},
-                              .window = query.window,
-                              .size = query.size,
-                              .ifmDepth = query.inputDepth,
-                              .ifm = mapFor(query.inputs[0]),
-                              .ifm2 = mapFor(query.inputs[1]),
-                              .ofm = mapFor(query.output),
-                              .broadcast = query.broadcast};
-    kernel.weights.region = kernel.scales.region = query.weightsRegion;
-    kernel.weights.cores[0] = {0, query.weightBytes};
-    kernel.partKernelFirst = query.kind == program::KernelKind::Convolution &&
-                             prefersPartKernel(query.window, query.inputDepth, kernel.ifm.type);
-    return kernel;
+    if (!kernel.usesTable()) {
+        return spec.sharesTableBanks();
+    }
+    const Bytes length = kernel.arithmetic.activation.clipsAsInt8 ? 1024
+                         : program::bytesOf(kernel.ofm.type) == 2 ? 2048
+                                                                  : 256;
+    const Bytes first = spec.firstTableBank * bankBytes + kernel.tableSlot * tableSlotBytes;
+    return shram.overlaps({first, first + length});
 }
 
 /// A setup's mode is its Traversal.
@@ -85,9 +66,13 @@ public:
                    : operand.firstSlot + 2 * operand.rows + operand.rowStep - 1 - operand.bufferRows;
     }
 
+    [[nodiscard]] WeightOptions weightOptionsOf(const weights::Filter& /*filter*/) const override { return {}; }
+
     [[nodiscard]] std::vector<KernelPlan> plans(const KernelQuery& query) const override
     {
-        const program::Kernel kernel = kernelFor(query);
+        program::Kernel kernel = kernelsLike(query).front();
+        kernel.partKernelFirst = query.kind == program::KernelKind::Convolution &&
+                                 prefersPartKernel(query.window, query.inputDepth, kernel.ifm.type);
         const Traversal convolution = kernel.partKernelFirst ? Traversal::PartKernelFirst : Traversal::DepthFirst;
         const Traversal traversal = query.kind == program::KernelKind::Depthwise ? Traversal::Depthwise : convolution;
         std::vector<KernelPlan> found = searchBlocks(kernel, m_hardware);
@@ -128,8 +113,18 @@ public:
     void finishStream(program::Segment& segment, std::span<const TableUse> tables,
                       const StreamOptions& options) const override
     {
-        addTableLoads(segment.commands, tables, m_spec);
-        segment.commands = resolveHazards(std::move(segment.commands), m_spec, options.overlapsKernels);
+        addTableLoads(segment.commands, tables,
+                      {m_spec.firstTableBank * bankBytes, tableSlots, tableSlotBytes, m_spec.sharesTableBanks()});
+        HazardRules rules = {.dmasInFlight = m_spec.dmasInFlight,
+                             .touchesTable = [this](const program::Kernel& kernel, ByteRange shram) {
+                                 return touchesTable(kernel, shram, m_spec);
+                             }};
+        if (options.overlapsKernels) {
+            rules.blockDependency = [this](const program::Kernel& previous, const program::Kernel& kernel) {
+                return largestBlockDependency(previous, kernel, m_spec);
+            };
+        }
+        resolveHazards(segment.commands, rules);
         encode(segment, m_accelerator, options.conservative ? RegisterWrites::All : RegisterWrites::Fewest);
     }
 

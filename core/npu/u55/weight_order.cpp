@@ -189,7 +189,8 @@ weights::SharedEncoding encodeFilter(weights::Cache& cache, const weights::Share
         return orderWeights(kept, layout, channels, core);
     };
     return cache.encoding(filter, std::pair(layout, parameters.conservative), [&] {
-        return weights::encode(*filter, {layout.cores, layout.blockDepth, arrange}, parameters.conservative, task);
+        return weights::encode(*filter, {layout.cores, layout.blockDepth, arrange, {.lists = layout.cores}},
+                               parameters.conservative, task);
     });
 }
 

@@ -34,7 +34,7 @@ class LoadScheduler {
 public:
     LoadScheduler(const PlacedPath& path, const NodeCosts& costs, Bytes limit, Schedule& schedule)
         : m_workload(*schedule.workload), m_costs(costs), m_schedule(schedule), m_occupancy(m_workload, path, limit),
-          m_clock(costs.buses(), costs.words(), m_workload.fastRegion()), m_nodes(m_workload.nodes.size()),
+          m_clock(costs.buses(), m_workload.npu->traits(), m_workload.fastRegion()), m_nodes(m_workload.nodes.size()),
           m_prefetches(m_workload.settings.allows(Technique::Prefetch))
     {
         for (const PlacedRun& placed : path.runs) {
@@ -194,7 +194,7 @@ private:
     [[nodiscard]] Bytes balancedSliceBytes(int node) const
     {
         const auto bytes = static_cast<double>(m_costs.weightBytes(node));
-        const Cycles overlap = std::min(m_nodes[node].choice->ifBuffered.cycles, m_costs.fetchCycles(bytes));
+        const Cycles overlap = std::min(m_nodes[node].choice->ifBuffered.cycles, m_costs.dmaCycles(bytes));
         return static_cast<Bytes>(tuning::sliceSizeMargin * bytes /
                                   std::max(1.0, std::floor(std::sqrt(overlap / (2 * m_costs.sliceOverhead())))));
     }
@@ -237,10 +237,10 @@ private:
         return idle;
     }
 
-    [[nodiscard]] Bytes bytesWithin(Cycles cycles) const
+    [[nodiscard]] static Bytes bytesWithin(Cycles cycles, Cycles perByte)
     {
         constexpr double plenty = 1e12;
-        return static_cast<Bytes>(std::clamp(cycles / m_costs.fetchCycles(1), 0.0, plenty));
+        return static_cast<Bytes>(std::clamp(cycles / perByte, 0.0, plenty));
     }
 
     /// For the kernel that is about to be issued.
@@ -295,8 +295,8 @@ private:
             return false;
         }
 
-        const Bytes inTime = bytesWithin(timeOfNeed(node) - m_clock.dmaStart());
-        const Bytes inIdleTime = bytesWithin(idlePortCycles(node));
+        const Bytes inTime = bytesWithin(timeOfNeed(node) - m_clock.dmaStart(), m_costs.dmaCycles(1));
+        const Bytes inIdleTime = bytesWithin(idlePortCycles(node), m_costs.fetchCycles(1));
         const Bytes streaming = canSlice(node) ? streamingBytes(node) : 0;
         const Bytes worthwhile = bytesOf(node, nextSlice(node, std::min(balancedSliceBytes(node), streaming)));
         const Bytes allowed = std::min(isRequired(node) ? std::max(inTime, worthwhile) : inTime, inIdleTime);

@@ -18,10 +18,10 @@ void listTouches(Workload& workload)
             const bool touchesAll = node.kind != NodeKind::Kernel && node.kind != NodeKind::Nop;
             storage.liveParts.push_back({position, {0, touchesAll ? storage.bytes : 0}});
         }
-        for (int role = 0; role < 3 && node.kind == NodeKind::Kernel; ++role) {
-            if (const Operand& operand = role < 2 ? node.inputs[role] : node.output; exists(operand.storage)) {
+        for (int role = 0; role <= node.outputRole() && node.kind == NodeKind::Kernel; ++role) {
+            if (const Operand& operand = node.operand(role); exists(operand.storage)) {
                 const Range all = {0, node.height()};
-                const ByteRange bytes = storageBytes(workload, operand, role < 2 ? rowsRead(node, role, all) : all);
+                const ByteRange bytes = storageBytes(workload, operand, rowsTouched(node, role, all));
                 ByteRange& touched = workload.storages[operand.storage].liveParts.back().during;
                 touched = touched.hull({roundDown(bytes.begin, alignment), roundUp(bytes.end, alignment)});
             }

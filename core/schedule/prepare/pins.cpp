@@ -49,10 +49,11 @@ Failure setWeightRule(const std::vector<Node*>& nodes, WeightRule rule, const Se
 
 Failure applyPin(Workload& workload, const Pin& pin)
 {
+    const auto isPinned = [&](const graph::Operation& one) { return std::ranges::count(one.operators, pin.op) > 0; };
     std::vector<Node*> nodes;
     for (Node& node : workload.nodes) {
-        const std::vector<OperatorId>& operators = workload.graph->operations[node.operation].operators;
-        if (node.kind == NodeKind::Kernel && std::find(operators.begin(), operators.end(), pin.op) != operators.end()) {
+        const graph::Operation& operation = workload.graph->operations[node.operation];
+        if (node.kind == NodeKind::Kernel && (isPinned(operation) || std::ranges::any_of(operation.links, isPinned))) {
             nodes.push_back(&node);
         }
     }

@@ -1,5 +1,6 @@
 #include "schedule/prepare/prepare.h"
 
+#include "base/invariant.h"
 #include "schedule/prepare/live_parts.h"
 #include "schedule/prepare/ordering.h"
 #include "schedule/prepare/pins.h"
@@ -31,6 +32,17 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
         node.inputs.at(input).view = compute.inputs[input];
     }
     node.output.view = compute.output;
+    for (const graph::Operation& operation : workload.graph->operations[id].links) {
+        const auto& link = std::get<graph::Compute>(operation.work);
+        const int handed = graph::handedInputOf(link, node.member(node.memberCount() - 1));
+        node.links.push_back(&link);
+        node.inputs.push_back({link.inputs.size() > 1 ? link.inputs[1 - handed] : graph::View{}});
+        node.output.view = link.output;
+    }
+    ensure(node.outputRole() < mostOperands, "a chain is no longer than any NPU's");
+    if (workload.npu->capabilities().rearrangesOutputs()) {
+        node.outputOrder = graph::storedOrderOf(node.output.view, settings.conservative);
+    }
     node.needsRoomForDriver = workload.npu->driverMisjudgesWraps(compute.arithmetic, compute.window);
     if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {
         node.weightRule = WeightRule::Direct;
@@ -50,7 +62,7 @@ void findWhatCanStripe(Workload& workload)
         node.earliestRunStart = writesState ? position : node.earliestRunStart;
         // An upscaled stripe must begin on a stored row and on an even output row, which odd padding rules out.
         const bool alignsRows = node.window.upscale == program::Upscale::None || node.window.y.padBefore % 2 == 0;
-        node.canStripe = node.height() > 1 && !writesState && alignsRows;
+        node.canStripe = node.height() > 1 && !writesState && alignsRows && !staysWhole(workload, node);
     }
 }
 
@@ -61,8 +73,7 @@ void findWhatCanEmitAsRow(Workload& workload)
             return workload.storages[storage].layout == program::Layout::Bricks;
         });
         node.canEmitAsRow = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
-                            node.window.x == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
-                            !usesBricks;
+                            node.window.x == program::WindowAxis{} && canExchangeAxes(node) && !usesBricks;
     }
 }
 
@@ -80,8 +91,10 @@ Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const SearchSetti
 {
     Workload workload{.graph = std::move(graph), .settings = settings, .npu = npu::makeNpu(settings.target)};
     workload.nodes.reserve(order.size());
+    int operations = 0;
     for (const graph::OperationId id : order) {
-        workload.nodes.push_back(nodeOf(workload, id));
+        Node& node = workload.nodes.emplace_back(nodeOf(workload, id));
+        node.number = std::exchange(operations, operations + node.memberCount());
     }
     assignStorage(workload); // Needs the order, to know which reader is the last.
     if (settings.allows(Technique::WidthStripes)) {

@@ -21,6 +21,7 @@ struct Views {
     std::vector<Operand*> operands;
     bool needsNhwc = false;
     bool mustWrap = false; ///< If it rolled, some kernel could not be cut where its rows wrap.
+    bool mustBeWhole = false;
 };
 
 IdVector<StorageId, Views> viewsByStorage(Workload& workload)
@@ -35,10 +36,15 @@ IdVector<StorageId, Views> viewsByStorage(Workload& workload)
         if (node.kind != NodeKind::Kernel) {
             continue;
         }
-        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
-            if (exists(operand->storage)) {
-                views[operand->storage].operands.push_back(operand);
-                views[operand->storage].mustWrap |= !canCutAtWraps(node, *operand);
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            if (Operand& operand = node.operand(role); exists(operand.storage)) {
+                Views& ofStorage = views[operand.storage];
+                ofStorage.operands.push_back(&operand);
+                ofStorage.mustWrap |= !canCutAtWraps(node, operand);
+                ofStorage.mustBeWhole |= staysWhole(workload, node);
+                // The rows of a matrix product become columns, which bricks cannot follow.
+                ofStorage.needsNhwc |= (node.isMatrixProduct() && role != 1) || operand.view.strideC != 0 ||
+                                       (role == node.outputRole() && node.outputOrder != program::AxisOrder::Hwc);
             }
         }
         const Operand& input = node.inputs[0];
@@ -59,8 +65,7 @@ bool canSwapAxes(const Node& node, const npu::Capabilities& limits)
     const int tallestWindow =
         program::hasWeights(node.compute->arithmetic.kind) ? limits.maxFilterHeight : limits.maxPoolHeight;
     return node.height() == 1 && node.output.view.size.width > 1 && node.inputs[0].view.size.height == 1 &&
-           node.window.y == program::WindowAxis{} && node.window.upscale == program::Upscale::None &&
-           node.window.x.extent() <= tallestWindow;
+           node.window.y == program::WindowAxis{} && canExchangeAxes(node) && node.window.x.extent() <= tallestWindow;
 }
 
 Bytes rowPitch(const Storage& storage, const Views& views)
@@ -103,7 +108,7 @@ Bytes pixelBytes(const Views& views, Bytes pitch)
     Bytes pixel = pitch;
     for (const Operand* operand : views.operands) {
         const graph::View& view = operand->view;
-        if (view.size.width > 1 && view.strideX > 0 && pitch % view.strideX == 0) {
+        if (view.size.width > 1 && view.strideX > 0 && view.strideC == 0 && pitch % view.strideX == 0) {
             pixel = std::min(pixel, view.strideX);
         }
     }
@@ -166,7 +171,8 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSetti
                      static_cast<int>(pitch / pixel), static_cast<int>(pixel / elementBytes)};
     storage.rowBytes = pitch;
     storage.bytes = roundUp(storage.rowBytes * storage.shape.height, alignment);
-    const bool hasRowsToRoll = followsRows && storage.shape.height > storage.slotMultiple && !storage.staysInArena;
+    const bool hasRowsToRoll =
+        followsRows && storage.shape.height > storage.slotMultiple && !storage.staysInArena && !views.mustBeWhole;
     // No known stream wraps in NHWC.
     const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
     if (followsRows && canUseBricks(views, pixel, elementBytes)) {
@@ -204,9 +210,10 @@ void swapSequenceAxes(Workload& workload)
         }
         node.axesSwapped = true;
         std::swap(node.window.y, node.window.x);
-        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
-            std::swap(operand->view.size.height, operand->view.size.width);
-            std::swap(operand->view.strideY, operand->view.strideX);
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            graph::View& view = node.operand(role).view;
+            std::swap(view.size.height, view.size.width);
+            std::swap(view.strideY, view.strideX);
         }
     }
 }

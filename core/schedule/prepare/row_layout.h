@@ -12,4 +12,17 @@ void findRowsAndLayouts(Workload& workload);
 
 void switchToBricks(Workload& workload, const std::vector<StorageId>& storages);
 
+/// No known stream has a chain in stripes, so a conservative schedule has none.
+[[nodiscard]] inline bool staysWhole(const Workload& workload, const Node& node)
+{
+    return workload.settings.conservative && !node.links.empty();
+}
+
+/// Whether a kernel would do the same with its height as its width.
+[[nodiscard]] inline bool canExchangeAxes(const Node& node)
+{
+    return node.window.upscale == program::Upscale::None && !program::isResize(node.compute->arithmetic.kind) &&
+           !node.isMatrixProduct() && node.outputOrder == program::AxisOrder::Hwc;
+}
+
 } // namespace weir::schedule

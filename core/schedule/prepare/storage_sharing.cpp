@@ -27,15 +27,22 @@ struct Users {
 
 bool sameElements(const graph::View& a, const graph::View& b)
 {
-    return a.offset == b.offset && a.size == b.size && program::bytesOf(a.type) == program::bytesOf(b.type) &&
-           (a.size.height == 1 || a.strideY == b.strideY) && (a.size.width == 1 || a.strideX == b.strideX);
+    return a.offset == b.offset && a.size == b.size && a.strideC == b.strideC &&
+           program::bytesOf(a.type) == program::bytesOf(b.type) && (a.size.height == 1 || a.strideY == b.strideY) &&
+           (a.size.width == 1 || a.strideX == b.strideX);
 }
 
-bool worksElementByElement(const Node& node)
+/// Whether the node has read each element of an input by the time that it writes the element in the same place. No
+/// known stream shows that for a chain, unless the input is that of an elementwise head.
+bool readsElementByElement(const Node& node, int role, bool conservative)
 {
+    using enum program::KernelKind;
     const program::KernelKind kind = node.compute->arithmetic.kind;
-    const bool isPool = kind == program::KernelKind::MaxPool || kind == program::KernelKind::AveragePool;
-    return program::isElementwise(kind) || (isPool && node.window == program::Window{});
+    const bool isCopy = (kind == MaxPool || kind == AveragePool || kind == SumPool) && node.window == program::Window{};
+    if (role >= 2) {
+        return !conservative;
+    }
+    return program::isElementwise(kind) || (isCopy && (node.links.empty() || !conservative));
 }
 
 class StorageSharing {
@@ -106,7 +113,7 @@ private:
     {
         const graph::Value& source = m_graph.values[copy.source];
         const graph::Value& destination = m_graph.values[copy.destination];
-        if (source.constant || source.isState || destination.isState) {
+        if (copy.lookup || source.constant || source.isState || destination.isState) {
             return false;
         }
         const Users& users = m_users[m_original[copy.source]];
@@ -151,24 +158,30 @@ private:
         }
         const graph::Value& value = m_graph.values[input.value];
         const Users& users = m_users[input.value];
-        const bool readDifferently = std::any_of(node.inputs.begin(), node.inputs.end(), [&](const Operand& other) {
-            return other.view.value == input.value && !sameElements(other.view, input);
-        });
+        bool readDifferently = false;
+        for (int role = 0; role < node.outputRole(); ++role) {
+            const graph::View& other = node.inputs[role].view;
+            readDifferently |=
+                other.value == input.value &&
+                !(sameElements(other, input) && readsElementByElement(node, role, m_workload.settings.conservative));
+        }
         if (value.constant || value.isState || users.isOutput || users.lastUse != position || readDifferently ||
             users.isSeparate || m_users[output.value].isSeparate || value.bytes != m_graph.values[output.value].bytes ||
             (m_workload.hasCache() && users.staysInArena != m_users[output.value].staysInArena)) {
             return false;
         }
         // Earlier readers must finish first, which splits a cascade. A broadcast along the rows splits it anyway.
-        const graph::View& second = node.inputs[1].view;
-        return users.readers.size() == 1 || output.size.height == 1 ||
-               (exists(second.value) && !m_graph.values[second.value].constant && second.size.height == 1);
+        const auto isOneRow = [&](const Operand& other) {
+            const graph::View& view = other.view;
+            return exists(view.value) && !m_graph.values[view.value].constant && view.size.height == 1;
+        };
+        return users.readers.size() == 1 || output.size.height == 1 || std::ranges::any_of(node.inputs, isOneRow);
     }
 
     void overwriteAnInput(int position)
     {
         Node& node = m_workload.nodes[position];
-        if (node.kind != NodeKind::Kernel || !worksElementByElement(node)) {
+        if (node.kind != NodeKind::Kernel) {
             return;
         }
         const graph::View& output = node.output.view;
@@ -253,9 +266,9 @@ private:
                 }
             }
         }
-        for (Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
-            if (exists(operand->view.value)) {
-                operand->storage = m_workload.storageOf[operand->view.value];
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            if (Operand& operand = node.operand(role); exists(operand.view.value)) {
+                operand.storage = m_workload.storageOf[operand.view.value];
             }
         }
     }

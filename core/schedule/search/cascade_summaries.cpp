@@ -85,7 +85,7 @@ Cycles cyclesAdded(const Schedule& schedule, const NodeCosts& costs, const Place
             continue;
         }
         const auto wholeCycles = [&](bool buffered) {
-            const std::array spilled = {isSpilled(node.inputs[0]), isSpilled(node.inputs[1]), isSpilled(node.output)};
+            const std::array spilled = spilledOperandsOf(node, isSpilled);
             const npu::KernelCost& cost =
                 costs.plans(position, {node.height(), node.canEmitAsRow, spilled, buffered}).front().cost;
             return cost.steady + cost.latency / 2;

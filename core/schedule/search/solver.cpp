@@ -43,10 +43,9 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
                weights::Cache& weightCache, SearchWork& work, const Task& task)
 {
     task.report("Costing layers");
-    for (const auto& each : {graph, graph->faster}) {
-        if (!each) {
-            continue;
-        }
+    std::vector lowerings = {graph};
+    std::ranges::copy(graph->alternatives, std::back_inserter(lowerings));
+    for (const auto& each : lowerings) {
         const NodeCosts* known = m_spaces.empty() ? nullptr : &m_spaces.front()->costs;
         const SearchSpace& dense = *m_spaces.emplace_back(
             std::make_unique<const SearchSpace>(prepareWorkload(each, settings), known, weightCache, work, task));

@@ -6,8 +6,9 @@ weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const 
 {
     // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
     const graph::Compute& compute = *m_workload.nodes[node].compute;
-    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, m_workload.nodes[node].inputs[0].view.type,
-                                compute.window, m_workload.settings.conservative};
+    const npu::FilterUse use = {
+        compute.filter, compute.arithmetic.kind,          m_workload.nodes[node].inputs[0].view.type,
+        compute.window, m_workload.settings.conservative, compute.arithmetic.wideAccumulators};
     return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, task);
 }
 

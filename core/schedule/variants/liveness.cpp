@@ -35,11 +35,12 @@ Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<S
 
 void Liveness::recordTouches(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
 {
-    std::vector<std::array<int, 3>> buffersOfNode;
+    std::vector<std::array<int, mostOperands>> buffersOfNode(run.nodes.size());
     for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
         const Node& node = workload.nodes[position];
-        buffersOfNode.push_back({run.indexOfBuffer(node.inputs[0].storage), run.indexOfBuffer(node.inputs[1].storage),
-                                 run.indexOfBuffer(node.output.storage)});
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            buffersOfNode[position - run.nodes.begin][role] = run.indexOfBuffer(node.operand(role).storage);
+        }
     }
     m_touches.reserve(stripes.size() * 2);
     for (int step = 0; step < m_steps; ++step) {
@@ -63,10 +64,10 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
             }
             continue;
         }
-        for (int role = 0; role < 3; ++role) {
-            const Operand& operand = role < 2 ? node.inputs[role] : node.output;
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            const Operand& operand = node.operand(role);
             if (exists(operand.storage)) {
-                const Range rows = role < 2 ? rowsRead(node, role, stripe.rows) : stripe.rows;
+                const Range rows = rowsTouched(node, role, stripe.rows);
                 touch(buffersOfNode[stripe.node - run.nodes.begin][role], storageBytes(workload, operand, rows));
             }
         }

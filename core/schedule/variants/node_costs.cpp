@@ -41,6 +41,9 @@ NodeCosts::NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared)
     : m_workload(workload), m_buses(workload.npu->buses()), m_words(workload.npu->traits().words),
       m_shared(std::move(shared)), m_nodes(workload.nodes.size())
 {
+    if (const Bytes buffer = workload.npu->traits().dmaBufferBytes; buffer > 0) {
+        m_dmaCyclesPerByte = m_buses.reads(program::constantsRegion).latency() / static_cast<double>(buffer);
+    }
     estimateWeights();
     agreeOnSharedFilters();
     findClasses();
@@ -48,18 +51,28 @@ NodeCosts::NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared)
 
 void NodeCosts::estimateWeights()
 {
-    auto& known = m_shared->weightBytes;
+    auto& known = m_shared->filters;
     std::vector<const weights::Filter*> unknown;
     for (const Node& node : m_workload.nodes) {
         if (node.hasWeights() && known.try_emplace(node.compute->filter.get()).second) {
             unknown.push_back(node.compute->filter.get());
         }
     }
-    parallelFor(static_cast<int>(unknown.size()),
-                [&](int index) { known.at(unknown[index]) = estimateWeightBytes(*unknown[index]); });
+    parallelFor(static_cast<int>(unknown.size()), [&](int index) {
+        known.at(unknown[index]) = {estimateWeightBytes(*unknown[index]),
+                                    m_workload.npu->weightOptionsOf(*unknown[index])};
+    });
     for (int position = 0; position < m_workload.nodeCount(); ++position) {
         const Node& node = m_workload.nodes[position];
-        m_nodes[position].weightBytes = node.hasWeights() ? known.at(node.compute->filter.get()) : 0;
+        if (!node.hasWeights()) {
+            continue;
+        }
+        auto [bytes, options] = known.at(node.compute->filter.get());
+        options.fastBits = m_workload.settings.allows(Technique::FastWeights) ? options.fastBits : 0;
+        m_nodes[position].weightBytes = bytes;
+        if (node.compute->arithmetic.kind == program::KernelKind::Convolution) {
+            m_nodes[position].weightOptions = options;
+        }
     }
 }
 
@@ -105,13 +118,16 @@ void NodeCosts::agreeOnSharedFilters()
         if (nodes.size() < 2) {
             continue;
         }
-        int depth = std::numeric_limits<int>::max();
+        npu::WeightFormat format = {.blockDepth = std::numeric_limits<int>::max()};
         for (const int node : nodes) {
             const StripeContext whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
-            depth = std::min(depth, answer(queryFor(node, whole, m_nodes[node].weightBytes)).front().setup.block.depth);
+            const npu::WeightFormat own =
+                answer(queryFor(node, whole, m_nodes[node].weightBytes)).front().setup.weightFormat();
+            format = own.blockDepth < format.blockDepth ? own : format;
         }
         for (const int node : nodes) {
-            m_nodes[node].sharedDepth = depth;
+            m_nodes[node].sharedDepth = format.blockDepth;
+            m_nodes[node].sharedMode = format.mode;
         }
     }
 }
@@ -139,25 +155,33 @@ const std::vector<npu::KernelPlan>& NodeCosts::answer(const npu::KernelQuery& qu
 const npu::KernelPlan& NodeCosts::whenWhole(int node, bool buffered, bool spilled) const
 {
     const Node& kernel = m_workload.nodes[node];
-    return plans(node, {kernel.height(), kernel.canEmitAsRow, {spilled, spilled, spilled}, buffered}).front();
+    return plans(node, {kernel.height(), kernel.canEmitAsRow,
+                        spilledOperandsOf(kernel, [=](const Operand&) { return spilled; }), buffered})
+        .front();
 }
 
 npu::KernelQuery NodeCosts::queryFor(int position, const StripeContext& context, Bytes weightBytes) const
 {
     const Node& node = m_workload.nodes[position];
-    std::array<Location, 3> locations;
-    for (std::size_t role = 0; role < locations.size(); ++role) {
-        const bool isConstant = role < 2 && !exists(node.inputs[role].storage);
+    Locations locations;
+    for (int role = 0; role <= node.outputRole(); ++role) {
+        const bool isConstant = role < node.outputRole() && !exists(node.inputs[role].storage);
         const int home = context.spilled[role] ? program::arenaRegion : m_workload.fastRegion();
         locations[role].region = isConstant ? program::constantsRegion : home;
     }
     const int firstRow = roundDown((node.height() - context.rows) / 2, 2);
     const OutputBox middle = {{firstRow, firstRow + context.rows}, {0, node.depth()}};
-    npu::KernelQuery query = npu::queryOf(kernelFor(m_workload, node, middle, context.emittedAsRow, locations));
+    npu::KernelQuery query = npu::queryOf(kernelFor(m_workload, node, 0, middle, context.emittedAsRow, locations));
+    for (int member = 1; member < node.memberCount(); ++member) {
+        npu::addLink(query, kernelFor(m_workload, node, member, middle, context.emittedAsRow, locations));
+    }
+    query.conservative = m_workload.settings.conservative;
     if (node.hasWeights()) {
         query.weightsRegion = context.buffered ? m_workload.fastRegion() : program::constantsRegion;
         query.weightBytes = weightBytes - node.depth() * weights::recordBytes;
         query.blockDepth = m_nodes[position].sharedDepth;
+        query.weightMode = m_nodes[position].sharedMode;
+        query.weightOptions = m_nodes[position].weightOptions;
     }
     query.tableBytes = node.compute->table ? std::ssize(*node.compute->table) : 0;
     return query;

@@ -12,11 +12,22 @@ namespace weir::schedule {
 struct StripeContext {
     int rows = 1;
     bool emittedAsRow = false;
-    std::array<bool, 3> spilled{}; ///< The inputs and the output: in DRAM, not in the cache.
+    std::array<bool, mostOperands> spilled{}; ///< Of the operands, by role: in DRAM, not in the cache.
     bool buffered = false;
 
     friend bool operator==(const StripeContext&, const StripeContext&) = default;
 };
+
+/// For StripeContext::spilled.
+template <typename IsSpilled>
+[[nodiscard]] std::array<bool, mostOperands> spilledOperandsOf(const Node& node, const IsSpilled& isSpilled)
+{
+    std::array<bool, mostOperands> spilled{};
+    for (int role = 0; role <= node.outputRole(); ++role) {
+        spilled[role] = isSpilled(node.operand(role));
+    }
+    return spilled;
+}
 
 /// The plans for each node in each context. The NPU is asked each query once. Thread-safe.
 class NodeCosts {
@@ -50,6 +61,12 @@ public:
         return m_buses.reads(program::constantsRegion).stream(bytes).time;
     }
 
+    /// How long a DMA takes over them, which may not be able to ask for them so fast.
+    [[nodiscard]] Cycles dmaCycles(double bytes) const
+    {
+        return std::max(fetchCycles(bytes), bytes * m_dmaCyclesPerByte);
+    }
+
     /// What a kernel's traffic takes of the slower port; 0 if all memory is SRAM.
     [[nodiscard]] Cycles slowPortCycles(const npu::KernelCost& cost) const;
 
@@ -61,7 +78,7 @@ private:
 
     /// What serves every layout of the graph.
     struct Shared {
-        std::map<const weights::Filter*, Bytes> weightBytes;
+        std::map<const weights::Filter*, std::pair<Bytes, npu::WeightOptions>> filters;
         std::mutex mutex;
         std::map<npu::KernelQuery, Lazy<Plans>> answers;
     };
@@ -69,6 +86,8 @@ private:
     struct Entry {
         Bytes weightBytes = 0;
         int sharedDepth = 0;
+        int sharedMode = -1;
+        npu::WeightOptions weightOptions;
         int kernelClass = -1;
     };
 
@@ -89,6 +108,7 @@ private:
     const Workload& m_workload;
     const npu::Buses& m_buses;
     npu::CommandWords m_words;
+    Cycles m_dmaCyclesPerByte = 0;
     std::shared_ptr<Shared> m_shared;
     std::vector<Entry> m_nodes;
     mutable std::deque<KnownPlans> m_classes;

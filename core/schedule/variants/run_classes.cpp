@@ -65,16 +65,20 @@ private:
     void addKernel(const Node& node)
     {
         add(node.axesSwapped, node.canStripe, node.canEmitAsRow, node.needsRoomForDriver, node.pinnedRows,
-            node.compute->arithmetic.kind, node.compute->arithmetic.rounding, node.window.upscale);
+            node.compute->arithmetic.kind, node.compute->arithmetic.rounding, node.window.upscale, node.outputOrder,
+            node.links.size());
+        const program::ResizeAxis& resize = node.window.resizeY;
+        add(resize.denominator, resize.step, resize.offset);
         for (const program::WindowAxis& axis : {node.window.y, node.window.x}) {
             add(axis.taps, axis.stride, axis.dilation, axis.padBefore, axis.padAfter);
         }
-        for (const Operand* operand : {&node.inputs[0], &node.inputs[1], &node.output}) {
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            const Operand* operand = &node.operand(role);
             const graph::View& view = operand->view;
             add(std::ranges::find(node.touched, operand->storage) - node.touched.begin());
             if (exists(operand->storage)) {
                 add(view.size.height, view.size.width, view.size.depth, view.offset, view.strideY, view.strideX,
-                    program::bytesOf(view.type), operand->firstRow, operand->rowStep, operand->rowSpan,
+                    view.strideC, program::bytesOf(view.type), operand->firstRow, operand->rowStep, operand->rowSpan,
                     distanceTo(m_lastWriter[view.value]));
             }
         }

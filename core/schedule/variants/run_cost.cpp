@@ -58,8 +58,8 @@ private:
     {
         const Node& kernel = node(index);
         StripeContext context = {.rows = m_counts[index].tallest, .emittedAsRow = kernel.canEmitAsRow};
-        for (std::size_t role = 0; role < context.spilled.size(); ++role) {
-            const int buffer = m_candidate.run.indexOfBuffer((role < 2 ? kernel.inputs[role] : kernel.output).storage);
+        for (int role = 0; role <= kernel.outputRole(); ++role) {
+            const int buffer = m_candidate.run.indexOfBuffer(kernel.operand(role).storage);
             if (buffer >= 0) {
                 context.spilled[role] = m_candidate.spills[buffer];
                 context.emittedAsRow &= m_candidate.striped.slots()[buffer] == 0; // Only rows can wrap.
@@ -83,9 +83,14 @@ private:
         return channel.run(m_workload.storages[node(0).touched.back()].bytes).time + 2 * channel.latency();
     }
 
-    [[nodiscard]] int wordsPerStripe() const
+    [[nodiscard]] int wordsPerStripe(const npu::KernelPlan& plan) const
     {
-        return m_count > 1 ? m_costs.words().otherKernel : m_costs.words().nextStripe;
+        return plan.extraWords + (m_count > 1 ? m_costs.words().otherKernel : m_costs.words().nextStripe);
+    }
+
+    [[nodiscard]] Bytes weightBytesOf(int index, const npu::KernelPlan& plan) const
+    {
+        return m_costs.weightBytes(m_first + index) + plan.extraWeightBytes;
     }
 
     [[nodiscard]] NodeTime timeOf(int index, const npu::KernelPlan& plan) const
@@ -99,7 +104,7 @@ private:
                                       : tuning::shortStripeIfComputeBound;
         const double stripes = fullStripes + shortShare * (count.stripes - fullStripes);
         const double stalls = tuning::stallPerNode + tuning::stallPerStripe * count.stripes;
-        const Cycles reading = count.stripes * wordsPerStripe() * m_costs.buses().wordCycles();
+        const Cycles reading = count.stripes * wordsPerStripe(plan) * m_costs.buses().wordCycles();
         Cycles cycles = stripes * cost.steady + stalls * cost.latency + producerStalls(count, cost);
         if (count.stripes > 1) {
             // Two kernels are in flight at most, so each must be filled and drained in the time of two.
@@ -137,10 +142,12 @@ private:
                      {.cost = direct.cycles + tuning::slackWorth * std::min(direct.engines, direct.slowPort)});
         }
         int shallowest = std::numeric_limits<int>::max();
+        Bytes fewestExtra = 0;
         for (const npu::KernelPlan& plan : buffered) {
-            // A slower block is of use only if it allows smaller slices.
-            if (mayBuffer(0) && plan.setup.block.depth < shallowest) {
+            // A slower plan is of use only if it allows smaller slices, or has smaller weights.
+            if (mayBuffer(0) && (plan.setup.block.depth < shallowest || plan.extraWeightBytes < fewestExtra)) {
                 shallowest = plan.setup.block.depth;
+                fewestExtra = plan.extraWeightBytes;
                 addStreamed(context, timeOf(0, plan));
             }
         }
@@ -149,8 +156,9 @@ private:
     void addStreamed(const StripeContext& context, const NodeTime& time)
     {
         const int depth = node(0).depth();
-        const Bytes bytes = m_costs.weightBytes(m_first);
-        const Cycles fetch = m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort;
+        const Bytes bytes = weightBytesOf(0, *time.plan);
+        const Cycles fetch = std::max(m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort,
+                                      m_costs.dmaCycles(static_cast<double>(bytes)));
         const Cycles overhead = m_costs.sliceOverhead();
         const auto offer = [&](int buffers, int sliceDepth, int slices, Cycles cycles) {
             NodeChoice choice = choiceOf(context, time, time);
@@ -171,7 +179,9 @@ private:
         };
 
         const int least =
-            m_costs.sharesFilter(m_first) ? depth : roundUp(time.plan->setup.block.depth, program::brickDepth);
+            m_costs.sharesFilter(m_first)
+                ? depth
+                : roundUp(std::max(time.plan->setup.block.depth, time.plan->leastSliceDepth), program::brickDepth);
         const int mostSlices = ceilDiv(depth, least);
         const int idealSlices = static_cast<int>(std::sqrt(std::min(time.cycles, fetch) / (2 * overhead)));
         const int slicesWhenWhole = std::clamp(idealSlices, 1, mostSlices);
@@ -187,10 +197,13 @@ private:
 
     [[nodiscard]] NodeTime fastestOf(int index, const std::vector<npu::KernelPlan>& plans) const
     {
+        const auto withLoad = [&](const NodeTime& time) {
+            return time.cycles + m_costs.dmaCycles(static_cast<double>(time.plan->extraWeightBytes));
+        };
         NodeTime best = timeOf(index, plans.front());
         for (std::size_t rank = 1; rank < std::min(plans.size(), tuning::mostPlansToTime); ++rank) {
             const NodeTime time = timeOf(index, plans[rank]);
-            best = time.cycles < best.cycles ? time : best;
+            best = withLoad(time) < withLoad(best) ? time : best;
         }
         return best;
     }
@@ -207,13 +220,13 @@ private:
 
     void addTo(Totals& totals, int index, const NodeTime& time, bool buffered, double sign = 1) const
     {
-        const double commandBytes = 4.0 * wordsPerStripe() * std::max(m_counts[index].stripes - 1, 0);
-        const Cycles load = buffered ? loadCycles(index) : 0;
+        const double commandBytes = 4.0 * wordsPerStripe(*time.plan) * std::max(m_counts[index].stripes - 1, 0);
+        const Cycles load = buffered ? loadCycles(index, *time.plan) : 0;
         totals.cycles += sign * time.cycles;
         totals.engines += sign * time.engines;
         totals.slowPort += sign * (time.slowPort + (time.slowPort > 0 ? m_costs.fetchCycles(commandBytes) : 0) + load);
         totals.extra += sign * (tuning::flashByteWorth * commandBytes + (m_exposedLoad - tuning::slackWorth) * load);
-        totals.weightBytes += buffered ? m_costs.weightBytes(m_first + index) : 0;
+        totals.weightBytes += buffered ? weightBytesOf(index, *time.plan) : 0;
         totals.buffered |= std::uint64_t{buffered ? 1U : 0U} << index;
     }
 
@@ -226,13 +239,12 @@ private:
 
     [[nodiscard]] Cycles latePenalty(Bytes bytes) const
     {
-        return std::max(1 - m_exposedLoad, 0.0) * m_costs.fetchCycles(static_cast<double>(bytes));
+        return std::max(1 - m_exposedLoad, 0.0) * m_costs.dmaCycles(static_cast<double>(bytes));
     }
 
-    [[nodiscard]] Cycles loadCycles(int index) const
+    [[nodiscard]] Cycles loadCycles(int index, const npu::KernelPlan& plan) const
     {
-        const auto bytes = static_cast<double>(m_costs.weightBytes(m_first + index));
-        return m_costs.fetchCycles(bytes) + m_costs.sliceOverhead();
+        return m_costs.dmaCycles(static_cast<double>(weightBytesOf(index, plan))) + m_costs.sliceOverhead();
     }
 
     [[nodiscard]] RunCost costOf(const Totals& totals) const
@@ -272,10 +284,10 @@ private:
 
             const bool isPinned = mayBuffer(index) && node(index).weightRule == WeightRule::Buffered;
             addTo(totals, index, isPinned ? fromSram : direct, isPinned);
-            const Cycles gain = direct.cycles - fromSram.cycles - m_exposedLoad * loadCycles(index) +
+            const Cycles gain = direct.cycles - fromSram.cycles - m_exposedLoad * loadCycles(index, *fromSram.plan) +
                                 tuning::slackWorth * (direct.slowPort - fromSram.slowPort);
             if (mayBuffer(index) && !isPinned && gain > 0) {
-                const auto bytes = static_cast<double>(m_costs.weightBytes(m_first + index));
+                const auto bytes = static_cast<double>(weightBytesOf(index, *fromSram.plan));
                 bufferings.push_back({-gain / bytes, index, direct, fromSram});
             }
         }

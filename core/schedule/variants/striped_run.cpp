@@ -18,7 +18,8 @@ std::vector<StripeCount> countStripes(const Workload& workload, const Run& run, 
         ++count.stripes;
         count.rows += stripe.rows.size();
         count.tallest = std::max(count.tallest, stripe.rows.size());
-        if (exists(justMade) && (node.inputs[0].view.value == justMade || node.inputs[1].view.value == justMade)) {
+        const auto wasJustMade = [&](const Operand& input) { return input.view.value == justMade; };
+        if (exists(justMade) && std::ranges::any_of(node.inputs, wasJustMade)) {
             ++count.afterProducer;
         }
         justMade = node.output.view.value;

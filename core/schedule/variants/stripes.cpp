@@ -30,7 +30,7 @@ Dependences dependencesIn(const Workload& workload, const Run& run)
 {
     Dependences dependences(run.nodes.size());
     for (int consumer = run.nodes.begin; consumer < run.nodes.end; ++consumer) {
-        for (int input = 0; input < 2; ++input) {
+        for (int input = 0; input < workload.nodes[consumer].outputRole(); ++input) {
             const Operand& operand = workload.nodes[consumer].inputs[input];
             for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
                 if (workload.nodes[producer].output.view.value == operand.view.value) {
@@ -54,7 +54,10 @@ double rowsPerRow(const Node& consumer, int input, const Node& producer)
         const auto bytes = static_cast<double>(bytesOfRows(view, {0, view.size.height}).size());
         return std::ceil(bytes / static_cast<double>(pitch)) / consumer.height();
     }
-    const double stride = consumer.window.y.stride * (consumer.window.upscale == program::Upscale::None ? 1 : 0.5);
+    const program::Window& window = consumer.window;
+    const double stride = program::isResize(consumer.compute->arithmetic.kind)
+                              ? 1.0 * view.size.height / consumer.height()
+                              : window.y.stride * (window.upscale == program::Upscale::None ? 1 : 0.5);
     return (input == 0 ? stride : 1) * static_cast<double>(view.strideY) / static_cast<double>(pitch);
 }
 
@@ -282,8 +285,9 @@ std::vector<double> rateOptions(const Workload& workload, const Run& run, int mo
     }
 
     const int height = last.height();
-    const int rowMultiple =
-        last.canEmitAsRow ? workload.npu->capabilities().granularity.pixels : workload.npu->traits().stripeRowMultiple;
+    const int rowMultiple = last.canEmitAsRow || last.isMatrixProduct()
+                                ? workload.npu->capabilities().granularity.pixels
+                                : workload.npu->traits().stripeRowMultiple;
     std::vector<double> rates;
     const auto offer = [&](double rate) {
         if (rate < height && height / rate <= mostRounds &&

@@ -17,6 +17,9 @@
 namespace weir::verify {
 namespace {
 
+/// A stream does not show it, since the hardware sees only a chain with fewer rows.
+constexpr UnconfirmedBehaviour stripedChain{"striped-chain", "A chain of kernels is cut into stripes.", true};
+
 /// Where a byte of a content would lie if the whole of that began at 0, in its own layout.
 Bytes placeWithin(const Content& content, Bytes offset, Bytes elementBytes)
 {
@@ -415,6 +418,9 @@ private:
         }
         if (kernel.hasIfm2()) {
             readInput("The second input", kernel.ifm2, ifm2PartOf(kernel, operation, expected));
+        }
+        if (kernel.isChainLink() && (expected.row > 0 || expected.column > 0)) {
+            m_log.use(stripedChain);
         }
         readConstants(kernel, expected);
         const OperandPart result = resultPartOf(kernel, operation, expected);

@@ -33,6 +33,9 @@ inline constexpr UnconfirmedBehaviour largeWindow{"large-window",
                                                   "A convolution's window is larger than any known stream's.", true};
 inline constexpr UnconfirmedBehaviour emptyFastTable{
     "fast-weights-empty-table", "Raw weights in the fast format have only zeros in their unused table.", true};
+inline constexpr UnconfirmedBehaviour singleBuffered{
+    "single-buffered-convolution",
+    "A convolution's block leaves no room for a second in the input buffer or the accumulators.", true};
 inline constexpr UnconfirmedBehaviour overwritesMacInput{
     "elementwise-overwrites-input",
     "An elementwise kernel overlaps in time with a convolution or a pool, and overwrites its input.", true};

@@ -45,6 +45,16 @@ public:
     }
 
 private:
+    void noteBufferUse(const program::Kernel& kernel)
+    {
+        const program::KernelKind kind = kernel.arithmetic.kind;
+        if ((kind == program::KernelKind::Convolution || kind == program::KernelKind::MatrixProduct) &&
+            (2 * chip::jobBytes(kernel, m_npu) > m_npu.inputBufferBytes ||
+             2 * chip::blockSumBytes(kernel) > m_npu.accumulatorBytes)) {
+            m_log.use(behaviour::singleBuffered);
+        }
+    }
+
     void checkAfter(const QueueChecker::RunningKernel& previous, const KernelFootprints& next)
     {
         const program::Kernel& kernel = *next.kernel;
@@ -72,6 +82,7 @@ private:
         checkSettings(kernel, m_log);
         if (!isLink) {
             checkBlocks(kernel, m_npu, m_log);
+            noteBufferUse(kernel);
         }
         const ByteRange table = chip::tableBytesOf(kernel);
         if (const auto* previous = m_queues.start({footprints, table, m_word, isLink});

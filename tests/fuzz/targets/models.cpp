@@ -40,13 +40,14 @@ Settings settingsFor(const Model& model, BlobView input)
     std::uint32_t seed = 0;
     std::memcpy(&seed, input.last(settingsBytes).data(), settingsBytes);
     test::Dice dice(seed);
-    using enum Accelerator;
-    const Accelerator accelerator = anyOf(dice, std::array{U55x32, U55x64, U55x128, U55x256, U65x256, U65x512});
+    const Accelerator accelerator = anyOf(dice, allAccelerators);
     const MemoryMode mode = anyOf(dice, allMemoryModes);
     const bool needsDram = mode == MemoryMode::DedicatedSram;
-    Settings settings{
-        builtInTarget(accelerator, needsDram ? "Ethos_U65_High_End" : "Ethos_U55_Deep_Embedded", nameOf(mode)),
-        anyOf(dice, allStrategies)};
+    const bool isU85 = accelerator >= Accelerator::U85x128;
+    const char* withDram = isU85 ? "Ethos_U85_SYS_DRAM_Mid" : "Ethos_U65_High_End";
+    const char* withFlash = isU85 ? "Ethos_U85_SYS_Flash_Low" : "Ethos_U55_Deep_Embedded";
+    Settings settings{builtInTarget(accelerator, needsDram ? withDram : withFlash, nameOf(mode)),
+                      anyOf(dice, allStrategies)};
     settings.conservative = dice.chance(20);
     if (dice.chance(40)) {
         settings.limit = Bytes{dice.between(0, 15)} << dice.between(0, 14);

@@ -2,6 +2,7 @@
 #include "lower/kernels/tables.h"
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
+#include "lower/tflite/operators/curves.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "reference/curves.h"
 
@@ -82,6 +83,11 @@ void lowerAsWideProduct(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array input = builder.arrayOf(context.op.input(0));
     const Array output = builder.produce(context.op.outputs[0], memoryOrderOf(input));
+    if (hasInt32Input(context) && rescaleFactorOf(context) > 1 && !context.capabilities().saturates) {
+        // The product could wrap. Whatever is beyond int16 saturates the output anyway.
+        applyInto(builder, rescalingSpec(context), scaledCopy(builder, input, {}, plainInt16), output);
+        return;
+    }
     scaleInto(builder, context.input().type == DataType::Int32 ? input : widened(builder, input),
               scaleOf(rescaleFactorOf(context)), program::Rounding::Double, output);
 }
@@ -108,6 +114,11 @@ KernelSpec absSpec(const OperatorContext& context)
 void lowerAbs(TensorBuilder& builder, const OperatorContext& context)
 {
     applyUnary(builder, context, absSpec(context));
+}
+
+void lowerPlainAbs(TensorBuilder& builder, const OperatorContext& context)
+{
+    applyUnary(builder, context, KernelSpec(KernelKind::Abs));
 }
 
 std::optional<Compute> absKernel(const OperatorContext& context)
@@ -145,6 +156,13 @@ bool scalesOnlyBelowZero(const OperatorContext& context)
 void lowerLeakyRelu(TensorBuilder& builder, const OperatorContext& context)
 {
     applyUnary(builder, context, KernelSpec(KernelKind::LeakyRelu, scaleOf(slopeFactorOf(context))));
+}
+
+void lowerLeakyReluWithTwoScales(TensorBuilder& builder, const OperatorContext& context)
+{
+    KernelSpec spec(KernelKind::LeakyRelu);
+    setOperandScales(spec.arithmetic, rescaleFactorOf(context), slopeFactorOf(context), 0);
+    applyUnary(builder, context, spec);
 }
 
 void lowerLeakyReluBySigns(TensorBuilder& builder, const OperatorContext& context)
@@ -222,7 +240,8 @@ void lowerCurve(TensorBuilder& builder, const OperatorContext& context)
     const auto function =
         context.op.code == OpCode::Tanh ? program::ActivationFunction::Tanh : program::ActivationFunction::Sigmoid;
     const program::Scale scale = scaleOf(reference::curveInputMultiplier(context.input().scale()));
-    applyUnary(builder, context, rescale(scale, program::Rounding::Natural).withFunction(function));
+    applyUnary(builder, context,
+               withCurve(context.capabilities(), rescale(scale, program::Rounding::Natural), function));
 }
 
 reference::Knots knotsFor(const OperatorContext& context)
@@ -285,7 +304,12 @@ std::vector<OperatorRule> activationRules()
          .isPointwise = true,
          .kernel = rescalingKernel},
         {.codes = {Abs},
-         .forms = {{"One elementwise kernel.",
+         .forms = {{"For int32, one elementwise kernel.",
+                    {sharedType({DataType::Int32})},
+                    lowerPlainAbs,
+                    hasInt32Kernels,
+                    hasInt32Input},
+                   {"One elementwise kernel.",
                     {sharedType({DataType::Int8, DataType::Int16}), singleScales(), moderateFactor(rescaleFactorOf)},
                     lowerAbs,
                     needsKernels({KernelKind::Abs})}},
@@ -293,9 +317,16 @@ std::vector<OperatorRule> activationRules()
          .kernel = absKernel},
         {.codes = {LeakyRelu},
          .conditions = {wideOnly, singleScales(), moderateSlopes()},
-         .forms = {{.description = "If the scale stays and the slope is positive, one elementwise kernel.",
+         .forms = {{.description = "If the slope is positive, one elementwise kernel with a scale for each sign.",
+                    .lower = lowerLeakyReluWithTwoScales,
+                    .needs = hasSymmetricOperands,
+                    .appliesTo = [](const OperatorContext& context) { return context.op.options.alpha > 0; }},
+                   {.description = "If the scale stays and the slope is positive, one elementwise kernel.",
                     .lower = lowerLeakyRelu,
-                    .needs = needsKernels({KernelKind::LeakyRelu}),
+                    .needs =
+                        [](const Capabilities& all) {
+                            return all.has(KernelKind::LeakyRelu) && !all.hasSymmetricOperands;
+                        },
                     .appliesTo = scalesOnlyBelowZero},
                    {.description = "For most slopes between 0 and 1, the maximum of two rescaling copies.",
                     .lower = lowerLeakyReluAsMaximum,
@@ -304,7 +335,10 @@ std::vector<OperatorRule> activationRules()
                     .lower = lowerLeakyReluBySigns}},
          .isPointwise = true},
         {.codes = {Prelu},
-         .conditions = {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateSlopes()},
+         .conditions = {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateSlopes(),
+                        staysWithinInt32([](const OperatorContext& context) {
+                            return reachOf(context.input()) * reachOf(context.input(1)) * slopeFactorOf(context);
+                        })},
          .forms = {{.description =
                         "For 8-bit data and constant slopes of at most 1, the maximum of the input and its product.",
                     .lower = lowerPreluAsMaximum,
@@ -313,7 +347,7 @@ std::vector<OperatorRule> activationRules()
                     .lower = lowerPreluBySigns}},
          .isPointwise = true},
         {.codes = {Logistic, Tanh},
-         .forms = {{"The hardware's own curve.",
+         .forms = {{"The hardware's own curve, whose knots a U85 loads as a table.",
                     {wideOnly,
                      singleScales(),
                      {"The input's scale must be below 16/3, from where the reference overflows.",
@@ -341,8 +375,7 @@ std::vector<OperatorRule> activationRules()
                     lowerInterpolated,
                     hasWideTableAfterCopy}},
          .isPointwise = true},
-        {.codes = {Cast, Ceil, Cos, Dequantize, Div, Elu, Floor, Gelu, HardSwish, LogicalNot, Pow, Round, Sign, Sin,
-                   Sqrt, Square},
+        {.codes = {Ceil, Cos, Dequantize, Elu, Floor, Gelu, HardSwish, LogicalNot, Pow, Round, Sign, Sin, Sqrt, Square},
          .isPointwise = true},
     };
 }

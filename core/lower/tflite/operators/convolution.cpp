@@ -67,6 +67,7 @@ std::vector<Condition> convolutionConditions(const WeightedOperands& operands)
         return windowFault(context.capabilities(), program::KernelKind::Convolution, convolutionWindow(context),
                            context.input().shape, context.output().shape);
     }));
+    conditions.push_back(knownFilterWidth([](const OperatorContext& context) { return convolutionWindow(context); }));
     return conditions;
 }
 

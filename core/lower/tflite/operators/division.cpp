@@ -40,6 +40,20 @@ void lowerFloorDivision(TensorBuilder& builder, const OperatorContext& context)
                                               : minus(rest, times(correction, divisor)));
 }
 
+void lowerDivision(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array dividend = builder.arrayOf(context.op.input(0));
+    const Array divisor = builder.arrayOf(context.op.input(1));
+    applyInto(builder, KernelSpec(KernelKind::Div), dividend, divisor,
+              builder.produce(context.op.outputs[0], resultOrder(builder, dividend, divisor)));
+}
+
+Finding zeroDivisor(const OperatorContext& context)
+{
+    return findingIf(context.input(1).isConstant() && std::ranges::count(integersOf(context.input(1)), 0) > 0,
+                     "One is.");
+}
+
 Finding unsuitableDivisor(const OperatorContext& context)
 {
     const std::vector<std::int64_t> divisors = integersOf(context.input(1));
@@ -54,7 +68,16 @@ Finding unsuitableDivisor(const OperatorContext& context)
 
 std::vector<OperatorRule> divisionRules()
 {
-    return {{.codes = {OpCode::FloorDiv, OpCode::FloorMod},
+    return {{.codes = {OpCode::Div},
+             .forms = {{"One elementwise kernel. A computed divisor of 0 gives any result, where the reference reports "
+                        "an error.",
+                        {sharedType({DataType::Int32}, {0, 1}),
+                         clampingActivation(),
+                         {"No constant divisor may be 0.", "Mend the model.", zeroDivisor}},
+                        lowerDivision,
+                        needsKernels({KernelKind::Div})}},
+             .isPointwise = true},
+            {.codes = {OpCode::FloorDiv, OpCode::FloorMod},
              .forms = {{"About a dozen kernels, in 32 bits. TFLite Micro has no integer form of either.",
                         {sharedType({DataType::Int32}, {0, 1}),
                          constantInputs("The divisor", {1}),

@@ -57,6 +57,14 @@ bool tryEqualFactors(program::Arithmetic& arithmetic, int headroom)
     return true;
 }
 
+/// The reference shifts each operand left before it scales it, which an offset to the rounding stands for.
+void scaleBothOperands(program::Arithmetic& arithmetic, const OperatorContext& context)
+{
+    const double common = commonScaleOf(context);
+    setOperandScales(arithmetic, context.input(0).scale() / common, context.input(1).scale() / common,
+                     headroomOf(context));
+}
+
 /// The hardware halves the operand with the larger scale by itself, and scales the other.
 void scaleOperands(program::Arithmetic& arithmetic, const OperatorContext& context)
 {
@@ -77,7 +85,7 @@ KernelSpec binarySpec(const OperatorContext& context)
     if (context.output().type != DataType::Int32) {
         spec.arithmetic.outputScale = scaleOf(outputFactorOf(context));
         if (code != OpCode::Mul) {
-            scaleOperands(spec.arithmetic, context);
+            (context.capabilities().hasSymmetricOperands ? scaleBothOperands : scaleOperands)(spec.arithmetic, context);
         }
     }
     return spec.clampedTo(clampOf(context.op.options.activation, context.output()));
@@ -174,6 +182,19 @@ Finding excessiveFactor(const OperatorContext& context)
     return findingIf(!(factor < (multipliesBytes(context) ? 0x1p30 : 16384)), "Its factor is {:g}.", factor);
 }
 
+double largestResult(const OperatorContext& context)
+{
+    const double reach = reachOf(context.input());
+    const double sum = std::ldexp(reach, headroomOf(context));
+    if (context.output().type == DataType::Int32 || wrapsProducts(context)) {
+        return 0;
+    }
+    const OpCode code = context.op.code;
+    return outputFactorOf(context) * (code == OpCode::Mul                 ? reach * reach
+                                      : code == OpCode::SquaredDifference ? sum * sum
+                                                                          : sum);
+}
+
 /// Lets a mask or a bias be added to the scores of attention tile by tile.
 void noteTilesOfBinary(Builder& builder, const KernelSpec& spec, const std::array<Array, 2>& operands,
                        const Array& output)
@@ -259,6 +280,21 @@ void lowerNarrowSquaredDifference(TensorBuilder& builder, const OperatorContext&
               builder.produce(context.op.outputs[0], memoryOrderOf(difference)));
 }
 
+bool scalesBytesAsItSubtracts(const OperatorContext& context)
+{
+    return bitsOf(context.input().type) == 8 && !context.settings.conservative;
+}
+
+void lowerScaledSquaredDifference(TensorBuilder& builder, const OperatorContext& context)
+{
+    KernelSpec subtraction(KernelKind::Sub);
+    scaleBothOperands(subtraction.arithmetic, context);
+    const Array left = builder.arrayOf(context.op.input(0));
+    const Array difference = apply(builder, subtraction, left, builder.arrayOf(context.op.input(1)), plainInt16);
+    applyInto(builder, KernelSpec(KernelKind::Mul, scaleOf(outputFactorOf(context))), difference, difference,
+              builder.produce(context.op.outputs[0], memoryOrderOf(difference)));
+}
+
 void lowerSquaredDifference(TensorBuilder& builder, const OperatorContext& context)
 {
     const auto scaled = [&](std::size_t position) {
@@ -291,10 +327,11 @@ std::vector<OperatorRule> elementwiseRules()
                         singleScales({0, 1}),
                         clampingActivation(),
                         {"It must not rescale by 16,384 or more; an 8-bit MUL, by 2^30.",
-                         "Calibrate the quantisation again: the output's range is tiny.", excessiveFactor}},
+                         "Calibrate the quantisation again: the output's range is tiny.", excessiveFactor},
+                        staysWithinInt32(largestResult)},
          .forms =
-             {{.description =
-                   "One elementwise kernel, with any broadcasting. int32 saturates where the reference would wrap.",
+             {{.description = "One elementwise kernel, with any broadcasting. Where the reference's int32 would wrap, "
+                              "a U55's or U65's saturates.",
                .lower = lowerBinary,
                .appliesTo = std::not_fn(wrapsProducts)},
               {.description =
@@ -304,13 +341,24 @@ std::vector<OperatorRule> elementwiseRules()
          .isPointwise = true,
          .kernel = kernelOfOneOperand},
         {.codes = {OpCode::Maximum, OpCode::Minimum},
-         .forms = {{"One elementwise kernel on the stored values.",
+         .forms = {{"For int32, one elementwise kernel.",
+                    {sharedType({Int32}, {0, 1})},
+                    lowerExtremum,
+                    hasInt32Kernels,
+                    hasInt32Input},
+                   {"One elementwise kernel on the stored values.",
                     {sharedType(quantisedTypes(), {0, 1})},
                     lowerExtremum}},
          .isPointwise = true},
         {.codes = {OpCode::SquaredDifference},
-         .conditions = {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf)},
-         .forms = {{.description = "For int8, four or five kernels, in 16 bits.",
+         .conditions = {sharedType(quantisedTypes(), {0, 1}), singleScales({0, 1}), moderateFactor(outputFactorOf),
+                        staysWithinInt32(largestResult)},
+         .forms = {{.description = "For 8-bit data, unless `--conservative`, a subtraction that scales both operands, "
+                                   "and a multiplication.",
+                    .lower = lowerScaledSquaredDifference,
+                    .needs = hasSymmetricOperands,
+                    .appliesTo = scalesBytesAsItSubtracts},
+                   {.description = "For int8, four or five kernels, in 16 bits.",
                     .lower = lowerNarrowSquaredDifference,
                     .appliesTo = hasInt8Inputs},
                    {.description = "Seven kernels, in 32 bits.", .lower = lowerSquaredDifference}},

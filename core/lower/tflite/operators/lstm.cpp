@@ -2,6 +2,7 @@
 #include "lower/kernels/elementwise.h"
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
+#include "lower/tflite/operators/curves.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "lower/tflite/operators/weighted.h"
 #include "model/shapes.h"
@@ -88,15 +89,26 @@ private:
         return sums;
     }
 
+    /// The reference saturates the sum first, which only a sigmoid is not yet flat enough to hide.
+    Array curveOfSum(bool isTanh, const Array& a, const Array& b)
+    {
+        using enum program::ActivationFunction;
+        const KernelSpec curve =
+            withCurve(m_builder.capabilities(), KernelSpec(KernelKind::Add, {3, 0}), isTanh ? Tanh : Sigmoid);
+        if (isTanh) {
+            return apply(m_builder, curve, a, b, plainInt16);
+        }
+        if (!m_builder.capabilities().curvesAreTables) {
+            return apply(m_builder, curve.clampedTo({11, 32757}), a, b, plainInt16);
+        }
+        const Array sum = apply(m_builder, KernelSpec(KernelKind::Add), a, b, plainInt16);
+        return apply(m_builder, curve, sum, scalar(m_builder, 0, plainInt16), plainInt16);
+    }
+
     void make(const Group& group)
     {
-        // The reference saturates the sum before the sigmoid; this clamp after it has the same effect.
-        const KernelSpec sum(KernelKind::Add, {3, 0});
-        const KernelSpec spec = group.gates[0] == CellGate
-                                    ? sum.withFunction(program::ActivationFunction::Tanh)
-                                    : sum.withFunction(program::ActivationFunction::Sigmoid).clampedTo({11, 32757});
         const Array fromInput = product(group.fromInput, m_input);
-        const Array all = apply(m_builder, spec, fromInput, product(group.fromHidden, m_hidden), plainInt16);
+        const Array all = curveOfSum(group.gates[0] == CellGate, fromInput, product(group.fromHidden, m_hidden));
         for (int i = 0; i < std::ssize(group.gates); ++i) {
             m_made[group.gates[i]] = sliced(all, 1, {i * m_units, m_units});
         }
@@ -121,8 +133,9 @@ KernelSpec cellSum(const OperatorContext& context)
 KernelSpec cellTanh(const OperatorContext& context)
 {
     const int shift = std::ilogb(context.input(cellState).scale()) + 12;
-    return rescale({3U << std::max(shift, 0), std::max(-shift, 0)}, program::Rounding::Natural)
-        .withFunction(program::ActivationFunction::Tanh);
+    return withCurve(context.capabilities(),
+                     rescale({3U << std::max(shift, 0), std::max(-shift, 0)}, program::Rounding::Natural),
+                     program::ActivationFunction::Tanh);
 }
 
 void lowerLstm(TensorBuilder& builder, const OperatorContext& context)
@@ -212,6 +225,22 @@ Finding lstmStateFault(const OperatorContext& context)
                      "Their scales are {:g} and {:g}.", hidden.scale(), cell.scale());
 }
 
+double largestGateSum(const OperatorContext& context)
+{
+    double largest = 0;
+    for (std::size_t position = inputWeights; position < recurrentWeights + 4; ++position) {
+        const Tensor& weights = context.input(position);
+        const Tensor& data = context.input(position < recurrentWeights ? 0 : hiddenState);
+        double bias = 0;
+        for (const std::int64_t each : integersOf(context.input(gateBiases + (position - inputWeights) % 4))) {
+            bias = std::max(bias, std::abs(static_cast<double>(each)));
+        }
+        largest = std::max(largest, (128 * reachOf(data) * weights.shape[1] + bias) *
+                                        mixedFactor(data.scale(), weights.scale(), gateUnit));
+    }
+    return largest;
+}
+
 int mostLstmFeatures(const Capabilities& capabilities)
 {
     return capabilities.maxSize / 2;
@@ -251,6 +280,7 @@ std::vector<OperatorRule> lstmRules()
                singleScales({0, hiddenState, cellState}),
                {"Weights must be symmetric int8, with one moderate scale for each matrix, and biases int32.",
                 "Quantise the layer with TensorFlow's converter.", lstmWeightFault},
+               staysWithinInt32(largestGateSum),
                {Sentence("It must have at most 1,024 steps and {} features.", mostLstmFeatures),
                 "Run shorter sequences: the state carries over between inferences.", lstmSizeFault}},
               lowerLstm,

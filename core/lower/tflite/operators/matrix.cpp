@@ -50,6 +50,13 @@ void lowerConstantFullyConnected(TensorBuilder& builder, const OperatorContext& 
                  {weights[0], 1, 1, weights[1], centredValuesOf(context.input(1))}, input, output);
 }
 
+void addBiasAndScale(TensorBuilder& builder, const OperatorContext& context, const Array& sums, const Array& output)
+{
+    const Array bias = builder.arrayOf(context.op.input(2)).reshaped({output.shape.back()});
+    scaleInto(builder, apply(builder, KernelSpec(KernelKind::Add), sums, bias), scaleOf(productFactor(context)),
+              program::Rounding::Double, output, clampOf(context.op.options.activation, context.output()));
+}
+
 void lowerComputedFullyConnected(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array input = inputRowsOf(builder, context);
@@ -63,9 +70,7 @@ void lowerComputedFullyConnected(TensorBuilder& builder, const OperatorContext& 
     }
     const Array sums = builder.allocate(output.shape, plainInt32);
     multiplyVariables(builder, KernelSpec(KernelKind::ReduceSum), input, weights, sums);
-    const Array bias = builder.arrayOf(context.op.input(2)).reshaped({output.shape.back()});
-    scaleInto(builder, apply(builder, KernelSpec(KernelKind::Add), sums, bias), scaleOf(productFactor(context)),
-              program::Rounding::Double, output, clamp);
+    addBiasAndScale(builder, context, sums, output);
 }
 
 /// `right` is [..., N, K], over a constant. Each of its matrices is the filter of the rows that meet it.
@@ -120,6 +125,40 @@ void lowerComputedMatmul(TensorBuilder& builder, const OperatorContext& context)
     multiplyVariables(builder, KernelSpec(KernelKind::ReduceSum, scaleOf(productFactor(context))), left, right, output);
 }
 
+/// The reference scales sums of int16 by a multiplier of 15 bits.
+KernelSpec nativeProductOf(const OperatorContext& context)
+{
+    const double factor = productFactor(context);
+    return context.input().type == DataType::Int16
+               ? KernelSpec(KernelKind::MatrixProduct, scaleOf(reference::quantiseMultiplier16(factor)),
+                            program::Rounding::Natural)
+               : KernelSpec(KernelKind::MatrixProduct, scaleOf(factor));
+}
+
+void lowerNativeMatmul(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array left = matricesOf(builder, context, 0);
+    const Array right = matricesOf(builder, context, 1);
+    builder.define(context.op.outputs[0], multiplyNatively(builder, nativeProductOf(context), left, right,
+                                                           context.output().shape, formatOf(context.output())));
+}
+
+void lowerNativeFullyConnected(TensorBuilder& builder, const OperatorContext& context)
+{
+    const Array input = inputRowsOf(builder, context);
+    const Array weights = builder.arrayOf(context.op.input(1));
+    const Shape shape = {input.shape[0], weights.shape[0]};
+    const ValueRange clamp = clampOf(context.op.options.activation, context.output());
+    if (!context.has(2)) {
+        builder.define(context.op.outputs[0], multiplyNatively(builder, nativeProductOf(context).clampedTo(clamp),
+                                                               input, weights, shape, formatOf(context.output())));
+        return;
+    }
+    addBiasAndScale(builder, context,
+                    multiplyNatively(builder, KernelSpec(KernelKind::MatrixProduct), input, weights, shape, plainInt32),
+                    outputRowsOf(builder, context, input.shape));
+}
+
 /// The number of products in each sum.
 int productDepthOf(const OperatorContext& context)
 {
@@ -151,6 +190,39 @@ Condition variableProduct()
             "Quantise the product to int8, or split it.", variableProductFault};
 }
 
+double largestProduct(const OperatorContext& context)
+{
+    return reachOf(context.input(0)) * reachOf(context.input(1)) * productDepthOf(context) * productFactor(context);
+}
+
+Finding nativeProductFault(const OperatorContext& context)
+{
+    const bool isBatched = context.op.code == OpCode::BatchMatmul;
+    const DataType type = context.input().type;
+    if (type != context.input(1).type || (type != DataType::Int8 && !isBatched)) {
+        return fmt::format("They are {} and {}.", nameOf(type), nameOf(context.input(1).type));
+    }
+    if (!isBatched && context.has(2) && context.input(2).type != DataType::Int32) {
+        return fmt::format("The bias is {}.", nameOf(context.input(2).type));
+    }
+    const Shape& shape = context.output().shape;
+    const int matrices = isBatched ? productOf(shape, 0, static_cast<int>(shape.size()) - 2) : 1;
+    return findingIf(matrices > mostKernelsPerOperator || productDepthOf(context) > 32768,
+                     "It has {} matrices, with sums over {} values.", matrices, productDepthOf(context));
+}
+
+Condition nativeProduct()
+{
+    return {"The operands must both be int8, or int16 in a BATCH_MATMUL, in at most 4,096 matrices, and each sum over "
+            "at most 32,768 values.",
+            "Quantise the product to int8, or split it.", nativeProductFault};
+}
+
+bool expandsProducts(const Capabilities& capabilities)
+{
+    return capabilities.has(KernelKind::ReduceSum) && !capabilities.has(KernelKind::MatrixProduct);
+}
+
 Condition shortRows()
 {
     return {Sentence("Rows of the operands and of the result must have at most {} values.", &Capabilities::maxSize),
@@ -180,10 +252,16 @@ OperatorRule fullyConnectedRule()
                    .conditions = ifConstant,
                    .lower = lowerConstantFullyConnected,
                    .appliesTo = hasConstantWeights},
+                  {.description = "With computed weights, the NPU's own matrix product. A bias is added in 32 bits.",
+                   .conditions = {nativeProduct(), oneScale, matrixOperands.factorCondition(),
+                                  staysWithinInt32(largestProduct)},
+                   .lower = lowerNativeFullyConnected,
+                   .needs = needsKernels({KernelKind::MatrixProduct}),
+                   .appliesTo = std::not_fn(hasConstantWeights)},
                   {.description = "With computed weights, as BATCH_MATMUL.",
                    .conditions = {variableProduct(), oneScale, matrixOperands.factorCondition()},
                    .lower = lowerComputedFullyConnected,
-                   .needs = needsKernels({KernelKind::ReduceSum}),
+                   .needs = expandsProducts,
                    .appliesTo = std::not_fn(hasConstantWeights)}}};
 }
 
@@ -202,16 +280,21 @@ OperatorRule batchMatmulRule()
     return {
         .codes = {OpCode::BatchMatmul},
         .conditions = {sharedType({DataType::Int8, DataType::Int16}), singleScales({0, 1}), shortRows(), shortSums,
-                       moderateFactor(productFactor)},
+                       moderateFactor(productFactor), staysWithinInt32(largestProduct)},
         .forms = {{.description = "A 1x1 convolution for each matrix of a constant int8 right operand.",
                    .lower = lowerConstantMatmul,
                    .appliesTo = hasConstantMatrix},
+                  {.description = "The NPU's own matrix product, for each matrix. An operand's producer transposes it "
+                                  "if need be, and attention is made a few rows at a time, for all its heads.",
+                   .conditions = {nativeProduct()},
+                   .lower = lowerNativeMatmul,
+                   .needs = needsKernels({KernelKind::MatrixProduct})},
                   {.description = "A multiplication and a sum for each row or column of the result, whichever are "
                                   "fewer. Attention goes from its first product to its second in tiles of one head's "
                                   "rows, if only a SOFTMAX, tables, additions and multiplications lie between.",
                    .conditions = {variableProduct()},
                    .lower = lowerComputedMatmul,
-                   .needs = needsKernels({KernelKind::ReduceSum})}}};
+                   .needs = expandsProducts}}};
 }
 
 } // namespace

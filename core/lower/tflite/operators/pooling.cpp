@@ -4,6 +4,7 @@
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
+#include "lower/tflite/operators/weighted.h"
 
 #include <algorithm>
 #include <bit>
@@ -147,11 +148,12 @@ bool averageOverBorder(TensorBuilder& builder, const OperatorContext& context, A
     const auto bordered = builder.borderOf(input);
     const int count = context.op.options.filterHeight * context.op.options.filterWidth;
     if (!bordered || isPaddedPool(context) || count > context.capabilities().maxFilterArea ||
-        (input.elementBytes > 1 && bordered->fill != 0)) {
+        isWiderThanKnown(context, poolWindow(context)) || (input.elementBytes > 1 && bordered->fill != 0)) {
         return false;
     }
-    Compute kernel = summingKernel(poolWindow(context), input.shape[3], {input.format.type, bordered->fill},
-                                   input.format.raw(), {std::int64_t{count} * bordered->fill, dividingScale(count)});
+    Compute kernel =
+        summingKernel(poolWindow(context), input.shape[3], {input.format.type, bordered->fill}, input.format.raw(),
+                      {std::int64_t{count} * bordered->fill, dividingScale(context.capabilities(), count)});
     kernel.arithmetic.activation.minimum = poolClamp(context).lowest;
     kernel.arithmetic.activation.maximum = poolClamp(context).highest;
     if (!foldBorder(builder, kernel, input, context.output().shape, [](int) { return true; })) {
@@ -165,7 +167,8 @@ void lowerAveragePool(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array input = builder.arrayOf(context.op.input(0));
     if (!averageOverBorder(builder, context, input)) {
-        const program::Scale scale = dividingScale(context.op.options.filterHeight * context.op.options.filterWidth);
+        const program::Scale scale =
+            dividingScale(context.capabilities(), context.op.options.filterHeight * context.op.options.filterWidth);
         Compute kernel = poolKernel(context, rescale(scale, program::Rounding::Natural));
         builder.define(context.op.outputs[0],
                        slideChannelwise(builder, std::move(kernel), input, context.output().shape));
@@ -180,9 +183,15 @@ Condition poolFits(KernelKind kind)
     });
 }
 
-Condition exactDivision(const char* rule, bool (*isExact)(const OperatorContext&, int count))
+/// Of int16 values, for the multiplier of dividingScale().
+int fewestInexact(const Capabilities& capabilities)
 {
-    return {rule, "Use VALID padding, or a smaller window.", [isExact](const OperatorContext& context) {
+    return 1 << (capabilities.multiplierBits - 17);
+}
+
+Condition exactDivision(Sentence rule, bool (*isExact)(const OperatorContext&, int count))
+{
+    return {std::move(rule), "Use VALID padding, or a smaller window.", [isExact](const OperatorContext& context) {
                 const int count = context.op.options.filterHeight * context.op.options.filterWidth;
                 return findingIf(!isExact(context, count), "Its window holds {} values.", count);
             }};
@@ -193,9 +202,11 @@ Condition exactDivision(const char* rule, bool (*isExact)(const OperatorContext&
 std::vector<OperatorRule> poolingRules()
 {
     const std::vector<Condition> shared = {sharedType(quantisedTypes()), singleScales(), clampingActivation()};
-    const Condition exactScale = exactDivision(
-        "For an exact division, an int16 window must hold fewer than 32,768 values.",
-        [](const OperatorContext& context, int count) { return bitsOf(context.input().type) < 16 || count < 32768; });
+    const Condition exactScale =
+        exactDivision(Sentence("For an exact division, an int16 window must hold fewer than {} values.", fewestInexact),
+                      [](const OperatorContext& context, int count) {
+                          return bitsOf(context.input().type) < 16 || count < fewestInexact(context.capabilities());
+                      });
     const Condition exactMap = exactDivision(
         "For an exact division, a large padded window must hold at most a few thousand values.",
         [](const OperatorContext& context, int) { return DivisorMap(context).isExact(bitsOf(context.input().type)); });

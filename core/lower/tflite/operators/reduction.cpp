@@ -22,6 +22,12 @@ double sumFactorOf(const OperatorContext& context)
     return double{context.input().scale()} / context.output().scale();
 }
 
+double largestSum(const OperatorContext& context)
+{
+    return reachOf(context.input()) * sumFactorOf(context) *
+           (context.op.code == OpCode::Mean ? 1 : static_cast<double>(reducedCount(context)));
+}
+
 Requantisation requantisationOf(const OperatorContext& context)
 {
     const reference::Multiplier factor = reference::quantiseMultiplier(sumFactorOf(context));
@@ -45,12 +51,12 @@ void lowerExtreme(TensorBuilder& builder, const OperatorContext& context)
     builder.define(context.op.outputs[0], reduceExtreme(builder, input, reducedAxes(context.operands()), isLeast));
 }
 
+template <auto Search>
 void lowerSearch(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array input = builder.arrayOf(context.op.input(0)).raw();
-    builder.define(context.op.outputs[0],
-                   indexOfExtreme(builder, input, reducedAxes(context.operands()), context.op.code == OpCode::ArgMin,
-                                  bitsOf(context.output().type) / 8));
+    builder.define(context.op.outputs[0], Search(builder, input, reducedAxes(context.operands()),
+                                                 context.op.code == OpCode::ArgMin, bitsOf(context.output().type) / 8));
 }
 
 /// Adds that axes are constant, and that at most `most` values go into each result.
@@ -87,24 +93,35 @@ std::vector<OperatorRule> reductionRules()
         }};
     return {
         {.codes = {Mean, Sum},
-         .forms = {{"A depthwise convolution with weights of 1, over any axes; over the last axis, a 1x1 convolution. "
-                    "A large "
-                    "window is summed in steps and rounded once.",
-                    reductionConditions(
-                        {sharedType(quantisedTypes()), singleScales(), moderateFactor(sumFactorOf), narrowSums},
-                        [](const Capabilities&) { return 1 << 23; }),
-                    lowerSum, needsKernels({KernelKind::ReduceSum})}}},
+         .forms =
+             {{"A depthwise convolution with weights of 1, over any axes; over the last axis, a 1x1 convolution. "
+               "A large window is summed in steps and rounded once. A U85 has pools that do the same without weights.",
+               reductionConditions({sharedType(quantisedTypes()), singleScales(), moderateFactor(sumFactorOf),
+                                    narrowSums, staysWithinInt32(largestSum)},
+                                   [](const Capabilities&) { return 1 << 23; }),
+               lowerSum, needsKernels({KernelKind::ReduceSum})}}},
         {.codes = {ReduceMax, ReduceMin, ReduceAny, ReduceAll},
-         .forms = {{"A max pool, over any axes. For a minimum, the values are complemented before and after.",
+         .forms = {{"For int32, a max or min pool, over any axes.",
+                    reductionConditions({sharedType({DataType::Int32})}, &Capabilities::maxPoolArea), lowerExtreme,
+                    hasInt32Kernels, hasInt32Input},
+                   {"A max pool, over any axes. For a minimum, a min pool on a U85; otherwise the values are "
+                    "complemented before and after.",
                     reductionConditions(
                         {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Bool})},
                         &Capabilities::maxPoolArea),
                     lowerExtreme}}},
         {.codes = {ArgMax, ArgMin},
-         .forms = {{"A max pool over keys that join value and position, along any axis.",
-                    reductionConditions({inputType(quantisedTypes()), wideIndices},
-                                        [](const Capabilities&) { return 32767; }),
-                    lowerSearch}}},
+         .conditions =
+             reductionConditions({inputType(quantisedTypes()), wideIndices}, [](const Capabilities&) { return 32767; }),
+         .forms =
+             {{"One pool that finds the position, along any axis. For a minimum, the values are complemented first.",
+               {},
+               lowerSearch<indexByPool>,
+               needsKernels({KernelKind::ArgMaxX})},
+              {"A max pool over keys that join value and position, along any axis.",
+               {},
+               lowerSearch<indexOfExtreme>,
+               std::not_fn(needsKernels({KernelKind::ArgMaxX}))}}},
     };
 }
 

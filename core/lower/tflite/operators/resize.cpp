@@ -1,6 +1,7 @@
 #include "lower/arrays/filters.h"
 #include "lower/kernels/elementwise.h"
 #include "lower/kernels/gather.h"
+#include "lower/kernels/resizing.h"
 #include "lower/kernels/window.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
@@ -172,7 +173,8 @@ void blendPairs(TensorBuilder& builder, const std::array<BlendsAlongAxis, 2>& ax
     kernel.window = {{.taps = filter.height, .stride = pairs[0].input.step, .padBefore = -pairs[0].input.first},
                      {.taps = filter.width, .stride = pairs[1].input.step, .padBefore = -pairs[1].input.first}};
     if (!isCopy) {
-        kernel.records.assign(filter.outputs, {0, dividingScale(axes[0].whole * axes[1].whole)});
+        kernel.records.assign(filter.outputs,
+                              {0, dividingScale(builder.capabilities(), axes[0].whole * axes[1].whole)});
         kernel.filter = shareFilter(std::move(filter));
     }
     slideWindow(builder, kernel, input, sliced(sliced(output, 1, pairs[0].output), 2, pairs[1].output));
@@ -226,7 +228,8 @@ void lowerBilinearByAveraging(TensorBuilder& builder, const OperatorContext& con
     for (int done = 2; done < factor; done *= 2) {
         input = doubled(builder, input);
     }
-    Compute kernel = rescale(dividingScale(factor * factor), Rounding::Natural).kernel(input.format, input.format);
+    Compute kernel = rescale(dividingScale(builder.capabilities(), factor * factor), Rounding::Natural)
+                         .kernel(input.format, input.format);
     kernel.window = {{.taps = factor}, {.taps = factor}};
     slideDoubled(builder, kernel, input, builder.produce(context.op.outputs[0]));
 }
@@ -245,6 +248,70 @@ void lowerBilinearByPhases(TensorBuilder& builder, const OperatorContext& contex
     builder.define(context.op.outputs[0], broadcast(builder.separable(result), shape));
 }
 
+/// Whether the reference, which blends uint8 in float, gives what exact sums do.
+bool blendsExactly(const OperatorContext& context, const BlendsAlongAxis& rows, const BlendsAlongAxis& columns)
+{
+    const bool tipsTies = context.input().type == DataType::UInt8 && rows.whole * columns.whole > 1 &&
+                          (ResizeAxis(context, 1).driftsInFloat() || ResizeAxis(context, 2).driftsInFloat());
+    return rows.isExact && columns.isExact && !tipsTies &&
+           rows.whole * columns.whole <= context.capabilities().maxWeight + 1;
+}
+
+/// Nothing if the hardware cannot step through the input as the reference does.
+std::optional<program::ResizeAxis> nativeAxisOf(const OperatorContext& context, int dimension)
+{
+    const ResizeAxis axis(context, dimension);
+    const int inputs = axis.inputs - axis.ends;
+    const int outputs = axis.outputs - axis.ends;
+    if (axis.inputs == 1) {
+        return program::ResizeAxis{};
+    }
+    if (context.op.code == OpCode::ResizeBilinear) {
+        const auto step = static_cast<int>((std::int64_t{blendUnit} * inputs + outputs / 2) / outputs);
+        return fittedResizeAxis(context.capabilities(),
+                                {blendUnit, step, axis.isHalfPixel ? (step / 2) - blendUnit / 2 : 0, axis.inputs},
+                                axis.outputs);
+    }
+    // The reference works in float, and may round a tie the other way.
+    const std::vector<int> wanted = nearestAlong(context, dimension);
+    const int common = std::gcd(inputs, outputs);
+    const int offset = ((axis.isHalfPixel ? inputs : 0) - (context.op.options.alignCorners ? 0 : outputs)) / common;
+    for (const int nudge : {0, -1, 1}) {
+        const auto fitted =
+            fittedResizeAxis(context.capabilities(),
+                             {2 * outputs / common, 2 * inputs / common, offset + nudge, axis.inputs}, axis.outputs);
+        if (fitted && nearestInputsOf(*fitted, axis.outputs) == wanted) {
+            return fitted;
+        }
+    }
+    return std::nullopt;
+}
+
+/// A lone pixel, or one that stays, is better left to its readers.
+bool suitsNativeResize(const OperatorContext& context)
+{
+    const Shape& input = context.input().shape;
+    const Shape& output = context.output().shape;
+    const int longest = std::max(std::ranges::max(input), std::ranges::max(output));
+    if (bitsOf(context.input().type) > 16 || input[1] * input[2] == 1 || input == output ||
+        longest > context.capabilities().maxSize || input[0] > mostKernelsPerOperator) {
+        return false;
+    }
+    const bool blendsInFloat = context.op.code == OpCode::ResizeBilinear && context.input().type == DataType::UInt8;
+    return nativeAxisOf(context, 1) && nativeAxisOf(context, 2) &&
+           (!blendsInFloat ||
+            blendsExactly(context, BlendsAlongAxis(ResizeAxis(context, 1)), BlendsAlongAxis(ResizeAxis(context, 2))));
+}
+
+void lowerNativeResize(TensorBuilder& builder, const OperatorContext& context)
+{
+    const auto kind = context.op.code == OpCode::ResizeBilinear ? program::KernelKind::ResizeBilinear
+                                                                : program::KernelKind::ResizeNearest;
+    const Array input = builder.arrayOf(context.op.input(0));
+    resizeInto(builder, kind, {nativeAxisOf(context, 1).value(), nativeAxisOf(context, 2).value()}, input,
+               builder.produce(context.op.outputs[0]));
+}
+
 Finding irregularBlend(const OperatorContext& context)
 {
     const BlendsAlongAxis rows(ResizeAxis(context, 1));
@@ -254,10 +321,7 @@ Finding irregularBlend(const OperatorContext& context)
     const Capabilities& capabilities = context.capabilities();
     const bool shrinksFast =
         input[1] > capabilities.maxStride * output[1] || input[2] > capabilities.maxStride * output[2];
-    const bool tipsTies = context.input().type == DataType::UInt8 && rows.whole * columns.whole > 1 &&
-                          (ResizeAxis(context, 1).driftsInFloat() || ResizeAxis(context, 2).driftsInFloat());
-    return findingIf(!rows.isExact || !columns.isExact || tipsTies ||
-                         rows.whole * columns.whole > capabilities.maxWeight + 1 || shrinksFast ||
+    return findingIf(!blendsExactly(context, rows, columns) || shrinksFast ||
                          std::ssize(rows.pairs()) * std::ssize(columns.pairs()) * input[0] > 256 ||
                          input[3] > capabilities.maxSize,
                      "It turns {} into {}.", formatShape(input), formatShape(output));
@@ -280,7 +344,13 @@ std::vector<OperatorRule> resizeRules()
     return {
         {.codes = {OpCode::ResizeNearestNeighbor},
          .conditions = {constantInputs("The size", {1})},
-         .forms = {{.description =
+         .forms = {{.description = Sentence("For 8 or 16 bits, one RESIZE at any ratio that shrinks less than {} "
+                                            "times, if it picks the reference's pixels.",
+                                            &Capabilities::maxResizeShrink),
+                    .lower = lowerNativeResize,
+                    .needs = needsKernels({program::KernelKind::ResizeNearest}),
+                    .appliesTo = suitsNativeResize},
+                   {.description =
                         "The hardware's doubling while both factors are even, and strided copies for the rest.",
                     .conditions = {fewCopies},
                     .lower = lowerNearestByDoubling,
@@ -289,7 +359,14 @@ std::vector<OperatorRule> resizeRules()
                    {.description = "Strided copies.", .conditions = {fewCopies}, .lower = lowerNearestByCopies}}},
         {.codes = {OpCode::ResizeBilinear},
          .conditions = {sharedType(quantisedTypes()), constantInputs("The size", {1})},
-         .forms = {{.description =
+         .forms = {{.description = Sentence(
+                        "One RESIZE at any ratio that shrinks less than {} times. For uint8, which the reference "
+                        "blends in float, only where each output lies a multiple of 1/16 of a pixel from the inputs.",
+                        &Capabilities::maxResizeShrink),
+                    .lower = lowerNativeResize,
+                    .needs = needsKernels({program::KernelKind::ResizeBilinear}),
+                    .appliesTo = suitsNativeResize},
+                   {.description =
                         "For a factor of 2, 4 or 8 without half-pixel centres, doubling and an average pool.",
                     .conditions = {regular},
                     .lower = lowerBilinearByAveraging,

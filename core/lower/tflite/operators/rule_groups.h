@@ -15,6 +15,7 @@ namespace weir::lower::tflite {
 [[nodiscard]] std::vector<OperatorRule> divisionRules();
 [[nodiscard]] std::vector<OperatorRule> activationRules();
 [[nodiscard]] std::vector<OperatorRule> logicRules();
+[[nodiscard]] std::vector<OperatorRule> castRules();
 [[nodiscard]] std::vector<OperatorRule> softmaxRules();
 [[nodiscard]] std::vector<OperatorRule> resizeRules();
 [[nodiscard]] std::vector<OperatorRule> paddingRules();

@@ -1,3 +1,4 @@
+#include "lower/kernels/elementwise.h"
 #include "lower/kernels/gather.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
@@ -36,7 +37,30 @@ void lowerSplit(TensorBuilder& builder, const OperatorContext& context)
     }
 }
 
-/// A GATHER or GATHER_ND as positions along one dimension of its input, reshaped so that batches come first.
+/// A GATHER or GATHER_ND as one along a single dimension of its input, reshaped so that batches come first.
+struct GatherShape {
+    Shape shape;
+    int dimension;
+    int first; ///< Of the input's axes that make up that dimension.
+    int axes;
+
+    explicit GatherShape(const OperatorContext& context)
+    {
+        const Shape& input = context.input().shape;
+        const bool isNd = context.op.code == OpCode::GatherNd;
+        first = isNd ? 0 : Operands::resolveAxis(context.op.options.axis, input.size());
+        axes = isNd ? context.input(1).shape.back() : 1;
+        const int given = context.op.options.batchDims;
+        const int batchAxes = given + (given < 0 ? static_cast<int>(context.input(1).shape.size()) : 0);
+        shape = {productOf(input, 0, batchAxes)};
+        shape.insert(shape.end(), input.begin() + batchAxes, input.begin() + first);
+        dimension = static_cast<int>(shape.size());
+        shape.push_back(productOf(input, first, first + axes));
+        shape.insert(shape.end(), input.begin() + first + axes, input.end());
+    }
+};
+
+/// The same, with its constant positions along that dimension.
 struct GatherPositions {
     Shape shape;
     int dimension;
@@ -45,17 +69,9 @@ struct GatherPositions {
     explicit GatherPositions(const OperatorContext& context)
     {
         const Shape& input = context.input().shape;
-        const bool isNd = context.op.code == OpCode::GatherNd;
-        const int first = isNd ? 0 : Operands::resolveAxis(context.op.options.axis, input.size());
-        const int axes = isNd ? context.input(1).shape.back() : 1;
-        const int given = context.op.options.batchDims;
-        const int batchAxes = given + (given < 0 ? static_cast<int>(context.input(1).shape.size()) : 0);
-        shape = {productOf(input, 0, batchAxes)};
-        shape.insert(shape.end(), input.begin() + batchAxes, input.begin() + first);
-        dimension = static_cast<int>(shape.size());
-        shape.push_back(productOf(input, first, first + axes));
-        shape.insert(shape.end(), input.begin() + first + axes, input.end());
-
+        const auto [whole, gathered, first, axes] = GatherShape(context);
+        shape = whole;
+        dimension = gathered;
         const std::vector<std::int64_t> indices = integersOf(context.input(1));
         const std::size_t count = indices.size() / axes / shape[0];
         positions.assign(shape[0], std::vector<int>(count));
@@ -82,6 +98,59 @@ void lowerGather(TensorBuilder& builder, const OperatorContext& context)
     }
 }
 
+/// As int32, with one for each result.
+Array computedIndicesOf(TensorBuilder& builder, const OperatorContext& context, const GatherShape& gather)
+{
+    Array indices = builder.arrayOf(context.op.input(1)).raw();
+    if (indices.elementBytes != 4) {
+        indices =
+            indices.elementBytes < 4 ? widened(builder, indices) : builder.packed(lowPartsOf(indices, plainInt32));
+    }
+    if (gather.axes == 1) {
+        return indices;
+    }
+    std::vector<std::int64_t> strides(gather.axes);
+    for (int axis = 0; axis < gather.axes; ++axis) {
+        strides[axis] = productOf(context.input().shape, axis + 1, gather.axes);
+    }
+    const int count = static_cast<int>(indices.elements() / gather.axes);
+    const Array terms = apply(builder, KernelSpec(program::KernelKind::Mul), indices.reshaped({count, gather.axes}),
+                              builder.constant(strides, {gather.axes}, plainInt32));
+    Array sums = builder.allocate({count, 1}, plainInt32);
+    applyPerPixel(builder, KernelSpec(program::KernelKind::ReduceSum).kernel(plainInt32, plainInt32), terms, sums);
+    return sums;
+}
+
+void lowerComputedGather(TensorBuilder& builder, const OperatorContext& context)
+{
+    const GatherShape gather(context);
+    const Shape& shape = gather.shape;
+    const Array table = builder.arrayOf(context.op.input(0))
+                            .reshaped({shape[0], productOf(shape, 1, gather.dimension), shape[gather.dimension],
+                                       productOf(shape, gather.dimension + 1, static_cast<int>(shape.size()))});
+    const Array indices = computedIndicesOf(builder, context, gather);
+    builder.define(
+        context.op.outputs[0],
+        lookedUp(builder, table, indices.reshaped({shape[0], static_cast<int>(indices.elements() / shape[0])})));
+}
+
+int mostIndices(const Capabilities& capabilities)
+{
+    return capabilities.maxSize - 1;
+}
+
+Finding unusableIndices(const OperatorContext& context)
+{
+    const Tensor& indices = context.input(1);
+    const GatherShape gather(context);
+    const bool isSigned =
+        indices.type == DataType::Int16 || indices.type == DataType::Int32 || indices.type == DataType::Int64;
+    const std::int64_t most =
+        std::max<std::int64_t>(gather.shape[0], indices.elements() / gather.axes / gather.shape[0]);
+    return findingIf(!isSigned || most > mostIndices(context.capabilities()), "They are {}, of the shape {}.",
+                     nameOf(indices.type), formatShape(indices.shape));
+}
+
 Finding scatteredIndices(const OperatorContext& context)
 {
     std::size_t runs = 0;
@@ -105,13 +174,20 @@ std::vector<OperatorRule> slicingRules()
         {.codes = {OpCode::SplitV}, .forms = {{view, {constantInputs("Sizes and the axis", {1, 2})}, lowerSplit}}},
         {.codes = {OpCode::Unpack}, .forms = {{view, {}, lowerSplit}}},
         {.codes = {OpCode::Gather, OpCode::GatherNd},
-         .forms = {{"A view or a copy for each evenly spaced run of indices; on the last axis, a 1x1 convolution.",
-                    {{"Indices must be constant.",
-                      "Do the look-up in the application, or keep it at an end of the model.",
-                      constantInputs("", {1}).check},
-                     {"The indices must form at most 512 evenly spaced runs.", "Gather in several steps.",
-                      scatteredIndices}},
-                    lowerGather}}},
+         .forms =
+             {{"With computed indices, one indexed DMA. An index that is out of range leaves its slice unwritten, "
+               "where the reference reports an error.",
+               {{Sentence("Indices must be int16, int32 or int64, in at most {0} batches of at most {0}.", mostIndices),
+                 "Gather in several steps.", unusableIndices}},
+               lowerComputedGather,
+               [](const Capabilities& all) { return all.hasIndexedDma; },
+               [](const OperatorContext& context) { return !context.input(1).isConstant(); }},
+              {"A view or a copy for each evenly spaced run of indices; on the last axis, a 1x1 convolution.",
+               {{"Indices must be constant.", "Do the look-up in the application, or keep it at an end of the model.",
+                 constantInputs("", {1}).check},
+                {"The indices must form at most 512 evenly spaced runs.", "Gather in several steps.",
+                 scatteredIndices}},
+               lowerGather}}},
     };
 }
 

@@ -71,13 +71,44 @@ private:
     std::map<std::int64_t, Array> m_preloaded;
 };
 
+/// A pool takes as long over one channel as over `channels`. So each of many rows is first seen as a few stretches of
+/// about that many classes, which may overlap, and this gives their maximum.
+Array foldedClasses(Builder& builder, const Array& rows)
+{
+    constexpr std::int64_t fewestElementsToFold = 1024;
+    const int channels = builder.capabilities().granularity.channels;
+    const int classes = rows.shape[1];
+    Slice best{.count = 1, .step = 0}; // Of the stretches' beginnings.
+    const auto depthOf = [&](Slice stretches) { return classes - (stretches.count - 1) * stretches.step; };
+    const auto costOf = [&](Slice stretches) {
+        return (stretches.count > 1 ? std::max(stretches.count, 4) * ceilDiv(depthOf(stretches), channels) : 0) +
+               depthOf(stretches);
+    };
+    for (int step = 2; step <= 4 * channels && 2 * step <= classes; ++step) {
+        const Slice stretches{0, classes / step, step};
+        best = costOf(stretches) < costOf(best) ? stretches : best;
+    }
+    if (best.count == 1 || rows.elements() < fewestElementsToFold || !builder.capabilities().has(KernelKind::SumPool)) {
+        return rows;
+    }
+    const Bytes bytes = rows.elementBytes;
+    const Array image = withDimensions(
+        rows, {{}, dimensionsOf(rows)->front(), {{best.count, best.step * bytes}}, {{depthOf(best), bytes}}});
+    Array folded = builder.allocateLike(rows, {rows.shape[0], depthOf(best)});
+    Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(rows.format, rows.format);
+    kernel.window.x.taps = best.count;
+    slideWindow(builder, kernel, image, folded.reshaped({1, rows.shape[0], 1, depthOf(best)}));
+    return folded;
+}
+
 Array maximumOfClasses(Builder& builder, const Array& input)
 {
     const int count = input.shape[0] * input.shape[1];
+    const Array rows = foldedClasses(builder, input.reshaped({count, input.shape[2]}));
     Array maximum = builder.allocateLike(input, {input.shape[0], input.shape[1], 1});
     Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(input.format, input.format);
-    kernel.window.x.taps = input.shape[2];
-    slideWindow(builder, kernel, input.reshaped({1, count, input.shape[2], 1}), maximum.reshaped({1, count, 1, 1}));
+    kernel.window.x.taps = rows.shape[1];
+    slideWindow(builder, kernel, rows.reshaped({1, count, rows.shape[1], 1}), maximum.reshaped({1, count, 1, 1}));
     return maximum;
 }
 
@@ -122,7 +153,7 @@ Array softmaxOfBytes(Builder& builder, const OperatorContext& context, const Arr
     const bool looksUpTwice = input.elements() >= fewestForTwoTables;
     const Array first = exponentialsOf(builder, context, input, maximum, looksUpTwice ? sumHeadroom : 0);
     const Array sum = wide.sumOfClasses(looksUpTwice ? first : wide.shiftRight(first, wide.number(sumHeadroom)));
-    if (sum.elements() <= mostRowsToPreload) {
+    if (sum.elements() <= mostRowsToPreload && builder.capabilities().maxScalarBytes < 4) {
         wide.preload({1, 4, guessOffset, guessSlope, fixedOne});
     }
     // Multiplying by this stands for both of the reference's shifts, which would each need their amount worked out.
@@ -238,16 +269,35 @@ int columnsFor(const Shape& shape)
     return width >= 4 && width <= 256 ? width : largestDivisor(count, 32);
 }
 
+/// The order in which to take the dimensions. After the NPU's own matrix products, rows are taken as they lie.
+std::vector<int> orderOfRows(const Builder& builder, const Array& array)
+{
+    std::vector<int> order = memoryOrderOf(array);
+    if (!builder.capabilities().has(KernelKind::MatrixProduct) || order.back() + 1 != array.rank()) {
+        std::ranges::sort(order);
+    }
+    return order;
+}
+
 template <Array (*Softmax)(Builder&, const OperatorContext&, const Array&)>
 void lowerSoftmax(TensorBuilder& builder, const OperatorContext& context)
 {
-    const Shape shape = withRank(context.input().shape, 1);
+    const Array source = builder.arrayOf(context.op.input(0)).reshaped(withRank(context.input().shape, 1));
+    const std::vector<int> order = orderOfRows(builder, source);
+    const Array ordered = std::ranges::is_sorted(order) ? source : transposed(source, order);
+    const Shape& shape = ordered.shape;
     const int columns = columnsFor(shape);
     const int rows = static_cast<int>(elementsOf(shape) / shape.back() / columns);
-    const Array given = builder.arrayOf(context.op.input(0)).reshaped({rows * columns, shape.back()});
+    const Array given = ordered.reshaped({rows * columns, shape.back()});
     const Array input = builder.addressable(given).reshaped({rows, columns, shape.back()});
     const Array output = Softmax(builder, context, input);
-    builder.define(context.op.outputs[0], output);
+    std::vector<int> back(order.size());
+    for (int position = 0; position < std::ssize(order); ++position) {
+        back[order[position]] = position;
+    }
+    builder.define(context.op.outputs[0], std::ranges::is_sorted(order)
+                                              ? output
+                                              : transposed(builder.separable(output.reshaped(shape)), back));
     if (const TileRecipe* before = builder.tileRecipeOf(given); before && before->columns == shape.back()) {
         auto compute = [before, context](Builder& into, int matrix, Slice some) {
             const Array tile = before->compute(into, matrix, some).as(formatOf(context.input()));
@@ -298,7 +348,7 @@ Needs needsWideSteps(int tableBytes)
 {
     using enum KernelKind;
     return [=, kernels = needsKernels({ReduceSum, Clz, ShiftRight, ShiftLeft})](const Capabilities& capabilities) {
-        return kernels(capabilities) && capabilities.hasTableAfter(Add, tableBytes) &&
+        return kernels(capabilities) && (tableBytes == 4 || capabilities.hasTableAfter(Add, tableBytes)) &&
                capabilities.hasTableAfter(Sub, tableBytes);
     };
 }

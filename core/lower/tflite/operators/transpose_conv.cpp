@@ -42,6 +42,11 @@ std::vector<OperatorRule> transposeConvRules()
     std::vector<Condition> conditions = transposedOperands.conditions();
     conditions.push_back(constantInputs("The output's shape", {0}));
     conditions.push_back(filterFits(phaseFault));
+    conditions.push_back(knownFilterWidth([](const OperatorContext& context) {
+        const auto [rows, columns] = transposedAxesOf(context);
+        return program::Window{rows.windowFor({0, rows.phases()}), columns.windowFor({0, columns.phases()})};
+    }));
+
     return {
         {.codes = {OpCode::TransposeConv},
          .forms = {{"A small convolution for each phase of the stride, which may be of any size. No inserted zeros are "

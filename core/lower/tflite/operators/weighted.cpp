@@ -50,19 +50,26 @@ Finding unusableWeights(const OperatorContext& context, const WeightedOperands& 
     return std::nullopt;
 }
 
+/// Of the magnitudes, for each output channel.
+std::vector<std::int64_t> weightSumsOf(const Tensor& weights, int channelAxis)
+{
+    const std::vector<std::int16_t> values = centredValuesOf(weights);
+    const int inner = productOf(weights.shape, channelAxis + 1, static_cast<int>(weights.shape.size()));
+    std::vector<std::int64_t> sums(weights.shape[channelAxis]);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        sums[i / inner % sums.size()] += std::abs(values[i]);
+    }
+    return sums;
+}
+
 Finding overflowingSum(const OperatorContext& context, const WeightedOperands& operands)
 {
     const Tensor& weights = context.input(operands.weights);
     const Capabilities& capabilities = context.capabilities();
     const int channels = weights.shape[operands.channelAxis];
     if (weights.elements() / channels * capabilities.maxWeight > capabilities.maxWeightSum) {
-        const std::vector<std::int16_t> values = centredValuesOf(weights);
-        const int inner = productOf(weights.shape, operands.channelAxis + 1, static_cast<int>(weights.shape.size()));
-        std::vector<std::int64_t> sums(channels);
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            sums[i / inner % channels] += std::abs(values[i]);
-        }
-        if (const std::int64_t sum = std::ranges::max(sums); sum > capabilities.maxWeightSum) {
+        if (const std::int64_t sum = std::ranges::max(weightSumsOf(weights, operands.channelAxis));
+            sum > capabilities.maxWeightSum) {
             return fmt::format("One channel's weights add up to {}.", formatCount(sum));
         }
     }
@@ -73,6 +80,34 @@ Finding overflowingSum(const OperatorContext& context, const WeightedOperands& o
         }
     }
     return std::nullopt;
+}
+
+/// Sums that are not of 64 bits in the reference must fit 32 before they are scaled, too.
+double largestResultOf(const OperatorContext& context, const WeightedOperands& operands)
+{
+    const Tensor& weights = context.input(operands.weights);
+    const int channels = weights.shape[operands.channelAxis];
+    const std::vector<double> factors = factorsOf(context, operands);
+    const double reach = reachOf(context.input(operands.data));
+    const auto biases =
+        context.has(operands.bias) ? integersOf(context.input(operands.bias)) : std::vector<std::int64_t>(channels);
+    const auto largestWith = [&](const std::vector<double>& weightSums) {
+        double largest = 0;
+        for (int channel = 0; channel < channels; ++channel) {
+            const double bias = std::abs(static_cast<double>(biases[channel]));
+            largest =
+                std::max({largest, (reach * weightSums[channel] + bias) * factors[factors.size() == 1 ? 0 : channel],
+                          sumsIn64Bits(context, operands) ? 0 : bias});
+        }
+        return largest;
+    };
+    const double atMost =
+        largestWith(std::vector<double>(channels, 255.0 * static_cast<double>(weights.elements()) / channels));
+    if (atMost < 0x1p30) {
+        return atMost;
+    }
+    const std::vector<std::int64_t> sums = weightSumsOf(weights, operands.channelAxis);
+    return largestWith({sums.begin(), sums.end()});
 }
 
 } // namespace
@@ -104,6 +139,7 @@ std::vector<Condition> WeightedOperands::numericConditions() const
                   &Capabilities::maxWeightSum, &Capabilities::wideAccumulatorBits),
          "Split the layer along its input channels.",
          [=](const OperatorContext& context) { return overflowingSum(context, self); }},
+        staysWithinInt32([=](const OperatorContext& context) { return largestResultOf(context, self); }),
         {"With `--conservative`, an int16 layer needs an int64 bias or none.",
          "Convert the model with int64 biases, or turn the conservative setting off.",
          [=](const OperatorContext& context) {
@@ -135,6 +171,25 @@ Condition filterFits(std::function<Finding(const OperatorContext&)> fault)
 {
     return windowFits(program::KernelKind::Convolution,
                       "Use a smaller window or stride, or split the layer into several.", std::move(fault));
+}
+
+bool isWiderThanKnown(const OperatorContext& context, const program::Window& window)
+{
+    const int widest = context.capabilities().widestKnownFilter;
+    return context.settings.conservative && widest > 0 && std::max(window.y.extent(), window.x.extent()) > widest;
+}
+
+Condition knownFilterWidth(std::function<program::Window(const OperatorContext&)> windowOf)
+{
+    return {Sentence("With `--conservative`, the window must be at most {} on its longer side.",
+                     &Capabilities::widestKnownFilter),
+            "Use a smaller window, or turn the conservative setting off.",
+            [windowOf = std::move(windowOf)](const OperatorContext& context) {
+                const program::Window window = windowOf(context);
+                return findingIf(isWiderThanKnown(context, window), "It covers {}x{}.", window.y.extent(),
+                                 window.x.extent());
+            },
+            [](const Capabilities& capabilities) { return capabilities.widestKnownFilter > 0; }};
 }
 
 weights::Values centredValuesOf(const Tensor& weights)

@@ -25,6 +25,10 @@ struct WeightedOperands {
 /// The limits on a filter's window, which `fault` applies.
 [[nodiscard]] Condition filterFits(std::function<Finding(const OperatorContext&)> fault);
 
+/// With `conservative`, a filter's window is no longer than those of known streams.
+[[nodiscard]] Condition knownFilterWidth(std::function<program::Window(const OperatorContext&)> windowOf);
+[[nodiscard]] bool isWiderThanKnown(const OperatorContext& context, const program::Window& window);
+
 /// The elements of a constant, less its zero point.
 [[nodiscard]] weights::Values centredValuesOf(const Tensor& weights);
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace weir::npu::u55 {
+namespace weir::npu {
 
 /// The bytes of a box of a feature map. A brick that is partly used counts in full.
 class TouchedBytes {
@@ -19,6 +19,7 @@ public:
     /// May also hold for two that only come close, which costs time and is safe.
     [[nodiscard]] bool overlaps(const TouchedBytes& other) const;
     [[nodiscard]] bool overlaps(int region, ByteRange bytes) const;
+    [[nodiscard]] bool meetsInputsOf(const program::Kernel& kernel) const;
 
 private:
     /// The rows in one tile. Each is a row of equal runs.
@@ -38,4 +39,4 @@ private:
     Bytes m_runLength = 0;
 };
 
-} // namespace weir::npu::u55
+} // namespace weir::npu

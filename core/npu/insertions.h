@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace weir::npu::u55 {
+namespace weir::npu {
 
 /// Commands to be added to a list, by the position of the command that each goes before.
 using Insertions = std::multimap<std::size_t, program::Command>;
@@ -24,4 +24,4 @@ inline void insertAll(const Insertions& insertions, std::vector<program::Command
     }
 }
 
-} // namespace weir::npu::u55
+} // namespace weir::npu

@@ -1,17 +1,17 @@
 // The table slots are a cache in which a new table replaces whatever was used longest ago. Its load goes ahead of the
 // kernel before, so that the two overlap, unless the slots are still needed then.
 
-#include "npu/u55/table_loads.h"
+#include "npu/table_loads.h"
 
-#include "npu/u55/insertions.h"
+#include "npu/insertions.h"
 
 #include <algorithm>
 #include <limits>
 
-namespace weir::npu::u55 {
+namespace weir::npu {
 namespace {
 
-/// Which tables SHRAM holds as a stream goes on.
+/// Which tables the NPU holds as a stream goes on.
 class TableSlots {
 public:
     struct Use {
@@ -20,11 +20,13 @@ public:
         int freeSince = 0; ///< For a load: the position after the last command that needed those slots.
     };
 
+    explicit TableSlots(const TableMemory& memory) : m_slots(memory.slots), m_slotBytes(memory.slotBytes) {}
+
     Use use(ByteRange table, int position)
     {
-        const int width = static_cast<int>(table.size() / tableSlotBytes);
+        const int width = static_cast<int>(table.size() / m_slotBytes);
         Use best = {.needsLoad = true, .freeSince = std::numeric_limits<int>::max()};
-        for (int first = 0; first < tableSlots && best.needsLoad; first += width) {
+        for (int first = 0; first < std::ssize(m_slots) && best.needsLoad; first += width) {
             const std::span<const Slot> slots = std::span(m_slots).subspan(first, width);
             int freeSince = 0;
             for (const Slot& slot : slots) {
@@ -41,7 +43,7 @@ public:
     }
 
     /// The kernel at this position uses the table banks as working memory.
-    void clobber(int position) { m_slots.fill({{}, position + 1}); }
+    void clobber(int position) { std::ranges::fill(m_slots, Slot{{}, position + 1}); }
 
 private:
     struct Slot {
@@ -49,12 +51,16 @@ private:
         int neededUntil = 0;
     };
 
-    std::array<Slot, tableSlots> m_slots;
+    std::vector<Slot> m_slots;
+    Bytes m_slotBytes;
 };
 
 class TableLoader {
 public:
-    TableLoader(std::vector<program::Command>& commands, const ChipSpec& spec) : m_commands(commands), m_spec(spec) {}
+    TableLoader(std::vector<program::Command>& commands, const TableMemory& memory)
+        : m_commands(commands), m_memory(memory), m_slots(memory)
+    {
+    }
 
     void run(std::span<const TableUse> tables)
     {
@@ -64,11 +70,13 @@ public:
                 if (tables.front().command == m_position) {
                     kernel->tableSlot = slotFor(tables.front().bytes, command.note.operation);
                     tables = tables.subspan(1);
-                } else if (m_spec.sharesTableBanks()) {
+                } else if (m_memory.isShared) {
                     m_slots.clobber(m_position);
                 }
-                m_afterLastKernel = m_position + 1;
-                m_afterKernelsSinceLoad.push_back(m_afterLastKernel);
+                if (!kernel->ofm.isChained()) {
+                    m_afterLastKernel = m_position + 1;
+                    m_afterKernelsSinceLoad.push_back(m_afterLastKernel);
+                }
             } else if (command.note.purpose == program::DmaPurpose::Weights) {
                 m_firstWeightLoad.try_emplace(command.note.operation, m_position);
                 m_afterKernelsSinceLoad.clear();
@@ -80,7 +88,7 @@ public:
 private:
     int slotFor(ByteRange table, program::OperationId operation)
     {
-        const TableSlots::Use use = m_slots.use(table, m_position);
+        const TableSlots::Use use = m_slots.use(table, nextKernelEnd(m_position));
         if (!use.needsLoad) {
             return use.slot;
         }
@@ -91,7 +99,7 @@ private:
         // One kernel more must have been issued, or the load would stall the reader until the slot's last user ends.
         const int before =
             std::min(std::max(wanted, afterNextKernel(use.freeSince)), std::max(m_afterLastKernel, use.freeSince));
-        const Bytes destination = m_spec.firstTableBank * bankBytes + use.slot * tableSlotBytes;
+        const Bytes destination = m_memory.address + use.slot * m_memory.slotBytes;
         const program::Dma load = {program::constantsRegion, table.begin, program::shramRegion, destination,
                                    table.size()};
         m_loads.emplace(before,
@@ -105,22 +113,28 @@ private:
     {
         constexpr std::size_t mostKernelsAhead = 4;
         const std::vector<int>& places = m_afterKernelsSinceLoad;
-        return table.size() == tableSlotBytes || places.empty()
+        return table.size() == m_memory.slotBytes || places.empty()
                    ? m_afterLastKernel
                    : places[places.size() - std::min(places.size(), mostKernelsAhead)];
     }
 
+    /// The position of the next kernel that is alone, or the last of its chain.
+    [[nodiscard]] int nextKernelEnd(int from) const
+    {
+        const auto isEnd = [](const program::Command& one) {
+            const auto* kernel = std::get_if<program::Kernel>(&one.action);
+            return kernel != nullptr && !kernel->ofm.isChained();
+        };
+        return static_cast<int>(std::find_if(m_commands.begin() + from, m_commands.end(), isEnd) - m_commands.begin());
+    }
+
     [[nodiscard]] int afterNextKernel(int from) const
     {
-        const auto isKernel = [](const program::Command& one) {
-            return std::holds_alternative<program::Kernel>(one.action);
-        };
-        const auto next = std::find_if(m_commands.begin() + from, m_commands.end(), isKernel) - m_commands.begin();
-        return from == 0 ? 0 : std::min(static_cast<int>(next) + 1, m_position);
+        return from == 0 ? 0 : std::min(nextKernelEnd(from) + 1, m_position);
     }
 
     std::vector<program::Command>& m_commands;
-    const ChipSpec& m_spec;
+    const TableMemory& m_memory;
     TableSlots m_slots;
     Insertions m_loads;
     std::map<program::OperationId, int> m_firstWeightLoad; ///< Its position.
@@ -131,9 +145,9 @@ private:
 
 } // namespace
 
-void addTableLoads(std::vector<program::Command>& commands, std::span<const TableUse> tables, const ChipSpec& spec)
+void addTableLoads(std::vector<program::Command>& commands, std::span<const TableUse> tables, const TableMemory& memory)
 {
-    TableLoader(commands, spec).run(tables);
+    TableLoader(commands, memory).run(tables);
 }
 
-} // namespace weir::npu::u55
+} // namespace weir::npu

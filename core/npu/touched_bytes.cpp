@@ -1,8 +1,8 @@
-#include "npu/u55/touched_bytes.h"
+#include "npu/touched_bytes.h"
 
 #include <algorithm>
 
-namespace weir::npu::u55 {
+namespace weir::npu {
 
 TouchedBytes::TouchedBytes(const program::FeatureMap& map, Range rows, Range columns, Range channels)
     : m_region(map.region), m_rowStride(map.strideY)
@@ -75,4 +75,10 @@ bool TouchedBytes::overlaps(int region, ByteRange bytes) const
     return region == m_region && (m_tiles[0].hull.overlaps(bytes) || m_tiles[1].hull.overlaps(bytes));
 }
 
-} // namespace weir::npu::u55
+bool TouchedBytes::meetsInputsOf(const program::Kernel& kernel) const
+{
+    return (kernel.readsIfm() && overlaps({kernel.ifm, kernel.ifmSize()})) ||
+           (kernel.readsIfm2() && overlaps({kernel.ifm2, kernel.ifm2Size()}));
+}
+
+} // namespace weir::npu

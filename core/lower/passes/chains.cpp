@@ -1,0 +1,149 @@
+#include "lower/passes/chains.h"
+
+#include <algorithm>
+
+namespace weir::lower {
+namespace {
+
+bool isStoredPlainly(const View& output, bool conservative)
+{
+    return output.strideY > 0 && output.strideX > 0 && output.strideC == 0 &&
+           graph::storedOrderOf(output, conservative) == program::AxisOrder::Hwc;
+}
+
+class Chainer {
+public:
+    Chainer(Graph graph, const Capabilities& capabilities, bool conservative)
+        : m_graph(std::move(graph)), m_capabilities(capabilities), m_conservative(conservative),
+          m_accesses(m_graph.values.size()), m_writer(m_graph.values.size(), -1)
+    {
+        for (const Operation& operation : m_graph.operations) {
+            for (const auto& values : {graph::readsOf(operation), graph::writesOf(operation)}) {
+                std::ranges::for_each(values, [&](ValueId value) { ++m_accesses[value]; });
+            }
+        }
+    }
+
+    std::optional<Graph> run()
+    {
+        std::vector<Operation>& operations = m_graph.operations;
+        std::vector<bool> hasMoved(operations.size());
+        for (int index = 0; index < std::ssize(operations); ++index) {
+            if (const int head = headFor(operations[index]); head >= 0) {
+                operations[head].links.push_back(std::move(operations[index]));
+                operations[index] = std::move(operations[head]);
+                hasMoved[head] = true;
+            }
+            noteWrites(index);
+        }
+        if (std::ranges::count(hasMoved, true) == 0) {
+            return std::nullopt;
+        }
+        std::vector<Operation> all = std::exchange(operations, {});
+        for (std::size_t index = 0; index < all.size(); ++index) {
+            if (!hasMoved[index]) {
+                operations.push_back(std::move(all[index]));
+            }
+        }
+        return std::move(m_graph);
+    }
+
+private:
+    [[nodiscard]] const Operation& operationAt(int index) const { return m_graph.operations[OperationId{index}]; }
+
+    void noteWrites(int index)
+    {
+        const Operation& operation = operationAt(index);
+        m_lastCall = std::holds_alternative<CpuCall>(operation.work) ? index : m_lastCall;
+        for (const ValueId value : graph::writesOf(operation)) {
+            m_writer[value] = index;
+            m_lastChangeOfState = m_graph.values[value].isState ? index : m_lastChangeOfState;
+        }
+    }
+
+    /// The operation that it can be the next link of, or -1. Of two, the later has the shorter way to go.
+    [[nodiscard]] int headFor(const Operation& operation) const
+    {
+        const auto* link = std::get_if<Compute>(&operation.work);
+        if (link == nullptr || !program::isElementwise(link->arithmetic.kind) ||
+            m_graph.values[link->output.value].isState || !isStoredPlainly(link->output, m_conservative) ||
+            (m_conservative && !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
+            return -1;
+        }
+        int head = -1;
+        for (const View& input : link->inputs) {
+            if (exists(input.value) && m_writer[input.value] > std::max(head, m_lastCall) &&
+                input.size == link->output.size && isHandedOn(input) && hasRoomFor(m_writer[input.value], *link)) {
+                head = m_writer[input.value];
+            }
+        }
+        return head;
+    }
+
+    /// Whether an input is just what one kernel writes, and nothing else knows of it.
+    [[nodiscard]] bool isHandedOn(const View& input) const
+    {
+        const Value& value = m_graph.values[input.value];
+        const Compute* writer = graph::lastKernelOf(operationAt(m_writer[input.value]));
+        if (writer == nullptr || m_accesses[input.value] != 2 || exists(value.exposedAs)) {
+            return false;
+        }
+        View written = writer->output;
+        if (program::bytesOf(written.type) == program::bytesOf(input.type)) {
+            written.type = input.type;
+            written.zeroPoint = input.zeroPoint;
+        }
+        return written == input;
+    }
+
+    [[nodiscard]] bool hasRoomFor(int position, const Compute& link) const
+    {
+        const Operation& chain = operationAt(position);
+        const auto& head = std::get<Compute>(chain.work);
+        const std::vector<ValueId> inputs = graph::readsOf(chain);
+        const auto hasTable = [](const Operation& member) { return std::get<Compute>(member.work).table != nullptr; };
+        const auto isState = [&](ValueId value) { return m_graph.values[value].isState; };
+        const npu::ChainLimits& limits = m_capabilities.chains;
+        const bool isCutIntoRows = head.window.y.stride > m_capabilities.maxStride;
+        return !program::isResize(head.arithmetic.kind) && std::ssize(chain.links) + 2 <= limits.members &&
+               std::ssize(inputs) + std::ssize(graph::valuesOf(link.inputs)) - 1 <= limits.inputs &&
+               !(link.table && (hasTable(chain) || std::ranges::any_of(chain.links, hasTable))) &&
+               !(m_conservative && isCutIntoRows) &&
+               (position > m_lastChangeOfState || std::ranges::none_of(inputs, isState));
+    }
+
+    Graph m_graph;
+    const Capabilities& m_capabilities;
+    bool m_conservative;
+    IdVector<ValueId, int> m_accesses; ///< The views that read or write each value.
+    IdVector<ValueId, int> m_writer;   ///< The last so far.
+    int m_lastCall = -1;
+    int m_lastChangeOfState = -1;
+};
+
+} // namespace
+
+std::optional<Graph> withChains(const Graph& graph, const Capabilities& capabilities, bool conservative)
+{
+    return capabilities.chains.members > 1 ? Chainer(graph, capabilities, conservative).run() : std::nullopt;
+}
+
+bool mayLoseByChains(const Graph& chained, bool conservative)
+{
+    // Smaller tensors than this share of the largest are seldom in a cascade.
+    constexpr Bytes smallShareDivisor = 16;
+    Bytes largest = 0;
+    for (const Value& value : chained.values) {
+        largest = std::max(largest, value.constant ? 0 : value.bytes);
+    }
+    return std::ranges::any_of(chained.operations, [&](const Operation& operation) {
+        if (operation.links.empty()) {
+            return false;
+        }
+        const View& handed = std::get<Compute>(operation.work).output;
+        return conservative || (handed.size.height * Bytes{handed.size.width} > 1 &&
+                                chained.values[handed.value].bytes * smallShareDivisor >= largest);
+    });
+}
+
+} // namespace weir::lower

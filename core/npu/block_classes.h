@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/geometry.h"
+#include "base/units.h"
+
+#include <array>
+
+/// What the families' searches for a block share.
+namespace weir::npu {
+
+/// The size that cuts an axis into as many blocks as `block` does, but evenly.
+[[nodiscard]] constexpr int evened(int size, int block, int unit)
+{
+    return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
+}
+
+/// Along each axis a block is either whole or at the edge, so at most eight differ in cost. Calls
+/// `visit(rows, columns, channels, count)` for one of each kind.
+template <typename Visit>
+void forEachBlockClass(Extent size, Extent block, const Visit& visit)
+{
+    struct BlockClass {
+        Range outputs;
+        int count = 0;
+    };
+    const auto classesOf = [](int length, int side) -> std::array<BlockClass, 2> {
+        const int whole = length / side;
+        const int typical = whole > 2 ? side : 0; // Clear of the padding, if any block is.
+        return {{{{typical, typical + side}, whole}, {{whole * side, length}, length % side > 0 ? 1 : 0}}};
+    };
+    for (const BlockClass& rows : classesOf(size.height, block.height)) {
+        for (const BlockClass& columns : classesOf(size.width, block.width)) {
+            for (const BlockClass& channels : classesOf(size.depth, block.depth)) {
+                if (const double count = 1.0 * rows.count * columns.count * channels.count; count > 0) {
+                    visit(rows.outputs, columns.outputs, channels.outputs, count);
+                }
+            }
+        }
+    }
+}
+
+} // namespace weir::npu

@@ -1,0 +1,112 @@
+// A block dependency of n lets a kernel's first job start while n blocks of the kernel before are unwritten, its second
+// while n - 1 are, and so on. So the bytes that the first few jobs fetch are compared with those that the last few
+// blocks write, and the nearest pair that overlaps sets the limit.
+
+#include "npu/block_dependency.h"
+
+#include "npu/touched_bytes.h"
+
+namespace weir::npu {
+namespace {
+
+constexpr int mostPendingBlocks = 7;
+
+struct BlockBox {
+    Range rows;
+    Range columns;
+    Range channels;
+};
+
+std::int64_t blockCount(const program::Kernel& kernel)
+{
+    return std::int64_t{ceilDiv(kernel.size.height, kernel.block.height)} *
+           ceilDiv(kernel.size.width, kernel.block.width) * ceilDiv(kernel.size.depth, kernel.block.depth);
+}
+
+BlockBox blockAt(const program::Kernel& kernel, std::int64_t index)
+{
+    const auto takeAxis = [&](int size, int block) {
+        const int count = ceilDiv(size, block);
+        const int first = static_cast<int>(index % count) * block;
+        index /= count;
+        return Range{first, std::min(first + block, size)};
+    };
+    const Range channels = takeAxis(kernel.size.depth, kernel.block.depth);
+    const Range columns = takeAxis(kernel.size.width, kernel.block.width);
+    return {takeAxis(kernel.size.height, kernel.block.height), columns, channels};
+}
+
+Range inputsUnder(const program::WindowAxis& axis, Range outputs, int stored, program::Upscale upscale)
+{
+    const int first = std::max(outputs.begin * axis.stride - axis.padBefore, 0);
+    const int end = (outputs.end - 1) * axis.stride - axis.padBefore + axis.extent();
+    return (upscale == program::Upscale::None ? Range{first, end} : Range{first / 2, (end + 1) / 2})
+        .intersection({0, stored});
+}
+
+TouchedBytes operandOfBlock(const program::FeatureMap& map, program::Broadcast broadcast, const BlockBox& block)
+{
+    constexpr Range only = {0, 1};
+    return {map, broadcast.rows ? only : block.rows, broadcast.columns ? only : block.columns,
+            broadcast.channels ? only : block.channels};
+}
+
+/// What one job fetches of the IFM and of IFM2.
+std::array<TouchedBytes, 2> fetchedBy(const program::Kernel& kernel, int job, const JobOrder& jobs)
+{
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    const bool sums = program::sumsOverDepth(kind);
+    const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, jobs.jobDepth) : 1;
+    const std::int64_t index = std::int64_t{job / jobsPerBlock} *
+                               (sums && !jobs.countsLaterBlocks ? ceilDiv(kernel.size.depth, kernel.block.depth) : 1);
+    std::array<TouchedBytes, 2> fetched;
+    if (index >= blockCount(kernel)) {
+        return fetched;
+    }
+    const BlockBox block = blockAt(kernel, index);
+    const program::Window& window = kernel.window;
+    if (program::isResize(kind)) {
+        fetched[0] = {kernel.ifm, window.resizeY.inputsUnder(block.rows), window.resizeX.inputsUnder(block.columns),
+                      block.channels};
+    } else if (program::accumulates(kind)) {
+        const int firstChannel = job % jobsPerBlock * jobs.jobDepth;
+        const Extent input = kernel.ifmSize();
+        fetched[0] = {kernel.ifm, inputsUnder(window.y, block.rows, input.height, window.upscale),
+                      inputsUnder(window.x, block.columns, input.width, window.upscale),
+                      sums ? Range{firstChannel, std::min(firstChannel + jobs.jobDepth, input.depth)} : block.channels};
+    } else if (kernel.readsIfm()) {
+        fetched[0] = operandOfBlock(kernel.ifm, kernel.ifmBroadcast, block);
+    }
+    if (kernel.readsIfm2()) {
+        fetched[1] = program::isElementwise(kind) ? operandOfBlock(kernel.ifm2, kernel.broadcast, block)
+                                                  : TouchedBytes(kernel.ifm2, kernel.ifm2Size());
+    }
+    return fetched;
+}
+
+} // namespace
+
+int safeBlockDependency(const program::Kernel& previous, const program::Kernel& kernel, const JobOrder& jobs)
+{
+    if (previous.rearrangesOutput()) {
+        return TouchedBytes(previous.ofm, previous.ofmSize()).meetsInputsOf(kernel) ? 0 : jobs.largestDependency;
+    }
+    const std::int64_t blocks = blockCount(previous);
+    std::array<TouchedBytes, mostPendingBlocks> written;
+    for (int fromEnd = 0; fromEnd < jobs.largestDependency && fromEnd < blocks; ++fromEnd) {
+        const BlockBox block = blockAt(previous, blocks - 1 - fromEnd);
+        written[fromEnd] = TouchedBytes(previous.ofm, block.rows, block.columns, block.channels);
+    }
+    int dependency = jobs.largestDependency;
+    for (int job = 0; job < dependency; ++job) {
+        const auto [first, second] = fetchedBy(kernel, job, jobs);
+        for (int fromEnd = 0; job + fromEnd < dependency; ++fromEnd) {
+            if (first.overlaps(written[fromEnd]) || second.overlaps(written[fromEnd])) {
+                dependency = job + fromEnd;
+            }
+        }
+    }
+    return dependency;
+}
+
+} // namespace weir::npu

@@ -1,0 +1,353 @@
+// The search for a kernel's plans. Each traversal and sparsity gets the micro-block that leaves the fewest MACs idle,
+// and those whose MACs come near the quickest are searched. For a few depths and heights, bisection finds the widest
+// block that fits the buffers twice, and that and narrower ones are costed in closed form. Where the weights then hold
+// the MACs up, larger blocks that fit only once are tried, and so is the fast format.
+
+#include "npu/u85/block_search.h"
+
+#include "base/invariant.h"
+#include "npu/block_classes.h"
+#include "npu/u85/kernel_mode.h"
+#include "npu/u85/kernel_rates.h"
+#include "npu/u85/weight_order.h"
+#include "weights/fast_format.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <tuple>
+
+namespace weir::npu::u85 {
+namespace {
+
+/// The factor on the least MAC cycles up to which another traversal may still win, by fetching less.
+constexpr double macCyclesWorthSearching = 1.2;
+/// The factor on its engines' time from which a kernel counts as held up by its weights.
+constexpr double heldUpSlowdown = 1.08;
+/// The share of filling and draining that neighbouring kernels do not hide. A chain overlaps none, and pays it twice.
+constexpr double exposedLatency = 0.5;
+/// Among equals, leave the ports free for DMA.
+constexpr double trafficPenalty = 0.04;
+/// Cycles that one more byte of weights must save, for its room.
+constexpr double weightByteWorth = 0.05;
+
+/// How much of the buffers a block may take.
+enum class BufferShare : std::uint8_t {
+    Usual, ///< Half of each for a sum over depth. Any other leaves room for one more row of micro-blocks' input.
+    All,
+};
+
+/// Sizes up to `most`, ever larger, that cut an axis evenly.
+std::vector<int> sidesToTry(int size, int unit, int most)
+{
+    std::vector<int> sides;
+    const int whole = roundUp(size, unit);
+    for (int units = 1; sides.empty() || sides.back() < whole; units += std::max(1, units / 2)) {
+        const int side = evened(size, std::min(units * unit, most), unit);
+        if (sides.empty() || side > sides.back()) {
+            sides.push_back(side);
+        }
+        if (units * unit >= most) {
+            break;
+        }
+    }
+    return sides;
+}
+
+/// One block's time while the pipeline is full.
+Cycles steadyCycles(const program::Kernel& kernel, const KernelRates& rates, const BlockWork& work, Cycles fetch,
+                    double fetches)
+{
+    const Cycles mac = work.total(&BlockWork::Job::macOrWeights);
+    const Cycles output = work.outputOrTransfers;
+    // There is room for two inputs, so each must be fetched, waited for and used in two jobs' time.
+    if (!program::sumsOverDepth(kernel.arithmetic.kind)) {
+        const Cycles held = std::max(fetch, program::accumulates(kernel.arithmetic.kind) ? mac : output);
+        return std::max({fetch, mac, output, (rates.inputLatency() + held) / 2});
+    }
+    const Cycles turnaround = (fetch + fetches * rates.inputLatency() + mac) / (rates.inputCopies() < 2 ? 1 : 2);
+    if (rates.holdsTwoBlocks()) {
+        return std::max({fetch, mac, output, turnaround});
+    }
+    return std::max({fetch, mac, turnaround}) + output;
+}
+
+KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates, const Hardware& hardware)
+{
+    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
+    const int kept = rates.keptJobs();
+    KernelCost cost;
+    cost.positions = ceilDiv(kernel.size.height, kernel.block.height) * ceilDiv(kernel.size.width, kernel.block.width);
+    const double firstShare = 1.0 / ceilDiv(kernel.size.depth, kernel.block.depth);
+    std::array<PortLoad, 2> loads;
+    forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double count) {
+        const BlockWork work = rates.block(rows, columns, channels.size());
+        // Only the first block at each position fetches all its jobs.
+        Transfer inputs = work.inputs(0, false) * firstShare;
+        inputs += work.inputs(kept, false) * (1 - firstShare);
+        const Cycles fetch = inputs.time + work.secondInput;
+        const Cycles steady = steadyCycles(kernel, rates, work, fetch, work.jobs - kept * (1 - firstShare));
+        cost.steady += count * steady;
+        cost.engines += count * std::max({fetch, work.total(&BlockWork::Job::mac), work.output});
+        // The stages of any other kernel run at once, but the next kernel may have to wait for a whole block.
+        const Cycles drain =
+            rates.holdsTwoBlocks() ? std::min(work.total(&BlockWork::Job::macOrWeights), work.outputOrTransfers) : 0;
+        cost.latency = std::max(cost.latency, sums ? work.ordinary.input.time + drain : steady / 16);
+        loads[hardware.portOf(kernel.ifm.region)].reads += inputs * count;
+        for (std::size_t port = 0; port < loads.size(); ++port) {
+            loads[port].reads += work.ports[port].reads * count;
+            loads[port].writes += work.ports[port].writes * count;
+        }
+    });
+    cost.ports = {loads[0].busy(), loads[1].busy()};
+    cost.steady = std::max({cost.steady, cost.ports[0], cost.ports[1]});
+    cost.latency +=
+        std::max({rates.inputLatency(), rates.weightLatency(), rates.linkLatency()}) + rates.outputLatency();
+    cost.steady += kernel.isInChain() ? exposedLatency * cost.latency : 0;
+    return cost;
+}
+
+class PlanSearch {
+public:
+    PlanSearch(const KernelQuery& query, const Hardware& hardware)
+        : m_query(query), m_hardware(hardware), m_spec(hardware.spec()), m_kernels(kernelsLike(query)),
+          m_head(m_kernels.front())
+    {
+        for (const program::Kernel& link : std::span(m_kernels).subspan(1)) {
+            m_links.push_back(&link);
+        }
+        if (program::hasWeights(query.kind)) {
+            m_head.scales.cores[0] = {0, weights::recordBytes * query.size.depth};
+        }
+    }
+
+    std::vector<KernelPlan> run()
+    {
+        if (m_query.weightMode >= 0) {
+            searchLike(KernelMode::numbered(m_query.weightMode));
+        }
+        if (m_plans.empty()) {
+            searchModes();
+        }
+        ensure(!m_plans.empty(), "no block of a kernel fits the buffers");
+        const auto hasOtherDepth = [&](const KernelPlan& plan) { return plan.setup.block.depth != m_query.blockDepth; };
+        if (!std::ranges::all_of(m_plans, hasOtherDepth)) {
+            std::erase_if(m_plans, hasOtherDepth);
+        }
+        std::ranges::stable_sort(m_plans, {}, &KernelPlan::score);
+        return std::move(m_plans);
+    }
+
+private:
+    /// A mode, and what the MACs would take with it if the kernel were one block.
+    struct RankedMode {
+        KernelMode mode;
+        Cycles cycles = std::numeric_limits<Cycles>::infinity();
+    };
+
+    /// With the best micro-block that suits it, of this depth if one is given.
+    RankedMode withMicroBlock(KernelMode mode, int depth = 0)
+    {
+        RankedMode best;
+        const auto rankOf = [&](const RankedMode& one) {
+            const Extent& shape = m_spec.microBlocks[one.mode.microBlock];
+            return std::tuple(one.cycles, shape.depth, program::accumulates(m_query.kind) ? 0 : shape.height);
+        };
+        for (mode.microBlock = 0; mode.microBlock < std::ssize(m_spec.microBlocks); ++mode.microBlock) {
+            const Extent& shape = m_spec.microBlocks[mode.microBlock];
+            mode.applyTo(m_head, m_spec);
+            if (shape.height > 0 && (depth == 0 || shape.depth == depth) && suitsMicroBlock(m_head, shape, m_spec)) {
+                const Extent& size = m_head.size;
+                m_head.block = size;
+                const BlockWork work =
+                    KernelRates(m_head, m_links, m_hardware).block({0, size.height}, {0, size.width}, size.depth);
+                const RankedMode ranked = {mode, work.total(&BlockWork::Job::mac)};
+                best = rankOf(ranked) < rankOf(best) ? ranked : best;
+            }
+        }
+        return best;
+    }
+
+    /// For the streams that another kernel with the same filter reads.
+    void searchLike(KernelMode other)
+    {
+        const RankedMode ranked = withMicroBlock(other, m_spec.microBlocks[other.microBlock].depth);
+        if (std::isfinite(ranked.cycles)) {
+            searchBlocks(ranked.mode, BufferShare::Usual);
+        }
+    }
+
+    void searchModes()
+    {
+        std::vector<RankedMode> modes = {withMicroBlock({})};
+        if (m_query.kind == program::KernelKind::Convolution) {
+            modes.push_back(withMicroBlock({.partKernelFirst = true}));
+            if (m_query.weightOptions.mayBeSparse) {
+                modes.push_back(withMicroBlock({.coding = {.isSparse = true}}));
+                modes.push_back(withMicroBlock({.partKernelFirst = true, .coding = {.isSparse = true}}));
+            }
+        }
+        std::ranges::stable_sort(modes, {}, &RankedMode::cycles);
+        Cycles least = 0;
+        for (const RankedMode& ranked : modes) {
+            least = m_plans.empty() ? ranked.cycles : least;
+            if (ranked.cycles <= macCyclesWorthSearching * least) {
+                searchBlocks(ranked.mode, BufferShare::Usual);
+            }
+        }
+        if (m_plans.empty()) {
+            searchBlocks(modes.front().mode, BufferShare::All);
+        } else if (program::sumsOverDepth(m_query.kind)) {
+            relieveWeights();
+        }
+    }
+
+    void relieveWeights()
+    {
+        const KernelPlan best = *std::ranges::min_element(m_plans, {}, &KernelPlan::score);
+        const KernelCost& cost = best.cost;
+        if (cost.steady <= heldUpSlowdown * cost.engines + (m_links.empty() ? 0 : exposedLatency * cost.latency)) {
+            return;
+        }
+        KernelMode mode = KernelMode::numbered(best.setup.mode);
+        if (cost.positions > 1 && !m_query.conservative) {
+            searchBlocks(mode, BufferShare::All);
+        }
+        const Cycles fetch =
+            m_hardware.reads(m_query.weightsRegion).stream(static_cast<double>(m_query.weightBytes)).time;
+        if (m_query.weightOptions.fastBits > 0 && heldUpSlowdown * cost.positions * fetch < cost.steady) {
+            mode.coding.isFast = true;
+            searchBlocks(mode, BufferShare::Usual);
+        }
+    }
+
+    bool fits(Extent block, BufferShare share)
+    {
+        m_head.block = block;
+        if (!program::accumulates(m_query.kind)) {
+            return !program::isResize(m_query.kind) || block.width <= widestResizeBlock(m_head, m_spec);
+        }
+        const bool sums = program::sumsOverDepth(m_query.kind);
+        const int copies = sums && share == BufferShare::Usual ? 2 : 1;
+        if (copies * blockSumBytes(m_head) > m_spec.accumulatorBytes) {
+            return false;
+        }
+        const Extent& size = m_head.size;
+        const bool isOneBlock = block.height >= size.height && block.width >= size.width && block.depth >= size.depth;
+        m_head.block.height += !sums && !isOneBlock && share == BufferShare::Usual ? m_unit.height : 0;
+        return copies * jobBytes(m_head, m_spec) <= m_spec.inputBufferBytes;
+    }
+
+    int widestFitting(int height, int depth, BufferShare share)
+    {
+        int fitting = 0;
+        int tooWide = ceilDiv(std::min(m_head.size.width, largestBlock.width), m_unit.width) + 1;
+        while (fitting + 1 < tooWide) {
+            const int middle = (fitting + tooWide) / 2;
+            (fits({height, middle * m_unit.width, depth}, share) ? fitting : tooWide) = middle;
+        }
+        return fitting * m_unit.width;
+    }
+
+    [[nodiscard]] std::vector<int> depthsToTry() const
+    {
+        const int depth = m_head.size.depth;
+        const int unit = std::lcm(program::brickDepth, m_unit.depth);
+        const bool movesChannels = program::storedSize({1, 1, 2}, m_head.outputOrder).depth == 1;
+        const bool isOneBrick = program::isResize(m_query.kind) || m_head.reversal == program::Reversal::Channels;
+        const int most = isOneBrick ? program::brickDepth : movesChannels ? largestBlock.width : largestBlock.depth;
+        std::vector<int> depths = sidesToTry(depth, unit, most);
+        if (m_query.blockDepth % unit == 0 && m_query.blockDepth > 0 &&
+            m_query.blockDepth < std::min(depth, most + 1) && std::ranges::count(depths, m_query.blockDepth) == 0) {
+            depths.insert(std::ranges::lower_bound(depths, m_query.blockDepth), m_query.blockDepth);
+        }
+        return depths;
+    }
+
+    void searchBlocks(KernelMode mode, BufferShare share)
+    {
+        mode.applyTo(m_head, m_spec);
+        m_unit = m_spec.microBlocks[mode.microBlock];
+        if (program::isResize(m_query.kind)) {
+            m_unit = {1, 1, program::brickDepth};
+        } else if (program::isElementwise(m_query.kind)) {
+            m_unit.depth = program::brickDepth;
+        }
+        m_head.weights.cores[0] = {0, weightBytesFor(mode)};
+        const KernelRates rates(m_head, m_links, m_hardware);
+        const Extent& size = m_head.size;
+        const std::vector<int> heights =
+            sidesToTry(size.height, m_unit.height, program::isResize(m_query.kind) ? 1 : largestBlock.height);
+        for (const int depth : depthsToTry()) {
+            for (const int height : heights) {
+                const int widest = widestFitting(height, depth, share);
+                if (widest == 0) {
+                    break;
+                }
+                // Narrower blocks fill the pipeline sooner, and leave room to keep more of the input.
+                int previous = 0;
+                for (const int parts : {1, 2, 4}) {
+                    const int width = roundUp(ceilDiv(size.width, parts * ceilDiv(size.width, widest)), m_unit.width);
+                    if (std::exchange(previous, width) != width && (parts == 1 || share == BufferShare::Usual)) {
+                        consider({{height, width, depth}, mode.number()}, rates);
+                    }
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] Bytes weightBytesFor(KernelMode mode) const
+    {
+        if (!mode.coding.isFast) {
+            return m_query.weightBytes;
+        }
+        return weights::fastStreamBytes(weightsPerGroup(m_head, m_spec) * ceilDiv(m_head.size.depth, m_unit.depth),
+                                        mode.coding.isSparse ? weights::rawFastBits : m_query.weightOptions.fastBits);
+    }
+
+    /// What weights beyond the standard format's cost in room, and to load if they are read from a buffer.
+    [[nodiscard]] Cycles chargeFor(Bytes extraBytes) const
+    {
+        const auto bytes = static_cast<double>(std::max<Bytes>(extraBytes, 0));
+        const bool isLoaded = m_hardware.portOf(m_query.weightsRegion) != m_hardware.portOf(program::constantsRegion);
+        return weightByteWorth * bytes + (isLoaded ? m_hardware.reads(program::constantsRegion).stream(bytes).time : 0);
+    }
+
+    void consider(KernelSetup setup, const KernelRates& rates)
+    {
+        m_head.block = setup.block;
+        KernelPlan plan = {.setup = setup,
+                           .cost = estimateWith(m_head, rates, m_hardware),
+                           .extraWeightBytes = m_head.weights.bytes() - m_query.weightBytes};
+        plan.score = plan.cost.steady + exposedLatency * plan.cost.latency +
+                     trafficPenalty * (plan.cost.ports[0] + plan.cost.ports[1]) + chargeFor(plan.extraWeightBytes);
+        const bool hasWeights = program::hasWeights(m_query.kind);
+        const auto rival = std::ranges::find_if(m_plans, [&](const KernelPlan& other) {
+            return !hasWeights || (other.setup.block.depth == setup.block.depth &&
+                                   KernelMode::numbered(other.setup.mode).coding.isFast == m_head.weightCoding.isFast);
+        });
+        if (rival == m_plans.end() || plan.score < rival->score) {
+            plan.leastSliceDepth = hasWeights ? weightLayoutOf(m_head, m_spec).granule : 0;
+            (rival == m_plans.end() ? m_plans.emplace_back() : *rival) = plan;
+        }
+    }
+
+    const KernelQuery& m_query;
+    const Hardware& m_hardware;
+    const ChipSpec& m_spec;
+    std::vector<program::Kernel> m_kernels;
+    program::Kernel& m_head;
+    std::vector<const program::Kernel*> m_links;
+    Extent m_unit; ///< Of which a block is a multiple.
+    std::vector<KernelPlan> m_plans;
+};
+
+} // namespace
+
+std::vector<KernelPlan> searchPlans(const KernelQuery& query, const Hardware& hardware)
+{
+    return PlanSearch(query, hardware).run();
+}
+
+} // namespace weir::npu::u85
