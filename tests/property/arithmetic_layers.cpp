@@ -47,6 +47,15 @@ void varyWeights(GrowingNetwork& g)
         std::replace_if(
             values.begin(), values.end(), [&](std::int64_t) { return g.dice.chance(80); }, weights.zeroPoint());
         weights.data = share(bytesOf(values, weights.type));
+    } else if (g.dice.chance(12)) {
+        // Two of every four along the depth, which a U85 can skip.
+        std::vector<std::int64_t> values = integersOf(weights);
+        const int first = g.dice.between(0, 2);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const int place = static_cast<int>(i) % weights.shape.back() % 4;
+            values[i] = place == first || place == 3 ? weights.zeroPoint() : values[i];
+        }
+        weights.data = share(bytesOf(values, weights.type));
     }
     if (g.dice.chance(15)) {
         weights.quantisation = {{weights.scale()}, {weights.zeroPoint()}};

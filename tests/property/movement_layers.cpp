@@ -182,7 +182,13 @@ Moved growResize(GrowingNetwork& g, TensorId x)
     const int mode = g.dice.between(0, 2);
     const int factor = g.dice.among({1, 2, 2, 2, 2, 3, 4, 8});
     const int other = g.dice.chance(75) ? factor : g.dice.between(1, 4);
-    const auto grown = [&](int size, int by) { return mode == 1 ? (size - 1) * by + 1 : size * by; };
+    const bool anyRatio = g.dice.chance(30);
+    const auto grown = [&](int size, int by) {
+        if (anyRatio) {
+            return g.dice.between(1, 3 * size);
+        }
+        return mode == 1 ? (size - 1) * by + 1 : size * by;
+    };
     const TensorId size = g.net.integers({grown(g.shape(x)[1], factor), grown(g.shape(x)[2], other)});
     const OpCode code = g.dice.among({OpCode::ResizeBilinear, OpCode::ResizeNearestNeighbor});
     return {g.net.apply(code, {x, size}, {.alignCorners = mode == 1, .halfPixelCentres = mode == 2})};
