@@ -16,7 +16,7 @@
 namespace weir::app {
 namespace {
 
-constexpr const char* compileDescription = "Compiles a TensorFlow Lite model for an Arm Ethos-U55 or U65.";
+constexpr const char* compileDescription = "Compiles a TensorFlow Lite model for an Arm Ethos-U55, U65 or U85.";
 constexpr const char* compileFooter = R"(Other commands:
   weirc inspect FILE            Describe a model or a compiled model
   weirc advise MODEL            List the changes that would make it fit, or fit better

@@ -8,7 +8,7 @@
   <developer_name>The Weir contributors</developer_name>
   <description>
     <p>
-      Weir compiles quantised TensorFlow Lite models for the Ethos-U55 and U65 NPUs, and shows the schedule: what runs
+      Weir compiles quantised TensorFlow Lite models for the Ethos-U55, U65 and U85 NPUs, and shows the schedule: what runs
       where, what fills the SRAM, and what each kilobyte buys in time.
     </p>
     <p>Drag the SRAM limit, watch the cascades change, check the result in a bit-exact simulator, and export it.</p>
