@@ -19,6 +19,32 @@ namespace {
 
 using Kind = Outcome::Kind;
 
+/// A TRANSPOSE only changes how its input is viewed, and leaves the copy to a reader that cannot follow the view. Where
+/// one kernel does just that transposition, it is the TRANSPOSE's.
+void creditTransposes(Graph& graph, const Model& model, bool conservative)
+{
+    std::map<TensorId, OperatorId> transposes;
+    for (const OperatorId id : model.operators.ids()) {
+        if (model.operators[id].code == OpCode::Transpose && graph.outcomes[id].kind == Kind::Npu) {
+            transposes[model.operators[id].outputs.front()] = id;
+        }
+    }
+    for (Operation& operation : graph.operations) {
+        const auto* kernel = std::get_if<Compute>(&operation.work);
+        if (kernel == nullptr || kernel->arithmetic.kind != program::KernelKind::SumPool ||
+            kernel->window != program::Window{} ||
+            graph::storedOrderOf(kernel->output, conservative) == program::AxisOrder::Hwc) {
+            continue;
+        }
+        const Operator& reader = model.operators[operation.operators.front()];
+        const auto isTransposed = [&](TensorId input) { return transposes.contains(input); };
+        if (reader.code != OpCode::Transpose && std::ranges::count_if(reader.inputs, isTransposed) == 1) {
+            const OperatorId transpose = transposes.at(*std::ranges::find_if(reader.inputs, isTransposed));
+            operation.operators.insert(operation.operators.begin(), transpose);
+        }
+    }
+}
+
 /// Reads off the operations what became of each operator that was lowered.
 void settleOutcomes(Graph& graph)
 {
@@ -70,6 +96,7 @@ Graph finished(WorkingGraph working, const Translation& translation, const Model
     Graph graph = toGraph(std::move(working));
     requireUncrowded(graph, [&](TensorId id) { return describe(model, id); });
     graph.outcomes = translation.outcomes;
+    creditTransposes(graph, model, conservative);
     settleOutcomes(graph);
     listFoldedOperands(graph, model, translation.folded);
     if (const auto fault = graph::kernelFaultOf(graph, capabilities, conservative)) {

@@ -71,7 +71,18 @@ public:
 private:
     [[nodiscard]] OperatorId tieOf(NodeId node) const
     {
-        return m_nodes[node].isCertain() ? m_source.operatorAt(m_nodes[node].vertices.front()) : none<OperatorId>;
+        if (m_nodes[node].isCertain()) {
+            return m_source.operatorAt(m_nodes[node].vertices.front());
+        }
+        return exists(m_file[node].cpuOperator) ? onlyNamesakeOf(node) : none<OperatorId>;
+    }
+
+    /// A CPU operator keeps the names of its outputs, whatever forms lie around it.
+    [[nodiscard]] OperatorId onlyNamesakeOf(NodeId node) const
+    {
+        std::vector<OperatorId> namesakes = m_needed;
+        std::erase_if(namesakes, [&](OperatorId op) { return m_forms.fitOf(node, op) < Fit::Usual; });
+        return namesakes.size() == 1 ? namesakes.front() : none<OperatorId>;
     }
 
     /// A form that Weir does not know leaves something over on one side. Another model leaves something on both.

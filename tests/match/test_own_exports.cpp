@@ -63,7 +63,7 @@ private Q_SLOTS:
         QFETCH(double, leastMeanShare);
         const std::string group = QTest::currentDataTag();
         WEIR_REQUIRE_CASE(group);
-        // Each case takes three of the seven profiles in turn, or one if it is large.
+        // Each case takes three of the profiles in turn, or one if it is large.
         std::vector<std::pair<test::Case, test::Profile>> rows;
         for (const test::Case& found : test::casesOf(group)) {
             for (int turn = 0; turn < (test::needsCorpus(group) ? 1 : 3); ++turn) {

@@ -50,7 +50,7 @@ private slots:
         row("m.tflite --output-dir --json", 2, "--output-dir needs a value");
         row("m.tflite --output-dir ''", 2, "--output-dir: the value is empty");
         row("m.tflite --conservative=no", 2, "takes no value");
-        row("m.tflite --accelerator-config ethos-u85-64", 2, "ethos-u85-128");
+        row("m.tflite --accelerator-config ethos-u85-64", 2, "there is no accelerator 'ethos-u85-64'");
         row("m.tflite --arena-cache-size -5", 2, "'-5' is not a size");
         row("m.tflite --ignore-ops SOFTMAX,MAEN", 2, "--ignore-ops: there is no operator 'MAEN'");
         row("m.tflite --cpu-tensor-alignment 48", 2, "48 is not a power of two");
