@@ -303,8 +303,8 @@ std::vector<double> rateOptions(const Workload& workload, const Run& run, int mo
         offer(1);
     }
     const double fastest = *std::max_element(relative.begin(), relative.end());
-    for (int rounds = 2; rounds < 2 * fastest; rounds *= 2) {
-        offer(1.0 / rounds);
+    for (double rounds = 2; rounds < 2 * fastest && rounds <= mostRounds; rounds *= 2) {
+        offer(1 / rounds);
     }
     std::ranges::sort(rates, std::greater());
     return rates;

@@ -29,7 +29,7 @@ void widenToInt64(Builder& builder, const Array& input, const Array& output)
 
 void lowerCast(TensorBuilder& builder, const OperatorContext& context)
 {
-        // Its output may be stated with other axes of size 1.
+    // Its output may be stated with other axes of size 1.
     const Array input = builder.arrayOf(context.op.input(0)).raw().reshaped(context.output().shape);
     const Array output = builder.produce(context.op.outputs[0], memoryOrderOf(input)).raw();
     if (context.output().type == DataType::Bool) {
