@@ -120,6 +120,17 @@ std::string describeStall(const Analysis& analysis, const Stall& stall)
                        findsQueueFull ? ", and the next transfer holds up the commands behind it" : "");
 }
 
+std::string describeChain(const Analysis& analysis, ChainId chain)
+{
+    std::string text = analysis.chains[chain].name;
+    for (const OperationId id : analysis.chains[chain].operations) {
+        const Operation& operation = analysis.operations[id];
+        text += (id == analysis.chains[chain].operations.front() ? ": " : ", then ") + operation.type;
+        text += exists(operation.layer) ? fmt::format(" of #{}", indexOf(operation.layer)) : "";
+    }
+    return text;
+}
+
 std::string explainTime(const Analysis& analysis, LayerId layer)
 {
     const Layer& costs = analysis.layers[layer];

@@ -75,9 +75,7 @@ std::vector<Fact> kernelFactsOf(const Analysis& analysis, const program::Program
         facts.push_back({"Micro-block", fmt::format("{}x{}", kernel->microBlock.height, kernel->microBlock.width)});
     }
     if (exists(known.chain)) {
-        const Chain& chain = analysis.chains[known.chain];
-        facts.push_back(
-            {"Chain", fmt::format("{}, of {}", chain.name, counted(std::ssize(chain.operations), "operation"))});
+        facts.push_back({"Chain", describeChain(analysis, known.chain)});
     }
     int slices = 1;
     for (const int step : known.steps) {

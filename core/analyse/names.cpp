@@ -277,7 +277,7 @@ std::string regionName(int region)
     case program::cacheRegion: return "cache";
     case program::inputRegion: return "input";
     case program::outputRegion: return "output";
-    case program::shramRegion: return "SHRAM";
+    case program::shramRegion: return "table";
     case program::noRegion: return "none";
     default: return region >= program::chainRegion ? "chain" : "r" + std::to_string(region);
     }

@@ -35,6 +35,9 @@ namespace weir::analyse {
 [[nodiscard]] const program::Kernel* mainKernelOf(const Analysis& analysis, const program::Program& program,
                                                   LayerId layer);
 
+/// Such as "Ch1: convolution 3x3 of #3, then add of #4".
+[[nodiscard]] std::string describeChain(const Analysis& analysis, ChainId chain);
+
 /// Why a layer takes the time that it does, in a sentence or two. Empty if it takes none, and is in no chain.
 [[nodiscard]] std::string explainTime(const Analysis& analysis, LayerId layer);
 

@@ -7,5 +7,5 @@ weir_layer(schedule/search USES ${below} schedule schedule/prepare schedule/vari
 weir_layer(schedule USES ${below} schedule/search)
 weir_core_library()
 
-# The search spends its time in small functions of other files, which are inlined only in a joint build.
-set_target_properties(weir_schedule PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
+# The search spends its time in small functions of other folders, which are inlined only if all are one unit.
+set_target_properties(weir_schedule PROPERTIES UNITY_BUILD_MODE BATCH)

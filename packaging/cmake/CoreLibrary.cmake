@@ -6,7 +6,6 @@ function(weir_core_library)
     add_library(weir_${folder} STATIC ${sources})
     weir_check_layers(weir_${folder} ${PROJECT_SOURCE_DIR}/core)
 
-    # With CMAKE_UNITY_BUILD, the files of each folder are one unit, as they are for lint.
     set_target_properties(weir_${folder} PROPERTIES UNITY_BUILD_MODE GROUP)
     foreach(source IN LISTS sources)
         cmake_path(GET source PARENT_PATH parent)

@@ -170,6 +170,29 @@ private Q_SLOTS:
                  analyse::Placement::Cpu);
     }
 
+    void chainsAndWeightFormatsHaveColumnsOnlyWhereThereAreAny()
+    {
+        test::WindowFixture fixture;
+        fixture.window.resize(2200, 900);
+        fixture.open(test::residualNet());
+        const auto& table = fixture.partOf<QTableView>("layers");
+        QVERIFY(table.isColumnHidden(LayerModel::Chain) && table.isColumnHidden(LayerModel::WeightFormat));
+
+        fixture.change([](Settings& settings) { settings.target = test::profileNamed("u85-256-perf").target; });
+        const analyse::Chain& chain = fixture.analysis().chains.front();
+        QVERIFY(!table.isColumnHidden(LayerModel::Chain));
+        for (const LayerId layer : chain.layers) {
+            QCOMPARE(table.model()->index(indexOf(layer), LayerModel::Chain).data().toString(), "Ch1");
+        }
+        const program::WeightCoding coding = fixture.analysis().layers[chain.layers.front()].weightCoding.value();
+        QCOMPARE(table.model()
+                     ->index(indexOf(chain.layers.front()), LayerModel::WeightFormat)
+                     .data()
+                     .toString()
+                     .toStdString(),
+                 std::string(analyse::nameOf(coding)));
+    }
+
     void namesStayPlainText()
     {
         const QString name = "<b>bold<i>&lt";

@@ -28,13 +28,25 @@ std::vector<LayerId> layersToShow(const analyse::Analysis& analysis)
     return ids;
 }
 
+std::string placeOf(const analyse::Analysis& analysis, const analyse::Layer& layer)
+{
+    const std::string place =
+        exists(layer.cascade) ? "NPU, " + analysis.cascades[layer.cascade].name : std::string(nameOf(layer.placement));
+    return exists(layer.chain) ? place + ", " + analysis.chains[layer.chain].name : place;
+}
+
+std::string weightsOf(const analyse::Layer& layer)
+{
+    const program::WeightCoding coding = layer.weightCoding.value_or(program::WeightCoding());
+    const std::string format = coding == program::WeightCoding() ? "" : fmt::format(", {}", analyse::nameOf(coding));
+    return layer.weightBytes > 0 ? formatBytes(layer.weightBytes) + format : "";
+}
+
 TableRow layerRow(const analyse::Analysis& analysis, LayerId id, double slowest)
 {
     const analyse::Layer& layer = analysis.layers[id];
     TableRow row = {{std::to_string(indexOf(id)), shortened(layer.name, layer.fullName), shortened(layer.type),
-                     shortened(formatShape(layer.shape)),
-                     exists(layer.cascade) ? "NPU, " + analysis.cascades[layer.cascade].name
-                                           : std::string(nameOf(layer.placement))}};
+                     shortened(formatShape(layer.shape)), placeOf(analysis, layer)}};
     if (layer.steps.empty()) {
         row.cssClass = "faint";
         return row;
@@ -43,7 +55,7 @@ TableRow layerRow(const analyse::Analysis& analysis, LayerId id, double slowest)
     const double seconds = secondsOfLayer(analysis, id);
     const std::string time = !onCpu ? formatSeconds(seconds) : layer.cpuTime ? "~" + formatSeconds(seconds) : "unknown";
     row.cells.insert(row.cells.end(),
-                     {formatBytes(layer.liveBytes), layer.weightBytes > 0 ? formatBytes(layer.weightBytes) : "", time,
+                     {formatBytes(layer.liveBytes), weightsOf(layer), time,
                       seconds > 0 ? meter(seconds / slowest, onCpu ? "cpu" : "npu") : Markup(),
                       layer.macs > 0 ? fmt::format("{:.0f}%", 100 * layer.macUtilisation) : "", nameOf(layer.bound)});
     return row;

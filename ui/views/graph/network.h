@@ -21,7 +21,7 @@ struct Network {
         QString fullName;
         analyse::Family family = analyse::Family::Other;
         QString guests;         ///< The fused and removed operators that are folded into it: "+ PAD".
-        QString tag;            ///< "CPU", "fused" or "removed".
+        QString tag;            ///< "CPU", "fused", "removed", or the name of its chain.
         bool isDropped = false; ///< By an edit. It has no edges, and is never shown.
     };
 

@@ -66,7 +66,7 @@ void GraphScene::setNetwork(Network network, SharedCompilation compilation)
     m_state.matches.clear();
     m_state.compilation = std::move(compilation);
     m_toggledHosts.clear();
-    m_placements.clear();
+    m_tags.clear();
     m_hosts.clear();
     adoptPlacements();
     layOut();
@@ -79,16 +79,20 @@ bool GraphScene::adoptPlacements()
         return false;
     }
     const analyse::Analysis& analysis = m_state.compilation->analysis;
-    std::vector<analyse::Placement> placements(analysis.layers.size());
-    std::ranges::transform(analysis.layers, placements.begin(), &analyse::Layer::placement);
-    if (placements == m_placements) {
+    QStringList tags;
+    for (const analyse::Layer& layer : analysis.layers) {
+        const bool sharesChain = exists(layer.chain) && analysis.chains[layer.chain].layers.size() > 1;
+        tags << (layer.placement != analyse::Placement::Npu ? qString(nameOf(layer.placement))
+                 : sharesChain                              ? qString(analysis.chains[layer.chain].name)
+                                                            : QString());
+    }
+    if (tags == m_tags) {
         return false;
     }
-    m_placements = std::move(placements);
+    m_tags = std::move(tags);
     m_hosts = hostsIn(m_unfolded, analysis);
-    for (int layer = 0; layer < std::ssize(m_placements); ++layer) {
-        m_unfolded.nodes[layer].tag =
-            m_placements[layer] == analyse::Placement::Npu ? QString() : qString(nameOf(m_placements[layer]));
+    for (int layer = 0; layer < m_tags.size(); ++layer) {
+        m_unfolded.nodes[layer].tag = m_tags[layer];
     }
     return true;
 }

@@ -56,7 +56,7 @@ private:
     GraphLayout m_layout;
     std::vector<QRectF> m_boxesByTop; ///< These two keep the cost of a frame independent of the size of the graph.
     std::vector<std::vector<LayoutLink>> m_linksInto;
-    std::vector<analyse::Placement> m_placements;
+    QStringList m_tags;
     IdVector<LayerId, LayerId> m_hosts;
     std::set<LayerId> m_toggledHosts; ///< Those that differ from the rest in showing their guests.
     bool m_showsGuests = false;

@@ -71,7 +71,7 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
     const auto bytesCell = [](Bytes bytes) {
         return bytes > 0 ? Cell{bytesText(bytes), static_cast<double>(bytes)} : Cell();
     };
-    if (m_isTotals && (column < Live || column == Bound)) {
+    if (m_isTotals && (column < Live || column >= Bound)) {
         return {column == Name ? QString("Total") : QString()};
     }
     const bool onCpu = layer.placement == analyse::Placement::Cpu;
@@ -95,6 +95,11 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
     case Weights:
         return layer.sharing == program::WeightSharing::Shared && layer.weightBytes == 0 ? Cell{"shared", 0.0}
                                                                                          : bytesCell(layer.weightBytes);
+    case WeightFormat: return layer.weightCoding ? textCell(analyse::nameOf(*layer.weightCoding)) : Cell();
+    case Chain:
+        return exists(layer.chain)
+                   ? Cell{qString(m_compilation->analysis.chains[layer.chain].name), indexOf(layer.chain)}
+                   : Cell();
     default: return textCell(onCpu ? "CPU" : nameOf(layer.bound));
     }
 }
@@ -107,6 +112,9 @@ QString LayerModel::toolTipAt(const analyse::Layer& layer, int row, int column) 
     }
     if (m_isTotals) {
         return {};
+    }
+    if (column == Chain && exists(layer.chain)) {
+        return qString(analyse::describeChain(c.analysis, layer.chain));
     }
     if (column == Utilisation) {
         QStringList lines = {countOf(layer.macs, "MAC")};
@@ -163,6 +171,8 @@ QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int ro
         {"MAC util.", "MAC utilisation: how much of the MAC array it keeps busy"},
         {"Weights", "Encoded, with scale records"},
         {"Bound by", "What takes most of its time"},
+        {"Format", "Of its weights. Fast ones are larger, and quicker to decode; sparse ones take half the MACs' time"},
+        {"Chain", "Operations that run as one, with no buffer between them. The first has all their time"},
     }};
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) {
         return {};

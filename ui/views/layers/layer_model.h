@@ -23,6 +23,8 @@ public:
         Utilisation,
         Weights,
         Bound,
+        WeightFormat,
+        Chain,
         ColumnCount
     };
     enum class Rows { Layers, Totals };

@@ -33,10 +33,25 @@ QTableView* denseTable(QAbstractItemModel& model, const QString& name)
     // The costs come first, since a small window shows only some of the columns.
     int place = LayerModel::Type;
     for (const int column : {LayerModel::Time, LayerModel::NpuCycles, LayerModel::Live, LayerModel::Placement,
-                             LayerModel::Instructions, LayerModel::Utilisation, LayerModel::Bound}) {
+                             LayerModel::Instructions, LayerModel::Utilisation, LayerModel::Bound, LayerModel::Chain}) {
         table->horizontalHeader()->moveSection(table->horizontalHeader()->visualIndex(column), ++place);
     }
     return table;
+}
+
+/// A column that would say the same of every layer is left out.
+bool tellsAnything(int column, const Compilation* compilation)
+{
+    const auto hasOtherFormat = [](const analyse::Layer& layer) {
+        return layer.weightCoding.value_or(program::WeightCoding()) != program::WeightCoding();
+    };
+    switch (column) {
+    case LayerModel::Instructions: return compilation != nullptr && compilation->analysis.totals.cpuOperators > 0;
+    case LayerModel::Chain: return compilation != nullptr && !compilation->analysis.chains.empty();
+    case LayerModel::WeightFormat:
+        return compilation != nullptr && std::ranges::any_of(compilation->analysis.layers, hasOtherFormat);
+    default: return true;
+    }
 }
 
 } // namespace
@@ -112,7 +127,9 @@ void LayersView::measureColumns()
                 digits.horizontalAdvance("000,000,000"),
                 words.horizontalAdvance("MAC util.") + 2,
                 digits.horizontalAdvance("000.0 KiB"),
-                words.horizontalAdvance("Bound by") + 2};
+                words.horizontalAdvance("Bound by") + 2,
+                words.horizontalAdvance("standard") + 2,
+                words.horizontalAdvance("Ch000")};
     for (const int column : {LayerModel::Index, LayerModel::Name, LayerModel::Type, LayerModel::Shape}) {
         QSet<QString> texts = {m_layers.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()};
         for (int row = 0; row < m_layers.rowCount(); ++row) {
@@ -136,12 +153,14 @@ void LayersView::fitColumns()
     }
     // Names give way a little, and then columns that the inspector repeats, so that the table need not scroll sideways.
     const int slack = std::max(0, widths[LayerModel::Name] - 9 * fontMetrics().height());
-    const bool usesCpu = document().compilation() && document().compilation()->analysis.totals.cpuOperators > 0;
     const int sorted = m_table->horizontalHeader()->sortIndicatorSection();
-    for (const int column : {LayerModel::Instructions, LayerModel::Weights, LayerModel::Cascade, LayerModel::Shape,
-                             LayerModel::Utilisation, LayerModel::Bound, LayerModel::Placement, LayerModel::Type}) {
-        const bool isHidden =
-            (column == LayerModel::Instructions && !usesCpu) || (spare + slack < 0 && column != sorted);
+    std::array columns = {LayerModel::Instructions, LayerModel::Weights, LayerModel::Cascade,     LayerModel::Shape,
+                          LayerModel::WeightFormat, LayerModel::Chain,   LayerModel::Utilisation, LayerModel::Bound,
+                          LayerModel::Placement,    LayerModel::Type};
+    const auto isIdle = [&](int column) { return !tellsAnything(column, document().compilation().get()); };
+    std::ranges::stable_partition(columns, isIdle);
+    for (const int column : columns) {
+        const bool isHidden = isIdle(column) || (spare + slack < 0 && column != sorted);
         m_table->setColumnHidden(column, isHidden);
         m_footer->setColumnHidden(column, isHidden);
         spare += isHidden ? widths[column] : 0;

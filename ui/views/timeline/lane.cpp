@@ -224,6 +224,10 @@ void Lane::paintLabel(QPainter& painter, const QRect& box, int index, const QCol
             choices = {number + what + ", " + bytesText(step.bytes), number + what, number};
         } else {
             choices = {name, number};
+            if (exists(step.chain)) {
+                const QString chain = " · " + qString(analysis().chains[step.chain].name);
+                choices = {name + chain, name, number + chain, number};
+            }
             if (exists(step.cascade)) {
                 choices.prepend(name + " · rows " + spanText(step.note.outputRows));
             }
