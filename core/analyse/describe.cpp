@@ -124,7 +124,7 @@ std::string describeChain(const Analysis& analysis, ChainId chain)
 {
     std::string text = analysis.chains[chain].name;
     for (const OperationId id : analysis.chains[chain].operations) {
-        const Operation& operation = analysis.operations[id];
+        const OperationUse& operation = analysis.operations[id];
         text += (id == analysis.chains[chain].operations.front() ? ": " : ", then ") + operation.type;
         text += exists(operation.layer) ? fmt::format(" of #{}", indexOf(operation.layer)) : "";
     }

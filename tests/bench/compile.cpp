@@ -46,6 +46,9 @@ Compiled compileWith(const std::string& program, const fs::path& model, const Se
 {
     std::vector<std::string> command = commandFor(program, model, settings);
     command.push_back("--output-dir=" + scratch.string());
+    if (program == "vela") {
+        command.insert(command.begin(), {"timeout", "60"}); // Its allocator takes minutes over some networks.
+    }
     const std::optional<ProcessCost> cost = costOfRunning(command, runs, scratch);
     if (!cost) {
         throw std::runtime_error(fs::path(program).filename().string() + " failed");

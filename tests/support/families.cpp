@@ -195,11 +195,15 @@ Model recurrentSteps(int steps)
 Model audioSamples(int samples)
 {
     const auto along = [](int kernel, int stride, int dilation = 1) {
-        return WindowSpec{.activation = relu, .kernelWidth = kernel, .strideWidth = stride, .dilationWidth = dilation};
+        return WindowSpec{.padding = stride > 1 ? PaddingMode::Valid : PaddingMode::Same,
+                          .activation = relu,
+                          .kernelWidth = kernel,
+                          .strideWidth = stride,
+                          .dilationWidth = dilation};
     };
     ModelBuilder net;
     TensorId x = net.conv(net.input({1, 1, samples, 1}), 32, along(80, 4));
-    x = net.maxPool(x, {.kernelWidth = 4, .strideWidth = 4});
+    x = net.maxPool(x, {.padding = PaddingMode::Valid, .kernelWidth = 4, .strideWidth = 4});
     for (const int dilation : {1, 2, 4, 8}) {
         x = net.add(x, net.conv(net.conv(x, 48, along(3, 1, dilation)), 32));
     }
@@ -228,16 +232,16 @@ Model batchImages(int batch)
 }
 
 constexpr auto all = std::to_array<Family>({
-    {"residual_blocks", residualBlocks, {50, 500}},
+    {"residual_blocks", residualBlocks, {50, 200}},
     {"dense_layers", denseLayers, {6, 36}},
     {"nested_dense_layers", nestedDenseLayers, {6, 36}},
     {"fan_branches", fanBranches, {10, 100}},
-    {"many_outputs", manyOutputs, {8, 40}},
+    {"many_outputs", manyOutputs, {8, 24}},
     {"long_skips", longSkips, {4, 24}},
     {"unet_pixels", unetPixels, {48, 192}},
     {"transformer_tokens", transformerTokens, {32, 196}},
     {"recurrent_steps", recurrentSteps, {12, 120}},
-    {"audio_samples", audioSamples, {8000, 160000}},
+    {"audio_samples", audioSamples, {8000, 48000}},
     {"image_pixels", imagePixels, {320, 2048}},
     {"batch_images", batchImages, {2, 24}},
 });

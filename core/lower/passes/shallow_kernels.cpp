@@ -96,8 +96,9 @@ void deepenElementwise(const Capabilities& capabilities, Compute& kernel)
 void deepenConvolution(const Capabilities& capabilities, Compute& kernel)
 {
     constexpr int fewestPixels = 1024;
-    constexpr int deepestInput = 64;
     const weights::Filter& filter = *kernel.filter;
+    // An input that could have used bricks must stay within one step of the MACs, or it is read in short bursts.
+    const int deepestInput = filter.inputs > program::brickDepth ? capabilities.granularity.depthFirstBytes : 64;
     const int width = kernel.output.size.width;
     const int count = largestDivisor(
         width, std::min(capabilities.granularity.channels / filter.outputs, deepestInput / filter.inputs));

@@ -35,9 +35,9 @@ void widenTouches(Storage& storage)
     const ByteRange whole = {0, storage.bytes};
     ByteRange toCome = storage.isOutput ? whole : ByteRange();
     std::vector<LivePart>& parts = storage.liveParts;
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-        part->after = toCome;
-        toCome = toCome.hull(part->during);
+    for (std::size_t index = parts.size(); index-- > 0;) {
+        parts[index].after = toCome;
+        toCome = toCome.hull(parts[index].during);
     }
     ByteRange soFar = storage.liveRange.begin < 0 ? whole : ByteRange();
     const auto shared = [&](ByteRange bytes) {

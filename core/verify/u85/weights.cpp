@@ -43,7 +43,7 @@ Result<WeightList> decodeFastStream(BlobView stream, std::int64_t count, bool is
         return fail("the header of the fast format is cut short, or has bits that must be 0");
     }
     const bool isRaw = stream[0] == rawBit;
-    const int adjust = static_cast<std::int8_t>(stream[adjustByte]);
+    const int adjust = stream[adjustByte] - (stream[adjustByte] > 127 ? 256 : 0);
     if (!isRaw && (adjust != 0 || isSparse)) {
         return fail("fast weights that are adjusted or sparse must be raw");
     }
