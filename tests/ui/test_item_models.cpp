@@ -2,6 +2,7 @@
 #include "report/exports.h"
 #include "support/cases.h"
 #include "support/model_builder.h"
+#include "support/profiles.h"
 #include "support/runner.h"
 #include "ui/theme/text.h"
 #include "ui/views/commands/command_model.h"
