@@ -155,7 +155,11 @@ struct Compiler::Caches {
             const lower::LoweringSettings lowering = loweringSettingsOf(settings);
             const auto graph = graphs.findOrMake({settings.edits, lowering}, task,
                                                  [&] { return lower::lowerModel(*model, lowering, task); });
-            return schedule::FrontierSearch(graph, key, weights, emit::measureSchedule, task);
+            SearchSettings allowed = key;
+            if (lower::isExportedUnchanged(*model)) {
+                allowed.disabled.insert(Technique::Reordering); // The file keeps its own order.
+            }
+            return schedule::FrontierSearch(graph, allowed, weights, emit::measureSchedule, task);
         });
     }
 

@@ -60,11 +60,15 @@ Shapes unpackedShapes(const Operands& op)
 Shapes splitShapes(const Operands& op)
 {
     const bool isEven = op.code() == OpCode::Split;
-    if (isEven ? !knowsAll(op, {0}) : !knowsAll(op, {1, 2})) {
+    const bool knowsSizes = isEven || knowsAll(op, {1});
+    if (!knowsAll(op, {isEven ? 0 : 2})) {
         return {};
     }
     const Shape& input = op.shape(isEven ? 1 : 0);
     const int axis = Operands::resolveAxis(op.parameters(isEven ? 0 : 2, 1).front(), input.size());
+    if (!knowsSizes) {
+        return {};
+    }
     const int parts = op.outputCount();
     std::vector<int> sizes = isEven ? std::vector<int>(parts, input[axis] / parts) : op.parameters(1, parts);
     std::int64_t rest = input[axis];

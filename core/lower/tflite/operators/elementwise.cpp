@@ -156,7 +156,8 @@ bool multipliesBytes(const OperatorContext& context)
 /// Whether the reference loses the top bits of some products, which take 17 with their sign.
 bool wrapsProducts(const OperatorContext& context)
 {
-    return multipliesBytes(context) &&
+    // A factor that underflows has no shift either, and loses nothing.
+    return multipliesBytes(context) && outputFactorOf(context) >= 1 &&
            reference::bitsKeptBy(reference::quantiseMultiplier(outputFactorOf(context))) < 17;
 }
 
