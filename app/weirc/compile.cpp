@@ -103,7 +103,11 @@ private:
         if (compilation && m_vela.timing) {
             printNote("compiling took " + formatSeconds(std::chrono::duration<double>(Clock::now() - start).count()));
         }
-        return compilation.and_then([&](const SharedCompilation& result) { return deliver(input, *result); });
+        return compilation.and_then([&](const SharedCompilation& result) {
+            // The process is about to end, and freeing these would take a twentieth of its time.
+            [[maybe_unused]] static const auto* const volatile kept = new std::pair(input.compiler, result);
+            return deliver(input, *result);
+        });
     }
 
     [[nodiscard]] Result<int> deliver(const Input& input, const Compilation& compilation) const

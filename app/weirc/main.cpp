@@ -1,5 +1,6 @@
 #include "app/options/command_line.h"
 #include "app/weirc/verbs.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "settings/text.h"
@@ -8,6 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <map>
+#include <thread>
 
 namespace weir::app {
 namespace {
@@ -73,6 +75,8 @@ int main(int argc, char** argv)
         // A limit on file size is then an ordinary error, which leaves no temporary file.
         std::signal(SIGXFSZ, SIG_IGN);
 #endif
+        // Starting the workers takes as long as reading the flags, and both are much of a small model's time.
+        const std::jthread startingWorkers([] { weir::parallelFor(2, [](int) {}); });
         const int status = dispatch({argv + 1, argv + argc});
         clearProgress();
         if (status == exit_status::done && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {

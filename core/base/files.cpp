@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/large_blob.h"
+#include "base/parallel.h"
 #include "base/signal_hold.h"
 
 #ifdef _WIN32
@@ -109,15 +110,14 @@ public:
     Result<> run()
     {
         // Folders come first, since one may stand where another of the files is to go.
-        for (const auto step : {&Replacement::makeFolder, &Replacement::writeDraft, &Replacement::rename}) {
-            for (Entry& entry : m_entries) {
-                if (const Result<> done = (this->*step)(entry); !done) {
-                    putBack();
-                    return fail("{}: {}", entry.file.path.string(), done.error().message);
-                }
-            }
-        }
-        return {};
+        return inTurn([&](Entry& entry) { return makeFolder(entry); })
+            .and_then([&] {
+                // Side by side, since each waits for the disk.
+                parallelFor(static_cast<int>(m_entries.size()),
+                            [&](int index) { m_entries[index].drafted = writeDraft(m_entries[index]); });
+                return inTurn(&Entry::drafted);
+            })
+            .and_then([&] { return inTurn([&](Entry& entry) { return rename(entry); }); });
     }
 
     /// After a failure. Empty unless the disk refused to undo a rename.
@@ -129,8 +129,20 @@ private:
         fs::path target;
         fs::path draft;
         fs::path backup; ///< The old file under a second name, if there is one.
+        Result<> drafted;
         bool isRenamed = false;
     };
+
+    Result<> inTurn(const std::function<Result<>(Entry&)>& step)
+    {
+        for (Entry& entry : m_entries) {
+            if (const Result<> done = step(entry); !done) {
+                putBack();
+                return fail("{}: {}", entry.file.path.string(), done.error().message);
+            }
+        }
+        return {};
+    }
 
     static Result<> unlessFailed(std::error_code error)
     {

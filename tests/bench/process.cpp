@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <fstream>
 
@@ -12,16 +13,12 @@
 namespace weir::bench {
 namespace {
 
-std::optional<ProcessCost> runOnce(std::vector<std::string> command, const std::filesystem::path& outputFolder)
+/// Empty if the command fails.
+std::optional<double> secondsOfRunning(std::vector<std::string> command, const std::filesystem::path& outputFolder)
 {
     if (!outputFolder.empty()) {
         std::filesystem::remove_all(outputFolder);
     }
-    // A child's own count starts from its parent's peak, and this process is large. So GNU time, which is small,
-    // counts.
-    const std::filesystem::path report =
-        std::filesystem::temp_directory_path() / ("weir-time-" + std::to_string(getpid()));
-    command.insert(command.begin(), {"time", "-f", "%M", "-o", report.string()});
     std::vector<char*> arguments;
     arguments.reserve(command.size() + 1);
     for (std::string& word : command) {
@@ -39,12 +36,9 @@ std::optional<ProcessCost> runOnce(std::vector<std::string> command, const std::
     if (posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ) == 0) {
         waitpid(child, &status, 0);
     }
-    ProcessCost cost = {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     posix_spawn_file_actions_destroy(&actions);
-    std::ifstream(report) >> cost.peakMemory;
-    cost.peakMemory *= 1024;
-    std::filesystem::remove(report);
-    return status == 0 ? std::optional(cost) : std::nullopt;
+    return status == 0 ? std::optional(time.count()) : std::nullopt;
 }
 
 } // namespace
@@ -52,12 +46,22 @@ std::optional<ProcessCost> runOnce(std::vector<std::string> command, const std::
 std::optional<ProcessCost> costOfRunning(const std::vector<std::string>& command, int runs,
                                          const std::filesystem::path& outputFolder)
 {
-    std::optional<ProcessCost> best = runOnce(command, outputFolder);
-    for (int run = 1; best && run < runs; ++run) {
-        const std::optional<ProcessCost> cost = runOnce(command, outputFolder);
-        best = !cost || cost->seconds < best->seconds ? cost : best;
+    // A child's own count starts from its parent's peak, and this process is large. So GNU time, which is small,
+    // counts in the first run. It adds a millisecond, so the others go without it.
+    const std::filesystem::path report =
+        std::filesystem::temp_directory_path() / ("weir-time-" + std::to_string(getpid()));
+    std::vector<std::string> counted = {"time", "-f", "%M", "-o", report.string()};
+    counted.insert(counted.end(), command.begin(), command.end());
+    std::optional<double> seconds = secondsOfRunning(counted, outputFolder);
+    ProcessCost cost = {seconds.value_or(0)};
+    std::ifstream(report) >> cost.peakMemory;
+    cost.peakMemory *= 1024;
+    std::filesystem::remove(report);
+    for (int run = 1; seconds && run < runs; ++run) {
+        seconds = secondsOfRunning(command, outputFolder);
+        cost.seconds = std::min(cost.seconds, seconds.value_or(0));
     }
-    return best;
+    return seconds ? std::optional(cost) : std::nullopt;
 }
 
 } // namespace weir::bench

@@ -79,8 +79,8 @@ private:
         constexpr Bytes leastConstantsToCount = 10000;
         // Beside each row, since a shared machine changes its pace.
         const double velaStartUp = costOfRunning({"vela", "--version"}, 1).value().seconds;
-        const auto [vela, velaFile, velaPath] = compileWith("vela", model, settings, m_scratch, 2);
-        const auto [ours, ourFile, ourPath] = compileWith(m_weirc, model, settings, m_scratch, 2);
+        const auto [vela, velaFile, velaPath] = compileWith("vela", model, settings, m_scratch, 3);
+        const auto [ours, ourFile, ourPath] = compileWith(m_weirc, model, settings, m_scratch, 3);
         std::vector<std::string> sweep = commandFor(m_weirc, model, settings);
         sweep.insert(sweep.begin() + 1, "sweep");
         const std::optional<ProcessCost> verified =

@@ -95,7 +95,7 @@ private Q_SLOTS:
         const ui::FrontierPoints frontier = user.result().frontier;
         const int place = slider.positionOf(frontier[1].sramBytes);
         user.type("limitField", "2K");
-        user.window().tuner().edit([](Settings& settings) { settings.disabled = {Technique::Cascades}; });
+        user.window().tuner().edit([](Settings& settings) { settings.disabled = {Technique::DenseLayout}; });
         QCOMPARE_GT(user.result().frontier.front().sramBytes, frontier.front().sramBytes);
         QCOMPARE(slider.positionOf(frontier[1].sramBytes), place);
     }

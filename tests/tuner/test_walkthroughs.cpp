@@ -129,7 +129,11 @@ private Q_SLOTS:
         user.click("notes");
         QVERIFY(user.window().view("problems")->isVisible());
         const QString problems = test::contentOf(user.showTab("problems"));
-        const analyse::LayerId layer = result.analysis.steps[result.analysis.lanes.cpu.at(0)].layer;
+        // The slowest, since what costs under 1% is folded away.
+        const int slowest = std::ranges::max(result.analysis.lanes.cpu, {}, [&](int step) {
+            return result.analysis.secondsOf(result.analysis.layers[result.analysis.steps[step].layer]);
+        });
+        const analyse::LayerId layer = result.analysis.steps[slowest].layer;
         const graph::CpuReason& reason = result.outcomes[result.analysis.layers[layer].op].reason;
         for (const std::string& part :
              {analyse::labelOf(result.analysis, layer), reason.rule, reason.finding, reason.remedy}) {

@@ -175,11 +175,12 @@ private Q_SLOTS:
     {
         test::WindowFixture fixture;
         fixture.window.resize(2200, 900);
-        fixture.open(test::residualNet());
+        fixture.open(net("resnet_blocks"), {defaultTarget(Accelerator::U55x128)});
         const auto& table = fixture.partOf<QTableView>("layers");
         QVERIFY(table.isColumnHidden(LayerModel::Chain) && table.isColumnHidden(LayerModel::WeightFormat));
 
         fixture.change([](Settings& settings) { settings.target = test::profileNamed("u85-256-perf").target; });
+        QVERIFY(!fixture.analysis().chains.empty());
         const analyse::Chain& chain = fixture.analysis().chains.front();
         QVERIFY(!table.isColumnHidden(LayerModel::Chain));
         for (const LayerId layer : chain.layers) {

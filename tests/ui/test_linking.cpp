@@ -188,7 +188,8 @@ private Q_SLOTS:
 
     void keysStepAndPlayToTheEndOfTheCascade()
     {
-        const Range steps = m_fixture->analysis().cascades.front().steps;
+        const auto lengthOf = [](const analyse::Cascade& cascade) { return cascade.steps.size(); };
+        const Range steps = std::ranges::max(m_fixture->analysis().cascades, {}, lengthOf).steps;
         m_fixture->selection().setCursor(steps.end - 6);
         m_fixture->press(Qt::Key_Period);
         m_fixture->press(Qt::Key_Period);

@@ -28,9 +28,11 @@ std::int64_t zipField(BlobView bytes, std::int64_t position, int width)
 /// The record is last, but for a comment whose length it gives.
 std::optional<std::int64_t> findEndRecord(BlobView bytes)
 {
-    for (std::int64_t comment = 0; comment <= 0xFFFF; ++comment) {
-        const std::int64_t position = std::ssize(bytes) - endRecordBytes - comment;
-        if (zipField(bytes, position, 4) == endRecordMagic && zipField(bytes, position + 20, 2) == comment) {
+    const std::int64_t last = std::ssize(bytes) - endRecordBytes;
+    for (std::int64_t comment = 0; comment <= std::min<std::int64_t>(last, 0xFFFF); ++comment) {
+        const std::int64_t position = last - comment;
+        if (bytes[position] == 'P' && zipField(bytes, position, 4) == endRecordMagic &&
+            zipField(bytes, position + 20, 2) == comment) {
             return position;
         }
     }
