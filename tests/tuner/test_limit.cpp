@@ -92,12 +92,16 @@ private Q_SLOTS:
     {
         test::User& user = *m_user;
         const auto& slider = user.find<ui::LimitSlider>();
-        const ui::FrontierPoints frontier = user.result().frontier;
-        const int place = slider.positionOf(frontier[1].sramBytes);
+        const Bytes least = user.result().frontier.front().sramBytes;
+        // It grows to hold the schedules that have no cascades, and does not shrink again.
+        user.window().tuner().edit([](Settings& settings) { settings.disabled = {Technique::Cascades}; });
+        const Bytes largest = user.result().frontier.back().sramBytes;
+        const std::pair places(slider.positionOf(least), slider.positionOf(largest));
+        QCOMPARE_LT(places.second, slider.positionOf(2 * largest));
         user.type("limitField", "2K");
-        user.window().tuner().edit([](Settings& settings) { settings.disabled = {Technique::DenseLayout}; });
-        QCOMPARE_GT(user.result().frontier.front().sramBytes, frontier.front().sramBytes);
-        QCOMPARE(slider.positionOf(frontier[1].sramBytes), place);
+        user.window().tuner().edit([](Settings& settings) { settings.disabled = {}; });
+        QCOMPARE_LT(user.result().frontier.back().sramBytes, largest);
+        QCOMPARE(std::pair(slider.positionOf(least), slider.positionOf(largest)), places);
     }
 
     void theCurveTakesClicksAndDrags()
