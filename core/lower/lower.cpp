@@ -151,6 +151,13 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
         }
         graph = std::move(*other);
     }
+    if (settings.unfoldsColumns && chainsUnfoldedColumns(graph)) {
+        LoweringSettings plain = settings;
+        plain.unfoldsColumns = false;
+        Graph other = lowerModel(model, plain, task);
+        other.alternatives.clear();
+        graph.alternatives.push_back(std::make_shared<const Graph>(std::move(other)));
+    }
     if (hasCopies) {
         WorkingGraph faster = translation.graph;
         faster.mayCopyToSaveMemory = false;

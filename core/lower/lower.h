@@ -16,6 +16,7 @@ struct LoweringSettings {
     std::set<OpCode> ignoredOps;
     std::set<OperatorId> keptOnCpu;
     bool chains = true; ///< Where the NPU has them.
+    bool unfoldsColumns = true;
 
     friend bool operator==(const LoweringSettings&, const LoweringSettings&) = default;
 };

@@ -91,9 +91,11 @@ std::array<Span, 2> Span::halves(const Probe& middle) const
         below.upperCycles = middle.cycles();
         below.likelyLimits = middle.likelyLimits;
         below.steps = middle.result->schedule.steps.size();
-        const double luck = (isWide() ? tuning::luckInWideSpan : tuning::luckInSpan) *
-                            std::max(1.0, tuning::stepsToAverageLuck / static_cast<double>(below.steps + 1));
-        below.leastCycles = std::max(leastCycles, (1 - luck) * middle.cycles() / middle.placementLoss);
+        const auto steps = static_cast<double>(below.steps + 1);
+        const double share = std::clamp(steps, tuning::stepsToAverageLuck, tuning::stepsToOutweighLuck) / steps;
+        const double luck = (isWide() ? tuning::luckInWideSpan : tuning::luckInSpan) * share;
+        const double loss = middle.placementLoss - tuning::usualPlacementLoss * std::max(1 - share, 0.0);
+        below.leastCycles = std::max(leastCycles, (1 - luck) * middle.cycles() / std::max(loss, 1.0));
         above.lowerCycles = std::min(lowerCycles, middle.cycles());
     }
     return {below, above};

@@ -178,6 +178,10 @@ inline constexpr double luckInWideSpan = 0.05;
 inline constexpr double luckInSpan = 0.02;
 /// Steps of a schedule below which those shares grow, since one error then counts for more. Such probes are cheap.
 inline constexpr double stepsToAverageLuck = 60;
+/// Steps beyond which they shrink, since errors then cancel, and each probe is dear.
+inline constexpr double stepsToOutweighLuck = 600;
+/// Share of its time that so long a schedule loses in placing at any limit, and so cannot win back at a smaller one.
+inline constexpr double usualPlacementLoss = 0.06;
 /// Factor between times that count as different, so that a larger schedule is seldom listed for nothing.
 inline constexpr double timeResolution = 1.001;
 /// Parts of the fastest schedule's live bytes, one of which is added to the largest limit for fragmentation.

@@ -81,6 +81,9 @@ private Q_SLOTS:
             for (const char* profile : {"u55-128-size", "u55-64-perf", "u55-256-sram", "u65-512-ded"}) {
                 compilations.push_back(test::compiled(name, profile));
             }
+            Settings copying = test::profileNamed("u55-128-perf");
+            copying.disabled = {Technique::InPlace};
+            compilations.push_back(test::compiled(test::caseNamed(name).model(), copying));
             for (const SharedCompilation& compilation : compilations) {
                 checkStalls(compilation->analysis);
                 checkPorts(*compilation);

@@ -50,6 +50,17 @@ private slots:
         QCOMPARE(kernelsThat(&Kernel::isChainLink, model, without(Technique::Chaining, settings)), 0);
     }
 
+    void aFirstLayerIsNotUnfoldedAheadOfALongChain()
+    {
+        const auto model = test::caseNamed("nets/cascade_elementwise").model();
+        Compiler compiler(model);
+        const Settings settings = test::profileNamed("u85-256-perf");
+        const auto cyclesWith = [&](const Settings& each) {
+            return test::orThrow(compiler.compileOnce(each))->analysis.totals.npuCycles;
+        };
+        QCOMPARE_LT(cyclesWith(settings), 0.92 * cyclesWith(without(Technique::Chaining, settings)));
+    }
+
     void weightsThatHoldUpTheMacsAreFast()
     {
         ModelBuilder net;

@@ -26,9 +26,10 @@ private slots:
         QCOMPARE(commandsOf<program::Nop>(*result).size(), 0);
     }
 
-    void anInputThatIsAlsoAnOutputIsCopied()
+    void anInputThatIsAlsoAnOutputIsCopiedOnlyIfItMayNotShare()
     {
-        const SharedCompilation result = compileCase("nets/reshape_input_to_output");
+        QCOMPARE(countDmas(*compileCase("nets/reshape_input_to_output"), program::DmaPurpose::Copy), 0);
+        const SharedCompilation result = compileCase("nets/reshape_input_to_output", {Technique::InPlace});
         QCOMPARE(countDmas(*result, program::DmaPurpose::Copy), 1);
         for (const program::Command& command : commandsOf<program::Dma>(*result)) {
             if (command.note.purpose == program::DmaPurpose::Copy) {

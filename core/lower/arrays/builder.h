@@ -45,6 +45,7 @@ public:
 
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
     [[nodiscard]] bool isConservative() const { return m_graph.conservative; }
+    [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
 
     /// The operations that follow belong to the first of these operators, and the rest are fused into them.
     void begin(std::vector<OperatorId> operators) { m_operators = std::move(operators); }

@@ -57,6 +57,7 @@ struct WorkingGraph {
     IdVector<OperatorId, SourceOperator> sources;
     int tensorCount = 0;
     int subgraphCount = 0;
+    bool unfoldsColumns = true;
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
 

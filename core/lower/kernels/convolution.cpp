@@ -53,7 +53,9 @@ void convolve(Builder& builder, Compute kernel, weights::Filter filter, Array in
     foldBorder(builder, kernel, input, output.shape, [&](int fill) { return fill == kernel.input().zeroPoint; });
     foldShuffle(builder.capabilities(), filter, input);
     ConvolutionOperands operands{kernel.window, std::move(filter), builder.addressable(input), output.shape};
-    unfoldColumns(builder, operands);
+    if (builder.unfoldsColumns()) {
+        unfoldColumns(builder, operands);
+    }
     foldWidthIntoDepth(builder.capabilities(), operands);
     kernel.window = operands.window;
     kernel.filter = shareFilter(std::move(operands.filter));

@@ -1,6 +1,7 @@
 #include "lower/passes/chains.h"
 
 #include <algorithm>
+#include <set>
 
 namespace weir::lower {
 namespace {
@@ -144,6 +145,25 @@ bool mayLoseByChains(const Graph& chained, bool conservative)
         return conservative || (handed.size.height * Bytes{handed.size.width} > 1 &&
                                 chained.values[handed.value].bytes * smallShareDivisor >= largest);
     });
+}
+
+bool chainsUnfoldedColumns(const Graph& chained)
+{
+    const auto convolution = [](const Operation& operation) {
+        const auto* kernel = std::get_if<Compute>(&operation.work);
+        return kernel != nullptr && kernel->arithmetic.kind == program::KernelKind::Convolution ? kernel : nullptr;
+    };
+    std::set<std::pair<OperatorId, ValueId>> convolved;
+    for (const Operation& operation : chained.operations) {
+        if (const Compute* kernel = convolution(operation)) {
+            if (operation.links.size() > 1 &&
+                convolved.contains({operation.operators.front(), kernel->input().value})) {
+                return true;
+            }
+            convolved.emplace(operation.operators.front(), kernel->output.value);
+        }
+    }
+    return false;
 }
 
 } // namespace weir::lower

@@ -16,4 +16,8 @@ namespace weir::lower {
 /// which tells in thin stripes; and a conservative one has no stripes at all.
 [[nodiscard]] bool mayLoseByChains(const Graph& chained, bool conservative);
 
+/// Whether a convolution whose columns were unfolded heads a long chain. The links' time then hides the MACs that
+/// unfolding saves, and leaves only its cost.
+[[nodiscard]] bool chainsUnfoldedColumns(const Graph& chained);
+
 } // namespace weir::lower

@@ -120,7 +120,8 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
                        .conservative = settings.conservative,
                        .sizeGuard = SizeGuard(constantBytesOf(model)),
                        .tensorCount = model.tensors.count(),
-                       .subgraphCount = model.subgraphCount()};
+                       .subgraphCount = model.subgraphCount(),
+                       .unfoldsColumns = settings.unfoldsColumns};
     graph.sources.resize(model.operators.size());
     TensorBuilder builder(model, graph);
     const FunctionFinder functions(model, settings);

@@ -127,8 +127,8 @@ private:
         if (m_workload.settings.conservative) {
             return !readElsewhere;
         }
-        // Two tensors that the application handles get bytes of their own, unless one merely becomes the other.
-        return !(readElsewhere && destination.isOutput && (users.isInput || users.isOutput));
+        // The application may change one output in place before it reads another.
+        return !(destination.isOutput && users.isOutput);
     }
 
     void dropCopies()

@@ -52,10 +52,13 @@ public:
     Gates(TensorBuilder& builder, const OperatorContext& context)
         : m_builder(builder), m_units(context.input(inputWeights).shape[0])
     {
-        // Small gates share kernels, since commands would take longer than the work. Large ones would take more SRAM.
+        // Small gates share kernels, since commands would take longer than the work. But their sums must not outweigh
+        // the sequences in SRAM.
         using Sets = std::vector<std::vector<Gate>>;
-        for (const auto& gates : m_units < 64 ? Sets{{InputGate, ForgetGate, OutputGate}, {CellGate}}
-                                              : Sets{{InputGate}, {ForgetGate}, {OutputGate}, {CellGate}}) {
+        const Bytes sharedSums = context.input(cellState).bytes() * 3 * 2;
+        const bool areSmall = m_units < 64 && sharedSums <= context.input().bytes() + context.output().bytes();
+        for (const auto& gates : areSmall ? Sets{{InputGate, ForgetGate, OutputGate}, {CellGate}}
+                                          : Sets{{InputGate}, {ForgetGate}, {OutputGate}, {CellGate}}) {
             m_groups.push_back({gates, gateKernel(context, gates, false), gateKernel(context, gates, true)});
         }
     }
