@@ -55,10 +55,10 @@ private slots:
         const auto model = test::caseNamed("nets/cascade_elementwise").model();
         Compiler compiler(model);
         const Settings settings = test::profileNamed("u85-256-perf");
-        const auto cyclesWith = [&](const Settings& each) {
-            return test::orThrow(compiler.compileOnce(each))->analysis.totals.npuCycles;
+        const auto secondsWith = [&](const Settings& each) {
+            return test::orThrow(compiler.compileOnce(each))->analysis.totals.seconds;
         };
-        QCOMPARE_LT(cyclesWith(settings), 0.92 * cyclesWith(without(Technique::Chaining, settings)));
+        QCOMPARE_LT(secondsWith(settings), 0.92 * secondsWith(without(Technique::Chaining, settings)));
     }
 
     void weightsThatHoldUpTheMacsAreFast()
