@@ -91,10 +91,13 @@ Assessment assessmentOf(const SearchResult& search, const Settings& settings, co
     ScheduleFiles files(*search.model, search.frontier, settings, task);
     const ScheduleFile file = files.take(files.choose());
     const schedule::ProgramCost& least = search.frontier.front()->cost;
+    FirmwareNeeds smallest = files.needsOf(0);
+    // Where commands lie in SRAM, those of thin stripes can take more than the stripes save.
+    smallest.sramBytes = std::min(smallest.sramBytes, file.needs.sramBytes);
     return {.needs = file.needs,
             .shortfalls = shortfallsOf(file.needs, settings),
             .modelBytes = analyse::modelSizeOf(file.program, *search.model).total(),
-            .smallest = files.needsOf(0),
+            .smallest = smallest,
             .smallestModelBytes = least.constantBytes + least.streamBytes,
             .missingKernels = static_cast<int>(file.runtime.missingKernels.size())};
 }

@@ -61,6 +61,18 @@ private Q_SLOTS:
                 user.textOf("tradeoffNote").contains("U55-256 needs"));
     }
 
+    void aU85sCurveStandsBesideAU55s()
+    {
+        test::User user(exampleModel("image_classifier"));
+        user.window().revealView("tradeoff", true);
+        const double budget = user.result().analysis.totals.seconds * 1.1;
+        user.willPick({"U85-256"});
+        user.click("overlayButton");
+        user.type("timeBudget", QString::number(budget * 1e3, 'g', 2) + " ms");
+        QVERIFY(user.textOf("tradeoffNote").contains("U55-128 needs") &&
+                user.textOf("tradeoffNote").contains("U85-256 needs"));
+    }
+
     void compareWithVelasFile()
     {
         const test::Case example = test::caseNamed("nets/resnet_blocks");

@@ -193,6 +193,7 @@ private Q_SLOTS:
                      .toString()
                      .toStdString(),
                  std::string(analyse::nameOf(coding)));
+        QVERIFY(test::textIn(fixture.partOf<QTreeView>("commands")).contains("\tchain\t"));
     }
 
     void namesStayPlainText()

@@ -69,6 +69,25 @@ QString firstPlace(const std::vector<AccessedBytes>& accesses)
                                   addressText(accesses.front().bytes.begin);
 }
 
+const program::Kernel* kernelIn(const program::Command* command)
+{
+    return command == nullptr ? nullptr : std::get_if<program::Kernel>(&command->action);
+}
+
+QString sourceText(const program::Command* command)
+{
+    const program::Kernel* kernel = kernelIn(command);
+    return kernel != nullptr && kernel->isChainLink() ? "chain" : firstPlace(accessesOf(command).sources);
+}
+
+QString destinationText(const program::Command* command)
+{
+    if (const program::Kernel* kernel = kernelIn(command); kernel != nullptr && !kernel->ofm.isInMemory()) {
+        return kernel->ofm.isChained() ? "chain" : "accumulators";
+    }
+    return firstPlace(accessesOf(command).destinations);
+}
+
 QString allPlaces(const std::vector<AccessedBytes>& accesses)
 {
     QStringList lines;
@@ -227,8 +246,8 @@ QString CommandModel::stepText(int index, int column) const
     }
     switch (column) {
     case Rows: return step.kind == Kernel ? spanText(step.note.outputRows) : QString();
-    case Source: return firstPlace(accessesOf(command).sources);
-    case Destination: return firstPlace(accessesOf(command).destinations);
+    case Source: return sourceText(command);
+    case Destination: return destinationText(command);
     case Size: return countText(static_cast<double>(step.bytes));
     default: return noteOn(analysis, step);
     }

@@ -202,6 +202,14 @@ void ProblemsView::showCompilation()
         const QModelIndex index = m_sorted.index(row, 0);
         m_tree->setExpanded(index, m_opened.contains(index.data(ProblemColumns::identityRole).toString()));
     }
+    // In a narrow pane, empty columns would leave the titles no room.
+    for (const int column : {ProblemColumns::Time, ProblemColumns::Memory}) {
+        bool isEmpty = true;
+        for (int row = 0; row < m_problems.rowCount(); ++row) {
+            isEmpty &= m_problems.index(row, column).data().toString().isEmpty();
+        }
+        m_tree->setColumnHidden(column, isEmpty);
+    }
     m_minor->setText(QString("Show what costs under 1% (%1)").arg(minor));
     m_minor->setVisible(minor > 0);
     static_cast<ProblemTree*>(m_tree)->placeholder =
