@@ -61,11 +61,14 @@ Shapes splitShapes(const Operands& op)
 {
     const bool isEven = op.code() == OpCode::Split;
     const bool knowsSizes = isEven || knowsAll(op, {1});
-    if (!knowsAll(op, {isEven ? 0 : 2})) {
+    const int axisInput = isEven ? 0 : 2;
+    require(op.input(axisInput).elements() == 1, "input {} has {} values, where one axis is needed", axisInput,
+            op.input(axisInput).elements());
+    if (!knowsAll(op, {axisInput})) {
         return {};
     }
     const Shape& input = op.shape(isEven ? 1 : 0);
-    const int axis = Operands::resolveAxis(op.parameters(isEven ? 0 : 2, 1).front(), input.size());
+    const int axis = Operands::resolveAxis(op.parameters(axisInput, 1).front(), input.size());
     if (!knowsSizes) {
         return {};
     }

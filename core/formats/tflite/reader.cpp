@@ -194,6 +194,13 @@ private:
                 copied += std::ssize(*bytes);
             }
             tensor.data = shared;
+            // Lowering counts on true being 1.
+            if (tensor.type == DataType::Bool && std::ranges::max(*shared) > 1) {
+                Blob flags = *shared;
+                std::ranges::replace_if(flags, [](std::uint8_t flag) { return flag > 1; }, 1);
+                tensor.data = share(std::move(flags));
+                copied += std::ssize(*bytes);
+            }
         }
         return spend(copied);
     }
