@@ -117,6 +117,13 @@ void StreamSimulator::runDma(const program::Dma& dma)
             }
             if (index < 0 || index > dma.indices.largest) {
                 log().use(indexOutOfRange);
+                if (dma.indices.side == Side::Source) {
+                    // What is then read there is the fault of the inputs, and breaks no rule.
+                    const Bytes skipped =
+                        dma.destination + plane * dma.planes.destinationStride + run * dma.runs.destinationStride;
+                    const BlobView stale = destination.view({skipped, skipped + dma.length});
+                    destination.write(skipped, Blob(stale.begin(), stale.end()));
+                }
                 continue;
             }
             const Bytes from = dma.source + plane * dma.planes.sourceStride +
