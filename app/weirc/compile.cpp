@@ -16,7 +16,7 @@
 namespace weir::app {
 namespace {
 
-constexpr const char* compileDescription = "Compiles a TensorFlow Lite model for an Arm Ethos-U55, U65 or U85.";
+constexpr const char* compileDescription = "Compiles a TensorFlow Lite or TOSA model for an Arm Ethos-U55, U65 or U85.";
 constexpr const char* compileFooter = R"(Other commands:
   weirc inspect FILE            Describe a model or a compiled model
   weirc advise MODEL            List the changes that would make it fit, or fit better
@@ -52,8 +52,8 @@ class CompileCommand {
 public:
     void addTo(CommandLine& line)
     {
-        line.addArgument("MODEL", "A .tflite model, or a .weir project, whose settings the flags override", m_file,
-                         false);
+        line.addArgument("MODEL", "A .tflite or .tosa model, or a .weir project, whose settings the flags override",
+                         m_file, false);
         m_common.addTo(line);
         line.addFlag("-q,--quiet", "Print only warnings and errors", m_quiet);
         addShowFlag(line, m_sections);

@@ -2,7 +2,7 @@
 
 #include "app/weirc/output_files.h"
 #include "base/text.h"
-#include "lower/tflite/manual.h"
+#include "lower/lower.h"
 #include "report/boards.h"
 #include "report/json.h"
 #include "settings/configuration.h"
@@ -49,7 +49,7 @@ int writeOperatorPage(bool asJson)
 {
     const std::string name = "SUPPORTED_OPS.md";
     OutputFiles files;
-    files.add(name, lower::tflite::operatorManual());
+    files.add(name, lower::operatorManual());
     if (const Result<> written = files.write({}); !written) {
         return refuse(written.error());
     }

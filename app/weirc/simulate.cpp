@@ -191,7 +191,7 @@ int verifyVerb(const Arguments& arguments)
         "--model", "SOURCE",
         "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was compiled with too",
         sourceFile);
-    line.suggest({.extensions = "tflite"});
+    line.suggest({.extensions = "tflite|tosa"});
     data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");
     line.addOption("--runs", "N", "How many sets of random data to try (default: 3)",
                    assignTo(request.randomRuns, numberBetween(1, mostRuns)));

@@ -141,7 +141,7 @@ std::vector<CutPoint> cutPointsOf(const Compilation& compilation)
     // Updates of state, and calls of subgraphs that hold layers, would pass for post-processing.
     const bool keepsState =
         std::ranges::any_of(model.operators, [](const Operator& op) { return op.code == OpCode::AssignVariable; });
-    if (keepsState || model.subgraphCount() > 1) {
+    if (keepsState || model.subgraphCount() > 1 || compilation.isTosa()) {
         return {};
     }
     const Operators tail = postProcessingOf(model);

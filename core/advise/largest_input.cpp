@@ -75,7 +75,7 @@ std::optional<Option> withLargestInput(Compiler& compiler, const Compilation& pr
     const Result<edit::ImageInputs> images = edit::imageInputsOf(*source);
     // The weights do not shrink.
     const std::optional<Bytes> flash = base.settings.effectiveBudgets().flashBytes;
-    if (!images || (flash && present.analysis.totals.constantBytes > *flash)) {
+    if (!images || present.isTosa() || (flash && present.analysis.totals.constantBytes > *flash)) {
         return std::nullopt;
     }
     std::vector<Candidate> bases;

@@ -1,11 +1,15 @@
 #include "analyse/family.h"
 
+#include "model/tosa.h"
+
 #include <algorithm>
 #include <vector>
 
 namespace weir::analyse {
 
-Family familyOf(OpCode code)
+namespace {
+
+Family familyOfCode(OpCode code)
 {
     using enum OpCode;
     // clang-format off
@@ -32,6 +36,41 @@ Family familyOf(OpCode code)
     const auto found =
         std::ranges::find_if(members, [code](const auto& entry) { return std::ranges::count(entry.second, code) > 0; });
     return found != members.end() ? found->first : Family::Other;
+}
+
+Family familyOfNode(tosa::Op op)
+{
+    using enum tosa::Op;
+    switch (op) {
+    case Conv2D:
+    case Conv3D:
+    case TransposeConv2D: return Family::Convolution;
+    case DepthwiseConv2D: return Family::Depthwise;
+    case MatMul: return Family::Dense;
+    case ArgMax:
+    case AvgPool2D:
+    case MaxPool2D: return Family::Pool;
+    case Clamp:
+    case Erf:
+    case Sigmoid:
+    case Table:
+    case Tanh: return Family::Activation;
+    case Cast:
+    case Rescale: return Family::Quantisation;
+    default: break;
+    }
+    // The file format numbers the other operators by group.
+    return op < Add || op > Identity ? Family::Other
+           : op < ReduceAll          ? Family::Elementwise
+           : op < Concat             ? Family::Pool
+                                     : Family::Movement;
+}
+
+} // namespace
+
+Family familyOf(const Operator& op)
+{
+    return op.tosaLayer ? familyOfNode(op.tosaLayer->main().op) : familyOfCode(op.code);
 }
 
 Family familyOf(const program::Kernel& kernel)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/op_code.h"
+#include "model/model.h"
 #include "program/command.h"
 
 namespace weir::analyse {
@@ -18,7 +18,7 @@ enum class Family : std::uint8_t {
     Other,
 };
 
-[[nodiscard]] Family familyOf(OpCode code);
+[[nodiscard]] Family familyOf(const Operator& op);
 [[nodiscard]] Family familyOf(const program::Kernel& kernel);
 
 } // namespace weir::analyse

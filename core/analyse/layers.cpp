@@ -14,7 +14,7 @@ Layer layerOfOperator(const Model& model, OperatorId id, std::string name)
     layer.op = id;
     layer.name = std::move(name);
     layer.type = printable(op.typeName());
-    layer.family = familyOf(op.code);
+    layer.family = familyOf(op);
     if (!op.outputs.empty() && model.tensors.has(op.outputs.front())) {
         layer.fullName = printable(model.tensors[op.outputs.front()].name);
         layer.shape = model.tensors[op.outputs.front()].shape;

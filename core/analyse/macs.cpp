@@ -1,6 +1,7 @@
 #include "analyse/macs.h"
 
 #include "model/shapes.h"
+#include "model/tosa.h"
 
 namespace weir::analyse {
 
@@ -11,6 +12,10 @@ std::int64_t macsOf(const Model& graph, const Operator& op)
     // Every index of a filter's `axis` has the same number of weights.
     const auto weightsForEach = [&](int axis) { return input(1).elements() / std::max(1, input(1).shape.at(axis)); };
     switch (op.code) {
+    case OpCode::Tosa: {
+        const tosa::Node& node = op.tosaLayer->main();
+        return tosa::isConvolution(node.op) || node.op == tosa::Op::MatMul ? tosa::stepsOf(graph, node) : 0;
+    }
     case OpCode::Conv2D:
     case OpCode::FullyConnected: return results() * weightsForEach(0);
     case OpCode::DepthwiseConv2D: return results() * weightsForEach(3);

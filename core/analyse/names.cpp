@@ -205,7 +205,7 @@ std::vector<std::string_view> neighbouringScopes(const Model& model, const std::
 /// Names that are still alike get the operator's type or, if that is the same too, a count.
 void makeUnique(const Model& model, IdVector<OperatorId, std::string>& names)
 {
-    const auto movesData = [&](OperatorId id) { return familyOf(model.operators[id].code) == Family::Movement; };
+    const auto movesData = [&](OperatorId id) { return familyOf(model.operators[id]) == Family::Movement; };
     std::map<std::string, OperatorId> holders;
     for (const OperatorId id : names.ids()) {
         // A PAD that an exporter made for a convolution takes its name, and should not keep it.

@@ -1,5 +1,7 @@
 #include "analyse/operator_facts.h"
 
+#include "analyse/tosa_facts.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -19,8 +21,9 @@ std::string inputRoleOf(const Model& model, const Operator& op, std::size_t posi
     if (op.code == OpCode::TransposeConv && position < transposed.size()) {
         return transposed[position];
     }
-    const bool hasWeights =
-        op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D || op.code == OpCode::FullyConnected;
+    const bool hasWeights = op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D ||
+                            op.code == OpCode::FullyConnected ||
+                            (op.tosaLayer && tosa::isConvolution(op.tosaLayer->main().op));
     if (hasWeights && position < weighted.size()) {
         return weighted[position];
     }
@@ -58,6 +61,9 @@ void addOwnAttributes(std::vector<Fact>& facts, const Operator& op)
 
 std::optional<OperatorWindow> windowOf(const Model& model, const Operator& op)
 {
+    if (op.tosaLayer) {
+        return windowOfLayer(model, *op.tosaLayer);
+    }
     const Options& options = op.options;
     const auto windowWith = [&](int height, int width) {
         return OperatorWindow{{height, options.strideHeight, options.dilationHeight},
@@ -90,6 +96,12 @@ std::vector<Fact> attributesOf(const Model& model, const Operator& op)
         if (window->y.dilation != 1 || window->x.dilation != 1) {
             facts.push_back({"Dilation", pairText(window->y.dilation, window->x.dilation)});
         }
+    }
+    if (op.tosaLayer) {
+        std::ranges::move(factsOfLayer(model, *op.tosaLayer), std::back_inserter(facts));
+        return facts;
+    }
+    if (window) {
         facts.push_back({"Padding", op.options.padding == PaddingMode::Same ? "SAME" : "VALID"});
     }
     addOwnAttributes(facts, op);

@@ -70,7 +70,7 @@ std::string singleKernelForm(const Operator& op, const OperatorWindow& window, E
     if (op.code == OpCode::TransposeConv && kernel.window.upscale != program::Upscale::None) {
         return operation.type + ", on an input that the NPU doubles as it reads it";
     }
-    const bool changesKind = op.code != OpCode::TransposeConv && familyOf(op.code) != familyOf(kernel);
+    const bool changesKind = op.code != OpCode::TransposeConv && familyOf(op) != familyOf(kernel);
     return changesKind || height != window.y.kernel || width != window.x.kernel ? operation.type : "";
 }
 
@@ -181,6 +181,9 @@ std::string modelTypeOf(const Analysis& analysis, const Model& model, OperationI
         return analysis.layers[use.layer].type;
     }
     using program::KernelKind;
+    if (op.tosaLayer) {
+        return fmt::format("{} {}x{}", op.typeName(), window->y.kernel, window->x.kernel);
+    }
     const KernelKind kind = op.code == OpCode::DepthwiseConv2D ? KernelKind::Depthwise
                             : op.code == OpCode::MaxPool2D     ? KernelKind::MaxPool
                             : op.code == OpCode::AveragePool2D ? KernelKind::AveragePool

@@ -62,10 +62,11 @@ void releaseSpareRoom(program::Program& program)
 
 std::string separateIoWarning(const Model& model, const program::Program& program)
 {
-    return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. "
-                       "TFLite Micro cannot run such a model.",
+    return fmt::format("The inputs ({}) and outputs ({}) lie in regions 3 and 4, outside the arena and its limit. {}",
                        formatBytes(program.separateBytes(model, &program::Segment::inputs)),
-                       formatBytes(program.separateBytes(model, &program::Segment::outputs)));
+                       formatBytes(program.separateBytes(model, &program::Segment::outputs)),
+                       model.dialect == Dialect::Tosa ? "ExecuTorch runs such a model only under Linux."
+                                                      : "TFLite Micro cannot run such a model.");
 }
 
 std::vector<std::string> warningsOf(const Compilation& result)
@@ -241,6 +242,12 @@ Result<Assessment> Compiler::assessOnce(const Settings& settings, const Task& ta
 bool Compiler::hasWholeFrontier(const SearchSettings& settings) const
 {
     return m_caches->wholeFrontiers.find(searchKeyOf(settings)) != nullptr;
+}
+
+Result<std::map<OperatorId, graph::CpuReason>> Compiler::refusals(const SearchSettings& settings,
+                                                                  const Task& task) const
+{
+    return attempt([&] { return lower::refusalsOf(*m_caches->source, loweringSettingsOf(settings), task); });
 }
 
 Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)

@@ -7,7 +7,7 @@
 
 namespace weir {
 
-/// Reads a source or compiled `.tflite`. Errors name the file.
+/// Reads a `.tosa`, or a source or compiled `.tflite`. Errors name the file.
 [[nodiscard]] Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path);
 
 enum class Stage { Graph, Schedule };
@@ -45,6 +45,11 @@ public:
 
     /// Whether that is known already, so that compile() takes no longer than compileOnce().
     [[nodiscard]] bool hasWholeFrontier(const SearchSettings& settings) const;
+
+    /// The layers of a TOSA model that the target cannot run, each with its reason. If there are any, the model does
+    /// not compile, and the error words the first.
+    [[nodiscard]] Result<std::map<OperatorId, graph::CpuReason>> refusals(const SearchSettings& settings,
+                                                                          const Task& task = {}) const;
 
     /// What a stage makes, as the stable text of graph/dump.h or schedule/dump.h.
     [[nodiscard]] Result<std::string> dump(Stage stage, const Settings& settings, const Task& task = {});

@@ -33,12 +33,16 @@ FirmwareNeeds firmwareNeedsOf(const Model& model, const program::Program& progra
                               Bytes fileBytes, Cycles npuCycles, const Settings& settings)
 {
     const Target& target = settings.target;
-    // With separate regions there is no TFLite Micro, and the application holds the inputs and outputs.
-    const Bytes arenaBytes =
-        program.separateIo
-            ? program.arenaBytes + program.separateBytes(model, &program::Segment::inputs) +
-                  program.separateBytes(model, &program::Segment::outputs)
-            : plannedArenaBytes(program) + settings.runtimeAllowance.value_or(defaultRuntimeBytes(program, runtime));
+    // With separate regions there is no TFLite Micro, and the application holds the inputs and outputs. ExecuTorch
+    // gives a delegate just its scratch.
+    Bytes arenaBytes = program.arenaBytes;
+    if (program.separateIo) {
+        arenaBytes += program.separateBytes(model, &program::Segment::inputs) +
+                      program.separateBytes(model, &program::Segment::outputs);
+    } else if (model.dialect == Dialect::Tflite) {
+        arenaBytes =
+            plannedArenaBytes(program) + settings.runtimeAllowance.value_or(defaultRuntimeBytes(program, runtime));
+    }
     return {.limitedBytes = target.mode() == MemoryMode::DedicatedSram ? program.cacheBytes : program.arenaBytes,
             .tensorArenaBytes = arenaBytes,
             .sramBytes = bytesInSram(target, arenaBytes, program.cacheBytes, fileBytes),

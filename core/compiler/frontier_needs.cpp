@@ -30,7 +30,9 @@ Result<FrontierNeeds> findFrontierNeeds(Compiler& compiler, const Settings& sett
 FrontierNeeds estimateFrontierNeeds(const Compilation& compilation)
 {
     const Target& target = compilation.settings.target;
-    const auto plannedBytes = [](const FrontierPoint& point) { return std::max(point.arenaBytes, point.sramBytes); };
+    const auto plannedBytes = [&](const FrontierPoint& point) {
+        return compilation.isTosa() ? point.arenaBytes : std::max(point.arenaBytes, point.sramBytes);
+    };
     const auto npuBytes = [](const FrontierPoint& point) { return point.constantBytes + point.streamBytes; };
     FrontierNeeds schedules;
     schedules.reserve(compilation.frontier.size());

@@ -38,6 +38,9 @@ Result<SharedCompilation> matchToSource(const Compilation& inspection, const std
     if (formats::isCompiled(*source)) {
         return fail("the model is compiled too; give the one that the file was made from");
     }
+    if (source->dialect == Dialect::Tosa) {
+        return fail("Weir ties commands only to the layers of a .tflite, not to those of a TOSA graph");
+    }
     task.report("Matching layers");
     const Model& compiled = *inspection.model;
     const Result<match::Ties> ties = match::findTies(compiled, inspection.program, inspection.analysis, *source, task);

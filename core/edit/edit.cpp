@@ -123,6 +123,10 @@ void eraseFromCut(const Model& source, ModelEdits& edits, const std::set<TensorI
 
 Result<Model> applyEdits(const std::shared_ptr<const Model>& source, const ModelEdits& edits)
 {
+    if (source->dialect == Dialect::Tosa && edits != ModelEdits()) {
+        return fail("a TOSA graph cannot be edited, since the program around it expects its inputs and outputs as they "
+                    "are. Make the change in the model, and export it again");
+    }
     return attempt([&] { return edits == ModelEdits() ? *source : editedModel(source, edits); });
 }
 

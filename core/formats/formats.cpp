@@ -3,6 +3,7 @@
 #include "formats/recognise.h"
 #include "formats/tflite/package.h"
 #include "formats/tflite/reader.h"
+#include "formats/tosa/reader.h"
 
 #include <algorithm>
 
@@ -18,6 +19,7 @@ Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
     return recognise(*file).and_then([&](FileFormat format) {
         switch (format) {
         case FileFormat::Tflite: break;
+        case FileFormat::Tosa: return tosa::readModel(std::move(file));
         }
         return tflite::readModel(std::move(file), std::move(known));
     });

@@ -19,8 +19,8 @@ namespace weir::formats {
 /// the commands tell a placeholder from a region that is really so small, as npu::readProgram() does.
 [[nodiscard]] Result<Package> readPackage(const Model& compiled);
 
-/// The compiled file for `source`, which was read from a file. Tensors that no step or interface names are left out.
-/// An empty region is written with `placeholderBytes`.
+/// The compiled file, always a .tflite, for `source`, which was read from a file. Tensors that no step or interface
+/// names are left out. An empty region is written with `placeholderBytes`.
 [[nodiscard]] Result<Blob> writePackage(const Model& source, const Package& package);
 
 } // namespace weir::formats

@@ -39,9 +39,6 @@ std::optional<std::string> describeForeignFile(std::string_view head)
     if (head.starts_with("version https://git-lfs")) {
         return "this is a Git LFS pointer, not the model itself. Run 'git lfs pull' to fetch the model";
     }
-    if (identifier == "TOSA") {
-        return "this is a TOSA file, which Weir does not read. Give it a TensorFlow Lite model (.tflite)";
-    }
     if (identifier.starts_with("ET1")) {
         return toConvert("an ExecuTorch program");
     }
@@ -81,12 +78,13 @@ Result<FileFormat> recognise(BlobView file)
     if (head.empty()) {
         return fail("the file is empty");
     }
-    if (head.size() >= headerBytes && head.substr(identifierOffset, 4) == "TFL3") {
+    const std::string_view identifier = head.size() >= headerBytes ? head.substr(identifierOffset, 4) : "";
+    if (identifier == "TFL3" || identifier == "TOSA") {
         if (std::ssize(file) > limits::fileBytes) {
             return fail("the file has {}, and Weir's limit is {}", formatBytes(std::ssize(file)),
                         formatBytes(limits::fileBytes));
         }
-        return FileFormat::Tflite;
+        return identifier == "TOSA" ? FileFormat::Tosa : FileFormat::Tflite;
     }
     if (const auto description = describeForeignFile(head)) {
         return fail(Error{*description});
@@ -95,7 +93,7 @@ Result<FileFormat> recognise(BlobView file)
         return fail("the file is truncated: {} is too short for a TensorFlow Lite model",
                     formatBytes(std::ssize(file)));
     }
-    return fail("this is not a TensorFlow Lite model: bytes 4 to 7 are not 'TFL3'");
+    return fail("this is not a TensorFlow Lite or TOSA model: bytes 4 to 7 are not 'TFL3' or 'TOSA'");
 }
 
 } // namespace weir::formats

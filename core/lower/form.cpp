@@ -22,33 +22,22 @@ Needs needsKernels(npu::KernelKinds kinds)
     };
 }
 
-std::optional<CpuReason> firstBroken(const std::vector<Condition>& conditions, const OperatorContext& context)
+Sentence windowRule(program::KernelKind kind)
 {
-    for (const Condition& condition : conditions) {
-        if (Finding finding = condition.isFor(context.capabilities()) ? condition.check(context) : std::nullopt) {
-            return CpuReason{condition.rule.wordedFor(context.capabilities()), std::move(*finding), condition.remedy};
-        }
-    }
-    return std::nullopt;
+    const bool isFilter = program::hasWeights(kind);
+    return {"The window must be at most {} on its shorter side and {} in area, pad by at most {}, span at most {} "
+            "channels and take at most {} kernels.",
+            isFilter ? &Capabilities::maxFilterHeight : &Capabilities::maxPoolHeight,
+            isFilter ? &Capabilities::maxFilterArea : &Capabilities::maxPoolArea,
+            &Capabilities::maxPadBefore,
+            &Capabilities::maxSize,
+            [](const Capabilities&) { return mostKernelsPerOperator; }};
 }
 
-FormChoice chooseForm(const std::vector<Form>& forms, const OperatorContext& context)
+CpuReason reasonWithoutForm(std::string_view typeName)
 {
-    std::optional<CpuReason> reason;
-    for (const Form& form : forms) {
-        if (form.isAllowedBy(context.capabilities()) && (!form.appliesTo || form.appliesTo(context))) {
-            reason = firstBroken(form.conditions, context);
-            if (!reason) {
-                return &form;
-            }
-        }
-    }
-    if (!reason) {
-        reason = CpuReason{"This NPU lacks a kernel that the operator needs.",
-                           fmt::format("It is {}.", context.op.typeName()),
-                           "Build it from other operators, or move it to an end of the model."};
-    }
-    return tl::unexpected(std::move(*reason));
+    return {"This NPU lacks a kernel that the operator needs.", fmt::format("It is {}.", typeName),
+            "Build it from other operators, or move it to an end of the model."};
 }
 
 } // namespace weir::lower

@@ -17,6 +17,7 @@ struct OperatorContext {
     const LoweringSettings& settings;
 
     [[nodiscard]] const Capabilities& capabilities() const { return *settings.capabilities; }
+    [[nodiscard]] std::string typeName() const { return op.typeName(); }
     [[nodiscard]] bool has(std::size_t position) const { return exists(op.input(position)); }
     [[nodiscard]] const Tensor& input(std::size_t position = 0) const { return model.tensors[op.input(position)]; }
     [[nodiscard]] const Tensor& output(std::size_t position = 0) const { return model.tensors[op.outputs[position]]; }
@@ -50,36 +51,69 @@ private:
 
 using Needs = std::function<bool(const Capabilities&)>;
 
-struct Condition {
+/// `Context` is what a dialect's rules look at. It has `capabilities()` and `typeName()`.
+template <typename Context>
+struct BasicCondition {
     Sentence rule;
     std::string remedy;
-    std::function<Finding(const OperatorContext&)> check; ///< May rely on the conditions before it.
-    Needs needs;                                          ///< Empty if it is for every NPU.
+    std::function<Finding(const Context&)> check; ///< May rely on the conditions before it.
+    Needs needs;                                  ///< Empty if it is for every NPU.
 
     [[nodiscard]] bool isFor(const Capabilities& capabilities) const { return !needs || needs(capabilities); }
 };
 
 [[nodiscard]] Needs needsKernels(npu::KernelKinds kinds);
 
+/// The limits on the window of such a kernel.
+[[nodiscard]] Sentence windowRule(program::KernelKind kind);
+
 /// One way of lowering an operator.
-struct Form {
+template <typename Context, typename Emitter>
+struct BasicForm {
     Sentence description;
-    std::vector<Condition> conditions;
-    void (*lower)(TensorBuilder&, const OperatorContext&) = nullptr;
+    std::vector<BasicCondition<Context>> conditions;
+    void (*lower)(Emitter&, const Context&) = nullptr;
     Needs needs; ///< Empty if it takes only what every NPU has.
     /// The operators that it is meant for; all, if empty. Unlike a condition, this is never a reason for the CPU.
-    std::function<bool(const OperatorContext&)> appliesTo;
+    std::function<bool(const Context&)> appliesTo;
 
     [[nodiscard]] bool isAllowedBy(const Capabilities& capabilities) const { return !needs || needs(capabilities); }
 };
 
+using Condition = BasicCondition<OperatorContext>;
+using Form = BasicForm<OperatorContext, TensorBuilder>;
 using FormChoice = tl::expected<const Form*, CpuReason>;
 
-[[nodiscard]] std::optional<CpuReason> firstBroken(const std::vector<Condition>& conditions,
-                                                   const OperatorContext& context);
+template <typename Context>
+[[nodiscard]] std::optional<CpuReason> firstBroken(const std::vector<BasicCondition<Context>>& conditions,
+                                                   const Context& context)
+{
+    for (const BasicCondition<Context>& condition : conditions) {
+        if (Finding finding = condition.isFor(context.capabilities()) ? condition.check(context) : std::nullopt) {
+            return CpuReason{condition.rule.wordedFor(context.capabilities()), std::move(*finding), condition.remedy};
+        }
+    }
+    return std::nullopt;
+}
+
+[[nodiscard]] CpuReason reasonWithoutForm(std::string_view typeName);
 
 /// The first form that the capabilities allow, that applies, and whose conditions hold. If there is none, the reason
 /// is that of the last one tried, since later forms are the more general.
-[[nodiscard]] FormChoice chooseForm(const std::vector<Form>& forms, const OperatorContext& context);
+template <typename Forms, typename Context>
+[[nodiscard]] tl::expected<const typename Forms::value_type*, CpuReason> chooseForm(const Forms& forms,
+                                                                                    const Context& context)
+{
+    std::optional<CpuReason> reason;
+    for (const auto& form : forms) {
+        if (form.isAllowedBy(context.capabilities()) && (!form.appliesTo || form.appliesTo(context))) {
+            reason = firstBroken(form.conditions, context);
+            if (!reason) {
+                return &form;
+            }
+        }
+    }
+    return tl::unexpected(reason ? std::move(*reason) : reasonWithoutForm(context.typeName()));
+}
 
 } // namespace weir::lower

@@ -6,8 +6,10 @@
 #include "lower/passes/chains.h"
 #include "lower/passes/passes.h"
 #include "lower/passes/to_graph.h"
+#include "lower/tflite/manual.h"
 #include "lower/tflite/subgraphs.h"
 #include "lower/tflite/translate.h"
+#include "lower/tosa/translate.h"
 #include "model/validate.h"
 
 #include <algorithm>
@@ -129,13 +131,24 @@ bool isFloatModel(const Model& model)
 
 bool isExportedUnchanged(const Model& model)
 {
-    return !model.edits && isFloatModel(model) &&
+    return model.dialect == Dialect::Tflite && !model.edits && isFloatModel(model) &&
            std::ranges::none_of(model.tensors, [](const Tensor& tensor) { return tensor.statedShape.has_value(); });
+}
+
+std::map<OperatorId, CpuReason> refusalsOf(const Model& model, const LoweringSettings& settings, const Task& task)
+{
+    return model.dialect == Dialect::Tosa ? tosa::refusalsOf(model, settings, task) : std::map<OperatorId, CpuReason>();
+}
+
+std::string operatorManual()
+{
+    return tflite::operatorManual() + tosa::operatorManual(npu::families());
 }
 
 Graph lowerModel(const Model& model, const LoweringSettings& settings, const Task& task)
 {
-    const Translation translation = tflite::translate(model, settings, task);
+    const Translation translation =
+        (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
     const auto chained = [&](const Graph& graph) {
         return settings.chains ? withChains(graph, *settings.capabilities, settings.conservative) : std::nullopt;
     };

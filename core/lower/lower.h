@@ -27,6 +27,14 @@ struct LoweringSettings {
 /// A float model is, unless it was edited or its file states shapes that are wrong.
 [[nodiscard]] bool isExportedUnchanged(const Model& model);
 
+/// The layers of a TOSA model that the NPU cannot run, each with its reason. With no CPU to fall back on, lowerModel()
+/// refuses a model that has any. Call this within attempt() too.
+[[nodiscard]] std::map<OperatorId, graph::CpuReason> refusalsOf(const Model& model, const LoweringSettings& settings,
+                                                                const Task& task = {});
+
+/// docs/operators.md, written from the rules of both dialects.
+[[nodiscard]] std::string operatorManual();
+
 /// Turns a validated model into NPU operations. What the NPU cannot do exactly stays on the CPU, with a reason.
 /// A model beyond model/limits.h is refused as require() does, so call this within attempt().
 [[nodiscard]] graph::Graph lowerModel(const Model& model, const LoweringSettings& settings, const Task& task = {});

@@ -55,6 +55,13 @@ struct Options {
     std::string variableName;              ///< VAR_HANDLE's container and shared name.
 };
 
+/// Whose operators a model has.
+enum class Dialect { Tflite, Tosa };
+
+namespace tosa {
+struct Layer;
+}
+
 struct Operator {
     OpCode code = OpCode::Custom;
     std::vector<TensorId> inputs; ///< An omitted optional input is none<TensorId>.
@@ -64,6 +71,7 @@ struct Operator {
     std::string customCode;
     /// An edit took it out. It never runs, and stays only so that operators keep the source's numbers and names.
     bool isDropped = false;
+    std::shared_ptr<const tosa::Layer> tosaLayer; ///< With OpCode::Tosa. `customCode` is then the layer's type.
 
     /// none<TensorId> if the input is omitted, in either way.
     [[nodiscard]] TensorId input(std::size_t position) const
@@ -72,7 +80,10 @@ struct Operator {
     }
 
     /// "CONV_2D", or a custom operator's own code.
-    [[nodiscard]] std::string typeName() const { return code == OpCode::Custom ? customCode : nameOf(code); }
+    [[nodiscard]] std::string typeName() const
+    {
+        return code == OpCode::Custom || code == OpCode::Tosa ? customCode : nameOf(code);
+    }
 };
 
 /// One of a file's subgraphs: a signature, or what an IF, WHILE or CALL_ONCE runs.
@@ -105,6 +116,7 @@ struct Model {
     std::vector<Subgraph> furtherSubgraphs;
     SharedBlob file; ///< What it was read from. The export copies from here what Weir leaves alone.
     std::shared_ptr<const EditRecord> edits; ///< Null unless it was edited since (model/edit_record.h).
+    Dialect dialect = Dialect::Tflite;
 
     [[nodiscard]] int subgraphCount() const { return 1 + static_cast<int>(furtherSubgraphs.size()); }
     [[nodiscard]] Subgraph subgraph(int index) const;

@@ -8,6 +8,7 @@ namespace weir {
 
 /// TFLite's builtin operators, in the order of their numbers in the file format. A newer file may hold higher numbers.
 enum class OpCode : int {
+    Tosa = -1, ///< None of them: a layer of TOSA operators (model/tosa.h).
     Add,
     AveragePool2D,
     Concatenation,

@@ -139,7 +139,8 @@ Result<> validateWiring(const Model& model)
 
 Result<> validateOperators(const Model& model)
 {
-    if (auto valid = checkTotalSize(model); !valid) {
+    // The operators of a TOSA model are checked before they are grouped into layers.
+    if (auto valid = checkTotalSize(model); !valid || model.dialect == Dialect::Tosa) {
         return valid;
     }
     for (const OperatorId id : model.operators.ids()) {
@@ -168,7 +169,7 @@ std::string describe(const Model& graph, OperatorId id)
 {
     const Operator& op = graph.operators[id];
     return fmt::format("operator {} ({})", indexOf(id),
-                       op.code == OpCode::Custom ? inQuotes(op.customCode) : nameOf(op.code));
+                       op.code == OpCode::Custom ? inQuotes(op.customCode) : op.typeName());
 }
 
 } // namespace weir

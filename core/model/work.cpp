@@ -1,6 +1,7 @@
 #include "model/work.h"
 
 #include "model/shapes.h"
+#include "model/tosa.h"
 
 #include <algorithm>
 #include <set>
@@ -12,6 +13,7 @@ constexpr double workPerOperator = 20'000;
 constexpr double workPerElement = 100;
 constexpr double workPerTap = 32;
 constexpr double workPerFloatProduct = 8;
+constexpr double workPerWideProduct = 8;
 
 /// What each element of the output costs beyond being written.
 double workPerResult(const Model& graph, const Operator& op)
@@ -43,10 +45,28 @@ double workPerResult(const Model& graph, const Operator& op)
     }
 }
 
+double workOfNode(const Model& graph, const tosa::Node& node)
+{
+    double work = workPerOperator + workPerWideProduct * static_cast<double>(tosa::stepsOf(graph, node));
+    for (const auto* operands : {&node.inputs, &node.outputs}) {
+        for (const TensorId id : *operands) {
+            work += workPerElement * static_cast<double>(graph.tensors[id].elements());
+        }
+    }
+    return work;
+}
+
 } // namespace
 
 double workOf(const Model& graph, const Operator& op)
 {
+    if (op.tosaLayer) {
+        double work = 0;
+        for (const tosa::Node& node : op.tosaLayer->nodes) {
+            work += workOfNode(graph, node);
+        }
+        return work;
+    }
     const bool readsValues = op.code != OpCode::Shape && op.code != OpCode::Rank;
     double elements = 0;
     for (const TensorId id : op.inputs) {

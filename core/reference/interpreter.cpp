@@ -6,6 +6,7 @@
 #include "model/validate.h"
 #include "model/work.h"
 #include "reference/tflite/kernels.h"
+#include "reference/tosa/layers.h"
 
 #include <algorithm>
 
@@ -172,6 +173,7 @@ Effects Interpreter::run(const Operator& op, const std::vector<BlobView>& inputs
         effects.variables[op.inputs[lstm::cellState]] = std::move(results[2]);
         break;
     }
+    case OpCode::Tosa: effects.outputs.push_back(valueOrRefuse(tosa::runLayer(m_model, op, inputs))); break;
     case OpCode::CallOnce:
     case OpCode::If:
     case OpCode::While: effects.outputs = runControlFlow(op, inputs, task); break;

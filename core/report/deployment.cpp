@@ -56,11 +56,15 @@ std::vector<MemoryRegion> regionsOf(const Compilation& c)
     add(RegionKind::Model, c.needs.flashBytes, target.constantsPort, modelParts(c), "");
     if (program.separateIo) {
         add(RegionKind::TensorArena, program.arenaBytes, target.arenaPort, {}, "Give it to the driver as base 1.");
+    } else if (c.isTosa()) {
+        add(RegionKind::TensorArena, program.arenaBytes, target.arenaPort, {},
+            "It is the scratch, which ExecuTorch takes from its temporary pool for each call.");
     } else {
         add(RegionKind::TensorArena, c.needs.tensorArenaBytes, target.arenaPort, arenaParts(c), "");
     }
     add(RegionKind::Cache, c.analysis.totals.cacheBytes, target.cachePort, {},
-        "Give it to ethosu_init() as the fast memory, or the results are wrong.");
+        c.isTosa() ? "Define ethosu_fast_scratch with at least this size, or the results are wrong."
+                   : "Give it to ethosu_init() as the fast memory, or the results are wrong.");
     add(RegionKind::Inputs, program.separateBytes(*c.model, &program::Segment::inputs), target.arenaPort, {},
         "Give it to the driver as base 3.");
     add(RegionKind::Outputs, program.separateBytes(*c.model, &program::Segment::outputs), target.arenaPort, {},
@@ -124,7 +128,7 @@ Requirements requirementsOf(const Compilation& compilation)
     const Model& model = *compilation.model;
     return {.regions = regionsOf(compilation),
             .needsCop2 = hasCop2Payload(compilation),
-            .resolver = compilation.program.separateIo ? std::nullopt : std::optional(resolverOf(compilation.runtime)),
+            .resolver = compilation.isForTfliteMicro() ? std::optional(resolverOf(compilation.runtime)) : std::nullopt,
             .resourceVariables = compilation.runtime.resourceVariables,
             .inputs = interfaceOf(model, model.inputs),
             .outputs = interfaceOf(model, model.outputs),

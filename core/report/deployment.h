@@ -43,7 +43,7 @@ struct InterfaceTensor {
 struct Requirements {
     std::vector<MemoryRegion> regions;
     bool needsCop2 = false;           ///< The driver must know that payload.
-    std::optional<Resolver> resolver; ///< None with separate I/O regions, which TFLite Micro cannot run.
+    std::optional<Resolver> resolver; ///< None unless TFLite Micro is to run it.
     int resourceVariables = 0;
     std::vector<InterfaceTensor> inputs;
     std::vector<InterfaceTensor> outputs;

@@ -233,6 +233,9 @@ MaybeResult checkKernels(const Checked& on)
 {
     const Compilation& c = on.compilation;
     constexpr std::size_t mostKernels = 3;
+    if (c.isTosa()) {
+        return {};
+    }
     if (c.program.separateIo) {
         return {{CheckVerdict::Warning, "TFLite Micro cannot run a model with separate I/O regions.",
                  "Call the driver yourself, or compile without them."}};
@@ -255,7 +258,7 @@ MaybeResult checkKernels(const Checked& on)
 MaybeResult checkArena(const Checked& on)
 {
     const Compilation& c = on.compilation;
-    if (c.program.separateIo) {
+    if (!c.isForTfliteMicro()) {
         return {};
     }
     const cpu::ArenaNeeds& arena = c.runtime.arena;

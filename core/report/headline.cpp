@@ -75,10 +75,14 @@ HeadlineFigure sramHeadlineFigure(const Compilation& c)
     const Bytes fileBytes = isInSram(target, target.constantsPort) ? needs.flashBytes : 0;
     const Bytes beyondPlan = std::max<Bytes>(needs.sramBytes - needs.limitedBytes, 0);
     const std::string model = fileBytes > 0 ? " + model " + kibNumber(fileBytes) : "";
+    const std::string beyond =
+        c.isTosa() && !c.program.separateIo
+            ? ""
+            : fmt::format(" + {} {}", c.program.separateIo ? "I/O" : "runtime", kibNumber(beyondPlan - fileBytes));
     const std::string parts =
         isInSram(target, target.arenaPort)
-            ? fmt::format("plan {} + {} {}{} KiB", kibNumber(needs.limitedBytes),
-                          c.program.separateIo ? "I/O" : "runtime", kibNumber(beyondPlan - fileBytes), model)
+            ? fmt::format("{} {}{}{} KiB", c.isTosa() ? "scratch" : "plan", kibNumber(needs.limitedBytes), beyond,
+                          model)
             : fmt::format("cache{}; arena of {} in DRAM", model, kibPhrase(needs.tensorArenaBytes));
     return {.value = kibPhrase(needs.sramBytes),
             .parts = parts,

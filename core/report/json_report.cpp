@@ -307,7 +307,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["cpu"] = cpuJson(c.settings.effectiveCpu());
     report["time_bound"] = timeBoundSentence(c);
     report["least_sram"] = leastSramJson(c);
-    report["runtime"] = c.program.separateIo ? Json() : runtimeJson(c);
+    report["runtime"] = c.isForTfliteMicro() ? runtimeJson(c) : Json();
     report["deployment"] = deploymentJson(c);
     report["warnings"] = c.warnings;
     report["problems"] = arrayOf(findProblems(c), problemJson);

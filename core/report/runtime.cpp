@@ -88,6 +88,9 @@ Bytes firmwareAlignment(const Compilation& compilation)
 std::string arenaPartsPhrase(const Compilation& compilation)
 {
     constexpr std::size_t mostNames = 3;
+    if (compilation.isTosa()) {
+        return "with the inputs and outputs; ExecuTorch's own memory comes on top";
+    }
     if (const std::optional<Bytes> allowance = compilation.settings.runtimeAllowance) {
         return fmt::format("{} planned, and your allowance of {}", formatCount(plannedArenaBytes(compilation)),
                            formatCount(*allowance));

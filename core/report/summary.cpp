@@ -26,10 +26,12 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
         const bool isLimited = &memory == &c.analysis.sram();
         rows.push_back({memory.name, bothSizes(memory.size) + (isLimited ? verdictPhrase(c, Resource::Limit) : "")});
     }
-    // TFLite Micro cannot run a model with separate I/O regions.
-    if (!c.program.separateIo) {
+    if (c.isForTfliteMicro()) {
         rows.push_back(
             {"Tensor arena", fmt::format("{}: {}", bothSizes(c.needs.tensorArenaBytes), arenaPartsPhrase(c))});
+    }
+    if (c.isTosa() && !c.program.separateIo) {
+        rows.push_back({"Scratch", fmt::format("{}: {}", bothSizes(c.needs.tensorArenaBytes), arenaPartsPhrase(c))});
     }
     const bool holdsModel = isInSram(target, target.constantsPort);
     rows.push_back(

@@ -18,6 +18,7 @@
     <binary>weir</binary>
     <mediatype>application/x-weir-project</mediatype>
     <mediatype>application/x-tflite</mediatype>
+    <mediatype>application/x-tosa</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

@@ -13,4 +13,11 @@
     </magic>
     <glob pattern="*.tflite"/>
   </mime-type>
+  <mime-type type="application/x-tosa">
+    <comment>TOSA graph</comment>
+    <magic>
+      <match type="string" offset="4" value="TOSA"/>
+    </magic>
+    <glob pattern="*.tosa"/>
+  </mime-type>
 </mime-info>

@@ -54,8 +54,8 @@ void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudg
 
 void MainWindow::chooseFile()
 {
-    const QStringList filters = {"All that Weir opens (*.tflite *.weir)", "Models (*.tflite)", "Projects (*.weir)",
-                                 "All files (*)"};
+    const QStringList filters = {"All that Weir opens (*.tflite *.tosa *.weir)", "Models (*.tflite *.tosa)",
+                                 "Projects (*.weir)", "All files (*)"};
     const QString folder = QFileInfo(m_recentFiles->paths().value(0)).path();
     const QString path = QFileDialog::getOpenFileName(this, "Open", folder, filters.join(";;"));
     if (!path.isEmpty()) {

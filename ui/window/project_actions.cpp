@@ -48,9 +48,10 @@ bool ProjectActions::locateModel(ProjectState::OpenRequest& request) const
     const bool locate = askPlainly(&m_window, "Missing model",
                                    missing + "\n\nLook for it elsewhere? The settings and constraints are kept.",
                                    QMessageBox::Open | QMessageBox::Cancel) == QMessageBox::Open;
-    const QString found = locate ? QFileDialog::getOpenFileName(&m_window, "Find the model",
-                                                                QFileInfo(request.path).path(), "Models (*.tflite)")
-                                 : "";
+    const QString found = locate
+                              ? QFileDialog::getOpenFileName(&m_window, "Find the model",
+                                                             QFileInfo(request.path).path(), "Models (*.tflite *.tosa)")
+                              : "";
     if (found.isEmpty()) {
         m_document.showError(missing + " The project was not opened, and is unchanged.");
         return false;

@@ -99,7 +99,7 @@ QWidget* WelcomePage::makeDropTarget()
     column->setContentsMargins(24, 36, 24, 36);
     column->setSpacing(12);
     for (QWidget* part : std::initializer_list<QWidget*>{
-             logo, welcomeLabel("Drop a .tflite model here", boldFont(1.7), QPalette::Text),
+             logo, welcomeLabel("Drop a .tflite or .tosa model here", boldFont(1.7), QPalette::Text),
              welcomeLabel("See whether it fits your board's SRAM, flash and deadline, and what would make it fit.",
                           font(), QPalette::Text),
              open,

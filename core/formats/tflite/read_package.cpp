@@ -12,7 +12,7 @@ using namespace formats;
 
 Result<std::map<TensorId, Bytes>> readPlan(const Model& compiled)
 {
-    const wire::Metadata* entry = compiled.file ? findMetadata(rootOf(*compiled.file), planName) : nullptr;
+    const wire::Metadata* entry = hasTfliteFile(compiled) ? findMetadata(rootOf(*compiled.file), planName) : nullptr;
     if (!entry) {
         return fail(
             "the file has no memory plan ({}), so a runtime would not put activations where the NPU looks for them",

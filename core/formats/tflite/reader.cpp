@@ -325,7 +325,7 @@ Result<Model> readModel(SharedBlob file, SharedBlob known)
 
 std::optional<Model> withDormantCalls(const Model& model)
 {
-    if (!model.file || sizeOf(rootOf(*model.file).subgraphs()) <= model.subgraphCount()) {
+    if (!hasTfliteFile(model) || sizeOf(rootOf(*model.file).subgraphs()) <= model.subgraphCount()) {
         return std::nullopt;
     }
     Result<Model> whole = ModelReader(model.file, nullptr).read(true);

@@ -8,7 +8,7 @@ namespace weir::tflite {
 
 std::vector<Bytes> storedPlanOf(const Model& model)
 {
-    const wire::Metadata* entry = model.file ? findMetadata(rootOf(*model.file), planName) : nullptr;
+    const wire::Metadata* entry = hasTfliteFile(model) ? findMetadata(rootOf(*model.file), planName) : nullptr;
     if (!entry) {
         return {};
     }
@@ -32,7 +32,7 @@ std::vector<Bytes> storedPlanOf(const Model& model)
 
 std::optional<std::int64_t> customOptionOf(const Model& model, OperatorId op, const char* key)
 {
-    const auto* graphs = model.file ? rootOf(*model.file).subgraphs() : nullptr;
+    const auto* graphs = hasTfliteFile(model) ? rootOf(*model.file).subgraphs() : nullptr;
     const int subgraph = model.subgraphOf(op);
     const int index = indexOf(op) - model.subgraph(subgraph).operators.first;
     if (subgraph >= sizeOf(graphs) || index >= sizeOf(graphs->Get(subgraph)->operators())) {

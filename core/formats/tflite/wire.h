@@ -4,6 +4,7 @@
 
 #include "base/blob.h"
 #include "base/result.h"
+#include "model/model.h"
 
 #include <flatbuffers/reflection.h>
 #include <schema_generated.h>
@@ -21,6 +22,12 @@ inline constexpr int planHeaderWords = 3;
 
 /// An `ethos-u` operator's inputs.
 enum NpuInput : int { PayloadInput, ConstantsInput, ScratchInput, FastScratchInput, FirstActivationInput };
+
+/// Whether a model was read from a .tflite.
+[[nodiscard]] inline bool hasTfliteFile(const Model& model)
+{
+    return model.file && model.dialect == Dialect::Tflite;
+}
 
 /// The root of a file that readModel() has accepted.
 [[nodiscard]] inline const wire::Model& rootOf(const Blob& file)

@@ -50,9 +50,11 @@ std::size_t expectedBytesOf(const Package& package)
 class PackageWriter {
 public:
     PackageWriter(const Model& source, const Package& package)
-        : m_source(source), m_package(package), m_root(rootOf(*source.file)), m_file(expectedBytesOf(package)),
-          m_copier(*source.file, m_file), m_indices(source.tensors.size(), -1)
+        : m_source(source), m_package(package), m_file(expectedBytesOf(package)), m_indices(source.tensors.size(), -1)
     {
+        if (source.dialect == Dialect::Tflite) {
+            m_copier.emplace(*source.file, m_file);
+        }
     }
 
     Blob write()
@@ -70,7 +72,9 @@ public:
         if (needsDormantCalls()) {
             appendDormantSubgraphs(m_file, m_source, subgraphs, m_plan);
         }
-        m_copier.metadata(m_source);
+        if (m_copier) {
+            m_copier->metadata(m_source);
+        }
         m_plan.insert(m_plan.begin(), {0, std::ssize(subgraphs), std::ssize(m_plan)});
         const Blob plan = bytesOf(m_plan, DataType::Int32);
         m_file.addMetadata(planName, plan);
@@ -81,7 +85,7 @@ private:
     Offset<wire::SubGraph> writeSubgraph(int index, const std::vector<const PackageStep*>& steps,
                                          std::vector<Offset<wire::SignatureDef>>& signatures)
     {
-        m_stored = m_root.subgraphs()->Get(index);
+        m_stored = m_copier ? rootOf(*m_source.file).subgraphs()->Get(index) : nullptr;
         m_subgraph = m_source.subgraph(index);
         m_firstEntry = m_plan.size();
         m_tensors.clear();
@@ -91,22 +95,37 @@ private:
         } else {
             std::ranges::for_each(stateOf(m_subgraph), [&](TensorId id) { indexFor(id); });
         }
-        const IndexList inputs = m_copier.renumbered(m_subgraph.inputs, m_renumber);
+        const IndexList inputs = listOf(m_subgraph.inputs);
         std::vector<Offset<wire::Operator>> operators;
         operators.reserve(steps.size());
         for (const PackageStep* step : steps) {
             operators.push_back(exists(step->cpuOperator) ? writeCpuStep(step->cpuOperator) : writeNpuStep(*step));
         }
-        const IndexList outputs = m_copier.renumbered(m_subgraph.outputs, m_renumber);
-        m_copier.signatures(m_source, index, m_renumber, signatures);
+        const IndexList outputs = listOf(m_subgraph.outputs);
+        if (m_copier) {
+            m_copier->signatures(m_source, index, m_renumber, signatures);
+        }
         if (index == 0 && needsDormantCalls()) {
             const int count = m_source.subgraphCount();
             operators.push_back(writeIf(m_file, {append(writeFalse(m_file), unplanned)}, {}, count, count + 1));
         }
         const auto tensorList = m_file.out().CreateVector(m_tensors);
         const auto operatorList = m_file.out().CreateVector(operators);
+        if (!m_copier) {
+            return wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList, m_file.text("main"));
+        }
         return wire::CreateSubGraph(m_file.out(), tensorList, inputs, outputs, operatorList,
-                                    m_copier.text(m_stored->name()), m_stored->debug_metadata_index());
+                                    m_copier->text(m_stored->name()), m_stored->debug_metadata_index());
+    }
+
+    IndexList listOf(const std::vector<TensorId>& ids)
+    {
+        std::vector<std::int32_t> indices;
+        indices.reserve(ids.size());
+        for (const TensorId id : ids) {
+            indices.push_back(indexFor(id));
+        }
+        return m_file.list(indices);
     }
 
     /// TFLite Micro cannot run a file with separate I/O regions anyway.
@@ -168,10 +187,10 @@ private:
         const Tensor& tensor = m_source.tensors[id];
         const int index = indexOf(id) - m_subgraph.tensors.first;
         const bool isPlainActivation = !tensor.isConstant() && !tensor.isOpaque && bitsOf(tensor.type) > 0;
-        if (m_source.edits && (isPlainActivation || index >= sizeOf(m_stored->tensors()))) {
+        if (!m_copier || (m_source.edits && (isPlainActivation || index >= sizeOf(m_stored->tensors())))) {
             return m_file.tensor(tensor, data);
         }
-        return naming(m_source, id, [&] { return m_copier.tensor(*m_stored->tensors()->Get(index), tensor, data); });
+        return naming(m_source, id, [&] { return m_copier->tensor(*m_stored->tensors()->Get(index), tensor, data); });
     }
 
     /// A list of bytes in the file or, without data, a window on a memory.
@@ -235,15 +254,14 @@ private:
     {
         return naming(m_source, id, [&] {
             const wire::Operator& stored = *m_stored->operators()->Get(indexOf(id) - m_subgraph.operators.first);
-            return m_copier.op(stored, m_source.operators[id], m_renumber);
+            return m_copier->op(stored, m_source.operators[id], m_renumber);
         });
     }
 
     const Model& m_source;
     const Package& m_package;
-    const wire::Model& m_root;
     FileBuilder m_file;
-    Copier m_copier;
+    std::optional<Copier> m_copier; ///< Only if the source is a .tflite too.
     IdVector<TensorId, std::int32_t> m_indices;
     std::vector<std::int64_t> m_plan;
     BlobView m_constants;
@@ -285,7 +303,9 @@ Result<Blob> writePackage(const Model& source, const Package& package)
     return checkWrittenSizes(package).and_then([&] {
         return attempt([&] {
             Blob file = PackageWriter(source, package).write();
-            carryArchive(*source.file, file);
+            if (source.dialect == Dialect::Tflite) {
+                carryArchive(*source.file, file);
+            }
             return file;
         });
     });

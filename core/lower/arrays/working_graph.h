@@ -20,7 +20,8 @@ struct Move {
     /// Stands for a memory-only operator that cannot be bypassed, so it stays to be shown as a DMA or a NOP.
     bool isKept = false;
     std::shared_ptr<const ByteMap> map; ///< Applied to each byte on its way.
-    /// A kernel that has the same effect as the map without a table or, if there is no map, only clamps. A
+    /// A kernel that has the same effect as the map without a table or, if there is no map, only clamps or has a
+    /// table of 16 bits. A
     /// second input is a scalar, or else the source again.
     std::optional<Compute> kernel;
 
@@ -60,6 +61,7 @@ struct WorkingGraph {
     bool unfoldsColumns = true;
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
+    bool transposesInTiles = false; ///< For graphs that are channels-first at their ends (passes/tiled_transposes.cpp).
 
     /// Whether only the NPU's operations know of a value, so that it may be moved, changed or dropped.
     [[nodiscard]] bool isPrivate(ValueId id) const { return !exists(values[id].exposedAs) && !values[id].constant; }

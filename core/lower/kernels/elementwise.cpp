@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 // The operands are broadcast to the output's shape, and one whose layout would make the kernels shallow or many is
 // first copied into the output's layout. Their common loop nest is then cut into kernels.
@@ -182,6 +183,35 @@ std::optional<std::int64_t> uniformValueOf(const Builder& builder, const Array& 
     return integersOf(*bytes, type, 1).front();
 }
 
+std::vector<std::int64_t> constantValuesOf(const Builder& builder, const Array& array)
+{
+    requireRoomFor(array.elements(), sizeof(std::int64_t));
+    const Blob& bytes = *builder.constantOf(array);
+    const int spareBits = program::isUnsigned(array.format.type) ? 0 : 64 - 8 * array.elementBytes;
+    std::vector<std::int64_t> values = offsetsAlong(array.axes);
+    for (std::int64_t& value : values) {
+        const Bytes offset = array.offset + std::exchange(value, 0);
+        std::memcpy(&value, &bytes[offset], array.elementBytes);
+        value = value << spareBits >> spareBits;
+    }
+    return values;
+}
+
+Array mapped(Builder& builder, const Array& input, const ByteMap& map, ElementFormat format)
+{
+    Array output = builder.allocate(input.shape, format, memoryOrderOf(input));
+    builder.move(input, output).map = std::make_shared<const ByteMap>(map);
+    return output;
+}
+
+Shape broadcastShapeOf(const Array& left, const Array& right)
+{
+    Shape shape = withRank(left.shape, right.rank());
+    std::ranges::transform(shape, withRank(right.shape, left.rank()), shape.begin(),
+                           [](int a, int b) { return std::max(a, b); });
+    return shape;
+}
+
 std::vector<int> resultOrder(const Builder& builder, const Array& left, const Array& right)
 {
     const auto weight = [&](const Array& array) {
@@ -231,10 +261,7 @@ Array apply(Builder& builder, const KernelSpec& spec, const Array& input, Elemen
 
 Array apply(Builder& builder, const KernelSpec& spec, const Array& left, const Array& right, ElementFormat format)
 {
-    Shape shape = withRank(left.shape, right.rank());
-    std::ranges::transform(shape, withRank(right.shape, left.rank()), shape.begin(),
-                           [](int a, int b) { return std::max(a, b); });
-    Array output = builder.allocate(shape, format, resultOrder(builder, left, right));
+    Array output = builder.allocate(broadcastShapeOf(left, right), format, resultOrder(builder, left, right));
     applyInto(builder, spec, left, right, output);
     return output;
 }

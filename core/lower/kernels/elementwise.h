@@ -28,6 +28,14 @@ struct KernelSpec {
 /// The value of a constant whose elements are all the same.
 [[nodiscard]] std::optional<std::int64_t> uniformValueOf(const Builder& builder, const Array& array);
 
+/// The stored values of a constant of up to 32 bits, in row-major order.
+[[nodiscard]] std::vector<std::int64_t> constantValuesOf(const Builder& builder, const Array& array);
+
+/// A new array in which each byte of `input` has become the one that the map gives.
+[[nodiscard]] Array mapped(Builder& builder, const Array& input, const ByteMap& map, ElementFormat format = {});
+
+[[nodiscard]] Shape broadcastShapeOf(const Array& left, const Array& right);
+
 /// The layout that suits the result of an elementwise operation best: that of its larger, computed operand.
 [[nodiscard]] std::vector<int> resultOrder(const Builder& builder, const Array& left, const Array& right);
 

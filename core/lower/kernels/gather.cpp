@@ -116,10 +116,36 @@ Array repeated(Builder& builder, const Array& array, int dimension, int repeats)
     return withDimensions(source, dimensions);
 }
 
+Array tiledCopies(Builder& builder, const Array& array, const std::vector<int>& repeats)
+{
+    const Array source = builder.separable(array);
+    std::vector<Axes> dimensions = *dimensionsOf(source);
+    for (std::size_t i = 0; i < dimensions.size(); ++i) {
+        dimensions[i].insert(dimensions[i].begin(), {repeats[i], 0});
+    }
+    return withDimensions(source, dimensions);
+}
+
 Array lowPartsOf(Array array, ElementFormat format)
 {
     array.elementBytes = program::bytesOf(format.type);
     return array.as(format);
+}
+
+Array splitElements(const Array& array, ElementFormat format)
+{
+    Array parts = lowPartsOf(array, format);
+    parts.shape.push_back(array.elementBytes / parts.elementBytes);
+    parts.axes.push_back({parts.shape.back(), parts.elementBytes});
+    parts.axes = merged(parts.axes);
+    return parts;
+}
+
+Array joinedElements(Builder& builder, const Array& parts, const Shape& shape, ElementFormat format)
+{
+    Array whole = builder.allocate(shape, format);
+    builder.move(parts, splitElements(whole, parts.format));
+    return whole;
 }
 
 Array lookedUp(Builder& builder, const Array& table, const Array& indices)

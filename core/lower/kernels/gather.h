@@ -26,8 +26,17 @@ struct SlicePair {
 /// The array with each position along one dimension repeated, as a view if there is one.
 [[nodiscard]] Array repeated(Builder& builder, const Array& array, int dimension, int repeats);
 
+/// The whole array repeated so many times along each dimension, as a view if there is one.
+[[nodiscard]] Array tiledCopies(Builder& builder, const Array& array, const std::vector<int>& repeats);
+
 /// The low bytes of each element, as many as `format` has, where they lie.
 [[nodiscard]] Array lowPartsOf(Array array, ElementFormat format);
+
+/// The array with a further dimension, along which each element is several of `format`.
+[[nodiscard]] Array splitElements(const Array& array, ElementFormat format);
+
+/// The reverse, as a new array of this shape.
+[[nodiscard]] Array joinedElements(Builder& builder, const Array& parts, const Shape& shape, ElementFormat format);
 
 /// result[p, i, n, j] = table[p, i, indices[p, n], j], by one indexed DMA. The indices are int32.
 [[nodiscard]] Array lookedUp(Builder& builder, const Array& table, const Array& indices);

@@ -1,5 +1,7 @@
 #include "lower/kernels/logic.h"
 
+#include "lower/kernels/gather.h"
+
 namespace weir::lower {
 
 void compareInto(Builder& builder, KernelSpec comparison, Array left, Array right, const Array& output)
@@ -22,6 +24,53 @@ void compareInto(Builder& builder, KernelSpec comparison, Array left, Array righ
     applyInto(builder, comparison, left, right, output.as({program::ElementType::Int8, 1}));
 }
 
+Array flagsOfSign(Builder& builder, const Array& words, Signs wanted)
+{
+    // Saturation keeps the sign, which a table then turns into the answer.
+    ByteMap map;
+    std::fill_n(map.begin(), 128, wanted.positive);
+    std::fill_n(map.begin() + 128, 128, wanted.negative);
+    map.front() = wanted.zero;
+    return mapped(builder, scaledCopy(builder, words, {}, ElementFormat{}), map, flagFormat);
+}
+
+Array flagsWhere(Builder& builder, program::KernelKind comparison, const Array& left, const Array& right)
+{
+    using enum program::KernelKind;
+    if (!builder.capabilities().has(comparison)) {
+        const Array difference =
+            uniformValueOf(builder, right) == 0 && right.elements() == 1 && left.rank() >= right.rank()
+                ? left
+                : apply(builder, KernelSpec(Sub), left, right);
+        return flagsOfSign(
+            builder, difference,
+            {comparison == NotEqual, comparison == Equal || comparison == GreaterEqual, comparison != Equal});
+    }
+    Array flags = builder.allocate(broadcastShapeOf(left, right), flagFormat, resultOrder(builder, left, right));
+    compareInto(builder, KernelSpec(comparison), left, right, flags);
+    return flags;
+}
+
+Array maskOf(Builder& builder, const Array& flags, bool wanted, ElementFormat format)
+{
+    const ValueRange limits = limitsOf(format.type);
+    const auto maskFor = [&](std::int64_t value) { return (value != 0) == wanted ? limits.highest : limits.lowest; };
+    if (builder.constantOf(flags)) {
+        std::vector<std::int64_t> values = constantValuesOf(builder, flags);
+        std::ranges::transform(values, values.begin(), maskFor);
+        return builder.constant(values, flags.shape, format);
+    }
+    if (program::bytesOf(format.type) == 1) {
+        ByteMap map;
+        map.fill(static_cast<std::uint8_t>(maskFor(1)));
+        map.front() = static_cast<std::uint8_t>(maskFor(0));
+        return mapped(builder, flags, map, format);
+    }
+    Array mask = builder.allocate(flags.shape, format, memoryOrderOf(flags));
+    applyWeight(builder, flags, wanted ? 2 : -2, {wanted ? -1 : 1, {32768, 0}}, mask);
+    return mask;
+}
+
 Array asBits(const Array& array)
 {
     return array.as(array.format.type == program::ElementType::UInt8 ? ElementFormat{} : array.format.raw());
@@ -30,6 +79,19 @@ Array asBits(const Array& array)
 Array selected(Builder& builder, const Array& flags, const Array& ifSet, const Array& ifClear)
 {
     using enum program::KernelKind;
+    if (!builder.capabilities().has(AndNot) && ifSet.elementBytes == 4) {
+        const Array halves = selected(builder, splitElements(flags, flags.format), splitElements(ifSet, plainInt16),
+                                      splitElements(ifClear, plainInt16));
+        return joinedElements(builder, halves, {halves.shape.begin(), halves.shape.end() - 1}, plainInt32);
+    }
+    if (!builder.capabilities().has(AndNot)) {
+        const auto masked = [&](const Array& side, bool wanted) {
+            const Array raw = side.raw();
+            return apply(builder, KernelSpec(Min), raw, maskOf(builder, flags, wanted, raw.format), raw.format);
+        };
+        const Array chosen = masked(ifSet, true);
+        return apply(builder, KernelSpec(Max), chosen, masked(ifClear, false), chosen.format);
+    }
     const ElementFormat format = asBits(ifSet).format;
     Array mask =
         apply(builder, KernelSpec(NotEqual), asBits(flags), scalar(builder, 0, ElementFormat{}), ElementFormat{});

@@ -30,13 +30,14 @@ std::vector<int> nearestInputsOf(const program::ResizeAxis& axis, int outputs)
 }
 
 void resizeInto(Builder& builder, program::KernelKind kind, const std::array<program::ResizeAxis, 2>& axes,
-                const Array& input, const Array& output)
+                const Array& input, const Array& output, std::optional<int> shift)
 {
     constexpr int fractionBits = 16;
     const unsigned weightSum =
         kind == program::KernelKind::ResizeBilinear ? axes[0].denominator * axes[1].denominator : 1;
-    Compute kernel = KernelSpec(kind, {1, fractionBits + std::countr_zero(weightSum)}, program::Rounding::Symmetric)
-                         .kernel(input.format.raw(), input.format.raw());
+    Compute kernel = KernelSpec(kind, {1, fractionBits + shift.value_or(std::countr_zero(weightSum))},
+                                shift ? program::Rounding::Natural : program::Rounding::Symmetric)
+                         .kernel(input.format.raw(), output.format.raw());
     // The hardware must be given just the columns that it reaches, and an offset of less than one.
     Array reached = builder.addressable(input).raw();
     for (const int axis : {0, 1}) {

@@ -13,8 +13,8 @@ namespace weir::lower {
 [[nodiscard]] std::vector<int> nearestInputsOf(const program::ResizeAxis& axis, int outputs);
 
 /// Resizes the stored values of an NHWC array, along its rows and its columns. A blend's denominators are powers of
-/// two.
+/// two, and it divides by them. With `shift`, it divides the weighted sums by that power instead, with halves going up.
 void resizeInto(Builder& builder, program::KernelKind kind, const std::array<program::ResizeAxis, 2>& axes,
-                const Array& input, const Array& output);
+                const Array& input, const Array& output, std::optional<int> shift = {});
 
 } // namespace weir::lower

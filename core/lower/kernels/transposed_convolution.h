@@ -12,7 +12,7 @@ struct TransposedAxis {
     int taps;
     int stride;
     int outputs;
-    int padding; ///< Outputs that are dropped before the first.
+    int padding; ///< Outputs that are dropped before the first; negative if some are added.
 
     /// The tap that joins the outputs of a phase to the input `distance` after their own, if it is in the kernel.
     [[nodiscard]] std::optional<int> tapAt(int phase, int distance) const
@@ -26,7 +26,9 @@ struct TransposedAxis {
     {
         Range distances;
         for (int phase = phases.begin; phase < phases.end; ++phase) {
-            for (int distance = (phase + padding) / stride; tapAt(phase, distance); --distance) {
+            const int position = phase + padding;
+            for (int distance = (position < 0 ? position - stride + 1 : position) / stride; tapAt(phase, distance);
+                 --distance) {
                 distances = distances.hull({distance, distance + 1});
             }
         }

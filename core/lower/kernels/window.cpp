@@ -228,6 +228,12 @@ Finding windowFault(const Capabilities& capabilities, KernelKind kind, const pro
     return std::nullopt;
 }
 
+bool isWiderThanKnown(const Capabilities& capabilities, bool conservative, const program::Window& window)
+{
+    const int widest = capabilities.widestKnownFilter;
+    return conservative && widest > 0 && std::max(window.y.extent(), window.x.extent()) > widest;
+}
+
 bool reachesPadding(const program::Window& window, const Shape& input, const Shape& output)
 {
     return window.y.padBefore > 0 || window.x.padBefore > 0 || window.y.inputSize(output[1]) > input[1] ||

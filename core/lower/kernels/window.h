@@ -11,6 +11,9 @@ namespace weir::lower {
 [[nodiscard]] Finding windowFault(const Capabilities& capabilities, program::KernelKind kind,
                                   const program::Window& window, const Shape& input, const Shape& output);
 
+/// Whether a conservative compile must do without a filter of this size.
+[[nodiscard]] bool isWiderThanKnown(const Capabilities& capabilities, bool conservative, const program::Window& window);
+
 /// Whether any window reaches beyond the input.
 [[nodiscard]] bool reachesPadding(const program::Window& window, const Shape& input, const Shape& output);
 

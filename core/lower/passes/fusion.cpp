@@ -45,10 +45,22 @@ void applyMap(WorkingOperation& writer, const Move& move)
     }
 }
 
+/// Known streams show a table of 16 bits after these, with all of the type's range as its input.
+bool takesWideTable(const Compute& kernel)
+{
+    const KernelKind kind = kernel.arithmetic.kind;
+    const program::Activation& activation = kernel.arithmetic.activation;
+    const bool isCopy = kind == KernelKind::AveragePool && kernel.window.y.taps * kernel.window.x.taps == 1;
+    return (isCopy || kind == KernelKind::Convolution || kind == KernelKind::Add || kind == KernelKind::Sub) &&
+           kernel.input().type == program::ElementType::Int16 &&
+           ValueRange{activation.minimum, activation.maximum} == limitsOf(program::ElementType::Int16);
+}
+
 bool acceptsClamp(const WorkingOperation& writer, const Move& move)
 {
     const auto* kernel = std::get_if<Compute>(&writer.work);
-    return kernel && !kernel->table && kernel->output.type == move.kernel->output.type;
+    return kernel && !kernel->table && kernel->output.type == move.kernel->output.type &&
+           (!move.kernel->table || takesWideTable(*kernel));
 }
 
 void applyClamp(WorkingOperation& writer, const Move& move)
@@ -57,6 +69,10 @@ void applyClamp(WorkingOperation& writer, const Move& move)
     program::Activation& activation = std::get<Compute>(writer.work).arithmetic.activation;
     activation.minimum = std::clamp(activation.minimum, later.minimum, later.maximum);
     activation.maximum = std::clamp(activation.maximum, later.minimum, later.maximum);
+    if (move.kernel->table) {
+        activation.function = later.function;
+        std::get<Compute>(writer.work).table = move.kernel->table;
+    }
 }
 
 bool flipsSign(const Move& move)

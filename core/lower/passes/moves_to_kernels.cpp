@@ -131,6 +131,16 @@ std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& given, bool isS
     if (auto kernels = rearrangingKernels(graph.capabilities, given, isSourceComplete); !kernels.empty()) {
         return kernels;
     }
+    if (graph.transposesInTiles) {
+        if (const std::vector<Move> parts = partsForTiles(given); parts.size() > 1) {
+            std::vector<Compute> kernels = kernelsFor(graph, parts.front(), isSourceComplete);
+            std::ranges::move(kernelsFor(graph, parts.back(), isSourceComplete), std::back_inserter(kernels));
+            return kernels;
+        }
+        if (auto kernels = transposingKernels(graph, given); !kernels.empty()) {
+            return kernels;
+        }
+    }
     const Move move = narrowed(given, graph.capabilities.maxCopiedBytes);
     const int bytes = move.elementBytes;
     const Tiling tiling = tilingOf(graph.capabilities, move.nest, {bytes, bytes, bytes});
@@ -182,6 +192,7 @@ Compute copyingKernel(const Move& move, const KernelSpec& spec)
         setOutputMap(kernel, *move.map);
     } else if (move.kernel) {
         kernel.arithmetic.activation = move.kernel->arithmetic.activation;
+        kernel.table = move.kernel->table;
     }
     placeAtEnds(kernel, move);
     return kernel;

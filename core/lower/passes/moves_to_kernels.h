@@ -14,4 +14,14 @@ void placeAtEnds(Compute& kernel, const Move& move);
 /// copying them one by one. Otherwise none.
 [[nodiscard]] std::vector<Compute> shufflingKernels(const Capabilities& capabilities, const Move& move);
 
+/// Roughly how many cycles the better of those and a plain copy takes.
+[[nodiscard]] std::int64_t cyclesOfShuffle(const Capabilities& capabilities, const Move& move);
+
+/// A transposition with a long axis that no tile divides, as a part that one does and the rest. Otherwise none.
+[[nodiscard]] std::vector<Move> partsForTiles(const Move& move);
+
+/// The kernels of a move that changes which axis is innermost, if tiles make that faster than a shuffle. Otherwise
+/// none.
+[[nodiscard]] std::vector<Compute> transposingKernels(WorkingGraph& graph, const Move& move);
+
 } // namespace weir::lower

@@ -139,19 +139,15 @@ std::vector<Compute> kernelsOfShuffle(const Capabilities& capabilities, const Mo
     return kernels;
 }
 
-} // namespace
-
-std::vector<Compute> shufflingKernels(const Capabilities& capabilities, const Move& move)
+/// The cheapest shuffle, if any beats the plain copy, and the cycles of the better of the two.
+std::pair<std::optional<Shuffle>, std::int64_t> bestShuffleOf(const Capabilities& capabilities, const Move& move)
 {
     const int bytes = move.elementBytes;
     const Tiling copies = tilingOf(capabilities, simplified(move.nest, Output), {bytes, bytes, bytes});
-    if (copies.depth.size >= shortestGoodRun) {
-        return {};
-    }
     const npu::Granularity& units = capabilities.granularity;
     std::int64_t least = copies.kernels() * (copies.y.size * copies.x.size * units.burstCycles + units.kernelCycles);
     std::optional<Shuffle> best;
-    for (const Shuffle& shuffle : shufflesOf(move)) {
+    for (const Shuffle& shuffle : copies.depth.size < shortestGoodRun ? shufflesOf(move) : std::vector<Shuffle>()) {
         const bool repeats =
             std::ranges::any_of(shuffle.pixels, [](const Loop& axis) { return axis.strides[Input] == 0; });
         if (!repeats && shuffle.inputs() <= 2 * longestShuffledRun && shuffle.cost(capabilities) < least &&
@@ -160,7 +156,20 @@ std::vector<Compute> shufflingKernels(const Capabilities& capabilities, const Mo
             best = shuffle;
         }
     }
+    return {best, least};
+}
+
+} // namespace
+
+std::vector<Compute> shufflingKernels(const Capabilities& capabilities, const Move& move)
+{
+    const std::optional<Shuffle> best = bestShuffleOf(capabilities, move).first;
     return best ? kernelsOfShuffle(capabilities, move, *best) : std::vector<Compute>();
+}
+
+std::int64_t cyclesOfShuffle(const Capabilities& capabilities, const Move& move)
+{
+    return bestShuffleOf(capabilities, move).second;
 }
 
 } // namespace weir::lower

@@ -149,14 +149,7 @@ Condition staysWithinInt32(const std::function<double(const OperatorContext&)>& 
 
 Condition windowFits(program::KernelKind kind, std::string remedy, std::function<Finding(const OperatorContext&)> fault)
 {
-    const bool isFilter = program::hasWeights(kind);
-    return {
-        Sentence("The window must be at most {} on its shorter side and {} in area, pad by at most {}, span at most "
-                 "{} channels and take at most {} kernels.",
-                 isFilter ? &Capabilities::maxFilterHeight : &Capabilities::maxPoolHeight,
-                 isFilter ? &Capabilities::maxFilterArea : &Capabilities::maxPoolArea, &Capabilities::maxPadBefore,
-                 &Capabilities::maxSize, [](const Capabilities&) { return mostKernelsPerOperator; }),
-        std::move(remedy), std::move(fault)};
+    return {windowRule(kind), std::move(remedy), std::move(fault)};
 }
 
 } // namespace weir::lower::tflite

@@ -6,7 +6,7 @@
 
 namespace weir::lower::tflite {
 
-/// docs/operators.md, written from the rules that decide where operators run.
+/// The first part of docs/operators.md, written from the rules that decide where operators run.
 [[nodiscard]] std::string operatorManual(const std::vector<npu::Family>& families = npu::families());
 
 } // namespace weir::lower::tflite

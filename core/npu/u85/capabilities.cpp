@@ -36,7 +36,7 @@ std::vector<TypeSupport> supportedTypes()
         {anyNarrowType, Int16, {Int16}},
         {{Depthwise, SumPool, ArgMaxX}, UInt8, {Int32}},
         {{SumPool}, UInt8, {Int8}},
-        {{Convolution, Depthwise, MatrixProduct, SumPool, ArgMaxX, Mul, Add}, Int8, {Int32}},
+        {{Convolution, Depthwise, MatrixProduct, SumPool, ArgMaxX, ResizeBilinear, Mul, Add}, Int8, {Int32}},
         {{Convolution, SumPool, Add, Sub}, Int8, {Int16}},
         {{MatrixProduct}, Int8, {Int8}},
         {{SumPool}, Int8, {UInt8}},

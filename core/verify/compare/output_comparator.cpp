@@ -26,7 +26,9 @@ Result<> checkSameTensors(std::string_view role, const Model& source, const std:
                         role, i, formatShape(ours.shape), nameOf(ours.type), formatShape(theirs.shape),
                         nameOf(theirs.type));
         }
-        if (theirs.scale() != ours.scale() || theirs.zeroPoint() != ours.zeroPoint()) {
+        // A TOSA tensor has no scale, so a compiler may state any.
+        if (source.dialect != Dialect::Tosa &&
+            (theirs.scale() != ours.scale() || theirs.zeroPoint() != ours.zeroPoint())) {
             return fail("The compiled file was not made from this source model: its {} {} has the scale {} and the "
                         "zero point {}, and the source's has {} and {}.",
                         role, i, ours.scale(), ours.zeroPoint(), theirs.scale(), theirs.zeroPoint());
@@ -54,7 +56,7 @@ TensorSet resultsOfInexactTables(const Model& source)
 Result<> checkSameInterface(const Model& source, const Model& compiled)
 {
     if (formats::isCompiled(source)) {
-        return fail("The source model has itself been compiled. Give the .tflite file that was compiled.");
+        return fail("The source model has itself been compiled. Give the model that was compiled.");
     }
     if (source.subgraphCount() != compiled.subgraphCount()) {
         return fail("The compiled file was not made from this source model: its subgraphs number {}, and the "

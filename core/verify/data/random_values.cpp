@@ -1,5 +1,7 @@
 #include "verify/data/random_values.h"
 
+#include "model/tosa.h"
+
 #include <algorithm>
 #include <cstring>
 #include <random>
@@ -33,6 +35,21 @@ std::optional<RandomRange> rangeWantedBy(const Model& graph, const Operator& rea
         const int rank = static_cast<int>(shape.size());
         return RandomRange{0, axis < -rank || axis >= rank ? 0.0 : std::max(1, shape[(axis + rank) % rank]) - 1.0};
     };
+    if (reader.tosaLayer) {
+        const tosa::Node& node = reader.tosaLayer->main();
+        if (node.inputs.size() < 2 || node.inputs[1] != reader.inputs[position]) {
+            return std::nullopt;
+        }
+        switch (node.op) {
+        case tosa::Op::Gather:
+        case tosa::Op::Scatter: return indicesInto(node.inputs[0], 1);
+        case tosa::Op::ArithmeticRightShift:
+        case tosa::Op::LogicalLeftShift:
+        case tosa::Op::LogicalRightShift: return RandomRange{0, bitsOf(tensor.type) - 1.0};
+        case tosa::Op::IntDiv: return RandomRange{1, INT8_MAX};
+        default: return std::nullopt;
+        }
+    }
     if (reader.code == OpCode::Gather && position == 1) {
         return indicesInto(reader.input(0), reader.options.axis);
     }

@@ -178,7 +178,7 @@ QSize CompareView::pictureSize() const
 QString CompareView::askForModel(const QString& title)
 {
     return QFileDialog::getOpenFileName(this, title, pathText(document().path().parent_path()),
-                                        "Models (*.tflite);;All files (*)");
+                                        "Models (*.tflite *.tosa);;All files (*)");
 }
 
 void CompareView::keepAsBaseline()

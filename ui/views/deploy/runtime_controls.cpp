@@ -130,9 +130,10 @@ void RuntimeControls::refresh()
         control->setEnabled(m_tuner.canTune());
     }
 
-    m_allowance->setEnabled(compilation && !isSeparate);
-    m_allowance->setPlaceholderText(
-        compilation && !isSeparate ? "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation)) : QString());
+    const bool hasAllowance = compilation && !isSeparate && !compilation->isTosa();
+    m_allowance->setEnabled(hasAllowance);
+    m_allowance->setPlaceholderText(hasAllowance ? "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation))
+                                                 : QString());
     if (!m_allowance->isModified()) {
         m_allowance->setText(settings.runtimeAllowance ? qString(spellByteSize(*settings.runtimeAllowance)) : "");
         m_error->hide();

@@ -108,7 +108,7 @@ Network networkOf(const Model& model)
                                  .type = headingOf(model, op),
                                  .shape = op.outputs.empty() ? QString() : textOf(output.shape),
                                  .fullName = qString(printable(output.name)),
-                                 .family = analyse::familyOf(op.code),
+                                 .family = analyse::familyOf(op),
                                  .isDropped = op.isDropped});
         for (const TensorId tensor : op.outputs) {
             if (!op.isDropped) {

@@ -144,6 +144,9 @@ void addLayerPins(QMenu& menu, const Tuner& tuner, const Compilation& compilatio
     const Operator& op = compilation.model->operators[layer.op];
     addPinAction(menu, tuner, "Buffer the weights in SRAM", {PinKind::BufferWeights, layer.op, 0}, hasWeights);
     addPinAction(menu, tuner, "Do not buffer the weights", {PinKind::DirectWeights, layer.op, 0}, hasWeights);
+    if (compilation.isTosa()) {
+        return; // It has no CPU, and takes no edits.
+    }
     addPinAction(menu, tuner, "Keep on the CPU", {PinKind::KeepOnCpu, layer.op, 0}, !onCpu && !op.isDropped);
     addTypeAction(menu, tuner, op.code, !onCpu);
     menu.addSeparator();

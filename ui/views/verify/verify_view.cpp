@@ -161,9 +161,9 @@ void VerifyView::chooseInputs(int index)
 
 void VerifyView::chooseSource()
 {
-    const QString path =
-        QFileDialog::getOpenFileName(this, "The model that this file was compiled from",
-                                     pathText(document().path().parent_path()), "Models (*.tflite);;All files (*)");
+    const QString path = QFileDialog::getOpenFileName(this, "The model that this file was compiled from",
+                                                      pathText(document().path().parent_path()),
+                                                      "Models (*.tflite *.tosa);;All files (*)");
     if (!path.isEmpty()) {
         m_sourcePath = path;
         start();

@@ -1,5 +1,6 @@
 #include "lower/kernels/concatenation.h"
 #include "lower/kernels/elementwise.h"
+#include "lower/kernels/gather.h"
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
 #include "lower/tflite/operators/rule_groups.h"
@@ -86,13 +87,8 @@ void lowerJoin(TensorBuilder& builder, const OperatorContext& context)
 
 void lowerTile(TensorBuilder& builder, const OperatorContext& context)
 {
-    const Array input = builder.separable(builder.arrayOf(context.op.input(0)));
-    const std::vector<int> repeats = context.integers(1);
-    std::vector<Axes> dimensions = *dimensionsOf(input);
-    for (std::size_t i = 0; i < dimensions.size(); ++i) {
-        dimensions[i].insert(dimensions[i].begin(), {repeats[i], 0});
-    }
-    builder.define(context.op.outputs[0], withDimensions(input, dimensions));
+    builder.define(context.op.outputs[0],
+                   tiledCopies(builder, builder.arrayOf(context.op.input(0)), context.integers(1)));
 }
 
 void lowerBroadcast(TensorBuilder& builder, const OperatorContext& context)

@@ -25,17 +25,11 @@ void lowerComparison(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array left = comparable(builder, context, 0);
     const Array difference = apply(builder, KernelSpec(KernelKind::Sub), left, comparable(builder, context, 1));
-    // Saturation keeps the sign, which a table then turns into the answer.
-    const Array sign = scaledCopy(builder, difference, {}, ElementFormat{});
     const OpCode code = context.op.code;
     const bool ifBelow = code == OpCode::Less || code == OpCode::LessEqual || code == OpCode::NotEqual;
     const bool ifAbove = code == OpCode::Greater || code == OpCode::GreaterEqual || code == OpCode::NotEqual;
-    auto map = std::make_shared<ByteMap>();
-    std::fill_n(map->begin(), 128, ifAbove);
-    std::fill_n(map->begin() + 128, 128, ifBelow);
-    map->front() = code == OpCode::Equal || code == OpCode::LessEqual || code == OpCode::GreaterEqual;
-    const Array output = builder.produce(context.op.outputs[0], memoryOrderOf(sign));
-    builder.move(sign, output).map = map;
+    const bool ifEqual = code == OpCode::Equal || code == OpCode::LessEqual || code == OpCode::GreaterEqual;
+    builder.define(context.op.outputs[0], flagsOfSign(builder, difference, {ifBelow, ifEqual, ifAbove}));
 }
 
 void lowerNativeComparison(TensorBuilder& builder, const OperatorContext& context)
@@ -75,48 +69,11 @@ Shape shapeOfCondition(const OperatorContext& context)
     return shape;
 }
 
-void lowerBitwiseSelection(TensorBuilder& builder, const OperatorContext& context)
+void lowerSelection(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array flags = builder.arrayOf(context.op.input(0)).reshaped(shapeOfCondition(context));
     const Array ifSet = builder.arrayOf(context.op.input(1));
     builder.define(context.op.outputs[0], selected(builder, flags, ifSet, builder.arrayOf(context.op.input(2))));
-}
-
-/// The type's highest value where the condition is `wanted`, and its lowest elsewhere.
-Array maskOf(TensorBuilder& builder, const OperatorContext& context, bool wanted, ElementFormat format)
-{
-    const Tensor& condition = context.input(0);
-    const Shape shape = shapeOfCondition(context);
-    const ValueRange limits = limitsOf(format.type);
-    const auto maskFor = [&](std::int64_t value) { return (value != 0) == wanted ? limits.highest : limits.lowest; };
-    if (condition.isConstant()) {
-        std::vector<std::int64_t> values = integersOf(condition);
-        std::ranges::transform(values, values.begin(), maskFor);
-        return builder.constant(values, shape, format);
-    }
-    const Array flags = builder.arrayOf(context.op.input(0)).reshaped(shape);
-    Array mask = builder.allocate(shape, format, memoryOrderOf(flags));
-    if (mask.elementBytes == 1) {
-        auto map = std::make_shared<ByteMap>();
-        map->fill(static_cast<std::uint8_t>(maskFor(1)));
-        map->front() = static_cast<std::uint8_t>(maskFor(0));
-        builder.move(flags, mask).map = map;
-    } else {
-        applyWeight(builder, flags, wanted ? 2 : -2, {wanted ? -1 : 1, {32768, 0}}, mask);
-    }
-    return mask;
-}
-
-void lowerSelection(TensorBuilder& builder, const OperatorContext& context)
-{
-    const ElementFormat format = formatOf(context.output()).raw();
-    const auto masked = [&](std::size_t position) {
-        const Array mask = maskOf(builder, context, position == 1, format);
-        return apply(builder, KernelSpec(KernelKind::Min), builder.arrayOf(context.op.input(position)).raw(), mask,
-                     format);
-    };
-    const Array chosen = masked(1);
-    builder.define(context.op.outputs[0], apply(builder, KernelSpec(KernelKind::Max), chosen, masked(2), format));
 }
 
 } // namespace
@@ -148,7 +105,7 @@ std::vector<OperatorRule> logicRules()
          .forms = {{"Each side's bits under a mask, and the two joined.",
                     {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Int32, DataType::Bool},
                                 {1, 2})},
-                    lowerBitwiseSelection,
+                    lowerSelection,
                     needsKernels({KernelKind::AndNot})},
                    {"Each side's minimum with a mask, and the maximum of the two.",
                     {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Bool}, {1, 2})},

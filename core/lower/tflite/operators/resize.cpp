@@ -1,4 +1,4 @@
-#include "lower/arrays/filters.h"
+#include "lower/kernels/blending.h"
 #include "lower/kernels/elementwise.h"
 #include "lower/kernels/gather.h"
 #include "lower/kernels/resizing.h"
@@ -58,46 +58,17 @@ std::vector<int> nearestAlong(const OperatorContext& context, int dimension)
     return positions;
 }
 
-/// How often each input is repeated, or 0 if the positions are not such a repetition.
-int repeatsOf(const std::vector<int>& positions, int inputs)
+bool canBeDoubled(const OperatorContext& context)
 {
-    const int repeats = static_cast<int>(positions.size()) / inputs;
-    for (int output = 0; output < std::ssize(positions); ++output) {
-        if (repeats == 0 || positions[output] != output / repeats) {
-            return 0;
-        }
-    }
-    return repeats;
-}
-
-bool upscalesInPool(const Capabilities& capabilities)
-{
-    return capabilities.upscalingKernels.contains(program::KernelKind::AveragePool);
-}
-
-bool suitsDoubling(const OperatorContext& context)
-{
-    const Shape& shape = context.output().shape;
-    return bitsOf(context.output().type) <= 16 && context.input().shape[1] * context.input().shape[2] > 1 &&
-           *std::max_element(shape.begin() + 1, shape.end()) <=
-               context.capabilities().maxSize - context.capabilities().maxPaddedAverage &&
-           shape[0] <= mostKernelsPerOperator / 4;
+    return bitsOf(context.output().type) <= 16 &&
+           suitsDoubling(context.capabilities(), context.input().shape, context.output().shape);
 }
 
 void resizeNearest(TensorBuilder& builder, const OperatorContext& context, bool doubles)
 {
-    Array array = builder.arrayOf(context.op.input(0));
-    const std::array positions{nearestAlong(context, 1), nearestAlong(context, 2)};
-    std::array repeats{repeatsOf(positions[0], array.shape[1]), repeatsOf(positions[1], array.shape[2])};
-    const auto isEven = [](int count) { return count > 0 && count % 2 == 0; };
-    for (; doubles && std::ranges::all_of(repeats, isEven); repeats = {repeats[0] / 2, repeats[1] / 2}) {
-        array = doubled(builder, array);
-    }
-    for (const int axis : {1, 0}) {
-        array = repeats[axis] > 0 ? repeated(builder, array, axis + 1, repeats[axis])
-                                  : gathered(builder, array, axis + 1, positions[axis]);
-    }
-    builder.define(context.op.outputs[0], array);
+    const Array input = builder.arrayOf(context.op.input(0));
+    builder.define(context.op.outputs[0],
+                   pickedPixels(builder, input, {nearestAlong(context, 1), nearestAlong(context, 2)}, doubles));
 }
 
 void lowerNearestByDoubling(TensorBuilder& builder, const OperatorContext& context)
@@ -110,12 +81,8 @@ void lowerNearestByCopies(TensorBuilder& builder, const OperatorContext& context
     resizeNearest(builder, context, false);
 }
 
-/// For each output along one axis, the first of its two inputs and the share of the second.
-struct BlendsAlongAxis {
-    std::vector<int> firsts; ///< -1 before the first input.
-    std::vector<int> shares;
-    int whole = 1; ///< The shares are in units of one over this.
-    bool isExact;  ///< The steps are not rounded, so the reference's float kernel for uint8 agrees.
+struct BlendsAlongAxis : Blends {
+    bool isExact; ///< The steps are not rounded, so the reference's float kernel for uint8 agrees.
 
     explicit BlendsAlongAxis(const ResizeAxis& axis)
     {
@@ -133,88 +100,14 @@ struct BlendsAlongAxis {
         whole = blendUnit / divisor;
         std::ranges::transform(shares, shares.begin(), [&](int share) { return share / divisor; });
     }
-
-    /// Beyond either end, the edge itself takes all the weight.
-    void clampTo(int inputs)
-    {
-        for (std::size_t i = 0; i < firsts.size(); ++i) {
-            if (firsts[i] < 0 || firsts[i] >= inputs - 1) {
-                firsts[i] = std::clamp(firsts[i], 0, inputs - 1);
-                shares[i] = 0;
-            }
-        }
-    }
-
-    [[nodiscard]] std::vector<SlicePair> pairs() const
-    {
-        return slicePairsOf(firsts, [&](int a, int b) { return shares[a] == shares[b] && firsts[b] > firsts[a]; });
-    }
-
-    [[nodiscard]] std::vector<int> weightsOf(const SlicePair& pair) const
-    {
-        const int share = shares[pair.output.first];
-        return share == 0 ? std::vector{whole} : std::vector{whole - share, share};
-    }
 };
-
-void blendPairs(TensorBuilder& builder, const std::array<BlendsAlongAxis, 2>& axes,
-                const std::array<SlicePair, 2>& pairs, const Array& input, const Array& output)
-{
-    const std::vector<int> rows = axes[0].weightsOf(pairs[0]);
-    const std::vector<int> columns = axes[1].weightsOf(pairs[1]);
-    weights::Filter filter{input.shape[3], static_cast<int>(rows.size()), static_cast<int>(columns.size()), 1, {}};
-    for (int tap = 0; tap < filter.outputs * filter.height * filter.width; ++tap) {
-        filter.values.push_back(rows[tap / filter.width % filter.height] * columns[tap % filter.width]);
-    }
-    // The one weight that is too large, 256, stands alone, so it needs no division.
-    const bool isCopy = filter.height * filter.width == 1;
-    Compute kernel = (isCopy ? rescale() : KernelSpec(program::KernelKind::Depthwise, {}, Rounding::Natural))
-                         .kernel(input.format, input.format);
-    kernel.window = {{.taps = filter.height, .stride = pairs[0].input.step, .padBefore = -pairs[0].input.first},
-                     {.taps = filter.width, .stride = pairs[1].input.step, .padBefore = -pairs[1].input.first}};
-    if (!isCopy) {
-        kernel.records.assign(filter.outputs,
-                              {0, dividingScale(builder.capabilities(), axes[0].whole * axes[1].whole)});
-        kernel.filter = shareFilter(std::move(filter));
-    }
-    slideWindow(builder, kernel, input, sliced(sliced(output, 1, pairs[0].output), 2, pairs[1].output));
-}
-
-/// A depthwise kernel for each set of outputs that share their weights.
-void blendPhases(TensorBuilder& builder, const OperatorContext& context, Array input, const Array& output)
-{
-    std::array axes{BlendsAlongAxis(ResizeAxis(context, 1)), BlendsAlongAxis(ResizeAxis(context, 2))};
-    for (const int axis : {0, 1}) {
-        const int inputs = input.shape[axis + 1];
-        BlendsAlongAxis clamped = axes[axis];
-        clamped.clampTo(inputs);
-        if (clamped.pairs().size() <= axes[axis].pairs().size() + 2) {
-            axes[axis] = std::move(clamped);
-            continue;
-        }
-        // Many outputs lie beyond the edges, so repeating those takes fewer kernels.
-        std::vector<int> positions;
-        for (int position = -1; position <= inputs; ++position) {
-            positions.push_back(std::clamp(position, 0, inputs - 1));
-        }
-        input = gathered(builder, input, axis + 1, positions);
-        std::ranges::transform(axes[axis].firsts, axes[axis].firsts.begin(), [](int first) { return first + 1; });
-    }
-    input = builder.addressable(input);
-    const std::vector<SlicePair> columns = axes[1].pairs();
-    for (const SlicePair& row : axes[0].pairs()) {
-        for (const SlicePair& column : columns) {
-            blendPairs(builder, axes, {row, column}, input, output);
-        }
-    }
-}
 
 /// The factor if repeating and then averaging gives the result, and otherwise 0.
 int averagingFactor(const OperatorContext& context)
 {
     for (const int factor : {2, 4, 8}) {
-        if (!context.op.options.halfPixelCentres && suitsDoubling(context) &&
-            ResizeAxis(context, 1).hasFactor(factor) && ResizeAxis(context, 2).hasFactor(factor)) {
+        if (!context.op.options.halfPixelCentres && canBeDoubled(context) && ResizeAxis(context, 1).hasFactor(factor) &&
+            ResizeAxis(context, 2).hasFactor(factor)) {
             return factor;
         }
     }
@@ -243,7 +136,8 @@ void lowerBilinearByPhases(TensorBuilder& builder, const OperatorContext& contex
     Array result = input;
     if (blended != input.shape) {
         result = builder.allocateLike(input, blended);
-        blendPhases(builder, context, input, result);
+        blendPhases(builder, {BlendsAlongAxis(ResizeAxis(context, 1)), BlendsAlongAxis(ResizeAxis(context, 2))}, input,
+                    result);
     }
     builder.define(context.op.outputs[0], broadcast(builder.separable(result), shape));
 }
@@ -355,7 +249,7 @@ std::vector<OperatorRule> resizeRules()
                     .conditions = {fewCopies},
                     .lower = lowerNearestByDoubling,
                     .needs = upscalesInPool,
-                    .appliesTo = suitsDoubling},
+                    .appliesTo = canBeDoubled},
                    {.description = "Strided copies.", .conditions = {fewCopies}, .lower = lowerNearestByCopies}}},
         {.codes = {OpCode::ResizeBilinear},
          .conditions = {sharedType(quantisedTypes()), constantInputs("The size", {1})},

@@ -1,6 +1,7 @@
 #include "lower/tflite/operators/weighted.h"
 
 #include "lower/kernels/elementwise.h"
+#include "lower/kernels/window.h"
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/conditions.h"
 
@@ -173,12 +174,6 @@ Condition filterFits(std::function<Finding(const OperatorContext&)> fault)
                       "Use a smaller window or stride, or split the layer into several.", std::move(fault));
 }
 
-bool isWiderThanKnown(const OperatorContext& context, const program::Window& window)
-{
-    const int widest = context.capabilities().widestKnownFilter;
-    return context.settings.conservative && widest > 0 && std::max(window.y.extent(), window.x.extent()) > widest;
-}
-
 Condition knownFilterWidth(std::function<program::Window(const OperatorContext&)> windowOf)
 {
     return {Sentence("With `--conservative`, the window must be at most {} on its longer side.",
@@ -186,8 +181,8 @@ Condition knownFilterWidth(std::function<program::Window(const OperatorContext&)
             "Use a smaller window, or turn the conservative setting off.",
             [windowOf = std::move(windowOf)](const OperatorContext& context) {
                 const program::Window window = windowOf(context);
-                return findingIf(isWiderThanKnown(context, window), "It covers {}x{}.", window.y.extent(),
-                                 window.x.extent());
+                return findingIf(isWiderThanKnown(context.capabilities(), context.settings.conservative, window),
+                                 "It covers {}x{}.", window.y.extent(), window.x.extent());
             },
             [](const Capabilities& capabilities) { return capabilities.widestKnownFilter > 0; }};
 }

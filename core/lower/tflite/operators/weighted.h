@@ -27,7 +27,6 @@ struct WeightedOperands {
 
 /// With `conservative`, a filter's window is no longer than those of known streams.
 [[nodiscard]] Condition knownFilterWidth(std::function<program::Window(const OperatorContext&)> windowOf);
-[[nodiscard]] bool isWiderThanKnown(const OperatorContext& context, const program::Window& window);
 
 /// The elements of a constant, less its zero point.
 [[nodiscard]] weights::Values centredValuesOf(const Tensor& weights);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/tosa.h"
+
+#include <tosa_generated.h>
+
+// Private to this folder, since the generated accessors are slow to compile. All of these refuse as require() does.
+namespace weir::tosa {
+
+/// An absent list is empty.
+[[nodiscard]] inline std::vector<int> numbersIn(const flatbuffers::Vector<std::int32_t>* list)
+{
+    return list ? std::vector<int>(list->begin(), list->end()) : std::vector<int>();
+}
+
+[[nodiscard]] inline BlobView bytesIn(const flatbuffers::Vector<std::uint8_t>* list)
+{
+    return list ? BlobView(list->data(), list->size()) : BlobView();
+}
+
+[[nodiscard]] DataType typeFrom(wire::DType stored);
+[[nodiscard]] Op opFrom(std::uint32_t number);
+
+/// `type` is that of the operator's first input.
+[[nodiscard]] Attributes attributesOf(const wire::Operator& stored, DataType type);
+
+} // namespace weir::tosa
