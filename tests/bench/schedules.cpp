@@ -1,9 +1,10 @@
 // Compares Weir's schedules with Vela's for every model in CORPUS/real (docs/benchmarks.md).
 //
-//     bench_schedules CORPUS [--u85] [--techniques] [MODEL...]
+//     bench_schedules CORPUS [--u85] [--techniques | --tosa] [MODEL...]
 
-#include "figures.h"
+#include "compile.h"
 #include "table.h"
+#include "tosa.h"
 
 #include "settings/names.h"
 
@@ -93,11 +94,14 @@ void printMeans(std::string_view name, const std::vector<Subject>& subjects, con
     printRow(name, geometricMeans(rows));
 }
 
-void runBenchmark(std::vector<std::string> arguments)
+void runBenchmark(std::vector<std::string> arguments, const std::filesystem::path& scratch)
 {
     const std::filesystem::path corpus = arguments.front();
     arguments.erase(arguments.begin());
     const Targets targets = takeTargets(arguments);
+    if (std::erase(arguments, "--tosa") > 0) {
+        return compareOnTosa(corpus, targets.shared, {arguments.begin(), arguments.end()}, scratch);
+    }
     const bool weighsTechniques = std::erase(arguments, "--techniques") > 0;
     std::set<std::string> names(arguments.begin(), arguments.end());
     for (const auto& entry : std::filesystem::directory_iterator(corpus / "real")) {
@@ -129,15 +133,9 @@ void runBenchmark(std::vector<std::string> arguments)
 
 int main(int argc, char** argv)
 {
-    try {
-        if (argc < 2) {
-            std::fputs("usage: bench_schedules CORPUS [--u85] [--techniques] [MODEL...]\n", stderr);
-            return 2;
-        }
-        runBenchmark({argv + 1, argv + argc});
-        return 0;
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "bench_schedules: %s\n", error.what());
-        return 1;
+    if (argc < 2) {
+        std::fputs("usage: bench_schedules CORPUS [--u85] [--techniques | --tosa] [MODEL...]\n", stderr);
+        return 2;
     }
+    return runWithScratch({argv, argv + argc}, runBenchmark);
 }

@@ -41,7 +41,7 @@ private slots:
         QTest::newRow("Keras .h5") << "\x89HDF\r\n\x1a\n"s;
         QTest::newRow("a Keras model") << "PK\3\4....metadata.json{\"keras_version\""s;
         QTest::newRow("PyTorch") << "PK\3\4....archive/data.pkl"s;
-        QTest::newRow("TOSA") << "\x10\0\0\0TOSA\0\0"s;
+        QTest::newRow("begins as a TOSA graph") << "\x10\0\0\0TOSA\0\0"s;
         QTest::newRow("web page") << "<!DOCTYPE html>\n<html>"s;
         QTest::newRow("not 'TFL3'") << std::string(64, '\1');
     }

@@ -1,5 +1,5 @@
 #include "base/files.h"
-#include "lower/tflite/manual.h"
+#include "lower/lower.h"
 #include "lower/tflite/rule.h"
 #include "support/case_rows.h"
 #include "support/runner.h"
@@ -14,7 +14,7 @@ private slots:
     void pageIsCurrent()
     {
         const auto path = test::sourceDirectory() / "docs/operators.md";
-        const std::string text = lower::tflite::operatorManual();
+        const std::string text = lower::operatorManual();
         const Blob bytes(text.begin(), text.end());
         if (qEnvironmentVariableIsSet("WEIR_REFRESH")) {
             QVERIFY(writeFile(path, bytes));

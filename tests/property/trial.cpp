@@ -55,11 +55,12 @@ Settings anySettings(Dice& dice, const Model& model, bool isU85)
         }
     }
     const auto anyOperator = [&] { return static_cast<OperatorId>(dice.between(0, model.operators.count() - 1)); };
-    if (dice.chance(10)) {
+    const bool hasCpu = model.dialect == Dialect::Tflite;
+    if (dice.chance(10) && hasCpu) {
         settings.ignoredOps = {model.operators[anyOperator()].code};
     }
     while (dice.chance(20)) {
-        const auto kind = static_cast<PinKind>(dice.between(0, static_cast<int>(PinKind::KeepOnCpu)));
+        const auto kind = static_cast<PinKind>(dice.between(0, static_cast<int>(PinKind::KeepOnCpu) - !hasCpu));
         settings.pins.push_back({kind, anyOperator(), kind == PinKind::StripeHeight ? dice.between(1, 5) : 0});
     }
     return settings;
@@ -132,6 +133,38 @@ Model reduced(Model failing, std::uint64_t seed, Adjustment adjust)
     return failing;
 }
 
+/// One data set, or none if the model cannot be run.
+std::vector<DataSet> dataFor(const Model& model, std::uint64_t seed)
+{
+    const auto inputs = verify::randomInputs(model, seed);
+    const auto outputs = inputs.and_then([&](const Values& values) { return reference::runModel(model, values); });
+    return outputs ? std::vector<DataSet>{{*inputs, *outputs}} : std::vector<DataSet>();
+}
+
+} // namespace
+
+Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust)
+{
+    const auto model = built.dialect == Dialect::Tosa ? std::make_shared<const Model>(built) : loadBuilt(built);
+    Dice dice(~seed);
+    const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
+    Trial trial{anySettings(dice, *model, isForU85(seed))};
+    if (adjust != nullptr) {
+        adjust(trial.settings);
+    }
+    Compiler compiler(model);
+    if (limitPercent >= 0) {
+        trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
+    }
+    const std::vector<DataSet> sets = dataFor(*model, seed);
+    trial.isCompared = !sets.empty();
+    trial.judgement = judge(compiler, trial.settings, sets);
+    if (trial.judgement.fault.empty() && !trial.judgement.compilation->fits) {
+        trial.judgement.fault = "it does not fit a limit that its own frontier meets";
+    }
+    return trial;
+}
+
 std::string describeTrial(const Model& model, const Settings& settings)
 {
     std::string text =
@@ -152,38 +185,6 @@ std::string describeTrial(const Model& model, const Settings& settings)
                             describeOperands(model, op.outputs));
     }
     return text + "\n  outputs:" + describeOperands(model, model.outputs);
-}
-
-/// One data set, or none if the model cannot be run.
-std::vector<DataSet> dataFor(const Model& model, std::uint64_t seed)
-{
-    const auto inputs = verify::randomInputs(model, seed);
-    const auto outputs = inputs.and_then([&](const Values& values) { return reference::runModel(model, values); });
-    return outputs ? std::vector<DataSet>{{*inputs, *outputs}} : std::vector<DataSet>();
-}
-
-} // namespace
-
-Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust)
-{
-    const auto model = loadBuilt(built);
-    Dice dice(~seed);
-    const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
-    Trial trial{anySettings(dice, *model, isForU85(seed))};
-    if (adjust != nullptr) {
-        adjust(trial.settings);
-    }
-    Compiler compiler(model);
-    if (limitPercent >= 0) {
-        trial.settings.limit = anyLimit(compiler, trial.settings, limitPercent);
-    }
-    const std::vector<DataSet> sets = dataFor(*model, seed);
-    trial.isCompared = !sets.empty();
-    trial.judgement = judge(compiler, trial.settings, sets);
-    if (trial.judgement.fault.empty() && !trial.judgement.compilation->fits) {
-        trial.judgement.fault = "it does not fit a limit that its own frontier meets";
-    }
-    return trial;
 }
 
 void reportFailure(const Model& failing, int seed, Adjustment adjust)

@@ -14,9 +14,12 @@ struct Trial {
 
 using Adjustment = void (*)(Settings&);
 
-/// `built` need not have been read from a file. If the reference kernels cannot run it, nothing is compared.
+/// A TFLite model need not have been read from a file. If the reference kernels cannot run it, nothing is compared.
 /// `adjust` may change the settings, before the limit is drawn.
 [[nodiscard]] Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust = nullptr);
+
+/// The settings, and a line for each operator.
+[[nodiscard]] std::string describeTrial(const Model& model, const Settings& settings);
 
 /// Prints the fault, the settings and as few of the operators as still fail. If WEIR_SAVE names a folder, also writes
 /// that model there.

@@ -1,7 +1,7 @@
 find_package(FlatBuffers REQUIRED)
 
 add_library(weir_test_models STATIC EXCLUDE_FROM_ALL
-    families.cpp model_builder.cpp model_builder_layers.cpp tflite_writer.cpp)
+    families.cpp model_builder.cpp model_builder_layers.cpp tflite_writer.cpp tosa_builder.cpp tosa_writer.cpp)
 target_include_directories(weir_test_models PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(weir_test_models SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/core/formats/schema)
 target_link_libraries(weir_test_models PUBLIC weir_formats PRIVATE flatbuffers::flatbuffers)

@@ -113,14 +113,19 @@ std::map<std::string, fs::path> filesIn(const Case& found, const char* subfolder
 
 } // namespace
 
+fs::path Case::modelFile() const
+{
+    return folder / (name.starts_with("tosa") ? "model.tosa" : "model.tflite");
+}
+
 bool Case::hasModel() const
 {
-    return fs::exists(folder / "model.tflite");
+    return fs::exists(modelFile());
 }
 
 std::shared_ptr<const Model> Case::model() const
 {
-    return modelAt(folder / "model.tflite");
+    return modelAt(modelFile());
 }
 
 std::vector<DataSet> Case::dataSets() const
@@ -154,7 +159,7 @@ fs::path Case::velaFile(const std::string& profile) const
 
 bool needsCorpus(std::string_view name)
 {
-    return name.starts_with("real") || name.starts_with("field");
+    return name.starts_with("real") || name.starts_with("field") || name.starts_with("tosa-field");
 }
 
 bool isSelected(std::string_view name)

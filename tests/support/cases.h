@@ -18,11 +18,12 @@ struct DataSet {
     Values outputs;
 };
 
-/// A folder with `model.tflite`, its data sets, and Vela's files (tests/data/README.md).
+/// A folder with `model.tflite` or `model.tosa`, its data sets, and Vela's files (tests/data/README.md).
 struct Case {
     std::string name; ///< Such as "ops/conv_3x3".
     std::filesystem::path folder;
 
+    [[nodiscard]] std::filesystem::path modelFile() const;
     [[nodiscard]] bool hasModel() const;
     [[nodiscard]] std::shared_ptr<const Model> model() const;
     [[nodiscard]] std::vector<DataSet> dataSets() const;
@@ -40,7 +41,7 @@ struct CorpusIsMissing : std::runtime_error {
     CorpusIsMissing() : std::runtime_error("WEIR_CORPUS is not set") {}
 };
 
-/// Whether a group, or a case, is of "real" or "field". Those lie under WEIR_CORPUS, and the others in tests/data.
+/// Whether a group, or a case, is of other people's files. Those lie under WEIR_CORPUS, and the others in tests/data.
 [[nodiscard]] bool needsCorpus(std::string_view name);
 
 /// If WEIR_CASES is set, whether the name holds one of its comma-separated words.

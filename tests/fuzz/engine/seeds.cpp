@@ -48,8 +48,10 @@ Blob bytesOfText(std::string_view text)
 std::vector<Blob> modelSeeds()
 {
     std::vector<Blob> seeds;
-    for (const fs::path& path : smallFilesEndingIn("/model.tflite")) {
-        seeds.push_back(joined(readFile(path).value(), Blob(settingsBytes, seeds.size())));
+    for (const char* ending : {"/model.tflite", "/model.tosa"}) {
+        for (const fs::path& path : smallFilesEndingIn(ending)) {
+            seeds.push_back(joined(readFile(path).value(), Blob(settingsBytes, seeds.size())));
+        }
     }
     return seeds;
 }

@@ -2,6 +2,9 @@
 
 #include "formats/tflite/wire.h"
 
+#include <tosa_bfbs_generated.h>
+#include <tosa_generated.h>
+
 namespace weir::fuzz {
 namespace {
 
@@ -14,6 +17,8 @@ struct Numbers {
 
 class NumberFinder {
 public:
+    explicit NumberFinder(const reflection::Schema& schema) : m_schema(schema) {}
+
     void visit(const flatbuffers::Table& table, const reflection::Object& layout)
     {
         constexpr std::size_t enough = 20'000;
@@ -33,14 +38,14 @@ private:
         if (flatbuffers::IsScalar(type.base_type())) {
             found.push_back({table.GetAddressOf(field.offset()), type.base_type()});
         } else if (type.base_type() == reflection::Obj) {
-            visit(*flatbuffers::GetFieldT(table, field), *tflite::schema().objects()->Get(type.index()));
+            visit(*flatbuffers::GetFieldT(table, field), *m_schema.objects()->Get(type.index()));
         } else if (type.base_type() == reflection::Union) {
-            const auto& members = *tflite::schema().enums()->Get(type.index())->values();
+            const auto& members = *m_schema.enums()->Get(type.index())->values();
             const auto tag = flatbuffers::GetFieldI<std::uint8_t>(
                 table, *layout.fields()->LookupByKey((field.name()->str() + "_type").c_str()));
-            if (tag > 0 && tag < members.size()) {
-                visit(*flatbuffers::GetFieldT(table, field),
-                      *tflite::schema().objects()->Get(members.Get(tag)->union_type()->index()));
+            if (const reflection::EnumVal* member = members.LookupByKey(tag);
+                tag > 0 && member && flatbuffers::GetFieldT(table, field)) {
+                visit(*flatbuffers::GetFieldT(table, field), *m_schema.objects()->Get(member->union_type()->index()));
             }
         } else {
             visitList(*table.GetPointer<const flatbuffers::VectorOfAny*>(field.offset()), type);
@@ -54,24 +59,39 @@ private:
         if (type.element() == reflection::Obj) {
             for (int i = 0; i < count; ++i) {
                 visit(*flatbuffers::GetAnyVectorElemPointer<const flatbuffers::Table>(&list, i),
-                      *tflite::schema().objects()->Get(type.index()));
+                      *m_schema.objects()->Get(type.index()));
             }
         } else if (count > 0) {
             const bool isText = type.base_type() == reflection::String;
             found.push_back({list.Data(), isText ? reflection::UByte : type.element(), count});
         }
     }
+
+    const reflection::Schema& m_schema;
 };
+
+/// Null if the file is sound in neither format.
+const reflection::Schema* schemaOf(const Blob& file)
+{
+    if (flatbuffers::Verifier verifier(file.data(), file.size()); tflite::wire::VerifyModelBuffer(verifier)) {
+        return &tflite::schema();
+    }
+    flatbuffers::Verifier verifier(file.data(), file.size());
+    static const Blob aligned(tosa::wire::GraphBinarySchema::data(),
+                              tosa::wire::GraphBinarySchema::data() + tosa::wire::GraphBinarySchema::size());
+    return tosa::wire::VerifyGraphBuffer(verifier) ? reflection::GetSchema(aligned.data()) : nullptr;
+}
 
 } // namespace
 
 bool changeField(Blob& file, Dice& dice)
 {
-    if (flatbuffers::Verifier verifier(file.data(), file.size()); !tflite::wire::VerifyModelBuffer(verifier)) {
+    const reflection::Schema* schema = schemaOf(file);
+    if (schema == nullptr) {
         return false;
     }
-    NumberFinder finder;
-    finder.visit(*flatbuffers::GetAnyRoot(file.data()), tflite::layoutOf("Model"));
+    NumberFinder finder(*schema);
+    finder.visit(*flatbuffers::GetAnyRoot(file.data()), *schema->root_table());
     if (finder.found.empty()) {
         return false;
     }
