@@ -177,6 +177,9 @@ protected:
     }
 
 private:
+    friend Family;
+    StreamDecoder() = default;
+
     static constexpr int mostOfOneKind = 100;
 
     /// For each command, the bits that its fields cover, and whether one of them has values without a meaning.

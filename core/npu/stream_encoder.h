@@ -48,15 +48,6 @@ public:
     }
 
 protected:
-    StreamEncoder(program::Segment& segment, int addressBits, RegisterWrites writes)
-        : m_commands(segment.commands), m_words(segment.words), m_addressBits(addressBits),
-          m_writesAll(writes == RegisterWrites::All)
-    {
-        m_held.fill(unwritten);
-        m_words.clear();
-        m_words.reserve(16 * m_commands.size() + 80);
-    }
-
     [[nodiscard]] bool writesAll() const { return m_writesAll; }
     void forget(Code code) { held(code) = unwritten; }
 
@@ -171,8 +162,19 @@ protected:
     }
 
 private:
+    friend Family;
+
     using Position = std::vector<program::Command>::iterator;
     static constexpr RegisterValue unwritten = std::numeric_limits<RegisterValue>::max();
+
+    StreamEncoder(program::Segment& segment, int addressBits, RegisterWrites writes)
+        : m_commands(segment.commands), m_words(segment.words), m_addressBits(addressBits),
+          m_writesAll(writes == RegisterWrites::All)
+    {
+        m_held.fill(unwritten);
+        m_words.clear();
+        m_words.reserve(16 * m_commands.size() + 80);
+    }
 
     /// Writes the registers of the first kernel or DMA from `command` on, and returns the position after it.
     Position prepareNextOperation(Position command)

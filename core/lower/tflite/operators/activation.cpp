@@ -270,6 +270,46 @@ bool hasWideTableAfterCopy(const Capabilities& capabilities)
     return capabilities.hasTableAfter(KernelKind::AveragePool, 2);
 }
 
+OperatorRule curveRule()
+{
+    using enum OpCode;
+    return {.codes = {Logistic, Tanh},
+            .forms = {{"The hardware's own curve, whose knots a U85 loads as a table.",
+                       {sharedType({DataType::Int16}),
+                        singleScales(),
+                        {"The input's scale must be below 16/3, from where the reference overflows.",
+                         "Calibrate the quantisation again: the function is flat beyond 11.",
+                         [](const OperatorContext& context) {
+                             const std::int64_t factor =
+                                 reference::curveInputMultiplier(context.input().scale()).mantissa;
+                             return findingIf(factor > 65535, "It is {:g}.", context.input().scale());
+                         }},
+                        {"The output's scale must be 1/32768.", "Quantise it with TensorFlow's converter.",
+                         [](const OperatorContext& context) {
+                             return findingIf(std::abs(context.output().scale() * 32768 - 1) > 1e-3F, "It is {:g}.",
+                                              context.output().scale());
+                         }}},
+                       lowerCurve,
+                       hasCurveAfterCopy}},
+            .isPointwise = true};
+}
+
+OperatorRule interpolatedRule()
+{
+    using enum OpCode;
+    return {.codes = {Exp, Log, Rsqrt},
+            .forms = {{"A table of 512 straight pieces, as in the reference.",
+                       {sharedType({DataType::Int16}),
+                        singleScales(),
+                        {"No piece may span half of the output's range or more.", "Calibrate the quantisation again.",
+                         [](const OperatorContext& context) {
+                             return findingIf(!hasGentleSlopes(knotsFor(context)), "One does.");
+                         }}},
+                       lowerInterpolated,
+                       hasWideTableAfterCopy}},
+            .isPointwise = true};
+}
+
 } // namespace
 
 std::vector<OperatorRule> activationRules()
@@ -346,35 +386,8 @@ std::vector<OperatorRule> activationRules()
                    {.description = "Four elementwise kernels, which scale the two signs apart.",
                     .lower = lowerPreluBySigns}},
          .isPointwise = true},
-        {.codes = {Logistic, Tanh},
-         .forms = {{"The hardware's own curve, whose knots a U85 loads as a table.",
-                    {wideOnly,
-                     singleScales(),
-                     {"The input's scale must be below 16/3, from where the reference overflows.",
-                      "Calibrate the quantisation again: the function is flat beyond 11.",
-                      [](const OperatorContext& context) {
-                          const std::int64_t factor = reference::curveInputMultiplier(context.input().scale()).mantissa;
-                          return findingIf(factor > 65535, "It is {:g}.", context.input().scale());
-                      }},
-                     {"The output's scale must be 1/32768.", "Quantise it with TensorFlow's converter.",
-                      [](const OperatorContext& context) {
-                          return findingIf(std::abs(context.output().scale() * 32768 - 1) > 1e-3F, "It is {:g}.",
-                                           context.output().scale());
-                      }}},
-                    lowerCurve,
-                    hasCurveAfterCopy}},
-         .isPointwise = true},
-        {.codes = {Exp, Log, Rsqrt},
-         .forms = {{"A table of 512 straight pieces, as in the reference.",
-                    {wideOnly,
-                     singleScales(),
-                     {"No piece may span half of the output's range or more.", "Calibrate the quantisation again.",
-                      [](const OperatorContext& context) {
-                          return findingIf(!hasGentleSlopes(knotsFor(context)), "One does.");
-                      }}},
-                    lowerInterpolated,
-                    hasWideTableAfterCopy}},
-         .isPointwise = true},
+        curveRule(),
+        interpolatedRule(),
         {.codes = {Ceil, Cos, Dequantize, Elu, Floor, Gelu, HardSwish, LogicalNot, Pow, Round, Sign, Sin, Sqrt, Square},
          .isPointwise = true},
     };
