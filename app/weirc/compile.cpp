@@ -1,6 +1,7 @@
 #include "app/weirc/listing_flags.h"
 #include "app/weirc/output_flags.h"
 #include "app/weirc/sections.h"
+#include "app/weirc/tuned_projects.h"
 #include "app/weirc/verbs.h"
 #include "app/weirc/verdict.h"
 #include "base/text.h"
@@ -58,6 +59,8 @@ public:
         line.addFlag("-q,--quiet", "Print only warnings and errors", m_quiet);
         addShowFlag(line, m_sections);
         line.addFlag("--verify", "Simulate the result beside the model before writing it", m_verify);
+        line.addOption("--tuned-projects", "FOLDER", "Take the settings from the project there that is for this model",
+                       m_tunedProjects);
         m_listing.addTo(line);
         addSettingFlags(line, m_flags);
         m_outputs.addTo(line);
@@ -76,7 +79,11 @@ public:
         const bool mayBeCompiled = m_outputs.suitsCompiledFile() && !m_verify && !m_vela.rawOutput;
         return m_common.run([&] {
             return (mayBeCompiled ? openInput : openSource)(m_file, m_flags).and_then([this](const Input& input) {
-                return input.isCompiled ? exportCompiled(input) : compile(input);
+                if (input.isCompiled) {
+                    return exportCompiled(input);
+                }
+                const Result<Input> tuned = m_tunedProjects.empty() ? input : withTunedProject(input, m_tunedProjects);
+                return tuned.and_then([this](const Input& chosen) { return compile(chosen); });
             });
         });
     }
@@ -167,6 +174,7 @@ private:
     }
 
     std::string m_file;
+    std::string m_tunedProjects;
     CommonFlags m_common;
     ListingFlags m_listing;
     Overrides m_flags;

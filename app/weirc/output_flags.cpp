@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "report/files.h"
 #include "report/runtime.h"
+#include "report/vela_debug_database.h"
 #include "report/vela_formats.h"
 #include "settings/text.h"
 
@@ -105,6 +106,9 @@ void OutputFlags::addExports(const Input& input, const Compilation& compilation,
     }
     if (vela.perLayerCsv) {
         files.add(folder() / (stem + "_per-layer.csv"), report::velaLayersCsv(compilation));
+    }
+    if (vela.debugDatabase) {
+        files.add(folder() / (stem + "_debug.xml"), report::velaDebugDatabase(compilation));
     }
     if (m_outputFile.empty()) {
         files.add(folder() / summaryFileName(stem, compilation.settings.target.systemName),

@@ -46,6 +46,7 @@ void addReportFlags(CommandLine& line, VelaFlags& vela, std::vector<std::string>
         sections = sectionNames();
         std::erase(sections, "summary");
     });
+    line.addFlag("--enable-debug-db", "", vela.debugDatabase);
     line.addFlag("--timing", "", vela.timing);
 }
 
@@ -74,8 +75,8 @@ void addTechniqueFlags(CommandLine& line, Overrides& settings)
 
 void addIdleFlags(CommandLine& line)
 {
-    for (const char* flag : {"--debug-force-legacy-core", "--debug-force-regor", "--enable-debug-db",
-                             "--force-symmetric-int-weights", "--verbose-packing", "--verbose-progress"}) {
+    for (const char* flag : {"--debug-force-legacy-core", "--debug-force-regor", "--force-symmetric-int-weights",
+                             "--verbose-packing", "--verbose-progress"}) {
         line.addFlag(flag, "", [flag] { noteNoEffect(flag); });
     }
     for (const char* flag : {"--hillclimb-max-iterations", "--recursion-limit", "--tensor-allocator"}) {

@@ -8,6 +8,7 @@ namespace weir::app {
 struct VelaFlags {
     bool rawOutput = false;
     bool perLayerCsv = false;
+    bool debugDatabase = false;
     bool timing = false;
 };
 

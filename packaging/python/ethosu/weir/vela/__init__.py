@@ -1,0 +1,1 @@
+"""Weir under the name by which ExecuTorch imports its Ethos-U compiler."""
