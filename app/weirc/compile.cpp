@@ -25,6 +25,7 @@ constexpr const char* compileFooter = R"(Other commands:
   weirc compare A [B]           Compare two results
   weirc verify COMPILED         Check a compiled model, and compare it with its source
   weirc run FILE                Run one inference
+  weirc board-test MODEL        Write a test that checks and times it on your board
 
 Examples:
   weirc model.tflite --accelerator-config ethos-u55-128 --arena-cache-size 400K
@@ -149,7 +150,7 @@ private:
     {
         const auto verification =
             verify::verifyModel(exportedModel(compilation),
-                                {.source = compilation.model, .program = &compilation.program}, taskWithProgress());
+                                {.source = compilation.model, .program = &compilation.program, .confirmed = compilation.settings.effectiveProfile().confirmed}, taskWithProgress());
         if (verification && !verification->passed()) {
             return fail("nothing was written, because verification failed; please report this.\n{}",
                         verificationText(*verification));

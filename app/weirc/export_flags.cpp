@@ -84,7 +84,7 @@ void ExportFlags::addFiles(OutputFiles& files, const std::filesystem::path& fold
     }
 }
 
-Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compilation, bool isQuiet) const
+Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compilation, bool isQuiet, std::shared_ptr<const board::Measurement> measurement) const
 {
     if (has("c") && !input.isCompiled && !compilation.fits) {
         return refuse({fmt::format("{}: no C sources are written for a model that does not fit. Raise {}, or compile "
@@ -100,7 +100,7 @@ Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compi
                               report::targetPhrase(compilation.settings.target)));
     }
     OutputFiles files;
-    addFiles(files, folder(), input, compilation);
+    addFiles(files, folder(), input, compilation, {.extras = {.measurement = std::move(measurement)}});
     return writeAndList(files, input.files(), isQuiet);
 }
 

@@ -1,9 +1,11 @@
 #include "app/weirc/export_flags.h"
+#include "app/weirc/measured_flags.h"
 #include "app/weirc/sections.h"
 #include "app/weirc/verbs.h"
 #include "base/text.h"
 #include "report/budgets.h"
 #include "report/exports.h"
+#include "report/measured.h"
 #include "report/text.h"
 #include "settings/text.h"
 
@@ -27,6 +29,45 @@ Result<int> printDump(const Input& input, Stage stage)
         });
 }
 
+/// What is to be printed and written.
+struct Description {
+    std::vector<std::string> sections;
+    bool withSteps = false;
+    ExportFlags exports;
+    MeasuredFlags measured;
+
+    [[nodiscard]] std::string text(const Input& input, const Compilation& compilation,
+                                   const board::Measurement* measurement) const
+    {
+        const std::string title = printable(input.name()) + '\n';
+        const std::string shown = sectionsText(sections, input, compilation);
+        if (measurement != nullptr) {
+            return (shown.empty() ? title : shown + '\n') + report::measuredText(compilation, *measurement);
+        }
+        return sections.empty() && exports.isEmpty() ? title + report::inspectText(compilation) : shown;
+    }
+
+    [[nodiscard]] Result<int> print(const Input& input, const Compilation& compilation, bool asJson) const
+    {
+        const auto measurement = measured.read(compilation);
+        if (!measurement) {
+            return fail(measurement.error());
+        }
+        // An export of C sources has its own words for that.
+        if (!compilation.fits && !exports.has("c")) {
+            printWarning(report::doesNotFitText(compilation));
+        }
+        printResult(asJson ? report::reportJson(compilation, input.name(), withSteps, measurement->get())
+                           : text(input, compilation, measurement->get()));
+        Result<int> status =
+            exports.isEmpty() ? exit_status::done : exports.writeAlone(input, compilation, asJson, *measurement);
+        if (status == exit_status::done && *measurement) {
+            return measured.finish(input, compilation, **measurement, asJson);
+        }
+        return status;
+    }
+};
+
 } // namespace
 
 int inspectVerb(const Arguments& arguments)
@@ -36,37 +77,37 @@ int inspectVerb(const Arguments& arguments)
                      "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
                      "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
                      "  weirc inspect model.tflite --optimise Size --show cascades,peak\n"
+"  weirc inspect model.tflite --board himax-we2 --measured log.txt --save-board mine.ini\n"
                      "  weirc inspect model_vela.tflite --show deploy --export c,html --output-dir firmware");
     std::string file;
     std::string sourceFile;
     CommonFlags common;
     Overrides flags;
-    ExportFlags exports;
-    std::vector<std::string> sections;
-    bool withSteps = false;
+    Description description;
     std::optional<Stage> stage;
     line.addArgument("FILE", "A model, a compiled model or a project", file);
     common.addTo(line);
     line.addOption("--model", "SOURCE", "What FILE was compiled from, for its layers and their names",
                    assignTo(sourceFile, nonEmptyText));
     line.suggest({.extensions = "tflite"});
-    line.addFlag("--steps", "With --json, list every command too", withSteps);
-    addShowFlag(line, sections);
+    line.addFlag("--steps", "With --json, list every command too", description.withSteps);
+    addShowFlag(line, description.sections);
     line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead",
                    assignTo(stage, parseStage));
     line.suggestWords({"graph", "schedule"});
     addSettingFlags(line, flags);
-    exports.addAlone(line, {"c", "json", "csv", "trace", "html"},
+    description.measured.addTo(line);
+    description.exports.addAlone(line, {"c", "json", "csv", "trace", "html"},
                      "Write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), html (a report to send)");
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
-    if (stage && (common.json || !exports.isEmpty())) {
+    if (stage && (common.json || !description.exports.isEmpty())) {
         return refuse({fmt::format("give --dump or {}, not both", common.json ? "--json" : "--export")},
                       exit_status::usage);
     }
-    if (stage && !sourceFile.empty()) {
-        return refuse({"give --dump or --model, not both"}, exit_status::usage);
+    if (stage && (!sourceFile.empty() || description.measured.isGiven())) {
+        return refuse({fmt::format("give --dump or {}, not both", sourceFile.empty() ? "--measured" : "--model")}, exit_status::usage);
     }
     if (stage) {
         return common.run([&] {
@@ -74,20 +115,6 @@ int inspectVerb(const Arguments& arguments)
         });
     }
 
-    const auto describe = [&](const Input& input, const Compilation& compilation) -> Result<int> {
-        // An export of C sources has its own words for that.
-        if (!compilation.fits && !exports.has("c")) {
-            printWarning(report::doesNotFitText(compilation));
-        }
-        if (common.json) {
-            printResult(report::reportJson(compilation, input.name(), withSteps));
-        } else if (sections.empty() && exports.isEmpty()) {
-            printResult(printable(input.name()) + '\n' + report::inspectText(compilation));
-        } else {
-            printResult(sectionsText(sections, input, compilation));
-        }
-        return exports.isEmpty() ? exit_status::done : exports.writeAlone(input, compilation, common.json);
-    };
     return common.run([&] {
         return openInput(file, flags).and_then([&](const Input& input) -> Result<int> {
             if (!input.isCompiled && !sourceFile.empty()) {
@@ -95,7 +122,7 @@ int inspectVerb(const Arguments& arguments)
             }
             return compilationOf(input)
                 .and_then([&](const SharedCompilation& result) { return withSource(result, sourceFile); })
-                .and_then([&](const SharedCompilation& result) { return describe(input, *result); });
+                .and_then([&](const SharedCompilation& result) { return description.print(input, *result, common.json); });
         });
     });
 }

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "compiler/compiler.h"
 #include "settings/text.h"
 
 #include <csignal>
@@ -16,7 +17,7 @@ namespace {
 
 const std::map<std::string, int (*)(const Arguments&)> verbs = {
     {"compile", compileVerb}, {"inspect", inspectVerb}, {"run", runVerb},       {"verify", verifyVerb},
-    {"sweep", sweepVerb},     {"compare", compareVerb}, {"advise", adviseVerb},
+    {"sweep", sweepVerb},     {"compare", compareVerb}, {"advise", adviseVerb}, {"board-test", boardTestVerb},
 };
 
 /// `request` is completionRequest, and then the words so far.
@@ -38,6 +39,10 @@ int complete(Arguments request)
 int dispatch(const Arguments& arguments)
 {
     const std::string first = arguments.empty() ? "" : arguments.front();
+    // A released Weir compiles a model of this name.
+    if (first == "board-test" && loadModel(first)) {
+        return compileVerb(arguments);
+    }
     if (const auto verb = verbs.find(first); verb != verbs.end()) {
         return verb->second({arguments.begin() + 1, arguments.end()});
     }
@@ -49,7 +54,7 @@ int dispatch(const Arguments& arguments)
                                                                              : Arguments{"--help"});
     }
     std::error_code absent;
-    if (!first.empty() && first.find_first_of("-./") == std::string::npos && !std::filesystem::exists(first, absent)) {
+    if (!first.empty() && !first.starts_with('-') && first.find_first_of("./") == std::string::npos && !std::filesystem::exists(first, absent)) {
         std::vector<std::string> names;
         names.reserve(verbs.size());
         for (const auto& verb : verbs) {

@@ -81,6 +81,9 @@ Result<verify::Verification> verifyInput(const Input& input, const DataFlags& da
         });
     };
     if (input.isCompiled || (request.source && isExportForTheCpu(input))) {
+        if (const auto applied = applyProject(input.project, *input.model)) {
+            request.confirmed = applied->settings.effectiveProfile().confirmed;
+        }
         return verifyFile(*input.model);
     }
     if (request.source) {
@@ -91,6 +94,7 @@ Result<verify::Verification> verifyInput(const Input& input, const DataFlags& da
     return compiledToSimulate(input).and_then([&](const SharedCompilation& compilation) {
         request.source = compilation->model;
         request.program = &compilation->program;
+        request.confirmed = compilation->settings.effectiveProfile().confirmed;
         return verifyFile(exportedModel(*compilation));
     });
 }

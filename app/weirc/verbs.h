@@ -15,5 +15,6 @@ using Arguments = std::vector<std::string>;
 [[nodiscard]] int sweepVerb(const Arguments& arguments);
 [[nodiscard]] int adviseVerb(const Arguments& arguments);
 [[nodiscard]] int compareVerb(const Arguments& arguments);
+[[nodiscard]] int boardTestVerb(const Arguments& arguments);
 
 } // namespace weir::app

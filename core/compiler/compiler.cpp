@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/require.h"
 #include "base/text.h"
+#include "compiler/behaviour_uses.h"
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "compiler/schedule_files.h"
@@ -11,7 +12,7 @@
 #include "emit/emit.h"
 #include "formats/formats.h"
 #include "graph/dump.h"
-#include "lower/lower.h"
+#include "lower/avoidance.h"
 #include "schedule/dump.h"
 
 #include <algorithm>
@@ -31,6 +32,7 @@ lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
     lower::LoweringSettings lowering = {&npu::capabilitiesOf(settings.target.accelerator), settings.conservative,
                                         settings.ignoredOps};
     lowering.chains = settings.allows(Technique::Chaining) && lowering.capabilities->chains.members > 1;
+    lowering.avoided = settings.avoided;
     for (const Pin& pin : settings.pins) {
         if (pin.kind == PinKind::KeepOnCpu) {
             lowering.keptOnCpu.insert(pin.op);
@@ -156,9 +158,9 @@ struct Compiler::Caches {
         return searches.findOrMake(key, task, [&] {
             const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
             task.report("Lowering");
-            const lower::LoweringSettings lowering = loweringSettingsOf(settings);
+            const lower::LoweringSettings lowering = loweringSettingsOf(key);
             const auto graph = graphs.findOrMake({settings.edits, lowering}, task,
-                                                 [&] { return lower::lowerModel(*model, lowering, task); });
+                                                 [&] { return lower::lowerAvoiding(*model, lowering, task); });
             SearchSettings allowed = key;
             if (lower::isExportedUnchanged(*model)) {
                 allowed.disabled.insert(Technique::Reordering); // The file keeps its own order.
@@ -315,6 +317,11 @@ SharedCompilation Compiler::compileWith(const Settings& settings, bool wholeFron
                 checkExport(result->file, result->program, expectedAccessesOf(model, schedule, result->program), task);
         }
     });
+    verify::setAsideConfirmed(result->findings, settings.effectiveProfile().confirmed);
+    for (const Behaviour behaviour : refutedBehavioursOf(*result)) {
+        refuse("no schedule was found that does without {}; keep the layer that needs it on the CPU",
+               nameOf(behaviour));
+    }
     if (result->frontierIsWhole && result->chosen > 0) {
         result->smallest = m_caches->smallestSchedules.findOrMake(
             searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front()->schedule)); });

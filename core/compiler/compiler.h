@@ -66,8 +66,8 @@ private:
                               std::optional<Bytes> limit);
 
 /// Opens a compiled model, ours or Vela's. A file records its accelerator but not its system, so `target` is used if
-/// it has the file's accelerator, and otherwise that accelerator's default. Of `choice`, only the CPU, the budgets and
-/// the runtime allowance count.
+/// it has the file's accelerator, and otherwise that accelerator's default. Of `choice`, only the CPU, the budgets,
+/// the runtime allowance and what is confirmed count.
 [[nodiscard]] Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
                                                         const std::optional<Target>& target, const Task& task = {},
                                                         const Choice& choice = {});

@@ -51,7 +51,9 @@ Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
     result->settings.cpu = choice.cpu;
     result->settings.runtimeAllowance = choice.runtimeAllowance;
     result->program = std::move(*program);
+    result->settings.confirmed = choice.confirmed;
     result->findings = std::move(*findings);
+    verify::setAsideConfirmed(result->findings, result->settings.effectiveProfile().confirmed);
     task.report("Analysing");
     result->analysis =
         analyse::analyseProgram(result->program, *compiled, result->settings.target, result->settings.effectiveCpu());

@@ -46,7 +46,7 @@ public:
         segment.commands = std::move(m_commands);
         m_workload.npu->finishStream(segment, m_tables,
                                      {.overlapsKernels = m_workload.settings.allows(Technique::BlockOverlap),
-                                      .conservative = m_workload.settings.conservative});
+                                      .avoidance = {m_workload.settings.conservative, m_workload.settings.avoided}});
     }
 
 private:

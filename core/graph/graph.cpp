@@ -30,14 +30,14 @@ std::vector<ValueId> readsOf(const Copy& copy)
     return copy.lookup ? std::vector{copy.source, copy.lookup->indices} : std::vector{copy.source};
 }
 
-program::AxisOrder storedOrderOf(const View& output, bool conservative)
+program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides)
 {
     using enum program::AxisOrder;
     const Bytes bytes = program::bytesOf(output.type);
     const bool isTall = output.size.height > 1;
     const bool isWide = output.size.width > 1;
     if (output.size.depth == 1 || std::abs(output.channelStride()) == bytes) {
-        return conservative && isTall && isWide && std::abs(output.strideX) > std::abs(output.strideY) ? Whc : Hwc;
+        return avoidsCrossedStrides && isTall && isWide && std::abs(output.strideX) > std::abs(output.strideY) ? Whc : Hwc;
     }
     if (isWide ? std::abs(output.strideX) == bytes : !isTall || std::abs(output.strideY) != bytes) {
         return isTall && std::abs(output.strideY) < output.strideC ? Chw : Hcw;

@@ -173,9 +173,9 @@ struct Graph {
 [[nodiscard]] std::vector<ValueId> valuesOf(const std::vector<View>& views);
 [[nodiscard]] std::vector<ValueId> readsOf(const Copy& copy);
 
-/// How an output's strides are told to an NPU that rearranges outputs. If `conservative`, columns that lie further
+/// How an output's strides are told to an NPU that rearranges outputs. If `avoidsCrossedStrides`, columns that lie further
 /// apart than rows are a transposition too.
-[[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool conservative);
+[[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides);
 
 /// The kernel whose result an operation stores: its last link, or its own. Null unless it is a kernel.
 [[nodiscard]] const Compute* lastKernelOf(const Operation& operation);

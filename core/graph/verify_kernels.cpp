@@ -304,7 +304,17 @@ std::optional<std::string> kernelFaultOf(const Graph& graph, const Capabilities&
     return std::nullopt;
 }
 
-bool hasSupportedTypes(const Capabilities& capabilities, const Compute& kernel, bool conservative)
+Behaviour inferredTypesOf(const Capabilities& capabilities, const Compute& kernel)
+{
+    // An NPU with a pool that only sums shares its output stage between all kernels.
+    if (capabilities.has(KernelKind::SumPool)) {
+        return Behaviour::InferredTypes;
+    }
+    return kernel.output.type == ElementType::Int32 ? Behaviour::Int32ConvolutionOutput
+                                                    : Behaviour::ConvolutionChangesSign;
+}
+
+bool hasSupportedTypes(const Capabilities& capabilities, const Compute& kernel, const Avoidance& avoidance)
 {
     const auto meets = [&](npu::TypeSupport::Proviso proviso) {
         using enum npu::TypeSupport::Proviso;
@@ -312,7 +322,7 @@ bool hasSupportedTypes(const Capabilities& capabilities, const Compute& kernel, 
         case SingleTap: return kernel.window.y.taps * kernel.window.x.taps == 1;
         case NoInputZeroPoint: return kernel.input().zeroPoint == 0;
         case ThroughTable: return kernel.table != nullptr;
-        case Inferred: return !conservative;
+        case Inferred: return !avoidance.covers(inferredTypesOf(capabilities, kernel));
         default: return true;
         }
     };
@@ -322,14 +332,14 @@ bool hasSupportedTypes(const Capabilities& capabilities, const Compute& kernel, 
     });
 }
 
-bool canStoreOutput(const Capabilities& capabilities, const Compute& kernel, bool conservative)
+bool canStoreOutput(const Capabilities& capabilities, const Compute& kernel, bool avoidsCrossedStrides)
 {
     const View& output = kernel.output;
     if (!capabilities.rearrangesOutputs()) {
         return output.strideC == 0;
     }
     const KernelKind kind = kernel.arithmetic.kind;
-    const program::AxisOrder order = storedOrderOf(output, conservative);
+    const program::AxisOrder order = storedOrderOf(output, avoidsCrossedStrides);
     const bool reversesChannels = output.size.depth > 1 && output.strideC < 0;
     const int reversals = (output.size.height > 1 && output.strideY < 0 ? 1 : 0) +
                           (output.size.width > 1 && output.strideX < 0 ? 1 : 0) + (reversesChannels ? 1 : 0);

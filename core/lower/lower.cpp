@@ -23,7 +23,7 @@ using Kind = Outcome::Kind;
 
 /// A TRANSPOSE only changes how its input is viewed, and leaves the copy to a reader that cannot follow the view. Where
 /// one kernel does just that transposition, it is the TRANSPOSE's.
-void creditTransposes(Graph& graph, const Model& model, bool conservative)
+void creditTransposes(Graph& graph, const Model& model, bool avoidsCrossedStrides)
 {
     std::map<TensorId, OperatorId> transposes;
     for (const OperatorId id : model.operators.ids()) {
@@ -35,7 +35,7 @@ void creditTransposes(Graph& graph, const Model& model, bool conservative)
         const auto* kernel = std::get_if<Compute>(&operation.work);
         if (kernel == nullptr || kernel->arithmetic.kind != program::KernelKind::SumPool ||
             kernel->window != program::Window{} ||
-            graph::storedOrderOf(kernel->output, conservative) == program::AxisOrder::Hwc) {
+            graph::storedOrderOf(kernel->output, avoidsCrossedStrides) == program::AxisOrder::Hwc) {
             continue;
         }
         const Operator& reader = model.operators[operation.operators.front()];
@@ -95,10 +95,11 @@ Graph finished(WorkingGraph working, const Translation& translation, const Model
 {
     const Capabilities& capabilities = working.capabilities;
     const bool conservative = working.conservative;
+    const bool avoidsCrossedStrides = working.avoids(Behaviour::TransposingStrides);
     Graph graph = toGraph(std::move(working));
     requireUncrowded(graph, [&](TensorId id) { return describe(model, id); });
     graph.outcomes = translation.outcomes;
-    creditTransposes(graph, model, conservative);
+    creditTransposes(graph, model, avoidsCrossedStrides);
     settleOutcomes(graph);
     listFoldedOperands(graph, model, translation.folded);
     if (const auto fault = graph::kernelFaultOf(graph, capabilities, conservative)) {
@@ -150,7 +151,7 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const Translation translation =
         (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
     const auto chained = [&](const Graph& graph) {
-        return settings.chains ? withChains(graph, *settings.capabilities, settings.conservative) : std::nullopt;
+        return settings.chains ? withChains(graph, *settings.capabilities, {settings.conservative, settings.avoided}) : std::nullopt;
     };
     WorkingGraph smaller = translation.graph;
     if (!translation.isUnchanged) {
@@ -159,7 +160,7 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const bool hasCopies = smaller.hasCopiedToSaveMemory;
     Graph graph = finished(std::move(smaller), translation, model);
     if (std::optional<Graph> other = chained(graph)) {
-        if (mayLoseByChains(*other, settings.conservative)) {
+        if (mayLoseByChains(*other, {settings.conservative, settings.avoided})) {
             other->alternatives.push_back(std::make_shared<const Graph>(std::move(graph)));
         }
         graph = std::move(*other);

@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "npu/capabilities.h"
 
+#include <map>
 #include <set>
 
 namespace weir::lower {
@@ -17,6 +18,10 @@ struct LoweringSettings {
     std::set<OperatorId> keptOnCpu;
     bool chains = true; ///< Where the NPU has them.
     bool unfoldsColumns = true;
+    Behaviours avoided;
+    std::map<OperatorId, Behaviour> cannotAvoid; ///< Operators with no exact form that does without one of those.
+
+    [[nodiscard]] bool avoids(Behaviour behaviour) const { return Avoidance::covers(conservative, avoided, behaviour); }
 
     friend bool operator==(const LoweringSettings&, const LoweringSettings&) = default;
 };

@@ -3,6 +3,7 @@
 #include "program/arithmetic.h"
 #include "program/axis_order.h"
 #include "settings/accelerator.h"
+#include "settings/behaviours.h"
 
 #include <map>
 #include <set>

@@ -114,6 +114,13 @@ private:
 
     [[nodiscard]] DmaSpans dmaAt(std::size_t position) const { return DmaSpans(actionAt<program::Dma>(position)); }
 
+    /// The inputs of a chain's earlier members are not looked at, so nothing overlaps one if they matter.
+    [[nodiscard]] bool mayOverlap(const program::Kernel& previous, const program::Kernel& kernel) const
+    {
+        return m_rules.overlapsOutputWithInput ||
+               !(previous.isChainLink() || TouchedBytes(kernel.ofm, kernel.ofmSize()).meetsInputsOf(previous));
+    }
+
     void prepareKernel(program::Kernel& kernel, const program::CommandNote& note)
     {
         const std::optional<std::size_t> previous = std::exchange(m_previousKernel, m_position);
@@ -121,7 +128,8 @@ private:
             return;
         }
         waitFor(Queue::Dmas, note, [&](std::size_t dma) { return kernelConflicts(m_position, dmaAt(dma)); });
-        if (previous && m_rules.blockDependency && !kernel.isInChain()) {
+        if (previous && m_rules.blockDependency && !kernel.isInChain() &&
+ mayOverlap(actionAt<program::Kernel>(*previous), kernel)) {
             kernel.blockDependency = m_rules.blockDependency(actionAt<program::Kernel>(*previous), kernel);
         }
         join(m_kernels, kernelsInFlight);

@@ -14,6 +14,7 @@ struct HazardRules {
     std::function<bool(const program::Kernel&, ByteRange)> touchesTable;
     /// For a kernel after another. Without this, no two overlap.
     std::function<int(const program::Kernel& previous, const program::Kernel&)> blockDependency;
+    bool overlapsOutputWithInput = true; ///< Whether a kernel may start while one whose input it overwrites runs.
 };
 
 /// Adds the waits that a stream needs and no others, and sets each kernel's BLOCKDEP (docs/hardware/legality.md,

@@ -59,7 +59,7 @@ struct KernelQuery {
     int blockDepth = 0;  ///< If any plan has a block of this depth, only such plans are wanted.
     int weightMode = -1; ///< Likewise for the streams that this mode gives.
     WeightOptions weightOptions;
-    bool conservative = false;
+    bool avoidsSingleBuffering = false;
 
     friend auto operator<=>(const KernelQuery&, const KernelQuery&) = default;
 };

@@ -27,7 +27,7 @@ struct SchedulingTraits {
     int stripeRowMultiple = 1;     ///< Stripes of any other height leave MACs idle.
     int dmasLeftRunning = 0;       ///< How many later DMAs a wait for one can leave unfinished.
     Bytes dmaBufferBytes = 0;      ///< What a DMA can ask for within one latency; 0 if that is no limit.
-    bool wrapsSecondInput = false; ///< Whether that may pass the end of a rolling buffer, unless conservative.
+    bool wrapsSecondInput = false; ///< Whether that may pass the end of a rolling buffer, unless that is avoided.
 };
 
 /// The rows of an operand that pass the end of a rolling buffer.
@@ -45,7 +45,7 @@ struct FilterUse {
     program::KernelKind kind = program::KernelKind::Convolution;
     program::ElementType inputType = program::ElementType::Int8;
     program::Window window;
-    bool conservative = false;
+    bool conservative = false; ///< Make none of the choices in a stream that Vela never makes.
     bool wideAccumulators = false;
 };
 
@@ -57,7 +57,8 @@ struct TableUse {
 
 struct StreamOptions {
     bool overlapsKernels = true; ///< Whether a kernel may start while the one before it is finishing.
-    bool conservative = false;
+    Avoidance avoidance;
+    bool addsWaits = true; ///< Otherwise the commands bring their own.
 };
 
 /// One accelerator in one system: all that the compiler needs to know of it, whatever its family. Immutable.

@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "npu/register_table.h"
 #include "program/program.h"
+#include "settings/behaviours.h"
 
 #include <algorithm>
 #include <limits>
@@ -11,8 +12,13 @@ namespace weir::npu {
 
 enum class RegisterWrites {
     Fewest, ///< A register whose value does not matter keeps its old one, as some of Vela's do.
-    All,    ///< Every register gets the kernel's own value: for `conservative`.
+    All,    ///< Every register gets the kernel's own value: no register is stale.
 };
+
+[[nodiscard]] inline RegisterWrites registerWritesFor(const Avoidance& avoidance)
+{
+    return avoidance.covers(Behaviour::StaleRegisters) ? RegisterWrites::All : RegisterWrites::Fewest;
+}
 
 /// What the families' encoders share: going through the commands, writing only the registers that change, and the
 /// registers that place a feature map, a window or a DMA. `Family` derives from this, and has

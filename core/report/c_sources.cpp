@@ -1,10 +1,10 @@
 #include "base/version.h"
+#include "board/board_test.h"
 #include "report/deployment.h"
 #include "report/edits.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "settings/names.h"
-#include "settings/project.h"
 #include "settings/text.h"
 
 #include <fmt/ranges.h>
@@ -34,14 +34,6 @@ std::string stringLiteral(std::string_view text)
 std::string listLiteral(const std::set<std::string>& names)
 {
     return stringLiteral(fmt::to_string(fmt::join(names, ", ")));
-}
-
-/// 64 bits of the file's hash, as a number that the preprocessor can compare.
-std::string fingerprintOf(const SharedBlob& file)
-{
-    Model holder;
-    holder.file = file;
-    return fmt::format("0x{}ull", hashOf(holder).substr(0, 16));
 }
 
 class HeaderWriter {
@@ -163,18 +155,6 @@ private:
     std::string m_text;
 };
 
-std::string arrayElements(const Blob& bytes)
-{
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    text.reserve(bytes.size() * 6);
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-        text += i % 20 == 0 ? "\n    0x" : "0x";
-        text += {digits[bytes[i] >> 4], digits[bytes[i] & 15], ','};
-    }
-    return text;
-}
-
 constexpr std::string_view headerLayout = R"(/* Written by Weir {3}. */
 #ifndef {1}_MODEL_H
 #define {1}_MODEL_H
@@ -223,6 +203,18 @@ const uint8_t {0}_model[{1}_MODEL_BYTES] {1}_MODEL_ATTRIBUTE = {{{2}
 
 } // namespace
 
+std::string arrayElements(const Blob& bytes)
+{
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    text.reserve(bytes.size() * 6);
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        text += i % 20 == 0 ? "\n    0x" : "0x";
+        text += {digits[bytes[i] >> 4], digits[bytes[i] & 15], ','};
+    }
+    return text;
+}
+
 std::string cPrefixOf(std::string_view name)
 {
     std::string identifier;
@@ -255,7 +247,8 @@ CSources cSources(const Compilation& compilation, std::string_view modelName)
     writer.comment("Outputs may lie over inputs, so read them before filling those again.");
     writer.writeTensors("OUTPUT", compilation.model->outputs);
     writer.writeResolver();
-    const std::string fingerprint = fingerprintOf(compilation.file);
+    // As a number, which the preprocessor can compare.
+    const std::string fingerprint = fmt::format("0x{}ull", board::exportHashOf(compilation));
     return {name + "_model.h", fmt::format(headerLayout, name, prefix, writer.text(), version(), fingerprint),
             name + "_model.c",
             fmt::format(sourceLayout, name, prefix, arrayElements(*compilation.file), version(), fingerprint)};

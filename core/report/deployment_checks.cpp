@@ -1,5 +1,6 @@
 #include "report/deployment_checks.h"
 
+#include "compiler/behaviour_uses.h"
 #include "base/text.h"
 #include "report/budgets.h"
 #include "report/deployment.h"
@@ -305,14 +306,22 @@ MaybeResult checkCommands(const Checked& on)
 MaybeResult checkUnconfirmed(const Checked& on)
 {
     const Compilation& c = on.compilation;
+    if (const Behaviours refuted = refutedBehavioursOf(c); !refuted.empty()) {
+        return {{CheckVerdict::Failed,
+                 fmt::format("The file relies on {}, which the board has refuted.", nameOf(*refuted.begin())),
+                 "Compile the source model for this board."}};
+    }
+    if (c.findings.unconfirmed.empty() && !c.findings.confirmed.empty()) {
+        return {{CheckVerdict::Passed, "A board test has confirmed the NPU behaviour that the file relies on."}};
+    }
     if (c.findings.unconfirmed.empty()) {
         return {};
     }
     return {{CheckVerdict::NotChecked,
              fmt::format("The file relies on {} of NPU behaviour that Weir has not seen confirmed.",
                          counted(std::ssize(c.findings.unconfirmed), "kind")),
-             c.isInspection ? "Check the outputs on your board once."
-                            : "Check the outputs on your board once, or compile conservatively (--conservative)."}};
+             c.isInspection ? "Check it on your board once (weirc board-test)."
+                            : "Check it on your board once (weirc board-test), or compile conservatively (--conservative)."}};
 }
 
 std::string tallySentence(const std::vector<Check>& checks)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "board/measurement.h"
 #include "compiler/compilation.h"
 #include "report/alternatives.h"
 #include "settings/configuration.h"
@@ -11,11 +12,12 @@ namespace weir::report {
 inline constexpr int jsonVersion = 1;
 
 /// Everything but the steps, which can be many, unless they are asked for. `name` is the model's file name.
-[[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name, bool withSteps = false);
+[[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name, bool withSteps = false,
+ const board::Measurement* measurement = nullptr);
 
 /// The same, with what each pin costs and which other memory modes would fit.
 [[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name,
-                                     const Alternatives& alternatives);
+                                     const Alternatives& alternatives, const board::Measurement* measurement = nullptr);
 
 /// One row for each layer.
 [[nodiscard]] std::string layersCsv(const Compilation& compilation);
@@ -32,6 +34,9 @@ struct CSources {
 
 /// Any text as an identifier in lower case, and never one that C reserves.
 [[nodiscard]] std::string cPrefixOf(std::string_view name);
+
+/// What goes between the braces of a C array, in lines.
+[[nodiscard]] std::string arrayElements(const Blob& bytes);
 
 /// `modelName` is any text; it is made into the prefix of the C names and of the files.
 [[nodiscard]] CSources cSources(const Compilation& compilation, std::string_view modelName);

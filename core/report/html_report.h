@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advise/advice.h"
+#include "board/measurement.h"
 
 /// The report to send: one file that needs no network and no script (docs/exports.md). report/html writes it.
 namespace weir::report {
@@ -15,6 +16,7 @@ struct ReportExtras {
     std::string commandLine;
     std::optional<Result<advise::Advice>> advice;
     std::optional<Baseline> baseline;
+    std::shared_ptr<const board::Measurement> measurement; ///< The JSON report has it too.
 };
 
 /// Its size is bounded, however many steps and layers the model has.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "board/measurement.h"
 #include "compiler/compilation.h"
 
 #include <nlohmann/json.hpp>
@@ -24,6 +25,9 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json shortfallsJson(const std::vector<Shortfall>& shortfalls);
 [[nodiscard]] Json deploymentJson(const Compilation& compilation);
 [[nodiscard]] Json pointJson(const FrontierPoint& point, const Target& target);
+
+/// Adds the key "measured", if there is a measurement.
+void addMeasurement(Json& report, const board::Measurement* measurement);
 
 /// Null for an index that refers to nothing.
 template <TypedId Id>

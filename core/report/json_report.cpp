@@ -338,23 +338,25 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
 
 } // namespace
 
-std::string reportJson(const Compilation& c, std::string_view name, const Alternatives& alternatives)
+std::string reportJson(const Compilation& c, std::string_view name, const Alternatives& alternatives, const board::Measurement* measurement)
 {
     Json report = wholeReportJson(c, name);
     report["pin_costs"] =
         arrayOf(alternatives.costs, [&](const auto& entry) { return costJson(c, entry.first, entry.second); });
     report["other_memory_modes"] = arrayOf(alternatives.otherModes, modeFitJson);
     report["chains"] = chainsJson(c.analysis);
+    addMeasurement(report, measurement);
     return finishDocument(report);
 }
 
-std::string reportJson(const Compilation& c, std::string_view name, bool withSteps)
+std::string reportJson(const Compilation& c, std::string_view name, bool withSteps, const board::Measurement* measurement)
 {
     Json report = wholeReportJson(c, name);
     if (withSteps) {
         report["steps"] = stepsJson(c);
     }
     report["chains"] = chainsJson(c.analysis);
+    addMeasurement(report, measurement);
     return finishDocument(report);
 }
 

@@ -348,7 +348,7 @@ void findUnconfirmed(Problems& problems, const Compilation& c)
                        : "The result relies on unconfirmed hardware behaviour",
         "It follows from how the NPU is known to work, but Weir's evidence does not show it.",
         c.isInspection ? "Check the outputs on your board once, unless the file is known to run there."
-                       : "Check the outputs on your board once, or compile conservatively (--conservative).");
+                       : "Check it on your board once (weirc board-test), or compile conservatively (--conservative).");
     for (const verify::UnconfirmedUse& use : c.findings.unconfirmed) {
         problem.cases.push_back({none<LayerId>, fmt::format("{} ({})", use.description, counted(use.count, "use"))});
     }

@@ -10,4 +10,7 @@ namespace weir::config {
 /// `own` is the section as it was written. `flat` has all that it inherits too, and its name lacks the prefix.
 [[nodiscard]] Result<BoardDescription> readBoard(const IniSection& own, const IniSection& flat);
 
+/// The section that readBoard() turns into the target's board and profile, under another name.
+[[nodiscard]] std::string writeBoard(const std::string& name, const Target& target);
+
 } // namespace weir::config

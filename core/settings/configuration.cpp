@@ -89,6 +89,15 @@ std::string suggestion(std::string_view given, const std::vector<std::string>& n
     return nearest ? fmt::format("; did you mean {}?", *nearest) : "";
 }
 
+/// What one size of an NPU gets wrong, another may. What it gets right says nothing of another.
+void adoptProfile(const BoardDescription& board, Target& target)
+{
+    target.profile.refuted.insert(board.profile.refuted.begin(), board.profile.refuted.end());
+    if (board.accelerator == target.accelerator) {
+        target.profile.confirmed.insert(board.profile.confirmed.begin(), board.profile.confirmed.end());
+    }
+}
+
 bool isReferredTo(const IniEntry& entry, const IniSection& section)
 {
     const std::string reference = fmt::format("%({})s", lowerCased(entry.key));
@@ -291,6 +300,7 @@ Result<ResolvedTarget> Configuration::resolveOnBoard(const TargetChoice& choice)
     }
     Target& target = resolved->target;
     target.board = static_cast<const Board&>(*described);
+    adoptProfile(*described, target);
     if (const auto usual = resolve(described->accelerator, described->system, described->memoryMode)) {
         target.board->hasDram = std::ranges::count(usual->target.ports, MemoryKind::Dram, &Memory::kind) > 0;
     }
@@ -308,12 +318,26 @@ Result<ResolvedTarget> Configuration::resolveOnBoard(const TargetChoice& choice)
     return resolved;
 }
 
+/// A file that was saved from a board test is obeyed even if its board is not named.
+void Configuration::adoptProfileOfSystem(Target& target) const
+{
+    for (const std::string& name : ownBoards()) {
+        if (const auto described = board(name);
+            described && lowerCased(described->system) == lowerCased(target.systemName)) {
+            adoptProfile(*described, target);
+        }
+    }
+}
+
 Result<ResolvedTarget> Configuration::resolve(const TargetChoice& choice) const
 {
     auto resolved = choice.board.empty() ? resolve(*choice.statedAccelerator(), choice.system, choice.memoryMode)
                                          : resolveOnBoard(choice);
     if (resolved) {
         applyOverrides(choice.overrides, *resolved);
+    }
+    if (resolved && choice.board.empty()) {
+        adoptProfileOfSystem(resolved->target);
     }
     return resolved;
 }
@@ -343,6 +367,15 @@ Result<std::string> formatConfiguration(const Target& target)
         return fail(readBack.error());
     }
     return text;
+}
+
+Result<std::string> formatBoard(const std::string& name, const Target& target)
+{
+    if (name.empty() || trimmed(name) != printable(name) || name.find_first_of("[];#") != std::string::npos) {
+        return fail("{} cannot name a board; use letters, digits and hyphens", inQuotes(name));
+    }
+    return formatConfiguration(target).map(
+        [&](const std::string& sections) { return config::writeBoard(name, target) + '\n' + sections; });
 }
 
 Target defaultTarget(Accelerator accelerator)

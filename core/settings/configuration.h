@@ -47,6 +47,7 @@ struct BoardDescription : Board {
     std::string chip;       ///< Boards that name one chip are its NPUs. May be empty.
     std::string note;
     std::string source;
+    BehaviourProfile profile;
     IniLocation origin;
     std::vector<ResolvedValue> values;
 };
@@ -94,6 +95,7 @@ private:
     [[nodiscard]] Result<IniSection> choose(std::string_view prefix, std::string_view name,
                                             std::string_view defaultName) const;
     [[nodiscard]] Result<ResolvedTarget> resolveOnBoard(const TargetChoice& choice) const;
+    void adoptProfileOfSystem(Target& target) const;
     [[nodiscard]] Error unknownBoard(std::string_view name) const;
 
     std::vector<IniSection> m_sections;
@@ -107,5 +109,8 @@ private:
 
 /// The text of an `.ini` file that resolves to `target`, under the target's two names. Fails if no file can.
 [[nodiscard]] Result<std::string> formatConfiguration(const Target& target);
+
+/// The same with a board of this name, which has the target's profile, and the CPU and budgets of the target's board.
+[[nodiscard]] Result<std::string> formatBoard(const std::string& name, const Target& target);
 
 } // namespace weir

@@ -10,6 +10,15 @@ Budgets Settings::effectiveBudgets() const
             budgets.seconds ? budgets.seconds : usual.seconds};
 }
 
+BehaviourProfile Settings::effectiveProfile() const
+{
+    BehaviourProfile profile = target.profile;
+    profile.refuted.insert(avoided.begin(), avoided.end());
+    profile.confirmed.insert(confirmed.begin(), confirmed.end());
+    std::erase_if(profile.confirmed, [&](Behaviour behaviour) { return profile.refuted.contains(behaviour); });
+    return profile;
+}
+
 CpuSpec Settings::effectiveCpu() const
 {
     const CpuChoice usual = target.board ? target.board->cpu : CpuChoice{.core = CpuCore::CortexM55};

@@ -69,8 +69,12 @@ struct SearchOptions {
     std::set<OpCode> ignoredOps; ///< Operator types that stay on the CPU.
     Deployment deployment;
     ModelEdits edits;
+    Behaviours avoided;
 
     [[nodiscard]] bool allows(Technique technique) const { return !disabled.contains(technique); }
+
+    /// What the board refutes counts only once searchKeyOf() has added it.
+    [[nodiscard]] bool avoids(Behaviour behaviour) const { return Avoidance::covers(conservative, avoided, behaviour); }
 
     friend bool operator==(const SearchOptions&, const SearchOptions&) = default;
 };
@@ -90,6 +94,7 @@ struct Choice {
     Budgets budgets;            ///< Each overrides the board's.
     CpuChoice cpu;
     std::optional<Bytes> runtimeAllowance; ///< What the arena has beyond the plan, in place of what is worked out.
+    Behaviours confirmed; ///< Besides the board's. They only silence warnings.
 
     friend bool operator==(const Choice&, const Choice&) = default;
 };
@@ -108,6 +113,9 @@ struct Settings : SearchSettings, Choice {
 
     [[nodiscard]] Budgets effectiveBudgets() const;
 
+    /// The board's, with what these settings avoid and confirm. Nothing is both.
+    [[nodiscard]] BehaviourProfile effectiveProfile() const;
+
     /// Without a board or a choice, a Cortex-M55 at the NPU's clock.
     [[nodiscard]] CpuSpec effectiveCpu() const;
 
@@ -120,6 +128,8 @@ struct Settings : SearchSettings, Choice {
 {
     settings.target.arenaCacheSize.reset();
     settings.target.board.reset();
+    settings.avoided.merge(settings.target.profile.refuted);
+    settings.target.profile = {};
     settings.deployment.cop2 = false;
     return settings;
 }

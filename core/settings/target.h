@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "settings/accelerator.h"
+#include "settings/behaviours.h"
 #include "settings/firmware.h"
 
 #include <algorithm>
@@ -44,6 +45,7 @@ struct Target {
     int cachePort = 0;     ///< Region 2.
     std::optional<Bytes> arenaCacheSize;
     std::optional<Board> board;
+    BehaviourProfile profile;
 
     [[nodiscard]] MemoryMode mode() const
     {

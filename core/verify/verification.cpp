@@ -334,7 +334,11 @@ std::string_view keyOf(Verdict verdict)
 
 Result<Verification> verifyModel(const Model& compiled, const VerificationRequest& request, const Task& task)
 {
-    return SideBySideRun(compiled, request, task).run();
+    Result<Verification> verification = SideBySideRun(compiled, request, task).run();
+    if (verification) {
+        setAsideConfirmed(verification->findings, request.confirmed);
+    }
+    return verification;
 }
 
 } // namespace weir::verify

@@ -19,6 +19,7 @@ struct VerificationRequest {
     std::vector<InputSet> inputSets;
     int randomRuns = 3;
     std::uint64_t seed = 1;
+    Behaviours confirmed; ///< On the board, so that they are not named.
 };
 
 enum class Verdict {

@@ -29,7 +29,7 @@ function(weir_install_notice component package)
 endfunction()
 
 weir_install_program(cli weirc)
-foreach(command IN ITEMS inspect advise sweep compare verify run)
+foreach(command IN ITEMS inspect advise sweep compare verify run board-test)
     weir_install_manual(cli weirc ${command})
 endforeach()
 # Debian's zsh looks in one folder for what packages install, and every zsh in another for the rest.

@@ -23,7 +23,7 @@ target_compile_definitions(fuzzer PRIVATE WEIR_SOURCE_DIR="${PROJECT_SOURCE_DIR}
 option(WEIR_FUZZERS "Instrument the compiler for libFuzzer, which needs Clang" OFF)
 if(WEIR_FUZZERS)
     # Only the compiler is optimised: the rest would take longer to build than it saves.
-    foreach(folder base model formats settings program cpu graph lower emit analyse compiler report)
+    foreach(folder base model formats settings program cpu graph lower emit analyse compiler board report)
         target_compile_options(weir_${folder} PRIVATE -O1 -fsanitize=fuzzer-no-link)
     endforeach()
     # Reporting every comparison in these libraries' inner loops would cost more than it finds.

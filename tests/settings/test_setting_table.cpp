@@ -24,6 +24,8 @@ const std::map<std::string, std::string> samples = {
     {"--optimise", "Balanced"},
     {"--arena-cache-size", "400K"},
     {"--conservative", "true"},
+    {"--avoid", "wrapped-nhwc"},
+    {"--confirmed", "weight-offset-one"},
     {"--disable", "forks"},
     {"--ignore-ops", "MEAN"},
     {"--pin", "stripe-height:0:4"},

@@ -25,7 +25,7 @@ private slots:
 
     void eachHasHelp()
     {
-        for (const QString verb : {"inspect", "run", "verify", "sweep", "compare", "advise"}) {
+        for (const QString verb : {"inspect", "run", "verify", "sweep", "compare", "advise", "board-test"}) {
             const Outcome outcome = m_bench.weirc(verb + " --help");
             QCOMPARE(outcome.status, 0);
             WEIR_VERIFY_HAS(outcome.out, "Usage: weirc " + verb);

@@ -44,8 +44,8 @@ public:
     explicit Builder(WorkingGraph& graph) : m_graph(graph) {}
 
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
-    [[nodiscard]] bool isConservative() const { return m_graph.conservative; }
     [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
+    [[nodiscard]] bool avoids(Behaviour behaviour) const { return m_graph.avoids(behaviour); }
 
     /// The operations that follow belong to the first of these operators, and the rest are fused into them.
     void begin(std::vector<OperatorId> operators) { m_operators = std::move(operators); }

@@ -52,6 +52,7 @@ struct SourceOperator {
 struct WorkingGraph {
     const Capabilities& capabilities;
     bool conservative = false;
+    Behaviours avoided;
     IdVector<ValueId, Value> values;
     std::vector<WorkingOperation> operations;
     SizeGuard sizeGuard;
@@ -62,6 +63,8 @@ struct WorkingGraph {
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
     bool transposesInTiles = false; ///< For graphs that are channels-first at their ends (passes/tiled_transposes.cpp).
+
+    [[nodiscard]] bool avoids(Behaviour behaviour) const { return Avoidance::covers(conservative, avoided, behaviour); }
 
     /// Whether only the NPU's operations know of a value, so that it may be moved, changed or dropped.
     [[nodiscard]] bool isPrivate(ValueId id) const { return !exists(values[id].exposedAs) && !values[id].constant; }

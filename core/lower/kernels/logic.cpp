@@ -7,7 +7,7 @@ namespace weir::lower {
 void compareInto(Builder& builder, KernelSpec comparison, Array left, Array right, const Array& output)
 {
     using enum program::KernelKind;
-    if (builder.isConservative()) {
+    if (builder.avoids(Behaviour::InferredOutputStage)) {
         const Array mask = apply(builder, comparison, left, right, ElementFormat{});
         applyInto(builder, KernelSpec(And), mask, scalar(builder, 1, mask.format), asBits(output));
         return;

@@ -60,7 +60,8 @@ bool requantisesInPlace(const Builder& builder, ElementFormat input, const Requa
     const bool isKnown =
         requantisation.rounding == Rounding::Natural && capabilities.wideMultiplierBits == capabilities.multiplierBits;
     return input.type == requantisation.format.type &&
-           (input.type != program::ElementType::Int16 || isKnown || !builder.isConservative());
+           (input.type != program::ElementType::Int16 || isKnown ||
+!(builder.avoids(Behaviour::Int16DoubleRounding) || builder.avoids(Behaviour::Int16NarrowAccumulators)));
 }
 
 Array requantised(Builder& builder, const Array& sums, const Requantisation& requantisation)
@@ -199,7 +200,7 @@ Array indexByPool(Builder& builder, const Array& input, const std::vector<bool>&
     const ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced, 1);
     const Array image = builder.addressable(layout.image);
     const bool writesAll =
-        indexBytes == 4 || image.format.type == program::ElementType::Int8 || !builder.isConservative();
+        indexBytes == 4 || image.format.type == program::ElementType::Int8 || !builder.avoids(Behaviour::InferredTypes);
     const ElementFormat format = writesAll && indexBytes == 8 ? ElementFormat{program::ElementType::Int64} : plainInt32;
     const Array indices = builder.allocate(layout.resultShape(), format);
     // The pool gives 65,536 times the position, plus the value.

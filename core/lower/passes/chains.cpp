@@ -6,16 +6,16 @@
 namespace weir::lower {
 namespace {
 
-bool isStoredPlainly(const View& output, bool conservative)
+bool isStoredPlainly(const View& output, const Avoidance& avoidance)
 {
     return output.strideY > 0 && output.strideX > 0 && output.strideC == 0 &&
-           graph::storedOrderOf(output, conservative) == program::AxisOrder::Hwc;
+           graph::storedOrderOf(output, avoidance.covers(Behaviour::TransposingStrides)) == program::AxisOrder::Hwc;
 }
 
 class Chainer {
 public:
-    Chainer(Graph graph, const Capabilities& capabilities, bool conservative)
-        : m_graph(std::move(graph)), m_capabilities(capabilities), m_conservative(conservative),
+    Chainer(Graph graph, const Capabilities& capabilities, const Avoidance& avoidance)
+        : m_graph(std::move(graph)), m_capabilities(capabilities), m_avoidance(avoidance),
           m_accesses(m_graph.values.size()), m_writer(m_graph.values.size(), -1)
     {
         for (const Operation& operation : m_graph.operations) {
@@ -67,8 +67,8 @@ private:
     {
         const auto* link = std::get_if<Compute>(&operation.work);
         if (link == nullptr || !program::isElementwise(link->arithmetic.kind) ||
-            m_graph.values[link->output.value].isState || !isStoredPlainly(link->output, m_conservative) ||
-            (m_conservative && !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
+            m_graph.values[link->output.value].isState || !isStoredPlainly(link->output, m_avoidance) ||
+            (m_avoidance.covers(Behaviour::InferredLink) && !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
             return -1;
         }
         int head = -1;
@@ -109,13 +109,13 @@ private:
         return !program::isResize(head.arithmetic.kind) && std::ssize(chain.links) + 2 <= limits.members &&
                std::ssize(inputs) + std::ssize(graph::valuesOf(link.inputs)) - 1 <= limits.inputs &&
                !(link.table && (hasTable(chain) || std::ranges::any_of(chain.links, hasTable))) &&
-               !(m_conservative && isCutIntoRows) &&
+               !(m_avoidance.covers(Behaviour::StripedChain) && isCutIntoRows) &&
                (position > m_lastChangeOfState || std::ranges::none_of(inputs, isState));
     }
 
     Graph m_graph;
     const Capabilities& m_capabilities;
-    bool m_conservative;
+    const Avoidance& m_avoidance;
     IdVector<ValueId, int> m_accesses; ///< The views that read or write each value.
     IdVector<ValueId, int> m_writer;   ///< The last so far.
     int m_lastCall = -1;
@@ -124,12 +124,12 @@ private:
 
 } // namespace
 
-std::optional<Graph> withChains(const Graph& graph, const Capabilities& capabilities, bool conservative)
+std::optional<Graph> withChains(const Graph& graph, const Capabilities& capabilities, const Avoidance& avoidance)
 {
-    return capabilities.chains.members > 1 ? Chainer(graph, capabilities, conservative).run() : std::nullopt;
+    return capabilities.chains.members > 1 ? Chainer(graph, capabilities, avoidance).run() : std::nullopt;
 }
 
-bool mayLoseByChains(const Graph& chained, bool conservative)
+bool mayLoseByChains(const Graph& chained, const Avoidance& avoidance)
 {
     // Smaller tensors than this share of the largest are seldom in a cascade.
     constexpr Bytes smallShareDivisor = 16;
@@ -142,7 +142,7 @@ bool mayLoseByChains(const Graph& chained, bool conservative)
             return false;
         }
         const View& handed = std::get<Compute>(operation.work).output;
-        return conservative || (handed.size.height * Bytes{handed.size.width} > 1 &&
+        return avoidance.covers(Behaviour::StripedChain) || (handed.size.height * Bytes{handed.size.width} > 1 &&
                                 chained.values[handed.value].bytes * smallShareDivisor >= largest);
     });
 }

@@ -27,12 +27,12 @@ bool onlySums(const Compute& kernel)
 }
 
 /// A pool needs no weights.
-void poolInsteadOfFilter(Compute& kernel, bool conservative)
+void poolInsteadOfFilter(Compute& kernel, bool maySumOverDepth)
 {
     const program::Window& window = kernel.window;
     const bool isDepthwise = kernel.arithmetic.kind == KernelKind::Depthwise;
     const bool suitsPool = isDepthwise ? window.y.dilation * window.x.dilation == 1
-                                       : kernel.filter->outputs == 1 && window == program::Window{} && !conservative;
+                                       : kernel.filter->outputs == 1 && window == program::Window{} && maySumOverDepth;
     if (suitsPool && onlySums(kernel)) {
         kernel.arithmetic.kind = isDepthwise ? KernelKind::SumPool : KernelKind::ReduceSum;
         kernel.arithmetic.outputScale = kernel.records.front().scale;
@@ -41,12 +41,13 @@ void poolInsteadOfFilter(Compute& kernel, bool conservative)
     }
 }
 
-void restateAverage(Compute& kernel, const Capabilities& capabilities)
+void restateAverage(Compute& kernel, const WorkingGraph& graph)
 {
     const int side = std::max(kernel.window.y.taps, kernel.window.x.taps);
     if (kernel.input().type == program::ElementType::Int32) {
         kernel.arithmetic.kind = KernelKind::MaxPool; // It is a copy, and no sum takes 32 bits.
-    } else if (side == 1 || side > capabilities.maxPaddedAverage) {
+    } else if (side == 1 || side > graph.capabilities.maxPaddedAverage ||
+(graph.avoids(Behaviour::AverageLastBit) && !kernel.window.isPadded())) {
         kernel.arithmetic.kind = KernelKind::SumPool;
     } else {
         kernel.arithmetic.outputScale = {};
@@ -111,19 +112,20 @@ std::optional<Compute> restate(WorkingGraph& graph, Compute& kernel)
     const Capabilities& capabilities = graph.capabilities;
     program::Arithmetic& arithmetic = kernel.arithmetic;
     if (kernel.filter) {
-        poolInsteadOfFilter(kernel, graph.conservative);
+        poolInsteadOfFilter(kernel, !graph.avoids(Behaviour::ReduceSumZeroPoint) && !graph.avoids(Behaviour::InferredTypes));
     } else if (arithmetic.kind == KernelKind::AveragePool) {
-        restateAverage(kernel, capabilities);
+        restateAverage(kernel, graph);
     } else if (program::isBinary(arithmetic.kind)) {
         restateOperands(graph, kernel);
     }
     const bool multipliesInt16 = kernel.input().type == program::ElementType::Int16 &&
                                  (kernel.filter || arithmetic.kind == KernelKind::MatrixProduct);
     const bool needsLongMultipliers = multipliesInt16 && !hasShortMultipliers(kernel, capabilities);
-    const bool defersScale = needsLongMultipliers && graph.conservative && hasOneScale(kernel);
+    const bool defersScale = needsLongMultipliers && hasOneScale(kernel) &&
+(graph.avoids(Behaviour::Int16NarrowAccumulators) || graph.avoids(Behaviour::Int16DoubleRounding));
     arithmetic.wideAccumulators = (multipliesInt16 && (!needsLongMultipliers || defersScale)) ||
                                   kernel.output.type == program::ElementType::Int64;
-    if (defersScale || !graph::hasSupportedTypes(capabilities, kernel, graph.conservative)) {
+    if (defersScale || !graph::hasSupportedTypes(capabilities, kernel, {graph.conservative, graph.avoided})) {
         return finishedFromInt32(graph, kernel, defersScale);
     }
     return std::nullopt;

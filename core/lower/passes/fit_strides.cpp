@@ -5,7 +5,7 @@
 
 // An output that its kernel cannot transpose or reverse is written densely, and copied to its place. A copy can do one
 // of those at a time, so it may take several. No known stream has columns that lie further apart than its rows, so a
-// conservative compile treats such an output as transposed, and first copies such an input.
+// compile that avoids that treats such an output as transposed, and first copies such an input.
 
 namespace weir::lower {
 namespace {
@@ -52,7 +52,7 @@ public:
             kernel.output = withAxesExchanged(kernel.output);
         }
         for (View& input : kernel.inputs) {
-            if (m_graph.conservative && hasCrossedStrides(input)) {
+            if (m_avoidsCrossedStrides && hasCrossedStrides(input)) {
                 const View dense = m_graph.addValueLike(input);
                 emit(copyBetween(withAxesExchanged(input), withAxesExchanged(dense)));
                 input = dense;
@@ -71,7 +71,7 @@ public:
 private:
     [[nodiscard]] bool canStore(const Compute& kernel) const
     {
-        return graph::canStoreOutput(m_graph.capabilities, kernel, m_graph.conservative);
+        return graph::canStoreOutput(m_graph.capabilities, kernel, m_avoidsCrossedStrides);
     }
 
     [[nodiscard]] bool isBetterTurned(const Compute& kernel) const
@@ -80,11 +80,11 @@ private:
         if (!hasNoWindow(kernel)) {
             return false;
         }
-        const program::AxisOrder order = graph::storedOrderOf(kernel.output, m_graph.conservative);
+        const program::AxisOrder order = graph::storedOrderOf(kernel.output, m_avoidsCrossedStrides);
         if (order == Wch || order == Cwh) {
             return true;
         }
-        return m_graph.conservative &&
+        return m_avoidsCrossedStrides &&
                (program::isElementwise(kernel.arithmetic.kind) ? order == Whc : hasCrossedStrides(kernel.input()));
     }
 
@@ -115,6 +115,7 @@ private:
 
     WorkingGraph& m_graph;
     const std::vector<OperatorId>& m_operators;
+    bool m_avoidsCrossedStrides = m_graph.avoids(Behaviour::TransposingStrides);
 };
 
 } // namespace

@@ -15,7 +15,7 @@ bool takesTable(const WorkingGraph& graph, const Compute& kernel)
 {
     // A padded average could take one, but its inner stripes have no padding.
     const KernelKind kind = kernel.arithmetic.kind;
-    return graph.capabilities.hasTableAfter(kind, 1, graph.conservative) &&
+    return graph.capabilities.hasTableAfter(kind, 1, graph.avoids(Behaviour::InferredOutputStage)) &&
            (kind != KernelKind::AveragePool || kernel.window.y.taps * kernel.window.x.taps == 1);
 }
 

@@ -40,7 +40,7 @@ void removeMoves(WorkingGraph& graph, const Task& task)
         }
         if (move->isPlain()) {
             elideMove(rewriter, index);
-        } else if (!graph.conservative) {
+        } else if (!graph.avoids(Behaviour::ConvolutionChangesSign) && !graph.avoids(Behaviour::InferredTypes)) {
             foldSignFlip(rewriter, index);
         }
     }

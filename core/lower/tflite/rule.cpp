@@ -161,6 +161,11 @@ std::optional<CpuReason> userReason(const Operator& op, OperatorId id, const Low
         return CpuReason{"Types of operator that are ignored stay on the CPU.",
                          fmt::format("{} is ignored.", op.typeName()), "Take it out of --ignore-ops."};
     }
+    if (const auto needed = settings.cannotAvoid.find(id); needed != settings.cannotAvoid.end()) {
+        return CpuReason{"Hardware behaviour that a board refuted, or that --avoid names, is not used.",
+                         fmt::format("Every exact form of it relies on {}.", nameOf(needed->second)),
+                         "Replace the operator, or leave it on the CPU."};
+    }
     return std::nullopt;
 }
 

@@ -124,8 +124,11 @@ public:
                 return largestBlockDependency(previous, kernel, m_spec);
             };
         }
-        resolveHazards(segment.commands, rules);
-        encode(segment, m_accelerator, options.conservative ? RegisterWrites::All : RegisterWrites::Fewest);
+        rules.overlapsOutputWithInput = !options.avoidance.covers(Behaviour::OutputOverInput);
+        if (options.addsWaits) {
+            resolveHazards(segment.commands, rules);
+        }
+        encode(segment, m_accelerator, registerWritesFor(options.avoidance));
     }
 
     [[nodiscard]] DecodedStream decode(std::span<const std::uint32_t> words) const override

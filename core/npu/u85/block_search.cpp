@@ -211,7 +211,7 @@ private:
             return;
         }
         KernelMode mode = KernelMode::numbered(best.setup.mode);
-        if (cost.positions > 1 && !m_query.conservative) {
+        if (cost.positions > 1 && !m_query.avoidsSingleBuffering) {
             searchBlocks(mode, BufferShare::All);
         }
         const Cycles fetch =

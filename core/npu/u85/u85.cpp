@@ -78,14 +78,16 @@ HazardRules hazardRulesOf(const ChipSpec& spec, const StreamOptions& options)
 {
     // No known stream has so many DMAs unfinished that it shows the depth of their queue.
     constexpr int anyQueue = 64;
-    HazardRules rules = {.dmasInFlight = options.conservative ? anyQueue : dmasInFlight,
+    HazardRules rules = {.dmasInFlight = options.avoidance.covers(Behaviour::DmaQueueDepth) ? anyQueue : dmasInFlight,
                          .dmasLeftRunning = 1,
                          .touchesTable = [](const program::Kernel& kernel, ByteRange bytes) {
                              return tableBytesOf(kernel).overlaps(bytes);
                          }};
+    rules.overlapsOutputWithInput = !options.avoidance.covers(Behaviour::OutputOverInput);
     if (options.overlapsKernels) {
-        rules.blockDependency = [&spec, options](const program::Kernel& previous, const program::Kernel& kernel) {
-            const bool hasNoPrecedent = options.conservative && program::isElementwise(kernel.arithmetic.kind) &&
+        const bool avoidsOverwrite = options.avoidance.covers(Behaviour::ElementwiseOverwritesInput);
+        rules.blockDependency = [&spec, avoidsOverwrite](const program::Kernel& previous, const program::Kernel& kernel) {
+            const bool hasNoPrecedent = avoidsOverwrite && program::isElementwise(kernel.arithmetic.kind) &&
                                         program::accumulates(previous.arithmetic.kind) &&
                                         TouchedBytes(kernel.ofm, kernel.ofmSize()).meetsInputsOf(previous);
             return hasNoPrecedent
@@ -162,8 +164,10 @@ public:
                 kernel->tableSlot /= static_cast<int>(tableBytesOf(*kernel).size() / smallestTableBytes);
             }
         }
-        resolveHazards(segment.commands, hazardRulesOf(m_hardware.spec(), options));
-        encode(segment, m_accelerator, options.conservative ? RegisterWrites::All : RegisterWrites::Fewest);
+        if (options.addsWaits) {
+            resolveHazards(segment.commands, hazardRulesOf(m_hardware.spec(), options));
+        }
+        encode(segment, m_accelerator, registerWritesFor(options.avoidance));
     }
 
     [[nodiscard]] DecodedStream decode(std::span<const std::uint32_t> words) const override

@@ -1,5 +1,6 @@
 #include "analyse/queries.h"
 #include "report/html/sections.h"
+#include "report/measured.h"
 
 namespace weir::report::html {
 namespace {
@@ -61,6 +62,16 @@ TableRow layerRow(const analyse::Analysis& analysis, LayerId id, double slowest)
     return row;
 }
 
+/// Two more columns, so that a time measured alone stands beside the estimate of the same.
+void addMeasuredCells(TableRow& row, const Subject& subject, LayerId id, std::size_t firstColumn)
+{
+    const board::Measurement& measurement = *subject.extras.measurement;
+    const std::optional<board::TimePair>& own = measurement.layers[id].own;
+    row.cells.resize(firstColumn);
+    row.cells.insert(row.cells.end(), {measuredLayerPhrase(subject.compilation, measurement, id),
+                                       own ? formatSeconds(own->estimated) : ""});
+}
+
 } // namespace
 
 Markup layersSection(const Subject& subject)
@@ -76,10 +87,19 @@ Markup layersSection(const Subject& subject)
         slowest = std::max(slowest, secondsOfLayer(analysis, id));
         sum += secondsOfLayer(analysis, id);
     }
+    std::vector<Markup> heads = {"#", "Layer", "Type", "Shape", "Runs on", "Live SRAM", "Weights", "Est. time", {}, "MAC use", "Bound by"};
+    const board::Measurement* measurement = subject.extras.measurement.get();
+    const bool hasTimes = measurement != nullptr && !measurement->parts.empty();
     std::vector<TableRow> rows;
     rows.reserve(shown.size());
     for (const LayerId id : shown) {
         rows.push_back(layerRow(analysis, id, slowest));
+        if (hasTimes) {
+            addMeasuredCells(rows.back(), subject, id, heads.size());
+        }
+    }
+    if (hasTimes) {
+        heads.insert(heads.end(), {"Measured part", "Est. part"});
     }
     const std::string omission =
         shown.size() == analysis.layers.size()
@@ -87,18 +107,9 @@ Markup layersSection(const Subject& subject)
             : fmt::format("These are the {} slowest of {} layers, and take {} of {}. The CSV export has them all.",
                           shown.size(), formatCount(analysis.layers.count()), formatSeconds(sum),
                           formatSeconds(subject.compilation.needs.seconds()));
-    return paragraph(omission) + table({"#",
-                                        "Layer",
-                                        "Type",
-                                        "Shape",
-                                        "Runs on",
-                                        "Live SRAM",
-                                        "Weights",
-                                        "Est. time",
-                                        {},
-                                        "MAC use",
-                                        "Bound by"},
-                                       rows, "rwlllrrrlrl");
+    const std::string parts =
+        hasTimes ? fmt::format("The last two columns are of parts, {}. {}", originPhrase(*measurement), partsExplanation(*measurement)) : "";
+    return paragraph(omission) + paragraph(parts, "faint") + table(heads, rows, hasTimes ? "rwlllrrrlrlrr" : "rwlllrrrlrl");
 }
 
 } // namespace weir::report::html

@@ -15,7 +15,8 @@ struct SectionEntry {
 };
 
 /// In the order of a reader's questions. The longest comes last.
-constexpr std::array<SectionEntry, 9> sectionTable = {{{"verdict", "Verdict", verdictSection},
+constexpr std::array<SectionEntry, 10> sectionTable = {{{"verdict", "Verdict", verdictSection},
+{"measured", "Measured", measuredSection},
                                                        {"advice", "Advice", adviceSection},
                                                        {"tradeoff", "Trade-off", tradeoffSection},
                                                        {"timeline", "Timeline", timelineSection},
@@ -69,8 +70,8 @@ Markup pageBody(const Subject& subject)
         }
     }
     const std::string ending = fmt::format("Written by Weir {}. Sizes are worked out from the compiled file. Times are "
-                                           "estimates, and the CPU's are good only to a factor of two.",
-                                           version());
+                                           "estimates{}, and the CPU's are good only to a factor of two.",
+version(), subject.extras.measurement ? " unless they are labelled as measured" : "");
     return tag("body", pageHeader(subject, links) + tag("main", sections) + styled("footer", "faint", ending));
 }
 

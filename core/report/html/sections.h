@@ -18,6 +18,7 @@ struct Subject {
 };
 
 [[nodiscard]] Markup verdictSection(const Subject& subject);
+[[nodiscard]] Markup measuredSection(const Subject& subject);
 [[nodiscard]] Markup adviceSection(const Subject& subject);
 [[nodiscard]] Markup tradeoffSection(const Subject& subject);
 [[nodiscard]] Markup timelineSection(const Subject& subject);
@@ -29,6 +30,9 @@ struct Subject {
 
 /// The live SRAM of the subject and of its baseline, on one scale. Empty if neither has a known time.
 [[nodiscard]] Markup bothTimelinesFigure(const Subject& subject);
+
+/// The board's verdict and time in a line. Empty if nothing was measured.
+[[nodiscard]] Markup measuredHeadline(const Subject& subject);
 
 /// A verdict as a sign and a word, so that it needs no colour.
 [[nodiscard]] Markup badge(CheckVerdict verdict);

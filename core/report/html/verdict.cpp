@@ -40,6 +40,7 @@ Markup verdictSection(const Subject& subject)
     Markup content = paragraph(fmt::format("{} {}", signOf(overall.verdict), overall.title),
                                fmt::format("headline {}", nameOf(overall.verdict)));
     content += paragraph(overall.finding + ' ' + element("a", {{"href", "#deployment"}}, "See them all."), "faint");
+    content += measuredHeadline(subject);
     content += styled("div", "cards",
                       budgetCard(subject, Resource::Sram, "sram") + budgetCard(subject, Resource::Time, "time") +
                           budgetCard(subject, Resource::Flash, "flash"));

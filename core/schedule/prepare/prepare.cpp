@@ -41,7 +41,7 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
     }
     ensure(node.outputRole() < mostOperands, "a chain is no longer than any NPU's");
     if (workload.npu->capabilities().rearrangesOutputs()) {
-        node.outputOrder = graph::storedOrderOf(node.output.view, settings.conservative);
+        node.outputOrder = graph::storedOrderOf(node.output.view, settings.avoids(Behaviour::TransposingStrides));
     }
     node.needsRoomForDriver = workload.npu->driverMisjudgesWraps(compute.arithmetic, compute.window);
     if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {

@@ -174,7 +174,7 @@ void layOut(Storage& storage, const Views& views, Bytes pitch, const SearchSetti
     const bool hasRowsToRoll =
         followsRows && storage.shape.height > storage.slotMultiple && !storage.staysInArena && !views.mustBeWhole;
     // No known stream wraps in NHWC.
-    const bool rollsOnlyInBricks = hasRowsToRoll && settings.conservative && views.mustWrap;
+    const bool rollsOnlyInBricks = hasRowsToRoll && settings.avoids(Behaviour::WrappedNhwc) && views.mustWrap;
     if (followsRows && canUseBricks(views, pixel, elementBytes)) {
         storage.couldUseBricks = storage.shape.width > 1 && storage.shape.depth > program::brickDepth;
         if (rollsOnlyInBricks || bricksPay(storage.shape, settings)) {

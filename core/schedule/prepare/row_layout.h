@@ -15,7 +15,7 @@ void switchToBricks(Workload& workload, const std::vector<StorageId>& storages);
 /// No known stream has a chain in stripes, so a conservative schedule has none.
 [[nodiscard]] inline bool staysWhole(const Workload& workload, const Node& node)
 {
-    return workload.settings.conservative && !node.links.empty();
+    return workload.settings.avoids(Behaviour::StripedChain) && !node.links.empty();
 }
 
 /// Whether a kernel would do the same with its height as its width.

@@ -34,15 +34,15 @@ bool sameElements(const graph::View& a, const graph::View& b)
 
 /// Whether the node has read each element of an input by the time that it writes the element in the same place. No
 /// known stream shows that for a chain, unless the input is that of an elementwise head.
-bool readsElementByElement(const Node& node, int role, bool conservative)
+bool readsElementByElement(const Node& node, int role, bool sparesChains)
 {
     using enum program::KernelKind;
     const program::KernelKind kind = node.compute->arithmetic.kind;
     const bool isCopy = (kind == MaxPool || kind == AveragePool || kind == SumPool) && node.window == program::Window{};
     if (role >= 2) {
-        return !conservative;
+        return !sparesChains;
     }
-    return program::isElementwise(kind) || (isCopy && (node.links.empty() || !conservative));
+    return program::isElementwise(kind) || (isCopy && (node.links.empty() || !sparesChains));
 }
 
 class StorageSharing {
@@ -163,7 +163,7 @@ private:
             const graph::View& other = node.inputs[role].view;
             readDifferently |=
                 other.value == input.value &&
-                !(sameElements(other, input) && readsElementByElement(node, role, m_workload.settings.conservative));
+                !(sameElements(other, input) && readsElementByElement(node, role, m_workload.settings.avoids(Behaviour::ChainOverOperand)));
         }
         if (value.constant || value.isState || users.isOutput || users.lastUse != position || readDifferently ||
             users.isSeparate || m_users[output.value].isSeparate || value.bytes != m_graph.values[output.value].bytes ||

@@ -6,9 +6,13 @@ weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const 
 {
     // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
     const graph::Compute& compute = *m_workload.nodes[node].compute;
+    const SearchSettings& settings = m_workload.settings;
+    const bool avoidsChoices = settings.avoids(Behaviour::WeightOffsetOne) ||
+                               settings.avoids(Behaviour::WeightNarrowRaw) ||
+                               settings.avoids(Behaviour::WeightBeyondWidth);
     const npu::FilterUse use = {
         compute.filter, compute.arithmetic.kind,          m_workload.nodes[node].inputs[0].view.type,
-        compute.window, m_workload.settings.conservative, compute.arithmetic.wideAccumulators};
+        compute.window, avoidsChoices, compute.arithmetic.wideAccumulators};
     return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, task);
 }
 

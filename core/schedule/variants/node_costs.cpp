@@ -175,7 +175,7 @@ npu::KernelQuery NodeCosts::queryFor(int position, const StripeContext& context,
     for (int member = 1; member < node.memberCount(); ++member) {
         npu::addLink(query, kernelFor(m_workload, node, member, middle, context.emittedAsRow, locations));
     }
-    query.conservative = m_workload.settings.conservative;
+    query.avoidsSingleBuffering = m_workload.settings.avoids(Behaviour::SingleBufferedConvolution);
     if (node.hasWeights()) {
         query.weightsRegion = context.buffered ? m_workload.fastRegion() : program::constantsRegion;
         query.weightBytes = weightBytes - node.depth() * weights::recordBytes;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "settings/behaviours.h"
+
 #include <string>
 #include <vector>
 
@@ -13,7 +15,7 @@ struct Violation {
     std::string detail;
 };
 
-/// UnconfirmedBehaviour that a file relies on and that no stream of Vela's confirms.
+/// Behaviour that a file relies on and that no stream of Vela's confirms.
 struct UnconfirmedUse {
     std::string name;
     std::string description;
@@ -27,6 +29,10 @@ struct UnconfirmedUse {
 struct Findings {
     std::vector<Violation> violations; ///< In the order of the file; of each rule, only the first hundred.
     std::vector<UnconfirmedUse> unconfirmed;
+    std::vector<UnconfirmedUse> confirmed; ///< Those that a board has confirmed since.
 };
+
+/// Moves the uses of these from `unconfirmed` to `confirmed`.
+void setAsideConfirmed(Findings& findings, const Behaviours& confirmed);
 
 } // namespace weir::verify

@@ -26,6 +26,9 @@ void FindingsLog::add(std::string_view rule, fmt::string_view format, fmt::forma
 
 void FindingsLog::use(const UnconfirmedBehaviour& behaviour)
 {
+    if (m_listener) {
+        m_listener(behaviour.behaviour, m_word);
+    }
     for (UnconfirmedUse& known : m_findings.unconfirmed) {
         if (known.name == behaviour.name) {
             ++known.count;
@@ -51,6 +54,14 @@ Findings FindingsLog::take()
     sortByPlace(m_findings.violations);
     m_counts.clear();
     return std::exchange(m_findings, {});
+}
+
+void setAsideConfirmed(Findings& findings, const Behaviours& confirmed)
+{
+    for (UnconfirmedUse& use : std::exchange(findings.unconfirmed, {})) {
+        const bool isConfirmed = confirmed.contains(behaviourNamed(use.name).value());
+        (isConfirmed ? findings.confirmed : findings.unconfirmed).push_back(std::move(use));
+    }
 }
 
 void mergeFindings(Findings& into, const Findings& more)

@@ -1,18 +1,27 @@
 #pragma once
 
+#include "settings/behaviour_table.h"
 #include "verify/common/findings.h"
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <map>
 
 namespace weir::verify {
 
 /// A kind of behaviour that no known stream confirms.
 struct UnconfirmedBehaviour {
+    /// A constant whose name is not in the table of behaviours does not compile, so none goes without a probe.
+    constexpr UnconfirmedBehaviour(std::string_view itsName, std::string_view itsDescription, bool allowed = false)
+        : behaviour(behaviourNamed(itsName).value()), name(itsName), description(itsDescription), isAllowed(allowed)
+    {
+    }
+
+    Behaviour behaviour;
     std::string_view name;
     std::string_view description;
-    bool isAllowed = false;
+    bool isAllowed;
 };
 
 /// Something in a stream's words that its decoded commands cannot express.
@@ -31,6 +40,11 @@ struct DecodingFinding {
 /// Gathers findings, each at the place that was last set.
 class FindingsLog {
 public:
+    /// Told of every use, where the findings keep only the first of each kind.
+    using UseListener = std::function<void(Behaviour, int word)>;
+
+    void listen(UseListener listener) { m_listener = std::move(listener); }
+
     void moveTo(int segment, int word)
     {
         m_segment = segment;
@@ -54,6 +68,7 @@ private:
     void add(std::string_view rule, fmt::string_view format, fmt::format_args args);
 
     Findings m_findings;
+    UseListener m_listener;
     std::map<std::string_view, int> m_counts; ///< Of each rule. Their names are literals.
     int m_segment = 0;
     int m_word = 0;

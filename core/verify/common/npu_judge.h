@@ -3,6 +3,7 @@
 #include "base/result.h"
 #include "base/task.h"
 #include "verify/common/compiled_file.h"
+#include "verify/common/probe.h"
 #include "verify/common/tracked_memory.h"
 
 #include <functional>
@@ -79,6 +80,9 @@ public:
     [[nodiscard]] virtual bool saturatesInt32() const = 0;
 
     [[nodiscard]] virtual std::unique_ptr<NpuSimulator> makeSimulator() const = 0;
+
+    /// One for each behaviour that is unconfirmed on the family, in any order, and one that relies on none.
+    [[nodiscard]] virtual std::vector<Probe> probes(Accelerator accelerator) const = 0;
 };
 
 } // namespace weir::verify

@@ -42,6 +42,8 @@ public:
     [[nodiscard]] BlobView view(ByteRange range) const { return BlobView(m_bytes).subspan(range.begin, range.size()); }
     [[nodiscard]] std::optional<Bytes> firstUnwritten(ByteRange range) const;
 
+    [[nodiscard]] bool isWritten(Bytes address) const { return m_isWritten[address] != 0; }
+
     void write(Bytes address, BlobView bytes);
     void forget(ByteRange range);
     void forgetAll() { forget({0, std::ssize(m_bytes)}); }

@@ -8,6 +8,7 @@
 #include "verify/u55/chip.h"
 #include "verify/u55/hazards.h"
 #include "verify/u55/operands.h"
+#include "verify/u55/probes.h"
 #include "verify/u55/simulator.h"
 #include "verify/u55/unconfirmed.h"
 
@@ -116,6 +117,8 @@ public:
     [[nodiscard]] bool saturatesInt32() const override { return true; }
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }
+
+    [[nodiscard]] std::vector<Probe> probes(Accelerator accelerator) const override { return familyProbes(accelerator); }
 };
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "verify/u85/behaviours.h"
 #include "verify/u85/blocks.h"
 #include "verify/u85/operands.h"
+#include "verify/u85/probes.h"
 #include "verify/u85/sequences.h"
 #include "verify/u85/simulator.h"
 #include "verify/u85/unconfirmed.h"
@@ -229,6 +230,8 @@ public:
     [[nodiscard]] bool saturatesInt32() const override { return false; }
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }
+
+    [[nodiscard]] std::vector<Probe> probes(Accelerator accelerator) const override { return familyProbes(accelerator); }
 };
 
 } // namespace

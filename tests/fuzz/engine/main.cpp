@@ -100,7 +100,7 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments)
     }
     job().trial = fuzz::trialNamed(job().target);
     if (job().trial == nullptr) {
-        fmt::print(stderr, "give --target=model, compiled, weights, ini, project or npy\n");
+        fmt::print(stderr, "give --target=model, compiled, weights, ini, project, npy or log\n");
         std::exit(2);
     }
     if (const auto corpus = job().folder / "corpus"; !job().folder.empty() && !std::filesystem::exists(corpus)) {

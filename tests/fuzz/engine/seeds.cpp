@@ -1,6 +1,8 @@
 #include "fuzz/engine/seeds.h"
 
 #include "base/files.h"
+#include "board/board_test.h"
+#include "board/log.h"
 #include "compiler/compiler.h"
 #include "formats/npz/npy.h"
 #include "fuzz/targets/targets.h"
@@ -147,6 +149,19 @@ std::vector<Blob> arraySeeds()
     return seeds;
 }
 
+std::vector<Blob> logSeeds()
+{
+    const board::BoardTest test = board::planBoardTest(*compilationOfLogs()).value();
+    std::string log = board::logLineOf(fmt::format("begin 1 {} 400000000", test.exportHash)) + '\n' +
+                      board::logLineOf("setup fast-size ok 0") + '\n';
+    for (const board::Job& job : test.jobs) {
+        log += board::logLineOf(fmt::format("{} ok {:.0f}", job.label, job.estimatedSeconds * 5e8)) + '\n';
+    }
+    log += board::logLineOf(fmt::format("end 1 {} 400000000 {}", test.exportHash, test.jobs.size() + 1));
+    return {bytesOfText(log), bytesOfText(R"({"traceEvents":[{"tid":"qread","ts":1,"args":{"qread":0}},)"
+                                          R"({"tid":"qread","ts":900,"args":{"qread":90}}]})")};
+}
+
 /// Each text as it is, and in UTF-16.
 std::vector<Blob> inBothEncodings(const std::vector<Blob>& texts)
 {
@@ -166,6 +181,9 @@ std::vector<Blob> seedsOf(std::string_view target)
 {
     if (target == "ini" || target == "project") {
         return inBothEncodings(target == "ini" ? configurationSeeds() : projectSeeds());
+    }
+    if (target == "log") {
+        return inBothEncodings(logSeeds());
     }
     if (target == "model" || target == "compiled") {
         return target == "model" ? modelSeeds() : compiledSeeds();

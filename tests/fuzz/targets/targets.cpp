@@ -8,7 +8,7 @@ Trial trialNamed(std::string_view name)
 {
     const std::map<std::string_view, Trial> trials = {{"model", tryModel},     {"compiled", tryCompiled},
                                                       {"weights", tryWeights}, {"ini", tryConfiguration},
-                                                      {"project", tryProject}, {"npy", tryArray}};
+                                                      {"project", tryProject}, {"npy", tryArray}, {"log", tryLog}};
     return trials.contains(name) ? trials.at(name) : nullptr;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/blob.h"
-#include "settings/settings.h"
+#include "compiler/compilation.h"
 
 #include <string_view>
 
@@ -27,7 +27,14 @@ void tryProject(BlobView input);
 /// A `.npy` file, as data for tensors of several types. What is accepted must survive being written.
 void tryArray(BlobView input);
 
-/// The target of that name: "model", "compiled", "weights", "ini", "project" or "npy". Null if there is none.
+/// A board test's log or the virtual platform's trace, as it is and with the checks of its lines made right, through to
+/// its reports and a board that can be read again.
+void tryLog(BlobView input);
+
+/// What tryLog() takes a log to be of.
+[[nodiscard]] const SharedCompilation& compilationOfLogs();
+
+/// The target of that name: "model", "compiled", "weights", "ini", "project", "npy" or "log". Null if there is none.
 using Trial = void (*)(BlobView);
 [[nodiscard]] Trial trialNamed(std::string_view name);
 

@@ -283,7 +283,7 @@ void lowerNarrowSquaredDifference(TensorBuilder& builder, const OperatorContext&
 
 bool scalesBytesAsItSubtracts(const OperatorContext& context)
 {
-    return bitsOf(context.input().type) == 8 && !context.settings.conservative;
+    return bitsOf(context.input().type) == 8 && !context.settings.avoids(Behaviour::InferredRoundingOffset);
 }
 
 void lowerScaledSquaredDifference(TensorBuilder& builder, const OperatorContext& context)

@@ -60,8 +60,9 @@ bool isPaddedPool(const OperatorContext& context)
 
 bool needsDivisorMap(const OperatorContext& context)
 {
-    return isPaddedPool(context) && std::max(context.op.options.filterHeight, context.op.options.filterWidth) >
-                                        context.capabilities().maxPaddedAverage;
+    const int side = std::max(context.op.options.filterHeight, context.op.options.filterWidth);
+    return isPaddedPool(context) &&
+           (side > context.capabilities().maxPaddedAverage || context.settings.avoids(Behaviour::AverageLastBit));
 }
 
 void lowerThroughSums(TensorBuilder& builder, const OperatorContext& context)

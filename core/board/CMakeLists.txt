@@ -1,0 +1,2 @@
+weir_layer(board USES settings program npu analyse verify verify/common verify/probes verify/runtime compiler)
+weir_core_library(LINKS nlohmann_json::nlohmann_json ZLIB::ZLIB)

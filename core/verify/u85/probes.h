@@ -1,0 +1,10 @@
+#pragma once
+
+#include "verify/common/probe.h"
+
+namespace weir::verify::u85 {
+
+/// As NpuJudge::probes().
+[[nodiscard]] std::vector<Probe> familyProbes(Accelerator accelerator);
+
+} // namespace weir::verify::u85
