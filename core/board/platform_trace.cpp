@@ -24,18 +24,17 @@ bool isGzipped(BlobView bytes)
 Result<Blob> gunzipped(BlobView bytes)
 {
     constexpr int gzipWindow = 16 + MAX_WBITS;
-    constexpr std::size_t chunk = 1 << 16;
+    Blob chunk(std::size_t{1} << 16);
     z_stream stream{};
     stream.next_in = bytes.data();
     stream.avail_in = static_cast<uInt>(std::min<std::size_t>(bytes.size(), mostTraceBytes));
     Blob text;
     int status = inflateInit2(&stream, gzipWindow);
     while (status == Z_OK && std::ssize(text) < mostTraceBytes) {
-        text.resize(text.size() + chunk);
-        stream.next_out = &text[text.size() - chunk];
-        stream.avail_out = chunk;
+        stream.next_out = chunk.data();
+        stream.avail_out = static_cast<uInt>(chunk.size());
         status = inflate(&stream, Z_NO_FLUSH);
-        text.resize(text.size() - stream.avail_out);
+        text.insert(text.end(), chunk.data(), stream.next_out);
     }
     inflateEnd(&stream);
     if (status == Z_OK) {

@@ -52,7 +52,8 @@ std::string faultOfProbe(const verify::Probe& probe, Accelerator accelerator)
     if (judge.checkStreams({&stream, 1}, log, {})) {
         Blob noise(probe.arenaBytes);
         std::ranges::generate(noise, [numbers = board::SeededNumbers()]() mutable { return numbers.next() >> 24; });
-        verify::RegionMemories memories = {verify::TrackedMemory(noise)};
+        verify::RegionMemories memories = {verify::TrackedMemory(noise), verify::TrackedMemory(0),
+ verify::TrackedMemory(0), verify::TrackedMemory(0)};
         judge.makeSimulator()->run(stream, memories, log, {}, [](double) {}, {});
     }
     if (const verify::Findings findings = log.take(); !findings.violations.empty()) {
