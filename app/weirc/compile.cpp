@@ -148,9 +148,11 @@ private:
 
     static Result<std::string> verified(const Compilation& compilation)
     {
-        const auto verification =
-            verify::verifyModel(exportedModel(compilation),
-                                {.source = compilation.model, .program = &compilation.program, .confirmed = compilation.settings.effectiveProfile().confirmed}, taskWithProgress());
+        const auto verification = verify::verifyModel(exportedModel(compilation),
+                                                      {.source = compilation.model,
+                                                       .program = &compilation.program,
+                                                       .confirmed = compilation.settings.effectiveProfile().confirmed},
+                                                      taskWithProgress());
         if (verification && !verification->passed()) {
             return fail("nothing was written, because verification failed; please report this.\n{}",
                         verificationText(*verification));

@@ -30,7 +30,8 @@ public:
                   const Compilation& compilation, report::ExportRequest request = {}) const;
 
     /// Writes the exports and no model, and lists them unless `isQuiet`. Returns the exit status.
-    [[nodiscard]] Result<int> writeAlone(const Input& input, const Compilation& compilation, bool isQuiet, std::shared_ptr<const board::Measurement> measurement = {}) const;
+    [[nodiscard]] Result<int> writeAlone(const Input& input, const Compilation& compilation, bool isQuiet,
+                                         std::shared_ptr<const board::Measurement> measurement = {}) const;
 
     /// The same for the report of `input` against `other`, whose result is `baseline`.
     [[nodiscard]] Result<int> writeComparison(const Input& input, const Compilation& compilation, const Input& other,

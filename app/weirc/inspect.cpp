@@ -77,7 +77,7 @@ int inspectVerb(const Arguments& arguments)
                      "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
                      "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
                      "  weirc inspect model.tflite --optimise Size --show cascades,peak\n"
-"  weirc inspect model.tflite --board himax-we2 --measured log.txt --save-board mine.ini\n"
+                     "  weirc inspect model.tflite --board himax-we2 --measured log.txt --save-board mine.ini\n"
                      "  weirc inspect model_vela.tflite --show deploy --export c,html --output-dir firmware");
     std::string file;
     std::string sourceFile;
@@ -97,8 +97,9 @@ int inspectVerb(const Arguments& arguments)
     line.suggestWords({"graph", "schedule"});
     addSettingFlags(line, flags);
     description.measured.addTo(line);
-    description.exports.addAlone(line, {"c", "json", "csv", "trace", "html"},
-                     "Write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), html (a report to send)");
+    description.exports.addAlone(
+        line, {"c", "json", "csv", "trace", "html"},
+        "Write: c (sources), json (report), csv (layers),\ntrace (for Perfetto), html (a report to send)");
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
@@ -107,7 +108,8 @@ int inspectVerb(const Arguments& arguments)
                       exit_status::usage);
     }
     if (stage && (!sourceFile.empty() || description.measured.isGiven())) {
-        return refuse({fmt::format("give --dump or {}, not both", sourceFile.empty() ? "--measured" : "--model")}, exit_status::usage);
+        return refuse({fmt::format("give --dump or {}, not both", sourceFile.empty() ? "--measured" : "--model")},
+                      exit_status::usage);
     }
     if (stage) {
         return common.run([&] {
@@ -122,7 +124,8 @@ int inspectVerb(const Arguments& arguments)
             }
             return compilationOf(input)
                 .and_then([&](const SharedCompilation& result) { return withSource(result, sourceFile); })
-                .and_then([&](const SharedCompilation& result) { return description.print(input, *result, common.json); });
+                .and_then(
+                    [&](const SharedCompilation& result) { return description.print(input, *result, common.json); });
         });
     });
 }

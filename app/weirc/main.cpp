@@ -54,7 +54,8 @@ int dispatch(const Arguments& arguments)
                                                                              : Arguments{"--help"});
     }
     std::error_code absent;
-    if (!first.empty() && !first.starts_with('-') && first.find_first_of("./") == std::string::npos && !std::filesystem::exists(first, absent)) {
+    if (!first.empty() && !first.starts_with('-') && first.find_first_of("./") == std::string::npos &&
+        !std::filesystem::exists(first, absent)) {
         std::vector<std::string> names;
         names.reserve(verbs.size());
         for (const auto& verb : verbs) {

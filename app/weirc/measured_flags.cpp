@@ -36,7 +36,8 @@ Result<std::shared_ptr<const board::Measurement>> MeasuredFlags::read(const Comp
 Result<int> MeasuredFlags::finish(const Input& input, const Compilation& compilation,
                                   const board::Measurement& measurement, bool isQuiet) const
 {
-    const bool isWell = measurement.verdict == board::Verdict::Passed || measurement.verdict == board::Verdict::TimedOnly;
+    const bool isWell =
+        measurement.verdict == board::Verdict::Passed || measurement.verdict == board::Verdict::TimedOnly;
     const int status = isWell ? exit_status::done : exit_status::badInput;
     if (m_boardFile.empty()) {
         const bool isWorthSaving = measurement.calibration || measurement.profile != BehaviourProfile();

@@ -47,7 +47,7 @@ public:
     {
         placeRegions();
         addSetUp();
-        const std::vector<verify::Probe> probes = probesOf(m_program.accelerator);
+        const std::vector<verify::Probe> probes = probesOf(m_test.target.accelerator);
         const auto firstUnused = std::ranges::find_if(probes, isNeverEmitted);
         addProbes({probes.begin(), firstUnused});
         SimulatedArena arena(m_test, m_arenaBytes, m_inputBytes, m_outputBytes);
@@ -91,7 +91,7 @@ private:
 
     [[nodiscard]] Job jobOf(std::string label, std::vector<std::uint32_t> words, SharedBlob constants) const
     {
-        const double seconds = estimatedSecondsOf(segmentOfWords(words, m_program.accelerator), m_test.target);
+        const double seconds = estimatedSecondsOf(segmentOfWords(words, m_test.target.accelerator), m_test.target);
         return {.label = std::move(label),
                 .words = std::move(words),
                 .constants = std::move(constants),
@@ -100,7 +100,7 @@ private:
 
     [[nodiscard]] Job jobOfDmas(std::initializer_list<program::Dma> dmas) const
     {
-        verify::ProbeBuilder builder(m_program.accelerator);
+        verify::ProbeBuilder builder(m_test.target.accelerator);
         for (const program::Dma& dma : dmas) {
             builder.append(dma);
         }
@@ -198,7 +198,7 @@ private:
         const std::vector<Range> parts = partsOf(m_compilation, index);
         for (const Range words : parts) {
             Job part = jobOf(fmt::format("part {} {} {}", segment.fileOperator, words.begin, words.end),
-                             streamOfPart(segment, m_program.accelerator, words).value(), constants);
+                             streamOfPart(segment, m_test.target.accelerator, words).value(), constants);
             part.fastBytes = m_test.fastBytes;
             if (words.begin == 0) {
                 part.seededBytes = whole.seededBytes;
@@ -223,7 +223,7 @@ private:
             readable += 4 * std::ssize(probe.words);
         }
         for (const TimingStream& stream : timingStreamsFor(m_test.target, m_test.arenaBytes, readable)) {
-            program::Segment built = buildTimingStream(stream, m_program.accelerator, readable);
+            program::Segment built = buildTimingStream(stream, m_test.target.accelerator, readable);
             Job& job = m_test.jobs.emplace_back(jobOf(stream.label(), std::move(built.words), built.constants));
             job.fastBytes = stream.bytesOf(program::cacheRegion);
             job.runs = runsToTime;
@@ -252,8 +252,8 @@ std::string exportHashOf(const Compilation& compilation)
 std::vector<verify::Probe> probesOf(Accelerator accelerator)
 {
     std::vector<verify::Probe> probes = verify::judgeOf(accelerator).probes(accelerator);
-    std::ranges::stable_sort(probes, {},
-                             [](const verify::Probe& probe) { return std::pair(isNeverEmitted(probe), probe.behaviour); });
+    std::ranges::stable_sort(
+        probes, {}, [](const verify::Probe& probe) { return std::pair(isNeverEmitted(probe), probe.behaviour); });
     return probes;
 }
 

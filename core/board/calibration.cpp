@@ -84,7 +84,8 @@ private:
         }
         const double fullScale = memory.clockScale = std::max(1.0, stated.clockScale);
         allowMoreInFlight(port);
-        memory.clockScale = toThreeDigits(solve(fullScale, leastScale, [&](double value) { memory.clockScale = value; }));
+        memory.clockScale =
+            toThreeDigits(solve(fullScale, leastScale, [&](double value) { memory.clockScale = value; }));
     }
 
     /// For a memory that is quicker than its latency would allow with the stated transactions.

@@ -94,7 +94,8 @@ private:
             add({Severity::Failure, m_probes.front().name(),
                  fmt::format("A stream with nothing unconfirmed in it {}, so the other probes say nothing.",
                              failurePhrase(*basics)),
-                 "Check the NPU's clock and supply, and that nothing else uses it or the arena. Then please report it."});
+                 "Check the NPU's clock and supply, and that nothing else uses it or the arena. Then please report "
+                 "it."});
         }
         for (const verify::Probe& probe : m_probes) {
             const std::optional<JobResult> result = resultOfProbe(probe.name());
@@ -124,7 +125,8 @@ private:
         Diagnosis diagnosis = {Severity::Note, probe.name(),
                                fmt::format("The probe of {} {}, so this does not hold: {} ", probe.name(),
                                            failurePhrase(result), probe.reading)};
-        const std::string remedy = fmt::format("Compile with --avoid {}, or for a board saved from this log.", probe.name());
+        const std::string remedy =
+            fmt::format("Compile with --avoid {}, or for a board saved from this log.", probe.name());
         if (mayRelyOn(m_compilation, behaviour)) {
             m_culprits.push_back(probe.name());
             diagnosis.severity = Severity::Failure;
@@ -186,7 +188,8 @@ private:
             const bool areAllThere = !parts.empty() && m_run.isWhole();
             add({Severity::Failure, "wrong-result",
                  fmt::format("{} {}.{}", region.label, failurePhrase(region.result),
-                             areAllThere ? " No part of it goes wrong alone, so the fault is in how they overlap." : ""),
+                             areAllThere ? " No part of it goes wrong alone, so the fault is in how they overlap."
+                                         : ""),
                  remedyFor(nullptr)});
         }
     }

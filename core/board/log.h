@@ -45,8 +45,8 @@ struct BoardRun {
     [[nodiscard]] bool isWhole() const { return printedRecords == std::ssize(records); }
 };
 
-/// Finds the runs among whatever else a terminal saved, in any encoding that ASCII is a part of. A line that was damaged
-/// is left out. Fails if there is no run, or only runs of a newer version.
+/// Finds the runs among whatever else a terminal saved, in any encoding that ASCII is a part of. A line that was
+/// damaged is left out. Fails if there is no run, or only runs of a newer version.
 [[nodiscard]] Result<std::vector<BoardRun>> readLog(BlobView bytes);
 
 /// A line as the test prints it, with its prefix and its check.

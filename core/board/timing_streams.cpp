@@ -62,8 +62,10 @@ void addConvolutions(verify::ProbeBuilder& builder, int count)
         weight = static_cast<std::int16_t>(builder.draw(0, 127) == 0 ? 1 : 0);
     }
     program::Kernel kernel = builder.prepared(draft);
-    const auto [stored, moved] = builder.moveWeights(kernel);
-    builder.append(verify::dmaBetween(stored, moved));
+    for (const auto& [stored, moved] : {builder.moveConstants(kernel.weights.region, kernel.weights.cores),
+                                        builder.moveConstants(kernel.scales.region, kernel.scales.cores)}) {
+        builder.append(verify::dmaBetween(stored, moved));
+    }
     for (int index = 0; index < count; ++index) {
         builder.append(kernel);
     }
@@ -125,7 +127,9 @@ std::vector<TimingStream> timingStreamsFor(const Target& target, Bytes arenaByte
     constexpr int constants = program::constantsRegion;
     constexpr int arena = program::arenaRegion;
     constexpr int fast = program::cacheRegion;
-    const auto shortCopies = [](int from, int to) { return TimingStream{false, from, to, shortCopyBytes, mostRepeats}; };
+    const auto shortCopies = [](int from, int to) {
+        return TimingStream{false, from, to, shortCopyBytes, mostRepeats};
+    };
     const auto longCopies = [&](int from, int to) {
         const Bytes room = std::min(to == fast ? verify::probeArenaBytes : arenaBytes, constantBytes);
         const Bytes bytes = std::min(roundDown(room / 2, 256), longestCopyBytes);

@@ -86,7 +86,8 @@ Result<Measurement> measureTrace(const Compilation& compilation, std::span<const
             continue;
         }
         // The reader goes back only when a stream starts.
-        const auto run = samples.first(std::ranges::is_sorted_until(samples, {}, &ReaderSample::word) - samples.begin());
+        const auto run =
+            samples.first(std::ranges::is_sorted_until(samples, {}, &ReaderSample::word) - samples.begin());
         samples = samples.subspan(run.size());
         const bool isWithin = run.back().word <= std::ssize(segments[segment].words);
         if (!isWithin || (!addTracedRegion(compilation, segment, run, measurement) && !samples.empty())) {

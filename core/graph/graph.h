@@ -173,8 +173,8 @@ struct Graph {
 [[nodiscard]] std::vector<ValueId> valuesOf(const std::vector<View>& views);
 [[nodiscard]] std::vector<ValueId> readsOf(const Copy& copy);
 
-/// How an output's strides are told to an NPU that rearranges outputs. If `avoidsCrossedStrides`, columns that lie further
-/// apart than rows are a transposition too.
+/// How an output's strides are told to an NPU that rearranges outputs. If `avoidsCrossedStrides`, columns that lie
+/// further apart than rows are a transposition too.
 [[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides);
 
 /// The kernel whose result an operation stores: its last link, or its own. Null unless it is a kernel.

@@ -15,13 +15,15 @@ namespace weir::graph {
 [[nodiscard]] std::optional<std::string> dataflowFaultOf(const Graph& graph);
 
 /// Whether the NPU has the kernel's pair of input and output types.
-[[nodiscard]] bool hasSupportedTypes(const npu::Capabilities& capabilities, const Compute& kernel, const Avoidance& avoidance);
+[[nodiscard]] bool hasSupportedTypes(const npu::Capabilities& capabilities, const Compute& kernel,
+                                     const Avoidance& avoidance);
 
 /// What such a kernel relies on if its pair of types is only inferred.
 [[nodiscard]] Behaviour inferredTypesOf(const npu::Capabilities& capabilities, const Compute& kernel);
 
 /// Whether the NPU can store a kernel's output by the strides that it has.
-[[nodiscard]] bool canStoreOutput(const npu::Capabilities& capabilities, const Compute& kernel, bool avoidsCrossedStrides);
+[[nodiscard]] bool canStoreOutput(const npu::Capabilities& capabilities, const Compute& kernel,
+                                  bool avoidsCrossedStrides);
 
 /// One kernel's window is within the limits. The fault is a sentence for the user.
 [[nodiscard]] std::optional<std::string> extentFault(const npu::Capabilities& capabilities, program::KernelKind kind,

@@ -151,7 +151,8 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const Translation translation =
         (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
     const auto chained = [&](const Graph& graph) {
-        return settings.chains ? withChains(graph, *settings.capabilities, {settings.conservative, settings.avoided}) : std::nullopt;
+        return settings.chains ? withChains(graph, *settings.capabilities, {settings.conservative, settings.avoided})
+                               : std::nullopt;
     };
     WorkingGraph smaller = translation.graph;
     if (!translation.isUnchanged) {

@@ -129,7 +129,7 @@ private:
         }
         waitFor(Queue::Dmas, note, [&](std::size_t dma) { return kernelConflicts(m_position, dmaAt(dma)); });
         if (previous && m_rules.blockDependency && !kernel.isInChain() &&
- mayOverlap(actionAt<program::Kernel>(*previous), kernel)) {
+            mayOverlap(actionAt<program::Kernel>(*previous), kernel)) {
             kernel.blockDependency = m_rules.blockDependency(actionAt<program::Kernel>(*previous), kernel);
         }
         join(m_kernels, kernelsInFlight);

@@ -66,7 +66,8 @@ public:
         for (const Accelerator other : allAccelerators) {
             accelerators += other == own ? "" : rowOfEmptyStream(other);
         }
-        std::string tables = fmt::format("static const struct weir_job weir_accelerators[] = {{\n{}}};\n", accelerators);
+        std::string tables =
+            fmt::format("static const struct weir_job weir_accelerators[] = {{\n{}}};\n", accelerators);
         for (const auto& [name, job] : {std::pair{"arena", &m_test.arenaCopy},
                                         {"constants", &m_test.constantsCopy},
                                         {"fast", &m_test.fastCopy}}) {
@@ -154,8 +155,7 @@ private:
     /// Its STOP alone, which every family has.
     std::string rowOfEmptyStream(Accelerator accelerator)
     {
-        const board::Job job = {.label = "found " + weir::nameOf(accelerator),
-                                .words = {m_test.empty.words.back()}};
+        const board::Job job = {.label = "found " + weir::nameOf(accelerator), .words = {m_test.empty.words.back()}};
         return fmt::format("    {},\n", rowOf(job, accelerator));
     }
 
@@ -171,14 +171,13 @@ private:
 std::string boardTestReadme(const BoardTestFiles& test, const Target& target)
 {
     const auto memoryOn = [&](int port) { return weir::labelOf(memoryBehind(target, port)); };
-    return fmt::format(fmt::runtime(boardTestReadmeText()), fmt::arg("accelerator", weir::nameOf(target.accelerator)),
-                       fmt::arg("data", formatCount(test.dataBytes)),
-                       fmt::arg("data_memory", memoryOn(target.constantsPort)),
-                       fmt::arg("arena", formatCount(test.arenaBytes)),
-                       fmt::arg("arena_memory", memoryOn(target.arenaPort)),
-                       fmt::arg("fast", formatCount(test.fastBytes)),
-                       fmt::arg("fast_memory", test.fastBytes > 0 ? memoryOn(target.cachePort) : "Not needed"),
-                       fmt::arg("command", test.command));
+    return fmt::format(
+        fmt::runtime(boardTestReadmeText()), fmt::arg("accelerator", weir::nameOf(target.accelerator)),
+        fmt::arg("data", formatCount(test.dataBytes)), fmt::arg("data_memory", memoryOn(target.constantsPort)),
+        fmt::arg("arena", formatCount(test.arenaBytes)), fmt::arg("arena_memory", memoryOn(target.arenaPort)),
+        fmt::arg("fast", formatCount(test.fastBytes)),
+        fmt::arg("fast_memory", test.fastBytes > 0 ? memoryOn(target.cachePort) : "Not needed"),
+        fmt::arg("command", test.command));
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "report/deployment_checks.h"
 
-#include "compiler/behaviour_uses.h"
 #include "base/text.h"
+#include "compiler/behaviour_uses.h"
 #include "report/budgets.h"
 #include "report/deployment.h"
 #include "report/headline.h"
@@ -320,8 +320,9 @@ MaybeResult checkUnconfirmed(const Checked& on)
     return {{CheckVerdict::NotChecked,
              fmt::format("The file relies on {} of NPU behaviour that Weir has not seen confirmed.",
                          counted(std::ssize(c.findings.unconfirmed), "kind")),
-             c.isInspection ? "Check it on your board once (weirc board-test)."
-                            : "Check it on your board once (weirc board-test), or compile conservatively (--conservative)."}};
+             c.isInspection
+                 ? "Check it on your board once (weirc board-test)."
+                 : "Check it on your board once (weirc board-test), or compile conservatively (--conservative)."}};
 }
 
 std::string tallySentence(const std::vector<Check>& checks)

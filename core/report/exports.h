@@ -13,7 +13,7 @@ inline constexpr int jsonVersion = 1;
 
 /// Everything but the steps, which can be many, unless they are asked for. `name` is the model's file name.
 [[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name, bool withSteps = false,
- const board::Measurement* measurement = nullptr);
+                                     const board::Measurement* measurement = nullptr);
 
 /// The same, with what each pin costs and which other memory modes would fit.
 [[nodiscard]] std::string reportJson(const Compilation& compilation, std::string_view name,

@@ -30,8 +30,10 @@ std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
     switch (kind) {
     case Export::Model: return {std::string(compilation.file->begin(), compilation.file->end())};
     case Export::Report:
-        return {request.alternatives ? reportJson(compilation, request.modelName, *request.alternatives, request.extras.measurement.get())
-                                     : reportJson(compilation, request.modelName, false, request.extras.measurement.get())};
+        return {
+            request.alternatives
+                ? reportJson(compilation, request.modelName, *request.alternatives, request.extras.measurement.get())
+                : reportJson(compilation, request.modelName, false, request.extras.measurement.get())};
     case Export::Layers: return {layersCsv(compilation)};
     case Export::Trace: return {traceJson(compilation)};
     case Export::Html: return {htmlReport(compilation, request.modelName, request.extras)};

@@ -338,7 +338,8 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
 
 } // namespace
 
-std::string reportJson(const Compilation& c, std::string_view name, const Alternatives& alternatives, const board::Measurement* measurement)
+std::string reportJson(const Compilation& c, std::string_view name, const Alternatives& alternatives,
+                       const board::Measurement* measurement)
 {
     Json report = wholeReportJson(c, name);
     report["pin_costs"] =
@@ -349,7 +350,8 @@ std::string reportJson(const Compilation& c, std::string_view name, const Altern
     return finishDocument(report);
 }
 
-std::string reportJson(const Compilation& c, std::string_view name, bool withSteps, const board::Measurement* measurement)
+std::string reportJson(const Compilation& c, std::string_view name, bool withSteps,
+                       const board::Measurement* measurement)
 {
     Json report = wholeReportJson(c, name);
     if (withSteps) {

@@ -9,21 +9,20 @@
 namespace weir::report {
 namespace {
 
-MeasuredTable tableOfTimes(std::string title, const std::vector<board::TimedWork>& all, std::string_view explanation = {})
+MeasuredTable tableOfTimes(std::string title, const std::vector<board::TimedWork>& all,
+                           std::string_view explanation = {})
 {
     constexpr int widestLabel = 64;
-    MeasuredTable table = {std::move(title),
-                           std::string(explanation),
-                           {"Work", "Measured", "Estimated", "Ratio", "Result"},
-                           "lrrrl"};
+    MeasuredTable table = {
+        std::move(title), std::string(explanation), {"Work", "Measured", "Estimated", "Ratio", "Result"}, "lrrrl"};
     table.rows.reserve(all.size());
     for (const board::TimedWork& work : all) {
         const bool hasRatio = work.seconds && work.estimatedSeconds > 0;
-        table.rows.push_back({elided(printable(work.label), widestLabel),
-                              work.seconds ? formatSeconds(*work.seconds) : "unknown",
-                              formatSeconds(work.estimatedSeconds),
-                              hasRatio ? fmt::format("{:.2f}", *work.seconds / work.estimatedSeconds) : "",
-                              work.result == board::JobResult::Ran ? "not compared" : std::string(nameOf(work.result))});
+        table.rows.push_back(
+            {elided(printable(work.label), widestLabel), work.seconds ? formatSeconds(*work.seconds) : "unknown",
+             formatSeconds(work.estimatedSeconds),
+             hasRatio ? fmt::format("{:.2f}", *work.seconds / work.estimatedSeconds) : "",
+             work.result == board::JobResult::Ran ? "not compared" : std::string(nameOf(work.result))});
     }
     return table;
 }
@@ -32,7 +31,8 @@ std::string fittedValuePhrase(double value, board::FittedFigure::Unit unit)
 {
     switch (unit) {
     case board::FittedFigure::Unit::Hertz: return fmt::format("{:g} MHz", value / 1e6);
-    case board::FittedFigure::Unit::BytesPerSecond: return fmt::format("{:.{}f} MB/s", value / 1e6, value < 1e8 ? 1 : 0);
+    case board::FittedFigure::Unit::BytesPerSecond:
+        return fmt::format("{:.{}f} MB/s", value / 1e6, value < 1e8 ? 1 : 0);
     case board::FittedFigure::Unit::Cycles: break;
     }
     return counted(static_cast<std::int64_t>(value), "cycle");
@@ -100,9 +100,9 @@ std::string measuredLayerPhrase(const Compilation& compilation, const board::Mea
 
 std::string_view partsExplanation(const board::Measurement& measurement)
 {
-    return measurement.isFromBoard
-               ? "Each ran alone, with the loads that it starts, and is estimated so. They add up to more than the whole."
-               : "Each is the time that the command reader spent there, and is estimated so.";
+    return measurement.isFromBoard ? "Each ran alone, with the loads that it starts, and is estimated so. They add up "
+                                     "to more than the whole."
+                                   : "Each is the time that the command reader spent there, and is estimated so.";
 }
 
 std::string probesPhrase(const board::Measurement& measurement)

@@ -19,12 +19,14 @@ bool mayWrap(const Workload& workload, const Node& node, int role)
     const bool isOutput = role == node.outputRole();
     if (node.isMatrixProduct() || (isOutput && node.outputOrder != program::AxisOrder::Hwc) ||
         (!node.links.empty() && (isOutput || role >= 2) && settings.avoids(Behaviour::WrappedInChain)) ||
-(settings.avoids(Behaviour::WrappedNhwc) && workload.storages[node.operand(role).storage].layout == program::Layout::Nhwc)) {
+        (settings.avoids(Behaviour::WrappedNhwc) &&
+         workload.storages[node.operand(role).storage].layout == program::Layout::Nhwc)) {
         return false;
     }
     const bool changesSides =
         node.compute->arithmetic.reversesOperands && workload.npu->capabilities().hasSymmetricOperands;
-    return isOutput || role == (changesSides ? 1 : 0) || (workload.npu->traits().wrapsSecondInput && !settings.avoids(Behaviour::WrappedSecondInput));
+    return isOutput || role == (changesSides ? 1 : 0) ||
+           (workload.npu->traits().wrapsSecondInput && !settings.avoids(Behaviour::WrappedSecondInput));
 }
 
 bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range rows)

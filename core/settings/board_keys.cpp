@@ -103,10 +103,14 @@ std::string firmwareEntries(const Board& board)
 
 const std::vector<std::string>& boardKeys()
 {
-    static const std::vector<std::string> keys = {
-        "inherit",     "accelerator_config", "system_config", "memory_mode", "arrangements", "cpu_core", "cpu_clock",
-        "sram_budget", "flash_budget",       "time_budget",   "title",       "chip",         "note",     "source",
- "confirmed", "refuted"};
+    static const std::vector<std::string> keys = {"inherit",       "accelerator_config",
+                                                  "system_config", "memory_mode",
+                                                  "arrangements",  "cpu_core",
+                                                  "cpu_clock",     "sram_budget",
+                                                  "flash_budget",  "time_budget",
+                                                  "title",         "chip",
+                                                  "note",          "source",
+                                                  "confirmed",     "refuted"};
     return keys;
 }
 

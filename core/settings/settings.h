@@ -94,7 +94,7 @@ struct Choice {
     Budgets budgets;            ///< Each overrides the board's.
     CpuChoice cpu;
     std::optional<Bytes> runtimeAllowance; ///< What the arena has beyond the plan, in place of what is worked out.
-    Behaviours confirmed; ///< Besides the board's. They only silence warnings.
+    Behaviours confirmed;                  ///< Besides the board's. They only silence warnings.
 
     friend bool operator==(const Choice&, const Choice&) = default;
 };

@@ -24,8 +24,8 @@ std::string faultOfAvoiding(const test::Case& sample, const char* profile)
     for (const Behaviour behaviour : used) {
         Settings settings = usual;
         settings.avoided = {behaviour};
-        const test::Judgement judgement =
-            test::judge(compiler, settings, {test::referenceSet(*sample.model(), test::seededInputs(*sample.model(), 1))});
+        const test::Judgement judgement = test::judge(
+            compiler, settings, {test::referenceSet(*sample.model(), test::seededInputs(*sample.model(), 1))});
         if (!judgement.fault.empty() || behavioursOf(*judgement.compilation).contains(behaviour)) {
             faults += fmt::format("{} without {}: {}\n", profile, nameOf(behaviour), judgement.fault);
         }
@@ -94,7 +94,8 @@ private Q_SLOTS:
         const BehaviourProfile onAnother = file.resolve({.accelerator = Accelerator::U55x64}).value().target.profile;
         QVERIFY(onAnother.confirmed.empty() && onAnother.refuted == target.profile.refuted);
 
-        const auto misspelt = Configuration::parse("[Board.b]\ninherit=Board.himax-we2\nrefuted=wraped-nhwc\n", "b.ini");
+        const auto misspelt =
+            Configuration::parse("[Board.b]\ninherit=Board.himax-we2\nrefuted=wraped-nhwc\n", "b.ini");
         QVERIFY(misspelt->board("b").error().message.find("did you mean wrapped-nhwc") != std::string::npos);
     }
 

@@ -71,7 +71,8 @@ private Q_SLOTS:
         const Target& fitted = calibration.target;
         QVERIFY(isWithinATenth(fitted.clockHz, real.clockHz));
         QVERIFY(isWithinATenth(bandwidthOf(fitted, fitted.ports[0]), bandwidthOf(real, real.ports[0])));
-        QVERIFY(isWithinATenth(fitted.ports[real.constantsPort].readLatency, real.ports[real.constantsPort].readLatency));
+        QVERIFY(
+            isWithinATenth(fitted.ports[real.constantsPort].readLatency, real.ports[real.constantsPort].readLatency));
         QCOMPARE_LT(calibration.ofTransfers.after, 0.03);
         QCOMPARE_LT(calibration.ofParts->after, 0.05);
         QCOMPARE_GT(calibration.ofParts->before, 0.2);

@@ -32,7 +32,8 @@ private Q_SLOTS:
         const QString saved = "--config 'my board.ini' --board my-board --optimise Size";
         WEIR_VERIFY_HAS(bench.weirc("inspect m.tflite --measured log.txt " + saved).err, "another export");
         QCOMPARE(runOnBoard(saved), 0);
-        const test::Outcome passed = bench.weirc("inspect m.tflite --json --export html,json --measured log.txt " + saved);
+        const test::Outcome passed =
+            bench.weirc("inspect m.tflite --json --export html,json --measured log.txt " + saved);
         QCOMPARE(passed.status, 0);
         const QJsonDocument report = passed.json();
         QCOMPARE(report["measured"]["verdict"], "passed");
@@ -88,12 +89,13 @@ private Q_SLOTS:
         for (const QString target : {"--accelerator-config ethos-u55-128", "--board alif-e8-u85"}) {
             QCOMPARE(bench.weirc("board-test m.tflite --output-dir t " + target).status, 0);
             const test::Outcome run = bench.shell(
-                QString("arm-none-eabi-gcc -mcpu=cortex-m55 -mthumb -mfloat-abi=soft -std=c99 -pedantic -O2 -Wall -Wextra "
-                        "-Wconversion -Wshadow -Wcast-align -Wmissing-prototypes -Wundef -Werror -ffreestanding -nostdlib "
-                        "-I t -I '%1/cortex_m55' -I '%1/stand_in/c' -T '%1/cortex_m55/firmware.ld' t/weir_board_test.c "
-                        "'%1/cortex_m55/firmware.c' -lgcc -o test.elf && "
-                        "timeout 60 qemu-system-arm -M mps3-an547 -nic none -display none -monitor none -serial none "
-                        "-chardev file,id=log,path=log.txt -semihosting-config enable=on,chardev=log -kernel test.elf")
+                QString(
+                    "arm-none-eabi-gcc -mcpu=cortex-m55 -mthumb -mfloat-abi=soft -std=c99 -pedantic -O2 -Wall -Wextra "
+                    "-Wconversion -Wshadow -Wcast-align -Wmissing-prototypes -Wundef -Werror -ffreestanding -nostdlib "
+                    "-I t -I '%1/cortex_m55' -I '%1/stand_in/c' -T '%1/cortex_m55/firmware.ld' t/weir_board_test.c "
+                    "'%1/cortex_m55/firmware.c' -lgcc -o test.elf && "
+                    "timeout 60 qemu-system-arm -M mps3-an547 -nic none -display none -monitor none -serial none "
+                    "-chardev file,id=log,path=log.txt -semihosting-config enable=on,chardev=log -kernel test.elf")
                     .arg(QString::fromStdString((test::sourceDirectory() / "tests/board").string())));
             QVERIFY2(run.status == 0, qPrintable(run.err));
             const QString log = bench.read("log.txt");
@@ -101,7 +103,8 @@ private Q_SLOTS:
                                      "probe wrapped-nhwc fault", "probe untested-dma ok", "WEIR end"}) {
                 WEIR_VERIFY_HAS(log, line);
             }
-            const QJsonValue measured = bench.weirc("inspect m.tflite --json --measured log.txt " + target).json()["measured"];
+            const QJsonValue measured =
+                bench.weirc("inspect m.tflite --json --measured log.txt " + target).json()["measured"];
             QCOMPARE(measured["headline"], "The NPU fails the simplest kernels");
             QCOMPARE(measured["refuted"], QJsonArray());
             QVERIFY(measured["measured_seconds"].isNull());

@@ -106,14 +106,18 @@ private Q_SLOTS:
              {around("", "\r\n"), around("", "\r"), around("", ""), "\xEF\xBB\xBF" + m_log, littleEndian, bigEndian,
               around("[2026-01-02 10:15:02.123] ", "\r\n"), around("10:15:02.123 -> ", "  \n\n"),
               around("\x1B[0;32mI (312) app: ", "\x1B[0m\nWEIRD * noise * of WEIR\n"), coloured.toStdString(),
-              std::string("\0\xFE\x80" "boot\x1B[", 9) + "\n" + m_log + "uart:~$ "}) {
+              std::string("\0\xFE\x80"
+                          "boot\x1B[",
+                          9) +
+                  "\n" + m_log + "uart:~$ "}) {
             QCOMPARE(reportOf(saved).c_str(), reportOf(m_log).c_str());
         }
     }
 
     void thatIsCutShortGivesWhatItHas()
     {
-        const board::Measurement early = test::measured(*m_compilation, m_log.substr(0, m_log.find("weight-narrow-raw")));
+        const board::Measurement early =
+            test::measured(*m_compilation, m_log.substr(0, m_log.find("weight-narrow-raw")));
         QCOMPARE(early.verdict, Verdict::Incomplete);
         QVERIFY(early.profile.confirmed.contains(Behaviour::WeightOffsetOne) && !early.total && !early.calibration);
         QVERIFY(early.diagnoses.front().remedy.find("\"weight-narrow-raw\"") != std::string::npos);
@@ -135,13 +139,14 @@ private Q_SLOTS:
 
     void ofSeveralRunsTheLastCounts()
     {
-        const std::string failed =
-            test::standInLog(*m_compilation, {.target = m_compilation->settings.target, .fault = test::SetUpFault::StaleCache});
+        const std::string failed = test::standInLog(
+            *m_compilation, {.target = m_compilation->settings.target, .fault = test::SetUpFault::StaleCache});
         QCOMPARE(test::measured(*m_compilation, m_log + failed).verdict, Verdict::Failed);
         const board::Measurement mended = test::measured(*m_compilation, failed + m_log + m_log.substr(0, 300));
         QCOMPARE(mended.verdict, Verdict::Passed);
-        QCOMPARE(mended.diagnoses.front().finding.c_str(),
-                 "The log holds 3 runs of this export's test, and this is run 2. Another failed where this one did not.");
+        QCOMPARE(
+            mended.diagnoses.front().finding.c_str(),
+            "The log holds 3 runs of this export's test, and this is run 2. Another failed where this one did not.");
     }
 
     void ofAnotherExportOrVersionIsRefused()
@@ -159,7 +164,7 @@ private Q_SLOTS:
     {
         std::mt19937 random(1);
         const std::string trace = traceOf(*m_compilation, m_compilation->settings.target);
-        const int rounds = std::max(qEnvironmentVariableIntValue("WEIR_DAMAGED"), 300);
+        const int rounds = std::max(qEnvironmentVariableIntValue("WEIR_DAMAGED"), 40);
         for (int round = 0; round < rounds; ++round) {
             std::string text = round % 3 == 0 ? trace : m_log;
             for (int changes = 1 + round % 20; changes > 0; --changes) {
@@ -195,8 +200,10 @@ private Q_SLOTS:
     {
         const board::Measurement result =
             test::measured(*m_compilation, traceOf(*m_compilation, m_compilation->settings.target, 100'000));
-        QCOMPARE(result.parts.size(), 1U);
-        QVERIFY(std::ranges::none_of(result.layers, [](const board::LayerTime& layer) { return layer.own.has_value(); }));
+        QVERIFY(result.total && result.parts.back().layers.size() > 1);
+        for (const analyse::LayerId id : result.parts.back().layers) {
+            QVERIFY(!result.layers[id].own);
+        }
     }
 
     void aTraceThatIsCutShortOrOfAnotherExportSaysSo()

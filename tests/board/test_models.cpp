@@ -48,9 +48,9 @@ private Q_SLOTS:
     void passOnASoundBoard_data()
     {
         const std::vector<std::string> cases = {
-            "nets/sandwich_parallel", "ops/lstm_time_major_clip", "nets/many_tables", "nets/multi_io",
-            "nets/mobilenet_blocks_i16", "nets/transformer_block", "nets/float_interface", "nets/squeeze_excite",
-            "ops/add_plain_i32", "nets/reshape_after_cpu", "nets/all_float"};
+            "nets/sandwich_parallel",    "ops/lstm_time_major_clip", "nets/many_tables",     "nets/multi_io",
+            "nets/mobilenet_blocks_i16", "nets/transformer_block",   "nets/float_interface", "nets/squeeze_excite",
+            "ops/add_plain_i32",         "nets/reshape_after_cpu",   "nets/all_float",       "faults/two_signatures"};
         std::vector<std::string> all = test::caseNamesOf({"flow"});
         all.insert(all.end(), cases.begin(), cases.end());
         if (qEnvironmentVariableIsSet("WEIR_CASES")) {

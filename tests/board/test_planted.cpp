@@ -30,7 +30,6 @@ const std::vector<Reliant> reliantCases = {
     {Behaviour::WrappedNhwc, "nets/cascade_conv_chain", "nets/cascade_conv_chain"},
     {Behaviour::TanhLastBit, "ops/tanh_i16", "ops/tanh_i16"},
     {Behaviour::SigmoidLastBit, "ops/logistic_i16", "ops/logistic_i16"},
-    {Behaviour::Int16DoubleRounding, "ops/conv_bias32_i16", "ops/conv_bias32_i16"},
     {Behaviour::Int16NarrowAccumulators, nullptr, "ops/conv_bias32_i16"},
     {Behaviour::ConvolutionChangesSign, "nets/uint8_interface", nullptr},
     {Behaviour::MatrixLayout, nullptr, "ops/matmul_broadcast"},
@@ -221,7 +220,8 @@ private Q_SLOTS:
     {
         const SharedCompilation compilation = test::compiled(test::smallNetwork(), test::profileNamed("u55-128-size"));
         const board::Measurement result = test::measured(
-            *compilation, logOf(*compilation, {.target = compilation->settings.target, .fault = SetUpFault::StoppedCounter}));
+            *compilation,
+            logOf(*compilation, {.target = compilation->settings.target, .fault = SetUpFault::StoppedCounter}));
         QCOMPARE(result.verdict, Verdict::Passed);
         QCOMPARE(result.diagnoses.front().key.c_str(), "counter");
         QVERIFY(!result.total && !result.calibration && !result.parts.front().seconds);
@@ -231,7 +231,8 @@ private Q_SLOTS:
     {
         const SharedCompilation compilation = test::compiled(test::smallNetwork(), test::profileNamed("u55-128-size"));
         const test::BuiltBoardTest built(*compilation, "large-tile weight-offset-one weight");
-        const auto result = test::measured(*compilation, built.run({compilation->settings.target, Behaviour::LargeTile}));
+        const auto result =
+            test::measured(*compilation, built.run({compilation->settings.target, Behaviour::LargeTile}));
         QCOMPARE(std::ranges::count(result.probes, board::JobResult::Skipped, &board::ProbeResult::result), 2);
         QVERIFY(result.profile.refuted.empty() && !result.profile.confirmed.contains(Behaviour::WeightOffsetOne));
         QCOMPARE(result.diagnoses.front().key.c_str(), "weight-offset-one");

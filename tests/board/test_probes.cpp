@@ -53,7 +53,7 @@ std::string faultOfProbe(const verify::Probe& probe, Accelerator accelerator)
         Blob noise(probe.arenaBytes);
         std::ranges::generate(noise, [numbers = board::SeededNumbers()]() mutable { return numbers.next() >> 24; });
         verify::RegionMemories memories = {verify::TrackedMemory(noise), verify::TrackedMemory(0),
- verify::TrackedMemory(0), verify::TrackedMemory(0)};
+                                           verify::TrackedMemory(0), verify::TrackedMemory(0)};
         judge.makeSimulator()->run(stream, memories, log, {}, [](double) {}, {});
     }
     if (const verify::Findings findings = log.take(); !findings.violations.empty()) {
@@ -81,9 +81,8 @@ private Q_SLOTS:
     void everyBehaviourHasAProbeOnEachFamilyThatNamesIt()
     {
         Behaviours anywhere = {Behaviour::UnguardedState}; // It is TFLite Micro's, and not the NPU's.
-        for (const auto& [folder, accelerator] : {std::pair{"u55", Accelerator::U55x128},
-                                                  {"u55", Accelerator::U65x512},
-                                                  {"u85", Accelerator::U85x256}}) {
+        for (const auto& [folder, accelerator] :
+             {std::pair{"u55", Accelerator::U55x128}, {"u55", Accelerator::U65x512}, {"u85", Accelerator::U85x256}}) {
             const Behaviours probed = probedOn(accelerator);
             Behaviours named = namedInFolder(folder);
             QCOMPARE_GT(named.size(), 15U);

@@ -61,7 +61,7 @@ bool requantisesInPlace(const Builder& builder, ElementFormat input, const Requa
         requantisation.rounding == Rounding::Natural && capabilities.wideMultiplierBits == capabilities.multiplierBits;
     return input.type == requantisation.format.type &&
            (input.type != program::ElementType::Int16 || isKnown ||
-!(builder.avoids(Behaviour::Int16DoubleRounding) || builder.avoids(Behaviour::Int16NarrowAccumulators)));
+            !(builder.avoids(Behaviour::Int16DoubleRounding) || builder.avoids(Behaviour::Int16NarrowAccumulators)));
 }
 
 Array requantised(Builder& builder, const Array& sums, const Requantisation& requantisation)

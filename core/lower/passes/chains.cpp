@@ -68,7 +68,8 @@ private:
         const auto* link = std::get_if<Compute>(&operation.work);
         if (link == nullptr || !program::isElementwise(link->arithmetic.kind) ||
             m_graph.values[link->output.value].isState || !isStoredPlainly(link->output, m_avoidance) ||
-            (m_avoidance.covers(Behaviour::InferredLink) && !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
+            (m_avoidance.covers(Behaviour::InferredLink) &&
+             !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
             return -1;
         }
         int head = -1;
@@ -142,8 +143,9 @@ bool mayLoseByChains(const Graph& chained, const Avoidance& avoidance)
             return false;
         }
         const View& handed = std::get<Compute>(operation.work).output;
-        return avoidance.covers(Behaviour::StripedChain) || (handed.size.height * Bytes{handed.size.width} > 1 &&
-                                chained.values[handed.value].bytes * smallShareDivisor >= largest);
+        return avoidance.covers(Behaviour::StripedChain) ||
+               (handed.size.height * Bytes{handed.size.width} > 1 &&
+                chained.values[handed.value].bytes * smallShareDivisor >= largest);
     });
 }
 

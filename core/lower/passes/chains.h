@@ -10,7 +10,8 @@ namespace weir::lower {
 /// runs where its last link did. Nothing if no chain forms.
 ///
 ///     CONV -> x -> ADD(x, skip) -> y   becomes   CONV | ADD(skip) -> y
-[[nodiscard]] std::optional<Graph> withChains(const Graph& graph, const Capabilities& capabilities, const Avoidance& avoidance);
+[[nodiscard]] std::optional<Graph> withChains(const Graph& graph, const Capabilities& capabilities,
+                                              const Avoidance& avoidance);
 
 /// Whether the network without its chains is worth a search too. A chain overlaps no other kernel and takes more words,
 /// which tells in thin stripes; and has no stripes at all where those are avoided.

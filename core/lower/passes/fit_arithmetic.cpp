@@ -47,7 +47,7 @@ void restateAverage(Compute& kernel, const WorkingGraph& graph)
     if (kernel.input().type == program::ElementType::Int32) {
         kernel.arithmetic.kind = KernelKind::MaxPool; // It is a copy, and no sum takes 32 bits.
     } else if (side == 1 || side > graph.capabilities.maxPaddedAverage ||
-(graph.avoids(Behaviour::AverageLastBit) && !kernel.window.isPadded())) {
+               (graph.avoids(Behaviour::AverageLastBit) && !kernel.window.isPadded())) {
         kernel.arithmetic.kind = KernelKind::SumPool;
     } else {
         kernel.arithmetic.outputScale = {};
@@ -112,7 +112,10 @@ std::optional<Compute> restate(WorkingGraph& graph, Compute& kernel)
     const Capabilities& capabilities = graph.capabilities;
     program::Arithmetic& arithmetic = kernel.arithmetic;
     if (kernel.filter) {
-        poolInsteadOfFilter(kernel, !graph.avoids(Behaviour::ReduceSumZeroPoint) && !graph.avoids(Behaviour::InferredTypes));
+        const bool hasFunction = arithmetic.activation.function != program::ActivationFunction::None;
+        poolInsteadOfFilter(kernel, !graph.avoids(Behaviour::ReduceSumZeroPoint) &&
+                                        !graph.avoids(Behaviour::InferredTypes) &&
+                                        !(hasFunction && graph.avoids(Behaviour::InferredOutputStage)));
     } else if (arithmetic.kind == KernelKind::AveragePool) {
         restateAverage(kernel, graph);
     } else if (program::isBinary(arithmetic.kind)) {
@@ -121,8 +124,9 @@ std::optional<Compute> restate(WorkingGraph& graph, Compute& kernel)
     const bool multipliesInt16 = kernel.input().type == program::ElementType::Int16 &&
                                  (kernel.filter || arithmetic.kind == KernelKind::MatrixProduct);
     const bool needsLongMultipliers = multipliesInt16 && !hasShortMultipliers(kernel, capabilities);
-    const bool defersScale = needsLongMultipliers && hasOneScale(kernel) &&
-(graph.avoids(Behaviour::Int16NarrowAccumulators) || graph.avoids(Behaviour::Int16DoubleRounding));
+    const bool defersScale =
+        needsLongMultipliers && hasOneScale(kernel) &&
+        (graph.avoids(Behaviour::Int16NarrowAccumulators) || graph.avoids(Behaviour::Int16DoubleRounding));
     arithmetic.wideAccumulators = (multipliesInt16 && (!needsLongMultipliers || defersScale)) ||
                                   kernel.output.type == program::ElementType::Int64;
     if (defersScale || !graph::hasSupportedTypes(capabilities, kernel, {graph.conservative, graph.avoided})) {

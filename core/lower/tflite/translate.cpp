@@ -118,7 +118,7 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
 {
     WorkingGraph graph{.capabilities = *settings.capabilities,
                        .conservative = settings.conservative,
-.avoided = settings.avoided,
+                       .avoided = settings.avoided,
                        .sizeGuard = SizeGuard(constantBytesOf(model)),
                        .tensorCount = model.tensors.count(),
                        .subgraphCount = model.subgraphCount(),

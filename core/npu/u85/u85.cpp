@@ -86,7 +86,8 @@ HazardRules hazardRulesOf(const ChipSpec& spec, const StreamOptions& options)
     rules.overlapsOutputWithInput = !options.avoidance.covers(Behaviour::OutputOverInput);
     if (options.overlapsKernels) {
         const bool avoidsOverwrite = options.avoidance.covers(Behaviour::ElementwiseOverwritesInput);
-        rules.blockDependency = [&spec, avoidsOverwrite](const program::Kernel& previous, const program::Kernel& kernel) {
+        rules.blockDependency = [&spec, avoidsOverwrite](const program::Kernel& previous,
+                                                         const program::Kernel& kernel) {
             const bool hasNoPrecedent = avoidsOverwrite && program::isElementwise(kernel.arithmetic.kind) &&
                                         program::accumulates(previous.arithmetic.kind) &&
                                         TouchedBytes(kernel.ofm, kernel.ofmSize()).meetsInputsOf(previous);

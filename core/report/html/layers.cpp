@@ -87,7 +87,8 @@ Markup layersSection(const Subject& subject)
         slowest = std::max(slowest, secondsOfLayer(analysis, id));
         sum += secondsOfLayer(analysis, id);
     }
-    std::vector<Markup> heads = {"#", "Layer", "Type", "Shape", "Runs on", "Live SRAM", "Weights", "Est. time", {}, "MAC use", "Bound by"};
+    std::vector<Markup> heads = {"#",       "Layer",     "Type", "Shape",   "Runs on", "Live SRAM",
+                                 "Weights", "Est. time", {},     "MAC use", "Bound by"};
     const board::Measurement* measurement = subject.extras.measurement.get();
     const bool hasTimes = measurement != nullptr && !measurement->parts.empty();
     std::vector<TableRow> rows;
@@ -107,9 +108,11 @@ Markup layersSection(const Subject& subject)
             : fmt::format("These are the {} slowest of {} layers, and take {} of {}. The CSV export has them all.",
                           shown.size(), formatCount(analysis.layers.count()), formatSeconds(sum),
                           formatSeconds(subject.compilation.needs.seconds()));
-    const std::string parts =
-        hasTimes ? fmt::format("The last two columns are of parts, {}. {}", originPhrase(*measurement), partsExplanation(*measurement)) : "";
-    return paragraph(omission) + paragraph(parts, "faint") + table(heads, rows, hasTimes ? "rwlllrrrlrlrr" : "rwlllrrrlrl");
+    const std::string parts = hasTimes ? fmt::format("The last two columns are of parts, {}. {}",
+                                                     originPhrase(*measurement), partsExplanation(*measurement))
+                                       : "";
+    return paragraph(omission) + paragraph(parts, "faint") +
+           table(heads, rows, hasTimes ? "rwlllrrrlrlrr" : "rwlllrrrlrl");
 }
 
 } // namespace weir::report::html

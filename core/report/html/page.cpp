@@ -16,15 +16,15 @@ struct SectionEntry {
 
 /// In the order of a reader's questions. The longest comes last.
 constexpr std::array<SectionEntry, 10> sectionTable = {{{"verdict", "Verdict", verdictSection},
-{"measured", "Measured", measuredSection},
-                                                       {"advice", "Advice", adviceSection},
-                                                       {"tradeoff", "Trade-off", tradeoffSection},
-                                                       {"timeline", "Timeline", timelineSection},
-                                                       {"peak", "Peak", peakSection},
-                                                       {"comparison", "Comparison", comparisonSection},
-                                                       {"problems", "Problems", problemsSection},
-                                                       {"deployment", "Deployment", deploymentSection},
-                                                       {"layers", "Layers", layersSection}}};
+                                                        {"measured", "Measured", measuredSection},
+                                                        {"advice", "Advice", adviceSection},
+                                                        {"tradeoff", "Trade-off", tradeoffSection},
+                                                        {"timeline", "Timeline", timelineSection},
+                                                        {"peak", "Peak", peakSection},
+                                                        {"comparison", "Comparison", comparisonSection},
+                                                        {"problems", "Problems", problemsSection},
+                                                        {"deployment", "Deployment", deploymentSection},
+                                                        {"layers", "Layers", layersSection}}};
 
 /// The policy makes a browser refuse scripts and requests, whatever the file holds.
 constexpr std::string_view pageLayout = R"(<!DOCTYPE html>
@@ -69,9 +69,10 @@ Markup pageBody(const Subject& subject)
             sections += lineBreak + element("section", {{"id", entry.id}}, tag("h2", entry.title) + content);
         }
     }
-    const std::string ending = fmt::format("Written by Weir {}. Sizes are worked out from the compiled file. Times are "
-                                           "estimates{}, and the CPU's are good only to a factor of two.",
-version(), subject.extras.measurement ? " unless they are labelled as measured" : "");
+    const std::string ending =
+        fmt::format("Written by Weir {}. Sizes are worked out from the compiled file. Times are "
+                    "estimates{}, and the CPU's are good only to a factor of two.",
+                    version(), subject.extras.measurement ? " unless they are labelled as measured" : "");
     return tag("body", pageHeader(subject, links) + tag("main", sections) + styled("footer", "faint", ending));
 }
 

@@ -163,7 +163,8 @@ private:
             const graph::View& other = node.inputs[role].view;
             readDifferently |=
                 other.value == input.value &&
-                !(sameElements(other, input) && readsElementByElement(node, role, m_workload.settings.avoids(Behaviour::ChainOverOperand)));
+                !(sameElements(other, input) &&
+                  readsElementByElement(node, role, m_workload.settings.avoids(Behaviour::ChainOverOperand)));
         }
         if (value.constant || value.isState || users.isOutput || users.lastUse != position || readDifferently ||
             users.isSeparate || m_users[output.value].isSeparate || value.bytes != m_graph.values[output.value].bytes ||

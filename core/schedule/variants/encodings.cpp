@@ -10,9 +10,8 @@ weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const 
     const bool avoidsChoices = settings.avoids(Behaviour::WeightOffsetOne) ||
                                settings.avoids(Behaviour::WeightNarrowRaw) ||
                                settings.avoids(Behaviour::WeightBeyondWidth);
-    const npu::FilterUse use = {
-        compute.filter, compute.arithmetic.kind,          m_workload.nodes[node].inputs[0].view.type,
-        compute.window, avoidsChoices, compute.arithmetic.wideAccumulators};
+    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, m_workload.nodes[node].inputs[0].view.type,
+                                compute.window, avoidsChoices,           compute.arithmetic.wideAccumulators};
     return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, task);
 }
 

@@ -250,17 +250,17 @@ void ProbeBuilder::addChain(const std::vector<KernelDraft>& members)
     }
 }
 
-std::pair<ProbeOperand, ProbeOperand> ProbeBuilder::moveWeights(program::Kernel& kernel)
+std::pair<ProbeOperand, ProbeOperand> ProbeBuilder::moveConstants(int& region, std::span<ByteRange> streams)
 {
     ByteRange all;
-    for (const ByteRange stream : kernel.weights.cores) {
+    for (const ByteRange stream : streams) {
         all = all.hull(stream);
     }
     const Extent size = {1, static_cast<int>(all.size() / alignment), static_cast<int>(alignment)};
     const ProbeOperand moved = memory(size);
     const Bytes shift = moved.map.bases[0] - all.begin;
-    kernel.weights.region = m_workRegion;
-    for (ByteRange& stream : kernel.weights.cores) {
+    region = m_workRegion;
+    for (ByteRange& stream : streams) {
         stream = stream.empty() ? stream : ByteRange{stream.begin + shift, stream.end + shift};
     }
     return {denseOperand(program::constantsRegion, all.begin, size, moved.map.type, moved.map.layout), moved};

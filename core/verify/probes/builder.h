@@ -75,9 +75,9 @@ public:
     void add(const KernelDraft& draft) { append(prepared(draft)); }
     void addChain(const std::vector<KernelDraft>& members);
 
-    /// Gives a kernel's weight streams a place among the feature maps. Returns where they are, and where they must be
-    /// copied to.
-    std::pair<ProbeOperand, ProbeOperand> moveWeights(program::Kernel& kernel);
+    /// Gives a kernel's weights or scales a place among the feature maps. Returns where they are, and where they must
+    /// be copied to.
+    std::pair<ProbeOperand, ProbeOperand> moveConstants(int& region, std::span<ByteRange> streams);
     [[nodiscard]] std::span<std::uint8_t> constantBytes(ByteRange range);
 
     void alsoUse(Behaviour behaviour) { m_probe.alsoUses.insert(behaviour); }

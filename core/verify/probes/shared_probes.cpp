@@ -36,9 +36,10 @@ void outputOverInput(ProbeBuilder& probe)
 /// The second kernel has one row and one tile, and keeps the first one's further bases and strides.
 void staleRegisters(ProbeBuilder& probe)
 {
+    // It comes first, so that the stale bases are not 0.
+    const ProbeOperand row = probe.memory({1, 6, 16}, Int8, Bricks);
     const ProbeOperand input = probe.rolling({4, 4, 32}, Bricks);
     probe.add(probe.copy(input, probe.rolling(input.size, Bricks)));
-    const ProbeOperand row = probe.memory({1, 6, 16}, Int8, Bricks);
     probe.add(probe.copy(row, probe.memory(row.size, Int8, Bricks)));
 }
 
@@ -103,7 +104,7 @@ void computedWeights(ProbeBuilder& probe)
 {
     const ProbeOperand input = probe.memory({2, 2, 8});
     program::Kernel kernel = probe.prepared(probe.filtered(Convolution, input, probe.memory({2, 2, 8}, Int32), {}));
-    const auto [stored, moved] = probe.moveWeights(kernel);
+    const auto [stored, moved] = probe.moveConstants(kernel.weights.region, kernel.weights.cores);
     probe.add(probe.copy(stored, moved));
     probe.append(program::Wait{program::Wait::Queue::Kernels, 0});
     probe.append(kernel);

@@ -231,7 +231,10 @@ public:
 
     [[nodiscard]] std::unique_ptr<NpuSimulator> makeSimulator() const override { return std::make_unique<Simulator>(); }
 
-    [[nodiscard]] std::vector<Probe> probes(Accelerator accelerator) const override { return familyProbes(accelerator); }
+    [[nodiscard]] std::vector<Probe> probes(Accelerator accelerator) const override
+    {
+        return familyProbes(accelerator);
+    }
 };
 
 } // namespace

@@ -13,10 +13,21 @@ namespace weir::test {
 
 const std::vector<std::string>& setUpFaultNames()
 {
-    static const std::vector<std::string> names = {
-        "none", "no-fast-memory", "small-fast-memory", "stale-cache", "no-cache-clean", "no-cache-invalidate",
-        "unreachable-arena", "unreachable-constants", "unreachable-commands", "unreachable-fast-memory",
-        "misaligned-arena", "small-arena", "no-interrupt", "no-driver", "stopped-counter"};
+    static const std::vector<std::string> names = {"none",
+                                                   "no-fast-memory",
+                                                   "small-fast-memory",
+                                                   "stale-cache",
+                                                   "no-cache-clean",
+                                                   "no-cache-invalidate",
+                                                   "unreachable-arena",
+                                                   "unreachable-constants",
+                                                   "unreachable-commands",
+                                                   "unreachable-fast-memory",
+                                                   "misaligned-arena",
+                                                   "small-arena",
+                                                   "no-interrupt",
+                                                   "no-driver",
+                                                   "stopped-counter"};
     return names;
 }
 

@@ -32,7 +32,7 @@ enum class SetUpFault {
 
 /// The device, and what is planted in it.
 struct StandInBoard {
-    Target target; ///< What it really is: its accelerator, its clock and its memories.
+    Target target;                    ///< What it really is: its accelerator, its clock and its memories.
     std::optional<Behaviour> misread; ///< It has the other reading of this, wherever a stream relies on it.
     SetUpFault fault = SetUpFault::None;
     std::function<void(program::Kernel&)> alter; ///< Any other deviation. May be empty.

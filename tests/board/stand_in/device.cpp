@@ -198,8 +198,8 @@ int StandInDevice::poll()
     }
     // Time passes in long steps while nothing can happen.
     if (m_running == StreamEnd::Hangs || m_now < m_endsAt) {
-        m_now = m_running == StreamEnd::Hangs ? m_now + longestStepSeconds
-                                              : std::min(m_now + longestStepSeconds, m_endsAt);
+        m_now =
+            m_running == StreamEnd::Hangs ? m_now + longestStepSeconds : std::min(m_now + longestStepSeconds, m_endsAt);
         return 1;
     }
     if (!has(SetUpFault::StaleCache) && !has(SetUpFault::NoCacheInvalidate)) {

@@ -96,7 +96,7 @@ private:
 std::set<int> usesOf(Behaviour behaviour, std::span<const std::uint32_t> words, const verify::CommandStream& stream,
                      const verify::RegionMemories& memories)
 {
-    static const Behaviours shownByData = {AccumulatorHeadroom, ShiftOutOfRange,   TableOutOfRange, IndexOutOfRange,
+    static const Behaviours shownByData = {AccumulatorHeadroom, ShiftOutOfRange,  TableOutOfRange, IndexOutOfRange,
                                            UndefinedDivision,   ValueBeyondInt32, UnspecifiedFlag};
     std::set<int> uses;
     verify::FindingsLog log;

@@ -21,7 +21,8 @@ Blob withLineChecksRight(BlobView input)
     std::istringstream lines(std::string(input.begin(), input.end()));
     std::string text;
     for (std::string line; std::getline(lines, line);) {
-        text += line.starts_with(prefix) ? board::logLineOf(line.substr(0, line.rfind(" *")).erase(0, prefix.size())) : line;
+        text += line.starts_with(prefix) ? board::logLineOf(line.substr(0, line.rfind(" *")).erase(0, prefix.size()))
+                                         : line;
         text += '\n';
     }
     return {text.begin(), text.end()};
@@ -36,10 +37,12 @@ void measureAndShow(BlobView log)
     }
     std::ignore = report::measuredText(compilation, *measurement);
     std::ignore = report::reportJson(compilation, "m", false, &*measurement);
-    std::ignore = report::htmlReport(compilation, "m", {.measurement = std::make_shared<board::Measurement>(*measurement)});
+    std::ignore =
+        report::htmlReport(compilation, "m", {.measurement = std::make_shared<board::Measurement>(*measurement)});
     const Result<std::string> text = board::measuredBoardText(compilation, *measurement, "b");
     ensure(text || !measurement->calibration, "fitted figures cannot be saved");
-    ensure(!text || Configuration::parse(*text, "b.ini").value().resolve({.board = "b"}), "a saved board cannot be read");
+    ensure(!text || Configuration::parse(*text, "b.ini").value().resolve({.board = "b"}),
+           "a saved board cannot be read");
 }
 
 } // namespace

@@ -95,7 +95,9 @@ std::vector<OperatorRule> logicRules()
                     hasWideInputs},
                    {"For 8-bit data, unless `--conservative`, one comparison that scales both operands.", scaledBytes,
                     lowerNativeComparison, needsKernels({KernelKind::Greater}),
-                    [](const OperatorContext& context) { return !context.settings.avoids(Behaviour::InferredRoundingOffset); }},
+                    [](const OperatorContext& context) {
+                        return !context.settings.avoids(Behaviour::InferredRoundingOffset);
+                    }},
                    {"A subtraction in 32 bits, and a table of its sign.", scaledBytes, lowerComparison}},
          .isPointwise = true},
         {.codes = {LogicalAnd, LogicalOr},
