@@ -28,9 +28,11 @@ std::string lineCheckOf(std::string_view text)
 /// A terminal's control sequences go as well.
 std::string asciiOf(BlobView bytes)
 {
+    constexpr std::uint8_t noBreakSpace = 0xA0; // As pasted from a web page.
     std::string text;
     bool isInSequence = false;
-    for (const std::uint8_t byte : bytes) {
+    for (const std::uint8_t saved : bytes) {
+        const std::uint8_t byte = saved == noBreakSpace ? ' ' : saved;
         if (byte == 0 || byte > '~') {
             continue;
         }

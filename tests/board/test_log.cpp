@@ -106,6 +106,7 @@ private Q_SLOTS:
              {around("", "\r\n"), around("", "\r"), around("", ""), "\xEF\xBB\xBF" + m_log, littleEndian, bigEndian,
               around("[2026-01-02 10:15:02.123] ", "\r\n"), around("10:15:02.123 -> ", "  \n\n"),
               around("\x1B[0;32mI (312) app: ", "\x1B[0m\nWEIRD * noise * of WEIR\n"), coloured.toStdString(),
+              QString::fromStdString(m_log).replace(' ', QChar(QChar::Nbsp)).toStdString(),
               std::string("\0\xFE\x80"
                           "boot\x1B[",
                           9) +
