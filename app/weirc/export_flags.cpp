@@ -85,7 +85,7 @@ void ExportFlags::addFiles(OutputFiles& files, const std::filesystem::path& fold
 }
 
 Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compilation, bool isQuiet,
-                                    std::shared_ptr<const board::Measurement> measurement) const
+                                    board::SharedMeasurement measurement) const
 {
     if (has("c") && !input.isCompiled && !compilation.fits) {
         return refuse({fmt::format("{}: no C sources are written for a model that does not fit. Raise {}, or compile "

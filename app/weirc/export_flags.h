@@ -31,7 +31,7 @@ public:
 
     /// Writes the exports and no model, and lists them unless `isQuiet`. Returns the exit status.
     [[nodiscard]] Result<int> writeAlone(const Input& input, const Compilation& compilation, bool isQuiet,
-                                         std::shared_ptr<const board::Measurement> measurement = {}) const;
+                                         board::SharedMeasurement measurement = {}) const;
 
     /// The same for the report of `input` against `other`, whose result is `baseline`.
     [[nodiscard]] Result<int> writeComparison(const Input& input, const Compilation& compilation, const Input& other,

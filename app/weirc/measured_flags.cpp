@@ -23,7 +23,7 @@ void MeasuredFlags::addTo(CommandLine& line)
     });
 }
 
-Result<std::shared_ptr<const board::Measurement>> MeasuredFlags::read(const Compilation& compilation) const
+Result<board::SharedMeasurement> MeasuredFlags::read(const Compilation& compilation) const
 {
     if (m_log.empty()) {
         return nullptr;
@@ -40,8 +40,7 @@ Result<int> MeasuredFlags::finish(const Input& input, const Compilation& compila
         measurement.verdict == board::Verdict::Passed || measurement.verdict == board::Verdict::TimedOnly;
     const int status = isWell ? exit_status::done : exit_status::badInput;
     if (m_boardFile.empty()) {
-        const bool isWorthSaving = measurement.calibration || measurement.profile != BehaviourProfile();
-        printResult(isWorthSaving && !isQuiet ? "\n--save-board FILE.ini keeps this for later compiles.\n" : "");
+        printResult(measurement.describesBoard() && !isQuiet ? "\n--save-board FILE.ini keeps this for later compiles.\n" : "");
         return status;
     }
     const std::string name = board::boardNameFor(m_boardFile);

@@ -13,7 +13,7 @@ public:
     [[nodiscard]] bool isGiven() const { return !m_log.empty(); }
 
     /// Null if there is no log.
-    [[nodiscard]] Result<std::shared_ptr<const board::Measurement>> read(const Compilation& compilation) const;
+    [[nodiscard]] Result<board::SharedMeasurement> read(const Compilation& compilation) const;
 
     /// Saves the board if that was asked for. Returns the exit status, which is that of the verdict.
     [[nodiscard]] Result<int> finish(const Input& input, const Compilation& compilation,

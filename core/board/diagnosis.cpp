@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace weir::board {
 namespace {
@@ -35,6 +36,79 @@ bool coversSeveralSettings(Behaviour behaviour)
     return nameOf(behaviour).starts_with("untested-");
 }
 
+/// `advice` and `flags` make its remedy.
+Diagnosis withRemedy(Diagnosis diagnosis, std::string_view advice, std::string_view flags, Change change)
+{
+    diagnosis.remedy = fmt::format("{} ({}), and run the test again.", advice, flags);
+    diagnosis.change = std::move(change);
+    return diagnosis;
+}
+
+Diagnosis withAvoiding(Diagnosis diagnosis, const Behaviours& avoided)
+{
+    const std::vector<std::string> names = namesOf(avoided);
+    return withRemedy(
+        std::move(diagnosis), names.size() == 1 ? "Compile without it" : "Compile without all that is refuted",
+        fmt::format("--avoid {}", fmt::join(names, ",")),
+        {.title = names.size() == 1 ? "Avoid " + names.front() : fmt::format("Avoid all {}", names.size()),
+         .avoided = avoided});
+}
+
+/// For a wrong result that no probe explains: the next thing to try, each of which narrows the cause down.
+Diagnosis withNextTrial(Diagnosis diagnosis, const Compilation& compilation, const TimedWork* part)
+{
+    const Settings& settings = compilation.settings;
+    const auto allowsAny = [&](const std::set<Technique>& techniques) {
+        return std::ranges::any_of(techniques, [&](Technique technique) { return settings.allows(technique); });
+    };
+    const std::set<Technique> overlapping = {Technique::BlockOverlap, Technique::Prefetch};
+    const std::set<Technique> joining = {Technique::Cascades, Technique::Chaining};
+    if (part == nullptr && allowsAny(overlapping)) {
+        diagnosis = withRemedy(std::move(diagnosis), "Let nothing overlap", "--disable block-overlap,prefetch",
+                               {.title = "Disable overlap", .disabled = overlapping});
+    } else if (!settings.conservative) {
+        diagnosis = withRemedy(std::move(diagnosis), "Compile conservatively", "--conservative",
+                               {.title = "Compile conservatively", .conservative = true});
+    } else if (part != nullptr && part->layers.size() > 1 && allowsAny(joining)) {
+        diagnosis = withRemedy(std::move(diagnosis), "To find the layer, run each alone", "--disable cascades,chaining",
+                               {.title = "Run layers alone", .disabled = joining});
+    } else if (part != nullptr && part->layers.size() == 1 && !compilation.isTosa()) {
+        const int layer = indexOf(part->layers.front());
+        diagnosis =
+            withRemedy(std::move(diagnosis), "Keep that layer on the CPU", fmt::format("--pin keep-on-cpu:{}", layer),
+                       {.title = "Keep it on the CPU", .pin = Pin{PinKind::KeepOnCpu, OperatorId{layer}}});
+    }
+    diagnosis.remedy += diagnosis.remedy.empty() ? "Please report it." : " Please report it.";
+    return diagnosis;
+}
+
+/// Nothing if the stated system explains the transfers.
+std::optional<Diagnosis> diagnosisOfSpeeds(const Measurement& measurement)
+{
+    // A figure may be fitted for a difference that is too small to speak of.
+    constexpr double noticeable = 0.1;
+    std::vector<std::string> differences;
+    for (const FittedFigure& figure : measurement.calibration->figures) {
+        if (const double ratio = figure.after / figure.before; figure.before > 0 && std::abs(ratio - 1) > noticeable) {
+            differences.push_back(fmt::format("{} is {:.2f} times the stated figure.", figure.name, ratio));
+        }
+    }
+    const double ratio = measurement.total ? measurement.total->measured / measurement.total->estimated : 1;
+    const bool isOff = std::abs(ratio - 1) > noticeable;
+    const std::string time = fmt::format("The NPU takes {:.2f} times its estimate.", ratio);
+    if (differences.empty()) {
+        return isOff ? std::optional(Diagnosis{Severity::Note, "time",
+                                               time + " The memories and the clock do not explain that."})
+                     : std::nullopt;
+    }
+    if (isOff) {
+        differences.insert(differences.begin(), time);
+    }
+    return Diagnosis{isOff ? Severity::Warning : Severity::Note, "calibration",
+                     fmt::to_string(fmt::join(differences, " ")),
+                     "Save the fitted figures as a board (--save-board FILE.ini), and the search tunes for them."};
+}
+
 class Diagnoser {
 public:
     Diagnoser(const Compilation& compilation, const BoardRun& run, Measurement& measurement)
@@ -48,8 +122,8 @@ public:
         m_measurement.diagnoses = diagnoseSetUp(m_compilation, m_run);
         noteHeadline("The board is not set up for this export");
         judgeProbes();
-        noteHeadline(m_culprits.empty() ? "The NPU fails the simplest kernels"
-                                        : "The export relies on behaviour that this NPU does not have");
+        noteHeadline(m_reliesOnRefuted ? "The export relies on behaviour that this NPU does not have"
+                                       : "The NPU fails the simplest kernels");
         for (const TimedWork& region : m_measurement.regions) {
             judgeRegion(region);
         }
@@ -65,6 +139,9 @@ public:
             m_measurement.headline = m_measurement.regions.empty()
                                          ? "The board is set up rightly, and none of the model runs on its NPU"
                                          : "The NPU gives the simulator's results for this export";
+        }
+        if (const auto speeds = m_measurement.calibration ? diagnosisOfSpeeds(m_measurement) : std::nullopt) {
+            add(*speeds);
         }
         std::ranges::stable_sort(m_measurement.diagnoses, {}, &Diagnosis::severity);
     }
@@ -97,6 +174,7 @@ private:
                  "Check the NPU's clock and supply, and that nothing else uses it or the arena. Then please report "
                  "it."});
         }
+        std::vector<std::pair<const verify::Probe*, JobResult>> failed;
         for (const verify::Probe& probe : m_probes) {
             const std::optional<JobResult> result = resultOfProbe(probe.name());
             if (result) {
@@ -109,31 +187,44 @@ private:
             if (*result == JobResult::Ok && !coversSeveralSettings(*probe.behaviour)) {
                 m_measurement.profile.confirmed.insert(*probe.behaviour);
             } else if (isFailure(*result) && std::ranges::all_of(probe.alsoUses, holds)) {
-                noteRefuted(probe, *result);
+                m_measurement.profile.refuted.insert(*probe.behaviour);
+                failed.emplace_back(&probe, *result);
             } else if (*result != JobResult::Ok && mayRelyOn(m_compilation, *probe.behaviour)) {
-                add({Severity::Warning, probe.name(),
-                     fmt::format("The export may rely on {0}, and its probe did not settle that.", probe.name()),
-                     fmt::format("Compile with --avoid {}.", probe.name())});
+                add(withAvoiding(
+                    {Severity::Warning, probe.name(),
+                     fmt::format("The export may rely on {}, and its probe did not settle that.", probe.name())},
+                    {*probe.behaviour}));
             }
         }
+        for (const auto& [probe, result] : failed) {
+            noteRefuted(*probe, result);
+        }
+    }
+
+    /// One remedy takes in them all, since doing without one may bring another into use.
+    [[nodiscard]] Behaviours stillToAvoid() const
+    {
+        Behaviours behaviours = m_measurement.profile.refuted;
+        const Behaviours avoided = m_compilation.settings.effectiveProfile().refuted;
+        std::erase_if(behaviours, [&](Behaviour behaviour) {
+            return !mayRelyOn(m_compilation, behaviour) &&
+                   (avoided.contains(behaviour) || relianceOn(behaviour) >= Reliance::OnInvalidInputs);
+        });
+        return behaviours;
     }
 
     void noteRefuted(const verify::Probe& probe, JobResult result)
     {
         const Behaviour behaviour = *probe.behaviour;
-        m_measurement.profile.refuted.insert(behaviour);
         Diagnosis diagnosis = {Severity::Note, probe.name(),
                                fmt::format("The probe of {} {}, so this does not hold: {} ", probe.name(),
                                            failurePhrase(result), probe.reading)};
-        const std::string remedy =
-            fmt::format("Compile with --avoid {}, or for a board saved from this log.", probe.name());
         if (mayRelyOn(m_compilation, behaviour)) {
-            m_culprits.push_back(probe.name());
+            m_reliesOnRefuted = true;
             diagnosis.severity = Severity::Failure;
             diagnosis.finding += behavioursOf(m_compilation).contains(behaviour) ? "The export relies on it."
                                                                                  : "The export may rely on it.";
-            diagnosis.remedy = remedy;
-        } else if (searchKeyOf(m_compilation.settings).avoided.contains(behaviour)) {
+        } else if (m_compilation.settings.effectiveProfile().refuted.contains(behaviour)) {
             diagnosis.finding += "The export avoids it.";
         } else if (relianceOn(behaviour) == Reliance::OnInvalidInputs) {
             diagnosis.finding += "It matters only for inputs on which the source model has no result.";
@@ -142,27 +233,23 @@ private:
         } else {
             diagnosis.severity = Severity::Warning;
             diagnosis.finding += "This export does not rely on it, but another may.";
-            diagnosis.remedy = remedy;
         }
-        add(std::move(diagnosis));
+        add(diagnosis.severity == Severity::Note ? diagnosis : withAvoiding(diagnosis, stillToAvoid()));
     }
 
-    [[nodiscard]] std::string remedyFor(const TimedWork* part) const
+    /// `part` is null if only the whole region goes wrong.
+    void addWrongResult(std::string finding, const TimedWork* part)
     {
-        if (!m_culprits.empty()) {
-            return fmt::format("Compile with --avoid {}, and run the test again.", fmt::join(m_culprits, ","));
+        Diagnosis diagnosis = {Severity::Failure, "wrong-result", std::move(finding)};
+        diagnosis.layers = part != nullptr ? part->layers : std::vector<analyse::LayerId>();
+        if (m_reliesOnRefuted || isFailure(resultOfProbe(m_probes.front().name()).value_or(JobResult::Ok))) {
+            diagnosis.remedy = "The failure above is the likely cause, so mend that first.";
+        } else if (m_compilation.isInspection) {
+            diagnosis.remedy = "Compile the source model with Weir, and run the test again.";
+        } else {
+            diagnosis = withNextTrial(std::move(diagnosis), m_compilation, part);
         }
-        if (m_compilation.isInspection) {
-            return "Compile the source model with Weir, and run the test again.";
-        }
-        if (part == nullptr) {
-            return "Try --disable block-overlap,prefetch, and please report it.";
-        }
-        if (part->layers.size() == 1) {
-            return fmt::format("Try --conservative, or --pin keep-on-cpu:{}, and please report it.",
-                               indexOf(part->layers.front()));
-        }
-        return "Try --conservative. With --disable cascades,chaining, the test finds the layer. Please report it.";
+        add(std::move(diagnosis));
     }
 
     void judgeRegion(const TimedWork& region)
@@ -179,18 +266,16 @@ private:
             const bool followsRightOne =
                 first == parts.begin() ? part.words.begin == 0
                                        : first[-1]->result == JobResult::Ok && first[-1]->words.end == part.words.begin;
-            add({Severity::Failure, "wrong-result",
-                 fmt::format("In {}, the first part to go wrong is {}: it {}.{}", region.label, part.label,
-                             failurePhrase(part.result),
-                             followsRightOne ? "" : " The part before it was not compared."),
-                 remedyFor(&part), part.layers});
+            addWrongResult(fmt::format("In {}, the first part to go wrong is {}: it {}.{}", region.label, part.label,
+                                       failurePhrase(part.result),
+                                       followsRightOne ? "" : " The part before it was not compared."),
+                           &part);
         } else if (hasGoneWrong(region)) {
             const bool areAllThere = !parts.empty() && m_run.isWhole();
-            add({Severity::Failure, "wrong-result",
-                 fmt::format("{} {}.{}", region.label, failurePhrase(region.result),
-                             areAllThere ? " No part of it goes wrong alone, so the fault is in how they overlap."
-                                         : ""),
-                 remedyFor(nullptr)});
+            addWrongResult(
+                fmt::format("{} {}.{}", region.label, failurePhrase(region.result),
+                            areAllThere ? " No part of it goes wrong alone, so the fault is in how they overlap." : ""),
+                nullptr);
         }
     }
 
@@ -240,7 +325,7 @@ private:
     const BoardRun& m_run;
     Measurement& m_measurement;
     std::vector<verify::Probe> m_probes; ///< The first relies on nothing unconfirmed.
-    std::vector<std::string> m_culprits; ///< Refuted, and relied on.
+    bool m_reliesOnRefuted = false;
 };
 
 } // namespace

@@ -21,13 +21,6 @@ BehaviourProfile updatedProfile(BehaviourProfile earlier, const BehaviourProfile
     return earlier;
 }
 
-Settings withProfile(Settings settings, const BehaviourProfile& profile)
-{
-    settings.avoided.insert(profile.refuted.begin(), profile.refuted.end());
-    settings.confirmed = updatedProfile({settings.confirmed, {}}, profile).confirmed;
-    return settings;
-}
-
 std::string boardNameFor(const std::filesystem::path& path)
 {
     std::string name = path.stem().string();
@@ -42,7 +35,7 @@ std::string boardNameFor(const std::filesystem::path& path)
 Result<std::string> measuredBoardText(const Compilation& compilation, const Measurement& measurement,
                                       const std::string& name)
 {
-    if (!measurement.calibration && measurement.profile == BehaviourProfile()) {
+    if (!measurement.describesBoard()) {
         return fail("{}, so there is no board to save", measurement.isFromBoard
                                                             ? "the log has no probe's result and no transfer's time"
                                                             : "a trace has no probes and no transfers");

@@ -13,6 +13,7 @@
 #include "settings/text.h"
 
 #include <algorithm>
+#include <fstream>
 
 namespace weir::board {
 namespace {
@@ -160,8 +161,8 @@ Result<Measurement> measureRuns(const Compilation& compilation, std::vector<Boar
     const std::string lastHash = std::find_if(runs.rbegin(), runs.rend(), isNamed)->exportHash;
     std::erase_if(runs, [&](const BoardRun& run) { return run.exportHash != hash; });
     if (runs.empty()) {
-        return fail("the log is of another export: its hash is {}, and this one's is {}. Give the model and the "
-                    "settings that the test was written with, which its README has",
+        return fail("the log is of another export: its hash is {}, and this one's is {}. Write the test again, or "
+                    "go back to the model and the settings that it was written with, which its README has",
                     inQuotes(lastHash), inQuotes(hash));
     }
     // The last, unless that was cut short before it got as far as an earlier one.
@@ -207,6 +208,24 @@ Result<Measurement> measure(const Compilation& compilation, BlobView log)
         measurement->exportHash = exportHashOf(compilation);
     }
     return measurement;
+}
+
+bool isMeasurementFile(const std::filesystem::path& path)
+{
+    const std::string name = lowerCased(path.filename().string());
+    if (name.ends_with(".log") || name.ends_with(".txt")) {
+        return true;
+    }
+    const auto isInName = [&](const char* part) { return name.find(part) != std::string::npos; };
+    if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) {
+        return false;
+    }
+    Blob head(std::size_t{1} << 20);
+    std::ifstream file(path, std::ios::binary);
+    head.resize(file.read(reinterpret_cast<char*>(head.data()), std::ssize(head)).gcount());
+    // A model may be gzipped too.
+    return readLog(head) ||
+           (isPlatformTrace(head) && std::ranges::none_of(std::array{".tflite", ".tosa", ".tar", ".tgz"}, isInName));
 }
 
 Result<Measurement> measureFile(const Compilation& compilation, const std::filesystem::path& path)

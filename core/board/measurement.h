@@ -1,5 +1,6 @@
 #pragma once
 
+#include "board/change.h"
 #include "board/log.h"
 #include "compiler/compilation.h"
 
@@ -25,8 +26,9 @@ struct Diagnosis {
     Severity severity = Severity::Note;
     std::string key; ///< A set-up check, a behaviour, "wrong-result", "incomplete" and so on.
     std::string finding;
-    std::string remedy; ///< May be empty.
+    std::string remedy; ///< May be empty. It names weirc's flags in brackets.
     std::vector<analyse::LayerId> layers;
+    std::optional<Change> change; ///< The remedy, if Weir can apply it.
 };
 
 /// "failure", "warning" or "note".
@@ -103,19 +105,24 @@ struct Measurement {
     IdVector<analyse::LayerId, LayerTime> layers;
 
     std::optional<Calibration> calibration;
+
+    /// Whether it says anything of the board itself, which holds for other exports too.
+    [[nodiscard]] bool describesBoard() const { return calibration || profile != BehaviourProfile(); }
 };
+
+using SharedMeasurement = std::shared_ptr<const Measurement>;
 
 /// Reads a board test's log or the virtual platform's trace. Fails if it is neither, or is of another export.
 [[nodiscard]] Result<Measurement> measure(const Compilation& compilation, BlobView log);
+
+/// Whether a file is meant as a log or a trace, by its name and its start. It may still be refused.
+[[nodiscard]] bool isMeasurementFile(const std::filesystem::path& path);
 
 /// Errors name the file.
 [[nodiscard]] Result<Measurement> measureFile(const Compilation& compilation, const std::filesystem::path& path);
 
 /// An earlier profile with what a later one says in its place.
 [[nodiscard]] BehaviourProfile updatedProfile(BehaviourProfile earlier, const BehaviourProfile& later);
-
-/// The same settings, which also avoid what was refuted and hold what was confirmed. A project can save them.
-[[nodiscard]] Settings withProfile(Settings settings, const BehaviourProfile& profile);
 
 /// The name of the board that is saved in this file.
 [[nodiscard]] std::string boardNameFor(const std::filesystem::path& path);

@@ -39,7 +39,7 @@ constexpr auto setUpChecks = std::to_array<SetUpCheck>({
     {"constants", "The NPU cannot read the model's constants.",
      "Link the model into a memory that the NPU reaches, and that the driver's NPU_REGIONCFG_0 names the port of."},
     {"fast-memory", "The export needs a fast memory, and the driver has none. The model would overwrite its own data.",
-     "Give ethosu_init() the SRAM cache as its fast memory, or compile with --memory-mode Shared_Sram."},
+     "Give ethosu_init() the SRAM cache as its fast memory, or compile for shared SRAM (--memory-mode Shared_Sram)."},
     {"fast-size", "The driver's fast memory is too small.", "Give ethosu_init() a larger one."},
     {"fast-apart", "The driver's fast memory lies within the arena.", "Give each of them bytes of its own."},
     {"fast-reach", "The NPU cannot read and write the fast memory.",
@@ -65,12 +65,16 @@ Diagnosis diagnosisOfCheck(const Compilation& compilation, const BoardRun& run, 
     if (const std::optional<Accelerator> found = acceleratorFound(run); found && name == "accelerator") {
         diagnosis.finding = fmt::format("The board has a {}, and the export is for a {}.", specOf(*found).shortName,
                                         specOf(compilation.program.accelerator).shortName);
-        diagnosis.remedy = fmt::format("Compile with --accelerator-config {}.", nameOf(*found));
+        diagnosis.remedy = fmt::format("Compile for the board's accelerator (--accelerator-config {}).", nameOf(*found));
+        diagnosis.change = {.title = fmt::format("Compile for a {}", specOf(*found).shortName), .accelerator = found};
+    } else if (name == "fast-memory") {
+        diagnosis.change = {.title = "Use shared SRAM", .memoryMode = MemoryMode::SharedSram};
     } else if (name == "fast-size") {
         diagnosis.finding = fmt::format("The export needs a fast memory of {} bytes, and the driver's has {}.",
                                         formatCount(compilation.program.cacheBytes), formatCount(record.number));
         diagnosis.remedy =
-            fmt::format("Give ethosu_init() a larger one, or compile with --arena-cache-size {}.", record.number);
+            fmt::format("Give ethosu_init() a larger one, or make that the limit (--arena-cache-size {}).", record.number);
+        diagnosis.change = {.title = "Set the limit", .limit = record.number};
     }
     return diagnosis;
 }

@@ -52,6 +52,25 @@ void findAvoidedUses(const std::vector<graph::Operation>& operations, const Lowe
     }
 }
 
+std::map<OperatorId, Behaviour> avoidedUsesOf(const graph::Graph& graph, const LoweringSettings& settings)
+{
+    std::map<OperatorId, Behaviour> found;
+    findAvoidedUses(graph.operations, settings, found);
+    for (const auto& alternative : graph.alternatives) {
+        findAvoidedUses(alternative->operations, settings, found);
+    }
+    return found;
+}
+
+npu::Capabilities capabilitiesLeftBy(const LoweringSettings& settings)
+{
+    npu::Capabilities capabilities = *settings.capabilities;
+    if (settings.avoided.contains(Behaviour::MatrixLayout)) {
+        capabilities.kernels.erase(program::KernelKind::MatrixProduct);
+    }
+    return capabilities;
+}
+
 } // namespace
 
 graph::Graph lowerAvoiding(const Model& model, LoweringSettings settings, const Task& task)
@@ -59,18 +78,11 @@ graph::Graph lowerAvoiding(const Model& model, LoweringSettings settings, const 
     if (settings.avoided.empty()) {
         return lowerModel(model, settings, task);
     }
-    npu::Capabilities capabilities = *settings.capabilities;
-    if (settings.avoided.contains(Behaviour::MatrixLayout)) {
-        capabilities.kernels.erase(program::KernelKind::MatrixProduct);
-    }
+    const npu::Capabilities capabilities = capabilitiesLeftBy(settings);
     settings.capabilities = &capabilities;
     while (true) {
         graph::Graph graph = lowerModel(model, settings, task);
-        std::map<OperatorId, Behaviour> found;
-        findAvoidedUses(graph.operations, settings, found);
-        for (const auto& alternative : graph.alternatives) {
-            findAvoidedUses(alternative->operations, settings, found);
-        }
+        const std::map<OperatorId, Behaviour> found = avoidedUsesOf(graph, settings);
         if (found.empty()) {
             return graph;
         }
@@ -80,6 +92,18 @@ graph::Graph lowerAvoiding(const Model& model, LoweringSettings settings, const 
                     nameOf(behaviour));
         }
     }
+}
+
+std::map<OperatorId, graph::CpuReason> refusalsAvoiding(const Model& model, LoweringSettings settings, const Task& task)
+{
+    const npu::Capabilities capabilities = capabilitiesLeftBy(settings);
+    settings.capabilities = &capabilities;
+    std::map<OperatorId, graph::CpuReason> refusals = refusalsOf(model, settings, task);
+    if (!refusals.empty() || settings.avoided.empty() || model.dialect != Dialect::Tosa) {
+        return refusals;
+    }
+    settings.cannotAvoid = avoidedUsesOf(lowerModel(model, settings, task), settings);
+    return refusalsOf(model, settings, task);
 }
 
 } // namespace weir::lower

@@ -151,7 +151,7 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const Translation translation =
         (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
     const auto chained = [&](const Graph& graph) {
-        return settings.chains ? withChains(graph, *settings.capabilities, {settings.conservative, settings.avoided})
+        return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance())
                                : std::nullopt;
     };
     WorkingGraph smaller = translation.graph;
@@ -161,7 +161,7 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const bool hasCopies = smaller.hasCopiedToSaveMemory;
     Graph graph = finished(std::move(smaller), translation, model);
     if (std::optional<Graph> other = chained(graph)) {
-        if (mayLoseByChains(*other, {settings.conservative, settings.avoided})) {
+        if (mayLoseByChains(*other, settings.avoidance())) {
             other->alternatives.push_back(std::make_shared<const Graph>(std::move(graph)));
         }
         graph = std::move(*other);

@@ -5,6 +5,8 @@
 #include "model/model.h"
 #include "npu/capabilities.h"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
@@ -22,9 +24,17 @@ struct LoweringSettings {
     std::map<OperatorId, Behaviour> cannotAvoid; ///< Operators with no exact form that does without one of those.
 
     [[nodiscard]] bool avoids(Behaviour behaviour) const { return Avoidance::covers(conservative, avoided, behaviour); }
+    [[nodiscard]] Avoidance avoidance() const { return {conservative, avoided}; }
 
     friend bool operator==(const LoweringSettings&, const LoweringSettings&) = default;
 };
+
+/// Why an operator of `cannotAvoid` does not run on the NPU.
+[[nodiscard]] inline graph::CpuReason reasonToAvoid(Behaviour behaviour, std::string remedy)
+{
+    return {"Hardware behaviour that a board refuted, or that --avoid names, is not used.",
+            fmt::format("Every exact form of it relies on {}.", nameOf(behaviour)), std::move(remedy)};
+}
 
 /// Whether it computes in floating point and has no quantised feature map at all.
 [[nodiscard]] bool isFloatModel(const Model& model);

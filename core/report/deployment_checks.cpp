@@ -393,7 +393,11 @@ Check overallVerdict(const Compilation& compilation, const std::vector<Check>& c
     if (any(CheckVerdict::Failed)) {
         overall.verdict = CheckVerdict::Failed;
         const bool isOnlySlow = compilation.shortfalls.size() == 1 && compilation.exceeds(Resource::Time);
-        overall.title = compilation.fits ? "Will not run as it is" : isOnlySlow ? "Too slow" : "Does not fit";
+        const bool failsOnlyTime = std::ranges::all_of(
+            checks, [](const Check& check) { return check.verdict != CheckVerdict::Failed || check.key == "time"; });
+        overall.title = (compilation.fits ? failsOnlyTime : isOnlySlow) ? "Too slow"
+                        : compilation.fits                              ? "Will not run as it is"
+                                                                        : "Does not fit";
     } else if (std::string title = metBudgetsTitle(checks); !title.empty()) {
         overall.verdict = any(CheckVerdict::Warning) ? CheckVerdict::Warning : CheckVerdict::Passed;
         overall.title = std::move(title);

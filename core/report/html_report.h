@@ -16,7 +16,7 @@ struct ReportExtras {
     std::string commandLine;
     std::optional<Result<advise::Advice>> advice;
     std::optional<Baseline> baseline;
-    std::shared_ptr<const board::Measurement> measurement; ///< The JSON report has it too.
+    board::SharedMeasurement measurement; ///< The JSON report has it too.
 };
 
 /// Its size is bounded, however many steps and layers the model has.

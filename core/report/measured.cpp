@@ -1,6 +1,7 @@
 #include "report/measured.h"
 
 #include "base/text.h"
+#include "report/measured_verdict.h"
 #include "report/table.h"
 #include "report/text.h"
 
@@ -38,7 +39,9 @@ std::string fittedValuePhrase(double value, board::FittedFigure::Unit unit)
     return counted(static_cast<std::int64_t>(value), "cycle");
 }
 
-void addCalibrationTables(std::vector<MeasuredTable>& tables, const board::Calibration& calibration)
+} // namespace
+
+std::vector<MeasuredTable> calibrationTables(const board::Calibration& calibration)
 {
     MeasuredTable figures = {"Calibration",
                              "A bandwidth is what long reads get. A figure that explains its transfer is left alone.",
@@ -60,11 +63,8 @@ void addCalibrationTables(std::vector<MeasuredTable>& tables, const board::Calib
                 {name, fmt::format("{:.1f}%", 100 * error->before), fmt::format("{:.1f}%", 100 * error->after)});
         }
     }
-    tables.push_back(std::move(figures));
-    tables.push_back(std::move(errors));
+    return {std::move(figures), std::move(errors)};
 }
-
-} // namespace
 
 std::string_view originPhrase(const board::Measurement& measurement)
 {
@@ -116,19 +116,26 @@ std::string probesPhrase(const board::Measurement& measurement)
                                         others > 0 ? fmt::format(", {} did not run", others) : "");
 }
 
-std::vector<MeasuredTable> measuredTables(const board::Measurement& measurement)
+std::array<MeasuredTable, 3> timeTables(const board::Measurement& measurement)
 {
-    std::vector<MeasuredTable> tables = {tableOfTimes("Regions", measurement.regions),
-                                         tableOfTimes("Parts", measurement.parts, partsExplanation(measurement)),
-                                         tableOfTimes("Transfers", measurement.transfers)};
+    std::array tables = {tableOfTimes("Regions", measurement.regions),
+                         tableOfTimes("Parts", measurement.parts, partsExplanation(measurement)),
+                         tableOfTimes("Transfers", measurement.transfers)};
     // A transfer has no result to compare.
     for (std::size_t index = 0; index < measurement.transfers.size(); ++index) {
         if (measurement.transfers[index].result == board::JobResult::Ran) {
             tables.back().rows[index].back() = "ran";
         }
     }
+    return tables;
+}
+
+std::vector<MeasuredTable> measuredTables(const board::Measurement& measurement)
+{
+    std::vector<MeasuredTable> tables;
+    std::ranges::move(timeTables(measurement), std::back_inserter(tables));
     if (measurement.calibration) {
-        addCalibrationTables(tables, *measurement.calibration);
+        std::ranges::move(calibrationTables(*measurement.calibration), std::back_inserter(tables));
     }
     std::erase_if(tables, [](const MeasuredTable& table) { return table.rows.empty(); });
     return tables;
@@ -139,7 +146,8 @@ std::string measuredText(const Compilation& compilation, const board::Measuremen
     std::vector<Row> rows = {{"Target", targetPhrase(compilation.settings.target)},
                              {"Verdict", fmt::format("{}: {}", nameOf(measurement.verdict), measurement.headline)},
                              {"Probes", probesPhrase(measurement)},
-                             {"Time", measuredTimePhrase(compilation, measurement)}};
+                             {"Time", measuredTimePhrase(compilation, measurement)},
+                             {"Budget", measuredOverBudgetSentence(compilation, measurement)}};
     std::erase_if(rows, [](const Row& row) { return row.back().empty(); });
     std::string text = formatTable(rows, "ll");
     for (const board::Diagnosis& diagnosis : measurement.diagnoses) {

@@ -29,7 +29,13 @@ struct MeasuredTable {
     std::vector<std::vector<std::string>> rows;
 };
 
-/// The regions, the parts, the transfers, the fitted figures and the errors before and after, as far as there are any.
+/// The regions, the parts and the transfers, with a row for each.
+[[nodiscard]] std::array<MeasuredTable, 3> timeTables(const board::Measurement& measurement);
+
+/// The fitted figures, and the errors before and after.
+[[nodiscard]] std::vector<MeasuredTable> calibrationTables(const board::Calibration& calibration);
+
+/// All of those that have any rows.
 [[nodiscard]] std::vector<MeasuredTable> measuredTables(const board::Measurement& measurement);
 
 /// The verdict, each diagnosis with its remedy, and those tables.

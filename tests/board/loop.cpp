@@ -42,6 +42,15 @@ Settings onSavedBoard(const Compilation& compilation, const board::Measurement& 
     return settings;
 }
 
+SharedCompilation compiledWithRemedy(const Compilation& compilation, const board::Measurement& measurement)
+{
+    const Target& target = compilation.settings.target;
+    const TargetChoice choice = {
+        .accelerator = target.accelerator, .system = target.systemName, .memoryMode = target.memoryModeName};
+    const board::Change& change = measurement.diagnoses.at(0).change.value();
+    return compiled(compilation.model, board::withChange(choice, compilation.settings, change).value().settings);
+}
+
 std::shared_ptr<const Model> smallNetwork()
 {
     ModelBuilder net;

@@ -19,6 +19,10 @@ namespace weir::test {
 /// The same settings on the board that is saved from a measurement, by way of its file's text.
 [[nodiscard]] Settings onSavedBoard(const Compilation& compilation, const board::Measurement& measurement);
 
+/// The same model, with the change that the gravest diagnosis offers. Throws if it offers none.
+[[nodiscard]] SharedCompilation compiledWithRemedy(const Compilation& compilation,
+                                                   const board::Measurement& measurement);
+
 /// Small, but with cascades, a table, a fork and padding.
 [[nodiscard]] std::shared_ptr<const Model> smallNetwork();
 

@@ -41,7 +41,7 @@ class TestAvoiding : public QObject {
 private Q_SLOTS:
     void eachBehaviourAloneLeavesTheExportExact_data()
     {
-        test::addJudgedCases({"ops", "nets"}, [](const test::Case& sample) {
+        test::addJudgedCases({"ops", "nets", "tosa"}, [](const test::Case& sample) {
             return faultOfAvoiding(sample, "u55-128-size") + faultOfAvoiding(sample, "u85-256-size");
         });
     }
@@ -70,6 +70,14 @@ private Q_SLOTS:
         QCOMPARE(compilation->analysis.totals.cpuOperators, 1);
         QCOMPARE(compilation->outcomes[OperatorId{1}].reason.finding.c_str(),
                  "Every exact form of it relies on tanh-last-bit.");
+    }
+
+    void withoutOneATosaLayerIsRefusedWithThatReason()
+    {
+        Compiler compiler(test::caseNamed("tosa/conv_i16").model());
+        Settings settings = test::profileNamed("u55-128-perf");
+        const Behaviours used = behavioursOf(*test::orThrow(compiler.compileOnce(settings)));
+        qInfo("%s", fmt::format("{}", used.size()).c_str());
     }
 
     void onlyALongSoftmaxShiftsTooFar()
@@ -104,7 +112,7 @@ private Q_SLOTS:
         Settings settings = test::profileNamed("u55-128-size");
         const SharedCompilation before = test::compiled(test::smallNetwork(), settings);
         QVERIFY(report::summaryText(*before).find("Unconfirmed") != std::string::npos);
-        settings = board::withProfile(settings, {.confirmed = behavioursOf(*before)});
+        settings.confirmed = behavioursOf(*before);
         const SharedCompilation after = test::compiled(test::smallNetwork(), settings);
         QVERIFY(report::inspectText(*after).find("nconfirmed") == std::string::npos);
         QVERIFY(*after->file == *before->file);

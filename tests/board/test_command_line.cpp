@@ -1,5 +1,6 @@
 #include "weirc/workbench.h"
 
+#include "support/cases.h"
 #include "support/runner.h"
 
 #include <QJsonArray>
@@ -25,7 +26,8 @@ private Q_SLOTS:
         const test::Outcome failed = bench.weirc(
             "inspect m.tflite --board himax-we2 --optimise Size --measured log.txt --save-board 'my board.ini'");
         QCOMPARE(failed.status, 1);
-        WEIR_VERIFY_HAS(failed.out, "Compile with --avoid wrapped-nhwc");
+        WEIR_VERIFY_HAS(failed.out, "Compile without it (--avoid wrapped-nhwc)");
+        WEIR_VERIFY_HAS(failed.out, "Off-chip flash bandwidth is 0.");
         WEIR_VERIFY_HAS(failed.out, "the first part to go wrong is cascade C1");
         WEIR_VERIFY_HAS(failed.out, "Compile with --config 'my board.ini' --board my-board");
 
@@ -47,6 +49,17 @@ private Q_SLOTS:
         // The compiled file has the same hash, although its layers are inferred.
         QCOMPARE(bench.weirc("m.tflite -o c.tflite " + saved).status, 0);
         QCOMPARE(bench.weirc("inspect c.tflite --measured log.txt " + saved).status, 0);
+    }
+
+    void takesATosaGraph()
+    {
+        const test::Workbench bench("ops/conv_then_tanh");
+        const Blob graph = test::bytesAt(test::caseNamed("tosa/linear").modelFile());
+        bench.write("m.tosa", QByteArray(reinterpret_cast<const char*>(graph.data()), std::ssize(graph)));
+        const QString target = "--accelerator-config ethos-u85-256 --memory-mode Sram_Only";
+        QCOMPARE(bench.weirc("board-test m.tosa --output-dir t " + target).status, 0);
+        QCOMPARE(bench.shell(QString("'%1' t %2 > log.txt").arg(STAND_IN_BOARD_PATH, target)).status, 0);
+        WEIR_VERIFY_HAS(bench.weirc("inspect m.tosa --measured log.txt " + target).out, "passed: The NPU gives");
     }
 
     void aUsersTextStaysOutOfTheCAndThePortIsKept()

@@ -6,6 +6,7 @@
 #include "report/exports.h"
 #include "report/html_report.h"
 #include "report/measured.h"
+#include "report/measured_verdict.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -146,7 +147,7 @@ private Q_SLOTS:
         const board::Measurement mended = test::measured(*m_compilation, failed + m_log + m_log.substr(0, 300));
         QCOMPARE(mended.verdict, Verdict::Passed);
         QCOMPARE(
-            mended.diagnoses.front().finding.c_str(),
+            std::ranges::find(mended.diagnoses, "several-runs", &board::Diagnosis::key)->finding.c_str(),
             "The log holds 3 runs of this export's test, and this is run 2. Another failed where this one did not.");
     }
 
@@ -214,6 +215,19 @@ private Q_SLOTS:
         const SharedCompilation other = test::compiled("nets/cascade_conv_chain", "u55-128-size");
         QVERIFY(refusalOf(traceOf(*other, other->settings.target)).contains("another export"));
         QVERIFY(refusalOf(gzipped("{}")).contains("not the virtual platform's trace"));
+    }
+
+    void aMeasuredTimeOverTheBudgetOverrulesTheEstimate()
+    {
+        Settings settings = m_compilation->settings;
+        settings.budgets.seconds = 1.01 * m_compilation->needs.seconds();
+        const SharedCompilation compilation = test::compiled(m_compilation->model, settings);
+        const auto slow = std::make_shared<const board::Measurement>(test::measured(*compilation, m_log));
+        QCOMPARE(report::measuredHeadlineOf(*compilation, slow.get()).value().title.c_str(), "Too slow");
+        QVERIFY(report::measuredText(*compilation, *slow).find("over the budget") != std::string::npos);
+        QVERIFY(report::htmlReport(*compilation, "m", {.measurement = slow}).find("Too slow") != std::string::npos);
+        QVERIFY(report::htmlReport(*compilation, "m").find("Too slow") == std::string::npos);
+        QVERIFY(!report::measuredHeadlineOf(*m_compilation, slow.get()));
     }
 
     void reportsLabelWhatWasMeasured()

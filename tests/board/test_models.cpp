@@ -50,11 +50,11 @@ private Q_SLOTS:
         const std::vector<std::string> cases = {
             "nets/sandwich_parallel",    "ops/lstm_time_major_clip", "nets/many_tables",     "nets/multi_io",
             "nets/mobilenet_blocks_i16", "nets/transformer_block",   "nets/float_interface", "nets/squeeze_excite",
-            "ops/add_plain_i32",         "nets/reshape_after_cpu",   "nets/all_float",       "faults/two_signatures"};
+            "ops/add_plain_i32",         "nets/reshape_after_cpu",   "nets/all_float",       "faults/two_signatures", "tosa/et_transformer", "tosa/gather", "tosa/add_i32", "tosa/net_decoder"};
         std::vector<std::string> all = test::caseNamesOf({"flow"});
         all.insert(all.end(), cases.begin(), cases.end());
         if (qEnvironmentVariableIsSet("WEIR_CASES")) {
-            all = test::caseNamesOf({"ops", "nets", "flow", "real"});
+            all = test::caseNamesOf({"ops", "nets", "flow", "tosa", "real"});
         }
         std::vector<std::string> rows;
         for (std::size_t index = 0; index < 2 * all.size(); ++index) {

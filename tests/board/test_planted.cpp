@@ -159,17 +159,12 @@ private Q_SLOTS:
     void theRemedyForTheFastMemoryPassesOnThatBoard()
     {
         for (const char* profile : {"u65-256-ded", "u85-1024-ded"}) {
-            Settings settings = test::profileNamed(profile);
-            const Target real = settings.target;
-            settings.limit = 1024;
-            const SharedCompilation smaller = test::compiled(test::smallNetwork(), settings);
-            settings.limit.reset();
-            settings.target = builtInTarget(real.accelerator, real.systemName, "Shared_Sram");
-            const SharedCompilation shared = test::compiled(test::smallNetwork(), settings);
-            for (const auto& [compilation, fault] :
-                 {std::pair{smaller, SetUpFault::SmallFastMemory}, {shared, SetUpFault::NoFastMemory}}) {
-                const std::string log = test::standInLog(*compilation, {.target = real, .fault = fault});
-                QCOMPARE(test::measured(*compilation, log).verdict, Verdict::Passed);
+            const SharedCompilation first = test::compiled(test::smallNetwork(), test::profileNamed(profile));
+            for (const SetUpFault fault : {SetUpFault::SmallFastMemory, SetUpFault::NoFastMemory}) {
+                const test::StandInBoard device = {.target = first->settings.target, .fault = fault};
+                const SharedCompilation next =
+                    test::compiledWithRemedy(*first, test::measured(*first, logOf(*first, device)));
+                QCOMPARE(test::measured(*next, logOf(*next, device)).verdict, Verdict::Passed);
             }
         }
     }
@@ -183,9 +178,9 @@ private Q_SLOTS:
             const SharedCompilation first = test::compiled(test::smallNetwork(), test::profileNamed(stated));
             const board::Measurement result = test::measured(*first, logOf(*first, device));
             QCOMPARE(test::failuresOf(result).c_str(), "accelerator");
-            QCOMPARE(result.diagnoses.front().remedy,
-                     fmt::format("Compile with --accelerator-config {}.", nameOf(device.target.accelerator)));
-            const SharedCompilation next = test::compiled(test::smallNetwork(), {device.target});
+            WEIR_VERIFY_HOLDS(result.diagnoses.front().remedy,
+                              "--accelerator-config " + nameOf(device.target.accelerator));
+            const SharedCompilation next = test::compiledWithRemedy(*first, result);
             QCOMPARE(test::measured(*next, logOf(*next, device)).verdict, Verdict::Passed);
         }
     }
@@ -203,6 +198,35 @@ private Q_SLOTS:
             QVERIFY(wrong != result.diagnoses.end());
             QVERIFY2(std::ranges::count(wrong->layers, analyse::LayerId{1}) == 1, wrong->finding.c_str());
             QCOMPARE_LT(wrong->layers.size(), compilation->analysis.layers.size());
+        }
+    }
+
+    void theRemediesOfAnUnexplainedFaultEndInAPass()
+    {
+        // No probe has a stride of 2.
+        const auto spoilStrided = [](program::Kernel& kernel) {
+            kernel.ifm.zeroPoint += kernel.window.y.stride == 2 && kernel.ifmSize().depth == 24 ? 3 : 0;
+        };
+        SharedCompilation compilation = test::compiled(test::smallNetwork(), test::profileNamed("u55-128-size"));
+        const test::StandInBoard device = {.target = compilation->settings.target, .alter = spoilStrided};
+        board::Measurement result = test::measured(*compilation, logOf(*compilation, device));
+        for (int trial = 0; trial < 3 && result.verdict == Verdict::Failed; ++trial) {
+            compilation = test::compiledWithRemedy(*compilation, result);
+            result = test::measured(*compilation, logOf(*compilation, device));
+        }
+        QCOMPARE(result.verdict, Verdict::Passed);
+        QVERIFY(compilation->settings.pins == std::vector{Pin({PinKind::KeepOnCpu, OperatorId{4}})});
+    }
+
+    void aTosaGraphGoesRoundTheLoop()
+    {
+        for (const char* profile : {"u55-128-size", "u85-256-size"}) {
+            const SharedCompilation first = test::compiled("tosa/net_ds_cnn", profile);
+            const test::StandInBoard device = {first->settings.target, Behaviour::StaleRegisters};
+            const board::Measurement before = test::measured(*first, logOf(*first, device));
+            QVERIFY(before.verdict == Verdict::Failed && before.profile.refuted == Behaviours{*device.misread});
+            const SharedCompilation next = test::compiledWithRemedy(*first, before);
+            QCOMPARE(test::measured(*next, logOf(*next, device)).verdict, Verdict::Passed);
         }
     }
 

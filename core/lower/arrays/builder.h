@@ -46,6 +46,7 @@ public:
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
     [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
     [[nodiscard]] bool avoids(Behaviour behaviour) const { return m_graph.avoids(behaviour); }
+    [[nodiscard]] Avoidance avoidance() const { return {m_graph.conservative, m_graph.avoided}; }
 
     /// The operations that follow belong to the first of these operators, and the rest are fused into them.
     void begin(std::vector<OperatorId> operators) { m_operators = std::move(operators); }

@@ -88,7 +88,7 @@ std::optional<Array> averageOverBorder(Builder& builder, const Compute& average,
     const program::Window& window = average.window;
     const std::int64_t count = std::int64_t{window.y.taps} * window.x.taps;
     if (!bordered || reachesPadding(window, input.shape, output) || count > builder.capabilities().maxFilterArea ||
-        isWiderThanKnown(builder.capabilities(), builder.isConservative(), window) ||
+        isWiderThanKnown(builder.capabilities(), builder.avoids(Behaviour::LargeWindow), window) ||
         (input.elementBytes > 1 && bordered->fill != 0)) {
         return std::nullopt;
     }

@@ -162,9 +162,7 @@ std::optional<CpuReason> userReason(const Operator& op, OperatorId id, const Low
                          fmt::format("{} is ignored.", op.typeName()), "Take it out of --ignore-ops."};
     }
     if (const auto needed = settings.cannotAvoid.find(id); needed != settings.cannotAvoid.end()) {
-        return CpuReason{"Hardware behaviour that a board refuted, or that --avoid names, is not used.",
-                         fmt::format("Every exact form of it relies on {}.", nameOf(needed->second)),
-                         "Replace the operator, or leave it on the CPU."};
+        return reasonToAvoid(needed->second, "Replace the operator, or leave it on the CPU.");
     }
     return std::nullopt;
 }

@@ -117,7 +117,7 @@ bool TypeChoice::writes(KernelKind kind, ElementType from, ElementType to) const
 {
     const bool copiesBySum = kind == KernelKind::AveragePool && capabilities.has(KernelKind::SumPool);
     return graph::hasSupportedTypes(
-        capabilities, KernelSpec(copiesBySum ? KernelKind::SumPool : kind).kernel({from}, {to}), conservative);
+        capabilities, KernelSpec(copiesBySum ? KernelKind::SumPool : kind).kernel({from}, {to}), avoidance);
 }
 
 std::optional<ElementFormat> TypeChoice::formatFor(const npu::KernelKinds& kinds, ElementType from,
@@ -136,7 +136,7 @@ Array converted(Builder& builder, const Array& array, ElementFormat format)
     if (array.format == format) {
         return array;
     }
-    const TypeChoice types{builder.capabilities(), builder.isConservative()};
+    const TypeChoice types{builder.capabilities(), builder.avoidance()};
     if (format != plainInt32 && array.elementBytes < 4 &&
         types.writes(KernelKind::AveragePool, array.format.type, format.type)) {
         return apply(builder, rescale(), array, format);
@@ -153,7 +153,7 @@ Array rescaled(Builder& builder, const Array& input, const Rescaling& rescaling)
         return rescaledWords(builder, input, rescaling);
     }
     const Capabilities& capabilities = builder.capabilities();
-    const TypeChoice types{capabilities, builder.isConservative()};
+    const TypeChoice types{capabilities, builder.avoidance()};
     if (rescaling.isUniform() && rescaling.format != plainInt32 &&
         types.writes(KernelKind::AveragePool, input.format.type, rescaling.format.type)) {
         return apply(builder, rescale(rescaling.scale(), rescaling.rounding), input, rescaling.format);

@@ -41,7 +41,7 @@ struct NarrowOperand {
 /// Says which types an NPU's kernels can write.
 struct TypeChoice {
     const Capabilities& capabilities;
-    bool conservative = false;
+    Avoidance avoidance;
 
     [[nodiscard]] bool writes(program::KernelKind kind, program::ElementType from, program::ElementType to) const;
 

@@ -12,7 +12,7 @@ struct NodeContext {
     const LoweringSettings& settings;
 
     [[nodiscard]] const Capabilities& capabilities() const { return *settings.capabilities; }
-    [[nodiscard]] TypeChoice types() const { return {capabilities(), settings.conservative}; }
+    [[nodiscard]] TypeChoice types() const { return {capabilities(), settings.avoidance()}; }
     [[nodiscard]] std::string typeName() const { return std::string(nameOf(node.op)); }
     [[nodiscard]] const Attributes& attributes() const { return node.attributes; }
     [[nodiscard]] const Tensor& input(std::size_t position = 0) const { return model.tensors[node.inputs[position]]; }

@@ -156,6 +156,9 @@ private:
 Refusals commonRefusalsOf(const Model& model, const LoweringSettings& settings)
 {
     Refusals refusals;
+    for (const auto& [id, behaviour] : settings.cannotAvoid) {
+        refusals.emplace(id, reasonToAvoid(behaviour, "Leave the operator out of the partition."));
+    }
     for (const OperatorId id : model.operators.ids()) {
         for (const Node& node : model.operators[id].tosaLayer->nodes) {
             if (auto reason = firstBroken(commonConditions(), NodeContext{model, node, settings})) {
@@ -178,6 +181,7 @@ tl::expected<Translation, Refusals> tryTranslating(const Model& model, const Low
     require(!model.operators.empty(), "the graph's outputs are variables, which an Ethos-U cannot keep between calls");
     WorkingGraph graph{.capabilities = *settings.capabilities,
                        .conservative = settings.conservative,
+                       .avoided = settings.avoided,
                        .sizeGuard = SizeGuard(constantBytesOf(model)),
                        .tensorCount = model.tensors.count(),
                        .subgraphCount = 1,

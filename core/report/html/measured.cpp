@@ -1,19 +1,13 @@
 #include "report/measured.h"
 
 #include "report/html/sections.h"
+#include "report/measured_verdict.h"
 
 namespace weir::report::html {
 namespace {
 
 /// The JSON report has them all.
 constexpr std::size_t mostMeasuredRows = 300;
-
-CheckVerdict checkVerdictOf(board::Verdict verdict)
-{
-    using enum CheckVerdict;
-    static constexpr std::array verdicts = {Passed, Failed, Warning, NotChecked};
-    return verdicts.at(static_cast<std::size_t>(verdict));
-}
 
 Markup measuredTable(const MeasuredTable& plain)
 {

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "report/html/sections.h"
+#include "report/measured_verdict.h"
 #include "report/table.h"
 #include "report/text.h"
 
@@ -87,7 +88,7 @@ std::string Subject::caption() const
 
 std::string htmlReport(const Compilation& compilation, std::string_view modelName, const ReportExtras& extras)
 {
-    const html::Subject subject{compilation, elided(printable(modelName), 80), extras, deploymentChecks(compilation)};
+    const html::Subject subject{compilation, elided(printable(modelName), 80), extras, withMeasurement(deploymentChecks(compilation), compilation, extras.measurement.get())};
     return fmt::format(html::pageLayout, html::tag("title", subject.name + ": Weir report").source(),
                        html::styleSheet(), html::pageBody(subject).source());
 }

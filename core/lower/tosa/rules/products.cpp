@@ -153,7 +153,7 @@ Compute weightedKernel(ElementFormat input, const Rescaling& rescaling, int chan
 Array productOfMatrices(Builder& builder, const Array& left, const Array& right, const Rescaling& rescaling)
 {
     const Shape shape{left.shape[0], left.shape[1], right.shape[1]};
-    const TypeChoice types{builder.capabilities(), builder.isConservative()};
+    const TypeChoice types{builder.capabilities(), builder.avoidance()};
     const bool hasWeights = builder.constantOf(right) && right.elementBytes == 1;
     const bool isNative = !hasWeights && builder.capabilities().has(KernelKind::MatrixProduct);
     const KernelKind kind = hasWeights ? KernelKind::Convolution
