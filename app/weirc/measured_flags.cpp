@@ -40,7 +40,8 @@ Result<int> MeasuredFlags::finish(const Input& input, const Compilation& compila
         measurement.verdict == board::Verdict::Passed || measurement.verdict == board::Verdict::TimedOnly;
     const int status = isWell ? exit_status::done : exit_status::badInput;
     if (m_boardFile.empty()) {
-        printResult(measurement.describesBoard() && !isQuiet ? "\n--save-board FILE.ini keeps this for later compiles.\n" : "");
+        printResult(
+            measurement.describesBoard() && !isQuiet ? "\n--save-board FILE.ini keeps this for later compiles.\n" : "");
         return status;
     }
     const std::string name = board::boardNameFor(m_boardFile);

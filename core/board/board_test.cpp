@@ -9,6 +9,7 @@
 #include "board/parts.h"
 #include "board/simulated_arena.h"
 #include "board/timing_streams.h"
+#include "settings/names.h"
 #include "settings/project.h"
 #include "verify/families.h"
 #include "verify/probes/builder.h"
@@ -246,6 +247,12 @@ std::string exportHashOf(const Compilation& compilation)
     constexpr std::size_t digits = 16;
     Model holder;
     holder.file = compilation.file;
+    // Such a file is the same for every accelerator, and its probes are not.
+    if (compilation.analysis.totals.npuRegions == 0) {
+        Blob named = *compilation.file;
+        std::ranges::copy(nameOf(compilation.program.accelerator), std::back_inserter(named));
+        holder.file = share(std::move(named));
+    }
     return hashOf(holder).substr(0, digits);
 }
 

@@ -51,7 +51,7 @@ struct BoardTest {
     std::vector<Job> jobs;
 };
 
-/// 64 bits of the SHA-256 of the exported file, in hexadecimal.
+/// 64 bits of the SHA-256 of the exported file, in hexadecimal. If it has no NPU work, the accelerator counts too.
 [[nodiscard]] std::string exportHashOf(const Compilation& compilation);
 
 /// In the order in which they run. Those of behaviour that Weir never emits are the likeliest to hang, and come last.

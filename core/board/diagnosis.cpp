@@ -97,8 +97,8 @@ std::optional<Diagnosis> diagnosisOfSpeeds(const Measurement& measurement)
     const bool isOff = std::abs(ratio - 1) > noticeable;
     const std::string time = fmt::format("The NPU takes {:.2f} times its estimate.", ratio);
     if (differences.empty()) {
-        return isOff ? std::optional(Diagnosis{Severity::Note, "time",
-                                               time + " The memories and the clock do not explain that."})
+        return isOff ? std::optional(
+                           Diagnosis{Severity::Note, "time", time + " The memories and the clock do not explain that."})
                      : std::nullopt;
     }
     if (isOff) {

@@ -65,15 +65,16 @@ Diagnosis diagnosisOfCheck(const Compilation& compilation, const BoardRun& run, 
     if (const std::optional<Accelerator> found = acceleratorFound(run); found && name == "accelerator") {
         diagnosis.finding = fmt::format("The board has a {}, and the export is for a {}.", specOf(*found).shortName,
                                         specOf(compilation.program.accelerator).shortName);
-        diagnosis.remedy = fmt::format("Compile for the board's accelerator (--accelerator-config {}).", nameOf(*found));
+        diagnosis.remedy =
+            fmt::format("Compile for the board's accelerator (--accelerator-config {}).", nameOf(*found));
         diagnosis.change = {.title = fmt::format("Compile for a {}", specOf(*found).shortName), .accelerator = found};
     } else if (name == "fast-memory") {
         diagnosis.change = {.title = "Use shared SRAM", .memoryMode = MemoryMode::SharedSram};
     } else if (name == "fast-size") {
         diagnosis.finding = fmt::format("The export needs a fast memory of {} bytes, and the driver's has {}.",
                                         formatCount(compilation.program.cacheBytes), formatCount(record.number));
-        diagnosis.remedy =
-            fmt::format("Give ethosu_init() a larger one, or make that the limit (--arena-cache-size {}).", record.number);
+        diagnosis.remedy = fmt::format(
+            "Give ethosu_init() a larger one, or make that the limit (--arena-cache-size {}).", record.number);
         diagnosis.change = {.title = "Set the limit", .limit = record.number};
     }
     return diagnosis;

@@ -30,6 +30,10 @@ Behaviours behavioursOf(const Compilation& compilation)
             }
         }
     }
+    // TOSA gives such a shift no result.
+    if (compilation.isTosa()) {
+        used.erase(Behaviour::ShiftOutOfRange);
+    }
     return used;
 }
 

@@ -249,7 +249,8 @@ bool Compiler::hasWholeFrontier(const SearchSettings& settings) const
 Result<std::map<OperatorId, graph::CpuReason>> Compiler::refusals(const SearchSettings& settings,
                                                                   const Task& task) const
 {
-    return attempt([&] { return lower::refusalsAvoiding(*m_caches->source, loweringSettingsOf(searchKeyOf(settings)), task); });
+    return attempt(
+        [&] { return lower::refusalsAvoiding(*m_caches->source, loweringSettingsOf(searchKeyOf(settings)), task); });
 }
 
 Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const Task& task)

@@ -52,8 +52,12 @@ void findAvoidedUses(const std::vector<graph::Operation>& operations, const Lowe
     }
 }
 
-std::map<OperatorId, Behaviour> avoidedUsesOf(const graph::Graph& graph, const LoweringSettings& settings)
+std::map<OperatorId, Behaviour> avoidedUsesOf(const Model& model, const graph::Graph& graph, LoweringSettings settings)
 {
+    // TOSA gives such a shift no result.
+    if (model.dialect == Dialect::Tosa) {
+        settings.avoided.erase(Behaviour::ShiftOutOfRange);
+    }
     std::map<OperatorId, Behaviour> found;
     findAvoidedUses(graph.operations, settings, found);
     for (const auto& alternative : graph.alternatives) {
@@ -82,7 +86,7 @@ graph::Graph lowerAvoiding(const Model& model, LoweringSettings settings, const 
     settings.capabilities = &capabilities;
     while (true) {
         graph::Graph graph = lowerModel(model, settings, task);
-        const std::map<OperatorId, Behaviour> found = avoidedUsesOf(graph, settings);
+        const std::map<OperatorId, Behaviour> found = avoidedUsesOf(model, graph, settings);
         if (found.empty()) {
             return graph;
         }
@@ -102,7 +106,7 @@ std::map<OperatorId, graph::CpuReason> refusalsAvoiding(const Model& model, Lowe
     if (!refusals.empty() || settings.avoided.empty() || model.dialect != Dialect::Tosa) {
         return refusals;
     }
-    settings.cannotAvoid = avoidedUsesOf(lowerModel(model, settings, task), settings);
+    settings.cannotAvoid = avoidedUsesOf(model, lowerModel(model, settings, task), settings);
     return refusalsOf(model, settings, task);
 }
 

@@ -151,8 +151,7 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
     const Translation translation =
         (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
     const auto chained = [&](const Graph& graph) {
-        return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance())
-                               : std::nullopt;
+        return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance()) : std::nullopt;
     };
     WorkingGraph smaller = translation.graph;
     if (!translation.isUnchanged) {

@@ -24,13 +24,25 @@ std::string faultOfAvoiding(const test::Case& sample, const char* profile)
     for (const Behaviour behaviour : used) {
         Settings settings = usual;
         settings.avoided = {behaviour};
-        const test::Judgement judgement = test::judge(
-            compiler, settings, {test::referenceSet(*sample.model(), test::seededInputs(*sample.model(), 1))});
+        // TOSA leaves the results of some random inputs unpredictable.
+        const Model& model = *first->model;
+        const test::DataSet data =
+            first->isTosa() ? sample.dataSets().at(0) : test::referenceSet(model, test::seededInputs(model, 1));
+        const test::Judgement judgement = test::judge(compiler, settings, {data});
         if (!judgement.fault.empty() || behavioursOf(*judgement.compilation).contains(behaviour)) {
             faults += fmt::format("{} without {}: {}\n", profile, nameOf(behaviour), judgement.fault);
         }
     }
     return faults;
+}
+
+std::string faultOfAvoidingAll(const test::Case& sample)
+{
+    Compiler compiler(sample.model());
+    Settings settings = test::profileNamed(sample.name.size() % 2 == 0 ? "u55-128-size" : "u85-256-size");
+    const std::vector<Behaviour> all = allBehaviours();
+    settings.avoided = {all.begin(), all.end()};
+    return test::judge(compiler, settings, {sample.dataSets().at(0)}).fault;
 }
 
 } // namespace
@@ -72,13 +84,9 @@ private Q_SLOTS:
                  "Every exact form of it relies on tanh-last-bit.");
     }
 
-    void withoutOneATosaLayerIsRefusedWithThatReason()
-    {
-        Compiler compiler(test::caseNamed("tosa/conv_i16").model());
-        Settings settings = test::profileNamed("u55-128-perf");
-        const Behaviours used = behavioursOf(*test::orThrow(compiler.compileOnce(settings)));
-        qInfo("%s", fmt::format("{}", used.size()).c_str());
-    }
+    void aTosaGraphIsExactWithoutThemAll_data() { test::addJudgedCases({"tosa"}, faultOfAvoidingAll); }
+
+    void aTosaGraphIsExactWithoutThemAll() { WEIR_VERIFY_JUDGED_ROW(); }
 
     void onlyALongSoftmaxShiftsTooFar()
     {

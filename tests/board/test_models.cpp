@@ -47,10 +47,22 @@ private Q_SLOTS:
     /// CPU operators between regions, state, loops, signatures, tables, indices, and every accelerator and mode.
     void passOnASoundBoard_data()
     {
-        const std::vector<std::string> cases = {
-            "nets/sandwich_parallel",    "ops/lstm_time_major_clip", "nets/many_tables",     "nets/multi_io",
-            "nets/mobilenet_blocks_i16", "nets/transformer_block",   "nets/float_interface", "nets/squeeze_excite",
-            "ops/add_plain_i32",         "nets/reshape_after_cpu",   "nets/all_float",       "faults/two_signatures", "tosa/et_transformer", "tosa/gather", "tosa/add_i32", "tosa/net_decoder"};
+        const std::vector<std::string> cases = {"nets/sandwich_parallel",
+                                                "ops/lstm_time_major_clip",
+                                                "nets/many_tables",
+                                                "nets/multi_io",
+                                                "nets/mobilenet_blocks_i16",
+                                                "nets/transformer_block",
+                                                "nets/float_interface",
+                                                "nets/squeeze_excite",
+                                                "ops/add_plain_i32",
+                                                "nets/reshape_after_cpu",
+                                                "nets/all_float",
+                                                "faults/two_signatures",
+                                                "tosa/et_transformer",
+                                                "tosa/gather",
+                                                "tosa/add_i32",
+                                                "tosa/net_decoder"};
         std::vector<std::string> all = test::caseNamesOf({"flow"});
         all.insert(all.end(), cases.begin(), cases.end());
         if (qEnvironmentVariableIsSet("WEIR_CASES")) {

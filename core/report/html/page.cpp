@@ -88,7 +88,8 @@ std::string Subject::caption() const
 
 std::string htmlReport(const Compilation& compilation, std::string_view modelName, const ReportExtras& extras)
 {
-    const html::Subject subject{compilation, elided(printable(modelName), 80), extras, withMeasurement(deploymentChecks(compilation), compilation, extras.measurement.get())};
+    const html::Subject subject{compilation, elided(printable(modelName), 80), extras,
+                                withMeasurement(deploymentChecks(compilation), compilation, extras.measurement.get())};
     return fmt::format(html::pageLayout, html::tag("title", subject.name + ": Weir report").source(),
                        html::styleSheet(), html::pageBody(subject).source());
 }

@@ -194,9 +194,10 @@ Finding filterFault(const Pattern& pattern)
         finding = windowFault(pattern.capabilities(), KernelKind::Convolution, window, from, to);
     }
     return finding ? finding
-                   : findingIf(isWiderThanKnown(pattern.capabilities(), pattern.settings.avoids(Behaviour::LargeWindow), window),
-                               "It covers {}x{}, which is more than `--conservative` or `--avoid large-window` allows.", window.y.extent(),
-                               window.x.extent());
+                   : findingIf(isWiderThanKnown(pattern.capabilities(), pattern.settings.avoids(Behaviour::LargeWindow),
+                                                window),
+                               "It covers {}x{}, which is more than `--conservative` or `--avoid large-window` allows.",
+                               window.y.extent(), window.x.extent());
 }
 
 /// A depthwise convolution is a product for each input channel.

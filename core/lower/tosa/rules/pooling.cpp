@@ -119,7 +119,8 @@ Finding inexactDivision(const Pattern& pattern)
 bool needsDivisorMap(const Pattern& pattern)
 {
     return isPaddedPool(pattern) &&
-           std::ranges::max(pattern.attributes().kernel) > pattern.capabilities().maxPaddedAverage;
+           (std::ranges::max(pattern.attributes().kernel) > pattern.capabilities().maxPaddedAverage ||
+            pattern.settings.avoids(Behaviour::AverageLastBit));
 }
 
 } // namespace

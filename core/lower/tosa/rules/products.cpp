@@ -39,7 +39,8 @@ bool isDirectProduct(const Pattern& pattern)
     const bool hasRecords = productSizeOf(pattern).hasConstantRight && !swapsOperands(pattern);
     return (pattern.rescaling.isUniform() || hasRecords) &&
            (pattern.input().type == DataType::Int8 ||
-            pattern.types().formatFor({KernelKind::MatrixProduct}, ElementType::Int16, pattern.rescaling.format));
+            (pattern.capabilities().has(KernelKind::MatrixProduct) &&
+             pattern.types().formatFor({KernelKind::MatrixProduct}, ElementType::Int16, pattern.rescaling.format)));
 }
 
 void lowerProduct(NetworkBuilder& builder, const Pattern& pattern)
