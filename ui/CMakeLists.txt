@@ -4,7 +4,7 @@ find_path(WEIR_BOOTSTRAP_ICONS play-fill.svg PATHS /usr/share/bootstrap-icons/sv
     DOC "The folder of SVG files from Bootstrap Icons")
 
 # theme < state < widgets < views/* < window. A view includes no other view, and never the window.
-set(results model settings program formats analyse compiler advise report)
+set(results model settings program formats analyse compiler advise board report)
 weir_layer(ui)
 weir_layer(ui/theme)
 weir_layer(ui/state USES ${results} ui/theme)

@@ -27,6 +27,7 @@ struct WindowOptions {
     std::string view;
     bool viewOnly = false;
     std::string selection;
+    std::string log;
     std::string theme;
     std::optional<QSize> size;
 };
@@ -67,6 +68,8 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     line.suggestWords(views);
     line.addOption("--select", "WHAT", "Select a layer (3) or a cascade (C1) in place of the peak", options.selection);
     line.reservePrefix("--se", "--select");
+    line.addOption("--measured", "FILE", "Show the log of 'weirc board-test', or the virtual platform's trace",
+                   app::assignTo(options.log, app::nonEmptyText));
     line.addOption("--theme", "NAME", "light or dark, in place of the system's",
                    app::assignTo(options.theme, app::oneOf("theme", {"light", "dark"})));
     line.suggestWords({"light", "dark"});
@@ -80,6 +83,9 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     }
     if (!options.example.empty() && !options.file.empty()) {
         return app::refuse({"give either a file or --example, not both"}, app::exit_status::usage);
+    }
+    if (!options.log.empty() && options.example.empty() && options.file.empty()) {
+        return app::refuse({"--measured needs the model that the test was written for"}, app::exit_status::usage);
     }
     if (options.viewOnly && (options.view.empty() || options.screenshot.empty())) {
         return app::refuse({"--view-only needs --view and --screenshot"}, app::exit_status::usage);
@@ -166,7 +172,7 @@ void selectRequested(ui::Workspace& workspace, const QString& what)
     workspace.document().showError("--select: this schedule has no layer or cascade '" + what + "'.");
 }
 
-/// `--view` and `--select` wait for something to show.
+/// `--view`, `--select` and `--measured` wait for something to show.
 void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
 {
     auto* once = new QObject(&window);
@@ -178,6 +184,9 @@ void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
             window.revealView(onlySelects ? "schedule" : ui::qString(options.view), true);
             if (!options.selection.empty()) {
                 selectRequested(workspace, ui::qString(options.selection));
+            }
+            if (!options.log.empty()) {
+                workspace.boardLog().open(options.log, options.view.empty() && !onlySelects);
             }
         }
     });

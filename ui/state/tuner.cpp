@@ -98,6 +98,7 @@ void Tuner::observe(QObject* observer, const std::function<void()>& refresh) con
     connect(&document(), &Document::tuningChanged, observer, refresh);
     connect(&document(), &Document::compilationChanged, observer, refresh);
     connect(&document(), &Document::baselineChanged, observer, refresh);
+    connect(&workspace().boardLog(), &BoardLog::changed, observer, refresh);
     refresh();
 }
 

@@ -42,7 +42,7 @@ public:
     /// Adopts the schedule this many places larger than the present one, or the last, of those within the budgets.
     void stepSchedule(int places) const;
 
-    /// Calls `refresh` now, and after every change of the model, the tuning, the result or the baseline.
+    /// Calls `refresh` now, and after every change of the model, the tuning, the result, the baseline or the log.
     void observe(QObject* observer, const std::function<void()>& refresh) const;
 
 private:

@@ -21,7 +21,7 @@ void Workspace::setVerified(Verified verified)
 
 bool Workspace::isSettled() const
 {
-    return !m_document.job().isRunning() &&
+    return !m_document.job().isRunning() && !m_boardLog.isBusy() &&
            std::ranges::none_of(m_busyChecks, [](const auto& isBusy) { return isBusy(); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/board_log.h"
 #include "ui/state/document.h"
 #include "ui/state/selection.h"
 
@@ -23,6 +24,7 @@ public:
 
     [[nodiscard]] Document& document() { return m_document; }
     [[nodiscard]] Selection& selection() { return m_selection; }
+    [[nodiscard]] BoardLog& boardLog() { return m_boardLog; }
 
     void addMenuProvider(MenuProvider provider) { m_menuProviders.push_back(std::move(provider)); }
 
@@ -51,6 +53,7 @@ Q_SIGNALS:
 private:
     Document m_document;
     Selection m_selection;
+    BoardLog m_boardLog{m_document};
     std::vector<MenuProvider> m_menuProviders;
     std::vector<std::function<bool()>> m_busyChecks;
     Verified m_verified = Verified::NotYet;

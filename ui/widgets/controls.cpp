@@ -6,6 +6,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QToolButton>
 
 namespace weir::ui {
@@ -32,6 +33,20 @@ QToolButton* toolButtonFor(QAction* action)
     button->setAutoRaise(true);
     button->setIconSize({14, 14});
     button->setAccessibleName(action->iconText());
+    return button;
+}
+
+QPushButton* pushButtonFor(QAction* action, const QString& name, const QString& text)
+{
+    auto* button = new QPushButton(action->icon(), text.isEmpty() ? action->text().remove('&') : text);
+    button->setObjectName(name);
+    button->setToolTip(action->toolTip());
+    button->setEnabled(action->isEnabled());
+    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    QObject::connect(action, &QAction::changed, button, [action, button] {
+        button->setEnabled(action->isEnabled());
+        button->setHidden(!action->isVisible());
+    });
     return button;
 }
 

@@ -6,6 +6,7 @@ class QAction;
 class QBoxLayout;
 class QComboBox;
 class QLineEdit;
+class QPushButton;
 class QToolButton;
 class QWidget;
 
@@ -15,6 +16,10 @@ namespace weir::ui {
 QBoxLayout* layOutView(QWidget& view, QWidget* content);
 
 [[nodiscard]] QToolButton* toolButtonFor(QAction* action);
+
+/// It is enabled and shown while the action is. Without a `text`, it has the action's.
+[[nodiscard]] QPushButton* pushButtonFor(QAction* action, const QString& name, const QString& text = {});
+
 [[nodiscard]] QLineEdit* searchField(const QString& prompt);
 [[nodiscard]] QComboBox* choiceBox(const QString& name, const QStringList& choices);
 

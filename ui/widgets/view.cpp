@@ -17,6 +17,7 @@ View::View(Workspace& workspace, QWidget* parent) : QWidget(parent), m_workspace
     };
     connect(&document(), &Document::compilationChanged, this, renew);
     connect(&document(), &Document::baselineChanged, this, renew);
+    connect(&workspace.boardLog(), &BoardLog::changed, this, renew);
     connect(&Theme::instance(), &Theme::changed, this, renew);
 
     const auto whileVisible = [this](void (Selection::*signal)(), void (View::*handler)()) {

@@ -19,8 +19,9 @@ protected:
     [[nodiscard]] Workspace& workspace() const { return m_workspace; }
     [[nodiscard]] Document& document() const { return m_workspace.document(); }
     [[nodiscard]] Selection& selection() const { return m_workspace.selection(); }
+    [[nodiscard]] board::SharedMeasurement measurement() const { return m_workspace.boardLog().measurement(); }
 
-    /// The model, the compilation, the baseline or the theme has changed. The next three are called after it.
+    /// The model, the compilation, the baseline, the board's log or the theme has changed. The next three follow.
     virtual void showCompilation() = 0;
     virtual void showSelection() {}
     virtual void showHover() {}

@@ -1,6 +1,7 @@
 #include "ui/widgets/wording.h"
 
 #include "analyse/queries.h"
+#include "report/measured.h"
 #include "settings/names.h"
 #include "ui/theme/text.h"
 
@@ -74,6 +75,12 @@ QString withTimesSigns(std::string_view text)
 {
     static const QRegularExpression between("(?<=\\d)x(?=\\d)");
     return qString(text).replace(between, "×");
+}
+
+QString remedyWithoutFlags(const std::string& remedy)
+{
+    static const QRegularExpression flag(R"( \((--|weirc )[^)]+\))");
+    return qString(remedy).remove(flag);
 }
 
 QString spanText(Range range)
@@ -193,6 +200,29 @@ QString describeSubject(const Compilation& compilation, const Subject& subject)
     }
     lines.removeAll(QString());
     return lines.join('\n');
+}
+
+QString measuredWorkText(const board::Measurement& measurement, const board::TimedWork& work)
+{
+    QStringList lines = {qString(work.label)};
+    if (work.seconds) {
+        lines << qString(fmt::format("{} {}, est. {}", formatSeconds(*work.seconds), report::originPhrase(measurement),
+                                     formatSeconds(work.estimatedSeconds)));
+    }
+    if (work.result != board::JobResult::Ok && work.result != board::JobResult::Ran) {
+        lines << "Result: " + qString(nameOf(work.result));
+    }
+    return lines.join('\n');
+}
+
+Subject subjectOfWork(const board::TimedWork& work)
+{
+    if (exists(work.cascade)) {
+        return work.cascade;
+    }
+    return work.layers.size() == 1 ? Subject(work.layers.front())
+           : work.steps.empty()    ? Subject()
+                                   : Subject(work.steps);
 }
 
 bool matchesLayer(const QString& query, int index, std::initializer_list<QString> names)

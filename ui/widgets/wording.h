@@ -1,5 +1,6 @@
 #pragma once
 
+#include "board/measurement.h"
 #include "compiler/compilation.h"
 #include "ui/state/subject.h"
 
@@ -14,6 +15,9 @@ namespace weir::ui {
 
 /// A text of ours, with "3x3" as "3×3".
 [[nodiscard]] QString withTimesSigns(std::string_view text);
+
+/// Remedies name weirc's flags and commands in brackets. The window has controls instead.
+[[nodiscard]] QString remedyWithoutFlags(const std::string& remedy);
 
 /// "4–7", with both ends included, or "4".
 [[nodiscard]] QString spanText(Range range);
@@ -49,6 +53,12 @@ namespace weir::ui {
 
 /// A few lines, for a tooltip.
 [[nodiscard]] QString describeSubject(const Compilation& compilation, const Subject& subject);
+
+/// A few lines on what was measured of some work, for a tooltip.
+[[nodiscard]] QString measuredWorkText(const board::Measurement& measurement, const board::TimedWork& work);
+
+/// What stands for some measured work in the selection.
+[[nodiscard]] Subject subjectOfWork(const board::TimedWork& work);
 
 /// Whether "#3", "3" or a part of a name or type finds this layer.
 [[nodiscard]] bool matchesLayer(const QString& query, int index, std::initializer_list<QString> names);

@@ -21,6 +21,10 @@ QString droppedFile(const QDropEvent& event)
 
 void MainWindow::openFile(const QString& path)
 {
+    if (board::isMeasurementFile(pathFrom(path))) {
+        m_workspace.boardLog().open(pathFrom(path));
+        return;
+    }
     if (!m_projectActions->mayDiscard()) {
         return;
     }

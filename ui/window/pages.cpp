@@ -1,5 +1,6 @@
 #include "ui/window/pages.h"
 
+#include "ui/views/board/board_card.h"
 #include "ui/views/edits/edits_view.h"
 #include "ui/widgets/card.h"
 #include "ui/window/main_window.h"
@@ -91,8 +92,14 @@ QWidget* comparePage(MainWindow& window)
 
 QWidget* deployPage(MainWindow& window)
 {
-    return stacked(
-        {split("deployColumns", Qt::Horizontal, cardOf(window, "deploy"), titledCardOf(window, "verify"), 72)}, gutter);
+    QWidget* boardTest = new BoardCard(window.workspace(), window.viewAs<BoardView>("board-test"));
+    QWidget* proofs = stacked({titledCardOf(window, "verify"), new Card(boardTest, "Board test")});
+    return stacked({split("deployColumns", Qt::Horizontal, cardOf(window, "deploy"), proofs, 72)}, gutter);
+}
+
+QWidget* boardPage(MainWindow& window)
+{
+    return stacked({cardOf(window, "board-test")}, gutter);
 }
 
 struct PageEntry {
@@ -118,6 +125,9 @@ const std::vector<PageEntry>& pageTable()
         {{"deploy", "Deploy", "cpu", "What goes in the firmware, and will it work there?",
           "Ctrl+R verify  ·  Ctrl+E export"},
          deployPage},
+        {{"board-test", "Board", "motherboard", "Does it work on the real board, and how fast?",
+          "Drop a log on the window"},
+         boardPage},
     };
     return table;
 }

@@ -21,7 +21,7 @@ void installStatusBar(MainWindow& window)
         const MainWindow::Page& page = window.currentPage();
         // A compiled file has no other schedule to take.
         const bool applies = page.name != "overview" || !window.workspace().document().isInspection();
-        hints->setText((applies ? QString(page.hints + "  ·  ") : QString()) + "Ctrl+1–5 pages  ·  ? all keys");
+        hints->setText((applies ? QString(page.hints + "  ·  ") : QString()) + "Ctrl+1–6 pages  ·  ? all keys");
     };
     QObject::connect(&window, &MainWindow::pageChanged, hints, showHints);
     QObject::connect(&window.workspace().document(), &Document::modelChanged, hints, showHints);

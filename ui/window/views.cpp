@@ -2,6 +2,7 @@
 
 #include "ui/theme/text.h"
 #include "ui/views/advice/advice_view.h"
+#include "ui/views/board/board_view.h"
 #include "ui/views/bottlenecks/bottlenecks_view.h"
 #include "ui/views/cascade/cascade_view.h"
 #include "ui/views/commands/commands_view.h"
@@ -67,6 +68,7 @@ const std::vector<ViewEntry>& viewTable()
         {"compare", "Compare", withTuner<CompareView>},
         {"deploy", "Deploy", withTuner<DeployView>},
         {"verify", "Verify", withTuner<VerifyView>},
+        {"board-test", "Board test", withTuner<BoardView>},
     };
     return table;
 }
@@ -120,6 +122,8 @@ void installViews(MainWindow& window)
     auto* graph = &window.viewAs<GraphView>("graph");
     auto* timeline = &window.viewAs<TimelineView>("timeline");
 
+    window.addMenuAction(Menu::Export, window.viewAs<BoardView>("board-test").writeAction());
+    window.addMenuAction(Menu::Export, window.viewAs<BoardView>("board-test").openAction());
     window.addMenuCommand(Menu::Find, "&Find a layer", "Ctrl+F", {}, [&window, graph] {
         window.revealView("graph");
         graph->focusSearch();

@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-
-#include <QRegularExpression>
+#include "ui/widgets/wording.h"
 
 namespace weir::ui {
 namespace {
@@ -21,13 +20,6 @@ QIcon verdictIcon(CheckVerdict verdict)
     case CheckVerdict::NotChecked: break;
     }
     return themedIcon("dash-circle", &Colours::mutedText);
-}
-
-/// Remedies name weirc's flags in brackets. The window has controls instead.
-QString remedyWithoutFlags(const std::string& remedy)
-{
-    static const QRegularExpression flag(R"( \(--[^)]+\))");
-    return qString(remedy).remove(flag);
 }
 
 void addRegionRows(SheetRows& rows, const report::MemoryRegion& region)

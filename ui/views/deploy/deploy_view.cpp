@@ -1,5 +1,6 @@
 #include "ui/views/deploy/deploy_view.h"
 
+#include "report/measured_verdict.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/deploy/deploy_rows.h"
@@ -106,7 +107,8 @@ void DeployView::showCompilation()
         m_checks->content().replace(0, {});
         return;
     }
-    const std::vector<report::Check> checks = report::deploymentChecks(*compilation, chosenBoard());
+    const std::vector<report::Check> checks = report::withMeasurement(
+        report::deploymentChecks(*compilation, chosenBoard()), *compilation, measurement().get());
     m_requirements->content().replace(0, requirementRows(report::requirementsOf(*compilation)));
     m_checks->content().replace(0, checkRows(report::overallVerdict(*compilation, checks), checks));
 }

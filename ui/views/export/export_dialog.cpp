@@ -1,6 +1,6 @@
 #include "ui/views/export/export_dialog.h"
 
-#include "report/deployment_checks.h"
+#include "report/measured_verdict.h"
 #include "report/runtime.h"
 #include "report/text.h"
 #include "ui/theme/text.h"
@@ -44,6 +44,21 @@ QString whyUnavailable(report::Export kind, const Document& document)
     }
     const bool goesInFirmware = kind == report::Export::Model || kind == report::Export::Sources;
     return goesInFirmware && !document.isStale() && !document.canExport() ? "Not for a model that does not fit" : "";
+}
+
+/// What the command line leaves out, if anything.
+QString commandNoteOf(const report::ExportRequest& request)
+{
+    const bool hasHtml = request.kinds.contains(report::Export::Html);
+    QStringList missing;
+    if (request.extras.baseline && hasHtml) {
+        missing << "comparison with the baseline";
+    }
+    if (request.extras.measurement && (hasHtml || request.kinds.contains(report::Export::Report))) {
+        missing << "measurements";
+    }
+    return missing.isEmpty() ? QString()
+                             : "The line writes the same files, but its report has no " + missing.join(" or ") + '.';
 }
 
 QLabel* faintLabel()
@@ -176,7 +191,6 @@ void ExportDialog::addCommandRow(QFormLayout& form)
     row->addWidget(copy, 0, Qt::AlignTop);
     form.addRow("Command line", row);
     m_commandNote->setObjectName("commandNote");
-    m_commandNote->setText("The line writes the same files, but its report has no comparison with the baseline.");
     form.addRow("", m_commandNote);
 }
 
@@ -205,6 +219,7 @@ Result<report::ExportRequest> ExportDialog::request() const
         return fail("The model has changed, and there is no result for it yet.");
     }
     wanted.sourcePath = document.sourcePath();
+    wanted.extras.measurement = m_tuner.workspace().boardLog().measurement();
     if (document.baseline()) {
         wanted.extras.baseline = {document.baselineName().toStdString(), document.baseline()};
     }
@@ -224,7 +239,8 @@ void ExportDialog::refresh()
     const Document& document = m_tuner.document();
     m_problem->setText(wanted ? "" : qString(wanted.error().message));
     m_export->setEnabled(wanted && !m_job.isRunning());
-    m_commandNote->setVisible(wanted && wanted->extras.baseline && wanted->kinds.contains(report::Export::Html));
+    m_commandNote->setText(wanted ? commandNoteOf(*wanted) : QString());
+    m_commandNote->setVisible(!m_commandNote->text().isEmpty());
     m_command->setPlainText(wanted ? qString(report::exportCommandLine(document.path(), target(),
                                                                        *document.compilation(), *wanted, folder()))
                                    : QString());
@@ -257,9 +273,11 @@ void ExportDialog::showResult(const Compilation& compilation)
     m_arena->setText(exactBytesText(compilation.needs.tensorArenaBytes) +
                      (compilation.program.separateIo ? ", with the input and output regions"
                                                      : ": " + qString(report::arenaPartsPhrase(compilation))));
+    const std::vector<report::Check> checks =
+        report::withMeasurement(report::deploymentChecks(compilation, m_tuner.settings().target.board), compilation,
+                                m_tuner.workspace().boardLog().measurement().get());
     QStringList warnings;
-    for (const std::string& warning :
-         report::exportWarnings(report::deploymentChecks(compilation, m_tuner.settings().target.board))) {
+    for (const std::string& warning : report::exportWarnings(checks)) {
         warnings << qString(warning);
     }
     m_warnings->setText(warnings.join('\n'));

@@ -2,6 +2,7 @@
 
 #include "analyse/kernel_facts.h"
 #include "analyse/queries.h"
+#include "report/measured.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/selection_delegate.h"
@@ -18,10 +19,11 @@ QVariant alignmentOf(int column)
 
 } // namespace
 
-void LayerModel::setCompilation(SharedCompilation compilation)
+void LayerModel::setCompilation(SharedCompilation compilation, board::SharedMeasurement measurement)
 {
     beginResetModel();
     m_compilation = std::move(compilation);
+    m_measurement = std::move(measurement);
     m_totals = {};
     m_slowestSeconds = 0;
     if (m_compilation) {
@@ -63,6 +65,37 @@ LayerModel::Cell LayerModel::timeCell(const analyse::Layer& layer) const
     return {text, text.isEmpty() ? QVariant() : m_compilation->analysis.secondsOf(layer)};
 }
 
+LayerModel::Cell LayerModel::measuredCell(int row, int column) const
+{
+    if (!m_measurement) {
+        return {};
+    }
+    const std::optional<board::TimePair>& times =
+        m_isTotals ? m_measurement->total : m_measurement->layers[LayerId{row}].own;
+    if (times) {
+        const double seconds = column == Measured ? times->measured : times->estimated;
+        const char* mark = m_isTotals && m_compilation->analysis.totals.cpuOperators > 0 ? "NPU " : "";
+        return {mark + qString(formatSeconds(seconds)), seconds};
+    }
+    return m_isTotals || column != Measured
+               ? Cell()
+               : Cell{qString(report::measuredLayerPhrase(*m_compilation, *m_measurement, LayerId{row}))};
+}
+
+QString LayerModel::measuredToolTip(int row) const
+{
+    if (!m_measurement) {
+        return {};
+    }
+    if (m_isTotals) {
+        return m_measurement->total
+                   ? "Run whole: " + qString(report::measuredTimePhrase(*m_compilation, *m_measurement))
+                   : QString();
+    }
+    const int part = m_measurement->layers[LayerId{row}].part;
+    return part < 0 ? QString("Not measured") : measuredWorkText(*m_measurement, m_measurement->parts[part]);
+}
+
 LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int column) const
 {
     const auto textCell = [](std::string_view text) {
@@ -71,6 +104,9 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
     const auto bytesCell = [](Bytes bytes) {
         return bytes > 0 ? Cell{bytesText(bytes), static_cast<double>(bytes)} : Cell();
     };
+    if (column >= Measured) {
+        return measuredCell(row, column);
+    }
     if (m_isTotals && (column < Live || column >= Bound)) {
         return {column == Name ? QString("Total") : QString()};
     }
@@ -107,6 +143,9 @@ LayerModel::Cell LayerModel::cellAt(const analyse::Layer& layer, int row, int co
 QString LayerModel::toolTipAt(const analyse::Layer& layer, int row, int column) const
 {
     const Compilation& c = *m_compilation;
+    if (column >= Measured) {
+        return measuredToolTip(row);
+    }
     if (column == Live || column == Weights) {
         return exactBytesText(column == Live ? layer.liveBytes : layer.weightBytes);
     }
@@ -173,12 +212,17 @@ QVariant LayerModel::headerData(int section, Qt::Orientation orientation, int ro
         {"Bound by", "What takes most of its time"},
         {"Format", "Of its weights. Fast ones are larger, and quicker to decode; sparse ones take half the MACs' time"},
         {"Chain", "Operations that run as one, with no buffer between them. The first has all their time"},
+        {"Measured", "From the board's log, or the trace. A layer that ran with others has no time of its own"},
+        {"Est. part", "The estimate of just the commands that were measured, with the loads that they start"},
     }};
     if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) {
         return {};
     }
     if (role == Qt::InitialSortOrderRole) {
         return section != Index && (isNumeric(section) || section == Shape) ? Qt::DescendingOrder : Qt::AscendingOrder;
+    }
+    if (role == Qt::DisplayRole && m_measurement && section == Time) {
+        return "Est. time ";
     }
     return role == Qt::DisplayRole         ? headers[section].first + (isNumeric(section) ? " " : "")
            : role == Qt::ToolTipRole       ? headers[section].second

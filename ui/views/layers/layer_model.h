@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/compilation.h"
+#include "board/measurement.h"
 
 #include <QAbstractTableModel>
 
@@ -25,15 +25,21 @@ public:
         Bound,
         WeightFormat,
         Chain,
+        Measured,
+        EstimatedPart,
         ColumnCount
     };
     enum class Rows { Layers, Totals };
 
-    [[nodiscard]] static bool isNumeric(int column) { return column == Index || (column >= Live && column <= Weights); }
+    [[nodiscard]] static bool isNumeric(int column)
+    {
+        return column == Index || (column >= Live && column <= Weights) || column >= Measured;
+    }
 
     explicit LayerModel(Rows rows) : m_isTotals(rows == Rows::Totals) {}
 
-    void setCompilation(SharedCompilation compilation);
+    /// `measurement` may be null.
+    void setCompilation(SharedCompilation compilation, board::SharedMeasurement measurement = {});
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
@@ -48,10 +54,13 @@ private:
 
     [[nodiscard]] Cell cellAt(const analyse::Layer& layer, int row, int column) const;
     [[nodiscard]] Cell timeCell(const analyse::Layer& layer) const;
+    [[nodiscard]] Cell measuredCell(int row, int column) const;
+    [[nodiscard]] QString measuredToolTip(int row) const;
     [[nodiscard]] QString toolTipAt(const analyse::Layer& layer, int row, int column) const;
 
     bool m_isTotals;
     SharedCompilation m_compilation;
+    board::SharedMeasurement m_measurement;
     analyse::Layer m_totals;
     double m_slowestSeconds = 0;
 };

@@ -32,15 +32,16 @@ QTableView* denseTable(QAbstractItemModel& model, const QString& name)
     table->horizontalHeader()->setMinimumSectionSize(24);
     // The costs come first, since a small window shows only some of the columns.
     int place = LayerModel::Type;
-    for (const int column : {LayerModel::Time, LayerModel::NpuCycles, LayerModel::Live, LayerModel::Placement,
-                             LayerModel::Instructions, LayerModel::Utilisation, LayerModel::Bound, LayerModel::Chain}) {
+    for (const int column : {LayerModel::Time, LayerModel::Measured, LayerModel::EstimatedPart, LayerModel::NpuCycles,
+                             LayerModel::Live, LayerModel::Placement, LayerModel::Instructions, LayerModel::Utilisation,
+                             LayerModel::Bound, LayerModel::Chain}) {
         table->horizontalHeader()->moveSection(table->horizontalHeader()->visualIndex(column), ++place);
     }
     return table;
 }
 
 /// A column that would say the same of every layer is left out.
-bool tellsAnything(int column, const Compilation* compilation)
+bool tellsAnything(int column, const Compilation* compilation, const board::Measurement* measurement)
 {
     const auto hasOtherFormat = [](const analyse::Layer& layer) {
         return layer.weightCoding.value_or(program::WeightCoding()) != program::WeightCoding();
@@ -50,6 +51,9 @@ bool tellsAnything(int column, const Compilation* compilation)
     case LayerModel::Chain: return compilation != nullptr && !compilation->analysis.chains.empty();
     case LayerModel::WeightFormat:
         return compilation != nullptr && std::ranges::any_of(compilation->analysis.layers, hasOtherFormat);
+    case LayerModel::Measured:
+    case LayerModel::EstimatedPart:
+        return measurement != nullptr && (measurement->total || !measurement->parts.empty());
     default: return true;
     }
 }
@@ -129,7 +133,9 @@ void LayersView::measureColumns()
                 digits.horizontalAdvance("000.0 KiB"),
                 words.horizontalAdvance("Bound by") + 2,
                 words.horizontalAdvance("standard") + 2,
-                words.horizontalAdvance("Ch000")};
+                words.horizontalAdvance("Ch000"),
+                digits.horizontalAdvance("NPU 00.00 ms"),
+                digits.horizontalAdvance("NPU 00.00 ms")};
     for (const int column : {LayerModel::Index, LayerModel::Name, LayerModel::Type, LayerModel::Shape}) {
         QSet<QString> texts = {m_layers.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()};
         for (int row = 0; row < m_layers.rowCount(); ++row) {
@@ -156,11 +162,19 @@ void LayersView::fitColumns()
     const int sorted = m_table->horizontalHeader()->sortIndicatorSection();
     std::array columns = {LayerModel::Instructions, LayerModel::Weights, LayerModel::Cascade,     LayerModel::Shape,
                           LayerModel::WeightFormat, LayerModel::Chain,   LayerModel::Utilisation, LayerModel::Bound,
-                          LayerModel::Placement,    LayerModel::Type};
-    const auto isIdle = [&](int column) { return !tellsAnything(column, document().compilation().get()); };
+                          LayerModel::Placement,    LayerModel::Type,    LayerModel::NpuCycles};
+    const auto isIdle = [&](int column) {
+        return !tellsAnything(column, document().compilation().get(), measurement().get());
+    };
+    for (const int column : {LayerModel::Measured, LayerModel::EstimatedPart}) {
+        m_table->setColumnHidden(column, isIdle(column));
+        m_footer->setColumnHidden(column, isIdle(column));
+        spare += isIdle(column) ? widths[column] : 0;
+    }
     std::ranges::stable_partition(columns, isIdle);
     for (const int column : columns) {
-        const bool isHidden = isIdle(column) || (spare + slack < 0 && column != sorted);
+        const bool mayGiveWay = column != sorted && (column != LayerModel::NpuCycles || !isIdle(LayerModel::Measured));
+        const bool isHidden = isIdle(column) || (spare + slack < 0 && mayGiveWay);
         m_table->setColumnHidden(column, isHidden);
         m_footer->setColumnHidden(column, isHidden);
         spare += isHidden ? widths[column] : 0;
@@ -182,8 +196,8 @@ void LayersView::fitColumns()
 void LayersView::showCompilation()
 {
     const int scrolled = m_table->verticalScrollBar()->value();
-    m_layers.setCompilation(document().compilation());
-    m_totals.setCompilation(document().compilation());
+    m_layers.setCompilation(document().compilation(), measurement());
+    m_totals.setCompilation(document().compilation(), measurement());
     m_table->doItemsLayout();
     m_table->verticalScrollBar()->setValue(scrolled);
     if (const auto& compilation = document().compilation();

@@ -43,6 +43,12 @@ std::vector<Legend::Entry> legendOf(const Tracks& tracks)
     if (anyBuffer([](const analyse::Buffer& buffer) { return buffer.prefetchedUntil > 0; })) {
         add("prefetched", prefetchColour());
     }
+    for (const auto& [finding, label] :
+         {std::pair{MeasuredLane::Finding::Slower, "slower than est."}, {MeasuredLane::Finding::Wrong, "went wrong"}}) {
+        if (tracks.measured && tracks.measured->has(finding)) {
+            add(label, MeasuredLane::colourOf(finding));
+        }
+    }
     if (tracks.baseline) {
         entries.push_back({"baseline", [](QPainter& painter, const QRect& swatch) {
                                painter.setPen(QPen(colours().text, 1, Qt::DashLine));
@@ -129,9 +135,10 @@ QAction* TimelineView::addNavigation(const QString& text, const QString& key, co
 void TimelineView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
-    m_plot.setTracks(compilation && !compilation->analysis.steps.empty()
-                         ? std::make_unique<Tracks>(compilation, document().baseline(), selection().axisMode())
-                         : nullptr);
+    m_plot.setTracks(
+        compilation && !compilation->analysis.steps.empty()
+            ? std::make_unique<Tracks>(compilation, document().baseline(), selection().axisMode(), measurement())
+            : nullptr);
     m_followed = -1;
     showLegend();
 }
@@ -347,7 +354,8 @@ void TimelineView::showToolTip(const QHelpEvent& event)
 {
     const Tracks& tracks = *m_plot.tracks();
     QString text = describeSubject(*tracks.compilation, tracks.subjectAt(event.pos()));
-    if (const Track* track = tracks.trackAt(event.pos()); track != nullptr && text.isEmpty()) {
+    const Track* track = tracks.trackAt(event.pos());
+    if (track != nullptr && (text.isEmpty() || (tracks.measured && track == &*tracks.measured))) {
         text = track->toolTipAt(event.pos());
     } else if (m_plot.isOnHeader(event.pos())) {
         text = "Click to fold or unfold this track, or drag its lower edge to resize it.";

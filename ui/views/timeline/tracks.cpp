@@ -69,7 +69,8 @@ void addPortTracks(Tracks& tracks)
 
 } // namespace
 
-Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axisMode)
+Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axisMode,
+               const board::SharedMeasurement& measurement)
     : compilation(std::move(current)), mode(axisMode), axis(compilation->analysis, mode)
 {
     if (other && !other->analysis.steps.empty()) {
@@ -78,6 +79,9 @@ Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axis
         if (!axis.isTime() || !baseline->axis.isTime()) {
             baseline->stretch = baseline->axis.length() / axis.length();
         }
+    }
+    if (measurement && !measured.emplace(*compilation, axis, measurement).isEmpty()) {
+        all.push_back({&*measured, measurement->isFromBoard ? "Measured" : "Traced", TrackEntry::Kind::Lane});
     }
     using enum LaneKind;
     for (const auto& [kind, title] :

@@ -2,6 +2,7 @@
 
 #include "ui/views/timeline/address_map_track.h"
 #include "ui/views/timeline/lane.h"
+#include "ui/views/timeline/measured_lane.h"
 #include "ui/views/timeline/port_track.h"
 #include "ui/views/timeline/usage_chart.h"
 
@@ -21,8 +22,9 @@ struct TrackEntry {
 
 /// All that the timeline draws of one compilation. Its parts refer to each other, so it is never copied.
 struct Tracks {
-    /// `other` is the baseline, and may be null.
-    Tracks(SharedCompilation current, SharedCompilation other, AxisMode axisMode);
+    /// `other` is the baseline. It and `measurement` may be null.
+    Tracks(SharedCompilation current, SharedCompilation other, AxisMode axisMode,
+           const board::SharedMeasurement& measurement = {});
     Tracks(const Tracks&) = delete;
     Tracks& operator=(const Tracks&) = delete;
 
@@ -44,6 +46,7 @@ struct Tracks {
     std::optional<BaselineProfile> baseline;
     std::deque<MemoryProfile> profiles;
     std::deque<Lane> lanes; ///< In the order of LaneKind.
+    std::optional<MeasuredLane> measured;
     std::deque<PortTrack> ports;
     std::deque<UsageChart> charts;
     std::deque<AddressMapTrack> maps;

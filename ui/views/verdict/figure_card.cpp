@@ -1,6 +1,7 @@
 #include "ui/views/verdict/figure_card.h"
 
 #include "report/budgets.h"
+#include "report/measured.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/verdict/budget_field.h"
@@ -82,6 +83,7 @@ void FigureCard::refresh()
     m_change = compilation && document.baseline()
                    ? qString(report::changePhrase(document.baseline()->needs, compilation->needs, m_resource))
                    : "";
+    showMeasured();
     setText((figureTitle(m_resource) + ' ' + qString(m_figure.qualifier + ' ' + m_figure.value)).simplified());
     setAccessibleDescription(qString(m_figure.parts));
     const QString cause = m_resource == Resource::Sram   ? "what sets the peak"
@@ -89,6 +91,18 @@ void FigureCard::refresh()
                                                          : "the layer with the most weights";
     setToolTip(compilation ? plainToolTip(qString(m_figure.explanation) + "\nClick to see " + cause + '.') : "");
     update();
+}
+
+/// It takes the place of the estimate's parts, so that the two times stand together.
+void FigureCard::showMeasured()
+{
+    const board::SharedMeasurement measurement = m_tuner.workspace().boardLog().measurement();
+    m_isMeasured = m_resource == Resource::Time && measurement && measurement->total;
+    if (m_isMeasured) {
+        const Compilation& compilation = *m_tuner.document().compilation();
+        m_figure.parts = report::shortMeasuredTimePhrase(compilation, *measurement);
+        m_figure.explanation += '\n' + report::measuredTimePhrase(compilation, *measurement) + '.';
+    }
 }
 
 void FigureCard::showCause()
@@ -119,10 +133,10 @@ void FigureCard::paintEvent(QPaintEvent* /*event*/)
     painter.setFont(boldFont());
     drawElided(painter, heading, figureTitle(m_resource), colours().text);
     heading.setLeft(heading.left() + painter.fontMetrics().horizontalAdvance(figureTitle(m_resource)) + 9);
-    painter.setFont(font());
-    painter.setPen(colours().mutedText);
+    painter.setFont(m_isMeasured ? boldFont() : font());
+    painter.setPen(m_isMeasured ? colours().featureMap : colours().mutedText);
     painter.drawText(heading, Qt::AlignVCenter,
-                     fontMetrics().elidedText(qString(m_figure.parts), Qt::ElideRight, heading.width()));
+                     painter.fontMetrics().elidedText(qString(m_figure.parts), Qt::ElideRight, heading.width()));
 
     const Document& document = m_tuner.document();
     const bool isOutdated = document.isStale() && (!document.job().isRunning() || document.job().isSlow());

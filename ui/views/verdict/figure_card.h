@@ -27,6 +27,7 @@ protected:
 private:
     [[nodiscard]] QRect valueRow() const;
     void refresh();
+    void showMeasured();
     void showCause();
     void paintValue(QPainter& painter) const;
     void paintBar(QPainter& painter) const;
@@ -38,6 +39,7 @@ private:
     std::optional<double> m_budget;
     QString m_change;
     bool m_isOver = false;
+    bool m_isMeasured = false;
 };
 
 } // namespace weir::ui

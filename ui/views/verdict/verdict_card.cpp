@@ -1,6 +1,6 @@
 #include "ui/views/verdict/verdict_card.h"
 
-#include "report/headline.h"
+#include "report/measured_verdict.h"
 #include "report/problems.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/elided_label.h"
@@ -70,6 +70,7 @@ VerdictCard::VerdictCard(Tuner& tuner, QAction* verify)
         workspace.verified() == Verified::NotYet ? verify->trigger() : workspace.revealView("verify");
     });
     connect(&workspace, &Workspace::verifiedChanged, this, &VerdictCard::showVerified);
+    connect(&workspace.boardLog(), &BoardLog::changed, this, &VerdictCard::refresh);
     connect(&Theme::instance(), &Theme::changed, this, &VerdictCard::refresh);
     connect(&tuner.document(), &Document::statusChanged, this, &VerdictCard::refresh);
     connect(&tuner.document(), &Document::compilationChanged, this, [this] {
@@ -93,9 +94,13 @@ void VerdictCard::refresh()
 void VerdictCard::showHeadline(const Compilation* compilation)
 {
     static constexpr std::array signs = {infoSign, goodSign, warningSign, errorSign};
+    const std::optional<report::Headline> measured =
+        compilation != nullptr
+            ? report::measuredHeadlineOf(*compilation, m_tuner.workspace().boardLog().measurement().get())
+            : std::nullopt;
     const report::Headline headline =
         compilation != nullptr
-            ? report::headlineOf(*compilation)
+            ? measured.value_or(report::headlineOf(*compilation))
             : report::Headline{.title = m_tuner.document().job().isRunning() ? "Compiling…" : "No result"};
     const Sign sign = signs.at(static_cast<std::size_t>(headline.standing));
     setTint(headline.standing == report::Standing::Unjudged ? nullptr : sign.colour);
@@ -104,12 +109,15 @@ void VerdictCard::showHeadline(const Compilation* compilation)
     m_detail->setText(qString(headline.detail));
 
     const bool hasRemedy = compilation != nullptr && !compilation->fits && !compilation->isInspection;
-    m_remedy->setVisible(hasRemedy);
+    m_remedy->setVisible(hasRemedy || measured);
     m_title->setToolTip(hasRemedy ? "Every page shows the schedule that comes nearest. It cannot be exported." : "");
     if (hasRemedy) {
         const bool raisesLimit = exceedsOnlyTheLimit(*compilation);
         m_remedy->setText(raisesLimit ? "Use minimum" : "What would help?");
         m_remedy->setToolTip(raisesLimit ? "Raise the limit to " + exactBytesText(compilation->sramBytes()) : "");
+    } else if (measured) {
+        m_remedy->setText("Why?");
+        m_remedy->setToolTip("Show what the board test found");
     }
 }
 
@@ -119,7 +127,7 @@ void VerdictCard::takeRemedy()
     if (exceedsOnlyTheLimit(*compilation)) {
         m_tuner.edit([&](Settings& settings) { settings.limit = compilation->sramBytes(); });
     } else {
-        m_tuner.workspace().revealView("advice");
+        m_tuner.workspace().revealView(compilation->fits ? "board-test" : "advice");
     }
 }
 
