@@ -8,16 +8,26 @@
 namespace weir::report {
 namespace {
 
-/// A subgraph was timed once, and an inference may not run it at all.
-double measuredExcessSeconds(const Compilation& compilation, const board::Measurement& measurement)
+/// Short enough for the header.
+std::string gravestFailurePhrase(const board::Measurement& measurement)
 {
-    const std::optional<double> budget = budgetOf(compilation.settings, Resource::Time);
-    return budget && measurement.total && !timesFurtherSubgraphs(compilation)
-               ? measurement.total->measured + compilation.needs.cpu.seconds - *budget
-               : 0;
+    const std::string& key = measurement.diagnoses.front().key;
+    if (parseBehaviour(key)) {
+        return "The board refutes " + key;
+    }
+    return key == "wrong-result" ? "The model goes wrong there" : key == "basics" ? measurement.headline : "The board is not set up for it";
 }
 
 } // namespace
+
+double measuredExcessSeconds(const Compilation& compilation, const board::Measurement& measurement)
+{
+    const std::optional<double> budget = budgetOf(compilation.settings, Resource::Time);
+    // A subgraph was timed once, and an inference may not run it at all.
+    return budget && measurement.total && !timesFurtherSubgraphs(compilation)
+               ? std::max(0.0, measurement.total->measured + compilation.needs.cpu.seconds - *budget)
+               : 0;
+}
 
 CheckVerdict checkVerdictOf(board::Verdict verdict)
 {
@@ -41,7 +51,7 @@ std::optional<Headline> measuredHeadlineOf(const Compilation& compilation, const
         return std::nullopt;
     }
     if (measurement->verdict == board::Verdict::Failed) {
-        return Headline{Standing::Missed, "Fails on the board", measurement->headline};
+        return Headline{Standing::Missed, "Fails on the board", gravestFailurePhrase(*measurement)};
     }
     if (const double excess = measuredExcessSeconds(compilation, *measurement); excess > 0) {
         return Headline{Standing::Missed, "Too slow",
@@ -58,7 +68,7 @@ std::vector<Check> withMeasurement(std::vector<Check> checks, const Compilation&
         return checks;
     }
     if (const auto time = std::ranges::find(checks, "time", &Check::key); time != checks.end() && measurement->total) {
-        time->finding += fmt::format(" {}.", measuredTimePhrase(compilation, *measurement));
+        time->finding += fmt::format(" The NPU's time is {}, {}.", formatSeconds(measurement->total->measured), originPhrase(*measurement));
         if (const std::string excess = measuredOverBudgetSentence(compilation, *measurement); !excess.empty()) {
             time->verdict = CheckVerdict::Failed;
             time->finding += ' ' + excess;
@@ -69,6 +79,11 @@ std::vector<Check> withMeasurement(std::vector<Check> checks, const Compilation&
         return checks;
     }
     const bool hasPassed = measurement->verdict == board::Verdict::Passed;
+    for (Check& check : checks) {
+        if (hasPassed && check.key == "accelerator" && check.verdict == CheckVerdict::NotChecked) {
+            check = {check.key, check.title, CheckVerdict::Passed, "The board test found the one that it is compiled for."};
+        }
+    }
     // That check only asks for this test.
     std::erase_if(checks, [](const Check& check) {
         return check.key == "unconfirmed" && check.verdict == CheckVerdict::NotChecked;

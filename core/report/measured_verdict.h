@@ -9,7 +9,10 @@ namespace weir::report {
 
 [[nodiscard]] CheckVerdict checkVerdictOf(board::Verdict verdict);
 
-/// By how much the measured time, with the CPU's estimate, misses the time budget: a sentence. Empty if it does not.
+/// By how much the measured time, with the CPU's estimate, misses the time budget. 0 unless it is known to.
+[[nodiscard]] double measuredExcessSeconds(const Compilation& compilation, const board::Measurement& measurement);
+
+/// The same as a sentence, or else empty.
 [[nodiscard]] std::string measuredOverBudgetSentence(const Compilation& compilation,
                                                      const board::Measurement& measurement);
 

@@ -1,6 +1,7 @@
 #include "user.h"
 
 #include "base/files.h"
+#include "base/invariant.h"
 #include "board/stand_in/board.h"
 #include "settings/system_overrides.h"
 #include "support/cases.h"
@@ -41,7 +42,7 @@ class TestBoardLoop : public QObject {
         user.settle();
         QString log = QString::fromStdString(test::BuiltBoardTest(ui::pathFrom(user.path("test"))).run(device));
         log.replace("\n", "\r\n[12:00:01] ").prepend("Booting...\r\n");
-        writeFile(ui::pathFrom(user.path(name)), log.toStdString()).value();
+        ensure(writeFile(ui::pathFrom(user.path(name)), log.toStdString()).has_value(), "the log is written");
         return user.path(name);
     }
 
@@ -107,6 +108,7 @@ private Q_SLOTS:
         drop(user, log);
         QCOMPARE(user.window().currentPage().name, "board-test");
         QCOMPARE(user.textOf("verdict"), "Fails on the board");
+        QCOMPARE(user.textOf("verdictDetail"), "The board refutes wrapped-nhwc");
         WEIR_VERIFY_SHOWS(findings(user), "The probe of wrapped-nhwc gave another result");
         WEIR_VERIFY_SHOWS(findings(user), "the first part to go wrong is cascade C1");
         QVERIFY(!findings(user).contains("--"));
@@ -126,9 +128,10 @@ private Q_SLOTS:
         QVERIFY(user.result().settings.avoided == Behaviours{Behaviour::WrappedNhwc} && !measurementIn(user));
         WEIR_VERIFY_SHOWS(findings(user), "This export is untested");
         savePictureIfAsked(user.window(), "applied");
-        user.press(QKeySequence::Undo);
+        QCOMPARE(user.textOf("stopAvoiding"), "Stop avoiding wrapped-nhwc");
+        user.click("stopAvoiding");
         QCOMPARE(user.textOf("verdict"), "Fails on the board");
-        user.press(QKeySequence::Redo);
+        user.press(QKeySequence::Undo);
         drop(user, log);
         WEIR_VERIFY_SHOWS(user.document().error(), "another export");
 
@@ -218,8 +221,9 @@ private Q_SLOTS:
 
     void aLayerOfACascadeGetsNoShareAndTheCpuIsLeftOut()
     {
-        test::User user(modelOf("nets/float_interface"));
+        test::User user(modelOf("nets/cascade_conv_chain"));
         user.click("Size");
+        user.window().tuner().edit([](Settings& settings) { settings.pins = {{PinKind::KeepOnCpu, OperatorId{3}}}; });
         drop(user, runOnBoard(user, {user.result().settings.target}));
         QVERIFY(user.find("timeFigure").accessibleDescription().startsWith("NPU measured"));
         const QAbstractItemModel& layers = *user.showTab("layers").model();

@@ -417,7 +417,7 @@ private Q_SLOTS:
         auto* keys = fixture.window.findChild<QDialog*>("keys");
         QVERIFY(keys != nullptr);
         const QList<QLabel*> labels = keys->findChildren<QLabel*>();
-        for (const QString key : {"W", "Space", ",", "F5", "Ctrl+O", "Q", "Esc", "Ctrl+1", "Ctrl+5"}) {
+        for (const QString key : {"W", "Space", ",", "F5", "Ctrl+O", "Q", "Esc", "Ctrl+1", "Ctrl+6"}) {
             QVERIFY2(std::any_of(labels.begin(), labels.end(), [&](QLabel* label) { return label->text() == key; }),
                      qPrintable(key));
         }

@@ -43,7 +43,8 @@ QPushButton* pushButtonFor(QAction* action, const QString& name, const QString& 
     button->setToolTip(action->toolTip());
     button->setEnabled(action->isEnabled());
     QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    QObject::connect(action, &QAction::changed, button, [action, button] {
+    QObject::connect(action, &QAction::changed, button, [action, button, text] {
+        button->setText(text.isEmpty() ? action->text().remove('&') : text);
         button->setEnabled(action->isEnabled());
         button->setHidden(!action->isVisible());
     });

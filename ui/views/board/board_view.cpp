@@ -76,7 +76,8 @@ void BoardView::layOut()
     m_timesNote->setWordWrap(true);
     m_timesNote->setContentsMargins(8, 4, 8, 4);
 
-    auto* times = new QWidget;
+    auto* times = new QFrame;
+    times->setFrameShape(QFrame::StyledPanel);
     auto* column = new QVBoxLayout(times);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(0);
@@ -107,7 +108,10 @@ void BoardView::showActions()
     m_open->setEnabled(!document().isStale());
     m_save->setEnabled(reading && reading->measurement->describesBoard());
     m_forget->setVisible(reading.has_value());
-    m_stopAvoiding->setVisible(m_tuner.canTune() && !m_tuner.settings().avoided.empty());
+    const Behaviours& avoided = m_tuner.settings().avoided;
+    m_stopAvoiding->setVisible(m_tuner.canTune() && !avoided.empty());
+    m_stopAvoiding->setText("Stop avoiding " + (avoided.size() == 1 ? qString(nameOf(*avoided.begin()))
+                                                                    : countOf(std::ssize(avoided), "behaviour")));
     m_logName->setText(reading ? pathText(reading->path.filename()) : QString());
 }
 

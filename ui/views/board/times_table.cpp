@@ -8,13 +8,25 @@
 
 #include <QHeaderView>
 #include <QPainter>
+#include <QStyledItemDelegate>
 
 namespace weir::ui {
 namespace {
 
+class RoomyDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        return {QStyledItemDelegate::sizeHint(option, index).width() + 12, option.fontMetrics.height() + 6};
+    }
+};
+
 Qt::Alignment alignmentOfColumn(const report::MeasuredTable& table, int column)
 {
-    return (table.alignments[column] == 'r' ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter;
+    // Words that began at the edge would touch the numbers before them.
+    return (column == 0 ? Qt::AlignLeft : table.alignments[column] == 'r' ? Qt::AlignRight : Qt::AlignHCenter) | Qt::AlignVCenter;
 }
 
 void fillTimesRow(QTreeWidgetItem& item, const report::MeasuredTable& table, std::size_t row, bool hasFailed)
@@ -38,6 +50,7 @@ TimesTable::TimesTable(Workspace& workspace)
     setObjectName("measuredTimes");
     setAccessibleName("Measured and estimated times");
     setFrameShape(NoFrame);
+    setItemDelegate(new RoomyDelegate(this));
     setUniformRowHeights(true);
     setIndentation(10);
     setRootIsDecorated(false);

@@ -1,5 +1,6 @@
 #include "ui/views/deploy/deploy_view.h"
 
+#include "report/measured.h"
 #include "report/measured_verdict.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -36,7 +37,9 @@ DeployView::DeployView(Tuner& tuner)
 {
     layOut();
     connect(m_copyAll, &QPushButton::clicked, this, [this] {
-        copy(report::deploymentText(*document().compilation(), chosenBoard()), "the requirements and the checks");
+        const Compilation& compilation = *document().compilation();
+        const std::string measured = measurement() ? '\n' + report::measuredText(compilation, *measurement()) : "";
+        copy(report::deploymentText(compilation, chosenBoard()) + measured, "the requirements and the checks");
     });
     connect(m_copyResolver, &QPushButton::clicked, this, [this] {
         copy(report::resolverCode(report::resolverOf(document().compilation()->runtime)), "the resolver as C++");

@@ -51,7 +51,7 @@ MeasuredLane::MeasuredLane(const Compilation& compilation, const TimeAxis& axis,
 QColor MeasuredLane::colourOf(Finding finding)
 {
     return finding == Finding::Usual    ? tint(colours().text, 0.14)
-           : finding == Finding::Slower ? tint(colours().weights, 0.4)
+           : finding == Finding::Slower ? tint(colours().error, 0.35)
                                         : colours().error;
 }
 

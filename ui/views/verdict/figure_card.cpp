@@ -2,6 +2,7 @@
 
 #include "report/budgets.h"
 #include "report/measured.h"
+#include "report/measured_verdict.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/verdict/budget_field.h"
@@ -102,6 +103,10 @@ void FigureCard::showMeasured()
         const Compilation& compilation = *m_tuner.document().compilation();
         m_figure.parts = report::shortMeasuredTimePhrase(compilation, *measurement);
         m_figure.explanation += '\n' + report::measuredTimePhrase(compilation, *measurement) + '.';
+        // The bar must not stay green for a budget that is known to be missed.
+        if (const double excess = report::measuredExcessSeconds(compilation, *measurement); excess > 0) {
+            m_figure.amount = m_budget.value_or(0) + excess;
+        }
     }
 }
 
