@@ -15,7 +15,9 @@ std::string gravestFailurePhrase(const board::Measurement& measurement)
     if (parseBehaviour(key)) {
         return "The board refutes " + key;
     }
-    return key == "wrong-result" ? "The model goes wrong there" : key == "basics" ? measurement.headline : "The board is not set up for it";
+    return key == "wrong-result" ? "The model goes wrong there"
+           : key == "basics"     ? measurement.headline
+                                 : "The board is not set up for it";
 }
 
 } // namespace
@@ -68,7 +70,8 @@ std::vector<Check> withMeasurement(std::vector<Check> checks, const Compilation&
         return checks;
     }
     if (const auto time = std::ranges::find(checks, "time", &Check::key); time != checks.end() && measurement->total) {
-        time->finding += fmt::format(" The NPU's time is {}, {}.", formatSeconds(measurement->total->measured), originPhrase(*measurement));
+        time->finding += fmt::format(" The NPU's time is {}, {}.", formatSeconds(measurement->total->measured),
+                                     originPhrase(*measurement));
         if (const std::string excess = measuredOverBudgetSentence(compilation, *measurement); !excess.empty()) {
             time->verdict = CheckVerdict::Failed;
             time->finding += ' ' + excess;
@@ -81,7 +84,8 @@ std::vector<Check> withMeasurement(std::vector<Check> checks, const Compilation&
     const bool hasPassed = measurement->verdict == board::Verdict::Passed;
     for (Check& check : checks) {
         if (hasPassed && check.key == "accelerator" && check.verdict == CheckVerdict::NotChecked) {
-            check = {check.key, check.title, CheckVerdict::Passed, "The board test found the one that it is compiled for."};
+            check = {check.key, check.title, CheckVerdict::Passed,
+                     "The board test found the one that it is compiled for."};
         }
     }
     // That check only asks for this test.

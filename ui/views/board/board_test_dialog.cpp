@@ -118,7 +118,7 @@ void BoardTestDialog::accept()
     m_problem->clear();
     m_job.start(write, [this](const Result<Written>& written) {
         if (!written) {
-            m_problem->setText("No test was written: " + qString(written.error().message) + '.');
+            m_problem->setText("No test was written: " + qString(written.error().message));
             return;
         }
         QSettings().setValue(boardTestFolderKey, written->folder);

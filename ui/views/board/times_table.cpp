@@ -26,7 +26,10 @@ public:
 Qt::Alignment alignmentOfColumn(const report::MeasuredTable& table, int column)
 {
     // Words that began at the edge would touch the numbers before them.
-    return (column == 0 ? Qt::AlignLeft : table.alignments[column] == 'r' ? Qt::AlignRight : Qt::AlignHCenter) | Qt::AlignVCenter;
+    return (column == 0                       ? Qt::AlignLeft
+            : table.alignments[column] == 'r' ? Qt::AlignRight
+                                              : Qt::AlignHCenter) |
+           Qt::AlignVCenter;
 }
 
 void fillTimesRow(QTreeWidgetItem& item, const report::MeasuredTable& table, std::size_t row, bool hasFailed)

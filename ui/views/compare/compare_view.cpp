@@ -225,6 +225,7 @@ void CompareView::showCompilation()
     }
     if (!sides[0].compilation || !sides[1].compilation) {
         m_comparison = {};
+        m_timelines->clear();
         m_start->setHeading(showsStrategies || document().baseline() ? "Compiling…"
                                                                      : "What should this result be compared with?");
         m_pages->setCurrentIndex(0);

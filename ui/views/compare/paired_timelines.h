@@ -16,6 +16,9 @@ public:
 
     void setSides(const Sides& sides);
 
+    /// Lets go of the compilations, whose model may have been closed.
+    void clear() { m_sides = {}; }
+
     /// A layer of each side, or none.
     void setMarked(const std::array<LayerId, 2>& layers);
 

@@ -36,6 +36,7 @@ Result<verify::Verification> runVerification(const VerifyJob& job, const Task& t
     }
     verify::VerificationRequest request;
     request.randomRuns = job.randomRuns;
+    request.confirmed = job.compilation->settings.effectiveProfile().confirmed;
     if (!job.compilation->isInspection) {
         request.source = job.compilation->model;
         request.program = &job.compilation->program;
