@@ -84,17 +84,6 @@ std::string measuredTimePhrase(const Compilation& compilation, const board::Meas
                        formatSeconds(measurement.total->estimated), caveats.empty() ? "" : " (" + caveats + ")");
 }
 
-std::string shortMeasuredTimePhrase(const Compilation& compilation, const board::Measurement& measurement)
-{
-    const board::TimePair& total = measurement.total.value();
-    const std::string time =
-        fmt::format("{} {}", measurement.isFromBoard ? "measured" : "traced", formatSeconds(total.measured));
-    if (compilation.analysis.totals.cpuOperators > 0) {
-        return fmt::format("NPU {}, est. {}", time, formatSeconds(total.estimated));
-    }
-    return time + (measurement.isFromBoard ? " on the board" : " on the virtual platform");
-}
-
 std::string measuredLayerPhrase(const Compilation& compilation, const board::Measurement& measurement,
                                 analyse::LayerId layer)
 {

@@ -11,10 +11,6 @@ namespace weir::report {
 /// "1.90 ms measured on the board, est. 1.20 ms", with "(NPU only)" and the like. Empty unless every region was timed.
 [[nodiscard]] std::string measuredTimePhrase(const Compilation& compilation, const board::Measurement& measurement);
 
-/// The same beside the estimate of a whole inference: "measured 1.90 ms on the board". It needs every region's time.
-[[nodiscard]] std::string shortMeasuredTimePhrase(const Compilation& compilation,
-                                                  const board::Measurement& measurement);
-
 /// For a table of layers: "12.5 µs", "in C1" or "with others" if it ran with other layers, or empty.
 [[nodiscard]] std::string measuredLayerPhrase(const Compilation& compilation, const board::Measurement& measurement,
                                               analyse::LayerId layer);

@@ -20,8 +20,6 @@ std::string gravestFailurePhrase(const board::Measurement& measurement)
                                  : "The board is not set up for it";
 }
 
-} // namespace
-
 double measuredExcessSeconds(const Compilation& compilation, const board::Measurement& measurement)
 {
     const std::optional<double> budget = budgetOf(compilation.settings, Resource::Time);
@@ -30,6 +28,20 @@ double measuredExcessSeconds(const Compilation& compilation, const board::Measur
                ? std::max(0.0, measurement.total->measured + compilation.needs.cpu.seconds - *budget)
                : 0;
 }
+
+/// To stand beside the estimate of a whole inference.
+std::string shortMeasuredTimePhrase(const Compilation& compilation, const board::Measurement& measurement)
+{
+    const board::TimePair& total = measurement.total.value();
+    const std::string time =
+        fmt::format("{} {}", measurement.isFromBoard ? "measured" : "traced", formatSeconds(total.measured));
+    if (compilation.analysis.totals.cpuOperators > 0) {
+        return fmt::format("NPU {}, est. {}", time, formatSeconds(total.estimated));
+    }
+    return time + (measurement.isFromBoard ? " on the board" : " on the virtual platform");
+}
+
+} // namespace
 
 CheckVerdict checkVerdictOf(board::Verdict verdict)
 {
@@ -61,6 +73,20 @@ std::optional<Headline> measuredHeadlineOf(const Compilation& compilation, const
                                     formatSeconds(excess))};
     }
     return std::nullopt;
+}
+
+HeadlineFigure withMeasuredTime(HeadlineFigure figure, const Compilation& compilation,
+                                const board::Measurement* measurement)
+{
+    if (measurement == nullptr || !measurement->total) {
+        return figure;
+    }
+    figure.parts = shortMeasuredTimePhrase(compilation, *measurement);
+    figure.explanation += '\n' + measuredTimePhrase(compilation, *measurement) + '.';
+    if (measuredExcessSeconds(compilation, *measurement) > 0) {
+        figure.amount = measurement->total->measured + compilation.needs.cpu.seconds;
+    }
+    return figure;
 }
 
 std::vector<Check> withMeasurement(std::vector<Check> checks, const Compilation& compilation,

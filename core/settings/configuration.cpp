@@ -374,8 +374,9 @@ Result<std::string> formatBoard(const std::string& name, const Target& target)
     if (name.empty() || trimmed(name) != printable(name) || name.find_first_of("[];#") != std::string::npos) {
         return fail("{} cannot name a board; use letters, digits and hyphens", inQuotes(name));
     }
+    // Vela misses the sections that follow a value of several lines.
     return formatConfiguration(target).map(
-        [&](const std::string& sections) { return config::writeBoard(name, target) + '\n' + sections; });
+        [&](const std::string& sections) { return sections + '\n' + config::writeBoard(name, target); });
 }
 
 Target defaultTarget(Accelerator accelerator)

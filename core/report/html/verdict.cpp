@@ -1,6 +1,7 @@
 #include "report/bottlenecks.h"
 #include "report/headline.h"
 #include "report/html/sections.h"
+#include "report/measured_verdict.h"
 
 namespace weir::report::html {
 namespace {
@@ -14,7 +15,9 @@ std::string_view signOf(CheckVerdict verdict)
 Markup budgetCard(const Subject& subject, Resource resource, std::string_view key)
 {
     const Check& check = *std::ranges::find(subject.checks, key, &Check::key);
-    const HeadlineFigure figure = headlineFigureOf(subject.compilation, resource);
+    const HeadlineFigure figure =
+        withMeasuredTime(headlineFigureOf(subject.compilation, resource), subject.compilation,
+                         resource == Resource::Time ? subject.extras.measurement.get() : nullptr);
     const std::optional<double> budget = budgetOf(subject.compilation.settings, resource);
     const Markup verdict = budget ? badge(check.verdict) : styled("span", "faint", "No budget");
     const Markup amount = styled("span", "faint", figure.qualifier + ' ') + styled("span", "amount", figure.value) +

@@ -197,13 +197,14 @@ BoardView::Entries BoardView::verdictEntries(const BoardLog::Reading& reading)
     for (const board::Diagnosis& diagnosis : found.diagnoses) {
         FindingList::Entry entry = {
             iconOfSeverity(diagnosis.severity), {}, qString(diagnosis.finding), remedyWithoutFlags(diagnosis.remedy)};
+        const bool comesFirst = offered.empty() && diagnosis.severity == found.diagnoses.front().severity;
         if (diagnosis.change && m_tuner.canTune() && std::ranges::count(offered, *diagnosis.change) == 0) {
             entry.buttons.push_back({qString(diagnosis.change->title), "applyRemedy",
-                                     [this, change = *diagnosis.change] { apply(change); }, offered.empty()});
+                                     [this, change = *diagnosis.change] { apply(change); }, comesFirst});
             offered.push_back(*diagnosis.change);
         }
         if (diagnosis.key == "calibration") {
-            entry.buttons.push_back({m_save->text(), "saveFitted", [this] { m_save->trigger(); }, offered.empty()});
+            entry.buttons.push_back({m_save->text(), "saveFitted", [this] { m_save->trigger(); }, comesFirst});
         }
         if (!diagnosis.layers.empty()) {
             entry.buttons.push_back({"Show it", "showWrongPart", [this, layer = diagnosis.layers.front()] {

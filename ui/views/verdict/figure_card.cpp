@@ -1,7 +1,6 @@
 #include "ui/views/verdict/figure_card.h"
 
 #include "report/budgets.h"
-#include "report/measured.h"
 #include "report/measured_verdict.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -84,7 +83,11 @@ void FigureCard::refresh()
     m_change = compilation && document.baseline()
                    ? qString(report::changePhrase(document.baseline()->needs, compilation->needs, m_resource))
                    : "";
-    showMeasured();
+    const board::SharedMeasurement measurement = m_tuner.workspace().boardLog().measurement();
+    m_isMeasured = m_resource == Resource::Time && measurement && measurement->total;
+    if (m_isMeasured) {
+        m_figure = report::withMeasuredTime(m_figure, *compilation, measurement.get());
+    }
     setText((figureTitle(m_resource) + ' ' + qString(m_figure.qualifier + ' ' + m_figure.value)).simplified());
     setAccessibleDescription(qString(m_figure.parts));
     const QString cause = m_resource == Resource::Sram   ? "what sets the peak"
@@ -92,22 +95,6 @@ void FigureCard::refresh()
                                                          : "the layer with the most weights";
     setToolTip(compilation ? plainToolTip(qString(m_figure.explanation) + "\nClick to see " + cause + '.') : "");
     update();
-}
-
-/// It takes the place of the estimate's parts, so that the two times stand together.
-void FigureCard::showMeasured()
-{
-    const board::SharedMeasurement measurement = m_tuner.workspace().boardLog().measurement();
-    m_isMeasured = m_resource == Resource::Time && measurement && measurement->total;
-    if (m_isMeasured) {
-        const Compilation& compilation = *m_tuner.document().compilation();
-        m_figure.parts = report::shortMeasuredTimePhrase(compilation, *measurement);
-        m_figure.explanation += '\n' + report::measuredTimePhrase(compilation, *measurement) + '.';
-        // The bar must not stay green for a budget that is known to be missed.
-        if (const double excess = report::measuredExcessSeconds(compilation, *measurement); excess > 0) {
-            m_figure.amount = m_budget.value_or(0) + excess;
-        }
-    }
 }
 
 void FigureCard::showCause()

@@ -27,7 +27,6 @@ protected:
 private:
     [[nodiscard]] QRect valueRow() const;
     void refresh();
-    void showMeasured();
     void showCause();
     void paintValue(QPainter& painter) const;
     void paintBar(QPainter& painter) const;
