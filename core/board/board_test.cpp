@@ -242,18 +242,23 @@ private:
 
 } // namespace
 
-std::string exportHashOf(const Compilation& compilation)
+std::string shortHashOf(const SharedBlob& file)
 {
     constexpr std::size_t digits = 16;
     Model holder;
-    holder.file = compilation.file;
-    // Such a file is the same for every accelerator, and its probes are not.
-    if (compilation.analysis.totals.npuRegions == 0) {
-        Blob named = *compilation.file;
-        std::ranges::copy(nameOf(compilation.program.accelerator), std::back_inserter(named));
-        holder.file = share(std::move(named));
-    }
+    holder.file = file;
     return hashOf(holder).substr(0, digits);
+}
+
+std::string exportHashOf(const Compilation& compilation)
+{
+    if (compilation.analysis.totals.npuRegions > 0) {
+        return shortHashOf(compilation.file);
+    }
+    // Such a file is the same for every accelerator, and its probes are not.
+    Blob named = *compilation.file;
+    std::ranges::copy(nameOf(compilation.program.accelerator), std::back_inserter(named));
+    return shortHashOf(share(std::move(named)));
 }
 
 std::vector<verify::Probe> probesOf(Accelerator accelerator)

@@ -51,7 +51,10 @@ struct BoardTest {
     std::vector<Job> jobs;
 };
 
-/// 64 bits of the SHA-256 of the exported file, in hexadecimal. If it has no NPU work, the accelerator counts too.
+/// 64 bits of its SHA-256, in hexadecimal.
+[[nodiscard]] std::string shortHashOf(const SharedBlob& file);
+
+/// That of the exported file. If it has no NPU work, the accelerator counts too.
 [[nodiscard]] std::string exportHashOf(const Compilation& compilation);
 
 /// In the order in which they run. Those of behaviour that Weir never emits are the likeliest to hang, and come last.

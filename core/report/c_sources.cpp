@@ -248,7 +248,7 @@ CSources cSources(const Compilation& compilation, std::string_view modelName)
     writer.writeTensors("OUTPUT", compilation.model->outputs);
     writer.writeResolver();
     // As a number, which the preprocessor can compare.
-    const std::string fingerprint = fmt::format("0x{}ull", board::exportHashOf(compilation));
+    const std::string fingerprint = fmt::format("0x{}ull", board::shortHashOf(compilation.file));
     return {name + "_model.h", fmt::format(headerLayout, name, prefix, writer.text(), version(), fingerprint),
             name + "_model.c",
             fmt::format(sourceLayout, name, prefix, arrayElements(*compilation.file), version(), fingerprint)};

@@ -69,6 +69,7 @@ private Q_SLOTS:
             all = test::caseNamesOf({"ops", "nets", "flow", "tosa", "real"});
         }
         std::vector<std::string> rows;
+        rows.reserve(2 * all.size());
         for (std::size_t index = 0; index < 2 * all.size(); ++index) {
             rows.push_back(test::profiles()[index * 7 % test::profiles().size()].name + ' ' + all[index / 2]);
         }
