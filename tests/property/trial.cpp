@@ -66,6 +66,20 @@ Settings anySettings(Dice& dice, const Model& model, bool isU85)
     return settings;
 }
 
+/// What a board might refute, for one seed in five of either family. It too stays while a model is reduced.
+Behaviours anyRefuted(std::uint64_t seed)
+{
+    Dice dice(seed + 1);
+    const int share = seed / 2 % 5 == 2 ? dice.among({10, 10, 30, 50, 100}) : 0;
+    Behaviours refuted;
+    for (const Behaviour behaviour : allBehaviours()) {
+        if (dice.chance(share)) {
+            refuted.insert(behaviour);
+        }
+    }
+    return refuted;
+}
+
 /// Between the smallest schedule and the fastest, both included.
 std::optional<Bytes> anyLimit(Compiler& compiler, const Settings& settings, int percent)
 {
@@ -149,6 +163,7 @@ Trial runTrial(const Model& built, std::uint64_t seed, Adjustment adjust)
     Dice dice(~seed);
     const int limitPercent = dice.chance(60) ? dice.among({0, dice.between(0, 30), dice.between(0, 100)}) : -1;
     Trial trial{anySettings(dice, *model, isForU85(seed))};
+    trial.settings.avoided = anyRefuted(seed);
     if (adjust != nullptr) {
         adjust(trial.settings);
     }
@@ -173,6 +188,9 @@ std::string describeTrial(const Model& model, const Settings& settings)
                     settings.conservative ? ", conservative" : "");
     for (const Technique technique : settings.disabled) {
         text += ", no " + nameOf(technique);
+    }
+    for (const Behaviour behaviour : settings.avoided) {
+        text += ", avoiding " + nameOf(behaviour);
     }
     for (const OpCode code : settings.ignoredOps) {
         text += ", ignoring " + nameOf(code);
