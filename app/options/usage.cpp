@@ -142,7 +142,7 @@ std::string completions(const Usage& usage, const std::vector<std::string>& word
     if (before.size() == 1 && !before.front()->valueName.empty()) {
         return completeValue(*before.front(), typed);
     }
-    return typed.starts_with('-') ? completeOption(usage, typed) : "files tflite|tosa|weir\n";
+    return typed.starts_with('-') ? completeOption(usage, typed) : "files tflite|tosa|pte|weir\n";
 }
 
 } // namespace weir::app

@@ -1,3 +1,4 @@
+#include "app/options/part_flags.h"
 #include "app/options/setting_flags.h"
 #include "base/version.h"
 #include "ui/theme/text.h"
@@ -28,6 +29,7 @@ struct WindowOptions {
     bool viewOnly = false;
     std::string selection;
     std::string log;
+    pte::PartName part;
     std::string theme;
     std::optional<QSize> size;
 };
@@ -57,7 +59,7 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.",
                           "Examples:\n  weir model.tflite --accelerator-config ethos-u55-128 --arena-cache-size 400K\n"
                           "  weir --example image_classifier --view timeline --screenshot timeline.png");
-    line.addArgument("FILE", "A .tflite model, compiled or not, a .tosa, or a .weir project", options.file, false);
+    line.addArgument("FILE", "A .tflite model, compiled or not, a .tosa, a .pte, or a .weir project", options.file, false);
     line.startGroup("Window");
     line.addOption("--example", "NAME", "Open a built-in model: " + ui::exampleNames().join(", ").toStdString(),
                    app::assignTo(options.example, app::oneOf("example", examples)));
@@ -70,6 +72,7 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     line.reservePrefix("--se", "--select");
     line.addOption("--measured", "FILE", "Show the log of 'weirc board-test', or the virtual platform's trace",
                    app::assignTo(options.log, app::nonEmptyText));
+    app::addPartFlags(line, options.part);
     line.addOption("--theme", "NAME", "light or dark, in place of the system's",
                    app::assignTo(options.theme, app::oneOf("theme", {"light", "dark"})));
     line.suggestWords({"light", "dark"});
@@ -178,18 +181,32 @@ void arrangeWhenReady(ui::MainWindow& window, const WindowOptions& options)
     auto* once = new QObject(&window);
     ui::Workspace& workspace = window.workspace();
     QObject::connect(&workspace.document(), &ui::Document::compilationChanged, once, [&, once] {
-        if (workspace.document().compilation()) {
+        if (workspace.document().compilation() || !workspace.document().refusals().empty()) {
             QObject::disconnect(&workspace.document(), nullptr, once, nullptr);
             const bool onlySelects = options.view.empty() && !options.selection.empty();
             window.revealView(onlySelects ? "schedule" : ui::qString(options.view), true);
-            if (!options.selection.empty()) {
+            if (!options.selection.empty() && workspace.document().compilation()) {
                 selectRequested(workspace, ui::qString(options.selection));
             }
-            if (!options.log.empty()) {
+            if (!options.log.empty() && workspace.document().compilation()) {
                 workspace.boardLog().open(options.log, options.view.empty() && !onlySelects);
             }
         }
     });
+}
+
+/// Queued, so that the document has finished opening the file.
+void showPartWhenOpen(ui::Document& document, const pte::PartName& name)
+{
+    const auto show = [&document, name] {
+        const Model& model = *document.model();
+        const Result<Model> part = model.ptePart ? pte::partNamed(model, name) : fail(app::partFlagsMisused());
+        part ? document.showPart(*part->ptePart) : document.showError(ui::qString(part.error().message));
+    };
+    if (!name.empty()) {
+        QObject::connect(&document, &ui::Document::opened, &document, show,
+                         static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+    }
 }
 
 int saveScreenshot(ui::MainWindow& window, const WindowOptions& options)
@@ -245,6 +262,7 @@ int main(int argc, char** argv)
         window.resize(*options.size);
     }
     window.show();
+    showPartWhenOpen(window.workspace().document(), options.part);
     arrangeWhenReady(window, options);
     if (!options.screenshot.empty()) {
         // Nobody is there to answer a question, such as where a project's model has gone.

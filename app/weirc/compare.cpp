@@ -18,7 +18,8 @@ using Sides = std::array<Side, 2>;
 /// the other side, so that both are timed on one target.
 void borrowTarget(Input& input, const Input& other, const Overrides& flags)
 {
-    if (isProjectPath(input.path)) {
+    // A .pte has its own.
+    if (isProjectPath(input.path) || input.model->ptePart) {
         return;
     }
     TargetChoice& target = input.project.target;
@@ -28,12 +29,25 @@ void borrowTarget(Input& input, const Input& other, const Overrides& flags)
     }
 }
 
-Result<Sides> twoFiles(const std::string& first, const std::string& second, const Overrides& flags)
+Result<Sides> twoFiles(const std::string& first, const std::string& second, const Overrides& flags,
+                       const pte::PartName& part)
 {
-    Result<Input> before = openInput(first, flags);
-    Result<Input> after = before ? openInput(second, flags) : before;
+    const auto open = [&](const std::string& path) {
+        return openInput(path, flags).and_then([&](const Input& input) {
+            return input.model->ptePart && !part.empty() ? openPart(path, flags, part) : Result<Input>(input);
+        });
+    };
+    Result<Input> before = open(first);
+    Result<Input> after = before ? open(second) : before;
     if (!after) {
         return fail(after.error());
+    }
+    if (!part.empty() && !before->model->ptePart && !after->model->ptePart) {
+        return fail(partFlagsMisused());
+    }
+    if (!before->model->ptePart || !after->model->ptePart) {
+        before->model = counterpartIn(before->model, after->model, taskWithProgress());
+        after->model = counterpartIn(after->model, before->model, taskWithProgress());
     }
     borrowTarget(*before, *after, flags);
     borrowTarget(*after, *before, flags);
@@ -100,6 +114,7 @@ int compareVerb(const Arguments& arguments)
                      "Size with Performance.",
                      "Examples:\n  weirc compare model.tflite\n  weirc compare model_vela.tflite model.tflite\n"
                      "  weirc compare old_vela.tflite new_vela.tflite --model model.tflite\n"
+                     "  weirc compare model.pte partition.tosa\n"
                      "  weirc compare before.weir after.weir --json");
     std::string first;
     std::string second;
@@ -107,19 +122,21 @@ int compareVerb(const Arguments& arguments)
     CommonFlags common;
     Overrides flags;
     ExportFlags exports;
+    pte::PartName part;
     line.addArgument("A", "The baseline: a model, a compiled model or a project", first);
     line.addArgument("B", "What to compare with it", second, false);
     common.addTo(line);
     line.addOption("--model", "SOURCE", "What compiled files were made from, if that is on neither side",
                    assignTo(sourceFile, nonEmptyText));
     line.suggest({.extensions = "tflite"});
+    addPartFlags(line, part);
     addSettingFlags(line, flags);
     exports.addAlone(line, {"html"}, "html: write B's report, with the comparison");
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
     return common.run([&] {
-        return (second.empty() ? twoStrategies(first, flags) : twoFiles(first, second, flags))
+        return (second.empty() ? twoStrategies(first, flags) : twoFiles(first, second, flags, part))
             .and_then([&](const Sides& sides) { return printComparison(sides, sourceFile, common.json, exports); });
     });
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/budgets.h"
 #include "report/deployment_checks.h"
+#include "report/executorch.h"
 #include "report/text.h"
 
 namespace weir::app {
@@ -93,10 +94,13 @@ Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compi
                                    input.name(), report::leastValuesPhrase(compilation))},
                       exit_status::doesNotFit);
     }
+    if (has("c") && report::isSoleDelegate(compilation)) {
+        return fail("{}: C sources hold the whole program, so leave out --delegate", input.name());
+    }
     if (has("c")) {
         printWarnings(report::exportWarnings(report::deploymentChecks(compilation)));
     }
-    if (has("c") && input.isCompiled && !isQuiet && !compilation.settings.target.board) {
+    if (has("c") && input.isCompiled && !isQuiet && !compilation.settings.target.board && report::recordedTargetPhrase(compilation).empty()) {
         printNote(fmt::format("the file does not record its memories, so the header names those of {}",
                               report::targetPhrase(compilation.settings.target)));
     }

@@ -16,7 +16,7 @@ namespace {
 Result<> adoptAccelerator(Input& input, const Overrides& flags)
 {
     const Result<program::Program> program = npu::readProgram(*input.model);
-    if (!program) {
+    if (!program || (input.model->ptePart && input.model->ptePart->firstEthosDelegate() == nullptr)) {
         // The checker may still say what is wrong with such a file, so the verb decides what to do with it.
         return {};
     }
@@ -30,6 +30,7 @@ Result<> adoptAccelerator(Input& input, const Overrides& flags)
         return fail("{}: {}", input.project.modelPath, wrongBoardPhrase(target, program->accelerator));
     }
     target.accelerator = program->accelerator;
+    target = withRecordedTarget(target, *input.model);
     return {};
 }
 
@@ -80,7 +81,19 @@ std::vector<std::string> Input::files() const
 
 Result<Input> openInput(const std::string& path, const Overrides& flags)
 {
-    return readInput(path, flags).and_then([&](Input input) {
+    return openPart(path, flags, {});
+}
+
+Result<Input> openPart(const std::string& path, const Overrides& flags, const pte::PartName& part)
+{
+    return readInput(path, flags).and_then([&](Input input) -> Result<Input> {
+        if (!part.empty()) {
+            Result<Model> chosen = input.model->ptePart ? pte::partNamed(*input.model, part) : fail(partFlagsMisused());
+            if (!chosen) {
+                return fail("{}: {}", input.project.modelPath, chosen.error().message);
+            }
+            input.model = std::make_shared<const Model>(std::move(*chosen));
+        }
         return (input.isCompiled ? adoptAccelerator(input, flags) : checkPins(input, flags)).map([&] { return input; });
     });
 }
@@ -88,6 +101,9 @@ Result<Input> openInput(const std::string& path, const Overrides& flags)
 Result<Input> openSource(const std::string& path, const Overrides& flags)
 {
     return readInput(path, flags).and_then([&](const Input& input) -> Result<Input> {
+        if (input.model->ptePart) {
+            return fail("{}: {}, or use 'weirc inspect'", input.project.modelPath, pte::whyNotASource);
+        }
         if (input.isCompiled) {
             return fail(
                 "{}: it is already compiled for an Ethos-U; give the model that it came from, or use 'weirc inspect'",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/options/part_flags.h"
 #include "app/options/setting_flags.h"
 #include "compiler/compiler.h"
 
@@ -24,7 +25,10 @@ struct Input {
 /// A compiled model's accelerator is its own, and a flag or a board that names another is an error.
 [[nodiscard]] Result<Input> openInput(const std::string& path, const Overrides& flags);
 
-/// The same, but a compiled model is an error.
+/// The same, with that part of an ExecuTorch program. Naming a part of anything else is an error.
+[[nodiscard]] Result<Input> openPart(const std::string& path, const Overrides& flags, const pte::PartName& part);
+
+/// The same as openInput(), but a compiled model is an error.
 [[nodiscard]] Result<Input> openSource(const std::string& path, const Overrides& flags);
 
 /// Prints what there is to say about the project, its pins and its `.ini` files.

@@ -76,6 +76,7 @@ int inspectVerb(const Arguments& arguments)
                      "Describes a compiled model, from Weir or Vela, or the schedule that a model would get.",
                      "Examples:\n  weirc inspect model_vela.tflite --system-config Ethos_U55_Deep_Embedded\n"
                      "  weirc inspect model_vela.tflite --model model.tflite --show layers\n"
+                     "  weirc inspect model.pte --delegate 1 --show commands\n"
                      "  weirc inspect model.tflite --optimise Size --show cascades,peak\n"
                      "  weirc inspect model.tflite --board himax-we2 --measured log.txt --save-board mine.ini\n"
                      "  weirc inspect model_vela.tflite --show deploy --export c,html --output-dir firmware");
@@ -85,11 +86,13 @@ int inspectVerb(const Arguments& arguments)
     Overrides flags;
     Description description;
     std::optional<Stage> stage;
+    pte::PartName part;
     line.addArgument("FILE", "A model, a compiled model or a project", file);
     common.addTo(line);
     line.addOption("--model", "SOURCE", "What FILE was compiled from, for its layers and their names",
                    assignTo(sourceFile, nonEmptyText));
     line.suggest({.extensions = "tflite"});
+    addPartFlags(line, part);
     line.addFlag("--steps", "With --json, list every command too", description.withSteps);
     addShowFlag(line, description.sections);
     line.addOption("--dump", "STAGE", "Print the compiler's own graph or schedule instead",
@@ -118,7 +121,7 @@ int inspectVerb(const Arguments& arguments)
     }
 
     return common.run([&] {
-        return openInput(file, flags).and_then([&](const Input& input) -> Result<int> {
+        return openPart(file, flags, part).and_then([&](const Input& input) -> Result<int> {
             if (!input.isCompiled && !sourceFile.empty()) {
                 return fail("--model names the source of a compiled model, and {} is not compiled", input.name());
             }

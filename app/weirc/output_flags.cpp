@@ -1,8 +1,8 @@
 #include "app/weirc/output_flags.h"
 
-#include "app/weirc/raw_output.h"
 #include "base/text.h"
 #include "report/files.h"
+#include "report/raw_output.h"
 #include "report/runtime.h"
 #include "report/vela_debug_database.h"
 #include "report/vela_formats.h"
@@ -130,7 +130,7 @@ Result<OutputFiles> OutputFlags::filesFor(const Input& input, const Compilation&
     }
 
     std::filesystem::path path = folder() / report::fileNamesOf(report::Export::Model, m_exports.stem(input)).front();
-    const Result<SharedBlob> bytes = vela.rawOutput ? rawArchive(compilation).map(share) : compilation.file;
+    const Result<SharedBlob> bytes = vela.rawOutput ? report::rawArchive(compilation).map(share) : compilation.file;
     if (!bytes) {
         return fail(bytes.error());
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "npu/disassembly.h"
 #include "report/deployment.h"
+#include "report/executorch.h"
 #include "report/frontier.h"
 #include "report/problems.h"
 #include "report/table.h"
@@ -48,6 +49,7 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
         {"summary", report::summaryText},   {"peak", report::peakText},       {"cascades", report::cascadesText},
         {"layers", report::layersText},     {"buffers", report::buffersText}, {"commands", report::commandsText},
         {"problems", report::problemsText}, {"registers", registersText},     {"chains", report::chainsText},
+        {"methods", report::methodsText},
     };
     if (name == "config") {
         return configurationText(input.project.target);
@@ -69,7 +71,7 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
 
 const std::vector<std::string>& sectionNames()
 {
-    static const std::vector<std::string> names = {"config",   "interface", "frontier", "layers",    "cascades",
+    static const std::vector<std::string> names = {"config", "methods", "interface", "frontier", "layers",    "cascades",
                                                    "chains",   "buffers",   "commands", "registers", "peak",
                                                    "problems", "deploy",    "summary"};
     return names;

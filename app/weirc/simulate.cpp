@@ -7,6 +7,7 @@
 #include "lower/lower.h"
 #include "report/budgets.h"
 #include "report/text.h"
+#include "verify/delegates.h"
 
 #include <limits>
 
@@ -99,15 +100,45 @@ Result<verify::Verification> verifyInput(const Input& input, const DataFlags& da
     });
 }
 
+/// Unless a part is named, the delegates of all its methods.
+Result<verify::Verification> verifyProgram(const Input& input, bool isWholeFile, const DataFlags& data,
+                                           const std::vector<std::string>& sources, verify::VerificationRequest request)
+{
+    const Model& part = *input.model;
+    const auto partitions = verify::readPartitions({sources.begin(), sources.end()});
+    if (!partitions) {
+        return fail(partitions.error());
+    }
+    if (!data.files.empty()) {
+        auto sets = pte::soleDelegateOf(part).and_then([&](const Model& delegate) { return data.sets(delegate); });
+        if (!sets) {
+            return fail("{}: {}", input.path, sets.error().message);
+        }
+        request.inputSets = std::move(*sets);
+    }
+    request.seed = data.seed;
+    const std::vector<Model> delegates = pte::delegatesOf(part, isWholeFile && data.files.empty());
+    return verify::verifyDelegates(part, delegates, *partitions, request, taskWithProgress())
+        .map_error([&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; });
+}
+
 struct RunCommand {
     std::string file;
     CommonFlags common;
     DataFlags data;
     std::string folder;
     std::string format = "npy";
+    pte::PartName part;
 
     [[nodiscard]] Result<int> run(const Input& input) const
     {
+        if (input.model->ptePart) {
+            const Result<Model> delegate = pte::soleDelegateOf(*input.model);
+            if (delegate && input.model->operators.count() > 1) {
+                printNote("only the delegate is run, on its own inputs: Weir does not run ExecuTorch's kernels");
+            }
+            return delegate ? run(input, *delegate) : fail("{}: {}", input.path, delegate.error().message);
+        }
         if (input.isCompiled || !isProjectPath(input.path)) {
             return run(input, *input.model);
         }
@@ -167,11 +198,12 @@ int runVerb(const Arguments& arguments)
     line.addOption("--output-format", "FORMAT", "npy (default), or bin for raw bytes",
                    assignTo(command.format, oneOf("format", {"npy", "bin"})));
     line.suggestWords({"npy", "bin"});
+    addPartFlags(line, command.part);
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
     return command.common.run(
-        [&] { return openInput(command.file, {}).and_then([&](const Input& input) { return command.run(input); }); });
+        [&] { return openPart(command.file, {}, command.part).and_then([&](const Input& input) { return command.run(input); }); });
 }
 
 int verifyVerb(const Arguments& arguments)
@@ -182,9 +214,11 @@ int verifyVerb(const Arguments& arguments)
         "Checks a compiled model, from Weir or Vela, against the hardware's rules, and simulates it beside\n"
         "its source. A model or project is compiled first. Exits with 1 if it is illegal or wrong.",
         "Examples:\n  weirc verify output/model_vela.tflite --model model.tflite\n"
+        "  weirc verify model.pte --model intermediates/\n"
         "  weirc verify project.weir --input image.npy");
     std::string file;
-    std::string sourceFile;
+    std::vector<std::string> sources;
+    pte::PartName part;
     CommonFlags common;
     DataFlags data;
     Overrides flags;
@@ -193,9 +227,14 @@ int verifyVerb(const Arguments& arguments)
     common.addTo(line);
     line.addOption(
         "--model", "SOURCE",
-        "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was compiled with too",
-        sourceFile);
+        "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was compiled with too.\n"
+        "For a .pte: each partition's .tosa, or their folder",
+        [&](const std::string& path) {
+            sources.push_back(path);
+            return Result<>();
+        });
     line.suggest({.extensions = "tflite|tosa"});
+    addPartFlags(line, part);
     data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");
     line.addOption("--runs", "N", "How many sets of random data to try (default: 3)",
                    assignTo(request.randomRuns, numberBetween(1, mostRuns)));
@@ -204,19 +243,24 @@ int verifyVerb(const Arguments& arguments)
         return *status;
     }
 
-    const auto judge = [&](const Input& input) {
+    const auto verificationOf = [&](const Input& input) {
+        if (input.model->ptePart) {
+            return verifyProgram(input, part.empty(), data, sources, request);
+        }
+        const std::string sourceFile = sources.empty() ? "" : sources.back();
         return (sourceFile.empty() ? std::shared_ptr<const Model>() : editedSource(sourceFile, flags))
             .and_then([&](std::shared_ptr<const Model> source) {
                 request.source = std::move(source);
                 return verifyInput(input, data, request);
-            })
-            .map([&](const verify::Verification& verification) {
-                printResult(common.json ? verificationJson(verification, input.name())
-                                        : verificationText(verification));
-                return verification.passed() ? exit_status::done : exit_status::badInput;
             });
     };
-    return common.run([&] { return openInput(file, flags).and_then(judge); });
+    const auto judge = [&](const Input& input) {
+        return verificationOf(input).map([&](const verify::Verification& verification) {
+            printResult(common.json ? verificationJson(verification, input.name()) : verificationText(verification));
+            return verification.passed() ? exit_status::done : exit_status::badInput;
+        });
+    };
+    return common.run([&] { return openPart(file, flags, part).and_then(judge); });
 }
 
 } // namespace weir::app

@@ -85,6 +85,11 @@ std::string verificationText(const verify::Verification& verification)
         rows.push_back({tensorPhrase(output.tensor), agreementPhrase(output)});
     }
     text += report::formatTable(rows, "ll");
+    for (const verify::DelegateVerdict& one : verification.delegates) {
+        if (!one.source.empty()) {
+            text += fmt::format("Compared {} with {}: {}\n", one.label, printable(one.source), keyOf(one.verdict));
+        }
+    }
     if (const auto& first = verification.firstDifference) {
         text += printable(first->detail) + '\n';
     }
@@ -126,6 +131,12 @@ std::string verificationJson(const verify::Verification& verification, std::stri
                                          : Json();
     addFindings(verification.findings, document);
     document["left_out"] = verification.leftOut;
+    document["delegates"] = report::arrayOf(verification.delegates, [](const verify::DelegateVerdict& one) {
+        return Json{{"method", one.method},
+                    {"delegate", one.delegate},
+                    {"source", one.source.empty() ? Json() : Json(one.source)},
+                    {"verdict", verify::keyOf(one.verdict)}};
+    });
     return report::finishDocument(document);
 }
 

@@ -82,6 +82,8 @@ void addMemoryModes(Candidates& candidates, const Candidate& base, const Compila
     static constexpr std::array asks = {"The firmware copies the model to SRAM before it runs.",
                                         "The tensor arena moves to SRAM.",
                                         "The tensor arena moves to DRAM, and the NPU gets a cache in SRAM."};
+    static constexpr std::array asksOfExecuTorch = {asks[0], "The scratch moves to SRAM.",
+                                                    "The scratch moves to DRAM, and the NPU gets a fast one in SRAM."};
     const std::optional<Bytes> limit = base.settings.effectiveLimit();
     const std::optional<Bytes> budget = base.settings.effectiveBudgets().sramBytes;
     const std::optional<Bytes> room = budget ? budget : limit;
@@ -93,7 +95,7 @@ void addMemoryModes(Candidates& candidates, const Candidate& base, const Compila
         }
         const MemoryMode mode = resolved->target.mode();
         Candidate changed = withChange(base, ChangeKind::MemoryMode, fmt::format("Use {} mode", labelOf(mode)),
-                                       asks.at(static_cast<std::size_t>(mode)));
+                                       (present.isTosa() ? asksOfExecuTorch : asks).at(static_cast<std::size_t>(mode)));
         // The present mode's own limit says how much SRAM there is, whatever it is used for.
         if (limit && !budget && resolved->target.arenaCacheSize != limit) {
             changed.settings.limit = limit;

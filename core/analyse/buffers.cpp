@@ -56,21 +56,48 @@ public:
             tensors.insert(tensors.end(), operands.begin(), operands.end());
         }
         for (const TensorId tensor : tensors) {
-            const BufferId home = wholeOf(tensor).buffer;
-            if (exists(home) && !steps.empty()) {
-                Buffer& buffer = m_analysis.buffers[home];
-                std::ranges::for_each(buffer.rows,
-                                      [&](RowLife& row) { row.steps = row.steps.hull({index, index + 1}); });
-                if (exists(event.op)) {
-                    buffer.call = layerOf(m_analysis, event.op);
-                } else {
-                    markAsInterface(buffer, enters);
-                }
+            if (Buffer* buffer = steps.empty() ? nullptr : keepWhole(tensor, index); buffer && exists(event.op)) {
+                buffer->call = layerOf(m_analysis, event.op);
+            } else if (buffer) {
+                markAsInterface(*buffer, enters);
             }
         }
     }
 
+    /// ExecuTorch copies a delegate's inputs in before its first command, and its outputs out after its last.
+    void followCopies(int index)
+    {
+        const std::vector<Step>& steps = m_analysis.steps;
+        const int own = steps[index].segment;
+        const auto keep = [&](const std::vector<TensorId>& tensors, bool areInputs) {
+            for (const TensorId tensor : tensors) {
+                if (Buffer* buffer = keepWhole(tensor, index)) {
+                    markAsInterface(*buffer, areInputs);
+                }
+            }
+        };
+        if (index == 0 || steps[index - 1].segment != own) {
+            keep(m_program.segments[own].inputs, true);
+        }
+        if (index + 1 == std::ssize(steps) || steps[index + 1].segment != own) {
+            keep(m_program.segments[own].outputs, false);
+        }
+    }
+
 private:
+    /// Makes every row of the tensor's buffer live at a step. Null if it has no buffer.
+    Buffer* keepWhole(TensorId tensor, int index)
+    {
+        const BufferId home = wholeOf(tensor).buffer;
+        if (!exists(home)) {
+            return nullptr;
+        }
+        for (RowLife& row : m_analysis.buffers[home].rows) {
+            row.steps = row.steps.hull({index, index + 1});
+        }
+        return &m_analysis.buffers[home];
+    }
+
     static void markAsInterface(Buffer& buffer, bool isInput)
     {
         (isInput ? buffer.holdsInput : buffer.holdsOutput) = true;
@@ -202,6 +229,9 @@ std::string bufferName(const Analysis& analysis, const Buffer& buffer, const Mod
                                                                             : "output";
         return fmt::format("{} {}", labelOf(analysis, buffer.writer), role);
     }
+    if (model.ptePart && !buffer.tensors.empty()) {
+        return model.tensors[buffer.tensors.front()].name;
+    }
     const auto listed = buffer.kind == BufferKind::ModelOutput ? model.allOutputs() : model.allInputs();
     auto tensor = std::find_first_of(buffer.tensors.begin(), buffer.tensors.end(), listed.begin(), listed.end());
     tensor = tensor == buffer.tensors.end() ? buffer.tensors.begin() : tensor;
@@ -243,6 +273,9 @@ void addBuffers(Analysis& analysis, const program::Notes& notes, const program::
     RowTracker tracker(analysis, program, model);
     for (int i = 0; i < stepCount; ++i) {
         tracker.follow(i);
+        if (model.ptePart) {
+            tracker.followCopies(i);
+        }
     }
     for (const CallEvent& event : callOrderOf(model)) {
         if (event.kind != CallEvent::Kind::Operator) {

@@ -31,7 +31,8 @@ public:
         m_flow.steps.resize(steps.size());
         for (const TensorId tensor : m_model.tensors.ids()) {
             const auto& inputs = m_model.inputs;
-            if (m_model.tensors[tensor].isVariable || std::find(inputs.begin(), inputs.end(), tensor) != inputs.end()) {
+            const bool isInput = !m_model.ptePart && std::find(inputs.begin(), inputs.end(), tensor) != inputs.end();
+            if (m_model.tensors[tensor].isVariable || isInput) {
                 placeTensor(tensor, program::arenaRegion);
             }
         }
@@ -39,7 +40,13 @@ public:
         for (int index = 0; index < std::ssize(m_program.segments); ++index) {
             const program::Segment& segment = m_program.segments[index];
             m_inputs = m_outputs = {};
-            if (m_entered.insert(segment.subgraph).second) {
+            if (m_model.ptePart) {
+                // ExecuTorch gives each call a fresh scratch, and copies the inputs into it.
+                m_arena = m_cache = {};
+                for (const TensorId tensor : segment.inputs) {
+                    placeTensor(tensor, program::arenaRegion);
+                }
+            } else if (m_entered.insert(segment.subgraph).second) {
                 for (const TensorId tensor : m_model.subgraph(segment.subgraph).inputs) {
                     placeTensor(tensor, program::arenaRegion);
                 }

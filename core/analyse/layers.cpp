@@ -1,6 +1,7 @@
 #include "analyse/names.h"
 #include "analyse/stages.h"
 #include "base/text.h"
+#include "model/pte.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,27 @@ Layer layerOfOperator(const Model& model, OperatorId id, std::string name)
         layer.fullName = printable(model.tensors[op.outputs.front()].name);
         layer.shape = model.tensors[op.outputs.front()].shape;
     }
+    if (model.ptePart) {
+        layer.fullName = layer.type;
+        layer.name = layer.type = printable(pte::shortNameOf(op.customCode));
+        layer.family = pte::convertsFloats(op.customCode) ? Family::Quantisation : Family::Other;
+    }
     return layer;
+}
+
+/// Where a method has several delegates, the name says whose the layer is.
+void nameAfterDelegates(Analysis& analysis, const program::Program& program, const pte::Part& part)
+{
+    const bool hasSeveral = !part.soleCall && part.method().ethosCalls().size() > 1;
+    for (const OperationUse& operation : analysis.operations) {
+        if (exists(operation.layer)) {
+            const program::Segment& segment = program.segments[analysis.steps[operation.steps.front()].segment];
+            const int delegate = part.callOf(OperatorId{segment.fileOperator}).delegate;
+            Layer& layer = analysis.layers[operation.layer];
+            layer.fullName = fmt::format("delegate {}: {}", delegate, layer.name);
+            layer.name = hasSeveral ? fmt::format("D{} {}", delegate, layer.name) : layer.name;
+        }
+    }
 }
 
 void addOperations(Analysis& analysis, const program::Notes& notes, const program::Program& program)
@@ -72,7 +93,7 @@ void addSourceLayers(Analysis& analysis, const program::Program& program, const 
 
 void addInferredLayers(Analysis& analysis, const program::Program& program, const Model& model)
 {
-    auto names = shortOperatorNames(model);
+    auto names = model.ptePart ? IdVector<OperatorId, std::string>(model.operators.size()) : shortOperatorNames(model);
     for (Step& step : analysis.steps) {
         if (step.kind == StepKind::Cpu) {
             const OperatorId id = program.segments[step.segment].cpuOperator;
@@ -89,6 +110,9 @@ void addInferredLayers(Analysis& analysis, const program::Program& program, cons
             layer.placement = Placement::Npu;
             operation.layer = analysis.layers.add(std::move(layer));
         }
+    }
+    if (model.ptePart) {
+        nameAfterDelegates(analysis, program, *model.ptePart);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "analyse/names.h"
 #include "analyse/family.h"
 #include "base/text.h"
+#include "model/tosa.h"
 #include "program/program.h"
 
 #include <fmt/core.h>
@@ -96,7 +97,9 @@ std::string_view principalPart(const Model& model, const Operator& op)
     const auto partsOf = [&](TensorId id) {
         return model.tensors.has(id) ? tellingParts(model.tensors[id].name) : Parts();
     };
-    const Parts parts = partsOf(op.outputs.empty() ? none<TensorId> : op.outputs.front());
+    // A TOSA layer's own output is mostly a RESCALE's, whose name says nothing of the layer.
+    const std::vector<TensorId>& outputs = op.tosaLayer ? op.tosaLayer->main().outputs : op.outputs;
+    const Parts parts = partsOf(outputs.empty() ? none<TensorId> : outputs.front());
     const Parts ofWeights =
         op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D ? partsOf(op.input(1)) : Parts();
     const auto weights = std::ranges::find_if(ofWeights, [&](std::string_view part) { return suitsType(part, op); });
@@ -202,6 +205,20 @@ std::vector<std::string_view> neighbouringScopes(const Model& model, const std::
     return scopes;
 }
 
+/// ExecuTorch names a tensor after its operator's dialect and overload too: "tosa_conv2d_default_3" is "conv2d_3".
+std::string withoutDialect(std::string name)
+{
+    constexpr std::string_view overload = "_default";
+    for (const std::string_view dialect : {"tosa_", "aten_", "quantized_decomposed_"}) {
+        if (name.starts_with(dialect) && name.size() > dialect.size()) {
+            name.erase(0, dialect.size());
+            const std::size_t place = name.rfind(overload);
+            return place == std::string::npos || place == 0 ? name : name.erase(place, overload.size());
+        }
+    }
+    return name;
+}
+
 /// Names that are still alike get the operator's type or, if that is the same too, a count.
 void makeUnique(const Model& model, IdVector<OperatorId, std::string>& names)
 {
@@ -264,6 +281,9 @@ IdVector<OperatorId, std::string> shortOperatorNames(const Model& model)
         if (group.size() > 1) {
             tellApart(group, paths, names);
         }
+    }
+    if (model.dialect == Dialect::Tosa) {
+        std::ranges::transform(names, names.begin(), withoutDialect);
     }
     makeUnique(model, names);
     return names;

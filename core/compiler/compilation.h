@@ -67,9 +67,11 @@ struct Compilation {
     /// Whether layer n is operator n of a source model.
     [[nodiscard]] bool hasSourceLayers() const { return !isInspection || match; }
 
-    /// Whether the figures about TFLite Micro's arena and kernels hold. A TOSA model is ExecuTorch's to run.
-    [[nodiscard]] bool isForTfliteMicro() const { return !program.separateIo && !isTosa(); }
+    /// Whether the figures about TFLite Micro's arena and kernels hold.
+    [[nodiscard]] bool isForTfliteMicro() const { return !program.separateIo && !isForExecuTorch(); }
+    [[nodiscard]] bool isForExecuTorch() const { return model->dialect != Dialect::Tflite; }
     [[nodiscard]] bool isTosa() const { return model->dialect == Dialect::Tosa; }
+    [[nodiscard]] bool isPte() const { return model->dialect == Dialect::ExecuTorch; }
 
     /// What the limit applies to.
     [[nodiscard]] Bytes sramBytes() const { return needs.limitedBytes; }

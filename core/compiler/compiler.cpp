@@ -13,6 +13,7 @@
 #include "formats/formats.h"
 #include "graph/dump.h"
 #include "lower/avoidance.h"
+#include "model/pte.h"
 #include "schedule/dump.h"
 
 #include <algorithm>
@@ -138,6 +139,7 @@ struct Compiler::Caches {
 
     std::shared_ptr<const Model> modelWith(const ModelEdits& edits, const Task& task)
     {
+        require(!source->ptePart, "{}", pte::whyNotASource);
         require(!formats::isCompiled(*source),
                 "the model is already compiled for an Ethos-U; use the .tflite that it was made from");
         if (edits == ModelEdits()) {

@@ -2,12 +2,13 @@
 
 #include "base/task.h"
 #include "compiler/compilation.h"
+#include "settings/configuration.h"
 
 #include <filesystem>
 
 namespace weir {
 
-/// Reads a `.tosa`, or a source or compiled `.tflite`. Errors name the file.
+/// Reads a `.tosa`, a `.pte`, or a source or compiled `.tflite`. Errors name the file.
 [[nodiscard]] Result<std::shared_ptr<const Model>> loadModel(const std::filesystem::path& path);
 
 enum class Stage { Graph, Schedule };
@@ -65,9 +66,13 @@ private:
 [[nodiscard]] int choosePoint(const std::vector<FrontierPoint>& frontier, Strategy strategy,
                               std::optional<Bytes> limit);
 
-/// Opens a compiled model, ours or Vela's. A file records its accelerator but not its system, so `target` is used if
-/// it has the file's accelerator, and otherwise that accelerator's default. Of `choice`, only the CPU, the budgets,
-/// the runtime allowance and what is confirmed count.
+/// `choice` with an ExecuTorch program's accelerator, and with its system and memory mode where `choice` names none and
+/// they are known. A choice of a board, or for any other model, is left alone.
+[[nodiscard]] TargetChoice withRecordedTarget(TargetChoice choice, const Model& model);
+
+/// Opens a compiled model, ours or Vela's. `target` is used if it has the file's accelerator, and otherwise the
+/// system that a `.pte` records, or that accelerator's default. Of `choice`, only the CPU, the budgets, the runtime
+/// allowance and what is confirmed count.
 [[nodiscard]] Result<SharedCompilation> inspectCompiled(std::shared_ptr<const Model> compiled,
                                                         const std::optional<Target>& target, const Task& task = {},
                                                         const Choice& choice = {});

@@ -1,5 +1,7 @@
 #include "compiler/firmware_needs.h"
 
+#include "model/pte.h"
+
 namespace weir {
 
 Bytes plannedArenaBytes(const program::Program& program)
@@ -15,6 +17,12 @@ Bytes leastRuntimeBytes(const program::Program& program, const cpu::RuntimeNeeds
 Bytes defaultRuntimeBytes(const program::Program& program, const cpu::RuntimeNeeds& runtime)
 {
     return leastRuntimeBytes(program, runtime) + cpu::arenaMargin + runtime.arena.allowanceBytes;
+}
+
+Bytes methodMemoryBytes(const Model& model, const Settings& settings)
+{
+    const bool isMethod = model.ptePart && !model.ptePart->soleCall;
+    return isMethod ? model.ptePart->method().plannedBytes() + settings.runtimeAllowance.value_or(0) : 0;
 }
 
 bool isInSram(const Target& target, int port)
@@ -45,7 +53,7 @@ FirmwareNeeds firmwareNeedsOf(const Model& model, const program::Program& progra
     }
     return {.limitedBytes = target.mode() == MemoryMode::DedicatedSram ? program.cacheBytes : program.arenaBytes,
             .tensorArenaBytes = arenaBytes,
-            .sramBytes = bytesInSram(target, arenaBytes, program.cacheBytes, fileBytes),
+            .sramBytes = bytesInSram(target, arenaBytes + methodMemoryBytes(model, settings), program.cacheBytes, fileBytes),
             .flashBytes = fileBytes,
             .npuSeconds = npuCycles / target.clockHz,
             .cpu = cpu::timeOf(model, program.cpuOperators(), settings.effectiveCpu())};

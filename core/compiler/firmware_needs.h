@@ -29,6 +29,10 @@ struct FirmwareNeeds {
 /// The same, with the margin and any allowance for unknown kernels.
 [[nodiscard]] Bytes defaultRuntimeBytes(const program::Program& program, const cpu::RuntimeNeeds& runtime);
 
+/// The buffers that ExecuTorch plans for a whole method, and the user's allowance for the rest of its runtime. They are
+/// taken to lie beside the scratch. 0 for any other model.
+[[nodiscard]] Bytes methodMemoryBytes(const Model& model, const Settings& settings);
+
 [[nodiscard]] bool isInSram(const Target& target, int port);
 
 /// The sum of those that the target keeps in SRAM.

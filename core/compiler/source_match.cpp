@@ -3,6 +3,8 @@
 #include "base/invariant.h"
 #include "formats/formats.h"
 #include "match/renumber.h"
+#include "model/pte.h"
+#include "verify/delegates.h"
 
 namespace weir {
 namespace {
@@ -35,6 +37,10 @@ Result<SharedCompilation> matchToSource(const Compilation& inspection, const std
                                         const Task& task)
 {
     ensure(!inspection.hasSourceLayers(), "only a compiled file is tied to a source, and only once");
+    if (inspection.isPte()) {
+        return fail("a .pte names no layers, and Weir does not tie its commands to any; Verify compares a delegate with "
+                    "its .tosa");
+    }
     if (formats::isCompiled(*source)) {
         return fail("the model is compiled too; give the one that the file was made from");
     }
@@ -60,12 +66,26 @@ Result<SharedCompilation> matchToSource(const Compilation& inspection, const std
     return result;
 }
 
+std::shared_ptr<const Model> counterpartIn(std::shared_ptr<const Model> model,
+                                           const std::shared_ptr<const Model>& other, const Task& task)
+{
+    std::optional<Model> part;
+    if (model->ptePart && other->dialect == Dialect::Tosa) {
+        part = verify::delegateCompiledFrom(*model, other, task);
+    } else if (model->ptePart && other->ptePart) {
+        if (auto same = pte::partNamed(*model, {other->ptePart->method().name, other->ptePart->delegateIndex()})) {
+            part = std::move(*same);
+        }
+    }
+    return part ? std::make_shared<const Model>(std::move(*part)) : std::move(model);
+}
+
 SharedCompilation matchedIfPossible(SharedCompilation compilation,
                                     const std::vector<std::shared_ptr<const Model>>& sources, const Task& task)
 {
     std::optional<Error> firstError;
     for (const std::shared_ptr<const Model>& source : sources) {
-        if (source && !compilation->hasSourceLayers() && (!firstError || source != sources.front())) {
+        if (source && !compilation->hasSourceLayers() && !compilation->isPte() && (!firstError || source != sources.front())) {
             const Result<SharedCompilation> matched = matchToSource(*compilation, source, task);
             if (matched) {
                 return *matched;

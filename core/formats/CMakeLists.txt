@@ -2,12 +2,13 @@ weir_layer(formats HEADERS USES model)
 weir_layer(formats/npz USES model program formats)
 weir_layer(formats/tflite USES model reference formats)
 weir_layer(formats/tosa USES model reference/tosa formats)
-weir_layer(formats USES model formats/tflite formats/tosa)
+weir_layer(formats/pte USES model formats)
+weir_layer(formats USES model formats/tflite formats/tosa formats/pte)
 weir_core_library(LINKS ZLIB::ZLIB flatbuffers::flatbuffers)
 
 # Generates accessors from each schema, and a binary copy of it by which tables are read, written and copied.
 set(schema_directory ${CMAKE_CURRENT_BINARY_DIR}/schema)
-foreach(schema tflite/schema.fbs tosa/tosa.fbs)
+foreach(schema tflite/schema.fbs tosa/tosa.fbs pte/pte.fbs)
     cmake_path(GET schema STEM stem)
     set(headers ${schema_directory}/${stem}_generated.h ${schema_directory}/${stem}_bfbs_generated.h)
     add_custom_command(OUTPUT ${headers}

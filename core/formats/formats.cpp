@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/pte/reader.h"
 #include "formats/recognise.h"
 #include "formats/tflite/package.h"
 #include "formats/tflite/reader.h"
@@ -20,6 +21,7 @@ Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
         switch (format) {
         case FileFormat::Tflite: break;
         case FileFormat::Tosa: return tosa::readModel(std::move(file));
+        case FileFormat::Pte: return pte::readModel(std::move(file));
         }
         return tflite::readModel(std::move(file), std::move(known));
     });
@@ -27,12 +29,12 @@ Result<Model> readModelSharing(SharedBlob file, SharedBlob known)
 
 bool isCompiled(const Model& model)
 {
-    return std::ranges::any_of(model.operators, isNpuOperator);
+    return model.ptePart || std::ranges::any_of(model.operators, isNpuOperator);
 }
 
 Result<Package> readPackage(const Model& compiled)
 {
-    return tflite::readPackage(compiled);
+    return compiled.ptePart ? pte::readPackage(compiled) : tflite::readPackage(compiled);
 }
 
 Result<Blob> writePackage(const Model& source, const Package& package)

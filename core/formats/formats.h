@@ -12,7 +12,7 @@ namespace weir::formats {
 /// The same, but a buffer whose bytes equal `known` is not copied: its tensors share `known`.
 [[nodiscard]] Result<Model> readModelSharing(SharedBlob file, SharedBlob known);
 
-/// Whether it holds command streams.
+/// Whether it holds command streams, or is an ExecuTorch program.
 [[nodiscard]] bool isCompiled(const Model& model);
 
 /// The steps and plan of a compiled model, ours or Vela's. Step i is operator i. Regions have their stated sizes: only

@@ -40,7 +40,11 @@ std::optional<std::string> describeForeignFile(std::string_view head)
         return "this is a Git LFS pointer, not the model itself. Run 'git lfs pull' to fetch the model";
     }
     if (identifier.starts_with("ET1")) {
-        return toConvert("an ExecuTorch program");
+        return "this ExecuTorch program is not in the format that Weir reads, ET12";
+    }
+    if (identifier == "FT01" || identifier == "BP08") {
+        return fmt::format("this is ExecuTorch's {}. Give the program's .pte",
+                           identifier == "FT01" ? "tensor data (.ptd)" : "bundle of a program and its tests (.bpte)");
     }
     if (head.starts_with("\x89HDF")) {
         return toConvert("an HDF5 file, such as a Keras .h5 model");
@@ -49,7 +53,7 @@ std::optional<std::string> describeForeignFile(std::string_view head)
         if (holds("keras_version") || holds("config.json")) {
             return toConvert("a Keras model");
         }
-        return holds("data.pkl") ? toConvert("a PyTorch model")
+        return holds("data.pkl") ? toConvert("a PyTorch model") + ", or export it with ExecuTorch"
                                  : "this is a ZIP archive. Unpack the .tflite model from it";
     }
     if (head.starts_with("\x1f\x8b")) {
@@ -79,12 +83,12 @@ Result<FileFormat> recognise(BlobView file)
         return fail("the file is empty");
     }
     const std::string_view identifier = head.size() >= headerBytes ? head.substr(identifierOffset, 4) : "";
-    if (identifier == "TFL3" || identifier == "TOSA") {
+    if (identifier == "TFL3" || identifier == "TOSA" || identifier == "ET12") {
         if (std::ssize(file) > limits::fileBytes) {
             return fail("the file has {}, and Weir's limit is {}", formatBytes(std::ssize(file)),
                         formatBytes(limits::fileBytes));
         }
-        return identifier == "TOSA" ? FileFormat::Tosa : FileFormat::Tflite;
+        return identifier == "TOSA" ? FileFormat::Tosa : identifier == "ET12" ? FileFormat::Pte : FileFormat::Tflite;
     }
     if (const auto description = describeForeignFile(head)) {
         return fail(Error{*description});
@@ -93,7 +97,8 @@ Result<FileFormat> recognise(BlobView file)
         return fail("the file is truncated: {} is too short for a TensorFlow Lite model",
                     formatBytes(std::ssize(file)));
     }
-    return fail("this is not a TensorFlow Lite or TOSA model: bytes 4 to 7 are not 'TFL3' or 'TOSA'");
+    return fail("this is not a TensorFlow Lite, TOSA or ExecuTorch model: bytes 4 to 7 are not 'TFL3', 'TOSA' or "
+"'ET12'");
 }
 
 } // namespace weir::formats

@@ -56,10 +56,13 @@ struct Options {
 };
 
 /// Whose operators a model has.
-enum class Dialect { Tflite, Tosa };
+enum class Dialect { Tflite, Tosa, ExecuTorch };
 
 namespace tosa {
 struct Layer;
+}
+namespace pte {
+struct Part;
 }
 
 struct Operator {
@@ -117,6 +120,7 @@ struct Model {
     SharedBlob file; ///< What it was read from. The export copies from here what Weir leaves alone.
     std::shared_ptr<const EditRecord> edits; ///< Null unless it was edited since (model/edit_record.h).
     Dialect dialect = Dialect::Tflite;
+    std::shared_ptr<const pte::Part> ptePart; ///< With Dialect::ExecuTorch: what of the file this is (model/pte.h).
 
     [[nodiscard]] int subgraphCount() const { return 1 + static_cast<int>(furtherSubgraphs.size()); }
     [[nodiscard]] Subgraph subgraph(int index) const;

@@ -139,8 +139,8 @@ Result<> validateWiring(const Model& model)
 
 Result<> validateOperators(const Model& model)
 {
-    // The operators of a TOSA model are checked before they are grouped into layers.
-    if (auto valid = checkTotalSize(model); !valid || model.dialect == Dialect::Tosa) {
+    // The operators of a TOSA model are checked before they are grouped into layers, and ExecuTorch's are never run.
+    if (auto valid = checkTotalSize(model); !valid || model.dialect != Dialect::Tflite) {
         return valid;
     }
     for (const OperatorId id : model.operators.ids()) {

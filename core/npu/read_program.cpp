@@ -2,6 +2,8 @@
 
 #include "formats/formats.h"
 #include "model/calls.h"
+#include "model/limits.h"
+#include "model/pte.h"
 #include "npu/npu.h"
 #include "npu/payload.h"
 
@@ -64,11 +66,14 @@ Result<> readStream(const Model& compiled, BlobView bytes, Segment& segment, Pro
     }
     program.accelerator = payload->accelerator;
     program.separateIo = payload->separateIo;
+    DecodedStream stream = makeNpu({.accelerator = payload->accelerator})->decode(payload->words);
+    if (compiled.ptePart) {
+        program.cacheBytes = std::max(program.cacheBytes, cacheBytesReachedBy(stream.commands));
+    }
     Bytes largestMemory = std::max(program.arenaBytes, program.cacheBytes);
     for (const TensorId output : segment.outputs) {
         largestMemory = std::max(largestMemory, program.separateIo ? compiled.tensors[output].bytes() : 0);
     }
-    DecodedStream stream = makeNpu({.accelerator = payload->accelerator})->decode(payload->words);
     for (const StreamFault& fault : stream.faults) {
         if (fault.kind == StreamFault::Kind::Format) {
             return fail("word {}: {}", fault.word, fault.detail);
@@ -131,7 +136,47 @@ void dropPlaceholders(Program& program)
     }
 }
 
+/// Addresses are linear within a tile, so the highest is at a corner of one. A partly used brick counts in full.
+Bytes endOfMap(const FeatureMap& map, Extent size)
+{
+    const int depth = map.layout == Layout::Bricks ? roundUp(size.depth, brickDepth) : size.depth;
+    Bytes end = 0;
+    for (const int y : {0, map.height0 - 1, map.height0, map.height1 - 1, map.height1, size.height - 1}) {
+        for (const int x : {0, map.width0 - 1, map.width0, size.width - 1}) {
+            if (y >= 0 && y < size.height && x >= 0 && x < size.width) {
+                end = std::max(end, map.addressOf(y, x, depth - 1) + bytesOf(map.type));
+            }
+        }
+    }
+    return end;
+}
+
 } // namespace
+
+Bytes cacheBytesReachedBy(const std::vector<Command>& commands)
+{
+    Bytes end = 0;
+    const auto reach = [&](int region, Bytes address) { end = region == cacheRegion ? std::max(end, address) : end; };
+    for (const Command& command : commands) {
+        if (const auto* dma = std::get_if<Dma>(&command.action)) {
+            for (const RunGrid& runs : {dma->sourceRuns(), dma->destinationRuns(), dma->indexRuns()}) {
+                reach(runs.region, runs.hull().empty() ? 0 : runs.hull().end);
+            }
+        } else if (const auto* kernel = std::get_if<Kernel>(&command.action)) {
+            reach(kernel->ifm.region, kernel->readsIfm() ? endOfMap(kernel->ifm, kernel->ifmSize()) : 0);
+            reach(kernel->ifm2.region, kernel->readsIfm2() ? endOfMap(kernel->ifm2, kernel->ifm2Size()) : 0);
+            reach(kernel->ofm.region, endOfMap(kernel->ofm, kernel->ofmSize()));
+            kernel->forEachWeightRange([&](int region, ByteRange bytes) { reach(region, bytes.end); });
+        }
+    }
+    return roundUp(std::min(end, limits::tensorElements), alignment);
+}
+
+std::string streamPhrase(const Model& compiled, OperatorId id)
+{
+    return compiled.ptePart ? fmt::format("delegate {}", compiled.ptePart->callOf(id).delegate)
+                            : fmt::format("the ethos-u operator #{}", indexOf(id));
+}
 
 Result<> checkStreamsAreReadable(const formats::Package& package)
 {
@@ -178,7 +223,7 @@ Result<Program> readProgram(const formats::Package& package, const Model& model)
                         .fileOperator = indexOf(event.op)};
         if (!segment.onCpu()) {
             if (const Result<> read = readStream(model, *step.payload, segment, program, isFirst); !read) {
-                return fail("Cannot read the ethos-u operator #{}: {}.", segment.fileOperator, read.error().message);
+                return fail("Cannot read {}: {}.", streamPhrase(model, event.op), read.error().message);
             }
             isFirst = false;
         }

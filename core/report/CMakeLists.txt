@@ -1,4 +1,4 @@
-weir_layer(report USES model settings formats npu lower analyse compiler advise board)
+weir_layer(report USES model settings formats formats/npz npu lower analyse compiler advise board)
 weir_layer(report/html USES settings analyse compiler board report)
 weir_core_library(LINKS nlohmann_json::nlohmann_json)
 set(board_test ${PROJECT_SOURCE_DIR}/resources/board-test)

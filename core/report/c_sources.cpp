@@ -2,6 +2,7 @@
 #include "board/board_test.h"
 #include "report/deployment.h"
 #include "report/edits.h"
+#include "report/executorch.h"
 #include "report/exports.h"
 #include "report/runtime.h"
 #include "settings/names.h"
@@ -58,7 +59,9 @@ public:
         comment("The driver refuses the model on any other accelerator. Nothing checks the memory mode.");
         define("ACCELERATOR", stringLiteral(spec.name));
         define("NPU_MACS", spec.cores * spec.macsPerCore);
-        if (m_compilation.isInspection) {
+        if (!recordedTargetPhrase(m_compilation).empty() && !isShownAsRecorded(m_compilation)) {
+            comment("The file records other names than these two, which were chosen for this export.");
+        } else if (m_compilation.isInspection && !isShownAsRecorded(m_compilation)) {
             comment("The file was compiled before, and does not record these two. They are what was chosen for\n"
                     "   this export, and the names of the memories below follow from them.");
         }
@@ -89,6 +92,44 @@ public:
                     : "The cache (region 2) is not used.");
         define("CACHE_BYTES", totals.cacheBytes);
         define("CACHE_MEMORY", memoryOn(target.cachePort));
+    }
+
+    void writeMethodMemories()
+    {
+        const Target& target = m_compilation.settings.target;
+        const pte::Method& method = m_compilation.model->ptePart->method();
+        const auto memoryOn = [&](int port) { return stringLiteral(weir::nameOf(memoryBehind(target, port))); };
+        comment("The model array is the whole .pte. Link it into this memory.");
+        define("ALIGNMENT", firmwareAlignment(m_compilation));
+        define("MODEL_BYTES", m_compilation.file->size());
+        define("MODEL_MEMORY", memoryOn(target.constantsPort));
+        comment("All that follows is for this method alone.");
+        define("METHOD", stringLiteral(method.name));
+        comment("The temporary pool must hold the largest delegate's scratch, aligned to 16 bytes.");
+        define("SCRATCH_BYTES", method.scratchBytes());
+        define("SCRATCH_MEMORY", memoryOn(target.arenaPort));
+        comment("Unless this is 0, define ethosu_fast_scratch with at least this size, or the results are wrong.");
+        define("FAST_SCRATCH_BYTES", m_compilation.program.cacheBytes);
+        comment("The sum of the planned buffers. The method's own structures come on top.");
+        define("PLANNED_BYTES", method.plannedBytes());
+        define("PLANNED_BUFFER_COUNT", method.plannedBuffers.size());
+        writeTensors("INPUT", m_compilation.model->inputs);
+        writeTensors("OUTPUT", m_compilation.model->outputs);
+    }
+
+    void writeForTfliteMicro()
+    {
+        writeMemories();
+        writeRuntime();
+        for (const std::string& note : editNotes(m_compilation)) {
+            comment(note);
+        }
+        comment(
+            "real = SCALE * (stored - ZERO_POINT). An inference may overwrite the inputs, so fill them all each time.");
+        writeTensors("INPUT", m_compilation.model->inputs);
+        comment("Outputs may lie over inputs, so read them before filling those again.");
+        writeTensors("OUTPUT", m_compilation.model->outputs);
+        writeResolver();
     }
 
     void writeTensors(std::string_view role, const std::vector<TensorId>& ids)
@@ -236,17 +277,7 @@ CSources cSources(const Compilation& compilation, std::string_view modelName)
 
     HeaderWriter writer(compilation, prefix);
     writer.writeTarget();
-    writer.writeMemories();
-    writer.writeRuntime();
-    for (const std::string& note : editNotes(compilation)) {
-        writer.comment(note);
-    }
-    writer.comment(
-        "real = SCALE * (stored - ZERO_POINT). An inference may overwrite the inputs, so fill them all each time.");
-    writer.writeTensors("INPUT", compilation.model->inputs);
-    writer.comment("Outputs may lie over inputs, so read them before filling those again.");
-    writer.writeTensors("OUTPUT", compilation.model->outputs);
-    writer.writeResolver();
+    compilation.isPte() ? writer.writeMethodMemories() : writer.writeForTfliteMicro();
     // As a number, which the preprocessor can compare.
     const std::string fingerprint = fmt::format("0x{}ull", board::shortHashOf(compilation.file));
     return {name + "_model.h", fmt::format(headerLayout, name, prefix, writer.text(), version(), fingerprint),

@@ -1,3 +1,4 @@
+#include "model/pte.h"
 #include "report/files.h"
 #include "settings/setting_table.h"
 
@@ -49,6 +50,17 @@ TargetChoice withConfigPaths(TargetChoice target, std::string (*respell)(const s
     return target;
 }
 
+/// Empty, or begins with a blank.
+std::string partWordsOf(const Compilation& compilation)
+{
+    const pte::Part* part = compilation.model->ptePart.get();
+    if (part == nullptr) {
+        return "";
+    }
+    return (part->methods->size() > 1 ? ' ' + shellWord("--method=" + part->method().name) : "") +
+           (part->soleCall ? fmt::format(" --delegate {}", *part->delegateIndex()) : "");
+}
+
 } // namespace
 
 std::string shellWords(const std::vector<std::string>& words)
@@ -68,7 +80,7 @@ std::string commandLine(std::string_view modelPath, const TargetChoice& target, 
 std::string portableCommandLine(std::string_view modelName, const TargetChoice& target, const Compilation& compilation)
 {
     const bool compiles = !compilation.isInspection && compilation.fits;
-    return weircLine(compiles ? "" : "inspect ", modelName, withConfigPaths(target, bareNameOf), compilation.settings);
+    return weircLine(compiles ? "" : "inspect ", modelName, withConfigPaths(target, bareNameOf), compilation.settings) + partWordsOf(compilation);
 }
 
 std::string exportCommandLine(const std::filesystem::path& modelPath, const TargetChoice& target,
@@ -79,7 +91,10 @@ std::string exportCommandLine(const std::filesystem::path& modelPath, const Targ
     const bool writesModel = request.kinds.contains(Export::Model);
     std::vector<std::string> words = {
         writesModel ? "--output-file" : "--output-dir",
-        absolutePathOf(writesModel ? folder / fileNamesOf(Export::Model, request.stem).front() : folder)};
+        absolutePathOf(writesModel ? folder / fileNamesOf(Export::Model, request.stem, request.isRaw).front() : folder)};
+    if (writesModel && request.isRaw) {
+        words.insert(words.begin(), {"--output-format", "raw"});
+    }
     if (compilation.match) {
         words.insert(words.begin(), {"--model", absolutePathOf(request.sourcePath)});
     }
@@ -98,10 +113,10 @@ std::string exportCommandLine(const std::filesystem::path& modelPath, const Targ
     } else if (isRenamed) {
         words.insert(words.end(), {"--name", request.stem});
     }
-    return fmt::format("{} {}",
+    return fmt::format("{}{} {}",
                        weircLine(writesModel ? "" : "inspect ", absolutePathOf(modelPath),
                                  withConfigPaths(target, absolutePathOf), compilation.settings),
-                       shellWords(words));
+                       partWordsOf(compilation), shellWords(words));
 }
 
 } // namespace weir::report

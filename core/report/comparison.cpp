@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/boards.h"
+#include "report/executorch.h"
 #include "report/layer_changes.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -101,6 +102,27 @@ std::string layerTable(const Comparison& comparison)
     return formatTable(rows, showsCpu ? "lrrrrrl" : "lrrrrl");
 }
 
+/// Empty unless it is a compiled file that is timed on a system which it does not record.
+std::string originCaveat(const Compilation& side)
+{
+    if (!side.isInspection || isShownAsRecorded(side)) {
+        return "";
+    }
+    const std::string recorded = recordedTargetPhrase(side);
+    return fmt::format("{} it is timed as {}.",
+                       recorded.empty() ? "A compiled file does not record its system, so"
+                                        : "The .pte was compiled for " + recorded + ", but",
+                       targetPhrase(side.settings.target));
+}
+
+std::string programCaveat(const Compilation& before, const Compilation& after)
+{
+    const Compilation& program = before.isPte() ? before : after;
+    const bool isUnlike = (before.isTosa() || after.isTosa()) && !isSoleDelegate(program);
+    return fmt::format("A .pte names no layers, so {} compares by totals alone.{}", program.model->ptePart->phrase(),
+                       isUnlike ? " Those are a whole method's, and a TOSA graph is one delegate." : "");
+}
+
 std::vector<std::string> caveatsOn(const Compilation& before, const Compilation& after)
 {
     std::vector<std::string> caveats;
@@ -109,12 +131,17 @@ std::vector<std::string> caveatsOn(const Compilation& before, const Compilation&
         caveats.push_back(fmt::format("The two leave different work to the CPU, whose time is {}.",
                                       isKnown ? "only good to a factor of two" : "partly unknown"));
     }
-    if (before.isInspection || after.isInspection) {
-        caveats.push_back(fmt::format("A compiled file does not record its system, so it is timed as {}.",
-                                      targetPhrase((before.isInspection ? before : after).settings.target)));
+    for (const Compilation* side : {&before, &after}) {
+        if (const std::string sentence = originCaveat(*side); !sentence.empty()) {
+            caveats.push_back(sentence);
+            break;
+        }
+    }
+    if (before.isPte() || after.isPte()) {
+        caveats.push_back(programCaveat(before, after));
     }
     for (const Compilation* side : {&before, &after}) {
-        if (!side->hasSourceLayers()) {
+        if (!side->hasSourceLayers() && !before.isPte() && !after.isPte()) {
             caveats.push_back(side->warnings.empty()
                                   ? "Without its source model, a compiled file compares by totals alone."
                                   : printable(side->warnings.front()));

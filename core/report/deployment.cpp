@@ -2,6 +2,7 @@
 
 #include "formats/formats.h"
 #include "report/edits.h"
+#include "report/executorch.h"
 #include "report/runtime.h"
 #include "settings/names.h"
 
@@ -27,7 +28,7 @@ std::vector<RegionPart> modelParts(const Compilation& c)
     return withoutEmptyParts({{"npu_constants", "NPU weights and constants", totals.constantBytes},
                               {"commands", "NPU commands", totals.streamBytes},
                               {"cpu_constants", "CPU operators' constants", totals.cpuConstantBytes},
-                              {"structure", "The file's own structure", structure}});
+                              {"structure", c.isPte() ? "All else" : "The file's own structure", structure}});
 }
 
 std::vector<RegionPart> arenaParts(const Compilation& c)
@@ -42,6 +43,28 @@ std::vector<RegionPart> arenaParts(const Compilation& c)
                               {"guess", "A guess for unknown kernels", c.runtime.arena.allowanceBytes}});
 }
 
+std::vector<RegionPart> methodMemoryParts(const Compilation& c)
+{
+    if (!c.isPte()) {
+        return {};
+    }
+    std::vector<RegionPart> parts;
+    for (const Bytes bytes : c.model->ptePart->method().plannedBuffers) {
+        const std::size_t number = parts.size() + 1;
+        parts.push_back({fmt::format("buffer_{}", number), fmt::format("Buffer {}", number), bytes});
+    }
+    parts.push_back({"allowance", "Your runtime allowance", c.settings.runtimeAllowance.value_or(0)});
+    parts = withoutEmptyParts(std::move(parts));
+    return parts.size() > 1 || c.settings.runtimeAllowance ? parts : std::vector<RegionPart>();
+}
+
+std::string modelNote(const Compilation& c)
+{
+    return c.isTosa()          ? "That is this graph as a .tflite. A .pte has the same weights and commands, and more."
+           : isSoleDelegate(c) ? "That is this delegate's part of the file."
+                               : "";
+}
+
 std::vector<MemoryRegion> regionsOf(const Compilation& c)
 {
     const Target& target = c.settings.target;
@@ -49,22 +72,26 @@ std::vector<MemoryRegion> regionsOf(const Compilation& c)
     std::vector<MemoryRegion> regions;
     const auto add = [&](RegionKind kind, Bytes bytes, int port, std::vector<RegionPart> parts, std::string note) {
         if (bytes > 0) {
-            regions.push_back(
-                {kind, bytes, firmwareAlignment(c), memoryBehind(target, port), std::move(parts), std::move(note)});
+            regions.push_back({kind, bytes, c.isForExecuTorch() ? alignment : firmwareAlignment(c),
+                               memoryBehind(target, port), std::move(parts), std::move(note)});
         }
     };
-    add(RegionKind::Model, c.needs.flashBytes, target.constantsPort, modelParts(c), "");
-    if (program.separateIo) {
+    add(RegionKind::Model, c.needs.flashBytes, target.constantsPort, modelParts(c), modelNote(c));
+    if (c.isForExecuTorch()) {
+        add(RegionKind::Scratch, program.arenaBytes, target.arenaPort, {},
+            program.separateIo ? "The runtime gives it to the driver as base 1."
+                               : "ExecuTorch takes it from its temporary pool for each call of a delegate.");
+    } else if (program.separateIo) {
         add(RegionKind::TensorArena, program.arenaBytes, target.arenaPort, {}, "Give it to the driver as base 1.");
-    } else if (c.isTosa()) {
-        add(RegionKind::TensorArena, program.arenaBytes, target.arenaPort, {},
-            "It is the scratch, which ExecuTorch takes from its temporary pool for each call.");
     } else {
         add(RegionKind::TensorArena, c.needs.tensorArenaBytes, target.arenaPort, arenaParts(c), "");
     }
-    add(RegionKind::Cache, c.analysis.totals.cacheBytes, target.cachePort, {},
-        c.isTosa() ? "Define ethosu_fast_scratch with at least this size, or the results are wrong."
-                   : "Give it to ethosu_init() as the fast memory, or the results are wrong.");
+    add(RegionKind::PlannedMemory, methodMemoryBytes(*c.model, c.settings), target.arenaPort, methodMemoryParts(c),
+        "It holds the tensors between the calls. Only the CPU uses it, so any other RAM will do too.");
+    add(c.isForExecuTorch() ? RegionKind::FastScratch : RegionKind::Cache, c.analysis.totals.cacheBytes,
+        target.cachePort, {},
+        c.isForExecuTorch() ? "Define ethosu_fast_scratch with at least this size, or the results are wrong."
+                            : "Give it to ethosu_init() as the fast memory, or the results are wrong.");
     add(RegionKind::Inputs, program.separateBytes(*c.model, &program::Segment::inputs), target.arenaPort, {},
         "Give it to the driver as base 3.");
     add(RegionKind::Outputs, program.separateBytes(*c.model, &program::Segment::outputs), target.arenaPort, {},
@@ -77,7 +104,8 @@ bool hasCop2Payload(const Compilation& c)
     if (!c.isInspection) {
         return c.settings.deployment.usesCop2() && c.analysis.totals.npuRegions > 0;
     }
-    const Result<formats::Package> package = formats::readModel(c.file).and_then(formats::readPackage);
+    const Result<formats::Package> package =
+        c.isPte() ? formats::readPackage(*c.model) : formats::readModel(c.file).and_then(formats::readPackage);
     return package && std::ranges::any_of(package->steps, [](const formats::PackageStep& step) {
                constexpr std::string_view magic = "COP2";
                return step.payload && std::equal(magic.begin(), magic.end(), step.payload->begin());
@@ -118,7 +146,8 @@ std::vector<InterfaceTensor> interfaceOf(const Model& model, const std::vector<T
         const Tensor& tensor = model.tensors[id];
         const bool isQuantised = !tensor.quantisation.empty() && std::isfinite(tensor.scale());
         ends.push_back({tensor.name, tensor.type, tensor.shape, tensor.bytes(),
-                        isQuantised ? std::optional(tensor.scale()) : std::nullopt, tensor.zeroPoint()});
+                        isQuantised ? std::optional(tensor.scale()) : std::nullopt, tensor.zeroPoint(),
+ model.dialect != Dialect::Tflite && isInteger(tensor.type) && tensor.type != DataType::Bool});
     }
     return ends;
 }
@@ -130,6 +159,7 @@ Requirements requirementsOf(const Compilation& compilation)
             .needsCop2 = hasCop2Payload(compilation),
             .resolver = compilation.isForTfliteMicro() ? std::optional(resolverOf(compilation.runtime)) : std::nullopt,
             .resourceVariables = compilation.runtime.resourceVariables,
+            .lists = executorchListsOf(compilation),
             .inputs = interfaceOf(model, model.inputs),
             .outputs = interfaceOf(model, model.outputs),
             .notes = editNotes(compilation)};
@@ -137,13 +167,13 @@ Requirements requirementsOf(const Compilation& compilation)
 
 std::string_view nameOf(RegionKind kind)
 {
-    static constexpr std::array names = {"model", "tensor-arena", "cache", "inputs", "outputs"};
+    static constexpr std::array names = {"model", "tensor-arena", "cache", "inputs", "outputs", "scratch", "fast-scratch", "planned-memory"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view labelOf(RegionKind kind)
 {
-    static constexpr std::array labels = {"Model", "Tensor arena", "Cache", "Input region", "Output region"};
+    static constexpr std::array labels = {"Model", "Tensor arena", "Cache", "Input region", "Output region", "Scratch", "Fast scratch", "Planned memory"};
     return labels.at(static_cast<std::size_t>(kind));
 }
 

@@ -5,7 +5,7 @@
 /// What a firmware must provide to run a compiled file, ours or another compiler's (docs/exports.md).
 namespace weir::report {
 
-enum class RegionKind { Model, TensorArena, Cache, Inputs, Outputs };
+enum class RegionKind { Model, TensorArena, Cache, Inputs, Outputs, Scratch, FastScratch, PlannedMemory };
 
 struct RegionPart {
     std::string key;   ///< In JSON: "plan".
@@ -38,6 +38,14 @@ struct InterfaceTensor {
     Bytes bytes = 0;
     std::optional<float> scale; ///< Only if it is quantised.
     int zeroPoint = 0;
+    bool mayHaveScale = false; ///< It has integers, and a file of its kind need not say what they stand for.
+};
+
+/// Things of one kind, each with a value or none. Every text is plain and printable.
+struct RequirementList {
+    std::string title;
+    std::vector<std::pair<std::string, std::string>> entries;
+    std::string note;
 };
 
 struct Requirements {
@@ -45,6 +53,7 @@ struct Requirements {
     bool needsCop2 = false;           ///< The driver must know that payload.
     std::optional<Resolver> resolver; ///< None unless TFLite Micro is to run it.
     int resourceVariables = 0;
+    std::vector<RequirementList> lists; ///< What ExecuTorch needs besides.
     std::vector<InterfaceTensor> inputs;
     std::vector<InterfaceTensor> outputs;
     std::vector<std::string> notes; ///< What the application must do because of edits to the model, in sentences.

@@ -4,6 +4,7 @@
 #include "compiler/behaviour_uses.h"
 #include "report/budgets.h"
 #include "report/deployment.h"
+#include "report/executorch.h"
 #include "report/headline.h"
 #include "report/runtime.h"
 #include "report/text.h"
@@ -44,7 +45,7 @@ std::string overBudgetRemedy(const Compilation& c, Resource resource)
 {
     const Shortfall& shortfall = *std::ranges::find(c.shortfalls, resource, &Shortfall::resource);
     return fmt::format("{}, or raise the {} ({} {}).",
-                       c.isInspection ? "Compile the source model with Weir" : "Follow the advice",
+                       c.isPte() ? "Export the model with Weir as its compiler" : c.isInspection ? "Compile the source model with Weir" : "Follow the advice",
                        resource == Resource::Limit ? "limit" : "budget", flagOf(resource), leastValueFor(shortfall));
 }
 
@@ -115,6 +116,18 @@ MaybeResult checkAccelerator(const Checked& on)
     return {{CheckVerdict::Passed, fmt::format("Compiled for the board's {}.", compiledFor)}};
 }
 
+std::string memoryModeSentence(const Compilation& c)
+{
+    const std::string& shown = c.settings.target.memoryModeName;
+    const std::string recorded = c.isPte() ? c.model->ptePart->firstEthosDelegate()->memoryMode : "";
+    if (!c.isInspection || recorded == shown) {
+        return fmt::format("Compiled for {}. The driver does not check the mode.", printable(shown));
+    }
+    return recorded.empty()
+               ? fmt::format("The file does not record its memory mode, so {} is assumed.", printable(shown))
+               : fmt::format("Compiled for {}, and shown in {}.", inQuotes(recorded), printable(shown));
+}
+
 MaybeResult checkMemoryMode(const Checked& on)
 {
     const Compilation& c = on.compilation;
@@ -144,9 +157,7 @@ MaybeResult checkMemoryMode(const Checked& on)
     }
     if (!on.board) {
         return {{CheckVerdict::NotChecked,
-                 c.isInspection ? fmt::format("The file does not record its memory mode, so {} is assumed.", mode)
-                                : fmt::format("Compiled for {}. The driver does not check the mode.", mode),
-                 chooseBoardRemedy}};
+                 memoryModeSentence(c), chooseBoardRemedy}};
     }
     const auto isDram = [](const MemoryRegion& region) { return region.memory == MemoryKind::Dram; };
     if (!on.board->hasDram && std::ranges::any_of(on.needs.regions, isDram)) {
@@ -234,7 +245,7 @@ MaybeResult checkKernels(const Checked& on)
 {
     const Compilation& c = on.compilation;
     constexpr std::size_t mostKernels = 3;
-    if (c.isTosa()) {
+    if (c.isForExecuTorch()) {
         return {};
     }
     if (c.program.separateIo) {
@@ -277,6 +288,29 @@ MaybeResult checkArena(const Checked& on)
     return {{CheckVerdict::Passed,
              fmt::format("TFLite Micro loads the model in {} of the {}.", formatCount(arena.leastBytes()),
                          counted(c.needs.tensorArenaBytes, "byte"))}};
+}
+
+MaybeResult checkExecuTorch(const Checked& on)
+{
+    const Compilation& c = on.compilation;
+    if (!c.isForExecuTorch()) {
+        return {};
+    }
+    if (c.program.separateIo) {
+        return {{CheckVerdict::Warning, "With separate I/O regions, it runs only under Linux.",
+                 "For a Cortex-M, compile without them."}};
+    }
+    if (c.isTosa() || isSoleDelegate(c)) {
+        return {{CheckVerdict::NotChecked,
+                 "These figures are one delegate's. Planned memory, CPU calls and other delegates come on top.",
+                 c.isTosa() ? "Open the exported .pte for all of it." : "Choose the whole method for all of it."}};
+    }
+    if (c.settings.runtimeAllowance) {
+        return {};
+    }
+    return {{CheckVerdict::NotChecked,
+             "It also needs memory for the method's own structures and its kernels, which the file does not record.",
+             "Measure that on the board, and set the runtime allowance (--runtime-allowance)."}};
 }
 
 MaybeResult checkDriver(const Checked& on)
@@ -363,7 +397,7 @@ std::vector<Check> deploymentChecks(const Compilation& compilation, const std::o
         const char* title;
         MaybeResult (*check)(const Checked&);
     };
-    static constexpr std::array<Entry, 11> table = {{{"accelerator", "Accelerator", checkAccelerator},
+    static constexpr std::array<Entry, 12> table = {{{"accelerator", "Accelerator", checkAccelerator},
                                                      {"memory-mode", "Memory mode", checkMemoryMode},
                                                      {"limit", "SRAM limit", checkLimit},
                                                      {"sram", "SRAM in all", checkSram},
@@ -371,6 +405,7 @@ std::vector<Check> deploymentChecks(const Compilation& compilation, const std::o
                                                      {"time", "Time", checkTime},
                                                      {"kernels", "Kernels", checkKernels},
                                                      {"tensor-arena", "Tensor arena", checkArena},
+                                                     {"executorch", "ExecuTorch", checkExecuTorch},
                                                      {"driver", "Driver", checkDriver},
                                                      {"commands", "Commands", checkCommands},
                                                      {"unconfirmed", "Hardware", checkUnconfirmed}}};

@@ -46,7 +46,16 @@ std::string runtimeText(const Requirements& needs)
         }
         rows.push_back({"Resource variables", std::to_string(needs.resourceVariables)});
     }
-    return "Runtime:\n" + formatTable(rows, "ll");
+    std::string text = "Runtime:\n" + formatTable(rows, "ll");
+    for (const RequirementList& list : needs.lists) {
+        rows.clear();
+        for (const auto& [name, value] : list.entries) {
+            rows.push_back({name, value});
+        }
+        text += fmt::format("\n{}:\n{}{}", list.title, formatTable(rows, "lr"),
+                            list.note.empty() ? "" : "  " + list.note + '\n');
+    }
+    return text;
 }
 
 std::string endsText(const Requirements& needs)
@@ -78,7 +87,9 @@ std::string placementPhrase(const MemoryRegion& region)
 
 std::string quantisationPhrase(const InterfaceTensor& tensor)
 {
-    return tensor.scale ? fmt::format("scale {}, zero point {}", *tensor.scale, tensor.zeroPoint) : "not quantised";
+    return tensor.scale          ? fmt::format("scale {}, zero point {}", *tensor.scale, tensor.zeroPoint)
+           : tensor.mayHaveScale ? "the file records no scale"
+                                 : "not quantised";
 }
 
 std::string_view payloadPhrase(const Requirements& requirements)

@@ -1,6 +1,7 @@
 #include "report/files.h"
 
 #include "base/files.h"
+#include "report/raw_output.h"
 
 namespace weir::report {
 
@@ -43,10 +44,10 @@ std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
     return {std::move(sources.header), std::move(sources.source)};
 }
 
-std::vector<std::string> fileNamesOf(Export kind, const std::string& stem)
+std::vector<std::string> fileNamesOf(Export kind, const std::string& stem, bool isRaw)
 {
     switch (kind) {
-    case Export::Model: return {stem + "_vela.tflite"};
+    case Export::Model: return {stem + (isRaw ? "_vela.npz" : "_vela.tflite")};
     case Export::Report: return {stem + "_report.json"};
     case Export::Layers: return {stem + "_layers.csv"};
     case Export::Trace: return {stem + "_trace.json"};
@@ -62,8 +63,16 @@ Result<std::vector<std::filesystem::path>> writeExports(const Compilation& compi
     std::vector<std::filesystem::path> paths;
     std::vector<Blob> contents;
     for (auto kind = request.kinds.rbegin(); kind != request.kinds.rend(); ++kind) {
-        for (const std::string& name : fileNamesOf(*kind, request.stem)) {
+        for (const std::string& name : fileNamesOf(*kind, request.stem, request.isRaw)) {
             paths.push_back(folder / name);
+        }
+        if (*kind == Export::Model && request.isRaw) {
+            Result<Blob> archive = rawArchive(compilation);
+            if (!archive) {
+                return fail(archive.error());
+            }
+            contents.push_back(std::move(*archive));
+            continue;
         }
         for (const std::string& content : contentsOf(*kind, compilation, request)) {
             contents.emplace_back(content.begin(), content.end());

@@ -22,6 +22,7 @@ struct ExportRequest {
     std::optional<Alternatives> alternatives; ///< For the JSON report.
     ReportExtras extras;                      ///< For the HTML report.
     std::filesystem::path sourcePath;         ///< What a compiled file has been tied to, for the command line.
+    bool isRaw = false;                       ///< The model is written as `--output-format raw` writes it.
 };
 
 /// Adds what the requested reports hold beyond the compilation, which takes more searches. `compiler` is that of the
@@ -29,11 +30,11 @@ struct ExportRequest {
 void completeRequest(ExportRequest& request, const Compilation& compilation, const TargetChoice& target,
                      Compiler* compiler, const Task& task = {});
 
-/// "<stem>_vela.tflite"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json";
+/// "<stem>_vela.tflite" or ".npz"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json";
 /// "<stem>_report.html".
-[[nodiscard]] std::vector<std::string> fileNamesOf(Export kind, const std::string& stem);
+[[nodiscard]] std::vector<std::string> fileNamesOf(Export kind, const std::string& stem, bool isRaw = false);
 
-/// In the order of fileNamesOf().
+/// In the order of fileNamesOf(). The model is never raw.
 [[nodiscard]] std::vector<std::string> contentsOf(Export kind, const Compilation& compilation,
                                                   const ExportRequest& request);
 

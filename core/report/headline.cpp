@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/budgets.h"
+#include "report/executorch.h"
 #include "report/problems.h"
 #include "report/text.h"
 
@@ -63,7 +64,7 @@ Headline metHeadline(const Compilation& c)
     }
     const std::string_view last = met.back();
     met.pop_back();
-    return {Standing::Met, "Fits",
+    return {Standing::Met, isSoleDelegate(c) ? "This delegate fits" : "Fits",
             met.empty() ? fmt::format("Within the {} budget", last)
                         : fmt::format("Within the {} and {} budgets", fmt::join(met, ", "), last)};
 }
@@ -75,19 +76,23 @@ HeadlineFigure sramHeadlineFigure(const Compilation& c)
     const Bytes fileBytes = isInSram(target, target.constantsPort) ? needs.flashBytes : 0;
     const Bytes beyondPlan = std::max<Bytes>(needs.sramBytes - needs.limitedBytes, 0);
     const std::string model = fileBytes > 0 ? " + model " + kibNumber(fileBytes) : "";
-    const std::string beyond =
-        c.isTosa() && !c.program.separateIo
-            ? ""
-            : fmt::format(" + {} {}", c.program.separateIo ? "I/O" : "runtime", kibNumber(beyondPlan - fileBytes));
+    const Bytes planned = methodMemoryBytes(*c.model, c.settings);
+    const char* rest = planned > 0 ? "planned" : c.program.separateIo ? "I/O" : "runtime";
+    const bool hasRest = planned > 0 || c.program.separateIo || !c.isForExecuTorch();
+    const std::string beyond = hasRest ? fmt::format(" + {} {}", rest, kibNumber(beyondPlan - fileBytes)) : "";
     const std::string parts =
         isInSram(target, target.arenaPort)
-            ? fmt::format("{} {}{}{} KiB", c.isTosa() ? "scratch" : "plan", kibNumber(needs.limitedBytes), beyond,
-                          model)
-            : fmt::format("cache{}; arena of {} in DRAM", model, kibPhrase(needs.tensorArenaBytes));
+            ? fmt::format("{} {}{}{} KiB", c.isForExecuTorch() ? "scratch" : "plan", kibNumber(needs.limitedBytes),
+                          beyond, model)
+            : fmt::format(fmt::runtime(c.isForExecuTorch() ? "fast scratch{}; {} more in DRAM"
+                                                           : "cache{}; arena of {} in DRAM"),
+                          model, kibPhrase(needs.tensorArenaBytes + planned));
     return {.value = kibPhrase(needs.sramBytes),
             .parts = parts,
-            .explanation = fmt::format("All that the model needs in SRAM: {}. The limit applies to {} of them.",
-                                       counted(needs.sramBytes, "byte"), formatCount(needs.limitedBytes)),
+            .explanation = fmt::format("All that the model needs in SRAM: {}. {} {} of them.",
+                                       counted(needs.sramBytes, "byte"),
+                                       c.isPte() ? "The NPU works in" : "The limit applies to",
+                                       formatCount(needs.limitedBytes)),
             .amount = amountOf(needs, Resource::Sram),
             .secondPart = static_cast<double>(beyondPlan)};
 }
@@ -127,7 +132,7 @@ HeadlineFigure flashHeadlineFigure(const Compilation& c)
                                                 : fmt::format("the model's file, which runs from {}", memory);
     return {.value = kibPhrase(c.needs.flashBytes),
             .parts = parts,
-            .explanation = fmt::format("The compiled file: {}.\nNPU constants: {}; commands: {}; CPU constants: {}.",
+            .explanation = fmt::format("The {}: {}.\nNPU constants: {}; commands: {}; CPU constants: {}.", isSoleDelegate(c) ? "delegate" : "compiled file",
                                        counted(c.needs.flashBytes, "byte"), formatCount(totals.constantBytes),
                                        formatCount(totals.streamBytes), formatCount(totals.cpuConstantBytes)),
             .amount = amountOf(c.needs, Resource::Flash)};
@@ -159,6 +164,9 @@ Headline headlineOf(const Compilation& compilation)
 {
     if (!compilation.fits) {
         return missedHeadline(compilation);
+    }
+    if (compilation.isPte() && compilation.model->ptePart->firstEthosDelegate() == nullptr) {
+        return {Standing::Doubtful, "No Ethos-U delegate", "Nothing runs on the NPU"};
     }
     if (needsQuantisation(compilation)) {
         return {Standing::Doubtful, "Float model", "Nothing runs on the NPU"};

@@ -21,6 +21,9 @@ using Json = nlohmann::ordered_json;
 
 /// Null unless a compiled file was given its source.
 [[nodiscard]] Json matchJson(const Compilation& compilation);
+
+/// Null unless it is an ExecuTorch program.
+[[nodiscard]] Json executorchJson(const Compilation& compilation);
 [[nodiscard]] Json needsJson(const FirmwareNeeds& needs);
 [[nodiscard]] Json shortfallsJson(const std::vector<Shortfall>& shortfalls);
 [[nodiscard]] Json deploymentJson(const Compilation& compilation);

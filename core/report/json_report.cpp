@@ -308,6 +308,7 @@ Json wholeReportJson(const Compilation& c, std::string_view name)
     report["time_bound"] = timeBoundSentence(c);
     report["least_sram"] = leastSramJson(c);
     report["runtime"] = c.isForTfliteMicro() ? runtimeJson(c) : Json();
+    report["executorch"] = executorchJson(c);
     report["deployment"] = deploymentJson(c);
     report["warnings"] = c.warnings;
     report["problems"] = arrayOf(findProblems(c), problemJson);

@@ -1,6 +1,7 @@
 #include "analyse/names.h"
 #include "analyse/queries.h"
 #include "base/text.h"
+#include "report/executorch.h"
 #include "report/problems.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -159,7 +160,7 @@ std::string problemsText(const Compilation& compilation)
 std::string inspectText(const Compilation& compilation)
 {
     std::string text = summaryText(compilation);
-    for (const std::string& part : {interfaceText(*compilation.model), peakText(compilation), cascadesText(compilation),
+    for (const std::string& part : {methodsText(compilation), interfaceText(*compilation.model), peakText(compilation), cascadesText(compilation),
                                     chainsText(compilation), layersText(compilation), problemsText(compilation)}) {
         text += part.empty() ? "" : '\n' + part;
     }

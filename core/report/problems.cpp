@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "lower/lower.h"
 #include "report/budgets.h"
+#include "report/executorch.h"
 #include "report/runtime.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -56,7 +57,7 @@ void findExcess(Problems& problems, const Compilation& c)
         Problem& problem = addProblem(
             problems, Severity::Error, "does-not-fit", titles.at(static_cast<std::size_t>(shortfall.resource)), rule,
             fmt::format("Raise the {}, or {}.", shortfall.resource == Resource::Limit ? "limit" : "budget",
-                        c.isInspection ? "compile the source model with Weir" : "follow the advice"));
+                        c.isPte() ? "export the model with Weir as its compiler" : c.isInspection ? "compile the source model with Weir" : "follow the advice"));
         if (shortfall.resource == Resource::Time) {
             problem.costCycles = (shortfall.needed - shortfall.budget) * c.analysis.totals.clockHz;
         } else {
@@ -117,6 +118,10 @@ std::string cpuTitleOf(const Problem& problem, const analyse::Analysis& analysis
 
 void findCpuOperators(Problems& problems, const Compilation& c)
 {
+    if (c.isPte()) {
+        std::ranges::move(findCallsOutsideTheNpu(c), std::back_inserter(problems));
+        return;
+    }
     if (needsQuantisation(c)) {
         addProblem(problems, Severity::Warning, "float-model", "This is a float model: nothing runs on the NPU",
                    "An Ethos-U computes only with integers, so every operator stays on the CPU.",
@@ -164,7 +169,7 @@ void findUnmetPins(Problems& problems, const Compilation& c)
 
 void findTimedSubgraphs(Problems& problems, const Compilation& c)
 {
-    if (!timesFurtherSubgraphs(c)) {
+    if (c.isPte() || !timesFurtherSubgraphs(c)) {
         return;
     }
     Problem& problem = addProblem(
@@ -368,7 +373,7 @@ bool isMinor(const Problem& problem, const Compilation& c)
 
 bool needsQuantisation(const Compilation& compilation)
 {
-    return compilation.analysis.totals.npuRegions == 0 && lower::isFloatModel(*compilation.model);
+    return compilation.analysis.totals.npuRegions == 0 && !compilation.isPte() && lower::isFloatModel(*compilation.model);
 }
 
 std::vector<Problem> findProblems(const Compilation& compilation)

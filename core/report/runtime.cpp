@@ -88,7 +88,7 @@ Bytes firmwareAlignment(const Compilation& compilation)
 std::string arenaPartsPhrase(const Compilation& compilation)
 {
     constexpr std::size_t mostNames = 3;
-    if (compilation.isTosa()) {
+    if (compilation.isForExecuTorch()) {
         return "with the inputs and outputs; ExecuTorch's own memory comes on top";
     }
     if (const std::optional<Bytes> allowance = compilation.settings.runtimeAllowance) {

@@ -5,6 +5,7 @@
 #include "report/budgets.h"
 #include "report/comparison.h"
 #include "report/edits.h"
+#include "report/executorch.h"
 #include "report/problems.h"
 #include "report/runtime.h"
 #include "report/table.h"
@@ -30,7 +31,10 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
         rows.push_back(
             {"Tensor arena", fmt::format("{}: {}", bothSizes(c.needs.tensorArenaBytes), arenaPartsPhrase(c))});
     }
-    if (c.isTosa() && !c.program.separateIo) {
+    if (c.isPte() && !isSoleDelegate(c)) {
+        rows.push_back({"Scratch", bothSizes(c.program.arenaBytes) + ": the largest of the delegates'"});
+        rows.push_back({"Planned memory", bothSizes(c.model->ptePart->method().plannedBytes())});
+    } else if (c.isForExecuTorch() && !c.program.separateIo) {
         rows.push_back({"Scratch", fmt::format("{}: {}", bothSizes(c.needs.tensorArenaBytes), arenaPartsPhrase(c))});
     }
     const bool holdsModel = isInSram(target, target.constantsPort);
@@ -45,7 +49,7 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
     }
     rows.push_back(
         {"Model", fmt::format("{} in {}: {}", formatBytes(totals.flashBytes), constantsMemory(target), parts)});
-    rows.push_back({"File", bothSizes(c.needs.flashBytes) + verdictPhrase(c, Resource::Flash)});
+    rows.push_back({isSoleDelegate(c) ? "In the file" : "File", bothSizes(c.needs.flashBytes) + verdictPhrase(c, Resource::Flash)});
 }
 
 void addTimeRows(std::vector<Row>& rows, const Compilation& c)
@@ -142,7 +146,7 @@ std::string timePhrase(const Compilation& compilation)
         caveats.emplace_back("NPU only");
     }
     if (timesFurtherSubgraphs(compilation)) {
-        caveats.emplace_back("each subgraph once");
+        caveats.emplace_back(compilation.isPte() ? "each call once" : "each subgraph once");
     }
     return "est. " + formatSeconds(totals.seconds) +
            (caveats.empty() ? "" : fmt::format(" ({})", fmt::join(caveats, ", ")));
@@ -152,6 +156,9 @@ std::string cpuTimePhrase(const Compilation& compilation)
 {
     const cpu::CpuTime& time = compilation.needs.cpu;
     const CpuSpec cpu = compilation.settings.effectiveCpu();
+    if (compilation.isPte()) {
+        return "unknown: Weir has no figures for ExecuTorch's kernels";
+    }
     if (!cpu.core) {
         return "unknown: Weir has no figures for this board's CPU";
     }
@@ -174,6 +181,9 @@ std::string inferenceTimePhrase(const FirmwareNeeds& needs)
 bool timesFurtherSubgraphs(const Compilation& compilation)
 {
     const std::vector<analyse::SubgraphUse>& uses = compilation.analysis.subgraphs;
+    if (compilation.isPte()) {
+        return compilation.model->ptePart->method().hasBranches && !isSoleDelegate(compilation);
+    }
     return uses.size() > 1 && std::any_of(uses.begin() + 1, uses.end(), [](const auto& use) { return use.cycles > 0; });
 }
 
@@ -203,7 +213,11 @@ std::string summaryText(const Compilation& c)
 {
     const analyse::Totals& totals = c.analysis.totals;
     std::vector<Row> rows = {{"Target", targetPhrase(c.settings.target) +
-                                            (c.isInspection ? " (the file records only the accelerator)" : "")}};
+                                            (c.isInspection ? " (" + targetOriginPhrase(c) + ')' : "")}};
+    if (c.isPte()) {
+        const pte::Part& part = *c.model->ptePart;
+        rows.push_back({"Part", part.phrase() + (part.soleCall ? "" : ": " + callsPhrase(part.method()))});
+    }
     if (!c.isInspection && totals.npuRegions > 0) {
         const std::string place = fmt::format(": schedule {} of {}", c.chosen + 1, c.frontier.size());
         rows.push_back({"Strategy", nameOf(c.settings.strategy) + (c.frontierIsWhole ? place : "")});

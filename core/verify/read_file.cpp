@@ -43,7 +43,7 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
         }
         const Result<npu::Payload> payload = npu::readPayload(*step.payload);
         if (!payload) {
-            return fail("Cannot read the ethos-u operator #{}: {}.", indexOf(id), payload.error().message);
+            return fail("Cannot read {}: {}.", npu::streamPhrase(compiled, id), payload.error().message);
         }
         const NpuJudge& judge = judgeOf(payload->accelerator);
         if (file.judge != nullptr && file.judge != &judge) {
@@ -59,6 +59,10 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
                                                     .cacheBytes = file.cacheBytes});
         stream.operands.insert(stream.operands.end(), step.outputs.begin(), step.outputs.end());
         judge.decode(payload->words, stream);
+        if (compiled.ptePart) {
+            stream.cacheBytes = npu::cacheBytesReachedBy(stream.commands);
+            file.cacheBytes = std::max(file.cacheBytes, stream.cacheBytes);
+        }
         if (payload->separateIo) {
             stream.inputBytes = listSeparately(compiled, file.offsets, step.inputs, stream.separateInputs);
             stream.outputBytes = listSeparately(compiled, file.offsets, step.outputs, stream.separateOutputs);

@@ -33,6 +33,15 @@ enum class Verdict {
 /// "exact", "within-tolerance", "not-compared", "mismatch" or "illegal".
 [[nodiscard]] std::string_view keyOf(Verdict verdict);
 
+/// How one delegate of an ExecuTorch program fared.
+struct DelegateVerdict {
+    std::string method;
+    int delegate = 0;
+    std::string label;  ///< "delegate 2", with the method if there are several.
+    std::string source; ///< The name of the file that it was compared with, if any.
+    Verdict verdict = Verdict::NotCompared;
+};
+
 struct Verification {
     Verdict verdict = Verdict::NotCompared;
     std::string summary; ///< The verdict as a sentence.
@@ -41,6 +50,7 @@ struct Verification {
     std::vector<OutputComparison> outputs;
     std::optional<FirstDifference> firstDifference; ///< With a mismatch.
     std::vector<std::string> leftOut;               ///< What could not be checked, and why: a sentence each.
+    std::vector<DelegateVerdict> delegates;         ///< Only from verify/delegates.h.
 
     [[nodiscard]] bool passed() const { return verdict != Verdict::Mismatch && verdict != Verdict::Illegal; }
 };

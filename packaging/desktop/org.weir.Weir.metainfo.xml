@@ -19,6 +19,7 @@
     <mediatype>application/x-weir-project</mediatype>
     <mediatype>application/x-tflite</mediatype>
     <mediatype>application/x-tosa</mediatype>
+    <mediatype>application/x-executorch-program</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

@@ -20,4 +20,11 @@
     </magic>
     <glob pattern="*.tosa"/>
   </mime-type>
+  <mime-type type="application/x-executorch-program">
+    <comment>ExecuTorch program</comment>
+    <magic>
+      <match type="string" offset="4" value="ET12"/>
+    </magic>
+    <glob pattern="*.pte"/>
+  </mime-type>
 </mime-info>

@@ -13,7 +13,7 @@ appstreamcli validate --no-net "$share"/metainfo/*.xml
 
 cp -r "$share/mime" .
 expect "$(XDG_DATA_HOME=$PWD update-mime-database mime 2>&1)" ''
-for extension in weir tflite; do
+for extension in weir tflite tosa pte; do
     type=$(sed -n "s/:\*\.$extension\$//p" mime/globs)
     expect "$(grep ^MimeType= "$share/applications/weir.desktop")" "*[=;]$type;*"
 done

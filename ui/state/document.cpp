@@ -29,6 +29,17 @@ Result<SharedCompilation> inspect(const std::shared_ptr<const Model>& compiled, 
     });
 }
 
+/// In the system that an ExecuTorch program records, as far as the tuning leaves that open.
+Tuning inRecordedTarget(Tuning tuning, const Model& model)
+{
+    const TargetChoice recorded = withRecordedTarget(tuning.target, model);
+    if (const auto resolved = model.ptePart ? resolveTarget(recorded) : fail(Error())) {
+        tuning.target = recorded;
+        tuning.settings.target = resolved->target;
+    }
+    return tuning;
+}
+
 Result<SharedCompilation> compileInTwoSteps(Compiler& compiler, const Settings& settings, const Task& task,
                                             const Document::FirstResult& send)
 {
@@ -93,12 +104,12 @@ void Document::load(const std::filesystem::path& path, std::function<void(std::s
 void Document::open(const std::filesystem::path& path, const Chooser& chooser)
 {
     load(path, [this, path, chooser, stamp = stampOf(path)](std::shared_ptr<const Model> model) {
-        Result<Tuning> tuning = chooser ? chooser(*model) : tuningForAnotherModel();
+        Result<Tuning> tuning = chooser ? chooser(*model) : tuningForAnotherModel(*model);
         if (!tuning) {
             showError(qString(tuning.error().message));
             return;
         }
-        m_tuning = std::move(*tuning);
+        m_tuning = inRecordedTarget(std::move(*tuning), *model);
         m_path = path;
         if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.isEmpty()) {
             m_watcher.removePaths(watched);
@@ -148,10 +159,27 @@ void Document::adoptReloaded(std::shared_ptr<const Model> model)
     showWarnings(matched.notes);
 
     const SharedCompilation previous = m_compilation;
-    adoptModel(std::move(model), false);
+    adoptModel(isPte() ? counterpartIn(std::move(model), m_model) : std::move(model), false);
     if (previous) {
         setBaseline(previous, "before reloading");
     }
+}
+
+void Document::showPart(const pte::Part& part)
+{
+    if (!isPte() || part == *m_model->ptePart) {
+        return;
+    }
+    auto model = std::make_shared<const Model>(pte::modelOf(part, m_model->file));
+    // Parts may be for different systems. One that the user has chosen stays.
+    Tuning bare = m_tuning;
+    bare.target = {.configFiles = m_tuning.target.configFiles};
+    if (model->ptePart->firstEthosDelegate() != nullptr &&
+        (m_model->ptePart->firstEthosDelegate() == nullptr ? m_tuning.target.board.empty()
+                                                           : withRecordedTarget(bare.target, *m_model) == m_tuning.target)) {
+        m_tuning = inRecordedTarget(std::move(bare), *model);
+    }
+    adoptModel(std::move(model), false);
 }
 
 void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile)
@@ -161,6 +189,7 @@ void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile
     m_model = std::move(model);
     m_compiler = formats::isCompiled(*m_model) ? nullptr : std::make_shared<Compiler>(m_model);
     m_compilation.reset();
+    m_refusals.clear();
     if (isAnotherFile) {
         m_baseline.reset();
         m_baselineName.clear();
@@ -176,12 +205,18 @@ void Document::adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile
     recompile();
 }
 
-Tuning Document::tuningForAnotherModel() const
+Tuning Document::tuningForAnotherModel(const Model& next) const
 {
     Tuning tuning = m_tuning;
     tuning.settings.pins.clear();
     tuning.settings.edits = {};
     tuning.settings.runtimeAllowance.reset();
+    if (next.dialect == Dialect::Tosa) {
+        tuning.settings.ignoredOps.clear();
+    }
+    if (next.ptePart && next.ptePart->firstEthosDelegate() != nullptr && tuning.target.board.empty()) {
+        tuning.target = {.configFiles = tuning.target.configFiles};
+    }
     return tuning;
 }
 
@@ -254,13 +289,17 @@ void Document::recompile()
     m_compiling.start(
         [model = m_model, source = m_source, compiler = m_compiler, compile = m_compileStep,
          settings = m_compilingFor](const Task& task, const FirstResult& send) {
-            return compiler ? compile(*compiler, settings, task, send) : inspect(model, {source}, settings, task);
+            auto result = compiler ? compile(*compiler, settings, task, send) : inspect(model, {source}, settings, task);
+            Refusals refusals = result || !compiler ? Refusals() : compiler->refusals(settings, task).value_or(Refusals());
+            return std::pair(std::move(result), std::move(refusals));
         },
         [this](const SharedCompilation& first) {
             m_firstResult = first;
             showFirstResult();
         },
-        [this](Result<SharedCompilation> result) { adoptCompilation(std::move(result)); });
+        [this](std::pair<Result<SharedCompilation>, Refusals> outcome) {
+            adoptCompilation(std::move(outcome.first), std::move(outcome.second));
+        });
 }
 
 /// Where the other schedules follow at once, it would only make the window flicker.
@@ -271,14 +310,20 @@ void Document::showFirstResult()
     }
 }
 
-void Document::adoptCompilation(Result<SharedCompilation> result)
+void Document::adoptCompilation(Result<SharedCompilation> result, Refusals refusals)
 {
     const Settings settings = m_compilingFor;
     m_firstResult.reset();
     if (settings != m_tuning.settings) {
         recompile();
     }
+    const bool wasRefused = !std::exchange(m_refusals, std::move(refusals)).empty();
     if (!result) {
+        // A result for another NPU would hide the layers that this one cannot run.
+        if (wasRefused || !m_refusals.empty()) {
+            m_compilation.reset();
+            Q_EMIT compilationChanged();
+        }
         showError(qString(result.error().message));
         return;
     }
@@ -336,10 +381,10 @@ void Document::openBaseline(const std::filesystem::path& path)
     settings.target = isInspection() ? m_compilation->settings.target : settings.target;
     settings.pins.clear();
     m_comparing.start(
-        [path, settings,
+        [path, settings, open = m_model,
          sources = isInspection() ? Sources{m_source} : Sources{m_model, m_compilation->model}](const Task& task) {
             return loadModel(path).and_then([&](const std::shared_ptr<const Model>& model) {
-                return formats::isCompiled(*model) ? inspect(model, sources, settings, task)
+                return formats::isCompiled(*model) ? inspect(counterpartIn(model, open, task), sources, settings, task)
                                                    : Compiler(model).compile(settings, task);
             });
         },
@@ -352,7 +397,7 @@ void Document::openBaseline(const std::filesystem::path& path)
             }
             setBaseline(*other, pathText(path.filename()));
             m_baselinePath = path;
-            if (isInspection() && !m_source && !(*other)->isInspection) {
+            if (isInspection() && !isPte() && !m_source && !(*other)->isForExecuTorch() && !(*other)->isInspection) {
                 openSource(path);
             }
         });

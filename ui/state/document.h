@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/compiler.h"
+#include "model/pte.h"
 #include "settings/configuration.h"
 #include "ui/state/job.h"
 
@@ -46,6 +47,13 @@ public:
     /// Whether the model is a compiled file, which can be inspected but not tuned.
     [[nodiscard]] bool isInspection() const { return m_model && !m_compiler; }
 
+    /// Whether it is a TOSA graph, or an ExecuTorch program.
+    [[nodiscard]] bool isTosa() const { return m_model && m_model->dialect == Dialect::Tosa; }
+    [[nodiscard]] bool isPte() const { return m_model && m_model->ptePart; }
+
+    /// Makes another method or delegate of the open program the model.
+    void showPart(const pte::Part& part);
+
     /// What a compiled file was made from; null until the user has named it. The compilation then has its layers.
     [[nodiscard]] const std::shared_ptr<const Model>& source() const { return m_source; }
     [[nodiscard]] const std::filesystem::path& sourcePath() const { return m_sourcePath; }
@@ -66,8 +74,9 @@ public:
     [[nodiscard]] const Tuning& tuning() const { return m_tuning; }
     void setTuning(const Tuning& tuning);
 
-    /// Without what speaks of the open model: its constraints, its edits and its runtime allowance.
-    [[nodiscard]] Tuning tuningForAnotherModel() const;
+    /// Without what speaks of the open model: its constraints, its edits and its runtime allowance. And without
+    /// what `next` cannot take, or records itself.
+    [[nodiscard]] Tuning tuningForAnotherModel(const Model& next) const;
 
     /// With its names spelt out. For a compiled file, it has the file's accelerator, whatever was chosen.
     [[nodiscard]] TargetChoice shownTarget() const;
@@ -79,6 +88,11 @@ public:
     [[nodiscard]] const SharedCompilation& compilation() const { return m_compilation; }
     [[nodiscard]] bool isStale() const { return !m_compilation || m_compiledFor != m_tuning.settings; }
     [[nodiscard]] bool canExport() const { return !isStale() && (isInspection() || m_compilation->fits); }
+
+    /// The layers of a TOSA graph that the target cannot run. While there are any, there is no compilation; they change
+    /// with compilationChanged().
+    using Refusals = std::map<OperatorId, graph::CpuReason>;
+    [[nodiscard]] const Refusals& refusals() const { return m_refusals; }
 
     [[nodiscard]] const SharedCompilation& baseline() const { return m_baseline; }
     [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
@@ -125,7 +139,7 @@ private:
     void load(const std::filesystem::path& path, std::function<void(std::shared_ptr<const Model>)> adopt);
     void adoptModel(std::shared_ptr<const Model> model, bool isAnotherFile);
     void adoptReloaded(std::shared_ptr<const Model> model);
-    void adoptCompilation(Result<SharedCompilation> result);
+    void adoptCompilation(Result<SharedCompilation> result, Refusals refusals = {});
     void showFirstResult();
     void renewBaseline();
     [[nodiscard]] bool isCompilingSameSchedule() const;
@@ -141,6 +155,7 @@ private:
     Settings m_compiledFor;
     SharedCompilation m_compilation;
     SharedCompilation m_firstResult; ///< Held back until the job is slow.
+    Refusals m_refusals;
     SharedCompilation m_baseline;
     QString m_baselineName;
     std::filesystem::path m_baselinePath; ///< Empty unless the baseline is a file.

@@ -1,6 +1,8 @@
 #include "ui/window/banner.h"
 
+#include "report/executorch.h"
 #include "report/problems.h"
+#include "report/text.h"
 #include "ui/state/workspace.h"
 #include "ui/theme/text.h"
 
@@ -18,6 +20,21 @@ QString warningsText(const QStringList& warnings)
     constexpr int most = 4;
     const QString rest = warnings.size() > most ? "\nand " + countOf(warnings.size() - most, "more warning") : "";
     return warnings.mid(0, most).join('\n') + rest;
+}
+
+QString programNotice(const Compilation& compilation)
+{
+    const pte::Part& part = *compilation.model->ptePart;
+    if (part.firstEthosDelegate() == nullptr) {
+        return "There is no Ethos-U delegate in " + qString(part.phrase()) + ", so nothing of it runs on the NPU.";
+    }
+    const std::string recorded = report::recordedTargetPhrase(compilation);
+    const std::string shown = report::targetPhrase(compilation.settings.target);
+    return qString(
+        fmt::format("{} compiled for {}{}. To tune {}, open its .tosa.", part.soleCall ? "One delegate alone," : "An ExecuTorch program,",
+                    recorded.empty() ? std::string(specOf(compilation.program.accelerator).shortName) : recorded,
+                    report::isShownAsRecorded(compilation) ? "" : ", and shown on " + shown,
+                    part.soleCall ? "it" : "a delegate"));
 }
 
 } // namespace
@@ -58,6 +75,10 @@ Banner::Notice Banner::currentNotice() const
     if (!document.warnings().isEmpty()) {
         return {.colour = &Colours::weights, .text = warningsText(document.warnings()), .canDismiss = true};
     }
+    if (!document.refusals().empty()) {
+        return {&Colours::error, countOf(std::ssize(document.refusals()), "layer") +
+                                     " cannot run on this NPU, and a TOSA graph has no CPU to fall back on."};
+    }
     if (document.model() && document.isStale() && !document.job().isRunning()) {
         return {&Colours::weights,
                 compilation ? "This result is out of date: it is not for the settings above."
@@ -70,6 +91,9 @@ Banner::Notice Banner::currentNotice() const
     if (report::needsQuantisation(*compilation)) {
         return {&Colours::weights, "This model computes in floating point, so nothing runs on the NPU. Convert it with "
                                    "full integer quantisation (int8 or int16)."};
+    }
+    if (compilation->isPte()) {
+        return {&Colours::featureMap, programNotice(*compilation)};
     }
     if (compilation->isInspection) {
         return {&Colours::featureMap,

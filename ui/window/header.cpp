@@ -6,6 +6,7 @@
 #include "ui/views/deploy/deploy_view.h"
 #include "ui/views/export/export_dialog.h"
 #include "ui/views/limit/limit_row.h"
+#include "ui/views/parts/part_box.h"
 #include "ui/views/pins/pin_menu.h"
 #include "ui/views/target/target_boxes.h"
 #include "ui/views/verdict/figure_card.h"
@@ -91,6 +92,9 @@ QWidget* conservativeBox(Tuner& tuner)
         box->setChecked(tuner.settings().conservative);
         box->setEnabled(tuner.canTune());
     });
+    // Its room goes to the box of methods.
+    QObject::connect(&tuner.document(), &Document::modelChanged, box,
+                     [&tuner, box] { box->setHidden(tuner.document().isPte()); });
     return box;
 }
 
@@ -144,7 +148,9 @@ QBoxLayout* makeTopRow(MainWindow& window, const std::array<QAction*, 2>& histor
     auto* row = new QHBoxLayout;
     row->setSpacing(4);
     row->addWidget(fileNameLabel(tuner.document()));
-    row->addSpacing(18);
+    row->addSpacing(9);
+    row->addWidget(new PartBox(tuner.document()));
+    row->addSpacing(9);
     row->addWidget(target);
     row->addSpacing(8);
     row->addWidget(conservativeBox(tuner));

@@ -102,6 +102,9 @@ MainWindow::MainWindow() : m_recentFiles(new RecentFiles(this))
     connect(&document, &Document::compilationChanged, this, [this] {
         if (std::exchange(m_isNewlyOpened, false)) {
             showFirstPage();
+            m_awaitsResult = true;
+        } else if (std::exchange(m_awaitsResult, false) && !m_workspace.document().refusals().empty()) {
+            revealView("graph", true); // It is all that there is to see.
         }
     });
     connect(&m_workspace, &Workspace::viewRequested, this, [this](const QString& name) { revealView(name); });

@@ -117,6 +117,7 @@ private:
     std::map<QString, QWidget*> m_views;
     std::optional<Bytes> m_exampleBudget; ///< The SRAM budget that came with the open example, and goes with it.
     bool m_isNewlyOpened = false;
+    bool m_awaitsResult = false; ///< The first one for the file.
     bool m_savesPreferences = false;
 };
 

@@ -46,8 +46,8 @@ void MainWindow::openExample(const QString& name)
 /// Keeps the target, the limit and the user's budgets, and drops all that speaks of the last model.
 void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudget)
 {
-    m_workspace.document().open(pathFrom(path), [this, exampleBudget](const Model& /*model*/) {
-        Tuning tuning = m_workspace.document().tuningForAnotherModel();
+    m_workspace.document().open(pathFrom(path), [this, exampleBudget](const Model& model) {
+        Tuning tuning = m_workspace.document().tuningForAnotherModel(model);
         std::optional<Bytes>& budget = tuning.settings.budgets.sramBytes;
         const bool isUsersOwn = budget && budget != m_exampleBudget;
         m_exampleBudget = isUsersOwn ? std::nullopt : exampleBudget;
@@ -58,7 +58,8 @@ void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudg
 
 void MainWindow::chooseFile()
 {
-    const QStringList filters = {"All that Weir opens (*.tflite *.tosa *.weir)", "Models (*.tflite *.tosa)",
+    const QStringList filters = {"All that Weir opens (*.tflite *.tosa *.pte *.weir)", "Models (*.tflite *.tosa)",
+"ExecuTorch programs (*.pte)",
                                  "Projects (*.weir)", "All files (*)"};
     const QString folder = QFileInfo(m_recentFiles->paths().value(0)).path();
     const QString path = QFileDialog::getOpenFileName(this, "Open", folder, filters.join(";;"));

@@ -4,6 +4,7 @@
 
 #include "base/blob.h"
 #include "base/result.h"
+#include "formats/reading.h"
 #include "model/model.h"
 
 #include <flatbuffers/reflection.h>
@@ -35,38 +36,10 @@ enum NpuInput : int { PayloadInput, ConstantsInput, ScratchInput, FastScratchInp
     return *wire::GetModel(file.data());
 }
 
-template <typename T>
-[[nodiscard]] int sizeOf(const flatbuffers::Vector<T>* list)
-{
-    return list ? static_cast<int>(list->size()) : 0;
-}
-
-/// An absent list is empty. Copies bytewise, since files do not align their 64-bit lists.
-template <typename T>
-[[nodiscard]] std::vector<T> valuesOf(const flatbuffers::Vector<T>* list)
-{
-    std::vector<T> values(sizeOf(list));
-    if (!values.empty()) {
-        std::memcpy(values.data(), list->Data(), values.size() * sizeof(T));
-    }
-    return values;
-}
-
-template <typename T>
-[[nodiscard]] std::vector<const T*> tablesOf(const flatbuffers::Vector<flatbuffers::Offset<T>>* list)
-{
-    std::vector<const T*> tables;
-    tables.reserve(sizeOf(list));
-    for (int i = 0; i < sizeOf(list); ++i) {
-        tables.push_back(list->Get(i));
-    }
-    return tables;
-}
-
-[[nodiscard]] inline std::string_view textOf(const flatbuffers::String* text)
-{
-    return text ? std::string_view(text->c_str(), text->size()) : std::string_view();
-}
+using formats::sizeOf;
+using formats::tablesOf;
+using formats::textOf;
+using formats::valuesOf;
 
 /// Bytes that a large model keeps after its FlatBuffer.
 [[nodiscard]] Result<BlobView> trailingBytes(const Blob& file, std::uint64_t offset, std::uint64_t size);

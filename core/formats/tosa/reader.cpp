@@ -15,33 +15,15 @@
 namespace weir::tosa {
 namespace {
 
+using formats::requireDone;
+using formats::textOf;
+using formats::within;
 using Names = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
 
 template <typename List>
 int lengthOf(const List* list)
 {
     return list ? static_cast<int>(list->size()) : 0;
-}
-
-std::string_view textIn(const flatbuffers::String* text)
-{
-    return text ? std::string_view(text->c_str(), text->size()) : std::string_view();
-}
-
-void requireDone(const Result<>& result)
-{
-    if (!result) {
-        refuse("{}", result.error().message);
-    }
-}
-
-/// Adds a place, which is worded only then, to what `work` refuses.
-template <typename Place, typename Work>
-void within(const Place& place, const Work& work)
-{
-    if (const Result<> done = attempt(work); !done) {
-        refuse("{}: {}", place(), done.error().message);
-    }
 }
 
 template <typename Root>
@@ -84,7 +66,7 @@ std::string placeOf(const Node& node)
 class BlockReader {
 public:
     BlockReader(const Blob& file, const wire::Block& block)
-        : m_file(file), m_allowance(4 * std::ssize(file) + (Bytes{1} << 24))
+        : m_file(file), m_allowance(file)
     {
         const std::int64_t tensors = std::int64_t{lengthOf(block.tensors())} + lengthOf(block.shapes());
         require(tensors <= limits::tensors, "the model has {} tensors, and Weir's limit is {}", formatCount(tensors),
@@ -111,21 +93,14 @@ public:
     std::vector<Node> nodes; ///< In the file's order.
 
 private:
-    /// Many tables may point at one long list, so a small file could otherwise unpack to gigabytes.
-    void spend(Bytes bytes)
-    {
-        m_allowance -= bytes;
-        require(m_allowance >= 0, "the model unpacks to far more than its own size, so it is damaged");
-    }
-
     template <typename Read>
     void addTensor(const flatbuffers::String* name, const Read& read)
     {
-        spend(lengthOf(name));
-        const TensorId id = model.tensors.add({.name = std::string(textIn(name))});
+        m_allowance.spend(lengthOf(name));
+        const TensorId id = model.tensors.add({.name = std::string(textOf(name))});
         within([&] { return describe(model, id); },
                [&] {
-                   require(m_ids.emplace(textIn(name), id).second, "an earlier tensor has the same name");
+                   require(m_ids.emplace(textOf(name), id).second, "an earlier tensor has the same name");
                    read(model.tensors[id]);
                });
     }
@@ -137,7 +112,7 @@ private:
         require(std::ssize(bytes) >= needed, "it has {} bytes of data, but {} of {} needs {}",
                 formatCount(std::ssize(bytes)), formatShape(tensor.shape), typeNameOf(tensor.type),
                 formatCount(needed));
-        spend(needed);
+        m_allowance.spend(needed);
         bytes = bytes.first(needed);
         Blob data = isInt48 ? unpackedInt48(bytes) : Blob(bytes.begin(), bytes.end());
         if (tensor.type == DataType::Bool) {
@@ -183,8 +158,8 @@ private:
     {
         std::vector<TensorId> ids;
         for (int i = 0; i < lengthOf(names); ++i) {
-            const std::string_view name = textIn(names->Get(i));
-            spend(1 + std::ssize(name) / 16);
+            const std::string_view name = textOf(names->Get(i));
+            m_allowance.spend(1 + std::ssize(name) / 16);
             const auto found = m_ids.find(name);
             if (found == m_ids.end()) {
                 refuse("no tensor is named {}", inQuotes(name));
@@ -208,7 +183,7 @@ private:
     }
 
     const Blob& m_file;
-    Bytes m_allowance;
+    formats::UnpackingAllowance m_allowance;
     std::map<std::string_view, TensorId> m_ids;
 };
 

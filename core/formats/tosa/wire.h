@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/reading.h"
 #include "model/tosa.h"
 
 #include <tosa_generated.h>
@@ -13,10 +14,7 @@ namespace weir::tosa {
     return list ? std::vector<int>(list->begin(), list->end()) : std::vector<int>();
 }
 
-[[nodiscard]] inline BlobView bytesIn(const flatbuffers::Vector<std::uint8_t>* list)
-{
-    return list ? BlobView(list->data(), list->size()) : BlobView();
-}
+using formats::bytesIn;
 
 [[nodiscard]] DataType typeFrom(wire::DType stored);
 [[nodiscard]] Op opFrom(std::uint32_t number);

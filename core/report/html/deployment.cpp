@@ -36,6 +36,14 @@ Markup regionsTable(const Requirements& needs)
 Markup runtimePart(const Requirements& needs)
 {
     Markup content = paragraph(fmt::format("The driver's payload is {}.", payloadPhrase(needs)));
+    for (const RequirementList& list : needs.lists) {
+        std::vector<TableRow> rows;
+        rows.reserve(list.entries.size());
+        for (const auto& [name, value] : list.entries) {
+            rows.push_back({{name, value}});
+        }
+        content += table({list.title, {}}, rows, "wr") + paragraph(list.note, "faint");
+    }
     if (!needs.resolver) {
         return content;
     }
@@ -62,7 +70,7 @@ Markup runtimePart(const Requirements& needs)
                                                  counted(needs.resourceVariables, "variable")));
 }
 
-Markup interfacePart(const Requirements& needs)
+Markup interfacePart(const Requirements& needs, bool sharesArena)
 {
     std::vector<TableRow> rows;
     for (const auto& [role, tensors] : {std::pair{"Input", &needs.inputs}, {"Output", &needs.outputs}}) {
@@ -80,6 +88,9 @@ Markup interfacePart(const Requirements& needs)
     for (const std::string& note : needs.notes) {
         content += paragraph(note);
     }
+    if (!sharesArena) {
+        return content;
+    }
     return content +
            paragraph("real = scale × (stored − zero point). An inference may overwrite its inputs, and outputs "
                      "may lie over them: read the outputs, then fill every input again.",
@@ -92,7 +103,7 @@ Markup deploymentSection(const Subject& subject)
 {
     const Requirements needs = requirementsOf(subject.compilation);
     return checksTable(subject.checks) + tag("h3", "Memory") + regionsTable(needs) + tag("h3", "Runtime") +
-           runtimePart(needs) + tag("h3", "Inputs and outputs") + interfacePart(needs);
+           runtimePart(needs) + tag("h3", "Inputs and outputs") + interfacePart(needs, !subject.compilation.isForExecuTorch());
 }
 
 } // namespace weir::report::html

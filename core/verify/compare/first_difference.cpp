@@ -193,8 +193,9 @@ FirstDifference findFirstDifference(const Model& source, const Model& compiled, 
     } else if (const ObservedKernel* kernel = locator.kernelOf(difference.layer)) {
         difference.segment = kernel->segment;
         difference.word = kernel->word;
-        difference.detail += fmt::format("; see the command at word {} of operator #{} of the compiled file",
-                                         kernel->word, kernel->segment);
+        difference.detail += fmt::format(
+            "; see the command at word {} of {}", kernel->word,
+            compiled.ptePart ? "its stream" : fmt::format("operator #{} of the compiled file", kernel->segment));
     }
     difference.detail += observed.isReproduced(result) ? ". Its values are right, but do not end up in place." : ".";
     if (saturatesInt32 && difference.word >= 0 && isInt32Arithmetic(source, source.operators[difference.layer])) {

@@ -1,5 +1,6 @@
 #include "verify/dataflow/memory_plan.h"
 
+#include "model/pte.h"
 #include "model/validate.h"
 
 #include <algorithm>
@@ -72,6 +73,26 @@ void checkApart(const Model& compiled, const CompiledFile& file, const std::vect
     }
 }
 
+/// ExecuTorch copies a delegate's tensors whole, to and from any offset of its scratch.
+void checkScratchCopies(const Model& compiled, const CompiledFile& file, const CommandStream& stream, FindingsLog& log)
+{
+    const pte::Call& call = compiled.ptePart->callOf(OperatorId{stream.segment});
+    const auto inputs = std::ssize(call.inputs);
+    for (int i = 0; i < std::ssize(stream.operands); ++i) {
+        const Tensor& copy = compiled.tensors[stream.operands[i]];
+        const Tensor& original =
+            compiled.ptePart->method().tensors[i < inputs ? call.inputs[i] : call.outputs[i - inputs]];
+        if (copy.elements() != original.elements() || copy.bytes() != original.bytes()) {
+            log.violation("plan", "The stream takes {} as {} elements in {} bytes, and the method's tensor is {} {}.",
+                          copy.name, copy.elements(), copy.bytes(), nameOf(original.type), formatShape(original.shape));
+        }
+        if (const Bytes end = plannedBytes(compiled, file, stream.operands[i]).end; end > stream.arenaBytes) {
+            log.violation("plan", "The scratch has {} bytes, and {} ends at {}.", stream.arenaBytes, copy.name, end);
+        }
+    }
+    checkApart(compiled, file, {stream.operands.begin(), stream.operands.begin() + inputs}, {}, log);
+}
+
 void checkSeparateRegion(const Model& compiled, const SeparateTensors& tensors, FindingsLog& log)
 {
     CompiledFile region;
@@ -136,14 +157,14 @@ void checkStateHasMemory(const Model& compiled, const CompiledFile& file, Findin
 void checkMemoryPlan(const Model& compiled, const CompiledFile& file, FindingsLog& log)
 {
     log.moveTo(0, 0);
-    for (int index = 0; index < compiled.subgraphCount(); ++index) {
+    for (int index = 0; index < compiled.subgraphCount() && !compiled.ptePart; ++index) {
         checkApart(compiled, file, compiled.subgraph(index).inputs, {}, log);
     }
     checkStatedShapes(compiled, log);
     checkStateHasMemory(compiled, file, log);
     for (const CommandStream& stream : file.streams) {
         log.moveTo(stream.segment, 0);
-        checkNpuOperands(compiled, file, stream, log);
+        (compiled.ptePart ? checkScratchCopies : checkNpuOperands)(compiled, file, stream, log);
         checkSeparateRegion(compiled, stream.separateInputs, log);
         checkSeparateRegion(compiled, stream.separateOutputs, log);
         if (const Accelerator first = file.streams.front().accelerator; stream.accelerator != first) {

@@ -3,6 +3,7 @@
 #include "base/require.h"
 #include "model/calls.h"
 #include "model/limits.h"
+#include "model/pte.h"
 #include "model/validate.h"
 #include "verify/runtime/limits.h"
 
@@ -17,6 +18,9 @@ namespace weir::verify {
 
 Result<std::unique_ptr<SimulatedRuntime>> SimulatedRuntime::load(const Model& compiled, CompiledFile file)
 {
+    if (compiled.ptePart && !compiled.ptePart->soleCall) {
+        return fail("Weir runs an ExecuTorch program one delegate at a time. Choose one (--delegate).");
+    }
     if (const Result<> fits = checkSimulationSize(compiled, file); !fits) {
         return fail(fits.error());
     }

@@ -43,6 +43,14 @@ QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* seco
     return splitter;
 }
 
+QString baselineHint(const Document& document)
+{
+    return document.isTosa()  ? "Open a .pte that was exported with Vela. This graph's delegate in it is compared."
+           : document.isPte() ? "Open another export of this model. Or choose a delegate above, and open its .tosa."
+                              : "Open Vela's output for this model, and see which layers differ and why. Any other "
+                                "compiled file or model will do too.";
+}
+
 } // namespace
 
 CompareView::CompareView(Tuner& tuner)
@@ -92,7 +100,8 @@ CompareView::CompareView(Tuner& tuner)
                                                                        : document().compilation() != nullptr);
         }
         m_showStrategies->setVisible(!document().isInspection());
-        m_openSource->setVisible(document().isInspection() && !document().source());
+        m_openSource->setVisible(document().isInspection() && !document().isPte() && !document().source());
+        m_openBaseline->setStatusTip(baselineHint(document()));
     });
 }
 
@@ -110,8 +119,7 @@ void CompareView::addChoices()
         add("chooseSourceModel", "Choose the source &model…", {}, "file-earmark",
             "Open the model that this file was compiled from, to see its layers and their names in every view.");
     m_openBaseline = add("compareWithFile", "Compare with Vela's &file…", {}, "folder2-open",
-                         "Open Vela's output for this model, and see which layers differ and why. Any other "
-                         "compiled file or model will do too.");
+baselineHint(document()));
     m_showStrategies = add("compareStrategies", "Si&ze against Performance", {}, "layout-split",
                            "See what the smallest schedule costs in time, and the fastest in SRAM, layer by layer.");
     m_keep = add("keepAsBaseline", "Keep this as the &baseline", "B", "bookmark",
@@ -178,7 +186,7 @@ QSize CompareView::pictureSize() const
 QString CompareView::askForModel(const QString& title)
 {
     return QFileDialog::getOpenFileName(this, title, pathText(document().path().parent_path()),
-                                        "Models (*.tflite *.tosa);;All files (*)");
+                                        "Models (*.tflite *.tosa *.pte);;All files (*)");
 }
 
 void CompareView::keepAsBaseline()

@@ -25,6 +25,7 @@ public:
             setText(m_action->text().remove('&'));
             setEnabled(m_action->isEnabled());
             setHidden(!m_action->isVisible());
+            update();
         };
         connect(action, &QAction::changed, this, follow);
         connect(this, &QAbstractButton::clicked, action, &QAction::trigger);

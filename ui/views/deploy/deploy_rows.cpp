@@ -83,6 +83,12 @@ SheetRows requirementRows(const report::Requirements& needs)
         addRegionRows(rows, region);
     }
     addRuntimeRows(rows, needs);
+    for (const report::RequirementList& list : needs.lists) {
+        rows.push_back({.style = RowStyle::Heading, .text = qString(list.title), .detail = qString(list.note)});
+        for (const auto& [name, value] : list.entries) {
+            rows.push_back({.text = qString(name), .value = qString(value), .indent = 12});
+        }
+    }
     addTensorRows(rows, "Input", needs.inputs);
     addTensorRows(rows, "Output", needs.outputs);
     if (!needs.notes.empty()) {

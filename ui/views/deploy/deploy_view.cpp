@@ -92,6 +92,7 @@ void DeployView::showButtons()
     const bool hasResult = !document().isStale();
     m_copyAll->setEnabled(hasResult);
     m_copyResolver->setEnabled(hasResult && !document().compilation()->program.separateIo);
+    m_copyResolver->setHidden(document().isTosa() || document().isPte());
     m_export->setEnabled(hasResult);
     m_export->setText(!hasResult || document().canExport() ? "Export…" : "Export a report…");
 }

@@ -44,16 +44,12 @@ void RuntimeControls::layOut()
     m_payload->setToolTip(plainToolTip("The wrapper around the commands. COP2 needs a recent driver."));
     m_separateIo->setObjectName("separateIo");
     m_separateIo->setFocusPolicy(Qt::TabFocus);
-    m_separateIo->setToolTip(
-        plainToolTip("Keep inputs and outputs out of the arena. This implies COP2, and TFLite Micro cannot run it."));
     m_alignment->setObjectName("tensorAlignment");
     m_alignment->setToolTip(plainToolTip("Every tensor that the CPU sees lies at a multiple of this in the arena."));
     m_alignment->setPlaceholderText("not recorded");
     m_allowance->setObjectName("allowance");
     m_allowance->setAccessibleName("Runtime allowance");
     m_allowance->setFixedWidth(fontMetrics().horizontalAdvance("auto: 000,000 bytes") + 12);
-    m_allowance->setToolTip(plainToolTip("What the tensor arena has beyond the plan, for TFLite Micro and its kernels. "
-                                         "Weir works it out from the model, unless you type a size such as 4K."));
     m_error->setObjectName("allowanceError");
     m_error->setWordWrap(true);
     m_error->hide();
@@ -69,6 +65,7 @@ void RuntimeControls::layOut()
         QLabel* label = plainLabel(title);
         label->setForegroundRole(QPalette::PlaceholderText);
         label->setBuddy(control);
+        m_labels[control] = label;
         grid->addWidget(label, 0, column);
         grid->addWidget(control, 1, column++);
     }
@@ -130,10 +127,34 @@ void RuntimeControls::refresh()
         control->setEnabled(m_tuner.canTune());
     }
 
-    const bool hasAllowance = compilation && !isSeparate && !compilation->isTosa();
+    showAllowance(compilation.get(), isSeparate);
+}
+
+/// ExecuTorch gives a delegate nothing but its scratch, so only a whole method has an allowance.
+void RuntimeControls::showAllowance(const Compilation* compilation, bool isSeparate)
+{
+    const Document& document = m_tuner.document();
+    const Settings& settings = m_tuner.settings();
+    const bool isOneDelegate = document.isTosa() || (document.isPte() && document.model()->ptePart->soleCall);
+    for (const auto& [control, isHidden] : {std::pair<QWidget*, bool>{m_allowance, isOneDelegate},
+                                            {m_alignment, document.isPte()}}) {
+        control->setHidden(isHidden);
+        m_labels.at(control)->setHidden(isHidden);
+    }
+    const bool hasAllowance = compilation != nullptr && !isOneDelegate && (!isSeparate || document.isPte());
     m_allowance->setEnabled(hasAllowance);
-    m_allowance->setPlaceholderText(hasAllowance ? "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation))
-                                                 : QString());
+    m_allowance->setPlaceholderText(!hasAllowance      ? QString()
+                                    : document.isPte() ? QString("not counted")
+                                                       : "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation)));
+    m_allowance->setToolTip(plainToolTip(
+        document.isPte() ? "What ExecuTorch needs beyond the scratch and the planned memory, such as 4K. The file does "
+                           "not record it."
+                         : "What the tensor arena has beyond the plan, for TFLite Micro and its kernels. "
+                           "Weir works it out from the model, unless you type a size such as 4K."));
+    m_separateIo->setToolTip(plainToolTip(
+        document.isTosa() || document.isPte()
+            ? "Keep inputs and outputs out of the scratch. This implies COP2, and is for ExecuTorch under Linux."
+            : "Keep inputs and outputs out of the arena. This implies COP2, and TFLite Micro cannot run it."));
     if (!m_allowance->isModified()) {
         m_allowance->setText(settings.runtimeAllowance ? qString(spellByteSize(*settings.runtimeAllowance)) : "");
         m_error->hide();

@@ -21,6 +21,7 @@ private:
     void takeAllowance();
     void refresh();
     void showAlignment(Bytes bytes);
+    void showAllowance(const Compilation* compilation, bool isSeparate);
 
     Tuner& m_tuner;
     QComboBox* m_payload;
@@ -28,6 +29,7 @@ private:
     QComboBox* m_alignment;
     QLineEdit* m_allowance;
     QLabel* m_error;
+    std::map<QWidget*, QLabel*> m_labels;
 };
 
 } // namespace weir::ui

@@ -5,11 +5,13 @@
 #include "report/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/dialogs.h"
 
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
@@ -37,8 +39,14 @@ constexpr std::array<ExportOption, 6> exportOptions = {{{report::Export::Model, 
                                                         {report::Export::Trace, "trace", "Perfetto &trace", false}}};
 
 /// Empty if it can be written.
-QString whyUnavailable(report::Export kind, const Document& document)
+QString whyUnavailable(report::Export kind, const Document& document, bool isRaw)
 {
+    if (kind == report::Export::Sources && isRaw) {
+        return "They hold a .tflite, for TFLite Micro";
+    }
+    if (kind == report::Export::Sources && document.isPte() && document.model()->ptePart->soleCall) {
+        return "They hold the whole program, so choose a method";
+    }
     if (kind == report::Export::Model && document.isInspection()) {
         return "The open file is compiled already";
     }
@@ -155,6 +163,16 @@ void ExportDialog::addFolderRow(QFormLayout& form)
 
 void ExportDialog::addFileRows(QFormLayout& form)
 {
+    const Document& document = m_tuner.document();
+    if (document.isTosa()) {
+        m_format = choiceBox("Format", {"Raw .npz, as ExecuTorch takes it from its compiler", "A .tflite of one operator"});
+        m_format->setObjectName("format");
+        connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
+        form.addRow("F&ormat", m_format);
+        QLabel* hint = faintLabel();
+        hint->setText("For a .pte with these settings, save them as a project, and export from PyTorch again.");
+        form.addRow("", hint);
+    }
     auto* grid = new QGridLayout;
     grid->setColumnStretch(1, 1);
     grid->setVerticalSpacing(4);
@@ -172,7 +190,7 @@ void ExportDialog::addFileRows(QFormLayout& form)
 
     m_arena->setObjectName("arena");
     m_arena->setWordWrap(true);
-    form.addRow("Tensor arena", m_arena);
+    form.addRow(document.isTosa() || document.isPte() ? "Scratch" : "Tensor arena", m_arena);
 }
 
 void ExportDialog::addCommandRow(QFormLayout& form)
@@ -200,6 +218,11 @@ std::filesystem::path ExportDialog::folder() const
     return pathFrom(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text);
 }
 
+bool ExportDialog::isRaw() const
+{
+    return m_format != nullptr && m_format->currentIndex() == 0;
+}
+
 TargetChoice ExportDialog::target() const
 {
     const Document& document = m_tuner.document();
@@ -211,13 +234,14 @@ Result<report::ExportRequest> ExportDialog::request() const
     const Document& document = m_tuner.document();
     report::ExportRequest wanted{document.path().filename().string(), m_stem->text().trimmed().toStdString()};
     for (const auto& [kind, widgets] : m_kinds) {
-        if (widgets.first->isChecked() && whyUnavailable(kind, document).isEmpty()) {
+        if (widgets.first->isChecked() && whyUnavailable(kind, document, isRaw()).isEmpty()) {
             wanted.kinds.insert(kind);
         }
     }
     if (document.isStale()) {
         return fail("The model has changed, and there is no result for it yet.");
     }
+    wanted.isRaw = isRaw();
     wanted.sourcePath = document.sourcePath();
     wanted.extras.measurement = m_tuner.workspace().boardLog().measurement();
     if (document.baseline()) {
@@ -253,10 +277,10 @@ void ExportDialog::showFiles()
 {
     for (const auto& [kind, widgets] : m_kinds) {
         QStringList names;
-        for (const std::string& name : report::fileNamesOf(kind, m_stem->text().trimmed().toStdString())) {
+        for (const std::string& name : report::fileNamesOf(kind, m_stem->text().trimmed().toStdString(), isRaw())) {
             names << qString(name);
         }
-        const QString obstacle = whyUnavailable(kind, m_tuner.document());
+        const QString obstacle = whyUnavailable(kind, m_tuner.document(), isRaw());
         const auto [box, label] = widgets;
         const QSignalBlocker quietly(box);
         box->setEnabled(obstacle.isEmpty());
@@ -288,7 +312,7 @@ bool ExportDialog::mayReplace(const report::ExportRequest& request)
 {
     QStringList existing;
     for (const report::Export kind : request.kinds) {
-        for (const std::string& name : report::fileNamesOf(kind, request.stem)) {
+        for (const std::string& name : report::fileNamesOf(kind, request.stem, request.isRaw)) {
             if (const Result<> allowed = m_tuner.document().checkNotAnInput(folder() / name); !allowed) {
                 m_problem->setText(qString(allowed.error().message));
                 return false;

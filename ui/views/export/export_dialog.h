@@ -6,6 +6,7 @@
 #include <QDialog>
 
 class QCheckBox;
+class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -27,6 +28,7 @@ private:
     void addFileRows(QFormLayout& form);
     void addCommandRow(QFormLayout& form);
     [[nodiscard]] std::filesystem::path folder() const;
+    [[nodiscard]] bool isRaw() const;
     [[nodiscard]] TargetChoice target() const;
     [[nodiscard]] Result<report::ExportRequest> request() const;
     [[nodiscard]] bool mayReplace(const report::ExportRequest& request);
@@ -47,6 +49,7 @@ private:
     QLabel* m_warnings;
     QLabel* m_problem;
     QPushButton* m_export = nullptr;
+    QComboBox* m_format = nullptr; ///< Only for a TOSA graph.
 };
 
 } // namespace weir::ui

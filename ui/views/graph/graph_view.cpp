@@ -32,10 +32,27 @@ Legend::Entry nodeEntry(const QString& label, const QColor& colour, bool hatched
             }};
 }
 
-std::vector<Legend::Entry> graphLegend(const GraphState& state)
+Network withRefusals(Network network, const Document::Refusals& refusals)
 {
+    for (const auto& [id, reason] : refusals) {
+        Network::Node& node = network.nodes[indexOf(id)];
+        node.isRefused = true;
+        node.tag = "cannot run";
+        node.fullName += qString('\n' + reason.rule + '\n' + reason.finding + '\n' + reason.remedy);
+    }
+    return network;
+}
+
+std::vector<Legend::Entry> graphLegend(const GraphState& state, const Document& document)
+{
+    if (!document.refusals().empty()) {
+        return {nodeEntry("cannot run", colours().error)};
+    }
     if (!state.showsHeat()) {
-        std::vector entries = {nodeEntry("CPU", colours().cpu, true), nodeEntry("cascade", colours().rolling)};
+        std::vector entries = {nodeEntry("cascade", colours().rolling)};
+        if (!document.isTosa()) {
+            entries.insert(entries.begin(), nodeEntry("CPU", colours().cpu, true));
+        }
         if (state.colouring == Colouring::Placement) {
             entries.insert(entries.begin(), nodeEntry("NPU", colours().featureMap));
         }
@@ -126,13 +143,17 @@ void GraphView::showCompilation()
     // The layers are those of the model that was compiled, which edits may have changed.
     const std::shared_ptr<const Model>& model = compilation ? compilation->model : document().model();
     const std::shared_ptr<const void> source = isInspection ? std::shared_ptr<const void>(compilation) : model;
-    if (source != m_source) {
+    const Document::Refusals& refusals = document().refusals();
+    if (std::exchange(m_showsRefusals, !refusals.empty()) || m_showsRefusals || source != m_source) {
         m_source = source;
         m_scene.setNetwork(!source        ? Network()
-                           : isInspection ? networkOf(compilation->analysis)
-                                          : networkOf(*model),
+                           : isInspection ? networkOf(compilation->analysis, *model)
+                                          : withRefusals(networkOf(*model), refusals),
                            compilation);
         m_canvas->showStart();
+        if (m_showsRefusals) {
+            m_canvas->reveal(LayerId{indexOf(refusals.begin()->first)});
+        }
         search();
     } else if (m_scene.setCompilation(compilation)) {
         m_canvas->followLayout();
@@ -156,7 +177,7 @@ void GraphView::showHover()
 
 void GraphView::showColours()
 {
-    m_legend->setEntries(graphLegend(m_scene.state()));
+    m_legend->setEntries(graphLegend(m_scene.state(), document()));
     m_minimap->redraw();
 }
 

@@ -44,6 +44,7 @@ private:
     std::shared_ptr<const void> m_source; ///< The model, or the compiled file's analysis, that is laid out.
     std::vector<LayerId> m_matches;
     int m_match = -1;
+    bool m_showsRefusals = false;
 };
 
 } // namespace weir::ui

@@ -66,6 +66,9 @@ QColor GraphState::colourOf(const Network::Node& node) const
     if (node.layers.empty()) {
         return colours().modelIo;
     }
+    if (node.isRefused) {
+        return colours().error;
+    }
     if (showsHeat()) {
         return heatOf(node) > 0 ? heatColour(heatOf(node) / hottest) : colours().border;
     }
@@ -198,6 +201,10 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     if (state().matches.contains(m_node)) {
         painter->setBrush(tint(c.weights, 0.6));
         painter->drawRoundedRect(m_box.adjusted(-4, -4, 4, 4), radius + 3, radius + 3);
+    }
+    if (node().isRefused) {
+        painter->setBrush(tint(c.error, 0.35));
+        painter->drawRoundedRect(m_box.adjusted(-5, -5, 5, 5), radius + 4, radius + 4);
     }
     painter->setBrush(heading);
     painter->setPen(isFaint ? QPen(tint(c.text, 0.5), 1, Qt::DashLine) : QPen(colour, 1));

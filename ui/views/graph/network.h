@@ -23,6 +23,7 @@ struct Network {
         QString guests;         ///< The fused and removed operators that are folded into it: "+ PAD".
         QString tag;            ///< "CPU", "fused", "removed", or the name of its chain.
         bool isDropped = false; ///< By an edit. It has no edges, and is never shown.
+        bool isRefused = false; ///< The target cannot run it.
     };
 
     /// A source model's is known by its index, and a compiled file's by the buffer that was inferred.
@@ -44,6 +45,9 @@ struct Network {
 
 /// For a compiled file. Node n is layer n.
 [[nodiscard]] Network networkOf(const analyse::Analysis& analysis);
+
+/// For a compiled file, with the tensors that pass between an ExecuTorch method's calls.
+[[nodiscard]] Network networkOf(const analyse::Analysis& analysis, const Model& compiled);
 
 /// Makes one node of each group of layers, in a network that has no folds yet.
 [[nodiscard]] Network foldGroups(const Network& network, const std::vector<std::vector<LayerId>>& groups);

@@ -1,10 +1,33 @@
 #include "ui/views/inspector/inspector_view.h"
 
+#include "report/executorch.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 #include "ui/views/inspector/inspector_page.h"
 
 #include <QBoxLayout>
 
 namespace weir::ui {
+namespace {
+
+SheetRows refusalRows(const Document& document)
+{
+    constexpr std::size_t mostCases = 20;
+    SheetRows rows;
+    for (const report::Problem& problem : report::problemsOfRefusals(*document.model(), document.refusals())) {
+        rows.push_back({.style = SheetRow::Style::Heading,
+                        .text = qString(problem.title),
+                        .detail = qString(problem.rule),
+                        .icon = themedIcon("x-circle-fill", &Colours::error)});
+        for (const auto& found : std::span(problem.cases).first(std::min(problem.cases.size(), mostCases))) {
+            rows.push_back({.style = SheetRow::Style::Paragraph, .text = qString(found.finding)});
+        }
+        rows.push_back({.style = SheetRow::Style::Paragraph, .text = "Remedy: " + qString(problem.remedy)});
+    }
+    return rows;
+}
+
+} // namespace
 
 InspectorView::InspectorView(Workspace& workspace) : View(workspace), m_sheet(new PropertySheet(workspace))
 {
@@ -23,6 +46,8 @@ void InspectorView::showSelection()
         InspectorPage page(*document().compilation());
         writeSubject(page, selection().selected().subject());
         rows = page.take();
+    } else if (!document().refusals().empty()) {
+        rows = refusalRows(document());
     }
     m_subjectRows = static_cast<int>(rows.size());
     m_sheet->content().replace(0, std::move(rows));

@@ -2,6 +2,7 @@
 #include "analyse/queries.h"
 #include "base/text.h"
 #include "report/bottlenecks.h"
+#include "report/executorch.h"
 #include "report/text.h"
 #include "settings/names.h"
 #include "ui/theme/text.h"
@@ -44,13 +45,14 @@ void writeProgram(InspectorPage& page)
     const Compilation& compilation = page.compilation();
     const analyse::Analysis& analysis = page.analysis();
     const analyse::Totals& totals = analysis.totals;
-    page.add(PageStyle::Title, "Whole model", qString(specOf(compilation.program.accelerator).shortName));
+    const bool isEt = compilation.isForExecuTorch();
+    page.add(PageStyle::Title, report::isSoleDelegate(compilation) ? "Whole delegate" : compilation.isPte() ? "Whole method" : "Whole model", qString(specOf(compilation.program.accelerator).shortName));
     page.property("System", qString(compilation.settings.target.systemName));
     page.property("Memory mode", qString(labelOf(compilation.settings.target.mode())));
     page.bytesProperty("Region 0, constants", totals.constantBytes);
-    page.bytesProperty("Region 1, arena", totals.arenaBytes);
+    page.bytesProperty(isEt ? "Region 1, scratch" : "Region 1, arena", totals.arenaBytes);
     if (totals.cacheBytes > 0) {
-        page.bytesProperty("Region 2, cache", totals.cacheBytes);
+        page.bytesProperty(isEt ? "Region 2, fast scratch" : "Region 2, cache", totals.cacheBytes);
     }
     page.bytesProperty("Command words", totals.streamBytes);
     page.property("Layers", QString("%1 NPU, %2 CPU").arg(totals.npuOperators).arg(totals.cpuOperators));

@@ -1,5 +1,6 @@
 #include "ui/views/problems/problems_view.h"
 
+#include "report/executorch.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/views/problems/problem_rows.h"
@@ -102,6 +103,15 @@ QString linesUnder(const QAbstractItemModel& model, const QModelIndex& parent)
     return text;
 }
 
+std::vector<report::Problem> problemsOf(const Document& document)
+{
+    if (document.compilation()) {
+        return report::findProblems(*document.compilation());
+    }
+    return document.refusals().empty() ? std::vector<report::Problem>()
+                                       : report::problemsOfRefusals(*document.model(), document.refusals());
+}
+
 } // namespace
 
 ProblemsView::ProblemsView(Workspace& workspace) : View(workspace), m_tree(new ProblemTree), m_minor(new QCheckBox)
@@ -149,9 +159,7 @@ ProblemsView::ProblemsView(Workspace& workspace) : View(workspace), m_tree(new P
 
     // The title shows the count even while the view is hidden.
     connect(&document(), &Document::compilationChanged, this, [this] {
-        const SharedCompilation& compilation = document().compilation();
-        const auto count =
-            compilation ? std::ranges::count(report::findProblems(*compilation), false, &report::Problem::isMinor) : 0;
+        const auto count = std::ranges::count(problemsOf(document()), false, &report::Problem::isMinor);
         setWindowTitle(count > 0 ? QString("Problems (%1)").arg(count) : "Problems");
     });
 }
@@ -184,8 +192,8 @@ void ProblemsView::copy() const
 void ProblemsView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
-    std::vector<report::Problem> problems =
-        compilation ? report::findProblems(*compilation) : std::vector<report::Problem>();
+    std::vector<report::Problem> problems = problemsOf(document());
+    const Compilation nothing;
     // Among equally grave ones, the slowest first; but nothing matters more than whether the model runs.
     std::ranges::stable_sort(problems, {}, [](const report::Problem& problem) {
         return std::tuple(problem.severity, problem.kind != "missing-kernel", -problem.costCycles);
@@ -195,12 +203,12 @@ void ProblemsView::showCompilation()
     for (const report::Problem& problem : problems) {
         minor += problem.isMinor ? 1 : 0;
         if (!problem.isMinor || m_minor->isChecked()) {
-            m_problems.appendRow(rowOf(problem, *compilation));
+            m_problems.appendRow(rowOf(problem, compilation ? *compilation : nothing));
         }
     }
     for (int row = 0; row < m_sorted.rowCount(); ++row) {
         const QModelIndex index = m_sorted.index(row, 0);
-        m_tree->setExpanded(index, m_opened.contains(index.data(ProblemColumns::identityRole).toString()));
+        m_tree->setExpanded(index, !compilation || m_opened.contains(index.data(ProblemColumns::identityRole).toString()));
     }
     // In a narrow pane, empty columns would leave the titles no room.
     for (const int column : {ProblemColumns::Time, ProblemColumns::Memory}) {

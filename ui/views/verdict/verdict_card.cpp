@@ -27,6 +27,16 @@ bool exceedsOnlyTheLimit(const Compilation& compilation)
     return compilation.shortfalls.size() == 1 && compilation.exceeds(Resource::Limit);
 }
 
+report::Headline headlineWithoutResult(const Document& document)
+{
+    if (document.job().isRunning() || document.refusals().empty()) {
+        return {.title = document.job().isRunning() ? "Compiling…" : "No result"};
+    }
+    return {report::Standing::Missed, "Cannot run",
+            fmt::format("A {} cannot run {}", specOf(document.tuning().settings.target.accelerator).shortName,
+                        countOf(std::ssize(document.refusals()), "layer").toStdString())};
+}
+
 } // namespace
 
 VerdictCard::VerdictCard(Tuner& tuner, QAction* verify)
@@ -101,7 +111,7 @@ void VerdictCard::showHeadline(const Compilation* compilation)
     const report::Headline headline =
         compilation != nullptr
             ? measured.value_or(report::headlineOf(*compilation))
-            : report::Headline{.title = m_tuner.document().job().isRunning() ? "Compiling…" : "No result"};
+            : headlineWithoutResult(m_tuner.document());
     const Sign sign = signs.at(static_cast<std::size_t>(headline.standing));
     setTint(headline.standing == report::Standing::Unjudged ? nullptr : sign.colour);
     m_icon->setPixmap(themedIcon(sign.icon, sign.colour).pixmap(QSize(16, 16), devicePixelRatioF()));

@@ -2,6 +2,7 @@
 
 #include "analyse/names.h"
 #include "analyse/queries.h"
+#include "base/text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/wording.h"
@@ -88,6 +89,22 @@ void addViolations(SheetRows& rows, const std::vector<verify::Violation>& violat
     }
 }
 
+void addPairs(SheetRows& rows, const std::vector<verify::DelegateVerdict>& delegates)
+{
+    bool isFirst = true;
+    for (const verify::DelegateVerdict& one : delegates) {
+        if (!one.source.empty() && std::exchange(isFirst, false)) {
+            rows.push_back({.style = Style::Heading, .text = "Compared with"});
+        }
+        if (!one.source.empty()) {
+            rows.push_back({.style = Style::Item,
+                            .text = qString(one.label),
+                            .value = qString(keyOf(one.verdict)).replace('-', ' '),
+                            .detail = qString(printable(one.source))});
+        }
+    }
+}
+
 } // namespace
 
 Subject firstDifferenceOf(const verify::Verification& verification, const Compilation& compilation)
@@ -113,6 +130,7 @@ SheetRows verificationRows(const verify::Verification& verification, const Compi
                         .link = firstDifferenceOf(verification, compilation)});
     }
     addViolations(rows, verification.findings.violations, compilation);
+    addPairs(rows, verification.delegates);
     rows.push_back({.style = Style::Heading, .text = "Outputs"});
     for (const verify::OutputComparison& output : verification.outputs) {
         rows.push_back(outputRow(output));

@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 #include "ui/views/verify/verification_rows.h"
 #include "ui/widgets/controls.h"
+#include "verify/delegates.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -25,10 +26,32 @@ struct VerifyJob {
     std::filesystem::path source; ///< For a compiled file; may be empty.
     std::vector<std::string> inputFiles;
     int randomRuns = 0;
+    std::vector<std::filesystem::path> partitions; ///< For an ExecuTorch program.
 };
+
+Result<verify::Verification> verifyProgram(const VerifyJob& job, const Task& task)
+{
+    const Model& part = *job.compilation->model;
+    verify::VerificationRequest request{.randomRuns = job.randomRuns};
+    request.confirmed = job.compilation->settings.effectiveProfile().confirmed;
+    if (!job.inputFiles.empty()) {
+        const Result<verify::InputSet> inputs = pte::soleDelegateOf(part).and_then(
+            [&](const Model& delegate) { return verify::readInputs(delegate, job.inputFiles); });
+        if (!inputs) {
+            return fail(inputs.error());
+        }
+        request.inputSets = {*inputs};
+    }
+    return verify::readPartitions(job.partitions).and_then([&](const std::vector<verify::Partition>& partitions) {
+        return verify::verifyDelegates(part, pte::delegatesOf(part), partitions, request, task);
+    });
+}
 
 Result<verify::Verification> runVerification(const VerifyJob& job, const Task& task)
 {
+    if (job.compilation->isPte()) {
+        return verifyProgram(job, task);
+    }
     // From the bytes that would be exported, not from what the compiler meant by them.
     const Result<Model> compiled = formats::readModel(job.compilation->file);
     if (!compiled) {
@@ -78,7 +101,7 @@ VerifyView::VerifyView(Tuner& tuner)
     addControls();
     connect(m_run, &QPushButton::clicked, this, [this] { m_job.isRunning() ? m_job.cancel() : start(); });
     connect(m_inputs, &QComboBox::activated, this, &VerifyView::chooseInputs);
-    connect(m_chooseSource, &QPushButton::clicked, this, &VerifyView::chooseSource);
+    connect(m_chooseSource, &QPushButton::clicked, this, [this] { document().isPte() ? choosePartitions() : chooseSource(); });
     connect(m_showCommands, &QPushButton::clicked, this, [this] {
         selection().select(firstDifferenceOf(m_result->value(), *document().compilation()));
         workspace().revealView("commands");
@@ -89,6 +112,13 @@ VerifyView::VerifyView(Tuner& tuner)
         m_inputs->setCurrentIndex(FewRandom);
         m_inputFiles.clear();
         m_sourcePath.clear();
+        m_partitions.clear();
+    });
+    connect(&document(), &Document::modelChanged, this, [this] {
+        if (document().isPte()) { // Another part takes other inputs.
+            m_inputs->setCurrentIndex(FewRandom);
+            m_inputFiles.clear();
+        }
     });
     tuner.observe(this, [this] { forgetIfOutdated(); });
     workspace().addBusyCheck([this] { return m_job.isRunning(); });
@@ -127,7 +157,7 @@ void VerifyView::start()
     const int inputs = m_inputs->currentIndex();
     const bool usesTiedSource = m_sourcePath.isEmpty() && document().source();
     const VerifyJob job{document().compilation(), usesTiedSource ? document().sourcePath() : pathFrom(m_sourcePath),
-                        m_inputFiles, inputs == OwnFiles ? 0 : randomRuns.at(inputs)};
+                        m_inputFiles, inputs == OwnFiles ? 0 : randomRuns.at(inputs), m_partitions};
     m_file = job.compilation->file;
     m_result.reset();
     m_job.start([job](const Task& task) { return runVerification(job, task); },
@@ -141,8 +171,16 @@ void VerifyView::start()
 void VerifyView::chooseInputs(int index)
 {
     m_inputFiles.clear();
-    const std::shared_ptr<const Model> model =
-        document().compilation() ? document().compilation()->model : document().model();
+    std::shared_ptr<const Model> model = document().compilation() ? document().compilation()->model : document().model();
+    if (model->ptePart && index == OwnFiles) {
+        Result<Model> delegate = pte::soleDelegateOf(*model);
+        if (!delegate) {
+            m_inputs->setCurrentIndex(FewRandom);
+            document().showError("Your own data are for one delegate. Choose one beside the file's name.");
+            return;
+        }
+        model = std::make_shared<const Model>(std::move(*delegate));
+    }
     for (std::size_t i = 0; index == OwnFiles && i < model->inputs.size(); ++i) {
         const Tensor& tensor = model->tensors[model->inputs[i]];
         const std::string title =
@@ -158,6 +196,18 @@ void VerifyView::chooseInputs(int index)
         m_inputFiles.push_back(path.toStdString());
     }
     start();
+}
+
+void VerifyView::choosePartitions()
+{
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(this, "The partitions that the export kept", pathText(document().path().parent_path()),
+                                      "TOSA graphs (*.tosa);;All files (*)");
+    if (!paths.isEmpty()) {
+        m_partitions.resize(paths.size());
+        std::ranges::transform(paths, m_partitions.begin(), pathFrom);
+        start();
+    }
 }
 
 void VerifyView::chooseSource()
@@ -194,7 +244,11 @@ void VerifyView::showProgress()
     m_progress->setValue(qRound(100 * m_job.fraction()));
     m_progress->setFormat(m_job.phase());
     m_chooseSource->setVisible(document().isInspection());
+    m_chooseSource->setText(document().isPte() ? "Compare with .tosa files…" : "Source model…");
     m_sheet->setPlaceholder(isRunning ? "Verifying…"
+                            : document().isPte()
+                                ? "Verify checks each delegate's commands and simulates them. Choose the .tosa files "
+                                  "that the export kept, to compare the outputs too."
                             : document().isInspection() && m_sourcePath.isEmpty() && !document().source()
                                 ? "Verify checks this file's commands and simulates them. Choose its source model to "
                                   "compare the outputs too."

@@ -26,6 +26,7 @@ private:
     void addControls();
     void chooseInputs(int index);
     void chooseSource();
+    void choosePartitions();
     void forgetIfOutdated();
     void showProgress();
 
@@ -36,6 +37,7 @@ private:
     QPushButton* m_showCommands;
     QProgressBar* m_progress;
     std::vector<std::string> m_inputFiles;
+    std::vector<std::filesystem::path> m_partitions; ///< For an ExecuTorch program.
     QString m_sourcePath; ///< For a compiled file.
     SharedBlob m_file;    ///< What the result, or the job, is about.
     std::optional<Result<verify::Verification>> m_result;

@@ -1,10 +1,9 @@
-#include "app/weirc/raw_output.h"
+#include "report/raw_output.h"
 
-#include "app/weirc/input.h"
 #include "formats/formats.h"
 #include "formats/npz/raw_archive.h"
 
-namespace weir::app {
+namespace weir::report {
 
 Result<Blob> rawArchive(const Compilation& compilation)
 {
@@ -14,7 +13,7 @@ Result<Blob> rawArchive(const Compilation& compilation)
         return fail("--output-format raw needs a model that runs wholly on the NPU; 'weirc inspect' says why this one "
                     "does not");
     }
-    const Model model = exportedModel(compilation);
+    const Model model = formats::readModel(compilation.file).value();
     formats::Package package = formats::readPackage(model).value();
     package.steps.front().constants = program.segments.front().constants;
     package.arenaBytes = program.arenaBytes;
@@ -23,4 +22,4 @@ Result<Blob> rawArchive(const Compilation& compilation)
     return npz::writePackage(model, package);
 }
 
-} // namespace weir::app
+} // namespace weir::report

@@ -2,9 +2,9 @@
 
 #include "compiler/compilation.h"
 
-namespace weir::app {
+namespace weir::report {
 
 /// What `--output-format raw` writes. Fails unless the whole model is one NPU operator.
 [[nodiscard]] Result<Blob> rawArchive(const Compilation& compilation);
 
-} // namespace weir::app
+} // namespace weir::report
