@@ -59,7 +59,8 @@ std::optional<int> parseOptions(WindowOptions& options, int argc, char** argv)
     app::CommandLine line("weir", "See and tune a model's schedule on an Arm Ethos-U NPU.",
                           "Examples:\n  weir model.tflite --accelerator-config ethos-u55-128 --arena-cache-size 400K\n"
                           "  weir --example image_classifier --view timeline --screenshot timeline.png");
-    line.addArgument("FILE", "A .tflite model, compiled or not, a .tosa, a .pte, or a .weir project", options.file, false);
+    line.addArgument("FILE", "A .tflite model, compiled or not, a .tosa, a .pte, or a .weir project", options.file,
+                     false);
     line.startGroup("Window");
     line.addOption("--example", "NAME", "Open a built-in model: " + ui::exampleNames().join(", ").toStdString(),
                    app::assignTo(options.example, app::oneOf("example", examples)));

@@ -73,16 +73,18 @@ int boardTestVerb(const Arguments& arguments)
     std::string folder = "output/board-test";
     CommonFlags common;
     Overrides flags;
+    pte::PartName part;
     line.addArgument("FILE", "A model, a compiled model or a project", file);
     common.addTo(line);
     line.addOption("--output-dir", "FOLDER", "For the sources (default: output/board-test)",
                    assignTo(folder, nonEmptyText));
+    addPartFlags(line, part);
     addSettingFlags(line, flags);
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
     return common.run([&] {
-        return openInput(file, flags).and_then([&](const Input& input) {
+        return openPart(file, flags, part).and_then([&](const Input& input) {
             return compilationOf(input, FrontierExtent::UpToChoice).and_then([&](const SharedCompilation& compilation) {
                 return writeBoardTestOf(input, *compilation, folder, common.json);
             });

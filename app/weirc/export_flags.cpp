@@ -100,7 +100,8 @@ Result<int> ExportFlags::writeAlone(const Input& input, const Compilation& compi
     if (has("c")) {
         printWarnings(report::exportWarnings(report::deploymentChecks(compilation)));
     }
-    if (has("c") && input.isCompiled && !isQuiet && !compilation.settings.target.board && report::recordedTargetPhrase(compilation).empty()) {
+    if (has("c") && input.isCompiled && !isQuiet && !compilation.settings.target.board &&
+        report::recordedTargetPhrase(compilation).empty()) {
         printNote(fmt::format("the file does not record its memories, so the header names those of {}",
                               report::targetPhrase(compilation.settings.target)));
     }

@@ -71,9 +71,9 @@ std::string sectionText(const std::string& name, const Input& input, const Compi
 
 const std::vector<std::string>& sectionNames()
 {
-    static const std::vector<std::string> names = {"config", "methods", "interface", "frontier", "layers",    "cascades",
-                                                   "chains",   "buffers",   "commands", "registers", "peak",
-                                                   "problems", "deploy",    "summary"};
+    static const std::vector<std::string> names = {"config",   "methods",  "interface", "frontier", "layers",
+                                                   "cascades", "chains",   "buffers",   "commands", "registers",
+                                                   "peak",     "problems", "deploy",    "summary"};
     return names;
 }
 

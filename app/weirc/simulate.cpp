@@ -117,6 +117,9 @@ Result<verify::Verification> verifyProgram(const Input& input, bool isWholeFile,
         request.inputSets = std::move(*sets);
     }
     request.seed = data.seed;
+    if (const auto applied = applyProject(input.project, part)) {
+        request.confirmed = applied->settings.effectiveProfile().confirmed;
+    }
     const std::vector<Model> delegates = pte::delegatesOf(part, isWholeFile && data.files.empty());
     return verify::verifyDelegates(part, delegates, *partitions, request, taskWithProgress())
         .map_error([&](const Error& error) { return Error{fmt::format("{}: {}", input.path, error.message)}; });
@@ -202,8 +205,11 @@ int runVerb(const Arguments& arguments)
     if (const auto status = line.parse(arguments)) {
         return *status;
     }
-    return command.common.run(
-        [&] { return openPart(command.file, {}, command.part).and_then([&](const Input& input) { return command.run(input); }); });
+    return command.common.run([&] {
+        return openPart(command.file, {}, command.part).and_then([&](const Input& input) {
+            return command.run(input);
+        });
+    });
 }
 
 int verifyVerb(const Arguments& arguments)
@@ -225,14 +231,14 @@ int verifyVerb(const Arguments& arguments)
     verify::VerificationRequest request;
     line.addArgument("FILE", "A compiled model, a model or a project", file);
     common.addTo(line);
-    line.addOption(
-        "--model", "SOURCE",
-        "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was compiled with too.\n"
-        "For a .pte: each partition's .tosa, or their folder",
-        [&](const std::string& path) {
-            sources.push_back(path);
-            return Result<>();
-        });
+    line.addOption("--model", "SOURCE",
+                   "What FILE was compiled from; without it, nothing is compared.\nGive the edits that FILE was "
+                   "compiled with too.\n"
+                   "For a .pte: each partition's .tosa, or their folder",
+                   [&](const std::string& path) {
+                       sources.push_back(path);
+                       return Result<>();
+                   });
     line.suggest({.extensions = "tflite|tosa"});
     addPartFlags(line, part);
     data.addTo(line, "A .npy or raw .bin file; one for each input, for each run");

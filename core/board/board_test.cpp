@@ -9,6 +9,7 @@
 #include "board/parts.h"
 #include "board/simulated_arena.h"
 #include "board/timing_streams.h"
+#include "model/pte.h"
 #include "settings/names.h"
 #include "settings/project.h"
 #include "verify/families.h"
@@ -252,12 +253,19 @@ std::string shortHashOf(const SharedBlob& file)
 
 std::string exportHashOf(const Compilation& compilation)
 {
-    if (compilation.analysis.totals.npuRegions > 0) {
+    const bool hasNpuWork = compilation.analysis.totals.npuRegions > 0;
+    if (hasNpuWork && !compilation.isPte()) {
         return shortHashOf(compilation.file);
     }
-    // Such a file is the same for every accelerator, and its probes are not.
     Blob named = *compilation.file;
-    std::ranges::copy(nameOf(compilation.program.accelerator), std::back_inserter(named));
+    // Such a file is the same for every accelerator, and its probes are not.
+    if (!hasNpuWork) {
+        std::ranges::copy(nameOf(compilation.program.accelerator), std::back_inserter(named));
+    }
+    // Each part of an ExecuTorch program has a test of its own.
+    if (compilation.isPte()) {
+        std::ranges::copy(compilation.model->ptePart->phrase(), std::back_inserter(named));
+    }
     return shortHashOf(share(std::move(named)));
 }
 

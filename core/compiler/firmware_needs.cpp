@@ -53,7 +53,8 @@ FirmwareNeeds firmwareNeedsOf(const Model& model, const program::Program& progra
     }
     return {.limitedBytes = target.mode() == MemoryMode::DedicatedSram ? program.cacheBytes : program.arenaBytes,
             .tensorArenaBytes = arenaBytes,
-            .sramBytes = bytesInSram(target, arenaBytes + methodMemoryBytes(model, settings), program.cacheBytes, fileBytes),
+            .sramBytes =
+                bytesInSram(target, arenaBytes + methodMemoryBytes(model, settings), program.cacheBytes, fileBytes),
             .flashBytes = fileBytes,
             .npuSeconds = npuCycles / target.clockHz,
             .cpu = cpu::timeOf(model, program.cpuOperators(), settings.effectiveCpu())};

@@ -9,7 +9,8 @@
 namespace weir {
 namespace {
 
-/// The one that the file records. Or else the accelerator's default, but with shared SRAM if the program has no use for a cache.
+/// The one that the file records. Or else the accelerator's default, but with shared SRAM if the program has no use for
+/// a cache.
 Target likelyTarget(const Model& compiled, const program::Program& program)
 {
     if (const auto recorded = resolveTarget(withRecordedTarget({}, compiled)); recorded && compiled.ptePart) {

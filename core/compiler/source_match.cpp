@@ -38,8 +38,9 @@ Result<SharedCompilation> matchToSource(const Compilation& inspection, const std
 {
     ensure(!inspection.hasSourceLayers(), "only a compiled file is tied to a source, and only once");
     if (inspection.isPte()) {
-        return fail("a .pte names no layers, and Weir does not tie its commands to any; Verify compares a delegate with "
-                    "its .tosa");
+        return fail(
+            "a .pte names no layers, and Weir does not tie its commands to any; Verify compares a delegate with "
+            "its .tosa");
     }
     if (formats::isCompiled(*source)) {
         return fail("the model is compiled too; give the one that the file was made from");
@@ -85,7 +86,8 @@ SharedCompilation matchedIfPossible(SharedCompilation compilation,
 {
     std::optional<Error> firstError;
     for (const std::shared_ptr<const Model>& source : sources) {
-        if (source && !compilation->hasSourceLayers() && !compilation->isPte() && (!firstError || source != sources.front())) {
+        if (source && !compilation->hasSourceLayers() && !compilation->isPte() &&
+            (!firstError || source != sources.front())) {
             const Result<SharedCompilation> matched = matchToSource(*compilation, source, task);
             if (matched) {
                 return *matched;

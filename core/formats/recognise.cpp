@@ -98,7 +98,7 @@ Result<FileFormat> recognise(BlobView file)
                     formatBytes(std::ssize(file)));
     }
     return fail("this is not a TensorFlow Lite, TOSA or ExecuTorch model: bytes 4 to 7 are not 'TFL3', 'TOSA' or "
-"'ET12'");
+                "'ET12'");
 }
 
 } // namespace weir::formats

@@ -8,8 +8,8 @@
 /// An ExecuTorch program (docs/pte.md). A Model is one part of it: a method, or one of a method's delegates alone.
 ///
 /// A method's operator n is its call n. The tensors that calls read and write lie in ExecuTorch's planned memory. A
-/// delegate's stream sees only copies of them in its scratch, which are its operator's `intermediates`: the inputs', and
-/// then the outputs'.
+/// delegate's stream sees only copies of them in its scratch, which are its operator's `intermediates`: the inputs',
+/// and then the outputs'.
 namespace weir::pte {
 
 /// A clause for whatever would compile one.

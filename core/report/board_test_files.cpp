@@ -188,7 +188,7 @@ Result<BoardTestFiles> boardTestFiles(const Compilation& compilation, std::strin
     return board::planBoardTest(compilation, task).map([&](const board::BoardTest& test) {
         BoardDataWriter writer(test);
         std::string data = writer.write();
-        std::string command = commandLine(modelPath, target, compilation.settings);
+        std::string command = commandLine(modelPath, target, compilation.settings) + partWordsOf(compilation);
         command.insert(command.find(' '), " inspect");
         BoardTestFiles written = {.dataBytes = writer.dataBytes(),
                                   .arenaBytes = test.arenaBytes,

@@ -50,7 +50,8 @@ TargetChoice withConfigPaths(TargetChoice target, std::string (*respell)(const s
     return target;
 }
 
-/// Empty, or begins with a blank.
+} // namespace
+
 std::string partWordsOf(const Compilation& compilation)
 {
     const pte::Part* part = compilation.model->ptePart.get();
@@ -60,8 +61,6 @@ std::string partWordsOf(const Compilation& compilation)
     return (part->methods->size() > 1 ? ' ' + shellWord("--method=" + part->method().name) : "") +
            (part->soleCall ? fmt::format(" --delegate {}", *part->delegateIndex()) : "");
 }
-
-} // namespace
 
 std::string shellWords(const std::vector<std::string>& words)
 {
@@ -80,7 +79,8 @@ std::string commandLine(std::string_view modelPath, const TargetChoice& target, 
 std::string portableCommandLine(std::string_view modelName, const TargetChoice& target, const Compilation& compilation)
 {
     const bool compiles = !compilation.isInspection && compilation.fits;
-    return weircLine(compiles ? "" : "inspect ", modelName, withConfigPaths(target, bareNameOf), compilation.settings) + partWordsOf(compilation);
+    return weircLine(compiles ? "" : "inspect ", modelName, withConfigPaths(target, bareNameOf), compilation.settings) +
+           partWordsOf(compilation);
 }
 
 std::string exportCommandLine(const std::filesystem::path& modelPath, const TargetChoice& target,
@@ -91,7 +91,8 @@ std::string exportCommandLine(const std::filesystem::path& modelPath, const Targ
     const bool writesModel = request.kinds.contains(Export::Model);
     std::vector<std::string> words = {
         writesModel ? "--output-file" : "--output-dir",
-        absolutePathOf(writesModel ? folder / fileNamesOf(Export::Model, request.stem, request.isRaw).front() : folder)};
+        absolutePathOf(writesModel ? folder / fileNamesOf(Export::Model, request.stem, request.isRaw).front()
+                                   : folder)};
     if (writesModel && request.isRaw) {
         words.insert(words.begin(), {"--output-format", "raw"});
     }

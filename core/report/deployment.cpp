@@ -147,7 +147,7 @@ std::vector<InterfaceTensor> interfaceOf(const Model& model, const std::vector<T
         const bool isQuantised = !tensor.quantisation.empty() && std::isfinite(tensor.scale());
         ends.push_back({tensor.name, tensor.type, tensor.shape, tensor.bytes(),
                         isQuantised ? std::optional(tensor.scale()) : std::nullopt, tensor.zeroPoint(),
- model.dialect != Dialect::Tflite && isInteger(tensor.type) && tensor.type != DataType::Bool});
+                        model.dialect != Dialect::Tflite && isInteger(tensor.type) && tensor.type != DataType::Bool});
     }
     return ends;
 }
@@ -167,13 +167,15 @@ Requirements requirementsOf(const Compilation& compilation)
 
 std::string_view nameOf(RegionKind kind)
 {
-    static constexpr std::array names = {"model", "tensor-arena", "cache", "inputs", "outputs", "scratch", "fast-scratch", "planned-memory"};
+    static constexpr std::array names = {"model",   "tensor-arena", "cache",        "inputs",
+                                         "outputs", "scratch",      "fast-scratch", "planned-memory"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view labelOf(RegionKind kind)
 {
-    static constexpr std::array labels = {"Model", "Tensor arena", "Cache", "Input region", "Output region", "Scratch", "Fast scratch", "Planned memory"};
+    static constexpr std::array labels = {"Model",         "Tensor arena", "Cache",        "Input region",
+                                          "Output region", "Scratch",      "Fast scratch", "Planned memory"};
     return labels.at(static_cast<std::size_t>(kind));
 }
 

@@ -45,7 +45,9 @@ std::string overBudgetRemedy(const Compilation& c, Resource resource)
 {
     const Shortfall& shortfall = *std::ranges::find(c.shortfalls, resource, &Shortfall::resource);
     return fmt::format("{}, or raise the {} ({} {}).",
-                       c.isPte() ? "Export the model with Weir as its compiler" : c.isInspection ? "Compile the source model with Weir" : "Follow the advice",
+                       c.isPte()        ? "Export the model with Weir as its compiler"
+                       : c.isInspection ? "Compile the source model with Weir"
+                                        : "Follow the advice",
                        resource == Resource::Limit ? "limit" : "budget", flagOf(resource), leastValueFor(shortfall));
 }
 
@@ -156,8 +158,7 @@ MaybeResult checkMemoryMode(const Checked& on)
                  recompile}};
     }
     if (!on.board) {
-        return {{CheckVerdict::NotChecked,
-                 memoryModeSentence(c), chooseBoardRemedy}};
+        return {{CheckVerdict::NotChecked, memoryModeSentence(c), chooseBoardRemedy}};
     }
     const auto isDram = [](const MemoryRegion& region) { return region.memory == MemoryKind::Dram; };
     if (!on.board->hasDram && std::ranges::any_of(on.needs.regions, isDram)) {

@@ -91,10 +91,11 @@ RequirementList otherMethodsOf(const pte::Part& part)
 Problem problemOfCall(const pte::Method& method, const pte::Call& call)
 {
     if (call.delegate >= 0) {
-        return {Severity::Warning, "other-backend",
-                callText(method.delegates[call.delegate].backend) + " is not a backend for an Ethos-U",
-                "Weir cannot read its delegates, and lists them with the CPU's calls. Their time and memory are unknown.",
-                "To run them on an Ethos-U, export the model with EthosUPartitioner."};
+        return {
+            Severity::Warning, "other-backend",
+            callText(method.delegates[call.delegate].backend) + " is not a backend for an Ethos-U",
+            "Weir cannot read its delegates, and lists them with the CPU's calls. Their time and memory are unknown.",
+            "To run them on an Ethos-U, export the model with EthosUPartitioner."};
     }
     const std::string title = callText(pte::shortNameOf(call.kernel)) + " runs on the CPU";
     if (pte::convertsFloats(call.kernel)) {
@@ -129,7 +130,8 @@ bool isShownAsRecorded(const Compilation& compilation)
 {
     const pte::Delegate* delegate = firstEthosDelegateOf(compilation);
     const Target& target = compilation.settings.target;
-    return delegate != nullptr && delegate->system == target.systemName && delegate->memoryMode == target.memoryModeName;
+    return delegate != nullptr && delegate->system == target.systemName &&
+           delegate->memoryMode == target.memoryModeName;
 }
 
 std::string targetOriginPhrase(const Compilation& compilation)

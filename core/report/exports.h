@@ -44,6 +44,9 @@ struct CSources {
 /// Quoted for a POSIX shell, with spaces between.
 [[nodiscard]] std::string shellWords(const std::vector<std::string>& words);
 
+/// The flags that choose the part of an ExecuTorch program, each after a blank. Empty for any other file.
+[[nodiscard]] std::string partWordsOf(const Compilation& compilation);
+
 /// The `weirc` line, quoted for a POSIX shell, that gives the same bytes.
 [[nodiscard]] std::string commandLine(std::string_view modelPath, const TargetChoice& target, const Settings& settings);
 

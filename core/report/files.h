@@ -30,7 +30,8 @@ struct ExportRequest {
 void completeRequest(ExportRequest& request, const Compilation& compilation, const TargetChoice& target,
                      Compiler* compiler, const Task& task = {});
 
-/// "<stem>_vela.tflite" or ".npz"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv"; "<stem>_trace.json";
+/// "<stem>_vela.tflite" or ".npz"; "<prefix>_model.h" and ".c"; "<stem>_report.json"; "<stem>_layers.csv";
+/// "<stem>_trace.json";
 /// "<stem>_report.html".
 [[nodiscard]] std::vector<std::string> fileNamesOf(Export kind, const std::string& stem, bool isRaw = false);
 

@@ -80,19 +80,17 @@ HeadlineFigure sramHeadlineFigure(const Compilation& c)
     const char* rest = planned > 0 ? "planned" : c.program.separateIo ? "I/O" : "runtime";
     const bool hasRest = planned > 0 || c.program.separateIo || !c.isForExecuTorch();
     const std::string beyond = hasRest ? fmt::format(" + {} {}", rest, kibNumber(beyondPlan - fileBytes)) : "";
-    const std::string parts =
-        isInSram(target, target.arenaPort)
-            ? fmt::format("{} {}{}{} KiB", c.isForExecuTorch() ? "scratch" : "plan", kibNumber(needs.limitedBytes),
-                          beyond, model)
-            : fmt::format(fmt::runtime(c.isForExecuTorch() ? "fast scratch{}; {} more in DRAM"
-                                                           : "cache{}; arena of {} in DRAM"),
-                          model, kibPhrase(needs.tensorArenaBytes + planned));
+    const std::string parts = isInSram(target, target.arenaPort)
+                                  ? fmt::format("{} {}{}{} KiB", c.isForExecuTorch() ? "scratch" : "plan",
+                                                kibNumber(needs.limitedBytes), beyond, model)
+                                  : fmt::format(fmt::runtime(c.isForExecuTorch() ? "fast scratch{}; {} more in DRAM"
+                                                                                 : "cache{}; arena of {} in DRAM"),
+                                                model, kibPhrase(needs.tensorArenaBytes + planned));
     return {.value = kibPhrase(needs.sramBytes),
             .parts = parts,
-            .explanation = fmt::format("All that the model needs in SRAM: {}. {} {} of them.",
-                                       counted(needs.sramBytes, "byte"),
-                                       c.isPte() ? "The NPU works in" : "The limit applies to",
-                                       formatCount(needs.limitedBytes)),
+            .explanation =
+                fmt::format("All that the model needs in SRAM: {}. {} {} of them.", counted(needs.sramBytes, "byte"),
+                            c.isPte() ? "The NPU works in" : "The limit applies to", formatCount(needs.limitedBytes)),
             .amount = amountOf(needs, Resource::Sram),
             .secondPart = static_cast<double>(beyondPlan)};
 }
@@ -132,7 +130,8 @@ HeadlineFigure flashHeadlineFigure(const Compilation& c)
                                                 : fmt::format("the model's file, which runs from {}", memory);
     return {.value = kibPhrase(c.needs.flashBytes),
             .parts = parts,
-            .explanation = fmt::format("The {}: {}.\nNPU constants: {}; commands: {}; CPU constants: {}.", isSoleDelegate(c) ? "delegate" : "compiled file",
+            .explanation = fmt::format("The {}: {}.\nNPU constants: {}; commands: {}; CPU constants: {}.",
+                                       isSoleDelegate(c) ? "delegate" : "compiled file",
                                        counted(c.needs.flashBytes, "byte"), formatCount(totals.constantBytes),
                                        formatCount(totals.streamBytes), formatCount(totals.cpuConstantBytes)),
             .amount = amountOf(c.needs, Resource::Flash)};

@@ -160,8 +160,9 @@ std::string problemsText(const Compilation& compilation)
 std::string inspectText(const Compilation& compilation)
 {
     std::string text = summaryText(compilation);
-    for (const std::string& part : {methodsText(compilation), interfaceText(*compilation.model), peakText(compilation), cascadesText(compilation),
-                                    chainsText(compilation), layersText(compilation), problemsText(compilation)}) {
+    for (const std::string& part :
+         {methodsText(compilation), interfaceText(*compilation.model), peakText(compilation), cascadesText(compilation),
+          chainsText(compilation), layersText(compilation), problemsText(compilation)}) {
         text += part.empty() ? "" : '\n' + part;
     }
     return text;

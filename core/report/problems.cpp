@@ -57,7 +57,9 @@ void findExcess(Problems& problems, const Compilation& c)
         Problem& problem = addProblem(
             problems, Severity::Error, "does-not-fit", titles.at(static_cast<std::size_t>(shortfall.resource)), rule,
             fmt::format("Raise the {}, or {}.", shortfall.resource == Resource::Limit ? "limit" : "budget",
-                        c.isPte() ? "export the model with Weir as its compiler" : c.isInspection ? "compile the source model with Weir" : "follow the advice"));
+                        c.isPte()        ? "export the model with Weir as its compiler"
+                        : c.isInspection ? "compile the source model with Weir"
+                                         : "follow the advice"));
         if (shortfall.resource == Resource::Time) {
             problem.costCycles = (shortfall.needed - shortfall.budget) * c.analysis.totals.clockHz;
         } else {
@@ -373,7 +375,8 @@ bool isMinor(const Problem& problem, const Compilation& c)
 
 bool needsQuantisation(const Compilation& compilation)
 {
-    return compilation.analysis.totals.npuRegions == 0 && !compilation.isPte() && lower::isFloatModel(*compilation.model);
+    return compilation.analysis.totals.npuRegions == 0 && !compilation.isPte() &&
+           lower::isFloatModel(*compilation.model);
 }
 
 std::vector<Problem> findProblems(const Compilation& compilation)

@@ -49,7 +49,8 @@ void addMemoryRows(std::vector<Row>& rows, const Compilation& c)
     }
     rows.push_back(
         {"Model", fmt::format("{} in {}: {}", formatBytes(totals.flashBytes), constantsMemory(target), parts)});
-    rows.push_back({isSoleDelegate(c) ? "In the file" : "File", bothSizes(c.needs.flashBytes) + verdictPhrase(c, Resource::Flash)});
+    rows.push_back({isSoleDelegate(c) ? "In the file" : "File",
+                    bothSizes(c.needs.flashBytes) + verdictPhrase(c, Resource::Flash)});
 }
 
 void addTimeRows(std::vector<Row>& rows, const Compilation& c)
@@ -212,8 +213,8 @@ std::string pinPhrase(const Pin& pin, const analyse::Analysis& analysis)
 std::string summaryText(const Compilation& c)
 {
     const analyse::Totals& totals = c.analysis.totals;
-    std::vector<Row> rows = {{"Target", targetPhrase(c.settings.target) +
-                                            (c.isInspection ? " (" + targetOriginPhrase(c) + ')' : "")}};
+    std::vector<Row> rows = {
+        {"Target", targetPhrase(c.settings.target) + (c.isInspection ? " (" + targetOriginPhrase(c) + ')' : "")}};
     if (c.isPte()) {
         const pte::Part& part = *c.model->ptePart;
         rows.push_back({"Part", part.phrase() + (part.soleCall ? "" : ": " + callsPhrase(part.method()))});

@@ -170,8 +170,8 @@ public:
         if (!m_all.passed()) {
             m_all.summary = m_gravest.second;
         } else if (exact == count) {
-            m_all.summary = fmt::format("Bit-exact and legal: {}, against the TOSA in {}.", scope,
-                                        counted(m_all.runs, "run"));
+            m_all.summary =
+                fmt::format("Bit-exact and legal: {}, against the TOSA in {}.", scope, counted(m_all.runs, "run"));
         } else {
             m_all.summary = fmt::format("Legal, and without a fault in {}: {}. {}", counted(m_all.runs, "run"), scope,
                                         exact == 0 ? std::string("No output was shown to be right.")

@@ -42,6 +42,9 @@ private slots:
         QTest::newRow("a Keras model") << "PK\3\4....metadata.json{\"keras_version\""s;
         QTest::newRow("PyTorch") << "PK\3\4....archive/data.pkl"s;
         QTest::newRow("begins as a TOSA graph") << "\x10\0\0\0TOSA\0\0"s;
+        QTest::newRow("begins as an ExecuTorch program") << "\x10\0\0\0"s + "ET12\0\0"s;
+        QTest::newRow("the format that Weir reads, ET12") << "\x10\0\0\0"s + "ET13"s;
+        QTest::newRow("tensor data (.ptd)") << "\x10\0\0\0"s + "FT01"s;
         QTest::newRow("web page") << "<!DOCTYPE html>\n<html>"s;
         QTest::newRow("not 'TFL3'") << std::string(64, '\1');
     }

@@ -3,7 +3,7 @@ find_package(FlatBuffers REQUIRED)
 # The fuzzers and the ordinary tests share the targets and the mutators.
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp mutators/*.cpp)
 add_library(weir_fuzzing STATIC EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(weir_fuzzing PUBLIC weir_report weir_test_models PRIVATE flatbuffers::flatbuffers)
+target_link_libraries(weir_fuzzing PUBLIC weir_report weir_test_models weir_test_programs PRIVATE flatbuffers::flatbuffers)
 target_include_directories(weir_fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(weir_fuzzing SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/core/formats/schema)
 

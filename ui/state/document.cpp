@@ -175,8 +175,9 @@ void Document::showPart(const pte::Part& part)
     Tuning bare = m_tuning;
     bare.target = {.configFiles = m_tuning.target.configFiles};
     if (model->ptePart->firstEthosDelegate() != nullptr &&
-        (m_model->ptePart->firstEthosDelegate() == nullptr ? m_tuning.target.board.empty()
-                                                           : withRecordedTarget(bare.target, *m_model) == m_tuning.target)) {
+        (m_model->ptePart->firstEthosDelegate() == nullptr
+             ? m_tuning.target.board.empty()
+             : withRecordedTarget(bare.target, *m_model) == m_tuning.target)) {
         m_tuning = inRecordedTarget(std::move(bare), *model);
     }
     adoptModel(std::move(model), false);
@@ -289,8 +290,10 @@ void Document::recompile()
     m_compiling.start(
         [model = m_model, source = m_source, compiler = m_compiler, compile = m_compileStep,
          settings = m_compilingFor](const Task& task, const FirstResult& send) {
-            auto result = compiler ? compile(*compiler, settings, task, send) : inspect(model, {source}, settings, task);
-            Refusals refusals = result || !compiler ? Refusals() : compiler->refusals(settings, task).value_or(Refusals());
+            auto result =
+                compiler ? compile(*compiler, settings, task, send) : inspect(model, {source}, settings, task);
+            Refusals refusals =
+                result || !compiler ? Refusals() : compiler->refusals(settings, task).value_or(Refusals());
             return std::pair(std::move(result), std::move(refusals));
         },
         [this](const SharedCompilation& first) {

@@ -30,11 +30,11 @@ QString programNotice(const Compilation& compilation)
     }
     const std::string recorded = report::recordedTargetPhrase(compilation);
     const std::string shown = report::targetPhrase(compilation.settings.target);
-    return qString(
-        fmt::format("{} compiled for {}{}. To tune {}, open its .tosa.", part.soleCall ? "One delegate alone," : "An ExecuTorch program,",
-                    recorded.empty() ? std::string(specOf(compilation.program.accelerator).shortName) : recorded,
-                    report::isShownAsRecorded(compilation) ? "" : ", and shown on " + shown,
-                    part.soleCall ? "it" : "a delegate"));
+    return qString(fmt::format(
+        "{} compiled for {}{}. To tune {}, open its .tosa.",
+        part.soleCall ? "One delegate alone," : "An ExecuTorch program,",
+        recorded.empty() ? std::string(specOf(compilation.program.accelerator).shortName) : recorded,
+        report::isShownAsRecorded(compilation) ? "" : ", and shown on " + shown, part.soleCall ? "it" : "a delegate"));
 }
 
 } // namespace

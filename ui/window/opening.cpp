@@ -59,8 +59,7 @@ void MainWindow::openModel(const QString& path, std::optional<Bytes> exampleBudg
 void MainWindow::chooseFile()
 {
     const QStringList filters = {"All that Weir opens (*.tflite *.tosa *.pte *.weir)", "Models (*.tflite *.tosa)",
-"ExecuTorch programs (*.pte)",
-                                 "Projects (*.weir)", "All files (*)"};
+                                 "ExecuTorch programs (*.pte)", "Projects (*.weir)", "All files (*)"};
     const QString folder = QFileInfo(m_recentFiles->paths().value(0)).path();
     const QString path = QFileDialog::getOpenFileName(this, "Open", folder, filters.join(";;"));
     if (!path.isEmpty()) {

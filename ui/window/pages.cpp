@@ -58,11 +58,10 @@ QWidget* overviewPage(MainWindow& window)
     leaveOutOfPictures(*edits);
     QWidget* changes = stacked({cardOf(window, "advice"), edits});
     const Document& document = window.workspace().document();
-    QObject::connect(&document, &Document::modelChanged, changes,
-                     [&document, changes, edits] {
-                         changes->setHidden(document.isInspection());
-                         edits->setHidden(document.isTosa());
-                     });
+    QObject::connect(&document, &Document::modelChanged, changes, [&document, changes, edits] {
+        changes->setHidden(document.isInspection());
+        edits->setHidden(document.isTosa());
+    });
     QWidget* answers = stacked({cardOf(window, "tradeoff"), cardOf(window, "bottlenecks")});
     QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 64);
     return stacked({split("overviewColumns", Qt::Horizontal, answers, remedies, 56)}, gutter);

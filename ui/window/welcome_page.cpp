@@ -103,7 +103,8 @@ QWidget* WelcomePage::makeDropTarget()
              welcomeLabel("See whether it fits your board's SRAM, flash and deadline, and what would make it fit.",
                           font(), QPalette::Text),
              open,
-             welcomeLabel("Files compiled by Vela, ExecuTorch's .pte and .weir projects open too.", font(), QPalette::PlaceholderText)}) {
+             welcomeLabel("Files compiled by Vela, ExecuTorch's .pte and .weir projects open too.", font(),
+                          QPalette::PlaceholderText)}) {
         column->addWidget(part, 0, Qt::AlignHCenter);
     }
     return frame;

@@ -21,8 +21,8 @@ DataType typeOfScalar(int number)
 {
     using enum DataType;
     static const std::map<int, DataType> types = {
-        {0, UInt8},   {1, Int8},      {2, Int16},       {3, Int32},       {4, Int64},   {5, Float16}, {6, Float32},
-        {7, Float64}, {9, Complex64}, {10, Complex128}, {11, Bool},       {12, Int8},   {13, UInt8},  {14, Int32},
+        {0, UInt8},     {1, Int8},        {2, Int16},       {3, Int32},   {4, Int64},   {5, Float16}, {6, Float32},
+        {7, Float64},   {9, Complex64},   {10, Complex128}, {11, Bool},   {12, Int8},   {13, UInt8},  {14, Int32},
         {15, BFloat16}, {23, Float8E5M2}, {24, Float8E4M3}, {27, UInt16}, {28, UInt32}, {29, UInt64}};
     return types.contains(number) ? types.at(number) : Variant;
 }

@@ -53,7 +53,8 @@ BlobView StoredProgram::blobOf(const wire::DataReference& reference) const
     if (reference.location() == 1) {
         return segment(reference.index());
     }
-    require(reference.location() == 0, "its data lie in an unknown kind of place, number {}", int{reference.location()});
+    require(reference.location() == 0, "its data lie in an unknown kind of place, number {}",
+            int{reference.location()});
     const std::uint32_t count = formats::sizeOf(m_root.inline_data());
     require(reference.index() < count, "its data are inline blob {}, but there are {}", reference.index(), count);
     return formats::bytesIn(m_root.inline_data()->Get(reference.index())->data());

@@ -65,8 +65,7 @@ std::string placeOf(const Node& node)
 /// Turns the network's block into tensors and nodes, which it links by their names.
 class BlockReader {
 public:
-    BlockReader(const Blob& file, const wire::Block& block)
-        : m_file(file), m_allowance(file)
+    BlockReader(const Blob& file, const wire::Block& block) : m_file(file), m_allowance(file)
     {
         const std::int64_t tensors = std::int64_t{lengthOf(block.tensors())} + lengthOf(block.shapes());
         require(tensors <= limits::tensors, "the model has {} tensors, and Weir's limit is {}", formatCount(tensors),

@@ -103,7 +103,8 @@ Markup deploymentSection(const Subject& subject)
 {
     const Requirements needs = requirementsOf(subject.compilation);
     return checksTable(subject.checks) + tag("h3", "Memory") + regionsTable(needs) + tag("h3", "Runtime") +
-           runtimePart(needs) + tag("h3", "Inputs and outputs") + interfacePart(needs, !subject.compilation.isForExecuTorch());
+           runtimePart(needs) + tag("h3", "Inputs and outputs") +
+           interfacePart(needs, !subject.compilation.isForExecuTorch());
 }
 
 } // namespace weir::report::html

@@ -51,16 +51,16 @@ std::string boardAndTarget(Target target)
 
 std::string originSentence(const Compilation& c)
 {
-    return c.isPte() ? fmt::format(" That is the target, {}. This is {}.", targetOriginPhrase(c), c.model->ptePart->phrase())
-                     : " The file was compiled before, and records only the accelerator.";
+    return c.isPte()
+               ? fmt::format(" That is the target, {}. This is {}.", targetOriginPhrase(c), c.model->ptePart->phrase())
+               : " The file was compiled before, and records only the accelerator.";
 }
 
 Markup pageHeader(const Subject& subject, const Markup& links)
 {
     const Compilation& c = subject.compilation;
-    const std::string target =
-        fmt::format("{}, at {:g} MHz.{}", boardAndTarget(c.settings.target), c.settings.target.clockHz / 1e6,
-                    c.isInspection ? originSentence(c) : "");
+    const std::string target = fmt::format("{}, at {:g} MHz.{}", boardAndTarget(c.settings.target),
+                                           c.settings.target.clockHz / 1e6, c.isInspection ? originSentence(c) : "");
     const std::string& line = subject.extras.commandLine;
     return tag("header", tag("h1", subject.name) + paragraph(target, "faint") +
                              (line.empty() ? Markup() : tag("pre", line)) + tag("nav", links));

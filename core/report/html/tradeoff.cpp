@@ -195,7 +195,9 @@ Markup tradeoffSection(const Subject& subject)
                                                                            formatSeconds(owner.needs.cpu.seconds))
                                                              : "";
     return paragraph(range + cpuShare +
-                     (curve.size() > 1 && !owner.isTosa() ? " The other schedules are given the runtime's part of the chosen one." : "")) +
+                     (curve.size() > 1 && !owner.isTosa()
+                          ? " The other schedules are given the runtime's part of the chosen one."
+                          : "")) +
            figure.finish(tradeoffBottom);
 }
 

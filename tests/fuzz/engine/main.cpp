@@ -76,7 +76,7 @@ bool changeStructure(Blob& input, fuzz::Dice& dice)
         return false;
     }
     const auto model = formats::readModel(share(input));
-    if (!model || kind < 28 || model->dialect == Dialect::Tosa) {
+    if (!model || kind < 28 || model->dialect != Dialect::Tflite) {
         return fuzz::changeField(input, dice);
     }
     input = validIfPossible(input, dice, [&] { return fuzz::changedModel(*model, dice); });

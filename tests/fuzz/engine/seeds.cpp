@@ -7,6 +7,7 @@
 #include "formats/npz/npy.h"
 #include "fuzz/targets/targets.h"
 #include "settings/project.h"
+#include "support/pte_samples.h"
 #include "support/weight_streams.h"
 #include "verify/data/inputs.h"
 
@@ -75,7 +76,10 @@ std::vector<Blob> compiledSeeds()
             seeds.push_back(joined(readFile(file).value(), *model->file));
         }
     }
-    for (const char* folder : {"tests/data/illegal-streams", "tests/data/illegal-streams-u85"}) {
+    for (const auto layout : {test::PteLayout::Inline, test::PteLayout::NamedData, test::PteLayout::Old}) {
+        seeds.push_back(test::writePte(test::SampleProgram().methods, layout));
+    }
+    for (const char* folder : {"tests/data/pte", "tests/data/illegal-streams", "tests/data/illegal-streams-u85"}) {
         for (const auto& entry : fs::directory_iterator(inCheckout(folder))) {
             seeds.push_back(readFile(entry.path()).value());
         }

@@ -2,6 +2,8 @@
 
 #include "formats/tflite/wire.h"
 
+#include <pte_bfbs_generated.h>
+#include <pte_generated.h>
 #include <tosa_bfbs_generated.h>
 #include <tosa_generated.h>
 
@@ -23,7 +25,7 @@ public:
     {
         constexpr std::size_t enough = 20'000;
         for (const reflection::Field* field : *layout.fields()) {
-            if (found.size() < enough && table.CheckField(field->offset())) {
+            if (found.size() < enough && !field->deprecated() && table.CheckField(field->offset())) {
                 visitField(table, layout, *field);
             }
         }
@@ -70,11 +72,16 @@ private:
     const reflection::Schema& m_schema;
 };
 
-/// Null if the file is sound in neither format.
+/// Null if the file is sound in no format.
 const reflection::Schema* schemaOf(const Blob& file)
 {
     if (flatbuffers::Verifier verifier(file.data(), file.size()); tflite::wire::VerifyModelBuffer(verifier)) {
         return &tflite::schema();
+    }
+    if (flatbuffers::Verifier verifier(file.data(), file.size()); pte::wire::VerifyProgramBuffer(verifier)) {
+        using Schema = pte::wire::ProgramBinarySchema;
+        static const Blob ofProgram(Schema::data(), Schema::data() + Schema::size());
+        return reflection::GetSchema(ofProgram.data());
     }
     flatbuffers::Verifier verifier(file.data(), file.size());
     static const Blob aligned(tosa::wire::GraphBinarySchema::data(),

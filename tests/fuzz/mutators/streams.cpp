@@ -35,9 +35,15 @@ bool changeStream(Blob& file, Dice& dice)
     std::vector<SharedBlob> parts;
     for (const Operator& op : model ? model->operators : IdVector<OperatorId, Operator>()) {
         const TensorId id = op.input(dice.chance(85) ? 0 : 1);
-        if (isNpuOperator(op) && exists(id) && model->tensors[id].isConstant() &&
+        if (isNpuOperator(op) && !model->ptePart && exists(id) && model->tensors[id].isConstant() &&
             model->tensors[id].data->size() >= 4) {
             parts.push_back(model->tensors[id].data);
+        }
+    }
+    const formats::Package program = model && model->ptePart ? *formats::readPackage(*model) : formats::Package();
+    for (const formats::PackageStep& step : program.steps) {
+        if (const SharedBlob& part = dice.chance(85) ? step.payload : step.constants; part && part->size() >= 4) {
+            parts.push_back(part);
         }
     }
     if (parts.empty()) {

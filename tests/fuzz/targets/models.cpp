@@ -3,9 +3,12 @@
 #include "compiler/compiler.h"
 #include "formats/formats.h"
 #include "fuzz/targets/outcomes.h"
+#include "model/pte.h"
 #include "property/dice.h"
+#include "report/deployment.h"
+#include "report/exports.h"
 #include "settings/names.h"
-#include "verify/verification.h"
+#include "verify/delegates.h"
 
 #include <cstring>
 
@@ -31,6 +34,26 @@ template <typename T, std::size_t count>
 T anyOf(test::Dice& dice, const std::array<T, count>& choices)
 {
     return choices[dice.between(0, count - 1)];
+}
+
+/// Each method, and each delegate alone.
+void tryProgram(const Model& program)
+{
+    constexpr std::size_t mostParts = 12;
+    std::vector<Model> parts = pte::delegatesOf(program, true);
+    for (int method = 0; method < std::ssize(*program.ptePart->methods); ++method) {
+        parts.push_back(pte::modelOf({program.ptePart->methods, method}, program.file));
+    }
+    for (const Model& part : std::span(parts).last(std::min(parts.size(), mostParts))) {
+        if (const auto inspection = inspectCompiled(std::make_shared<const Model>(part), std::nullopt)) {
+            showEverything(**inspection);
+            std::ignore = report::deploymentText(**inspection);
+            std::ignore = report::reportJson(**inspection, "m.pte");
+        }
+        if (part.ptePart->soleCall && isQuickToRun(part)) {
+            std::ignore = verify::verifyDelegates(part, {part}, {}, {.randomRuns = 1});
+        }
+    }
 }
 
 } // namespace
@@ -79,6 +102,10 @@ void tryCompiled(BlobView input)
 {
     const auto compiled = modelIn(input);
     if (!compiled || !formats::isCompiled(*compiled)) {
+        return;
+    }
+    if (compiled->ptePart) {
+        tryProgram(*compiled);
         return;
     }
     if (const auto inspection = inspectCompiled(compiled, std::nullopt)) {

@@ -4,6 +4,7 @@
 #include "base/invariant.h"
 #include "compiler/compiler.h"
 #include "formats/formats.h"
+#include "model/pte.h"
 #include "npu/npu.h"
 #include "npu/payload.h"
 #include "reference/interpreter.h"
@@ -75,11 +76,15 @@ double workOfStream(BlobView payloadBytes)
     return work;
 }
 
+/// Of an ExecuTorch program, only a delegate alone is ever run.
 double workOfGraph(const Model& graph)
 {
     double work = 0;
     for (const Tensor& tensor : graph.tensors) {
         work += 20 * static_cast<double>(tensor.elements());
+    }
+    if (graph.ptePart) {
+        return work + workOfStream(*graph.ptePart->firstEthosDelegate()->payload);
     }
     for (const Operator& op : graph.operators) {
         if (isNpuOperator(op) && exists(op.input(0)) && graph.tensors[op.input(0)].isConstant()) {

@@ -141,7 +141,8 @@ void AdviceView::list(advise::Advice advice)
     if (m_advice.options.empty() && m_isFinished && m_searchedFor) {
         QLabel* none = plainLabel(m_advice.present.result.fits() ? "No change that Weir knows gains 5% or more."
                                                                  : "No change that Weir knows makes it fit.");
-        none->setText(none->text() + "\nIt tries " + (document().isTosa() ? "" : "edits to the model's ends, ") + "memory modes, more SRAM and other NPUs.");
+        none->setText(none->text() + "\nIt tries " + (document().isTosa() ? "" : "edits to the model's ends, ") +
+                      "memory modes, more SRAM and other NPUs.");
         none->setWordWrap(true);
         none->setAlignment(Qt::AlignCenter);
         none->setForegroundRole(QPalette::PlaceholderText);

@@ -19,7 +19,8 @@ QString sramSentence(const Compilation& compilation)
     if (!least.isEmpty() || sram.peaks.empty()) {
         const Target& target = compilation.settings.target;
         const bool isPlanAlone = !least.isEmpty() && isInSram(target, target.arenaPort);
-        const char* rest = compilation.isTosa() ? " ExecuTorch's own memory comes on top." : " The runtime's part comes on top.";
+        const char* rest =
+            compilation.isTosa() ? " ExecuTorch's own memory comes on top." : " The runtime's part comes on top.";
         return least + (isPlanAlone ? rest : "");
     }
     const analyse::Peak& peak = sram.peaks.front();

@@ -118,8 +118,7 @@ void CompareView::addChoices()
     m_openSource =
         add("chooseSourceModel", "Choose the source &model…", {}, "file-earmark",
             "Open the model that this file was compiled from, to see its layers and their names in every view.");
-    m_openBaseline = add("compareWithFile", "Compare with Vela's &file…", {}, "folder2-open",
-baselineHint(document()));
+    m_openBaseline = add("compareWithFile", "Compare with Vela's &file…", {}, "folder2-open", baselineHint(document()));
     m_showStrategies = add("compareStrategies", "Si&ze against Performance", {}, "layout-split",
                            "See what the smallest schedule costs in time, and the fastest in SRAM, layer by layer.");
     m_keep = add("keepAsBaseline", "Keep this as the &baseline", "B", "bookmark",

@@ -136,16 +136,17 @@ void RuntimeControls::showAllowance(const Compilation* compilation, bool isSepar
     const Document& document = m_tuner.document();
     const Settings& settings = m_tuner.settings();
     const bool isOneDelegate = document.isTosa() || (document.isPte() && document.model()->ptePart->soleCall);
-    for (const auto& [control, isHidden] : {std::pair<QWidget*, bool>{m_allowance, isOneDelegate},
-                                            {m_alignment, document.isPte()}}) {
+    for (const auto& [control, isHidden] :
+         {std::pair<QWidget*, bool>{m_allowance, isOneDelegate}, {m_alignment, document.isPte()}}) {
         control->setHidden(isHidden);
         m_labels.at(control)->setHidden(isHidden);
     }
     const bool hasAllowance = compilation != nullptr && !isOneDelegate && (!isSeparate || document.isPte());
     m_allowance->setEnabled(hasAllowance);
-    m_allowance->setPlaceholderText(!hasAllowance      ? QString()
-                                    : document.isPte() ? QString("not counted")
-                                                       : "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation)));
+    m_allowance->setPlaceholderText(!hasAllowance ? QString()
+                                    : document.isPte()
+                                        ? QString("not counted")
+                                        : "auto: " + exactBytesText(report::defaultRuntimeBytes(*compilation)));
     m_allowance->setToolTip(plainToolTip(
         document.isPte() ? "What ExecuTorch needs beyond the scratch and the planned memory, such as 4K. The file does "
                            "not record it."

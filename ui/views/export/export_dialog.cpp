@@ -165,7 +165,8 @@ void ExportDialog::addFileRows(QFormLayout& form)
 {
     const Document& document = m_tuner.document();
     if (document.isTosa()) {
-        m_format = choiceBox("Format", {"Raw .npz, as ExecuTorch takes it from its compiler", "A .tflite of one operator"});
+        m_format =
+            choiceBox("Format", {"Raw .npz, as ExecuTorch takes it from its compiler", "A .tflite of one operator"});
         m_format->setObjectName("format");
         connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
         form.addRow("F&ormat", m_format);

@@ -46,7 +46,11 @@ void writeProgram(InspectorPage& page)
     const analyse::Analysis& analysis = page.analysis();
     const analyse::Totals& totals = analysis.totals;
     const bool isEt = compilation.isForExecuTorch();
-    page.add(PageStyle::Title, report::isSoleDelegate(compilation) ? "Whole delegate" : compilation.isPte() ? "Whole method" : "Whole model", qString(specOf(compilation.program.accelerator).shortName));
+    page.add(PageStyle::Title,
+             report::isSoleDelegate(compilation) ? "Whole delegate"
+             : compilation.isPte()               ? "Whole method"
+                                                 : "Whole model",
+             qString(specOf(compilation.program.accelerator).shortName));
     page.property("System", qString(compilation.settings.target.systemName));
     page.property("Memory mode", qString(labelOf(compilation.settings.target.mode())));
     page.bytesProperty("Region 0, constants", totals.constantBytes);

@@ -76,8 +76,8 @@ void LimitRow::refresh()
     const bool isTosa = m_tuner.document().isTosa();
     m_title->setText(limitsCache ? "Cache limit" : isTosa ? "Scratch limit" : "Plan limit");
     m_title->setToolTip(limitsCache ? "The most SRAM that the NPU's cache may take, as Vela's --arena-cache-size"
-                        : isTosa ? "The most scratch that the delegate may take, as Vela's --arena-cache-size.\n"
-                                   "ExecuTorch's planned memory comes on top."
+                        : isTosa    ? "The most scratch that the delegate may take, as Vela's --arena-cache-size.\n"
+                                      "ExecuTorch's planned memory comes on top."
                                     : "The most SRAM that the schedule may plan with, as Vela's --arena-cache-size.\n"
                                       "The runtime's part comes on top; the SRAM budget covers both.");
     // A compiled file does not say which it was made for.

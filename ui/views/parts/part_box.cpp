@@ -17,7 +17,8 @@ PartBox::PartBox(Document& document) : m_document(document)
     setFocusPolicy(Qt::TabFocus);
     setFixedWidth(fontMetrics().horizontalAdvance("forward: 00 delegates, 00 CPU calls") + 40);
     setMaxVisibleItems(30);
-    connect(this, &QComboBox::activated, this, [this](int index) { m_document.showPart(pte::Part(m_parts.at(index))); });
+    connect(this, &QComboBox::activated, this,
+            [this](int index) { m_document.showPart(pte::Part(m_parts.at(index))); });
     connect(&document, &Document::modelChanged, this, &PartBox::refresh);
     refresh();
 }

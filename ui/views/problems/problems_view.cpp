@@ -208,7 +208,8 @@ void ProblemsView::showCompilation()
     }
     for (int row = 0; row < m_sorted.rowCount(); ++row) {
         const QModelIndex index = m_sorted.index(row, 0);
-        m_tree->setExpanded(index, !compilation || m_opened.contains(index.data(ProblemColumns::identityRole).toString()));
+        m_tree->setExpanded(index,
+                            !compilation || m_opened.contains(index.data(ProblemColumns::identityRole).toString()));
     }
     // In a narrow pane, empty columns would leave the titles no room.
     for (const int column : {ProblemColumns::Time, ProblemColumns::Memory}) {

@@ -240,7 +240,8 @@ void TradeoffView::showCompilation()
             notes << timeBudgetAnswer(picture);
         }
     } else if (!picture.lines.empty()) {
-        notes << QString("A compiled file has one schedule. Open %1 to see the others.").arg(document().isPte() ? "a delegate's .tosa" : "its source model");
+        notes << QString("A compiled file has one schedule. Open %1 to see the others.")
+                     .arg(document().isPte() ? "a delegate's .tosa" : "its source model");
     }
     m_note->setText(notes.join(' '));
     m_note->setVisible(!notes.isEmpty());

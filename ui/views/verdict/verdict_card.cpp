@@ -109,9 +109,8 @@ void VerdictCard::showHeadline(const Compilation* compilation)
             ? report::measuredHeadlineOf(*compilation, m_tuner.workspace().boardLog().measurement().get())
             : std::nullopt;
     const report::Headline headline =
-        compilation != nullptr
-            ? measured.value_or(report::headlineOf(*compilation))
-            : headlineWithoutResult(m_tuner.document());
+        compilation != nullptr ? measured.value_or(report::headlineOf(*compilation))
+                               : headlineWithoutResult(m_tuner.document());
     const Sign sign = signs.at(static_cast<std::size_t>(headline.standing));
     setTint(headline.standing == report::Standing::Unjudged ? nullptr : sign.colour);
     m_icon->setPixmap(themedIcon(sign.icon, sign.colour).pixmap(QSize(16, 16), devicePixelRatioF()));

@@ -101,7 +101,8 @@ VerifyView::VerifyView(Tuner& tuner)
     addControls();
     connect(m_run, &QPushButton::clicked, this, [this] { m_job.isRunning() ? m_job.cancel() : start(); });
     connect(m_inputs, &QComboBox::activated, this, &VerifyView::chooseInputs);
-    connect(m_chooseSource, &QPushButton::clicked, this, [this] { document().isPte() ? choosePartitions() : chooseSource(); });
+    connect(m_chooseSource, &QPushButton::clicked, this,
+            [this] { document().isPte() ? choosePartitions() : chooseSource(); });
     connect(m_showCommands, &QPushButton::clicked, this, [this] {
         selection().select(firstDifferenceOf(m_result->value(), *document().compilation()));
         workspace().revealView("commands");
@@ -171,7 +172,8 @@ void VerifyView::start()
 void VerifyView::chooseInputs(int index)
 {
     m_inputFiles.clear();
-    std::shared_ptr<const Model> model = document().compilation() ? document().compilation()->model : document().model();
+    std::shared_ptr<const Model> model =
+        document().compilation() ? document().compilation()->model : document().model();
     if (model->ptePart && index == OwnFiles) {
         Result<Model> delegate = pte::soleDelegateOf(*model);
         if (!delegate) {
@@ -201,8 +203,8 @@ void VerifyView::chooseInputs(int index)
 void VerifyView::choosePartitions()
 {
     const QStringList paths =
-        QFileDialog::getOpenFileNames(this, "The partitions that the export kept", pathText(document().path().parent_path()),
-                                      "TOSA graphs (*.tosa);;All files (*)");
+        QFileDialog::getOpenFileNames(this, "The partitions that the export kept",
+                                      pathText(document().path().parent_path()), "TOSA graphs (*.tosa);;All files (*)");
     if (!paths.isEmpty()) {
         m_partitions.resize(paths.size());
         std::ranges::transform(paths, m_partitions.begin(), pathFrom);

@@ -38,8 +38,8 @@ private:
     QProgressBar* m_progress;
     std::vector<std::string> m_inputFiles;
     std::vector<std::filesystem::path> m_partitions; ///< For an ExecuTorch program.
-    QString m_sourcePath; ///< For a compiled file.
-    SharedBlob m_file;    ///< What the result, or the job, is about.
+    QString m_sourcePath;                            ///< For a compiled file.
+    SharedBlob m_file;                               ///< What the result, or the job, is about.
     std::optional<Result<verify::Verification>> m_result;
     Job m_job;
 };
