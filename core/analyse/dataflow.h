@@ -69,7 +69,8 @@ private:
                                      const Model& model);
 
 /// Groups kernels into operations and those into cascades, joins each operation's outputs, and notes all that in the
-/// steps.
-void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program);
+/// steps. With `joinsTransposes`, the many kernels of one transpose by strides are one operation.
+void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program,
+                     bool joinsTransposes);
 
 } // namespace weir::analyse

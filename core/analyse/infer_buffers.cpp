@@ -233,7 +233,7 @@ program::Notes inferNotes(std::vector<Step>& steps, const program::Program& prog
 {
     program::Notes notes;
     Dataflow flow = traceDataflow(steps, program, model);
-    inferOperations(notes, steps, flow, program);
+    inferOperations(notes, steps, flow, program, model.ptePart != nullptr);
     BufferFinder(notes, steps, flow, program, model).run();
     estimateSavings(notes, steps);
     return notes;

@@ -38,8 +38,9 @@ int directionOf(const program::Kernel& last, const program::Kernel& next, Bytes 
 
 class OperationFinder {
 public:
-    OperationFinder(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program)
-        : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program)
+    OperationFinder(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program,
+                    bool joinsTransposes)
+        : m_notes(notes), m_steps(steps), m_flow(flow), m_program(program), m_joinsTransposes(joinsTransposes)
     {
     }
 
@@ -196,8 +197,26 @@ private:
         ++operation.stripes;
     }
 
+    /// Each kernel transposes one plane, so the operation has a row for each.
+    OperationId transposeFor(int step)
+    {
+        const Extent size = kernelAt(step).size;
+        const bool goesOn = m_lastKernel != noStep && isAlike(m_lastKernel, step) &&
+                            transposesByStrides(kernelAt(m_lastKernel)) &&
+                            m_flow.rootOf(outputOf(m_lastKernel)) == m_flow.rootOf(outputOf(step));
+        if (!goesOn) {
+            return startOperation(
+                step, {1, size.width, static_cast<int>(std::min<Bytes>(Bytes{size.height} * size.depth, INT32_MAX))});
+        }
+        ++m_notes.operations[m_steps[m_lastKernel].note.operation].size.height;
+        return m_steps[m_lastKernel].note.operation;
+    }
+
     OperationId operationFor(int step)
     {
+        if (m_joinsTransposes && transposesByStrides(kernelAt(step)) && m_steps[step].chainSteps.empty()) {
+            return transposeFor(step);
+        }
         if (!m_recent.empty() && isNextSlice(m_progress[m_recent.back()], step)) {
             addSlice(m_recent.back(), step);
             return m_recent.back();
@@ -345,6 +364,7 @@ private:
     std::vector<Step>& m_steps;
     Dataflow& m_flow;
     const program::Program& m_program;
+    bool m_joinsTransposes;
     IdVector<OperationId, Progress> m_progress;
     std::map<int, program::Kernel> m_wholeChains; ///< By step: a head, with the output of its last link.
     std::map<OperationId, OperationId> m_linksAfter;
@@ -356,9 +376,10 @@ private:
 
 } // namespace
 
-void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program)
+void inferOperations(program::Notes& notes, std::vector<Step>& steps, Dataflow& flow, const program::Program& program,
+                     bool joinsTransposes)
 {
-    OperationFinder(notes, steps, flow, program).run();
+    OperationFinder(notes, steps, flow, program, joinsTransposes).run();
 }
 
 } // namespace weir::analyse

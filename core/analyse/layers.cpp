@@ -28,15 +28,21 @@ Layer layerOfOperator(const Model& model, OperatorId id, std::string name)
     return layer;
 }
 
-/// Where a method has several delegates, the name says whose the layer is.
+/// Where a method has several delegates, the name says whose the layer is. A copy is not called by the kind of kernel
+/// that makes it, since a PyTorch model is full of transposes and has few pools.
 void nameAfterDelegates(Analysis& analysis, const program::Program& program, const pte::Part& part)
 {
     const bool hasSeveral = !part.soleCall && part.method().ethosCalls().size() > 1;
-    for (const OperationUse& operation : analysis.operations) {
+    for (OperationUse& operation : analysis.operations) {
         if (exists(operation.layer)) {
-            const program::Segment& segment = program.segments[analysis.steps[operation.steps.front()].segment];
-            const int delegate = part.callOf(OperatorId{segment.fileOperator}).delegate;
+            const Step& first = analysis.steps[operation.steps.front()];
+            const int delegate = part.callOf(OperatorId{program.segments[first.segment].fileOperator}).delegate;
+            const auto* kernel = actionOf<program::Kernel>(program, first);
             Layer& layer = analysis.layers[operation.layer];
+            if (kernel != nullptr && program::isPool(kernel->arithmetic.kind) &&
+                kernel->window.y.taps * kernel->window.x.taps == 1) {
+                layer.name = layer.type = operation.type = transposesByStrides(*kernel) ? "transpose" : operation.type;
+            }
             layer.fullName = fmt::format("delegate {}: {}", delegate, layer.name);
             layer.name = hasSeveral ? fmt::format("D{} {}", delegate, layer.name) : layer.name;
         }

@@ -48,6 +48,9 @@ template <typename Action>
 /// Such as "depthwise 3x3".
 [[nodiscard]] std::string typeOf(const program::Kernel& kernel);
 
+/// Whether it is a copy that writes its rows as columns, which is how a U55 or U65 transposes.
+[[nodiscard]] bool transposesByStrides(const program::Kernel& kernel);
+
 /// Whether a step does an operation's own work, rather than waiting or loading for it.
 [[nodiscard]] inline bool doesWork(const Step& step)
 {

@@ -183,6 +183,13 @@ std::string_view nameOf(program::WeightCoding coding)
     return names.at((coding.isFast ? 1 : 0) + (coding.isSparse ? 2 : 0));
 }
 
+bool transposesByStrides(const program::Kernel& kernel)
+{
+    return program::isPool(kernel.arithmetic.kind) && kernel.window == program::Window{} && !kernel.usesTable() &&
+           kernel.ofm.isInMemory() && kernel.ofm.layout == program::Layout::Nhwc && kernel.size.height > 1 &&
+           kernel.size.width > 1 && kernel.ofm.strideY > 0 && kernel.ofm.strideY < kernel.ofm.strideX;
+}
+
 std::string typeOf(const program::Kernel& kernel)
 {
     using enum program::KernelKind;

@@ -165,7 +165,8 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
     };
     const bool usesCpu = before.analysis.totals.cpuOperators + after.analysis.totals.cpuOperators > 0;
     using A = const analyse::Analysis&;
-    add("sram_bytes", "SRAM planned", Unit::Size, [](A a) { return a.totals.sramBytes; });
+    add("sram_bytes", before.isPte() || after.isPte() ? "Scratch in SRAM" : "SRAM planned", Unit::Size,
+        [](A a) { return a.totals.sramBytes; });
     totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
                       static_cast<double>(after.needs.sramBytes)});
     if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {

@@ -149,9 +149,15 @@ std::string callsPhrase(const pte::Method& method)
 {
     const auto others = std::ranges::count_if(
         method.calls, [&](const pte::Call& call) { return call.delegate >= 0 && !method.ethosDelegateOf(call); });
-    return fmt::format("{}, {}{}", counted(std::ssize(method.ethosCalls()), "delegate"),
-                       counted(method.cpuCalls() - others, "CPU call"),
-                       others > 0 ? ", " + counted(others, "call") + " of another backend" : "");
+    std::vector<std::string> parts;
+    for (const auto& [count, noun] : {std::pair<std::int64_t, const char*>{std::ssize(method.ethosCalls()), "delegate"},
+                                      {method.cpuCalls() - others, "CPU call"},
+                                      {others, "other call"}}) {
+        if (count > 0) {
+            parts.push_back(counted(count, noun));
+        }
+    }
+    return parts.empty() ? "no calls" : fmt::to_string(fmt::join(parts, ", "));
 }
 
 IdVector<OperatorId, Cycles> cyclesOfCalls(const Compilation& compilation)

@@ -167,6 +167,10 @@ private Q_SLOTS:
         QCOMPARE(program.operators[OperatorId{3}].customCode, "aten::sort.values");
         QCOMPARE(program.operators[OperatorId{3}].outputs.size(), 2U);
         QVERIFY(test::verified(program, {}).passed());
+
+        // Vela's transposes take 62 kernels.
+        QCOMPARE(std::ranges::count(method->analysis.layers, "transpose", &analyse::Layer::type), 8);
+        QVERIFY(method->analysis.cascades.empty());
     }
 };
 

@@ -1,6 +1,8 @@
+#include "base/files.h"
 #include "report/raw_output.h"
 #include "support/cases.h"
 #include "support/runner.h"
+#include "support/tosa_writer.h"
 #include "ui/theme/text.h"
 #include "ui/views/graph/graph_view.h"
 #include "user.h"
@@ -18,6 +20,20 @@ namespace {
 std::filesystem::path graphNamed(const std::string& name)
 {
     return test::caseNamed("tosa/" + name).modelFile();
+}
+
+/// A lookup in a table that is too large for an NPU without indexed DMAs, and a REVERSE of what it finds.
+Blob largeGather()
+{
+    test::TosaGraph graph;
+    IdVector<TensorId, Tensor>& tensors = graph.model.tensors;
+    graph.model.inputs = {tensors.add({"table", {1, 4096, 16}, DataType::Int8}),
+                          tensors.add({"tokens", {1, 512}, DataType::Int32})};
+    const TensorId found = tensors.add({"found", {1, 512, 16}, DataType::Int8});
+    graph.model.outputs = {tensors.add({"reversed", {1, 512, 16}, DataType::Int8})};
+    graph.nodes = {{tosa::Op::Gather, graph.model.inputs, {found}},
+                   {tosa::Op::Reverse, {found}, graph.model.outputs, {.axis = 1}}};
+    return test::writeTosa(graph);
 }
 
 int refusedNodes(test::User& user)
@@ -86,7 +102,10 @@ private Q_SLOTS:
 
     void aGraphThatCannotRunIsShownWithItsReasons()
     {
-        test::User user(graphNamed("scatter"));
+        const QTemporaryDir folder;
+        const std::filesystem::path file = ui::pathFrom(folder.filePath("gather.tosa"));
+        QVERIFY(writeFile(file, largeGather()));
+        test::User user(file);
         QCOMPARE(user.document().refusals().size(), 1U);
         QVERIFY(user.window().view("graph")->isVisible());
         QCOMPARE(user.textOf("verdict"), "Cannot run");
@@ -94,7 +113,7 @@ private Q_SLOTS:
         const graph::CpuReason reason = user.document().refusals().begin()->second;
         for (const QString& text : {user.document().error(), test::contentOf(user.showTab("inspector")),
                                     test::contentOf(user.showTab("problems"))}) {
-            for (const std::string& part : {std::string("SCATTER"), reason.rule, reason.finding, reason.remedy}) {
+            for (const std::string& part : {std::string("GATHER"), reason.rule, reason.finding, reason.remedy}) {
                 QVERIFY2(!part.empty() && text.contains(ui::qString(part).chopped(1)), qPrintable(text));
             }
         }

@@ -71,7 +71,9 @@ bool BoardLog::isOutdated() const
         return false;
     }
     const Compilation& tested = *m_latest->compilation;
-    return !shown || shown->program.accelerator != tested.program.accelerator || *shown->file != *tested.file;
+    const auto partOf = [](const Compilation& one) { return one.isPte() ? one.model->ptePart->phrase() : ""; };
+    return !shown || shown->program.accelerator != tested.program.accelerator || *shown->file != *tested.file ||
+           partOf(*shown) != partOf(tested);
 }
 
 void BoardLog::follow()

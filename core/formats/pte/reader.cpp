@@ -53,6 +53,11 @@ public:
             }
         }
         within([] { return "its outputs"; }, [&] { m_method.outputs = tensorsAmong(m_stored.outputs()); });
+        for (std::size_t i = 0; i < m_method.outputs.size(); ++i) {
+            if (Tensor& output = m_method.tensors[m_method.outputs[i]]; !output.name.starts_with("input ")) {
+                output.name = fmt::format("output {}", i);
+            }
+        }
         m_program.countValues(std::ssize(m_method.inputs) + std::ssize(m_method.outputs));
         return std::move(m_method);
     }

@@ -75,7 +75,8 @@ class TimelineDrawing {
 public:
     explicit TimelineDrawing(const Subject& subject)
         : m_analysis(subject.compilation.analysis), m_columns(m_analysis, wallSecondsOf(m_analysis) / columnCount),
-          m_figure("Memory and work over one inference", subject.caption())
+          m_figure("Memory and work over one inference", subject.caption()),
+          m_sizeLabel(subject.compilation.isForExecuTorch() ? "Scratch: " : "Planned: ")
     {
     }
 
@@ -122,7 +123,7 @@ private:
             m_figure.marker(Symbol::Dot, peakAt, y(static_cast<double>(memory.peaks.front().liveBytes)), 5, "chosen");
         }
         const bool isPeakAtRight = peakAt > plotRight - 200;
-        m_figure.text(isPeakAtRight ? plotLeft + 6 : plotRight, level - 6, "Planned: " + kibPhrase(memory.size), "note",
+        m_figure.text(isPeakAtRight ? plotLeft + 6 : plotRight, level - 6, m_sizeLabel + kibPhrase(memory.size), "note",
                       isPeakAtRight ? Anchor::Start : Anchor::End);
         m_top += chartHeight + chartGap;
     }
@@ -196,7 +197,8 @@ private:
     const analyse::Analysis& m_analysis;
     TimeColumns m_columns;
     Figure m_figure;
-    double m_top = plotTop; ///< Of the next chart or lane.
+    std::string m_sizeLabel; ///< ExecuTorch's planned memory is another.
+    double m_top = plotTop;  ///< Of the next chart or lane.
     std::set<analyse::Band> m_bands;
 };
 

@@ -139,7 +139,9 @@ void writePeak(InspectorPage& page, PeakRef ref)
         row.swatch = colours().border;
         row.toolTip = exactBytesText(peak.unusedBytes);
     }
-    page.add(Total, name + " planned", "= " + bytesText(memory.size)).toolTip = exactBytesText(memory.size);
+    page.add(Total, page.compilation().isForExecuTorch() ? "Scratch in " + name.section(' ', 0, 0) : name + " planned",
+             "= " + bytesText(memory.size))
+        .toolTip = exactBytesText(memory.size);
     if (ref.memory == 0) {
         if (page.compilation().needs.sramBytes > memory.size) {
             page.bytesProperty("SRAM in all", page.compilation().needs.sramBytes);

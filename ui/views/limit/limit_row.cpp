@@ -19,7 +19,7 @@ LimitRow::LimitRow(Tuner& tuner)
       m_strategies(new QButtonGroup(this))
 {
     m_title->setFont(boldFont());
-    m_title->setFixedWidth(m_title->fontMetrics().horizontalAdvance("Cache limit") + 6);
+    m_title->setFixedWidth(m_title->fontMetrics().horizontalAdvance("Scratch limit") + 6);
     m_title->setIndent(2);
     m_field->setObjectName("limitField");
     m_field->setAccessibleName("SRAM limit in bytes");

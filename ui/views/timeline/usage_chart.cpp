@@ -165,8 +165,9 @@ std::vector<UsageChart::Level> UsageChart::levels() const
     }
     const Bytes size = m_profile.memory().size;
     const bool isCache = m_profile.memory().region == program::cacheRegion;
-    levels.push_back({viewport().yOf(size) - 1, (isCache ? "Cache " : "Planned ") + bytesText(size),
-                      colours().mutedText, Qt::DotLine});
+    // ExecuTorch's planned memory is another.
+    const char* name = isCache ? "Cache " : compilation().isForExecuTorch() ? "Scratch " : "Planned ";
+    levels.push_back({viewport().yOf(size) - 1, name + bytesText(size), colours().mutedText, Qt::DotLine});
     return levels;
 }
 

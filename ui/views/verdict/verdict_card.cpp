@@ -108,9 +108,8 @@ void VerdictCard::showHeadline(const Compilation* compilation)
         compilation != nullptr
             ? report::measuredHeadlineOf(*compilation, m_tuner.workspace().boardLog().measurement().get())
             : std::nullopt;
-    const report::Headline headline =
-        compilation != nullptr ? measured.value_or(report::headlineOf(*compilation))
-                               : headlineWithoutResult(m_tuner.document());
+    const report::Headline headline = compilation != nullptr ? measured.value_or(report::headlineOf(*compilation))
+                                                             : headlineWithoutResult(m_tuner.document());
     const Sign sign = signs.at(static_cast<std::size_t>(headline.standing));
     setTint(headline.standing == report::Standing::Unjudged ? nullptr : sign.colour);
     m_icon->setPixmap(themedIcon(sign.icon, sign.colour).pixmap(QSize(16, 16), devicePixelRatioF()));
