@@ -208,7 +208,8 @@ private:
             return startOperation(
                 step, {1, size.width, static_cast<int>(std::min<Bytes>(Bytes{size.height} * size.depth, INT32_MAX))});
         }
-        ++m_notes.operations[m_steps[m_lastKernel].note.operation].size.height;
+        int& width = m_notes.operations[m_steps[m_lastKernel].note.operation].size.width;
+        width = static_cast<int>(std::min<Bytes>(Bytes{width} + size.width, INT32_MAX));
         return m_steps[m_lastKernel].note.operation;
     }
 

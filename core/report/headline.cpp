@@ -64,7 +64,7 @@ Headline metHeadline(const Compilation& c)
     }
     const std::string_view last = met.back();
     met.pop_back();
-    return {Standing::Met, isSoleDelegate(c) ? "This delegate fits" : "Fits",
+    return {Standing::Met, isSoleDelegate(c) || c.isTosa() ? "This delegate fits" : "Fits",
             met.empty() ? fmt::format("Within the {} budget", last)
                         : fmt::format("Within the {} and {} budgets", fmt::join(met, ", "), last)};
 }

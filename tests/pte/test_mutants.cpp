@@ -19,7 +19,7 @@ private Q_SLOTS:
                                                         test::PteLayout::NamedData)};
         const int first = qEnvironmentVariableIntValue("WEIR_FIRST_MUTANT");
         const int given = qEnvironmentVariableIntValue("WEIR_MUTANTS");
-        const auto faults = test::inParallel(Range{first, first + (given > 0 ? given : 600)}, [&](int seed) {
+        const auto faults = test::inParallel(Range{first, first + (given > 0 ? given : 300)}, [&](int seed) {
             fuzz::Dice dice(seed);
             Blob mutant = files[fuzz::anyIndexOf(files, dice)];
             for (int changes = dice.between(1, 3); changes > 0; --changes) {

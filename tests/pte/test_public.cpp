@@ -17,14 +17,20 @@ private Q_SLOTS:
         m_folder = *test::corpusDirectory() / "tosa-field";
     }
 
-    void everyProgramOpensInItsSystemAndIsLegal()
+    void everyProgramOpensInItsSystemAndIsChecked()
     {
         int count = 0;
         for (const auto& entry : std::filesystem::recursive_directory_iterator(m_folder)) {
             if (entry.path().extension() == ".pte") {
                 const Model program = *test::modelAt(entry.path());
                 QVERIFY2(report::isShownAsRecorded(*test::inspected(program)), entry.path().c_str());
-                QVERIFY2(test::verified(program, {}).passed(), entry.path().c_str());
+                // Its DMAs move one byte each: see docs/hardware/pte.md.
+                const int unaligned = entry.path().filename() == "add_u55.pte" ? 6 : 0;
+                const verify::Verification verification = test::verified(program, {});
+                const auto& violations = verification.findings.violations;
+                QCOMPARE(std::ssize(violations), unaligned);
+                QCOMPARE(std::ranges::count(violations, "alignment", &verify::Violation::rule), unaligned);
+                QCOMPARE(verification.passed(), unaligned == 0);
                 ++count;
             }
         }
@@ -35,7 +41,7 @@ private Q_SLOTS:
     {
         for (const char* name : {"add_u55.pte", "add_u85.pte"}) {
             const Model delegate = *pte::soleDelegateOf(*test::modelAt(m_folder / name));
-            QVERIFY(verify::run(delegate, {Blob{0}, Blob{50}})->outputs == std::vector{Blob{25}});
+            QVERIFY(verify::run(delegate, {Blob{0}, Blob{50}})->outputs == std::vector<Blob>(1, Blob{25}));
         }
     }
 

@@ -58,10 +58,12 @@ QWidget* overviewPage(MainWindow& window)
     leaveOutOfPictures(*edits);
     QWidget* changes = stacked({cardOf(window, "advice"), edits});
     const Document& document = window.workspace().document();
-    QObject::connect(&document, &Document::modelChanged, changes, [&document, changes, edits] {
-        changes->setHidden(document.isInspection());
-        edits->setHidden(document.isTosa());
-    });
+    for (const auto signal : {&Document::modelChanged, &Document::compilationChanged}) {
+        QObject::connect(&document, signal, changes, [&document, changes, edits] {
+            changes->setHidden(document.isInspection() || !document.refusals().empty());
+            edits->setHidden(document.isTosa());
+        });
+    }
     QWidget* answers = stacked({cardOf(window, "tradeoff"), cardOf(window, "bottlenecks")});
     QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 64);
     return stacked({split("overviewColumns", Qt::Horizontal, answers, remedies, 56)}, gutter);

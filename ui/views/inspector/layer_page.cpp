@@ -44,6 +44,9 @@ QString placementStory(const InspectorPage& page, const analyse::Layer& layer)
         if (page.compilation().model->operators[layer.op].isDropped) {
             return "Removed by an edit to the model's ends.";
         }
+        if (outcome.kind == graph::Outcome::Kind::Folded && page.compilation().isTosa()) {
+            return "Removed: another layer does its work, its result is known at compile time, or nothing needs it.";
+        }
         return outcome.kind == graph::Outcome::Kind::Folded
                    ? "Removed: its result was worked out at compile time, or nothing needs it."
                    : "Removed: its neighbours read and write the right addresses, so nothing is copied.";

@@ -231,6 +231,9 @@ void TradeoffView::showCompilation()
 {
     const SharedCompilation& compilation = document().compilation();
     TradeoffPicture picture = compilation ? pictureOf(*compilation) : TradeoffPicture();
+    if (!document().refusals().empty()) {
+        picture.placeholder = "The NPU cannot run this graph, so there is no trade-off.";
+    }
     QStringList notes;
     if (picture.canChoose) {
         if (const int pending = addOverlayLines(picture); pending > 0) {
