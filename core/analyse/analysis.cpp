@@ -17,7 +17,7 @@ Analysis analyseProgram(const program::Program& program, const Model& model, con
     addLayers(analysis, notes, program, model);
     addSubgraphs(analysis, program, model);
     addBuffers(analysis, notes, program, model);
-    addMemories(analysis, program, target);
+    addMemories(analysis, program, model, target);
     addCosts(analysis, program, model, target, timing);
     addStalls(analysis);
     addCpuTime(analysis, program, model, cpu);

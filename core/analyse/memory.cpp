@@ -247,12 +247,13 @@ Peak featureMapPeak(const Analysis& analysis)
     return peak;
 }
 
-void addMemories(Analysis& analysis, const program::Program& program, const Target& target)
+void addMemories(Analysis& analysis, const program::Program& program, const Model& model, const Target& target)
 {
     const bool dedicated = target.mode() == MemoryMode::DedicatedSram;
     const bool inDram = target.ports[target.arenaPort].kind == MemoryKind::Dram;
-    analysis.memories.push_back(
-        useOf(analysis, program::arenaRegion, inDram ? "DRAM arena" : "SRAM", program.arenaBytes));
+    // ExecuTorch has no arena.
+    const char* dramName = model.dialect == Dialect::Tosa || model.ptePart ? "DRAM" : "DRAM arena";
+    analysis.memories.push_back(useOf(analysis, program::arenaRegion, inDram ? dramName : "SRAM", program.arenaBytes));
     // Older compilers declare a cache as large as the arena even where no command addresses it.
     const bool usesCache = std::any_of(analysis.buffers.begin(), analysis.buffers.end(),
                                        [](const Buffer& buffer) { return buffer.region == program::cacheRegion; });

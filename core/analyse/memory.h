@@ -64,7 +64,7 @@ struct Peak {
 /// The arena, or the cache of Dedicated SRAM mode.
 struct MemoryUse {
     int region = program::arenaRegion;
-    std::string name; ///< "SRAM", "SRAM cache" or "DRAM arena".
+    std::string name; ///< "SRAM", "SRAM cache", "DRAM arena" or, for ExecuTorch, "DRAM".
     Bytes size = 0;
     std::vector<LiveBytes> live; ///< One for each step.
     /// The highest, then up to two more from other cascades or layers, which bound the saving. None without steps.

@@ -24,7 +24,7 @@ void addSubgraphs(Analysis& analysis, const program::Program& program, const Mod
 void addBuffers(Analysis& analysis, const program::Notes& notes, const program::Program& program, const Model& model);
 
 /// Live bytes and peaks.
-void addMemories(Analysis& analysis, const program::Program& program, const Target& target);
+void addMemories(Analysis& analysis, const program::Program& program, const Model& model, const Target& target);
 
 /// What each layer costs, and the totals.
 void addCosts(Analysis& analysis, const program::Program& program, const Model& model, const Target& target,

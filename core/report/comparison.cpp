@@ -170,7 +170,8 @@ std::vector<TotalChange> compareTotals(const Compilation& before, const Compilat
     totals.push_back({"total_sram_bytes", "SRAM in all", Unit::Size, static_cast<double>(before.needs.sramBytes),
                       static_cast<double>(after.needs.sramBytes)});
     if (before.analysis.memories.size() > 1 || after.analysis.memories.size() > 1) {
-        add("arena_bytes", "Arena", Unit::Size, [](A a) { return a.totals.arenaBytes; });
+        add("arena_bytes", after.isForExecuTorch() ? "Scratch" : "Arena", Unit::Size,
+            [](A a) { return a.totals.arenaBytes; });
     }
     if (before.analysis.totals.npuRegions > 0 && after.analysis.totals.npuRegions > 0) {
         add("seconds", usesCpu ? "Est. NPU time" : "Est. time", Unit::Seconds, [](A a) { return a.totals.seconds; });

@@ -118,8 +118,13 @@ private Q_SLOTS:
             }
         }
 
+        user.click("overviewPageButton");
+        QVERIFY(!user.find("advice").isVisible());
+
         user.document().setTarget({.accelerator = Accelerator::U85x256});
         QVERIFY(user.result().fits && user.document().error().isEmpty());
+        QVERIFY(user.find("advice").isVisible());
+        QCOMPARE(user.result().analysis.memories.back().name, "DRAM");
         QCOMPARE(refusedNodes(user), 0);
         user.window().tuner().history().stack().undo();
         QCOMPARE(refusedNodes(user), 1);

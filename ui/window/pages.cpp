@@ -57,14 +57,16 @@ QWidget* overviewPage(MainWindow& window)
     QWidget* edits = new Card(new EditsView(window.tuner()));
     leaveOutOfPictures(*edits);
     QWidget* changes = stacked({cardOf(window, "advice"), edits});
+    QWidget* bottlenecks = cardOf(window, "bottlenecks");
     const Document& document = window.workspace().document();
     for (const auto signal : {&Document::modelChanged, &Document::compilationChanged}) {
-        QObject::connect(&document, signal, changes, [&document, changes, edits] {
+        QObject::connect(&document, signal, changes, [&document, changes, edits, bottlenecks] {
             changes->setHidden(document.isInspection() || !document.refusals().empty());
             edits->setHidden(document.isTosa());
+            bottlenecks->setHidden(!document.refusals().empty());
         });
     }
-    QWidget* answers = stacked({cardOf(window, "tradeoff"), cardOf(window, "bottlenecks")});
+    QWidget* answers = stacked({cardOf(window, "tradeoff"), bottlenecks});
     QWidget* remedies = split("overviewRows", Qt::Vertical, changes, titledCardOf(window, "problems"), 64);
     return stacked({split("overviewColumns", Qt::Horizontal, answers, remedies, 56)}, gutter);
 }

@@ -206,8 +206,10 @@ void ChangesTable::setComparison(const Sides& sides, const report::Comparison& c
     const int scrolled = verticalScrollBar()->value();
     m_model->setComparison(sides, comparison);
     const bool hasLayers = sides[0].compilation->hasSourceLayers() && sides[1].compilation->hasSourceLayers();
-    m_placeholder =
-        hasLayers ? "No layer takes any time." : "To compare layers, Weir needs each compiled file's source model.";
+    const bool hasPte = sides[0].compilation->isPte() || sides[1].compilation->isPte();
+    m_placeholder = hasLayers ? "No layer takes any time."
+                    : hasPte  ? "Only the totals can be compared with a .pte."
+                              : "To compare layers, Weir needs each compiled file's source model.";
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled);
 }

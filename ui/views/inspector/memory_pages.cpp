@@ -139,8 +139,8 @@ void writePeak(InspectorPage& page, PeakRef ref)
         row.swatch = colours().border;
         row.toolTip = exactBytesText(peak.unusedBytes);
     }
-    page.add(Total, page.compilation().isForExecuTorch() ? "Scratch in " + name.section(' ', 0, 0) : name + " planned",
-             "= " + bytesText(memory.size))
+    const QString scratch = memory.region == program::cacheRegion ? "Fast scratch" : "Scratch in " + name;
+    page.add(Total, page.compilation().isForExecuTorch() ? scratch : name + " planned", "= " + bytesText(memory.size))
         .toolTip = exactBytesText(memory.size);
     if (ref.memory == 0) {
         if (page.compilation().needs.sramBytes > memory.size) {

@@ -98,6 +98,7 @@ Tracks::Tracks(SharedCompilation current, SharedCompilation other, AxisMode axis
         charts.emplace_back(*compilation, axis, profile, index, index == 0 && baseline ? &*baseline : nullptr);
         const char* mapTitle = compilation->analysis.memories.size() == 1 ? "Address map"
                                : memory.region == program::cacheRegion    ? "Cache map"
+                               : compilation->isForExecuTorch()           ? "Scratch map"
                                                                           : "Arena map";
         all.push_back({&charts.back(), qString(memory.name), TrackEntry::Kind::Chart, index});
         all.push_back({&maps.emplace_back(*compilation, axis, profile), mapTitle, TrackEntry::Kind::Map, index});
