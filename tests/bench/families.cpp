@@ -69,6 +69,17 @@ public:
     }
 
 private:
+    /// One short run is too noisy to call either compiler the slower.
+    [[nodiscard]] Compiled steadyCompile(const std::string& program, const fs::path& model,
+                                         const Settings& settings) const
+    {
+        Compiled once = compileWith(program, model, settings, m_scratch / "out", 1);
+        if (once.cost.seconds > 1) {
+            return once;
+        }
+        return compileWith(program, model, settings, m_scratch / "out", 3);
+    }
+
     [[nodiscard]] Row rowFor(const fs::path& model) const
     {
         Ratio arena;
@@ -79,8 +90,8 @@ private:
         Compiler compiler(mustLoad(model));
         for (const Settings& settings :
              {Settings{m_targets.shared, Strategy::Size}, Settings{m_targets.shared}, m_targets.dedicated}) {
-            const Compiled vela = compileWith("vela", model, settings, m_scratch / "out", 1);
-            const Compiled ours = compileWith(m_weirc, model, settings, m_scratch / "out", 1);
+            const Compiled vela = steadyCompile("vela", model, settings);
+            const Compiled ours = steadyCompile(m_weirc, model, settings);
             time.value = std::max(time.value, ours.cost.seconds / vela.cost.seconds);
             memory.value = std::max(memory.value, over(ours.cost.peakMemory, vela.cost.peakMemory));
             if (settings.strategy == Strategy::Size) {
