@@ -77,13 +77,22 @@ void addDroppedConstraints(Candidates& candidates, const Candidate& base)
     }
 }
 
+std::string whatMoves(MemoryMode from, MemoryMode to, bool isTosa)
+{
+    if (to == MemoryMode::SramOnly) {
+        return "The firmware copies the model to SRAM before it runs.";
+    }
+    const bool movesModel = from == MemoryMode::SramOnly;
+    const char* arena = isTosa ? "scratch" : "tensor arena";
+    if (to == MemoryMode::SharedSram) {
+        return movesModel ? "The model moves out of SRAM." : fmt::format("The {} moves to SRAM.", arena);
+    }
+    return fmt::format("The {} {} to DRAM, and the NPU gets {} in SRAM.", arena,
+                       movesModel ? "and the model move" : "moves", isTosa ? "a fast scratch" : "a cache");
+}
+
 void addMemoryModes(Candidates& candidates, const Candidate& base, const Compilation& present)
 {
-    static constexpr std::array asks = {"The firmware copies the model to SRAM before it runs.",
-                                        "The tensor arena moves to SRAM.",
-                                        "The tensor arena moves to DRAM, and the NPU gets a cache in SRAM."};
-    static constexpr std::array asksOfExecuTorch = {asks[0], "The scratch moves to SRAM.",
-                                                    "The scratch moves to DRAM, and the NPU gets a fast one in SRAM."};
     const std::optional<Bytes> limit = base.settings.effectiveLimit();
     const std::optional<Bytes> budget = base.settings.effectiveBudgets().sramBytes;
     const std::optional<Bytes> room = budget ? budget : limit;
@@ -95,7 +104,7 @@ void addMemoryModes(Candidates& candidates, const Candidate& base, const Compila
         }
         const MemoryMode mode = resolved->target.mode();
         Candidate changed = withChange(base, ChangeKind::MemoryMode, fmt::format("Use {} mode", labelOf(mode)),
-                                       (present.isTosa() ? asksOfExecuTorch : asks).at(static_cast<std::size_t>(mode)));
+                                       whatMoves(base.settings.target.mode(), mode, present.isTosa()));
         // The present mode's own limit says how much SRAM there is, whatever it is used for.
         if (limit && !budget && resolved->target.arenaCacheSize != limit) {
             changed.settings.limit = limit;

@@ -103,8 +103,9 @@ std::string leastSramSentence(const Compilation& compilation)
     if (peak.unusedBytes * 20 >= peak.liveBytes) {
         parts.push_back(fmt::format("fragmentation and weights ({})", formatBytes(peak.unusedBytes)));
     }
-    return fmt::format("The least {}, {}, is set at {} by {}.", smallest->sram().name,
-                       formatBytes(smallest->sram().size),
+    const bool holdsModel = compilation.settings.target.mode() == MemoryMode::SramOnly;
+    return fmt::format("The least {}{}, {}, is set at {} by {}.", smallest->sram().name,
+                       holdsModel ? " besides the model" : "", formatBytes(smallest->sram().size),
                        elided(analyse::labelOf(*smallest, smallest->steps[peak.step].layer), bottleneckNameWidth),
                        fmt::join(parts, " + "));
 }

@@ -122,6 +122,16 @@ private slots:
                 std::vector{ChangeKind::DropConstraint});
     }
 
+    void leavingSramOnlyMovesTheModel()
+    {
+        const advise::Advice advice = adviceFor(test::caseNamed("nets/unet_skips").model(),
+                                                {{"--memory-mode", "Sram_Only"}, {"--sram-budget", "1K"}});
+        const auto option = std::ranges::find_if(
+            advice.options, [](const advise::Option& one) { return report::titleOf(one) == "Use Shared SRAM mode"; });
+        QVERIFY(option != advice.options.end());
+        QCOMPARE(option->changes.at(0).asks, "The model moves out of SRAM.");
+    }
+
     void moreSramIsTheLeastThatWillDo()
     {
         const auto model = test::caseNamed("nets/cascade_two_peaks").model();

@@ -43,7 +43,9 @@ double NodeText::widthOf(const Network::Node& node) const
     typeWidth = typeWidth > 0 ? typeWidth : quickWidthOf(node.type, m_boldMetrics);
     const double text =
         std::max(typeWidth + asideWidthOf(node.guests), quickWidthOf(node.title, m_metrics) + asideWidthOf(node.tag));
-    return 2 * std::ceil(std::clamp(text + 2 * nodeInset + 2, 6 * m_line, 24 * m_line) / 2);
+    // Exporters give the ends long names, which would push the layers out of a narrow view.
+    const bool isEnd = node.kind == Network::Kind::Input || node.kind == Network::Kind::Output;
+    return 2 * std::ceil(std::clamp(text + 2 * nodeInset + 2, 6 * m_line, (isEnd ? 10 : 24) * m_line) / 2);
 }
 
 QRectF NodeText::guestsOf(const Network::Node& node, const QRectF& box) const
