@@ -50,12 +50,17 @@ bool changeStream(Blob& file, Dice& dice)
         return false;
     }
     const SharedBlob part = dice.among(parts);
+    // The reader rewrites some constants, such as booleans, so the file may lack these bytes.
+    const auto place = std::search(file.begin(), file.end(), part->begin(), part->end());
+    if (place == file.end()) {
+        return false;
+    }
     std::vector<std::uint32_t> words(part->size() / 4);
     std::memcpy(words.data(), part->data(), 4 * words.size());
     do {
         changeWords(words, dice);
     } while (dice.chance(40));
-    std::memcpy(&*std::search(file.begin(), file.end(), part->begin(), part->end()), words.data(), 4 * words.size());
+    std::memcpy(&*place, words.data(), 4 * words.size());
     return true;
 }
 
