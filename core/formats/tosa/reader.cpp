@@ -16,15 +16,10 @@ namespace weir::tosa {
 namespace {
 
 using formats::requireDone;
+using formats::sizeOf;
 using formats::textOf;
 using formats::within;
 using Names = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
-
-template <typename List>
-int lengthOf(const List* list)
-{
-    return list ? static_cast<int>(list->size()) : 0;
-}
 
 template <typename Root>
 const Root& verifiedRootOf(const Blob& file)
@@ -67,20 +62,20 @@ class BlockReader {
 public:
     BlockReader(const Blob& file, const wire::Block& block) : m_file(file), m_allowance(file)
     {
-        const std::int64_t tensors = std::int64_t{lengthOf(block.tensors())} + lengthOf(block.shapes());
+        const std::int64_t tensors = std::int64_t{sizeOf(block.tensors())} + sizeOf(block.shapes());
         require(tensors <= limits::tensors, "the model has {} tensors, and Weir's limit is {}", formatCount(tensors),
                 formatCount(limits::tensors));
-        for (int i = 0; i < lengthOf(block.tensors()); ++i) {
+        for (int i = 0; i < sizeOf(block.tensors()); ++i) {
             const wire::Tensor& stored = *block.tensors()->Get(i);
             addTensor(stored.name(), [&](Tensor& tensor) { readTensor(stored, tensor); });
         }
-        for (int i = 0; i < lengthOf(block.shapes()); ++i) {
+        for (int i = 0; i < sizeOf(block.shapes()); ++i) {
             const wire::Shape& stored = *block.shapes()->Get(i);
             addTensor(stored.name(), [&](Tensor& tensor) { readShape(stored, tensor); });
         }
         within([] { return "the graph's inputs"; }, [&] { model.inputs = tensorsNamed(block.inputs()); });
         within([] { return "the graph's outputs"; }, [&] { model.outputs = tensorsNamed(block.outputs()); });
-        for (int i = 0; i < lengthOf(block.operators()); ++i) {
+        for (int i = 0; i < sizeOf(block.operators()); ++i) {
             within([i] { return fmt::format("operator {} of the file", i); },
                    [&] { readOperator(*block.operators()->Get(i), i); });
         }
@@ -95,7 +90,7 @@ private:
     template <typename Read>
     void addTensor(const flatbuffers::String* name, const Read& read)
     {
-        m_allowance.spend(lengthOf(name));
+        m_allowance.spend(sizeOf(name));
         const TensorId id = model.tensors.add({.name = std::string(textOf(name))});
         within([&] { return describe(model, id); },
                [&] {
@@ -122,9 +117,9 @@ private:
 
     void readTensor(const wire::Tensor& stored, Tensor& tensor)
     {
-        require(lengthOf(stored.shape()) <= limits::rank, "it has {} axes, and Weir's limit is {}",
-                lengthOf(stored.shape()), limits::rank);
-        tensor.shape = numbersIn(stored.shape());
+        require(sizeOf(stored.shape()) <= limits::rank, "it has {} axes, and Weir's limit is {}",
+                sizeOf(stored.shape()), limits::rank);
+        tensor.shape = formats::valuesOf(stored.shape());
         tensor.type = typeFrom(stored.type());
         tensor.isVariable = stored.variable();
         require(!stored.is_unranked() && std::ranges::all_of(tensor.shape, [](int size) { return size >= 1; }),
@@ -148,7 +143,7 @@ private:
         tensor.shape = {static_cast<int>(stored.rank())};
         tensor.type = DataType::Int64;
         // One without data is computed, by an operator that is then refused by name.
-        if (stored.rank() == 0 || lengthOf(stored.data()) > 0) {
+        if (stored.rank() == 0 || sizeOf(stored.data()) > 0) {
             setData(tensor, bytesIn(stored.data()), false);
         }
     }
@@ -156,7 +151,7 @@ private:
     std::vector<TensorId> tensorsNamed(const Names* names)
     {
         std::vector<TensorId> ids;
-        for (int i = 0; i < lengthOf(names); ++i) {
+        for (int i = 0; i < sizeOf(names); ++i) {
             const std::string_view name = textOf(names->Get(i));
             m_allowance.spend(1 + std::ssize(name) / 16);
             const auto found = m_ids.find(name);
@@ -255,7 +250,7 @@ Model modelIn(const Blob& file)
 {
     requireVersion(*verifiedRootOf<wire::AnyGraph>(file).version());
     const auto* regions = verifiedRootOf<wire::Graph>(file).regions();
-    require(lengthOf(regions) > 0 && lengthOf(regions->Get(0)->blocks()) > 0, "the file has no graph");
+    require(sizeOf(regions) > 0 && sizeOf(regions->Get(0)->blocks()) > 0, "the file has no graph");
     BlockReader block(file, *regions->Get(0)->blocks()->Get(0));
     Model& model = block.model;
     require(!model.outputs.empty(), "the graph has no outputs");

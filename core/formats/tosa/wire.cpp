@@ -20,7 +20,7 @@ constexpr auto draftOps = std::to_array<std::string_view>({
 std::vector<int> shortList(const flatbuffers::Vector<std::int32_t>* list)
 {
     require(!list || list->size() <= limits::rank, "one of its attributes has more than {} values", limits::rank);
-    return numbersIn(list);
+    return formats::valuesOf(list);
 }
 
 Attributes clampAttributes(const wire::Clamp& stored, DataType type)

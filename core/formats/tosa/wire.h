@@ -8,12 +8,6 @@
 // Private to this folder, since the generated accessors are slow to compile. All of these refuse as require() does.
 namespace weir::tosa {
 
-/// An absent list is empty.
-[[nodiscard]] inline std::vector<int> numbersIn(const flatbuffers::Vector<std::int32_t>* list)
-{
-    return list ? std::vector<int>(list->begin(), list->end()) : std::vector<int>();
-}
-
 using formats::bytesIn;
 
 [[nodiscard]] DataType typeFrom(wire::DType stored);
