@@ -64,6 +64,11 @@ struct BasicCondition {
 
 [[nodiscard]] Needs needsKernels(npu::KernelKinds kinds);
 
+[[nodiscard]] inline bool hasSymmetricOperands(const Capabilities& capabilities)
+{
+    return capabilities.hasSymmetricOperands;
+}
+
 /// The limits on the window of such a kernel.
 [[nodiscard]] Sentence windowRule(program::KernelKind kind);
 

@@ -54,11 +54,6 @@ using InputPositions = std::vector<std::size_t>;
     return capabilities.has(program::KernelKind::Div);
 }
 
-[[nodiscard]] inline bool hasSymmetricOperands(const Capabilities& capabilities)
-{
-    return capabilities.hasSymmetricOperands;
-}
-
 /// The limits on the window of such a kernel, which `fault` applies.
 [[nodiscard]] Condition windowFits(program::KernelKind kind, std::string remedy,
                                    std::function<Finding(const OperatorContext&)> fault);

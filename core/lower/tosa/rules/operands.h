@@ -29,11 +29,6 @@ void scaleBothOperands(program::Arithmetic& arithmetic, const Pattern& pattern);
     return capabilities.saturates;
 }
 
-[[nodiscard]] inline bool hasSymmetricOperands(const Capabilities& capabilities)
-{
-    return capabilities.hasSymmetricOperands;
-}
-
 [[nodiscard]] inline bool hasWideInput(const Pattern& pattern)
 {
     return isWide(pattern.input());
