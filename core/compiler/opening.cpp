@@ -13,8 +13,10 @@ namespace {
 /// a cache.
 Target likelyTarget(const Model& compiled, const program::Program& program)
 {
-    if (const auto recorded = resolveTarget(withRecordedTarget({}, compiled)); recorded && compiled.ptePart) {
-        return recorded->target;
+    if (compiled.ptePart) {
+        if (const auto recorded = resolveTarget(withRecordedTarget({}, compiled))) {
+            return recorded->target;
+        }
     }
     const Target usual = defaultTarget(program.accelerator);
     return program.cacheBytes > 0 ? usual : builtInTarget(program.accelerator, usual.systemName, "Shared_Sram");
