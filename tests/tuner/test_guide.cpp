@@ -49,28 +49,24 @@ private Q_SLOTS:
         QVERIFY(user.result().chosen > 0 && user.result().sramBytes() <= 40'960);
     }
 
-    void chooseBetweenAccelerators()
+    void chooseBetweenAccelerators_data()
     {
-        test::User user(exampleModel("image_classifier"));
-        user.window().revealView("tradeoff", true);
-        const double budget = user.result().analysis.totals.seconds * 1.1;
-        user.willPick({"U55-256"});
-        user.click("overlayButton");
-        user.type("timeBudget", QString::number(budget * 1e3, 'g', 2) + " ms");
-        QVERIFY(user.textOf("tradeoffNote").contains("U55-128 needs") &&
-                user.textOf("tradeoffNote").contains("U55-256 needs"));
+        QTest::addColumn<QString>("other");
+        QTest::newRow("a larger U55") << "U55-256";
+        QTest::newRow("a U85") << "U85-256";
     }
 
-    void aU85sCurveStandsBesideAU55s()
+    void chooseBetweenAccelerators()
     {
+        QFETCH(const QString, other);
         test::User user(exampleModel("image_classifier"));
         user.window().revealView("tradeoff", true);
         const double budget = user.result().analysis.totals.seconds * 1.1;
-        user.willPick({"U85-256"});
+        user.willPick({other});
         user.click("overlayButton");
         user.type("timeBudget", QString::number(budget * 1e3, 'g', 2) + " ms");
         QVERIFY(user.textOf("tradeoffNote").contains("U55-128 needs") &&
-                user.textOf("tradeoffNote").contains("U85-256 needs"));
+                user.textOf("tradeoffNote").contains(other + " needs"));
     }
 
     void compareWithVelasFile()
