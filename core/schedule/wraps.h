@@ -14,8 +14,8 @@ namespace weir::schedule {
 /// Whether any stripe of the node can be cut into kernels in which this operand of it does not wrap.
 [[nodiscard]] bool canCutAtWraps(const Node& node, const Operand& operand);
 
-/// Cuts each stripe where it would wrap as no known stream does: on the second input, in a matrix product or a
-/// transposed output and, wherever the settings avoid it. The parts use the bytes that the whole did, so no
+/// Cuts each stripe where it would wrap as no known stream does (on the second input, in a matrix product or in a
+/// transposed output), and where the settings avoid wrapping. The parts use the bytes that the whole did, so no
 /// address changes.
 ///
 ///     ADD of rows 2..5, with IFM2 in 4 slots   becomes   ADD of rows 2..3, ADD of rows 4..5
