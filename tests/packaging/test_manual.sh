@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 need mandoc
 
 commands=(weirc)
-mapfile -t -O 1 commands < <(weirc --help | grep -oE '^  weirc [a-z]+ [A-Z]' | cut -d' ' -f3,4)
+mapfile -t -O 1 commands < <(weirc --help | grep -oE '^  weirc [a-z-]+ [A-Z]' | cut -d' ' -f3,4)
 expect "${#commands[@]}" '[6-9]'
 [[ ! -x $WEIR_PREFIX/bin/weir ]] || commands+=(weir)
 
