@@ -199,14 +199,16 @@ private:
         }
     }
 
-    /// Where a wide span is split next depends on no time, so another thread can be solving that already.
-    void probeAhead(const Span& span, Bytes towards, const Task& task) const
+    /// Where a wide span is split depends on no time, so other threads can be solving the next limits already.
+    void probeAhead(Span span, Bytes towards, const Task& task) const
     {
-        Span half = span;
-        (towards < span.middle() ? half.upper : half.lower) = span.middle();
-        if (span.isWide() && half.lower < towards && (half.isWide() || half.middle() == towards)) {
-            parallelFor(2, [&](int job) { (void)probe((job == 0 ? span : half).middle(), task); });
+        std::vector<Bytes> limits;
+        while (span.lower < towards && towards < span.upper &&
+               (span.isWide() || (!limits.empty() && span.middle() == towards))) {
+            const Bytes middle = limits.emplace_back(span.middle());
+            (towards < middle ? span.upper : span.lower) = middle;
         }
+        parallelFor(static_cast<int>(limits.size()), [&](int index) { (void)probe(limits[index], task); });
     }
 
     void split(const Span& span, Walk& walk, std::vector<Span>& halves, const Task& task) const

@@ -76,6 +76,9 @@ inline constexpr Bytes weightClassDivisor = 40;
 
 /// Share of the sketched bytes that is taken as a bound, since the halos are seldom all full at once.
 inline constexpr double sketchedBytesMargin = 0.75;
+/// Share of the height by which a rolling buffer's rows may be ahead of the last node's, if it is to count with the
+/// rest.
+inline constexpr double leadOfFinishedRing = 0.5;
 /// Share of the sketched rounds from which rates are tried.
 inline constexpr double sketchedRoundsMargin = 0.5;
 /// Share of what stripes are sketched to add that counts, so that a sketch errs low.
@@ -130,14 +133,16 @@ inline constexpr Bytes retryStepDivisor = 1024;
 inline constexpr Bytes roomyFactor = 2;
 /// Cuts at one position, which differ in what they spill.
 inline constexpr int mostCutsAtPosition = 6;
-inline constexpr int fewestCutsAtPosition = 3;
+inline constexpr int fewestCutsAtPosition = 4;
 /// Cuts that the positions of a large network share.
 inline constexpr int cutsInGraph = 2000;
 /// Edges from one cut beyond which no more cascades are kept, where spills multiply them.
 inline constexpr int mostEdgesFromCut = 10;
 /// Rounds of costing the cheapest path in which the sketches of other edges are taken as they are.
 inline constexpr int roundsOfTrust = 4;
-/// Share by which those sketches are raised in the next round, twice that in the one after, and so on.
+/// Share of the edges costed in a round that may turn out not to fit, if the round is to count.
+inline constexpr double shareOfMisfitsToIgnore = 0.25;
+/// Share by which the sketches are raised in the next round, twice that in the one after, and so on.
 inline constexpr double distrustPerRound = 0.01;
 /// Rounds from which the live bytes of two rates tell those of finer ones.
 inline constexpr int roundsToExtrapolateFrom = 8;

@@ -31,8 +31,8 @@ void findCostsToEnd(CutGraph& graph, double factorOnSketches)
 void costCheapestPath(CutGraph& graph, const RunTable& runs, Bytes limit, const Task& task)
 {
     for (int round = 0; graph.start;) {
-        bool isCosted = true;
-        bool fits = true;
+        int costed = 0;
+        int tooLarge = 0;
         for (int cut = *graph.start; cut > 0;) {
             task.checkpoint();
             CutGraph::Edge& edge = graph.edges[graph.cuts[cut].cheapestEdge];
@@ -40,16 +40,16 @@ void costCheapestPath(CutGraph& graph, const RunTable& runs, Bytes limit, const 
                 const RunVariants& variants = runs.variants(edge.run, edge.spills);
                 edge.cheapest =
                     variants.cheapest(limit - edge.liveThroughBytes, variants.stripings().rateFor(edge.leastRounds));
-                isCosted = false;
-                fits &= edge.cheapest.variant != nullptr;
+                ++costed;
+                tooLarge += edge.cheapest.variant == nullptr ? 1 : 0;
             }
             cut = edge.to;
         }
-        if (isCosted) {
+        if (costed == 0) {
             return;
         }
-        // A path that does not fit says nothing of how good the sketched costs are.
-        const bool distrusts = fits && ++round > tuning::roundsOfTrust;
+        // A path of which much does not fit says nothing of how good the sketched costs are.
+        const bool distrusts = tooLarge < tuning::shareOfMisfitsToIgnore * costed && ++round > tuning::roundsOfTrust;
         findCostsToEnd(graph, distrusts ? 1 + tuning::distrustPerRound * (round - tuning::roundsOfTrust) : 1);
         if (!std::isfinite(graph.cuts[*graph.start].costToEnd)) {
             graph.start.reset();

@@ -109,8 +109,7 @@ private:
     void settle(Homes& homes, const Run& run, const RunSketch::End& end, bool isSpilled) const
     {
         if (!isSpilled) {
-            homes.ends.in += end.bytesIn;
-            homes.ends.out += end.bytesOut;
+            end.keepInSram(homes.ends);
             return;
         }
         homes.mask |= SpillMask{1} << end.buffer;

@@ -22,8 +22,7 @@ RunBytes bytesOfRun(const RunTable& runs, int index)
 {
     RunBytes bytes;
     for (const RunSketch::End& end : runs.sketch(index).ends()) {
-        bytes.ends.in += end.bytesIn;
-        bytes.ends.out += end.bytesOut;
+        end.keepInSram(bytes.ends);
     }
     bytes.liveThrough = runs.bytesAt(runs.run(index).nodes.end) - bytes.ends.out;
     bytes.least = bytes.liveThrough + runs.sketch(index).leastBytes(bytes.ends);

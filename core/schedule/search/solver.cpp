@@ -18,11 +18,12 @@
 namespace weir::schedule {
 
 struct Solver::SearchSpace {
-    SearchSpace(Workload prepared, const NodeCosts* otherCosts, weights::Cache& weightCache, SearchWork& work,
+    SearchSpace(Workload prepared, const SearchSpace* other, weights::Cache& weightCache, SearchWork& work,
                 const Task& task)
         : workload(std::make_shared<const Workload>(std::move(prepared))),
-          costs(otherCosts != nullptr ? NodeCosts(*workload, *otherCosts) : NodeCosts(*workload)),
-          runs(*workload, costs, work, task), encodings(*workload, weightCache)
+          costs(other != nullptr ? NodeCosts(*workload, other->costs) : NodeCosts(*workload)),
+          runs(*workload, costs, other != nullptr ? &other->runs : nullptr, work, task),
+          encodings(*workload, weightCache)
     {
     }
 
@@ -46,13 +47,12 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
     std::vector lowerings = {graph};
     std::ranges::copy(graph->alternatives, std::back_inserter(lowerings));
     for (const auto& each : lowerings) {
-        const NodeCosts* known = m_spaces.empty() ? nullptr : &m_spaces.front()->costs;
+        const SearchSpace* known = m_spaces.empty() ? nullptr : m_spaces.front().get();
         const SearchSpace& dense = *m_spaces.emplace_back(
             std::make_unique<const SearchSpace>(prepareWorkload(each, settings), known, weightCache, work, task));
         m_densest.push_back(&dense);
         for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
-            m_spaces.push_back(
-                std::make_unique<const SearchSpace>(std::move(other), &dense.costs, weightCache, work, task));
+            m_spaces.push_back(std::make_unique<const SearchSpace>(std::move(other), &dense, weightCache, work, task));
         }
     }
     std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });

@@ -78,8 +78,6 @@ void NodeCosts::estimateWeights()
 
 void NodeCosts::findClasses()
 {
-    using Geometry = std::tuple<Extent, Bytes, Bytes>;
-    std::map<std::tuple<npu::KernelQuery, std::array<Geometry, 3>, WeightRule>, std::vector<Entry>> classesByShape;
     for (int position = 0; position < m_workload.nodeCount(); ++position) {
         const Node& node = m_workload.nodes[position];
         if (node.kind != NodeKind::Kernel) {
@@ -89,9 +87,9 @@ void NodeCosts::findClasses()
             return Geometry(operand.view.size, operand.view.strideY, operand.view.strideX);
         };
         std::vector<Entry>& classes =
-            classesByShape[{queryFor(position, {.rows = node.height()}, 0),
-                            {geometryOf(node.inputs[0]), geometryOf(node.inputs[1]), geometryOf(node.output)},
-                            node.weightRule}];
+            m_shared->classesByShape[{queryFor(position, {.rows = node.height()}, 0),
+                                      {geometryOf(node.inputs[0]), geometryOf(node.inputs[1]), geometryOf(node.output)},
+                                      node.weightRule}];
         Entry& entry = m_nodes[position];
         const auto like = std::ranges::find_if(classes, [&](const Entry& first) {
             return std::abs(first.weightBytes - entry.weightBytes) * tuning::weightClassDivisor <= entry.weightBytes;
@@ -99,8 +97,8 @@ void NodeCosts::findClasses()
         if (like != classes.end()) {
             entry = *like;
         } else {
-            entry.kernelClass = static_cast<int>(m_classes.size());
-            m_classes.emplace_back();
+            entry.kernelClass = static_cast<int>(m_shared->classes.size());
+            m_shared->classes.emplace_back();
             classes.push_back(entry);
         }
     }
@@ -134,7 +132,7 @@ void NodeCosts::agreeOnSharedFilters()
 
 const std::vector<npu::KernelPlan>& NodeCosts::plans(int node, const StripeContext& context) const
 {
-    KnownPlans& known = m_classes[classOf(node)];
+    KnownPlans& known = m_shared->classes[classOf(node)];
     const std::scoped_lock lock(known.mutex);
     for (const auto& [asked, plans] : known.byContext) {
         if (asked == context) {

@@ -34,7 +34,7 @@ class NodeCosts {
 public:
     explicit NodeCosts(const Workload& workload);
 
-    /// For another layout of the same graph, on the same target. What either finds out serves both.
+    /// For another lowering or layout, on the same target. What either finds out serves both, and so do their classes.
     NodeCosts(const Workload& workload, const NodeCosts& other);
 
     [[nodiscard]] const npu::Buses& buses() const { return m_buses; }
@@ -76,13 +76,6 @@ public:
 private:
     using Plans = std::vector<npu::KernelPlan>;
 
-    /// What serves every layout of the graph.
-    struct Shared {
-        std::map<const weights::Filter*, std::pair<Bytes, npu::WeightOptions>> filters;
-        std::mutex mutex;
-        std::map<npu::KernelQuery, Lazy<Plans>> answers;
-    };
-
     struct Entry {
         Bytes weightBytes = 0;
         int sharedDepth = 0;
@@ -95,6 +88,18 @@ private:
     struct KnownPlans {
         std::mutex mutex;
         std::vector<std::pair<StripeContext, const Plans*>> byContext;
+    };
+
+    using Geometry = std::tuple<Extent, Bytes, Bytes>;
+    using Shape = std::tuple<npu::KernelQuery, std::array<Geometry, 3>, WeightRule>;
+
+    /// What serves every lowering and layout of the network.
+    struct Shared {
+        std::map<const weights::Filter*, std::pair<Bytes, npu::WeightOptions>> filters;
+        std::map<Shape, std::vector<Entry>> classesByShape;
+        std::deque<KnownPlans> classes;
+        std::mutex mutex;
+        std::map<npu::KernelQuery, Lazy<Plans>> answers;
     };
 
     NodeCosts(const Workload& workload, std::shared_ptr<Shared> shared);
@@ -111,7 +116,6 @@ private:
     Cycles m_dmaCyclesPerByte = 0;
     std::shared_ptr<Shared> m_shared;
     std::vector<Entry> m_nodes;
-    mutable std::deque<KnownPlans> m_classes;
 };
 
 } // namespace weir::schedule

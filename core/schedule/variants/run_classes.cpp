@@ -6,7 +6,6 @@
 #include "schedule/tuning.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace weir::schedule {
 namespace {
@@ -19,8 +18,8 @@ public:
     {
     }
 
-    /// The same number for nodes that stripe alike. They must be asked for in order.
-    int shapeOf(int position)
+    /// The same for nodes that stripe alike. They must be asked for in order.
+    const std::vector<std::int64_t>& describe(int position)
     {
         const Node& node = m_workload.nodes[position];
         m_position = position;
@@ -33,7 +32,7 @@ public:
             addKernel(node);
             m_lastWriter[node.output.view.value] = position;
         }
-        return m_shapes.try_emplace(m_numbers, static_cast<int>(m_shapes.size())).first->second;
+        return m_numbers;
     }
 
 private:
@@ -89,16 +88,20 @@ private:
     std::vector<std::int64_t> m_numbers;
     IdVector<graph::ValueId, int> m_lastWriter;
     IdVector<StorageId, std::pair<int, int>> m_lastTouch; ///< The node, and the storage's place among those it touches.
-    std::map<std::vector<std::int64_t>, int> m_shapes;
 };
 
-/// For each run, the first whose nodes have the same labels.
-std::vector<int> firstWithLabels(const std::vector<Run>& runs, const std::vector<int>& labels)
+template <typename Key>
+int numberOf(const Key& key, std::map<Key, int>& known)
 {
-    std::unordered_map<std::uint64_t, int> children;
-    std::vector<int> firstRunAt = {-1};
-    std::vector<int> first;
-    first.reserve(runs.size());
+    return known.try_emplace(key, static_cast<int>(known.size())).first->second;
+}
+
+} // namespace
+
+std::vector<int> RunClassifier::Trie::classesOf(const std::vector<Run>& runs, const std::vector<int>& labels)
+{
+    std::vector<int> classes;
+    classes.reserve(runs.size());
     Range walked;
     int prefix = 0;
     for (const Run& run : runs) {
@@ -108,34 +111,30 @@ std::vector<int> firstWithLabels(const std::vector<Run>& runs, const std::vector
         }
         for (; walked.end < run.nodes.end; ++walked.end) {
             const std::uint64_t key = static_cast<std::uint64_t>(prefix) << 32U | labels[walked.end];
-            prefix = children.try_emplace(key, static_cast<int>(firstRunAt.size())).first->second;
-            firstRunAt.resize(children.size() + 1, -1);
+            prefix = m_children.try_emplace(key, static_cast<int>(m_classAt.size())).first->second;
+            m_classAt.resize(m_children.size() + 1, -1);
         }
-        firstRunAt[prefix] = firstRunAt[prefix] < 0 ? static_cast<int>(first.size()) : firstRunAt[prefix];
-        first.push_back(firstRunAt[prefix]);
+        m_classAt[prefix] = m_classAt[prefix] < 0 ? m_classCount++ : m_classAt[prefix];
+        classes.push_back(m_classAt[prefix]);
     }
-    return first;
+    return classes;
 }
 
-} // namespace
-
-std::vector<RunClass> classifyRuns(const Workload& workload, const NodeCosts& costs, const std::vector<Run>& runs)
+std::vector<RunClass> RunClassifier::classify(const Workload& workload, const NodeCosts& costs,
+                                              const std::vector<Run>& runs)
 {
     NodeDescriber describer(workload);
-    std::map<std::pair<int, int>, int> pairs;
     std::vector<int> shapes(workload.nodes.size());
     std::vector<int> shapesAndPlans(workload.nodes.size());
     for (int position = 0; position < workload.nodeCount(); ++position) {
-        shapes[position] = describer.shapeOf(position);
-        shapesAndPlans[position] =
-            pairs.try_emplace({shapes[position], costs.classOf(position)}, static_cast<int>(pairs.size()))
-                .first->second;
+        shapes[position] = numberOf(describer.describe(position), m_shapes);
+        shapesAndPlans[position] = numberOf({shapes[position], costs.classOf(position)}, m_shapesAndPlans);
     }
-    const std::vector<int> sameShape = firstWithLabels(runs, shapes);
-    const std::vector<int> sameCost = firstWithLabels(runs, shapesAndPlans);
+    const std::vector<int> byShape = m_byShape.classesOf(runs, shapes);
+    const std::vector<int> byCost = m_byCost.classesOf(runs, shapesAndPlans);
     std::vector<RunClass> classes(runs.size());
     for (std::size_t run = 0; run < runs.size(); ++run) {
-        classes[run] = {sameShape[run], sameCost[run]};
+        classes[run] = {byShape[run], byCost[run]};
     }
     return classes;
 }

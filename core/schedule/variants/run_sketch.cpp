@@ -1,12 +1,22 @@
 #include "schedule/variants/run_sketch.h"
 
+#include "schedule/variants/least_inner_bytes.h"
+
 #include <algorithm>
 
 namespace weir::schedule {
 
+void RunSketch::End::keepInSram(EndBytes& ends) const
+{
+    ends.in += bytesIn;
+    ends.out += bytesOut;
+    ends.throughout += std::min(bytesIn, bytesOut);
+}
+
 RunSketch::RunSketch(const Workload& workload, const NodeCosts& costs, const Run& run,
                      std::span<const Cycles> wholeCosts)
-    : m_isLone(run.nodes.size() == 1), m_cyclesPerByte(costs.fetchCycles(1))
+    : m_isLone(run.nodes.size() == 1), m_leastInnerBytes(m_isLone ? 0 : leastInnerBytes(workload, run)),
+      m_cyclesPerByte(costs.fetchCycles(1))
 {
     for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
         const Node& node = workload.nodes[position];
@@ -72,7 +82,8 @@ Bytes RunSketch::leastBytes(EndBytes ends) const
     const Bytes largerEnd = std::max(ends.in, ends.out);
     const Bytes rolling = m_haloBytes + m_innerBytes / m_tallest;
     const double underWay = static_cast<double>(largerEnd) * std::max(1 - m_lead, 0.0) + static_cast<double>(rolling);
-    return std::max(largerEnd, static_cast<Bytes>(underWay * tuning::sketchedBytesMargin));
+    return std::max(
+        {largerEnd, ends.throughout + m_leastInnerBytes, static_cast<Bytes>(underWay * tuning::sketchedBytesMargin)});
 }
 
 double RunSketch::leastRounds(EndBytes ends, Bytes room) const

@@ -12,6 +12,7 @@ namespace weir::schedule {
 struct EndBytes {
     Bytes in = 0; ///< In SRAM as it begins.
     Bytes out = 0;
+    Bytes throughout = 0;
     Bytes spilled = 0; ///< Of those that the search chose to spill.
 };
 
@@ -27,6 +28,8 @@ public:
         bool isLiveOut = false;
         Bytes bytesIn = 0; ///< Live as the run begins.
         Bytes bytesOut = 0;
+
+        void keepInSram(EndBytes& ends) const;
     };
 
     RunSketch() = default;
@@ -56,8 +59,9 @@ private:
     int m_tallest = 1;
     Bytes m_alwaysSpilledBytes = 0;
     Bytes m_innerBytes = 0; ///< The most that one node touches of the inner tensors, which the rounds divide.
-    Bytes m_haloBytes = 0;  ///< The rows that windows keep from one round to the next.
-    double m_lead = 0;      ///< The share of the rows by which the first node runs ahead of the last.
+    Bytes m_leastInnerBytes = 0;
+    Bytes m_haloBytes = 0; ///< The rows that windows keep from one round to the next.
+    double m_lead = 0;     ///< The share of the rows by which the first node runs ahead of the last.
     Bytes m_weightBytes = 0;
     double m_meanHeight = 0;      ///< No node has more stripes than rows.
     double m_heightOfWeights = 0; ///< The same mean, by the bytes of the weights.

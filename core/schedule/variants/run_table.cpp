@@ -7,10 +7,11 @@
 
 namespace weir::schedule {
 
-RunTable::RunTable(const Workload& workload, const NodeCosts& costs, SearchWork& work, const Task& task)
+RunTable::RunTable(const Workload& workload, const NodeCosts& costs, const RunTable* other, SearchWork& work,
+                   const Task& task)
     : m_workload(workload), m_costs(costs), m_work(work), m_liveAtCut(liveAtCuts(workload)),
       m_bytesAtCut(bytesAtCuts(workload, m_liveAtCut)), m_runs(proposeRuns(workload, m_bytesAtCut)),
-      m_classes(classifyRuns(workload, costs, m_runs)), m_entries(m_runs.size()),
+      m_shared(other != nullptr ? other->m_shared : std::make_shared<Shared>()),
       m_bytesWhenFastest(workload.nodes.size()), m_peaks(workload.storages.size())
 {
     work.runs += std::ssize(m_runs);
@@ -20,12 +21,13 @@ RunTable::RunTable(const Workload& workload, const NodeCosts& costs, SearchWork&
         }
     }
     m_firstRuns.push_back(static_cast<int>(m_runs.size()));
+    findClasses();
 
     const std::vector<Cycles> wholeCosts = costLoneRuns(task);
     m_costWhenFastest = std::accumulate(wholeCosts.begin(), wholeCosts.end(), Cycles{0});
     for (int index = 0; index < std::ssize(m_runs); ++index) {
-        if (m_classes[index].sameCost == index) {
-            m_entries[index].sketch = RunSketch(workload, costs, m_runs[index], wholeCosts);
+        if (CostClass& costClass = *m_costClasses[index]; costClass.table == this && costClass.run == index) {
+            costClass.sketch = RunSketch(workload, costs, m_runs[index], wholeCosts);
         }
     }
     for (int position = 0; position < workload.nodeCount(); ++position) {
@@ -34,6 +36,21 @@ RunTable::RunTable(const Workload& workload, const NodeCosts& costs, SearchWork&
                 m_peaks[storage] = std::max(m_peaks[storage], m_bytesWhenFastest[position]);
             }
         }
+    }
+}
+
+void RunTable::findClasses()
+{
+    auto& [classifier, classes, firstOfShapes] = *m_shared;
+    for (const auto [shape, cost] : classifier.classify(m_workload, m_costs, m_runs)) {
+        if (cost == std::ssize(classes)) {
+            CostClass& added = classes.emplace_back();
+            added.table = this;
+            added.run = static_cast<int>(m_costClasses.size());
+            added.firstOfShape =
+                shape < std::ssize(firstOfShapes) ? firstOfShapes[shape] : firstOfShapes.emplace_back(&added);
+        }
+        m_costClasses.push_back(&classes[cost]);
     }
 }
 
@@ -60,19 +77,21 @@ std::vector<Cycles> RunTable::costLoneRuns(const Task& task)
 
 const RunVariants& RunTable::variants(int index, SpillMask spills) const
 {
-    const auto [sameShape, sameCost] = m_classes[index];
-    const Entry& entry = m_entries[sameCost];
-    const std::scoped_lock lock(entry.mutex);
-    for (const auto& [mask, known] : entry.bySpills) {
+    const CostClass& like = *m_costClasses[index];
+    const std::scoped_lock lock(like.mutex);
+    for (const auto& [mask, known] : like.bySpills) {
         if (mask == spills) {
             return *known;
         }
     }
-    const Stripings& stripings = m_entries[sameShape].stripings.get([&, first = sameShape] {
-        return Stripings(m_workload, m_runs[first], m_entries[first].sketch.mostRounds(), m_work);
+    const CostClass& first = *like.firstOfShape;
+    const Stripings& stripings = first.stripings.get([&] {
+        return Stripings(first.table->workload(), first.table->run(first.run), first.sketch.mostRounds(), m_work);
     });
-    auto added = std::make_unique<const RunVariants>(m_workload, m_costs, m_runs[sameCost], stripings, spills, m_work);
-    return *entry.bySpills.emplace_front(spills, std::move(added)).second;
+    const RunTable& table = *like.table;
+    auto added = std::make_unique<const RunVariants>(table.workload(), table.costs(), table.run(like.run), stripings,
+                                                     spills, m_work);
+    return *like.bySpills.emplace_front(spills, std::move(added)).second;
 }
 
 } // namespace weir::schedule

@@ -12,7 +12,9 @@ namespace weir::schedule {
 /// The runs that are worth trying, and all that is known of them whatever the limit. Thread-safe.
 class RunTable {
 public:
-    RunTable(const Workload& workload, const NodeCosts& costs, SearchWork& work, const Task& task);
+    /// With `other`, which must outlive it, the two work out only once the runs that they have in common.
+    RunTable(const Workload& workload, const NodeCosts& costs, const RunTable* other, SearchWork& work,
+             const Task& task);
 
     [[nodiscard]] const Workload& workload() const { return m_workload; }
     [[nodiscard]] const NodeCosts& costs() const { return m_costs; }
@@ -26,7 +28,7 @@ public:
     [[nodiscard]] Range runsFrom(int position) const { return {m_firstRuns[position], m_firstRuns[position + 1]}; }
 
     [[nodiscard]] const Run& run(int index) const { return m_runs[index]; }
-    [[nodiscard]] const RunSketch& sketch(int index) const { return m_entries[m_classes[index].sameCost].sketch; }
+    [[nodiscard]] const RunSketch& sketch(int index) const { return m_costClasses[index]->sketch; }
     [[nodiscard]] const RunVariants& variants(int index, SpillMask spills) const;
 
     /// Of all nodes, if each runs alone with all the SRAM that it wants.
@@ -38,14 +40,24 @@ public:
     [[nodiscard]] Bytes peakDuring(StorageId storage) const { return m_peaks[storage]; }
 
 private:
-    /// Only the first run of each class fills one in.
-    struct Entry {
+    /// What is known of like runs, through the first of them.
+    struct CostClass {
+        const RunTable* table = nullptr;
+        int run = 0;
+        const CostClass* firstOfShape = nullptr;
         RunSketch sketch;
-        Lazy<Stripings> stripings;
+        Lazy<Stripings> stripings; ///< Only the first of a shape has them.
         mutable std::mutex mutex;
         mutable std::forward_list<std::pair<SpillMask, std::unique_ptr<const RunVariants>>> bySpills;
     };
 
+    struct Shared {
+        RunClassifier classifier;
+        std::deque<CostClass> classes;
+        std::vector<const CostClass*> firstOfShapes;
+    };
+
+    void findClasses();
     [[nodiscard]] std::vector<Cycles> costLoneRuns(const Task& task);
 
     const Workload& m_workload;
@@ -55,8 +67,8 @@ private:
     std::vector<Bytes> m_bytesAtCut;
     std::vector<Run> m_runs;
     std::vector<int> m_firstRuns;
-    std::vector<RunClass> m_classes;
-    std::vector<Entry> m_entries;
+    std::shared_ptr<Shared> m_shared;
+    std::vector<CostClass*> m_costClasses; ///< Of each run.
     Cycles m_costWhenFastest = 0;
     std::vector<Bytes> m_bytesWhenFastest;
     IdVector<StorageId, Bytes> m_peaks;

@@ -119,7 +119,12 @@ RunVariants::Costed RunVariants::cost(const StripedRun& striped) const
 bool RunVariants::comesClose(int rate, Bytes room) const
 {
     // A pin may rule out the usual order alone.
-    return tensorBytes({rate}) == noSuchStriping || roomThatComesClose(tensorBytes({rate})) <= room;
+    if (tensorBytes({rate}) == noSuchStriping) {
+        return true;
+    }
+    // Without an overlay, the other order of issue only keeps more rows.
+    return (m_canOverlay || !m_workload.hasCache() ? roomThatComesClose(tensorBytes({rate})) : tensorBytes({rate})) <=
+           room;
 }
 
 void RunVariants::improve(Option& best, StripingId id, Bytes room) const

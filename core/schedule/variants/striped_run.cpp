@@ -58,6 +58,7 @@ StripedRun::StripedRun(const Workload& workload, const Run& run, Striping stripi
             changing[change.buffer] = changing[change.buffer].hull({change.step, change.step + 1});
         }
     });
+    m_endChanges.shrink_to_fit();
     for (int buffer = 0; buffer < std::ssize(run.buffers); ++buffer) {
         const Storage& storage = workload.storages[run.buffers[buffer]];
         if (homes[buffer] != Home::Dram && run.isLiveIn(storage) != run.isLiveOut(storage) &&

@@ -139,22 +139,30 @@ private:
         return stripes;
     }
 
-    /// A counting sort by round. The stripes were made from the last node to the first.
-    [[nodiscard]] std::vector<Stripe> inOrderOfIssue() const
+    /// The stripes were made from the last node to the first.
+    [[nodiscard]] std::vector<Stripe> inOrderOfIssue()
     {
         Range rounds;
         for (const StripeInRound& timed : m_timed) {
             rounds = rounds.hull({timed.round, timed.round + 1});
+        }
+        if (!m_striping.lastNodeFirst) {
+            std::ranges::reverse(m_timed);
+        }
+        std::vector<Stripe> result(m_timed.size());
+        // Slow nodes can leave nearly all rounds empty. Otherwise a counting sort is much the quicker.
+        if (rounds.size() > 8 * std::ssize(m_timed)) {
+            std::ranges::stable_sort(m_timed, {}, &StripeInRound::round);
+            std::ranges::transform(m_timed, result.begin(), &StripeInRound::stripe);
+            return result;
         }
         std::vector<int> places(rounds.size() + 1);
         for (const StripeInRound& timed : m_timed) {
             ++places[timed.round - rounds.begin + 1];
         }
         std::partial_sum(places.begin(), places.end(), places.begin());
-        std::vector<Stripe> result(m_timed.size());
         for (const StripeInRound& timed : m_timed) {
-            const int round = timed.round - rounds.begin;
-            result[m_striping.lastNodeFirst ? places[round]++ : --places[round + 1]] = timed.stripe;
+            result[places[timed.round - rounds.begin]++] = timed.stripe;
         }
         return result;
     }
