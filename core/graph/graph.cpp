@@ -37,8 +37,8 @@ program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides)
     const bool isTall = output.size.height > 1;
     const bool isWide = output.size.width > 1;
     if (output.size.depth == 1 || std::abs(output.channelStride()) == bytes) {
-        return avoidsCrossedStrides && isTall && isWide && std::abs(output.strideX) > std::abs(output.strideY) ? Whc
-                                                                                                               : Hwc;
+        const bool isCrossed = isTall && isWide && std::abs(output.strideX) > std::abs(output.strideY);
+        return isCrossed && (avoidsCrossedStrides || output.strideC == bytes) ? Whc : Hwc;
     }
     if (isWide ? std::abs(output.strideX) == bytes : !isTall || std::abs(output.strideY) != bytes) {
         return isTall && std::abs(output.strideY) < output.strideC ? Chw : Hcw;

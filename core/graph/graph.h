@@ -162,7 +162,7 @@ struct Graph {
     std::vector<int> entryPoints = {0}; ///< The subgraphs that nothing calls.
     bool repeatsCalls = false; ///< A subgraph is called from several places, so no operation may move past a call.
     /// Other lowerings of the same network, which the search weighs limit by limit: without the copies that were made
-    /// to save memory, and without chains.
+    /// to save memory, without chains, and as lower/arrays/alternative.h lists.
     std::vector<std::shared_ptr<const Graph>> alternatives;
 };
 
@@ -173,8 +173,8 @@ struct Graph {
 [[nodiscard]] std::vector<ValueId> valuesOf(const std::vector<View>& views);
 [[nodiscard]] std::vector<ValueId> readsOf(const Copy& copy);
 
-/// How an output's strides are told to an NPU that rearranges outputs. If `avoidsCrossedStrides`, columns that lie
-/// further apart than rows are a transposition too.
+/// How an output's strides are told to an NPU that rearranges outputs. Columns that lie further apart than rows are a
+/// transposition too if `avoidsCrossedStrides`, or if the view states its channels' stride.
 [[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides);
 
 /// The kernel whose result an operation stores: its last link, or its own. Null unless it is a kernel.

@@ -83,9 +83,11 @@ void checkWindow(PromiseCheck& promises, const Capabilities& capabilities, const
     checkAxis(promises, capabilities, kernel, kernel.window.y, input.height, output.height);
     checkAxis(promises, capabilities, kernel, kernel.window.x, input.width, output.width);
     promises.need(!extentFault(capabilities, kind, kernel.window), "the window is within the hardware's limits");
+    const bool mayRepeat =
+        capabilities.upscalingKernels.contains(kind) && (kind == KernelKind::AveragePool || !kernel.window.isPadded());
+    const bool mayInsertZeros = capabilities.insertsZeros && kind == KernelKind::Convolution;
     promises.need(kernel.window.upscale == program::Upscale::None ||
-                      (capabilities.upscalingKernels.contains(kind) &&
-                       (kind == KernelKind::AveragePool || !kernel.window.isPadded())),
+                      (kernel.window.upscale == program::Upscale::Nearest ? mayRepeat : mayInsertZeros),
                   "known streams show this kernel with upscaling");
 }
 

@@ -60,9 +60,6 @@ std::map<OperatorId, Behaviour> avoidedUsesOf(const Model& model, const graph::G
     }
     std::map<OperatorId, Behaviour> found;
     findAvoidedUses(graph.operations, settings, found);
-    for (const auto& alternative : graph.alternatives) {
-        findAvoidedUses(alternative->operations, settings, found);
-    }
     return found;
 }
 
@@ -88,6 +85,8 @@ graph::Graph lowerAvoiding(const Model& model, LoweringSettings settings, const 
         graph::Graph graph = lowerModel(model, settings, task);
         const std::map<OperatorId, Behaviour> found = avoidedUsesOf(model, graph, settings);
         if (found.empty()) {
+            std::erase_if(graph.alternatives,
+                          [&](const auto& other) { return !avoidedUsesOf(model, *other, settings).empty(); });
             return graph;
         }
         for (const auto& [id, behaviour] : found) {

@@ -108,6 +108,41 @@ Graph finished(WorkingGraph working, const Translation& translation, const Model
     return tflite::flattenSubgraphs(std::move(graph), model);
 }
 
+Translation translated(const Model& model, const LoweringSettings& settings, const Task& task)
+{
+    return (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
+}
+
+std::optional<Graph> chained(const Graph& graph, const LoweringSettings& settings)
+{
+    return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance()) : std::nullopt;
+}
+
+/// Each that concerns enough of the network to be worth a search of its own, and then those together.
+std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, Bytes>& offered, const Graph& graph)
+{
+    constexpr Bytes leastShareDivisor = 25;
+    Bytes all = 0;
+    for (const Value& value : graph.values) {
+        all += value.constant ? 0 : value.bytes;
+    }
+    std::vector<Alternatives> worthwhile;
+    Alternatives together;
+    for (const auto& [alternative, concerned] : offered) {
+        if (concerned * leastShareDivisor >= all) {
+            worthwhile.push_back({alternative});
+            together.insert(alternative);
+        }
+    }
+    if (together.contains(Alternative::WholeRows)) {
+        together.erase(Alternative::OneKernel); // It would take its place.
+    }
+    if (together.size() > 1) {
+        worthwhile.push_back(together);
+    }
+    return worthwhile;
+}
+
 } // namespace
 
 bool isFloatModel(const Model& model)
@@ -148,42 +183,49 @@ std::string operatorManual()
 
 Graph lowerModel(const Model& model, const LoweringSettings& settings, const Task& task)
 {
-    const Translation translation =
-        (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
-    const auto chained = [&](const Graph& graph) {
-        return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance()) : std::nullopt;
-    };
-    WorkingGraph smaller = translation.graph;
+    const Translation translation = translated(model, settings, task);
+    WorkingGraph usual = translation.graph;
     if (!translation.isUnchanged) {
-        runPasses(smaller, task);
+        runPasses(usual, task);
     }
-    const bool hasCopies = smaller.hasCopiedToSaveMemory;
-    Graph graph = finished(std::move(smaller), translation, model);
-    if (std::optional<Graph> other = chained(graph)) {
+    const bool hasCopies = usual.hasCopiedToSaveMemory;
+    const std::map<Alternative, Bytes> offered = usual.offered;
+    Graph graph = finished(std::move(usual), translation, model);
+    if (std::optional<Graph> other = chained(graph, settings)) {
         if (mayLoseByChains(*other, settings.avoidance())) {
             other->alternatives.push_back(std::make_shared<const Graph>(std::move(graph)));
         }
         graph = std::move(*other);
     }
+    // One may be too large or too crowded to schedule, and the model is then none the worse.
+    const auto addAlternative = [&](const std::function<Translation()>& translate) {
+        Result<Graph> other = attempt([&] {
+            Translation changed = translate();
+            runPasses(changed.graph, task);
+            return finished(std::move(changed.graph), changed, model);
+        });
+        if (other) {
+            shareFilters(*other, graph);
+            std::optional<Graph> inChains = chained(*other, settings);
+            graph.alternatives.push_back(std::make_shared<const Graph>(std::move(inChains ? *inChains : *other)));
+        }
+    };
     if (settings.unfoldsColumns && chainsUnfoldedColumns(graph)) {
         LoweringSettings plain = settings;
         plain.unfoldsColumns = false;
-        Graph other = lowerModel(model, plain, task);
-        other.alternatives.clear();
-        graph.alternatives.push_back(std::make_shared<const Graph>(std::move(other)));
+        addAlternative([&] { return translated(model, plain, task); });
     }
     if (hasCopies) {
-        WorkingGraph faster = translation.graph;
-        faster.mayCopyToSaveMemory = false;
-        // It may be too crowded to schedule, and the model is then none the worse.
-        Result<Graph> other = attempt([&] {
-            runPasses(faster, task);
-            return finished(std::move(faster), translation, model);
+        addAlternative([&] {
+            Translation faster = translation;
+            faster.graph.mayCopyToSaveMemory = false;
+            return faster;
         });
-        if (other) {
-            std::optional<Graph> inChains = chained(*other);
-            graph.alternatives.push_back(std::make_shared<const Graph>(std::move(inChains ? *inChains : *other)));
-        }
+    }
+    for (const Alternatives& alternatives : alternativesWorthTrying(offered, graph)) {
+        LoweringSettings other = settings;
+        other.alternatives = alternatives;
+        addAlternative([&] { return translated(model, other, task); });
     }
     return graph;
 }

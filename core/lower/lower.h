@@ -2,6 +2,7 @@
 
 #include "base/task.h"
 #include "graph/graph.h"
+#include "lower/arrays/alternative.h"
 #include "model/model.h"
 #include "npu/capabilities.h"
 
@@ -20,6 +21,7 @@ struct LoweringSettings {
     std::set<OperatorId> keptOnCpu;
     bool chains = true; ///< Where the NPU has them.
     bool unfoldsColumns = true;
+    Alternatives alternatives; ///< Those that this lowering takes.
     Behaviours avoided;
     std::map<OperatorId, Behaviour> cannotAvoid; ///< Operators with no exact form that does without one of those.
 

@@ -44,7 +44,8 @@ struct Granularity {
     int partKernelTapBytes = 0; ///< Of one channel's taps, in a step of the other weight order.
     int burstBytes = 0;         ///< A shorter run of bytes takes as long to fetch.
     int burstCycles = 0;
-    int kernelCycles = 0; ///< To start one.
+    int kernelCycles = 0;    ///< To start one.
+    int writtenChannels = 0; ///< A deeper NHWC pixel is written in runs of this many, and not with its row; 0 if never.
 };
 
 /// A kernel can hand its result to an elementwise one without memory, and that to the next.
@@ -85,6 +86,7 @@ struct Capabilities {
     bool hasSymmetricOperands = false; ///< Each has a full scale, and either can be broadcast or be the scalar.
     bool curvesAreTables = false;      ///< The knots of a tanh or sigmoid must be loaded, and no clamp follows them.
     bool hasIndexedDma = false;
+    bool insertsZeros = false; ///< A convolution can double its input so, as it reads it.
 
     KernelKinds kernels;
     KernelKinds upscalingKernels; ///< Those that can double their input's height and width as they read it.

@@ -128,12 +128,18 @@ public:
     }
 
 private:
-    [[nodiscard]] Probe measured(Solver::Solution solution) const
+    /// The fastest of them.
+    [[nodiscard]] Probe measured(std::vector<Solver::Solution> solutions) const
     {
         ++m_work.probes;
-        const ProgramCost cost = m_measure(solution.schedule);
-        return {solution.limit, solution.likelyLimits, solution.placementLoss,
-                std::make_shared<const MeasuredSchedule>(MeasuredSchedule{std::move(solution.schedule), cost})};
+        Probe best;
+        for (Solver::Solution& solution : solutions) {
+            if (const ProgramCost cost = m_measure(solution.schedule); !best.result || cost.cycles < best.cycles()) {
+                best = {solution.limit, solution.likelyLimits, solution.placementLoss,
+                        std::make_shared<const MeasuredSchedule>(MeasuredSchedule{std::move(solution.schedule), cost})};
+            }
+        }
+        return best;
     }
 
     const Probe& least(const Task& task) const
@@ -154,8 +160,8 @@ private:
         const Lazy<Probe>& known = m_probes[limit];
         lock.unlock();
         return known.get([&] {
-            std::optional<Solver::Solution> solution = m_solver.solve(limit, task);
-            return solution ? measured(std::move(*solution)) : Probe{limit};
+            std::vector<Solver::Solution> solutions = m_solver.solve(limit, task);
+            return solutions.empty() ? Probe{limit} : measured(std::move(solutions));
         });
     }
 

@@ -69,6 +69,8 @@ inline constexpr double codingLoss = 1.04;
 inline constexpr double paddingBitsPerWeight = 0.15;
 /// Bytes for a stream's first header and palette.
 inline constexpr Bytes streamHeaderBytes = 32;
+/// Share of a lone node's estimated weights that must fit before it is placed, which is with their true size.
+inline constexpr double weightsSureToBeNeeded = 0.94;
 /// Parts of a kernel's weights. Like kernels whose weights differ by no more than one share their plans and variants.
 inline constexpr Bytes weightClassDivisor = 40;
 
@@ -167,6 +169,8 @@ inline constexpr int placedBuffersPerNode = 16;
 inline constexpr int longLife = 4;
 /// Share of the best path's cost that another must get under. The estimates cannot tell closer paths apart.
 inline constexpr double costToReplacePath = 0.995;
+/// Nodes up to which each lowering's schedule is timed. The fixed costs of kernels, which estimates miss, then decide.
+inline constexpr int nodesInSmallNetwork = 8;
 
 // The limits that are solved.
 

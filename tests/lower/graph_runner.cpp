@@ -91,7 +91,7 @@ std::int64_t combined(const Compute& kernel, std::int64_t a, std::int64_t b)
     }
 }
 
-/// The input pixels under one window, by tap. Padding is null.
+/// The input pixels under one window, by tap. Padding and inserted zeros are null.
 std::vector<const std::int32_t*> tapsAt(const Compute& kernel, const Elements& input, int y, int x)
 {
     const program::Window& window = kernel.window;
@@ -102,8 +102,9 @@ std::vector<const std::int32_t*> tapsAt(const Compute& kernel, const Elements& i
     for (int tap = 0; tap < window.y.taps * window.x.taps; ++tap) {
         const int row = y * window.y.stride + tap / window.x.taps * window.y.dilation - window.y.padBefore;
         const int column = x * window.x.stride + tap % window.x.taps * window.x.dilation - window.x.padBefore;
-        taps.push_back(rows.contains(row) && columns.contains(column) ? input.pixel(row / factor, column / factor)
-                                                                      : nullptr);
+        const bool isInserted = window.upscale == program::Upscale::Zeros && (row % 2 != 0 || column % 2 != 0);
+        const bool isStored = rows.contains(row) && columns.contains(column) && !isInserted;
+        taps.push_back(isStored ? input.pixel(row / factor, column / factor) : nullptr);
     }
     return taps;
 }

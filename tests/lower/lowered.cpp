@@ -29,14 +29,22 @@ Lowered::Lowered(Model source, lower::LoweringSettings given) : model(std::move(
 
 std::string Lowered::fault() const
 {
-    std::string text = graph::dataflowFaultOf(graph).value_or("");
     const std::vector inputs{seededInputs(model, 1), seededInputs(model, 2)};
-    const std::vector<Values> outputs = runGraph(model, graph, inputs);
     reference::Interpreter interpreter(model);
-    for (std::size_t run = 0; run < inputs.size() && text.empty(); ++run) {
-        text = differenceOf(model, outputs[run], interpreter.invoke(inputs[run]).value());
+    const std::vector expected{interpreter.invoke(inputs[0]).value(), interpreter.invoke(inputs[1]).value()};
+    const auto faultOf = [&](const graph::Graph& lowering) {
+        std::string text = graph::dataflowFaultOf(lowering).value_or("");
+        const std::vector<Values> outputs = runGraph(model, lowering, inputs);
+        for (std::size_t run = 0; run < inputs.size() && text.empty(); ++run) {
+            text = differenceOf(model, outputs[run], expected[run]);
+        }
+        return text.empty() ? text : text + "\n" + graph::dump(lowering);
+    };
+    std::string text = faultOf(graph);
+    for (const auto& alternative : graph.alternatives) {
+        text += faultOf(*alternative);
     }
-    return text.empty() ? text : text + "\n" + graph::dump(graph);
+    return text;
 }
 
 std::string Lowered::kinds() const

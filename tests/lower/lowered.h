@@ -14,8 +14,8 @@ struct Lowered {
 
     explicit Lowered(Model source, lower::LoweringSettings given = {});
 
-    /// What the verifier finds, or how two inferences on random inputs differ from the reference kernels'. Empty if
-    /// all is well, and otherwise followed by the graph.
+    /// What the verifier finds, or how two inferences on random inputs differ from the reference kernels', in the graph
+    /// or in an alternative. Empty if all is well, and otherwise followed by the graph.
     [[nodiscard]] std::string fault() const;
 
     /// The first word of each operation's dump: "conv add copy cpu".

@@ -53,7 +53,7 @@ private slots:
         QTest::addColumn<QString>("name");
         QTest::addColumn<QString>("profile");
         for (const Family& family : families()) {
-            for (const char* profile : {"u55-128-perf", "u65-512-ded"}) {
+            for (const char* profile : {"u55-128-perf", "u65-512-ded", "u85-1024-ded"}) {
                 const std::string name(family.name);
                 QTest::addRow("%s, %s", name.c_str(), profile) << QString::fromStdString(name) << QString(profile);
             }
@@ -67,8 +67,11 @@ private slots:
         const Family& family = familyNamed(name.toStdString());
         const Effort effort(family.build(family.sizes[1]), profile.toStdString());
         const std::int64_t size = effort.nodes + 100;
-        QVERIFY2(effort.runs <= 12 * size && effort.cuts <= 80 * size && effort.stripes <= 5000 * size &&
-                     effort.variants <= 100 * size && effort.placements <= 60 * size && effort.probes <= 20,
+        // A U85's network is searched with and without chains, and its kernels have more plans.
+        const bool isU85 = profile.startsWith("u85");
+        QVERIFY2(effort.runs <= (isU85 ? 18 : 12) * size && effort.cuts <= 80 * size && effort.stripes <= 5000 * size &&
+                     effort.variants <= (isU85 ? 300 : 100) * size && effort.placements <= 60 * size &&
+                     effort.probes <= 20,
                  effort.text().c_str());
     }
 
@@ -82,6 +85,24 @@ private slots:
                          many.placements <= 12 * few.placements && many.cuts <= 12 * few.cuts,
                      (few.text() + "; " + many.text()).c_str());
         }
+    }
+
+    void whatLoweringsShareIsWorkedOutOnce()
+    {
+        const Settings settings = profileNamed("u65-512-ded");
+        graph::Graph graph = lower::lowerModel(*loadBuilt(familyNamed("image_pixels").build(320)),
+                                               {&npu::capabilitiesOf(settings.target.accelerator)});
+        const auto stripesWith = [&](std::size_t copies) {
+            graph.alternatives.clear();
+            graph.alternatives.assign(copies, std::make_shared<const graph::Graph>(graph));
+            weights::Cache weights;
+            const FrontierSearch search(std::make_shared<const graph::Graph>(graph), settings, weights,
+                                        emit::measureSchedule, {});
+            (void)search.frontier({}, {});
+            return static_cast<double>(search.work().stripes);
+        };
+        // Threads that meet the same run at once both count it.
+        QCOMPARE_LT(stripesWith(4), 1.5 * stripesWith(0));
     }
 
     void spillsDoNotMultiplyWithTheLiveTensors()

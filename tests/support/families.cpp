@@ -231,6 +231,20 @@ Model batchImages(int batch)
     return net.finish({classifier(net, mobileStages(net, net.input({batch, 64, 64, 3})))});
 }
 
+/// Dilated branches, a decoder of transposed convolutions, and a class for each pixel.
+Model segmenterPixels(int side)
+{
+    ModelBuilder net;
+    const TensorId features = net.conv(net.conv(net.input({1, side, side, 3}), 16, halving), 32, halving);
+    std::vector<TensorId> branches;
+    for (const int dilation : {1, 3, 6}) {
+        branches.push_back(net.conv(features, 16, {.kernel = 3, .dilation = dilation, .activation = relu}));
+    }
+    const TensorId wide = net.transposeConv(net.conv(joined(net, branches), 24, pointwise), 16, halving);
+    const TensorId classes = net.transposeConv(wide, 5, {.kernel = 4, .stride = 2});
+    return net.finish({classes, net.apply(OpCode::ArgMax, {classes, net.integers({3}, Shape{})})});
+}
+
 constexpr auto all = std::to_array<Family>({
     {"residual_blocks", residualBlocks, {50, 200}},
     {"dense_layers", denseLayers, {6, 36}},
@@ -244,6 +258,7 @@ constexpr auto all = std::to_array<Family>({
     {"audio_samples", audioSamples, {8000, 48000}},
     {"image_pixels", imagePixels, {320, 2048}},
     {"batch_images", batchImages, {2, 24}},
+    {"segmenter_pixels", segmenterPixels, {64, 256}},
 });
 
 } // namespace

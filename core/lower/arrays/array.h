@@ -38,6 +38,7 @@ struct Array {
     ElementFormat format;
 
     [[nodiscard]] std::int64_t elements() const { return elementsOf(shape); }
+    [[nodiscard]] Bytes bytes() const { return elements() * elementBytes; }
     [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
     [[nodiscard]] bool isDense() const;
     [[nodiscard]] bool repeats() const;

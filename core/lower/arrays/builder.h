@@ -45,6 +45,10 @@ public:
 
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
     [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
+    [[nodiscard]] bool takes(Alternative alternative, const Array& concerned)
+    {
+        return m_graph.takes(alternative, concerned.bytes());
+    }
     [[nodiscard]] bool avoids(Behaviour behaviour) const { return m_graph.avoids(behaviour); }
     [[nodiscard]] Avoidance avoidance() const { return {m_graph.conservative, m_graph.avoided}; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lower/arrays/alternative.h"
 #include "lower/arrays/loop_nest.h"
 #include "lower/arrays/size_guard.h"
 
@@ -62,7 +63,16 @@ struct WorkingGraph {
     bool unfoldsColumns = true;
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
-    bool transposesInTiles = false; ///< For graphs that are channels-first at their ends (passes/tiled_transposes.cpp).
+    bool transposesInTiles = false; ///< Always, and not as an alternative, since the graph's ends are channels-first.
+    Alternatives taken;
+    std::map<Alternative, Bytes> offered; ///< With the bytes of the tensors that each would concern.
+
+    /// Whether this lowering takes an alternative. Ask only where it would make a difference.
+    [[nodiscard]] bool takes(Alternative alternative, Bytes concerned)
+    {
+        offered[alternative] += concerned;
+        return taken.contains(alternative);
+    }
 
     [[nodiscard]] bool avoids(Behaviour behaviour) const { return Avoidance::covers(conservative, avoided, behaviour); }
 

@@ -21,6 +21,40 @@ int repeatsOf(const std::vector<int>& positions, int inputs)
     return repeats;
 }
 
+/// The window that picks these positions out of a doubled axis, if there is one: its last tap does.
+std::optional<program::WindowAxis> windowOverDoubled(const std::vector<int>& positions)
+{
+    const int shift = positions.size() > 1 ? positions[1] : 0;
+    for (int output = 0; output < std::ssize(positions); ++output) {
+        if (shift > 1 || positions[output] != (output + shift) / 2) {
+            return std::nullopt;
+        }
+    }
+    return program::WindowAxis{.taps = 1 + shift};
+}
+
+/// For a doubling that lacks its first or last row or column, such as a sequence's or one with aligned corners.
+Array partlyDoubled(Builder& builder, const Array& input, const program::Window& window, const Shape& shape)
+{
+    const ElementFormat format = input.format.raw();
+    const int taps = window.y.taps * window.x.taps;
+    Compute kernel =
+        (taps == 1 ? rescale() : KernelSpec(program::KernelKind::Depthwise, {}, program::Rounding::Natural))
+            .kernel(format, format);
+    kernel.window = window;
+    if (taps > 1) {
+        weights::Filter filter{shape[3], window.y.taps, window.x.taps, 1, {}};
+        for (int tap = 1; tap <= shape[3] * taps; ++tap) {
+            filter.values.push_back(tap % taps == 0 ? 1 : 0);
+        }
+        kernel.filter = shareFilter(std::move(filter));
+        kernel.records.resize(shape[3]);
+    }
+    Array result = builder.allocateLike(input, shape);
+    slideDoubled(builder, kernel, input, result);
+    return result;
+}
+
 std::vector<int> weightsOf(const Blends& blends, const SlicePair& pair)
 {
     const int share = blends.shares[pair.output.first];
@@ -71,6 +105,13 @@ Array pickedPixels(Builder& builder, Array array, const std::array<std::vector<i
     const auto isEven = [](int count) { return count > 0 && count % 2 == 0; };
     for (; doubles && std::ranges::all_of(repeats, isEven); repeats = {repeats[0] / 2, repeats[1] / 2}) {
         array = doubled(builder, array);
+    }
+    const Shape shape{array.shape[0], static_cast<int>(positions[0].size()), static_cast<int>(positions[1].size()),
+                      array.shape[3]};
+    const auto rows = windowOverDoubled(positions[0]);
+    const auto columns = windowOverDoubled(positions[1]);
+    if (doubles && rows && columns && shape[2] > array.shape[2] && builder.takes(Alternative::WholeRows, array)) {
+        return partlyDoubled(builder, array, {*rows, *columns}, shape);
     }
     for (const int axis : {1, 0}) {
         array = repeats[axis] > 0 ? repeated(builder, array, axis + 1, repeats[axis])

@@ -18,6 +18,10 @@ namespace {
 using program::KernelKind;
 using program::Rounding;
 
+/// Channels that neighbouring pixels are merged into. A filter has weights and a record for each.
+constexpr int deepestPooledPixel = 256;
+constexpr int deepestFilteredPixel = 64;
+
 Array sumWindows(Builder& builder, const Array& image, int height, int width, const Requantisation& requantisation)
 {
     const Shape& shape = image.shape;
@@ -31,14 +35,20 @@ Array sumWindows(Builder& builder, const Array& image, int height, int width, co
     return sums;
 }
 
-/// A window with a single output leaves most of the MAC array idle, so a large one is first summed along one axis.
-Array partlySummed(Builder& builder, ReductionLayout& layout)
+/// A window with a single output leaves most of the MAC array idle, so a large one is first reduced along one axis.
+bool takesTwoSteps(Builder& builder, const ReductionLayout& layout)
 {
     constexpr int fewestWorthwhile = 128;
+    return layout.count() >= fewestWorthwhile && layout.image.shape[0] * layout.resultShape()[1] == 1 &&
+           !builder.takes(Alternative::NoPartialResults, layout.image);
+}
+
+Array partlySummed(Builder& builder, ReductionLayout& layout)
+{
     constexpr int mostBytesInInt16 = 128;
     const Capabilities& capabilities = builder.capabilities();
     Array image = layout.image;
-    if (image.elementBytes > 1 || layout.count() < fewestWorthwhile || image.shape[0] * layout.resultShape()[1] > 1) {
+    if (image.elementBytes > 1 || !takesTwoSteps(builder, layout)) {
         return image;
     }
     if (!layout.spansHeight || image.shape[1] > capabilities.maxFilterHeight) {
@@ -74,6 +84,9 @@ Array requantised(Builder& builder, const Array& sums, const Requantisation& req
 Array sumUnderWindow(Builder& builder, ReductionLayout& layout, const Requantisation& requantisation)
 {
     const Capabilities& capabilities = builder.capabilities();
+    if (layout.count() > capabilities.maxFilterHeight) {
+        layout.deepen(deepestFilteredPixel); // It cannot be turned to read whole rows.
+    }
     Array image = partlySummed(builder, layout);
     const Shape results = layout.resultShape();
     int height = image.shape[1] / results[1];
@@ -133,11 +146,43 @@ Array extremeUnder(Builder& builder, const program::Window& window, const Array&
     return extreme;
 }
 
+/// Whole bricks are left as they are, if the window can be turned to follow them.
+void deepenForPool(const Capabilities& capabilities, ReductionLayout& layout)
+{
+    if (layout.image.shape[3] % program::brickDepth != 0 || layout.count() > capabilities.maxFilterHeight) {
+        layout.deepen(deepestPooledPixel);
+    }
+}
+
+Array extremeInSteps(Builder& builder, const ReductionLayout& layout, KernelKind kind)
+{
+    const int channels = layout.image.shape[3];
+    const int rows = layout.spansHeight ? layout.image.shape[1]
+                                        : largestDivisor(layout.count(), builder.capabilities().maxFilterHeight);
+    const int columns = layout.count() / rows;
+    if (std::min(rows, columns) < 4 || !layout.image.isDense() || !takesTwoSteps(builder, layout)) {
+        return extremeUnder(builder, layout.window(), layout.image, layout.resultShape(), kind);
+    }
+    // No window spans columns, so any of them may count as channels.
+    const int depth = channels % program::brickDepth == 0
+                          ? channels
+                          : channels * largestDivisor(columns, deepestPooledPixel / channels);
+    const int width = columns * channels / depth;
+    // A window along a row is fetched in one piece.
+    const Array partial =
+        width == 1 ? extremeUnder(builder, {{}, {.taps = rows}}, layout.image.reshaped({1, 1, rows, depth}),
+                                  {1, 1, 1, depth}, kind)
+                   : extremeUnder(builder, {{.taps = rows}, {}}, layout.image.reshaped({1, rows, width, depth}),
+                                  {1, 1, width, depth}, kind);
+    return extremeUnder(builder, {{}, {.taps = columns}}, partial.reshaped({1, 1, columns, channels}),
+                        layout.resultShape(), kind);
+}
+
 /// For up to 128 classes of 8 bits. The key 256 * x + 2 * (127 - class) is greatest for the first of the maxima.
-void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast, const Array& indices)
+void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast, const Array& result)
 {
     const int classes = layout.count();
-    const int count = static_cast<int>(indices.elements());
+    const int count = static_cast<int>(result.elements());
     const bool isUnsigned = layout.image.format.type == program::ElementType::UInt8;
     const ElementFormat centred{layout.image.format.type, isUnsigned ? 128 : 0};
     const Array keys = builder.allocate({1, count, classes, 1}, plainInt16);
@@ -150,9 +195,23 @@ void searchByKeys(Builder& builder, const ReductionLayout& layout, bool isLeast,
     Shape shape = layout.kept;
     shape.push_back(classes);
     applyPerPixel(builder, kernel, layout.image.reshaped(shape), keys.reshaped(shape));
-    Array lowBytes = extremeUnder(builder, layout.window(), keys, indices.shape);
-    lowBytes.elementBytes = 1;
-    applyWeight(builder, lowBytes.as({program::ElementType::UInt8, 0}), -1, {254, {1, 1}}, indices);
+    const Array greatest = extremeUnder(builder, layout.window(), keys, result.shape);
+    const ElementFormat bytes{program::ElementType::UInt8, 0};
+    const weights::ScaleRecord fromLowByte{254, {1, 1}};
+    if (result.elementBytes == 4) {
+        Array lowBytes = greatest;
+        lowBytes.elementBytes = 1;
+        applyWeight(builder, lowBytes.as(bytes), -1, fromLowByte, result);
+        return;
+    }
+    // No kernel writes int64, but a position fits its first byte, and the rest are channels of zeros.
+    Compute spreading = KernelSpec(KernelKind::Convolution, {}, Rounding::Natural).kernel(bytes, bytes);
+    spreading.records.resize(result.elementBytes);
+    spreading.records.front() = fromLowByte;
+    weights::Filter filter{.outputs = result.elementBytes, .inputs = 2, .values = {-1}};
+    filter.values.resize(std::size_t{2} * filter.outputs);
+    multiplyRows(builder, spreading, filter, denseArray(greatest.value, {count, 2}, 1, bytes),
+                 denseArray(result.value, {count, filter.outputs}, 1, bytes));
 }
 
 /// Marks what falls short of the maximum with -32767, subtracts each position, and takes the greatest.
@@ -187,17 +246,19 @@ Array reduceSum(Builder& builder, const Array& input, const std::vector<bool>& i
 Array reduceExtreme(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast)
 {
     const bool complements = isLeast && !builder.capabilities().has(KernelKind::MinPool);
-    const ReductionLayout layout(builder, complements ? complemented(builder, input) : input, isReduced,
-                                 builder.capabilities().maxPoolHeight);
-    const Array extreme = extremeUnder(builder, layout.window(), layout.image, layout.resultShape(),
-                                       isLeast && !complements ? KernelKind::MinPool : KernelKind::MaxPool);
+    ReductionLayout layout(builder, complements ? complemented(builder, input) : input, isReduced,
+                           builder.capabilities().maxPoolHeight);
+    deepenForPool(builder.capabilities(), layout);
+    const Array extreme =
+        extremeInSteps(builder, layout, isLeast && !complements ? KernelKind::MinPool : KernelKind::MaxPool);
     return layout.inInputOrder(complements ? complemented(builder, extreme) : extreme);
 }
 
 Array indexByPool(Builder& builder, const Array& input, const std::vector<bool>& isReduced, bool isLeast,
                   int indexBytes)
 {
-    const ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced, 1);
+    ReductionLayout layout(builder, isLeast ? complemented(builder, input) : input, isReduced, 1);
+    deepenForPool(builder.capabilities(), layout);
     const Array image = builder.addressable(layout.image);
     const bool writesAll =
         indexBytes == 4 || image.format.type == program::ElementType::Int8 || !builder.avoids(Behaviour::InferredTypes);
@@ -237,13 +298,13 @@ Array indexOfExtreme(Builder& builder, const Array& input, const std::vector<boo
     const bool usesKeys = layout.isInnermost && layout.image.elementBytes == 1 && layout.count() <= 128;
     const Shape shape = usesKeys ? Shape{1, static_cast<int>(elementsOf(layout.kept)), 1, 1} : layout.resultShape();
     const Array result = builder.allocateLike({.elementBytes = indexBytes, .format = plainInt32}, shape);
+    if (usesKeys) {
+        searchByKeys(builder, layout, isLeast, result);
+        return layout.inInputOrder(result);
+    }
     Array indices = result;
     indices.elementBytes = 4;
-    if (usesKeys) {
-        searchByKeys(builder, layout, isLeast, indices);
-    } else {
-        searchByMarks(builder, layout, isLeast ? complemented(builder, layout.image) : layout.image, indices);
-    }
+    searchByMarks(builder, layout, isLeast ? complemented(builder, layout.image) : layout.image, indices);
     if (result.elementBytes == 8) {
         indices.offset += 4;
         builder.fill(indices, 0);

@@ -48,6 +48,19 @@ ReductionLayout::ReductionLayout(Builder& builder, const Array& input, const std
     }
 }
 
+void ReductionLayout::deepen(int deepest)
+{
+    const Shape shape = image.shape;
+    const auto strides = stridesOf(image);
+    if (spansHeight || !strides || (*strides)[1].stride != shape[3] * image.elementBytes) {
+        return;
+    }
+    const int merged = largestDivisor(shape[1], deepest / shape[3]);
+    const std::vector exchanged{0, 2, 1, 3};
+    image = transposed(
+        transposed(image, exchanged).reshaped({shape[0], shape[2], shape[1] / merged, merged * shape[3]}), exchanged);
+}
+
 program::Window ReductionLayout::window() const
 {
     return {{.taps = spansHeight ? image.shape[1] : 1}, {.taps = image.shape[2]}};

@@ -15,6 +15,9 @@ struct ReductionLayout {
     /// Follows the input's layout, so that a TRANSPOSE before the reduction costs nothing.
     ReductionLayout(Builder& builder, const Array& input, const std::vector<bool>& isReduced, int tallestWindow);
 
+    /// Lets results that lie side by side count as channels, up to this many.
+    void deepen(int deepest);
+
     [[nodiscard]] int count() const { return window().y.taps * window().x.taps; }
     [[nodiscard]] program::Window window() const;
     [[nodiscard]] Shape resultShape() const;

@@ -1,11 +1,20 @@
 #include "lower/kernels/resizing.h"
 
-#include "lower/kernels/elementwise.h"
-
 #include <bit>
 #include <numeric>
 
 namespace weir::lower {
+namespace {
+
+/// Of a resize's result, before its scale.
+constexpr int fractionBits = 16;
+
+} // namespace
+
+KernelSpec nearestResize()
+{
+    return KernelSpec(program::KernelKind::ResizeNearest, {1, fractionBits}, program::Rounding::Symmetric);
+}
 
 std::optional<program::ResizeAxis> fittedResizeAxis(const Capabilities& capabilities, program::ResizeAxis axis,
                                                     int outputs)
@@ -32,7 +41,6 @@ std::vector<int> nearestInputsOf(const program::ResizeAxis& axis, int outputs)
 void resizeInto(Builder& builder, program::KernelKind kind, const std::array<program::ResizeAxis, 2>& axes,
                 const Array& input, const Array& output, std::optional<int> shift)
 {
-    constexpr int fractionBits = 16;
     const unsigned weightSum =
         kind == program::KernelKind::ResizeBilinear ? axes[0].denominator * axes[1].denominator : 1;
     Compute kernel = KernelSpec(kind, {1, fractionBits + shift.value_or(std::countr_zero(weightSum))},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/arrays/builder.h"
+#include "lower/kernels/elementwise.h"
 
 /// For an NPU with kernels that resize (docs/hardware/u85/lowering.md).
 namespace weir::lower {
@@ -16,5 +16,7 @@ namespace weir::lower {
 /// two, and it divides by them. With `shift`, it divides the weighted sums by that power instead, with halves going up.
 void resizeInto(Builder& builder, program::KernelKind kind, const std::array<program::ResizeAxis, 2>& axes,
                 const Array& input, const Array& output, std::optional<int> shift = {});
+
+[[nodiscard]] KernelSpec nearestResize();
 
 } // namespace weir::lower

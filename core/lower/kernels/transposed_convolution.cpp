@@ -2,6 +2,7 @@
 
 #include "graph/verifier.h"
 #include "lower/arrays/filters.h"
+#include "lower/kernels/fewer_kernels.h"
 #include "lower/kernels/window.h"
 
 #include <algorithm>
@@ -10,17 +11,27 @@ namespace weir::lower {
 namespace {
 
 /// One kernel can make all the phases of a row as its channels, which then writes whole rows.
-bool mergesColumns(const Capabilities& capabilities, const TransposedAxis& columns, int channels)
+bool mergesColumns(Builder& builder, const TransposedAxis& columns, const Array& output)
 {
-    if (columns.outputs % columns.stride != 0 || std::int64_t{columns.stride} * channels > capabilities.maxSize) {
+    const Capabilities& capabilities = builder.capabilities();
+    const int channels = output.shape[3];
+    const bool hasDenseRows = (*stridesOf(output))[2].stride == channels * output.elementBytes;
+    if (columns.stride == 1 || columns.outputs < columns.stride || !hasDenseRows ||
+        std::int64_t{columns.stride} * channels > capabilities.maxSize) {
         return false;
     }
     const int step = capabilities.granularity.channels;
-    int apart = 0;
+    const int mergedTaps = columns.windowFor({0, columns.stride}).taps;
+    int taps = 0;
     for (int phase = 0; phase < columns.stride; ++phase) {
-        apart += columns.windowFor({phase, phase + 1}).taps * roundUp(channels, step);
+        taps += columns.windowFor({phase, phase + 1}).taps;
     }
-    return columns.windowFor({0, columns.stride}).taps * roundUp(columns.stride * channels, step) <= apart;
+    if (columns.outputs % columns.stride == 0 &&
+        mergedTaps * roundUp(columns.stride * channels, step) <= taps * roundUp(channels, step)) {
+        return mergedTaps * columns.stride == taps || !builder.takes(Alternative::ColumnsApart, output);
+    }
+    const bool writesShortRuns = channels * output.elementBytes <= 2 * capabilities.granularity.burstBytes;
+    return writesShortRuns && builder.takes(Alternative::WholeRows, output);
 }
 
 weights::Filter phaseFilter(const weights::Filter& whole, const std::pair<TransposedAxis, TransposedAxis>& axes,
@@ -40,6 +51,38 @@ weights::Filter phaseFilter(const weights::Filter& whole, const std::pair<Transp
         }
     }
     return filter;
+}
+
+/// Emits one kernel over an input that the hardware doubles with zeros. False unless the builder takes that way.
+bool convolveOverZeros(Builder& builder, Compute kernel, const weights::Filter& whole,
+                       const std::pair<TransposedAxis, TransposedAxis>& axes, const Array& input, const Array& output)
+{
+    const auto windowOf = [](const TransposedAxis& axis) {
+        return program::WindowAxis{.taps = axis.taps, .padBefore = axis.taps - 1 - axis.padding};
+    };
+    const auto suits = [&](const TransposedAxis& axis, int inputs) {
+        return (axis.stride == 2 || (inputs == 1 && axis.outputs == 1)) && axis.padding >= 0 &&
+               axis.padding < axis.taps && axis.taps <= builder.capabilities().maxPaddedAverage &&
+               windowOf(axis).inputSize(axis.outputs) < 2 * inputs + axis.taps;
+    };
+    // With few products for each output, the zeros take less time than reading the input again from DRAM.
+    constexpr int fewProducts = 1024;
+    const bool mayGain =
+        output.bytes() <= largestOutputOfOneKernel || whole.height * whole.width * whole.inputs <= fewProducts;
+    if (!builder.capabilities().insertsZeros || !mayGain || !suits(axes.first, input.shape[1]) ||
+        !suits(axes.second, input.shape[2]) || !builder.takes(Alternative::OneKernel, output)) {
+        return false;
+    }
+    const int taps = whole.height * whole.width;
+    weights::Filter reversed = whole;
+    for (int tap = 0; tap < whole.outputs * taps; ++tap) {
+        std::copy_n(&whole.values[tap * whole.inputs], whole.inputs,
+                    &reversed.values[(tap - tap % taps + taps - 1 - tap % taps) * whole.inputs]);
+    }
+    kernel.window = {windowOf(axes.first), windowOf(axes.second)};
+    kernel.filter = shareFilter(std::move(reversed));
+    slideDoubled(builder, kernel, input, output, program::Upscale::Zeros);
+    return true;
 }
 
 } // namespace
@@ -64,22 +107,35 @@ Finding transposedConvolutionFault(const Capabilities& capabilities,
 void convolveTransposed(Builder& builder, const Compute& prototype, const weights::Filter& whole,
                         const std::pair<TransposedAxis, TransposedAxis>& axes, const Array& input, const Array& output)
 {
-    const auto& [rows, columns] = axes;
-    const int together = mergesColumns(builder.capabilities(), columns, whole.outputs) ? columns.stride : 1;
+    if (convolveOverZeros(builder, prototype, whole, axes, input, output)) {
+        return;
+    }
+    const TransposedAxis& rows = axes.first;
+    const TransposedAxis& columns = axes.second;
+    // In whole strides.
+    const int merged = mergesColumns(builder, columns, output) ? columns.outputs / columns.stride : 0;
     for (int row = 0; row < rows.phases(); ++row) {
-        for (int column = 0; column < columns.phases(); column += together) {
-            const Range phases{column, column + together};
+        const auto emit = [&](Range phases, int skipped, const Array& part) {
             Compute kernel = prototype;
             kernel.window = {rows.windowFor({row, row + 1}), columns.windowFor(phases)};
             kernel.filter = shareFilter(phaseFilter(whole, axes, row, phases, kernel.window));
-            for (int repeat = 1; repeat < together; ++repeat) {
+            kernel.window.x.padBefore -= skipped;
+            for (int repeat = 1; repeat < phases.size(); ++repeat) {
                 kernel.records.insert(kernel.records.end(), prototype.records.begin(), prototype.records.end());
             }
-            const Array part = sliced(output, 1, rows.outputsOf(row));
-            slideWindow(builder, kernel, input,
-                        together == 1 ? sliced(part, 2, columns.outputsOf(column))
-                                      : part.reshaped({part.shape[0], part.shape[1], part.shape[2] / together,
-                                                       part.shape[3] * together}));
+            slideWindow(builder, kernel, input, part);
+        };
+        const Array part = sliced(output, 1, rows.outputsOf(row));
+        if (merged > 0) {
+            emit({0, columns.stride}, 0,
+                 sliced(part, 2, {0, merged * columns.stride})
+                     .reshaped({part.shape[0], part.shape[1], merged, part.shape[3] * columns.stride}));
+        }
+        for (int column = 0; column < columns.phases(); ++column) {
+            if (const Slice all = columns.outputsOf(column); all.count > merged) {
+                emit({column, column + 1}, merged,
+                     sliced(part, 2, {column + merged * all.step, all.count - merged, all.step}));
+            }
         }
     }
 }

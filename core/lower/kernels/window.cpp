@@ -3,6 +3,7 @@
 #include "graph/verifier.h"
 #include "lower/arrays/filters.h"
 #include "lower/kernels/elementwise.h"
+#include "lower/kernels/fewer_kernels.h"
 #include "lower/kernels/window_parts.h"
 
 #include <algorithm>
@@ -17,6 +18,8 @@ using program::KernelKind;
 
 /// With fewer outputs, a kernel takes longer to start than to run.
 constexpr int fewestOutputsOfKernel = 256;
+/// So many are not worth spare outputs to avoid: those of a sequence, and of its two padded ends.
+constexpr int fewKernels = 3;
 
 /// Height and width may change places, since the width has the looser limits. A window that moves along its width
 /// alone leaves the height free to count windows.
@@ -44,6 +47,16 @@ struct WindowSplit {
         rows = partsOf(capabilities, window.y, input[y], output[y], WideStride::Kept);
         columns = partsOf(capabilities, window.x, input[3 - y], output[3 - y],
                           isStill(window.y, output[y]) ? WideStride::Unrolled : WideStride::Split);
+    }
+
+    /// For one image.
+    [[nodiscard]] std::int64_t kernels(const Capabilities& capabilities) const
+    {
+        std::int64_t count = 0;
+        for (const WindowPart& row : rows) {
+            count += row.window.stride > capabilities.maxStride ? row.output.count : 1;
+        }
+        return count * std::ssize(columns);
     }
 };
 
@@ -210,11 +223,7 @@ Finding windowFault(const Capabilities& capabilities, KernelKind kind, const pro
     }
     const WindowSplit split(capabilities, kind, window, input, output);
     const bool stacks = window.y.taps == 1 && window.y.stride == 1;
-    std::int64_t rows = 0;
-    for (const WindowPart& row : split.rows) {
-        rows += row.window.stride > capabilities.maxStride ? row.output.count : 1;
-    }
-    const std::int64_t kernels = rows * std::ssize(split.columns) * (stacks ? 1 : input[0]);
+    const std::int64_t kernels = split.kernels(capabilities) * (stacks ? 1 : input[0]);
     if (kernels > mostKernelsPerOperator) {
         return fmt::format("It would take {} kernels or more.", kernels);
     }
@@ -248,7 +257,11 @@ void slideWindow(Builder& builder, const Compute& prototype, const Array& input,
     Compute kernel = prototype;
     foldDilation(builder.capabilities(), kernel, from, to);
     followMemory(builder.capabilities(), kernel, from, to);
+    spellOutDilations(builder, kernel, from, to);
     const WindowSplit split(builder.capabilities(), kernel.arithmetic.kind, kernel.window, from.shape, to.shape);
+    if (split.kernels(builder.capabilities()) > fewKernels && slideWithSpareOutputs(builder, kernel, from, to)) {
+        return;
+    }
     if (split.isTurned) {
         exchangeAxes(kernel, from, to);
     }
@@ -264,12 +277,13 @@ std::vector<int> resultOrderOfWindow(const Array& input)
     return input.shape[0] > 1 && interleavesSequences ? order : std::vector<int>();
 }
 
-void slideDoubled(Builder& builder, Compute prototype, const Array& input, const Array& output)
+void slideDoubled(Builder& builder, Compute prototype, const Array& input, const Array& output,
+                  program::Upscale upscale)
 {
     const Array from = builder.addressable(input).as({prototype.input().type, prototype.input().zeroPoint});
     const Array to = output.as({prototype.output.type, prototype.output.zeroPoint});
     program::Window& window = prototype.window;
-    window.upscale = program::Upscale::Nearest;
+    window.upscale = upscale;
     window.y.padAfter = std::max(0, window.y.inputSize(to.shape[1]) - 2 * from.shape[1]);
     window.x.padAfter = std::max(0, window.x.inputSize(to.shape[2]) - 2 * from.shape[2]);
     for (int image = 0; image < from.shape[0]; ++image) {

@@ -30,7 +30,8 @@ bool foldBorder(Builder& builder, Compute& prototype, Array& input, const Shape&
                 const std::function<bool(int)>& accepts);
 
 /// Emits `prototype` over an NHWC input that the hardware doubles in height and width. Strides and dilations are 1.
-void slideDoubled(Builder& builder, Compute prototype, const Array& input, const Array& output);
+void slideDoubled(Builder& builder, Compute prototype, const Array& input, const Array& output,
+                  program::Upscale upscale = program::Upscale::Nearest);
 
 /// An NHWC array with each pixel repeated along height and width. Its readers may do the doubling themselves.
 [[nodiscard]] Array doubled(Builder& builder, const Array& input);

@@ -47,9 +47,12 @@ public:
 
     void add(Compute kernel)
     {
-        if (isBetterTurned(kernel)) {
+        const bool transposesOutput =
+            readsShortRuns(kernel) && m_graph.takes(Alternative::TransposedStores, kernel.output.size.elements());
+        if (transposesOutput || isBetterTurned(kernel)) {
             std::ranges::transform(kernel.inputs, kernel.inputs.begin(), withAxesExchanged);
             kernel.output = withAxesExchanged(kernel.output);
+            kernel.output.strideC = transposesOutput ? kernel.output.channelStride() : kernel.output.strideC;
         }
         for (View& input : kernel.inputs) {
             if (m_avoidsCrossedStrides && hasCrossedStrides(input)) {
@@ -72,6 +75,16 @@ private:
     [[nodiscard]] bool canStore(const Compute& kernel) const
     {
         return graph::canStoreOutput(m_graph.capabilities, kernel, m_avoidsCrossedStrides);
+    }
+
+    /// Whether it is a copy that exchanges rows and columns as it reads, and so fetches each small pixel on its own.
+    [[nodiscard]] bool readsShortRuns(const Compute& kernel) const
+    {
+        const View& output = kernel.output;
+        return !m_avoidsCrossedStrides && kernel.arithmetic.kind == program::KernelKind::SumPool &&
+               hasNoWindow(kernel) && hasCrossedStrides(kernel.input()) && output.strideC == 0 &&
+               output.strideY > output.strideX && output.strideX > 0 &&
+               output.size.depth * program::bytesOf(output.type) < m_graph.capabilities.granularity.burstBytes;
     }
 
     [[nodiscard]] bool isBetterTurned(const Compute& kernel) const

@@ -1,7 +1,9 @@
 #include "lower/passes/moves_to_kernels.h"
 
+#include "lower/kernels/resizing.h"
 #include "lower/kernels/tables.h"
 #include "lower/passes/passes.h"
+#include "lower/passes/pixel_grids.h"
 
 #include <algorithm>
 
@@ -29,13 +31,20 @@ Move narrowed(Move move, int widest)
 /// make the runs short, so the constant stays small.
 void readUniform(WorkingGraph& graph, Compute& kernel, const Blob& element)
 {
+    constexpr int burstsInRow = 4;
     View& input = kernel.input();
     const int bytes = program::bytesOf(input.type);
+    const int burstBytes = graph.capabilities.granularity.burstBytes;
+    const int pixelBytes = kernel.output.size.depth * bytes;
     input.size = kernel.output.size;
+    if (pixelBytes < burstBytes && input.size.width == 1) {
+        const int width = largestDivisor(input.size.height, burstsInRow * burstBytes / pixelBytes);
+        const bool fillsBurst = width * pixelBytes >= burstBytes;
+        setPixelGrid(kernel, fillsBurst ? Extent{input.size.height / width, width} : Extent{1, input.size.height});
+    }
     input.offset = 0;
     input.strideY = std::ssize(element);
-    input.strideX =
-        input.size.depth * bytes < graph.capabilities.granularity.burstBytes ? input.size.depth * bytes : input.strideY;
+    input.strideX = pixelBytes < burstBytes ? pixelBytes : input.strideY;
     Blob content((input.size.height - 1) * input.strideY + (input.size.width - 1) * input.strideX +
                  input.size.depth * bytes);
     graph.sizeGuard.countBytes(std::ssize(content));
@@ -43,6 +52,22 @@ void readUniform(WorkingGraph& graph, Compute& kernel, const Blob& element)
         content[i] = element[i % element.size()];
     }
     input.value = graph.addConstant(share(std::move(content)));
+}
+
+/// Turns a kernel that adds a lone pixel to zeros into a resize. False unless the graph takes that way.
+bool repeatByResize(WorkingGraph& graph, const Move& move, Compute& kernel)
+{
+    const View source = kernel.inputs.back();
+    const Extent size = kernel.output.size;
+    if (!graph.capabilities.has(program::KernelKind::ResizeNearest) || !move.isPlain() || move.elementBytes > 2 ||
+        source.size != Extent{1, 1, size.depth} || !graph.takes(Alternative::RepeatingResize, size.elements())) {
+        return false;
+    }
+    kernel.arithmetic = nearestResize().kernel({source.type}, {source.type}).arithmetic;
+    kernel.inputs = {source};
+    kernel.window.resizeY = graph::partOf({}, {0, size.height});
+    kernel.window.resizeX = graph::partOf({}, {0, size.width});
+    return true;
 }
 
 /// The source is the second operand of an ADD to zeros, where it can be broadcast.
@@ -61,16 +86,18 @@ std::vector<Compute> broadcastingKernels(WorkingGraph& graph, const Move& move, 
     }
     std::vector<Compute> kernels = kernelsOf(tilingOf(graph.capabilities, nest, {bytes, bytes, bytes}), kernel);
     for (Compute& each : kernels) {
-        readUniform(graph, each, isFill ? *source : Blob(bytes));
+        if (isFill || !repeatByResize(graph, move, each)) {
+            readUniform(graph, each, isFill ? *source : Blob(bytes));
+        }
     }
     return kernels;
 }
 
 /// The boxes of a copy whose depth is what lies side by side in the source, and does not in the destination.
-std::optional<Tiling> rearrangingTilingOf(const Capabilities& capabilities, const Move& move)
+std::optional<Tiling> rearrangingTilingOf(const Capabilities& capabilities, const Move& move, bool mergesAxes)
 {
     const int bytes = move.elementBytes;
-    LoopNest rest = move.nest.size() > 3 ? simplified(move.nest, Input) : move.nest;
+    LoopNest rest = mergesAxes || move.nest.size() > 3 ? simplified(move.nest, Input) : move.nest;
     const auto takeRunOf = [&](OperandRole role) {
         const auto axis =
             std::ranges::find_if(rest, [&](const Loop& one) { return one.size > 1 && one.strides[role] == bytes; });
@@ -102,36 +129,44 @@ std::optional<Tiling> rearrangingTilingOf(const Capabilities& capabilities, cons
 }
 
 /// None unless the NPU can store the move's bytes as a copy makes them, and that is the best way.
-std::vector<Compute> rearrangingKernels(const Capabilities& capabilities, const Move& move, bool mayShuffle)
+std::vector<Compute> rearrangingKernels(WorkingGraph& graph, const Move& move, bool mayShuffle)
 {
+    const Capabilities& capabilities = graph.capabilities;
     // With shorter runs, a shuffle of a large tensor is faster, or its neighbours' weights can do it.
     constexpr int shortestRun = 8;
     constexpr Bytes fewestToShuffle = 4096;
     constexpr std::int64_t mostKernelsToSpare = 16;
-    const std::optional<Tiling> tiling = rearrangingTilingOf(capabilities, move);
+    std::optional<Tiling> tiling = rearrangingTilingOf(capabilities, move, false);
     const int bytes = move.elementBytes;
     if (!tiling || tiling->kernels() > std::max(mostKernelsToSpare,
                                                 tilingOf(capabilities, move.nest, {bytes, bytes, bytes}).kernels())) {
         return {};
     }
-    const Bytes channelStride = tiling->depth.strides[Output];
-    const bool hasShortRuns = tiling->depth.size < shortestRun || (channelStride > 0 && tiling->x.size < shortestRun);
-    if (hasShortRuns && mayShuffle && move.bytes() >= fewestToShuffle && bytes <= capabilities.maxCopiedBytes &&
-        !shufflingKernels(capabilities, move).empty()) {
+    const bool hasShortRuns =
+        tiling->depth.size < shortestRun || (tiling->depth.strides[Output] > 0 && tiling->x.size < shortestRun);
+    const bool shuffles = hasShortRuns && mayShuffle && move.bytes() >= fewestToShuffle &&
+                          bytes <= capabilities.maxCopiedBytes && !shufflingKernels(capabilities, move).empty();
+    const std::optional<Tiling> merged = rearrangingTilingOf(capabilities, move, true);
+    const bool lengthensRuns = merged && merged->depth.size > tiling->depth.size &&
+                               tiling->depth.size * bytes < capabilities.granularity.burstBytes;
+    if ((shuffles || lengthensRuns) && graph.takes(Alternative::TransposedStores, move.bytes())) {
+        tiling = lengthensRuns ? merged : tiling;
+    } else if (shuffles) {
         return {};
     }
     Compute kernel = copyingKernel(move, rescale());
-    kernel.output.strideC = channelStride;
+    kernel.output.strideC = tiling->depth.strides[Output];
     return kernelsOf(*tiling, kernel);
 }
 
 /// A shuffle also reads the bytes between those that it needs, so they must have been written.
 std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& given, bool isSourceComplete)
 {
-    if (auto kernels = rearrangingKernels(graph.capabilities, given, isSourceComplete); !kernels.empty()) {
+    if (auto kernels = rearrangingKernels(graph, given, isSourceComplete); !kernels.empty()) {
         return kernels;
     }
-    if (graph.transposesInTiles) {
+    if (graph.transposesInTiles ||
+        (gainsByTiles(graph.capabilities, given) && graph.takes(Alternative::TiledTransposes, given.bytes()))) {
         if (const std::vector<Move> parts = partsForTiles(given); parts.size() > 1) {
             std::vector<Compute> kernels = kernelsFor(graph, parts.front(), isSourceComplete);
             std::ranges::move(kernelsFor(graph, parts.back(), isSourceComplete), std::back_inserter(kernels));

@@ -24,4 +24,7 @@ void placeAtEnds(Compute& kernel, const Move& move);
 /// none.
 [[nodiscard]] std::vector<Compute> transposingKernels(WorkingGraph& graph, const Move& move);
 
+/// Whether that would give any, for the move or for the larger of its parts.
+[[nodiscard]] bool gainsByTiles(const Capabilities& capabilities, const Move& move);
+
 } // namespace weir::lower

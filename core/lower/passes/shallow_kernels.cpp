@@ -9,16 +9,18 @@
 namespace weir::lower {
 namespace {
 
-/// The depth that wastes least of the groups of channels and of pixels, for a row of this many elements.
-int bestDepthFor(const Capabilities& capabilities, int elements)
+/// The depth that wastes least of the groups of channels and of pixels, for a row of this size. It is no shallower.
+int bestDepthFor(const Capabilities& capabilities, Extent size)
 {
     const npu::Granularity& units = capabilities.granularity;
+    const int elements = size.width * size.depth;
     const auto waste = [&](int depth) {
         return roundUp(elements / depth, units.pixels) * roundUp(depth, units.channels);
     };
-    int best = 1;
-    for (int depth = 2; depth <= std::min(elements, 128); ++depth) {
-        if (elements % depth == 0 && (waste(depth) < waste(best) || (waste(depth) == waste(best) && depth <= 32))) {
+    int best = size.depth;
+    for (int depth = best + 1; depth <= std::min(elements, 128); ++depth) {
+        const bool winsTie = depth <= 32 && best != units.writtenChannels;
+        if (elements % depth == 0 && (waste(depth) < waste(best) || (waste(depth) == waste(best) && winsTie))) {
             best = depth;
         }
     }
@@ -78,14 +80,19 @@ void lengthenRows(WorkingGraph& graph, Compute& kernel)
     }
 }
 
-void deepenElementwise(const Capabilities& capabilities, Compute& kernel)
+void deepenElementwise(WorkingGraph& graph, Compute& kernel)
 {
+    const Capabilities& capabilities = graph.capabilities;
     const Extent size = kernel.output.size;
     const std::vector<View*> views = movingViewsOf(kernel);
     const auto isWhole = [&](const View* view) { return view->size == size && hasDenseRows(view); };
     const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
-    const int depth = bestDepthFor(capabilities, size.width * size.depth);
-    if (size.width > 1 && depth > size.depth && !isSecondPerChannel && std::ranges::all_of(views, isWhole)) {
+    const int depth = bestDepthFor(capabilities, size);
+    if (size.width == 1 || depth == size.depth || isSecondPerChannel || !std::ranges::all_of(views, isWhole)) {
+        return;
+    }
+    const int written = capabilities.granularity.writtenChannels;
+    if (written == 0 || depth <= written || !graph.takes(Alternative::ShallowPixels, size.elements())) {
         for (View* view : views) {
             regroupColumns(*view, size.width * size.depth / depth);
         }
@@ -123,19 +130,20 @@ void deepenConvolution(const Capabilities& capabilities, Compute& kernel)
 
 void deepenShallowKernels(WorkingGraph& graph, const Task& task)
 {
-    const int deepestShallow = graph.capabilities.granularity.channels * 3 / 4;
+    const auto isShallow = [&](int depth) {
+        return depth < program::brickDepth && 4 * depth <= 3 * roundUp(depth, graph.capabilities.granularity.channels);
+    };
     for (WorkingOperation& operation : graph.operations) {
         task.checkpoint();
         auto* kernel = std::get_if<Compute>(&operation.work);
-        if (!kernel || !hasNoWindow(*kernel) || kernel->output.size.depth > deepestShallow ||
-            kernel->output.strideC != 0) {
+        if (!kernel || !hasNoWindow(*kernel) || !isShallow(kernel->output.size.depth) || kernel->output.strideC != 0) {
             continue;
         }
         if (kernel->arithmetic.kind == program::KernelKind::Convolution) {
             deepenConvolution(graph.capabilities, *kernel);
         } else if (!kernel->filter && kernel->arithmetic.kind != program::KernelKind::ReduceSum) {
             lengthenRows(graph, *kernel);
-            deepenElementwise(graph.capabilities, *kernel);
+            deepenElementwise(graph, *kernel);
         }
     }
 }

@@ -163,6 +163,25 @@ private:
     bool m_isDirect;
 };
 
+/// Nothing unless one beats a shuffle.
+std::optional<TileShape> bestTileFor(const Capabilities& capabilities, const Move& move, const TurnedAxes& axes)
+{
+    std::int64_t least = cyclesOfShuffle(capabilities, move);
+    std::optional<TileShape> best;
+    for (int run = 2; run <= longestTileSide; ++run) {
+        for (int taps = 2; taps <= longestTileSide && taps * run <= mostTileElements; ++taps) {
+            if (axes.along.size % run != 0 || axes.across.size % taps != 0) {
+                continue;
+            }
+            if (const std::int64_t cost = TiledTranspose(move, axes, {run, taps}).cost(capabilities); cost < least) {
+                least = cost;
+                best = TileShape{run, taps};
+            }
+        }
+    }
+    return best;
+}
+
 } // namespace
 
 std::vector<Move> partsForTiles(const Move& move)
@@ -188,27 +207,19 @@ std::vector<Move> partsForTiles(const Move& move)
     return {};
 }
 
+bool gainsByTiles(const Capabilities& capabilities, const Move& move)
+{
+    const std::vector<Move> parts = partsForTiles(move);
+    const Move& most = parts.empty() ? move : parts.front();
+    const std::optional<TurnedAxes> axes = turnedAxesOf(most);
+    return axes && bestTileFor(capabilities, most, *axes);
+}
+
 std::vector<Compute> transposingKernels(WorkingGraph& graph, const Move& move)
 {
     const std::optional<TurnedAxes> axes = turnedAxesOf(move);
-    if (!axes) {
-        return {};
-    }
-    std::int64_t least = cyclesOfShuffle(graph.capabilities, move);
-    std::optional<TileShape> best;
-    for (int run = 2; run <= longestTileSide; ++run) {
-        for (int taps = 2; taps <= longestTileSide && taps * run <= mostTileElements; ++taps) {
-            if (axes->along.size % run != 0 || axes->across.size % taps != 0) {
-                continue;
-            }
-            if (const std::int64_t cost = TiledTranspose(move, *axes, {run, taps}).cost(graph.capabilities);
-                cost < least) {
-                least = cost;
-                best = TileShape{run, taps};
-            }
-        }
-    }
-    return best ? TiledTranspose(move, *axes, *best).kernels(graph) : std::vector<Compute>();
+    const std::optional<TileShape> tile = axes ? bestTileFor(graph.capabilities, move, *axes) : std::nullopt;
+    return axes && tile ? TiledTranspose(move, *axes, *tile).kernels(graph) : std::vector<Compute>();
 }
 
 } // namespace weir::lower

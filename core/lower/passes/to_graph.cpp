@@ -117,6 +117,22 @@ private:
 
 } // namespace
 
+void shareFilters(Graph& graph, const Graph& other)
+{
+    Interner<weights::Filter, FilterOrder> filters;
+    for (const Operation& operation : other.operations) {
+        if (const auto* kernel = std::get_if<Compute>(&operation.work)) {
+            weights::SharedFilter known = kernel->filter;
+            filters.unify(known);
+        }
+    }
+    for (Operation& operation : graph.operations) {
+        if (auto* kernel = std::get_if<Compute>(&operation.work)) {
+            filters.unify(kernel->filter);
+        }
+    }
+}
+
 Graph toGraph(WorkingGraph working)
 {
     GraphCompactor compactor(working);

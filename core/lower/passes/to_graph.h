@@ -8,4 +8,7 @@ namespace weir::lower {
 /// The only moves left must be whole copies. Outcomes are left empty.
 [[nodiscard]] Graph toGraph(WorkingGraph working);
 
+/// Takes the filters of another lowering where they are equal, so that each is encoded once.
+void shareFilters(Graph& graph, const Graph& other);
+
 } // namespace weir::lower

@@ -122,7 +122,8 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
                        .sizeGuard = SizeGuard(constantBytesOf(model)),
                        .tensorCount = model.tensors.count(),
                        .subgraphCount = model.subgraphCount(),
-                       .unfoldsColumns = settings.unfoldsColumns};
+                       .unfoldsColumns = settings.unfoldsColumns,
+                       .taken = settings.alternatives};
     graph.sources.resize(model.operators.size());
     TensorBuilder builder(model, graph);
     const FunctionFinder functions(model, settings);

@@ -185,7 +185,8 @@ tl::expected<Translation, Refusals> tryTranslating(const Model& model, const Low
                        .sizeGuard = SizeGuard(constantBytesOf(model)),
                        .tensorCount = model.tensors.count(),
                        .subgraphCount = 1,
-                       .transposesInTiles = true};
+                       .transposesInTiles = true,
+                       .taken = settings.alternatives};
     graph.sources.resize(model.operators.size());
     Translator translator(model, settings, graph);
     translator.run(task);

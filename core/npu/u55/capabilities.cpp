@@ -64,6 +64,7 @@ const Capabilities& familyCapabilities()
         .multiplierBits = 32,
         .wideMultiplierBits = 32,
         .saturates = true,
+        .insertsZeros = true,
         .kernels = {Convolution, Depthwise, MaxPool, AveragePool, ReduceSum, Mul, Add, Sub, Min, Max, LeakyRelu, Abs,
                     Clz, ShiftRight, ShiftLeft},
         .upscalingKernels = {Depthwise, AveragePool},

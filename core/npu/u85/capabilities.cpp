@@ -119,7 +119,8 @@ const Capabilities& familyCapabilities()
                         .partKernelTapBytes = 2,
                         .burstBytes = 32,
                         .burstCycles = 4,
-                        .kernelCycles = 150},
+                        .kernelCycles = 150,
+                        .writtenChannels = 16},
     };
     return all;
 }

@@ -72,8 +72,11 @@ void findWhatCanEmitAsRow(Workload& workload)
         const bool usesBricks = std::any_of(node.touched.begin(), node.touched.end(), [&](StorageId storage) {
             return workload.storages[storage].layout == program::Layout::Bricks;
         });
+        // Columns are reversed at half the speed.
+        const bool reversesRows = workload.npu->capabilities().rearrangesOutputs() && node.output.view.strideY < 0;
         node.canEmitAsRow = node.kind == NodeKind::Kernel && node.height() > 1 && node.output.view.size.width == 1 &&
-                            node.window.x == program::WindowAxis{} && canExchangeAxes(node) && !usesBricks;
+                            node.window.x == program::WindowAxis{} && canExchangeAxes(node) && !usesBricks &&
+                            !reversesRows;
     }
 }
 

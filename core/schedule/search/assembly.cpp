@@ -7,17 +7,20 @@
 #include "schedule/search/preallocation.h"
 #include "schedule/wraps.h"
 
+#include <algorithm>
+#include <map>
+
 namespace weir::schedule {
 namespace {
 
-/// Returns the end of the highest buffer in SRAM.
-Bytes locateResidents(const PlacedPath& path, Schedule& schedule)
+/// Returns the bytes of SRAM that each takes.
+std::vector<ByteRange> locateResidents(const PlacedPath& path, Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
-    Bytes end = 0;
+    std::vector<ByteRange> taken;
     for (const auto& [storage, address] : path.atStart) {
         schedule.locations[storage] = {workload.fastRegion(), address};
-        end = std::max(end, address + workload.storages[storage].bytes);
+        taken.push_back({address, address + workload.storages[storage].bytes});
     }
     for (const PlacedRun& placed : path.runs) {
         const Run& run = *placed.run;
@@ -25,11 +28,38 @@ Bytes locateResidents(const PlacedPath& path, Schedule& schedule)
         for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
             if (const std::optional<Bytes> address = placed.addresses[buffer]) {
                 schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, striped.slots()[buffer]};
-                end = std::max(end, *address + striped.sizes()[buffer]);
+                taken.push_back({*address, *address + striped.sizes()[buffer]});
             }
         }
     }
-    return end;
+    return taken;
+}
+
+/// Buffers at the top of the limit can leave bytes that nothing ever uses. This moves what lies above those down, and
+/// returns the end of the highest buffer.
+Bytes closeGaps(std::vector<ByteRange> taken, Schedule& schedule)
+{
+    const Workload& workload = *schedule.workload;
+    const Bytes step = std::max<Bytes>(alignment, workload.settings.deployment.tensorAlignment);
+    std::ranges::sort(taken);
+    std::map<Bytes, Bytes> shiftFrom = {{0, 0}};
+    Bytes shift = 0;
+    Bytes end = 0;
+    for (const ByteRange bytes : taken) {
+        if (bytes.begin - end >= step) {
+            shiftFrom[bytes.begin] = shift += roundDown(bytes.begin - end, step);
+        }
+        end = std::max(end, bytes.end);
+    }
+    const auto shiftAt = [&](Bytes address) { return std::prev(shiftFrom.upper_bound(address))->second; };
+    for (Location& location : schedule.locations) {
+        location.address -= location.region == workload.fastRegion() ? shiftAt(location.address) : 0;
+    }
+    for (WeightLoad& load : schedule.loads) {
+        const Bytes down = shiftAt(load.bytes.begin);
+        load.bytes = {load.bytes.begin - down, load.bytes.end - down};
+    }
+    return end - shift;
 }
 
 /// Returns the size of the arena. DRAM is plentiful, so tensors there are kept whole through every run that uses them.
@@ -74,11 +104,10 @@ Schedule assemble(std::shared_ptr<const Workload> workload, const NodeCosts& cos
     if (schedule.workload->settings.deployment.separateIo) {
         locateSeparateStorages(schedule);
     }
-    Bytes sramBytes = locateResidents(path, schedule);
+    std::vector<ByteRange> taken = locateResidents(path, schedule);
     scheduleLoads(path, costs, limit, schedule);
-    for (const WeightLoad& load : schedule.loads) {
-        sramBytes = std::max(sramBytes, load.bytes.end);
-    }
+    std::ranges::transform(schedule.loads, std::back_inserter(taken), &WeightLoad::bytes);
+    const Bytes sramBytes = closeGaps(std::move(taken), schedule);
     ensure(sramBytes <= limit, "a schedule exceeds its limit");
     schedule.arenaBytes = schedule.workload->hasCache() ? locateSpills(path, schedule) : sramBytes;
     schedule.cacheBytes = schedule.workload->hasCache() ? sramBytes : 0;

@@ -48,8 +48,12 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
     std::ranges::copy(graph->alternatives, std::back_inserter(lowerings));
     for (const auto& each : lowerings) {
         const SearchSpace* known = m_spaces.empty() ? nullptr : m_spaces.front().get();
+        Workload workload = prepareWorkload(each, settings);
+        if (known != nullptr && workload.pinFailures.size() > known->workload->pinFailures.size()) {
+            continue;
+        }
         const SearchSpace& dense = *m_spaces.emplace_back(
-            std::make_unique<const SearchSpace>(prepareWorkload(each, settings), known, weightCache, work, task));
+            std::make_unique<const SearchSpace>(std::move(workload), known, weightCache, work, task));
         m_densest.push_back(&dense);
         for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
             m_spaces.push_back(std::make_unique<const SearchSpace>(std::move(other), &dense, weightCache, work, task));
@@ -60,13 +64,13 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
 
 Solver::~Solver() = default;
 
-std::optional<Solver::FoundPath> Solver::bestPath(Bytes limit, const Task& task) const
+std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const
 {
     std::optional<FoundPath> best;
     Cycles costToBeat = std::numeric_limits<Cycles>::infinity();
     Cycles unplacedCost = costToBeat;
     std::int64_t effortLeft = tuning::placedBuffers + std::int64_t{tuning::placedBuffersPerNode} * nodeCount();
-    for (const auto& space : m_spaces) {
+    for (const auto& space : spaces) {
         const RunTable& runs = space->runs;
         if (runs.costWhenFastest() >= costToBeat) {
             break;
@@ -110,33 +114,51 @@ Solver::Solution Solver::solutionOf(const FoundPath& found, const Task& task)
             (path.cost + 1) / (unplacedCost + 1)};
 }
 
-std::optional<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
+bool Solver::isSmall() const
 {
-    const std::optional<FoundPath> found = bestPath(limit, task);
-    return found ? std::optional(solutionOf(*found, task)) : std::nullopt;
+    return std::ranges::any_of(
+        m_spaces, [](const auto& space) { return space->workload->nodeCount() <= tuning::nodesInSmallNetwork; });
 }
 
-Solver::Solution Solver::solveLeast(const Task& task) const
+std::vector<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
+{
+    const std::size_t together = isSmall() ? 1 : m_spaces.size();
+    std::vector<Solution> solutions;
+    for (std::size_t first = 0; first < m_spaces.size(); first += together) {
+        if (const std::optional<FoundPath> found =
+                bestPath(SearchSpaces(m_spaces).subspan(first, together), limit, task)) {
+            solutions.push_back(solutionOf(*found, task));
+        }
+    }
+    return solutions;
+}
+
+std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
 {
     const Bytes bound = leastLiveBytes(task);
     Bytes fails = bound - alignment;
-    std::optional<FoundPath> fits = bestPath(bound, task);
+    std::optional<FoundPath> fits = bestPath(m_spaces, bound, task);
     for (Bytes step = roundUp(bound / tuning::firstStepDivisor + 1, alignment), tried = bound; !fits; step *= 2) {
         ensure(step < Bytes{1} << 48, "no schedule exists at any limit");
         fails = tried;
         tried += step;
-        fits = bestPath(tried, task);
+        fits = bestPath(m_spaces, tried, task);
     }
     FoundPath least = std::move(*fits);
     while (least.limit - fails > std::max(alignment, least.limit / tuning::leastLimitPrecision)) {
         const Bytes middle = roundUp((fails + least.limit) / 2, alignment);
-        if (std::optional<FoundPath> found = bestPath(middle, task)) {
+        if (std::optional<FoundPath> found = bestPath(m_spaces, middle, task)) {
             least = std::move(*found);
         } else {
             fails = middle;
         }
     }
-    return solutionOf(least, task);
+    std::vector<Solution> solutions =
+        isSmall() && m_spaces.size() > 1 ? solve(least.limit, task) : std::vector<Solution>();
+    if (solutions.empty()) {
+        solutions.push_back(solutionOf(least, task));
+    }
+    return solutions;
 }
 
 Bytes Solver::leastLiveBytes(const Task& task) const

@@ -21,10 +21,11 @@ public:
         double placementLoss = 1;            ///< The factor by which it costs more than if only live bytes had to fit.
     };
 
-    [[nodiscard]] std::optional<Solution> solve(Bytes limit, const Task& task) const;
+    /// None if nothing fits. A small network gets one for each lowering and layout, since estimates cannot rank those.
+    [[nodiscard]] std::vector<Solution> solve(Bytes limit, const Task& task) const;
 
     /// For the least limit that fits, to within a quarter of a per cent.
-    [[nodiscard]] Solution solveLeast(const Task& task) const;
+    [[nodiscard]] std::vector<Solution> solveLeast(const Task& task) const;
 
     /// No limit below this fits.
     [[nodiscard]] Bytes leastLiveBytes(const Task& task) const;
@@ -39,7 +40,10 @@ private:
     struct SearchSpace;
     struct FoundPath;
 
-    [[nodiscard]] std::optional<FoundPath> bestPath(Bytes limit, const Task& task) const;
+    using SearchSpaces = std::span<const std::unique_ptr<const SearchSpace>>;
+
+    [[nodiscard]] bool isSmall() const;
+    [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 
     std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The fastest first.

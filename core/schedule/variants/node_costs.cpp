@@ -118,7 +118,11 @@ void NodeCosts::agreeOnSharedFilters()
         }
         npu::WeightFormat format = {.blockDepth = std::numeric_limits<int>::max()};
         for (const int node : nodes) {
-            const StripeContext whole = {.rows = m_workload.nodes[node].height(), .buffered = true};
+            // A block that suits DRAM does little harm in the cache, but not the other way round.
+            const Node& user = m_workload.nodes[node];
+            const auto maySpill = [&](const Operand&) { return m_workload.hasCache(); };
+            const StripeContext whole = {
+                .rows = user.height(), .spilled = spilledOperandsOf(user, maySpill), .buffered = true};
             const npu::WeightFormat own =
                 answer(queryFor(node, whole, m_nodes[node].weightBytes)).front().setup.weightFormat();
             format = own.blockDepth < format.blockDepth ? own : format;

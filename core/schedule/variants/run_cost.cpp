@@ -157,8 +157,8 @@ private:
     {
         const int depth = node(0).depth();
         const Bytes bytes = weightBytesOf(0, *time.plan);
-        const Cycles fetch = std::max(m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort,
-                                      m_costs.dmaCycles(static_cast<double>(bytes)));
+        const Cycles load = m_costs.dmaCycles(static_cast<double>(bytes));
+        const Cycles fetch = std::max(m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort, load);
         const Cycles overhead = m_costs.sliceOverhead();
         const auto offer = [&](int buffers, int sliceDepth, int slices, Cycles cycles) {
             NodeChoice choice = choiceOf(context, time, time);
@@ -173,7 +173,7 @@ private:
                               .spareBytesWanted = spareBytesFor(firstLoad)});
         };
         const auto overlapped = [&](int slices) {
-            return std::max(time.cycles + fetch / slices * (m_exposedLoad - tuning::slackWorth),
+            return std::max(time.cycles + load / slices * (m_exposedLoad - tuning::slackWorth),
                             fetch + slices * overhead) +
                    tuning::slackWorth * std::min(time.cycles, fetch);
         };

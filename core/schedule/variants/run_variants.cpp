@@ -98,6 +98,7 @@ RunVariants::Costed RunVariants::cost(const StripedRun& striped) const
     }
     const Striping& striping = striped.striping();
     const double stripingCharge = striping.rowsPerRound > 0 ? 1 + tuning::stripingTieBreakPercent / 100 : 1;
+    const double weightShare = m_run.nodes.size() == 1 ? tuning::weightsSureToBeNeeded : 1;
     Costed costed = {std::move(choices)};
     for (const RunCost& runCost : runCosts) {
         Variant variant = {.striped = &striped,
@@ -108,7 +109,8 @@ RunVariants::Costed RunVariants::cost(const StripedRun& striped) const
                            .latePenalty = runCost.latePenalty,
                            .spareBytesWanted = runCost.spareBytesWanted,
                            .heldBytes = bufferBytes + runCost.weightBytes};
-        variant.liveBytes = peakWithWeights(variant, liveBytes, runCost.weightBytes);
+        variant.liveBytes = peakWithWeights(variant, liveBytes,
+                                            static_cast<Bytes>(weightShare * static_cast<double>(runCost.weightBytes)));
         if (costed.variants.empty() || variant.liveBytes < costed.variants.back().liveBytes) {
             costed.variants.push_back(variant);
         }

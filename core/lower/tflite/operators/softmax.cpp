@@ -108,7 +108,11 @@ Array maximumOfClasses(Builder& builder, const Array& input)
     Array maximum = builder.allocateLike(input, {input.shape[0], input.shape[1], 1});
     Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(input.format, input.format);
     kernel.window.x.taps = rows.shape[1];
-    slideWindow(builder, kernel, rows.reshaped({1, count, rows.shape[1], 1}), maximum.reshaped({1, count, 1, 1}));
+    // Where it can stride from one softmax to the next, it reads whole rows and not a few bytes at a time.
+    const int columns = rows.shape[1] <= builder.capabilities().maxStride && rows.isDense() ? input.shape[1] : 1;
+    kernel.window.x.stride = columns > 1 ? rows.shape[1] : 1;
+    slideWindow(builder, kernel, rows.reshaped({1, count / columns, columns * rows.shape[1], 1}),
+                maximum.reshaped({1, count / columns, columns, 1}));
     return maximum;
 }
 

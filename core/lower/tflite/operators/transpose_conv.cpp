@@ -49,8 +49,8 @@ std::vector<OperatorRule> transposeConvRules()
 
     return {
         {.codes = {OpCode::TransposeConv},
-         .forms = {{"A small convolution for each phase of the stride, which may be of any size. No inserted zeros are "
-                    "multiplied.",
+         .forms = {{"A small convolution for each phase of the stride, which may be of any size. On a U55 or U65, a "
+                    "stride of 2 is one convolution over inserted zeros where that is faster.",
                     conditions, lowerTransposeConv}}}};
 }
 

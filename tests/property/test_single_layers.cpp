@@ -1,0 +1,90 @@
+#include "trial.h"
+
+#include "dice.h"
+#include "support/case_rows.h"
+#include "support/model_builder.h"
+#include "support/runner.h"
+
+using namespace weir;
+
+namespace {
+
+TensorId resized(ModelBuilder& net, test::Dice& dice, TensorId x)
+{
+    const Shape shape = net[x].shape;
+    Options options;
+    options.alignCorners = dice.chance(50);
+    const auto along = [&](int inputs) {
+        return inputs == 1 ? dice.among({1, 1, 9}) : 2 * inputs - (options.alignCorners ? 1 : 0);
+    };
+    return net.apply(OpCode::ResizeNearestNeighbor, {x, net.integers({along(shape[1]), along(shape[2])})}, options);
+}
+
+TensorId reduced(ModelBuilder& net, test::Dice& dice, TensorId x)
+{
+    const std::vector<int> axes = dice.among<std::vector<int>>({{1}, {2}, {1, 2}, {1, 2}, {1, 2, 3}});
+    return net.apply(dice.among({OpCode::Mean, OpCode::ReduceMax, OpCode::ReduceMin}), {x, net.integers(axes)},
+                     {.keepDims = true});
+}
+
+/// One of those that lowering has alternatives for.
+TensorId anyLayer(ModelBuilder& net, test::Dice& dice, TensorId x)
+{
+    const int kernel = dice.between(2, 5);
+    const int depth = dice.among({1, 3, 8, 16, 20});
+    const WindowSpec dilated{.kernel = 3, .dilation = dice.between(1, 6), .dilationWidth = dice.between(3, 6)};
+    const WindowSpec strided{.kernel = kernel, .stride = dice.between(4, 6), .strideWidth = dice.between(1, 6)};
+    switch (dice.between(0, 9)) {
+    case 0: return dice.chance(50) ? net.conv(x, depth, dilated) : net.depthwise(x, dilated);
+    case 1: return dice.chance(50) ? net.conv(x, depth, strided) : net.depthwise(x, strided);
+    case 2: return dice.chance(50) ? net.maxPool(x, strided) : net.averagePool(x, strided);
+    case 3:
+    case 4:
+        return net.transposeConv(x, depth,
+                                 {.kernel = kernel,
+                                  .stride = dice.among({2, 2, 3}),
+                                  .padding = dice.among({PaddingMode::Same, PaddingMode::Valid})});
+    case 5: return resized(net, dice, x);
+    case 6: return reduced(net, dice, x);
+    case 7: return net.transpose(x, dice.among<std::vector<int>>({{0, 2, 1, 3}, {0, 3, 1, 2}, {0, 2, 3, 1}}));
+    case 8: return net.pad(x, {0, 0, 0, 0, 0, 0, 0, dice.between(1, 7)});
+    default: return net.softmax(x);
+    }
+}
+
+Model singleLayer(int seed)
+{
+    test::Dice dice(seed);
+    ModelBuilder net(dice.among({DataType::Int8, DataType::Int8, DataType::UInt8, DataType::Int16}), seed);
+    const auto side = [&] { return dice.among({1, dice.between(2, 12), dice.between(12, 24), dice.between(12, 70)}); };
+    TensorId x = net.input({dice.among({1, 1, 1, 2}), side(), side(), dice.among({1, 2, 3, 5, 8, 16, 21})});
+    x = dice.chance(30) ? net.depthwise(x) : x;
+    x = anyLayer(net, dice, x);
+    return net.finish({dice.chance(30) ? net.conv(x, 4, {.kernel = 3}) : x});
+}
+
+} // namespace
+
+/// In so small a network each of a layer's lowerings is timed, and one that seldom wins in a larger one often does.
+class TestSingleLayers : public QObject {
+    Q_OBJECT
+
+private slots:
+    void legalAndExact()
+    {
+        const Range seeds = test::seedsToTry(300);
+        const auto faults =
+            test::inParallel(seeds, [](int seed) { return test::runTrial(singleLayer(seed), seed).judgement.fault; });
+        int failures = 0;
+        for (int seed = seeds.begin; seed < seeds.end; ++seed) {
+            if (!faults[seed - seeds.begin].empty()) {
+                ++failures;
+                test::reportFailure(singleLayer(seed), seed);
+            }
+        }
+        QCOMPARE(failures, 0);
+    }
+};
+
+WEIR_TEST(TestSingleLayers)
+#include "test_single_layers.moc"

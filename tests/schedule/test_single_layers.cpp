@@ -1,0 +1,118 @@
+#include "compiled.h"
+#include "emit/emit.h"
+#include "lower/lower.h"
+#include "support/runner.h"
+
+#include <QTest>
+
+using namespace weir;
+using namespace weir::test;
+
+namespace {
+
+using Layer = std::function<TensorId(ModelBuilder&, TensorId)>;
+
+std::shared_ptr<const Model> modelOf(const Shape& input, const Layer& layer)
+{
+    ModelBuilder net;
+    return loadBuilt(net.finish({layer(net, net.input(input))}));
+}
+
+/// The schedules of the usual lowering alone.
+schedule::Frontier withoutAlternatives(const Model& model, const Settings& settings)
+{
+    graph::Graph graph = lower::lowerModel(model, {&npu::capabilitiesOf(settings.target.accelerator)});
+    graph.alternatives.clear();
+    weights::Cache weights;
+    return schedule::FrontierSearch(std::make_shared<const graph::Graph>(std::move(graph)), settings, weights,
+                                    emit::measureSchedule, {})
+        .frontier({}, {});
+}
+
+Layer resizedTo(int side, bool alignCorners)
+{
+    return [=](ModelBuilder& net, TensorId x) {
+        return net.apply(OpCode::ResizeNearestNeighbor, {x, net.integers({side, side})},
+                         {.alignCorners = alignCorners});
+    };
+}
+
+Layer transposedTo(const std::vector<int>& order)
+{
+    return [=](ModelBuilder& net, TensorId x) { return net.transpose(x, order); };
+}
+
+} // namespace
+
+class TestSingleLayers : public QObject {
+    Q_OBJECT
+
+private slots:
+    void anAlternativeLoweringIsTakenWhereItIsFaster_data()
+    {
+        QTest::addColumn<std::shared_ptr<const Model>>("model");
+        QTest::addColumn<QString>("profile");
+        const auto row = [](const char* name, const char* profile, const Shape& input, const Layer& layer) {
+            QTest::newRow(name) << modelOf(input, layer) << QString(profile);
+        };
+        const Shape image{1, 64, 64, 3};
+        const auto widelyDilated = [](ModelBuilder& net, TensorId x) {
+            return net.depthwise(x, {.kernel = 3, .dilation = 4});
+        };
+        const auto spread = [](int kernel, int depth) {
+            return [=](ModelBuilder& net, TensorId x) {
+                return net.transposeConv(x, depth, {.kernel = kernel, .stride = 2});
+            };
+        };
+        row("a dilation in whole rows", "u65-512-ded", image, widelyDilated);
+        row("a transposed convolution in whole rows", "u65-512-ded", image, spread(3, 16));
+        row("a small one over zeros", "u65-512-ded", {1, 5, 4, 8}, spread(3, 6));
+        row("one in columns", "u85-256-perf", image, spread(4, 8));
+        row("a doubling with aligned corners", "u65-512-ded", image, resizedTo(127, true));
+        row("a lone pixel by a resize", "u85-256-perf", {1, 1, 1, 24}, resizedTo(40, false));
+        row("a stride with spare outputs", "u85-1024-ded", image,
+            [](ModelBuilder& net, TensorId x) { return net.depthwise(x, {.kernel = 5, .stride = 4}); });
+        row("a transposition as it is stored", "u85-1024-ded", image, transposedTo({0, 2, 1, 3}));
+        row("a transposition in tiles", "u65-512-ded", {1, 100, 1, 40}, transposedTo({0, 3, 1, 2}));
+    }
+
+    void anAlternativeLoweringIsTakenWhereItIsFaster()
+    {
+        QFETCH(const std::shared_ptr<const Model>, model);
+        QFETCH(const QString, profile);
+        const Settings settings = profileNamed(profile.toStdString());
+        QCOMPARE_LT(cyclesOf(*compileAndVerify(model, settings)),
+                    0.7 * withoutAlternatives(*model, settings).back()->cost.cycles);
+    }
+
+    void aMeanNeedsNoSramForPartialSums()
+    {
+        const auto model = modelOf({1, 40, 40, 24}, [](ModelBuilder& net, TensorId x) { return net.mean(x, {1, 2}); });
+        const Settings settings = settingsFor(Strategy::Size);
+        constexpr Bytes ends = 40 * 40 * 24 + 32;
+        QCOMPARE(compileAndVerify(model, settings)->sramBytes(), ends);
+        QCOMPARE_GT(withoutAlternatives(*model, settings).front()->schedule.sramBytes(), ends);
+    }
+
+    void weightsAreBufferedBesideTensorsInDram()
+    {
+        const auto model = modelOf(
+            {1, 96, 96, 8}, [](ModelBuilder& net, TensorId x) { return net.conv(x, 16, {.kernel = 7, .stride = 2}); });
+        QCOMPARE(countDmas(*compileAndVerify(model, profileNamed("u65-512-ded")), program::DmaPurpose::Weights), 1);
+    }
+
+    void theArenaHasNoBytesThatNothingUses()
+    {
+        const auto model = modelOf(
+            {1, 20, 20, 64}, [](ModelBuilder& net, TensorId x) { return net.conv(x, 16, {.kernel = 7, .stride = 2}); });
+        const SharedCompilation result = compileAndVerify(model, settingsFor(Strategy::Performance));
+        Bytes used = 0;
+        for (const program::BufferNote& buffer : result->program.notes.value().buffers) {
+            used += roundUp(buffer.bytes.size(), alignment);
+        }
+        QCOMPARE_LE(result->sramBytes(), used);
+    }
+};
+
+WEIR_TEST(TestSingleLayers)
+#include "test_single_layers.moc"
