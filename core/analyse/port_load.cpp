@@ -68,6 +68,11 @@ PortLoad::PortLoad(const Analysis& analysis, const program::Program& program, co
         }
         demand += change;
     }
+    // A backlog at the end is from kernels that began before their slices, so it belongs in the last idle time.
+    const Sample end = {m_samples.back().time, m_samples.back().busy + backlog};
+    for (Sample& sample : std::span(m_samples).subspan(1)) {
+        sample.busy = std::clamp(end.busy - (end.time - sample.time), sample.busy, std::max(sample.time, sample.busy));
+    }
     m_samples.shrink_to_fit();
 }
 

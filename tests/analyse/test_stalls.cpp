@@ -45,10 +45,9 @@ void checkPorts(const Compilation& c)
             const Cycles busy = load.busyBefore((sample + 1) * interval) - load.busyBefore(sample * interval);
             QVERIFY(busy > -1e-6 && busy < interval + 1e-6);
         }
-        // Spreading the last commands' traffic can push about a memory's latency of it past the end.
-        constexpr Cycles latency = 64;
-        QCOMPARE_LE(std::abs(load.busyBefore(c.analysis.cycles) - c.analysis.totals.portCycles[port]),
-                    std::max(latency, 0.02 * c.analysis.cycles));
+        // The words that end a stream belong to no step.
+        constexpr Cycles lastWords = 32;
+        QCOMPARE_LE(std::abs(load.busyBefore(c.analysis.cycles) - c.analysis.totals.portCycles[port]), lastWords);
     }
 }
 
