@@ -455,8 +455,9 @@ CascadeDiagram::Hit CascadeDiagram::hitAt(QPoint point) const
             const LayerId layer = analysis().operations[column.producers.front().operation].layer;
             return {exists(layer) ? Subject(layer) : Subject(), {}};
         }
-        if (!column.producers.empty()) {
-            for (const analyse::StripeUse& stripe : column.producers.front().stripes) {
+        // Of several that write these rows, the last completes them.
+        for (auto producer = column.producers.rbegin(); producer != column.producers.rend(); ++producer) {
+            for (const analyse::StripeUse& stripe : producer->stripes) {
                 if (boxOf(stripe.output).contains(point)) {
                     return {column.buffer, stripe};
                 }
