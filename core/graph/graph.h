@@ -131,6 +131,7 @@ struct Copy {
     ValueId source = none<ValueId>;
     ValueId destination = none<ValueId>;
     std::optional<Lookup> lookup;
+    bool changesMemory = false; ///< That is its purpose, so it is never a NOP.
 };
 
 /// An operator that is carried over as it is. Constants and tensors without a fixed size are not listed.

@@ -2,8 +2,10 @@
 
 #include "base/geometry.h"
 #include "base/units.h"
+#include "npu/kernel_plan.h"
 
 #include <array>
+#include <vector>
 
 /// What the families' searches for a block share.
 namespace weir::npu {
@@ -12,6 +14,22 @@ namespace weir::npu {
 [[nodiscard]] constexpr int evened(int size, int block, int unit)
 {
     return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
+}
+
+/// With half and twice the block's height, and likewise its width, in whole units and no more than `size` needs.
+[[nodiscard]] inline std::vector<KernelSetup> halvesAndDoublesOf(const KernelSetup& setup, Extent size, Extent unit,
+                                                                 Extent largest)
+{
+    std::vector<KernelSetup> nearby;
+    for (int Extent::* const side : {&Extent::height, &Extent::width}) {
+        const int own = setup.block.*side;
+        for (const int wanted : {ceilDiv(own, 2), std::min({2 * own, size.*side, largest.*side})}) {
+            if (const int other = roundUp(wanted, unit.*side); other != own) {
+                nearby.emplace_back(setup).block.*side = other;
+            }
+        }
+    }
+    return nearby;
 }
 
 /// Along each axis a block is either whole or at the edge, so at most eight differ in cost. Calls

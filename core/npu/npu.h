@@ -89,6 +89,11 @@ public:
     /// The ways to run a kernel that are worth weighing, best first. There is at least one.
     [[nodiscard]] virtual std::vector<KernelPlan> plans(const KernelQuery& query) const = 0;
 
+    /// The same setup with about half and twice the block's height, and likewise its width, where the kernel can have
+    /// those.
+    [[nodiscard]] virtual std::vector<KernelSetup> nearbySetups(const KernelSetup& setup,
+                                                                program::Kernel kernel) const = 0;
+
     /// Formats that give the same streams give the same object.
     [[nodiscard]] virtual weights::SharedEncoding encodeWeights(const FilterUse& use, WeightFormat format,
                                                                 weights::Cache& cache, const Task& task) const = 0;

@@ -15,6 +15,7 @@
 #include "base/parallel.h"
 #include "schedule/search/solver.h"
 #include "schedule/span.h"
+#include "schedule/timed_blocks.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
@@ -134,9 +135,11 @@ private:
         ++m_work.probes;
         Probe best;
         for (Solver::Solution& solution : solutions) {
-            if (const ProgramCost cost = m_measure(solution.schedule); !best.result || cost.cycles < best.cycles()) {
+            const ProgramCost cost = m_measure(solution.schedule);
+            MeasuredSchedule timed = withTimedBlocks({std::move(solution.schedule), cost}, m_measure);
+            if (!best.result || timed.cost.cycles < best.cycles()) {
                 best = {solution.limit, solution.likelyLimits, solution.placementLoss,
-                        std::make_shared<const MeasuredSchedule>(MeasuredSchedule{std::move(solution.schedule), cost})};
+                        std::make_shared<const MeasuredSchedule>(std::move(timed))};
             }
         }
         return best;

@@ -171,6 +171,13 @@ inline constexpr int longLife = 4;
 inline constexpr double costToReplacePath = 0.995;
 /// Nodes up to which each lowering's schedule is timed. The fixed costs of kernels, which estimates miss, then decide.
 inline constexpr int nodesInSmallNetwork = 8;
+/// Operations up to which the ends are tried in the cache too. Any more hide the wait for DRAM.
+inline constexpr std::size_t mostOperationsToStageFor = 48;
+/// Bytes. Shorter runs waste most of a burst of DRAM, so even one kernel may gain by that.
+inline constexpr Bytes shortRunBytes = 64;
+/// Steps and cycles up to which other blocks are timed. Beyond them, filling the pipeline counts for little.
+inline constexpr std::size_t stepsInShortProgram = 16;
+inline constexpr Cycles cyclesInShortProgram = 20000;
 
 // The limits that are solved.
 

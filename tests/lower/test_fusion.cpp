@@ -99,6 +99,21 @@ private slots:
         QCOMPARE(lowered.outcome(0).kind, Kind::Fused);
     }
 
+    void padOfWholeStepsFoldsThroughSpaceToBatch()
+    {
+        for (const auto& [before, kinds] : {std::pair(4, "conv conv conv"), {3, "conv average average conv conv"}}) {
+            ModelBuilder net;
+            const TensorId blocks = net.integers({1, 2});
+            const TensorId x = net.conv(net.input({1, 1, 32, 8}), 8);
+            const TensorId phases =
+                net.apply(OpCode::SpaceToBatchNd, {x, blocks, net.integers({0, 0, before, 4 - before}, Shape{2, 2})});
+            const TensorId y = net.conv(phases, 8, {.padding = PaddingMode::Valid, .kernelWidth = 3});
+            const Lowered lowered(net.finish({net.conv(
+                net.apply(OpCode::BatchToSpaceNd, {y, blocks, net.integers({0, 0, 0, 0}, Shape{2, 2})}), 8)}));
+            WEIR_VERIFY_LOWERED(lowered, kinds);
+        }
+    }
+
     void padThatCanWinAMaxPoolStays()
     {
         ModelBuilder net;

@@ -27,6 +27,29 @@ TensorId reduced(ModelBuilder& net, test::Dice& dice, TensorId x)
                      {.keepDims = true});
 }
 
+/// A layer on the phases of a padded image, as the converter writes a dilated one.
+TensorId inPhases(ModelBuilder& net, test::Dice& dice, TensorId x)
+{
+    const Shape shape = net[x].shape;
+    const std::vector<int> blocks = {dice.between(1, 3), dice.between(1, 4)};
+    std::vector<int> pads;
+    for (const int axis : {0, 1}) {
+        const int before = dice.among({0, 1, blocks[axis], 2 * blocks[axis]});
+        pads.push_back(before);
+        pads.push_back(roundUp(shape[axis + 1] + before, blocks[axis]) - shape[axis + 1] - before +
+                       (before > blocks[axis] ? 0 : 2 * blocks[axis]));
+    }
+    x = net.apply(OpCode::SpaceToBatchNd, {x, net.integers(blocks), net.integers(pads, Shape{2, 2})});
+    const WindowSpec window{.kernel = 3, .padding = PaddingMode::Valid};
+    switch (dice.between(0, 3)) {
+    case 0: x = net.conv(x, 5, window); break;
+    case 1: x = net.depthwise(x, window); break;
+    case 2: x = net.averagePool(x, window); break;
+    default: x = net.add(x, net.input(net[x].shape));
+    }
+    return net.apply(OpCode::BatchToSpaceNd, {x, net.integers(blocks), net.integers({0, 0, 0, 0}, Shape{2, 2})});
+}
+
 /// One of those that lowering has alternatives for.
 TensorId anyLayer(ModelBuilder& net, test::Dice& dice, TensorId x)
 {
@@ -34,7 +57,7 @@ TensorId anyLayer(ModelBuilder& net, test::Dice& dice, TensorId x)
     const int depth = dice.among({1, 3, 8, 16, 20});
     const WindowSpec dilated{.kernel = 3, .dilation = dice.between(1, 6), .dilationWidth = dice.between(3, 6)};
     const WindowSpec strided{.kernel = kernel, .stride = dice.between(4, 6), .strideWidth = dice.between(1, 6)};
-    switch (dice.between(0, 9)) {
+    switch (dice.between(0, 15)) {
     case 0: return dice.chance(50) ? net.conv(x, depth, dilated) : net.depthwise(x, dilated);
     case 1: return dice.chance(50) ? net.conv(x, depth, strided) : net.depthwise(x, strided);
     case 2: return dice.chance(50) ? net.maxPool(x, strided) : net.averagePool(x, strided);
@@ -48,6 +71,14 @@ TensorId anyLayer(ModelBuilder& net, test::Dice& dice, TensorId x)
     case 6: return reduced(net, dice, x);
     case 7: return net.transpose(x, dice.among<std::vector<int>>({{0, 2, 1, 3}, {0, 3, 1, 2}, {0, 2, 3, 1}}));
     case 8: return net.pad(x, {0, 0, 0, 0, 0, 0, 0, dice.between(1, 7)});
+    case 9:
+        return net.apply(OpCode::Tile,
+                         {x, net.integers({1, dice.between(1, 4), dice.between(1, 5), dice.between(1, 2)})});
+    case 10: return net.apply(dice.among({OpCode::Logistic, OpCode::Relu, OpCode::Abs}), {x});
+    case 11: return net.apply(OpCode::BatchMatmul, {x, net.input({1, 1, net[x].shape[3], dice.between(1, 12)})});
+    case 12: return net.apply(OpCode::Prelu, {x, net.noise({1, 1, net[x].shape[3]}, x)});
+    case 13:
+    case 14: return inPhases(net, dice, x);
     default: return net.softmax(x);
     }
 }

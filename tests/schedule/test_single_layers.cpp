@@ -72,6 +72,10 @@ private slots:
         row("a lone pixel by a resize", "u85-256-perf", {1, 1, 1, 24}, resizedTo(40, false));
         row("a stride with spare outputs", "u85-1024-ded", image,
             [](ModelBuilder& net, TensorId x) { return net.depthwise(x, {.kernel = 5, .stride = 4}); });
+        row("a stride with spare columns", "u85-256-size", {1, 18, 17, 3},
+            [](ModelBuilder& net, TensorId x) { return net.conv(x, 8, {.kernel = 7, .stride = 5, .strideWidth = 4}); });
+        row("repeats as copies", "u85-256-perf", {24, 1, 40},
+            [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::Tile, {x, net.integers({1, 16, 1})}); });
         row("a transposition as it is stored", "u85-1024-ded", image, transposedTo({0, 2, 1, 3}));
         row("a transposition in tiles", "u65-512-ded", {1, 100, 1, 40}, transposedTo({0, 3, 1, 2}));
     }
@@ -80,9 +84,13 @@ private slots:
     {
         QFETCH(const std::shared_ptr<const Model>, model);
         QFETCH(const QString, profile);
-        const Settings settings = profileNamed(profile.toStdString());
-        QCOMPARE_LT(cyclesOf(*compileAndVerify(model, settings)),
-                    0.7 * withoutAlternatives(*model, settings).back()->cost.cycles);
+        Settings settings = profileNamed(profile.toStdString());
+        // With a cache, the usual lowering would gain nearly as much by staging its ends.
+        settings.limit = profile.endsWith("ded") ? 0 : settings.limit;
+        const SharedCompilation result = compileAndVerify(model, settings);
+        const schedule::Frontier usual = withoutAlternatives(*model, settings);
+        const bool takesFirst = settings.limit == 0 || settings.strategy == Strategy::Size;
+        QCOMPARE_LT(cyclesOf(*result), 0.7 * (takesFirst ? usual.front() : usual.back())->cost.cycles);
     }
 
     void aMeanNeedsNoSramForPartialSums()
@@ -92,6 +100,46 @@ private slots:
         constexpr Bytes ends = 40 * 40 * 24 + 32;
         QCOMPARE(compileAndVerify(model, settings)->sramBytes(), ends);
         QCOMPARE_GT(withoutAlternatives(*model, settings).front()->schedule.sramBytes(), ends);
+    }
+
+    void aDilatedLayerOnAShallowInputNeedsOnlyItsEnds()
+    {
+        const auto model = modelOf({1, 96, 24, 3}, [](ModelBuilder& net, TensorId x) {
+            return net.conv(x, 24, {.kernel = 3, .dilation = 6});
+        });
+        QCOMPARE_LE(compileAndVerify(model, profileNamed("u85-256-size"))->sramBytes(), 96 * 24 * (3 + 24));
+    }
+
+    void endsThatSeveralKernelsTouchAreStagedInTheCache()
+    {
+        const auto model = modelOf({1, 3, 4, 7}, [](ModelBuilder& net, TensorId x) {
+            return net.apply(OpCode::Tile, {x, net.integers({1, 2, 3, 1})});
+        });
+        Settings settings = profileNamed("u65-512-ded");
+        const SharedCompilation staged = compileAndVerify(model, settings);
+        QCOMPARE(countDmas(*staged, program::DmaPurpose::Copy), 2);
+        settings.limit = 0;
+        QCOMPARE_LT(cyclesOf(*staged), 0.7 * cyclesOf(*compileAndVerify(model, settings)));
+    }
+
+    void noNearbyBlockOfAShortProgramIsFaster()
+    {
+        const auto model =
+            modelOf({1, 6, 6, 8}, [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::Tanh, {x}); });
+        for (const char* profile : {"u65-512-ded", "u85-1024-ded"}) {
+            const auto best = withoutAlternatives(*model, profileNamed(profile)).front();
+            const schedule::Workload& workload = *best->schedule.workload;
+            const schedule::Node& node = workload.nodes.front();
+            const program::Kernel kernel =
+                schedule::kernelFor(workload, node, 0, {{0, node.height()}, {0, node.depth()}}, false, {});
+            const auto nearby = workload.npu->nearbySetups(best->schedule.nodes.front().setup, kernel);
+            QVERIFY(!nearby.empty());
+            for (const npu::KernelSetup& setup : nearby) {
+                schedule::Schedule other = best->schedule;
+                other.nodes.front().setup = setup;
+                QCOMPARE_GE(emit::measureSchedule(other).cycles, best->cost.cycles);
+            }
+        }
     }
 
     void weightsAreBufferedBesideTensorsInDram()

@@ -8,7 +8,8 @@ namespace weir::lower {
 /// An exact way of lowering that beats the usual one only with some memories, or under some limits. Lowering knows
 /// neither, so the scheduler is given both graphs.
 enum class Alternative : std::uint8_t {
-    /// Dilations, transposed convolutions and resizes are not cut into columns, whose short runs are slow in DRAM.
+    /// Dilations, transposed convolutions and resizes are not cut into columns, whose short runs are slow in DRAM. Nor
+    /// do their neighbours take narrow rows from them.
     WholeRows,
     /// Nor into rows, so the weights are read once. More zeros are multiplied.
     OneKernel,
@@ -16,7 +17,13 @@ enum class Alternative : std::uint8_t {
     ColumnsApart,
     /// A wide stride is a narrower one whose spare outputs are dropped, and not a kernel for each row.
     SpareOutputs,
-    /// A large reduction is one window, which is slower than two but needs no SRAM between them.
+    /// The same for columns alone, where the stride of the rows is wide too.
+    SpareColumns,
+    /// A small product of two variables takes a kernel for each row of the taller, and so holds fewer products.
+    FewerProducts,
+    /// A rescale between elementwise kernels is a multiplication, which need not wait for the buffers to drain.
+    ElementwiseRescale,
+    /// A large reduction or a wide pool is one window, which is mostly slower than two but needs no SRAM between them.
     NoPartialResults,
     /// The output stage transposes, where shuffles or crossed strides would read or write short runs.
     TransposedStores,
@@ -24,7 +31,13 @@ enum class Alternative : std::uint8_t {
     TiledTransposes,
     /// A lone pixel is repeated by a resize, which writes short runs, and not added to zeros that are read from flash.
     RepeatingResize,
-    /// Shallow pixels are not merged into ones too deep to be written as whole rows.
+    /// A few repeats are each a copy, and not added to zeros that are read from flash.
+    RepeatedCopies,
+    /// A shallow input's columns are not unfolded, where dilation would keep the unfolded rows from rolling.
+    FoldedColumns,
+    /// The first step of an input's maximum takes a whole row as one pixel, which is fetched in longer runs.
+    RowAsPixel,
+    /// Shallow pixels are merged into ones no deeper than are written as whole rows; an input's even across rows.
     ShallowPixels,
 };
 

@@ -21,6 +21,39 @@ DataType storageOf(const Array& array)
     return types[std::countr_zero(static_cast<unsigned>(array.elementBytes))];
 }
 
+/// What lies inside the border along one dimension, and the border ahead of it.
+struct PaddedAxis {
+    Axes inner;
+    int before = 0;
+};
+
+bool isPartOf(const Axis& part, const Axis& whole)
+{
+    return whole.size > 1 && part.stride > 0 && part.stride % whole.stride == 0 &&
+           whole.size * whole.stride % (part.size * part.stride) == 0;
+}
+
+/// For one of the axes into which SPACE_TO_BATCH_ND or a reshape cuts a dimension. Only the outermost has a border,
+/// and only if that is of whole steps.
+std::optional<PaddedAxis> partOf(const PaddedAxis& padded, const Axis& whole, const Axis& part)
+{
+    if (part == whole) {
+        return padded;
+    }
+    if (padded.inner.size() != 1) {
+        return std::nullopt;
+    }
+    const std::int64_t step = part.stride / whole.stride;
+    const Axis inner = padded.inner.front();
+    if (part.size * step < whole.size) {
+        return PaddedAxis{{{part.size, inner.stride * step}}};
+    }
+    if (padded.before % step != 0 || inner.size % step != 0) {
+        return std::nullopt;
+    }
+    return PaddedAxis{merged({{inner.size / step, inner.stride * step}}), static_cast<int>(padded.before / step)};
+}
+
 } // namespace
 
 Array Builder::allocate(const Shape& shape, ElementFormat format, const std::vector<int>& order)
@@ -174,12 +207,19 @@ std::optional<PaddedArray> Builder::borderOf(const Array& array) const
     PaddedArray result{.fill = bordered.fill, .pad = bordered.pad};
     std::vector<Axes> dimensions;
     for (const Axis& axis : *strides) {
-        const auto match = std::ranges::find(wholeStrides, axis) - wholeStrides.begin();
-        if (axis.size > 1 && (match == whole.rank() || !innerDimensions)) {
+        const auto holdsAxis = [&](const Axis& outer) { return isPartOf(axis, outer); };
+        const auto match = std::ranges::find_if(wholeStrides, holdsAxis) - wholeStrides.begin();
+        std::optional<PaddedAxis> part = PaddedAxis{};
+        if (axis.size > 1) {
+            part = match < whole.rank() && innerDimensions
+                       ? partOf({(*innerDimensions)[match], bordered.before[match]}, wholeStrides[match], axis)
+                       : std::nullopt;
+        }
+        if (!part) {
             return std::nullopt;
         }
-        dimensions.push_back(axis.size > 1 ? (*innerDimensions)[match] : Axes{});
-        result.before.push_back(axis.size > 1 ? bordered.before[match] : 0);
+        dimensions.push_back(part->inner);
+        result.before.push_back(part->before);
     }
     result.inner = withDimensions(bordered.inner.as(array.format), dimensions);
     return result;

@@ -45,9 +45,10 @@ public:
 
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
     [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
+    [[nodiscard]] bool takes(Alternative alternative, Bytes concerned) { return m_graph.takes(alternative, concerned); }
     [[nodiscard]] bool takes(Alternative alternative, const Array& concerned)
     {
-        return m_graph.takes(alternative, concerned.bytes());
+        return takes(alternative, concerned.bytes());
     }
     [[nodiscard]] bool avoids(Behaviour behaviour) const { return m_graph.avoids(behaviour); }
     [[nodiscard]] Avoidance avoidance() const { return {m_graph.conservative, m_graph.avoided}; }
@@ -59,6 +60,7 @@ public:
     [[nodiscard]] Array allocate(const Shape& shape, ElementFormat format, const std::vector<int>& order = {});
     [[nodiscard]] Array allocateLike(const Array& like, const Shape& shape, const std::vector<int>& order = {});
     [[nodiscard]] Array constant(const std::vector<std::int64_t>& elements, const Shape& shape, ElementFormat format);
+    [[nodiscard]] bool isModelInput(const Array& array) const { return m_graph.values[array.value].isInput; }
     [[nodiscard]] SharedBlob constantOf(const Array& array) const { return m_graph.values[array.value].constant; }
     [[nodiscard]] bool isWholeValue(const Array& array) const;
 

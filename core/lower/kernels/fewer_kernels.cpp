@@ -37,6 +37,27 @@ weights::Filter spreadTo(const weights::Filter& filter, int height, int width)
     return spread;
 }
 
+/// Takes each stride of the rows and of the columns in so many steps. False unless the builder takes that way.
+bool slideInSteps(Builder& builder, Alternative alternative, Compute kernel, std::array<int, 2> steps,
+                  const Array& input, const Array& output)
+{
+    constexpr int mostSteps = 5;
+    kernel.window.y.stride /= steps[0];
+    kernel.window.x.stride /= steps[1];
+    Shape shape = output.shape;
+    shape[1] = (shape[1] - 1) * steps[0] + 1;
+    shape[2] = (shape[2] - 1) * steps[1] + 1;
+    if (shape == output.shape || std::ranges::max(steps) > mostSteps ||
+        windowFault(builder.capabilities(), kernel.arithmetic.kind, kernel.window, input.shape, shape) ||
+        !builder.takes(alternative, input)) {
+        return false;
+    }
+    const Array all = builder.allocateLike(output, shape);
+    slideWindow(builder, kernel, input, all);
+    builder.move(sliced(sliced(all, 1, {0, output.shape[1], steps[0]}), 2, {0, output.shape[2], steps[1]}), output);
+    return true;
+}
+
 } // namespace
 
 void spellOutDilations(Builder& builder, Compute& kernel, const Array& input, const Array& output)
@@ -68,29 +89,17 @@ void spellOutDilations(Builder& builder, Compute& kernel, const Array& input, co
     }
 }
 
-bool slideWithSpareOutputs(Builder& builder, Compute kernel, const Array& input, const Array& output)
+bool slideWithSpareOutputs(Builder& builder, const Compute& kernel, const Array& input, const Array& output)
 {
-    constexpr int mostOutputsForOne = 5;
     const int maxStride = builder.capabilities().maxStride;
-    Shape shape = output.shape;
-    std::array steps{1, 1};
-    for (const int axis : {0, 1}) {
-        program::WindowAxis& along = axis == 0 ? kernel.window.y : kernel.window.x;
-        if (along.taps > 1 && along.stride > maxStride && shape[axis + 1] > 1) {
-            const int stride = std::exchange(along.stride, largestDivisor(along.stride, maxStride));
-            steps[axis] = stride / along.stride;
-            shape[axis + 1] = (shape[axis + 1] - 1) * steps[axis] + 1;
-        }
-    }
-    if (shape == output.shape || std::ranges::max(steps) > mostOutputsForOne ||
-        windowFault(builder.capabilities(), kernel.arithmetic.kind, kernel.window, input.shape, shape) ||
-        !builder.takes(Alternative::SpareOutputs, input)) {
-        return false;
-    }
-    const Array all = builder.allocateLike(output, shape);
-    slideWindow(builder, kernel, input, all);
-    builder.move(sliced(sliced(all, 1, {0, output.shape[1], steps[0]}), 2, {0, output.shape[2], steps[1]}), output);
-    return true;
+    const auto stepsFor = [&](const program::WindowAxis& along, int outputs) {
+        return along.taps > 1 && outputs > 1 ? along.stride / largestDivisor(along.stride, maxStride) : 1;
+    };
+    const int rowSteps = stepsFor(kernel.window.y, output.shape[1]);
+    const int columnSteps = stepsFor(kernel.window.x, output.shape[2]);
+    return (rowSteps > 1 &&
+            slideInSteps(builder, Alternative::SpareColumns, kernel, {1, columnSteps}, input, output)) ||
+           slideInSteps(builder, Alternative::SpareOutputs, kernel, {rowSteps, columnSteps}, input, output);
 }
 
 } // namespace weir::lower

@@ -13,6 +13,7 @@ void spellOutDilations(Builder& builder, Compute& kernel, const Array& input, co
 
 /// Emits a window whose stride is beyond the hardware's at a divisor of that stride, and copies the wanted outputs.
 /// False, with nothing emitted, unless the builder takes that way.
-[[nodiscard]] bool slideWithSpareOutputs(Builder& builder, Compute kernel, const Array& input, const Array& output);
+[[nodiscard]] bool slideWithSpareOutputs(Builder& builder, const Compute& kernel, const Array& input,
+                                         const Array& output);
 
 } // namespace weir::lower

@@ -150,7 +150,10 @@ void multiplyVariables(Builder& builder, const KernelSpec& sum, const Array& lef
                takesTiles(builder.capabilities(), ofRight, right, turned)) {
         multiplyTiles(builder, sum, *ofRight, right.format, left, turned);
     } else {
-        if (output.shape.back() <= turned.shape.back()) {
+        const auto [narrower, wider] = std::minmax(output.shape.back(), turned.shape.back());
+        const bool loopsOverWider = narrower > 1 && narrower < wider && wider <= fewestRowsToTile &&
+                                    builder.takes(Alternative::FewerProducts, right);
+        if ((output.shape.back() == narrower) != loopsOverWider) {
             multiplyByColumns(builder, sum, left, right, output);
         } else {
             multiplyByColumns(builder, sum, right, left, turned);

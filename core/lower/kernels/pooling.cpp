@@ -39,6 +39,12 @@ void poolAxesInTurn(Builder& builder, Compute kernel, const Array& input, const 
     const program::Window window = kernel.window;
     const Shape& in = input.shape;
     const Shape& out = output.shape;
+    constexpr int fewColumns = 4;
+    if (out[2] <= fewColumns && !windowFault(builder.capabilities(), kernel.arithmetic.kind, window, in, out) &&
+        builder.takes(Alternative::NoPartialResults, input)) {
+        slideWindow(builder, kernel, input, output);
+        return;
+    }
     const Array rows = builder.allocateLike(input, {in[0], out[1], 1, in[2] * in[3]});
     kernel.window = {window.y, {}};
     slideWindow(builder, kernel, input.reshaped({in[0], in[1], 1, in[2] * in[3]}), rows);

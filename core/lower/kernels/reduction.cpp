@@ -99,8 +99,9 @@ Array sumUnderWindow(Builder& builder, ReductionLayout& layout, const Requantisa
         return sumWindows(builder, image, height, image.shape[2], requantisation);
     }
     std::optional<Array> total;
-    for (int first = 0; first < image.shape[2]; first += capabilities.maxFilterArea) {
-        const int width = std::min(image.shape[2] - first, capabilities.maxFilterArea);
+    // The shortest part comes first, since nothing hides the fetch of its weights.
+    for (int first = 0, width = 0; first < image.shape[2]; first += width) {
+        width = (image.shape[2] - first - 1) % capabilities.maxFilterArea + 1;
         const Array part =
             sumWindows(builder, sliced(image, 2, {first, width}), height, width, {{}, Rounding::Natural, plainInt32});
         total = total ? apply(builder, KernelSpec(KernelKind::Add), *total, part) : part;
@@ -160,14 +161,18 @@ Array extremeInSteps(Builder& builder, const ReductionLayout& layout, KernelKind
     const int rows = layout.spansHeight ? layout.image.shape[1]
                                         : largestDivisor(layout.count(), builder.capabilities().maxFilterHeight);
     const int columns = layout.count() / rows;
-    if (std::min(rows, columns) < 4 || !layout.image.isDense() || !takesTwoSteps(builder, layout)) {
+    const bool maySplit = std::min(rows, columns) >= 4 && layout.image.isDense();
+    const bool isOnePixel = maySplit && builder.isModelInput(layout.image) &&
+                            layout.image.shape[0] * layout.resultShape()[1] == 1 &&
+                            std::int64_t{columns} * channels <= builder.capabilities().maxSize &&
+                            builder.takes(Alternative::RowAsPixel, layout.image);
+    if (!isOnePixel && (!maySplit || !takesTwoSteps(builder, layout))) {
         return extremeUnder(builder, layout.window(), layout.image, layout.resultShape(), kind);
     }
     // No window spans columns, so any of them may count as channels.
-    const int depth = channels % program::brickDepth == 0
-                          ? channels
-                          : channels * largestDivisor(columns, deepestPooledPixel / channels);
-    const int width = columns * channels / depth;
+    const int merged = channels % program::brickDepth == 0 ? 1 : largestDivisor(columns, deepestPooledPixel / channels);
+    const int width = isOnePixel ? 1 : columns / merged;
+    const int depth = columns / width * channels;
     // A window along a row is fetched in one piece.
     const Array partial =
         width == 1 ? extremeUnder(builder, {{}, {.taps = rows}}, layout.image.reshaped({1, 1, rows, depth}),

@@ -114,6 +114,10 @@ void unfoldColumns(Builder& builder, ConvolutionOperands& operands)
         windowFault(capabilities, program::KernelKind::Convolution, down, unfolded, output)) {
         return;
     }
+    if (std::max(window.y.dilation, window.x.dilation) > capabilities.maxDilation &&
+        builder.takes(Alternative::FoldedColumns, elementsOf(unfolded) * input.elementBytes)) {
+        return;
+    }
     ConvolutionOperands copy{
         across, {depth, 1, filter.width, filter.inputs, std::vector<std::int16_t>(depth * depth)}, input, unfolded};
     for (int channel = 0; channel < depth; ++channel) {

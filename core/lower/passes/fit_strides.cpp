@@ -84,7 +84,7 @@ private:
         return !m_avoidsCrossedStrides && kernel.arithmetic.kind == program::KernelKind::SumPool &&
                hasNoWindow(kernel) && hasCrossedStrides(kernel.input()) && output.strideC == 0 &&
                output.strideY > output.strideX && output.strideX > 0 &&
-               output.size.depth * program::bytesOf(output.type) < m_graph.capabilities.granularity.burstBytes;
+               output.size.depth * program::bytesOf(output.type) <= 2 * m_graph.capabilities.granularity.burstBytes;
     }
 
     [[nodiscard]] bool isBetterTurned(const Compute& kernel) const

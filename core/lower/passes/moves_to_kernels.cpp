@@ -15,6 +15,8 @@ namespace {
 
 /// Up to this many kernels may repeat the source. Beyond it, one that broadcasts is better, though slower per byte.
 constexpr std::int64_t mostRepeatingKernels = 8;
+/// Up to this many, both ways are weighed.
+constexpr std::int64_t mostRepeatingKernelsToWeigh = 32;
 
 /// Sees each element as several, if the hardware copies none so wide.
 Move narrowed(Move move, int widest)
@@ -181,7 +183,10 @@ std::vector<Compute> kernelsFor(WorkingGraph& graph, const Move& given, bool isS
     const Tiling tiling = tilingOf(graph.capabilities, move.nest, {bytes, bytes, bytes});
     const bool repeats = std::ranges::any_of(tiling.loops, [](const Loop& axis) { return axis.strides[Input] == 0; });
     const bool isFill = repeats && graph.values[move.source].bytes == bytes;
-    const bool broadcasts = isFill || (repeats && tiling.kernels() > mostRepeatingKernels);
+    const bool broadcasts =
+        isFill ||
+        (repeats && tiling.kernels() > mostRepeatingKernels &&
+         (tiling.kernels() > mostRepeatingKernelsToWeigh || !graph.takes(Alternative::RepeatedCopies, move.bytes())));
     if (auto kernels =
             isFill || !isSourceComplete ? std::vector<Compute>() : shufflingKernels(graph.capabilities, move);
         !kernels.empty()) {

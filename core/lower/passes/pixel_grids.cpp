@@ -131,10 +131,14 @@ void choosePixelGrids(WorkingGraph& graph, const Task& task)
     for (WorkingOperation& operation : graph.operations) {
         if (auto* kernel = std::get_if<Compute>(&operation.work); kernel && isLine(*kernel)) {
             const LineGroups::Group& group = groups.groupOf(kernel->output);
-            if (group.grid || group.hasProduct) {
-                setPixelGrid(*kernel, group.grid ? *group.grid
-                                                 : gridForProduct(pixelsOf(kernel->output),
-                                                                  graph.capabilities.granularity.pixels));
+            const npu::Granularity& units = graph.capabilities.granularity;
+            const Extent size = kernel->output.size;
+            const bool hasShortRows =
+                group.grid && group.grid->width > 1 && group.grid->width * size.depth < units.burstBytes;
+            if (group.grid && !(hasShortRows && graph.takes(Alternative::WholeRows, size.elements()))) {
+                setPixelGrid(*kernel, *group.grid);
+            } else if (group.hasProduct) {
+                setPixelGrid(*kernel, gridForProduct(pixelsOf(kernel->output), units.pixels));
             }
         }
     }

@@ -32,6 +32,11 @@ bool hasDenseRows(const View* view)
     return view->strideX == view->size.depth * program::bytesOf(view->type);
 }
 
+bool isDense(const View* view)
+{
+    return hasDenseRows(view) && view->strideY == view->size.width * view->strideX;
+}
+
 void regroupColumns(View& view, int width)
 {
     view.size = {view.size.height, width, view.size.width * view.size.depth / width};
@@ -95,6 +100,15 @@ void deepenElementwise(WorkingGraph& graph, Compute& kernel)
     if (written == 0 || depth <= written || !graph.takes(Alternative::ShallowPixels, size.elements())) {
         for (View* view : views) {
             regroupColumns(*view, size.width * size.depth / depth);
+        }
+    } else if (graph.values[kernel.input().value].isInput && size.elements() % written == 0 &&
+               std::ranges::all_of(views, isDense)) {
+        const auto pixels = static_cast<int>(size.elements() / written);
+        const int width = largestDivisor(pixels, size.width);
+        for (View* view : pixels / width <= capabilities.maxSize ? views : std::vector<View*>()) {
+            view->size = {pixels / width, width, written};
+            view->strideX = Bytes{written} * program::bytesOf(view->type);
+            view->strideY = view->strideX * width;
         }
     }
 }

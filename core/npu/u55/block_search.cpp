@@ -63,11 +63,9 @@ std::vector<int> depthsToTry(int depth, int unit)
 class BlockSearch {
 public:
     BlockSearch(const program::Kernel& kernel, const Hardware& hardware)
-        : m_kernel(kernel), m_hardware(hardware), m_rates(m_kernel, hardware), m_unit(hardware.spec().microBlock)
+        : m_kernel(kernel), m_hardware(hardware), m_rates(m_kernel, hardware),
+          m_unit(blockUnitOf(kernel, hardware.spec()))
     {
-        if (kernel.window.upscale != program::Upscale::None) {
-            m_unit.height = m_unit.width = 2;
-        }
     }
 
     std::vector<KernelPlan> run()
@@ -161,6 +159,11 @@ private:
 };
 
 } // namespace
+
+Extent blockUnitOf(const program::Kernel& kernel, const ChipSpec& spec)
+{
+    return kernel.window.upscale == program::Upscale::None ? spec.microBlock : Extent{2, 2, spec.microBlock.depth};
+}
 
 std::vector<KernelPlan> searchBlocks(const program::Kernel& kernel, const Hardware& hardware)
 {

@@ -10,4 +10,7 @@ namespace weir::npu::u55 {
 /// The best block for each depth, best first. Addresses and `kernel.block` are ignored.
 [[nodiscard]] std::vector<KernelPlan> searchBlocks(const program::Kernel& kernel, const Hardware& hardware);
 
+/// What the kernel's block must be a multiple of.
+[[nodiscard]] Extent blockUnitOf(const program::Kernel& kernel, const ChipSpec& spec);
+
 } // namespace weir::npu::u55

@@ -1,6 +1,7 @@
 #include "npu/u55/u55.h"
 
 #include "base/invariant.h"
+#include "npu/block_classes.h"
 #include "npu/hazards.h"
 #include "npu/table_loads.h"
 #include "npu/u55/block_dependency.h"
@@ -85,6 +86,18 @@ public:
             plan.stallInCascade = stallInCascade(query, plan.cost);
         }
         return found;
+    }
+
+    [[nodiscard]] std::vector<KernelSetup> nearbySetups(const KernelSetup& setup, program::Kernel kernel) const override
+    {
+        kernel.partKernelFirst = static_cast<Traversal>(setup.mode) == Traversal::PartKernelFirst;
+        std::vector<KernelSetup> nearby =
+            halvesAndDoublesOf(setup, kernel.size, blockUnitOf(kernel, m_spec), largestBlock);
+        std::erase_if(nearby, [&](const KernelSetup& other) {
+            kernel.block = other.block;
+            return !shramLayout(kernel, m_spec);
+        });
+        return nearby;
     }
 
     [[nodiscard]] weights::SharedEncoding encodeWeights(const FilterUse& use, WeightFormat format,

@@ -38,6 +38,35 @@ enum class BufferShare : std::uint8_t {
     All,
 };
 
+Extent blockUnitOf(const program::Kernel& kernel, KernelMode mode, const ChipSpec& spec)
+{
+    if (program::isResize(kernel.arithmetic.kind)) {
+        return {1, 1, program::brickDepth};
+    }
+    const Extent& micro = spec.microBlocks[mode.microBlock];
+    return {micro.height, micro.width,
+            program::isElementwise(kernel.arithmetic.kind) ? program::brickDepth : micro.depth};
+}
+
+/// Overwrites the kernel's own block.
+bool fits(program::Kernel& kernel, Extent block, BufferShare share, const ChipSpec& spec)
+{
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    kernel.block = block;
+    if (!program::accumulates(kind)) {
+        return !program::isResize(kind) || block.width <= widestResizeBlock(kernel, spec);
+    }
+    const bool sums = program::sumsOverDepth(kind);
+    const int copies = sums && share == BufferShare::Usual ? 2 : 1;
+    if (copies * blockSumBytes(kernel) > spec.accumulatorBytes) {
+        return false;
+    }
+    const Extent& size = kernel.size;
+    const bool isOneBlock = block.height >= size.height && block.width >= size.width && block.depth >= size.depth;
+    kernel.block.height += !sums && !isOneBlock && share == BufferShare::Usual ? kernel.microBlock.height : 0;
+    return copies * jobBytes(kernel, spec) <= spec.inputBufferBytes;
+}
+
 /// Sizes up to `most`, ever larger, that cut an axis evenly.
 std::vector<int> sidesToTry(int size, int unit, int most)
 {
@@ -222,30 +251,13 @@ private:
         }
     }
 
-    bool fits(Extent block, BufferShare share)
-    {
-        m_head.block = block;
-        if (!program::accumulates(m_query.kind)) {
-            return !program::isResize(m_query.kind) || block.width <= widestResizeBlock(m_head, m_spec);
-        }
-        const bool sums = program::sumsOverDepth(m_query.kind);
-        const int copies = sums && share == BufferShare::Usual ? 2 : 1;
-        if (copies * blockSumBytes(m_head) > m_spec.accumulatorBytes) {
-            return false;
-        }
-        const Extent& size = m_head.size;
-        const bool isOneBlock = block.height >= size.height && block.width >= size.width && block.depth >= size.depth;
-        m_head.block.height += !sums && !isOneBlock && share == BufferShare::Usual ? m_unit.height : 0;
-        return copies * jobBytes(m_head, m_spec) <= m_spec.inputBufferBytes;
-    }
-
     int widestFitting(int height, int depth, BufferShare share)
     {
         int fitting = 0;
         int tooWide = ceilDiv(std::min(m_head.size.width, largestBlock.width), m_unit.width) + 1;
         while (fitting + 1 < tooWide) {
             const int middle = (fitting + tooWide) / 2;
-            (fits({height, middle * m_unit.width, depth}, share) ? fitting : tooWide) = middle;
+            (fits(m_head, {height, middle * m_unit.width, depth}, share, m_spec) ? fitting : tooWide) = middle;
         }
         return fitting * m_unit.width;
     }
@@ -268,12 +280,7 @@ private:
     void searchBlocks(KernelMode mode, BufferShare share)
     {
         mode.applyTo(m_head, m_spec);
-        m_unit = m_spec.microBlocks[mode.microBlock];
-        if (program::isResize(m_query.kind)) {
-            m_unit = {1, 1, program::brickDepth};
-        } else if (program::isElementwise(m_query.kind)) {
-            m_unit.depth = program::brickDepth;
-        }
+        m_unit = blockUnitOf(m_head, mode, m_spec);
         m_head.weights.cores[0] = {0, weightBytesFor(mode)};
         const KernelRates rates(m_head, m_links, m_hardware);
         const Extent& size = m_head.size;
@@ -348,6 +355,17 @@ private:
 std::vector<KernelPlan> searchPlans(const KernelQuery& query, const Hardware& hardware)
 {
     return PlanSearch(query, hardware).run();
+}
+
+std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::Kernel kernel, const ChipSpec& spec)
+{
+    const KernelMode mode = KernelMode::numbered(setup.mode);
+    mode.applyTo(kernel, spec);
+    const Extent largest = {program::isResize(kernel.arithmetic.kind) ? 1 : largestBlock.height, largestBlock.width};
+    std::vector<KernelSetup> nearby = halvesAndDoublesOf(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);
+    std::erase_if(nearby,
+                  [&](const KernelSetup& other) { return !fits(kernel, other.block, BufferShare::Usual, spec); });
+    return nearby;
 }
 
 } // namespace weir::npu::u85

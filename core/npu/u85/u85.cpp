@@ -140,6 +140,11 @@ public:
         return found;
     }
 
+    [[nodiscard]] std::vector<KernelSetup> nearbySetups(const KernelSetup& setup, program::Kernel kernel) const override
+    {
+        return searchNearbySetups(setup, std::move(kernel), m_hardware.spec());
+    }
+
     [[nodiscard]] weights::SharedEncoding encodeWeights(const FilterUse& use, WeightFormat format,
                                                         weights::Cache& cache, const Task& task) const override
     {

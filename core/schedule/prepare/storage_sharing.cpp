@@ -113,7 +113,7 @@ private:
     {
         const graph::Value& source = m_graph.values[copy.source];
         const graph::Value& destination = m_graph.values[copy.destination];
-        if (copy.lookup || source.constant || source.isState || destination.isState) {
+        if (copy.lookup || copy.changesMemory || source.constant || source.isState || destination.isState) {
             return false;
         }
         const Users& users = m_users[m_original[copy.source]];

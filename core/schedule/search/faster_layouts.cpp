@@ -77,12 +77,27 @@ std::optional<Workload> fasterUnswapped(const Workload& swapped, const NodeCosts
                                                                              : std::nullopt;
 }
 
+/// Nothing hides the load of the first weights, and in a small network estimates cannot tell whether it pays.
+template <WeightRule rule>
+std::optional<Workload> withFirstWeights(const Workload& workload, const NodeCosts& /*costs*/)
+{
+    const auto first = std::ranges::find_if(workload.nodes, &Node::hasWeights);
+    if (workload.nodeCount() > tuning::nodesInSmallNetwork || first == workload.nodes.end() ||
+        first->weightRule != WeightRule::Free) {
+        return std::nullopt;
+    }
+    Workload changed = workload;
+    changed.nodes[first - workload.nodes.begin()].weightRule = rule;
+    return changed;
+}
+
 } // namespace
 
 std::vector<Workload> fasterLayouts(const Workload& densest, const NodeCosts& costs)
 {
     std::vector<Workload> layouts;
-    for (const auto alternative : {fasterInBricks, fasterUnswapped}) {
+    for (const auto alternative : {fasterInBricks, fasterUnswapped, withFirstWeights<WeightRule::Direct>,
+                                   withFirstWeights<WeightRule::Buffered>}) {
         if (std::optional<Workload> other = alternative(densest, costs)) {
             layouts.push_back(std::move(*other));
         }

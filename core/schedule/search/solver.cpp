@@ -6,6 +6,7 @@
 
 #include "base/invariant.h"
 #include "schedule/prepare/prepare.h"
+#include "schedule/prepare/staging.h"
 #include "schedule/search/assembly.h"
 #include "schedule/search/cheapest_path.h"
 #include "schedule/search/faster_layouts.h"
@@ -16,6 +17,24 @@
 #include <algorithm>
 
 namespace weir::schedule {
+namespace {
+
+/// The usual one first.
+std::vector<std::shared_ptr<const graph::Graph>> loweringsOf(const std::shared_ptr<const graph::Graph>& graph,
+                                                             const SearchSettings& settings)
+{
+    std::vector lowerings = {graph};
+    std::ranges::copy(graph->alternatives, std::back_inserter(lowerings));
+    for (const auto& each : std::vector(lowerings)) {
+        if (settings.target.mode() == MemoryMode::DedicatedSram &&
+            each->operations.size() <= tuning::mostOperationsToStageFor) {
+            std::ranges::move(withEndsStagedInCache(*each), std::back_inserter(lowerings));
+        }
+    }
+    return lowerings;
+}
+
+} // namespace
 
 struct Solver::SearchSpace {
     SearchSpace(Workload prepared, const SearchSpace* other, weights::Cache& weightCache, SearchWork& work,
@@ -44,9 +63,7 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
                weights::Cache& weightCache, SearchWork& work, const Task& task)
 {
     task.report("Costing layers");
-    std::vector lowerings = {graph};
-    std::ranges::copy(graph->alternatives, std::back_inserter(lowerings));
-    for (const auto& each : lowerings) {
+    for (const auto& each : loweringsOf(graph, settings)) {
         const SearchSpace* known = m_spaces.empty() ? nullptr : m_spaces.front().get();
         Workload workload = prepareWorkload(each, settings);
         if (known != nullptr && workload.pinFailures.size() > known->workload->pinFailures.size()) {
@@ -174,15 +191,19 @@ Bytes Solver::leastLiveBytes(const Task& task) const
 
 Bytes Solver::ampleLimit() const
 {
-    const SearchSpace& space = *m_spaces.front();
-    Bytes fastest = space.runs.bytesAt(0);
-    Bytes weights = 0;
-    for (int node = 0; node < space.workload->nodeCount(); ++node) {
-        fastest = std::max(fastest, space.runs.bytesWhenFastest(node));
-        weights += space.workload->nodes[node].weightRule == WeightRule::Direct ? 0 : space.costs.weightBytes(node);
+    Bytes ample = 0;
+    for (const auto& space : SearchSpaces(m_spaces).first(isSmall() ? m_spaces.size() : 1)) {
+        Bytes fastest = space->runs.bytesAt(0);
+        Bytes weights = 0;
+        for (int node = 0; node < space->workload->nodeCount(); ++node) {
+            fastest = std::max(fastest, space->runs.bytesWhenFastest(node));
+            weights +=
+                space->workload->nodes[node].weightRule == WeightRule::Direct ? 0 : space->costs.weightBytes(node);
+        }
+        ample = std::max(ample, fastest + fastest / tuning::headroomDivisor + weights);
     }
     constexpr Bytes largestTensor = (Bytes{1} << 31) - alignment;
-    return std::min(roundUp(fastest + fastest / tuning::headroomDivisor + weights, alignment), largestTensor);
+    return std::min(roundUp(ample, alignment), largestTensor);
 }
 
 int Solver::nodeCount() const

@@ -228,9 +228,14 @@ void lowerPreluAsMaximum(TensorBuilder& builder, const OperatorContext& context)
     const Array input = builder.arrayOf(context.op.input(0));
     const Array below =
         apply(builder, KernelSpec(KernelKind::Mul, scaleOf(slopeFactorOf(context))), input, slope, format);
-    const Array above = context.input().quantisation == context.output().quantisation
-                            ? input
-                            : apply(builder, rescale(scaleOf(rescaleFactorOf(context))), input, format);
+    Array above = input;
+    if (context.input().quantisation != context.output().quantisation) {
+        const program::Scale scale = scaleOf(rescaleFactorOf(context));
+        above = builder.takes(Alternative::ElementwiseRescale, input)
+                    ? apply(builder, KernelSpec(KernelKind::Mul, scale), input, scalar(builder, 1, {input.format.type}),
+                            format)
+                    : apply(builder, rescale(scale), input, format);
+    }
     builder.define(context.op.outputs[0],
                    apply(builder, KernelSpec(KernelKind::Max), below.raw(), above.raw(), format.raw()));
 }
