@@ -32,6 +32,7 @@ public:
             step.note = command.note;
             step.reached = time.reached;
             step.portCycles = time.portCycles;
+            step.portBytes = time.portBytes;
             step.traffic = time.portBytes[0] + time.portBytes[1];
         }
         if (!m_steps.empty()) {

@@ -47,6 +47,7 @@ struct Step {
 
     Cycles reached = 0;                 ///< When its words have been read.
     std::array<Cycles, 2> portCycles{}; ///< How long its data keep each port busy.
+    std::array<double, 2> portBytes{};  ///< Read and written, without command words.
 
     int cause = noStep; ///< For a wait, the newest kernel or DMA that it waits for.
     Bytes bytes = 0;    ///< Stored by a kernel or a CPU operator, moved by a DMA, or left in place by a NOP.

@@ -1,7 +1,6 @@
 #include "report/vela_formats.h"
 
 #include "npu/bus.h"
-#include "npu/timing.h"
 #include "report/table.h"
 
 #include <algorithm>
@@ -51,11 +50,11 @@ const program::FeatureMap& chainOutputOf(std::span<const program::Command> comma
 }
 
 /// The timing model gives each port's bytes as one sum. What is not written, and is not weights, counts as read.
-void addTraffic(std::span<const program::Command> rest, const npu::CommandTiming& timing, const Target& target,
+void addTraffic(std::span<const program::Command> rest, const analyse::Step& step, const Target& target,
                 const npu::Buses& buses, AllMemories& memories)
 {
     const program::Action& action = rest.front().action;
-    std::array<double, 2> left = timing.portBytes;
+    std::array<double, 2> left = step.portBytes;
     const auto take = [&](int region, double MemoryFigures::* column, std::int64_t bytes) {
         const int port = buses.portOf(region);
         const double taken = region >= program::shramRegion ? 0 : std::min(left[port], static_cast<double>(bytes));
@@ -78,7 +77,7 @@ void addTraffic(std::span<const program::Command> rest, const npu::CommandTiming
     }
     for (const int port : {0, 1}) {
         memories[memoryOfPort(target, port)].mapReads += left[port];
-        memories[memoryOfPort(target, port)].busy += timing.portCycles[port];
+        memories[memoryOfPort(target, port)].busy += step.portCycles[port];
     }
 }
 
@@ -105,11 +104,10 @@ AllMemories memoriesWithTraffic(const Compilation& compilation)
         }
     }
     const npu::Buses buses(target);
-    const npu::Timing timing = npu::estimateTiming(compilation.program, target);
-    for (std::size_t segment = 0; segment < timing.segments.size(); ++segment) {
-        const std::vector<program::Command>& commands = compilation.program.segments[segment].commands;
-        for (std::size_t i = 0; i < commands.size(); ++i) {
-            addTraffic(std::span(commands).subspan(i), timing.segments[segment].commands[i], target, buses, memories);
+    for (const analyse::Step& step : compilation.analysis.steps) {
+        if (step.kind != analyse::StepKind::Cpu) {
+            addTraffic(std::span(compilation.program.segments[step.segment].commands).subspan(step.command), step,
+                       target, buses, memories);
         }
     }
     return memories;

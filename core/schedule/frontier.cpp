@@ -241,7 +241,16 @@ private:
                     spans.push_back(*span);
                 }
             }
-            parallelFor(static_cast<int>(spans.size()), [&](int index) { (void)probe(spans[index].middle(), task); });
+            std::vector<Bytes> limits;
+            std::ranges::transform(spans, std::back_inserter(limits), &Span::middle);
+            if (spans.size() == 1 && spans.front().isWide() &&
+                spans.front().upperCycles > walk.fastest * tuning::slowdownToProbeAhead) {
+                // The middle will be slower still, and the span above it is then split next. Another thread is idle.
+                Span above = spans.front();
+                above.lower = limits.front();
+                limits.push_back(above.middle());
+            }
+            parallelFor(static_cast<int>(limits.size()), [&](int index) { (void)probe(limits[index], task); });
             for (const Span& span : spans) {
                 split(span, walk, open, task);
             }

@@ -198,6 +198,8 @@ inline constexpr double stepsToAverageLuck = 60;
 inline constexpr double stepsToOutweighLuck = 600;
 /// Share of its time that so long a schedule loses in placing at any limit, and so cannot win back at a smaller one.
 inline constexpr double usualPlacementLoss = 0.06;
+/// Factor on the best time from which less SRAM is taken to be slower still. It only decides what is solved early.
+inline constexpr double slowdownToProbeAhead = 1.01;
 /// Factor between times that count as different, so that a larger schedule is seldom listed for nothing.
 inline constexpr double timeResolution = 1.001;
 /// Parts of the fastest schedule's live bytes, one of which is added to the largest limit for fragmentation.

@@ -34,6 +34,9 @@ Array spread(Builder& builder, const Array& array, const Shape& shape)
 /// Whether an operand can step along with the output without narrowing its depth or needing many more kernels.
 bool followsWell(const Capabilities& capabilities, const Array& operand, const Array& output)
 {
+    if (operand.isDense() && output.isDense()) {
+        return true;
+    }
     const auto nest = loopNestOf({output, output, operand});
     if (!nest) {
         return false;

@@ -164,6 +164,7 @@ private:
         const Prefix* prefix = nullptr;
         int chain = 0;
         Progress progress;
+        double charge = 0;
     };
 
     struct TrailEntry {
@@ -178,7 +179,10 @@ private:
             const auto usersDone = [&](int value) {
                 return std::ranges::count_if(m_graph.values[value].chains, [&](int user) { return prefix.done[user]; });
             };
-            m_extensions.push_back({&prefix, chain, advanced(m_graph, prefix.progress, chain, usersDone)});
+            const Progress progress = advanced(m_graph, prefix.progress, chain, usersDone);
+            m_extensions.push_back(
+                {&prefix, chain, progress,
+                 chargeFor(m_graph, progress) + tuning::liveBytesLookahead * pressure(progress.live)});
         };
         const auto rest = prefix.ready.begin() + std::min(std::ssize(prefix.ready), tuning::beamBranching);
         std::for_each(prefix.ready.begin(), rest, [&](int rank) { add(m_guide[rank]); });
@@ -196,9 +200,7 @@ private:
     {
         m_extensions.clear();
         std::ranges::for_each(beam, [&](const Prefix& prefix) { addExtensions(prefix); });
-        std::ranges::stable_sort(m_extensions, {}, [&](const Extension& one) {
-            return chargeFor(m_graph, one.progress) + tuning::liveBytesLookahead * pressure(one.progress.live);
-        });
+        std::ranges::stable_sort(m_extensions, {}, &Extension::charge);
         std::vector<Prefix> longer;
         for (std::size_t rank = 0; rank < m_extensions.size() && longer.size() < width; ++rank) {
             const Extension& extension = m_extensions[rank];
