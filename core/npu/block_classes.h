@@ -5,6 +5,7 @@
 #include "npu/kernel_plan.h"
 
 #include <array>
+#include <utility>
 #include <vector>
 
 /// What the families' searches for a block share.
@@ -16,15 +17,17 @@ namespace weir::npu {
     return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
 }
 
-/// With half and twice the block's height, and likewise its width, in whole units and no more than `size` needs.
-[[nodiscard]] inline std::vector<KernelSetup> halvesAndDoublesOf(const KernelSetup& setup, Extent size, Extent unit,
-                                                                 Extent largest)
+/// With half the block's height, one unit more, and twice; and likewise its width. None is more than `size` needs.
+[[nodiscard]] inline std::vector<KernelSetup> setupsAround(const KernelSetup& setup, Extent size, Extent unit,
+                                                           Extent largest)
 {
     std::vector<KernelSetup> nearby;
     for (int Extent::* const side : {&Extent::height, &Extent::width}) {
         const int own = setup.block.*side;
-        for (const int wanted : {ceilDiv(own, 2), std::min({2 * own, size.*side, largest.*side})}) {
-            if (const int other = roundUp(wanted, unit.*side); other != own) {
+        int previous = 0;
+        for (const int wanted : {ceilDiv(own, 2), own + 1, 2 * own}) {
+            const int other = roundUp(std::min({wanted, size.*side, largest.*side}), unit.*side);
+            if (std::exchange(previous, other) != other && other != own) {
                 nearby.emplace_back(setup).block.*side = other;
             }
         }

@@ -69,8 +69,9 @@ Bytes Span::middle() const
         }
     }
     // A cliff most likely lies where the faster schedule stops fitting.
+    const Bytes margin = (upper - lower) / tuning::guessMarginDivisor;
     const auto* const likely = std::ranges::find_if(likelyLimits, [&](Bytes limit) {
-        return limit > lower + (upper - lower) / tuning::guessMarginDivisor && limit + alignment < upper;
+        return limit > lower + margin && limit + alignment + (wasHardlyNarrowed ? margin : 0) < upper;
     });
     return roundUp(likely != likelyLimits.end() ? *likely : (lower + upper) / 2, alignment);
 }
@@ -86,6 +87,7 @@ std::array<Span, 2> Span::halves(const Probe& middle) const
     Span above = *this;
     below.upper = above.lower = middle.limit;
     below.endsInSchedule = admits(middle);
+    below.wasHardlyNarrowed = upper - middle.limit < (upper - lower) / tuning::guessMarginDivisor;
     if (middle.result) {
         below.upper = middle.bytes();
         below.upperCycles = middle.cycles();

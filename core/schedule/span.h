@@ -25,6 +25,7 @@ struct Span {
     std::size_t steps = 0;               ///< Of its schedule. A probe takes time for each.
     bool endsInSchedule = false;         ///< Whether the upper end counts, so that `upperCycles` can be had.
     Cycles leastCycles = 0;              ///< A faster schedule in it does not count.
+    bool wasHardlyNarrowed = false;      ///< By the probe at its upper end. The next must narrow it, or they crawl.
 
     [[nodiscard]] static Span whole(Bytes leastLiveBytes, const Probe& ample);
 

@@ -1,5 +1,5 @@
 // Blocks are chosen by their steady rate, but a very short program is mostly the filling and draining of the pipeline,
-// which estimates miss. So each kernel's block is halved or doubled for as long as the whole program gets faster.
+// which estimates miss. So each kernel takes a nearby block for as long as the whole program gets faster.
 
 #include "schedule/timed_blocks.h"
 

@@ -173,8 +173,8 @@ inline constexpr double costToReplacePath = 0.995;
 inline constexpr int nodesInSmallNetwork = 8;
 /// Operations up to which the ends are tried in the cache too. Any more hide the wait for DRAM.
 inline constexpr std::size_t mostOperationsToStageFor = 48;
-/// Bytes. Shorter runs waste most of a burst of DRAM, so even one kernel may gain by that.
-inline constexpr Bytes shortRunBytes = 64;
+/// Bytes of a small network's end up to which that is tried for one kernel, which may fetch it in short runs.
+inline constexpr Bytes mostBytesToStageForOne = 65536;
 /// Steps and cycles up to which other blocks are timed. Beyond them, filling the pipeline counts for little.
 inline constexpr std::size_t stepsInShortProgram = 16;
 inline constexpr Cycles cyclesInShortProgram = 20000;
@@ -218,7 +218,7 @@ inline constexpr double gainWorthClosingIn = 1.005;
 inline constexpr int mostProbesForLimit = 10;
 /// Share of the frontier's work that is shown as left after each level of spans. Their number is not known ahead.
 inline constexpr double progressLeftPerLevel = 0.8;
-/// Parts of a span. A guessed limit in the lowest would hardly narrow it, so the middle is taken instead.
+/// Parts of a span. A guess in the lowest, or a second in the highest, would hardly narrow it, so the middle is taken.
 inline constexpr Bytes guessMarginDivisor = 8;
 
 // Loads of weights.

@@ -1,6 +1,8 @@
 #include "compiled.h"
 #include "emit/emit.h"
 #include "lower/lower.h"
+#include "schedule/prepare/prepare.h"
+#include "schedule/variants/run_table.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -120,6 +122,27 @@ private slots:
         QCOMPARE(countDmas(*staged, program::DmaPurpose::Copy), 2);
         settings.limit = 0;
         QCOMPARE_LT(cyclesOf(*staged), 0.7 * cyclesOf(*compileAndVerify(model, settings)));
+    }
+
+    void kernelsThatEachWriteAPartAreNotChargedForTheWhole()
+    {
+        const auto model = modelOf({1, 48, 50, 24}, [](ModelBuilder& net, TensorId x) {
+            return net.apply(OpCode::Tile, {x, net.integers({1, 2, 3, 4})});
+        });
+        const Settings settings = profileNamed("u65-512-ded");
+        const schedule::Workload workload =
+            schedule::prepareWorkload(std::make_shared<const graph::Graph>(lower::lowerModel(
+                                          *model, {&npu::capabilitiesOf(settings.target.accelerator)})),
+                                      settings);
+        const schedule::NodeCosts costs(workload);
+        schedule::SearchWork work;
+        const schedule::RunTable runs(workload, costs, nullptr, work, {});
+        Cycles sketched = 0;
+        for (int node = 0; node < workload.nodeCount(); ++node) {
+            sketched += runs.sketch(runs.runsFrom(node).begin).cost({}, 0);
+        }
+        // A sketch that errs high lets a slower lowering rule this one out.
+        QCOMPARE_LE(sketched, runs.costWhenFastest());
     }
 
     void noNearbyBlockOfAShortProgramIsFaster()

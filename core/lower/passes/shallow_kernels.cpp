@@ -85,31 +85,49 @@ void lengthenRows(WorkingGraph& graph, Compute& kernel)
     }
 }
 
+/// Whether all that moves has the output's shape, with dense rows, so that any elements may share a pixel.
+bool mayRegroup(Compute& kernel)
+{
+    const std::vector<View*> views = movingViewsOf(kernel);
+    const auto isWhole = [&](const View* view) { return view->size == kernel.output.size && hasDenseRows(view); };
+    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
+    return !isSecondPerChannel && std::ranges::all_of(views, isWhole);
+}
+
 void deepenElementwise(WorkingGraph& graph, Compute& kernel)
 {
-    const Capabilities& capabilities = graph.capabilities;
     const Extent size = kernel.output.size;
-    const std::vector<View*> views = movingViewsOf(kernel);
-    const auto isWhole = [&](const View* view) { return view->size == size && hasDenseRows(view); };
-    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
-    const int depth = bestDepthFor(capabilities, size);
-    if (size.width == 1 || depth == size.depth || isSecondPerChannel || !std::ranges::all_of(views, isWhole)) {
+    const int depth = bestDepthFor(graph.capabilities, size);
+    if (size.width == 1 || depth == size.depth || !mayRegroup(kernel)) {
         return;
     }
-    const int written = capabilities.granularity.writtenChannels;
+    const int written = graph.capabilities.granularity.writtenChannels;
     if (written == 0 || depth <= written || !graph.takes(Alternative::ShallowPixels, size.elements())) {
-        for (View* view : views) {
+        for (View* view : movingViewsOf(kernel)) {
             regroupColumns(*view, size.width * size.depth / depth);
         }
-    } else if (graph.values[kernel.input().value].isInput && size.elements() % written == 0 &&
-               std::ranges::all_of(views, isDense)) {
-        const auto pixels = static_cast<int>(size.elements() / written);
-        const int width = largestDivisor(pixels, size.width);
-        for (View* view : pixels / width <= capabilities.maxSize ? views : std::vector<View*>()) {
-            view->size = {pixels / width, width, written};
-            view->strideX = Bytes{written} * program::bytesOf(view->type);
-            view->strideY = view->strideX * width;
-        }
+    }
+}
+
+/// Gives a kernel on the model's input the deepest pixels that are written as whole rows, whatever its own rows are.
+void regroupInput(WorkingGraph& graph, Compute& kernel)
+{
+    constexpr int widest = 64;
+    const Extent size = kernel.output.size;
+    const int written = graph.capabilities.granularity.writtenChannels;
+    const std::vector<View*> views = movingViewsOf(kernel);
+    if (written == 0 || size.depth == written || size.elements() % written != 0 ||
+        size.elements() / written > graph.capabilities.maxSize || !mayRegroup(kernel) ||
+        !std::ranges::all_of(views, isDense) || !exists(kernel.input().value) ||
+        !graph.values[kernel.input().value].isInput || !graph.takes(Alternative::ShallowPixels, size.elements())) {
+        return;
+    }
+    const auto pixels = static_cast<int>(size.elements() / written);
+    const int width = largestDivisor(pixels, widest);
+    for (View* view : views) {
+        view->size = {pixels / width, width, written};
+        view->strideX = Bytes{written} * program::bytesOf(view->type);
+        view->strideY = view->strideX * width;
     }
 }
 
@@ -150,14 +168,18 @@ void deepenShallowKernels(WorkingGraph& graph, const Task& task)
     for (WorkingOperation& operation : graph.operations) {
         task.checkpoint();
         auto* kernel = std::get_if<Compute>(&operation.work);
-        if (!kernel || !hasNoWindow(*kernel) || !isShallow(kernel->output.size.depth) || kernel->output.strideC != 0) {
+        if (!kernel || !hasNoWindow(*kernel) || kernel->output.strideC != 0) {
             continue;
         }
-        if (kernel->arithmetic.kind == program::KernelKind::Convolution) {
+        const bool deepens = isShallow(kernel->output.size.depth);
+        if (deepens && kernel->arithmetic.kind == program::KernelKind::Convolution) {
             deepenConvolution(graph.capabilities, *kernel);
         } else if (!kernel->filter && kernel->arithmetic.kind != program::KernelKind::ReduceSum) {
-            lengthenRows(graph, *kernel);
-            deepenElementwise(graph, *kernel);
+            if (deepens) {
+                lengthenRows(graph, *kernel);
+                deepenElementwise(graph, *kernel);
+            }
+            regroupInput(graph, *kernel);
         }
     }
 }

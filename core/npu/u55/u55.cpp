@@ -91,8 +91,7 @@ public:
     [[nodiscard]] std::vector<KernelSetup> nearbySetups(const KernelSetup& setup, program::Kernel kernel) const override
     {
         kernel.partKernelFirst = static_cast<Traversal>(setup.mode) == Traversal::PartKernelFirst;
-        std::vector<KernelSetup> nearby =
-            halvesAndDoublesOf(setup, kernel.size, blockUnitOf(kernel, m_spec), largestBlock);
+        std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, m_spec), largestBlock);
         std::erase_if(nearby, [&](const KernelSetup& other) {
             kernel.block = other.block;
             return !shramLayout(kernel, m_spec);

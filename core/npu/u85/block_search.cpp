@@ -362,7 +362,7 @@ std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::K
     const KernelMode mode = KernelMode::numbered(setup.mode);
     mode.applyTo(kernel, spec);
     const Extent largest = {program::isResize(kernel.arithmetic.kind) ? 1 : largestBlock.height, largestBlock.width};
-    std::vector<KernelSetup> nearby = halvesAndDoublesOf(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);
+    std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);
     std::erase_if(nearby,
                   [&](const KernelSetup& other) { return !fits(kernel, other.block, BufferShare::Usual, spec); });
     return nearby;

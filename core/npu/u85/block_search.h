@@ -8,7 +8,7 @@ namespace weir::npu::u85 {
 /// Best first: the best plan for each block depth and weight format, or just one for a kernel without weights.
 [[nodiscard]] std::vector<KernelPlan> searchPlans(const KernelQuery& query, const Hardware& hardware);
 
-/// The halves and doubles of a setup's block that fit the usual share of the buffers.
+/// Those with a block near this one's that fit the usual share of the buffers.
 [[nodiscard]] std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::Kernel kernel,
                                                           const ChipSpec& spec);
 

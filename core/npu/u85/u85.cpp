@@ -142,7 +142,7 @@ public:
 
     [[nodiscard]] std::vector<KernelSetup> nearbySetups(const KernelSetup& setup, program::Kernel kernel) const override
     {
-        return searchNearbySetups(setup, std::move(kernel), m_hardware.spec());
+        return searchNearbySetups(setup, kernel, m_hardware.spec());
     }
 
     [[nodiscard]] weights::SharedEncoding encodeWeights(const FilterUse& use, WeightFormat format,

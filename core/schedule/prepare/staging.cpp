@@ -21,17 +21,6 @@ void replaceValue(graph::Operation& operation, graph::ValueId from, graph::Value
     }
 }
 
-bool hasShortRuns(const graph::Operation& operation, graph::ValueId value)
-{
-    const auto isShort = [&](const graph::View& view) {
-        const Bytes pixel = Bytes{view.size.depth} * program::bytesOf(view.type);
-        const Bytes run = view.strideX == pixel ? pixel * view.size.width : pixel;
-        return view.value == value && run < tuning::shortRunBytes && run < view.size.elements();
-    };
-    return std::ranges::any_of(std::get<graph::Compute>(operation.work).inputs, isShort) ||
-           isShort(graph::lastKernelOf(operation)->output);
-}
-
 /// False, with nothing changed, if it could gain nothing.
 bool stage(graph::Graph& graph, graph::ValueId end)
 {
@@ -46,7 +35,9 @@ bool stage(graph::Graph& graph, graph::ValueId end)
             users.push_back(&operation);
         }
     }
-    if (users.empty() || (users.size() == 1 && graph.operations.count() > tuning::nodesInSmallNetwork)) {
+    const bool isSmall = graph.operations.count() <= tuning::nodesInSmallNetwork &&
+                         graph.values[end].bytes <= tuning::mostBytesToStageForOne;
+    if (users.size() < (isSmall ? 1 : 2)) {
         return false;
     }
     if (auto* reshape = std::get_if<graph::Copy>(&users.front()->work); reshape != nullptr && users.size() == 1) {
@@ -55,7 +46,7 @@ bool stage(graph::Graph& graph, graph::ValueId end)
     const auto isKernel = [](const graph::Operation* user) {
         return std::holds_alternative<graph::Compute>(user->work);
     };
-    if (!std::ranges::all_of(users, isKernel) || (users.size() == 1 && !hasShortRuns(*users.front(), end))) {
+    if (!std::ranges::all_of(users, isKernel)) {
         return false;
     }
     const graph::Value value = graph.values[end];

@@ -27,7 +27,8 @@ std::vector<ByteRange> locateResidents(const PlacedPath& path, Schedule& schedul
         const StripedRun& striped = *placed.variant->striped;
         for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
             if (const std::optional<Bytes> address = placed.addresses[buffer]) {
-                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address, striped.slots()[buffer]};
+                schedule.locations[run.buffers[buffer]] = {workload.fastRegion(), *address,
+                                                           striped.slotCounts()[buffer]};
                 taken.push_back({*address, *address + striped.sizes()[buffer]});
             }
         }

@@ -113,7 +113,7 @@ private:
             return;
         }
         homes.mask |= SpillMask{1} << end.buffer;
-        homes.ends.spilled += end.bytes;
+        homes.ends.spilled += end.bytesTouched;
         if (end.isLiveIn != end.isLiveOut) {
             homes.atStart.toggle(run.buffers[end.buffer], end.isLiveIn ? end.bytes : -end.bytes);
         }

@@ -13,7 +13,7 @@ public:
     Liveness(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes);
 
     /// The rows of a rolling buffer, which is as tall as its largest live span; 0 for a buffer that is whole.
-    [[nodiscard]] const std::vector<int>& slots() const { return m_slots; }
+    [[nodiscard]] const std::vector<int>& slotCounts() const { return m_slots; }
 
     /// What each buffer needs of its region. A rolling buffer may need more than its rows, and never uses the rest.
     [[nodiscard]] const std::vector<Bytes>& sizes() const { return m_sizes; }

@@ -62,7 +62,7 @@ private:
             const int buffer = m_candidate.run.indexOfBuffer(kernel.operand(role).storage);
             if (buffer >= 0) {
                 context.spilled[role] = m_candidate.spills[buffer];
-                context.emittedAsRow &= m_candidate.striped.slots()[buffer] == 0; // Only rows can wrap.
+                context.emittedAsRow &= m_candidate.striped.slotCounts()[buffer] == 0; // Only rows can wrap.
             }
         }
         return context;

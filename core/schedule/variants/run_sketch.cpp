@@ -5,6 +5,26 @@
 #include <algorithm>
 
 namespace weir::schedule {
+namespace {
+
+/// For each of the run's buffers.
+std::vector<Bytes> bytesTouchedIn(const Workload& workload, const Run& run)
+{
+    std::vector<Bytes> touched(run.buffers.size());
+    for (const Node& node : std::span(workload.nodes).subspan(run.nodes.begin, run.nodes.size())) {
+        for (int role = 0; role <= node.outputRole() && node.kind == NodeKind::Kernel; ++role) {
+            const Operand& operand = node.operand(role);
+            if (const int buffer = run.indexOfBuffer(operand.storage); buffer >= 0) {
+                touched[buffer] =
+                    std::min(touched[buffer] + operand.view.size.elements() * program::bytesOf(operand.view.type),
+                             workload.storages[operand.storage].bytes);
+            }
+        }
+    }
+    return touched;
+}
+
+} // namespace
 
 void RunSketch::End::keepInSram(EndBytes& ends) const
 {
@@ -45,6 +65,7 @@ RunSketch::RunSketch(const Workload& workload, const NodeCosts& costs, const Run
 void RunSketch::sumBuffers(const Workload& workload, const Run& run)
 {
     std::vector<int> haloRows(run.buffers.size());
+    const std::vector<Bytes> touched = bytesTouchedIn(workload, run);
     for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
         const Node& node = workload.nodes[position];
         Bytes inner = 0;
@@ -62,11 +83,11 @@ void RunSketch::sumBuffers(const Workload& workload, const Run& run)
         const int rows = std::min(haloRows[buffer], storage.shape.height - 1);
         m_lead += static_cast<double>(rows) / storage.shape.height;
         if (workload.alwaysSpills(storage)) {
-            m_alwaysSpilledBytes += workload.hasCache() ? storage.bytes : 0;
+            m_alwaysSpilledBytes += workload.hasCache() ? touched[buffer] : 0;
         } else if (run.isAtAnEnd(storage)) {
             m_ends.push_back({buffer, storage.bytes, run.isLiveIn(storage), run.isLiveOut(storage),
                               run.isLiveIn(storage) ? storage.liveBefore(run.nodes.begin).size() : 0,
-                              run.isLiveOut(storage) ? storage.liveBefore(run.nodes.end).size() : 0});
+                              run.isLiveOut(storage) ? storage.liveBefore(run.nodes.end).size() : 0, touched[buffer]});
         } else {
             m_haloBytes += rows * storage.rowBytes;
         }

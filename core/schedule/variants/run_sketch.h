@@ -13,7 +13,7 @@ struct EndBytes {
     Bytes in = 0; ///< In SRAM as it begins.
     Bytes out = 0;
     Bytes throughout = 0;
-    Bytes spilled = 0; ///< Of those that the search chose to spill.
+    Bytes spilled = 0; ///< What the run touches of those that the search chose to spill.
 };
 
 /// What a run needs and costs, from a few sums and without cutting it into stripes. It errs low. The search ranks all
@@ -28,6 +28,7 @@ public:
         bool isLiveOut = false;
         Bytes bytesIn = 0; ///< Live as the run begins.
         Bytes bytesOut = 0;
+        Bytes bytesTouched = 0; ///< Less than all, where kernels outside the run make or read the rest.
 
         void keepInSram(EndBytes& ends) const;
     };

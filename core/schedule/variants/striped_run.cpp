@@ -35,7 +35,7 @@ StripedRun::StripedRun(const Workload& workload, const Run& run, Striping stripi
     const std::vector<Stripe> stripes = stripesOf(workload, run, striping);
     const Liveness liveness(workload, run, stripes);
     m_counts = countStripes(workload, run, stripes);
-    m_slots = liveness.slots();
+    m_slots = liveness.slotCounts();
     m_sizes = liveness.sizes();
     m_nodeSteps = liveness.nodeSteps();
 

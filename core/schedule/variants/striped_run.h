@@ -24,7 +24,7 @@ public:
     [[nodiscard]] bool honoursPins() const;
 
     /// These three are as Liveness gives them.
-    [[nodiscard]] const std::vector<int>& slots() const { return m_slots; }
+    [[nodiscard]] const std::vector<int>& slotCounts() const { return m_slots; }
     [[nodiscard]] const std::vector<Bytes>& sizes() const { return m_sizes; }
     [[nodiscard]] const std::vector<Range>& nodeSteps() const { return m_nodeSteps; }
 
