@@ -283,7 +283,8 @@ void lowerNarrowSquaredDifference(TensorBuilder& builder, const OperatorContext&
 
 bool scalesBytesAsItSubtracts(const OperatorContext& context)
 {
-    return bitsOf(context.input().type) == 8 && !context.settings.avoids(Behaviour::InferredRoundingOffset);
+    return bitsOf(context.input().type) == 8 && !context.settings.avoids(Behaviour::InferredRoundingOffset) &&
+           !context.settings.avoids(Behaviour::InferredTypes);
 }
 
 void lowerScaledSquaredDifference(TensorBuilder& builder, const OperatorContext& context)
