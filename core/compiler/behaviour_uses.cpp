@@ -48,11 +48,15 @@ Behaviours refutedBehavioursOf(const Compilation& compilation)
 bool mayRelyOn(const Compilation& compilation, Behaviour behaviour)
 {
     using enum Behaviour;
+    const bool isAvoided = !compilation.isInspection && searchKeyOf(compilation.settings).avoids(behaviour);
+    if (behaviour == AccumulatorHeadroom) {
+        // Only the simulator adds up the weights.
+        return !isAvoided && behavioursOf(compilation).contains(Int16NarrowAccumulators);
+    }
     if (behaviour != OutputOverInput && behaviour != StaleRegisters && behaviour != DmaQueueDepth) {
         return behavioursOf(compilation).contains(behaviour);
     }
-    return compilation.analysis.totals.npuRegions > 0 &&
-           (compilation.isInspection || !searchKeyOf(compilation.settings).avoids(behaviour));
+    return !isAvoided && compilation.analysis.totals.npuRegions > 0;
 }
 
 } // namespace weir

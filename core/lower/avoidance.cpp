@@ -5,6 +5,7 @@
 
 #include "base/require.h"
 #include "graph/verifier.h"
+#include "lower/arrays/filters.h"
 #include "model/validate.h"
 
 namespace weir::lower {
@@ -30,6 +31,9 @@ Behaviours behavioursOfKernel(const graph::Compute& kernel, const npu::Capabilit
     }
     if (filters16Bits && !arithmetic.wideAccumulators) {
         used.insert(Behaviour::Int16NarrowAccumulators);
+        if (mayOverflowNarrowSums(*kernel.filter)) {
+            used.insert(Behaviour::AccumulatorHeadroom);
+        }
     }
     if (kernel.filter && capabilities.widestKnownFilter > 0 &&
         std::max(kernel.window.y.extent(), kernel.window.x.extent()) > capabilities.widestKnownFilter) {

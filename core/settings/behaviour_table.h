@@ -53,7 +53,7 @@ inline constexpr auto behaviourTable = std::to_array<BehaviourRow>({
     {Behaviour::UndefinedDivision, "undefined-division", Reliance::OnInvalidInputs},
     {Behaviour::ScalarZeroPoint, "scalar-zero-point", Reliance::Never},
     {Behaviour::WindowOfPadding, "window-of-padding", Reliance::Never},
-    {Behaviour::AccumulatorHeadroom, "accumulator-headroom", Reliance::Never},
+    {Behaviour::AccumulatorHeadroom, "accumulator-headroom", Reliance::ForGain},
     {Behaviour::TableOutOfRange, "table-out-of-range", Reliance::Never},
     {Behaviour::ValueBeyondInt32, "value-beyond-int32", Reliance::Never},
     {Behaviour::PartialDmaWait, "partial-dma-wait", Reliance::Never},

@@ -1,12 +1,14 @@
 #include "loop.h"
 
 #include "compiler/behaviour_uses.h"
+#include "formats/formats.h"
 #include "report/deployment_checks.h"
 #include "report/text.h"
 #include "settings/configuration.h"
 #include "support/case_rows.h"
 #include "support/judge.h"
 #include "support/model_builder.h"
+#include "verify/run.h"
 
 using namespace weir;
 
@@ -82,6 +84,47 @@ private Q_SLOTS:
         QCOMPARE(compilation->analysis.totals.cpuOperators, 1);
         QCOMPARE(compilation->outcomes[OperatorId{1}].reason.finding.c_str(),
                  "Every exact form of it relies on tanh-last-bit.");
+    }
+
+    void aSquaredDifferenceOfBytesNeedsNoInferredTypes()
+    {
+        for (const DataType type : {DataType::Int8, DataType::UInt8}) {
+            ModelBuilder net(type);
+            const TensorId left = net.input({1, 5, 6, 11});
+            const auto model =
+                test::loadBuilt(net.finish({net.apply(OpCode::SquaredDifference, {left, net.input({1, 5, 6, 11})})}));
+            Settings settings = test::profileNamed("u85-256-size");
+            settings.avoided = {Behaviour::InferredTypes};
+            Compiler compiler(model);
+            const test::Judgement judgement =
+                test::judge(compiler, settings, {test::referenceSet(*model, test::seededInputs(*model, 1))});
+            WEIR_VERIFY_EMPTY(judgement.fault);
+            QCOMPARE(judgement.cpuOperators, 0);
+        }
+    }
+
+    void sumsThatMayOverflowAreNamedAndCanBeAvoided()
+    {
+        ModelBuilder net(DataType::Int16);
+        const TensorId output = net.dense(net.input({1, 4000}), 8);
+        Tensor& bias = net[net.lastOperator().inputs[2]];
+        bias.type = DataType::Int32;
+        bias.data = share(Blob(8 * sizeof(std::int32_t)));
+        const auto model = test::loadBuilt(net.finish({output}));
+        const test::DataSet data = test::referenceSet(*model, test::seededInputs(*model, 1));
+        Compiler compiler(model);
+        Settings settings = test::profileNamed("u85-256-size");
+        for (const bool avoids : {false, true}) {
+            settings.avoided = avoids ? Behaviours{Behaviour::AccumulatorHeadroom} : Behaviours();
+            const test::Judgement judgement = test::judge(compiler, settings, {data});
+            WEIR_VERIFY_EMPTY(judgement.fault);
+            QCOMPARE(judgement.cpuOperators, 0);
+            const auto runs = verify::runEach(formats::readModel(judgement.compilation->file).value(), {data.inputs});
+            QCOMPARE(std::ranges::count(runs.value().front().findings.unconfirmed, "accumulator-headroom",
+                                        &verify::UnconfirmedUse::name),
+                     avoids ? 0 : 1);
+            QCOMPARE(mayRelyOn(*judgement.compilation, Behaviour::AccumulatorHeadroom), !avoids);
+        }
     }
 
     void aTosaGraphIsExactWithoutThemAll_data() { test::addJudgedCases({"tosa"}, faultOfAvoidingAll); }

@@ -30,4 +30,15 @@ weights::Filter spreadOver(const weights::Filter& filter, const std::vector<int>
     return result;
 }
 
+bool mayOverflowNarrowSums(const weights::Filter& filter)
+{
+    constexpr std::int64_t leastSumThatMay = (std::int64_t{1} << 31) / 32768;
+    const std::size_t perOutput = filter.values.size() / filter.outputs;
+    std::vector<std::int64_t> sums(filter.outputs);
+    for (std::size_t index = 0; index < filter.values.size(); ++index) {
+        sums[index / perOutput] += std::abs(filter.values[index]);
+    }
+    return std::ranges::max(sums) >= leastSumThatMay;
+}
+
 } // namespace weir::lower

@@ -15,4 +15,7 @@ void pickOutputChannels(Compute& kernel, const std::vector<int>& channels);
 /// The filter for an input of `depth` channels, among which its own inputs lie at `places`.
 [[nodiscard]] weights::Filter spreadOver(const weights::Filter& filter, const std::vector<int>& places, int depth);
 
+/// Whether some int16 input would overflow a sum of 32 bits.
+[[nodiscard]] bool mayOverflowNarrowSums(const weights::Filter& filter);
+
 } // namespace weir::lower

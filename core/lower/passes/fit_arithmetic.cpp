@@ -1,4 +1,5 @@
 #include "graph/verifier.h"
+#include "lower/arrays/filters.h"
 #include "lower/kernels/elementwise.h"
 #include "lower/passes/passes.h"
 
@@ -126,7 +127,8 @@ std::optional<Compute> restate(WorkingGraph& graph, Compute& kernel)
     const bool needsLongMultipliers = multipliesInt16 && !hasShortMultipliers(kernel, capabilities);
     const bool defersScale =
         needsLongMultipliers && hasOneScale(kernel) &&
-        (graph.avoids(Behaviour::Int16NarrowAccumulators) || graph.avoids(Behaviour::Int16DoubleRounding));
+        (graph.avoids(Behaviour::Int16NarrowAccumulators) || graph.avoids(Behaviour::Int16DoubleRounding) ||
+         (graph.avoids(Behaviour::AccumulatorHeadroom) && mayOverflowNarrowSums(*kernel.filter)));
     arithmetic.wideAccumulators = (multipliesInt16 && (!needsLongMultipliers || defersScale)) ||
                                   kernel.output.type == program::ElementType::Int64;
     if (defersScale || !graph::hasSupportedTypes(capabilities, kernel, {graph.conservative, graph.avoided})) {

@@ -38,10 +38,11 @@ DenseTensor upscaled(const DenseTensor& input, program::Upscale upscale)
 
 } // namespace
 
-void noteHeadroom(const program::Kernel& kernel, const PackedWeights& weights, int accumulatorBits, FindingsLog& log)
+void noteHeadroom(const program::Kernel& kernel, const PackedWeights& weights, int accumulatorBits, FindingsLog& log,
+                  bool isAllowed)
 {
     if (largestSumOf(kernel, weights) >> (accumulatorBits - 1) != 0) {
-        log.use(accumulatorHeadroom);
+        log.use({accumulatorHeadroom.name, accumulatorHeadroom.description, isAllowed});
     }
 }
 

@@ -104,6 +104,7 @@ private:
 };
 
 /// Names `accumulator-headroom`. Random inputs come nowhere near the worst case, so that is worked out.
-void noteHeadroom(const program::Kernel& kernel, const PackedWeights& weights, int accumulatorBits, FindingsLog& log);
+void noteHeadroom(const program::Kernel& kernel, const PackedWeights& weights, int accumulatorBits, FindingsLog& log,
+                  bool isAllowed = false);
 
 } // namespace weir::verify

@@ -149,7 +149,9 @@ bool Simulator::accumulate(const KernelRun& run)
     } else if (arithmetic.kind == program::KernelKind::MatrixProduct) {
         multiplyMatrices(run, accumulation);
     } else if (const PackedWeights* weights = weightsOf(kernel)) {
-        noteHeadroom(kernel, *weights, accumulatorBitsOf(kernel), log());
+        // An int16 layer with an int32 bias sums in 32 bits in its source too.
+        noteHeadroom(kernel, *weights, accumulatorBitsOf(kernel), log(),
+                     kernel.ifm.type == program::ElementType::Int16 && !arithmetic.wideAccumulators);
         convolve(run, accumulation, *weights);
     } else {
         return false;
