@@ -82,9 +82,10 @@ std::string cascadesText(const Compilation& compilation)
     for (const analyse::Cascade& cascade : analysis.cascades) {
         text += fmt::format("Cascade {}{} saves {}", cascade.name, cascade.bottomUp ? ", bottom up," : "",
                             formatBytes(cascade.bytesSaved));
-        text += analysis.isInferred ? ".\n"
-                                    : fmt::format(" and adds {} cycles. {}\n", cyclesCell(cascade.cyclesAdded),
-                                                  printable(cascade.endReason));
+        text += analysis.isInferred
+                    ? ".\n"
+                    : fmt::format(" and {}{} cycles. {}\n", cascade.cyclesAdded < 0 ? "" : "adds ",
+                                  cyclesCell(std::abs(cascade.cyclesAdded)), printable(cascade.endReason));
         std::vector<Row> rows;
         for (const program::OperationId id : cascade.operations) {
             const analyse::OperationUse& operation = analysis.operations[id];

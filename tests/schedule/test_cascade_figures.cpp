@@ -41,6 +41,20 @@ private slots:
         QTEST(stated < 0, "spares");
         QCOMPARE_LT(std::abs(stated - measured), 0.1 * whole);
     }
+
+    void aResultInDramIsNotSaidToFitInSram()
+    {
+        ModelBuilder net;
+        TensorId x = net.input({1, 33, 33, 384});
+        for (int layer = 0; layer < 4; ++layer) {
+            x = net.conv(net.depthwise(x), 384);
+        }
+        Settings settings = profileNamed("u65-512-ded");
+        settings.limit = 256 * 1024;
+        const SharedCompilation result = Compiler(loadBuilt(net.finish({x}))).compile(settings).value();
+        const std::string& reason = result->program.notes->cascades.at(0).endReason;
+        QVERIFY2(reason.starts_with("Its result (408.4 KiB) goes to DRAM"), reason.c_str());
+    }
 };
 
 WEIR_TEST(TestCascadeFigures)

@@ -103,8 +103,9 @@ Cycles cyclesAdded(const Schedule& schedule, const NodeCosts& costs, const Place
     return added;
 }
 
-std::string endReason(const Workload& workload, const PlacedRun& placed)
+std::string endReason(const Schedule& schedule, const PlacedRun& placed)
 {
+    const Workload& workload = *schedule.workload;
     const Range nodes = placed.run->nodes;
     if (nodes.end == workload.nodeCount()) {
         return "It reaches the end of the network.";
@@ -122,7 +123,8 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
     case Barrier::Length: return fmt::format("It has {} operations, the most that are tried.", tuning::longestRun);
     case Barrier::None: break;
     }
-    const Storage& output = workload.storages[workload.nodes[nodes.end - 1].output.storage];
+    const StorageId result = workload.nodes[nodes.end - 1].output.storage;
+    const Storage& output = workload.storages[result];
     if (output.isOutput) {
         return "Its result is a model output, which must be whole.";
     }
@@ -131,6 +133,10 @@ std::string endReason(const Workload& workload, const PlacedRun& placed)
     }
     if (!output.canRoll) {
         return "Its result is read in another shape, or past a CPU operator.";
+    }
+    if (schedule.locations[result].region != workload.fastRegion()) {
+        return fmt::format("Its result ({}) goes to DRAM, since no longer cascade that fits the cache looked faster.",
+                           formatBytes(output.bytes));
     }
     return fmt::format("Its result ({}) fits in SRAM whole, so a longer cascade is not needed.",
                        formatBytes(output.bytes));
@@ -148,7 +154,7 @@ std::vector<CascadeSummary> summariseCascades(const Schedule& schedule, const No
         if (nodes.size() > 1 || striped.stripeCount() > 1) {
             cascades.push_back({nodes, striped.striping().bottomUp, striped.striping().lastNodeFirst,
                                 peakWhenWhole(workload, placed) - placed.variant->liveTensorBytes,
-                                cyclesAdded(schedule, costs, placed), endReason(workload, placed)});
+                                cyclesAdded(schedule, costs, placed), endReason(schedule, placed)});
         }
     }
     return cascades;
