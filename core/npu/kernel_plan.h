@@ -95,6 +95,8 @@ struct KernelCost {
     Cycles latency = 0; ///< What filling and draining the pipeline adds, if no other kernel overlaps.
     std::array<Cycles, 2> ports{};
     int positions = 1; ///< Blocks in the plane. The weights are read once for each.
+    /// What each further depth slice adds, by fetching again the input that the blocks of one kernel would share.
+    Cycles refetch = 0;
 };
 
 /// One way to run a kernel, and what it costs.

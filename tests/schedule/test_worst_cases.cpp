@@ -1,8 +1,9 @@
-#include "compiled.h"
+#include "search.h"
 #include "support/families.h"
 #include "support/runner.h"
 
 #include <QTest>
+#include <mutex>
 
 using namespace weir;
 using namespace weir::test;
@@ -61,6 +62,25 @@ private slots:
             return std::ranges::count(compiler.dump(Stage::Graph, settingsFor(strategy)).value(), '\n');
         };
         QVERIFY(kernelOperations(Strategy::Performance) < kernelOperations(Strategy::Size));
+    }
+
+    void slicesOfWeightsPayForFetchingTheInputAgain()
+    {
+        ModelBuilder net;
+        TensorId x = net.input({1, 33, 33, 384});
+        for (int layer = 0; layer < 4; ++layer) {
+            x = net.conv(net.depthwise(x), 384);
+        }
+        std::mutex mutex;
+        Cycles slowest = 0;
+        const Search search(*loadBuilt(net.finish({x})), profileNamed("u85-1024-ded"), [&](const auto& schedule) {
+            const schedule::ProgramCost cost = emit::measureSchedule(schedule);
+            const std::scoped_lock lock(mutex);
+            slowest = std::max(slowest, cost.cycles);
+            return cost;
+        });
+        const Cycles withoutCache = search.points({}).front().cycles;
+        QCOMPARE_LT(slowest, 1.1 * withoutCache);
     }
 
     void everyFamilyIsExactFromItsSmallestScheduleToItsFastest_data()

@@ -108,7 +108,8 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
     const int kept = rates.keptJobs();
     KernelCost cost;
     cost.positions = ceilDiv(kernel.size.height, kernel.block.height) * ceilDiv(kernel.size.width, kernel.block.width);
-    const double firstShare = 1.0 / ceilDiv(kernel.size.depth, kernel.block.depth);
+    const int blocksDeep = ceilDiv(kernel.size.depth, kernel.block.depth);
+    const double firstShare = 1.0 / blocksDeep;
     std::array<PortLoad, 2> loads;
     forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double count) {
         const BlockWork work = rates.block(rows, columns, channels.size());
@@ -118,6 +119,11 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
         const Cycles fetch = inputs.time + work.secondInput;
         const Cycles steady = steadyCycles(kernel, rates, work, fetch, work.jobs - kept * (1 - firstShare));
         cost.steady += count * steady;
+        if (kept > 0 && blocksDeep > 1) {
+            const Cycles alone =
+                steadyCycles(kernel, rates, work, work.inputs(0, false).time + work.secondInput, work.jobs);
+            cost.refetch += count * (alone - steady) / (blocksDeep - 1);
+        }
         cost.engines += count * std::max({fetch, work.total(&BlockWork::Job::mac), work.output});
         // The stages of any other kernel run at once, but the next kernel may have to wait for a whole block.
         const Cycles drain =

@@ -147,7 +147,13 @@ private:
     [[nodiscard]] bool isRequired(int node) const { return m_nodes[node].choice->weightBuffers > 0; }
     [[nodiscard]] bool canSlice(int node) const
     {
-        return m_nodes[node].steps.size() == 1 && !m_costs.sharesFilter(node);
+        if (m_nodes[node].steps.size() != 1 || m_costs.sharesFilter(node)) {
+            return false;
+        }
+        // A second slice hides half of the load at best.
+        const NodeChoice& choice = *m_nodes[node].choice;
+        return 2 * choice.plan->cost.refetch < m_costs.dmaCycles(static_cast<double>(m_costs.weightBytes(node))) ||
+               (isRequired(node) && choice.sliceDepth < m_workload.nodes[node].depth());
     }
 
     /// One past the last tick at which the node reads its next slice.
@@ -195,8 +201,9 @@ private:
     {
         const auto bytes = static_cast<double>(m_costs.weightBytes(node));
         const Cycles overlap = std::min(m_nodes[node].choice->ifBuffered.cycles, m_costs.dmaCycles(bytes));
+        const Cycles overhead = m_costs.sliceOverhead() + m_nodes[node].choice->plan->cost.refetch;
         return static_cast<Bytes>(tuning::sliceSizeMargin * bytes /
-                                  std::max(1.0, std::floor(std::sqrt(overlap / (2 * m_costs.sliceOverhead())))));
+                                  std::max(1.0, std::floor(std::sqrt(overlap / (2 * overhead)))));
     }
 
     /// The largest slice that leaves room for the next one to arrive while this one is read.

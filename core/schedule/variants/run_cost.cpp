@@ -160,6 +160,7 @@ private:
         const Cycles load = m_costs.dmaCycles(static_cast<double>(bytes));
         const Cycles fetch = std::max(m_costs.fetchCycles(static_cast<double>(bytes)) + time.slowPort, load);
         const Cycles overhead = m_costs.sliceOverhead();
+        const Cycles refetch = time.plan->cost.refetch;
         const auto offer = [&](int buffers, int sliceDepth, int slices, Cycles cycles) {
             NodeChoice choice = choiceOf(context, time, time);
             choice.weightBuffers = buffers;
@@ -168,7 +169,7 @@ private:
             // With two buffers, one is free for the first slice while the layer before reads its last.
             const Bytes firstLoad = buffers == 1 && sliceDepth == depth ? bytes / slices : 0;
             addAlone(choice, {.weightBytes = std::min(bytes, bytes * sliceDepth * buffers / depth),
-                              .cost = cycles + flash,
+                              .cost = cycles + flash + (slices - 1) * refetch,
                               .latePenalty = latePenalty(firstLoad) * (slices == 1 ? tuning::unslicedLateness : 1),
                               .spareBytesWanted = spareBytesFor(firstLoad)});
         };
@@ -183,7 +184,7 @@ private:
                 ? depth
                 : roundUp(std::max(time.plan->setup.block.depth, time.plan->leastSliceDepth), program::brickDepth);
         const int mostSlices = ceilDiv(depth, least);
-        const int idealSlices = static_cast<int>(std::sqrt(std::min(time.cycles, fetch) / (2 * overhead)));
+        const int idealSlices = static_cast<int>(std::sqrt(std::min(time.cycles, fetch) / (2 * (overhead + refetch))));
         const int slicesWhenWhole = std::clamp(idealSlices, 1, mostSlices);
         offer(1, depth, slicesWhenWhole, overlapped(slicesWhenWhole));
         for (int sliceDepth = least; 2 * sliceDepth < depth; sliceDepth *= 2) {
