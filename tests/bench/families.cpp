@@ -91,6 +91,9 @@ private:
         for (const Settings& settings :
              {Settings{m_targets.shared, Strategy::Size}, Settings{m_targets.shared}, m_targets.dedicated}) {
             const Compiled vela = steadyCompile("vela", model, settings);
+            if (vela.figures.cycles == 0) {
+                throw std::runtime_error("vela leaves it all on the CPU");
+            }
             const Compiled ours = steadyCompile(m_weirc, model, settings);
             time.value = std::max(time.value, ours.cost.seconds / vela.cost.seconds);
             memory.value = std::max(memory.value, over(ours.cost.peakMemory, vela.cost.peakMemory));
