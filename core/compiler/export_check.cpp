@@ -107,8 +107,13 @@ private:
 
     ContentId weightsOf(const program::CommandNote& note)
     {
-        const weights::Encoding* encoding = m_schedule.nodes[m_workload.nodeOf(note.operation)].encoding.get();
-        const auto [entry, isNew] = m_ofWeights.try_emplace({encoding, note.channels});
+        const schedule::ScheduledNode& node = m_schedule.nodes[m_workload.nodeOf(note.operation)];
+        Range slice = note.channels;
+        // A kernel in phases makes one block, so it may read only a part of what was loaded.
+        if (node.setup.phases.takesApart() && exists(note.weights)) {
+            slice = slice.hull(m_schedule.loads[indexOf(note.weights) - m_workload.storages.count()].channels);
+        }
+        const auto [entry, isNew] = m_ofWeights.try_emplace({node.encoding.get(), slice});
         if (isNew) {
             entry->second = m_expected.contents.add({});
         }
@@ -123,9 +128,11 @@ private:
         verify::ExpectedCommand command = {
             .operation = indexOf(note.operation),
             .row = axesSwapped ? 0 : note.outputRows.begin,
-            .column = axesSwapped ? note.outputRows.begin : 0,
+            .column = axesSwapped ? note.outputRows.begin : note.firstColumn,
             .channel = note.channels.begin,
             .isTransposed = axesSwapped != (m_schedule.nodes[position].emittedAsRow || node.isMatrixProduct())};
+        command.steps = m_schedule.nodes[position].setup.phases;
+        command.phase = program::phaseNumbered(note.phase, node.window, command.steps);
         command.swapsInputs = node.compute != nullptr && m_workload.npu->capabilities().hasSymmetricOperands &&
                               node.member(command.operation - node.number).arithmetic.reversesOperands;
         if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {

@@ -54,15 +54,27 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     SliceLayout layout = isFirst ? SliceLayout{.block = {m_size, m_size}} : users.front().second;
     layout.sharing = isFirst ? program::WeightSharing::Own : program::WeightSharing::RecordsOnly;
     const weights::RecordFormat& format = encoding->recordFormat();
-    for (int core = 0; core < encoding->cores(); ++core) {
-        if (core < std::min(format.lists, channels.size())) {
-            layout.records[core] = append(format.listBytes(channels.size(), core),
-                                          [=](Blob& out) { weights::appendRecordList(records, core, format, out); });
-        }
-        if (isFirst && encoding->streamBytes(channels, core) > 0) {
-            layout.streams[core] = append(encoding->streamBytes(channels, core),
-                                          [=](Blob& out) { encoding->appendStream(channels, core, out); });
-            layout.block.end = m_size;
+    const int phases = encoding->phases();
+    const int depth = m_schedule.nodes[node].setup.phases.takesApart() ? encoding->granule() : channels.size();
+    layout.kernels.resize(static_cast<std::size_t>(ceilDiv(channels.size(), depth)) * phases);
+    for (int index = 0; index < std::ssize(layout.kernels); ++index) {
+        KernelConstants& kernel = layout.kernels[index];
+        const int phase = index % phases;
+        const int first = channels.begin + index / phases * depth;
+        const Range some = {first, std::min(first + depth, channels.end)};
+        const Records own = records.subspan(first - channels.begin, some.size());
+        kernel.records = layout.kernels[index - phase].records;
+        for (int core = 0; core < encoding->cores(); ++core) {
+            if (phase == 0 && core < std::min(format.lists, some.size())) {
+                kernel.records[core] = append(format.listBytes(some.size(), core),
+                                              [=](Blob& out) { weights::appendRecordList(own, core, format, out); });
+            }
+            if (const int stream = phase * encoding->cores() + core;
+                isFirst && encoding->streamBytes(some, stream) > 0) {
+                kernel.streams[core] = append(encoding->streamBytes(some, stream),
+                                              [=](Blob& out) { encoding->appendStream(some, stream, out); });
+                layout.block.end = m_size;
+            }
         }
     }
     users.emplace_back(records, layout);

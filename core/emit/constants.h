@@ -6,11 +6,18 @@
 
 namespace weir::emit {
 
+/// What one kernel reads.
+struct KernelConstants {
+    std::array<ByteRange, program::mostWeightStreams> streams{};
+    std::array<ByteRange, program::mostRecordLists>
+        records{}; ///< Outside the block if they differ from the first user's.
+};
+
 /// Where one depth slice of a node's weights and records lies among the constants.
 struct SliceLayout {
     ByteRange block; ///< What a load fetches: the first user's records, and the streams.
-    std::array<ByteRange, program::mostWeightStreams> streams{};
-    std::array<ByteRange, 2> records{}; ///< Outside the block if they differ from the first user's.
+    /// One, unless the weights are in phases: then each phase of the first granule, of the second, and so on.
+    std::vector<KernelConstants> kernels;
     program::WeightSharing sharing = program::WeightSharing::Own;
 };
 

@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "base/large_blob.h"
 #include "emit/notes.h"
+#include "npu/wide_strides.h"
 
 namespace weir::emit {
 namespace {
@@ -117,7 +118,8 @@ private:
                                .sharing = slice.sharing}});
     }
 
-    void attachWeights(const ScheduleStep& step, program::Kernel& kernel, program::CommandNote& note)
+    /// `index` is among the kernels of the slice's layout.
+    void attachWeights(const ScheduleStep& step, int index, program::Kernel& kernel, program::CommandNote& note)
     {
         const SliceLayout& slice = m_constants.slice(step.node, step.box.channels);
         const auto locate = [&]<std::size_t Count>(std::array<ByteRange, Count> cores) {
@@ -130,8 +132,10 @@ private:
             }
             return program::CoreRanges<Count>{m_workload.fastRegion(), cores};
         };
-        kernel.weights = locate(slice.streams);
-        kernel.scales = locate(slice.records);
+        kernel.weights = locate(slice.kernels[index].streams);
+        if (!kernel.arithmetic.keepsSums) {
+            kernel.scales = locate(slice.kernels[index].records);
+        }
         note.weights = step.load < 0 ? none<program::BufferId> : bufferOfLoad(m_workload, step.load);
         note.sharing = slice.sharing;
     }
@@ -159,16 +163,42 @@ private:
         for (int member = 0; member < node.memberCount(); ++member) {
             program::Kernel kernel = kernelFor(m_workload, node, member, step.box, scheduled.emittedAsRow, locations);
             m_workload.npu->applySetup(scheduled.setup, kernel);
-            program::CommandNote note = noteOf(node, member, step.box);
-            if (node.member(member).filter) {
-                attachWeights(step, kernel, note);
+            if (node.isTakenApart) {
+                addParts(step, kernel);
+            } else {
+                append(step, member, 0, kernel, noteOf(node, member, step.box));
             }
-            if (const SharedBlob& table = node.member(member).table) {
-                const Bytes address = m_constants.addressOf(table);
-                m_tables.push_back({static_cast<int>(m_commands.size()), {address, address + std::ssize(*table)}});
-            }
-            m_commands.push_back({kernel, note});
         }
+    }
+
+    void addParts(const ScheduleStep& step, const program::Kernel& whole)
+    {
+        const Node& node = m_workload.nodes[step.node];
+        const npu::KernelSetup& setup = m_schedule.nodes[step.node].setup;
+        const int phases = program::phaseCount(node.window, setup.phases);
+        const auto shifted = [](Range some, Range all) { return Range{all.begin + some.begin, all.begin + some.end}; };
+        for (const npu::KernelPart& part : npu::partsOf(whole, setup, m_workload.npu->capabilities().maxStride)) {
+            program::CommandNote note =
+                noteOf(node, 0, {shifted(part.rows, step.box.rows), shifted(part.channels, step.box.channels)});
+            note.firstColumn = part.firstColumn;
+            note.phase = part.phase;
+            note.output = part.kernel.arithmetic.keepsSums ? program::Access{} : note.output;
+            append(step, 0, part.channels.begin / setup.block.depth * phases + part.phase, part.kernel, note);
+        }
+    }
+
+    void append(const ScheduleStep& step, int member, int weightsIndex, program::Kernel kernel,
+                program::CommandNote note)
+    {
+        const graph::Compute& compute = m_workload.nodes[step.node].member(member);
+        if (compute.filter) {
+            attachWeights(step, weightsIndex, kernel, note);
+        }
+        if (compute.table && !kernel.arithmetic.keepsSums) {
+            const Bytes address = m_constants.addressOf(compute.table);
+            m_tables.push_back({static_cast<int>(m_commands.size()), {address, address + std::ssize(*compute.table)}});
+        }
+        m_commands.push_back({kernel, note});
     }
 
     const Schedule& m_schedule;

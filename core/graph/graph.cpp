@@ -46,6 +46,13 @@ program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides)
     return isWide && std::abs(output.strideX) < output.strideC ? Cwh : Wch;
 }
 
+bool isStoredInOrder(const View& output, bool avoidsCrossedStrides)
+{
+    return storedOrderOf(output, avoidsCrossedStrides) == program::AxisOrder::Hwc &&
+           (output.size.height == 1 || output.strideY >= 0) && (output.size.width == 1 || output.strideX >= 0) &&
+           (output.size.depth == 1 || output.strideC >= 0);
+}
+
 const Compute* lastKernelOf(const Operation& operation)
 {
     return std::get_if<Compute>(operation.links.empty() ? &operation.work : &operation.links.back().work);

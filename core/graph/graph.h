@@ -79,7 +79,8 @@ struct Compute {
     /// An average's `outputScale` is the one that divides. A stripe with padding is emitted with (1, 0) instead.
     program::Arithmetic arithmetic;
     /// With the padding that the whole operation reaches. The stride of its rows may be beyond the hardware's, and each
-    /// row of the output is then a kernel of its own.
+    /// row of the output is then a kernel of its own, unless it runs in phases (program/phases.h). Where it can, that
+    /// of its columns may be too.
     program::Window window;
     /// The window slides over the first, which may have rows and columns at its end that no window reaches. In an
     /// elementwise kernel's, size 1 on an axis broadcasts. One that is a scalar has no value, only a type and a zero
@@ -177,6 +178,9 @@ struct Graph {
 /// How an output's strides are told to an NPU that rearranges outputs. Columns that lie further apart than rows are a
 /// transposition too if `avoidsCrossedStrides`, or if the view states its channels' stride.
 [[nodiscard]] program::AxisOrder storedOrderOf(const View& output, bool avoidsCrossedStrides);
+
+/// Whether it is neither transposed nor reversed.
+[[nodiscard]] bool isStoredInOrder(const View& output, bool avoidsCrossedStrides);
 
 /// The kernel whose result an operation stores: its last link, or its own. Null unless it is a kernel.
 [[nodiscard]] const Compute* lastKernelOf(const Operation& operation);

@@ -61,7 +61,8 @@ void checkAxis(PromiseCheck& promises, const Capabilities& capabilities, const C
 {
     const bool isUpscaled = kernel.window.upscale != program::Upscale::None;
     const int available = isUpscaled ? 2 * inputs : inputs;
-    const int widest = &axis == &kernel.window.y ? capabilities.maxSize : capabilities.maxStride;
+    const bool mayBeWide = &axis == &kernel.window.y || capabilities.phasedKernels.contains(kernel.arithmetic.kind);
+    const int widest = mayBeWide ? capabilities.maxSize : capabilities.maxStride;
     promises.need(axis.stride >= 1 && axis.stride <= (isUpscaled || outputs == 1 ? 1 : widest),
                   "the stride is possible and means something");
     promises.need(axis.dilation >= 1 &&
@@ -345,8 +346,11 @@ bool canStoreOutput(const Capabilities& capabilities, const Compute& kernel, boo
     const bool reversesChannels = output.size.depth > 1 && output.strideC < 0;
     const int reversals = (output.size.height > 1 && output.strideY < 0 ? 1 : 0) +
                           (output.size.width > 1 && output.strideX < 0 ? 1 : 0) + (reversesChannels ? 1 : 0);
-    if (reversals == 0 && order == program::AxisOrder::Hwc) {
+    if (isStoredInOrder(output, avoidsCrossedStrides)) {
         return true;
+    }
+    if (kernel.window.x.stride > capabilities.maxStride) {
+        return false;
     }
     if (program::isElementwise(kind)) {
         return reversals == 0 && capabilities.elementwiseOrders.contains(order);

@@ -91,6 +91,7 @@ struct Capabilities {
     KernelKinds kernels;
     KernelKinds upscalingKernels; ///< Those that can double their input's height and width as they read it.
     KernelKinds curveKernels;     ///< Those that can end in a 16-bit tanh or sigmoid.
+    KernelKinds phasedKernels;    ///< Those that can keep their sums, and so take any stride (program/phases.h).
     std::vector<TypeSupport> types;
     std::map<int, TableForm> tables; ///< By the bytes of an output element.
     std::set<program::AxisOrder> outputOrders;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "program/command.h"
+#include "program/phases.h"
 
 #include <vector>
 
@@ -48,7 +49,7 @@ struct KernelQuery {
     program::Reversal reversal = program::Reversal::None;
     program::Broadcast broadcast;
     program::Broadcast firstBroadcast;
-    program::Window window;
+    program::Window window; ///< Its strides may be beyond the hardware's, for the kinds that can be run in phases.
     std::array<OperandQuery, 2> inputs;
     OperandQuery output; ///< The last link's, if there are links.
     std::vector<LinkQuery> links;
@@ -76,6 +77,7 @@ void addLink(KernelQuery& query, const program::Kernel& link);
 struct WeightFormat {
     int blockDepth = 0;
     int mode = 0;
+    program::PhaseSteps phases;
 
     friend constexpr bool operator==(const WeightFormat&, const WeightFormat&) = default;
 };
@@ -84,8 +86,9 @@ struct WeightFormat {
 struct KernelSetup {
     Extent block;
     int mode = 0; ///< The family's own number for its other choices, such as the order in which it reads weights.
+    program::PhaseSteps phases;
 
-    [[nodiscard]] constexpr WeightFormat weightFormat() const { return {block.depth, mode}; }
+    [[nodiscard]] constexpr WeightFormat weightFormat() const { return {block.depth, mode, phases}; }
 };
 
 /// A kernel's time in closed form: quick enough to compare thousands of blocks, and close to the timing model's.

@@ -71,6 +71,8 @@ struct CommandNote {
     BufferId weights = none<BufferId>;
     Range outputRows; ///< Of the operation.
     Range channels;
+    int firstColumn = 0;
+    int phase = 0; ///< Its number, if the window is taken apart (program/phases.h).
     DmaPurpose purpose = DmaPurpose::Unknown;
     WeightSharing sharing = WeightSharing::Own;
 };

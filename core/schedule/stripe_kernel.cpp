@@ -129,7 +129,7 @@ private:
         const program::WindowAxis& axis = m_node.window.y;
         const int first = m_box.rows.begin * axis.stride - axis.padBefore;
         const int end = (m_box.rows.end - 1) * axis.stride - axis.padBefore + axis.extent();
-        m_kernel.window.y.stride = m_node.hasWideStride ? 1 : axis.stride;
+        m_kernel.window.y.stride = m_node.makesSingleRows ? 1 : axis.stride;
         m_kernel.window.y.padBefore = std::max(-first, 0);
         m_kernel.window.y.padAfter = std::max(end - axis.inputSize(m_node.height()), 0);
         if (m_kernel.arithmetic.kind == program::KernelKind::AveragePool && m_kernel.window.isPadded()) {

@@ -82,7 +82,8 @@ struct Node {
     std::vector<StorageId> touched;
     bool axesSwapped = false; ///< It was one row and is now one column, so that stripes are always ranges of rows.
     bool canStripe = false;
-    bool hasWideStride = false;      ///< It is beyond the hardware's, so each kernel makes one row.
+    bool makesSingleRows = false;    ///< Its stride is beyond the hardware's, so each stripe is one row.
+    bool isTakenApart = false;       ///< Its stride is too, but several kernels make a stripe (npu/wide_strides.h).
     bool canEmitAsRow = false;       ///< It is one column, which runs faster when it is emitted as one row.
     bool needsRoomForDriver = false; ///< The driver may misjudge where its operands end, if they wrap.
     int earliestRunStart = 0;        ///< No run that holds this node begins before that one.

@@ -45,7 +45,7 @@ bool wrapsWithoutPrecedent(const Schedule& schedule, const Node& node, Range row
 
 bool needsCut(const Schedule& schedule, const Node& node, Range rows)
 {
-    return (node.hasWideStride && rows.size() > 1) || wrapsWithoutPrecedent(schedule, node, rows);
+    return (node.makesSingleRows && rows.size() > 1) || wrapsWithoutPrecedent(schedule, node, rows);
 }
 
 /// From the top down.

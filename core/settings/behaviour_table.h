@@ -38,6 +38,7 @@ inline constexpr auto behaviourTable = std::to_array<BehaviourRow>({
     {Behaviour::InferredOutputStage, "inferred-output-stage", Reliance::ForGain},
     {Behaviour::InferredLink, "inferred-link", Reliance::ForGain},
     {Behaviour::SumsLoadedInBlocks, "sums-loaded-in-blocks", Reliance::ForGain},
+    {Behaviour::KeptSumsOfWindows, "kept-sums-of-windows", Reliance::ForGain},
     {Behaviour::WrappedInChain, "wrapped-in-chain", Reliance::ForGain},
     {Behaviour::StripedChain, "striped-chain", Reliance::ForGain},
     {Behaviour::ChainOverOperand, "chain-over-operand", Reliance::ForGain},

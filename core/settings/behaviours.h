@@ -33,6 +33,7 @@ enum class Behaviour {
     InferredOutputStage,
     InferredLink,
     SumsLoadedInBlocks,
+    KeptSumsOfWindows,
     WrappedInChain,
     StripedChain,
     ChainOverOperand,

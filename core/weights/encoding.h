@@ -14,6 +14,9 @@ public:
 
     /// There is a stream for each core, or for each decoder.
     [[nodiscard]] virtual int cores() const = 0;
+    /// With several (program/phases.h), each granule is a kernel's own, and has a list of records and each phase's
+    /// streams. Those are numbered phase by phase.
+    [[nodiscard]] virtual int phases() const { return 1; }
     [[nodiscard]] virtual const RecordFormat& recordFormat() const = 0;
 
     /// A depth slice begins at a multiple of this many channels, and ends at one or at the filter's last.

@@ -94,6 +94,73 @@ Model singleLayer(int seed)
     return net.finish({dice.chance(30) ? net.conv(x, 4, {.kernel = 3}) : x});
 }
 
+/// Between neighbours that give it rolling buffers, bricks, a table or a rearranged output.
+Model wideStride(int seed)
+{
+    test::Dice dice(seed);
+    ModelBuilder net(dice.among({DataType::Int8, DataType::Int8, DataType::UInt8, DataType::Int16}), seed);
+    const auto taps = [&] { return dice.among({dice.between(1, 5), dice.between(4, 11)}); };
+    const auto stride = [&] { return dice.among({dice.between(1, 3), 4, 4, dice.between(5, 9)}); };
+    const WindowSpec window{.kernel = taps(),
+                            .stride = stride(),
+                            .padding = dice.among({PaddingMode::Same, PaddingMode::Valid}),
+                            .kernelWidth = taps(),
+                            .strideWidth = stride()};
+    WindowSpec dilated = window;
+    dilated.dilation = dilated.dilationWidth = dice.among({1, 1, 1, 2});
+    const auto side = [&] { return dice.between(21, dice.among({24, 70})); };
+    TensorId x = net.input({dice.among({1, 1, 1, 2}), side(), side(), dice.among({1, 3, 8, 16, 21, 80})});
+    x = dice.chance(40) ? net.conv(x, dice.among({5, 16, 32})) : x;
+    x = dice.chance(15) ? net.pad(x, {0, 0, dice.between(0, 4), 2, dice.between(0, 4), 1, 0, 0}) : x;
+    switch (dice.between(0, 5)) {
+    case 0: x = net.depthwise(x, dilated); break;
+    case 1: x = net.maxPool(x, window); break;
+    case 2: x = net.averagePool(x, window); break;
+    default: x = net.conv(x, dice.among({3, 16, 20, 70}), dilated);
+    }
+    switch (dice.between(0, 7)) {
+    case 0: return net.finish({net.conv(x, 4, {.kernel = 3})});
+    case 1: return net.finish({net.apply(OpCode::Logistic, {x})});
+    case 2: return net.finish({net.add(x, net.input(net[x].shape))});
+    case 3: return net.finish({net.transpose(x, dice.among<std::vector<int>>({{0, 2, 1, 3}, {0, 3, 1, 2}}))});
+    case 4: return net.finish({net.concat({x, net.depthwise(x)}, dice.between(1, 3))});
+    default: return net.finish({x});
+    }
+}
+
+/// As the converter quantises one: at an end of its type, with the zero point at the other.
+Model scalarOperand(int seed)
+{
+    test::Dice dice(seed);
+    const DataType type = dice.among({DataType::Int8, DataType::UInt8});
+    ModelBuilder net(type, seed);
+    TensorId x = net.input({1, dice.between(8, 20), dice.between(8, 20), dice.between(1, 20)});
+    x = dice.chance(40) ? net.depthwise(x) : x;
+    const TensorId scalar = net.noise({}, x);
+    const auto lowest = static_cast<int>(rangeOf(type).lowest);
+    const int stored = dice.among({0, 255, dice.between(0, 255)});
+    net[scalar].data = share(Blob{static_cast<std::uint8_t>(lowest + stored)});
+    net[scalar].quantisation.zeroPoints = {lowest + 255 - stored};
+    const OpCode code = dice.among({OpCode::Add, OpCode::Sub, OpCode::Mul});
+    x = net.apply(code, dice.chance(50) ? std::vector{x, scalar} : std::vector{scalar, x});
+    return net.finish({dice.chance(30) ? net.apply(OpCode::Tanh, {x}) : x});
+}
+
+int failuresOf(Model (*modelFor)(int), int usualCount)
+{
+    const Range seeds = test::seedsToTry(usualCount);
+    const auto faults =
+        test::inParallel(seeds, [&](int seed) { return test::runTrial(modelFor(seed), seed).judgement.fault; });
+    int failures = 0;
+    for (int seed = seeds.begin; seed < seeds.end; ++seed) {
+        if (!faults[seed - seeds.begin].empty()) {
+            ++failures;
+            test::reportFailure(modelFor(seed), seed);
+        }
+    }
+    return failures;
+}
+
 } // namespace
 
 /// In so small a network each of a layer's lowerings is timed, and one that seldom wins in a larger one often does.
@@ -101,20 +168,9 @@ class TestSingleLayers : public QObject {
     Q_OBJECT
 
 private slots:
-    void legalAndExact()
-    {
-        const Range seeds = test::seedsToTry(300);
-        const auto faults =
-            test::inParallel(seeds, [](int seed) { return test::runTrial(singleLayer(seed), seed).judgement.fault; });
-        int failures = 0;
-        for (int seed = seeds.begin; seed < seeds.end; ++seed) {
-            if (!faults[seed - seeds.begin].empty()) {
-                ++failures;
-                test::reportFailure(singleLayer(seed), seed);
-            }
-        }
-        QCOMPARE(failures, 0);
-    }
+    void legalAndExact() { QCOMPARE(failuresOf(singleLayer, 300), 0); }
+    void wideStrides() { QCOMPARE(failuresOf(wideStride, 150), 0); }
+    void scalarsWithZeroPoints() { QCOMPARE(failuresOf(scalarOperand, 150), 0); }
 };
 
 WEIR_TEST(TestSingleLayers)

@@ -74,7 +74,7 @@ private slots:
         row("a lone pixel by a resize", "u85-256-perf", {1, 1, 1, 24}, resizedTo(40, false));
         row("a stride with spare outputs", "u85-1024-ded", image,
             [](ModelBuilder& net, TensorId x) { return net.depthwise(x, {.kernel = 5, .stride = 4}); });
-        row("a stride with spare columns", "u85-256-size", {1, 18, 17, 3},
+        row("a stride with spare columns", "u55-128-size", {1, 18, 17, 3},
             [](ModelBuilder& net, TensorId x) { return net.conv(x, 8, {.kernel = 7, .stride = 5, .strideWidth = 4}); });
         row("repeats as copies", "u85-256-perf", {24, 1, 40},
             [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::Tile, {x, net.integers({1, 16, 1})}); });

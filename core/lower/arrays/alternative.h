@@ -19,6 +19,8 @@ enum class Alternative : std::uint8_t {
     SpareOutputs,
     /// The same for columns alone, where the stride of the rows is wide too.
     SpareColumns,
+    /// A wide stride of the columns is run in phases, and not a kernel for each column.
+    ColumnPhases,
     /// A small product of two variables takes a kernel for each row of the taller, and so holds fewer products.
     FewerProducts,
     /// A rescale between elementwise kernels is a multiplication, which need not wait for the buffers to drain.

@@ -27,6 +27,7 @@ struct WindowSplit {
     std::vector<WindowPart> rows;
     std::vector<WindowPart> columns;
     bool isTurned = false;
+    bool isInPhases = false; ///< Its columns are.
 
     WindowSplit(const Capabilities& capabilities, KernelKind kind, program::Window window, const Shape& input,
                 const Shape& output)
@@ -86,6 +87,20 @@ void unroll(Compute& kernel)
     along.stride = 1;
 }
 
+/// The columns as one part whose stride stays wide, if the NPU can run that in phases.
+std::optional<WindowPart> phasedColumns(Builder& builder, const Compute& kernel, const Array& input,
+                                        const Array& output)
+{
+    const Capabilities& capabilities = builder.capabilities();
+    if (!capabilities.phasedKernels.contains(kernel.arithmetic.kind) || builder.avoids(Behaviour::KeptSumsOfWindows)) {
+        return std::nullopt;
+    }
+    const std::vector<WindowPart> parts =
+        partsOf(capabilities, kernel.window.x, input.shape[2], output.shape[2], WideStride::Kept);
+    const bool isWide = parts.size() == 1 && parts.front().window.stride > capabilities.maxStride;
+    return isWide && builder.takes(Alternative::ColumnPhases, input) ? std::optional(parts.front()) : std::nullopt;
+}
+
 void slideImage(Builder& builder, const Compute& prototype, const WindowSplit& split, const Array& input,
                 const Array& output)
 {
@@ -99,7 +114,7 @@ void slideImage(Builder& builder, const Compute& prototype, const WindowSplit& s
             }
             kernel.input() = viewOf(sliced(sliced(input, 0, row.input), 1, column.input));
             kernel.window = {row.window, column.window};
-            if (column.window.stride > builder.capabilities().maxStride) {
+            if (column.window.stride > builder.capabilities().maxStride && !split.isInPhases) {
                 unroll(kernel);
             }
             builder.add(std::move(kernel));
@@ -258,12 +273,16 @@ void slideWindow(Builder& builder, const Compute& prototype, const Array& input,
     foldDilation(builder.capabilities(), kernel, from, to);
     followMemory(builder.capabilities(), kernel, from, to);
     spellOutDilations(builder, kernel, from, to);
-    const WindowSplit split(builder.capabilities(), kernel.arithmetic.kind, kernel.window, from.shape, to.shape);
+    WindowSplit split(builder.capabilities(), kernel.arithmetic.kind, kernel.window, from.shape, to.shape);
     if (split.kernels(builder.capabilities()) > fewKernels && slideWithSpareOutputs(builder, kernel, from, to)) {
         return;
     }
     if (split.isTurned) {
         exchangeAxes(kernel, from, to);
+    }
+    if (const auto columns = split.columns.size() > 1 ? phasedColumns(builder, kernel, from, to) : std::nullopt) {
+        split.columns = {*columns};
+        split.isInPhases = true;
     }
     for (int image = 0; image < from.shape[0]; ++image) {
         slideImage(builder, kernel, split, imageOf(from, image), imageOf(to, image));

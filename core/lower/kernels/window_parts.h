@@ -8,7 +8,7 @@ namespace weir::lower {
 enum class WideStride : std::uint8_t {
     Split,    ///< Each is a part of its own.
     Unrolled, ///< Those without padding are one part, whose windows are laid out as rows.
-    Kept,     ///< They are one part. A graph allows that for rows, which are then made one at a time.
+    Kept,     ///< They are one part. A graph allows that for rows, and for columns that run in phases.
 };
 
 /// Outputs along one axis that one operation can make.

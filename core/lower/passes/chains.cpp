@@ -107,7 +107,8 @@ private:
         const auto isState = [&](ValueId value) { return m_graph.values[value].isState; };
         const npu::ChainLimits& limits = m_capabilities.chains;
         const bool isCutIntoRows = head.window.y.stride > m_capabilities.maxStride;
-        return !program::isResize(head.arithmetic.kind) && std::ssize(chain.links) + 2 <= limits.members &&
+        return !program::isResize(head.arithmetic.kind) && head.window.x.stride <= m_capabilities.maxStride &&
+               std::ssize(chain.links) + 2 <= limits.members &&
                std::ssize(inputs) + std::ssize(graph::valuesOf(link.inputs)) - 1 <= limits.inputs &&
                !(link.table && (hasTable(chain) || std::ranges::any_of(chain.links, hasTable))) &&
                !(m_avoidance.covers(Behaviour::StripedChain) && isCutIntoRows) &&

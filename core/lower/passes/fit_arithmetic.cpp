@@ -55,6 +55,52 @@ void restateAverage(Compute& kernel, const WorkingGraph& graph)
     }
 }
 
+/// What an operand's scale makes of a value (docs/hardware/u85/arithmetic.md).
+std::int64_t scaledOperand(int value, program::Scale scale, program::OperandRounding rounding)
+{
+    const std::int64_t product = std::int64_t{value} * scale.multiplier;
+    const bool roundsTwice = rounding.mode == program::Rounding::Double && scale.shift > 31 - rounding.offset;
+    const std::int64_t half = scale.shift > 0 ? std::int64_t{1} << (scale.shift - 1) : 0;
+    const std::int64_t extra = roundsTwice ? std::int64_t{1} << (30 - rounding.offset) : 0;
+    return (product + half + (product < 0 ? -extra : extra)) >> scale.shift;
+}
+
+/// A scalar that its type cannot hold without a zero point can move into an operand's scale. False if it does not.
+bool moveScalarIntoScale(const WorkingGraph& graph, Compute& kernel, int centred)
+{
+    using enum KernelKind;
+    Compute restated = kernel;
+    program::Arithmetic& arithmetic = restated.arithmetic;
+    View& operand = restated.inputs.back();
+    operand.zeroPoint = 0;
+    arithmetic.operandScaling = program::OperandScaling::Both;
+    if (arithmetic.kind == Mul) {
+        // The other operand's scale multiplies, and 0 is added to that, or it is taken from 0.
+        arithmetic.kind = centred > 0 ? Add : Sub;
+        arithmetic.reversesOperands = centred < 0;
+        (centred > 0 ? arithmetic.scaleA : arithmetic.scaleB) = {static_cast<std::uint32_t>(std::abs(centred)), 0};
+        arithmetic.scalar = 0;
+    } else if (arithmetic.kind == Add || arithmetic.kind == Sub) {
+        program::Scale& scale = arithmetic.reversesOperands ? arithmetic.scaleA : arithmetic.scaleB;
+        program::OperandRounding& rounding = arithmetic.reversesOperands ? arithmetic.roundingA : arithmetic.roundingB;
+        const std::int64_t scaled = scaledOperand(centred, scale, std::exchange(rounding, {}));
+        scale = {static_cast<std::uint32_t>(std::abs(scaled)), 0};
+        arithmetic.scalar = scaled < 0 ? -1 : 1;
+        if (scaled < 0 && program::isUnsigned(operand.type) && !arithmetic.reversesOperands) {
+            arithmetic.kind = arithmetic.kind == Add ? Sub : Add;
+            arithmetic.scalar = 1;
+        }
+    } else {
+        return false;
+    }
+    if (*arithmetic.scalar < limitsOf(operand.type).lowest || kernel.output.type == program::ElementType::Int32 ||
+        !graph::hasSupportedTypes(graph.capabilities, restated, Avoidance(true))) {
+        return false;
+    }
+    kernel = std::move(restated);
+    return true;
+}
+
 /// The operand that is read whole stays the first if the order does not matter.
 void restateOperands(WorkingGraph& graph, Compute& kernel)
 {
@@ -66,7 +112,7 @@ void restateOperands(WorkingGraph& graph, Compute& kernel)
         std::swap(arithmetic.scaleA, arithmetic.scaleB);
         std::swap(arithmetic.roundingA, arithmetic.roundingB);
     }
-    // The sources disagree on whether a scalar's zero point is subtracted. Both of these are right either way.
+    // The sources disagree on whether a scalar's zero point is subtracted. Each of these is right either way.
     View& operand = kernel.inputs.back();
     if (!arithmetic.scalar || operand.zeroPoint == 0) {
         return;
@@ -74,7 +120,7 @@ void restateOperands(WorkingGraph& graph, Compute& kernel)
     if (const int centred = *arithmetic.scalar - operand.zeroPoint; limitsOf(operand.type).clamp(centred) == centred) {
         arithmetic.scalar = centred;
         operand.zeroPoint = 0;
-    } else {
+    } else if (!moveScalarIntoScale(graph, kernel, centred)) {
         operand.value = graph.addConstant(share(Blob{static_cast<std::uint8_t>(*arithmetic.scalar)}));
         arithmetic.scalar.reset();
     }

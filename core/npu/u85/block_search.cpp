@@ -2,14 +2,18 @@
 // and those whose MACs come near the quickest are searched. For a few depths and heights, bisection finds the widest
 // block that fits the buffers twice, and that and narrower ones are costed in closed form. Where the weights then hold
 // the MACs up, larger blocks that fit only once are tried, and so is the fast format.
+//
+// A stride beyond the hardware's is planned as the largest of the kernels that take its place (npu/wide_strides.h): in
+// phases, and if it is the rows' stride, also a row at a time.
 
 #include "npu/u85/block_search.h"
 
 #include "base/invariant.h"
 #include "npu/block_classes.h"
+#include "npu/u85/kernel_estimate.h"
 #include "npu/u85/kernel_mode.h"
-#include "npu/u85/kernel_rates.h"
 #include "npu/u85/weight_order.h"
+#include "npu/wide_strides.h"
 #include "weights/fast_format.h"
 
 #include <algorithm>
@@ -25,12 +29,12 @@ namespace {
 constexpr double macCyclesWorthSearching = 1.2;
 /// The factor on its engines' time from which a kernel counts as held up by its weights.
 constexpr double heldUpSlowdown = 1.08;
-/// The share of filling and draining that neighbouring kernels do not hide. A chain overlaps none, and pays it twice.
-constexpr double exposedLatency = 0.5;
 /// Among equals, leave the ports free for DMA.
 constexpr double trafficPenalty = 0.04;
 /// Cycles that one more byte of weights must save, for its room.
 constexpr double weightByteWorth = 0.05;
+/// What one more stream adds to a filter's, with its header and its padding.
+constexpr Bytes bytesOfStream = 32;
 
 /// How much of the buffers a block may take.
 enum class BufferShare : std::uint8_t {
@@ -84,71 +88,13 @@ std::vector<int> sidesToTry(int size, int unit, int most)
     return sides;
 }
 
-/// One block's time while the pipeline is full.
-Cycles steadyCycles(const program::Kernel& kernel, const KernelRates& rates, const BlockWork& work, Cycles fetch,
-                    double fetches)
-{
-    const Cycles mac = work.total(&BlockWork::Job::macOrWeights);
-    const Cycles output = work.outputOrTransfers;
-    // There is room for two inputs, so each must be fetched, waited for and used in two jobs' time.
-    if (!program::sumsOverDepth(kernel.arithmetic.kind)) {
-        const Cycles held = std::max(fetch, program::accumulates(kernel.arithmetic.kind) ? mac : output);
-        return std::max({fetch, mac, output, (rates.inputLatency() + held) / 2});
-    }
-    const Cycles turnaround = (fetch + fetches * rates.inputLatency() + mac) / (rates.inputCopies() < 2 ? 1 : 2);
-    if (rates.holdsTwoBlocks()) {
-        return std::max({fetch, mac, output, turnaround});
-    }
-    return std::max({fetch, mac, turnaround}) + output;
-}
-
-KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates, const Hardware& hardware)
-{
-    const bool sums = program::sumsOverDepth(kernel.arithmetic.kind);
-    const int kept = rates.keptJobs();
-    KernelCost cost;
-    cost.positions = ceilDiv(kernel.size.height, kernel.block.height) * ceilDiv(kernel.size.width, kernel.block.width);
-    const int blocksDeep = ceilDiv(kernel.size.depth, kernel.block.depth);
-    const double firstShare = 1.0 / blocksDeep;
-    std::array<PortLoad, 2> loads;
-    forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double count) {
-        const BlockWork work = rates.block(rows, columns, channels.size());
-        // Only the first block at each position fetches all its jobs.
-        Transfer inputs = work.inputs(0, false) * firstShare;
-        inputs += work.inputs(kept, false) * (1 - firstShare);
-        const Cycles fetch = inputs.time + work.secondInput;
-        const Cycles steady = steadyCycles(kernel, rates, work, fetch, work.jobs - kept * (1 - firstShare));
-        cost.steady += count * steady;
-        if (kept > 0 && blocksDeep > 1) {
-            const Cycles alone =
-                steadyCycles(kernel, rates, work, work.inputs(0, false).time + work.secondInput, work.jobs);
-            cost.refetch += count * (alone - steady) / (blocksDeep - 1);
-        }
-        cost.engines += count * std::max({fetch, work.total(&BlockWork::Job::mac), work.output});
-        // The stages of any other kernel run at once, but the next kernel may have to wait for a whole block.
-        const Cycles drain =
-            rates.holdsTwoBlocks() ? std::min(work.total(&BlockWork::Job::macOrWeights), work.outputOrTransfers) : 0;
-        cost.latency = std::max(cost.latency, sums ? work.ordinary.input.time + drain : steady / 16);
-        loads[hardware.portOf(kernel.ifm.region)].reads += inputs * count;
-        for (std::size_t port = 0; port < loads.size(); ++port) {
-            loads[port].reads += work.ports[port].reads * count;
-            loads[port].writes += work.ports[port].writes * count;
-        }
-    });
-    cost.ports = {loads[0].busy(), loads[1].busy()};
-    cost.steady = std::max({cost.steady, cost.ports[0], cost.ports[1]});
-    cost.latency +=
-        std::max({rates.inputLatency(), rates.weightLatency(), rates.linkLatency()}) + rates.outputLatency();
-    cost.steady += kernel.isInChain() ? exposedLatency * cost.latency : 0;
-    return cost;
-}
-
 class PlanSearch {
 public:
-    PlanSearch(const KernelQuery& query, const Hardware& hardware)
-        : m_query(query), m_hardware(hardware), m_spec(hardware.spec()), m_kernels(kernelsLike(query)),
+    PlanSearch(const KernelQuery& query, program::PhaseSteps steps, const Hardware& hardware)
+        : m_query(query), m_steps(steps), m_hardware(hardware), m_spec(hardware.spec()), m_kernels(kernelsLike(query)),
           m_head(m_kernels.front())
     {
+        m_head = largestPartOf(m_head, steps, widestStride);
         for (const program::Kernel& link : std::span(m_kernels).subspan(1)) {
             m_links.push_back(&link);
         }
@@ -166,11 +112,6 @@ public:
             searchModes();
         }
         ensure(!m_plans.empty(), "no block of a kernel fits the buffers");
-        const auto hasOtherDepth = [&](const KernelPlan& plan) { return plan.setup.block.depth != m_query.blockDepth; };
-        if (!std::ranges::all_of(m_plans, hasOtherDepth)) {
-            std::erase_if(m_plans, hasOtherDepth);
-        }
-        std::ranges::stable_sort(m_plans, {}, &KernelPlan::score);
         return std::move(m_plans);
     }
 
@@ -251,7 +192,8 @@ private:
         }
         const Cycles fetch =
             m_hardware.reads(m_query.weightsRegion).stream(static_cast<double>(m_query.weightBytes)).time;
-        if (m_query.weightOptions.fastBits > 0 && heldUpSlowdown * cost.positions * fetch < cost.steady) {
+        if (m_query.weightOptions.fastBits > 0 && !m_steps.takesApart() &&
+            heldUpSlowdown * cost.positions * fetch < cost.steady) {
             mode.coding.isFast = true;
             searchBlocks(mode, BufferShare::Usual);
         }
@@ -303,7 +245,7 @@ private:
                 for (const int parts : {1, 2, 4}) {
                     const int width = roundUp(ceilDiv(size.width, parts * ceilDiv(size.width, widest)), m_unit.width);
                     if (std::exchange(previous, width) != width && (parts == 1 || share == BufferShare::Usual)) {
-                        consider({{height, width, depth}, mode.number()}, rates);
+                        consider({{height, width, depth}, mode.number(), m_steps}, rates);
                     }
                 }
             }
@@ -327,26 +269,57 @@ private:
         return weightByteWorth * bytes + (isLoaded ? m_hardware.reads(program::constantsRegion).stream(bytes).time : 0);
     }
 
+    /// For the head's block.
+    [[nodiscard]] KernelPlan planOfPhases() const
+    {
+        const Extent& size = m_head.size;
+        const Extent& block = m_head.block;
+        const bool hasWeights = program::hasWeights(m_query.kind);
+        const int kernelsAtPosition = ceilDiv(size.depth, block.depth) * program::phaseCount(m_query.window, m_steps);
+        KernelPlan plan = {.extraWeightBytes =
+                               hasWeights ? bytesOfStream * m_spec.decoders * (kernelsAtPosition - 1) : 0};
+        program::Kernel largest = m_head;
+        largest.weights.cores[0].end += plan.extraWeightBytes;
+        plan.cost = estimatePhases(largest, m_query.window, m_steps, m_hardware);
+        plan.extraWords = (plan.cost.positions * kernelsAtPosition - 1) * wordsOfPart(hasWeights, m_spec);
+        return plan;
+    }
+
+    /// For the head's block.
+    [[nodiscard]] KernelPlan costedPlan(const KernelRates& rates) const
+    {
+        KernelPlan plan = m_steps.takesApart()
+                              ? planOfPhases()
+                              : KernelPlan{.cost = estimateWith(m_head, rates, m_hardware),
+                                           .extraWeightBytes = m_head.weights.bytes() - m_query.weightBytes};
+        if (const int rows = m_query.size.height; rows > m_head.size.height) {
+            plan.cost = repeatedForRows(plan.cost, rows, m_hardware);
+            plan.extraWords = rows * plan.extraWords + (rows - 1) * wordsOfPart(false, m_spec);
+        }
+        return plan;
+    }
+
     void consider(KernelSetup setup, const KernelRates& rates)
     {
         m_head.block = setup.block;
-        KernelPlan plan = {.setup = setup,
-                           .cost = estimateWith(m_head, rates, m_hardware),
-                           .extraWeightBytes = m_head.weights.bytes() - m_query.weightBytes};
+        KernelPlan plan = costedPlan(rates);
+        plan.setup = setup;
         plan.score = plan.cost.steady + exposedLatency * plan.cost.latency +
-                     trafficPenalty * (plan.cost.ports[0] + plan.cost.ports[1]) + chargeFor(plan.extraWeightBytes);
+                     trafficPenalty * (plan.cost.ports[0] + plan.cost.ports[1]) + chargeFor(plan.extraWeightBytes) +
+                     weightByteWorth * sizeof(std::uint32_t) * plan.extraWords;
         const bool hasWeights = program::hasWeights(m_query.kind);
         const auto rival = std::ranges::find_if(m_plans, [&](const KernelPlan& other) {
             return !hasWeights || (other.setup.block.depth == setup.block.depth &&
                                    KernelMode::numbered(other.setup.mode).coding.isFast == m_head.weightCoding.isFast);
         });
         if (rival == m_plans.end() || plan.score < rival->score) {
-            plan.leastSliceDepth = hasWeights ? weightLayoutOf(m_head, m_spec).granule : 0;
+            plan.leastSliceDepth = hasWeights && !m_steps.takesApart() ? weightLayoutOf(m_head, m_spec).granule : 0;
             (rival == m_plans.end() ? m_plans.emplace_back() : *rival) = plan;
         }
     }
 
     const KernelQuery& m_query;
+    program::PhaseSteps m_steps;
     const Hardware& m_hardware;
     const ChipSpec& m_spec;
     std::vector<program::Kernel> m_kernels;
@@ -360,12 +333,24 @@ private:
 
 std::vector<KernelPlan> searchPlans(const KernelQuery& query, const Hardware& hardware)
 {
-    return PlanSearch(query, hardware).run();
+    const auto stepAlong = [](const program::WindowAxis& axis) { return axis.stride > widestStride ? axis.stride : 1; };
+    const program::PhaseSteps steps = {stepAlong(query.window.y), stepAlong(query.window.x)};
+    std::vector<KernelPlan> plans = PlanSearch(query, {1, steps.columns}, hardware).run();
+    if (steps.rows > 1 && query.size.height > 1) {
+        std::ranges::move(PlanSearch(query, steps, hardware).run(), std::back_inserter(plans));
+    }
+    const auto hasOtherDepth = [&](const KernelPlan& plan) { return plan.setup.block.depth != query.blockDepth; };
+    if (!std::ranges::all_of(plans, hasOtherDepth)) {
+        std::erase_if(plans, hasOtherDepth);
+    }
+    std::ranges::stable_sort(plans, {}, &KernelPlan::score);
+    return plans;
 }
 
 std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::Kernel kernel, const ChipSpec& spec)
 {
     const KernelMode mode = KernelMode::numbered(setup.mode);
+    kernel = largestPartOf(kernel, setup.phases, widestStride);
     mode.applyTo(kernel, spec);
     const Extent largest = {program::isResize(kernel.arithmetic.kind) ? 1 : largestBlock.height, largestBlock.width};
     std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);

@@ -76,7 +76,7 @@ const Capabilities& familyCapabilities()
     using enum program::AxisOrder;
     static const Capabilities all = {
         .maxSize = 65536,
-        .maxStride = 3,
+        .maxStride = widestStride,
         .maxDilation = 2,
         .maxPadBefore = 127,
         .maxPadAfter = 255,
@@ -102,6 +102,7 @@ const Capabilities& familyCapabilities()
         .hasIndexedDma = true,
         .kernels = usableKernels(),
         .curveKernels = {AveragePool, SumPool, Add},
+        .phasedKernels = {Convolution, Depthwise, MaxPool, SumPool},
         .types = supportedTypes(),
         .tables = {{1,
                     {256,

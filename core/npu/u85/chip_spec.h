@@ -6,6 +6,7 @@
 namespace weir::npu::u85 {
 
 inline constexpr Bytes tableMemoryBytes = 2048;
+inline constexpr int widestStride = 3;
 inline constexpr int dmasInFlight = 4;
 inline constexpr int largestBlockDependency = 7;
 inline constexpr int longestChain = 4;

@@ -29,7 +29,7 @@ RegisterValue broadcastValueOf(program::Broadcast broadcast)
 class Encoder : public StreamEncoder<Encoder, Registers> {
 public:
     Encoder(program::Segment& segment, const ChipSpec& spec, RegisterWrites writes)
-        : StreamEncoder(segment, spec.addressBits, writes), m_spec(spec)
+        : StreamEncoder(segment, spec.addressBits, writes), m_spec(spec), m_next(segment.commands.begin())
     {
     }
 
@@ -46,10 +46,10 @@ private:
     }
 
     /// `more` are further bits of its precision.
-    void prepareOperand(int registers, const program::FeatureMap& map, Extent box, bool isScalar,
+    void prepareOperand(int registers, const program::FeatureMap& map, Extent box, bool isStoredNowhere,
                         RegisterValue more = 0)
     {
-        const Storage storage = isScalar ? Storage::None : map.isChained() ? Storage::Chained : Storage::Tiles;
+        const Storage storage = isStoredNowhere ? Storage::None : map.isChained() ? Storage::Chained : Storage::Tiles;
         const Field& bits = registers == ofmRegisters ? field::outputBits : field::inputBits;
         set(Code::IfmPrecision + registers, field::isSigned(!program::isUnsigned(map.type)) |
                                                 bits(std::countr_zero<unsigned>(program::bytesOf(map.type))) |
@@ -107,7 +107,7 @@ private:
         }
     }
 
-    void prepareWeights(const program::Kernel& kernel)
+    void prepareWeights(const program::Kernel& kernel, const program::CoreRanges<program::mostRecordLists>& scales)
     {
         set(Code::WeightFormat,
             field::fastWeights(kernel.weightCoding.isFast) | field::sparseWeights(kernel.weightCoding.isSparse));
@@ -123,9 +123,9 @@ private:
             }
             set(Code::WeightLength + 2 * decoder, field::weightBytes(stream.size()));
         }
-        set(Code::ScaleRegion, field::region(kernel.scales.region));
-        setAddress(Code::ScaleBase, kernel.scales.cores[0].begin);
-        set(Code::ScaleLength, field::recordBytes(kernel.scales.cores[0].size()));
+        set(Code::ScaleRegion, field::region(scales.region));
+        setAddress(Code::ScaleBase, scales.cores[0].begin);
+        set(Code::ScaleLength, field::recordBytes(scales.cores[0].size()));
     }
 
     /// Scale records take only their rounding from OFM_SCALE.
@@ -141,7 +141,7 @@ private:
 
     void prepareOutput(const program::Kernel& kernel)
     {
-        prepareOperand(ofmRegisters, kernel.ofm, kernel.ofmSize(), false,
+        prepareOperand(ofmRegisters, kernel.ofm, kernel.ofmSize(), kernel.arithmetic.keepsSums,
                        field::globalScale(kernel.arithmetic.usesGlobalScale) |
                            field::reversal(static_cast<int>(kernel.reversal)) |
                            field::transposition(valueFor(orderByValue, kernel.outputOrder)));
@@ -168,15 +168,29 @@ private:
         set(Code::BlockWidth, field::blockColumns(kernel.block.width));
         set(Code::BlockDepth, field::blockChannels(kernel.block.depth));
         set(Code::AccumulatorFormat, field::accumulators(kernel.arithmetic.wideAccumulators) |
+                                         field::sumsStart(static_cast<int>(kernel.arithmetic.sumsStart)) |
+                                         field::keepsSums(kernel.arithmetic.keepsSums) |
                                          field::microBlock(valueFor(microBlockByValue, kernel.microBlock)));
         set(Code::BlockDependency, field::blockDependency(kernel.blockDependency));
+    }
+
+    /// A kernel that keeps its sums has no output or scale records, but known streams give it those of this one.
+    const program::Kernel& kernelFinishing(const program::Kernel& kernel)
+    {
+        const auto kernelOf = [](const program::Command& command) {
+            return std::get_if<program::Kernel>(&command.action);
+        };
+        while (kernelOf(*m_next) == nullptr || kernelOf(*m_next) < &kernel || kernelOf(*m_next)->arithmetic.keepsSums) {
+            ++m_next;
+        }
+        return *kernelOf(*m_next);
     }
 
     void prepare(const program::Kernel& kernel)
     {
         const program::KernelKind kind = kernel.arithmetic.kind;
-        ensure(!kernel.arithmetic.keepsSums && kernel.arithmetic.sumsStart == program::SumsStart::Reset,
-               "a compiled kernel makes its sums from start to end");
+        ensure(kernel.arithmetic.sumsStart != program::SumsStart::SecondInput, "no compiled kernel loads its sums");
+        const program::Kernel& finishing = kernelFinishing(kernel);
         forgetAroundChain(kernel);
         prepareOperand(ifmRegisters, kernel.ifm, kernel.ifmSize(), !kernel.hasIfm());
         if (kernel.readsIfm() && !kernel.isChainLink()) {
@@ -191,9 +205,12 @@ private:
             prepareWindow(kernel);
         }
         if (program::hasWeights(kind) || kind == program::KernelKind::MatrixProduct) {
-            prepareWeights(kernel);
+            prepareWeights(kernel, finishing.scales);
         }
         prepareOutput(kernel);
+        if (kernel.arithmetic.keepsSums) {
+            prepareMap(ofmRegisters, finishing.ofm, finishing.ofmSize());
+        }
         prepareBlocks(kernel);
     }
 
@@ -238,6 +255,7 @@ private:
     }
 
     const ChipSpec& m_spec;
+    std::vector<program::Command>::const_iterator m_next; ///< At or before the next kernel that stores its sums.
 };
 
 } // namespace

@@ -134,7 +134,7 @@ public:
     {
         std::vector<KernelPlan> found = searchPlans(query, m_hardware);
         for (KernelPlan& plan : found) {
-            plan.extraWords =
+            plan.extraWords +=
                 query.links.empty() ? 0 : wordsAroundChain + wordsOfLink * static_cast<int>(query.links.size());
         }
         return found;

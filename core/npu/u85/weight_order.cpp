@@ -5,6 +5,7 @@
 #include "npu/window_pieces.h"
 #include "weights/fast_format.h"
 #include "weights/instruction_set.h"
+#include "weights/phased_encoding.h"
 
 #include <algorithm>
 #include <cstring>
@@ -172,13 +173,13 @@ int inputsOfFilter(const program::Kernel& kernel)
 }
 
 /// The kernel as far as its weights know it.
-program::Kernel kernelReading(const FilterUse& use, WeightFormat format, const ChipSpec& spec)
+program::Kernel kernelReading(const weights::Filter& filter, const program::Window& window, const FilterUse& use,
+                              WeightFormat format, const ChipSpec& spec)
 {
-    constexpr int widestStride = 3;
     program::Kernel kernel = {.arithmetic = {.kind = use.kind, .wideAccumulators = use.wideAccumulators},
-                              .window = use.window,
-                              .size = {1, 1, use.filter->outputs},
-                              .ifmDepth = use.filter->inputs,
+                              .window = window,
+                              .size = {1, 1, filter.outputs},
+                              .ifmDepth = filter.inputs,
                               .ifm = {.type = use.inputType},
                               .block = {1, 1, format.blockDepth}};
     if (kernel.window.y.stride > widestStride) {
@@ -186,6 +187,26 @@ program::Kernel kernelReading(const FilterUse& use, WeightFormat format, const C
     }
     KernelMode::numbered(format.mode).applyTo(kernel, spec);
     return kernel;
+}
+
+weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::Kernel& kernel, const ChipSpec& spec,
+                                  bool conservative, const Task& task)
+{
+    const WeightLayout layout = weightLayoutOf(kernel, spec);
+    ensure(layout.blockDepth % layout.group == 0, "an OFM block holds whole groups of channels");
+    const weights::StreamOrder order = {
+        .cores = layout.coding.isFast ? 1 : layout.decoders,
+        .blockDepth = layout.granule,
+        .arrange = [layout](const weights::Filter& own, Range channels,
+                            int decoder) { return orderWeights(own, layout, channels, decoder); },
+        .records = {.biasBytes = layout.wideAccumulators ? 6 : 4,
+                    .multiplierBytes = layout.wideAccumulators ? 2 : 4,
+                    .recordMultiple = std::max(program::brickDepth, layout.group)}};
+    if (!layout.coding.isFast) {
+        return weights::encode(filter, order, conservative, task);
+    }
+    const int bits = layout.coding.isSparse ? weights::rawFastBits : weights::fastBitsOf(filter);
+    return weights::encodeFast(filter, order, bits, layout.group, weightsPerGroup(kernel, spec));
 }
 
 } // namespace
@@ -253,23 +274,19 @@ bool isTwoOfFourSparse(const weights::Filter& filter)
 weights::SharedEncoding encodeFilter(const FilterUse& use, WeightFormat format, const ChipSpec& spec,
                                      weights::Cache& cache, const Task& task)
 {
-    const program::Kernel kernel = kernelReading(use, format, spec);
-    const WeightLayout layout = weightLayoutOf(kernel, spec);
-    ensure(layout.blockDepth % layout.group == 0, "an OFM block holds whole groups of channels");
-    return cache.encoding(use.filter, std::pair(layout, use.conservative), [&] {
-        const weights::StreamOrder order = {
-            .cores = layout.coding.isFast ? 1 : layout.decoders,
-            .blockDepth = layout.granule,
-            .arrange = [layout](const weights::Filter& filter, Range channels,
-                                int decoder) { return orderWeights(filter, layout, channels, decoder); },
-            .records = {.biasBytes = layout.wideAccumulators ? 6 : 4,
-                        .multiplierBytes = layout.wideAccumulators ? 2 : 4,
-                        .recordMultiple = std::max(program::brickDepth, layout.group)}};
-        if (!layout.coding.isFast) {
-            return weights::encode(*use.filter, order, use.conservative, task);
-        }
-        const int bits = layout.coding.isSparse ? weights::rawFastBits : weights::fastBitsOf(*use.filter);
-        return weights::encodeFast(*use.filter, order, bits, layout.group, weightsPerGroup(kernel, spec));
+    const auto encode = [&](const weights::Filter& filter, const program::Window& window) {
+        return encodeFor(filter, kernelReading(filter, window, use, format, spec), spec, use.conservative, task);
+    };
+    const program::PhaseSteps steps = format.phases;
+    const program::Window first = steps.takesApart() ? program::windowOfPhase(use.window, steps, {}) : use.window;
+    const WeightLayout layout = weightLayoutOf(kernelReading(*use.filter, first, use, format, spec), spec);
+    if (!steps.takesApart()) {
+        return cache.encoding(use.filter, std::pair(layout, use.conservative),
+                              [&] { return encode(*use.filter, use.window); });
+    }
+    const std::tuple key(layout, use.conservative, format, use.window.y.dilation, use.window.x.dilation);
+    return cache.encoding(use.filter, key, [&] {
+        return weights::encodeInPhases(*use.filter, use.window, steps, format.blockDepth, encode);
     });
 }
 

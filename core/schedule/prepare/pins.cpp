@@ -17,7 +17,7 @@ Failure fixStripeHeight(const std::vector<Node*>& nodes, int rows)
     if (rows < 1 || rows > node.height()) {
         return fmt::format("A stripe of {} rows was asked for, and the output has {}.", rows, node.height());
     }
-    if (rows > 1 && node.hasWideStride) {
+    if (rows > 1 && node.makesSingleRows) {
         return "With a stride this wide, the NPU makes one row at a time.";
     }
     if (rows < node.height() && !node.canStripe) {

@@ -26,8 +26,6 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
     }
     const graph::Compute& compute = *node.compute;
     node.window = compute.window;
-    node.hasWideStride = compute.window.y.stride > workload.npu->capabilities().maxStride;
-    node.pinnedRows = node.hasWideStride ? 1 : 0;
     for (std::size_t input = 0; input < compute.inputs.size(); ++input) {
         node.inputs.at(input).view = compute.inputs[input];
     }
@@ -42,6 +40,15 @@ Node nodeOf(const Workload& workload, graph::OperationId id)
     ensure(node.outputRole() < mostOperands, "a chain is no longer than any NPU's");
     if (workload.npu->capabilities().rearrangesOutputs()) {
         node.outputOrder = graph::storedOrderOf(node.output.view, settings.avoids(Behaviour::TransposingStrides));
+    }
+    const npu::Capabilities& capabilities = workload.npu->capabilities();
+    if (std::max(compute.window.y.stride, compute.window.x.stride) > capabilities.maxStride) {
+        node.isTakenApart = capabilities.phasedKernels.contains(compute.arithmetic.kind) &&
+                            !settings.avoids(Behaviour::KeptSumsOfWindows) && node.links.empty() &&
+                            graph::isStoredInOrder(node.output.view, settings.avoids(Behaviour::TransposingStrides));
+        ensure(node.isTakenApart || compute.window.x.stride <= capabilities.maxStride, "only phases skip columns");
+        node.makesSingleRows = !node.isTakenApart;
+        node.pinnedRows = node.makesSingleRows ? 1 : 0;
     }
     node.needsRoomForDriver = workload.npu->driverMisjudgesWraps(compute.arithmetic, compute.window);
     if (settings.target.mode() == MemoryMode::SramOnly || !settings.allows(Technique::WeightBuffering)) {

@@ -48,7 +48,9 @@ IdVector<StorageId, Views> viewsByStorage(Workload& workload)
             }
         }
         const Operand& input = node.inputs[0];
-        if (exists(input.storage) && !workload.npu->canReadBricks(node.compute->arithmetic.kind, input.view.type)) {
+        // A phase skips columns, which no known stream does in bricks.
+        if (exists(input.storage) && (node.window.x.stride > workload.npu->capabilities().maxStride ||
+                                      !workload.npu->canReadBricks(node.compute->arithmetic.kind, input.view.type))) {
             views[input.storage].needsNhwc = true;
         }
     }

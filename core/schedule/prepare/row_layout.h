@@ -22,7 +22,7 @@ void switchToBricks(Workload& workload, const std::vector<StorageId>& storages);
 [[nodiscard]] inline bool canExchangeAxes(const Node& node)
 {
     return node.window.upscale == program::Upscale::None && !program::isResize(node.compute->arithmetic.kind) &&
-           !node.isMatrixProduct() && node.outputOrder == program::AxisOrder::Hwc;
+           !node.isMatrixProduct() && !node.isTakenApart && node.outputOrder == program::AxisOrder::Hwc;
 }
 
 } // namespace weir::schedule

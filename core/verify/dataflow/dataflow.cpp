@@ -398,6 +398,9 @@ private:
                      space, {bytes.begin, bytes.size()}, {expected.weights, expected.weightsAddress});
             }
         });
+        if (kernel.arithmetic.keepsSums) {
+            return;
+        }
         const SharedBlob& table = m_expected.operations[expected.operation].table;
         const ByteRange slots = m_file.judge->tableBytes(kernel, m_stream->accelerator);
         if (slots.size() != (table ? std::ssize(*table) : 0)) {

@@ -3,6 +3,7 @@
 #include "base/blob.h"
 #include "base/ids.h"
 #include "program/command.h"
+#include "program/phases.h"
 
 /// What each command of a file is expected to read and write. It gives no tensor's address or lifetime: the checker
 /// finds those in the file.
@@ -50,6 +51,8 @@ struct ExpectedCommand {
     ContentId weights = none<ContentId>; ///< What a DMA loads, or a kernel finds loaded.
     Bytes weightsAddress = 0;            ///< Where the kernel takes that load to begin.
     bool swapsInputs = false;            ///< The IFM is the operation's second input, and IFM2 its first.
+    program::PhaseSteps steps;
+    program::Phase phase; ///< The taps that it takes, if the window is taken apart.
 };
 
 /// One operator of the file.

@@ -19,6 +19,16 @@ int firstInputUnder(int output, const program::WindowAxis& axis, program::Upscal
     return std::max(output * axis.stride - axis.padBefore, 0) / (upscale == program::Upscale::None ? 1 : 2);
 }
 
+/// The first input that is not padding, of those that a phase takes for the outputs from this one.
+int firstInputOfPhase(int output, const program::WindowAxis& axis, int step, int firstTap)
+{
+    int input = output * axis.stride - axis.padBefore + firstTap * axis.dilation;
+    while (input < 0) {
+        input += step;
+    }
+    return input;
+}
+
 /// A part of a resize starts at a whole input, and has the rest of its first output's position as its offset.
 std::optional<std::int64_t> firstInputUnder(int output, const program::ResizeAxis& whole,
                                             const program::ResizeAxis& part)
@@ -48,6 +58,16 @@ std::optional<OperandPart> ifmPartOf(const program::Kernel& kernel, const Expect
     const program::Window& window = operation.window;
     const bool takesAllChannels = program::sumsOverDepth(kernel.arithmetic.kind) || kernel.ifmBroadcast.channels;
     const int channel = takesAllChannels ? 0 : command.channel;
+    if (const program::PhaseSteps steps = command.steps; steps.takesApart()) {
+        OperandPart part =
+            partOf(whole,
+                   {firstInputOfPhase(command.row, window.y, steps.rows, command.phase.row),
+                    firstInputOfPhase(command.column, window.x, steps.columns, command.phase.column), channel},
+                   kernel.ifm, kernel.ifmSize(), false);
+        part.strides[0] *= steps.rows;
+        part.strides[1] *= steps.columns;
+        return part;
+    }
     if (!program::isResize(kernel.arithmetic.kind)) {
         return partOf(whole,
                       {firstInputUnder(command.row, window.y, window.upscale),

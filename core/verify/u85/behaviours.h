@@ -17,6 +17,8 @@ inline constexpr UnconfirmedBehaviour inferredOffset{"inferred-rounding-offset",
                                                      "An operand has a double-rounding offset of 7 or 8.", true};
 inline constexpr UnconfirmedBehaviour loadedBlocks{
     "sums-loaded-in-blocks", "A convolution of several blocks starts its sums from a feature map.", true};
+inline constexpr UnconfirmedBehaviour keptWindowSums{
+    "kept-sums-of-windows", "A kernel with a window of several taps keeps its sums, or starts from kept ones.", true};
 inline constexpr UnconfirmedBehaviour wrappedIfm2{"wrapped-second-input",
                                                   "A second input wraps around the end of a rolling buffer.", true};
 inline constexpr UnconfirmedBehaviour wrappedLink{

@@ -203,6 +203,24 @@ void loadedSums(ProbeBuilder& probe)
     });
 }
 
+/// Each kernel is one block.
+void keptWindowSums(ProbeBuilder& probe)
+{
+    constexpr Extent size = {4, 4, 16};
+    for (const program::KernelKind kind : {Convolution, Depthwise}) {
+        const ProbeOperand output = probe.memory(size);
+        for (const bool keeps : {true, false}) {
+            KernelDraft draft = probe.filtered(kind, probe.memory(size), output, toBytes, 3);
+            draft.changeSetup = [](npu::KernelSetup& setup) { setup.block = {4, 4, 64}; };
+            program::Kernel kernel = probe.prepared(draft);
+            kernel.arithmetic.keepsSums = keeps;
+            kernel.arithmetic.sumsStart = keeps ? program::SumsStart::Reset : program::SumsStart::Kept;
+            kernel.ofm.region = keeps ? program::noRegion : kernel.ofm.region;
+            probe.append(kernel);
+        }
+    }
+}
+
 void widerResize(ProbeBuilder& probe)
 {
     const ProbeOperand input = probe.memory({2, 8, 16});
@@ -369,6 +387,7 @@ std::vector<ProbeRecipe> recipes()
         {FastWeightsEmptyTable, "Raw weights in the fast format ignore their table.", fastWeightsWithoutTable},
         {SingleBufferedConvolution, "A convolution's block can take over half of the accumulators.", singleBuffering},
         {SumsLoadedInBlocks, "A convolution of several blocks can start its sums from a feature map.", loadedSums},
+        {KeptSumsOfWindows, "Sums can be kept between kernels with windows of several taps.", keptWindowSums},
         {UntestedResize, "A RESIZE can be given more columns than it reaches.", widerResize},
         {TransposingStrides, "Columns can lie further apart than rows.", crossedStrides},
         {UntestedTiles, "An output can be split into columns.", probeOutputInColumns},

@@ -119,6 +119,9 @@ void noteAccumulators(const program::Kernel& kernel, FindingsLog& log)
     const bool mayGoOn = multiplies || isAmong(kind, {Kind::PassSums, Kind::MaxPool, Kind::SumPool});
     const bool loads = arithmetic.sumsStart == program::SumsStart::SecondInput;
     useIf(multiplies && is16Bit && !arithmetic.wideAccumulators, behaviour::narrowAccumulators, log);
+    useIf((arithmetic.keepsSums || arithmetic.sumsStart == program::SumsStart::Kept) &&
+              kernel.window.y.taps * kernel.window.x.taps > 1,
+          behaviour::keptWindowSums, log);
     useIf(loads && multiplies && blockCount(kernel) > 1, behaviour::loadedBlocks, log);
     useIf((arithmetic.wideAccumulators ? !mayBeWide : kernel.ofm.type == Type::Int64) ||
               (arithmetic.sumsStart != program::SumsStart::Reset && !mayGoOn),

@@ -173,6 +173,7 @@ bool miscompute(Behaviour behaviour, Kernel& kernel)
     case UntestedZeroPoints: kernel.ifm.zeroPoint = 0; break;
     case UntestedScalar: arithmetic.scalar = *arithmetic.scalar & 0xFFFF; break;
     case UntestedScale: arithmetic.outputScale = {}; break;
+    case KeptSumsOfWindows:
     case SumsLoadedInBlocks: arithmetic.sumsStart = program::SumsStart::Reset; break;
     case ValueBeyondInt32: arithmetic.outputScale.shift += 33; break;
     case UntestedOperandScales:
