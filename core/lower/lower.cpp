@@ -122,6 +122,7 @@ std::optional<Graph> chained(const Graph& graph, const LoweringSettings& setting
 std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, Bytes>& offered, const Graph& graph)
 {
     constexpr Bytes leastShareDivisor = 25;
+    constexpr std::size_t operationsInSmallNetwork = 4;
     Bytes all = 0;
     for (const Value& value : graph.values) {
         all += value.constant ? 0 : value.bytes;
@@ -129,7 +130,8 @@ std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, By
     std::vector<Alternatives> worthwhile;
     Alternatives together;
     for (const auto& [alternative, concerned] : offered) {
-        if (concerned * leastShareDivisor >= all) {
+        if (isForSmallNetworks(alternative) ? graph.operations.size() <= operationsInSmallNetwork
+                                            : concerned * leastShareDivisor >= all) {
             worthwhile.push_back({alternative});
             together.insert(alternative);
         }
@@ -137,6 +139,7 @@ std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, By
     if (together.contains(Alternative::WholeRows)) {
         together.erase(Alternative::OneKernel); // It would take its place.
     }
+    together.erase(Alternative::AsStated); // It would undo others.
     if (together.size() > 1) {
         worthwhile.push_back(together);
     }

@@ -89,7 +89,7 @@ public:
     /// The ways to run a kernel that are worth weighing, best first. There is at least one.
     [[nodiscard]] virtual std::vector<KernelPlan> plans(const KernelQuery& query) const = 0;
 
-    /// The same setup with a few other heights and widths of its block, which the kernel can have too.
+    /// The same setup with a few other heights and widths of its block, or in another mode, which the kernel can have too.
     [[nodiscard]] virtual std::vector<KernelSetup> nearbySetups(const KernelSetup& setup,
                                                                 program::Kernel kernel) const = 0;
 

@@ -4,7 +4,7 @@ weir_layer(schedule/prepare USES ${below} schedule)
 weir_layer(schedule/variants USES ${below} schedule)
 weir_layer(schedule/loads USES ${below} schedule schedule/variants)
 weir_layer(schedule/search USES ${below} schedule schedule/prepare schedule/variants schedule/loads)
-weir_layer(schedule USES ${below} schedule/search)
+weir_layer(schedule USES ${below} schedule/variants schedule/search)
 weir_core_library()
 
 # The search spends its time in small functions of other folders, which are inlined only if all are one unit.

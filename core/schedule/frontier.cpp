@@ -15,7 +15,7 @@
 #include "base/parallel.h"
 #include "schedule/search/solver.h"
 #include "schedule/span.h"
-#include "schedule/timed_blocks.h"
+#include "schedule/timed_choices.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
@@ -75,7 +75,7 @@ class FrontierSearch::Implementation {
 public:
     Implementation(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
                    weights::Cache& weightCache, Measure measure, const Task& task)
-        : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure))
+        : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure)), m_weightCache(weightCache)
     {
     }
 
@@ -130,13 +130,13 @@ public:
 
 private:
     /// The fastest of them.
-    [[nodiscard]] Probe measured(std::vector<Solver::Solution> solutions) const
+    [[nodiscard]] Probe measured(std::vector<Solver::Solution> solutions, const Task& task) const
     {
         ++m_work.probes;
         Probe best;
         for (Solver::Solution& solution : solutions) {
             const ProgramCost cost = m_measure(solution.schedule);
-            MeasuredSchedule timed = withTimedBlocks({std::move(solution.schedule), cost}, m_measure);
+            MeasuredSchedule timed = withTimedChoices({std::move(solution.schedule), cost}, m_measure, m_weightCache, task);
             if (!best.result || timed.cost.cycles < best.cycles()) {
                 best = {solution.limit, solution.likelyLimits, solution.placementLoss,
                         std::make_shared<const MeasuredSchedule>(std::move(timed))};
@@ -147,7 +147,7 @@ private:
 
     const Probe& least(const Task& task) const
     {
-        return m_least.get([&] { return measured(m_solver.solveLeast(task)); });
+        return m_least.get([&] { return measured(m_solver.solveLeast(task), task); });
     }
 
     const Probe& nextToLeast(const Task& task) const
@@ -164,7 +164,7 @@ private:
         lock.unlock();
         return known.get([&] {
             std::vector<Solver::Solution> solutions = m_solver.solve(limit, task);
-            return solutions.empty() ? Probe{limit} : measured(std::move(solutions));
+            return solutions.empty() ? Probe{limit} : measured(std::move(solutions), task);
         });
     }
 
@@ -260,6 +260,7 @@ private:
     mutable SearchWork m_work;
     Solver m_solver;
     Measure m_measure;
+    weights::Cache& m_weightCache;
     Lazy<Probe> m_least;
     mutable std::mutex m_mutex;
     mutable std::map<Bytes, Lazy<Probe>> m_probes;

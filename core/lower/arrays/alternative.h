@@ -41,7 +41,24 @@ enum class Alternative : std::uint8_t {
     RowAsPixel,
     /// Shallow pixels are merged into ones no deeper than are written as whole rows; an input's even across rows.
     ShallowPixels,
+    /// A softmax that makes an output keeps its exponentials, so that its last kernels are one chain, which hides their
+    /// slow writes to DRAM. It finds its maxima in a transposed copy. Both take more SRAM.
+    LastSoftmax,
+
+    // The rest save about a kernel's fixed cost, so only a small network is worth another search for them.
+
+    /// Kernels keep their operator's kind and their input's shape, which takes fewer kernels or fewer words.
+    AsStated,
+    /// Kernels without a window see a dense tensor in the shape that suits the NPU, whatever its own rows are.
+    FlatGrids,
+    /// Even a small reduction is first taken along one axis.
+    PartialResults,
 };
+
+[[nodiscard]] constexpr bool isForSmallNetworks(Alternative alternative)
+{
+    return alternative >= Alternative::AsStated;
+}
 
 using Alternatives = std::set<Alternative>;
 

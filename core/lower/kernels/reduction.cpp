@@ -39,8 +39,12 @@ Array sumWindows(Builder& builder, const Array& image, int height, int width, co
 bool takesTwoSteps(Builder& builder, const ReductionLayout& layout)
 {
     constexpr int fewestWorthwhile = 128;
-    return layout.count() >= fewestWorthwhile && layout.image.shape[0] * layout.resultShape()[1] == 1 &&
-           !builder.takes(Alternative::NoPartialResults, layout.image);
+    constexpr int fewestToTry = 16;
+    if (layout.count() < fewestToTry || layout.image.shape[0] * layout.resultShape()[1] > 1) {
+        return false;
+    }
+    return layout.count() >= fewestWorthwhile ? !builder.takes(Alternative::NoPartialResults, layout.image)
+                                              : builder.takes(Alternative::PartialResults, layout.image);
 }
 
 Array partlySummed(Builder& builder, ReductionLayout& layout)

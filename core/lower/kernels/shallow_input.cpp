@@ -118,6 +118,9 @@ void unfoldColumns(Builder& builder, ConvolutionOperands& operands)
         builder.takes(Alternative::FoldedColumns, elementsOf(unfolded) * input.elementBytes)) {
         return;
     }
+    if (builder.takes(Alternative::AsStated, input)) {
+        return;
+    }
     ConvolutionOperands copy{
         across, {depth, 1, filter.width, filter.inputs, std::vector<std::int16_t>(depth * depth)}, input, unfolded};
     for (int channel = 0; channel < depth; ++channel) {

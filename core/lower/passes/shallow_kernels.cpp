@@ -34,7 +34,8 @@ bool hasDenseRows(const View* view)
 
 bool isDense(const View* view)
 {
-    return hasDenseRows(view) && view->strideY == view->size.width * view->strideX;
+    return (view->size.width == 1 || hasDenseRows(view)) &&
+(view->size.height == 1 || view->strideY == Bytes{view->size.width} * view->size.depth * program::bytesOf(view->type));
 }
 
 void regroupColumns(View& view, int width)
@@ -109,25 +110,49 @@ void deepenElementwise(WorkingGraph& graph, Compute& kernel)
     }
 }
 
-/// Gives a kernel on the model's input the deepest pixels that are written as whole rows, whatever its own rows are.
-void regroupInput(WorkingGraph& graph, Compute& kernel)
+/// For so many dense elements: the depth that leaves least of a group of channels idle, and then the rows that suit a
+/// block. Of equals, the depth is the nearest to a brick's.
+Extent flatGridFor(const Capabilities& capabilities, int elements)
 {
+    constexpr int deepest = 128;
     constexpr int widest = 64;
+    const auto rankOf = [&](int depth) {
+        return std::pair(elements / depth * roundUp(depth, capabilities.granularity.channels),
+                         depth < program::brickDepth ? deepest : depth);
+    };
+    int best = 1;
+    for (int depth = 2; depth <= std::min(elements, deepest); ++depth) {
+        best = elements % depth == 0 && rankOf(depth) < rankOf(best) ? depth : best;
+    }
+    const int width = largestDivisor(elements / best, widest);
+    return {elements / best / width, width, best};
+}
+
+/// Gives a kernel on dense tensors another shape, whatever their own rows are. Any network tries that for its input, if
+/// the pixels are then written as whole rows.
+void flattenGrid(WorkingGraph& graph, Compute& kernel)
+{
     const Extent size = kernel.output.size;
-    const int written = graph.capabilities.granularity.writtenChannels;
     const std::vector<View*> views = movingViewsOf(kernel);
-    if (written == 0 || size.depth == written || size.elements() % written != 0 ||
-        size.elements() / written > graph.capabilities.maxSize || !mayRegroup(kernel) ||
-        !std::ranges::all_of(views, isDense) || !exists(kernel.input().value) ||
-        !graph.values[kernel.input().value].isInput || !graph.takes(Alternative::ShallowPixels, size.elements())) {
+    const auto isWhole = [&](const View* view) { return view->size == size && isDense(view); };
+    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
+    if (size.elements() > std::int64_t{graph.capabilities.maxSize} * program::brickDepth || isSecondPerChannel ||
+        !std::ranges::all_of(views, isWhole)) {
         return;
     }
-    const auto pixels = static_cast<int>(size.elements() / written);
-    const int width = largestDivisor(pixels, widest);
+    const Extent grid = flatGridFor(graph.capabilities, static_cast<int>(size.elements()));
+    const int written = graph.capabilities.granularity.writtenChannels;
+    const bool suitsInput = grid.depth == written && size.depth != written && exists(kernel.input().value) &&
+                            graph.values[kernel.input().value].isInput;
+    if (grid == size || grid.height > graph.capabilities.maxSize ||
+        !(graph.takes(Alternative::FlatGrids, size.elements()) ||
+          (suitsInput && graph.takes(Alternative::ShallowPixels, size.elements())))) {
+        return;
+    }
     for (View* view : views) {
-        view->size = {pixels / width, width, written};
-        view->strideX = Bytes{written} * program::bytesOf(view->type);
-        view->strideY = view->strideX * width;
+        view->size = grid;
+        view->strideX = Bytes{grid.depth} * program::bytesOf(view->type);
+        view->strideY = view->strideX * grid.width;
     }
 }
 
@@ -175,11 +200,11 @@ void deepenShallowKernels(WorkingGraph& graph, const Task& task)
         if (deepens && kernel->arithmetic.kind == program::KernelKind::Convolution) {
             deepenConvolution(graph.capabilities, *kernel);
         } else if (!kernel->filter && kernel->arithmetic.kind != program::KernelKind::ReduceSum) {
-            if (deepens) {
+            if (deepens && !graph.takes(Alternative::AsStated, kernel->output.size.elements())) {
                 lengthenRows(graph, *kernel);
                 deepenElementwise(graph, *kernel);
             }
-            regroupInput(graph, *kernel);
+            flattenGrid(graph, *kernel);
         }
     }
 }

@@ -356,6 +356,20 @@ std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::K
     std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);
     std::erase_if(nearby,
                   [&](const KernelSetup& other) { return !fits(kernel, other.block, BufferShare::Usual, spec); });
+    // A small filter's streams are largely padding, whose size only encoding them shows.
+    const bool isConvolution = kernel.arithmetic.kind == program::KernelKind::Convolution;
+    for (int choice = 0; isConvolution && choice < 2 * std::ssize(spec.microBlocks); ++choice) {
+        const KernelMode other = {choice / 2, choice % 2 == 1, mode.coding};
+        const Extent& unit = spec.microBlocks[other.microBlock];
+        other.applyTo(kernel, spec);
+        if (other.number() != setup.mode && unit.height > 0 && suitsMicroBlock(kernel, unit, spec)) {
+            const Extent block = {roundUp(setup.block.height, unit.height), roundUp(setup.block.width, unit.width),
+                                  setup.block.depth};
+            if (block.depth % unit.depth == 0 && fits(kernel, block, BufferShare::Usual, spec)) {
+                nearby.push_back({block, other.number(), setup.phases});
+            }
+        }
+    }
     return nearby;
 }
 

@@ -28,7 +28,7 @@ Cycles sumOf(const std::vector<Cycles>& cycles)
 }
 
 /// With bricks for the storages that are NHWC to save padding, and whose kernels would run faster with them. Nothing,
-/// unless that makes the whole network clearly faster.
+/// unless that makes the whole network clearly faster, or it is small.
 std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& costs)
 {
     std::vector<StorageId> candidates;
@@ -56,7 +56,8 @@ std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& c
     for (const StorageId storage : candidates) {
         gain += gains[storage];
     }
-    return gain > tuning::gainWorthAnotherLayout * sumOf(before) ? std::optional(withBricks(dense, candidates))
+    const bool isSmall = dense.nodeCount() <= tuning::nodesInSmallNetwork;
+    return gain > (isSmall ? 0 : tuning::gainWorthAnotherLayout * sumOf(before)) ? std::optional(withBricks(dense, candidates))
                                                                  : std::nullopt;
 }
 
@@ -91,13 +92,43 @@ std::optional<Workload> withFirstWeights(const Workload& workload, const NodeCos
     return changed;
 }
 
+/// Nor whether the later ones are fetched in time.
+std::optional<Workload> withLaterWeightsBuffered(const Workload& workload, const NodeCosts& /*costs*/)
+{
+    const auto isFree = [](const Node& node) { return node.hasWeights() && node.weightRule == WeightRule::Free; };
+    if (workload.nodeCount() > tuning::nodesInSmallNetwork || std::ranges::count_if(workload.nodes, isFree) < 2) {
+        return std::nullopt;
+    }
+    Workload changed = workload;
+    WeightRule rule = WeightRule::Direct;
+    for (Node& node : changed.nodes) {
+        node.weightRule = isFree(node) ? std::exchange(rule, WeightRule::Buffered) : node.weightRule;
+    }
+    return changed;
+}
+
+/// Estimates may take a few stripes to cost nothing, where reading their commands is much of the time.
+std::optional<Workload> withoutStripes(const Workload& workload, const NodeCosts& costs)
+{
+    const auto isFree = [](const Node& node) { return node.canStripe && node.pinnedRows == 0; };
+    if (workload.nodeCount() > tuning::nodesInSmallNetwork || std::ranges::none_of(workload.nodes, isFree) ||
+        sumOf(wholeCycles(workload, costs)) > tuning::cyclesInShortProgram) {
+        return std::nullopt;
+    }
+    Workload changed = workload;
+    for (Node& node : changed.nodes) {
+        node.canStripe &= !isFree(node);
+    }
+    return changed;
+}
+
 } // namespace
 
 std::vector<Workload> fasterLayouts(const Workload& densest, const NodeCosts& costs)
 {
     std::vector<Workload> layouts;
     for (const auto alternative : {fasterInBricks, fasterUnswapped, withFirstWeights<WeightRule::Direct>,
-                                   withFirstWeights<WeightRule::Buffered>}) {
+                                   withFirstWeights<WeightRule::Buffered>, withLaterWeightsBuffered, withoutStripes}) {
         if (std::optional<Workload> other = alternative(densest, costs)) {
             layouts.push_back(std::move(*other));
         }

@@ -2,17 +2,22 @@
 
 namespace weir::schedule {
 
-weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const Task& task) const
+weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format, weights::Cache& cache, const Task& task)
 {
     // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
-    const graph::Compute& compute = *m_workload.nodes[node].compute;
-    const SearchSettings& settings = m_workload.settings;
+    const graph::Compute& compute = *workload.nodes[node].compute;
+    const SearchSettings& settings = workload.settings;
     const bool avoidsChoices = settings.avoids(Behaviour::WeightOffsetOne) ||
                                settings.avoids(Behaviour::WeightNarrowRaw) ||
                                settings.avoids(Behaviour::WeightBeyondWidth);
-    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, m_workload.nodes[node].inputs[0].view.type,
+    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, workload.nodes[node].inputs[0].view.type,
                                 compute.window, avoidsChoices,           compute.arithmetic.wideAccumulators};
-    return m_workload.npu->encodeWeights(use, choice.plan->setup.weightFormat(), m_cache, task);
+    return workload.npu->encodeWeights(use, format, cache, task);
+}
+
+weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const Task& task) const
+{
+    return encodingOf(m_workload, node, choice.plan->setup.weightFormat(), m_cache, task);
 }
 
 Bytes Encodings::bufferBytes(int node, const NodeChoice& choice, const Task& task) const

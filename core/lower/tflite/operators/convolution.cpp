@@ -24,7 +24,7 @@ void lowerFilter(TensorBuilder& builder, const OperatorContext& context, const W
     kernel.window = convolutionWindow(context);
     Array input = builder.arrayOf(context.op.input(0));
     const int depth = input.shape[3];
-    if (filter.inputs == 1 && filter.outputs == depth) {
+    if (filter.inputs == 1 && filter.outputs == depth && !(depth == 1 && builder.takes(Alternative::AsStated, input))) {
         kernel.arithmetic.kind = program::KernelKind::Depthwise;
         kernel.filter = shareFilter(std::move(filter));
         foldBorder(builder, kernel, input, context.output().shape,

@@ -101,6 +101,19 @@ Array foldedClasses(Builder& builder, const Array& rows)
     return folded;
 }
 
+/// With the columns as its channels, the pool is well filled however few the classes are.
+Array maximumOfTransposed(Builder& builder, const Array& input)
+{
+    const Shape& shape = input.shape;
+    const Array turned = builder.packed(transposed(input, {0, 2, 1}));
+    Array maximum = builder.allocateLike(input, {shape[0], shape[1], 1});
+    Compute kernel = KernelSpec(KernelKind::MaxPool).kernel(input.format, input.format);
+    kernel.window.x.taps = shape[2];
+    slideWindow(builder, kernel, turned.reshaped({1, shape[0], shape[2], shape[1]}),
+                maximum.reshaped({1, shape[0], 1, shape[1]}));
+    return maximum;
+}
+
 Array maximumOfClasses(Builder& builder, const Array& input)
 {
     const int count = input.shape[0] * input.shape[1];
@@ -152,9 +165,13 @@ Array softmaxOfBytes(Builder& builder, const OperatorContext& context, const Arr
     constexpr std::int64_t fewestForTwoTables = 4096;
     constexpr int mostRowsToPreload = 16;
     WideArithmetic wide(builder);
-    const Array maximum = maximumOfClasses(builder, input);
+    const bool isLarge = input.elements() >= fewestForTwoTables;
+    const bool isLast = isLarge && builder.capabilities().rearrangesOutputs() && input.shape[1] > 1 &&
+                        std::ranges::count(context.model.outputs, context.op.outputs[0]) > 0 &&
+                        builder.takes(Alternative::LastSoftmax, input);
+    const Array maximum = isLast ? maximumOfTransposed(builder, input) : maximumOfClasses(builder, input);
     // With two tables, it is the input that waits for the reciprocal, in a quarter of the room.
-    const bool looksUpTwice = input.elements() >= fewestForTwoTables;
+    const bool looksUpTwice = isLarge && !isLast;
     const Array first = exponentialsOf(builder, context, input, maximum, looksUpTwice ? sumHeadroom : 0);
     const Array sum = wide.sumOfClasses(looksUpTwice ? first : wide.shiftRight(first, wide.number(sumHeadroom)));
     if (sum.elements() <= mostRowsToPreload && builder.capabilities().maxScalarBytes < 4) {
