@@ -118,11 +118,16 @@ std::optional<Graph> chained(const Graph& graph, const LoweringSettings& setting
     return settings.chains ? withChains(graph, *settings.capabilities, settings.avoidance()) : std::nullopt;
 }
 
+bool isSmall(const Graph& graph)
+{
+    constexpr std::size_t mostOperations = 4;
+    return graph.operations.size() <= mostOperations;
+}
+
 /// Each that concerns enough of the network to be worth a search of its own, and then those together.
 std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, Bytes>& offered, const Graph& graph)
 {
     constexpr Bytes leastShareDivisor = 25;
-    constexpr std::size_t operationsInSmallNetwork = 4;
     Bytes all = 0;
     for (const Value& value : graph.values) {
         all += value.constant ? 0 : value.bytes;
@@ -130,8 +135,7 @@ std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, By
     std::vector<Alternatives> worthwhile;
     Alternatives together;
     for (const auto& [alternative, concerned] : offered) {
-        if (isForSmallNetworks(alternative) ? graph.operations.size() <= operationsInSmallNetwork
-                                            : concerned * leastShareDivisor >= all) {
+        if (isForSmallNetworks(alternative) ? isSmall(graph) : concerned * leastShareDivisor >= all) {
             worthwhile.push_back({alternative});
             together.insert(alternative);
         }
@@ -139,7 +143,9 @@ std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, By
     if (together.contains(Alternative::WholeRows)) {
         together.erase(Alternative::OneKernel); // It would take its place.
     }
-    together.erase(Alternative::AsStated); // It would undo others.
+    // These would undo others.
+    together.erase(Alternative::AsStated);
+    together.erase(Alternative::UnfusedTables);
     if (together.size() > 1) {
         worthwhile.push_back(together);
     }
@@ -210,7 +216,12 @@ Graph lowerModel(const Model& model, const LoweringSettings& settings, const Tas
         if (other) {
             shareFilters(*other, graph);
             std::optional<Graph> inChains = chained(*other, settings);
-            graph.alternatives.push_back(std::make_shared<const Graph>(std::move(inChains ? *inChains : *other)));
+            if (!inChains || isSmall(*other)) {
+                graph.alternatives.push_back(std::make_shared<const Graph>(std::move(*other)));
+            }
+            if (inChains) {
+                graph.alternatives.push_back(std::make_shared<const Graph>(std::move(*inChains)));
+            }
         }
     };
     if (settings.unfoldsColumns && chainsUnfoldedColumns(graph)) {

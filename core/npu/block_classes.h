@@ -5,6 +5,7 @@
 #include "npu/kernel_plan.h"
 
 #include <array>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,9 +18,10 @@ namespace weir::npu {
     return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
 }
 
-/// With half the block's height, one unit more, and twice; and likewise its width. None is more than `size` needs.
+/// With half the block's height, one unit more, and twice; and likewise its width. None is more than `size` needs. Then
+/// with each of the other `depths`.
 [[nodiscard]] inline std::vector<KernelSetup> setupsAround(const KernelSetup& setup, Extent size, Extent unit,
-                                                           Extent largest)
+                                                           Extent largest, std::span<const int> depths)
 {
     std::vector<KernelSetup> nearby;
     for (int Extent::* const side : {&Extent::height, &Extent::width}) {
@@ -30,6 +32,11 @@ namespace weir::npu {
             if (std::exchange(previous, other) != other && other != own) {
                 nearby.emplace_back(setup).block.*side = other;
             }
+        }
+    }
+    for (const int depth : depths) {
+        if (depth != setup.block.depth) {
+            nearby.emplace_back(setup).block.depth = depth;
         }
     }
     return nearby;

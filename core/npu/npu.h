@@ -47,6 +47,7 @@ struct FilterUse {
     program::Window window;
     bool conservative = false; ///< Make none of the choices in a stream that Vela never makes.
     bool wideAccumulators = false;
+    bool slicesThinly = false; ///< Even where that makes the streams larger.
 };
 
 /// The lookup table of one kernel of a stream.
@@ -89,7 +90,7 @@ public:
     /// The ways to run a kernel that are worth weighing, best first. There is at least one.
     [[nodiscard]] virtual std::vector<KernelPlan> plans(const KernelQuery& query) const = 0;
 
-    /// The same setup with a few other heights and widths of its block, or in another mode, which the kernel can have too.
+    /// The same setup with a few other blocks, or in another mode, which the kernel can have too.
     [[nodiscard]] virtual std::vector<KernelSetup> nearbySetups(const KernelSetup& setup,
                                                                 program::Kernel kernel) const = 0;
 

@@ -75,7 +75,8 @@ class FrontierSearch::Implementation {
 public:
     Implementation(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
                    weights::Cache& weightCache, Measure measure, const Task& task)
-        : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure)), m_weightCache(weightCache)
+        : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure)),
+          m_weightCache(weightCache)
     {
     }
 
@@ -134,9 +135,19 @@ private:
     {
         ++m_work.probes;
         Probe best;
-        for (Solver::Solution& solution : solutions) {
-            const ProgramCost cost = m_measure(solution.schedule);
-            MeasuredSchedule timed = withTimedChoices({std::move(solution.schedule), cost}, m_measure, m_weightCache, task);
+        std::vector<ProgramCost> costs;
+        Cycles fastest = std::numeric_limits<Cycles>::infinity();
+        for (const Solver::Solution& solution : solutions) {
+            fastest = std::min(fastest, costs.emplace_back(m_measure(solution.schedule)).cycles);
+        }
+        for (std::size_t index = 0; index < solutions.size(); ++index) {
+            Solver::Solution& solution = solutions[index];
+            const ProgramCost cost = costs[index];
+            if (cost.cycles > fastest * tuning::slowdownBeyondTimedChoices) {
+                continue;
+            }
+            MeasuredSchedule timed =
+                withTimedChoices({std::move(solution.schedule), cost}, m_measure, m_weightCache, task);
             if (!best.result || timed.cost.cycles < best.cycles()) {
                 best = {solution.limit, solution.likelyLimits, solution.placementLoss,
                         std::make_shared<const MeasuredSchedule>(std::move(timed))};

@@ -50,7 +50,8 @@ private:
     /// Other streams would not fit the same buffer, nor serve the nodes that share these.
     [[nodiscard]] bool mayChangeWeights(int position) const
     {
-        return std::ranges::count(m_schedule.nodes, m_schedule.nodes[position].encoding, &ScheduledNode::encoding) == 1 &&
+        return std::ranges::count(m_schedule.nodes, m_schedule.nodes[position].encoding, &ScheduledNode::encoding) ==
+                   1 &&
                std::ranges::count(m_schedule.loads, position, &WeightLoad::node) == 0;
     }
 
@@ -125,8 +126,10 @@ private:
 MeasuredSchedule withTimedChoices(MeasuredSchedule measured, const Measure& measure, weights::Cache& weightCache,
                                   const Task& task)
 {
-    if (measured.schedule.steps.size() <= tuning::stepsInShortProgram &&
-        measured.cost.cycles <= tuning::cyclesInShortProgram) {
+    const std::size_t steps = measured.schedule.steps.size();
+    const Cycles longest =
+        steps <= tuning::stepsInShortestProgram ? tuning::cyclesInBriefNetwork : tuning::cyclesInShortProgram;
+    if (steps <= tuning::stepsInShortProgram && measured.cost.cycles <= longest) {
         ChoiceTimer(measured, measure, weightCache, task).run();
     }
     return measured;

@@ -178,6 +178,11 @@ inline constexpr Bytes mostBytesToStageForOne = 65536;
 /// Steps and cycles up to which other blocks are timed. Beyond them, filling the pipeline counts for little.
 inline constexpr std::size_t stepsInShortProgram = 16;
 inline constexpr Cycles cyclesInShortProgram = 20000;
+/// Cycles up to which a small network is timed without stripes and with other loads, and a few steps with other setups.
+inline constexpr Cycles cyclesInBriefNetwork = 100000;
+inline constexpr std::size_t stepsInShortestProgram = 2;
+/// The factor on the fastest solution's time from which such choices could not make another win.
+inline constexpr double slowdownBeyondTimedChoices = 1.25;
 
 // The limits that are solved.
 

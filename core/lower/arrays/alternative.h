@@ -51,6 +51,8 @@ enum class Alternative : std::uint8_t {
     AsStated,
     /// Kernels without a window see a dense tensor in the shape that suits the NPU, whatever its own rows are.
     FlatGrids,
+    /// A table is a kernel of its own, so the convolution before it need not wait for it to be loaded.
+    UnfusedTables,
     /// Even a small reduction is first taken along one axis.
     PartialResults,
 };

@@ -49,7 +49,8 @@ public:
     {
         const bool transposesOutput =
             readsShortRuns(kernel) && m_graph.takes(Alternative::TransposedStores, kernel.output.size.elements());
-        const bool followsInput = kernel.output.strideC != 0 && hasNoWindow(kernel) && hasCrossedStrides(kernel.input()) &&
+        const bool followsInput = kernel.output.strideC != 0 && hasNoWindow(kernel) &&
+                                  hasCrossedStrides(kernel.input()) &&
                                   m_graph.takes(Alternative::AsStated, kernel.output.size.elements());
         if (transposesOutput || followsInput || isBetterTurned(kernel)) {
             std::ranges::transform(kernel.inputs, kernel.inputs.begin(), withAxesExchanged);

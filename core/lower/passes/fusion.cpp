@@ -101,6 +101,15 @@ void fuseIntoProducers(Rewriter& rewriter, int index)
             !std::ranges::all_of(uses.writers, accepts)) {
             return;
         }
+        const auto gainsTable = [&](int writer) {
+            const auto* kernel = std::get_if<Compute>(&operations[writer].work);
+            return kernel && kernel->filter && move.map &&
+                   !clampLike(composed(outputMapOf(*kernel), *move.map), kernel->output.type);
+        };
+        if (std::ranges::any_of(uses.writers, gainsTable) &&
+            rewriter.graph.takes(Alternative::UnfusedTables, move.bytes())) {
+            return;
+        }
         for (const int writer : uses.writers) {
             (move.map ? applyMap : applyClamp)(operations[writer], move);
             operations[writer].absorb(operations[index].operators);

@@ -35,7 +35,8 @@ bool hasDenseRows(const View* view)
 bool isDense(const View* view)
 {
     return (view->size.width == 1 || hasDenseRows(view)) &&
-(view->size.height == 1 || view->strideY == Bytes{view->size.width} * view->size.depth * program::bytesOf(view->type));
+           (view->size.height == 1 ||
+            view->strideY == Bytes{view->size.width} * view->size.depth * program::bytesOf(view->type));
 }
 
 void regroupColumns(View& view, int width)

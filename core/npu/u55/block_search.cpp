@@ -46,20 +46,6 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
     return cost;
 }
 
-std::vector<int> depthsToTry(int depth, int unit)
-{
-    std::vector<int> depths;
-    for (int block = program::brickDepth; block < depth && block <= largestBlock.depth; block += program::brickDepth) {
-        if (block <= 64 || block % 32 == 0 || block == evened(depth, block, program::brickDepth)) {
-            depths.push_back(block);
-        }
-    }
-    if (depth <= largestBlock.depth) {
-        depths.push_back(roundUp(depth, unit));
-    }
-    return depths;
-}
-
 class BlockSearch {
 public:
     BlockSearch(const program::Kernel& kernel, const Hardware& hardware)
@@ -159,6 +145,20 @@ private:
 };
 
 } // namespace
+
+std::vector<int> depthsToTry(int depth, int unit)
+{
+    std::vector<int> depths;
+    for (int block = program::brickDepth; block < depth && block <= largestBlock.depth; block += program::brickDepth) {
+        if (block <= 64 || block % 32 == 0 || block == evened(depth, block, program::brickDepth)) {
+            depths.push_back(block);
+        }
+    }
+    if (depth <= largestBlock.depth) {
+        depths.push_back(roundUp(depth, unit));
+    }
+    return depths;
+}
 
 Extent blockUnitOf(const program::Kernel& kernel, const ChipSpec& spec)
 {

@@ -13,4 +13,7 @@ namespace weir::npu::u55 {
 /// What the kernel's block must be a multiple of.
 [[nodiscard]] Extent blockUnitOf(const program::Kernel& kernel, const ChipSpec& spec);
 
+/// For a kernel of this depth, whose blocks are a multiple of `unit` deep.
+[[nodiscard]] std::vector<int> depthsToTry(int depth, int unit);
+
 } // namespace weir::npu::u55

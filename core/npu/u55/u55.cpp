@@ -91,7 +91,9 @@ public:
     [[nodiscard]] std::vector<KernelSetup> nearbySetups(const KernelSetup& setup, program::Kernel kernel) const override
     {
         kernel.partKernelFirst = static_cast<Traversal>(setup.mode) == Traversal::PartKernelFirst;
-        std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, m_spec), largestBlock);
+        const Extent unit = blockUnitOf(kernel, m_spec);
+        std::vector<KernelSetup> nearby =
+            setupsAround(setup, kernel.size, unit, largestBlock, depthsToTry(kernel.size.depth, unit.depth));
         std::erase_if(nearby, [&](const KernelSetup& other) {
             kernel.block = other.block;
             return !shramLayout(kernel, m_spec);
@@ -109,7 +111,8 @@ public:
                              .dilationY = use.window.y.dilation,
                              .dilationX = use.window.x.dilation,
                              .blockDepth = format.blockDepth,
-                             .conservative = use.conservative},
+                             .conservative = use.conservative,
+                             .slicesThinly = use.slicesThinly},
                             task);
     }
 

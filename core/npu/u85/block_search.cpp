@@ -88,6 +88,22 @@ std::vector<int> sidesToTry(int size, int unit, int most)
     return sides;
 }
 
+/// `wanted` is among them if it is possible.
+std::vector<int> depthsToTry(const program::Kernel& kernel, Extent blockUnit, int wanted = 0)
+{
+    const int depth = kernel.size.depth;
+    const int unit = std::lcm(program::brickDepth, blockUnit.depth);
+    const bool movesChannels = program::storedSize({1, 1, 2}, kernel.outputOrder).depth == 1;
+    const bool isOneBrick = program::isResize(kernel.arithmetic.kind) || kernel.reversal == program::Reversal::Channels;
+    const int most = isOneBrick ? program::brickDepth : movesChannels ? largestBlock.width : largestBlock.depth;
+    std::vector<int> depths = sidesToTry(depth, unit, most);
+    if (wanted % unit == 0 && wanted > 0 && wanted < std::min(depth, most + 1) &&
+        std::ranges::count(depths, wanted) == 0) {
+        depths.insert(std::ranges::lower_bound(depths, wanted), wanted);
+    }
+    return depths;
+}
+
 class PlanSearch {
 public:
     PlanSearch(const KernelQuery& query, program::PhaseSteps steps, const Hardware& hardware)
@@ -210,21 +226,6 @@ private:
         return fitting * m_unit.width;
     }
 
-    [[nodiscard]] std::vector<int> depthsToTry() const
-    {
-        const int depth = m_head.size.depth;
-        const int unit = std::lcm(program::brickDepth, m_unit.depth);
-        const bool movesChannels = program::storedSize({1, 1, 2}, m_head.outputOrder).depth == 1;
-        const bool isOneBrick = program::isResize(m_query.kind) || m_head.reversal == program::Reversal::Channels;
-        const int most = isOneBrick ? program::brickDepth : movesChannels ? largestBlock.width : largestBlock.depth;
-        std::vector<int> depths = sidesToTry(depth, unit, most);
-        if (m_query.blockDepth % unit == 0 && m_query.blockDepth > 0 &&
-            m_query.blockDepth < std::min(depth, most + 1) && std::ranges::count(depths, m_query.blockDepth) == 0) {
-            depths.insert(std::ranges::lower_bound(depths, m_query.blockDepth), m_query.blockDepth);
-        }
-        return depths;
-    }
-
     void searchBlocks(KernelMode mode, BufferShare share)
     {
         mode.applyTo(m_head, m_spec);
@@ -234,7 +235,7 @@ private:
         const Extent& size = m_head.size;
         const std::vector<int> heights =
             sidesToTry(size.height, m_unit.height, program::isResize(m_query.kind) ? 1 : largestBlock.height);
-        for (const int depth : depthsToTry()) {
+        for (const int depth : depthsToTry(m_head, m_unit, m_query.blockDepth)) {
             for (const int height : heights) {
                 const int widest = widestFitting(height, depth, share);
                 if (widest == 0) {
@@ -353,7 +354,9 @@ std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::K
     kernel = largestPartOf(kernel, setup.phases, widestStride);
     mode.applyTo(kernel, spec);
     const Extent largest = {program::isResize(kernel.arithmetic.kind) ? 1 : largestBlock.height, largestBlock.width};
-    std::vector<KernelSetup> nearby = setupsAround(setup, kernel.size, blockUnitOf(kernel, mode, spec), largest);
+    const Extent blockUnit = blockUnitOf(kernel, mode, spec);
+    std::vector<KernelSetup> nearby =
+        setupsAround(setup, kernel.size, blockUnit, largest, depthsToTry(kernel, blockUnit));
     std::erase_if(nearby,
                   [&](const KernelSetup& other) { return !fits(kernel, other.block, BufferShare::Usual, spec); });
     // A small filter's streams are largely padding, whose size only encoding them shows.

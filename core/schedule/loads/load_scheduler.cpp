@@ -153,6 +153,7 @@ private:
         // A second slice hides half of the load at best.
         const NodeChoice& choice = *m_nodes[node].choice;
         return 2 * choice.plan->cost.refetch < m_costs.dmaCycles(static_cast<double>(m_costs.weightBytes(node))) ||
+               m_workload.nodes[node].startsWithThinSlice ||
                (isRequired(node) && choice.sliceDepth < m_workload.nodes[node].depth());
     }
 
@@ -257,7 +258,8 @@ private:
         if (!isRequired(node)) {
             return keepForSharers(node, m_previousTick);
         }
-        const Bytes wanted = canSlice(node) ? std::min(balancedSliceBytes(node), streamingBytes(node)) : 0;
+        const bool isThin = m_workload.nodes[node].startsWithThinSlice && m_nodes[node].loads.empty();
+        const Bytes wanted = canSlice(node) && !isThin ? std::min(balancedSliceBytes(node), streamingBytes(node)) : 0;
         for (const Tick from : {m_previousTick, m_tick}) {
             if (keepForSharers(node, from)) {
                 return true;

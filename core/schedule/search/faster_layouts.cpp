@@ -57,8 +57,9 @@ std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& c
         gain += gains[storage];
     }
     const bool isSmall = dense.nodeCount() <= tuning::nodesInSmallNetwork;
-    return gain > (isSmall ? 0 : tuning::gainWorthAnotherLayout * sumOf(before)) ? std::optional(withBricks(dense, candidates))
-                                                                 : std::nullopt;
+    return gain > (isSmall ? 0 : tuning::gainWorthAnotherLayout * sumOf(before))
+               ? std::optional(withBricks(dense, candidates))
+               : std::nullopt;
 }
 
 /// With sequences left as rows, if that is clearly faster: they cannot be striped then, but they can use bricks.
@@ -78,6 +79,13 @@ std::optional<Workload> fasterUnswapped(const Workload& swapped, const NodeCosts
                                                                              : std::nullopt;
 }
 
+/// Whether one kernel or one load more or less could show in its time.
+bool isBrief(const Workload& workload, const NodeCosts& costs)
+{
+    return workload.nodeCount() <= tuning::nodesInSmallNetwork &&
+           sumOf(wholeCycles(workload, costs)) <= tuning::cyclesInBriefNetwork;
+}
+
 /// Nothing hides the load of the first weights, and in a small network estimates cannot tell whether it pays.
 template <WeightRule rule>
 std::optional<Workload> withFirstWeights(const Workload& workload, const NodeCosts& /*costs*/)
@@ -92,11 +100,23 @@ std::optional<Workload> withFirstWeights(const Workload& workload, const NodeCos
     return changed;
 }
 
+/// Nor whether a thin first slice, which lets the first kernel start sooner, is worth another kernel.
+std::optional<Workload> withThinFirstSlice(const Workload& workload, const NodeCosts& costs)
+{
+    std::optional<Workload> changed = withFirstWeights<WeightRule::Buffered>(workload, costs);
+    if (!changed || !isBrief(workload, costs)) {
+        return std::nullopt;
+    }
+    Node& first = *std::ranges::find_if(changed->nodes, &Node::hasWeights);
+    first.startsWithThinSlice = true;
+    return first.depth() > program::brickDepth ? changed : std::nullopt;
+}
+
 /// Nor whether the later ones are fetched in time.
-std::optional<Workload> withLaterWeightsBuffered(const Workload& workload, const NodeCosts& /*costs*/)
+std::optional<Workload> withLaterWeightsBuffered(const Workload& workload, const NodeCosts& costs)
 {
     const auto isFree = [](const Node& node) { return node.hasWeights() && node.weightRule == WeightRule::Free; };
-    if (workload.nodeCount() > tuning::nodesInSmallNetwork || std::ranges::count_if(workload.nodes, isFree) < 2) {
+    if (!isBrief(workload, costs) || std::ranges::count_if(workload.nodes, isFree) < 2) {
         return std::nullopt;
     }
     Workload changed = workload;
@@ -111,8 +131,7 @@ std::optional<Workload> withLaterWeightsBuffered(const Workload& workload, const
 std::optional<Workload> withoutStripes(const Workload& workload, const NodeCosts& costs)
 {
     const auto isFree = [](const Node& node) { return node.canStripe && node.pinnedRows == 0; };
-    if (workload.nodeCount() > tuning::nodesInSmallNetwork || std::ranges::none_of(workload.nodes, isFree) ||
-        sumOf(wholeCycles(workload, costs)) > tuning::cyclesInShortProgram) {
+    if (!isBrief(workload, costs) || std::ranges::none_of(workload.nodes, isFree)) {
         return std::nullopt;
     }
     Workload changed = workload;
@@ -127,8 +146,9 @@ std::optional<Workload> withoutStripes(const Workload& workload, const NodeCosts
 std::vector<Workload> fasterLayouts(const Workload& densest, const NodeCosts& costs)
 {
     std::vector<Workload> layouts;
-    for (const auto alternative : {fasterInBricks, fasterUnswapped, withFirstWeights<WeightRule::Direct>,
-                                   withFirstWeights<WeightRule::Buffered>, withLaterWeightsBuffered, withoutStripes}) {
+    for (const auto alternative :
+         {fasterInBricks, fasterUnswapped, withFirstWeights<WeightRule::Direct>, withFirstWeights<WeightRule::Buffered>,
+          withThinFirstSlice, withLaterWeightsBuffered, withoutStripes}) {
         if (std::optional<Workload> other = alternative(densest, costs)) {
             layouts.push_back(std::move(*other));
         }

@@ -2,7 +2,8 @@
 
 namespace weir::schedule {
 
-weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format, weights::Cache& cache, const Task& task)
+weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format, weights::Cache& cache,
+                                   const Task& task)
 {
     // The lowered window, since that is how the filter is shaped. With swapped axes it reads the same sequence.
     const graph::Compute& compute = *workload.nodes[node].compute;
@@ -10,8 +11,13 @@ weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::Weig
     const bool avoidsChoices = settings.avoids(Behaviour::WeightOffsetOne) ||
                                settings.avoids(Behaviour::WeightNarrowRaw) ||
                                settings.avoids(Behaviour::WeightBeyondWidth);
-    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, workload.nodes[node].inputs[0].view.type,
-                                compute.window, avoidsChoices,           compute.arithmetic.wideAccumulators};
+    const npu::FilterUse use = {compute.filter,
+                                compute.arithmetic.kind,
+                                workload.nodes[node].inputs[0].view.type,
+                                compute.window,
+                                avoidsChoices,
+                                compute.arithmetic.wideAccumulators,
+                                workload.nodes[node].startsWithThinSlice};
     return workload.npu->encodeWeights(use, format, cache, task);
 }
 

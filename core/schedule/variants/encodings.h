@@ -7,7 +7,8 @@
 
 namespace weir::schedule {
 
-[[nodiscard]] weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format, weights::Cache& cache, const Task& task);
+[[nodiscard]] weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format,
+                                                 weights::Cache& cache, const Task& task);
 
 /// The encoded weights of nodes, made when a variant that needs them is first placed.
 class Encodings {
