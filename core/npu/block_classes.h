@@ -18,8 +18,8 @@ namespace weir::npu {
     return roundUp(ceilDiv(size, ceilDiv(size, block)), unit);
 }
 
-/// With half the block's height, one unit more, and twice; and likewise its width. None is more than `size` needs. Then
-/// with each of the other `depths`.
+/// With half the block's height, one unit more, twice and the whole; and likewise its width. None is more than `size`
+/// needs. Then with each of the other `depths`.
 [[nodiscard]] inline std::vector<KernelSetup> setupsAround(const KernelSetup& setup, Extent size, Extent unit,
                                                            Extent largest, std::span<const int> depths)
 {
@@ -27,7 +27,7 @@ namespace weir::npu {
     for (int Extent::* const side : {&Extent::height, &Extent::width}) {
         const int own = setup.block.*side;
         int previous = 0;
-        for (const int wanted : {ceilDiv(own, 2), own + 1, 2 * own}) {
+        for (const int wanted : {ceilDiv(own, 2), own + 1, 2 * own, size.*side}) {
             const int other = roundUp(std::min({wanted, size.*side, largest.*side}), unit.*side);
             if (std::exchange(previous, other) != other && other != own) {
                 nearby.emplace_back(setup).block.*side = other;

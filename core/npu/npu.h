@@ -47,7 +47,6 @@ struct FilterUse {
     program::Window window;
     bool conservative = false; ///< Make none of the choices in a stream that Vela never makes.
     bool wideAccumulators = false;
-    bool slicesThinly = false; ///< Even where that makes the streams larger.
 };
 
 /// The lookup table of one kernel of a stream.

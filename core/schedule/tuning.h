@@ -181,6 +181,9 @@ inline constexpr Cycles cyclesInShortProgram = 20000;
 /// Cycles up to which a small network is timed without stripes and with other loads, and a few steps with other setups.
 inline constexpr Cycles cyclesInBriefNetwork = 100000;
 inline constexpr std::size_t stepsInShortestProgram = 2;
+/// Channels and bytes of a small network's first weights up to which any slice is encoded on its own.
+inline constexpr int deepestToSliceThinly = 128;
+inline constexpr Bytes mostBytesToSliceThinly = 131072;
 /// The factor on the fastest solution's time from which such choices could not make another win.
 inline constexpr double slowdownBeyondTimedChoices = 1.25;
 

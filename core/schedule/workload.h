@@ -90,7 +90,7 @@ struct Node {
     bool endsRun = false;            ///< By a pin.
     int pinnedRows = 0;
     WeightRule weightRule = WeightRule::Free;
-    bool startsWithThinSlice = false; ///< Its blocks are one brick deep, and so is its first depth slice.
+    bool startsWithThinSlice = false; ///< Its first depth slice is one brick deep, whatever its blocks are.
 
     [[nodiscard]] int height() const { return output.view.size.height; }
     [[nodiscard]] int depth() const { return output.view.size.depth; }

@@ -22,7 +22,7 @@ int granuleFor(const Filter& filter, const StreamOrder& order, bool conservative
     constexpr double toleratedGrowth = 0.005;
     const int finest = std::lcm(16, order.blockDepth);
     const std::int64_t mostGranules = ceilDiv(filter.outputs, finest);
-    if (mostGranules == 1 || order.slicesThinly) {
+    if (mostGranules == 1) {
         return finest;
     }
     const std::int64_t affordable = affordablePieces(filter.values, toleratedGrowth, conservative) / order.cores;

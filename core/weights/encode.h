@@ -15,7 +15,6 @@ struct StreamOrder {
     /// One core's weights for an operation over these channels, with the NPU's padding.
     std::function<std::vector<std::int16_t>(const Filter&, Range channels, int core)> arrange;
     RecordFormat records;
-    bool slicesThinly = false; ///< Wherever the order allows it, whatever that costs.
 };
 
 /// Orders and compresses a filter, in the finest pieces that cost no more than about 0.5% of its size.

@@ -14,16 +14,18 @@ namespace {
 
 using Layer = std::function<TensorId(ModelBuilder&, TensorId)>;
 
-std::shared_ptr<const Model> modelOf(const Shape& input, const Layer& layer)
+std::shared_ptr<const Model> modelOf(const Shape& input, const Layer& layer, DataType type = DataType::Int8)
 {
-    ModelBuilder net;
+    ModelBuilder net(type);
     return loadBuilt(net.finish({layer(net, net.input(input))}));
 }
 
-/// The schedules of the usual lowering alone.
-schedule::Frontier withoutAlternatives(const Model& model, const Settings& settings)
+/// The schedules of one lowering alone: the usual one, unless it takes some alternatives.
+schedule::Frontier withoutAlternatives(const Model& model, const Settings& settings, lower::Alternatives taken = {})
 {
-    graph::Graph graph = lower::lowerModel(model, {&npu::capabilitiesOf(settings.target.accelerator)});
+    lower::LoweringSettings lowering = {&npu::capabilitiesOf(settings.target.accelerator)};
+    lowering.alternatives = std::move(taken);
+    graph::Graph graph = lower::lowerModel(model, lowering);
     graph.alternatives.clear();
     weights::Cache weights;
     return schedule::FrontierSearch(std::make_shared<const graph::Graph>(std::move(graph)), settings, weights,
@@ -93,6 +95,65 @@ private slots:
         const schedule::Frontier usual = withoutAlternatives(*model, settings);
         const bool takesFirst = settings.limit == 0 || settings.strategy == Strategy::Size;
         QCOMPARE_LT(cyclesOf(*result), 0.7 * (takesFirst ? usual.front() : usual.back())->cost.cycles);
+    }
+
+    void aSmallNetworkTakesWhatSavesAKernelsTime_data()
+    {
+        QTest::addColumn<std::shared_ptr<const Model>>("model");
+        QTest::addColumn<QString>("profile");
+        QTest::addColumn<lower::Alternative>("alternative");
+        const auto row = [](const char* name, lower::Alternative alternative, const char* profile, const Shape& input,
+                            const Layer& layer, DataType type = DataType::Int8) {
+            QTest::newRow(name) << modelOf(input, layer, type) << QString(profile) << alternative;
+        };
+        using enum lower::Alternative;
+        row("one channel as a convolution", AsStated, "u85-256-perf", {1, 13, 11, 1},
+            [](ModelBuilder& net, TensorId x) { return net.conv(x, 1, {.kernel = 3}); });
+        row("a table on a flat grid", FlatGrids, "u55-128-perf", {1, 32, 33, 3},
+            [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::Tanh, {x}); });
+        row(
+            "a small maximum in two steps", PartialResults, "u85-256-perf", {1, 7, 7, 96},
+            [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::ReduceMax, {x, net.integers({1, 2})}); },
+            DataType::Int16);
+        row("a part that is read again", CopiedParts, "u65-512-ded", {1, 48, 48, 1}, [](ModelBuilder& net, TensorId x) {
+            const TensorId part = net.conv(x, 32, {.kernel = 3});
+            const TensorId more = net.conv(part, 48, {.kernel = 5});
+            net[more].quantisation = net[part].quantisation;
+            return net.concat({part, more}, 3);
+        });
+        row("a softmax into DRAM", LastSoftmax, "u85-1024-ded", {1, 32, 32, 21},
+            [](ModelBuilder& net, TensorId x) { return net.softmax(x); });
+    }
+
+    void aSmallNetworkTakesWhatSavesAKernelsTime()
+    {
+        QFETCH(const std::shared_ptr<const Model>, model);
+        QFETCH(const QString, profile);
+        QFETCH(const lower::Alternative, alternative);
+        const Settings settings = profileNamed(profile.toStdString());
+        const Cycles withIt = withoutAlternatives(*model, settings, {alternative}).back()->cost.cycles;
+        QCOMPARE_LT(withIt, 0.97 * withoutAlternatives(*model, settings).back()->cost.cycles);
+        QCOMPARE_LE(cyclesOf(*compileAndVerify(model, settings)), withIt);
+    }
+
+    void theFirstKernelStartsAfterAThinSliceOfItsWeights()
+    {
+        const auto model = modelOf({1, 40, 40, 48}, [](ModelBuilder& net, TensorId x) {
+            return net.conv(x, 32, {.kernel = 7, .stride = 2, .padding = PaddingMode::Valid});
+        });
+        const SharedCompilation result = compileAndVerify(model, profileNamed("u85-256-perf"));
+        QCOMPARE(commandsOf<program::Kernel>(*result).front().note.channels, (Range{0, 16}));
+        QCOMPARE(countDmas(*result, program::DmaPurpose::Weights), 2);
+    }
+
+    void aPoolSkipsTheColumnsBetweenItsWindows()
+    {
+        const auto model = modelOf({1, 40, 40, 32}, [](ModelBuilder& net, TensorId x) {
+            return net.maxPool(x, {.kernel = 2, .stride = 8, .padding = PaddingMode::Valid});
+        });
+        const SharedCompilation result = compileAndVerify(model, profileNamed("u55-128-perf"));
+        constexpr double bytesOfRowsUnderWindows = 10 * 40 * 32;
+        QCOMPARE_LT(result->analysis.totals.portBytes[0], bytesOfRowsUnderWindows);
     }
 
     void aMeanNeedsNoSramForPartialSums()

@@ -53,6 +53,8 @@ enum class Alternative : std::uint8_t {
     FlatGrids,
     /// A table is a kernel of its own, so the convolution before it need not wait for it to be loaded.
     UnfusedTables,
+    /// A part of a concatenation that others read too is copied there, so that they read it in long runs.
+    CopiedParts,
     /// Even a small reduction is first taken along one axis.
     PartialResults,
 };

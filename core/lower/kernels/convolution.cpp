@@ -56,7 +56,11 @@ void convolve(Builder& builder, Compute kernel, weights::Filter filter, Array in
     if (builder.unfoldsColumns()) {
         unfoldColumns(builder, operands);
     }
-    foldWidthIntoDepth(builder.capabilities(), operands);
+    const int stride = operands.window.x.stride;
+    if (stride == 1 || stride > builder.capabilities().maxStride ||
+        !builder.takes(Alternative::AsStated, operands.input)) {
+        foldWidthIntoDepth(builder.capabilities(), operands);
+    }
     kernel.window = operands.window;
     kernel.filter = shareFilter(std::move(operands.filter));
     slideWindow(builder, kernel, operands.input, output);

@@ -21,6 +21,19 @@ std::vector<std::int64_t> coveredAlong(const program::WindowAxis& axis, int inpu
     return counts;
 }
 
+/// Where windows leave gaps between them, the columns under each as the channels of one pixel.
+std::optional<Array> columnsUnderWindows(const Array& input, const program::WindowAxis& axis, int outputs)
+{
+    const bool staysInside = axis.padBefore == 0 && (outputs - 1) * axis.stride + axis.taps <= input.shape[2];
+    if (axis.taps >= axis.stride || !staysInside || !input.isDense()) {
+        return std::nullopt;
+    }
+    std::vector<Axes> dimensions = *dimensionsOf(input);
+    dimensions[2] = {{outputs, Bytes{axis.stride} * input.shape[3] * input.elementBytes}};
+    dimensions[3] = {{std::int64_t{axis.taps} * input.shape[3], input.elementBytes}};
+    return withDimensions(input, dimensions);
+}
+
 } // namespace
 
 bool takesAxesInTurn(const Capabilities& capabilities, const program::Window& window, const Shape& input,
@@ -43,6 +56,20 @@ void poolAxesInTurn(Builder& builder, Compute kernel, const Array& input, const 
     if (out[2] <= fewColumns && !windowFault(builder.capabilities(), kernel.arithmetic.kind, window, in, out) &&
         builder.takes(Alternative::NoPartialResults, input)) {
         slideWindow(builder, kernel, input, output);
+        return;
+    }
+    if (window.x.taps == 1 && !windowFault(builder.capabilities(), kernel.arithmetic.kind, window, in, out)) {
+        slideWindow(builder, kernel, input, output);
+        return;
+    }
+    if (const std::optional<Array> covered = columnsUnderWindows(input, window.x, out[2])) {
+        const Array rows = builder.allocateLike(input, {in[0], out[1], out[2], covered->shape[3]});
+        kernel.window = {window.y, {}};
+        slideWindow(builder, kernel, *covered, rows);
+        const int pixels = in[0] * out[1] * out[2];
+        kernel.window = {{}, {.taps = window.x.taps, .stride = window.x.taps}};
+        slideWindow(builder, kernel, rows.reshaped({1, 1, pixels * window.x.taps, in[3]}),
+                    output.reshaped({1, 1, pixels, in[3]}));
         return;
     }
     const Array rows = builder.allocateLike(input, {in[0], out[1], 1, in[2] * in[3]});

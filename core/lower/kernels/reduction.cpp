@@ -159,11 +159,26 @@ void deepenForPool(const Capabilities& capabilities, ReductionLayout& layout)
     }
 }
 
+/// The first step takes the columns as channels, so it wastes least if they fill whole groups of those.
+int rowsOfFirstStep(const Capabilities& capabilities, int pixels, int channels)
+{
+    const int group = capabilities.granularity.channels;
+    const auto tapsWith = [&](int rows) {
+        const std::int64_t columns = pixels / rows;
+        return rows * ceilDiv(columns * channels, std::int64_t{group}) + columns * ceilDiv(channels, group);
+    };
+    int best = 1;
+    for (int rows = 2; rows <= capabilities.maxFilterHeight; ++rows) {
+        best = pixels % rows == 0 && tapsWith(rows) <= tapsWith(best) ? rows : best;
+    }
+    return best;
+}
+
 Array extremeInSteps(Builder& builder, const ReductionLayout& layout, KernelKind kind)
 {
     const int channels = layout.image.shape[3];
-    const int rows = layout.spansHeight ? layout.image.shape[1]
-                                        : largestDivisor(layout.count(), builder.capabilities().maxFilterHeight);
+    const int rows =
+        layout.spansHeight ? layout.image.shape[1] : rowsOfFirstStep(builder.capabilities(), layout.count(), channels);
     const int columns = layout.count() / rows;
     const bool maySplit = std::min(rows, columns) >= 4 && layout.image.isDense();
     const bool isOnePixel = maySplit && builder.isModelInput(layout.image) &&

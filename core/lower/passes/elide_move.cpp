@@ -87,6 +87,11 @@ void elideMove(Rewriter& rewriter, int index)
     if (!relocation || pinsTooMuch(rewriter, move, index)) {
         return;
     }
+    // Its other readers would have to pick it out of the whole.
+    if (movesAPart(graph, move) && rewriter.uses[move.source].readers.size() > 1 &&
+        graph.takes(Alternative::CopiedParts, move.bytes())) {
+        return;
+    }
     std::map<int, WorkingOperation> changed;
     for (const auto* users : {&rewriter.uses[move.source].writers, &rewriter.uses[move.source].readers}) {
         for (const int user : *users) {

@@ -111,8 +111,7 @@ public:
                              .dilationY = use.window.y.dilation,
                              .dilationX = use.window.x.dilation,
                              .blockDepth = format.blockDepth,
-                             .conservative = use.conservative,
-                             .slicesThinly = use.slicesThinly},
+                             .conservative = use.conservative},
                             task);
     }
 

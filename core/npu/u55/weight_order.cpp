@@ -188,10 +188,9 @@ weights::SharedEncoding encodeFilter(weights::Cache& cache, const weights::Share
     const auto arrange = [layout](const weights::Filter& kept, Range channels, int core) {
         return orderWeights(kept, layout, channels, core);
     };
-    return cache.encoding(filter, std::tuple(layout, parameters.conservative, parameters.slicesThinly), [&] {
-        return weights::encode(
-            *filter, {layout.cores, layout.blockDepth, arrange, {.lists = layout.cores}, parameters.slicesThinly},
-            parameters.conservative, task);
+    return cache.encoding(filter, std::pair(layout, parameters.conservative), [&] {
+        return weights::encode(*filter, {layout.cores, layout.blockDepth, arrange, {.lists = layout.cores}},
+                               parameters.conservative, task);
     });
 }
 

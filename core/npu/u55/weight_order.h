@@ -17,7 +17,6 @@ struct WeightParameters {
     int dilationX = 1;
     int blockDepth = 16;       ///< Over both cores.
     bool conservative = false; ///< Use only the parameters of the bitstream that Vela's own streams show.
-    bool slicesThinly = false;
 };
 
 /// Those, reduced to what decides one filter's order (section 2), so that equal streams have equal layouts.

@@ -67,7 +67,10 @@ bool fits(program::Kernel& kernel, Extent block, BufferShare share, const ChipSp
     }
     const Extent& size = kernel.size;
     const bool isOneBlock = block.height >= size.height && block.width >= size.width && block.depth >= size.depth;
-    kernel.block.height += !sums && !isOneBlock && share == BufferShare::Usual ? kernel.microBlock.height : 0;
+    if (!sums && isOneBlock) {
+        return fitsInputBuffer(kernel, spec);
+    }
+    kernel.block.height += !sums && share == BufferShare::Usual ? kernel.microBlock.height : 0;
     return copies * jobBytes(kernel, spec) <= spec.inputBufferBytes;
 }
 

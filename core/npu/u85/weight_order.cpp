@@ -190,7 +190,7 @@ program::Kernel kernelReading(const weights::Filter& filter, const program::Wind
 }
 
 weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::Kernel& kernel, const ChipSpec& spec,
-                                  const FilterUse& use, const Task& task)
+                                  bool conservative, const Task& task)
 {
     const WeightLayout layout = weightLayoutOf(kernel, spec);
     ensure(layout.blockDepth % layout.group == 0, "an OFM block holds whole groups of channels");
@@ -201,10 +201,9 @@ weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::
                             int decoder) { return orderWeights(own, layout, channels, decoder); },
         .records = {.biasBytes = layout.wideAccumulators ? 6 : 4,
                     .multiplierBytes = layout.wideAccumulators ? 2 : 4,
-                    .recordMultiple = std::max(program::brickDepth, layout.group)},
-        .slicesThinly = use.slicesThinly};
+                    .recordMultiple = std::max(program::brickDepth, layout.group)}};
     if (!layout.coding.isFast) {
-        return weights::encode(filter, order, use.conservative, task);
+        return weights::encode(filter, order, conservative, task);
     }
     const int bits = layout.coding.isSparse ? weights::rawFastBits : weights::fastBitsOf(filter);
     return weights::encodeFast(filter, order, bits, layout.group, weightsPerGroup(kernel, spec));
@@ -276,13 +275,13 @@ weights::SharedEncoding encodeFilter(const FilterUse& use, WeightFormat format, 
                                      weights::Cache& cache, const Task& task)
 {
     const auto encode = [&](const weights::Filter& filter, const program::Window& window) {
-        return encodeFor(filter, kernelReading(filter, window, use, format, spec), spec, use, task);
+        return encodeFor(filter, kernelReading(filter, window, use, format, spec), spec, use.conservative, task);
     };
     const program::PhaseSteps steps = format.phases;
     const program::Window first = steps.takesApart() ? program::windowOfPhase(use.window, steps, {}) : use.window;
     const WeightLayout layout = weightLayoutOf(kernelReading(*use.filter, first, use, format, spec), spec);
     if (!steps.takesApart()) {
-        return cache.encoding(use.filter, std::tuple(layout, use.conservative, use.slicesThinly),
+        return cache.encoding(use.filter, std::pair(layout, use.conservative),
                               [&] { return encode(*use.filter, use.window); });
     }
     const std::tuple key(layout, use.conservative, format, use.window.y.dilation, use.window.x.dilation);

@@ -31,12 +31,7 @@ Cycles sumOf(const std::vector<Cycles>& cycles)
 /// unless that makes the whole network clearly faster, or it is small.
 std::optional<Workload> fasterInBricks(const Workload& dense, const NodeCosts& costs)
 {
-    std::vector<StorageId> candidates;
-    for (const StorageId storage : dense.storages.ids()) {
-        if (dense.storages[storage].couldUseBricks) {
-            candidates.push_back(storage);
-        }
-    }
+    std::vector<StorageId> candidates = storagesWithoutBricks(dense);
     if (candidates.empty()) {
         return std::nullopt;
     }
@@ -79,76 +74,28 @@ std::optional<Workload> fasterUnswapped(const Workload& swapped, const NodeCosts
                                                                              : std::nullopt;
 }
 
-/// Whether one kernel or one load more or less could show in its time.
-bool isBrief(const Workload& workload, const NodeCosts& costs)
-{
-    return workload.nodeCount() <= tuning::nodesInSmallNetwork &&
-           sumOf(wholeCycles(workload, costs)) <= tuning::cyclesInBriefNetwork;
-}
-
-/// Nothing hides the load of the first weights, and in a small network estimates cannot tell whether it pays.
-template <WeightRule rule>
-std::optional<Workload> withFirstWeights(const Workload& workload, const NodeCosts& /*costs*/)
-{
-    const auto first = std::ranges::find_if(workload.nodes, &Node::hasWeights);
-    if (workload.nodeCount() > tuning::nodesInSmallNetwork || first == workload.nodes.end() ||
-        first->weightRule != WeightRule::Free) {
-        return std::nullopt;
-    }
-    Workload changed = workload;
-    changed.nodes[first - workload.nodes.begin()].weightRule = rule;
-    return changed;
-}
-
-/// Nor whether a thin first slice, which lets the first kernel start sooner, is worth another kernel.
-std::optional<Workload> withThinFirstSlice(const Workload& workload, const NodeCosts& costs)
-{
-    std::optional<Workload> changed = withFirstWeights<WeightRule::Buffered>(workload, costs);
-    if (!changed || !isBrief(workload, costs)) {
-        return std::nullopt;
-    }
-    Node& first = *std::ranges::find_if(changed->nodes, &Node::hasWeights);
-    first.startsWithThinSlice = true;
-    return first.depth() > program::brickDepth ? changed : std::nullopt;
-}
-
-/// Nor whether the later ones are fetched in time.
-std::optional<Workload> withLaterWeightsBuffered(const Workload& workload, const NodeCosts& costs)
-{
-    const auto isFree = [](const Node& node) { return node.hasWeights() && node.weightRule == WeightRule::Free; };
-    if (!isBrief(workload, costs) || std::ranges::count_if(workload.nodes, isFree) < 2) {
-        return std::nullopt;
-    }
-    Workload changed = workload;
-    WeightRule rule = WeightRule::Direct;
-    for (Node& node : changed.nodes) {
-        node.weightRule = isFree(node) ? std::exchange(rule, WeightRule::Buffered) : node.weightRule;
-    }
-    return changed;
-}
-
-/// Estimates may take a few stripes to cost nothing, where reading their commands is much of the time.
-std::optional<Workload> withoutStripes(const Workload& workload, const NodeCosts& costs)
-{
-    const auto isFree = [](const Node& node) { return node.canStripe && node.pinnedRows == 0; };
-    if (!isBrief(workload, costs) || std::ranges::none_of(workload.nodes, isFree)) {
-        return std::nullopt;
-    }
-    Workload changed = workload;
-    for (Node& node : changed.nodes) {
-        node.canStripe &= !isFree(node);
-    }
-    return changed;
-}
-
 } // namespace
+
+Cycles cyclesWhenWhole(const Workload& workload, const NodeCosts& costs)
+{
+    return sumOf(wholeCycles(workload, costs));
+}
+
+std::vector<StorageId> storagesWithoutBricks(const Workload& dense)
+{
+    std::vector<StorageId> storages;
+    for (const StorageId storage : dense.storages.ids()) {
+        if (dense.storages[storage].couldUseBricks) {
+            storages.push_back(storage);
+        }
+    }
+    return storages;
+}
 
 std::vector<Workload> fasterLayouts(const Workload& densest, const NodeCosts& costs)
 {
     std::vector<Workload> layouts;
-    for (const auto alternative :
-         {fasterInBricks, fasterUnswapped, withFirstWeights<WeightRule::Direct>, withFirstWeights<WeightRule::Buffered>,
-          withThinFirstSlice, withLaterWeightsBuffered, withoutStripes}) {
+    for (const auto alternative : {fasterInBricks, fasterUnswapped}) {
         if (std::optional<Workload> other = alternative(densest, costs)) {
             layouts.push_back(std::move(*other));
         }

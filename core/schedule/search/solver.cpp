@@ -10,6 +10,7 @@
 #include "schedule/search/assembly.h"
 #include "schedule/search/cheapest_path.h"
 #include "schedule/search/faster_layouts.h"
+#include "schedule/search/forced_choices.h"
 #include "schedule/search/least_live_bytes.h"
 #include "schedule/search/path_search.h"
 #include "schedule/tuning.h"
@@ -72,8 +73,11 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
         const SearchSpace& dense = *m_spaces.emplace_back(
             std::make_unique<const SearchSpace>(std::move(workload), known, weightCache, work, task));
         m_densest.push_back(&dense);
-        for (Workload& other : fasterLayouts(*dense.workload, dense.costs)) {
-            m_spaces.push_back(std::make_unique<const SearchSpace>(std::move(other), &dense, weightCache, work, task));
+        for (const auto othersOf : {fasterLayouts, withForcedChoices}) {
+            for (Workload& other : othersOf(*dense.workload, dense.costs)) {
+                m_spaces.push_back(
+                    std::make_unique<const SearchSpace>(std::move(other), &dense, weightCache, work, task));
+            }
         }
     }
     std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });

@@ -1,5 +1,7 @@
 #include "schedule/variants/encodings.h"
 
+#include "weights/encoding_by_slice.h"
+
 namespace weir::schedule {
 
 weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::WeightFormat format, weights::Cache& cache,
@@ -11,14 +13,24 @@ weights::SharedEncoding encodingOf(const Workload& workload, int node, npu::Weig
     const bool avoidsChoices = settings.avoids(Behaviour::WeightOffsetOne) ||
                                settings.avoids(Behaviour::WeightNarrowRaw) ||
                                settings.avoids(Behaviour::WeightBeyondWidth);
-    const npu::FilterUse use = {compute.filter,
-                                compute.arithmetic.kind,
-                                workload.nodes[node].inputs[0].view.type,
-                                compute.window,
-                                avoidsChoices,
-                                compute.arithmetic.wideAccumulators,
-                                workload.nodes[node].startsWithThinSlice};
-    return workload.npu->encodeWeights(use, format, cache, task);
+    const npu::FilterUse use = {compute.filter, compute.arithmetic.kind, workload.nodes[node].inputs[0].view.type,
+                                compute.window, avoidsChoices,           compute.arithmetic.wideAccumulators};
+    if (!workload.nodes[node].startsWithThinSlice || format.phases.takesApart()) {
+        return workload.npu->encodeWeights(use, format, cache, task);
+    }
+    const std::tuple key(settings.target.accelerator, format, use.kind, use.inputType, use.window, use.conservative,
+                         use.wideAccumulators);
+    return cache.encoding(use.filter, key, [&] {
+        npu::FilterUse withoutFilter = use;
+        withoutFilter.filter = nullptr;
+        return weights::encodeBySlice(*use.filter,
+                                      [npu = workload.npu, withoutFilter, format](weights::SharedFilter slice) {
+                                          npu::FilterUse ofSlice = withoutFilter;
+                                          ofSlice.filter = std::move(slice);
+                                          weights::Cache own;
+                                          return npu->encodeWeights(ofSlice, format, own, {});
+                                      });
+    });
 }
 
 weights::SharedEncoding Encodings::of(int node, const NodeChoice& choice, const Task& task) const

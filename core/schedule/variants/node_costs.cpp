@@ -181,8 +181,7 @@ npu::KernelQuery NodeCosts::queryFor(int position, const StripeContext& context,
     if (node.hasWeights()) {
         query.weightsRegion = context.buffered ? m_workload.fastRegion() : program::constantsRegion;
         query.weightBytes = weightBytes - node.depth() * weights::recordBytes;
-        query.blockDepth =
-            node.startsWithThinSlice && !sharesFilter(position) ? program::brickDepth : m_nodes[position].sharedDepth;
+        query.blockDepth = m_nodes[position].sharedDepth;
         query.weightMode = m_nodes[position].sharedMode;
         query.weightOptions = m_nodes[position].weightOptions;
     }

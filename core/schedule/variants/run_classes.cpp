@@ -64,8 +64,8 @@ private:
     void addKernel(const Node& node)
     {
         add(node.axesSwapped, node.canStripe, node.canEmitAsRow, node.needsRoomForDriver, node.isTakenApart,
-            node.pinnedRows, node.compute->arithmetic.kind, node.compute->arithmetic.rounding, node.window.upscale,
-            node.outputOrder, node.links.size());
+            node.startsWithThinSlice, node.pinnedRows, node.compute->arithmetic.kind, node.compute->arithmetic.rounding,
+            node.window.upscale, node.outputOrder, node.links.size());
         const program::ResizeAxis& resize = node.window.resizeY;
         add(resize.denominator, resize.step, resize.offset);
         for (const program::WindowAxis& axis : {node.window.y, node.window.x}) {

@@ -179,10 +179,9 @@ private:
                    tuning::slackWorth * std::min(time.cycles, fetch);
         };
 
-        const int least =
-            m_costs.sharesFilter(m_first)
-                ? depth
-                : roundUp(std::max(time.plan->setup.block.depth, time.plan->leastSliceDepth), program::brickDepth);
+        const int granule =
+            node(0).startsWithThinSlice ? 1 : std::max(time.plan->setup.block.depth, time.plan->leastSliceDepth);
+        const int least = m_costs.sharesFilter(m_first) ? depth : roundUp(granule, program::brickDepth);
         const int mostSlices = ceilDiv(depth, least);
         const int idealSlices = static_cast<int>(std::sqrt(std::min(time.cycles, fetch) / (2 * (overhead + refetch))));
         const int slicesWhenWhole = std::clamp(idealSlices, 1, mostSlices);
