@@ -94,6 +94,16 @@ bool isBroadcast(const Kernel& kernel)
            kernel.broadcast != program::Broadcast();
 }
 
+/// Weir multiplies by a large scalar through the other operand's scale, and adds that to 0 or takes it from 0.
+bool multipliesByScale(const Kernel& kernel)
+{
+    const program::Arithmetic& arithmetic = kernel.arithmetic;
+    const program::Scale scale = arithmetic.scalarIsFirst ? arithmetic.scaleB : arithmetic.scaleA;
+    return (arithmetic.kind == KernelKind::Add || arithmetic.kind == KernelKind::Sub) && arithmetic.scalar == 0 &&
+           program::bytesOf(inputOf(kernel).type) == 1 && scale.shift == 0 && scale.multiplier > 1 &&
+           scale.multiplier < 256;
+}
+
 std::optional<KernelKind> kernelKindOf(OpCode code)
 {
     switch (code) {
@@ -172,7 +182,7 @@ Forms::Work Forms::workOf(const FileNode& node)
             return Work::Filter;
         }
     } else if (program::isElementwise(kind)) {
-        if (kind != KernelKind::Add ||
+        if (kind != KernelKind::Add || multipliesByScale(kernel) ||
             kernel.arithmetic.scalar != (kernel.hasIfm() ? kernel.ifm2 : kernel.ifm).zeroPoint) {
             return Work::Elementwise;
         }
@@ -318,7 +328,7 @@ Fit Forms::fitOfElementwise(NodeId node, OperatorId id) const
         return Fit::Never;
     }
     const Kernel& kernel = *m_file[node].kernel;
-    const KernelKind kind = kernel.arithmetic.kind;
+    const KernelKind kind = multipliesByScale(kernel) ? KernelKind::Mul : kernel.arithmetic.kind;
     const bool isPartial = isWide(m_file[node]) && !hasWideOperand(id);
     if ((isBySigns(op.code) || traits.family == Family::Formula) && work != Work::Table && !traits.mayVanish) {
         return Fit::Usual;

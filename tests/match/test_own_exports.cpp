@@ -83,6 +83,14 @@ private Q_SLOTS:
         WEIR_VERIFY_EMPTY(faults);
         QVERIFY(rows.empty() || share.mean() >= leastMeanShare);
     }
+
+    void aProductWithALargeScalarIsTied()
+    {
+        const Trial trial = tieOwnExport(test::caseNamed("ops/mul_scalar_constant"),
+                                         {"u85-256-perf", test::profileNamed("u85-256-perf")});
+        WEIR_VERIFY_EMPTY(trial.fault);
+        QCOMPARE(trial.match.tiedShare, 1.0);
+    }
 };
 
 WEIR_TEST(TestOwnExports)

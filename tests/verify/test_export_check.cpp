@@ -5,6 +5,7 @@
 #include "formats/formats.h"
 #include "lower/lower.h"
 #include "npu/u55/encode.h"
+#include "npu/u85/encode.h"
 #include "support/model_builder.h"
 #include "support/profiles.h"
 #include "support/runner.h"
@@ -187,6 +188,21 @@ private Q_SLOTS:
             std::get<program::Kernel>(commands.back().action).ifm.strideY -= 8;
         }),
                  "wrong-operand");
+    }
+
+    void aPhaseOnAnotherPhasesInputs()
+    {
+        ModelBuilder net;
+        const TensorId x = net.conv(net.input({1, 33, 31, 24}), 40, {.kernel = 6, .stride = 4});
+        const EditableSchedule editable(test::loadBuilt(net.finish({x})), "u85-256-perf");
+        program::Program program = emit::emitProgram(editable.plan);
+        QCOMPARE(test::rulesIn(editable.checked(program)), "");
+        std::vector<program::Command>& commands = program.segments.at(0).commands;
+        const auto second = std::ranges::find(commands, 1, [](const program::Command& one) { return one.note.phase; });
+        QVERIFY(second != commands.end());
+        std::get<program::Kernel>(second->action).ifm.bases[0] += 24;
+        npu::u85::encode(program.segments[0], program.accelerator);
+        QCOMPARE(test::rulesIn(editable.checked(program)), "stale-read");
     }
 
     void whatPassesIsExact_data()
