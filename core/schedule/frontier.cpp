@@ -22,6 +22,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 namespace weir::schedule {
 namespace {
@@ -135,17 +136,17 @@ private:
     {
         ++m_work.probes;
         Probe best;
-        std::vector<ProgramCost> costs;
-        Cycles fastest = std::numeric_limits<Cycles>::infinity();
-        for (const Solver::Solution& solution : solutions) {
-            fastest = std::min(fastest, costs.emplace_back(m_measure(solution.schedule)).cycles);
+        std::map<Cycles, std::pair<Solver::Solution*, ProgramCost>> byTime;
+        for (Solver::Solution& solution : solutions) {
+            const ProgramCost cost = m_measure(solution.schedule);
+            byTime.try_emplace(cost.cycles, &solution, cost);
         }
-        for (std::size_t index = 0; index < solutions.size(); ++index) {
-            Solver::Solution& solution = solutions[index];
-            const ProgramCost cost = costs[index];
-            if (cost.cycles > fastest * tuning::slowdownBeyondTimedChoices) {
-                continue;
+        for (const auto& [cycles, candidate] : byTime | std::views::take(tuning::solutionsWithTimedChoices)) {
+            if (cycles > byTime.begin()->first * tuning::slowdownBeyondTimedChoices) {
+                break;
             }
+            Solver::Solution& solution = *candidate.first;
+            const ProgramCost cost = candidate.second;
             MeasuredSchedule timed =
                 withTimedChoices({std::move(solution.schedule), cost}, m_measure, m_weightCache, task);
             if (!best.result || timed.cost.cycles < best.cycles()) {

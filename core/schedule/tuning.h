@@ -184,6 +184,10 @@ inline constexpr std::size_t stepsInShortestProgram = 2;
 /// Channels and bytes of a small network's first weights up to which any slice is encoded on its own.
 inline constexpr int deepestToSliceThinly = 128;
 inline constexpr Bytes mostBytesToSliceThinly = 131072;
+/// Lowerings of a small network that are also tried with choices made for the search.
+inline constexpr int loweringsWithForcedChoices = 4;
+/// Solutions of one limit whose setups and order are timed: the fastest, that differ in time.
+inline constexpr int solutionsWithTimedChoices = 4;
 /// The factor on the fastest solution's time from which such choices could not make another win.
 inline constexpr double slowdownBeyondTimedChoices = 1.25;
 

@@ -75,6 +75,21 @@ private slots:
                  effort.text().c_str());
     }
 
+    void theChoicesOfASmallNetworkDoNotMultiply()
+    {
+        ModelBuilder net;
+        TensorId x = net.conv(net.input({1, 49, 10, 1}), 8, {.kernel = 3, .stride = 2});
+        x = net.apply(OpCode::Tanh, {net.add(x, net.conv(x, 8, {.kernel = 3}))});
+        std::atomic<int> timed = 0;
+        const Search search(*loadBuilt(net.finish({net.concat({x, net.conv(x, 8, {.kernel = 3})}, 3)})),
+                            profileNamed("u85-1024-ded"), [&](const Schedule& schedule) {
+                                ++timed;
+                                return emit::measureSchedule(schedule);
+                            });
+        QVERIFY(!search.points({}).empty());
+        QCOMPARE_LE(timed / search.search.work().probes, 200);
+    }
+
     void aRepeatedBlockIsWorkedOutOnce()
     {
         const Family& family = familyNamed("residual_blocks");

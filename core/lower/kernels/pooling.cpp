@@ -21,11 +21,13 @@ std::vector<std::int64_t> coveredAlong(const program::WindowAxis& axis, int inpu
     return counts;
 }
 
-/// Where windows leave gaps between them, the columns under each as the channels of one pixel.
-std::optional<Array> columnsUnderWindows(const Array& input, const program::WindowAxis& axis, int outputs)
+/// Where windows leave gaps between them, the columns under each as the channels of one pixel, if that fills a burst.
+std::optional<Array> columnsUnderWindows(const Capabilities& capabilities, const Array& input,
+                                         const program::WindowAxis& axis, int outputs)
 {
     const bool staysInside = axis.padBefore == 0 && (outputs - 1) * axis.stride + axis.taps <= input.shape[2];
-    if (axis.taps >= axis.stride || !staysInside || !input.isDense()) {
+    if (axis.taps >= axis.stride || !staysInside || !input.isDense() ||
+        Bytes{axis.taps} * input.shape[3] * input.elementBytes < capabilities.granularity.burstBytes) {
         return std::nullopt;
     }
     std::vector<Axes> dimensions = *dimensionsOf(input);
@@ -62,7 +64,7 @@ void poolAxesInTurn(Builder& builder, Compute kernel, const Array& input, const 
         slideWindow(builder, kernel, input, output);
         return;
     }
-    if (const std::optional<Array> covered = columnsUnderWindows(input, window.x, out[2])) {
+    if (const std::optional<Array> covered = columnsUnderWindows(builder.capabilities(), input, window.x, out[2])) {
         const Array rows = builder.allocateLike(input, {in[0], out[1], out[2], covered->shape[3]});
         kernel.window = {window.y, {}};
         slideWindow(builder, kernel, *covered, rows);

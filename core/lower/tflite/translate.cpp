@@ -56,6 +56,14 @@ void requireKnownShapes(const Model& model, const Outcomes& outcomes)
     }
 }
 
+/// A few elements are added or multiplied sooner than a table is loaded.
+bool doesWithoutTable(TensorBuilder& builder, const OperatorContext& context)
+{
+    const OpCode code = context.op.code;
+    return (code == OpCode::Add || code == OpCode::Sub || code == OpCode::Mul) && formFor(context) &&
+           builder.takes(Alternative::AsStated, context.output().bytes());
+}
+
 /// Lowers an operator for the NPU, or says why it cannot.
 std::optional<CpuReason> tryNpu(TensorBuilder& builder, const OperatorContext& context, OperatorId id,
                                 const FunctionFinder& functions)
@@ -69,7 +77,7 @@ std::optional<CpuReason> tryNpu(TensorBuilder& builder, const OperatorContext& c
     if (auto reason = userReason(context.op, id, context.settings)) {
         return reason;
     }
-    if (const auto function = functions.endingIn(id)) {
+    if (const auto function = functions.endingIn(id); function && !doesWithoutTable(builder, context)) {
         lowerFunction(builder, context, *function);
         return std::nullopt;
     }

@@ -16,6 +16,7 @@
 #include "schedule/tuning.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace weir::schedule {
 namespace {
@@ -64,6 +65,12 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
                weights::Cache& weightCache, SearchWork& work, const Task& task)
 {
     task.report("Costing layers");
+    const auto addSpaces = [&](std::vector<Workload> workloads, const SearchSpace& like) {
+        for (Workload& workload : workloads) {
+            m_spaces.push_back(
+                std::make_unique<const SearchSpace>(std::move(workload), &like, weightCache, work, task));
+        }
+    };
     for (const auto& each : loweringsOf(graph, settings)) {
         const SearchSpace* known = m_spaces.empty() ? nullptr : m_spaces.front().get();
         Workload workload = prepareWorkload(each, settings);
@@ -73,12 +80,14 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
         const SearchSpace& dense = *m_spaces.emplace_back(
             std::make_unique<const SearchSpace>(std::move(workload), known, weightCache, work, task));
         m_densest.push_back(&dense);
-        for (const auto othersOf : {fasterLayouts, withForcedChoices}) {
-            for (Workload& other : othersOf(*dense.workload, dense.costs)) {
-                m_spaces.push_back(
-                    std::make_unique<const SearchSpace>(std::move(other), &dense, weightCache, work, task));
-            }
-        }
+        addSpaces(fasterLayouts(*dense.workload, dense.costs), dense);
+    }
+    // The usual lowering, and the fastest of the others.
+    std::vector<const SearchSpace*> promising = m_densest;
+    std::ranges::stable_sort(promising.begin() + 1, promising.end(), {},
+                             [](const SearchSpace* space) { return space->runs.costWhenFastest(); });
+    for (const SearchSpace* dense : promising | std::views::take(tuning::loweringsWithForcedChoices)) {
+        addSpaces(withForcedChoices(*dense->workload, dense->costs), *dense);
     }
     std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });
 }

@@ -80,7 +80,8 @@ std::vector<OperatorRule> convolutionRules()
          .forms =
              {{Sentence(
                    "A convolution, with any batch, groups, stride and dilation. A stride above {} folds width into "
-                   "depth and takes a kernel for each output row; a dilation above {} takes one for each phase, except "
+                   "depth and takes a kernel for each output row, or on a U85 for each phase of a block if that is "
+                   "faster; a dilation above {} takes one for each phase, except "
                    "along most sequences.",
                    &Capabilities::maxStride, &Capabilities::maxDilation),
                convolutionConditions(plainOperands), lowerConvolution}}},
