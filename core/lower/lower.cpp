@@ -120,7 +120,7 @@ std::optional<Graph> chained(const Graph& graph, const LoweringSettings& setting
 
 bool isSmall(const Graph& graph)
 {
-    constexpr std::size_t mostOperations = 4;
+    constexpr std::size_t mostOperations = 6;
     return graph.operations.size() <= mostOperations;
 }
 

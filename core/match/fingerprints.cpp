@@ -1,6 +1,7 @@
 #include "match/fingerprints.h"
 
 #include "model/shapes.h"
+#include "model/window.h"
 
 #include <algorithm>
 #include <map>
@@ -74,6 +75,29 @@ void addPhases(std::vector<Fingerprint>& channels, const Operator& op, const Ten
     }
 }
 
+/// Weir drops the taps of a convolution that see only padding.
+void addWithoutUnusedTaps(std::vector<Fingerprint>& channels, const Operator& op, const Shape& input,
+                          const Tensor& weights)
+{
+    const Shape& shape = weights.shape;
+    const auto [rows, columns] = usedTapsOf(op.options, input, shape);
+    if (rows.size() == shape[1] && columns.size() == shape[2]) {
+        return;
+    }
+    const std::size_t count = channels.size();
+    const std::vector<Fingerprint> whole = channels;
+    channels.insert(channels.end(), whole.begin(), whole.end());
+    const std::vector<std::int64_t> values = integersOf(weights);
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+        const std::int64_t tap = i / shape[3];
+        if (!rows.contains(static_cast<int>(tap / shape[2] % shape[1])) ||
+            !columns.contains(static_cast<int>(tap % shape[2]))) {
+            const std::int64_t channel = op.code == OpCode::Conv2D ? tap / shape[2] / shape[1] : i % shape[3];
+            channels[count + channel] -= scrambled(values[i] - weights.zeroPoint());
+        }
+    }
+}
+
 /// Empty unless the operands are plain constants.
 std::vector<Fingerprint> fingerprintsOf(const Model& model, const Operator& op, const FilterOperands& operands)
 {
@@ -109,6 +133,11 @@ std::vector<Fingerprint> fingerprintsOf(const Model& model, const Operator& op, 
     }
     if (op.code == OpCode::TransposeConv && shape.size() == 4) {
         addPhases(channels, op, weights, biases);
+    }
+    if (op.code == OpCode::Conv2D || op.code == OpCode::DepthwiseConv2D) {
+        if (const Shape& input = model.tensors[op.input(0)].shape; input.size() == 4 && shape.size() == 4) {
+            addWithoutUnusedTaps(channels, op, input, weights);
+        }
     }
     return channels;
 }

@@ -38,11 +38,12 @@ struct TableForm {
 
 /// The units in which work is done. Lowering chooses between exact alternatives by these, and needs only their trend.
 struct Granularity {
-    int channels = 0;           ///< A kernel with fewer takes as long as one with this many.
-    int pixels = 0;             ///< Likewise for rows, and for columns.
-    int depthFirstBytes = 0;    ///< Of one tap's channels, in a step of the MAC array.
-    int partKernelTapBytes = 0; ///< Of one channel's taps, in a step of the other weight order.
-    int burstBytes = 0;         ///< A shorter run of bytes takes as long to fetch.
+    int channels = 0;                   ///< A kernel with fewer takes as long as one with this many.
+    int pixels = 0;                     ///< Likewise for rows, and for columns.
+    int depthFirstBytes = 0;            ///< Of one tap's channels, in a step of the MAC array.
+    int partKernelTapBytes = 0;         ///< Of one channel's taps, in a step of the other weight order.
+    bool partKernelCountsBytes = false; ///< That step takes `channels` bytes of a pixel, and as many taps of any type.
+    int burstBytes = 0;                 ///< A shorter run of bytes takes as long to fetch.
     int burstCycles = 0;
     int kernelCycles = 0;    ///< To start one.
     int writtenChannels = 0; ///< A deeper NHWC pixel is written in runs of this many, and not with its row; 0 if never.

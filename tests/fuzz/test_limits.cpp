@@ -152,7 +152,7 @@ private Q_SLOTS:
                        return net.apply(OpCode::ResizeNearestNeighbor, {x, net.integers({1 << 26, 1})});
                    }));
         addRefusal("compile", "(DEPTHWISE_CONV_2D): compiling it would take a table",
-                   chainOf({1, 1, 1, 16384}, 1,
+                   chainOf({1, 5, 5, 16384}, 1,
                            [](ModelBuilder& net, TensorId x) { return net.depthwise(x, {.kernel = 9}, 4); }));
         addRefusal("compile", "needs an arena of", [](ModelBuilder& net) {
             const TensorId rows = net.input({8'388'604, 5});

@@ -156,6 +156,20 @@ private slots:
         QCOMPARE_LT(result->analysis.totals.portBytes[0], bytesOfRowsUnderWindows);
     }
 
+    void tapsThatSeeOnlyPaddingTakeNoFlash()
+    {
+        const auto model = modelOf({1, 64, 1, 32}, [](ModelBuilder& net, TensorId x) {
+            return net.conv(net.depthwise(x, {.kernel = 5}), 32, {.kernel = 5});
+        });
+        const SharedCompilation result = compileAndVerify(model, settingsFor(Strategy::Performance));
+        constexpr Bytes weights = 5 * 5 * 32 * 32;
+        QCOMPARE_LT(result->analysis.totals.constantBytes, weights / 3);
+        for (const program::Command& command : commandsOf<program::Kernel>(*result)) {
+            const program::Window& window = std::get<program::Kernel>(command.action).window;
+            QCOMPARE(window.y.taps * window.x.taps, 5);
+        }
+    }
+
     void aMeanNeedsNoSramForPartialSums()
     {
         const auto model = modelOf({1, 40, 40, 24}, [](ModelBuilder& net, TensorId x) { return net.mean(x, {1, 2}); });

@@ -23,8 +23,11 @@ program::WindowAxis foldedColumns(const program::WindowAxis& axis, int factor)
 /// Steps of the MAC array for each output, in the better of the two weight orders.
 int macSteps(const npu::Granularity& units, int taps, int depth, int elementBytes)
 {
+    // Wider elements leave room for fewer channels in a step, or else for fewer taps.
+    const int channelShare = units.partKernelCountsBytes ? elementBytes : 1;
     return std::min(taps * ceilDiv(depth, units.depthFirstBytes / elementBytes),
-                    ceilDiv(taps, units.partKernelTapBytes / elementBytes) * ceilDiv(depth, units.channels));
+                    ceilDiv(taps, units.partKernelTapBytes * channelShare / elementBytes) *
+                        ceilDiv(depth, units.channels / channelShare));
 }
 
 struct Fold {

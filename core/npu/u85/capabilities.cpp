@@ -118,6 +118,7 @@ const Capabilities& familyCapabilities()
                         .pixels = 2,
                         .depthFirstBytes = 32,
                         .partKernelTapBytes = 2,
+                        .partKernelCountsBytes = true,
                         .burstBytes = 32,
                         .burstCycles = 4,
                         .kernelCycles = 150,

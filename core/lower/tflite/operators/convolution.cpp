@@ -4,6 +4,7 @@
 #include "lower/tflite/attributes.h"
 #include "lower/tflite/operators/rule_groups.h"
 #include "lower/tflite/operators/weighted.h"
+#include "model/window.h"
 
 namespace weir::lower::tflite {
 namespace {
@@ -16,12 +17,35 @@ program::Window convolutionWindow(const OperatorContext& context)
     return windowOf(context.op.options, context.input(1).shape[1], context.input(1).shape[2], context.input().shape);
 }
 
+void dropUnusedTaps(const OperatorContext& context, weights::Filter& filter, program::Window& window)
+{
+    const auto [rows, columns] = usedTapsOf(context.op.options, context.input().shape, context.input(1).shape);
+    if (rows.size() == filter.height && columns.size() == filter.width) {
+        return;
+    }
+    const weights::Values::Vector& all = filter.values;
+    weights::Values::Vector values;
+    for (int channel = 0; channel < filter.outputs; ++channel) {
+        for (int row = rows.begin; row < rows.end; ++row) {
+            const std::int64_t tap = (std::int64_t{channel} * filter.height + row) * filter.width;
+            values.insert(values.end(), all.begin() + (tap + columns.begin) * filter.inputs,
+                          all.begin() + (tap + columns.end) * filter.inputs);
+        }
+    }
+    filter = {filter.outputs, rows.size(), columns.size(), filter.inputs, std::move(values)};
+    for (const auto& [axis, taps] : {std::pair(&window.y, rows), {&window.x, columns}}) {
+        axis->padBefore -= taps.begin * axis->dilation;
+        axis->taps = taps.size();
+    }
+}
+
 /// `filter` has the input channels of one group.
 void lowerFilter(TensorBuilder& builder, const OperatorContext& context, const WeightedOperands& operands,
                  weights::Filter filter)
 {
     Compute kernel = operands.kernel(context, filter.outputs);
     kernel.window = convolutionWindow(context);
+    dropUnusedTaps(context, filter, kernel.window);
     Array input = builder.arrayOf(context.op.input(0));
     const int depth = input.shape[3];
     if (filter.inputs == 1 && filter.outputs == depth && !(depth == 1 && builder.takes(Alternative::AsStated, input))) {
