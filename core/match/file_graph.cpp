@@ -69,6 +69,7 @@ public:
         for (const TensorId output : m_model.allOutputs()) {
             link(m_writers[output], addEnd(FileNode::Kind::Output, output));
         }
+        std::ranges::for_each(m_copiesToCache, [&](NodeId copy) { bypassForLaterReaders(copy); });
         return std::move(m_graph);
     }
 
@@ -91,6 +92,17 @@ private:
                 m_graph[producer].consumers.insert(consumer);
                 m_graph[consumer].producers.insert(producer);
             }
+        }
+    }
+
+    /// A copy that stages a tensor in the cache belongs to its first reader. The others read the tensor itself.
+    void bypassForLaterReaders(NodeId copy)
+    {
+        std::set<NodeId>& readers = m_graph[copy].consumers;
+        while (readers.size() > 1) {
+            const NodeId reader = readers.extract(std::prev(readers.end())).value();
+            m_graph[reader].producers.erase(copy);
+            link(m_graph[copy].producers, reader);
         }
     }
 
@@ -187,6 +199,10 @@ private:
             link(producers, copy);
             m_graph[copy].subgraph = m_segment->subgraph;
             content.writers = {copy};
+            if (dma.isLinear() && m_program.cacheBytes > 0 && dma.destinationRegion == program::cacheRegion &&
+                dma.sourceRegion != program::cacheRegion) {
+                m_copiesToCache.insert(copy);
+            }
         } else if (dma.sourceRegion == program::constantsRegion) {
             content.distanceToConstants = dma.source - dma.destination;
         }
@@ -294,6 +310,7 @@ private:
     std::map<std::tuple<const std::uint8_t*, const std::uint8_t*, int>, WeightFacts> m_decoded;
     std::vector<int> m_steps;     ///< The kernels so far of the next node.
     std::set<NodeId> m_producers; ///< And its producers.
+    std::set<NodeId> m_copiesToCache;
     Bytes m_tracedBytes = 0;
 };
 
