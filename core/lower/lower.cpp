@@ -120,8 +120,13 @@ std::optional<Graph> chained(const Graph& graph, const LoweringSettings& setting
 
 bool isSmall(const Graph& graph)
 {
-    constexpr std::size_t mostOperations = 6;
-    return graph.operations.size() <= mostOperations;
+    constexpr std::size_t mostOperations = 12;
+    constexpr int mostOperators = 6;
+    const auto hasOperations = [](const Outcome& outcome) {
+        return outcome.kind == Kind::Npu || outcome.kind == Kind::Cpu;
+    };
+    return graph.operations.size() <= mostOperations &&
+           std::ranges::count_if(graph.outcomes, hasOperations) <= mostOperators;
 }
 
 /// Each that concerns enough of the network to be worth a search of its own, and then those together.
@@ -144,8 +149,11 @@ std::vector<Alternatives> alternativesWorthTrying(const std::map<Alternative, By
         together.erase(Alternative::OneKernel); // It would take its place.
     }
     // These would undo others.
-    together.erase(Alternative::AsStated);
-    together.erase(Alternative::UnfusedTables);
+    for (const Alternative undoing : {Alternative::AsStated, Alternative::UnfusedTables}) {
+        if (together.erase(undoing) > 0) {
+            worthwhile.push_back({undoing, Alternative::FlatGrids}); // It leaves kernels that may have that choice.
+        }
+    }
     if (together.size() > 1) {
         worthwhile.push_back(together);
     }

@@ -19,19 +19,31 @@ namespace weir::npu {
 }
 
 /// With half the block's height, one unit more, twice and the whole; and likewise its width. None is more than `size`
-/// needs. Then with each of the other `depths`.
+/// needs. Then with either side halved and the other doubled, and with each of the other `depths`.
 [[nodiscard]] inline std::vector<KernelSetup> setupsAround(const KernelSetup& setup, Extent size, Extent unit,
                                                            Extent largest, std::span<const int> depths)
 {
+    const auto fitted = [&](int wanted, int Extent::* side) {
+        return roundUp(std::min({wanted, size.*side, largest.*side}), unit.*side);
+    };
     std::vector<KernelSetup> nearby;
     for (int Extent::* const side : {&Extent::height, &Extent::width}) {
         const int own = setup.block.*side;
         int previous = 0;
         for (const int wanted : {ceilDiv(own, 2), own + 1, 2 * own, size.*side}) {
-            const int other = roundUp(std::min({wanted, size.*side, largest.*side}), unit.*side);
+            const int other = fitted(wanted, side);
             if (std::exchange(previous, other) != other && other != own) {
                 nearby.emplace_back(setup).block.*side = other;
             }
+        }
+    }
+    for (const auto& [halved, doubled] :
+         {std::pair(&Extent::height, &Extent::width), {&Extent::width, &Extent::height}}) {
+        KernelSetup other = setup;
+        other.block.*halved = fitted(ceilDiv(setup.block.*halved, 2), halved);
+        other.block.*doubled = fitted(2 * setup.block.*doubled, doubled);
+        if (other.block.height != setup.block.height && other.block.width != setup.block.width) {
+            nearby.push_back(other);
         }
     }
     for (const int depth : depths) {

@@ -38,10 +38,11 @@ struct TableForm {
 
 /// The units in which work is done. Lowering chooses between exact alternatives by these, and needs only their trend.
 struct Granularity {
-    int channels = 0;                   ///< A kernel with fewer takes as long as one with this many.
-    int pixels = 0;                     ///< Likewise for rows, and for columns.
-    int depthFirstBytes = 0;            ///< Of one tap's channels, in a step of the MAC array.
-    int partKernelTapBytes = 0;         ///< Of one channel's taps, in a step of the other weight order.
+    int channels = 0;           ///< A kernel with fewer takes as long as one with this many.
+    int fewestChannels = 0;     ///< The same in the micro-block with the fewest, which not every kernel can have.
+    int pixels = 0;             ///< Likewise for rows, and for columns.
+    int depthFirstBytes = 0;    ///< Of one tap's channels, in a step of the MAC array.
+    int partKernelTapBytes = 0; ///< Of one channel's taps, in a step of the other weight order.
     bool partKernelCountsBytes = false; ///< That step takes `channels` bytes of a pixel, and as many taps of any type.
     int burstBytes = 0;                 ///< A shorter run of bytes takes as long to fetch.
     int burstCycles = 0;
@@ -54,6 +55,7 @@ struct ChainLimits {
     int members = 1;
     int inputs = 0;             ///< That they read from memory between them.
     KernelKinds confirmedLinks; ///< Those that follow another member in known streams.
+    int productsPerLink = 1;    ///< That the MACs make for an element in the time that one member takes over it.
 };
 
 /// What one kernel of an NPU can do. Lowering reads this, and never asks which NPU it is for.

@@ -147,8 +147,10 @@ private:
             }
             Solver::Solution& solution = *candidate.first;
             const ProgramCost cost = candidate.second;
-            MeasuredSchedule timed =
-                withTimedChoices({std::move(solution.schedule), cost}, m_measure, m_weightCache, task);
+            MeasuredSchedule timed = {std::move(solution.schedule), cost};
+            if (isWorthTimingChoices(timed, !best.result && solution.limit == m_solver.ampleLimit())) {
+                takeTimedChoices(timed, m_measure, m_weightCache, task);
+            }
             if (!best.result || timed.cost.cycles < best.cycles()) {
                 best = {solution.limit, solution.likelyLimits, solution.placementLoss,
                         std::make_shared<const MeasuredSchedule>(std::move(timed))};
@@ -175,9 +177,31 @@ private:
         const Lazy<Probe>& known = m_probes[limit];
         lock.unlock();
         return known.get([&] {
-            std::vector<Solver::Solution> solutions = m_solver.solve(limit, task);
-            return solutions.empty() ? Probe{limit} : measured(std::move(solutions), task);
+            Probe solved = solve(limit, task);
+            return limit == m_solver.ampleLimit() && m_solver.isSmall() ? orFasterBelow(std::move(solved), task)
+                                                                        : solved;
         });
+    }
+
+    [[nodiscard]] Probe solve(Bytes limit, const Task& task) const
+    {
+        std::vector<Solver::Solution> solutions = m_solver.solve(limit, task);
+        return solutions.empty() ? Probe{limit} : measured(std::move(solutions), task);
+    }
+
+    /// A schedule that is faster than the ample one, and a little smaller, would be discarded when it was found. In a
+    /// small network estimates err enough for that to be common, so it is looked for now.
+    [[nodiscard]] Probe orFasterBelow(Probe ample, const Task& task) const
+    {
+        while (ample.result && ample.bytes() > m_solver.leastLiveBytes(task)) {
+            Probe below = solve(ample.bytes() - alignment, task);
+            if (!below.result || below.cycles() >= ample.cycles()) {
+                break;
+            }
+            below.limit = ample.limit;
+            ample = std::move(below);
+        }
+        return ample;
     }
 
     /// The span as it is to be split, if it is.

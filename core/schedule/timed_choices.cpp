@@ -22,8 +22,13 @@ public:
 
     void run()
     {
-        for (int position = 0; position < m_workload.nodeCount();) {
-            position += improveSetup(position) ? 0 : 1;
+        for (int position = 0; position < m_workload.nodeCount(); ++position) {
+            if (m_workload.nodes[position].kind == NodeKind::Kernel) {
+                descend(position);
+                if (m_schedule.steps.size() <= tuning::stepsInShortestProgram) {
+                    descendInOtherModes(position);
+                }
+            }
         }
         std::vector<ScheduleStep>& steps = m_schedule.steps;
         for (std::size_t second = 1; second < steps.size(); ++second) {
@@ -55,32 +60,57 @@ private:
                std::ranges::count(m_schedule.loads, position, &WeightLoad::node) == 0;
     }
 
-    /// False if no nearby setup is faster.
-    bool improveSetup(int position)
+    [[nodiscard]] std::vector<ScheduledNode> neighboursOf(int position) const
     {
         const Node& node = m_workload.nodes[position];
-        if (node.kind != NodeKind::Kernel) {
-            return false;
-        }
-        ScheduledNode& scheduled = m_schedule.nodes[position];
-        const ScheduledNode first = scheduled;
-        const bool mayEncode = node.hasWeights() && mayChangeWeights(position);
+        const ScheduledNode& own = m_schedule.nodes[position];
         const OutputBox all = {{0, node.height()}, {0, node.depth()}};
-        const Cycles before = m_cost.cycles;
-        ScheduledNode best = first;
+        std::vector<ScheduledNode> neighbours;
         for (const npu::KernelSetup& nearby :
-             m_workload.npu->nearbySetups(first.setup, kernelFor(m_workload, node, 0, all, first.emittedAsRow, {}))) {
-            scheduled = {nearby, first.emittedAsRow, first.encoding};
-            if (node.hasWeights() && nearby.weightFormat() != first.setup.weightFormat()) {
-                if (!mayEncode) {
-                    continue;
-                }
-                scheduled.encoding = encodingOf(m_workload, position, nearby.weightFormat(), m_weightCache, m_task);
+             m_workload.npu->nearbySetups(own.setup, kernelFor(m_workload, node, 0, all, own.emittedAsRow, {}))) {
+            if (!node.hasWeights() || nearby.weightFormat() == own.setup.weightFormat()) {
+                neighbours.push_back({nearby, own.emittedAsRow, own.encoding});
+            } else if (mayChangeWeights(position)) {
+                neighbours.push_back({nearby, own.emittedAsRow,
+                                      encodingOf(m_workload, position, nearby.weightFormat(), m_weightCache, m_task)});
             }
-            best = isFasterNow() ? scheduled : best;
         }
-        scheduled = best;
-        return m_cost.cycles < before;
+        return neighbours;
+    }
+
+    /// Takes the fastest nearby setup, for as long as one is faster.
+    void descend(int position, bool keepsMode = false)
+    {
+        ScheduledNode& scheduled = m_schedule.nodes[position];
+        for (Cycles before = std::numeric_limits<Cycles>::infinity(); m_cost.cycles < before;) {
+            before = m_cost.cycles;
+            ScheduledNode best = scheduled;
+            for (const ScheduledNode& neighbour : neighboursOf(position)) {
+                if (!keepsMode || neighbour.setup.mode == best.setup.mode) {
+                    scheduled = neighbour;
+                    best = isFasterNow() ? scheduled : best;
+                }
+            }
+            scheduled = best;
+        }
+    }
+
+    /// Another mode may win only with a block of its own.
+    void descendInOtherModes(int position)
+    {
+        ScheduledNode& scheduled = m_schedule.nodes[position];
+        const int mode = scheduled.setup.mode;
+        for (const ScheduledNode& start : neighboursOf(position)) {
+            if (start.setup.mode != mode) {
+                const ScheduledNode best = std::exchange(scheduled, start);
+                const ProgramCost least = std::exchange(m_cost, m_measure(m_schedule));
+                descend(position, true);
+                if (least.cycles <= m_cost.cycles) {
+                    scheduled = best;
+                    m_cost = least;
+                }
+            }
+        }
     }
 
     [[nodiscard]] bool sharesBytes(StorageId a, StorageId b) const
@@ -123,16 +153,17 @@ private:
 
 } // namespace
 
-MeasuredSchedule withTimedChoices(MeasuredSchedule measured, const Measure& measure, weights::Cache& weightCache,
-                                  const Task& task)
+bool isWorthTimingChoices(const MeasuredSchedule& measured, bool isAtAmpleLimit)
 {
     const std::size_t steps = measured.schedule.steps.size();
-    const Cycles longest =
-        steps <= tuning::stepsInShortestProgram ? tuning::cyclesInBriefNetwork : tuning::cyclesInShortProgram;
-    if (steps <= tuning::stepsInShortProgram && measured.cost.cycles <= longest) {
-        ChoiceTimer(measured, measure, weightCache, task).run();
-    }
-    return measured;
+    const std::size_t stepsIfBrief = isAtAmpleLimit ? tuning::stepsInBriefNetwork : tuning::stepsInShortestProgram;
+    return (steps <= stepsIfBrief && measured.cost.cycles <= tuning::cyclesInBriefNetwork) ||
+           (steps <= tuning::stepsInShortProgram && measured.cost.cycles <= tuning::cyclesInShortProgram);
+}
+
+void takeTimedChoices(MeasuredSchedule& measured, const Measure& measure, weights::Cache& weightCache, const Task& task)
+{
+    ChoiceTimer(measured, measure, weightCache, task).run();
 }
 
 } // namespace weir::schedule

@@ -4,9 +4,12 @@
 
 namespace weir::schedule {
 
-/// The same schedule with other setups of its kernels, and in another order, wherever the timing model finds that
-/// faster. It takes the same memory. A long one is left as it is.
-[[nodiscard]] MeasuredSchedule withTimedChoices(MeasuredSchedule measured, const Measure& measure,
-                                                weights::Cache& weightCache, const Task& task);
+/// Whether a program is so short that it can be timed for each choice. One at the ample limit may be longer, since that
+/// is solved only once.
+[[nodiscard]] bool isWorthTimingChoices(const MeasuredSchedule& measured, bool isAtAmpleLimit);
+
+/// Gives it the blocks, modes and order of kernels that make its real program faster. No buffer moves.
+void takeTimedChoices(MeasuredSchedule& measured, const Measure& measure, weights::Cache& weightCache,
+                      const Task& task);
 
 } // namespace weir::schedule

@@ -92,6 +92,8 @@ inline constexpr double sketchedStripingShare = 0.7;
 inline constexpr double slackWorth = 0.3;
 /// Share of the loads before a run that counts even when there is room to start them early: the port may be busy.
 inline constexpr double exposedLoad = 0.55;
+/// Share of a load for which the nodes before must have left the port idle, or all of it counts.
+inline constexpr double idleToHideLoad = 0.5;
 /// Factor on a late load that cannot be sliced. It overlaps with nothing, and holds up the next one as well.
 inline constexpr double unslicedLateness = 2.5;
 /// Parts into which a first load may be cut to start early. With less room than one, it is late.
@@ -157,6 +159,8 @@ inline constexpr std::size_t fewestStatesAtCut = 3;
 inline constexpr std::size_t statesInSearch = 3000;
 /// Share of the work that a move would redo which it must promise to save.
 inline constexpr double backtrackingCharge = 0.02;
+/// Share of the network's time from which a wait for weights is worth a search for addresses that avoid it.
+inline constexpr double stallWorthOtherAddresses = 0.01;
 /// Buffers that a search may try to place without coming any further, before it gives up.
 inline constexpr int mostBuffersWithoutHeadway = 10'000;
 /// Buffers of one variant that may fail to be placed, from whatever states, before it is passed over.
@@ -171,6 +175,8 @@ inline constexpr int longLife = 4;
 inline constexpr double costToReplacePath = 0.995;
 /// Nodes up to which each lowering's schedule is timed. The fixed costs of kernels, which estimates miss, then decide.
 inline constexpr int nodesInSmallNetwork = 8;
+/// Nodes up to which that is done at the ample limit, whose schedule is the one for most users.
+inline constexpr int nodesInModestNetwork = 48;
 /// Operations up to which the ends are tried in the cache too. Any more hide the wait for DRAM.
 inline constexpr std::size_t mostOperationsToStageFor = 48;
 /// Bytes of a small network's end up to which that is tried for one kernel, which may fetch it in short runs.
@@ -181,6 +187,8 @@ inline constexpr Cycles cyclesInShortProgram = 20000;
 /// Cycles up to which a small network is timed without stripes and with other loads, and a few steps with other setups.
 inline constexpr Cycles cyclesInBriefNetwork = 100000;
 inline constexpr std::size_t stepsInShortestProgram = 2;
+/// The steps for that in the fastest solution of the ample limit.
+inline constexpr std::size_t stepsInBriefNetwork = 32;
 /// Channels and bytes of a small network's first weights up to which any slice is encoded on its own.
 inline constexpr int deepestToSliceThinly = 128;
 inline constexpr Bytes mostBytesToSliceThinly = 131072;

@@ -91,6 +91,7 @@ struct Node {
     int pinnedRows = 0;
     WeightRule weightRule = WeightRule::Free;
     bool startsWithThinSlice = false; ///< Its first depth slice is one brick deep, whatever its blocks are.
+    int weightMode = -1;              ///< If not -1, its weights have the streams of this mode of the NPU's.
 
     [[nodiscard]] int height() const { return output.view.size.height; }
     [[nodiscard]] int depth() const { return output.view.size.depth; }

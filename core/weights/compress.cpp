@@ -14,6 +14,8 @@ namespace {
 
 constexpr int endMarkerBits = 3;
 constexpr int usualFillerBits = 8;
+/// In so short a piece the estimates cannot rank the approaches, and planning costs little.
+constexpr std::size_t mostWeightsToPlanEveryWay = 1024;
 
 void ensureInRange(std::span<const std::int16_t> weights)
 {
@@ -62,6 +64,7 @@ struct Approach {
     std::span<const Symbol> symbols;
     bool hasRuns = false;
     int laneBits = 0;
+    bool hasGaps = false;
 
     [[nodiscard]] int openingBits() const { return sliceHeaderBits + usualFillerBits + alphabet.blockBits(); }
     [[nodiscard]] int bits() const { return laneBits + openingBits(); }
@@ -77,21 +80,45 @@ int estimateRunBits(int values, int zeros)
     return least;
 }
 
+/// Long stretches of zeros, as padding leaves them. Each can be a slice of its own.
+struct Gaps {
+    int count = 0;
+    int zeros = 0;
+
+    [[nodiscard]] int bits() const { return count * (gapBits + sliceHeaderBits) + zeros / 8; }
+};
+
+Gaps gapsIn(std::span<const std::int16_t> weights)
+{
+    constexpr int step = 32;
+    constexpr std::array<std::int16_t, step> zeros{};
+    Gaps gaps;
+    int run = 0;
+    for (std::size_t first = 0; first + step <= weights.size(); first += step) {
+        run = std::ranges::equal(weights.subspan(first, step), zeros) ? run + 1 : 0;
+        gaps.count += run == 2 ? 1 : 0;
+        gaps.zeros += run == 2 ? 2 * step : run > 2 ? step : 0;
+    }
+    return gaps;
+}
+
 /// With and without a palette, and each of those with and without runs if there are zeros enough. The best is first.
-std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, bool conservative)
+std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, Gaps gaps, bool conservative)
 {
     static constexpr std::array<Symbol, 1> loneZero = {{{0, zeroCode, 1}}};
     std::vector<Approach> approaches;
-    const auto add = [&](std::span<const Symbol> indexed, bool hasRuns, int runBits) {
-        for (const Proposal& proposal : proposeAlphabets(indexed, conservative)) {
-            approaches.push_back({proposal.alphabet, indexed, hasRuns, proposal.indexBits + runBits});
-        }
-    };
-    add(symbols, false, 0);
+    std::vector<Symbol> outsideGaps(symbols.begin(), symbols.end());
+    outsideGaps.front().count = std::max(symbols.front().count - gaps.zeros, 1);
+    for (const Proposal& proposal : proposeAlphabets(outsideGaps, conservative)) {
+        approaches.push_back({proposal.alphabet, symbols, false, proposal.indexBits + gaps.bits(), gaps.count > 0});
+    }
     // Runs cost a bit for every weight, and a zero saves at most nine.
     if (const int zeros = symbols.front().weight == 0 ? symbols.front().count : 0; zeros > count / 10) {
-        add(zeros == count ? std::span<const Symbol>(loneZero) : symbols.subspan(1), true,
-            estimateRunBits(count - zeros, zeros));
+        const std::span<const Symbol> indexed = zeros == count ? std::span<const Symbol>(loneZero) : symbols.subspan(1);
+        for (const Proposal& proposal : proposeAlphabets(indexed, conservative)) {
+            approaches.push_back(
+                {proposal.alphabet, indexed, true, proposal.indexBits + estimateRunBits(count - zeros, zeros)});
+        }
     }
     std::stable_sort(approaches.begin(), approaches.end(),
                      [](const Approach& a, const Approach& b) { return a.bits() < b.bits(); });
@@ -101,9 +128,10 @@ std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, 
 /// Whether changes of mode might let `other` overtake the approach that is best in one mode.
 bool isWorthPlanning(const Approach& other, const Approach& best)
 {
-    // Changes of mode and gaps do much of the work of runs and of a palette, but the estimates do not count them.
+    // Changes of mode do much of the work of runs and of a palette, but the estimates do not count them.
     const bool isSimpler = (best.hasRuns && !other.hasRuns) || other.alphabet.paletteSize < best.alphabet.paletteSize;
-    return isSimpler && other.bits() <= best.bits() + best.bits() / 2;
+    const bool mayBeatGaps = best.hasGaps && other.hasRuns && other.bits() <= best.bits() + best.bits() / 8;
+    return mayBeatGaps || (isSimpler && other.bits() <= best.bits() + best.bits() / 2);
 }
 
 } // namespace
@@ -132,7 +160,8 @@ PiecePlan::Part PiecePlan::planPart(std::span<const std::int16_t> weights, bool 
 {
     compiledFor(m_instructions, [&] { ensureInRange(weights); });
     const std::vector<Symbol> symbols = symbolsOf(weights);
-    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(weights.size()), conservative);
+    const std::vector<Approach> approaches =
+        approachesFor(symbols, static_cast<int>(weights.size()), gapsIn(weights), conservative);
     std::optional<SparseWeights> sparse;
     const auto lanesFor = [&](const Approach& approach) {
         if (approach.hasRuns && !sparse) {
@@ -144,7 +173,7 @@ PiecePlan::Part PiecePlan::planPart(std::span<const std::int16_t> weights, bool 
     const Approach* chosen = &approaches.front();
     SlicePlan best = planSlices(lanesFor(*chosen), chosen->alphabet, chosen->symbols, m_instructions);
     for (const Approach& approach : std::span(approaches).subspan(1)) {
-        if (isWorthPlanning(approach, approaches.front())) {
+        if (weights.size() <= mostWeightsToPlanEveryWay || isWorthPlanning(approach, approaches.front())) {
             SlicePlan plan = planSlices(lanesFor(approach), approach.alphabet, approach.symbols, m_instructions);
             if (plan.bits < best.bits) {
                 best = std::move(plan);
@@ -204,7 +233,7 @@ std::int64_t affordablePieces(const Values& weights, double share, bool conserva
     const double step = static_cast<double>(weights.size()) / static_cast<double>(sample.size());
     ensureInRange(sample);
     const std::vector<Symbol> symbols = symbolsOf(sample);
-    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(sample.size()), conservative);
+    const std::vector<Approach> approaches = approachesFor(symbols, static_cast<int>(sample.size()), {}, conservative);
     const auto laneBits = [&](const Approach& approach) { return static_cast<double>(approach.laneBits) * step; };
     const double budget = (laneBits(approaches.front()) + approaches.front().openingBits()) * (1 + share);
 

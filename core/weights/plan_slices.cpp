@@ -20,9 +20,6 @@ constexpr int modeCount = 16;
 constexpr int runWidths = 4;
 constexpr std::int16_t averageFiller = 5;
 
-/// What a gap takes besides a bit for every eight zeros: a header, a palette block, an index, two runs and filler.
-constexpr int gapBits = sliceHeaderBits + 13 + 7 + 2 * 4 + 4;
-
 /// More than a group can cost in the best mode together with two headers, and small enough to add up in 16 bits.
 constexpr std::int16_t impossible = 1000;
 

@@ -9,6 +9,9 @@ namespace weir::weights {
 inline constexpr int longestSlice = 32767;
 inline constexpr int sliceHeaderBits = 23;
 
+/// What a gap takes besides a bit for every eight zeros: a header, a palette block, an index, two runs and filler.
+inline constexpr int gapBits = sliceHeaderBits + 13 + 7 + 2 * 4 + 4;
+
 enum class Coding : std::uint8_t {
     Rice,
     Truncated,

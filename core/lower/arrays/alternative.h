@@ -57,6 +57,12 @@ enum class Alternative : std::uint8_t {
     CopiedParts,
     /// Even a small reduction is first taken along one axis.
     PartialResults,
+    /// A gather with constant indices is one indexed DMA, and not a copy for each evenly spaced run.
+    IndexedGather,
+    /// The first step of a maximum keeps the columns apart, where the NPU would take several at once.
+    SeparateColumns,
+    /// A small constant matrix is an operand of the NPU's own product, and not a filter with padding and records.
+    ConstantProduct,
 };
 
 [[nodiscard]] constexpr bool isForSmallNetworks(Alternative alternative)

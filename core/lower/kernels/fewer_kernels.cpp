@@ -76,11 +76,12 @@ void spellOutDilations(Builder& builder, Compute& kernel, const Array& input, co
     // A phase of rows is written as fast as the whole, so it costs only another kernel and another pass over the
     // weights.
     const bool mayGainByRows = output.bytes() <= largestOutputOfOneKernel + std::ssize(kernel.filter->values);
+    const Bytes concerned = std::max({input.bytes(), output.bytes(), Bytes{std::ssize(kernel.filter->values)}});
     program::Window window = given;
-    if (columns != given && isPossible(columns) && builder.takes(Alternative::WholeRows, output)) {
+    if (columns != given && isPossible(columns) && builder.takes(Alternative::WholeRows, concerned)) {
         window = columns;
     }
-    if (both != columns && mayGainByRows && isPossible(both) && builder.takes(Alternative::OneKernel, output)) {
+    if (both != columns && mayGainByRows && isPossible(both) && builder.takes(Alternative::OneKernel, concerned)) {
         window = both;
     }
     if (window != given) {

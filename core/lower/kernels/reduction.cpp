@@ -189,7 +189,9 @@ Array extremeInSteps(Builder& builder, const ReductionLayout& layout, KernelKind
         return extremeUnder(builder, layout.window(), layout.image, layout.resultShape(), kind);
     }
     // No window spans columns, so any of them may count as channels.
-    const int merged = channels % program::brickDepth == 0 ? 1 : largestDivisor(columns, deepestPooledPixel / channels);
+    const bool merges =
+        channels % program::brickDepth != 0 && !builder.takes(Alternative::SeparateColumns, layout.image);
+    const int merged = merges ? largestDivisor(columns, deepestPooledPixel / channels) : 1;
     const int width = isOnePixel ? 1 : columns / merged;
     const int depth = columns / width * channels;
     // A window along a row is fetched in one piece.

@@ -1,5 +1,7 @@
 #include "lower/passes/chains.h"
 
+#include "lower/passes/pixel_grids.h"
+
 #include <algorithm>
 #include <set>
 
@@ -10,6 +12,15 @@ bool isStoredPlainly(const View& output, const Avoidance& avoidance)
 {
     return output.strideY > 0 && output.strideX > 0 && output.strideC == 0 &&
            graph::storedOrderOf(output, avoidance.covers(Behaviour::TransposingStrides)) == program::AxisOrder::Hwc;
+}
+
+/// How long the MACs take over each element, in units of the output stage's time over one.
+double macTimeOf(const Compute& head, const Capabilities& capabilities)
+{
+    const int inputs = program::sumsOverDepth(head.arithmetic.kind) ? head.input().size.depth : 1;
+    const double products =
+        1.0 * head.window.y.taps * head.window.x.taps * roundUp(inputs, capabilities.granularity.fewestChannels);
+    return products * program::bytesOf(head.input().type) / capabilities.chains.productsPerLink;
 }
 
 class Chainer {
@@ -30,7 +41,12 @@ public:
         std::vector<Operation>& operations = m_graph.operations;
         std::vector<bool> hasMoved(operations.size());
         for (int index = 0; index < std::ssize(operations); ++index) {
-            if (const int head = headFor(operations[index]); head >= 0) {
+            int head = -1;
+            if (auto* link = std::get_if<Compute>(&operations[index].work); link != nullptr && mayBeLink(*link)) {
+                takeShapeOfHead(*link);
+                head = headFor(*link);
+            }
+            if (head >= 0) {
                 operations[head].links.push_back(std::move(operations[index]));
                 operations[index] = std::move(operations[head]);
                 hasMoved[head] = true;
@@ -62,24 +78,60 @@ private:
         }
     }
 
-    /// The operation that it can be the next link of, or -1. Of two, the later has the shorter way to go.
-    [[nodiscard]] int headFor(const Operation& operation) const
+    [[nodiscard]] bool mayBeLink(const Compute& kernel) const
     {
-        const auto* link = std::get_if<Compute>(&operation.work);
-        if (link == nullptr || !program::isElementwise(link->arithmetic.kind) ||
-            m_graph.values[link->output.value].isState || !isStoredPlainly(link->output, m_avoidance) ||
-            (m_avoidance.covers(Behaviour::InferredLink) &&
-             !m_capabilities.chains.confirmedLinks.contains(link->arithmetic.kind))) {
-            return -1;
-        }
+        return program::isElementwise(kernel.arithmetic.kind) && !m_graph.values[kernel.output.value].isState &&
+               isStoredPlainly(kernel.output, m_avoidance) &&
+               (!m_avoidance.covers(Behaviour::InferredLink) ||
+                m_capabilities.chains.confirmedLinks.contains(kernel.arithmetic.kind));
+    }
+
+    /// The share of one more link's time that a chain's MACs would not hide.
+    [[nodiscard]] double exposedShareOfLink(int position) const
+    {
+        const Operation& chain = operationAt(position);
+        const double members = 2 + static_cast<double>(chain.links.size());
+        return std::clamp(members - macTimeOf(std::get<Compute>(chain.work), m_capabilities), 0.0, 1.0);
+    }
+
+    /// The operation that it can be the next link of, or -1. Of two, the one that hides more of it; and of equals the
+    /// later, which has the shorter way to go.
+    [[nodiscard]] int headFor(const Compute& link) const
+    {
+        const auto rankOf = [&](int position) { return std::pair(-exposedShareOfLink(position), position); };
         int head = -1;
-        for (const View& input : link->inputs) {
-            if (exists(input.value) && m_writer[input.value] > std::max(head, m_lastCall) &&
-                input.size == link->output.size && isHandedOn(input) && hasRoomFor(m_writer[input.value], *link)) {
-                head = m_writer[input.value];
+        for (const View& input : link.inputs) {
+            const int writer = exists(input.value) ? m_writer[input.value] : -1;
+            if (writer > m_lastCall && input.size == link.output.size && isHandedOn(input) &&
+                hasRoomFor(writer, link) && (head < 0 || rankOf(writer) > rankOf(head))) {
+                head = writer;
             }
         }
         return head;
+    }
+
+    /// A kernel whose shallow pixels were merged can be a link only if they are parted again. That leaves channels
+    /// idle, so it is done if the head hides enough of the time.
+    void takeShapeOfHead(Compute& link) const
+    {
+        if (headFor(link) >= 0 || !mayReshape(link)) {
+            return;
+        }
+        for (const ValueId value : graph::valuesOf(link.inputs)) {
+            const Compute* writer = m_writer[value] >= 0 ? graph::lastKernelOf(operationAt(m_writer[value])) : nullptr;
+            if (writer == nullptr || writer->output.size.elements() != link.output.size.elements()) {
+                continue;
+            }
+            const int depth = writer->output.size.depth;
+            Compute reshaped = link;
+            reshape(reshaped, writer->output.size);
+            if (const int head = headFor(reshaped);
+                head >= 0 &&
+                exposedShareOfLink(head) * roundUp(depth, m_capabilities.granularity.fewestChannels) <= depth) {
+                link = std::move(reshaped);
+                return;
+            }
+        }
     }
 
     /// Whether an input is just what one kernel writes, and nothing else knows of it.

@@ -13,10 +13,12 @@ constexpr Bytes fewestForTable = 256;
 
 bool takesTable(const WorkingGraph& graph, const Compute& kernel)
 {
-    // A padded average could take one, but its inner stripes have no padding.
+    // Where only a padded average divides, it could take one, but its inner stripes have no padding.
+    const bool mayAverage =
+        graph.capabilities.has(KernelKind::SumPool) && !graph.avoids(Behaviour::InferredOutputStage);
     const KernelKind kind = kernel.arithmetic.kind;
     return graph.capabilities.hasTableAfter(kind, 1, graph.avoids(Behaviour::InferredOutputStage)) &&
-           (kind != KernelKind::AveragePool || kernel.window.y.taps * kernel.window.x.taps == 1);
+           (kind != KernelKind::AveragePool || mayAverage || kernel.window.y.taps * kernel.window.x.taps == 1);
 }
 
 bool acceptsMap(const WorkingGraph& graph, const WorkingOperation& writer, const Move& move)

@@ -9,6 +9,18 @@
 // grid of a neighbour that has no choice, so that they can cascade by rows. Failing that, one with a matrix product
 // takes the grid that fills micro-blocks best.
 namespace weir::lower {
+namespace {
+
+/// Whether all that moves has the output's shape, and nothing else differs from channel to channel.
+bool movesWhole(Compute& kernel)
+{
+    const std::vector<View*> views = movingViewsOf(kernel);
+    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
+    return !isSecondPerChannel &&
+           std::ranges::all_of(views, [&](const View* view) { return view->size == kernel.output.size; });
+}
+
+} // namespace
 
 int pixelsOf(const View& view)
 {
@@ -45,6 +57,37 @@ void setPixelGrid(Compute& kernel, Extent grid)
         view->strideX = view->size.width > 1 ? view->strideX : view->strideY;
         view->strideY = view->strideX * grid.width;
         view->size = {grid.height, grid.width, view->size.depth};
+    }
+}
+
+bool hasDenseRows(const View* view)
+{
+    return view->strideX == view->size.depth * program::bytesOf(view->type);
+}
+
+bool isDense(const View* view)
+{
+    return (view->size.width == 1 || hasDenseRows(view)) &&
+           (view->size.height == 1 ||
+            view->strideY == Bytes{view->size.width} * view->size.depth * program::bytesOf(view->type));
+}
+
+bool mayRegroupRows(Compute& kernel)
+{
+    return movesWhole(kernel) && std::ranges::all_of(movingViewsOf(kernel), hasDenseRows);
+}
+
+bool mayReshape(Compute& kernel)
+{
+    return movesWhole(kernel) && std::ranges::all_of(movingViewsOf(kernel), isDense);
+}
+
+void reshape(Compute& kernel, Extent size)
+{
+    for (View* view : movingViewsOf(kernel)) {
+        view->size = size;
+        view->strideX = Bytes{size.depth} * program::bytesOf(view->type);
+        view->strideY = view->strideX * size.width;
     }
 }
 

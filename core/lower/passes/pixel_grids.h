@@ -17,4 +17,14 @@ namespace weir::lower {
 /// For a kernel whose pixels are evenly spaced.
 void setPixelGrid(Compute& kernel, Extent grid);
 
+[[nodiscard]] bool hasDenseRows(const View* view);
+[[nodiscard]] bool isDense(const View* view);
+
+/// For a kernel that treats each element alone: whether any elements of a row may share a pixel.
+[[nodiscard]] bool mayRegroupRows(Compute& kernel);
+
+/// Whether such a kernel may take any shape with as many elements.
+[[nodiscard]] bool mayReshape(Compute& kernel);
+void reshape(Compute& kernel, Extent size);
+
 } // namespace weir::lower

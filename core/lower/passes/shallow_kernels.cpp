@@ -27,18 +27,6 @@ int bestDepthFor(const Capabilities& capabilities, Extent size)
     return elements <= capabilities.maxSize && waste(elements) < waste(best) ? elements : best;
 }
 
-bool hasDenseRows(const View* view)
-{
-    return view->strideX == view->size.depth * program::bytesOf(view->type);
-}
-
-bool isDense(const View* view)
-{
-    return (view->size.width == 1 || hasDenseRows(view)) &&
-           (view->size.height == 1 ||
-            view->strideY == Bytes{view->size.width} * view->size.depth * program::bytesOf(view->type));
-}
-
 void regroupColumns(View& view, int width)
 {
     view.size = {view.size.height, width, view.size.width * view.size.depth / width};
@@ -87,20 +75,11 @@ void lengthenRows(WorkingGraph& graph, Compute& kernel)
     }
 }
 
-/// Whether all that moves has the output's shape, with dense rows, so that any elements may share a pixel.
-bool mayRegroup(Compute& kernel)
-{
-    const std::vector<View*> views = movingViewsOf(kernel);
-    const auto isWhole = [&](const View* view) { return view->size == kernel.output.size && hasDenseRows(view); };
-    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
-    return !isSecondPerChannel && std::ranges::all_of(views, isWhole);
-}
-
 void deepenElementwise(WorkingGraph& graph, Compute& kernel)
 {
     const Extent size = kernel.output.size;
     const int depth = bestDepthFor(graph.capabilities, size);
-    if (size.width == 1 || depth == size.depth || !mayRegroup(kernel)) {
+    if (size.width == 1 || depth == size.depth || !mayRegroupRows(kernel)) {
         return;
     }
     const int written = graph.capabilities.granularity.writtenChannels;
@@ -118,8 +97,9 @@ Extent flatGridFor(const Capabilities& capabilities, int elements)
     constexpr int deepest = 128;
     constexpr int widest = 64;
     const auto rankOf = [&](int depth) {
-        return std::pair(elements / depth * roundUp(depth, capabilities.granularity.channels),
-                         depth < program::brickDepth ? deepest : depth);
+        return std::tuple(elements / depth * roundUp(depth, capabilities.granularity.fewestChannels),
+                          elements / depth * roundUp(depth, capabilities.granularity.channels),
+                          depth < program::brickDepth ? deepest : depth);
     };
     int best = 1;
     for (int depth = 2; depth <= std::min(elements, deepest); ++depth) {
@@ -134,11 +114,7 @@ Extent flatGridFor(const Capabilities& capabilities, int elements)
 void flattenGrid(WorkingGraph& graph, Compute& kernel)
 {
     const Extent size = kernel.output.size;
-    const std::vector<View*> views = movingViewsOf(kernel);
-    const auto isWhole = [&](const View* view) { return view->size == size && isDense(view); };
-    const bool isSecondPerChannel = views.size() == 2 && kernel.inputs.size() > 1 && kernel.inputs[1].size.depth > 1;
-    if (size.elements() > std::int64_t{graph.capabilities.maxSize} * program::brickDepth || isSecondPerChannel ||
-        !std::ranges::all_of(views, isWhole)) {
+    if (size.elements() > std::int64_t{graph.capabilities.maxSize} * program::brickDepth || !mayReshape(kernel)) {
         return;
     }
     const Extent grid = flatGridFor(graph.capabilities, static_cast<int>(size.elements()));
@@ -150,11 +126,7 @@ void flattenGrid(WorkingGraph& graph, Compute& kernel)
           (suitsInput && graph.takes(Alternative::ShallowPixels, size.elements())))) {
         return;
     }
-    for (View* view : views) {
-        view->size = grid;
-        view->strideX = Bytes{grid.depth} * program::bytesOf(view->type);
-        view->strideY = view->strideX * grid.width;
-    }
+    reshape(kernel, grid);
 }
 
 /// Makes several pixels of a narrow convolution at once, with the filter repeated along a diagonal.

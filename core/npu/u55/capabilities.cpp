@@ -76,6 +76,7 @@ const Capabilities& familyCapabilities()
         .outputOrders = {program::AxisOrder::Hwc},
         .elementwiseOrders = {program::AxisOrder::Hwc},
         .granularity = {.channels = 8,
+                        .fewestChannels = 8,
                         .pixels = 2,
                         .depthFirstBytes = 32,
                         .partKernelTapBytes = 4,

@@ -198,6 +198,25 @@ private:
         }
     }
 
+    /// Each block reads all the weights. Larger ones, or another micro-block's, may cover the plane with fewer.
+    void searchFewerBlocks(KernelMode mode)
+    {
+        const Extent own = m_spec.microBlocks[mode.microBlock];
+        for (mode.microBlock = 0; mode.microBlock < std::ssize(m_spec.microBlocks); ++mode.microBlock) {
+            const Extent& shape = m_spec.microBlocks[mode.microBlock];
+            mode.applyTo(m_head, m_spec);
+            if (shape.depth != own.depth || !suitsMicroBlock(m_head, shape, m_spec)) {
+                continue;
+            }
+            if (shape != own) {
+                searchBlocks(mode, BufferShare::Usual);
+            }
+            if (!m_query.avoidsSingleBuffering) {
+                searchBlocks(mode, BufferShare::All);
+            }
+        }
+    }
+
     void relieveWeights()
     {
         const KernelPlan best = *std::ranges::min_element(m_plans, {}, &KernelPlan::score);
@@ -206,8 +225,8 @@ private:
             return;
         }
         KernelMode mode = KernelMode::numbered(best.setup.mode);
-        if (cost.positions > 1 && !m_query.avoidsSingleBuffering) {
-            searchBlocks(mode, BufferShare::All);
+        if (cost.positions > 1) {
+            searchFewerBlocks(mode);
         }
         const Cycles fetch =
             m_hardware.reads(m_query.weightsRegion).stream(static_cast<double>(m_query.weightBytes)).time;
@@ -233,7 +252,8 @@ private:
     {
         mode.applyTo(m_head, m_spec);
         m_unit = blockUnitOf(m_head, mode, m_spec);
-        m_head.weights.cores[0] = {0, weightBytesFor(mode)};
+        m_paddingBytes = paddingBytesOf(m_head, m_spec);
+        m_head.weights.cores[0] = {0, weightBytesFor(mode) + m_paddingBytes};
         const KernelRates rates(m_head, m_links, m_hardware);
         const Extent& size = m_head.size;
         const std::vector<int> heights =
@@ -292,10 +312,11 @@ private:
     /// For the head's block.
     [[nodiscard]] KernelPlan costedPlan(const KernelRates& rates) const
     {
-        KernelPlan plan = m_steps.takesApart()
-                              ? planOfPhases()
-                              : KernelPlan{.cost = estimateWith(m_head, rates, m_hardware),
-                                           .extraWeightBytes = m_head.weights.bytes() - m_query.weightBytes};
+        KernelPlan plan =
+            m_steps.takesApart()
+                ? planOfPhases()
+                : KernelPlan{.cost = estimateWith(m_head, rates, m_hardware),
+                             .extraWeightBytes = m_head.weights.bytes() - m_paddingBytes - m_query.weightBytes};
         if (const int rows = m_query.size.height; rows > m_head.size.height) {
             plan.cost = repeatedForRows(plan.cost, rows, m_hardware);
             plan.extraWords = rows * plan.extraWords + (rows - 1) * wordsOfPart(false, m_spec);
@@ -309,7 +330,8 @@ private:
         KernelPlan plan = costedPlan(rates);
         plan.setup = setup;
         plan.score = plan.cost.steady + exposedLatency * plan.cost.latency +
-                     trafficPenalty * (plan.cost.ports[0] + plan.cost.ports[1]) + chargeFor(plan.extraWeightBytes) +
+                     trafficPenalty * (plan.cost.ports[0] + plan.cost.ports[1]) +
+                     chargeFor(plan.extraWeightBytes + m_paddingBytes) +
                      weightByteWorth * sizeof(std::uint32_t) * plan.extraWords;
         const bool hasWeights = program::hasWeights(m_query.kind);
         const auto rival = std::ranges::find_if(m_plans, [&](const KernelPlan& other) {
@@ -329,7 +351,8 @@ private:
     std::vector<program::Kernel> m_kernels;
     program::Kernel& m_head;
     std::vector<const program::Kernel*> m_links;
-    Extent m_unit; ///< Of which a block is a multiple.
+    Extent m_unit;            ///< Of which a block is a multiple.
+    Bytes m_paddingBytes = 0; ///< Of the mode that is being searched. It is too rough to reserve SRAM by.
     std::vector<KernelPlan> m_plans;
 };
 
@@ -363,14 +386,27 @@ std::vector<KernelSetup> searchNearbySetups(const KernelSetup& setup, program::K
     std::erase_if(nearby,
                   [&](const KernelSetup& other) { return !fits(kernel, other.block, BufferShare::Usual, spec); });
     // A small filter's streams are largely padding, whose size only encoding them shows.
-    const bool isConvolution = kernel.arithmetic.kind == program::KernelKind::Convolution;
-    for (int choice = 0; isConvolution && choice < 2 * std::ssize(spec.microBlocks); ++choice) {
-        const KernelMode other = {choice / 2, choice % 2 == 1, mode.coding};
-        const Extent& unit = spec.microBlocks[other.microBlock];
+    std::vector<KernelMode> modes;
+    for (int microBlock = 0; microBlock < std::ssize(spec.microBlocks); ++microBlock) {
+        modes.push_back({microBlock, mode.partKernelFirst, mode.coding});
+        if (kernel.arithmetic.kind == program::KernelKind::Convolution) {
+            modes.push_back({microBlock, !mode.partKernelFirst, mode.coding});
+        }
+    }
+    if (mode.coding.isSparse) {
+        modes.emplace_back(mode).coding.isSparse = false;
+    }
+    for (const KernelMode& other : modes) {
+        const Extent& shape = spec.microBlocks[other.microBlock];
         other.applyTo(kernel, spec);
-        if (other.number() != setup.mode && unit.height > 0 && suitsMicroBlock(kernel, unit, spec)) {
-            const Extent block = {roundUp(setup.block.height, unit.height), roundUp(setup.block.width, unit.width),
-                                  setup.block.depth};
+        if (other.number() != setup.mode && shape.height > 0 && suitsMicroBlock(kernel, shape, spec)) {
+            const Extent unit = blockUnitOf(kernel, other, spec);
+            Extent block = {roundUp(std::min(setup.block.height, kernel.size.height), unit.height),
+                            roundUp(std::min(setup.block.width, kernel.size.width), unit.width), setup.block.depth};
+            if (!fits(kernel, block, BufferShare::Usual, spec)) {
+                block.height = std::max(roundDown(setup.block.height, unit.height), unit.height);
+                block.width = std::max(roundDown(setup.block.width, unit.width), unit.width);
+            }
             if (block.depth % unit.depth == 0 && fits(kernel, block, BufferShare::Usual, spec)) {
                 nearby.push_back({block, other.number(), setup.phases});
             }

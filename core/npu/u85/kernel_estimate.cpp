@@ -6,8 +6,7 @@ namespace weir::npu::u85 {
 namespace {
 
 /// One block's time while the pipeline is full.
-Cycles steadyCycles(const program::Kernel& kernel, const KernelRates& rates, const BlockWork& work, Cycles fetch,
-                    double fetches)
+Cycles steadyCycles(const program::Kernel& kernel, const KernelRates& rates, const BlockWork& work, Cycles fetch)
 {
     const Cycles mac = work.total(&BlockWork::Job::macOrWeights);
     const Cycles output = work.outputOrTransfers;
@@ -16,11 +15,47 @@ Cycles steadyCycles(const program::Kernel& kernel, const KernelRates& rates, con
         const Cycles held = std::max(fetch, program::accumulates(kernel.arithmetic.kind) ? mac : output);
         return std::max({fetch, mac, output, (rates.inputLatency() + held) / 2});
     }
-    const Cycles turnaround = (fetch + fetches * rates.inputLatency() + mac) / (rates.inputCopies() < 2 ? 1 : 2);
+    const Cycles turnaround = (fetch + work.jobs * rates.inputLatency() + mac) / (rates.inputCopies() < 2 ? 1 : 2);
     if (rates.holdsTwoBlocks()) {
         return std::max({fetch, mac, output, turnaround});
     }
     return std::max({fetch, mac, turnaround}) + output;
+}
+
+/// The MACs' time over a block whose first `kept` jobs fetch nothing, after a job that fetched nothing. Its first fetch
+/// can then overlap only that job, which takes `shareBefore` of the time of one of its own.
+Cycles macCyclesAfterKeptJob(const KernelRates& rates, const BlockWork& work, int kept, double shareBefore = 1)
+{
+    const Cycles mac = work.total(&BlockWork::Job::macOrWeights);
+    const double fetches = work.jobs - kept;
+    if (fetches == 0) {
+        return mac;
+    }
+    const Cycles macOfJob = mac / work.jobs;
+    const Cycles fetch = (work.inputs(kept, false).time + work.secondInput) / fetches;
+    const Cycles arrival = fetch + rates.inputLatency();
+    if (rates.inputCopies() < 2) {
+        return mac + fetches * arrival;
+    }
+    return (kept + 1) * macOfJob + std::max(0.0, arrival - shareBefore * macOfJob) +
+           (fetches - 1) * std::max({fetch, macOfJob, (arrival + macOfJob) / 2});
+}
+
+/// One block's time where those at one position share their input. `firstShare` of such blocks must fetch it all.
+Cycles steadyCyclesWithKeptJobs(const program::Kernel& kernel, const KernelRates& rates, const BlockWork& work,
+                                double firstShare)
+{
+    const int blocksDeep = ceilDiv(kernel.size.depth, kernel.block.depth);
+    const int lastDepth = roundUp(kernel.size.depth - (blocksDeep - 1) * kernel.block.depth, rates.microBlock().depth);
+    const Cycles mac = firstShare * macCyclesAfterKeptJob(rates, work, 0, 1.0 * lastDepth / kernel.block.depth) +
+                       (1 - firstShare) * macCyclesAfterKeptJob(rates, work, rates.keptJobs());
+    const Cycles output = work.outputOrTransfers;
+    if (!rates.holdsTwoBlocks()) {
+        return mac + output;
+    }
+    // The two buffers of input and of sums let a fetch hide behind the output of three blocks, and no more.
+    const double exposed = std::max(0.0, 1 - 3.0 / blocksDeep);
+    return std::max(output, mac + exposed * std::max(0.0, output - work.total(&BlockWork::Job::macOrWeights)));
 }
 
 /// Phases that have as many taps along one axis.
@@ -53,21 +88,20 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
     KernelCost cost;
     cost.positions = ceilDiv(kernel.size.height, kernel.block.height) * ceilDiv(kernel.size.width, kernel.block.width);
     const int blocksDeep = ceilDiv(kernel.size.depth, kernel.block.depth);
-    const double firstShare = 1.0 / blocksDeep;
+    const bool sharesInput = kept > 0 && blocksDeep > 1;
     std::array<PortLoad, 2> loads;
     forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double count) {
         const BlockWork work = rates.block(rows, columns, channels.size());
         // Only the first block at each position fetches all its jobs.
+        const bool mayBeFirst = channels.size() == std::min(kernel.block.depth, kernel.size.depth);
+        const double firstShare = mayBeFirst ? 1.0 / std::max(kernel.size.depth / kernel.block.depth, 1) : 0;
         Transfer inputs = work.inputs(0, false) * firstShare;
         inputs += work.inputs(kept, false) * (1 - firstShare);
         const Cycles fetch = inputs.time + work.secondInput;
-        const Cycles steady = steadyCycles(kernel, rates, work, fetch, work.jobs - kept * (1 - firstShare));
+        const Cycles alone = steadyCycles(kernel, rates, work, work.inputs(0, false).time + work.secondInput);
+        const Cycles steady = sharesInput ? steadyCyclesWithKeptJobs(kernel, rates, work, firstShare) : alone;
         cost.steady += count * steady;
-        if (kept > 0 && blocksDeep > 1) {
-            const Cycles alone =
-                steadyCycles(kernel, rates, work, work.inputs(0, false).time + work.secondInput, work.jobs);
-            cost.refetch += count * (alone - steady) / (blocksDeep - 1);
-        }
+        cost.refetch += sharesInput ? count * (alone - steady) / (blocksDeep - 1) : 0;
         cost.engines += count * std::max({fetch, work.total(&BlockWork::Job::mac), work.output});
         // The stages of any other kernel run at once, but the next kernel may have to wait for a whole block.
         const Cycles drain =
@@ -79,6 +113,7 @@ KernelCost estimateWith(const program::Kernel& kernel, const KernelRates& rates,
             loads[port].writes += work.ports[port].writes * count;
         }
     });
+    cost.refetch = std::max(cost.refetch, 0.0);
     cost.ports = {loads[0].busy(), loads[1].busy()};
     cost.steady = std::max({cost.steady, cost.ports[0], cost.ports[1]});
     cost.latency +=
@@ -108,7 +143,7 @@ KernelCost estimatePhases(const program::Kernel& largest, const program::Window&
         forEachBlockClass(kernel.size, kernel.block, [&](Range rows, Range columns, Range channels, double blocks) {
             const BlockWork work = rates.block(rows, columns, channels.size());
             const Transfer inputs = work.inputs(0, false);
-            const Cycles steady = steadyCycles(kernel, rates, work, inputs.time, work.jobs);
+            const Cycles steady = steadyCycles(kernel, rates, work, inputs.time);
             const Cycles firstFetch = program::sumsOverDepth(kernel.arithmetic.kind) ? work.ordinary.input.time : 0;
             const Cycles latency =
                 std::max(firstFetch + rates.inputLatency(), rates.weightLatency()) + rates.outputLatency();

@@ -58,6 +58,7 @@ public:
 
     [[nodiscard]] MacArrayUse macArrayUse() const;
 
+    [[nodiscard]] Extent microBlock() const { return m_microBlock; }
     [[nodiscard]] Cycles inputLatency() const { return m_inputLatency; }
     [[nodiscard]] Cycles weightLatency() const { return m_weightLatency; }
     [[nodiscard]] Cycles linkLatency() const { return m_linkLatency; }

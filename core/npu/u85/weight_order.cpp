@@ -3,6 +3,7 @@
 #include "base/invariant.h"
 #include "npu/u85/kernel_mode.h"
 #include "npu/window_pieces.h"
+#include "weights/alternating_encoding.h"
 #include "weights/fast_format.h"
 #include "weights/instruction_set.h"
 #include "weights/phased_encoding.h"
@@ -66,7 +67,7 @@ public:
     {
     }
 
-    std::vector<std::int16_t> order()
+    std::vector<std::int16_t> order(bool isBackward)
     {
         std::size_t slots = 0;
         for (const std::vector<int>& tile : m_tiles) {
@@ -76,7 +77,6 @@ public:
         std::vector<std::int16_t> sequence(slots * outputs * m_paddedInputs);
         m_next = sequence.data();
         const int inputBlocks = ceilDiv(m_paddedInputs, m_layout.inputBlock);
-        bool isBackward = false;
         for (int output = m_channels.begin; output < m_channels.end; output += m_layout.blockDepth) {
             for (int step = 0; step < inputBlocks; ++step) {
                 const int input = (isBackward ? inputBlocks - 1 - step : step) * m_layout.inputBlock;
@@ -189,16 +189,20 @@ program::Kernel kernelReading(const weights::Filter& filter, const program::Wind
     return kernel;
 }
 
-weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::Kernel& kernel, const ChipSpec& spec,
-                                  bool conservative, const Task& task)
+/// For the depth slices that begin with an even block (`firstBlock` 0), or with an odd one (1).
+weights::SharedEncoding encodeFrom(int firstBlock, const weights::Filter& filter, const program::Kernel& kernel,
+                                   const ChipSpec& spec, bool conservative, const Task& task)
 {
     const WeightLayout layout = weightLayoutOf(kernel, spec);
     ensure(layout.blockDepth % layout.group == 0, "an OFM block holds whole groups of channels");
     const weights::StreamOrder order = {
         .cores = layout.coding.isFast ? 1 : layout.decoders,
         .blockDepth = layout.granule,
-        .arrange = [layout](const weights::Filter& own, Range channels,
-                            int decoder) { return orderWeights(own, layout, channels, decoder); },
+        .arrange =
+            [layout, firstBlock](const weights::Filter& own, Range channels, int decoder) {
+                return orderWeights(own, layout, channels, decoder,
+                                    (channels.begin / layout.blockDepth + firstBlock) % 2 == 1);
+            },
         .records = {.biasBytes = layout.wideAccumulators ? 6 : 4,
                     .multiplierBytes = layout.wideAccumulators ? 2 : 4,
                     .recordMultiple = std::max(program::brickDepth, layout.group)}};
@@ -207,6 +211,19 @@ weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::
     }
     const int bits = layout.coding.isSparse ? weights::rawFastBits : weights::fastBitsOf(filter);
     return weights::encodeFast(filter, order, bits, layout.group, weightsPerGroup(kernel, spec));
+}
+
+weights::SharedEncoding encodeFor(const weights::Filter& filter, const program::Kernel& kernel, const ChipSpec& spec,
+                                  bool conservative, const Task& task)
+{
+    weights::SharedEncoding fromEvenBlock = encodeFrom(0, filter, kernel, spec, conservative, task);
+    const WeightLayout layout = weightLayoutOf(kernel, spec);
+    if (!layout.alternates || fromEvenBlock->granule() / layout.blockDepth % 2 == 0) {
+        return fromEvenBlock;
+    }
+    return weights::alternating(layout.blockDepth, std::move(fromEvenBlock), [filter, kernel, spec, conservative] {
+        return encodeFrom(1, filter, kernel, spec, conservative, {});
+    });
 }
 
 } // namespace
@@ -234,8 +251,10 @@ WeightLayout weightLayoutOf(const program::Kernel& kernel, const ChipSpec& spec)
     if (inputs > layout.steps.unit || window.y.taps > layout.tileHeight || window.x.taps > layout.tileWidth) {
         layout.blockDepth = kernel.block.depth >= kernel.size.depth ? whole : kernel.block.depth;
     }
-    // Every second block takes its inputs backwards, so a slice must begin with an even one.
-    layout.granule = layout.blockDepth * (inputs > layout.inputBlock && layout.blockDepth < whole ? 2 : 1);
+    // A slice that begins with an odd block then needs a second encoding. A deep filter has slices enough without.
+    constexpr int deepestToEncodeTwice = 128;
+    layout.alternates = inputs > layout.inputBlock && layout.blockDepth < whole;
+    layout.granule = layout.blockDepth * (layout.alternates && whole > deepestToEncodeTwice ? 2 : 1);
     return layout;
 }
 
@@ -248,11 +267,26 @@ std::int64_t weightsPerGroup(const program::Kernel& kernel, const ChipSpec& spec
            microBlockOf(kernel, spec).depth;
 }
 
+Bytes paddingBytesOf(const program::Kernel& kernel, const ChipSpec& spec)
+{
+    if (kernel.arithmetic.kind != program::KernelKind::Convolution || kernel.weightCoding.isFast) {
+        return 0;
+    }
+    const std::int64_t rows = std::int64_t{kernel.window.y.taps} * kernel.window.x.taps * kernel.size.depth;
+    const std::int64_t real = rows * kernel.ifmDepth;
+    const std::int64_t listed =
+        weightsPerGroup(kernel, spec) * ceilDiv(kernel.size.depth, microBlockOf(kernel, spec).depth);
+    const std::int64_t inRows = rows * roundUp(kernel.ifmDepth, weightStepsOf(kernel, spec).row) - real;
+    // Zeros that end a row of inputs are too few for a slice of their own. They are spelt, or every weight has a run.
+    const std::int64_t bitsInRows = std::min(8 * inRows, real + std::min(inRows, real + inRows / 2));
+    return (bitsInRows + (listed - real - inRows) / 8) / 8;
+}
+
 std::vector<std::int16_t> orderWeights(const weights::Filter& filter, const WeightLayout& layout, Range channels,
-                                       int decoder)
+                                       int decoder, bool isAfterOddBlocks)
 {
     Orderer orderer(filter, layout, channels, decoder);
-    return weights::compiledFor(weights::fastestInstructions(), [&] { return orderer.order(); });
+    return weights::compiledFor(weights::fastestInstructions(), [&] { return orderer.order(isAfterOddBlocks); });
 }
 
 bool isTwoOfFourSparse(const weights::Filter& filter)

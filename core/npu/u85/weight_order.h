@@ -20,7 +20,8 @@ struct WeightLayout {
     int tileWidth = 1;
     int phasesY = 1;
     int phasesX = 1;
-    int granule = 16; ///< The orders of two ranges of channels join only at a multiple of this.
+    int granule = 16;        ///< A depth slice begins at a multiple of this many channels.
+    bool alternates = false; ///< Every second block of a kernel takes its inputs backwards.
     program::WeightCoding coding;
     bool wideAccumulators = false;
 
@@ -33,9 +34,13 @@ struct WeightLayout {
 /// How many weights its streams list between them for each group of output channels, padding included.
 [[nodiscard]] std::int64_t weightsPerGroup(const program::Kernel& kernel, const ChipSpec& spec);
 
+/// Roughly what the zeros that pad a convolution's standard streams add to them.
+[[nodiscard]] Bytes paddingBytesOf(const program::Kernel& kernel, const ChipSpec& spec);
+
 /// One decoder's weights for an operation over `channels`, padded and in order. The fast format has all decoders'.
+/// `isAfterOddBlocks` if they are part of an operation that has made an odd number of blocks before them.
 [[nodiscard]] std::vector<std::int16_t> orderWeights(const weights::Filter& filter, const WeightLayout& layout,
-                                                     Range channels, int decoder);
+                                                     Range channels, int decoder, bool isAfterOddBlocks = false);
 
 /// Whether two of every four input channels are zero, at each tap of each output channel.
 [[nodiscard]] bool isTwoOfFourSparse(const weights::Filter& filter);

@@ -251,6 +251,15 @@ private:
         return static_cast<Bytes>(std::clamp(cycles / perByte, 0.0, plenty));
     }
 
+    /// A node's table is loaded just ahead of its first weights (npu/table_loads.h), unless it is there already.
+    void loadTable(int node, RoughClock& clock) const
+    {
+        const graph::Compute& compute = *m_workload.nodes[node].compute;
+        if (compute.table && m_nodes[node].loads.empty() && compute.table.get() != m_lastTable) {
+            clock.runLoad(std::ssize(*compute.table), false);
+        }
+    }
+
     /// For the kernel that is about to be issued.
     bool loadAtLastMoment()
     {
@@ -295,7 +304,12 @@ private:
         }
         // The reader halts at a DMA until the engine takes it, which must not hold up the next kernel.
         const Cycles margin = m_costs.sliceOverhead();
-        if (m_clock.dmaAccepted() > std::max({m_clock.earliestIssue(), m_clock.lastKernelEnd() - margin, m_arrival})) {
+        RoughClock afterTable = m_clock;
+        if (m_workload.npu->traits().dmasLeftRunning > 0) {
+            loadTable(node, afterTable); // It would take the place of one that a wait could leave running.
+        }
+        if (afterTable.dmaAccepted() >
+            std::max({m_clock.earliestIssue(), m_clock.lastKernelEnd() - margin, m_arrival})) {
             return false;
         }
         const Interval<Tick> ticks = {m_previousTick, endOfUse(node)};
@@ -364,6 +378,10 @@ private:
         m_schedule.loads.push_back({node, channels, {address, address + bytes}});
         m_schedule.steps.push_back({.node = node, .load = load, .startsLoad = true});
         m_occupancy.addLoad(ticks, m_schedule.loads.back().bytes);
+        loadTable(node, m_clock);
+        if (const SharedBlob& table = m_workload.nodes[node].compute->table) {
+            m_lastTable = table.get();
+        }
         m_arrivals.push_back(m_clock.runLoad(bytes, ticks.begin > m_previousTick));
         m_nodes[node].loads.push_back(load);
         m_nodes[node].loadedChannels = channels.end;
@@ -381,6 +399,7 @@ private:
     std::vector<int> m_loadOrder;        ///< The nodes whose weights may be loaded, in the order of need.
     std::size_t m_nextInOrder = 0;
     std::vector<Cycles> m_arrivals; ///< Of each load.
+    const Blob* m_lastTable = nullptr;
 
     // The kernel that is about to be issued.
     int m_step = 0;

@@ -291,11 +291,32 @@ bool mayChangePlaces(const graph::Operation& one, const graph::Operation& other)
     return call != nullptr && otherCall != nullptr ? call->isPure && otherCall->isPure : call == otherCall;
 }
 
-} // namespace
-
-std::vector<OperationId> orderForMemory(const graph::Graph& graph)
+Bytes weightsOf(const graph::Operation& operation)
 {
-    std::vector<OperationId> order = sinkAcrossRegions(graph);
+    const auto* kernel = std::get_if<graph::Compute>(&operation.work);
+    return kernel != nullptr && kernel->filter ? std::ssize(kernel->filter->values) : 0;
+}
+
+/// Whether a lone operation follows a longer branch between the same fork and join, whose later weights are large.
+bool isShortcutAfterHeavyBranch(const graph::Graph& graph, const ChainGraph::Chain& branch,
+                                const ChainGraph::Chain& next)
+{
+    if (next.operations.size() != 1 || branch.before != next.before || branch.after != next.after) {
+        return false;
+    }
+    Bytes forked = 0;
+    for (const ValueId value : valuesRead(graph, graph.operations[next.operations.front()])) {
+        forked += graph.values[value].bytes;
+    }
+    return std::any_of(branch.operations.begin() + 1, branch.operations.end(),
+                       [&](OperationId id) { return weightsOf(graph.operations[id]) > forked; });
+}
+
+/// Gives each region's chains the order that `orderOf` says.
+template <typename OrderOf>
+std::vector<OperationId> withRegionsReordered(const graph::Graph& graph, std::vector<OperationId> order,
+                                              OrderOf orderOf)
+{
     const IdVector<ValueId, Range> lives = livesOf(graph, order);
     for (Range region; region.end < std::ssize(order);) {
         region = {region.end, region.end + 1};
@@ -305,12 +326,33 @@ std::vector<OperationId> orderForMemory(const graph::Graph& graph)
         }
         if (const std::optional<ChainGraph> chains = chainsIn(graph, order, region, lives)) {
             auto place = order.begin() + region.begin;
-            for (const int chain : bestOrder(*chains)) {
+            for (const int chain : orderOf(*chains)) {
                 place = std::ranges::copy(chains->chains[chain].operations, place).out;
             }
         }
     }
     return order;
+}
+
+} // namespace
+
+std::vector<OperationId> orderForMemory(const graph::Graph& graph)
+{
+    return withRegionsReordered(graph, sinkAcrossRegions(graph), bestOrder);
+}
+
+std::vector<OperationId> withShortcutsFirst(const graph::Graph& graph, std::vector<OperationId> order)
+{
+    return withRegionsReordered(graph, std::move(order), [&](const ChainGraph& region) {
+        Order chains(region.chains.size());
+        std::iota(chains.begin(), chains.end(), 0);
+        for (std::size_t second = 1; second < chains.size(); ++second) {
+            if (isShortcutAfterHeavyBranch(graph, region.chains[chains[second - 1]], region.chains[chains[second]])) {
+                std::swap(chains[second - 1], chains[second]);
+            }
+        }
+        return chains;
+    });
 }
 
 } // namespace weir::schedule

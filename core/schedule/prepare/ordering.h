@@ -11,4 +11,9 @@ namespace weir::schedule {
 /// Chains stay together, since a cascade needs its operations side by side.
 [[nodiscard]] std::vector<graph::OperationId> orderForMemory(const graph::Graph& graph);
 
+/// Moves a residual block's projection before its main branch, if the later weights of that are larger than the block's
+/// input. The input is then dead when they need room, but the first operation of the branch has less.
+[[nodiscard]] std::vector<graph::OperationId> withShortcutsFirst(const graph::Graph& graph,
+                                                                 std::vector<graph::OperationId> order);
+
 } // namespace weir::schedule

@@ -96,6 +96,13 @@ std::vector<graph::OperationId> orderAsLowered(const graph::Graph& graph)
     return order;
 }
 
+std::vector<graph::OperationId> orderOf(const Workload& workload)
+{
+    std::vector<graph::OperationId> order;
+    std::ranges::transform(workload.nodes, std::back_inserter(order), &Node::operation);
+    return order;
+}
+
 Workload workloadOf(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings,
                     const std::vector<graph::OperationId>& order)
 {
@@ -138,13 +145,25 @@ Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const Search
     return workloadOf(std::move(graph), settings, order);
 }
 
+std::optional<Workload> withShortcutsFirst(const Workload& usual)
+{
+    // Outputs in regions of their own were staged for the one order.
+    if (!usual.settings.allows(Technique::Reordering) || usual.settings.deployment.separateIo) {
+        return std::nullopt;
+    }
+    const std::vector<graph::OperationId> order = withShortcutsFirst(*usual.graph, orderOf(usual));
+    if (order == orderOf(usual)) {
+        return std::nullopt;
+    }
+    Workload other = workloadOf(usual.graph, usual.settings, order);
+    return other.pinFailures.size() <= usual.pinFailures.size() ? std::optional(std::move(other)) : std::nullopt;
+}
+
 Workload withoutAxisSwaps(const Workload& swapped)
 {
     SearchSettings settings = swapped.settings;
     settings.disabled.insert(Technique::WidthStripes);
-    std::vector<graph::OperationId> order;
-    std::ranges::transform(swapped.nodes, std::back_inserter(order), &Node::operation);
-    return workloadOf(swapped.graph, settings, order);
+    return workloadOf(swapped.graph, settings, orderOf(swapped));
 }
 
 Workload withBricks(Workload workload, const std::vector<StorageId>& storages)

@@ -7,6 +7,9 @@ namespace weir::schedule {
 /// Settles all that the search takes as given: the order, which values share storage, rows, layouts and pins.
 [[nodiscard]] Workload prepareWorkload(std::shared_ptr<const graph::Graph> graph, const SearchSettings& settings);
 
+/// The same with projections before their main branches, if there are any for which that may pay.
+[[nodiscard]] std::optional<Workload> withShortcutsFirst(const Workload& usual);
+
 /// The same with sequences left as rows.
 [[nodiscard]] Workload withoutAxisSwaps(const Workload& swapped);
 

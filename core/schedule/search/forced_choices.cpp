@@ -2,9 +2,11 @@
 
 #include "schedule/prepare/prepare.h"
 #include "schedule/search/faster_layouts.h"
+#include "schedule/stripe_kernel.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
+#include <set>
 
 namespace weir::schedule {
 namespace {
@@ -17,6 +19,22 @@ bool mayChooseForWeights(const Node& node)
 bool mayChooseStripes(const Node& node)
 {
     return node.canStripe && node.pinnedRows == 0;
+}
+
+/// The search's own choice, which is -1. A lone layer tries the others too, since their streams may be a little
+/// smaller.
+std::set<int> modesToTry(const Workload& workload, const NodeCosts& costs, int position)
+{
+    std::set<int> modes = {-1};
+    if (workload.nodeCount() == 1) {
+        const Node& node = workload.nodes[position];
+        const npu::KernelSetup& own = costs.whenWhole(position, true).setup;
+        const program::Kernel kernel = kernelFor(workload, node, 0, {{0, node.height()}, {0, node.depth()}}, false, {});
+        for (const npu::KernelSetup& nearby : workload.npu->nearbySetups(own, kernel)) {
+            modes.insert(nearby.mode == own.mode ? -1 : nearby.mode);
+        }
+    }
+    return modes;
 }
 
 /// Nothing hides their load. A thin first slice lets the first kernel start sooner, but takes another kernel.
@@ -33,10 +51,13 @@ void addChoicesForFirstWeights(const Workload& workload, const NodeCosts& costs,
     if (first->depth() > program::brickDepth && first->depth() <= tuning::deepestToSliceThinly &&
         costs.weightBytes(position) <= tuning::mostBytesToSliceThinly && !costs.sharesFilter(position) &&
         first->pinnedRows == 0) {
-        Node& thin = all.emplace_back(workload).nodes[position];
-        thin.weightRule = WeightRule::Buffered;
-        thin.startsWithThinSlice = true;
-        thin.canStripe = false;
+        for (const int mode : modesToTry(workload, costs, position)) {
+            Node& thin = all.emplace_back(workload).nodes[position];
+            thin.weightRule = WeightRule::Buffered;
+            thin.startsWithThinSlice = true;
+            thin.canStripe = false;
+            thin.weightMode = mode;
+        }
     }
 }
 

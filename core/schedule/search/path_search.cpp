@@ -190,7 +190,8 @@ private:
             m_patience -= buffers;
             m_query.effortLeft -= buffers;
             if (m_query.placer.place(placed, before, prefersBottom != move.atOtherEnd ? End::Bottom : End::Top)) {
-                arrive({edge.to, move.state, m_states[move.state].cost + option.cost, std::move(placed)});
+                const Cycles cost = std::max(option.cost, option.variant->cost + stallForLoad(move.state, placed));
+                arrive({edge.to, move.state, m_states[move.state].cost + cost, std::move(placed)});
                 return;
             }
             ++failures;
@@ -202,6 +203,24 @@ private:
                .atOtherEnd = move.atOtherEnd,
                .isCosted = false},
               option.cost);
+    }
+
+    /// What a run waits for its first weights, if their addresses leave no room to load them during the run before.
+    /// Only a wait that matters to the whole network counts, since it sends the search back.
+    [[nodiscard]] Cycles stallForLoad(int state, const PlacedRun& placed) const
+    {
+        const NodeCosts& costs = m_runs.costs();
+        const NodeChoice& choice = placed.variant->node(0);
+        const PlacedRun& before = m_states[state].placed;
+        if (choice.weightBuffers == 0 || before.run == nullptr || costs.isLoadExposed(placed.run->nodes.begin)) {
+            return 0;
+        }
+        const Bytes first = placed.weightBytes.front() / choice.weightBuffers;
+        const Bytes wanted =
+            placed.variant->spareBytesWanted > 0 ? std::min(first, placed.variant->spareBytesWanted) : first;
+        const Cycles stall = costs.dmaCycles(static_cast<double>(wanted));
+        const bool matters = stall > tuning::stallWorthOtherAddresses * m_runs.costWhenFastest();
+        return matters && !m_query.placer.leavesRoom(before, placed, wanted) ? stall : 0;
     }
 
     PlacedPath pathTo(int finish)

@@ -1,5 +1,7 @@
 #include "schedule/search/run_placement.h"
 
+#include "allocate/holes.h"
+
 #include <algorithm>
 
 namespace weir::schedule {
@@ -120,6 +122,23 @@ bool RunPlacer::place(PlacedRun& placed, const Residents& before, End end) const
         }
     }
     return true;
+}
+
+bool RunPlacer::leavesRoom(const PlacedRun& first, const PlacedRun& second, Bytes bytes) const
+{
+    allocate::Holes holes(m_limit, bytes);
+    for (const auto& [storage, address] : first.residents) {
+        holes.take({address, address + m_workload.storages[storage].bytes});
+    }
+    for (const PlacedRun* placed : {&first, &second}) {
+        const std::vector<Bytes>& sizes = placed->variant->striped->sizes();
+        for (std::size_t buffer = 0; buffer < sizes.size(); ++buffer) {
+            if (const std::optional<Bytes> address = placed->addresses[buffer]) {
+                holes.take({*address, *address + sizes[buffer]});
+            }
+        }
+    }
+    return !holes.empty();
 }
 
 allocate::PlacementProblem RunPlacer::problemOf(const PlacedRun& placed, const Residents& before) const

@@ -27,6 +27,9 @@ public:
     /// False if they do not fit.
     [[nodiscard]] bool place(PlacedRun& placed, const Residents& before, allocate::End end) const;
 
+    /// Whether so many bytes together are free of tensors throughout two successive runs.
+    [[nodiscard]] bool leavesRoom(const PlacedRun& first, const PlacedRun& second, Bytes bytes) const;
+
 private:
     [[nodiscard]] allocate::PlacementProblem problemOf(const PlacedRun& placed, const Residents& before) const;
     void keepApartLater(allocate::PlacementProblem& problem, const Run& run, int buffer, const Residents& before) const;

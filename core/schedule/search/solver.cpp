@@ -80,7 +80,11 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
         const SearchSpace& dense = *m_spaces.emplace_back(
             std::make_unique<const SearchSpace>(std::move(workload), known, weightCache, work, task));
         m_densest.push_back(&dense);
-        addSpaces(fasterLayouts(*dense.workload, dense.costs), dense);
+        std::vector<Workload> others = fasterLayouts(*dense.workload, dense.costs);
+        if (std::optional<Workload> reordered = withShortcutsFirst(*dense.workload)) {
+            others.push_back(std::move(*reordered));
+        }
+        addSpaces(std::move(others), dense);
     }
     // The usual lowering, and the fastest of the others.
     std::vector<const SearchSpace*> promising = m_densest;
@@ -152,7 +156,8 @@ bool Solver::isSmall() const
 
 std::vector<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
 {
-    const std::size_t together = isSmall() ? 1 : m_spaces.size();
+    const bool isAmple = limit == ampleLimit() && nodeCount() <= tuning::nodesInModestNetwork;
+    const std::size_t together = isSmall() || isAmple ? 1 : m_spaces.size();
     std::vector<Solution> solutions;
     for (std::size_t first = 0; first < m_spaces.size(); first += together) {
         if (const std::optional<FoundPath> found =

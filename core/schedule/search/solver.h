@@ -34,6 +34,7 @@ public:
     [[nodiscard]] Bytes ampleLimit() const;
 
     [[nodiscard]] int nodeCount() const;
+    [[nodiscard]] bool isSmall() const;
 
 private:
     /// The search under one lowering and one choice of layouts.
@@ -42,7 +43,6 @@ private:
 
     using SearchSpaces = std::span<const std::unique_ptr<const SearchSpace>>;
 
-    [[nodiscard]] bool isSmall() const;
     [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 

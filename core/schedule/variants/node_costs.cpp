@@ -134,6 +134,26 @@ void NodeCosts::agreeOnSharedFilters()
     }
 }
 
+std::vector<bool> NodeCosts::findExposedLoads() const
+{
+    std::vector<Cycles> idle(m_nodes.size());
+    parallelFor(m_workload.nodeCount(), [&](int node) {
+        if (m_workload.nodes[node].kind == NodeKind::Kernel) {
+            const npu::KernelCost& cost = whenWhole(node, true).cost;
+            idle[node] = cost.steady + tuning::stallPerNode * cost.latency - slowPortCycles(cost);
+        }
+    });
+    std::vector<bool> exposed;
+    Cycles spare = 0;
+    for (int node = 0; node < m_workload.nodeCount(); ++node) {
+        spare = m_workload.startsRegion(node) ? 0 : spare;
+        const Cycles load = fetchCycles(static_cast<double>(weightBytes(node)));
+        exposed.push_back(spare <= tuning::idleToHideLoad * load);
+        spare = std::max(spare + idle[node] - load, 0.0);
+    }
+    return exposed;
+}
+
 const std::vector<npu::KernelPlan>& NodeCosts::plans(int node, const StripeContext& context) const
 {
     KnownPlans& known = m_shared->classes[classOf(node)];
@@ -182,7 +202,7 @@ npu::KernelQuery NodeCosts::queryFor(int position, const StripeContext& context,
         query.weightsRegion = context.buffered ? m_workload.fastRegion() : program::constantsRegion;
         query.weightBytes = weightBytes - node.depth() * weights::recordBytes;
         query.blockDepth = m_nodes[position].sharedDepth;
-        query.weightMode = m_nodes[position].sharedMode;
+        query.weightMode = sharesFilter(position) ? m_nodes[position].sharedMode : node.weightMode;
         query.weightOptions = m_nodes[position].weightOptions;
     }
     query.tableBytes = node.compute->table ? std::ssize(*node.compute->table) : 0;

@@ -55,6 +55,12 @@ public:
     /// Whether another node has the same filter. They then use one block depth and no slices, and so one stream.
     [[nodiscard]] bool sharesFilter(int node) const { return m_nodes[node].sharedDepth > 0; }
 
+    /// Whether the nodes before it leave the slow port too little idle time to load its weights early.
+    [[nodiscard]] bool isLoadExposed(int node) const
+    {
+        return m_exposedLoads.get([&] { return findExposedLoads(); })[node];
+    }
+
     /// How long the port of the constants takes over this many bytes.
     [[nodiscard]] Cycles fetchCycles(double bytes) const
     {
@@ -109,6 +115,7 @@ private:
     void estimateWeights();
     void agreeOnSharedFilters();
     void findClasses();
+    [[nodiscard]] std::vector<bool> findExposedLoads() const;
 
     const Workload& m_workload;
     const npu::Buses& m_buses;
@@ -116,6 +123,7 @@ private:
     Cycles m_dmaCyclesPerByte = 0;
     std::shared_ptr<Shared> m_shared;
     std::vector<Entry> m_nodes;
+    Lazy<std::vector<bool>> m_exposedLoads;
 };
 
 } // namespace weir::schedule

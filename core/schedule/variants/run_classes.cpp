@@ -24,7 +24,7 @@ public:
         const Node& node = m_workload.nodes[position];
         m_position = position;
         m_numbers.clear();
-        add(node.kind, node.touched.size(), m_workload.startsRegion(position));
+        add(node.kind, node.touched.size());
         for (int index = 0; index < std::ssize(node.touched); ++index) {
             addStorage(node.touched[index], index);
         }
@@ -128,7 +128,8 @@ std::vector<RunClass> RunClassifier::classify(const Workload& workload, const No
     std::vector<int> shapesAndPlans(workload.nodes.size());
     for (int position = 0; position < workload.nodeCount(); ++position) {
         shapes[position] = numberOf(describer.describe(position), m_shapes);
-        shapesAndPlans[position] = numberOf({shapes[position], costs.classOf(position)}, m_shapesAndPlans);
+        shapesAndPlans[position] =
+            numberOf({shapes[position], costs.classOf(position), costs.isLoadExposed(position)}, m_shapesAndPlans);
     }
     const std::vector<int> byShape = m_byShape.classesOf(runs, shapes);
     const std::vector<int> byCost = m_byCost.classesOf(runs, shapesAndPlans);

@@ -33,7 +33,7 @@ private:
     };
 
     std::map<std::vector<std::int64_t>, int> m_shapes;
-    std::map<std::pair<int, int>, int> m_shapesAndPlans;
+    std::map<std::tuple<int, int, bool>, int> m_shapesAndPlans;
     Trie m_byShape;
     Trie m_byCost;
 };

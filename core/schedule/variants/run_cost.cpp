@@ -30,7 +30,7 @@ public:
     RunCostModel(const Workload& workload, const NodeCosts& costs, const Candidate& candidate)
         : m_workload(workload), m_costs(costs), m_candidate(candidate), m_counts(candidate.striped.counts()),
           m_first(candidate.run.nodes.begin), m_count(candidate.run.nodes.size()),
-          m_exposedLoad(workload.startsRegion(m_first) ? 1 + tuning::slackWorth : tuning::exposedLoad)
+          m_exposedLoad(costs.isLoadExposed(m_first) ? 1 + tuning::slackWorth : tuning::exposedLoad)
     {
     }
 
@@ -307,7 +307,7 @@ private:
     const std::vector<StripeCount>& m_counts;
     int m_first;
     int m_count;
-    double m_exposedLoad; ///< Nothing hides the first loads of a command stream, nor could use the slack.
+    double m_exposedLoad; ///< Where nothing can hide a load, nothing could use the slack either.
     RunCosts m_result;
 };
 

@@ -63,7 +63,14 @@ bool suitsRescalingCopy(const OperatorContext& context)
 
 void lowerAsRescalingCopy(TensorBuilder& builder, const OperatorContext& context)
 {
-    applyUnary(builder, context, rescalingSpec(context));
+    const Array input = builder.arrayOf(context.op.input(0));
+    // With its own pixels, it can write into a concatenation of channels.
+    if (input.rank() > 1 && input.shape.back() < program::brickDepth && builder.takes(Alternative::AsStated, input)) {
+        const Array output = builder.produce(context.op.outputs[0]);
+        applyPerPixel(builder, rescalingSpec(context).kernel(input.format, output.format), input, output);
+    } else {
+        applyUnary(builder, context, rescalingSpec(context));
+    }
 }
 
 /// Up to a shift of 31, rounding once is the same as rounding twice.

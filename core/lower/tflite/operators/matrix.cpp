@@ -109,14 +109,6 @@ Array matricesOf(TensorBuilder& builder, const OperatorContext& context, std::si
     return isSwapped ? withLastTwoSwapped(builder, ranked) : ranked;
 }
 
-void lowerConstantMatmul(TensorBuilder& builder, const OperatorContext& context)
-{
-    const Array output = builder.produce(context.op.outputs[0]);
-    const Array left = matricesOf(builder, context, 0);
-    const Array right = matricesOf(builder, context, 1);
-    multiplyByConstant(builder, context, stridesOf(left) ? left : builder.packed(left), right, output);
-}
-
 void lowerComputedMatmul(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array output = builder.produce(context.op.outputs[0]);
@@ -143,6 +135,43 @@ void lowerNativeMatmul(TensorBuilder& builder, const OperatorContext& context)
                                                            context.output().shape, formatOf(context.output())));
 }
 
+/// The number of products in each sum.
+int productDepthOf(const OperatorContext& context)
+{
+    return context.op.code == OpCode::BatchMatmul
+               ? context.input().shape.end()[context.op.options.adjointLeft ? -2 : -1]
+               : context.input(1).shape[1];
+}
+
+Finding nativeProductFault(const OperatorContext& context)
+{
+    const bool isBatched = context.op.code == OpCode::BatchMatmul;
+    const DataType type = context.input().type;
+    if (type != context.input(1).type || (type != DataType::Int8 && !isBatched)) {
+        return fmt::format("They are {} and {}.", nameOf(type), nameOf(context.input(1).type));
+    }
+    if (!isBatched && context.has(2) && context.input(2).type != DataType::Int32) {
+        return fmt::format("The bias is {}.", nameOf(context.input(2).type));
+    }
+    const Shape& shape = context.output().shape;
+    const int matrices = isBatched ? productOf(shape, 0, static_cast<int>(shape.size()) - 2) : 1;
+    return findingIf(matrices > mostKernelsPerOperator || productDepthOf(context) > 32768,
+                     "It has {} matrices, with sums over {} values.", matrices, productDepthOf(context));
+}
+
+void lowerConstantMatmul(TensorBuilder& builder, const OperatorContext& context)
+{
+    if (builder.capabilities().has(KernelKind::MatrixProduct) && !nativeProductFault(context) &&
+        builder.takes(Alternative::ConstantProduct, context.output().bytes())) {
+        lowerNativeMatmul(builder, context);
+        return;
+    }
+    const Array output = builder.produce(context.op.outputs[0]);
+    const Array left = matricesOf(builder, context, 0);
+    const Array right = matricesOf(builder, context, 1);
+    multiplyByConstant(builder, context, stridesOf(left) ? left : builder.packed(left), right, output);
+}
+
 void lowerNativeFullyConnected(TensorBuilder& builder, const OperatorContext& context)
 {
     const Array input = inputRowsOf(builder, context);
@@ -157,14 +186,6 @@ void lowerNativeFullyConnected(TensorBuilder& builder, const OperatorContext& co
     addBiasAndScale(builder, context,
                     multiplyNatively(builder, KernelSpec(KernelKind::MatrixProduct), input, weights, shape, plainInt32),
                     outputRowsOf(builder, context, input.shape));
-}
-
-/// The number of products in each sum.
-int productDepthOf(const OperatorContext& context)
-{
-    return context.op.code == OpCode::BatchMatmul
-               ? context.input().shape.end()[context.op.options.adjointLeft ? -2 : -1]
-               : context.input(1).shape[1];
 }
 
 Finding variableProductFault(const OperatorContext& context)
@@ -193,22 +214,6 @@ Condition variableProduct()
 double largestProduct(const OperatorContext& context)
 {
     return reachOf(context.input(0)) * reachOf(context.input(1)) * productDepthOf(context) * productFactor(context);
-}
-
-Finding nativeProductFault(const OperatorContext& context)
-{
-    const bool isBatched = context.op.code == OpCode::BatchMatmul;
-    const DataType type = context.input().type;
-    if (type != context.input(1).type || (type != DataType::Int8 && !isBatched)) {
-        return fmt::format("They are {} and {}.", nameOf(type), nameOf(context.input(1).type));
-    }
-    if (!isBatched && context.has(2) && context.input(2).type != DataType::Int32) {
-        return fmt::format("The bias is {}.", nameOf(context.input(2).type));
-    }
-    const Shape& shape = context.output().shape;
-    const int matrices = isBatched ? productOf(shape, 0, static_cast<int>(shape.size()) - 2) : 1;
-    return findingIf(matrices > mostKernelsPerOperator || productDepthOf(context) > 32768,
-                     "It has {} matrices, with sums over {} values.", matrices, productDepthOf(context));
 }
 
 Condition nativeProduct()

@@ -82,10 +82,31 @@ struct GatherPositions {
     }
 };
 
+int mostIndices(const Capabilities& capabilities)
+{
+    return capabilities.maxSize - 1;
+}
+
+/// Whether one indexed DMA takes the place of several copies.
+bool prefersLookUp(Builder& builder, const std::vector<int>& positions, Bytes bytes)
+{
+    return builder.capabilities().hasIndexedDma && std::ssize(positions) <= mostIndices(builder.capabilities()) &&
+           slicePairsOf(positions).size() > 1 && builder.takes(Alternative::IndexedGather, bytes);
+}
+
 void lowerGather(TensorBuilder& builder, const OperatorContext& context)
 {
     const auto [shape, dimension, positions] = GatherPositions(context);
     const Array input = builder.arrayOf(context.op.input(0)).reshaped(shape);
+    if (shape[0] == 1 && prefersLookUp(builder, positions[0], context.output().bytes())) {
+        const int count = static_cast<int>(positions[0].size());
+        const Array table = input.reshaped({1, productOf(shape, 1, dimension), shape[dimension],
+                                            productOf(shape, dimension + 1, static_cast<int>(shape.size()))});
+        const std::vector<std::int64_t> indices(positions[0].begin(), positions[0].end());
+        builder.define(context.op.outputs[0],
+                       lookedUp(builder, table, builder.constant(indices, {1, count}, plainInt32)));
+        return;
+    }
     if (shape[0] == 1) {
         builder.define(context.op.outputs[0], gathered(builder, input, dimension, positions[0]));
         return;
@@ -132,11 +153,6 @@ void lowerComputedGather(TensorBuilder& builder, const OperatorContext& context)
     builder.define(
         context.op.outputs[0],
         lookedUp(builder, table, indices.reshaped({shape[0], static_cast<int>(indices.elements() / shape[0])})));
-}
-
-int mostIndices(const Capabilities& capabilities)
-{
-    return capabilities.maxSize - 1;
 }
 
 Finding unusableIndices(const OperatorContext& context)
