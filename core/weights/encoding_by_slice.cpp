@@ -48,11 +48,8 @@ private:
         const Lazy<SharedEncoding>& known = m_slices[channels];
         lock.unlock();
         return *known.get([&] {
-            const std::ptrdiff_t perChannel = std::ssize(m_filter.values) / m_filter.outputs;
-            const auto first = m_filter.values.begin() + channels.begin * perChannel;
-            return m_encode(
-                std::make_shared<const Filter>(Filter{channels.size(), m_filter.height, m_filter.width, m_filter.inputs,
-                                                      Values::Vector(first, first + channels.size() * perChannel)}));
+            return m_encode(std::make_shared<const Filter>(
+                partOf(m_filter, channels, {{0, m_filter.height}}, {{0, m_filter.width}})));
         });
     }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/geometry.h"
+#include "base/units.h"
 #include "program/arithmetic.h"
 #include "weights/values.h"
 
@@ -15,6 +17,17 @@ struct Filter {
 
     friend bool operator==(const Filter&, const Filter&) = default;
 };
+
+/// Evenly spaced taps along one axis of a filter.
+struct Taps {
+    Range within;
+    int step = 1;
+
+    [[nodiscard]] int count() const { return ceilDiv(within.size(), step); }
+};
+
+/// Those taps of those output channels.
+[[nodiscard]] Filter partOf(const Filter& filter, Range outputs, Taps rows, Taps columns);
 
 /// Within one Graph, filters with equal content are one object, so the pointer is the identity.
 using SharedFilter = std::shared_ptr<const Filter>;

@@ -9,18 +9,8 @@ namespace {
 Filter phaseOfFilter(const Filter& filter, Range channels, const program::Window& window, program::PhaseSteps steps,
                      program::Phase phase)
 {
-    const program::Window own = program::windowOfPhase(window, steps, phase);
-    const std::int16_t* all = filter.values.data();
-    Values::Vector values;
-    for (int output = channels.begin; output < channels.end; ++output) {
-        for (int y = phase.row; y < filter.height; y += program::tapsApart(window.y, steps.rows)) {
-            for (int x = phase.column; x < filter.width; x += program::tapsApart(window.x, steps.columns)) {
-                const std::int64_t tap = (std::int64_t{output} * filter.height + y) * filter.width + x;
-                values.insert(values.end(), all + tap * filter.inputs, all + (tap + 1) * filter.inputs);
-            }
-        }
-    }
-    return {channels.size(), own.y.taps, own.x.taps, filter.inputs, std::move(values)};
+    return partOf(filter, channels, {{phase.row, filter.height}, program::tapsApart(window.y, steps.rows)},
+                  {{phase.column, filter.width}, program::tapsApart(window.x, steps.columns)});
 }
 
 class PhasedEncoding final : public Encoding {

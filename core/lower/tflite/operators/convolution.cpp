@@ -23,16 +23,7 @@ void dropUnusedTaps(const OperatorContext& context, weights::Filter& filter, pro
     if (rows.size() == filter.height && columns.size() == filter.width) {
         return;
     }
-    const weights::Values::Vector& all = filter.values;
-    weights::Values::Vector values;
-    for (int channel = 0; channel < filter.outputs; ++channel) {
-        for (int row = rows.begin; row < rows.end; ++row) {
-            const std::int64_t tap = (std::int64_t{channel} * filter.height + row) * filter.width;
-            values.insert(values.end(), all.begin() + (tap + columns.begin) * filter.inputs,
-                          all.begin() + (tap + columns.end) * filter.inputs);
-        }
-    }
-    filter = {filter.outputs, rows.size(), columns.size(), filter.inputs, std::move(values)};
+    filter = weights::partOf(filter, {0, filter.outputs}, {rows}, {columns});
     for (const auto& [axis, taps] : {std::pair(&window.y, rows), {&window.x, columns}}) {
         axis->padBefore -= taps.begin * axis->dilation;
         axis->taps = taps.size();
