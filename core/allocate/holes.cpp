@@ -26,6 +26,11 @@ void Holes::takeFrom(std::vector<ByteRange>::iterator first, ByteRange bytes)
     }
 }
 
+bool Holes::holds(ByteRange bytes) const
+{
+    return std::ranges::any_of(m_holes, [&](ByteRange hole) { return hole.intersection(bytes) == bytes; });
+}
+
 ByteRange Holes::largest() const
 {
     ByteRange best;

@@ -27,6 +27,9 @@ public:
 
     [[nodiscard]] bool empty() const { return m_holes.empty(); }
 
+    /// Whether all these bytes are in one.
+    [[nodiscard]] bool holds(ByteRange bytes) const;
+
     /// Empty if none is left.
     [[nodiscard]] ByteRange largest() const;
 

@@ -36,6 +36,7 @@ public:
             read(index, step.note.secondInput);
             if (step.kind == StepKind::Kernel) {
                 readWeights(index, step.note.weights);
+                readWeights(index, step.note.restOfWeights);
             }
             write(index, step.note.output);
             placeRows(step);

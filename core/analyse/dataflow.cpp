@@ -150,14 +150,18 @@ private:
     {
         const Bytes address = ranges.cores[0].begin;
         Bytes origin = address;
-        if (const AddressMap<Cell>* memory = memoryOf(ranges.region); memory && ranges.bytes() > 0) {
-            memory->visit({address, address + 1}, [&](ByteRange, Cell cell) {
-                TracedValue& value = m_flow.values[cell.value];
-                value.isReadAsWeights = true;
-                m_settled[m_flow.rootOf(cell.value)] = true;
-                origin = m_origins[cell.value] + address - value.bytes.begin;
-                flow.weights = cell.value;
-            });
+        const AddressMap<Cell>* memory = memoryOf(ranges.region);
+        const auto read = [&](ByteRange bytes, Cell cell) {
+            TracedValue& value = m_flow.values[cell.value];
+            value.isReadAsWeights = true;
+            m_settled[m_flow.rootOf(cell.value)] = true;
+            origin = bytes.contains(address) ? m_origins[cell.value] + address - value.bytes.begin : origin;
+            (!exists(flow.weights) || flow.weights == cell.value ? flow.weights : flow.restOfWeights) = cell.value;
+        };
+        for (const ByteRange bytes : ranges.cores) {
+            if (memory != nullptr && !bytes.empty()) {
+                memory->visit(bytes, read);
+            }
         }
         return origin;
     }

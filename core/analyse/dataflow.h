@@ -30,6 +30,7 @@ struct Read {
 struct StepFlow {
     std::array<Read, 2> inputs;
     TracedValueId weights = none<TracedValueId>;
+    TracedValueId restOfWeights = none<TracedValueId>; ///< If two DMAs brought them.
     Bytes weightsOrigin = -1; ///< Where they lie among the constants, even if they are read from a copy.
     Bytes scalesOrigin = -1;
     TracedValueId output = none<TracedValueId>;

@@ -171,6 +171,7 @@ private:
         note.input = accessOf(flow.inputs[0]);
         note.secondInput = accessOf(flow.inputs[1]);
         note.weights = exists(flow.weights) ? m_homes[flow.weights] : none<BufferId>;
+        note.restOfWeights = exists(flow.restOfWeights) ? m_homes[flow.restOfWeights] : none<BufferId>;
         if (exists(flow.output)) {
             const program::BufferNote& buffer = m_notes.buffers[m_homes[flow.output]];
             note.output = {m_homes[flow.output], buffer.kind == BufferKind::Rolling

@@ -284,8 +284,10 @@ private:
         } else if (flow.scalesOrigin >= 0) {
             isFirstUser(step, flow.scalesOrigin);
         }
-        if (exists(flow.weights) && m_flow.values[flow.weights].step != noStep) {
-            claimLoad(flow.weights, note.operation);
+        for (const TracedValueId load : {flow.weights, flow.restOfWeights}) {
+            if (exists(load) && m_flow.values[load].step != noStep) {
+                claimLoad(load, note.operation);
+            }
         }
     }
 

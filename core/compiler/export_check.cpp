@@ -105,13 +105,18 @@ private:
         return {};
     }
 
+    [[nodiscard]] const schedule::WeightLoad& loadOf(program::BufferId buffer) const
+    {
+        return m_schedule.loads[indexOf(buffer) - m_workload.storages.count()];
+    }
+
     ContentId weightsOf(const program::CommandNote& note)
     {
         const schedule::ScheduledNode& node = m_schedule.nodes[m_workload.nodeOf(note.operation)];
         Range slice = note.channels;
         // A kernel in phases makes one block, so it may read only a part of what was loaded.
         if (node.setup.phases.takesApart() && exists(note.weights)) {
-            slice = slice.hull(m_schedule.loads[indexOf(note.weights) - m_workload.storages.count()].channels);
+            slice = slice.hull(loadOf(note.weights).channels);
         }
         const auto [entry, isNew] = m_ofWeights.try_emplace({node.encoding.get(), slice});
         if (isNew) {
@@ -137,6 +142,9 @@ private:
                               node.member(command.operation - node.number).arithmetic.reversesOperands;
         if (exists(note.weights) || note.purpose == program::DmaPurpose::Weights) {
             command.weights = weightsOf(note);
+        }
+        if (note.purpose == program::DmaPurpose::Weights) {
+            command.weightsBefore = loadOf(note.output.buffer).bytesBefore;
         }
         if (exists(note.weights)) {
             command.weightsAddress = m_program.notes.value().buffers[note.weights].bytes.begin;

@@ -108,9 +108,11 @@ private:
     {
         const WeightLoad& load = m_schedule.loads[step.load];
         const SliceLayout& slice = m_constants.slice(load.node, load.channels);
-        ensure(slice.block.size() == load.bytes.size(), "a weight buffer differs in size from its slice");
-        m_commands.push_back({program::Dma{program::constantsRegion, slice.block.begin, m_workload.fastRegion(),
-                                           load.bytes.begin, load.bytes.size()},
+        const Bytes after = m_schedule.isContinued(step.load) ? m_schedule.loads[step.load + 1].bytes.size() : 0;
+        ensure(slice.block.size() == load.bytesBefore + load.bytes.size() + after,
+               "a weight buffer differs in size from its slice");
+        m_commands.push_back({program::Dma{program::constantsRegion, slice.block.begin + load.bytesBefore,
+                                           m_workload.fastRegion(), load.bytes.begin, load.bytes.size()},
                               {.operation = program::OperationId{m_workload.nodes[load.node].number},
                                .output = {bufferOfLoad(m_workload, step.load), {0, 1}},
                                .channels = load.channels,
@@ -137,6 +139,9 @@ private:
             kernel.scales = locate(slice.kernels[index].records);
         }
         note.weights = step.load < 0 ? none<program::BufferId> : bufferOfLoad(m_workload, step.load);
+        if (step.load >= 0 && m_schedule.isContinued(step.load)) {
+            note.restOfWeights = bufferOfLoad(m_workload, step.load + 1);
+        }
         note.sharing = slice.sharing;
     }
 

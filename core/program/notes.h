@@ -69,7 +69,8 @@ struct CommandNote {
     Access secondInput;
     Access output; ///< Also the destination of a DMA, and what a wait protects.
     BufferId weights = none<BufferId>;
-    Range outputRows; ///< Of the operation.
+    BufferId restOfWeights = none<BufferId>; ///< If two DMAs brought them.
+    Range outputRows;                        ///< Of the operation.
     Range channels;
     int firstColumn = 0;
     int phase = 0; ///< Its number, if the window is taken apart (program/phases.h).

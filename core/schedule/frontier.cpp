@@ -195,7 +195,7 @@ private:
     {
         while (ample.result && ample.bytes() > m_solver.leastLiveBytes(task)) {
             Probe below = solve(ample.bytes() - alignment, task);
-            if (!below.result || below.cycles() >= ample.cycles()) {
+            if (!below.result || below.cycles() > ample.cycles()) {
                 break;
             }
             below.limit = ample.limit;

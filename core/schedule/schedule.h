@@ -10,18 +10,20 @@ struct ScheduledNode {
     weights::SharedEncoding encoding;
 };
 
-/// A depth slice of a node's weights and records, copied to SRAM.
+/// A depth slice of a node's weights and records, copied to SRAM. If some of its room is free sooner than the rest, it
+/// is two loads, the lower in memory first.
 struct WeightLoad {
     int node = 0;
     Range channels;
     ByteRange bytes;
+    Bytes bytesBefore = 0; ///< Of the slice, in the load before.
 };
 
 /// A box of a kernel; a whole copy, NOP or CPU operator; or the start of a load.
 struct ScheduleStep {
     int node = 0;
     OutputBox box;
-    int load = -1; ///< The one that it starts or reads.
+    int load = -1; ///< The one that it starts, or the first that it reads.
     bool startsLoad = false;
 };
 
@@ -45,6 +47,12 @@ struct Schedule {
     std::vector<CascadeSummary> cascades;
     Bytes arenaBytes = 0;
     Bytes cacheBytes = 0;
+
+    /// Whether the next load has the rest of this one's slice.
+    [[nodiscard]] bool isContinued(int load) const
+    {
+        return load + 1 < std::ssize(loads) && loads[load + 1].bytesBefore > 0;
+    }
 
     [[nodiscard]] Bytes sramBytes() const { return workload->hasCache() ? cacheBytes : arenaBytes; }
 };

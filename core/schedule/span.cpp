@@ -113,7 +113,7 @@ bool Span::isWorthClosingIn() const
 
 bool Span::closeIn(const Probe& middle, Bytes limit)
 {
-    if (!middle.result || middle.bytes() <= lower || middle.cycles() >= lowerCycles) {
+    if (!middle.result || middle.cycles() >= lowerCycles) {
         lower = middle.limit;
         return false;
     }

@@ -253,6 +253,8 @@ inline constexpr double sliceSizeMargin = 1.15;
 inline constexpr Bytes sliverDivisor = 4;
 /// Parts of the usual slice, of which a prefetch must bring at least one. It can afford to wait for more room.
 inline constexpr Bytes leastPrefetchDivisor = 2;
+/// Overheads of a slice that the first part of a load must take, if it is to start before the rest has room.
+inline constexpr double overheadsWorthEarlyPart = 4;
 /// Slices. If fewer could arrive before they are needed, a load is urgent, and may delay another kernel a little.
 inline constexpr Bytes urgentSlices = 2;
 /// Parts of an urgent slice, of which more than one must fit in the port's idle time, or nothing is gained.

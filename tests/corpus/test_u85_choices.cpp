@@ -50,6 +50,41 @@ private slots:
         QCOMPARE(kernelsThat(&Kernel::isChainLink, model, without(Technique::Chaining, settings)), 0);
     }
 
+    void aSumIsChainedToTheBranchThatHidesIt()
+    {
+        ModelBuilder net;
+        const TensorId x = net.input({1, 24, 24, 24});
+        const TensorId main = net.conv(x, 32, {.kernel = 3});
+        const Model model = net.finish({net.add(main, net.conv(x, 32))});
+        const auto headsWith = [](int taps) {
+            return [=](const Kernel& kernel) { return kernel.ofm.isChained() && kernel.window.y.taps == taps; };
+        };
+        QCOMPARE_GT(kernelsThat(headsWith(3), model, test::profileNamed("u85-256-perf")), 0);
+        QCOMPARE(kernelsThat(headsWith(1), model, test::profileNamed("u85-256-perf")), 0);
+    }
+
+    void aShallowSumIsChainedToo()
+    {
+        ModelBuilder net;
+        TensorId x = net.input({1, 48, 48, 8});
+        for (int block = 0; block < 4; ++block) {
+            x = net.add(net.conv(x, 8, {.kernel = 5}), x);
+        }
+        QCOMPARE_GE(kernelsThat(&Kernel::isChainLink, net.finish({x}), test::profileNamed("u85-256-perf")), 4);
+    }
+
+    void aDepthSliceCanBeginWithAnOddBlock()
+    {
+        ModelBuilder net;
+        const Model model = net.finish({net.conv(net.conv(net.input({1, 24, 24, 8}), 160), 96, {.kernel = 3})});
+        Settings settings = test::profileNamed("u85-256-perf");
+        settings.limit = 24 * 24 * (160 + 96) + 50 * 1024;
+        const auto isOneBlockOfSeveralJobs = [](const Kernel& kernel) {
+            return kernel.ifmDepth == 160 && kernel.size.depth == 16;
+        };
+        QCOMPARE(kernelsThat(isOneBlockOfSeveralJobs, model, settings), 6);
+    }
+
     void aFirstLayerIsNotUnfoldedAheadOfALongChain()
     {
         const auto model = test::caseNamed("nets/cascade_elementwise").model();

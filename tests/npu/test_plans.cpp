@@ -1,4 +1,5 @@
 #include "npu/npu.h"
+#include "support/profiles.h"
 #include "support/runner.h"
 
 #include <QTest>
@@ -45,6 +46,27 @@ private slots:
             QVERIFY(!some.empty() && some.size() < all.size());
             QVERIFY(
                 std::ranges::all_of(some, [](const npu::KernelPlan& plan) { return plan.setup.block.depth == 32; }));
+        }
+    }
+
+    void blocksThatShareTheirInputAreCostedAsTheyAreTimed()
+    {
+        // Its arena is in DRAM, so the first block at each position waits long.
+        const auto device = npu::makeNpu(test::profileNamed("u85-1024-ded").target);
+        program::Kernel kernel = kernelOf(program::KernelKind::Convolution);
+        kernel.size = {40, 40, 128};
+        kernel.ifmDepth = 32;
+        kernel.ifm.region = program::arenaRegion;
+        kernel.ofm.region = program::cacheRegion;
+        npu::KernelQuery query = npu::queryOf(kernel);
+        query.weightsRegion = program::cacheRegion;
+        query.weightBytes = 4096;
+        for (const npu::KernelPlan& plan : device->plans(query)) {
+            program::Kernel planned = npu::kernelsLike(query).front();
+            planned.weights.cores[0] = {0, query.weightBytes + plan.extraWeightBytes};
+            device->applySetup(plan.setup, planned);
+            const Cycles timed = device->time({.commands = {{planned}}}).end;
+            QCOMPARE_LT(std::abs(plan.cost.steady + plan.cost.latency - timed), 0.15 * timed);
         }
     }
 

@@ -146,6 +146,43 @@ Model scalarOperand(int seed)
     return net.finish({dice.chance(30) ? net.apply(OpCode::Tanh, {x}) : x});
 }
 
+/// Layers whose constants a small network may hold in another form.
+Model constantOperand(int seed)
+{
+    test::Dice dice(seed);
+    ModelBuilder net(dice.among({DataType::Int8, DataType::Int8, DataType::Int16}), seed);
+    const Shape shape = {dice.among({1, 1, 2}), dice.between(1, 9), dice.between(1, 20), dice.between(1, 40)};
+    TensorId x = net.input(shape);
+    x = dice.chance(30) ? net.depthwise(x) : x;
+    if (dice.chance(50)) {
+        const Options options = {.adjointRight = dice.chance(50)};
+        Shape right = {1, dice.among({1, shape[1]}), shape[3], dice.between(1, 20)};
+        std::swap(right[2], right[options.adjointRight ? 3 : 2]);
+        x = net.apply(OpCode::BatchMatmul, {x, net.noise(right, x)}, options);
+    } else {
+        const int axis = dice.between(0, 3);
+        std::vector<int> indices(dice.between(1, 9));
+        std::ranges::generate(indices, [&] { return dice.between(0, shape[axis] - 1); });
+        x = net.apply(OpCode::Gather, {x, net.integers(indices)}, {.axis = axis});
+    }
+    return net.finish({dice.chance(30) ? net.conv(x, 4, {.kernel = 3}) : x});
+}
+
+/// Shallow or deep, and with weights that may have little room.
+Model residualBlock(int seed)
+{
+    test::Dice dice(seed);
+    ModelBuilder net(dice.among({DataType::Int8, DataType::Int8, DataType::Int16}), seed);
+    const TensorId x = net.input({1, dice.between(4, 14), dice.between(4, 14), dice.among({3, 8, 40, 72})});
+    const int depth = dice.among({2, 4, 8, 12, 48, 72});
+    const int stride = dice.between(1, 2);
+    const TensorId main = net.conv(net.conv(x, depth, {.kernel = 3, .stride = stride}), depth, {.kernel = 3});
+    const TensorId shortcut = net.conv(x, depth, {.stride = stride});
+    TensorId y = dice.chance(50) ? net.add(main, shortcut) : net.mul(shortcut, main);
+    y = dice.chance(30) ? net.apply(OpCode::Tanh, {net.averagePool(y, {.kernel = dice.between(2, 3)})}) : y;
+    return net.finish({y});
+}
+
 int failuresOf(Model (*modelFor)(int), int usualCount)
 {
     const Range seeds = test::seedsToTry(usualCount);
@@ -171,6 +208,8 @@ private slots:
     void legalAndExact() { QCOMPARE(failuresOf(singleLayer, 300), 0); }
     void wideStrides() { QCOMPARE(failuresOf(wideStride, 150), 0); }
     void scalarsWithZeroPoints() { QCOMPARE(failuresOf(scalarOperand, 150), 0); }
+    void constantOperands() { QCOMPARE(failuresOf(constantOperand, 100), 0); }
+    void residualBlocks() { QCOMPARE(failuresOf(residualBlock, 60), 0); }
 };
 
 WEIR_TEST(TestSingleLayers)

@@ -121,6 +121,17 @@ private slots:
             net[more].quantisation = net[part].quantisation;
             return net.concat({part, more}, 3);
         });
+        row("a gather by one DMA", IndexedGather, "u85-256-perf", {1, 70, 8}, [](ModelBuilder& net, TensorId x) {
+            return net.apply(OpCode::Gather, {x, net.integers({69, 3, 3, 41, 0, 17, 60, 8})}, {.axis = 1});
+        });
+        row(
+            "a maximum with its columns apart", SeparateColumns, "u85-256-perf", {1, 40, 16, 12},
+            [](ModelBuilder& net, TensorId x) { return net.apply(OpCode::ReduceMax, {x, net.integers({1, 2})}); },
+            DataType::Int16);
+        row("a small constant matrix as an operand", ConstantProduct, "u85-256-perf", {1, 7, 20},
+            [](ModelBuilder& net, TensorId x) {
+                return net.apply(OpCode::BatchMatmul, {x, net.noise({1, 20, 12}, x)});
+            });
         row("a softmax into DRAM", LastSoftmax, "u85-1024-ded", {1, 32, 32, 21},
             [](ModelBuilder& net, TensorId x) { return net.softmax(x); });
     }

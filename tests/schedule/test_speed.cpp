@@ -149,6 +149,43 @@ private slots:
         QCOMPARE(queues.size(), 2);
     }
 
+    void aSliceThatNearlyHasRoomIsLoadedInTwoParts()
+    {
+        ModelBuilder net;
+        const WindowSpec window = {.kernel = 7, .padding = PaddingMode::Valid};
+        const auto model = loadBuilt(net.finish({net.conv(net.input({1, 14, 14, 96}), 20, window)}));
+        Settings settings = settingsFor(Strategy::Performance);
+        const SharedCompilation roomy = compileAndVerify(model, settings);
+        settings.limit = roomy->program.arenaBytes - 64;
+        const SharedCompilation tight = compileAndVerify(model, settings);
+        QCOMPARE(countDmas(*tight, program::DmaPurpose::Weights), countDmas(*roomy, program::DmaPurpose::Weights) + 1);
+        QCOMPARE_LT(cyclesOf(*tight), 1.03 * cyclesOf(*roomy));
+        for (const analyse::LiveBytes& live : tight->analysis.memories.front().live) {
+            QCOMPARE_LE(live.total(), tight->program.arenaBytes);
+        }
+    }
+
+    void weightsAreReadInPlaceWhereNothingCouldHideTheirLoad()
+    {
+        ModelBuilder net;
+        TensorId x = net.input({1, 1, 64, 24});
+        for (int layer = 0; layer < 12; ++layer) {
+            x = net.conv(x, layer % 2 == 0 ? 32 : 24, {.kernel = 1, .kernelWidth = 7 + layer % 3});
+        }
+        const auto model = loadBuilt(net.finish({x}));
+        QCOMPARE_LT(cyclesWithin(model, {}), 1.02 * cyclesWithin(model, {}, {Technique::WeightBuffering}));
+    }
+
+    void aProjectionGoesFirstIfThatLeavesRoomForWeights()
+    {
+        ModelBuilder net;
+        const TensorId x = net.conv(net.input({1, 25, 20, 16}), 128);
+        const TensorId main = net.conv(net.conv(x, 128, {.kernel = 3, .stride = 2}), 128, {.kernel = 3});
+        const auto model = loadBuilt(net.finish({net.add(main, net.conv(x, 128, {.stride = 2}))}));
+        constexpr Bytes limit = 25 * 20 * 128 + 2 * 13 * 10 * 128;
+        QCOMPARE_LT(cyclesWithin(model, limit), 0.9 * cyclesWithin(model, limit, {Technique::Reordering}));
+    }
+
     void kernelsAloneNeedNoWait()
     {
         ModelBuilder net;

@@ -143,6 +143,26 @@ private Q_SLOTS:
                     .contains("stale-read"));
     }
 
+    void theRestOfASliceFromElsewhere()
+    {
+        ModelBuilder net;
+        EditableSchedule editable(
+            test::loadBuilt(net.finish({net.conv(net.input({1, 32, 32, 16}), 16, {.kernel = 3})})), "u55-128-perf");
+        std::vector<schedule::WeightLoad>& loads = editable.plan.loads;
+        QCOMPARE(loads.size(), 1);
+        schedule::WeightLoad rest = loads.front();
+        rest.bytesBefore = 256;
+        loads.front().bytes.end = rest.bytes.begin += rest.bytesBefore;
+        loads.push_back(rest);
+        editable.plan.steps.insert(editable.plan.steps.begin(), {.load = 1, .startsLoad = true});
+        QCOMPARE(editable.rules(), "");
+        QVERIFY(editable
+                    .rulesAfter([](std::vector<program::Command>& commands) {
+                        dmasFor(program::DmaPurpose::Weights, commands).front()->source -= 16;
+                    })
+                    .contains("wrong-operand"));
+    }
+
     void anotherKernelsTable()
     {
         ModelBuilder net;

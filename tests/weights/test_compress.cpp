@@ -64,6 +64,19 @@ private slots:
         }));
     }
 
+    void longStretchesOfPaddingCostLittle()
+    {
+        Sequence dense;
+        Sequence padded;
+        for (int weight = 0; weight < 8192; ++weight) {
+            dense.push_back(static_cast<std::int16_t>(weight * 7919 % 255 - 127));
+            padded.push_back(dense.back());
+            padded.resize(padded.size() + (weight % 256 == 255 ? 256 : 0));
+        }
+        QCOMPARE(faultOf(streamOf({padded}), padded), "");
+        QCOMPARE_LT(streamOf({padded}).size(), streamOf({dense}).size() * 108 / 100);
+    }
+
     void everyInstructionSetGivesTheSameBytes()
     {
         if (weights::fastestInstructions() == weights::InstructionSet::Portable) {

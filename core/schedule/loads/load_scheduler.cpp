@@ -279,7 +279,9 @@ private:
             const bool isSliver =
                 from != m_tick && bytes * tuning::sliverDivisor < wanted && slice.end < m_workload.nodes[node].depth();
             if (const ByteRange hole = holes.bestFit(bytes); !hole.empty() && !isSliver) {
-                startLoad(node, slice, hole, {from, endOfUse(node)});
+                if (from != m_tick || !startLoadInParts(node, slice, holes)) {
+                    startLoad(node, slice, hole, {from, endOfUse(node)});
+                }
                 return true;
             }
         }
@@ -288,6 +290,32 @@ private:
         if (m_nodes[node].loads.empty() && bytesOf(node, all) <= m_occupancy.setAside(node).size()) {
             startLoad(node, all, m_occupancy.setAside(node), {m_tick, endOfUse(node)});
             return true;
+        }
+        return false;
+    }
+
+    /// For a slice that has room only once the kernel before has ended. What has room now comes first, during that
+    /// kernel. False if that would be too little.
+    bool startLoadInParts(int node, Range channels, const allocate::Holes& later)
+    {
+        const Bytes bytes = bytesOf(node, channels);
+        const Tick end = endOfUse(node);
+        const ByteRange free = holesFor(node, {m_previousTick, end}, alignment).largest();
+        const ByteRange early = {roundUp(free.begin, alignment), roundDown(free.end, alignment)};
+        if (early.size() >= bytes || m_costs.dmaCycles(static_cast<double>(early.size())) <
+                                         tuning::overheadsWorthEarlyPart * m_costs.sliceOverhead()) {
+            return false;
+        }
+        for (const ByteRange rest :
+             {ByteRange{early.end, early.begin + bytes}, ByteRange{early.end - bytes, early.begin}}) {
+            if (later.holds(early.hull(rest))) {
+                const ByteRange lower = std::min(early, rest);
+                const int load = addLoad(node, channels, lower);
+                m_schedule.loads.push_back({node, channels, std::max(early, rest), lower.size()});
+                issueLoad(early == lower ? load : load + 1, {m_previousTick, end});
+                m_arrivals.resize(load + 2, issueLoad(early == lower ? load + 1 : load, {m_tick, end}));
+                return true;
+            }
         }
         return false;
     }
@@ -374,17 +402,28 @@ private:
             m_occupancy.loadEndsAt(ticks.begin, hole.begin) || m_occupancy.loadEndsAt(m_tick, hole.begin)
                 ? hole.end - bytes
                 : hole.begin;
-        const int load = static_cast<int>(m_schedule.loads.size());
-        m_schedule.loads.push_back({node, channels, {address, address + bytes}});
-        m_schedule.steps.push_back({.node = node, .load = load, .startsLoad = true});
-        m_occupancy.addLoad(ticks, m_schedule.loads.back().bytes);
+        m_arrivals.push_back(issueLoad(addLoad(node, channels, {address, address + bytes}), ticks));
+    }
+
+    /// As the node's next slice.
+    int addLoad(int node, Range channels, ByteRange bytes)
+    {
         loadTable(node, m_clock);
         if (const SharedBlob& table = m_workload.nodes[node].compute->table) {
             m_lastTable = table.get();
         }
-        m_arrivals.push_back(m_clock.runLoad(bytes, ticks.begin > m_previousTick));
-        m_nodes[node].loads.push_back(load);
+        m_schedule.loads.push_back({node, channels, bytes});
         m_nodes[node].loadedChannels = channels.end;
+        return m_nodes[node].loads.emplace_back(static_cast<int>(m_schedule.loads.size()) - 1);
+    }
+
+    /// Returns when it will have arrived.
+    Cycles issueLoad(int index, Interval<Tick> ticks)
+    {
+        const WeightLoad& load = m_schedule.loads[index];
+        m_schedule.steps.push_back({.node = load.node, .load = index, .startsLoad = true});
+        m_occupancy.addLoad(ticks, load.bytes);
+        return m_clock.runLoad(load.bytes.size(), ticks.begin > m_previousTick);
     }
 
     const Workload& m_workload;

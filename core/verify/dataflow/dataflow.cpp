@@ -237,6 +237,7 @@ private:
         // Between two NPU operators, another model may have used the NPU and its cache.
         m_shadows[AddressSpace::Cache] = {};
         m_tables.clear();
+        m_sourcesOfWeights.clear();
         m_handedOn.reset();
         m_stream = &stream;
         m_shadows[AddressSpace::Inputs] = m_shadows[AddressSpace::Outputs] = {};
@@ -317,11 +318,16 @@ private:
         } else if (destination == AddressSpace::Shram) {
             m_tables.resize(m_stream->sizeOf(AddressSpace::Shram));
             std::copy_n(m_stream->constants->begin() + dma.source, dma.length, m_tables.begin() + dma.destination);
+        } else if (exists(expected.weights)) {
+            const Bytes first = dma.source - expected.weightsBefore;
+            if (m_sourcesOfWeights.try_emplace({expected.operation, expected.weights}, first).first->second != first) {
+                m_log.violation("wrong-operand", "The DMA does not fetch the rest of the weights that another began.");
+            }
         }
         if (destination != AddressSpace::Shram) {
-            m_shadows[destination].write(
-                {dma.destination, dma.length},
-                wholeAt(dma.destination, isCopy ? operation.output.content : expected.weights));
+            m_shadows[destination].write({dma.destination, dma.length},
+                                         isCopy ? wholeAt(dma.destination, operation.output.content)
+                                                : wholeAt(dma.destination - expected.weightsBefore, expected.weights));
         }
     }
 
@@ -451,7 +457,8 @@ private:
     std::set<int> m_followed;
     int m_repeatsLeft = limits::operators;
     std::map<AddressSpace, ShadowMemory> m_shadows;
-    Blob m_tables; ///< SHRAM, as far as DMAs have written it.
+    Blob m_tables;                                                 ///< SHRAM, as far as DMAs have written it.
+    std::map<std::pair<int, ContentId>, Bytes> m_sourcesOfWeights; ///< By operation: where the loads of each begin.
     const ExpectedCommand* m_lastKernel = nullptr;
     std::optional<OperandPart> m_handedOn; ///< What that made, if it is in no memory.
 };

@@ -50,6 +50,7 @@ struct ExpectedCommand {
     bool isTransposed = false;           ///< The kernel's rows are the operation's columns.
     ContentId weights = none<ContentId>; ///< What a DMA loads, or a kernel finds loaded.
     Bytes weightsAddress = 0;            ///< Where the kernel takes that load to begin.
+    Bytes weightsBefore = 0;             ///< For a DMA of a part of that load: the bytes that come before its own.
     bool swapsInputs = false;            ///< The IFM is the operation's second input, and IFM2 its first.
     program::PhaseSteps steps;
     program::Phase phase; ///< The taps that it takes, if the window is taken apart.

@@ -29,25 +29,24 @@ BlobView ConstantCopies::constantsAt(int region, ByteRange bytes) const
     if (after == m_copies.begin()) {
         return {};
     }
-    const auto copy = std::prev(after);
-    if (copy->first.first != space || copy->first.second + copy->second.length < bytes.end) {
-        return {};
+    auto copy = std::prev(after);
+    const Bytes distance = copy->second.source - copy->first.second;
+    for (Bytes next = bytes.begin; next < bytes.end; ++copy) {
+        if (copy == m_copies.end() || copy->first.first != space ||
+            !ByteRange{copy->first.second, copy->first.second + copy->second.length}.contains(next) ||
+            copy->second.source - copy->first.second != distance) {
+            return {};
+        }
+        next = copy->first.second + copy->second.length;
     }
-    return constants.subspan(copy->second.source + bytes.begin - copy->first.second, bytes.size());
+    return constants.subspan(bytes.begin + distance, bytes.size());
 }
 
 ConstantCopies::WeightStreams ConstantCopies::weightsOf(const program::Kernel& kernel) const
 {
     WeightStreams streams;
     std::ranges::transform(kernel.weights.cores, streams.begin(), [&](ByteRange bytes) {
-        if (bytes.empty()) {
-            return BlobView();
-        }
-        // A stream may have been fetched in several parts.
-        const BlobView first = constantsAt(kernel.weights.region, {bytes.begin, bytes.begin + 1});
-        const BlobView last = constantsAt(kernel.weights.region, {bytes.end - 1, bytes.end});
-        const bool isWhole = !first.empty() && !last.empty() && last.data() - first.data() == bytes.size() - 1;
-        return isWhole ? BlobView(first.data(), bytes.size()) : BlobView();
+        return bytes.empty() ? BlobView() : constantsAt(kernel.weights.region, bytes);
     });
     return streams;
 }

@@ -26,7 +26,7 @@ private:
         Bytes length;
     };
 
-    /// The constants that these bytes are, or were copied from by one DMA. Empty if they are neither.
+    /// The constants that these bytes are, or were copied from, in any number of parts. Empty if they are neither.
     [[nodiscard]] BlobView constantsAt(int region, ByteRange bytes) const;
 
     const CommandStream& m_stream;

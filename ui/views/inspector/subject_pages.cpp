@@ -142,6 +142,7 @@ void writeOperands(InspectorPage& page, const analyse::Step& step)
     addAccess("read", step.note.secondInput);
     if (step.note.weights != step.note.output.buffer) {
         addAccess("read", {step.note.weights, {}});
+        addAccess("read", {step.note.restOfWeights, {}});
     }
     addAccess(isWait ? "protected" : "written", step.note.output);
 }
