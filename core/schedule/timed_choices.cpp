@@ -22,6 +22,20 @@ public:
 
     void run()
     {
+        improveSetups();
+        std::vector<ScheduleStep>& steps = m_schedule.steps;
+        for (std::size_t second = 1; second < steps.size(); ++second) {
+            std::size_t index = second;
+            while (index > 0 && maySwap(steps[index - 1], steps[index]) &&
+                   swapIfFaster(steps[index - 1], steps[index])) {
+                --index;
+            }
+        }
+    }
+
+private:
+    void improveSetups()
+    {
         for (int position = 0; position < m_workload.nodeCount(); ++position) {
             if (m_workload.nodes[position].kind == NodeKind::Kernel) {
                 descend(position);
@@ -30,19 +44,27 @@ public:
                 }
             }
         }
-        std::vector<ScheduleStep>& steps = m_schedule.steps;
-        for (std::size_t second = 1; second < steps.size(); ++second) {
-            for (std::size_t index = second; index > 0 && maySwap(steps[index - 1], steps[index]); --index) {
-                std::swap(steps[index - 1], steps[index]);
-                if (!isFasterNow()) {
-                    std::swap(steps[index - 1], steps[index]);
-                    break;
-                }
-            }
-        }
     }
 
-private:
+    /// In the shortest programs, each takes the setup that suits its new place.
+    bool swapIfFaster(ScheduleStep& first, ScheduleStep& second)
+    {
+        const std::vector<ScheduledNode> nodes = m_schedule.nodes;
+        std::swap(first, second);
+        const ProgramCost before = std::exchange(m_cost, m_measure(m_schedule));
+        if (m_schedule.steps.size() <= tuning::stepsToTimeSetupsInEachOrder) {
+            descend(first.node);
+            descend(second.node);
+        }
+        if (m_cost.cycles < before.cycles) {
+            return true;
+        }
+        std::swap(first, second);
+        m_schedule.nodes = nodes;
+        m_cost = before;
+        return false;
+    }
+
     /// If it is, that becomes the cost to beat.
     bool isFasterNow()
     {

@@ -189,6 +189,8 @@ inline constexpr Cycles cyclesInBriefNetwork = 100000;
 inline constexpr std::size_t stepsInShortestProgram = 2;
 /// The steps for that in the fastest solution of the ample limit.
 inline constexpr std::size_t stepsInBriefNetwork = 32;
+/// Steps up to which setups are timed again for each order that is tried, which multiplies the work.
+inline constexpr std::size_t stepsToTimeSetupsInEachOrder = 4;
 /// Channels and bytes of a small network's first weights up to which any slice is encoded on its own.
 inline constexpr int deepestToSliceThinly = 128;
 inline constexpr Bytes mostBytesToSliceThinly = 131072;

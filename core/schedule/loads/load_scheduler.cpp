@@ -203,8 +203,12 @@ private:
         const auto bytes = static_cast<double>(m_costs.weightBytes(node));
         const Cycles overlap = std::min(m_nodes[node].choice->ifBuffered.cycles, m_costs.dmaCycles(bytes));
         const Cycles overhead = m_costs.sliceOverhead() + m_nodes[node].choice->plan->cost.refetch;
-        return static_cast<Bytes>(tuning::sliceSizeMargin * bytes /
-                                  std::max(1.0, std::floor(std::sqrt(overlap / (2 * overhead)))));
+        double slices = std::max(1.0, std::floor(std::sqrt(overlap / (2 * overhead))));
+        if (const Node& own = m_workload.nodes[node]; own.startsWithThinSlice) {
+            // Its slices can be shallower than a block, but each fetches as much input as a whole one.
+            slices = std::min<double>(slices, ceilDiv(own.depth(), m_nodes[node].choice->plan->setup.block.depth));
+        }
+        return static_cast<Bytes>(tuning::sliceSizeMargin * bytes / slices);
     }
 
     /// The largest slice that leaves room for the next one to arrive while this one is read.
