@@ -40,7 +40,7 @@ struct TableForm {
 struct Granularity {
     int channels = 0;           ///< A kernel with fewer takes as long as one with this many.
     int fewestChannels = 0;     ///< The same in the micro-block with the fewest, which not every kernel can have.
-    int pixels = 0;             ///< Likewise for rows, and for columns.
+    int pixels = 0;             ///< As `channels`, for rows and for columns.
     int depthFirstBytes = 0;    ///< Of one tap's channels, in a step of the MAC array.
     int partKernelTapBytes = 0; ///< Of one channel's taps, in a step of the other weight order.
     bool partKernelCountsBytes = false; ///< That step takes `channels` bytes of a pixel, and as many taps of any type.

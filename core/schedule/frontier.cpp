@@ -121,7 +121,7 @@ public:
         for (int count = 0; count < tuning::mostProbesForLimit && span->lower < limit && span->isWorthClosingIn();
              ++count) {
             const Probe& middle = probe(span->middle(), task);
-            const bool fits = middle.result && middle.bytes() <= limit;
+            const bool fits = middle.result && walk.least->limit < middle.bytes() && middle.bytes() <= limit;
             best = span->closeIn(middle, limit) && fits ? &middle : best;
         }
         if (best != nullptr) {
@@ -193,7 +193,10 @@ private:
     /// small network estimates err enough for that to be common, so it is looked for now.
     [[nodiscard]] Probe orFasterBelow(Probe ample, const Task& task) const
     {
-        while (ample.result && ample.bytes() > m_solver.leastLiveBytes(task)) {
+        for (int count = 0; count < tuning::mostProbesBelowAmple && ample.result; ++count) {
+            if (ample.bytes() <= m_solver.leastLiveBytes(task)) {
+                break;
+            }
             Probe below = solve(ample.bytes() - alignment, task);
             if (!below.result || below.cycles() > ample.cycles()) {
                 break;

@@ -113,7 +113,8 @@ bool Span::isWorthClosingIn() const
 
 bool Span::closeIn(const Probe& middle, Bytes limit)
 {
-    if (!middle.result || middle.cycles() >= lowerCycles) {
+    if (!middle.result || middle.cycles() >= lowerCycles ||
+        (middle.bytes() <= lower && middle.cycles() < upperCycles)) {
         lower = middle.limit;
         return false;
     }

@@ -238,6 +238,8 @@ inline constexpr double stepsInCheapProbe = 200;
 inline constexpr double gainWorthClosingIn = 1.005;
 /// Probes for that at most. Each halves the span.
 inline constexpr int mostProbesForLimit = 10;
+/// Probes at most that each look for a schedule as fast as a small network's ample one, and smaller.
+inline constexpr int mostProbesBelowAmple = 8;
 /// Share of the frontier's work that is shown as left after each level of spans. Their number is not known ahead.
 inline constexpr double progressLeftPerLevel = 0.8;
 /// Parts of a span. A guess in the lowest, or a second in the highest, would hardly narrow it, so the middle is taken.
