@@ -1,6 +1,6 @@
 // Blocks are chosen by their steady rate, but a very short program is mostly the filling and draining of the pipeline,
 // which estimates miss. So each kernel takes a nearby setup for as long as the whole program gets faster, and then
-// neighbours that do not depend on each other change places.
+// neighbours that do not depend on each other change places. The shortest programs start afresh in each other mode.
 
 #include "schedule/timed_choices.h"
 

@@ -31,7 +31,7 @@ public:
 private:
     [[nodiscard]] const Encoding& encodingFor(Range channels) const
     {
-        return channels.begin / m_blockDepth % 2 == 0 ? *m_even : *m_odd.get(m_encodeOdd);
+        return channels.begin / m_blockDepth % 2 == 0 ? *m_even : *m_odd.get(std::cref(m_encodeOdd));
     }
 
     int m_blockDepth;

@@ -22,6 +22,7 @@ public:
     };
 
     /// None if nothing fits. A small network gets one for each lowering and layout, since estimates cannot rank those.
+    /// So does a modest one at the ample limit.
     [[nodiscard]] std::vector<Solution> solve(Bytes limit, const Task& task) const;
 
     /// For the least limit that fits, to within a quarter of a per cent.
