@@ -134,6 +134,13 @@ void Gaps::grow(int item, Bytes bytes)
     }
 }
 
+void PlacementProblem::clear()
+{
+    const auto clearAll = [](auto&... lists) { (lists.clear(), ...); };
+    clearAll(sizes, addresses, obstacles, itemObstacles, ignoreObstacles, preassigned, liveOuts, temporaries,
+             alignments);
+}
+
 std::optional<Addresses> place(const PlacementProblem& problem, End liveOutsEnd)
 {
     const End opposite = liveOutsEnd == End::Bottom ? End::Top : End::Bottom;
@@ -146,10 +153,12 @@ std::optional<Addresses> place(const PlacementProblem& problem, End liveOutsEnd)
     if (!fit.placePreassigned()) {
         return std::nullopt;
     }
+    std::vector<int> order;
+    order.reserve(items);
     // Where live-outs slide over what is in place, nothing fits between the two, so temporaries must take an end.
     for (const auto& [temporariesFirst, temporariesEnd] :
          {std::pair{false, liveOutsEnd}, {false, opposite}, {true, liveOutsEnd}}) {
-        std::vector<int> order = problem.liveOuts;
+        order = problem.liveOuts;
         order.insert(temporariesFirst ? order.begin() : order.end(), problem.temporaries.begin(),
                      problem.temporaries.end());
         for (std::size_t climb = 0; climb <= climbs; ++climb) {

@@ -55,6 +55,9 @@ struct PlacementProblem {
     std::vector<int> liveOuts;    ///< To go as near one end as they can, the first nearest.
     std::vector<int> temporaries; ///< To go anywhere. An item in no list and without an address is ignored.
     std::vector<std::pair<int, Bytes>> alignments; ///< Of the items whose address must be a multiple of something.
+
+    /// Empties the lists, and keeps their memory.
+    void clear();
 };
 
 /// Gives the addresses, or nothing if it finds no way within the capacity.

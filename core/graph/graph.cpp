@@ -17,6 +17,7 @@ ValueRange limitsOf(program::ElementType type)
 std::vector<ValueId> valuesOf(const std::vector<View>& views)
 {
     std::vector<ValueId> values;
+    values.reserve(views.size());
     for (const View& view : views) {
         if (exists(view.value)) {
             values.push_back(view.value);

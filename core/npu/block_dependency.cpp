@@ -93,14 +93,15 @@ int safeBlockDependency(const program::Kernel& previous, const program::Kernel& 
     }
     const std::int64_t blocks = blockCount(previous);
     std::array<TouchedBytes, mostPendingBlocks> written;
-    for (int fromEnd = 0; fromEnd < jobs.largestDependency && fromEnd < blocks; ++fromEnd) {
-        const BlockBox block = blockAt(previous, blocks - 1 - fromEnd);
-        written[fromEnd] = TouchedBytes(previous.ofm, block.rows, block.columns, block.channels);
-    }
     int dependency = jobs.largestDependency;
+    int known = 0; // In a cascade the first pair mostly overlaps, so the others are worked out only as they are needed.
     for (int job = 0; job < dependency; ++job) {
         const auto [first, second] = fetchedBy(kernel, job, jobs);
-        for (int fromEnd = 0; job + fromEnd < dependency; ++fromEnd) {
+        for (int fromEnd = 0; job + fromEnd < dependency && fromEnd < blocks; ++fromEnd) {
+            if (fromEnd == known) {
+                const BlockBox block = blockAt(previous, blocks - 1 - fromEnd);
+                written[known++] = TouchedBytes(previous.ofm, block.rows, block.columns, block.channels);
+            }
             if (first.overlaps(written[fromEnd]) || second.overlaps(written[fromEnd])) {
                 dependency = job + fromEnd;
             }

@@ -21,12 +21,15 @@ constexpr std::uint32_t paddingAction = 5;
 constexpr std::uint32_t sharedRegion = 1;
 constexpr std::uint32_t separateRegions = 2;
 
-Blob joined(std::initializer_list<std::uint32_t> header, std::vector<std::uint32_t> words)
+Blob joined(std::initializer_list<std::uint32_t> header, Words words)
 {
     ensure(words.size() <= maximumStreamWords, "the command stream is longer than the driver allows");
-    words.insert(words.begin(), header);
-    Blob bytes(4 * words.size());
-    std::memcpy(bytes.data(), words.data(), bytes.size());
+    Blob bytes;
+    bytes.reserve(4 * (header.size() + words.size()));
+    for (const Words part : {Words(header), words}) {
+        const auto* first = reinterpret_cast<const Blob::value_type*>(part.data());
+        bytes.insert(bytes.end(), first, first + part.size_bytes());
+    }
     return bytes;
 }
 

@@ -1,7 +1,5 @@
 #include "schedule/stripe_kernel.h"
 
-#include "schedule/accesses.h"
-
 namespace weir::schedule {
 namespace {
 
@@ -197,14 +195,14 @@ Range storageRows(const Workload& workload, const Operand& operand, Range rows)
     return {static_cast<int>(bytes.begin / rowBytes), static_cast<int>(ceilDiv(bytes.end, rowBytes))};
 }
 
-ByteRange storageBytes(const Workload& workload, const Operand& operand, Range rows)
+RowBytes storageBytes(const Workload& workload, const Operand& operand)
 {
     const Storage& storage = workload.storages[operand.storage];
     if ((operand.rowStep == 0 || storage.shape.height == 1) && storage.layout == program::Layout::Nhwc) {
-        return bytesOfRows(operand.view, rows);
+        return rowBytesOf(operand.view);
     }
-    const Range stored = storageRows(workload, operand, rows);
-    return {stored.begin * storage.rowBytes, stored.end * storage.rowBytes};
+    const Range first = storageRows(workload, operand, {0, 1});
+    return {{first.begin * storage.rowBytes, first.end * storage.rowBytes}, operand.rowStep * storage.rowBytes};
 }
 
 program::Kernel kernelFor(const Workload& workload, const Node& node, int member, OutputBox box, bool emittedAsRow,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "schedule/accesses.h"
 #include "schedule/workload.h"
 
 namespace weir::schedule {
@@ -31,8 +32,8 @@ struct Location {
 /// The rows of its storage that hold these rows of an operand.
 [[nodiscard]] Range storageRows(const Workload& workload, const Operand& operand, Range rows);
 
-/// The bytes of its storage, held whole, that lie from the first of these rows to the last.
-[[nodiscard]] ByteRange storageBytes(const Workload& workload, const Operand& operand, Range rows);
+/// Where an operand's rows lie in its storage, if that is held whole.
+[[nodiscard]] RowBytes storageBytes(const Workload& workload, const Operand& operand);
 
 struct OutputBox {
     Range rows;

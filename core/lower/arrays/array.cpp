@@ -72,9 +72,7 @@ bool Array::repeats() const
 Array Array::reshaped(Shape newShape) const
 {
     ensure(elementsOf(newShape) == elements(), "a reshape keeps the number of elements");
-    Array result = *this;
-    result.shape = std::move(newShape);
-    return result;
+    return {value, offset, axes, std::move(newShape), elementBytes, format};
 }
 
 Array Array::as(ElementFormat newFormat) const
@@ -94,23 +92,24 @@ Array denseArray(ValueId value, const Shape& shape, int elementBytes, ElementFor
         axes[dimension] = {shape[dimension], stride};
         stride *= shape[dimension];
     }
-    return {value, 0, merged(axes), shape, elementBytes, format};
+    return {value, 0, merged(std::move(axes)), shape, elementBytes, format};
 }
 
-Axes merged(const Axes& axes)
+Axes merged(Axes axes)
 {
-    Axes result;
-    for (const Axis& axis : axes) {
+    std::size_t kept = 0;
+    for (const Axis axis : axes) {
         if (axis.size == 1) {
             continue;
         }
-        if (!result.empty() && result.back().stride == axis.size * axis.stride) {
-            result.back() = {result.back().size * axis.size, axis.stride};
+        if (kept > 0 && axes[kept - 1].stride == axis.size * axis.stride) {
+            axes[kept - 1] = {axes[kept - 1].size * axis.size, axis.stride};
         } else {
-            result.push_back(axis);
+            axes[kept++] = axis;
         }
     }
-    return result;
+    axes.resize(kept);
+    return axes;
 }
 
 std::optional<std::vector<Axes>> dimensionsOf(const Array& array)
@@ -154,13 +153,14 @@ std::optional<Axes> stridesOf(const Array& array)
 
 Array withDimensions(Array array, const std::vector<Axes>& dimensions)
 {
-    Axes all;
+    Axes all = std::move(array.axes);
+    all.clear();
     array.shape.clear();
     for (const Axes& axes : dimensions) {
         all.insert(all.end(), axes.begin(), axes.end());
         array.shape.push_back(static_cast<int>(positionsAlong(axes)));
     }
-    array.axes = merged(all);
+    array.axes = merged(std::move(all));
     return array;
 }
 

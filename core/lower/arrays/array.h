@@ -59,7 +59,7 @@ struct Slice {
                                const std::vector<int>& order = {});
 
 /// Drops axes of size 1, and merges neighbours that step through memory as one.
-[[nodiscard]] Axes merged(const Axes& axes);
+[[nodiscard]] Axes merged(Axes axes);
 
 /// The axes that make up each dimension, unless one of them straddles two dimensions.
 [[nodiscard]] std::optional<std::vector<Axes>> dimensionsOf(const Array& array);

@@ -114,6 +114,7 @@ std::optional<LoopNest> loopNestOf(const std::vector<Array>& arrays)
         }
     }
     LoopNest nest;
+    nest.reserve(cuts.size());
     for (auto outer = cuts.rbegin(), next = std::next(outer); next != cuts.rend(); outer = next++) {
         Loop& axis = nest.emplace_back(Loop{*outer / *next});
         for (std::size_t role = 0; role < arrays.size(); ++role) {

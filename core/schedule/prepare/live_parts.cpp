@@ -21,7 +21,7 @@ void listTouches(Workload& workload)
         for (int role = 0; role <= node.outputRole() && node.kind == NodeKind::Kernel; ++role) {
             if (const Operand& operand = node.operand(role); exists(operand.storage)) {
                 const Range all = {0, node.height()};
-                const ByteRange bytes = storageBytes(workload, operand, rowsTouched(node, role, all));
+                const ByteRange bytes = storageBytes(workload, operand).of(rowsTouched(node, role, all));
                 ByteRange& touched = workload.storages[operand.storage].liveParts.back().during;
                 touched = touched.hull({roundDown(bytes.begin, alignment), roundUp(bytes.end, alignment)});
             }

@@ -50,18 +50,19 @@ Progress startOf(const ChainGraph& graph)
     return start;
 }
 
-/// `usersDone` gives, for a value, how many of its chains came before.
-template <typename UsersDone>
-Progress advanced(const ChainGraph& graph, Progress before, int chain, UsersDone usersDone)
+/// `done` says which chains came before.
+Progress advanced(const ChainGraph& graph, Progress before, int chain, const std::vector<bool>& done)
 {
+    const auto isDone = [&](int user) { return done[user]; };
+    const auto isDoneAfter = [&](int user) { return user == chain || done[user]; };
     Bytes born = 0;
     Bytes dead = 0;
     Bytes inner = 0;
     for (const int number : graph.chains[chain].values) {
         const ChainGraph::Value& value = graph.values[number];
-        const auto done = static_cast<std::size_t>(usersDone(number));
-        const bool begins = done == 0 && !value.isLiveIn;
-        const bool ends = done + 1 == value.chains.size() && !value.isLiveOut;
+        // Chains tend to be done in order, so each search starts where it is likeliest to end.
+        const bool begins = !value.isLiveIn && std::ranges::none_of(value.chains, isDone);
+        const bool ends = !value.isLiveOut && std::all_of(value.chains.rbegin(), value.chains.rend(), isDoneAfter);
         if (begins && ends) {
             inner = std::max(inner, value.bytes);
         } else {
@@ -77,10 +78,11 @@ Progress advanced(const ChainGraph& graph, Progress before, int chain, UsersDone
 
 double costOf(const ChainGraph& graph, const Order& order)
 {
-    std::vector<int> usersDone(graph.values.size());
+    std::vector<bool> done(graph.chains.size());
     Progress progress = startOf(graph);
     for (const int chain : order) {
-        progress = advanced(graph, progress, chain, [&](int value) { return usersDone[value]++; });
+        progress = advanced(graph, progress, chain, done);
+        done[chain] = true;
     }
     return chargeFor(graph, progress);
 }
@@ -176,10 +178,7 @@ private:
     void addExtensions(const Prefix& prefix)
     {
         const auto add = [&](int chain) {
-            const auto usersDone = [&](int value) {
-                return std::ranges::count_if(m_graph.values[value].chains, [&](int user) { return prefix.done[user]; });
-            };
-            const Progress progress = advanced(m_graph, prefix.progress, chain, usersDone);
+            const Progress progress = advanced(m_graph, prefix.progress, chain, prefix.done);
             m_extensions.push_back(
                 {&prefix, chain, progress,
                  chargeFor(m_graph, progress) + tuning::liveBytesLookahead * pressure(progress.live)});
@@ -202,6 +201,7 @@ private:
         std::ranges::for_each(beam, [&](const Prefix& prefix) { addExtensions(prefix); });
         std::ranges::stable_sort(m_extensions, {}, &Extension::charge);
         std::vector<Prefix> longer;
+        longer.reserve(width);
         for (std::size_t rank = 0; rank < m_extensions.size() && longer.size() < width; ++rank) {
             const Extension& extension = m_extensions[rank];
             findReadyAfter(extension);
@@ -236,7 +236,7 @@ private:
     std::vector<TrailEntry> m_trail;
 };
 
-/// A step costs a look at every user of the chain's values, so regions whose values have many get a narrower beam.
+/// A step may cost a look at every user of the chain's values, so regions whose values have many get a narrower beam.
 std::size_t beamWidthFor(const ChainGraph& graph)
 {
     std::size_t looks = 1;

@@ -8,7 +8,7 @@ namespace weir::schedule {
 struct PathQuery {
     const RunTable& runs;
     const CutGraph& graph; ///< It has a start.
-    const RunPlacer& placer;
+    RunPlacer& placer;
     Bytes limit;
     Cycles costToBeat;
     std::int64_t& effortLeft; ///< In buffers to place. The searches for one limit share it.

@@ -10,39 +10,45 @@ using allocate::End;
 
 namespace {
 
-/// The gaps between two storages, as items 0 and 1, from a node on.
-allocate::Gaps gapsFrom(int node, const Storage& first, const Storage& second)
+/// How far above one storage another must begin, and the first above the second.
+struct PairGaps {
+    Bytes firstBelow = 0;
+    Bytes secondBelow = 0;
+};
+
+/// From a node on. Nothing if the two are never live together.
+std::optional<PairGaps> gapsFrom(int node, const Storage& first, const Storage& second)
 {
-    allocate::Gaps gaps(2);
+    constexpr Bytes unrelated = allocate::Gaps::unrelated;
+    PairGaps gaps = {unrelated, unrelated};
     const auto keepApart = [&](ByteRange ofFirst, ByteRange ofSecond) {
         if (!ofFirst.empty() && !ofSecond.empty()) {
-            gaps.keepApart(0, ofFirst, 1, ofSecond);
+            gaps = {std::max(gaps.firstBelow, ofFirst.end - ofSecond.begin),
+                    std::max(gaps.secondBelow, ofSecond.end - ofFirst.begin)};
         }
     };
     keepApart(first.liveDuring(node), second.liveDuring(node));
     const int end = std::min(first.liveRange.end, second.liveRange.end);
-    for (const Storage* storage : {&first, &second}) {
+    for (const auto& [storage, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
         for (auto part = std::ranges::upper_bound(storage->liveParts, node, {}, &LivePart::node);
              part != storage->liveParts.end() && part->node < end; ++part) {
-            keepApart(first.liveDuring(part->node), second.liveDuring(part->node));
+            const ByteRange ofOther = other->liveDuring(part->node);
+            storage == &first ? keepApart(part->during, ofOther) : keepApart(ofOther, part->during);
         }
     }
-    return gaps;
+    return gaps.firstBelow != unrelated ? std::optional(gaps) : std::nullopt;
 }
 
 /// Storages that are live in parts may share addresses, which serves whole nodes in their order but not every cascade.
 bool residentsClash(const allocate::PlacementProblem& problem)
 {
-    std::vector<std::pair<int, Bytes>> fixed;
-    for (int item = 0; item < std::ssize(problem.addresses); ++item) {
-        if (const std::optional<Bytes> address = problem.addresses[item]) {
-            for (const auto& [other, otherAddress] : fixed) {
-                if (problem.gaps(item, other) > otherAddress - *address &&
-                    problem.gaps(other, item) > *address - otherAddress) {
-                    return true;
-                }
+    const auto& addresses = problem.addresses;
+    for (int item = 0; item < std::ssize(addresses); ++item) {
+        for (int other = 0; other < item && addresses[item]; ++other) {
+            if (addresses[other] && problem.gaps(item, other) > *addresses[other] - *addresses[item] &&
+                problem.gaps(other, item) > *addresses[item] - *addresses[other]) {
+                return true;
             }
-            fixed.emplace_back(item, *address);
         }
     }
     return false;
@@ -91,7 +97,7 @@ End RunPlacer::endFor(const Run& run, const Residents& before) const
     return moreBelow > 0 ? End::Top : End::Bottom;
 }
 
-bool RunPlacer::place(PlacedRun& placed, const Residents& before, End end) const
+bool RunPlacer::place(PlacedRun& placed, const Residents& before, End end)
 {
     const Run& run = *placed.run;
     ++m_runs.work().placements;
@@ -100,12 +106,12 @@ bool RunPlacer::place(PlacedRun& placed, const Residents& before, End end) const
         placed.weightBytes[index] =
             m_encodings.bufferBytes(run.nodes.begin + index, placed.variant->node(index), m_task);
     }
-    const allocate::PlacementProblem problem = problemOf(placed, before);
+    poseProblem(m_problem, placed, before);
     const auto isLiveInParts = [&](StorageId id) { return !m_workload.storages[id].liveParts.empty(); };
-    if (std::ranges::any_of(run.buffers, isLiveInParts) && residentsClash(problem)) {
+    if (std::ranges::any_of(run.buffers, isLiveInParts) && residentsClash(m_problem)) {
         return false;
     }
-    auto addresses = allocate::place(problem, end);
+    auto addresses = allocate::place(m_problem, end);
     if (!addresses) {
         return false;
     }
@@ -141,16 +147,15 @@ bool RunPlacer::leavesRoom(const PlacedRun& first, const PlacedRun& second, Byte
     return !holes.empty();
 }
 
-allocate::PlacementProblem RunPlacer::problemOf(const PlacedRun& placed, const Residents& before) const
+void RunPlacer::poseProblem(allocate::PlacementProblem& problem, const PlacedRun& placed, const Residents& before) const
 {
     const Run& run = *placed.run;
     const StripedRun& striped = *placed.variant->striped;
-    allocate::PlacementProblem problem = {.gaps = striped.detail().gaps, .capacity = m_limit};
-    const std::size_t items = run.buffers.size() + run.nodes.size();
-    problem.sizes.reserve(items);
+    problem.clear();
+    problem.gaps = striped.detail().gaps;
+    problem.capacity = m_limit;
     problem.sizes = striped.sizes();
-    problem.temporaries.reserve(items);
-    problem.addresses.resize(items);
+    problem.addresses.resize(run.buffers.size() + run.nodes.size());
     for (const auto& [id, address] : before) {
         if (const int buffer = run.indexOfBuffer(id); buffer >= 0) {
             problem.addresses[buffer] = address;
@@ -179,7 +184,6 @@ allocate::PlacementProblem RunPlacer::problemOf(const PlacedRun& placed, const R
         }
     }
     std::ranges::sort(problem.temporaries, {}, [&](int item) { return std::pair(-problem.sizes[item], item); });
-    return problem;
 }
 
 /// A storage that is live in parts can grow, so what is placed beside it now must be out of its way by then.
@@ -200,17 +204,16 @@ void RunPlacer::keepApartLater(allocate::PlacementProblem& problem, const Run& r
         if (const Storage& other = m_workload.storages[id]; matters(other)) {
             // The run's own gaps see to what it touches.
             const int from = run.indexOfBuffer(id) >= 0 ? run.nodes.end : storage.liveRange.begin;
-            if (const allocate::Gaps gaps = gapsFrom(from, storage, other); gaps(0, 1) != allocate::Gaps::unrelated) {
+            if (const std::optional<PairGaps> gaps = gapsFrom(from, storage, other)) {
                 problem.itemObstacles.emplace_back(
-                    buffer, ByteRange{address - gaps(0, 1) + storage.bytes, address + gaps(1, 0)});
+                    buffer, ByteRange{address - gaps->firstBelow + storage.bytes, address + gaps->secondBelow});
             }
         }
     }
     for (int earlier = 0; earlier < buffer; ++earlier) {
         if (const Storage& other = m_workload.storages[run.buffers[earlier]]; !run.isLiveIn(other) && matters(other)) {
-            if (const allocate::Gaps gaps = gapsFrom(run.nodes.end, storage, other);
-                gaps(0, 1) != allocate::Gaps::unrelated) {
-                problem.gaps.keepApart(buffer, {0, gaps(0, 1)}, earlier, {0, gaps(1, 0)});
+            if (const std::optional<PairGaps> gaps = gapsFrom(run.nodes.end, storage, other)) {
+                problem.gaps.keepApart(buffer, {0, gaps->firstBelow}, earlier, {0, gaps->secondBelow});
             }
         }
     }

@@ -25,13 +25,13 @@ public:
 
     /// Fills in the addresses and residents of a run whose variant is chosen, with its results towards that end.
     /// False if they do not fit.
-    [[nodiscard]] bool place(PlacedRun& placed, const Residents& before, allocate::End end) const;
+    [[nodiscard]] bool place(PlacedRun& placed, const Residents& before, allocate::End end);
 
     /// Whether so many bytes together are free of tensors throughout two successive runs.
     [[nodiscard]] bool leavesRoom(const PlacedRun& first, const PlacedRun& second, Bytes bytes) const;
 
 private:
-    [[nodiscard]] allocate::PlacementProblem problemOf(const PlacedRun& placed, const Residents& before) const;
+    void poseProblem(allocate::PlacementProblem& problem, const PlacedRun& placed, const Residents& before) const;
     void keepApartLater(allocate::PlacementProblem& problem, const Run& run, int buffer, const Residents& before) const;
     void addNewBuffer(allocate::PlacementProblem& problem, const Run& run, int buffer) const;
 
@@ -41,6 +41,7 @@ private:
     const Preallocation& m_preallocation;
     Bytes m_limit;
     const Task& m_task;
+    allocate::PlacementProblem m_problem; ///< Kept for its memory: a search poses thousands.
 };
 
 } // namespace weir::schedule

@@ -126,7 +126,7 @@ std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes lim
             if (!preallocation || preallocation->end() > limit) {
                 continue;
             }
-            const RunPlacer placer(runs, space->encodings, *preallocation, limit, task);
+            RunPlacer placer(runs, space->encodings, *preallocation, limit, task);
             if (std::optional<PlacedPath> path = findPath({runs, graph, placer, limit, costToBeat, effortLeft}, task)) {
                 costToBeat = path->cost * tuning::costToReplacePath;
                 best = {space.get(), std::move(*path), limit};

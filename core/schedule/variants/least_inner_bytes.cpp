@@ -51,7 +51,7 @@ Bytes bytesUnderThinnestStripe(const Workload& workload, const Node& node, Stora
     ByteRange touched;
     for (int role = 0; role <= node.outputRole(); ++role) {
         if (const Operand& operand = node.operand(role); operand.storage == storage) {
-            touched = touched.hull(storageBytes(workload, operand, rowsTouched(node, role, rows)));
+            touched = touched.hull(storageBytes(workload, operand).of(rowsTouched(node, role, rows)));
         }
     }
     return touched.size();

@@ -10,19 +10,50 @@
 #include "schedule/wraps.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 namespace weir::schedule {
+namespace {
+
+/// The operands of a kernel that lie in the run's buffers.
+struct NodeUses {
+    struct Use {
+        int role = 0;
+        int buffer = 0;
+        RowBytes rows;
+    };
+    std::array<Use, mostOperands> uses;
+    std::size_t count = 0;
+};
+
+std::vector<NodeUses> usesIn(const Workload& workload, const Run& run)
+{
+    std::vector<NodeUses> all(run.nodes.size());
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        const Node& node = workload.nodes[position];
+        auto& [uses, count] = all[position - run.nodes.begin];
+        for (int role = 0; role <= node.outputRole() && node.kind == NodeKind::Kernel; ++role) {
+            if (const Operand& operand = node.operand(role); exists(operand.storage)) {
+                uses.at(count++) = {role, run.indexOfBuffer(operand.storage), storageBytes(workload, operand)};
+            }
+        }
+    }
+    return all;
+}
+
+} // namespace
 
 Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
     : m_slides(workload.settings.allows(Technique::Overlay)), m_steps(static_cast<int>(stripes.size())),
-      m_slots(run.buffers.size()), m_nodeSteps(run.nodes.size())
+      m_atStart(run.buffers.size()), m_atEnd(run.buffers.size()), m_slots(run.buffers.size()),
+      m_sizes(run.buffers.size()), m_nodeSteps(run.nodes.size())
 {
-    for (const StorageId id : run.buffers) {
-        const Storage& storage = workload.storages[id];
-        m_sizes.push_back(storage.bytes);
-        m_atStart.push_back(run.isLiveIn(storage) ? storage.liveBefore(run.nodes.begin) : ByteRange());
-        m_atEnd.push_back(run.isLiveOut(storage) ? storage.liveBefore(run.nodes.end) : ByteRange());
+    for (std::size_t buffer = 0; buffer < run.buffers.size(); ++buffer) {
+        const Storage& storage = workload.storages[run.buffers[buffer]];
+        m_sizes[buffer] = storage.bytes;
+        m_atStart[buffer] = run.isLiveIn(storage) ? storage.liveBefore(run.nodes.begin) : ByteRange();
+        m_atEnd[buffer] = run.isLiveOut(storage) ? storage.liveBefore(run.nodes.end) : ByteRange();
     }
     recordTouches(workload, run, stripes);
     widenToLiveBytes();
@@ -35,40 +66,29 @@ Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<S
 
 void Liveness::recordTouches(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
 {
-    std::vector<std::array<int, mostOperands>> buffersOfNode(run.nodes.size());
-    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
-        const Node& node = workload.nodes[position];
-        for (int role = 0; role <= node.outputRole(); ++role) {
-            buffersOfNode[position - run.nodes.begin][role] = run.indexOfBuffer(node.operand(role).storage);
-        }
-    }
-    m_touches.reserve(stripes.size() * 2);
+    const std::vector<NodeUses> usesByNode = usesIn(workload, run);
+    m_touches.reserve(std::transform_reduce(stripes.begin(), stripes.end(), m_sizes.size(), std::plus(),
+                                            [&](const Stripe& one) { return usesByNode[one.node - run.nodes.begin].count; }));
     for (int step = 0; step < m_steps; ++step) {
         const Stripe& stripe = stripes[step];
         const Node& node = workload.nodes[stripe.node];
         Range& steps = m_nodeSteps[stripe.node - run.nodes.begin];
-        steps = steps.hull({step, step + 1});
-        const std::size_t first = m_touches.size();
-        const auto touch = [&](int buffer, ByteRange bytes) {
-            for (std::size_t index = first; index < m_touches.size(); ++index) {
-                if (m_touches[index].buffer == buffer) {
-                    m_touches[index].during = m_touches[index].during.hull(bytes);
-                    return;
-                }
-            }
-            m_touches.push_back({step, buffer, bytes, {}});
-        };
+        steps = {steps.empty() ? step : steps.begin, step + 1};
         if (node.kind != NodeKind::Kernel) {
             for (int buffer = 0; buffer < static_cast<int>(m_sizes.size()); ++buffer) {
-                touch(buffer, {0, m_sizes[buffer]});
+                m_touches.push_back({step, buffer, {0, m_sizes[buffer]}});
             }
             continue;
         }
-        for (int role = 0; role <= node.outputRole(); ++role) {
-            const Operand& operand = node.operand(role);
-            if (exists(operand.storage)) {
-                const Range rows = rowsTouched(node, role, stripe.rows);
-                touch(buffersOfNode[stripe.node - run.nodes.begin][role], storageBytes(workload, operand, rows));
+        const auto first = std::ssize(m_touches);
+        const NodeUses& uses = usesByNode[stripe.node - run.nodes.begin];
+        for (const NodeUses::Use& use : std::span(uses.uses).first(uses.count)) {
+            const ByteRange bytes = use.rows.of(rowsTouched(node, use.role, stripe.rows));
+            if (const auto same = std::ranges::find(m_touches.begin() + first, m_touches.end(), use.buffer, &Touch::buffer);
+                same != m_touches.end()) {
+                same->during = same->during.hull(bytes);
+            } else {
+                m_touches.push_back({step, use.buffer, bytes});
             }
         }
     }
@@ -78,17 +98,15 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
 void Liveness::widenToLiveBytes()
 {
     std::vector<ByteRange> toCome = m_atEnd;
-    std::vector<ByteRange> fromHere(m_touches.size());
     for (std::size_t index = m_touches.size(); index-- > 0;) {
         Touch& touch = m_touches[index];
         touch.after = toCome[touch.buffer];
-        fromHere[index] = toCome[touch.buffer] = toCome[touch.buffer].hull(touch.during);
+        toCome[touch.buffer] = toCome[touch.buffer].hull(touch.during);
     }
     std::vector<ByteRange> soFar = m_atStart;
-    for (std::size_t index = 0; index < m_touches.size(); ++index) {
-        Touch& touch = m_touches[index];
+    for (Touch& touch : m_touches) {
         const ByteRange past = soFar[touch.buffer] = soFar[touch.buffer].hull(touch.during);
-        touch.during = past.intersection(fromHere[index]);
+        touch.during = past.intersection(touch.after.hull(touch.during));
         // Without overlays, a buffer is kept whole even through moments at which it holds nothing.
         touch.after = m_slides || touch.after.empty() ? past.intersection(touch.after) : touch.during;
     }

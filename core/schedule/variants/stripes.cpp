@@ -12,29 +12,36 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace weir::schedule {
+namespace {
 
 /// An input of one node that an earlier node of the run writes.
 struct Dependence {
-    int producer = 0;
+    int consumer = 0;
     int input = 0;
+    int producer = 0;
 };
 
-namespace {
+/// Sorted by consumer.
+using Dependences = std::vector<Dependence>;
 
-/// For each node of a run.
-using Dependences = std::vector<std::vector<Dependence>>;
+auto dependencesOf(int consumer, const Dependences& all)
+{
+    return std::ranges::equal_range(all, consumer, {}, &Dependence::consumer);
+}
 
 Dependences dependencesIn(const Workload& workload, const Run& run)
 {
-    Dependences dependences(run.nodes.size());
+    Dependences dependences;
+    dependences.reserve(run.nodes.size() + run.nodes.size() / 2);
     for (int consumer = run.nodes.begin; consumer < run.nodes.end; ++consumer) {
         for (int input = 0; input < workload.nodes[consumer].outputRole(); ++input) {
             const Operand& operand = workload.nodes[consumer].inputs[input];
             for (int producer = run.nodes.begin; producer < consumer && exists(operand.storage); ++producer) {
                 if (workload.nodes[producer].output.view.value == operand.view.value) {
-                    dependences[consumer - run.nodes.begin].push_back({producer, input});
+                    dependences.push_back({consumer, input, producer});
                 }
             }
         }
@@ -72,7 +79,7 @@ std::vector<double> ratesOf(const Workload& workload, const Run& run, const Depe
         if (rate == 0) {
             rate = position + 1 == run.nodes.end ? lastRate : node.height() / rounds;
         }
-        for (const Dependence& dependence : dependences[position - run.nodes.begin]) {
+        for (const Dependence& dependence : dependencesOf(position, dependences)) {
             double& upstream = rates[dependence.producer - run.nodes.begin];
             upstream =
                 std::max(upstream, rate * rowsPerRow(node, dependence.input, workload.nodes[dependence.producer]));
@@ -81,33 +88,41 @@ std::vector<double> ratesOf(const Workload& workload, const Run& run, const Depe
     return rates;
 }
 
+std::vector<Stripe> wholeNodes(const Workload& workload, const Run& run)
+{
+    std::vector<Stripe> stripes;
+    for (int position = run.nodes.begin; position < run.nodes.end; ++position) {
+        if (workload.nodes[position].kind != NodeKind::Nop) {
+            stripes.push_back({position, {0, workload.nodes[position].height()}});
+        }
+    }
+    return stripes;
+}
+
 int wholeRows(double rows)
 {
     constexpr double roundingError = 1e-6;
     return std::max(1, static_cast<int>(std::ceil(rows - roundingError)));
 }
 
-} // namespace
-
 /// A node's progress is the number of rows that it has made, from either end.
-class StripeCutter::Implementation {
+class StripeCutter {
 public:
-    Implementation(const Workload& workload, const Run& run)
-        : m_workload(workload), m_run(run), m_dependences(dependencesIn(workload, run)), m_demands(run.nodes.size())
+    StripeCutter(const Workload& workload, const Run& run, const Striping& striping)
+        : m_workload(workload), m_run(run), m_striping(striping), m_dependences(dependencesIn(workload, run)),
+          m_demands(run.nodes.size())
     {
     }
 
-    std::vector<Stripe> stripes(const Striping& striping)
+    std::vector<Stripe> stripes()
     {
-        if (striping.rowsPerRound <= 0) {
-            return wholeNodes();
-        }
-        m_striping = striping;
-        m_timed.clear();
-        for (std::vector<Demand>& demands : m_demands) {
-            demands.clear();
-        }
         const std::vector<double> rates = ratesOf(m_workload, m_run, m_dependences, m_striping.rowsPerRound);
+        std::size_t expected = 0;
+        for (int position = m_run.nodes.begin; position < m_run.nodes.end; ++position) {
+            const Node& node = m_workload.nodes[position];
+            expected += 1 + node.height() / tallestStripe(node, rates[position - m_run.nodes.begin]);
+        }
+        m_timed.reserve(expected + expected / 4);
         for (int position = m_run.nodes.end; position-- > m_run.nodes.begin;) {
             if (m_workload.nodes[position].kind == NodeKind::Kernel) {
                 const double rate = rates[position - m_run.nodes.begin];
@@ -123,21 +138,12 @@ private:
         int progress = 0;
     };
 
+    static bool isEarlier(Demand a, Demand b) { return std::pair(a.round, b.progress) < std::pair(b.round, a.progress); }
+
     struct StripeInRound {
         int round = 0;
         Stripe stripe;
     };
-
-    [[nodiscard]] std::vector<Stripe> wholeNodes() const
-    {
-        std::vector<Stripe> stripes;
-        for (int position = m_run.nodes.begin; position < m_run.nodes.end; ++position) {
-            if (m_workload.nodes[position].kind != NodeKind::Nop) {
-                stripes.push_back({position, {0, m_workload.nodes[position].height()}});
-            }
-        }
-        return stripes;
-    }
 
     /// The stripes were made from the last node to the first.
     [[nodiscard]] std::vector<Stripe> inOrderOfIssue()
@@ -188,19 +194,10 @@ private:
     const std::vector<Demand>& deadlines(int position, double rate)
     {
         const Node& node = m_workload.nodes[position];
-        std::vector<Demand>& demands = m_demands[position - m_run.nodes.begin];
-        const auto isEarlier = [](const Demand& a, const Demand& b) {
-            return std::pair(a.round, b.progress) < std::pair(b.round, a.progress);
-        };
-        // A lone reader lists them from the last to the first.
-        std::reverse(demands.begin(), demands.end());
-        if (!std::is_sorted(demands.begin(), demands.end(), isEarlier)) {
-            std::sort(demands.begin(), demands.end(), isEarlier);
-        }
         std::vector<Demand>& result = m_deadlines;
         result.clear();
         int progress = 0;
-        for (const Demand& demand : demands) {
+        for (const Demand& demand : m_demands[position - m_run.nodes.begin]) {
             if (demand.progress > progress) {
                 progress = nextStop(node, demand.progress);
                 result.push_back({demand.round, progress});
@@ -224,7 +221,7 @@ private:
         const int tallest = tallestStripe(node, rate);
         // If a slow node's stripes came in a rush, so would their inputs, which would then wait in taller rings.
         const int spacing = tallest == 1 && node.canStripe ? std::max(1, static_cast<int>(1 / rate)) : 1;
-        const std::vector<Dependence>& dependences = m_dependences[position - m_run.nodes.begin];
+        const std::size_t first = m_timed.size();
         int round = std::numeric_limits<int>::max();
         for (std::size_t index = deadlines.size(); index-- > 0;) {
             const int previous = index > 0 ? deadlines[index - 1].progress : 0;
@@ -234,50 +231,52 @@ private:
                     m_striping.bottomUp ? Range{node.height() - progress, node.height() - from} : Range{from, progress};
                 round = std::min(round - spacing, deadlines[index].round);
                 m_timed.push_back({round, {position, rows}});
-                for (const Dependence& dependence : dependences) {
-                    const ByteRange read =
-                        bytesOfRows(node.inputs[dependence.input].view, rowsRead(node, dependence.input, rows));
-                    m_demands[dependence.producer - m_run.nodes.begin].push_back(
-                        {round - (m_striping.lastNodeFirst ? 1 : 0),
-                         progressToCover(m_workload.nodes[dependence.producer].output.view, read)});
-                }
                 progress = from;
             }
         }
+        for (const Dependence& dependence : dependencesOf(position, m_dependences)) {
+            addDemands(dependence, std::span(m_timed).subspan(first));
+        }
     }
 
-    /// How far the writer of a view must come before it will write none of these bytes again.
-    [[nodiscard]] int progressToCover(const graph::View& written, ByteRange bytes) const
+    /// For each of the consumer's stripes, how far the producer must come before it will write none of the bytes that
+    /// are read again.
+    void addDemands(const Dependence& dependence, std::span<const StripeInRound> stripes)
     {
-        const int height = written.size.height;
-        if (height == 1 || written.strideY <= 0) {
-            return height;
-        }
-        const Bytes distance = m_striping.bottomUp ? bytesOfRows(written, {height - 1, height}).end - bytes.begin
-                                                   : bytes.end - bytesOfRows(written, {0, 1}).begin;
-        return static_cast<int>(std::min<Bytes>(ceilDiv(std::max<Bytes>(distance, 0), written.strideY), height));
+        const Node& consumer = m_workload.nodes[dependence.consumer];
+        const Node& producer = m_workload.nodes[dependence.producer];
+        const RowBytes input = rowBytesOf(consumer.inputs[dependence.input].view);
+        const RowBytes output = rowBytesOf(producer.output.view);
+        const int height = producer.height();
+        const ByteRange written = output.of({0, height});
+        const auto progressFor = [&](Range rows) {
+            if (height == 1 || output.stride <= 0) {
+                return height;
+            }
+            const ByteRange read = input.of(rowsRead(consumer, dependence.input, rows));
+            const Bytes distance = m_striping.bottomUp ? written.end - read.begin : read.end - written.begin;
+            return static_cast<int>(std::min<Bytes>(ceilDiv(std::max<Bytes>(distance, 0), output.stride), height));
+        };
+        // The stripes were made from the last to the first.
+        std::vector<Demand>& demands = m_demands[dependence.producer - m_run.nodes.begin];
+        const auto earlier = std::ssize(demands);
+        demands.resize(earlier + stripes.size());
+        std::ranges::transform(stripes, demands.rbegin(), [&](const StripeInRound& timed) {
+            return Demand{timed.round - (m_striping.lastNodeFirst ? 1 : 0), progressFor(timed.stripe.rows)};
+        });
+        std::inplace_merge(demands.begin(), demands.begin() + earlier, demands.end(), isEarlier);
     }
 
     const Workload& m_workload;
     const Run& m_run;
-    Dependences m_dependences;
     Striping m_striping;
-    std::vector<std::vector<Demand>> m_demands;
+    Dependences m_dependences;
+    std::vector<std::vector<Demand>> m_demands; ///< On each node, the earliest first.
     std::vector<Demand> m_deadlines;
     std::vector<StripeInRound> m_timed;
 };
 
-StripeCutter::StripeCutter(const Workload& workload, const Run& run)
-    : m_implementation(std::make_unique<Implementation>(workload, run))
-{
-}
-
-StripeCutter::~StripeCutter() = default;
-
-std::vector<Stripe> StripeCutter::stripesOf(const Striping& striping)
-{
-    return m_implementation->stripes(striping);
-}
+} // namespace
 
 std::vector<double> rateOptions(const Workload& workload, const Run& run, int mostRounds)
 {
@@ -320,7 +319,7 @@ std::vector<double> rateOptions(const Workload& workload, const Run& run, int mo
 
 std::vector<Stripe> stripesOf(const Workload& workload, const Run& run, const Striping& striping)
 {
-    return StripeCutter(workload, run).stripesOf(striping);
+    return striping.rowsPerRound > 0 ? StripeCutter(workload, run, striping).stripes() : wholeNodes(workload, run);
 }
 
 } // namespace weir::schedule

@@ -23,17 +23,4 @@ struct Stripe {
 /// ends, which gives rolling buffers their least height. A node that is no kernel is one stripe; a NOP is none.
 [[nodiscard]] std::vector<Stripe> stripesOf(const Workload& workload, const Run& run, const Striping& striping);
 
-/// The same for many stripings of one run, with its working memory reused.
-class StripeCutter {
-public:
-    StripeCutter(const Workload& workload, const Run& run);
-    ~StripeCutter();
-
-    [[nodiscard]] std::vector<Stripe> stripesOf(const Striping& striping);
-
-private:
-    class Implementation;
-    std::unique_ptr<Implementation> m_implementation;
-};
-
 } // namespace weir::schedule

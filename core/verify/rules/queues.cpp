@@ -17,7 +17,7 @@ void QueueChecker::keepNewestKernels(int count)
     auto heads = std::ranges::count(m_kernels, false, &RunningKernel::isLink);
     while (!m_kernels.empty() && (heads > count || m_kernels.front().isLink)) {
         heads -= m_kernels.front().isLink ? 0 : 1;
-        m_kernels.pop_front();
+        m_kernels.erase(m_kernels.begin());
     }
 }
 
@@ -48,8 +48,8 @@ const QueueChecker::RunningKernel* QueueChecker::start(const RunningKernel& kern
     if (!kernel.isLink) {
         keepNewestKernels(kernelsInFlight - 1);
     }
-    const RunningKernel* previous = kernel.isLink || m_kernels.empty() ? nullptr : &m_kernels.back();
     m_kernels.push_back(kernel);
+    const RunningKernel* previous = kernel.isLink || m_kernels.size() == 1 ? nullptr : &m_kernels.end()[-2];
     if (previous != nullptr && kernel.footprints.hasWeightsIn(previous->footprints.ofm, m_budget)) {
         m_log.violation("kernel-wait", "The kernel at word {} may still be writing this kernel's weights or scales.",
                         previous->word);

@@ -47,7 +47,7 @@ private:
     int m_dmasInFlight;
     OverlapBudget& m_budget;
     FindingsLog& m_log;
-    std::deque<RunningKernel> m_kernels;
+    std::vector<RunningKernel> m_kernels;
     std::deque<RunningDma> m_dmas;
 };
 
