@@ -124,8 +124,7 @@ std::string useBy(const Analysis& analysis, BufferId id, const Step& step)
     if (step.kind == StepKind::Wait || !exists(step.layer)) {
         return "";
     }
-    const bool reads =
-        note.input.buffer == id || note.secondInput.buffer == id || note.weights == id || note.restOfWeights == id;
+    const bool reads = note.reads(id);
     if (note.output.buffer == id) {
         const char* verb = analysis.buffers[id].kind == program::BufferKind::Weights ? "loaded for "
                            : reads                                                   ? "updated in place by "

@@ -4,6 +4,8 @@
 #include "model/model.h"
 #include "program/command.h"
 
+#include <algorithm>
+
 /// What the compiler knows of a program and its file does not record. Notes explain; they never change the words.
 namespace weir::program {
 
@@ -76,6 +78,14 @@ struct CommandNote {
     int phase = 0; ///< Its number, if the window is taken apart (program/phases.h).
     DmaPurpose purpose = DmaPurpose::Unknown;
     WeightSharing sharing = WeightSharing::Own;
+
+    /// All that it reads. Some may be none.
+    [[nodiscard]] std::array<BufferId, 4> buffersRead() const
+    {
+        return {input.buffer, secondInput.buffer, weights, restOfWeights};
+    }
+
+    [[nodiscard]] bool reads(BufferId buffer) const { return std::ranges::count(buffersRead(), buffer) > 0; }
 };
 
 struct Notes {

@@ -88,9 +88,17 @@ struct Gaps {
     [[nodiscard]] int bits() const { return count * (gapBits + sliceHeaderBits) + zeros / 8; }
 };
 
-Gaps gapsIn(std::span<const std::int16_t> weights)
+int zerosAmong(std::span<const Symbol> symbols)
+{
+    return symbols.front().weight == 0 ? symbols.front().count : 0;
+}
+
+Gaps gapsIn(std::span<const std::int16_t> weights, std::span<const Symbol> symbols)
 {
     constexpr int step = 32;
+    if (zerosAmong(symbols) < 2 * step) {
+        return {};
+    }
     constexpr std::array<std::int16_t, step> zeros{};
     Gaps gaps;
     int run = 0;
@@ -113,7 +121,7 @@ std::vector<Approach> approachesFor(std::span<const Symbol> symbols, int count, 
         approaches.push_back({proposal.alphabet, symbols, false, proposal.indexBits + gaps.bits(), gaps.count > 0});
     }
     // Runs cost a bit for every weight, and a zero saves at most nine.
-    if (const int zeros = symbols.front().weight == 0 ? symbols.front().count : 0; zeros > count / 10) {
+    if (const int zeros = zerosAmong(symbols); zeros > count / 10) {
         const std::span<const Symbol> indexed = zeros == count ? std::span<const Symbol>(loneZero) : symbols.subspan(1);
         for (const Proposal& proposal : proposeAlphabets(indexed, conservative)) {
             approaches.push_back(
@@ -161,7 +169,7 @@ PiecePlan::Part PiecePlan::planPart(std::span<const std::int16_t> weights, bool 
     compiledFor(m_instructions, [&] { ensureInRange(weights); });
     const std::vector<Symbol> symbols = symbolsOf(weights);
     const std::vector<Approach> approaches =
-        approachesFor(symbols, static_cast<int>(weights.size()), gapsIn(weights), conservative);
+        approachesFor(symbols, static_cast<int>(weights.size()), gapsIn(weights, symbols), conservative);
     std::optional<SparseWeights> sparse;
     const auto lanesFor = [&](const Approach& approach) {
         if (approach.hasRuns && !sparse) {

@@ -99,8 +99,9 @@ void Highlight::gatherStep(const Analysis& analysis, int index)
     m_cascade = step.cascade;
     m_mainLayer = step.layer;
     m_layers = {step.layer};
-    m_buffers = {step.note.input.buffer, step.note.secondInput.buffer, step.note.output.buffer, step.note.weights,
-                 step.note.restOfWeights};
+    const auto read = step.note.buffersRead();
+    m_buffers = {read.begin(), read.end()};
+    m_buffers.insert(step.note.output.buffer);
     m_layers.erase(none<LayerId>);
     m_buffers.erase(none<BufferId>);
 }
@@ -111,9 +112,7 @@ bool Highlight::covers(int index, const analyse::Step& step) const
         return false;
     }
     if (const auto* buffer = as<BufferId>()) {
-        const program::CommandNote& note = step.note;
-        return *buffer == note.input.buffer || *buffer == note.secondInput.buffer || *buffer == note.output.buffer ||
-               *buffer == note.weights || *buffer == note.restOfWeights;
+        return step.note.reads(*buffer) || *buffer == step.note.output.buffer;
     }
     return m_steps.size() == 1 || m_layers.contains(step.layer);
 }

@@ -94,6 +94,7 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
         addSpaces(withForcedChoices(*dense->workload, dense->costs), *dense);
     }
     std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });
+    m_ampleLimit = findAmpleLimit();
 }
 
 Solver::~Solver() = default;
@@ -207,7 +208,7 @@ Bytes Solver::leastLiveBytes(const Task& task) const
     });
 }
 
-Bytes Solver::ampleLimit() const
+Bytes Solver::findAmpleLimit() const
 {
     Bytes ample = 0;
     for (const auto& space : SearchSpaces(m_spaces).first(isSmall() ? m_spaces.size() : 1)) {

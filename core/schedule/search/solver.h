@@ -32,7 +32,7 @@ public:
     [[nodiscard]] Bytes leastLiveBytes(const Task& task) const;
 
     /// A limit that holds the fastest variants and all the weights.
-    [[nodiscard]] Bytes ampleLimit() const;
+    [[nodiscard]] Bytes ampleLimit() const { return m_ampleLimit; }
 
     [[nodiscard]] int nodeCount() const;
     [[nodiscard]] bool isSmall() const;
@@ -44,11 +44,13 @@ private:
 
     using SearchSpaces = std::span<const std::unique_ptr<const SearchSpace>>;
 
+    [[nodiscard]] Bytes findAmpleLimit() const;
     [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 
     std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The fastest first.
     std::vector<const SearchSpace*> m_densest;                ///< Of each lowering.
+    Bytes m_ampleLimit = 0;
     Lazy<Bytes> m_leastLiveBytes;
 };
 

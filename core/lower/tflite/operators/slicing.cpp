@@ -94,17 +94,22 @@ bool prefersLookUp(Builder& builder, const std::vector<int>& positions, Bytes by
            slicePairsOf(positions).size() > 1 && builder.takes(Alternative::IndexedGather, bytes);
 }
 
+/// As batches, planes, rows and the elements of a row. The first dimension of `shape` is the batches.
+Array tableOf(const Array& input, const Shape& shape, int dimension)
+{
+    return input.reshaped({shape[0], productOf(shape, 1, dimension), shape[dimension],
+                           productOf(shape, dimension + 1, static_cast<int>(shape.size()))});
+}
+
 void lowerGather(TensorBuilder& builder, const OperatorContext& context)
 {
     const auto [shape, dimension, positions] = GatherPositions(context);
     const Array input = builder.arrayOf(context.op.input(0)).reshaped(shape);
     if (shape[0] == 1 && prefersLookUp(builder, positions[0], context.output().bytes())) {
         const int count = static_cast<int>(positions[0].size());
-        const Array table = input.reshaped({1, productOf(shape, 1, dimension), shape[dimension],
-                                            productOf(shape, dimension + 1, static_cast<int>(shape.size()))});
         const std::vector<std::int64_t> indices(positions[0].begin(), positions[0].end());
         builder.define(context.op.outputs[0],
-                       lookedUp(builder, table, builder.constant(indices, {1, count}, plainInt32)));
+                       lookedUp(builder, tableOf(input, shape, dimension), builder.constant(indices, {1, count}, plainInt32)));
         return;
     }
     if (shape[0] == 1) {
@@ -146,9 +151,7 @@ void lowerComputedGather(TensorBuilder& builder, const OperatorContext& context)
 {
     const GatherShape gather(context);
     const Shape& shape = gather.shape;
-    const Array table = builder.arrayOf(context.op.input(0))
-                            .reshaped({shape[0], productOf(shape, 1, gather.dimension), shape[gather.dimension],
-                                       productOf(shape, gather.dimension + 1, static_cast<int>(shape.size()))});
+    const Array table = tableOf(builder.arrayOf(context.op.input(0)), shape, gather.dimension);
     const Array indices = computedIndicesOf(builder, context, gather);
     builder.define(
         context.op.outputs[0],
