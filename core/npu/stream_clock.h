@@ -3,6 +3,7 @@
 #include "npu/bus.h"
 #include "npu/timing.h"
 
+#include <cmath>
 #include <span>
 
 /// The part of the timing model that every family has (docs/hardware/timing.md, section 3).
@@ -37,6 +38,39 @@ struct PipelineStages {
         for (Cycles& time : written) {
             time += time > 0 ? cycles : 0;
         }
+    }
+
+    /// Calls `step`, which runs some blocks of one kernel, so many times. Once two steps move every stage on by the same
+    /// time, so will any two more, and they are added at once. It takes two since each buffer holds two blocks.
+    template <typename Step>
+    void repeat(int count, Step step)
+    {
+        for (; count >= 4; count -= 2) {
+            const PipelineStages before = *this;
+            step();
+            step();
+            // Until this list is full, the kernel before can still hold this one up.
+            if (before.written.back() > 0 && hasMovedAsOneFrom(before)) {
+                const int pairs = count / 2 - 1;
+                delay((macEnd - before.macEnd) * pairs);
+                count -= 2 * pairs;
+            }
+        }
+        for (; count > 0; --count) {
+            step();
+        }
+    }
+
+    [[nodiscard]] bool hasMovedAsOneFrom(const PipelineStages& before) const
+    {
+        const Cycles moved = macEnd - before.macEnd;
+        const auto movedAlike = [&](Cycles now, Cycles then) {
+            constexpr double roundingError = 1e-14;
+            return std::abs(now - then - moved) <= roundingError * now;
+        };
+        return movedAlike(fetchEnd, before.fetchEnd) && std::ranges::equal(inputFree, before.inputFree, movedAlike) &&
+               std::ranges::equal(outputEnd, before.outputEnd, movedAlike) &&
+               std::ranges::equal(written, before.written, movedAlike);
     }
 };
 

@@ -47,6 +47,8 @@ inline constexpr Bytes freePartDivisor = 8;
 inline constexpr int longestRun = 40;
 /// Nodes in a run with a cut inside that is no larger than its ends. Such a run saves little, if anything.
 inline constexpr int longestDoubtfulRun = 12;
+/// Parts of the bytes at such a cut. Unless one of them could roll, the run is left to its two halves.
+inline constexpr Bytes negligibleRollingDivisor = 64;
 /// Thirds of a run's larger end. If a cut inside it is no larger, two runs do as well.
 inline constexpr Bytes doubtfulCutThirds = 2;
 /// Rounds of a run. Each costs flash for its commands, and the search time.
@@ -207,6 +209,9 @@ inline constexpr double slowdownBeyondTimedChoices = 1.25;
 inline constexpr Bytes firstStepDivisor = 64;
 /// Parts of the least limit, to within one of which it is found. Each halving costs a search.
 inline constexpr Bytes leastLimitPrecision = 400;
+/// Nodes beyond which those parts are fewer in proportion, since each search is dear; and the fewest parts.
+inline constexpr int nodesToBisectFully = 1500;
+inline constexpr Bytes roughestLeastLimit = 50;
 /// Parts of the least live bytes. Size also solves a limit that is larger by one, to tell the user what that would
 /// gain.
 inline constexpr Bytes nextToLeastDivisor = 8;
@@ -218,6 +223,8 @@ inline constexpr double luckInSpan = 0.02;
 inline constexpr double stepsToAverageLuck = 60;
 /// Steps beyond which they shrink, since errors then cancel, and each probe is dear.
 inline constexpr double stepsToOutweighLuck = 600;
+/// The same in a wide span with a cache, where a poor choice of what lies in DRAM can slow much of a network at once.
+inline constexpr double stepsToOutweighPoorSpills = 8000;
 /// Share of its time that so long a schedule loses in placing at any limit, and so cannot win back at a smaller one.
 inline constexpr double usualPlacementLoss = 0.06;
 /// Factor on the best time from which less SRAM is taken to be slower still. It only decides what is solved early.

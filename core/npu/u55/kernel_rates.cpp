@@ -118,14 +118,6 @@ Transfer KernelRates::inputRow(Range columns, int channels) const
     return row;
 }
 
-bool KernelRates::isWholeAndUnpadded(Range rows, Range columns) const
-{
-    const program::Window& window = m_kernel.window;
-    return rows.size() == m_kernel.block.height && columns.size() == m_kernel.block.width &&
-           window.upscale == program::Upscale::None && isUnpadded(window.y, rows, m_inputSize.height) &&
-           isUnpadded(window.x, columns, m_inputSize.width);
-}
-
 BlockWork KernelRates::block(Range rows, Range columns, int depth) const
 {
     const program::Kernel& kernel = m_kernel;

@@ -30,7 +30,6 @@ public:
     /// For the block at these rows and columns of the OFM.
     [[nodiscard]] BlockWork block(Range rows, Range columns, int depth) const;
 
-    [[nodiscard]] bool isWholeAndUnpadded(Range rows, Range columns) const;
     [[nodiscard]] MacArrayUse macArrayUse() const;
 
     [[nodiscard]] Cycles inputLatency() const { return m_inputLatency; }

@@ -4,46 +4,12 @@
 
 #include "npu/u55/pipeline.h"
 
+#include "npu/block_positions.h"
 #include "npu/u55/blocks.h"
 
 #include <utility>
 
 namespace weir::npu::u55 {
-namespace {
-
-/// Calls `visit` with the work of each block, in the hardware's order.
-template <typename Visit>
-void forEachBlock(const program::Kernel& kernel, const KernelRates& rates, Visit visit)
-{
-    const Extent& size = kernel.size;
-    const Extent& block = kernel.block;
-    const int wholeDepths = size.depth / block.depth;
-    const int lastDepth = size.depth % block.depth;
-    // Whole blocks that are clear of the padding all cost the same.
-    std::optional<std::array<BlockWork, 2>> inner;
-    std::array<BlockWork, 2> atEdge;
-    for (int y = 0; y < size.height; y += block.height) {
-        const Range rows = {y, std::min(y + block.height, size.height)};
-        for (int x = 0; x < size.width; x += block.width) {
-            const Range columns = {x, std::min(x + block.width, size.width)};
-            const bool isInner = rates.isWholeAndUnpadded(rows, columns);
-            if (!isInner || !inner) {
-                std::array<BlockWork, 2>& works = isInner ? inner.emplace() : atEdge;
-                works[0] = wholeDepths > 0 ? rates.block(rows, columns, block.depth) : BlockWork();
-                works[1] = lastDepth > 0 ? rates.block(rows, columns, lastDepth) : BlockWork();
-            }
-            const std::array<BlockWork, 2>& works = isInner ? *inner : atEdge;
-            if (wholeDepths > 0) {
-                visit(works[0], wholeDepths);
-            }
-            if (lastDepth > 0) {
-                visit(works[1], 1);
-            }
-        }
-    }
-}
-
-} // namespace
 
 Pipeline::Pipeline(const Hardware& hardware) : m_hardware(&hardware), m_clock(hardware) {}
 
@@ -125,17 +91,26 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
     };
 
     std::array<PortLoad, 2> loads;
-    forEachBlock(kernel, rates, [&](const BlockWork& work, int count) {
-        for (int block = 0; block < count; ++block) {
-            runBlock(work);
-        }
+    const auto tally = [&](const BlockWork& work, double count) {
         timing.macCycles += work.total(&BlockWork::Job::mac) * count;
         timing.outputCycles += work.output * count;
         for (std::size_t port = 0; port < loads.size(); ++port) {
             loads[port].reads += work.ports[port].reads * count;
             loads[port].writes += work.ports[port].writes * count;
         }
-    });
+    };
+    runBlockPositions(
+        kernel, rates, stages,
+        [&](const BlockPosition<BlockWork>& position) {
+            stages.repeat(position.wholeCount, [&] { runBlock(position.whole); });
+            if (position.lastCount > 0) {
+                runBlock(position.last);
+            }
+        },
+        [&](const BlockPosition<BlockWork>& position, double count) {
+            tally(position.whole, count * position.wholeCount);
+            tally(position.last, count * position.lastCount);
+        });
 
     stages.delay(std::max(0.0, m_clock.occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
     timing.end = stages.written[0];

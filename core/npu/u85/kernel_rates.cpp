@@ -103,16 +103,6 @@ int KernelRates::keptJobs() const
     return copies >= std::int64_t{jobs} * pieces ? jobs : std::max(0, copies - 1) / pieces;
 }
 
-bool KernelRates::isWholeAndUnpadded(Range rows, Range columns) const
-{
-    const program::Window& window = m_head.window;
-    const program::KernelKind kind = m_head.arithmetic.kind;
-    return rows.size() == m_head.block.height && columns.size() == m_head.block.width && !program::isResize(kind) &&
-           (program::isElementwise(kind) ||
-            (window.upscale == program::Upscale::None && isUnpadded(window.y, rows, m_inputSize.height) &&
-             isUnpadded(window.x, columns, m_inputSize.width)));
-}
-
 int KernelRates::channelsInStep() const
 {
     return m_head.partKernelFirst ? m_weightSteps.unit : 32;

@@ -5,12 +5,15 @@
 
 #include "npu/u85/pipeline.h"
 
+#include "npu/block_positions.h"
+
 #include <utility>
 
 namespace weir::npu::u85 {
 namespace {
 
 using Stages = PipelineStages<largestBlockDependency>;
+using Position = BlockPosition<BlockWork>;
 
 /// The blocks of one kernel or chain.
 class BlockRunner {
@@ -29,28 +32,19 @@ public:
     /// Returns its traffic.
     std::array<PortLoad, 2> run(int inputPort, CommandTiming& timing)
     {
-        const Extent& size = m_head.size;
-        const Extent& block = m_head.block;
-        const int wholeDepths = size.depth / block.depth;
-        const int lastDepth = size.depth % block.depth;
-        std::optional<std::array<BlockWork, 2>> inner;
-        std::array<BlockWork, 2> atEdge;
         timing.start = m_start;
-        for (int y = 0; y < size.height; y += block.height) {
-            const Range rows = {y, std::min(y + block.height, size.height)};
-            for (int x = 0; x < size.width; x += block.width) {
-                const Range columns = {x, std::min(x + block.width, size.width)};
-                const bool isInner = m_rates.isWholeAndUnpadded(rows, columns);
-                if (!isInner || !inner) {
-                    std::array<BlockWork, 2>& works = isInner ? inner.emplace() : atEdge;
-                    works[0] = wholeDepths > 0 ? m_rates.block(rows, columns, block.depth) : BlockWork();
-                    works[1] = lastDepth > 0 ? m_rates.block(rows, columns, lastDepth) : BlockWork();
-                }
-                const std::array<BlockWork, 2>& works = isInner ? *inner : atEdge;
-                runInDepth(works[0], {0, wholeDepths}, inputPort, timing);
-                runInDepth(works[1], {wholeDepths, wholeDepths + (lastDepth > 0 ? 1 : 0)}, inputPort, timing);
-            }
-        }
+        runBlockPositions(
+            m_head, m_rates, m_stages,
+            [&](const Position& position) {
+                forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) { runBlock(work, kept, isReversed); });
+            },
+            [&](const Position& position, double count) {
+                forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) {
+                    m_loads[inputPort].reads += work.inputs(kept, isReversed) * count;
+                });
+                tally(position.whole, count * position.wholeCount, timing);
+                tally(position.last, count * position.lastCount, timing);
+            });
         return m_loads;
     }
 
@@ -60,22 +54,22 @@ private:
         return std::max({m_stages.fetchEnd, m_stages.inputFree[m_inputSlot], m_writtenBefore[m_outstanding]});
     }
 
-    /// Some equal blocks at one position, numbered from its first.
-    void runInDepth(const BlockWork& work, Range blocks, int inputPort, CommandTiming& timing)
+    /// Calls `visit(work, keptJobs, isReversed)` for each block.
+    template <typename Visit>
+    void forEachInDepth(const Position& position, Visit visit) const
     {
-        if (blocks.empty()) {
-            return;
+        for (int index = 0; index < position.wholeCount + position.lastCount; ++index) {
+            visit(index < position.wholeCount ? position.whole : position.last, index > 0 ? m_keptJobs : 0, index % 2 == 1);
         }
-        for (int index = blocks.begin; index < blocks.end; ++index) {
-            const int kept = index > 0 ? m_keptJobs : 0;
-            runBlock(work, kept, index % 2 == 1);
-            m_loads[inputPort].reads += work.inputs(kept, index % 2 == 1);
-        }
-        timing.macCycles += work.total(&BlockWork::Job::mac) * blocks.size();
-        timing.outputCycles += work.output * blocks.size();
+    }
+
+    void tally(const BlockWork& work, double count, CommandTiming& timing)
+    {
+        timing.macCycles += work.total(&BlockWork::Job::mac) * count;
+        timing.outputCycles += work.output * count;
         for (std::size_t port = 0; port < m_loads.size(); ++port) {
-            m_loads[port].reads += work.ports[port].reads * blocks.size();
-            m_loads[port].writes += work.ports[port].writes * blocks.size();
+            m_loads[port].reads += work.ports[port].reads * count;
+            m_loads[port].writes += work.ports[port].writes * count;
         }
     }
 

@@ -25,7 +25,7 @@ public:
     /// So does a modest one at the ample limit.
     [[nodiscard]] std::vector<Solution> solve(Bytes limit, const Task& task) const;
 
-    /// For the least limit that fits, to within a quarter of a per cent.
+    /// For the least limit that fits, to within a quarter of a per cent, or two per cent in the largest networks.
     [[nodiscard]] std::vector<Solution> solveLeast(const Task& task) const;
 
     /// No limit below this fits.

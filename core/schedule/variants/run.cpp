@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 namespace weir::schedule {
 namespace {
@@ -34,12 +35,49 @@ bool continuesChain(const Workload& workload, int position)
     });
 }
 
+bool rollsIn(const Run& run, const Storage& storage)
+{
+    return storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage);
+}
+
 bool hasRollingBuffer(const Workload& workload, const Run& run)
 {
-    return std::any_of(run.buffers.begin(), run.buffers.end(), [&](StorageId id) {
+    return std::ranges::any_of(run.buffers, [&](StorageId id) { return rollsIn(run, workload.storages[id]); });
+}
+
+/// Whether several nodes are the last to read a large input. Only if they take turns can their results overlay it.
+bool sharesDyingInput(const Workload& workload, const Run& run, Bytes bytesAtStart)
+{
+    return std::ranges::any_of(run.buffers, [&](StorageId id) {
         const Storage& storage = workload.storages[id];
-        return storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage);
+        const auto readsInStripes = [&](const Node& node) {
+            return node.canStripe && std::ranges::count(node.touched, id) > 0;
+        };
+        // If they read it in parts, those are freed one by one anyway.
+        return run.isLiveIn(storage) && !run.isLiveOut(storage) &&
+               storage.bytes * tuning::negligibleRollingDivisor >= bytesAtStart &&
+               2 * storage.liveBefore(storage.liveRange.end - 1).size() > storage.bytes &&
+               std::ranges::count_if(std::span(workload.nodes).subspan(run.nodes.begin, run.nodes.size()), readsInStripes) > 1;
     });
+}
+
+/// Whether some cut inside is no larger than an end, and has next to nothing that could roll. Two runs that meet there
+/// do as well, and each holds fewer buffers.
+bool splitsWithoutLoss(const Workload& workload, const Run& run, const std::vector<Bytes>& cutBytes)
+{
+    const Bytes largerEnd = std::max(cutBytes[run.nodes.begin], cutBytes[run.nodes.end]);
+    for (int cut = run.nodes.begin + 1; cut < run.nodes.end; ++cut) {
+        Bytes rolling = 0;
+        for (const StorageId id : run.buffers) {
+            const Storage& storage = workload.storages[id];
+            const bool crosses = storage.liveRange.begin < cut && cut < storage.liveRange.end;
+            rolling += crosses && rollsIn(run, storage) ? storage.bytes : 0;
+        }
+        if (cutBytes[cut] <= largerEnd && rolling * tuning::negligibleRollingDivisor < cutBytes[cut]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -139,8 +177,9 @@ std::vector<Run> proposeRuns(const Workload& workload, const std::vector<Bytes>&
             const bool doubtful = endsOverlap
                                       ? narrowest > smallerEnd && narrowest * 3 > largerEnd * tuning::doubtfulCutThirds
                                       : narrowest >= smallerEnd;
-            const bool promising = narrowest > largerEnd || (doubtful && end - begin <= tuning::longestDoubtfulRun);
-            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel && hasRollingBuffer(workload, run)) {
+            const bool promising = narrowest > largerEnd || (doubtful && end - begin <= tuning::longestDoubtfulRun && !splitsWithoutLoss(workload, run, cutBytes));
+            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel &&
+                (hasRollingBuffer(workload, run) || (endsOverlap && narrowest > largerEnd && sharesDyingInput(workload, run, cutBytes[begin])))) {
                 runs.push_back(run);
             }
         }
