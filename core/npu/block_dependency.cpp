@@ -51,6 +51,23 @@ TouchedBytes operandOfBlock(const program::FeatureMap& map, program::Broadcast b
             broadcast.channels ? only : block.channels};
 }
 
+TouchedBytes inputOfJob(const program::Kernel& kernel, const BlockBox& block, Range summed)
+{
+    const program::KernelKind kind = kernel.arithmetic.kind;
+    const program::Window& window = kernel.window;
+    if (program::isResize(kind)) {
+        return {kernel.ifm, window.resizeY.inputsUnder(block.rows), window.resizeX.inputsUnder(block.columns),
+                block.channels};
+    }
+    if (program::accumulates(kind)) {
+        const Extent input = kernel.ifmSize();
+        return {kernel.ifm, inputsUnder(window.y, block.rows, input.height, window.upscale),
+                inputsUnder(window.x, block.columns, input.width, window.upscale),
+                program::sumsOverDepth(kind) ? summed.intersection({0, input.depth}) : block.channels};
+    }
+    return kernel.readsIfm() ? operandOfBlock(kernel.ifm, kernel.ifmBroadcast, block) : TouchedBytes();
+}
+
 /// What one job fetches of the IFM and of IFM2.
 std::array<TouchedBytes, 2> fetchedBy(const program::Kernel& kernel, int job, const JobOrder& jobs)
 {
@@ -59,29 +76,15 @@ std::array<TouchedBytes, 2> fetchedBy(const program::Kernel& kernel, int job, co
     const int jobsPerBlock = sums ? ceilDiv(kernel.ifmDepth, jobs.jobDepth) : 1;
     const std::int64_t index = std::int64_t{job / jobsPerBlock} *
                                (sums && !jobs.countsLaterBlocks ? ceilDiv(kernel.size.depth, kernel.block.depth) : 1);
-    std::array<TouchedBytes, 2> fetched;
     if (index >= blockCount(kernel)) {
-        return fetched;
+        return {};
     }
     const BlockBox block = blockAt(kernel, index);
-    const program::Window& window = kernel.window;
-    if (program::isResize(kind)) {
-        fetched[0] = {kernel.ifm, window.resizeY.inputsUnder(block.rows), window.resizeX.inputsUnder(block.columns),
-                      block.channels};
-    } else if (program::accumulates(kind)) {
-        const int firstChannel = job % jobsPerBlock * jobs.jobDepth;
-        const Extent input = kernel.ifmSize();
-        fetched[0] = {kernel.ifm, inputsUnder(window.y, block.rows, input.height, window.upscale),
-                      inputsUnder(window.x, block.columns, input.width, window.upscale),
-                      sums ? Range{firstChannel, std::min(firstChannel + jobs.jobDepth, input.depth)} : block.channels};
-    } else if (kernel.readsIfm()) {
-        fetched[0] = operandOfBlock(kernel.ifm, kernel.ifmBroadcast, block);
-    }
-    if (kernel.readsIfm2()) {
-        fetched[1] = program::isElementwise(kind) ? operandOfBlock(kernel.ifm2, kernel.broadcast, block)
-                                                  : TouchedBytes(kernel.ifm2, kernel.ifm2Size());
-    }
-    return fetched;
+    const int firstChannel = job % jobsPerBlock * jobs.jobDepth;
+    return {inputOfJob(kernel, block, {firstChannel, firstChannel + jobs.jobDepth}),
+            !kernel.readsIfm2()            ? TouchedBytes()
+            : program::isElementwise(kind) ? operandOfBlock(kernel.ifm2, kernel.broadcast, block)
+                                           : TouchedBytes(kernel.ifm2, kernel.ifm2Size())};
 }
 
 } // namespace
@@ -92,17 +95,17 @@ int safeBlockDependency(const program::Kernel& previous, const program::Kernel& 
         return TouchedBytes(previous.ofm, previous.ofmSize()).meetsInputsOf(kernel) ? 0 : jobs.largestDependency;
     }
     const std::int64_t blocks = blockCount(previous);
-    std::array<TouchedBytes, mostPendingBlocks> written;
+    // In a cascade the first pair often overlaps, so the others are worked out only as they are needed.
+    std::array<std::optional<TouchedBytes>, mostPendingBlocks> written;
     int dependency = jobs.largestDependency;
-    int known = 0; // In a cascade the first pair mostly overlaps, so the others are worked out only as they are needed.
     for (int job = 0; job < dependency; ++job) {
         const auto [first, second] = fetchedBy(kernel, job, jobs);
         for (int fromEnd = 0; job + fromEnd < dependency && fromEnd < blocks; ++fromEnd) {
-            if (fromEnd == known) {
+            if (!written[fromEnd]) {
                 const BlockBox block = blockAt(previous, blocks - 1 - fromEnd);
-                written[known++] = TouchedBytes(previous.ofm, block.rows, block.columns, block.channels);
+                written[fromEnd].emplace(previous.ofm, block.rows, block.columns, block.channels);
             }
-            if (first.overlaps(written[fromEnd]) || second.overlaps(written[fromEnd])) {
+            if (first.overlaps(*written[fromEnd]) || second.overlaps(*written[fromEnd])) {
                 dependency = job + fromEnd;
             }
         }

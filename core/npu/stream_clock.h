@@ -40,8 +40,8 @@ struct PipelineStages {
         }
     }
 
-    /// Calls `step`, which runs some blocks of one kernel, so many times. Once two steps move every stage on by the same
-    /// time, so will any two more, and they are added at once. It takes two since each buffer holds two blocks.
+    /// Calls `step`, which runs some blocks of one kernel, so many times. Once two steps move every stage on by the
+    /// same time, so will any two more, and they are added at once. It takes two since each buffer holds two blocks.
     template <typename Step>
     void repeat(int count, Step step)
     {

@@ -97,7 +97,9 @@ std::array<Span, 2> Span::halves(const Probe& middle) const
         const auto shareUpTo = [&](double most) { return std::clamp(steps, tuning::stepsToAverageLuck, most) / steps; };
         const double share = shareUpTo(tuning::stepsToOutweighLuck);
         const bool spills = middle.result->schedule.workload->hasCache();
-        const double luck = isWide() ? tuning::luckInWideSpan * (spills ? shareUpTo(tuning::stepsToOutweighPoorSpills) : share) : tuning::luckInSpan * share;
+        const double luck =
+            isWide() ? tuning::luckInWideSpan * (spills ? shareUpTo(tuning::stepsToOutweighPoorSpills) : share)
+                     : tuning::luckInSpan * share;
         const double loss = middle.placementLoss - tuning::usualPlacementLoss * std::max(1 - share, 0.0);
         below.leastCycles = std::max(leastCycles, (1 - luck) * middle.cycles() / std::max(loss, 1.0));
         above.lowerCycles = std::min(lowerCycles, middle.cycles());

@@ -47,8 +47,8 @@ inline constexpr Bytes freePartDivisor = 8;
 inline constexpr int longestRun = 40;
 /// Nodes in a run with a cut inside that is no larger than its ends. Such a run saves little, if anything.
 inline constexpr int longestDoubtfulRun = 12;
-/// Parts of the bytes at such a cut. Unless one of them could roll, the run is left to its two halves.
-inline constexpr Bytes negligibleRollingDivisor = 64;
+/// Parts of the bytes at a cut. A cascade across it must be able to free at least one.
+inline constexpr Bytes negligibleAtCutDivisor = 64;
 /// Thirds of a run's larger end. If a cut inside it is no larger, two runs do as well.
 inline constexpr Bytes doubtfulCutThirds = 2;
 /// Rounds of a run. Each costs flash for its commands, and the search time.

@@ -5,6 +5,8 @@
 
 #include <QTest>
 
+#include <random>
+
 using namespace weir;
 
 class TestBlocks : public QObject {
@@ -54,6 +56,35 @@ private slots:
             const npu::CommandTiming timing = npu::u55::Pipeline(system).run(kernel, 0);
             const double ratio = (best.cost.steady + best.cost.latency) / (timing.end - timing.start);
             QVERIFY2(ratio > 0.9 && ratio < 1.1, std::to_string(ratio).c_str());
+        }
+    }
+
+    void skippingSettledBlocksChangesNoTime()
+    {
+        std::mt19937 random(1);
+        for (int round = 0; round < 500; ++round) {
+            const auto draw = [&](unsigned most) { return static_cast<Cycles>(random() % most) / 3; };
+            const std::array<Cycles, 5> times = {1 + draw(90), draw(90), draw(90), draw(600), draw(9000)};
+            const auto runBlock = [&](npu::PipelineStages<3>& stages, int block) {
+                const auto [fetch, mac, output, latency, writtenBefore] = times;
+                stages.fetchEnd =
+                    std::max({stages.fetchEnd, stages.inputFree[1], block > 2 ? writtenBefore : 0}) + fetch;
+                stages.macEnd = std::max({stages.fetchEnd + latency, stages.macEnd, stages.outputEnd[1]}) + mac;
+                npu::pushNewest(stages.inputFree, stages.macEnd);
+                npu::pushNewest(stages.outputEnd, std::max(stages.outputEnd[0], stages.macEnd) + output);
+                npu::pushNewest(stages.written, stages.outputEnd[0] + latency);
+            };
+            const int blocks = 1000 + round;
+            npu::PipelineStages<3> oneByOne;
+            for (int block = 0; block < blocks; ++block) {
+                runBlock(oneByOne, block);
+            }
+            npu::PipelineStages<3> skipping;
+            int run = 0;
+            skipping.repeat(blocks, [&] { runBlock(skipping, run++); });
+            QCOMPARE_LT(std::abs(skipping.written[0] - oneByOne.written[0]), 1e-5);
+            QCOMPARE_LT(std::abs(skipping.fetchEnd - oneByOne.fetchEnd), 1e-5);
+            QCOMPARE_LT(run, blocks / 2);
         }
     }
 

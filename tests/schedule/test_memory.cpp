@@ -64,6 +64,17 @@ private slots:
         QCOMPARE(leastBytes(model, {Technique::Cascades, Technique::Overlay}), 64 * row);
     }
 
+    void layersThatShareAnInputTakeTurnsToLieOverIt()
+    {
+        ModelBuilder net;
+        const TensorId input = net.input({1, 32, 16, 32});
+        const auto model =
+            loadBuilt(net.finish({net.concat({net.conv(input, 16), net.conv(input, 16, {.kernel = 3})}, 3)}));
+        constexpr Bytes row = 16 * 32;
+        QCOMPARE_LE(leastBytes(model), 36 * row);
+        QCOMPARE_GE(leastBytes(model, {Technique::Cascades}), 48 * row);
+    }
+
     void aCascadeCrossesASkipConnection()
     {
         ModelBuilder net;

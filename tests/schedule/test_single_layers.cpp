@@ -91,10 +91,14 @@ private slots:
         Settings settings = profileNamed(profile.toStdString());
         // With a cache, the usual lowering would gain nearly as much by staging its ends.
         settings.limit = profile.endsWith("ded") ? 0 : settings.limit;
-        const SharedCompilation result = compileAndVerify(model, settings);
-        const schedule::Frontier usual = withoutAlternatives(*model, settings);
-        const bool takesFirst = settings.limit == 0 || settings.strategy == Strategy::Size;
-        QCOMPARE_LT(cyclesOf(*result), 0.7 * (takesFirst ? usual.front() : usual.back())->cost.cycles);
+        schedule::Frontier usual = withoutAlternatives(*model, settings);
+        if (std::exchange(settings.strategy, Strategy::Performance) == Strategy::Size) {
+            // The very least goes to whichever is smaller, however slow.
+            settings.limit = usual.front()->schedule.sramBytes() * 17 / 16;
+        }
+        std::erase_if(
+            usual, [&](const auto& point) { return settings.limit && point->schedule.sramBytes() > *settings.limit; });
+        QCOMPARE_LT(cyclesOf(*compileAndVerify(model, settings)), 0.7 * usual.back()->cost.cycles);
     }
 
     void aSmallNetworkTakesWhatSavesAKernelsTime_data()

@@ -124,26 +124,28 @@ private slots:
         // With room for all the weights, no load would have to wait for a kernel.
         Settings settings = profileNamed(profile.toStdString());
         const std::vector<FrontierPoint> frontier = Compiler(model).sweep(settings).value();
-        settings.limit = frontier[frontier.size() / 2].sramBytes;
-        const SharedCompilation result = compileAndVerify(model, settings);
-        const auto isLegalWithout = [&](std::optional<std::size_t> command) {
-            program::Program program = result->program;
-            program::Segment& segment = program.segments.at(0);
-            if (command) {
-                segment.commands.at(*command).action = program::Nop{};
-            }
-            npu::u55::encode(segment, program.accelerator);
-            const SharedBlob file = share(emit::writeProgram(*model, {}, program).value());
-            return verify::checkStreams(formats::readModel(file).value()).value().violations.empty();
-        };
-        QVERIFY(isLegalWithout(std::nullopt));
-
         std::set<program::Wait::Queue> queues;
-        const std::vector<program::Command>& commands = result->program.segments.at(0).commands;
-        for (std::size_t index = 0; index < commands.size(); ++index) {
-            if (const auto* wait = std::get_if<program::Wait>(&commands[index].action)) {
-                queues.insert(wait->queue);
-                QVERIFY2(!isLegalWithout(index), qPrintable(QString("command %1").arg(index)));
+        for (const std::size_t point : {frontier.size() / 3, frontier.size() / 2}) {
+            settings.limit = frontier[point].sramBytes;
+            const SharedCompilation result = compileAndVerify(model, settings);
+            const auto isLegalWithout = [&](std::optional<std::size_t> command) {
+                program::Program program = result->program;
+                program::Segment& segment = program.segments.at(0);
+                if (command) {
+                    segment.commands.at(*command).action = program::Nop{};
+                }
+                npu::u55::encode(segment, program.accelerator);
+                const SharedBlob file = share(emit::writeProgram(*model, {}, program).value());
+                return verify::checkStreams(formats::readModel(file).value()).value().violations.empty();
+            };
+            QVERIFY(isLegalWithout(std::nullopt));
+
+            const std::vector<program::Command>& commands = result->program.segments.at(0).commands;
+            for (std::size_t index = 0; index < commands.size(); ++index) {
+                if (const auto* wait = std::get_if<program::Wait>(&commands[index].action)) {
+                    queues.insert(wait->queue);
+                    QVERIFY2(!isLegalWithout(index), qPrintable(QString("command %1").arg(index)));
+                }
             }
         }
         QCOMPARE(queues.size(), 2);

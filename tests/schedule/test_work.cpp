@@ -75,6 +75,12 @@ private slots:
                  effort.text().c_str());
     }
 
+    void theSmallStepsOfASoftmaxDoNotMultiplyItsCascades()
+    {
+        const Effort effort(familyNamed("transformer_tokens").build(196), "u55-128-perf");
+        QVERIFY2(effort.runs <= 2 * effort.nodes && effort.stripes <= 60 * effort.nodes, effort.text().c_str());
+    }
+
     void theChoicesOfASmallNetworkDoNotMultiply()
     {
         ModelBuilder net;

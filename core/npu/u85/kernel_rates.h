@@ -44,7 +44,6 @@ public:
     /// For the block at these rows and columns of the OFM.
     [[nodiscard]] BlockWork block(Range rows, Range columns, int depth) const;
 
-
     /// How many jobs' inputs the input buffer holds, for a kernel that sums over depth.
     [[nodiscard]] int inputCopies() const;
 

@@ -36,7 +36,9 @@ public:
         runBlockPositions(
             m_head, m_rates, m_stages,
             [&](const Position& position) {
-                forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) { runBlock(work, kept, isReversed); });
+                forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) {
+                    runBlock(work, kept, isReversed);
+                });
             },
             [&](const Position& position, double count) {
                 forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) {
@@ -59,7 +61,8 @@ private:
     void forEachInDepth(const Position& position, Visit visit) const
     {
         for (int index = 0; index < position.wholeCount + position.lastCount; ++index) {
-            visit(index < position.wholeCount ? position.whole : position.last, index > 0 ? m_keptJobs : 0, index % 2 == 1);
+            visit(index < position.wholeCount ? position.whole : position.last, index > 0 ? m_keptJobs : 0,
+                  index % 2 == 1);
         }
     }
 

@@ -181,7 +181,9 @@ std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
         fits = bestPath(m_spaces, tried, task);
     }
     FoundPath least = std::move(*fits);
-    const Bytes precision = std::clamp<Bytes>(tuning::leastLimitPrecision * tuning::nodesToBisectFully / (nodeCount() + 1), tuning::roughestLeastLimit, tuning::leastLimitPrecision);
+    const Bytes precision =
+        std::clamp<Bytes>(tuning::leastLimitPrecision * tuning::nodesToBisectFully / (nodeCount() + 1),
+                          tuning::roughestLeastLimit, tuning::leastLimitPrecision);
     while (least.limit - fails > std::max(alignment, least.limit / precision)) {
         const Bytes middle = roundUp((fails + least.limit) / 2, alignment);
         if (std::optional<FoundPath> found = bestPath(m_spaces, middle, task)) {

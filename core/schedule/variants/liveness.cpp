@@ -67,8 +67,9 @@ Liveness::Liveness(const Workload& workload, const Run& run, const std::vector<S
 void Liveness::recordTouches(const Workload& workload, const Run& run, const std::vector<Stripe>& stripes)
 {
     const std::vector<NodeUses> usesByNode = usesIn(workload, run);
-    m_touches.reserve(std::transform_reduce(stripes.begin(), stripes.end(), m_sizes.size(), std::plus(),
-                                            [&](const Stripe& one) { return usesByNode[one.node - run.nodes.begin].count; }));
+    m_touches.reserve(
+        std::transform_reduce(stripes.begin(), stripes.end(), m_sizes.size(), std::plus(),
+                              [&](const Stripe& one) { return usesByNode[one.node - run.nodes.begin].count; }));
     for (int step = 0; step < m_steps; ++step) {
         const Stripe& stripe = stripes[step];
         const Node& node = workload.nodes[stripe.node];
@@ -84,7 +85,8 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
         const NodeUses& uses = usesByNode[stripe.node - run.nodes.begin];
         for (const NodeUses::Use& use : std::span(uses.uses).first(uses.count)) {
             const ByteRange bytes = use.rows.of(rowsTouched(node, use.role, stripe.rows));
-            if (const auto same = std::ranges::find(m_touches.begin() + first, m_touches.end(), use.buffer, &Touch::buffer);
+            if (const auto same =
+                    std::ranges::find(m_touches.begin() + first, m_touches.end(), use.buffer, &Touch::buffer);
                 same != m_touches.end()) {
                 same->during = same->during.hull(bytes);
             } else {

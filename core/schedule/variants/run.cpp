@@ -1,6 +1,6 @@
 // From each node, a run is lengthened until it meets a barrier. It is proposed if it has a tensor that can roll, and
 // more bytes are live at every cut inside it than at its ends. Short runs that only come close to that are proposed
-// too.
+// too, unless they would do as well in two. So are nodes that share an input, and can overlay it only by taking turns.
 
 #include "schedule/variants/run.h"
 
@@ -55,9 +55,10 @@ bool sharesDyingInput(const Workload& workload, const Run& run, Bytes bytesAtSta
         };
         // If they read it in parts, those are freed one by one anyway.
         return run.isLiveIn(storage) && !run.isLiveOut(storage) &&
-               storage.bytes * tuning::negligibleRollingDivisor >= bytesAtStart &&
+               storage.bytes * tuning::negligibleAtCutDivisor >= bytesAtStart &&
                2 * storage.liveBefore(storage.liveRange.end - 1).size() > storage.bytes &&
-               std::ranges::count_if(std::span(workload.nodes).subspan(run.nodes.begin, run.nodes.size()), readsInStripes) > 1;
+               std::ranges::count_if(std::span(workload.nodes).subspan(run.nodes.begin, run.nodes.size()),
+                                     readsInStripes) > 1;
     });
 }
 
@@ -73,7 +74,7 @@ bool splitsWithoutLoss(const Workload& workload, const Run& run, const std::vect
             const bool crosses = storage.liveRange.begin < cut && cut < storage.liveRange.end;
             rolling += crosses && rollsIn(run, storage) ? storage.bytes : 0;
         }
-        if (cutBytes[cut] <= largerEnd && rolling * tuning::negligibleRollingDivisor < cutBytes[cut]) {
+        if (cutBytes[cut] <= largerEnd && rolling * tuning::negligibleAtCutDivisor < cutBytes[cut]) {
             return true;
         }
     }
@@ -177,9 +178,15 @@ std::vector<Run> proposeRuns(const Workload& workload, const std::vector<Bytes>&
             const bool doubtful = endsOverlap
                                       ? narrowest > smallerEnd && narrowest * 3 > largerEnd * tuning::doubtfulCutThirds
                                       : narrowest >= smallerEnd;
-            const bool promising = narrowest > largerEnd || (doubtful && end - begin <= tuning::longestDoubtfulRun && !splitsWithoutLoss(workload, run, cutBytes));
-            if (promising && workload.nodes[end - 1].kind == NodeKind::Kernel &&
-                (hasRollingBuffer(workload, run) || (endsOverlap && narrowest > largerEnd && sharesDyingInput(workload, run, cutBytes[begin])))) {
+            const auto isPromising = [&] {
+                if (narrowest > largerEnd) {
+                    return hasRollingBuffer(workload, run) ||
+                           (endsOverlap && sharesDyingInput(workload, run, cutBytes[begin]));
+                }
+                return doubtful && end - begin <= tuning::longestDoubtfulRun && hasRollingBuffer(workload, run) &&
+                       !splitsWithoutLoss(workload, run, cutBytes);
+            };
+            if (workload.nodes[end - 1].kind == NodeKind::Kernel && isPromising()) {
                 runs.push_back(run);
             }
         }

@@ -138,7 +138,10 @@ private:
         int progress = 0;
     };
 
-    static bool isEarlier(Demand a, Demand b) { return std::pair(a.round, b.progress) < std::pair(b.round, a.progress); }
+    static bool isEarlier(Demand a, Demand b)
+    {
+        return std::pair(a.round, b.progress) < std::pair(b.round, a.progress);
+    }
 
     struct StripeInRound {
         int round = 0;

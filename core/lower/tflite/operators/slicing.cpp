@@ -108,8 +108,8 @@ void lowerGather(TensorBuilder& builder, const OperatorContext& context)
     if (shape[0] == 1 && prefersLookUp(builder, positions[0], context.output().bytes())) {
         const int count = static_cast<int>(positions[0].size());
         const std::vector<std::int64_t> indices(positions[0].begin(), positions[0].end());
-        builder.define(context.op.outputs[0],
-                       lookedUp(builder, tableOf(input, shape, dimension), builder.constant(indices, {1, count}, plainInt32)));
+        builder.define(context.op.outputs[0], lookedUp(builder, tableOf(input, shape, dimension),
+                                                       builder.constant(indices, {1, count}, plainInt32)));
         return;
     }
     if (shape[0] == 1) {
