@@ -112,8 +112,9 @@ schedule::SearchBound boundFor(const Settings& settings)
     const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
     const Budgets budgets = settings.effectiveBudgets();
     if (budgets == Budgets()) {
-        return {settings.strategy == Strategy::Size ? 0 : limit,
-                settings.strategy == Strategy::Balanced ? schedule::balancedSlack : 1};
+        return {.upTo = settings.strategy == Strategy::Size ? 0 : limit,
+                .slack = settings.strategy == Strategy::Balanced ? schedule::balancedSlack : 1,
+                .willBeRefined = true};
     }
     const Target& target = settings.target;
     const int limitedPort = target.mode() == MemoryMode::DedicatedSram ? target.cachePort : target.arenaPort;

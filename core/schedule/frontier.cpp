@@ -112,25 +112,33 @@ public:
     {
         Walk walk = {{limit}, &least(task)};
         std::vector<Span> others;
-        std::optional<Span> span = limit > walk.least->limit ? descend(walk, others, task) : std::nullopt;
-        if (!span || !span->endsInSchedule) {
-            return frontier;
-        }
-        span = span->above(*walk.least);
-        const Probe* best = nullptr;
-        for (int count = 0; count < tuning::mostProbesForLimit && span->lower < limit && span->isWorthClosingIn();
-             ++count) {
-            const Probe& middle = probe(span->middle(), task);
-            const bool fits = middle.result && walk.least->limit < middle.bytes() && middle.bytes() <= limit;
-            best = span->closeIn(middle, limit) && fits ? &middle : best;
-        }
-        if (best != nullptr) {
+        const std::optional<Span> span = limit > walk.least->limit ? descend(walk, others, task) : std::nullopt;
+        if (const Probe* best = span ? closeIn(*span, walk, task) : nullptr) {
             frontier.push_back(best->result);
         }
         return undominated(std::move(frontier));
     }
 
 private:
+    /// The fastest schedule that splitting towards the walk's bound finds, if any.
+    const Probe* closeIn(Span span, const Walk& walk, const Task& task) const
+    {
+        const Bytes limit = walk.bound.upTo;
+        const Bytes leastLimit = walk.least != nullptr ? walk.least->limit : 0;
+        span = walk.least != nullptr ? span.above(*walk.least) : span;
+        if (!span.endsInSchedule || std::isinf(span.lowerCycles)) {
+            return nullptr;
+        }
+        const Probe* best = nullptr;
+        for (int count = 0; count < tuning::mostProbesForLimit && span.lower < limit && span.isWorthClosingIn();
+             ++count) {
+            const Probe& middle = probe(span.middle(), task);
+            const bool fits = middle.result && leastLimit < middle.bytes() && middle.bytes() <= limit;
+            best = span.closeIn(middle, limit) && fits ? &middle : best;
+        }
+        return best;
+    }
+
     /// The fastest of them.
     [[nodiscard]] Probe measured(std::vector<Solver::Solution> solutions, const Task& task) const
     {
@@ -271,7 +279,10 @@ private:
     void walkSpans(Walk& walk, const Task& task) const
     {
         std::vector<Span> open;
-        descend(walk, open, task);
+        const std::optional<Span> holding = descend(walk, open, task);
+        if (const Probe* best = holding && walk.bound.willBeRefined ? closeIn(*holding, walk, task) : nullptr) {
+            walk.fastest = std::min(walk.fastest, best->cycles());
+        }
         for (int level = 0; !open.empty(); ++level) {
             task.report("Timing schedules", 1 - std::pow(tuning::progressLeftPerLevel, level));
             std::vector<Span> spans;

@@ -31,6 +31,8 @@ struct SearchBound {
     double slack = balancedSlack;
     /// Whether to try a little more than the least SRAM too, so that the user can be told what the least costs.
     bool triesNextToLeast = false;
+    /// Whether the caller goes on to refinedFor(upTo). Spans that cannot beat what that finds are left out too.
+    bool willBeRefined = false;
 
     friend bool operator==(const SearchBound&, const SearchBound&) = default;
 };

@@ -62,7 +62,10 @@ private slots:
             const std::vector<FrontierPoint> whole = search.points({}, limit);
             for (const Strategy strategy : {Strategy::Size, Strategy::Balanced, Strategy::Performance}) {
                 const std::vector<FrontierPoint> pruned =
-                    search.points(SearchBound{limit, strategy == Strategy::Balanced ? balancedSlack : 1}, limit);
+                    search.points(SearchBound{.upTo = limit,
+                                              .slack = strategy == Strategy::Balanced ? balancedSlack : 1,
+                                              .willBeRefined = true},
+                                  limit);
                 QCOMPARE(pruned[choosePoint(pruned, strategy, limit)].sramBytes,
                          whole[choosePoint(whole, strategy, limit)].sramBytes);
             }
