@@ -1,7 +1,7 @@
 // Compiles families of networks with weirc and with the `vela` on PATH, and lists where Weir is worse
 // (docs/benchmarks.md).
 //
-//     bench_families [--u85] [FAMILY | MODEL.tflite]...
+//     bench_families [--u85] [FAMILY[:SIZE] | MODEL.tflite]...
 
 #include "support/families.h"
 #include "compile.h"
@@ -137,11 +137,15 @@ void compareFamilies(std::vector<std::string> names, const fs::path& scratch)
             benchmark.run((path.stem() == "model" ? path.parent_path() : path).stem().string(), path);
             continue;
         }
-        const test::Family& family = test::familyNamed(name);
-        for (const int size : family.sizes) {
+        const std::size_t colon = name.find(':');
+        const test::Family& family = test::familyNamed(name.substr(0, colon));
+        const std::vector<int> sizes = colon == std::string::npos
+                                           ? std::vector(family.sizes.begin(), family.sizes.end())
+                                           : std::vector{std::stoi(name.substr(colon + 1))};
+        for (const int size : sizes) {
             const fs::path file = scratch / "family.tflite";
             writeModel(file, family.build(size));
-            benchmark.run(fmt::format("{} {}", name, size), file);
+            benchmark.run(fmt::format("{} {}", family.name, size), file);
         }
     }
     benchmark.printSummary();
