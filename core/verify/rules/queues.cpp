@@ -15,10 +15,11 @@ constexpr int kernelsInFlight = 2;
 void QueueChecker::keepNewestKernels(int count)
 {
     auto heads = std::ranges::count(m_kernels, false, &RunningKernel::isLink);
-    while (!m_kernels.empty() && (heads > count || m_kernels.front().isLink)) {
-        heads -= m_kernels.front().isLink ? 0 : 1;
-        m_kernels.erase(m_kernels.begin());
+    auto kept = m_kernels.begin();
+    for (; kept != m_kernels.end() && (heads > count || kept->isLink); ++kept) {
+        heads -= kept->isLink ? 0 : 1;
     }
+    m_kernels.erase(m_kernels.begin(), kept);
 }
 
 void QueueChecker::keepNewestDmas(int count)
