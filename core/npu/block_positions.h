@@ -1,5 +1,7 @@
 #pragma once
 
+#include "npu/bus.h"
+#include "npu/timing.h"
 #include "npu/window_pieces.h"
 #include "program/command.h"
 
@@ -39,6 +41,21 @@ struct BlockPosition {
     int wholeCount = 0;
     Work last;
     int lastCount = 0;
+
+    /// Adds the work and the traffic of so many such positions.
+    void addTo(CommandTiming& timing, std::array<PortLoad, 2>& loads, double positions) const
+    {
+        const auto add = [&](const Work& work, double count) {
+            timing.macCycles += work.total(&Work::Job::mac) * count;
+            timing.outputCycles += work.output * count;
+            for (std::size_t port = 0; port < loads.size(); ++port) {
+                loads[port].reads += work.ports[port].reads * count;
+                loads[port].writes += work.ports[port].writes * count;
+            }
+        };
+        add(whole, positions * wholeCount);
+        add(last, positions * lastCount);
+    }
 };
 
 /// `run(position)` passes a position through the stages, which skip ahead where they have settled.

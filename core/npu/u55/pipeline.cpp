@@ -91,14 +91,6 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
     };
 
     std::array<PortLoad, 2> loads;
-    const auto tally = [&](const BlockWork& work, double count) {
-        timing.macCycles += work.total(&BlockWork::Job::mac) * count;
-        timing.outputCycles += work.output * count;
-        for (std::size_t port = 0; port < loads.size(); ++port) {
-            loads[port].reads += work.ports[port].reads * count;
-            loads[port].writes += work.ports[port].writes * count;
-        }
-    };
     runBlockPositions(
         kernel, rates, stages,
         [&](const BlockPosition<BlockWork>& position) {
@@ -107,10 +99,7 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
                 runBlock(position.last);
             }
         },
-        [&](const BlockPosition<BlockWork>& position, double count) {
-            tally(position.whole, count * position.wholeCount);
-            tally(position.last, count * position.lastCount);
-        });
+        [&](const BlockPosition<BlockWork>& position, double count) { position.addTo(timing, loads, count); });
 
     stages.delay(std::max(0.0, m_clock.occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
     timing.end = stages.written[0];

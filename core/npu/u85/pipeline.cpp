@@ -44,8 +44,7 @@ public:
                 forEachInDepth(position, [&](const BlockWork& work, int kept, bool isReversed) {
                     m_loads[inputPort].reads += work.inputs(kept, isReversed) * count;
                 });
-                tally(position.whole, count * position.wholeCount, timing);
-                tally(position.last, count * position.lastCount, timing);
+                position.addTo(timing, m_loads, count);
             });
         return m_loads;
     }
@@ -63,16 +62,6 @@ private:
         for (int index = 0; index < position.wholeCount + position.lastCount; ++index) {
             visit(index < position.wholeCount ? position.whole : position.last, index > 0 ? m_keptJobs : 0,
                   index % 2 == 1);
-        }
-    }
-
-    void tally(const BlockWork& work, double count, CommandTiming& timing)
-    {
-        timing.macCycles += work.total(&BlockWork::Job::mac) * count;
-        timing.outputCycles += work.output * count;
-        for (std::size_t port = 0; port < m_loads.size(); ++port) {
-            m_loads[port].reads += work.ports[port].reads * count;
-            m_loads[port].writes += work.ports[port].writes * count;
         }
     }
 

@@ -74,7 +74,7 @@ void Liveness::recordTouches(const Workload& workload, const Run& run, const std
         const Stripe& stripe = stripes[step];
         const Node& node = workload.nodes[stripe.node];
         Range& steps = m_nodeSteps[stripe.node - run.nodes.begin];
-        steps = {steps.empty() ? step : steps.begin, step + 1};
+        steps = steps.hull({step, step + 1});
         if (node.kind != NodeKind::Kernel) {
             for (int buffer = 0; buffer < static_cast<int>(m_sizes.size()); ++buffer) {
                 m_touches.push_back({step, buffer, {0, m_sizes[buffer]}});
@@ -127,7 +127,7 @@ void Liveness::foldIntoBuffers(const Workload& workload, const Run& run)
     for (std::size_t buffer = 0; buffer < spans.size(); ++buffer) {
         const Storage& storage = workload.storages[run.buffers[buffer]];
         const int rows = roundUp(static_cast<int>(spans[buffer] / storage.rowBytes), storage.slotMultiple);
-        if (storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage) && rows < storage.shape.height) {
+        if (run.canRoll(storage) && rows < storage.shape.height) {
             m_slots[buffer] = rows;
             periods[buffer] = rows * storage.rowBytes;
             m_sizes[buffer] = roundUp(periods[buffer], alignment);

@@ -35,14 +35,9 @@ bool continuesChain(const Workload& workload, int position)
     });
 }
 
-bool rollsIn(const Run& run, const Storage& storage)
-{
-    return storage.canRoll && !run.isLiveIn(storage) && !run.isLiveOut(storage);
-}
-
 bool hasRollingBuffer(const Workload& workload, const Run& run)
 {
-    return std::ranges::any_of(run.buffers, [&](StorageId id) { return rollsIn(run, workload.storages[id]); });
+    return std::ranges::any_of(run.buffers, [&](StorageId id) { return run.canRoll(workload.storages[id]); });
 }
 
 /// Whether several nodes are the last to read a large input. Only if they take turns can their results overlay it.
@@ -72,7 +67,7 @@ bool splitsWithoutLoss(const Workload& workload, const Run& run, const std::vect
         for (const StorageId id : run.buffers) {
             const Storage& storage = workload.storages[id];
             const bool crosses = storage.liveRange.begin < cut && cut < storage.liveRange.end;
-            rolling += crosses && rollsIn(run, storage) ? storage.bytes : 0;
+            rolling += crosses && run.canRoll(storage) ? storage.bytes : 0;
         }
         if (cutBytes[cut] <= largerEnd && rolling * tuning::negligibleAtCutDivisor < cutBytes[cut]) {
             return true;

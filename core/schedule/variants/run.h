@@ -13,6 +13,11 @@ struct Run {
     [[nodiscard]] bool isLiveIn(const Storage& storage) const { return storage.liveRange.begin < nodes.begin; }
     [[nodiscard]] bool isLiveOut(const Storage& storage) const { return storage.liveRange.end > nodes.end; }
 
+    [[nodiscard]] bool canRoll(const Storage& storage) const
+    {
+        return storage.canRoll && !isLiveIn(storage) && !isLiveOut(storage);
+    }
+
     /// Only such a storage can lie in DRAM. The others are inside a cascade.
     [[nodiscard]] bool isAtAnEnd(const Storage& storage) const
     {
