@@ -108,9 +108,29 @@ Graph finished(WorkingGraph working, const Translation& translation, const Model
     return tflite::flattenSubgraphs(std::move(graph), model);
 }
 
+bool needsIncompleteValue(WorkingGraph& graph, const Task& task)
+{
+    if (graph.incomplete.empty()) {
+        return false;
+    }
+    dropDeadOperations(graph, task);
+    return std::ranges::any_of(graph.operations, [&](const WorkingOperation& operation) {
+        return std::ranges::any_of(writesOf(operation), [&](ValueId id) { return graph.incomplete.contains(id); });
+    });
+}
+
 Translation translated(const Model& model, const LoweringSettings& settings, const Task& task)
 {
-    return (model.dialect == Dialect::Tosa ? tosa::translate : tflite::translate)(model, settings, task);
+    if (model.dialect == Dialect::Tosa) {
+        return tosa::translate(model, settings, task);
+    }
+    // Attention's whole matrix of scores takes more operations than all else, and only its reader shows that it is
+    // dead.
+    LoweringSettings inTiles = settings;
+    inTiles.expectsTiles = true;
+    Translation translation = tflite::translate(model, inTiles, task);
+    return needsIncompleteValue(translation.graph, task) ? tflite::translate(model, settings, task)
+                                                         : std::move(translation);
 }
 
 std::optional<Graph> chained(const Graph& graph, const LoweringSettings& settings)

@@ -21,6 +21,7 @@ struct LoweringSettings {
     std::set<OperatorId> keptOnCpu;
     bool chains = true; ///< Where the NPU has them.
     bool unfoldsColumns = true;
+    bool expectsTiles = false; ///< As WorkingGraph has it. Only lowerModel() sets it.
     Alternatives alternatives; ///< Those that this lowering takes.
     Behaviours avoided;
     std::map<OperatorId, Behaviour> cannotAvoid; ///< Operators with no exact form that does without one of those.

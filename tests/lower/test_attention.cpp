@@ -100,6 +100,25 @@ private slots:
         QCOMPARE(kinds.find("clz"), kinds.rfind("clz"));
     }
 
+    void longScoresAreCompleteWheneverTheyAreNeeded()
+    {
+        const Attention tiled = {.heads = 1, .queries = 70, .keys = 66, .depth = 3};
+        Attention shown = tiled;
+        shown.showsWeights = true;
+        const Lowered inTiles(modelOf(tiled));
+        const Lowered whole(modelOf(shown));
+        WEIR_VERIFY_EMPTY(inTiles.fault());
+        WEIR_VERIFY_EMPTY(whole.fault());
+        QCOMPARE_LE(inTiles.graph.operations.count(), 50);
+        QCOMPARE_GE(whole.graph.operations.count(), 2 * 66);
+    }
+
+    void aLongProductIsSplitIntoFewParts()
+    {
+        const Lowered lowered(modelOf({.heads = 4, .queries = 1024, .keys = 1024, .depth = 16}));
+        QCOMPARE_LE(lowered.graph.operations.count(), 4 * 8 * 40);
+    }
+
     void manySmallMatricesShareTheirOperations()
     {
         const Lowered lowered(modelOf({.heads = 24, .queries = 16, .keys = 16, .depth = 16}));

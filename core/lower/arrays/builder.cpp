@@ -262,6 +262,14 @@ const ConcatenatedArray* Builder::concatenationAtStartOf(std::span<const Array> 
     return longest;
 }
 
+bool Builder::leavesIncomplete(const Array& array)
+{
+    if (m_graph.expectsTiles) {
+        m_graph.incomplete.insert(array.value);
+    }
+    return m_graph.expectsTiles;
+}
+
 void Builder::noteTileRecipe(const Array& array, TileRecipe recipe)
 {
     recipe.compute = [owners = m_operators, compute = std::move(recipe.compute)](Builder& builder, int matrix,

@@ -85,6 +85,8 @@ public:
     void noteConcatenation(ConcatenatedArray concatenation);
     /// The longest one whose parts are the first of these. Null if there is none.
     [[nodiscard]] const ConcatenatedArray* concatenationAtStartOf(std::span<const Array> parts, int dimension) const;
+    /// Whether the caller may leave this array incomplete, which is then noted (WorkingGraph::expectsTiles).
+    [[nodiscard]] bool leavesIncomplete(const Array& array);
     /// The operations of the recipe will belong to the current operators.
     void noteTileRecipe(const Array& array, TileRecipe recipe);
     /// Lasts as long as the builder. Null if several operators read the array, which then must exist whole anyway.

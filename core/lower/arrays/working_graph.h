@@ -61,6 +61,10 @@ struct WorkingGraph {
     int tensorCount = 0;
     int subgraphCount = 0;
     bool unfoldsColumns = true;
+    /// Whether a product is only begun, since tiles are expected to replace it. The graph is then of no use unless
+    /// every `incomplete` value is dead.
+    bool expectsTiles = false;
+    std::set<ValueId> incomplete;
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
     bool transposesInTiles = false; ///< Always, and not as an alternative, since the graph's ends are channels-first.

@@ -28,6 +28,10 @@ constexpr std::int64_t operationsPerTile = 34;
 /// stripes, but one with room to spare would not.
 constexpr Bytes mostBytesOfProducts = Bytes{512} * 1024;
 constexpr int fewestRowsOfProducts = 8;
+/// That bound grows with the operator, so that splitting adds at most so many multiplications to each product.
+constexpr Bytes mostPartsOfProduct = 32;
+/// Columns from which a product takes longer to lower than the rest of the network takes to lower twice.
+constexpr int fewestColumnsToLeaveOut = 64;
 
 /// The size of the fewest equal parts that are no larger than `most`.
 int evenPart(int size, int most)
@@ -40,14 +44,14 @@ Shape batchOf(const Array& matrices)
     return {matrices.shape.begin(), matrices.shape.end() - 2};
 }
 
-/// output[r, n] = the sum over k of rows[r, k] * matrices[r, n, k]
+/// output[r, n] = the sum over k of rows[r, k] * matrices[r, n, k]. The whole product has `allRows` such rows.
 void multiplyRowsByMatrices(Builder& builder, const KernelSpec& sum, const Array& rows, const Array& matrices,
-                            const Array& output)
+                            const Array& output, std::int64_t allRows)
 {
     const int count = rows.shape[0];
     const int columns = matrices.shape[1];
     const int depth = matrices.shape[2];
-    const Bytes fitting = mostBytesOfProducts / (Bytes{4} * columns * depth);
+    const Bytes fitting = std::max(mostBytesOfProducts / (Bytes{4} * columns * depth), allRows / mostPartsOfProduct);
     const int step = evenPart(count, std::max(static_cast<int>(fitting), fewestRowsOfProducts));
     for (int first = 0; first < count; first += step) {
         const Slice some{first, std::min(step, count - first)};
@@ -73,7 +77,7 @@ void noteTilesOfProduct(Builder& builder, const KernelSpec& sum, const Array& le
         }
         Array tile = into.allocate({rows.count, columns}, output.format);
         const Array all = into.addressable(matrixOf(into, left, batchOf(output), matrix));
-        multiplyRowsByMatrices(into, sum, sliced(all, 0, rows), rotations, tile);
+        multiplyRowsByMatrices(into, sum, sliced(all, 0, rows), rotations, tile, output.elements() / columns);
         return tile;
     };
     builder.noteTileRecipe(output, {output.shape.end()[-2], columns, std::move(compute)});
@@ -109,7 +113,8 @@ void multiplyTiles(Builder& builder, const KernelSpec& sum, const TileRecipe& re
             if (first == 0) {
                 rotations = rotationsOf(builder, matrixOf(builder, right, batch, matrix), 1, height);
             }
-            multiplyRowsByMatrices(builder, sum, tile, rotations, sliced(result, 0, rows));
+            multiplyRowsByMatrices(builder, sum, tile, rotations, sliced(result, 0, rows),
+                                   elementsOf(batch) * recipe.rows);
         }
     }
 }
@@ -120,7 +125,9 @@ void multiplyByColumns(Builder& builder, const KernelSpec& sum, Array left, Arra
     shape.back() = left.shape.back();
     left = builder.addressable(broadcast(builder.separable(left), shape));
     right = builder.addressable(right);
-    for (int column = 0; column < output.shape.back(); ++column) {
+    const int columns = output.shape.back();
+    const bool isLeftOut = columns >= fewestColumnsToLeaveOut && builder.leavesIncomplete(output);
+    for (int column = 0; column < (isLeftOut ? 1 : columns); ++column) {
         const Array products = builder.allocate(shape, plainInt32);
         applyInto(builder, KernelSpec(program::KernelKind::Mul), left, sliced(right, right.rank() - 2, {column}),
                   products);

@@ -34,7 +34,10 @@ struct FilterOrder {
 
 class GraphCompactor {
 public:
-    explicit GraphCompactor(WorkingGraph& working) : m_working(working), m_ids(working.values.size(), none<ValueId>) {}
+    explicit GraphCompactor(WorkingGraph& working) : m_working(working), m_ids(working.values.size(), none<ValueId>)
+    {
+        graph.operations.reserve(working.operations.size());
+    }
 
     void keep(ValueId& id)
     {

@@ -131,6 +131,7 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
                        .tensorCount = model.tensors.count(),
                        .subgraphCount = model.subgraphCount(),
                        .unfoldsColumns = settings.unfoldsColumns,
+                       .expectsTiles = settings.expectsTiles,
                        .taken = settings.alternatives};
     graph.sources.resize(model.operators.size());
     TensorBuilder builder(model, graph);
