@@ -43,8 +43,7 @@ bool SimulatedArena::run(const Job& job, const Task& task)
 {
     const verify::NpuJudge& judge = verify::judgeOf(m_stream.accelerator);
     m_stream.constants = job.constants;
-    m_stream.decodingFindings.clear();
-    judge.decode(job.words, m_stream);
+    judge.decode(job.words, verify::Decoding::Once, m_stream);
     verify::FindingsLog log;
     require(judge.canSimulate(m_stream, log), "its commands cannot be simulated; 'weirc verify' says why");
     if (const Result<> fits = verify::checkSimulationTime({.streams = {m_stream}}); !fits) {

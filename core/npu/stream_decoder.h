@@ -20,14 +20,16 @@ class StreamDecoder {
 public:
     using Code = typename Table::Code;
 
-    DecodedStream run(std::span<const std::uint32_t> words)
+    /// With a visitor, each command goes to that, and none is listed.
+    DecodedStream run(std::span<const std::uint32_t> words, program::CommandVisitor visit)
     {
+        m_visit = std::move(visit);
         if (words.size() > maximumStreamWords) {
             report(Kind::Format, "the stream is longer than 16 MiB");
             return std::move(m_result);
         }
         const int count = static_cast<int>(words.size());
-        m_result.commands.reserve(words.size() / 16);
+        m_result.commands.reserve(m_visit ? 0 : words.size() / 16);
         while (m_word < count) {
             const std::optional<Code> code = Table::codeOf(words[m_word]);
             m_length = code && Table::rowOf(*code).isLong() ? 2 : 1;
@@ -75,8 +77,9 @@ protected:
 
     void add(const program::Action& action)
     {
-        const int begin = m_result.commands.empty() ? 0 : m_result.commands.back().words.end;
-        m_result.commands.push_back({action, {}, {begin, m_word + m_length}});
+        const program::Command command = {action, {}, {m_endOfLastCommand, m_word + m_length}};
+        m_endOfLastCommand = command.words.end;
+        m_visit ? m_visit(command) : m_result.commands.push_back(command);
     }
 
     void hold(Code code, RegisterValue value)
@@ -250,6 +253,8 @@ private:
     std::array<int, static_cast<std::size_t>(Kind::BrokenRule) + 1> m_faultCounts{};
     int m_word = 0;
     int m_length = 1; ///< Of the command there.
+    int m_endOfLastCommand = 0;
+    program::CommandVisitor m_visit;
     DecodedStream m_result;
 };
 

@@ -3,6 +3,7 @@
 #include "program/notes.h"
 #include "settings/accelerator.h"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -20,6 +21,8 @@ struct Command {
     /// Only a branch has a further one.
     [[nodiscard]] int ownWord() const { return words.end - (std::holds_alternative<Branch>(action) ? 2 : 1); }
 };
+
+using CommandVisitor = std::function<void(const Command&)>;
 
 /// One operator of the compiled file: a command stream, or an operator that runs on the CPU.
 struct Segment {

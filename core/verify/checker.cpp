@@ -11,7 +11,9 @@ namespace {
 
 Result<Findings> checkFile(const Model& compiled, const ExpectedAccesses* expected, const Task& task)
 {
-    const Result<CompiledFile> file = readCompiledFile(compiled, task);
+    // An export is checked while its compiler still holds all the commands.
+    const Result<CompiledFile> file =
+        readCompiledFile(compiled, task, expected != nullptr ? Decoding::ForEachReading : Decoding::Once);
     if (!file) {
         return fail(file.error());
     }

@@ -26,7 +26,7 @@ Bytes listSeparately(const Model& compiled, const std::map<TensorId, Bytes>& pla
 
 } // namespace
 
-Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
+Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task, Decoding decoding)
 {
     Result<formats::Package> package = formats::readPackage(compiled);
     if (const Result<> readable = package.and_then(npu::checkStreamsAreReadable); !readable) {
@@ -58,7 +58,7 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task)
                                                     .arenaBytes = step.arenaBytes,
                                                     .cacheBytes = file.cacheBytes});
         stream.operands.insert(stream.operands.end(), step.outputs.begin(), step.outputs.end());
-        judge.decode(payload->words, stream);
+        judge.decode(payload->words, compiled.ptePart ? Decoding::Once : decoding, stream);
         if (compiled.ptePart) {
             stream.cacheBytes = npu::cacheBytesReachedBy(stream.commands);
             file.cacheBytes = std::max(file.cacheBytes, stream.cacheBytes);

@@ -45,7 +45,7 @@ std::string faultOfProbe(const verify::Probe& probe, Accelerator accelerator)
     const verify::NpuJudge& judge = verify::judgeOf(accelerator);
     verify::CommandStream stream = {
         .accelerator = accelerator, .constants = share(probe.constants), .arenaBytes = probe.arenaBytes};
-    judge.decode(probe.words, stream);
+    judge.decode(probe.words, verify::Decoding::Once, stream);
     Behaviours named;
     verify::FindingsLog log;
     log.listen([&](Behaviour behaviour, int /*word*/) { named.insert(behaviour); });

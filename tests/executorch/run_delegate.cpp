@@ -64,7 +64,7 @@ int runDelegate(const std::vector<std::string>& words)
                          .inputBytes = sizeOfRegion(program::inputRegion, transfers),
                          .outputBytes = sizeOfRegion(program::outputRegion, transfers)};
     const NpuJudge& judge = judgeOf(payload.accelerator);
-    judge.decode(payload.words, stream);
+    judge.decode(payload.words, verify::Decoding::Once, stream);
 
     RegionMemories memories{TrackedMemory(stream.arenaBytes), TrackedMemory(stream.cacheBytes),
                             TrackedMemory(stream.inputBytes), TrackedMemory(stream.outputBytes)};

@@ -54,6 +54,17 @@ public:
         return test::rulesIn(checked(program));
     }
 
+    /// The same, but the check expects the commands as they were.
+    [[nodiscard]] QString rulesAfterUnexpected(const std::function<void(std::vector<program::Command>&)>& edit) const
+    {
+        program::Program program = emit::emitProgram(plan);
+        const verify::ExpectedAccesses expected = expectedAccessesOf(*source, plan, program);
+        edit(program.segments.at(0).commands);
+        npu::u55::encode(program.segments[0], program.accelerator);
+        return test::rulesIn(
+            verify::checkStreamsAndDataflow(formats::readModel(fileOf(program)).value(), expected).value());
+    }
+
     [[nodiscard]] QString verdict() const
     {
         const Model compiled = formats::readModel(fileOf(emit::emitProgram(plan))).value();
@@ -208,6 +219,15 @@ private Q_SLOTS:
             std::get<program::Kernel>(commands.back().action).ifm.strideY -= 8;
         }),
                  "wrong-operand");
+    }
+
+    void aKernelTooFewOrTooMany()
+    {
+        const EditableSchedule editable = scheduleOf("nets/cascade_conv_chain", "u55-128-size");
+        QCOMPARE(editable.rulesAfterUnexpected([](auto&) {}), "");
+        QVERIFY(editable.rulesAfterUnexpected([](auto& commands) { commands.pop_back(); }).contains("wrong-operand"));
+        QVERIFY(editable.rulesAfterUnexpected([](auto& commands) { commands.push_back(commands.back()); })
+                    .contains("wrong-operand"));
     }
 
     void aPhaseOnAnotherPhasesInputs()

@@ -30,7 +30,7 @@ std::string rawStreamFault(const fs::path& folder, const std::string& profile)
                          .constants = share(Blob(arrays.at("weight_data"))),
                          .arenaBytes = numbersIn(arrays.at("scratch_size")).at(0)};
     const NpuJudge& judge = verify::u85::judge();
-    judge.decode(payload.words, stream);
+    judge.decode(payload.words, verify::Decoding::Once, stream);
 
     FindingsLog log;
     RegionMemories memories;

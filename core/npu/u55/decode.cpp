@@ -195,9 +195,10 @@ private:
 
 } // namespace
 
-DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator)
+DecodedStream decodeStream(std::span<const std::uint32_t> words, Accelerator accelerator,
+                           const program::CommandVisitor& visit)
 {
-    return Decoder(accelerator).run(words);
+    return Decoder(accelerator).run(words, visit);
 }
 
 } // namespace weir::npu::u55

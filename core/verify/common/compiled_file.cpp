@@ -4,6 +4,15 @@
 
 namespace weir::verify {
 
+std::vector<DecodingFinding> CommandStream::forEachCommand(const program::CommandVisitor& visit) const
+{
+    if (decodeFor) {
+        return decodeFor(visit);
+    }
+    std::ranges::for_each(commands, visit);
+    return {};
+}
+
 AddressSpace CommandStream::spaceOf(int region) const
 {
     constexpr int shramBit = 0x100;

@@ -15,12 +15,17 @@ enum class AddressSpace : std::uint8_t { Constants, Arena, Cache, Shram, Unbound
 /// Tensors that the runtime keeps, and where in a region of their own a stream finds them.
 using SeparateTensors = std::map<TensorId, ByteRange>;
 
+/// A list of commands takes several times the room of their words.
+enum class Decoding { Once, ForEachReading };
+
 /// One NPU operator of a compiled file, decoded.
 struct CommandStream {
     int segment = 0;
     Accelerator accelerator{};
     std::vector<program::Command> commands;
     std::vector<DecodingFinding> decodingFindings;
+    /// If it is set, those two are empty, and this decodes the stream for a visitor. Only the checker accepts that.
+    std::function<std::vector<DecodingFinding>(const program::CommandVisitor&)> decodeFor;
     std::vector<TensorId> operands; ///< The activations and state that it reads and writes.
     SharedBlob constants;           ///< Never null.
     Bytes arenaBytes = 0;           ///< Of this operator's own scratch tensor.
@@ -30,6 +35,9 @@ struct CommandStream {
     SeparateTensors separateOutputs;
     Bytes inputBytes = 0; ///< To the end of the last of those, rounded up as a DMA's length is.
     Bytes outputBytes = 0;
+
+    /// In order. A command lasts only for its visit. Returns the findings that `decodingFindings` lacks.
+    std::vector<DecodingFinding> forEachCommand(const program::CommandVisitor& visit) const;
 
     [[nodiscard]] AddressSpace spaceOf(int region) const;
     [[nodiscard]] Bytes sizeOf(AddressSpace space) const;

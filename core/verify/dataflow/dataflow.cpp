@@ -54,12 +54,6 @@ std::optional<ByteTag> tagOf(const program::FeatureMap& map, const OperandBox& t
     return ByteTag{elements.content, origin};
 }
 
-bool isKernelOrDma(const program::Command& command)
-{
-    return std::holds_alternative<program::Kernel>(command.action) ||
-           std::holds_alternative<program::Dma>(command.action);
-}
-
 class DataflowChecker {
 public:
     DataflowChecker(const Model& compiled, const CompiledFile& file, const ExpectedAccesses& expected, FindingsLog& log)
@@ -72,7 +66,7 @@ public:
     {
         m_log.moveTo(0, 0);
         if (!matchFile()) {
-            m_log.violation("wrong-operand", "The file's operators or commands are not those that were meant.");
+            m_log.violation("wrong-operand", "The file's operators are not those that were meant.");
             return;
         }
         std::vector<TensorId> state;
@@ -163,23 +157,13 @@ private:
         const auto matchOperator = [&](const Operator& op, const ExpectedSegment& expected) {
             return match(op.inputs, expected.inputs) && match(op.outputs, expected.outputs);
         };
-        const auto matchStream = [&](const CommandStream& stream) {
-            const auto branches = [](const program::Command& one) {
-                return std::holds_alternative<program::Branch>(one.action);
-            };
-            return std::ranges::count_if(stream.commands, isKernelOrDma) ==
-                       std::ssize(m_expected.segments[stream.segment].commands) &&
-                   std::ranges::none_of(stream.commands, branches);
-        };
         bool hasSameEnds = m_model.subgraphCount() == std::ssize(m_expected.subgraphs);
         for (int index = 0; index < m_model.subgraphCount() && hasSameEnds; ++index) {
             hasSameEnds = match(m_model.subgraph(index).inputs, m_expected.subgraphs[index].inputs) &&
                           match(m_model.subgraph(index).outputs, m_expected.subgraphs[index].outputs);
         }
-        return hasSameEnds &&
-               std::equal(m_model.operators.begin(), m_model.operators.end(), m_expected.segments.begin(),
-                          m_expected.segments.end(), matchOperator) &&
-               std::all_of(m_file.streams.begin(), m_file.streams.end(), matchStream);
+        return hasSameEnds && std::equal(m_model.operators.begin(), m_model.operators.end(),
+                                         m_expected.segments.begin(), m_expected.segments.end(), matchOperator);
     }
 
     void read(std::string_view reader, AddressSpace space, const StridedRuns& runs, ByteTag wanted)
@@ -244,23 +228,33 @@ private:
         for (const auto& [id, place] : stream.separateInputs) {
             m_shadows[AddressSpace::Inputs].write({place.begin, place.size()}, wholeAt(place.begin, m_contentOf[id]));
         }
-        const std::vector<ExpectedCommand>& commands = m_expected.segments[stream.segment].commands;
-        auto expected = commands.begin();
-        for (const program::Command& command : stream.commands) {
-            if (!isKernelOrDma(command)) {
-                continue;
-            }
-            task.checkpoint();
-            m_log.moveTo(stream.segment, wordOf(command));
-            if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
-                runKernel(*kernel, *expected++);
-            } else {
-                runDma(std::get<program::Dma>(command.action), *expected++);
-            }
-        }
+        runCommands(stream, task);
         for (const auto& [id, place] : stream.separateOutputs) {
             read("The runtime", AddressSpace::Outputs, {place.begin, place.size()},
                  wholeAt(place.begin, m_contentOf[id]));
+        }
+    }
+
+    void runCommands(const CommandStream& stream, const Task& task)
+    {
+        const std::vector<ExpectedCommand>& commands = m_expected.segments[stream.segment].commands;
+        auto expected = commands.begin();
+        bool hasOthers = false;
+        stream.forEachCommand([&](const program::Command& command) {
+            task.checkpoint();
+            m_log.moveTo(stream.segment, wordOf(command));
+            const auto* kernel = std::get_if<program::Kernel>(&command.action);
+            const auto* dma = std::get_if<program::Dma>(&command.action);
+            if (kernel != nullptr && expected != commands.end()) {
+                runKernel(*kernel, *expected++);
+            } else if (dma != nullptr && expected != commands.end()) {
+                runDma(*dma, *expected++);
+            } else {
+                hasOthers |= !std::holds_alternative<program::Wait>(command.action);
+            }
+        });
+        if (hasOthers || expected != commands.end()) {
+            m_log.violation("wrong-operand", "The stream's commands are not those that were meant.");
         }
     }
 

@@ -27,12 +27,38 @@ DecodingFinding findingOf(const npu::StreamFault& fault)
             fmt::format("A setting that no known stream has: {}.", fault.detail)};
 }
 
+std::vector<DecodingFinding> findingsOf(const npu::DecodedStream& decoded)
+{
+    std::vector<DecodingFinding> findings;
+    std::ranges::transform(decoded.faults, std::back_inserter(findings), findingOf);
+    return findings;
+}
+
 } // namespace
 
-void takeDecoded(npu::DecodedStream decoded, CommandStream& stream)
+void decodeWith(StreamDecoder decoder, std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream)
 {
+    if (decoding == Decoding::ForEachReading) {
+        stream.decodeFor = [decoder, kept = std::vector(words.begin(), words.end()),
+                            accelerator = stream.accelerator](const program::CommandVisitor& visit) {
+            return findingsOf(decoder(kept, accelerator, visit));
+        };
+        return;
+    }
+    npu::DecodedStream decoded = decoder(words, stream.accelerator, {});
     stream.commands = std::move(decoded.commands);
-    std::ranges::transform(decoded.faults, std::back_inserter(stream.decodingFindings), findingOf);
+    stream.decodingFindings = findingsOf(decoded);
+}
+
+void checkEachCommand(const CommandStream& stream, FindingsLog& log, const program::CommandVisitor& check)
+{
+    const auto report = [&](const DecodingFinding& finding) { log.report(stream.segment, finding); };
+    std::ranges::for_each(stream.decodingFindings, report);
+    const std::vector<DecodingFinding> later = stream.forEachCommand([&](const program::Command& command) {
+        log.moveTo(stream.segment, wordOf(command));
+        check(command);
+    });
+    std::ranges::for_each(later, report);
 }
 
 bool reportForSimulation(const CommandStream& stream, FindingsLog& log)

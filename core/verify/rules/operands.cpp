@@ -64,7 +64,7 @@ std::array<int, 8> cornersOf(int size, int splitA, int splitB)
 } // namespace
 
 KernelFootprints::KernelFootprints(const Kernel& ofKernel, const CommandStream& inStream)
-    : kernel(&ofKernel), stream(&inStream)
+    : kernel(std::make_shared<const Kernel>(ofKernel)), stream(&inStream)
 {
     if (kernel->readsIfm()) {
         ifm = Footprint(stream->spaceOf(kernel->ifm.region), kernel->ifm, OperandBox::whole(kernel->ifmSize()));

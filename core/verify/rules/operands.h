@@ -5,9 +5,9 @@
 /// The rules for a command's addresses that every family has (docs/hardware/legality.md, sections 3 and 9).
 namespace weir::verify {
 
-/// All that a kernel touches in memory. What it does not have there is empty. The kernel must outlive this.
+/// All that a kernel touches in memory. What it does not have there is empty.
 struct KernelFootprints {
-    const program::Kernel* kernel;
+    std::shared_ptr<const program::Kernel> kernel; ///< A copy, since it is looked at for as long as it may be running.
     const CommandStream* stream;
     Footprint ifm;
     Footprint ifm2;

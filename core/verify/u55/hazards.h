@@ -15,7 +15,6 @@ public:
     {
     }
 
-    /// The kernel must outlive this object.
     void start(const KernelFootprints& footprints, int word);
     void start(const program::Dma& dma, int word);
     void wait(program::Wait wait) { m_queues.wait(wait); }

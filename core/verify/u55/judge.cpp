@@ -22,22 +22,18 @@ namespace {
 bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoices& weightChoices, FindingsLog& log,
                  const Task& task)
 {
-    for (const DecodingFinding& finding : stream.decodingFindings) {
-        log.report(stream.segment, finding);
-    }
     HazardChecker hazards(stream, budget, log);
     UnconfirmedSettings unconfirmed(stream, log);
     bool isExecutable = true;
-    for (const program::Command& command : stream.commands) {
+    checkEachCommand(stream, log, [&](const program::Command& command) {
         task.checkpoint();
-        log.moveTo(stream.segment, wordOf(command));
         if (const auto* kernel = std::get_if<program::Kernel>(&command.action)) {
             const KernelFootprints footprints(*kernel, stream);
             if (!checkExecutable(footprints, log)) {
                 isExecutable = false;
                 // What it would have touched is unknown, and the next kernel is not to be faulted for that.
                 hazards.wait({program::Wait::Queue::Kernels, 0});
-                continue;
+                return;
             }
             checkOperands(footprints, budget, log);
             checkBlocks(*kernel, chipSpecOf(stream.accelerator), log);
@@ -58,15 +54,15 @@ bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoic
             hazards.wait(*wait);
             unconfirmed.note(*wait);
         }
-    }
+    });
     return isExecutable;
 }
 
 class U55Judge final : public NpuJudge {
 public:
-    void decode(std::span<const std::uint32_t> words, CommandStream& stream) const override
+    void decode(std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
     {
-        takeDecoded(npu::u55::decodeStream(words, stream.accelerator), stream);
+        decodeWith(npu::u55::decodeStream, words, decoding, stream);
         stream.shramBytes = chipSpecOf(stream.accelerator).banks * bankBytes;
     }
 

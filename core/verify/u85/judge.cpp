@@ -32,15 +32,11 @@ public:
     /// Returns whether all its commands are executable.
     bool run(const Task& task)
     {
-        for (const DecodingFinding& finding : m_stream.decodingFindings) {
-            m_log.report(m_stream.segment, finding);
-        }
-        for (const program::Command& command : m_stream.commands) {
+        checkEachCommand(m_stream, m_log, [&](const program::Command& command) {
             task.checkpoint();
             m_word = wordOf(command);
-            m_log.moveTo(m_stream.segment, m_word);
             std::visit([this](const auto& action) { check(action); }, command.action);
-        }
+        });
         m_sequences.interrupt("The end of the stream", true);
         return m_isExecutable;
     }
@@ -179,9 +175,9 @@ Result<std::vector<ChannelWeights>> decodeChannels(const program::Kernel& kernel
 
 class U85Judge final : public NpuJudge {
 public:
-    void decode(std::span<const std::uint32_t> words, CommandStream& stream) const override
+    void decode(std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
     {
-        takeDecoded(chip::decodeStream(words, stream.accelerator), stream);
+        decodeWith(chip::decodeStream, words, decoding, stream);
         stream.shramBytes = chip::tableMemoryBytes;
     }
 

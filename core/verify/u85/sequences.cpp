@@ -27,9 +27,10 @@ int bufferOf(const program::FeatureMap& map)
 
 } // namespace
 
-void SequenceChecker::checkKeptSums(const program::Kernel& kernel)
+void SequenceChecker::checkKeptSums(const KernelFootprints& footprints)
 {
-    const program::Kernel* keeper = std::exchange(m_keeper, kernel.arithmetic.keepsSums ? &kernel : nullptr);
+    const program::Kernel& kernel = *footprints.kernel;
+    const auto keeper = std::exchange(m_keeper, kernel.arithmetic.keepsSums ? footprints.kernel : nullptr);
     const bool goesOn = kernel.arithmetic.sumsStart == program::SumsStart::Kept;
     if (goesOn != (keeper != nullptr)) {
         m_log.violation("acc-keep", "The kernel before {} its sums, and this one {} from them.",
@@ -113,7 +114,7 @@ void SequenceChecker::checkOverlaps()
 bool SequenceChecker::add(const KernelFootprints& footprints, bool isExecutable)
 {
     const program::Kernel& kernel = *footprints.kernel;
-    checkKeptSums(kernel);
+    checkKeptSums(footprints);
     const bool isLink = isChainOpen() && kernel.isChainLink() && std::ssize(m_chain) < chip::longestChain;
     if (isLink) {
         checkLink(kernel);

@@ -10,7 +10,7 @@ class SequenceChecker {
 public:
     SequenceChecker(OverlapBudget& budget, FindingsLog& log) : m_budget(budget), m_log(log) {}
 
-    /// Returns whether it is a link of the chain before it. The kernel must outlive this object.
+    /// Returns whether it is a link of the chain before it.
     bool add(const KernelFootprints& footprints, bool isExecutable);
 
     /// For a command that may not stand within a chain. A branch or the end may not stand within a kept sum either.
@@ -18,7 +18,7 @@ public:
 
 private:
     [[nodiscard]] bool isChainOpen() const { return !m_chain.empty() && m_chain.back().kernel->ofm.isChained(); }
-    void checkKeptSums(const program::Kernel& kernel);
+    void checkKeptSums(const KernelFootprints& footprints);
     void checkLink(const program::Kernel& link);
     void checkMember(const program::Kernel& member);
     void checkOverlaps();
@@ -26,7 +26,7 @@ private:
     OverlapBudget& m_budget;
     FindingsLog& m_log;
     std::vector<KernelFootprints> m_chain; ///< So far. A lone kernel is a chain of one.
-    const program::Kernel* m_keeper = nullptr;
+    std::shared_ptr<const program::Kernel> m_keeper;
 };
 
 } // namespace weir::verify::u85

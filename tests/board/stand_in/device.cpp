@@ -121,7 +121,7 @@ StandInDevice::KnownStream StandInDevice::readStream(const std::vector<std::uint
                                                      const verify::RegionMemories& memories) const
 {
     const verify::NpuJudge& judge = verify::judgeOf(stream.accelerator);
-    judge.decode(words, stream);
+    judge.decode(words, verify::Decoding::Once, stream);
     KnownStream known = {.seconds =
                              board::estimatedSecondsOf({.commands = stream.commands, .words = words}, m_board.target)};
     if (m_board.misread) {
