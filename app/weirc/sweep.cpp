@@ -32,6 +32,10 @@ Result<std::vector<report::Curve>> curvesOf(const Input& input, SearchSettings s
             return fail("{}: {}", input.project.modelPath, points.error().message);
         }
         curve.points = std::move(*points);
+        if (const std::optional<Bytes> least = curve.points.front().bytesWithThinnerStripes) {
+            printNote(fmt::format("{}: a limit below the first schedule's SRAM tries thinner stripes, down to about {}",
+                                  report::targetPhrase(curve.target), formatBytes(*least)));
+        }
     }
     return curves;
 }

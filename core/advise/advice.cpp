@@ -147,7 +147,17 @@ private:
         Candidate unlimited = withRoomFor(base, {.limitedBytes = plenty, .sramBytes = plenty});
         unlimited.settings.strategy = Strategy::Size;
         const std::optional<Option> least = assess(unlimited);
-        return least && least->result.fits() ? std::optional(least->result.needs) : std::nullopt;
+        if (!least || !least->result.fits()) {
+            return std::nullopt;
+        }
+        // Without a limit, a long program's thinnest stripes are not tried.
+        const FirmwareNeeds& thinnest = base.result.smallest;
+        if (thinnest.limitedBytes < least->result.smallest.limitedBytes) {
+            if (const std::optional<Option> thin = assess(withRoomFor(base, thinnest)); thin && thin->result.fits()) {
+                return thinnest;
+            }
+        }
+        return least->result.needs;
     }
 
     /// What the first schedule needs that saves much for a little more.

@@ -19,14 +19,18 @@ void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t 
 #endif
 }
 
-Blob blobWithRoomFor(std::size_t size)
+void releaseFreePagesFor([[maybe_unused]] std::size_t size)
 {
 #ifdef __GLIBC__
-    // So large a block gets pages of its own, and the heap's free ones would only add to the peak.
     if (constexpr std::size_t worthTrimming = std::size_t{8} << 20; size >= worthTrimming) {
         malloc_trim(0);
     }
 #endif
+}
+
+Blob blobWithRoomFor(std::size_t size)
+{
+    releaseFreePagesFor(size);
     Blob blob;
     blob.reserve(size);
     preferHugePages(blob.data(), size);

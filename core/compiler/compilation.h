@@ -17,6 +17,8 @@ struct FrontierPoint {
     Bytes constantBytes = 0; ///< Region 0.
     Bytes streamBytes = 0;
     int cascades = 0;
+    /// Of a first point that spares commands: about the least SRAM with thinner stripes, which a lower limit tries.
+    std::optional<Bytes> bytesWithThinnerStripes;
 };
 
 /// A pin that the compilation could not honour.
@@ -45,7 +47,7 @@ struct Compilation {
     std::optional<SourceMatch> match; ///< For a compiled file that was given its source.
 
     IdVector<OperatorId, graph::Outcome> outcomes;
-    std::vector<FrontierPoint> frontier; ///< Ever larger and faster. It does not depend on the limit or strategy.
+    std::vector<FrontierPoint> frontier; ///< Ever larger and faster. A limit may add points, but changes none.
     bool frontierIsWhole = true;         ///< Not after Compiler::compileOnce.
     int chosen = 0;
     bool fits = true; ///< The limit and every budget. If not, the rest describes the schedule that comes nearest.

@@ -47,9 +47,10 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
     std::vector<FrontierPoint> points;
     points.reserve(frontier.size());
     for (const auto& point : frontier) {
-        const auto& [schedule, cost] = *point;
+        const schedule::Schedule& schedule = point->schedule;
+        const schedule::ProgramCost& cost = point->cost;
         points.push_back({schedule.sramBytes(), cost.cycles, schedule.arenaBytes, cost.constantBytes, cost.streamBytes,
-                          static_cast<int>(schedule.cascades.size())});
+                          static_cast<int>(schedule.cascades.size()), point->bytesWithThinnerStripes});
     }
     return points;
 }
@@ -122,6 +123,24 @@ schedule::SearchBound boundFor(const Settings& settings)
             std::numeric_limits<double>::infinity()};
 }
 
+/// If the first schedule takes too much SRAM and thinner stripes would take less: the limit that they must meet.
+std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
+                                           const Settings& settings, const Task& task)
+{
+    if (!frontier.front()->bytesWithThinnerStripes) {
+        return std::nullopt;
+    }
+    const Bytes first = frontier.front()->schedule.sramBytes();
+    Bytes room = settings.effectiveLimit().value_or(first);
+    if (const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes) {
+        room = std::min(room, first + *budget - ScheduleFiles(model, frontier, settings, task).needsOf(0).sramBytes);
+    }
+    if (room >= first) {
+        return std::nullopt;
+    }
+    return settings.strategy == Strategy::Size ? 0 : room;
+}
+
 } // namespace
 
 /// Its functions refuse as require() does.
@@ -136,7 +155,7 @@ struct Compiler::Caches {
     Recent<std::pair<ModelEdits, lower::LoweringSettings>, graph::Graph> graphs{8};
     Recent<SearchSettings, schedule::FrontierSearch> searches{2}; ///< These hold far more than their frontiers.
     Recent<SearchSettings, schedule::Frontier> wholeFrontiers{24};
-    Recent<SearchSettings, analyse::Analysis> smallestSchedules{2};
+    Recent<std::pair<SearchSettings, Bytes>, analyse::Analysis> smallestSchedules{2};
 
     std::shared_ptr<const Model> modelWith(const ModelEdits& edits, const Task& task)
     {
@@ -183,12 +202,16 @@ struct Compiler::Caches {
     {
         const Search search = bound ? searchFor(settings, task) : nullptr;
         schedule::Frontier frontier = bound ? search->frontier(bound, task) : *wholeFrontier(settings, task);
+        const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
         const std::optional<Bytes> limit = settings.effectiveLimit();
         const auto meetsLimit = [&](const auto& point) { return point->schedule.sramBytes() == limit; };
-        if (limit && settings.strategy != Strategy::Size && std::ranges::none_of(frontier, meetsLimit)) {
-            frontier = (search ? search : searchFor(settings, task))->refinedFor(std::move(frontier), *limit, task);
+        const auto searchAgain = [&] { return search ? search : searchFor(settings, task); };
+        if (const std::optional<Bytes> room = roomForThinnerStripes(*model, frontier, settings, task)) {
+            frontier = searchAgain()->withThinnerStripes(std::move(frontier), *room, task);
+        } else if (limit && settings.strategy != Strategy::Size && std::ranges::none_of(frontier, meetsLimit)) {
+            frontier = searchAgain()->refinedFor(std::move(frontier), *limit, task);
         }
-        return {modelWith(settings.edits, task), std::move(frontier)};
+        return {model, std::move(frontier)};
     }
 
     /// Those among which the settings' choice must lie.
@@ -327,8 +350,9 @@ SharedCompilation Compiler::compileWith(const Settings& settings, bool wholeFron
                nameOf(behaviour));
     }
     if (result->frontierIsWhole && result->chosen > 0) {
-        result->smallest = m_caches->smallestSchedules.findOrMake(
-            searchKeyOf(settings), task, [&] { return analysisOf(emit::emitProgram(frontier.front()->schedule)); });
+        const schedule::Schedule& first = frontier.front()->schedule;
+        result->smallest = m_caches->smallestSchedules.findOrMake({searchKeyOf(settings), first.sramBytes()}, task,
+                                                                  [&] { return analysisOf(emit::emitProgram(first)); });
     }
     return result;
 }

@@ -57,7 +57,8 @@ int ScheduleFiles::choose()
         cpu::timeOf(m_model, cpuOperatorsOf(*m_frontier.front()->schedule.workload->graph), m_settings.effectiveCpu());
     ScheduleNeeds schedules{.exact = [this](int point) { return needsOf(point); }};
     for (const auto& point : m_frontier) {
-        const auto& [schedule, cost] = *point;
+        const schedule::Schedule& schedule = point->schedule;
+        const schedule::ProgramCost& cost = point->cost;
         const Bytes fileBytes = cost.constantBytes + cost.streamBytes;
         schedules.lowerBounds.push_back(
             {.limitedBytes = schedule.sramBytes(),
@@ -89,15 +90,15 @@ ScheduleFile ScheduleFiles::take(int point)
 ScheduleFile ScheduleFiles::write(int point) const
 {
     m_task.checkpoint();
-    const auto& [schedule, cost] = *m_frontier[point];
+    const schedule::Schedule& schedule = m_frontier[point]->schedule;
+    const schedule::ProgramCost& cost = m_frontier[point]->cost;
     ScheduleFile file{.program = emit::emitProgram(schedule)};
     if (lower::isExportedUnchanged(m_model)) {
         file.bytes = m_model.file;
         file.runtime = cpu::runtimeNeedsOf(m_model);
     } else {
         Result<Blob> bytes = checkCapacity(file.program).and_then([&] {
-            return emit::writeProgram(m_model, *m_frontier[point]->schedule.workload->graph, file.program,
-                                      m_settings.deployment.cop2);
+            return emit::writeProgram(m_model, *schedule.workload->graph, file.program, m_settings.deployment.cop2);
         });
         if (!bytes) {
             refuse("{}", bytes.error().message);

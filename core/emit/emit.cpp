@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "base/invariant.h"
+#include "base/large_blob.h"
 #include "emit/notes.h"
 #include "emit/stream_builder.h"
 #include "formats/formats.h"
@@ -116,6 +117,7 @@ void listOperands(const Workload& workload, program::Program& program)
 program::Program emitProgram(const Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
+    releaseFreePagesFor(schedule.steps.size() * sizeof(program::Command));
     ConstantPool constants(schedule);
     program::Program program = streamsOf(schedule, constants);
     const SharedBlob bytes = share(constants.bytes());
@@ -144,6 +146,7 @@ ProgramCost measureSchedule(const Schedule& schedule)
     ProgramCost cost = {npu::estimateTiming(program, schedule.workload->settings.target).total, constants.size()};
     for (const program::Segment& segment : program.segments) {
         cost.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
+        cost.fitsDriver &= segment.words.size() < npu::maximumStreamWords;
     }
     return cost;
 }

@@ -104,10 +104,13 @@ std::string leastSramSentence(const Compilation& compilation)
         parts.push_back(fmt::format("fragmentation and weights ({})", formatBytes(peak.unusedBytes)));
     }
     const bool holdsModel = compilation.settings.target.mode() == MemoryMode::SramOnly;
-    return fmt::format("The least {}{}, {}, is set at {} by {}.", smallest->sram().name,
-                       holdsModel ? " besides the model" : "", formatBytes(smallest->sram().size),
-                       elided(analyse::labelOf(*smallest, smallest->steps[peak.step].layer), bottleneckNameWidth),
-                       fmt::join(parts, " + "));
+    const std::optional<Bytes> thinner = compilation.frontier.front().bytesWithThinnerStripes;
+    return fmt::format(
+        "The least {}{}, {}, is set at {} by {}.{}", smallest->sram().name, holdsModel ? " besides the model" : "",
+        formatBytes(smallest->sram().size),
+        elided(analyse::labelOf(*smallest, smallest->steps[peak.step].layer), bottleneckNameWidth),
+        fmt::join(parts, " + "),
+        thinner ? fmt::format(" A lower limit tries thinner stripes, down to about {}.", formatBytes(*thinner)) : "");
 }
 
 } // namespace weir::report

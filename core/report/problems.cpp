@@ -343,6 +343,19 @@ void findCostlySaving(Problems& problems, const Compilation& c)
         .costCycles = chosen.cycles - best->cycles;
 }
 
+void findThinnerStripes(Problems& problems, const Compilation& c)
+{
+    if (const std::optional<Bytes> least =
+            c.frontier.empty() ? std::nullopt : c.frontier[c.chosen].bytesWithThinnerStripes) {
+        addProblem(problems, Severity::Advice, "thinner-stripes", "Thinner stripes would need less SRAM",
+                   fmt::format("It could fall from {} to about {}, but the commands would grow from their {}.",
+                               formatBytes(c.sramBytes()), formatBytes(*least),
+                               formatBytes(c.analysis.totals.streamBytes)),
+                   "Set a lower limit (--arena-cache-size), and they are tried.")
+            .costBytes = c.sramBytes() - *least;
+    }
+}
+
 void findUnconfirmed(Problems& problems, const Compilation& c)
 {
     if (c.findings.unconfirmed.empty()) {
@@ -382,9 +395,10 @@ bool needsQuantisation(const Compilation& compilation)
 std::vector<Problem> findProblems(const Compilation& compilation)
 {
     Problems problems;
-    for (const auto find : {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators,
-                            findTimedSubgraphs, findNeedOverLimit, findCostlySaving, findFloatInterface,
-                            findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
+    for (const auto find :
+         {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findTimedSubgraphs,
+          findNeedOverLimit, findCostlySaving, findThinnerStripes, findFloatInterface, findLeadingTransposes,
+          findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     for (Problem& problem : problems) {

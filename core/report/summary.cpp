@@ -252,7 +252,7 @@ std::string summaryText(const Compilation& c)
     }
     for (const Problem& problem : findProblems(c)) {
         if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel" ||
-            problem.kind == "costly-saving") {
+            problem.kind == "costly-saving" || problem.kind == "thinner-stripes") {
             text += fmt::format("{}: {}\n", nameOf(problem.severity), sentencesOf(problem));
         }
     }

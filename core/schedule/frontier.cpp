@@ -8,7 +8,8 @@
 // hand beats its bound.
 //
 // The span in which the user's limit lies is then split further, towards that limit. These probes count only if their
-// time lies between that of the span's ends, so more memory is never slower.
+// time lies between that of the span's ends, so more memory is never slower. The one exception is that a limit does not
+// fall off a cliff because a long schedule above that was too fast to count.
 
 #include "schedule/frontier.h"
 
@@ -54,6 +55,7 @@ struct Walk {
     const Probe* least = nullptr; ///< Null while it is being sought. The walk then only gets probes under way.
     Frontier found;
     Cycles fastest = std::numeric_limits<Cycles>::infinity(); ///< Of those within the bound.
+    const Probe* discarded = nullptr; ///< The last long one within the bound that was too fast to count.
 
     void add(const Probe& probe)
     {
@@ -116,6 +118,26 @@ public:
         if (const Probe* best = span ? closeIn(*span, walk, task) : nullptr) {
             frontier.push_back(best->result);
         }
+        const Probe* discarded = walk.discarded;
+        const auto rivalsDiscarded = [&](const auto& point) {
+            return point->schedule.sramBytes() <= limit &&
+                   point->cost.cycles <= discarded->cycles() * tuning::slowdownAtCliff;
+        };
+        if (discarded != nullptr && discarded->bytes() > walk.least->limit &&
+            std::ranges::none_of(frontier, rivalsDiscarded)) {
+            frontier.push_back(discarded->result);
+        }
+        return undominated(std::move(frontier));
+    }
+
+    [[nodiscard]] Frontier withThinnerStripes(Frontier frontier, Bytes limit, const Task& task) const
+    {
+        task.report("Trying thinner stripes");
+        const Probe& thinnest = m_thinnest.get([&] { return measured(m_solver.solveThinnest(task), task); });
+        frontier.push_back(thinnest.result);
+        if (const Probe* best = closeIn(Span::whole(thinnest.limit, least(task)), {{limit}, &thinnest}, task)) {
+            frontier.push_back(best->result);
+        }
         return undominated(std::move(frontier));
     }
 
@@ -169,12 +191,20 @@ private:
 
     const Probe& least(const Task& task) const
     {
-        return m_least.get([&] { return measured(m_solver.solveLeast(task), task); });
+        return m_least.get([&] {
+            const auto [usual, thinnest] = m_solver.leastLiveBytes(task);
+            Probe least = measured(m_solver.solveLeast(task), task);
+            if (thinnest < usual && thinnest < least.bytes()) {
+                least.result = std::make_shared<const MeasuredSchedule>(
+                    MeasuredSchedule{least.result->schedule, least.result->cost, thinnest});
+            }
+            return least;
+        });
     }
 
     const Probe& nextToLeast(const Task& task) const
     {
-        const Bytes leastLive = m_solver.leastLiveBytes(task);
+        const Bytes leastLive = m_solver.leastLiveBytes(task).usual;
         return leastLive > 0 ? probe(roundUp(leastLive + leastLive / tuning::nextToLeastDivisor, alignment), task)
                              : least(task);
     }
@@ -194,7 +224,8 @@ private:
     [[nodiscard]] Probe solve(Bytes limit, const Task& task) const
     {
         std::vector<Solver::Solution> solutions = m_solver.solve(limit, task);
-        return solutions.empty() ? Probe{limit} : measured(std::move(solutions), task);
+        Probe solved = solutions.empty() ? Probe{limit} : measured(std::move(solutions), task);
+        return solved.result && solved.result->cost.fitsDriver ? solved : Probe{limit};
     }
 
     /// A schedule that is faster than the ample one, and a little smaller, would be discarded when it was found. In a
@@ -202,7 +233,7 @@ private:
     [[nodiscard]] Probe orFasterBelow(Probe ample, const Task& task) const
     {
         for (int count = 0; count < tuning::mostProbesBelowAmple && ample.result; ++count) {
-            if (ample.bytes() <= m_solver.leastLiveBytes(task)) {
+            if (ample.bytes() <= m_solver.leastLiveBytes(task).usual) {
                 break;
             }
             Probe below = solve(ample.bytes() - alignment, task);
@@ -229,7 +260,7 @@ private:
     /// it. Gives the last, if the bound is still inside it.
     std::optional<Span> descend(Walk& walk, std::vector<Span>& below, const Task& task) const
     {
-        const Bytes leastLive = m_solver.leastLiveBytes(task);
+        const Bytes leastLive = m_solver.leastLiveBytes(task).usual;
         if (walk.bound.upTo <= leastLive || m_solver.ampleLimit() <= leastLive) {
             return std::nullopt;
         }
@@ -259,10 +290,19 @@ private:
     void probeAhead(Span span, Bytes towards, const Task& task) const
     {
         std::vector<Bytes> limits;
+        Span below = span;
         while (span.lower < towards && towards < span.upper &&
                (span.isWide() || (!limits.empty() && span.middle() == towards))) {
+            below = span;
             const Bytes middle = limits.emplace_back(span.middle());
             (towards < middle ? span.upper : span.lower) = middle;
+        }
+        if (span.isOfLongProgram && !limits.empty() && limits.back() == towards) {
+            // The span that ends at the limit is split next, in case less SRAM does as well.
+            below.upper = towards;
+            if (below.isWide()) {
+                limits.push_back(below.middle());
+            }
         }
         parallelFor(static_cast<int>(limits.size()), [&](int index) { (void)probe(limits[index], task); });
     }
@@ -272,6 +312,9 @@ private:
         const Probe& middle = probe(span.middle(), task);
         if (span.admits(middle)) {
             walk.add(middle);
+        } else if (middle.result && middle.bytes() > span.lower && middle.bytes() <= walk.bound.upTo &&
+                   span.mayHoldCliff()) {
+            walk.discarded = &middle;
         }
         std::ranges::copy(span.halves(middle), std::back_inserter(halves));
     }
@@ -312,6 +355,7 @@ private:
     Measure m_measure;
     weights::Cache& m_weightCache;
     Lazy<Probe> m_least;
+    Lazy<Probe> m_thinnest;
     mutable std::mutex m_mutex;
     mutable std::map<Bytes, Lazy<Probe>> m_probes;
 };
@@ -333,6 +377,11 @@ Frontier FrontierSearch::frontier(std::optional<SearchBound> bound, const Task& 
 Frontier FrontierSearch::refinedFor(Frontier frontier, Bytes limit, const Task& task) const
 {
     return m_implementation->refinedFor(std::move(frontier), limit, task);
+}
+
+Frontier FrontierSearch::withThinnerStripes(Frontier frontier, Bytes limit, const Task& task) const
+{
+    return m_implementation->withThinnerStripes(std::move(frontier), limit, task);
 }
 
 const SearchWork& FrontierSearch::work() const

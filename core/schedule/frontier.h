@@ -11,11 +11,14 @@ struct ProgramCost {
     Cycles cycles = 0;
     Bytes constantBytes = 0;
     Bytes streamBytes = 0;
+    bool fitsDriver = true; ///< No stream is longer than the driver takes.
 };
 
 struct MeasuredSchedule {
     Schedule schedule;
     ProgramCost cost;
+    /// Only in a frontier's first schedule, and only if thinner stripes were left out: about the SRAM that they need.
+    std::optional<Bytes> bytesWithThinnerStripes;
 };
 
 /// Ever larger and faster.
@@ -53,8 +56,12 @@ public:
     [[nodiscard]] Frontier frontier(std::optional<SearchBound> bound, const Task& task) const;
 
     /// With one more schedule, if closing in on this limit finds a faster one than the frontier has within it. A larger
-    /// limit never ends with a slower one.
+    /// limit never ends with a slower one, but by chance above a long program's cliff.
     [[nodiscard]] Frontier refinedFor(Frontier frontier, Bytes limit, const Task& task) const;
+
+    /// For a limit below a first schedule with `bytesWithThinnerStripes`. It adds the least schedule with those, and
+    /// the fastest that closing in on the limit finds.
+    [[nodiscard]] Frontier withThinnerStripes(Frontier frontier, Bytes limit, const Task& task) const;
 
     [[nodiscard]] const SearchWork& work() const;
 

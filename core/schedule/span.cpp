@@ -27,7 +27,9 @@ Span Span::whole(Bytes leastLiveBytes, const Probe& ample)
             .upperCycles = ample.cycles(),
             .likelyLimits = ample.likelyLimits,
             .steps = ample.result->schedule.steps.size(),
-            .endsInSchedule = true};
+            .endsInSchedule = true,
+            .isOfLongProgram = ample.result->schedule.steps.size() > tuning::stepsInLongProgram,
+            .hasCache = ample.result->schedule.workload->hasCache()};
 }
 
 Span Span::above(const Probe& least) const
@@ -40,7 +42,7 @@ Span Span::above(const Probe& least) const
 
 bool Span::isWide() const
 {
-    return upper > 2 * std::max(lower, tuning::smallestSram);
+    return upper > (isOfLongProgram ? tuning::widestSpanOfLongProgram : 2) * std::max(lower, tuning::smallestSram);
 }
 
 bool Span::isWorthSplitting() const
@@ -55,11 +57,15 @@ bool Span::isWorthSplitting() const
 
 Bytes Span::middle() const
 {
+    if (isOfLongProgram && hasCache && lower < tuning::usualCache && tuning::usualCache < upper) {
+        return tuning::usualCache;
+    }
     if (isWide()) {
         // From the top, so that a caller with a limit is spared the small ones, whose thin stripes are slow to find.
         const Bytes from = std::max(lower, tuning::largestUsualSram / 2);
         const double mean = std::sqrt(static_cast<double>(from) * static_cast<double>(upper));
-        return powerOfTwoBelow(upper > 2 * from ? static_cast<Bytes>(mean * std::numbers::sqrt2) : upper - 1);
+        const Bytes top = isOfLongProgram ? 2 * upper / tuning::widestSpanOfLongProgram : upper;
+        return powerOfTwoBelow(top > 2 * from ? static_cast<Bytes>(mean * std::numbers::sqrt2) : top - 1);
     }
     // The sizes that SRAM is sold in come first.
     const Bytes power = powerOfTwoBelow(upper - 1);
@@ -107,6 +113,11 @@ std::array<Span, 2> Span::halves(const Probe& middle) const
     return {below, above};
 }
 
+bool Span::mayHoldCliff() const
+{
+    return steps > tuning::stepsToLeaveCliffs;
+}
+
 bool Span::isWorthClosingIn() const
 {
     return upper - lower > alignment && lowerCycles > upperCycles * tuning::gainWorthClosingIn;
@@ -119,7 +130,10 @@ bool Span::closeIn(const Probe& middle, Bytes limit)
         lower = middle.limit;
         return false;
     }
-    const bool isInOrder = middle.cycles() >= upperCycles;
+    // One that beats the upper end by chance is still far better than falling off the cliff.
+    const bool avoidsCliff =
+        mayHoldCliff() && middle.bytes() <= limit && lowerCycles > upperCycles * tuning::slowdownAtCliff;
+    const bool isInOrder = middle.cycles() >= upperCycles || avoidsCliff;
     if (isInOrder && middle.bytes() <= limit) {
         lower = middle.limit;
         lowerCycles = middle.cycles();

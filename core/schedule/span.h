@@ -26,6 +26,8 @@ struct Span {
     bool endsInSchedule = false;         ///< Whether the upper end counts, so that `upperCycles` can be had.
     Cycles leastCycles = 0;              ///< A faster schedule in it does not count.
     bool wasHardlyNarrowed = false;      ///< By the probe at its upper end. The next must narrow it, or they crawl.
+    bool isOfLongProgram = false;        ///< Even the ample schedule has so many steps that probes must be few.
+    bool hasCache = false;
 
     [[nodiscard]] static Span whole(Bytes leastLiveBytes, const Probe& ample);
 
@@ -44,9 +46,13 @@ struct Span {
     [[nodiscard]] bool admits(const Probe& probe) const;
     [[nodiscard]] std::array<Span, 2> halves(const Probe& middle) const;
 
+    /// Its probes are too dear to narrow it down to where the time leaps.
+    [[nodiscard]] bool mayHoldCliff() const;
+
     [[nodiscard]] bool isWorthClosingIn() const;
 
-    /// Narrows it to where a faster schedule for the limit may lie. True if the middle's time is between the ends'.
+    /// Narrows it to where a faster schedule for the limit may lie. True if the middle counts: if its time is
+    /// between the ends', or spares the limit a cliff.
     bool closeIn(const Probe& middle, Bytes limit);
 };
 

@@ -207,6 +207,20 @@ inline constexpr double slowdownBeyondTimedChoices = 1.25;
 
 /// Parts of the live bytes, one of which is the first step up from them. Fragmentation is mostly less.
 inline constexpr Bytes firstStepDivisor = 64;
+/// Stripes that the frontier's first schedule may add in runs without a window. Their commands take about 2 MB.
+inline constexpr std::int64_t usualMostStripes = 16'000;
+/// Bytes of weights for which it may add one more, since commands count for less in a larger file.
+inline constexpr Bytes weightBytesPerStripe = 256;
+/// Parts of the live bytes at that many stripes, one of which is added for fragmentation. With less, many more are
+/// placed.
+inline constexpr Bytes marginForStripesDivisor = 16;
+/// Limits, each that much above the last, that are tried until placing adds no more than this factor to the stripes.
+inline constexpr int limitsTriedForStripes = 3;
+inline constexpr double stripesAddedByPlacing = 1.5;
+/// Factor by which one of those limits must lessen the stripes, to be taken in place of a smaller.
+inline constexpr double fewerStripesWorthLargerLimit = 1.15;
+/// Factor on the usual length of a kernel's commands, so that the thinnest stripes are sure to fit in a stream.
+inline constexpr double streamLengthMargin = 1.25;
 /// Parts of the least limit, to within one of which it is found. Each halving costs a search.
 inline constexpr Bytes leastLimitPrecision = 400;
 /// Nodes beyond which those parts are fewer in proportion, since each search is dear; and the fewest parts.
@@ -237,6 +251,11 @@ inline constexpr Bytes headroomDivisor = 4;
 inline constexpr Bytes smallestSram = 1024;
 /// Bytes up to which each power of two is probed. Above, limits are halved on a logarithmic scale.
 inline constexpr Bytes largestUsualSram = 1 << 20;
+/// Steps of the ample schedule beyond which spans may stay wider, and the factor between their ends then.
+inline constexpr std::size_t stepsInLongProgram = 4000;
+inline constexpr Bytes widestSpanOfLongProgram = 4;
+/// Bytes. It is the built-in modes' cache, so such a program is solved for it first, and most users need no larger one.
+inline constexpr Bytes usualCache = 393'216;
 /// The share of time gained times the share of bytes in doubt, under which a span is left alone.
 inline constexpr double leastAreaToProbe = 1.5e-3;
 /// Steps of a schedule beyond which that threshold grows with them, so that dear probes are few.
@@ -245,6 +264,9 @@ inline constexpr double stepsInCheapProbe = 200;
 inline constexpr double gainWorthClosingIn = 1.005;
 /// Probes for that at most. Each halves the span.
 inline constexpr int mostProbesForLimit = 10;
+/// Steps of a schedule from which spans are left so wide that one may hold a cliff, and the factor in time of a cliff.
+inline constexpr std::size_t stepsToLeaveCliffs = 2000;
+inline constexpr double slowdownAtCliff = 1.1;
 /// Probes at most that each look for a schedule as fast as a small network's ample one, and smaller.
 inline constexpr int mostProbesBelowAmple = 8;
 /// Share of the frontier's work that is shown as left after each level of spans. Their number is not known ahead.

@@ -1,1 +1,1 @@
-weir_test_suite(schedule LINKS weir_test_support weir_compiler)
+weir_test_suite(schedule LINKS weir_test_support weir_compiler weir_report weir_advise)

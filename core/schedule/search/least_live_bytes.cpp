@@ -12,15 +12,9 @@
 namespace weir::schedule {
 namespace {
 
-struct RunBytes {
-    EndBytes ends;
-    Bytes liveThrough = 0;
-    Bytes least = 0; ///< By its sketch, with what is live through it.
-};
-
 RunBytes bytesOfRun(const RunTable& runs, int index)
 {
-    RunBytes bytes;
+    RunBytes bytes = {index};
     for (const RunSketch::End& end : runs.sketch(index).ends()) {
         end.keepInSram(bytes.ends);
     }
@@ -45,10 +39,10 @@ std::vector<Bytes> sketchedLimits(const RunTable& runs)
 
 } // namespace
 
-Bytes leastLiveBytes(const RunTable& runs, Bytes toBeat, const Task& task)
+std::optional<LeastLivePath> leastLivePath(const RunTable& runs, Bytes toBeat, const Task& task)
 {
     if (runs.workload().hasCache()) {
-        return 0;
+        return LeastLivePath();
     }
     const int nodes = runs.workload().nodeCount();
     const std::vector<Bytes> toEnd = sketchedLimits(runs);
@@ -57,6 +51,7 @@ Bytes leastLiveBytes(const RunTable& runs, Bytes toBeat, const Task& task)
     using Pending = std::tuple<Bytes, int, int>;
     std::priority_queue<Pending, std::vector<Pending>, std::greater<>> pending;
     std::vector<bool> reached(nodes + 1);
+    std::vector<int> lastRuns(nodes + 1); // By which each position was reached.
     const auto reach = [&](int position) {
         reached[position] = true;
         const Range from = position < nodes ? runs.runsFrom(position) : Range();
@@ -80,12 +75,20 @@ Bytes leastLiveBytes(const RunTable& runs, Bytes toBeat, const Task& task)
         const RunVariants& variants = runs.variants(run, 0);
         const int firstRate = variants.stripings().rateFor(runs.sketch(run).leastRounds(bytes.ends, room));
         if (const Bytes wanted = variants.roomNeeded(room, firstRate); wanted <= room) {
+            lastRuns[end] = run;
             reach(end);
         } else {
             pending.emplace(wanted + bytes.liveThrough, start, run);
         }
     }
-    return std::min(limit, toBeat);
+    if (limit >= toBeat) {
+        return std::nullopt;
+    }
+    LeastLivePath path = {limit};
+    for (int position = nodes; position > 0; position = runs.run(lastRuns[position]).nodes.begin) {
+        path.runs.push_back(bytesOfRun(runs, lastRuns[position]));
+    }
+    return path;
 }
 
 } // namespace weir::schedule

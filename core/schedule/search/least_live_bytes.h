@@ -4,8 +4,21 @@
 
 namespace weir::schedule {
 
-/// The least limit under which the cut graph has a way through, unless a pin wants room for weights. `toBeat` if that
-/// is less.
-[[nodiscard]] Bytes leastLiveBytes(const RunTable& runs, Bytes toBeat, const Task& task);
+/// A run, and what is live around it if nothing is spilled.
+struct RunBytes {
+    int run = 0;
+    EndBytes ends;
+    Bytes liveThrough = 0;
+    Bytes least = 0; ///< By its sketch, with what is live through it.
+};
+
+struct LeastLivePath {
+    Bytes bytes = 0;
+    std::vector<RunBytes> runs; ///< The last first.
+};
+
+/// The path that needs the least limit, if only live bytes had to fit. None unless that is under `toBeat`.
+/// With a cache it needs 0, and lists no runs.
+[[nodiscard]] std::optional<LeastLivePath> leastLivePath(const RunTable& runs, Bytes toBeat, const Task& task);
 
 } // namespace weir::schedule

@@ -1,6 +1,6 @@
 // A limit is solved by a path search under each lowering, layout and preallocation, of which any that cannot clearly
 // beat the best so far is skipped. The least limit is found by stepping up from the least live bytes, in doubling
-// steps, until a path fits, and then by bisection.
+// steps, until a path fits, and then by bisection. Where that would take too many stripes, a few larger ones are tried.
 
 #include "schedule/search/solver.h"
 
@@ -11,8 +11,8 @@
 #include "schedule/search/cheapest_path.h"
 #include "schedule/search/faster_layouts.h"
 #include "schedule/search/forced_choices.h"
-#include "schedule/search/least_live_bytes.h"
 #include "schedule/search/path_search.h"
+#include "schedule/search/stripe_bound.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
@@ -161,17 +161,46 @@ std::vector<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
     const std::size_t together = isSmall() || isAmple ? 1 : m_spaces.size();
     std::vector<Solution> solutions;
     for (std::size_t first = 0; first < m_spaces.size(); first += together) {
-        if (const std::optional<FoundPath> found =
-                bestPath(SearchSpaces(m_spaces).subspan(first, together), limit, task)) {
+        const std::optional<FoundPath> found = bestPath(SearchSpaces(m_spaces).subspan(first, together), limit, task);
+        if (found &&
+            stripesAddedBy(*found->space->workload, found->path) <= mostStripesInStream(*found->space->workload)) {
             solutions.push_back(solutionOf(*found, task));
         }
     }
     return solutions;
 }
 
+std::vector<Solver::Solution> Solver::solveThinnest(const Task& task) const
+{
+    return solveLeastFrom(leastLiveBytes(task).thinnest, task);
+}
+
 std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
 {
-    const Bytes bound = leastLiveBytes(task);
+    Bytes limit = leastLiveBytes(task).usual;
+    if (limit == leastLiveBytes(task).thinnest) {
+        return solveLeastFrom(limit, task);
+    }
+    std::optional<FoundPath> best;
+    double leastExcess = std::numeric_limits<double>::infinity();
+    for (int tried = 0; tried < tuning::limitsTriedForStripes && leastExcess > tuning::stripesAddedByPlacing; ++tried) {
+        if (std::optional<FoundPath> found = bestPath(m_spaces, limit, task)) {
+            const SearchSpace& space = *found->space;
+            const double excess = static_cast<double>(stripesAddedBy(*space.workload, found->path)) /
+                                  static_cast<double>(usualMostStripes(*space.workload, space.costs));
+            if (excess * tuning::fewerStripesWorthLargerLimit < leastExcess) {
+                leastExcess = excess;
+                best = std::move(found);
+            }
+        }
+        limit = roundUp(limit + limit / tuning::marginForStripesDivisor, alignment);
+    }
+    return best ? std::vector{solutionOf(*best, task)} : solveLeastFrom(limit, task);
+}
+
+std::vector<Solver::Solution> Solver::solveLeastFrom(Bytes bound, const Task& task) const
+{
+
     Bytes fails = bound - alignment;
     std::optional<FoundPath> fits = bestPath(m_spaces, bound, task);
     for (Bytes step = roundUp(bound / tuning::firstStepDivisor + 1, alignment), tried = bound; !fits; step *= 2) {
@@ -200,14 +229,19 @@ std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
     return solutions;
 }
 
-Bytes Solver::leastLiveBytes(const Task& task) const
+const Solver::LeastLiveBytes& Solver::leastLiveBytes(const Task& task) const
 {
     return m_leastLiveBytes.get([&] {
-        Bytes least = std::numeric_limits<Bytes>::max();
+        LeastLiveBytes least = {std::numeric_limits<Bytes>::max(), std::numeric_limits<Bytes>::max()};
         for (const SearchSpace* space : m_densest) {
-            least = schedule::leastLiveBytes(space->runs, least, task);
+            if (const std::optional<LeastLivePath> path = leastLivePath(space->runs, least.usual, task)) {
+                const std::int64_t most = mostStripesInStream(*space->workload);
+                const std::int64_t usual = std::min(usualMostStripes(*space->workload, space->costs), most);
+                least.usual = std::min(least.usual, leastLimitWithin(space->runs, *path, usual));
+                least.thinnest = std::min(least.thinnest, leastLimitWithin(space->runs, *path, most));
+            }
         }
-        return roundUp(least, alignment);
+        return LeastLiveBytes{roundUp(least.usual, alignment), roundUp(least.thinnest, alignment)};
     });
 }
 

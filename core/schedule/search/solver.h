@@ -21,15 +21,23 @@ public:
         double placementLoss = 1;            ///< The factor by which it costs more than if only live bytes had to fit.
     };
 
-    /// None if nothing fits. A small network gets one for each lowering and layout, since estimates cannot rank those.
-    /// So does a modest one at the ample limit.
+    /// None if nothing fits, or only with more stripes than a stream holds. A small network gets one for each lowering
+    /// and layout, since estimates cannot rank those. So does a modest one at the ample limit.
     [[nodiscard]] std::vector<Solution> solve(Bytes limit, const Task& task) const;
 
     /// For the least limit that fits, to within a quarter of a per cent, or two per cent in the largest networks.
+    [[nodiscard]] std::vector<Solution> solveThinnest(const Task& task) const;
+
+    /// The same, unless that takes more than the usual number of stripes.
     [[nodiscard]] std::vector<Solution> solveLeast(const Task& task) const;
 
-    /// No limit below this fits.
-    [[nodiscard]] Bytes leastLiveBytes(const Task& task) const;
+    /// The least limits if only live bytes had to fit. In most networks they are equal.
+    struct LeastLiveBytes {
+        Bytes usual = 0;    ///< With a number of stripes in proportion to the network.
+        Bytes thinnest = 0; ///< With as many as a command stream can hold.
+    };
+
+    [[nodiscard]] const LeastLiveBytes& leastLiveBytes(const Task& task) const;
 
     /// A limit that holds the fastest variants and all the weights.
     [[nodiscard]] Bytes ampleLimit() const { return m_ampleLimit; }
@@ -46,12 +54,13 @@ private:
 
     [[nodiscard]] Bytes findAmpleLimit() const;
     [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const;
+    [[nodiscard]] std::vector<Solution> solveLeastFrom(Bytes bound, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 
     std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The fastest first.
     std::vector<const SearchSpace*> m_densest;                ///< Of each lowering.
     Bytes m_ampleLimit = 0;
-    Lazy<Bytes> m_leastLiveBytes;
+    Lazy<LeastLiveBytes> m_leastLiveBytes;
 };
 
 } // namespace weir::schedule
