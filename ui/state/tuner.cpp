@@ -25,7 +25,10 @@ FrontierNeeds Tuner::frontierNeeds() const
     }
     const Compilation& compilation = *document().compilation();
     const std::shared_ptr<const FrontierNeeds> exact = m_frontiers->known(compilation.settings);
-    return exact && exact->size() == frontier().size() ? *exact : estimateFrontierNeeds(compilation);
+    // A limit may have added schedules, or replaced some.
+    const bool isOfThese =
+        exact && std::ranges::equal(*exact, frontier(), {}, &FirmwareNeeds::limitedBytes, &FrontierPoint::sramBytes);
+    return isOfThese ? *exact : estimateFrontierNeeds(compilation);
 }
 
 void Tuner::edit(const std::function<void(Settings&)>& change) const

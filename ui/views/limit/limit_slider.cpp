@@ -16,6 +16,12 @@ namespace {
 constexpr int handleRadius = 7;
 constexpr double snapPixels = 3;
 
+/// With thinner stripes, if a lower limit would try them.
+Bytes leastBytesOf(const FrontierPoints& frontier)
+{
+    return frontier.front().bytesWithThinnerStripes.value_or(frontier.front().sramBytes);
+}
+
 } // namespace
 
 LimitSlider::LimitSlider(Tuner& tuner) : m_tuner(tuner)
@@ -48,12 +54,12 @@ void LimitSlider::refresh()
 /// For one model the scale keeps still, so that a place on it keeps its meaning. It only grows, to hold every schedule.
 void LimitSlider::fitScale(const FrontierPoints& frontier)
 {
-    const LimitScale wanted(frontier.front().sramBytes, frontier.back().sramBytes);
+    const LimitScale wanted(leastBytesOf(frontier), frontier.back().sramBytes);
     const bool isCache = m_tuner.document().compilation()->settings.target.mode() == MemoryMode::DedicatedSram;
     if (std::exchange(m_isScaledForCache, isCache) != isCache) {
         m_scale = wanted;
     }
-    if (static_cast<double>(frontier.front().sramBytes) <= m_scale.least) {
+    if (static_cast<double>(leastBytesOf(frontier)) <= m_scale.least) {
         m_scale.least = std::min(m_scale.least, wanted.least);
     }
     if (static_cast<double>(frontier.back().sramBytes) >= m_scale.most) {
@@ -81,7 +87,7 @@ void LimitSlider::paintSchedules(QPainter& painter) const
 {
     const QRect bar = track();
     const FrontierPoints& frontier = m_tuner.frontier();
-    const QRect tooSmall(bar.topLeft(), QPoint(positionOf(frontier.front().sramBytes) - 1, bar.bottom()));
+    const QRect tooSmall(bar.topLeft(), QPoint(positionOf(leastBytesOf(frontier)) - 1, bar.bottom()));
     painter.fillRect(tooSmall, tint(colours().error, 0.2));
     hatch(painter, tooSmall, colours().error, true);
     const Budgets budgets = m_tuner.settings().effectiveBudgets();
@@ -124,7 +130,7 @@ void LimitSlider::paintEvent(QPaintEvent* /*event*/)
     paintSchedules(painter);
     paintNumbers(painter);
 
-    const bool fits = !limit || *limit >= m_tuner.frontier().front().sramBytes;
+    const bool fits = !limit || *limit >= leastBytesOf(m_tuner.frontier());
     const QColor ring = fits ? colours().featureMap : colours().error;
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(ring, 2));
@@ -197,6 +203,10 @@ QString LimitSlider::toolTipAt(int x) const
                                  : "A compiled file cannot be tuned. Open its source model.";
     }
     const Bytes limit = limitAt(x);
+    if (limit < frontier.front().sramBytes && frontier.front().bytesWithThinnerStripes) {
+        return QString("This limit tries thinner stripes, which take more flash and need about %1 at least.")
+            .arg(qString(report::kibPhrase(leastBytesOf(frontier))));
+    }
     if (limit < frontier.front().sramBytes) {
         return "No schedule fits in less than " + exactBytesText(frontier.front().sramBytes) + '.';
     }
