@@ -200,7 +200,6 @@ std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
 
 std::vector<Solver::Solution> Solver::solveLeastFrom(Bytes bound, const Task& task) const
 {
-
     Bytes fails = bound - alignment;
     std::optional<FoundPath> fits = bestPath(m_spaces, bound, task);
     for (Bytes step = roundUp(bound / tuning::firstStepDivisor + 1, alignment), tried = bound; !fits; step *= 2) {
