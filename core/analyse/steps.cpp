@@ -1,4 +1,5 @@
 #include "analyse/stages.h"
+#include "base/large_blob.h"
 
 #include <fmt/core.h>
 
@@ -114,7 +115,7 @@ void addSteps(Analysis& analysis, const program::Program& program, const Model& 
     for (const program::Segment& segment : program.segments) {
         count += segment.onCpu() ? 1 : segment.commands.size();
     }
-    analysis.steps.reserve(count);
+    reserveLarge(analysis.steps, count);
 
     StepWriter writer(analysis);
     for (int i = 0; i < std::ssize(program.segments); ++i) {

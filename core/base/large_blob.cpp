@@ -32,8 +32,7 @@ Blob blobWithRoomFor(std::size_t size)
 {
     releaseFreePagesFor(size);
     Blob blob;
-    blob.reserve(size);
-    preferHugePages(blob.data(), size);
+    reserveLarge(blob, size);
     return blob;
 }
 

@@ -2,12 +2,19 @@
 
 #include "base/blob.h"
 
-/// Blobs that may hold a model's weights. Faulting those in a page at a time takes longer than filling them, so these
-/// ask the system for huge pages.
+/// Memory for a model's weights, or a long program. Faulting it in a page at a time takes longer than filling them, so
+/// these ask the system for huge pages.
 namespace weir {
 
 /// For memory that is about to be filled.
 void preferHugePages(void* start, std::size_t size);
+
+template <typename T>
+void reserveLarge(std::vector<T>& list, std::size_t count)
+{
+    list.reserve(count);
+    preferHugePages(list.data(), count * sizeof(T));
+}
 
 /// Before allocating so much. A large block gets pages of its own, and the heap's free ones would only add to the peak.
 void releaseFreePagesFor(std::size_t size);

@@ -26,6 +26,9 @@ std::int64_t blockCount(const program::Kernel& kernel)
 BlockBox blockAt(const program::Kernel& kernel, std::int64_t index)
 {
     const auto takeAxis = [&](int size, int block) {
+        if (index == 0 || size <= block) {
+            return Range{0, std::min(block, size)}; // The usual case needs no division.
+        }
         const int count = ceilDiv(size, block);
         const int first = static_cast<int>(index % count) * block;
         index /= count;
@@ -91,8 +94,12 @@ std::array<TouchedBytes, 2> fetchedBy(const program::Kernel& kernel, int job, co
 
 int safeBlockDependency(const program::Kernel& previous, const program::Kernel& kernel, const JobOrder& jobs)
 {
+    const TouchedBytes output(previous.ofm, previous.ofmSize());
     if (previous.rearrangesOutput()) {
-        return TouchedBytes(previous.ofm, previous.ofmSize()).meetsInputsOf(kernel) ? 0 : jobs.largestDependency;
+        return output.meetsInputsOf(kernel) ? 0 : jobs.largestDependency;
+    }
+    if (!output.comesNearInputsOf(kernel)) {
+        return jobs.largestDependency;
     }
     const std::int64_t blocks = blockCount(previous);
     // In a cascade the first pair often overlaps, so the others are worked out only as they are needed.

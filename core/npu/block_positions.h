@@ -43,7 +43,8 @@ struct BlockPosition {
     int lastCount = 0;
 
     /// Adds the work and the traffic of so many such positions.
-    void addTo(CommandTiming& timing, std::array<PortLoad, 2>& loads, double positions) const
+    template <typename Timing>
+    void addTo(Timing& timing, std::array<PortLoad, 2>& loads, double positions) const
     {
         const auto add = [&](const Work& work, double count) {
             timing.macCycles += work.total(&Work::Job::mac) * count;

@@ -1,6 +1,7 @@
 #include "npu/payload.h"
 
 #include "base/invariant.h"
+#include "base/large_blob.h"
 
 #include <bit>
 #include <cstring>
@@ -25,7 +26,7 @@ Blob joined(std::initializer_list<std::uint32_t> header, Words words)
 {
     ensure(words.size() <= maximumStreamWords, "the command stream is longer than the driver allows");
     Blob bytes;
-    bytes.reserve(4 * (header.size() + words.size()));
+    reserveLarge(bytes, 4 * (header.size() + words.size()));
     for (const Words part : {Words(header), words}) {
         const auto* first = reinterpret_cast<const Blob::value_type*>(part.data());
         bytes.insert(bytes.end(), first, first + part.size_bytes());
@@ -33,21 +34,23 @@ Blob joined(std::initializer_list<std::uint32_t> header, Words words)
     return bytes;
 }
 
-Result<Payload> payloadFrom(std::uint32_t config, Words stream)
+/// The stream is what follows the header's words.
+Result<Payload> payloadFrom(std::uint32_t config, std::vector<std::uint32_t> words, std::size_t header)
 {
     for (const Accelerator accelerator : allAccelerators) {
         const AcceleratorSpec& spec = specOf(accelerator);
         if (((spec.configWord ^ config) & spec.product.comparedConfigBits) == 0) {
-            return Payload{accelerator, {stream.begin(), stream.end()}};
+            words.erase(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(header));
+            return Payload{accelerator, std::move(words)};
         }
     }
     return fail("it was compiled for an unknown accelerator (configuration word {:#010x})", config);
 }
 
-Result<Payload> readCop1(Words words)
+Result<Payload> readCop1(std::vector<std::uint32_t> all)
 {
     std::optional<std::uint32_t> config;
-    for (words = words.subspan(1); !words.empty();) {
+    for (Words words = Words(all).subspan(1); !words.empty();) {
         const std::uint32_t action = words[0] & 0xFF;
         if (action == paddingAction) {
             words = words.subspan(1);
@@ -59,7 +62,8 @@ Result<Payload> readCop1(Words words)
             if (count != words.size() - 1) {
                 return fail("its payload announces {} command words and holds {}", count, words.size() - 1);
             }
-            return payloadFrom(*config, words.subspan(1));
+            const std::size_t header = all.size() - count;
+            return payloadFrom(*config, std::move(all), header);
         } else {
             return fail("its payload has an unexpected driver action, {}", action);
         }
@@ -67,7 +71,7 @@ Result<Payload> readCop1(Words words)
     return fail("its payload holds no command stream");
 }
 
-Result<Payload> readCop2(Words words)
+Result<Payload> readCop2(std::vector<std::uint32_t> words)
 {
     constexpr std::size_t metadata = 7;
     if (words.size() < 16 || words[4] != 1 || words[metadata] != metadataMagic) {
@@ -77,8 +81,10 @@ Result<Payload> readCop2(Words words)
     if (words[5] != 4 * words.size() - 24 || words[6] % 4 != 0 || stream < 15 || stream > words.size()) {
         return fail("the sizes in its COP2 payload do not match the payload's {} bytes", 4 * words.size());
     }
-    return payloadFrom(words[10], words.subspan(stream)).map([&](Payload payload) {
-        payload.separateIo = words[12] == separateRegions;
+    const std::uint32_t config = words[10];
+    const bool separateIo = words[12] == separateRegions;
+    return payloadFrom(config, std::move(words), stream).map([&](Payload payload) {
+        payload.separateIo = separateIo;
         return payload;
     });
 }
@@ -110,13 +116,15 @@ Result<Payload> readPayload(BlobView bytes)
     if (bytes.empty() || bytes.size() % 4 != 0) {
         return fail("its payload of {} bytes is not a list of words", bytes.size());
     }
-    std::vector<std::uint32_t> words(bytes.size() / 4);
+    std::vector<std::uint32_t> words;
+    reserveLarge(words, bytes.size() / 4);
+    words.resize(bytes.size() / 4);
     std::memcpy(words.data(), bytes.data(), bytes.size());
     if (words[0] == cop1Magic) {
-        return readCop1(words);
+        return readCop1(std::move(words));
     }
     if (words[0] == cop2Magic) {
-        return readCop2(words);
+        return readCop2(std::move(words));
     }
     return fail("its payload begins with neither COP1 nor COP2");
 }

@@ -9,6 +9,9 @@
 /// The part of the timing model that every family has (docs/hardware/timing.md, section 3).
 namespace weir::npu {
 
+/// The share of a time by which two sums that should be equal may differ.
+inline constexpr double roundingError = 1e-14;
+
 template <std::size_t Count>
 void pushNewest(std::array<Cycles, Count>& list, Cycles time)
 {
@@ -61,15 +64,46 @@ struct PipelineStages {
         }
     }
 
-    [[nodiscard]] bool hasMovedAsOneFrom(const PipelineStages& before) const
+    /// The same for jobs in the middle of one block, which wait for nothing but each other and reach no later stage.
+    template <typename Job>
+    void repeatJobs(int count, Job job)
     {
-        const Cycles moved = macEnd - before.macEnd;
-        const auto movedAlike = [&](Cycles now, Cycles then) {
-            constexpr double roundingError = 1e-14;
+        for (; count >= 4; count -= 2) {
+            const PipelineStages before = *this;
+            job();
+            job();
+            if (hasInputMovedAsOneFrom(before)) {
+                const int pairs = count / 2 - 1;
+                const Cycles skipped = (macEnd - before.macEnd) * pairs;
+                fetchEnd += skipped;
+                macEnd += skipped;
+                inputFree = {inputFree[0] + skipped, inputFree[1] + skipped};
+                count -= 2 * pairs;
+            }
+        }
+        for (; count > 0; --count) {
+            job();
+        }
+    }
+
+private:
+    [[nodiscard]] auto movesAsMacsDidFrom(const PipelineStages& before) const
+    {
+        return [moved = macEnd - before.macEnd](Cycles now, Cycles then) {
             return std::abs(now - then - moved) <= roundingError * now;
         };
-        return movedAlike(fetchEnd, before.fetchEnd) && std::ranges::equal(inputFree, before.inputFree, movedAlike) &&
-               std::ranges::equal(outputEnd, before.outputEnd, movedAlike) &&
+    }
+
+    [[nodiscard]] bool hasInputMovedAsOneFrom(const PipelineStages& before) const
+    {
+        const auto movedAlike = movesAsMacsDidFrom(before);
+        return movedAlike(fetchEnd, before.fetchEnd) && std::ranges::equal(inputFree, before.inputFree, movedAlike);
+    }
+
+    [[nodiscard]] bool hasMovedAsOneFrom(const PipelineStages& before) const
+    {
+        const auto movedAlike = movesAsMacsDidFrom(before);
+        return hasInputMovedAsOneFrom(before) && std::ranges::equal(outputEnd, before.outputEnd, movedAlike) &&
                std::ranges::equal(written, before.written, movedAlike);
     }
 };

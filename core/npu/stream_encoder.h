@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/invariant.h"
+#include "base/large_blob.h"
 #include "npu/register_table.h"
 #include "program/program.h"
 #include "settings/behaviours.h"
@@ -179,7 +180,7 @@ private:
     {
         m_held.fill(unwritten);
         m_words.clear();
-        m_words.reserve(16 * m_commands.size() + 80);
+        reserveLarge(m_words, 32 * m_commands.size() + 80);
     }
 
     /// Writes the registers of the first kernel or DMA from `command` on, and returns the position after it.

@@ -81,4 +81,15 @@ bool TouchedBytes::meetsInputsOf(const program::Kernel& kernel) const
            (kernel.readsIfm2() && overlaps({kernel.ifm2, kernel.ifm2Size()}));
 }
 
+bool TouchedBytes::comesNearInputsOf(const program::Kernel& kernel) const
+{
+    const auto isNear = [&](const program::FeatureMap& map, Extent size) {
+        return map.region == m_region && std::ranges::any_of(TouchedBytes(map, size).m_tiles, [&](const Tile& tile) {
+                   return overlaps(map.region, tile.hull);
+               });
+    };
+    return (kernel.readsIfm() && isNear(kernel.ifm, kernel.ifmSize())) ||
+           (kernel.readsIfm2() && isNear(kernel.ifm2, kernel.ifm2Size()));
+}
+
 } // namespace weir::npu

@@ -21,6 +21,9 @@ public:
     [[nodiscard]] bool overlaps(int region, ByteRange bytes) const;
     [[nodiscard]] bool meetsInputsOf(const program::Kernel& kernel) const;
 
+    /// The same by the tiles' first and last bytes alone, which is quicker.
+    [[nodiscard]] bool comesNearInputsOf(const program::Kernel& kernel) const;
+
 private:
     /// The rows in one tile. Each is a row of equal runs.
     struct Tile {

@@ -29,7 +29,11 @@ Bytes listSeparately(const Model& compiled, const std::map<TensorId, Bytes>& pla
 Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task, Decoding decoding)
 {
     Result<formats::Package> package = formats::readPackage(compiled);
-    if (const Result<> readable = package.and_then(npu::checkStreamsAreReadable); !readable) {
+    const auto checkLength = [&](const formats::Package& read) {
+        // The bound is on the memory for lists of commands.
+        return decoding == Decoding::Once || compiled.ptePart ? npu::checkStreamsAreReadable(read) : Result<>();
+    };
+    if (const Result<> readable = package.and_then(checkLength); !readable) {
         return fail(readable.error());
     }
     CompiledFile file{
@@ -41,7 +45,7 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task, D
         if (exists(step.cpuOperator)) {
             continue;
         }
-        const Result<npu::Payload> payload = npu::readPayload(*step.payload);
+        Result<npu::Payload> payload = npu::readPayload(*step.payload);
         if (!payload) {
             return fail("Cannot read {}: {}.", npu::streamPhrase(compiled, id), payload.error().message);
         }
@@ -58,7 +62,7 @@ Result<CompiledFile> readCompiledFile(const Model& compiled, const Task& task, D
                                                     .arenaBytes = step.arenaBytes,
                                                     .cacheBytes = file.cacheBytes});
         stream.operands.insert(stream.operands.end(), step.outputs.begin(), step.outputs.end());
-        judge.decode(payload->words, compiled.ptePart ? Decoding::Once : decoding, stream);
+        judge.decode(std::move(payload->words), compiled.ptePart ? Decoding::Once : decoding, stream);
         if (compiled.ptePart) {
             stream.cacheBytes = npu::cacheBytesReachedBy(stream.commands);
             file.cacheBytes = std::max(file.cacheBytes, stream.cacheBytes);

@@ -88,6 +88,61 @@ private slots:
         }
     }
 
+    void skippingSettledJobsChangesNoTime()
+    {
+        std::mt19937 random(2);
+        for (int jobs = 100; jobs < 600; ++jobs) {
+            const auto draw = [&](unsigned most) { return static_cast<Cycles>(random() % most) / 3; };
+            const std::array<Cycles, 3> times = {1 + draw(90), draw(90), draw(600)};
+            const auto runJob = [&](npu::PipelineStages<3>& stages) {
+                const auto [fetch, mac, latency] = times;
+                stages.fetchEnd = std::max(stages.fetchEnd, stages.inputFree[1]) + fetch;
+                stages.macEnd = std::max(stages.fetchEnd + latency, stages.macEnd) + mac;
+                npu::pushNewest(stages.inputFree, stages.macEnd);
+            };
+            npu::PipelineStages<3> oneByOne = {.macEnd = draw(900)};
+            npu::PipelineStages<3> skipping = oneByOne;
+            for (int job = 0; job < jobs; ++job) {
+                runJob(oneByOne);
+            }
+            int run = 0;
+            skipping.repeatJobs(jobs, [&] {
+                ++run;
+                runJob(skipping);
+            });
+            QCOMPARE_LT(std::abs(skipping.macEnd - oneByOne.macEnd), 1e-5);
+            QCOMPARE_LT(std::abs(skipping.fetchEnd - oneByOne.fetchEnd), 1e-5);
+            QCOMPARE_LT(run, jobs / 2);
+        }
+    }
+
+    void rememberingRepeatedKernelsChangesNoTime()
+    {
+        const npu::u55::Hardware system = hardware();
+        std::vector<program::Kernel> kernels = {convolution({2, 48, 8}, 3, 3, 2), convolution({2, 16, 128}, 64, 1, 1),
+                                                convolution({1, 1, 16}, 128, 1, 1)};
+        for (program::Kernel& kernel : kernels) {
+            kernel.block = npu::u55::searchBlocks(kernel, system).front().setup.block;
+            kernel.shram = npu::u55::shramLayout(kernel, system.spec()).value();
+        }
+        npu::u55::RepeatedKernels repeats;
+        npu::u55::Pipeline remembering(system, &repeats);
+        npu::u55::Pipeline plain(system);
+        std::mt19937 random(3);
+        for (std::size_t index = 0; index < 6000; ++index) {
+            // Steady rounds, now and then disturbed by what a kernel waits for or by how it differs.
+            program::Kernel kernel = kernels[index % kernels.size()];
+            kernel.ofm.bases[0] = 16 * static_cast<Bytes>(index);
+            kernel.blockDependency = random() % 20 == 0 ? 3 : 1;
+            kernel.weights.region = random() % 20 == 0 ? program::arenaRegion : program::constantsRegion;
+            const int words = random() % 20 == 0 ? static_cast<int>(random() % 2000) : 20;
+            const npu::CommandTiming wanted = plain.run(kernel, words);
+            const npu::CommandTiming found = remembering.run(kernel, words);
+            QCOMPARE_LT(std::abs(found.start - wanted.start) + std::abs(found.end - wanted.end), 1e-3);
+            QVERIFY(found.portBytes == wanted.portBytes && found.macCycles == wanted.macCycles);
+        }
+    }
+
     void aKernelWaitsForItsWeightsOnlyIfTold()
     {
         const npu::u55::Hardware system = hardware();

@@ -4,14 +4,18 @@
 
 #include "npu/u55/pipeline.h"
 
+#include "base/large_blob.h"
 #include "npu/block_positions.h"
 #include "npu/u55/blocks.h"
 
-#include <utility>
+#include <functional>
 
 namespace weir::npu::u55 {
 
-Pipeline::Pipeline(const Hardware& hardware) : m_hardware(&hardware), m_clock(hardware) {}
+Pipeline::Pipeline(const Hardware& hardware, RepeatedKernels* repeats)
+    : m_hardware(&hardware), m_repeats(repeats), m_clock(hardware)
+{
+}
 
 CommandTiming Pipeline::run(const program::Action& action, int words)
 {
@@ -52,36 +56,35 @@ void Pipeline::runDma(const program::Dma& dma, CommandTiming& timing)
     pushNewest(m_clock.dmaEnd, timing.end);
 }
 
-void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
+KernelEnd Pipeline::runBlocks(const program::Kernel& kernel, const KernelStart& start) const
 {
-    m_clock.reader = std::max(m_clock.reader, m_clock.kernelEnd[1]);
-
     const KernelRates rates(kernel, *m_hardware);
     const bool elementwise = program::isElementwise(kernel.arithmetic.kind);
-    const Cycles weightsReady = program::hasWeights(kernel.arithmetic.kind)
-                                    ? m_clock.reader + m_hardware->reads(kernel.weights.region).latency()
-                                    : 0;
-    const std::array<Cycles, 4> writtenBefore = std::exchange(m_stages.written, {});
-    auto& stages = m_stages;
-    stages.fetchEnd = std::max(stages.fetchEnd, m_clock.reader);
-    if (m_shram && layoutsClash(*m_shram, kernel.shram)) {
-        stages.fetchEnd = std::max(stages.fetchEnd, stages.outputEnd[0]);
-    }
-    m_shram = kernel.shram;
+    const std::array<Cycles, 4>& writtenBefore = start.stages.written;
+    KernelEnd end = {start.stages};
+    auto& stages = end.stages;
+    stages.written = {};
 
     int blocksOutstanding = kernel.blockDependency;
-    timing.start = std::max({stages.fetchEnd, stages.inputFree[1], writtenBefore[blocksOutstanding]});
+    const auto runJob = [&](const BlockWork::Job& job, Cycles accumulatorsFree) {
+        stages.fetchEnd =
+            std::max({stages.fetchEnd, stages.inputFree[1], writtenBefore[blocksOutstanding]}) + job.fetch;
+        blocksOutstanding = std::max(blocksOutstanding - 1, 0);
+        stages.macEnd =
+            std::max({stages.fetchEnd + rates.inputLatency(), start.weightsReady, stages.macEnd, accumulatorsFree}) +
+            job.macOrWeights;
+        pushNewest(stages.inputFree, stages.macEnd);
+    };
     const auto runBlock = [&](const BlockWork& work) {
-        for (int index = 0; index < work.jobs; ++index) {
-            const BlockWork::Job& job = index + 1 < work.jobs ? work.ordinary : work.last;
-            stages.fetchEnd =
-                std::max({stages.fetchEnd, stages.inputFree[1], writtenBefore[blocksOutstanding]}) + job.fetch;
-            blocksOutstanding = std::max(blocksOutstanding - 1, 0);
-            const Cycles accumulatorsFree = index == 0 && !elementwise ? stages.outputEnd[1] : 0;
-            stages.macEnd =
-                std::max({stages.fetchEnd + rates.inputLatency(), weightsReady, stages.macEnd, accumulatorsFree}) +
-                job.macOrWeights;
-            pushNewest(stages.inputFree, stages.macEnd);
+        runJob(work.jobs > 1 ? work.ordinary : work.last, elementwise ? 0 : stages.outputEnd[1]);
+        if (work.jobs > 1) {
+            // Only so many can wait for the kernel before.
+            const int early = std::min(work.jobs - 2, static_cast<int>(writtenBefore.size()) - 1);
+            for (int index = 0; index < early; ++index) {
+                runJob(work.ordinary, 0);
+            }
+            stages.repeatJobs(work.jobs - 2 - early, [&] { runJob(work.ordinary, 0); });
+            runJob(work.last, 0);
         }
         pushNewest(stages.outputEnd, std::max(stages.outputEnd[0], stages.macEnd) + work.outputOrWrites);
         pushNewest(stages.written, stages.outputEnd[0] + rates.outputLatency());
@@ -90,7 +93,6 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
         }
     };
 
-    std::array<PortLoad, 2> loads;
     runBlockPositions(
         kernel, rates, stages,
         [&](const BlockPosition<BlockWork>& position) {
@@ -99,19 +101,42 @@ void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
                 runBlock(position.last);
             }
         },
-        [&](const BlockPosition<BlockWork>& position, double count) { position.addTo(timing, loads, count); });
+        [&](const BlockPosition<BlockWork>& position, double count) { position.addTo(end, end.loads, count); });
+    return end;
+}
 
-    stages.delay(std::max(0.0, m_clock.occupyPorts(loads, timing.start, timing) - stages.outputEnd[0]));
-    timing.end = stages.written[0];
+void Pipeline::runKernel(const program::Kernel& kernel, CommandTiming& timing)
+{
+    m_clock.reader = std::max(m_clock.reader, m_clock.kernelEnd[1]);
+    m_stages.fetchEnd = std::max(m_stages.fetchEnd, m_clock.reader);
+    if (m_shram && layoutsClash(*m_shram, kernel.shram)) {
+        m_stages.fetchEnd = std::max(m_stages.fetchEnd, m_stages.outputEnd[0]);
+    }
+    m_shram = kernel.shram;
+    timing.start = std::max({m_stages.fetchEnd, m_stages.inputFree[1], m_stages.written[kernel.blockDependency]});
+
+    const KernelStart start = {m_stages, program::hasWeights(kernel.arithmetic.kind)
+                                             ? m_clock.reader + m_hardware->reads(kernel.weights.region).latency()
+                                             : 0};
+    const auto run = std::bind_front(&Pipeline::runBlocks, this);
+    const KernelEnd end = m_repeats != nullptr ? m_repeats->endOf(kernel, start, run) : run(kernel, start);
+    m_stages = end.stages;
+    timing.macCycles = end.macCycles;
+    timing.outputCycles = end.outputCycles;
+
+    m_stages.delay(std::max(0.0, m_clock.occupyPorts(end.loads, timing.start, timing) - m_stages.outputEnd[0]));
+    timing.end = m_stages.written[0];
     pushNewest(m_clock.kernelEnd, timing.end);
 }
 
 SegmentTiming timeSegment(const program::Segment& segment, const Hardware& hardware)
 {
     SegmentTiming timing;
-    Pipeline pipeline(hardware);
+    constexpr std::size_t fewestCommandsToRepeat = 2000;
+    std::optional<RepeatedKernels> repeats;
+    Pipeline pipeline(hardware, segment.commands.size() >= fewestCommandsToRepeat ? &repeats.emplace() : nullptr);
     int wordsRead = 0;
-    timing.commands.reserve(segment.commands.size());
+    reserveLarge(timing.commands, segment.commands.size());
     for (const program::Command& command : segment.commands) {
         const int words = command.words.empty() ? 0 : command.words.end - wordsRead;
         wordsRead += words;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "npu/stream_clock.h"
 #include "npu/u55/kernel_rates.h"
+#include "npu/u55/repeated_kernels.h"
 
 namespace weir::npu::u55 {
 
@@ -9,7 +9,8 @@ namespace weir::npu::u55 {
 /// A copy can be run on to see what a command would cost.
 class Pipeline {
 public:
-    explicit Pipeline(const Hardware& hardware);
+    /// `repeats` only saves time, and must outlive it.
+    explicit Pipeline(const Hardware& hardware, RepeatedKernels* repeats = nullptr);
 
     /// `words` counts its register writes and its own word.
     CommandTiming run(const program::Action& action, int words);
@@ -18,10 +19,12 @@ public:
     [[nodiscard]] Cycles finish() const { return m_clock.finish(); }
 
 private:
+    [[nodiscard]] KernelEnd runBlocks(const program::Kernel& kernel, const KernelStart& start) const;
     void runKernel(const program::Kernel& kernel, CommandTiming& timing);
     void runDma(const program::Dma& dma, CommandTiming& timing);
 
     const Hardware* m_hardware;
+    RepeatedKernels* m_repeats;
     StreamClock m_clock;
     PipelineStages<3> m_stages;
     std::optional<program::ShramLayout> m_shram;

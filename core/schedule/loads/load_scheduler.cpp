@@ -45,6 +45,7 @@ public:
 
     void run()
     {
+        m_schedule.steps.reserve(m_stripes.size() + m_stripes.size() / 8);
         int nextNop = 0;
         const auto passNopsBefore = [&](int node) {
             for (; nextNop < node; ++nextNop) {

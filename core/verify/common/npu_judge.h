@@ -59,7 +59,7 @@ public:
     virtual ~NpuJudge() = default;
 
     /// Sets the commands, their findings and the `shramBytes` of a stream for its `accelerator`. Any words will do.
-    virtual void decode(std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream) const = 0;
+    virtual void decode(std::vector<std::uint32_t> words, Decoding decoding, CommandStream& stream) const = 0;
 
     /// Applies all of the hardware's rules to a file's streams, and names the unconfirmed behaviour in them. Returns
     /// whether every command is executable: it has a defined result, and stays within its memories.

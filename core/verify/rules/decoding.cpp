@@ -36,10 +36,10 @@ std::vector<DecodingFinding> findingsOf(const npu::DecodedStream& decoded)
 
 } // namespace
 
-void decodeWith(StreamDecoder decoder, std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream)
+void decodeWith(StreamDecoder decoder, std::vector<std::uint32_t> words, Decoding decoding, CommandStream& stream)
 {
     if (decoding == Decoding::ForEachReading) {
-        stream.decodeFor = [decoder, kept = std::vector(words.begin(), words.end()),
+        stream.decodeFor = [decoder, kept = std::move(words),
                             accelerator = stream.accelerator](const program::CommandVisitor& visit) {
             return findingsOf(decoder(kept, accelerator, visit));
         };

@@ -9,7 +9,7 @@ using StreamDecoder = npu::DecodedStream (*)(std::span<const std::uint32_t>, Acc
                                              const program::CommandVisitor&);
 
 /// Sets a stream's `commands` and `decodingFindings`, or else its `decodeFor`.
-void decodeWith(StreamDecoder decoder, std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream);
+void decodeWith(StreamDecoder decoder, std::vector<std::uint32_t> words, Decoding decoding, CommandStream& stream);
 
 /// Reports all that decoding finds, and visits each command with the log at its word.
 void checkEachCommand(const CommandStream& stream, FindingsLog& log, const program::CommandVisitor& check);

@@ -60,9 +60,9 @@ bool checkStream(const CommandStream& stream, OverlapBudget& budget, WeightChoic
 
 class U55Judge final : public NpuJudge {
 public:
-    void decode(std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
+    void decode(std::vector<std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
     {
-        decodeWith(npu::u55::decodeStream, words, decoding, stream);
+        decodeWith(npu::u55::decodeStream, std::move(words), decoding, stream);
         stream.shramBytes = chipSpecOf(stream.accelerator).banks * bankBytes;
     }
 

@@ -175,9 +175,9 @@ Result<std::vector<ChannelWeights>> decodeChannels(const program::Kernel& kernel
 
 class U85Judge final : public NpuJudge {
 public:
-    void decode(std::span<const std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
+    void decode(std::vector<std::uint32_t> words, Decoding decoding, CommandStream& stream) const override
     {
-        decodeWith(chip::decodeStream, words, decoding, stream);
+        decodeWith(chip::decodeStream, std::move(words), decoding, stream);
         stream.shramBytes = chip::tableMemoryBytes;
     }
 
