@@ -201,6 +201,9 @@ Array broadcast(const Array& array, const Shape& shape)
     if (array.elements() == elementsOf(shape)) {
         return array.reshaped(shape);
     }
+    if (array.elements() == 1 && array.rank() <= std::ssize(shape)) {
+        return {array.value, array.offset, {{elementsOf(shape), 0}}, shape, array.elementBytes, array.format};
+    }
     std::vector<Axes> dimensions =
         requireDimensions(array.reshaped(withRank(array.shape, static_cast<int>(shape.size()))));
     for (std::size_t i = 0; i < shape.size(); ++i) {

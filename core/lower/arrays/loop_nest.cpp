@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory_resource>
 #include <set>
 
 // Count the elements in row-major order. Each array's axes cut that count at certain products of sizes. If each cut of
@@ -38,7 +39,7 @@ void sortByStride(LoopNest& nest, OperandRole role)
     std::ranges::stable_sort(nest, std::greater<>(), [&](const Loop& axis) { return std::abs(axis.strides[role]); });
 }
 
-bool isChain(const std::set<std::int64_t>& cuts)
+bool isChain(const std::pmr::set<std::int64_t>& cuts)
 {
     return std::ranges::adjacent_find(cuts, [](std::int64_t a, std::int64_t b) { return b % a != 0; }) == cuts.end();
 }
@@ -96,7 +97,9 @@ std::vector<Bytes> loopOffsets(const Tiling& tiling, OperandRole role)
 
 std::optional<LoopNest> loopNestOf(const std::vector<Array>& arrays)
 {
-    std::set<std::int64_t> cuts{1};
+    std::array<std::byte, 1024> room;
+    std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+    std::pmr::set<std::int64_t> cuts({1}, &memory);
     for (const Array& array : arrays) {
         std::int64_t inner = array.elements();
         for (const Axis& axis : array.axes) {

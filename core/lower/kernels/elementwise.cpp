@@ -51,6 +51,9 @@ bool followsWell(const Capabilities& capabilities, const Array& operand, const A
 Array aligned(Builder& builder, const Array& operand, const Array& output, OperandRole role)
 {
     Array whole = spread(builder, operand, output.shape);
+    if (output.isDense() && (whole.isDense() || (role == Second && operand.elements() == 1))) {
+        return whole;
+    }
     const std::vector<int> order = memoryOrderOf(output);
     if (role == Input && whole.repeats()) {
         return builder.packed(whole, order);

@@ -98,13 +98,15 @@ void foldIntoReaders(Rewriter& rewriter, int index, const std::vector<int>& pick
 
 void foldChannelPicks(WorkingGraph& graph, const Task& task)
 {
-    Rewriter rewriter(graph);
+    std::optional<Rewriter> rewriter; // Most networks have no picks.
     for (int index = 0; index < std::ssize(graph.operations); ++index) {
         task.checkpoint();
         const Compute* kernel = convolutionOf(graph.operations[index]);
-        if (const auto picks = kernel ? picksOf(*kernel) : std::nullopt;
-            picks && !foldIntoProducer(rewriter, index, *picks)) {
-            foldIntoReaders(rewriter, index, *picks);
+        if (const auto picks = kernel ? picksOf(*kernel) : std::nullopt) {
+            Rewriter& rewriting = rewriter ? *rewriter : rewriter.emplace(graph);
+            if (!foldIntoProducer(rewriting, index, *picks)) {
+                foldIntoReaders(rewriting, index, *picks);
+            }
         }
     }
     graph.eraseRemoved();

@@ -242,7 +242,7 @@ void movesToKernels(WorkingGraph& graph, const Task& task)
 {
     const IdVector<ValueId, Uses> uses = usesOf(graph);
     std::vector<WorkingOperation> operations;
-    operations.reserve(graph.operations.size());
+    operations.reserve(graph.operations.size() + graph.operations.size() / 4);
     for (int index = 0; index < std::ssize(graph.operations); ++index) {
         task.checkpoint();
         WorkingOperation& operation = graph.operations[index];

@@ -78,6 +78,10 @@ std::vector<bool> whichCanWait(const WorkingGraph& graph)
 
 void orderForFewRegions(WorkingGraph& graph, const Task& task)
 {
+    const auto isOnCpu = [](const WorkingOperation& one) { return std::holds_alternative<CpuCall>(one.work); };
+    if (std::ranges::none_of(graph.operations, isOnCpu)) {
+        return;
+    }
     const std::size_t entries = graph.values.size() + graph.tensorCount + graph.subgraphCount;
     std::vector<Dependencies> dependencies;
     std::vector<int> phases;

@@ -4,6 +4,7 @@
 #include "schedule/tuning.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace weir::schedule {
@@ -20,22 +21,27 @@ using Predecessors = std::vector<std::vector<int>>;
 std::optional<Predecessors> predecessorsIn(const graph::Graph& graph, std::span<const graph::OperationId> operations)
 {
     struct History {
-        std::vector<int> writers;
-        std::vector<int> readers;
+        std::pmr::vector<int> writers;
+        std::pmr::vector<int> readers;
     };
-    std::unordered_map<graph::ValueId, History> histories;
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_map<graph::ValueId, History> histories(operations.size(), &memory);
+    const auto historyOf = [&](graph::ValueId value) -> History& {
+        return histories.try_emplace(value, History{std::pmr::vector<int>(&memory), std::pmr::vector<int>(&memory)})
+            .first->second;
+    };
     Predecessors predecessors(operations.size());
     std::size_t dependences = 0;
     for (int index = 0; index < std::ssize(operations); ++index) {
         const graph::Operation& operation = graph.operations[operations[index]];
         std::vector<int>& before = predecessors[index];
         for (const graph::ValueId value : valuesRead(graph, operation)) {
-            History& history = histories[value];
+            History& history = historyOf(value);
             before.insert(before.end(), history.writers.begin(), history.writers.end());
             history.readers.push_back(index);
         }
         for (const graph::ValueId value : valuesWritten(operation)) {
-            History& history = histories[value];
+            History& history = historyOf(value);
             before.insert(before.end(), history.readers.begin(), history.readers.end());
             if (graph.values[value].isState) {
                 before.insert(before.end(), history.writers.begin(), history.writers.end());
@@ -55,7 +61,8 @@ std::optional<Predecessors> predecessorsIn(const graph::Graph& graph, std::span<
 void listValues(ChainGraph& result, const graph::Graph& graph, Range places,
                 const IdVector<graph::ValueId, Range>& lives)
 {
-    std::unordered_map<graph::ValueId, int> numbers;
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_map<graph::ValueId, int> numbers(places.size(), &memory);
     for (int index = 0; index < std::ssize(result.chains); ++index) {
         ChainGraph::Chain& chain = result.chains[index];
         for (const graph::OperationId id : chain.operations) {
