@@ -77,6 +77,15 @@ void addDroppedConstraints(Candidates& candidates, const Candidate& base)
     }
 }
 
+void addMoreCommands(Candidates& candidates, const Candidate& base, const Compilation& present)
+{
+    if (!present.frontier.empty() && present.frontier[present.chosen].slowdownForFewCommands > 1) {
+        Candidate changed = withChange(base, ChangeKind::DropConstraint, "Allow more commands", "");
+        changed.settings.disabled.insert(Technique::FewCommands);
+        candidates.push_back(std::move(changed));
+    }
+}
+
 std::string whatMoves(MemoryMode from, MemoryMode to, bool isTosa)
 {
     if (to == MemoryMode::SramOnly) {
@@ -172,6 +181,7 @@ Candidates withOtherChanges(const Option& base, const Compilation& present)
 {
     Candidates candidates;
     addDroppedConstraints(candidates, base);
+    addMoreCommands(candidates, base, present);
     addMemoryModes(candidates, base, present);
     addCuts(candidates, base, present);
     addOtherNpus(candidates, base);

@@ -19,6 +19,7 @@ struct FrontierPoint {
     int cascades = 0;
     /// Of a first point that spares commands: about the least SRAM with thinner stripes, which a lower limit tries.
     std::optional<Bytes> bytesWithThinnerStripes;
+    double slowdownForFewCommands = 1; ///< About the factor on its time, against any number of stripes.
 };
 
 /// A pin that the compilation could not honour.

@@ -8,6 +8,7 @@
 #include "compiler/export_check.h"
 #include "compiler/recent.h"
 #include "compiler/schedule_files.h"
+#include "compiler/search_scope.h"
 #include "edit/edit.h"
 #include "emit/emit.h"
 #include "formats/formats.h"
@@ -33,6 +34,12 @@ lower::LoweringSettings loweringSettingsOf(const SearchSettings& settings)
     lower::LoweringSettings lowering = {&npu::capabilitiesOf(settings.target.accelerator), settings.conservative,
                                         settings.ignoredOps};
     lowering.chains = settings.allows(Technique::Chaining) && lowering.capabilities->chains.members > 1;
+    if (!settings.allows(Technique::FewCommands)) {
+        lowering.tileBound = lower::TileBound::None;
+    } else if (settings.target.mode() == MemoryMode::DedicatedSram &&
+               !lowering.capabilities->has(program::KernelKind::MatrixProduct)) {
+        lowering.tileBound = lower::TileBound::ForCache;
+    }
     lowering.avoided = settings.avoided;
     for (const Pin& pin : settings.pins) {
         if (pin.kind == PinKind::KeepOnCpu) {
@@ -50,7 +57,8 @@ std::vector<FrontierPoint> pointsOf(const schedule::Frontier& frontier)
         const schedule::Schedule& schedule = point->schedule;
         const schedule::ProgramCost& cost = point->cost;
         points.push_back({schedule.sramBytes(), cost.cycles, schedule.arenaBytes, cost.constantBytes, cost.streamBytes,
-                          static_cast<int>(schedule.cascades.size()), point->bytesWithThinnerStripes});
+                          static_cast<int>(schedule.cascades.size()), point->bytesWithThinnerStripes,
+                          point->slowdownForFewCommands});
     }
     return points;
 }
@@ -91,9 +99,9 @@ std::vector<std::string> warningsOf(const Compilation& result)
     return warnings;
 }
 
-Assessment assessmentOf(const SearchResult& search, const Settings& settings, const Task& task)
+Assessment assessmentOf(const SearchResult& search, const Settings& settings, emit::Emitter& emitter, const Task& task)
 {
-    ScheduleFiles files(*search.model, search.frontier, settings, task);
+    ScheduleFiles files(*search.model, search.frontier, settings, emitter, task);
     const ScheduleFile file = files.take(files.choose());
     const schedule::ProgramCost& least = search.frontier.front()->cost;
     FirmwareNeeds smallest = files.needsOf(0);
@@ -107,40 +115,6 @@ Assessment assessmentOf(const SearchResult& search, const Settings& settings, co
             .missingKernels = static_cast<int>(file.runtime.missingKernels.size())};
 }
 
-/// The part of the frontier in which a schedule that fits can lie.
-schedule::SearchBound boundFor(const Settings& settings)
-{
-    const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
-    const Budgets budgets = settings.effectiveBudgets();
-    if (budgets == Budgets()) {
-        return {.upTo = settings.strategy == Strategy::Size ? 0 : limit,
-                .slack = settings.strategy == Strategy::Balanced ? schedule::balancedSlack : 1,
-                .willBeRefined = true};
-    }
-    const Target& target = settings.target;
-    const int limitedPort = target.mode() == MemoryMode::DedicatedSram ? target.cachePort : target.arenaPort;
-    return {isInSram(target, limitedPort) ? std::min(limit, budgets.sramBytes.value_or(limit)) : limit,
-            std::numeric_limits<double>::infinity()};
-}
-
-/// If the first schedule takes too much SRAM and thinner stripes would take less: the limit that they must meet.
-std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
-                                           const Settings& settings, const Task& task)
-{
-    if (!frontier.front()->bytesWithThinnerStripes) {
-        return std::nullopt;
-    }
-    const Bytes first = frontier.front()->schedule.sramBytes();
-    Bytes room = settings.effectiveLimit().value_or(first);
-    if (const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes) {
-        room = std::min(room, first + *budget - ScheduleFiles(model, frontier, settings, task).needsOf(0).sramBytes);
-    }
-    if (room >= first) {
-        return std::nullopt;
-    }
-    return settings.strategy == Strategy::Size ? 0 : room;
-}
-
 } // namespace
 
 /// Its functions refuse as require() does.
@@ -151,6 +125,7 @@ struct Compiler::Caches {
 
     std::shared_ptr<const Model> source;
     weights::Cache weights;
+    emit::Emitter emitter;
     Recent<ModelEdits, Model> models{16};
     Recent<std::pair<ModelEdits, lower::LoweringSettings>, graph::Graph> graphs{8};
     Recent<SearchSettings, schedule::FrontierSearch> searches{2}; ///< These hold far more than their frontiers.
@@ -187,7 +162,8 @@ struct Compiler::Caches {
             if (lower::isExportedUnchanged(*model)) {
                 allowed.disabled.insert(Technique::Reordering); // The file keeps its own order.
             }
-            return schedule::FrontierSearch(graph, allowed, weights, emit::measureSchedule, task);
+            const auto measure = [this](const schedule::Schedule& schedule) { return emitter.measure(schedule); };
+            return schedule::FrontierSearch(graph, allowed, weights, measure, task);
         });
     }
 
@@ -197,7 +173,8 @@ struct Compiler::Caches {
                                          [&] { return searchFor(settings, task)->frontier({}, task); });
     }
 
-    /// With the schedule that the settings' own limit gives, if that is none of the frontier's.
+    /// With the schedule that the settings' own limit gives, if that is none of the frontier's. Where it takes more
+    /// commands to meet the limit or a budget, it has those.
     SearchResult schedulesFor(const Settings& settings, Bound bound, const Task& task)
     {
         const Search search = bound ? searchFor(settings, task) : nullptr;
@@ -205,13 +182,40 @@ struct Compiler::Caches {
         const std::shared_ptr<const Model> model = modelWith(settings.edits, task);
         const std::optional<Bytes> limit = settings.effectiveLimit();
         const auto meetsLimit = [&](const auto& point) { return point->schedule.sramBytes() == limit; };
-        const auto searchAgain = [&] { return search ? search : searchFor(settings, task); };
-        if (const std::optional<Bytes> room = roomForThinnerStripes(*model, frontier, settings, task)) {
-            frontier = searchAgain()->withThinnerStripes(std::move(frontier), *room, task);
+        if (const std::optional<Bytes> room = roomForThinnerStripes(*model, frontier, settings, emitter, task)) {
+            frontier = searchFor(withAnyCommands(settings), task)->withThinnerStripes(std::move(frontier), *room, task);
         } else if (limit && settings.strategy != Strategy::Size && std::ranges::none_of(frontier, meetsLimit)) {
-            frontier = searchAgain()->refinedFor(std::move(frontier), *limit, task);
+            frontier = (search ? search : searchFor(settings, task))->refinedFor(std::move(frontier), *limit, task);
         }
-        return {model, std::move(frontier)};
+        SearchResult found = {model, std::move(frontier)};
+        return settings.effectiveBudgets().seconds ? nearerToTimeBudget(std::move(found), settings, task) : found;
+    }
+
+    /// If the time budget is missed: with a faster schedule of more commands, unless that misses another budget.
+    SearchResult nearerToTimeBudget(SearchResult found, const Settings& settings, const Task& task)
+    {
+        const auto needsWith = [&](const schedule::Frontier& frontier) {
+            ScheduleFiles files(*found.model, frontier, settings, emitter, task);
+            return files.needsOf(files.choose());
+        };
+        if (std::ranges::none_of(found.frontier, spendsTimeOnFewCommands)) {
+            return found;
+        }
+        const FirmwareNeeds usual = needsWith(found.frontier);
+        if (std::ranges::count(shortfallsOf(usual, settings), Resource::Time, &Shortfall::resource) == 0) {
+            return found;
+        }
+        const schedule::SearchBound fastest = {.upTo = boundFor(settings).upTo, .slack = 1};
+        const schedule::Frontier longer = schedulesFor(withAnyCommands(settings), fastest, task).frontier;
+        schedule::Frontier both = found.frontier;
+        both.push_back(longer[ScheduleFiles(*found.model, longer, settings, emitter, task).choose()]);
+        both = schedule::undominated(std::move(both));
+        const FirmwareNeeds needs = needsWith(both);
+        const auto isOfTime = [](const Shortfall& shortfall) { return shortfall.resource == Resource::Time; };
+        if (needs.npuSeconds < usual.npuSeconds && std::ranges::all_of(shortfallsOf(needs, settings), isOfTime)) {
+            found.frontier = std::move(both);
+        }
+        return found;
     }
 
     /// Those among which the settings' choice must lie.
@@ -225,7 +229,7 @@ struct Compiler::Caches {
         SearchResult found = schedulesFor(settings, bound, task);
         if (const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes) {
             // A larger schedule may come nearer to a missed budget: its file or the runtime's part may be smaller.
-            ScheduleFiles files(*found.model, found.frontier, settings, task);
+            ScheduleFiles files(*found.model, found.frontier, settings, emitter, task);
             if (const Bytes needed = files.needsOf(files.choose()).sramBytes; needed > *budget) {
                 bound.upTo = std::max(bound.upTo, needed);
                 return schedulesFor(settings, bound, task);
@@ -259,12 +263,14 @@ Result<std::vector<FrontierPoint>> Compiler::sweep(const SearchSettings& setting
 
 Result<Assessment> Compiler::assess(const Settings& settings, const Task& task)
 {
-    return attempt([&] { return assessmentOf(m_caches->schedulesFor(settings, {}, task), settings, task); });
+    return attempt(
+        [&] { return assessmentOf(m_caches->schedulesFor(settings, {}, task), settings, m_caches->emitter, task); });
 }
 
 Result<Assessment> Compiler::assessOnce(const Settings& settings, const Task& task)
 {
-    return attempt([&] { return assessmentOf(m_caches->schedulesForOnce(settings, task), settings, task); });
+    return attempt(
+        [&] { return assessmentOf(m_caches->schedulesForOnce(settings, task), settings, m_caches->emitter, task); });
 }
 
 bool Compiler::hasWholeFrontier(const SearchSettings& settings) const
@@ -284,7 +290,7 @@ Result<std::string> Compiler::dump(Stage stage, const Settings& settings, const 
     return attempt([&] {
         const auto [model, frontier] = m_caches->schedulesFor(settings, {}, task);
         const schedule::Schedule& schedule =
-            frontier[ScheduleFiles(*model, frontier, settings, task).choose()]->schedule;
+            frontier[ScheduleFiles(*model, frontier, settings, m_caches->emitter, task).choose()]->schedule;
         return stage == Stage::Graph ? graph::dump(*schedule.workload->graph) : schedule::dump(schedule);
     });
 }
@@ -312,7 +318,7 @@ SharedCompilation Compiler::compileWith(const Settings& settings, bool wholeFron
     result->frontierIsWhole = wholeFrontier;
 
     task.report("Writing commands");
-    ScheduleFiles files(model, frontier, settings, task);
+    ScheduleFiles files(model, frontier, settings, m_caches->emitter, task);
     result->chosen = files.choose();
     ScheduleFile file = files.take(result->chosen);
     result->program = std::move(file.program);

@@ -2,7 +2,6 @@
 
 #include "base/invariant.h"
 #include "base/require.h"
-#include "emit/emit.h"
 #include "formats/formats.h"
 #include "lower/lower.h"
 #include "model/limits.h"
@@ -92,7 +91,7 @@ ScheduleFile ScheduleFiles::write(int point) const
     m_task.checkpoint();
     const schedule::Schedule& schedule = m_frontier[point]->schedule;
     const schedule::ProgramCost& cost = m_frontier[point]->cost;
-    ScheduleFile file{.program = emit::emitProgram(schedule)};
+    ScheduleFile file{.program = m_emitter.programOf(*m_frontier[point])};
     if (lower::isExportedUnchanged(m_model)) {
         file.bytes = m_model.file;
         file.runtime = cpu::runtimeNeedsOf(m_model);

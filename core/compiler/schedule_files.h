@@ -2,7 +2,7 @@
 
 #include "base/task.h"
 #include "compiler/budgets.h"
-#include "schedule/frontier.h"
+#include "emit/emit.h"
 
 namespace weir {
 
@@ -18,8 +18,9 @@ struct ScheduleFile {
 /// outlive it. A schedule that no file can hold is refused as require() does.
 class ScheduleFiles {
 public:
-    ScheduleFiles(const Model& model, const schedule::Frontier& frontier, const Settings& settings, const Task& task)
-        : m_model(model), m_frontier(frontier), m_settings(settings), m_task(task)
+    ScheduleFiles(const Model& model, const schedule::Frontier& frontier, const Settings& settings,
+                  emit::Emitter& emitter, const Task& task)
+        : m_model(model), m_frontier(frontier), m_settings(settings), m_emitter(emitter), m_task(task)
     {
     }
 
@@ -35,6 +36,7 @@ private:
     const Model& m_model;
     const schedule::Frontier& m_frontier;
     const Settings& m_settings;
+    emit::Emitter& m_emitter;
     const Task& m_task;
     std::map<int, FirmwareNeeds> m_needs;
     std::optional<std::pair<int, ScheduleFile>> m_last;

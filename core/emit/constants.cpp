@@ -9,7 +9,7 @@
 
 namespace weir::emit {
 
-ByteRange ConstantPool::append(Bytes size, std::function<void(Blob&)> write)
+ByteRange ConstantParts::append(Bytes size, std::function<void(Blob&)> write)
 {
     const ByteRange place = {m_size, m_size + roundUp(size, alignment)};
     m_writers.emplace_back(place, std::move(write));
@@ -21,8 +21,8 @@ Bytes ConstantPool::addressOf(const SharedBlob& blob)
 {
     const auto [entry, isNew] = m_blobs.try_emplace(blob.get());
     if (isNew) {
-        entry->second =
-            append(std::ssize(*blob), [blob](Blob& out) { out.insert(out.end(), blob->begin(), blob->end()); }).begin;
+        const auto write = [blob](Blob& out) { out.insert(out.end(), blob->begin(), blob->end()); };
+        entry->second = m_parts.append(std::ssize(*blob), write).begin;
     }
     return entry->second;
 }
@@ -51,7 +51,7 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     }
 
     const bool isFirst = users.empty();
-    SliceLayout layout = isFirst ? SliceLayout{.block = {m_size, m_size}} : users.front().second;
+    SliceLayout layout = isFirst ? SliceLayout{.block = {m_parts.size(), m_parts.size()}} : users.front().second;
     layout.sharing = isFirst ? program::WeightSharing::Own : program::WeightSharing::RecordsOnly;
     const weights::RecordFormat& format = encoding->recordFormat();
     const int phases = encoding->phases();
@@ -66,14 +66,15 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
         kernel.records = layout.kernels[index - phase].records;
         for (int core = 0; core < encoding->cores(); ++core) {
             if (phase == 0 && core < std::min(format.lists, some.size())) {
-                kernel.records[core] = append(format.listBytes(some.size(), core),
-                                              [=](Blob& out) { weights::appendRecordList(own, core, format, out); });
+                kernel.records[core] = m_parts.append(format.listBytes(some.size(), core), [=](Blob& out) {
+                    weights::appendRecordList(own, core, format, out);
+                });
             }
             if (const int stream = phase * encoding->cores() + core;
                 isFirst && encoding->streamBytes(some, stream) > 0) {
-                kernel.streams[core] = append(encoding->streamBytes(some, stream),
-                                              [=](Blob& out) { encoding->appendStream(some, stream, out); });
-                layout.block.end = m_size;
+                kernel.streams[core] = m_parts.append(encoding->streamBytes(some, stream),
+                                                      [=](Blob& out) { encoding->appendStream(some, stream, out); });
+                layout.block.end = m_parts.size();
             }
         }
     }
@@ -81,7 +82,7 @@ SliceLayout ConstantPool::layOut(int node, Range channels)
     return layout;
 }
 
-Blob ConstantPool::bytes() const
+Blob ConstantParts::bytes() const
 {
     // Small parts are written side by side, and then copied. A large one is written in place, by several threads.
     constexpr Bytes batchBytes = 1 << 20;

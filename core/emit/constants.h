@@ -21,17 +21,28 @@ struct SliceLayout {
     program::WeightSharing sharing = program::WeightSharing::Own;
 };
 
-/// Lays out region 0, with each stream, record list, table and constant once. Timing a program needs only the
-/// addresses, so the bytes are gathered last and on request.
+/// The parts of region 0. Timing a program needs only their addresses, so the bytes are gathered last and on request.
+class ConstantParts {
+public:
+    ByteRange append(Bytes size, std::function<void(Blob&)> write);
+
+    [[nodiscard]] Bytes size() const { return m_size; }
+
+    /// The schedule's workload and encodings must still exist.
+    [[nodiscard]] Blob bytes() const;
+
+private:
+    Bytes m_size = 0;
+    std::vector<std::pair<ByteRange, std::function<void(Blob&)>>> m_writers;
+};
+
+/// Lays out region 0, with each stream, record list, table and constant once.
 class ConstantPool {
 public:
-    explicit ConstantPool(const schedule::Schedule& schedule) : m_schedule(schedule) {}
+    ConstantPool(const schedule::Schedule& schedule, ConstantParts& parts) : m_schedule(schedule), m_parts(parts) {}
 
     [[nodiscard]] Bytes addressOf(const SharedBlob& blob);
     [[nodiscard]] const SliceLayout& slice(int node, Range channels);
-
-    [[nodiscard]] Bytes size() const { return m_size; }
-    [[nodiscard]] Blob bytes() const;
 
 private:
     using Records = std::span<const weights::ScaleRecord>;
@@ -41,12 +52,10 @@ private:
         std::vector<std::pair<Records, SliceLayout>> users;
     };
 
-    ByteRange append(Bytes size, std::function<void(Blob&)> write);
     SliceLayout layOut(int node, Range channels);
 
     const schedule::Schedule& m_schedule;
-    Bytes m_size = 0;
-    std::vector<std::pair<ByteRange, std::function<void(Blob&)>>> m_writers;
+    ConstantParts& m_parts;
     std::map<const Blob*, Bytes> m_blobs;
     std::map<std::pair<const weights::Encoding*, Range>, SharedStream> m_streams;
     std::map<std::pair<int, Range>, SliceLayout> m_slices;

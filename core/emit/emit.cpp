@@ -40,9 +40,11 @@ void numberSegments(program::Program& program)
     }
 }
 
-program::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
+Streams streamsOf(const Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
+    ConstantParts parts;
+    ConstantPool constants(schedule, parts);
     program::Program program = {.accelerator = workload.settings.target.accelerator,
                                 .arenaBytes = schedule.arenaBytes,
                                 .cacheBytes = schedule.cacheBytes,
@@ -71,7 +73,7 @@ program::Program streamsOf(const Schedule& schedule, ConstantPool& constants)
         guardState(program, workload);
     }
     numberSegments(program);
-    return program;
+    return {std::move(program), std::move(parts)};
 }
 
 /// Tells the runtime which of the file's tensors each NPU operator reads and makes.
@@ -112,15 +114,11 @@ void listOperands(const Workload& workload, program::Program& program)
     }
 }
 
-} // namespace
-
-program::Program emitProgram(const Schedule& schedule)
+program::Program completed(Streams streams, const Schedule& schedule)
 {
     const Workload& workload = *schedule.workload;
-    releaseFreePagesFor(schedule.steps.size() * sizeof(program::Command));
-    ConstantPool constants(schedule);
-    program::Program program = streamsOf(schedule, constants);
-    const SharedBlob bytes = share(constants.bytes());
+    program::Program program = std::move(streams.program);
+    const SharedBlob bytes = share(streams.constants.bytes());
     bool usesNpu = false;
     for (program::Segment& segment : program.segments) {
         segment.constants = segment.onCpu() ? nullptr : bytes;
@@ -139,16 +137,56 @@ program::Program emitProgram(const Schedule& schedule)
     return program;
 }
 
-ProgramCost measureSchedule(const Schedule& schedule)
+ProgramCost costOf(const Streams& streams, const Schedule& schedule)
 {
-    ConstantPool constants(schedule);
-    const program::Program program = streamsOf(schedule, constants);
+    const auto& [program, constants] = streams;
     ProgramCost cost = {npu::estimateTiming(program, schedule.workload->settings.target).total, constants.size()};
     for (const program::Segment& segment : program.segments) {
         cost.streamBytes += std::ssize(segment.words) * static_cast<Bytes>(sizeof(std::uint32_t));
         cost.fitsDriver &= segment.words.size() < npu::maximumStreamWords;
     }
     return cost;
+}
+
+} // namespace
+
+program::Program emitProgram(const Schedule& schedule)
+{
+    return completed(streamsOf(schedule), schedule);
+}
+
+ProgramCost measureSchedule(const Schedule& schedule)
+{
+    return costOf(streamsOf(schedule), schedule);
+}
+
+ProgramCost Emitter::measure(const Schedule& schedule)
+{
+    constexpr std::size_t fewestStepsToKeep = 8000;
+    if (schedule.steps.size() < fewestStepsToKeep) {
+        return measureSchedule(schedule);
+    }
+    (void)take(0); // Its memory is free for the next.
+    Streams streams = streamsOf(schedule);
+    ProgramCost cost = costOf(streams, schedule);
+    const std::scoped_lock lock(m_mutex);
+    m_last = std::move(streams);
+    cost.serial = ++m_serial;
+    return cost;
+}
+
+program::Program Emitter::programOf(const MeasuredSchedule& measured)
+{
+    std::optional<Streams> streams = take(measured.cost.serial);
+    releaseFreePagesFor(measured.schedule.steps.size() * sizeof(program::Command));
+    return completed(streams ? std::move(*streams) : streamsOf(measured.schedule), measured.schedule);
+}
+
+std::optional<Streams> Emitter::take(std::int64_t serial)
+{
+    const std::scoped_lock lock(m_mutex);
+    std::optional<Streams> last = std::exchange(m_last, std::nullopt);
+    return serial == m_serial ? std::move(last) : std::nullopt;
 }
 
 Result<Blob> writeProgram(const Model& source, const graph::Graph& graph, const program::Program& program, bool cop2)

@@ -163,6 +163,8 @@ struct Graph {
     IdVector<OperatorId, Outcome> outcomes;
     std::vector<int> entryPoints = {0}; ///< The subgraphs that nothing calls.
     bool repeatsCalls = false; ///< A subgraph is called from several places, so no operation may move past a call.
+    /// If attention has taller tiles than usual, to spare operations: about what they add to the least arena.
+    Bytes bytesOfTallerTiles = 0;
     /// Other lowerings of the same network, which the search weighs limit by limit: without the copies that were made
     /// to save memory, without chains, and as lower/arrays/alternative.h lists.
     std::vector<std::shared_ptr<const Graph>> alternatives;

@@ -99,6 +99,7 @@ Graph finished(WorkingGraph working, const Translation& translation, const Model
     Graph graph = toGraph(std::move(working));
     requireUncrowded(graph, [&](TensorId id) { return describe(model, id); });
     graph.outcomes = translation.outcomes;
+    graph.bytesOfTallerTiles = translation.graph.bytesOfTallerTiles;
     creditTransposes(graph, model, avoidsCrossedStrides);
     settleOutcomes(graph);
     listFoldedOperands(graph, model, translation.folded);

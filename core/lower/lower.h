@@ -13,6 +13,13 @@
 
 namespace weir::lower {
 
+/// How far a network with much attention gets fewer, taller tiles of scores.
+enum class TileBound : std::uint8_t {
+    None,
+    ForArena, ///< Only so far as the compile needs, since they take SRAM.
+    ForCache, ///< Further, since they can lie in DRAM, and their softmaxes then take fewer kernels.
+};
+
 /// The part of the settings that lowering depends on.
 struct LoweringSettings {
     const npu::Capabilities* capabilities = &npu::capabilitiesOf(Accelerator::U55x256);
@@ -21,6 +28,7 @@ struct LoweringSettings {
     std::set<OperatorId> keptOnCpu;
     bool chains = true; ///< Where the NPU has them.
     bool unfoldsColumns = true;
+    TileBound tileBound = TileBound::ForArena;
     bool expectsTiles = false; ///< As WorkingGraph has it. Only lowerModel() sets it.
     Alternatives alternatives; ///< Those that this lowering takes.
     Behaviours avoided;

@@ -356,6 +356,22 @@ void findThinnerStripes(Problems& problems, const Compilation& c)
     }
 }
 
+void findBoundedCommands(Problems& problems, const Compilation& c)
+{
+    constexpr double slowdownWorthTelling = 1.05;
+    const double slowdown = c.frontier.empty() ? 1 : c.frontier[c.chosen].slowdownForFewCommands;
+    if (slowdown >= slowdownWorthTelling) {
+        Problem& problem = addProblem(
+            problems, Severity::Advice, "more-commands", "More commands would make it faster",
+            fmt::format("Some of attention's tensors lie in DRAM, which keeps the commands to {}. In the cache, a few "
+                        "rows at a time, they would save up to about {:.0f}% of the NPU's time.",
+                        formatBytes(c.analysis.totals.streamBytes), 100 - 100 / slowdown),
+            "Allow more commands with --disable few-commands, or set a time budget.");
+        problem.costCycles = c.analysis.cycles * (1 - 1 / slowdown);
+        problem.costIsBound = true;
+    }
+}
+
 void findUnconfirmed(Problems& problems, const Compilation& c)
 {
     if (c.findings.unconfirmed.empty()) {
@@ -397,8 +413,8 @@ std::vector<Problem> findProblems(const Compilation& compilation)
     Problems problems;
     for (const auto find :
          {findViolations, findExcess, addMissingKernels, findUnmetPins, findCpuOperators, findTimedSubgraphs,
-          findNeedOverLimit, findCostlySaving, findThinnerStripes, findFloatInterface, findLeadingTransposes,
-          findRereadWeights, findChannelPadding, findUnconfirmed}) {
+          findNeedOverLimit, findCostlySaving, findThinnerStripes, findBoundedCommands, findFloatInterface,
+          findLeadingTransposes, findRereadWeights, findChannelPadding, findUnconfirmed}) {
         find(problems, compilation);
     }
     for (Problem& problem : problems) {

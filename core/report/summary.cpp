@@ -252,7 +252,7 @@ std::string summaryText(const Compilation& c)
     }
     for (const Problem& problem : findProblems(c)) {
         if (problem.kind == "unmet-pin" || problem.kind == "illegal-stream" || problem.kind == "missing-kernel" ||
-            problem.kind == "costly-saving" || problem.kind == "thinner-stripes") {
+            problem.kind == "costly-saving" || problem.kind == "thinner-stripes" || problem.kind == "more-commands") {
             text += fmt::format("{}: {}\n", nameOf(problem.severity), sentencesOf(problem));
         }
     }

@@ -10,16 +10,20 @@
 // The span in which the user's limit lies is then split further, towards that limit. These probes count only if their
 // time lies between that of the span's ends, so more memory is never slower. The one exception is that a limit does not
 // fall off a cliff because a long schedule above that was too fast to count.
+//
+// Long attention in a cache has a CacheGrid instead of spans.
 
 #include "schedule/frontier.h"
 
 #include "base/parallel.h"
+#include "schedule/cache_grid.h"
 #include "schedule/search/solver.h"
 #include "schedule/span.h"
 #include "schedule/timed_choices.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -35,18 +39,12 @@ double stepOf(Cycles cycles)
     return std::floor(std::log(cycles + 1) / std::log(tuning::timeResolution));
 }
 
-Frontier undominated(Frontier found)
+Frontier withResult(Frontier frontier, std::shared_ptr<const MeasuredSchedule> result)
 {
-    std::ranges::stable_sort(found, {}, [](const auto& point) {
-        return std::tuple(point->schedule.sramBytes(), point->cost.cycles, point->cost.streamBytes);
-    });
-    Frontier frontier;
-    for (auto& point : found) {
-        if (frontier.empty() || stepOf(point->cost.cycles) < stepOf(frontier.back()->cost.cycles)) {
-            frontier.push_back(std::move(point));
-        }
+    if (result) {
+        frontier.push_back(std::move(result));
     }
-    return frontier;
+    return undominated(std::move(frontier));
 }
 
 /// One walk over the spans.
@@ -74,6 +72,20 @@ struct Walk {
 
 } // namespace
 
+Frontier undominated(Frontier schedules)
+{
+    std::ranges::stable_sort(schedules, {}, [](const auto& point) {
+        return std::tuple(point->schedule.sramBytes(), point->cost.cycles, point->cost.streamBytes);
+    });
+    Frontier frontier;
+    for (auto& point : schedules) {
+        if (frontier.empty() || stepOf(point->cost.cycles) < stepOf(frontier.back()->cost.cycles)) {
+            frontier.push_back(std::move(point));
+        }
+    }
+    return frontier;
+}
+
 class FrontierSearch::Implementation {
 public:
     Implementation(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
@@ -88,6 +100,9 @@ public:
     [[nodiscard]] Frontier frontier(const SearchBound& bound, const Task& task) const
     {
         task.report("Finding the least SRAM");
+        if (m_solver.hasLongAttentionInCache() && bound.upTo > 0) {
+            return frontierOnGrid(bound, task);
+        }
         // That is serial work, so the probes that do not depend on it are made meanwhile.
         // The caller takes those, because it could not help with a loop that another thread starts.
         parallelFor(2, [&](int job) {
@@ -112,6 +127,17 @@ public:
 
     [[nodiscard]] Frontier refinedFor(Frontier frontier, Bytes limit, const Task& task) const
     {
+        if (m_solver.hasLongAttentionInCache()) {
+            const auto own = gridOf(task).forLimit(limit);
+            // A compile that solves nothing else takes it, even if a smaller one is faster by chance.
+            const auto beatsOwn = [&](const auto& point) {
+                return own && point->schedule.sramBytes() > 0 && point->schedule.sramBytes() <= limit &&
+                       (point->schedule.sramBytes() >= own->schedule.sramBytes() ||
+                        stepOf(point->cost.cycles) <= stepOf(own->cost.cycles));
+            };
+            std::erase_if(frontier, beatsOwn);
+            return withResult(std::move(frontier), own);
+        }
         Walk walk = {{limit}, &least(task)};
         std::vector<Span> others;
         const std::optional<Span> span = limit > walk.least->limit ? descend(walk, others, task) : std::nullopt;
@@ -133,15 +159,38 @@ public:
     [[nodiscard]] Frontier withThinnerStripes(Frontier frontier, Bytes limit, const Task& task) const
     {
         task.report("Trying thinner stripes");
-        const Probe& thinnest = m_thinnest.get([&] { return measured(m_solver.solveThinnest(task), task); });
+        const Probe& thinnest = least(task);
+        const Probe usual = {.limit = frontier.front()->schedule.sramBytes(), .result = frontier.front()};
         frontier.push_back(thinnest.result);
-        if (const Probe* best = closeIn(Span::whole(thinnest.limit, least(task)), {{limit}, &thinnest}, task)) {
+        if (const Probe* best = closeIn(Span::whole(thinnest.limit, usual), {{limit}, &thinnest}, task)) {
             frontier.push_back(best->result);
         }
         return undominated(std::move(frontier));
     }
 
 private:
+    [[nodiscard]] CacheGrid gridOf(const Task& task) const
+    {
+        return {[this, &task](Bytes limit) -> const Probe& { return probe(limit, task); }, m_solver.ampleLimit()};
+    }
+
+    [[nodiscard]] Frontier frontierOnGrid(const SearchBound& bound, const Task& task) const
+    {
+        const CacheGrid grid = gridOf(task);
+        if (bound.slack > 1) {
+            return withResult(grid.schedules(), least(task).result);
+        }
+        // Taken in turn, so that the dear ones start first. The last is the least.
+        std::vector<Bytes> limits = grid.sizesFor(bound.upTo);
+        limits.push_back(m_solver.ampleLimit());
+        std::atomic<std::size_t> next = 0;
+        parallelFor(static_cast<int>(limits.size()) + 1, [&](int /*job*/) {
+            const std::size_t index = next++;
+            (void)(index < limits.size() ? probe(limits[index], task) : least(task));
+        });
+        return withResult({least(task).result}, grid.forLimit(bound.upTo));
+    }
+
     /// The fastest schedule that splitting towards the walk's bound finds, if any.
     const Probe* closeIn(Span span, const Walk& walk, const Task& task) const
     {
@@ -177,7 +226,7 @@ private:
             }
             Solver::Solution& solution = *candidate.first;
             const ProgramCost cost = candidate.second;
-            MeasuredSchedule timed = {std::move(solution.schedule), cost};
+            MeasuredSchedule timed = {std::move(solution.schedule), cost, {}, solution.slowdownForFewCommands};
             if (isWorthTimingChoices(timed, !best.result && solution.limit == m_solver.ampleLimit())) {
                 takeTimedChoices(timed, m_measure, m_weightCache, task);
             }
@@ -194,9 +243,11 @@ private:
         return m_least.get([&] {
             const auto [usual, thinnest] = m_solver.leastLiveBytes(task);
             Probe least = measured(m_solver.solveLeast(task), task);
-            if (thinnest < usual && thinnest < least.bytes()) {
+            const Bytes ofTiles = std::min(least.result->schedule.workload->graph->bytesOfTallerTiles, thinnest);
+            if (const Bytes thinner = roundUp(thinnest - ofTiles, alignment);
+                thinner < std::min(usual, least.bytes())) {
                 least.result = std::make_shared<const MeasuredSchedule>(
-                    MeasuredSchedule{least.result->schedule, least.result->cost, thinnest});
+                    MeasuredSchedule{least.result->schedule, least.result->cost, thinner});
             }
             return least;
         });
@@ -355,7 +406,6 @@ private:
     Measure m_measure;
     weights::Cache& m_weightCache;
     Lazy<Probe> m_least;
-    Lazy<Probe> m_thinnest;
     mutable std::mutex m_mutex;
     mutable std::map<Bytes, Lazy<Probe>> m_probes;
 };

@@ -11,7 +11,8 @@ struct ProgramCost {
     Cycles cycles = 0;
     Bytes constantBytes = 0;
     Bytes streamBytes = 0;
-    bool fitsDriver = true; ///< No stream is longer than the driver takes.
+    bool fitsDriver = true;  ///< No stream is longer than the driver takes.
+    std::int64_t serial = 0; ///< If not 0, whatever measured the program knows it again by this.
 };
 
 struct MeasuredSchedule {
@@ -19,10 +20,15 @@ struct MeasuredSchedule {
     ProgramCost cost;
     /// Only in a frontier's first schedule, and only if thinner stripes were left out: about the SRAM that they need.
     std::optional<Bytes> bytesWithThinnerStripes;
+    /// The factor on its time, by the search's estimates, for which it has no more than the usual number of stripes.
+    double slowdownForFewCommands = 1;
 };
 
 /// Ever larger and faster.
 using Frontier = std::vector<std::shared_ptr<const MeasuredSchedule>>;
+
+/// Those of these schedules that no other beats.
+[[nodiscard]] Frontier undominated(Frontier schedules);
 
 /// Balanced takes the smallest schedule that is no more than this many times slower than the fastest.
 inline constexpr double balancedSlack = 1.02;
@@ -56,11 +62,11 @@ public:
     [[nodiscard]] Frontier frontier(std::optional<SearchBound> bound, const Task& task) const;
 
     /// With one more schedule, if closing in on this limit finds a faster one than the frontier has within it. A larger
-    /// limit never ends with a slower one, but by chance above a long program's cliff.
+    /// limit never ends with a slower one, but by chance in a long program.
     [[nodiscard]] Frontier refinedFor(Frontier frontier, Bytes limit, const Task& task) const;
 
-    /// For a limit below a first schedule with `bytesWithThinnerStripes`. It adds the least schedule with those, and
-    /// the fastest that closing in on the limit finds.
+    /// For a search without Technique::FewCommands, the frontier of one with it, and a limit below that. It adds its
+    /// own least schedule, and the fastest that closing in on the limit finds.
     [[nodiscard]] Frontier withThinnerStripes(Frontier frontier, Bytes limit, const Task& task) const;
 
     [[nodiscard]] const SearchWork& work() const;

@@ -211,6 +211,20 @@ inline constexpr Bytes firstStepDivisor = 64;
 inline constexpr std::int64_t usualMostStripes = 16'000;
 /// Bytes of weights for which it may add one more, since commands count for less in a larger file.
 inline constexpr Bytes weightBytesPerStripe = 256;
+/// Such stripes of any schedule with a cache, where they make attention five times as fast; and the bytes of weights,
+/// and the pixels that weights make, for which it may have one more. Compile time and memory set them.
+inline constexpr std::int64_t usualMostStripesInCache = 23'000;
+inline constexpr Bytes weightBytesPerStripeInCache = 140;
+inline constexpr std::int64_t pixelsPerStripeInCache = 5;
+/// Stripes fewer for each node, which takes that much to compile; and the fewest that are left.
+inline constexpr std::int64_t stripesAsDearAsNode = 2;
+inline constexpr std::int64_t fewestStripesInCache = 8000;
+/// Searches for a path with fewer, before it is placed and again after: one for each step of saving them.
+inline constexpr int searchesForFewerStripes = 3;
+/// Share of its life that a tensor as large as the cache may spend on DRAM, if it is spilled to get fewer stripes; and
+/// the same if that was not enough. It is known not to be if the stripes exceed their bound by the factor.
+inline constexpr std::array spillSharesWorthCache = {0.3, 3.0};
+inline constexpr double stripesSavedModestly = 2.5;
 /// Parts of the live bytes at that many stripes, one of which is added for fragmentation. With less, many more are
 /// placed.
 inline constexpr Bytes marginForStripesDivisor = 16;
@@ -256,6 +270,14 @@ inline constexpr std::size_t stepsInLongProgram = 4000;
 inline constexpr Bytes widestSpanOfLongProgram = 4;
 /// Bytes. It is the built-in modes' cache, so such a program is solved for it first, and most users need no larger one.
 inline constexpr Bytes usualCache = 393'216;
+/// Stripes that runs without a window would add in that cache, and nodes, from which only a grid of sizes is solved.
+inline constexpr std::int64_t stripesInLongAttention = 1000;
+inline constexpr std::int64_t stepsInLongAttention = 6000;
+/// Bytes. The grid has two sizes for each doubling from the first, and four from the second up to `largestUsualSram`.
+inline constexpr Bytes smallestCacheOfGrid = 16'384;
+inline constexpr Bytes smallestUsualCache = 131'072;
+/// Limits that differ there, in each doubling. A window keeps a schedule for each that it has been dragged to.
+inline constexpr Bytes limitsInDoublingOfGrid = 32;
 /// The share of time gained times the share of bytes in doubt, under which a span is left alone.
 inline constexpr double leastAreaToProbe = 1.5e-3;
 /// Steps of a schedule beyond which that threshold grows with them, so that dear probes are few.

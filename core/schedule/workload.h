@@ -140,6 +140,13 @@ struct Workload {
 
     [[nodiscard]] bool hasCache() const { return settings.target.mode() == MemoryMode::DedicatedSram; }
 
+    /// Whether no row of these nodes needs more than its own row of an input.
+    [[nodiscard]] bool hasNoWindow(Range some) const
+    {
+        return std::all_of(nodes.begin() + some.begin, nodes.begin() + some.end,
+                           [](const Node& node) { return node.window.y.extent() == 1; });
+    }
+
     [[nodiscard]] bool startsRegion(int node) const { return node == 0 || nodes[node - 1].kind == NodeKind::Cpu; }
 
     /// Whether it takes none of the memory that the limit applies to, whatever the schedule.

@@ -41,6 +41,7 @@ constexpr std::array<NameAndLabel, allTechniques.size() + 1> techniqueWords = {{
     {"block-overlap", "Overlap each kernel with the one before as far as is safe"},
     {"chaining", "Hand results to elementwise operations without memory (U85)"},
     {"fast-weights", "Leave weights all but uncompressed where that is quicker (U85)"},
+    {"few-commands", "Spend some SRAM or time to keep long attention's commands few"},
     {"shared-shram", ""},
 }};
 

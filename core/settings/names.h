@@ -14,7 +14,7 @@ inline constexpr std::array allTechniques = {
     Technique::Cascades,     Technique::Forks,           Technique::Overlay,    Technique::InPlace,
     Technique::BottomUp,     Technique::Pipelining,      Technique::Reordering, Technique::DenseLayout,
     Technique::WidthStripes, Technique::WeightBuffering, Technique::Prefetch,   Technique::BlockOverlap,
-    Technique::Chaining,     Technique::FastWeights};
+    Technique::Chaining,     Technique::FastWeights,     Technique::FewCommands};
 inline constexpr std::array allCpuCores = {CpuCore::CortexM55, CpuCore::CortexM85, CpuCore::CortexM33};
 inline constexpr std::array allPinKinds = {PinKind::EndCascade, PinKind::StripeHeight, PinKind::BufferWeights,
                                            PinKind::DirectWeights, PinKind::KeepOnCpu};

@@ -30,6 +30,7 @@ enum class Technique {
     BlockOverlap,    ///< Use the largest safe BLOCKDEP.
     Chaining,        ///< Hand a result to the elementwise operation that reads it, without memory.
     FastWeights,     ///< Leave weights all but uncompressed where decoding them would hold up the MACs.
+    FewCommands,     ///< Bound the operations and stripes of long attention.
     SharedShram,     ///< Retired, and without effect. It is only still parsed, since projects and scripts may name it.
 };
 

@@ -31,6 +31,31 @@ std::shared_ptr<const Model> withManyNodes()
     return loadBuilt(familyNamed("transformer_tokens").build(400));
 }
 
+/// In a cache of 64 KiB its products take more stripes than usual.
+std::shared_ptr<const Model> withManyProducts(int heads, int blocks)
+{
+    ModelBuilder net;
+    TensorId x = net.input({heads, 512, 16});
+    for (int block = 0; block < blocks; ++block) {
+        const TensorId scores = net.apply(OpCode::BatchMatmul, {x, x}, {.adjointRight = true});
+        x = net.apply(OpCode::BatchMatmul, {net.softmax(scores), x});
+    }
+    return loadBuilt(net.finish({x}));
+}
+
+Settings withCacheOf(Bytes bytes)
+{
+    Settings settings = profileNamed("u65-512-ded");
+    settings.limit = bytes;
+    return settings;
+}
+
+Settings withAnyCommands(Settings settings)
+{
+    settings.disabled.insert(Technique::FewCommands);
+    return settings;
+}
+
 Settings limitedTo(Bytes limit, Strategy strategy = Strategy::Performance)
 {
     Settings settings = settingsFor(strategy);
@@ -38,9 +63,14 @@ Settings limitedTo(Bytes limit, Strategy strategy = Strategy::Performance)
     return settings;
 }
 
+bool mentions(const Compilation& compilation, std::string_view kind)
+{
+    return std::ranges::count(report::findProblems(compilation), kind, &report::Problem::kind) > 0;
+}
+
 bool mentionsThinnerStripes(const Compilation& compilation)
 {
-    return std::ranges::count(report::findProblems(compilation), "thinner-stripes", &report::Problem::kind) > 0;
+    return mentions(compilation, "thinner-stripes");
 }
 
 Cycles cyclesWithin(const std::vector<FrontierPoint>& points, Bytes limit)
@@ -117,13 +147,100 @@ private slots:
         QVERIFY(compiler.compileOnce(settings).value()->fits);
     }
 
-    void theUsualCacheTakesFewProbes()
+    void muchAttentionGetsTallerTiles()
     {
-        const Search search(*withManyNodes(), profileNamed("u65-512-ded"));
-        const std::vector<FrontierPoint> pruned =
-            search.points(SearchBound{.upTo = 393'216, .slack = 1, .willBeRefined = true}, 393'216);
-        QCOMPARE_LE(search.search.work().probes.load(), 5);
-        QCOMPARE(cyclesWithin(pruned, 393'216), cyclesWithin(search.points({}, 393'216), 393'216));
+        Compiler compiler(withManyProducts(16, 3));
+        const SharedCompilation usual = compileAndVerify(compiler, settingsFor(Strategy::Size));
+        const SharedCompilation free = compiler.compileOnce(withAnyCommands(settingsFor(Strategy::Size))).value();
+        QCOMPARE_LT(usual->analysis.operations.size(), free->analysis.operations.size() * 3 / 4);
+        QVERIFY(mentionsThinnerStripes(*usual) && !mentionsThinnerStripes(*free));
+        const Bytes promised = usual->frontier.front().bytesWithThinnerStripes.value_or(0);
+        QCOMPARE_LE(std::abs(free->sramBytes() - promised), promised / 8);
+
+        const SharedCompilation limited = compiler.compileOnce(limitedTo(free->sramBytes())).value();
+        QVERIFY(limited->fits);
+    }
+
+    void aCacheSparesCommandsAndSaysSo()
+    {
+        Compiler compiler(withManyProducts(4, 6));
+        const SharedCompilation usual = compileAndVerify(compiler, withCacheOf(65'536));
+        QCOMPARE_LE(usual->analysis.totals.kernels, 25'000);
+        QVERIFY(mentions(*usual, "more-commands"));
+
+        const SharedCompilation free = compiler.compileOnce(withAnyCommands(withCacheOf(65'536))).value();
+        QVERIFY(!mentions(*free, "more-commands"));
+        QCOMPARE_GT(free->analysis.totals.kernels, usual->analysis.totals.kernels * 5 / 4);
+        const double slowdown = cyclesOf(*usual) / cyclesOf(*free);
+        QCOMPARE_GT(slowdown, 1.2);
+        QCOMPARE_LT(std::abs(usual->frontier[usual->chosen].slowdownForFewCommands / slowdown - 1), 0.2);
+
+        const auto allowsMore = [](const advise::Option& option) {
+            return !option.settings.allows(Technique::FewCommands);
+        };
+        QVERIFY(std::ranges::any_of(advise::findAdvice(compiler, *usual, {}).value().options, allowsMore));
+    }
+
+    void aTimeBudgetTriesMoreCommands()
+    {
+        Compiler compiler(withManyProducts(4, 6));
+        Settings settings = withCacheOf(65'536);
+        const SharedCompilation usual = compiler.compileOnce(settings).value();
+        settings.budgets.seconds = usual->needs.seconds() * 0.9;
+        const SharedCompilation faster = compiler.compileOnce(settings).value();
+        QVERIFY(faster->fits);
+        QVERIFY(*faster->file == *compiler.compile(settings).value()->file);
+
+        // Time is given up before flash.
+        settings.budgets.flashBytes = usual->needs.flashBytes;
+        const SharedCompilation small = compiler.compileOnce(settings).value();
+        QVERIFY(small->exceeds(Resource::Time) && !small->exceeds(Resource::Flash));
+    }
+
+    void theKeptStreamsAreThoseOfTheirSchedule()
+    {
+        emit::Emitter emitter;
+        const Search search(*withManyNodes(), profileNamed("u65-512-ded"),
+                            [&](const Schedule& schedule) { return emitter.measure(schedule); });
+        const Frontier frontier = search.search.frontier(SearchBound{.upTo = 393'216, .slack = 1}, {});
+        for (const auto& point : {frontier.back(), frontier.back(), frontier.front()}) {
+            const program::Segment fresh = emit::emitProgram(point->schedule).segments.at(0);
+            const program::Segment kept = emitter.programOf(*point).segments.at(0);
+            QVERIFY(kept.words == fresh.words && *kept.constants == *fresh.constants);
+        }
+        QCOMPARE_GT(frontier.back()->cost.serial, 0);
+        (void)emitter.measure(frontier.back()->schedule);
+        QCOMPARE(emitter.programOf(*frontier.front()).cacheBytes, 0);
+    }
+
+    void aLimitOnLongAttentionTakesFewProbes()
+    {
+        for (const auto& [limit, probes] : {std::pair(393'216, 3), {262'144, 3}, {300'000, 4}, {4096, 4}}) {
+            const Search search(*withManyNodes(), profileNamed("u65-512-ded"));
+            const std::vector<FrontierPoint> pruned =
+                search.points(SearchBound{.upTo = limit, .slack = 1, .willBeRefined = true}, limit);
+            QCOMPARE_LE(search.search.work().probes.load(), probes);
+            QCOMPARE(cyclesWithin(pruned, limit), cyclesWithin(search.points({}, limit), limit));
+        }
+    }
+
+    void oneCompileOfLongAttentionTakesWhatTheFrontierGives()
+    {
+        Compiler whole(withManyProducts(4, 4));
+        std::vector<Bytes> limits = {0, 5000, 100'000, 300'000, 393'216, 1'000'000, 1 << 30};
+        const std::vector<FrontierPoint> points = whole.sweep(withCacheOf(0)).value();
+        for (const FrontierPoint& point : points) {
+            QCOMPARE(whole.assess(withCacheOf(point.sramBytes)).value().needs.limitedBytes, point.sramBytes);
+            limits.push_back(point.sramBytes);
+        }
+        QCOMPARE_GT(limits.size(), 12U);
+        Compiler once(withManyProducts(4, 4));
+        for (const Bytes limit : limits) {
+            const FirmwareNeeds wanted = whole.assess(withCacheOf(limit)).value().needs;
+            const FirmwareNeeds found = once.assessOnce(withCacheOf(limit)).value().needs;
+            QCOMPARE_LE(found.limitedBytes, limit);
+            QVERIFY(found.limitedBytes == wanted.limitedBytes && found.npuSeconds == wanted.npuSeconds);
+        }
     }
 
     void aLimitAboveACliffDoesNotFallOffIt()

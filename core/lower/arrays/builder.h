@@ -45,6 +45,7 @@ public:
 
     [[nodiscard]] const Capabilities& capabilities() const { return m_graph.capabilities; }
     [[nodiscard]] bool unfoldsColumns() const { return m_graph.unfoldsColumns; }
+    [[nodiscard]] double shareOfTiles() const { return m_graph.shareOfTiles; }
     [[nodiscard]] bool takes(Alternative alternative, Bytes concerned) { return m_graph.takes(alternative, concerned); }
     [[nodiscard]] bool takes(Alternative alternative, const Array& concerned)
     {
@@ -87,6 +88,7 @@ public:
     [[nodiscard]] const ConcatenatedArray* concatenationAtStartOf(std::span<const Array> parts, int dimension) const;
     /// Whether the caller may leave this array incomplete, which is then noted (WorkingGraph::expectsTiles).
     [[nodiscard]] bool leavesIncomplete(const Array& array);
+    void noteTallerTiles(Bytes added) { m_graph.bytesOfTallerTiles = std::max(m_graph.bytesOfTallerTiles, added); }
     /// The operations of the recipe will belong to the current operators.
     void noteTileRecipe(const Array& array, TileRecipe recipe);
     /// Lasts as long as the builder. Null if several operators read the array, which then must exist whole anyway.

@@ -65,6 +65,8 @@ struct WorkingGraph {
     /// every `incomplete` value is dead.
     bool expectsTiles = false;
     std::set<ValueId> incomplete;
+    double shareOfTiles = 1;      ///< Of the usual number, that each matrix of attention may have.
+    Bytes bytesOfTallerTiles = 0; ///< As in Graph.
     bool mayCopyToSaveMemory = true;
     bool hasCopiedToSaveMemory = false;
     bool transposesInTiles = false; ///< Always, and not as an alternative, since the graph's ends are channels-first.

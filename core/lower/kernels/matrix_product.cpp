@@ -18,8 +18,6 @@
 namespace weir::lower {
 namespace {
 
-/// Rows. With more, a tile of scores would outweigh the one row of products that any schedule needs.
-constexpr int tallestTile = 128;
 /// With fewer rows, the rotated copies cost more than a few per cent of the time.
 constexpr int fewestRowsToTile = 16;
 /// A softmax, two products and the copies for them, roughly.
@@ -42,6 +40,14 @@ int evenPart(int size, int most)
 Shape batchOf(const Array& matrices)
 {
     return {matrices.shape.begin(), matrices.shape.end() - 2};
+}
+
+/// Of each matrix of a product's result, if it may have this share of the usual number.
+int tileCount(const Array& output, double share)
+{
+    const auto usual = static_cast<std::int64_t>(share * ceilDiv(output.shape.end()[-2], usualTileRows));
+    const std::int64_t most = mostKernelsPerOperator / operationsPerTile / elementsOf(batchOf(output));
+    return static_cast<int>(std::max<std::int64_t>(std::min(usual, most), 1));
 }
 
 /// output[r, n] = the sum over k of rows[r, k] * matrices[r, n, k]. The whole product has `allRows` such rows.
@@ -84,16 +90,17 @@ void noteTilesOfProduct(Builder& builder, const KernelSpec& sum, const Array& le
 }
 
 /// Tiles pay if they take fewer operations, or if the left operand is larger than the right one and the result.
-bool takesTiles(const Capabilities& capabilities, const TileRecipe* recipe, const Array& left, const Array& output)
+bool takesTiles(const Builder& builder, const TileRecipe* recipe, const Array& left, const Array& output)
 {
     const int rows = output.shape.end()[-2];
     const int columns = output.shape.back();
     const int depth = left.shape.back();
     if (!recipe || recipe->rows != rows || recipe->columns != depth || batchOf(left) != batchOf(output) ||
-        std::min(rows, depth) < fewestRowsToTile || columns > capabilities.maxSize) {
+        std::min(rows, depth) < fewestRowsToTile || columns > builder.capabilities().maxSize) {
         return false;
     }
-    const std::int64_t tiled = elementsOf(batchOf(output)) * ceilDiv(rows, tallestTile) * operationsPerTile;
+    const std::int64_t tiled =
+        elementsOf(batchOf(output)) * tileCount(output, builder.shareOfTiles()) * operationsPerTile;
     const std::int64_t plain = operationsPerTile + std::int64_t{2} * (std::min(rows, depth) + std::min(rows, columns));
     const bool isLarge = std::int64_t{rows} * depth > (std::int64_t{rows} + depth) * columns;
     return tiled <= std::min(plain * (isLarge ? 8 : 1), mostKernelsPerOperator);
@@ -103,7 +110,10 @@ void multiplyTiles(Builder& builder, const KernelSpec& sum, const TileRecipe& re
                    const Array& right, const Array& output)
 {
     const Shape batch = batchOf(output);
-    const int height = evenPart(recipe.rows, tallestTile);
+    const int height = ceilDiv(recipe.rows, tileCount(output, builder.shareOfTiles()));
+    // A row of scores, and one more of each operand's rotated copy.
+    const Bytes rowBytes = recipe.columns + Bytes{2} * output.shape.back();
+    builder.noteTallerTiles((height - ceilDiv(recipe.rows, tileCount(output, 1))) * rowBytes);
     for (int matrix = 0; matrix < elementsOf(batch); ++matrix) {
         const Array result = matrixOf(builder, output, batch, matrix);
         Array rotations;
@@ -150,11 +160,9 @@ void multiplyVariables(Builder& builder, const KernelSpec& sum, const Array& lef
                        const Array& output)
 {
     const Array turned = withLastTwoSwapped(builder, output);
-    if (const TileRecipe* ofLeft = builder.tileRecipeOf(left);
-        takesTiles(builder.capabilities(), ofLeft, left, output)) {
+    if (const TileRecipe* ofLeft = builder.tileRecipeOf(left); takesTiles(builder, ofLeft, left, output)) {
         multiplyTiles(builder, sum, *ofLeft, left.format, right, output);
-    } else if (const TileRecipe* ofRight = builder.tileRecipeOf(right);
-               takesTiles(builder.capabilities(), ofRight, right, turned)) {
+    } else if (const TileRecipe* ofRight = builder.tileRecipeOf(right); takesTiles(builder, ofRight, right, turned)) {
         multiplyTiles(builder, sum, *ofRight, right.format, left, turned);
     } else {
         const auto [narrower, wider] = std::minmax(output.shape.back(), turned.shape.back());

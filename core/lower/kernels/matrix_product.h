@@ -4,6 +4,9 @@
 
 namespace weir::lower {
 
+/// With more, a tile of scores would outweigh the one row of products that any schedule needs.
+inline constexpr int usualTileRows = 128;
+
 [[nodiscard]] Array withLastTwoSwapped(Builder& builder, const Array& array);
 
 /// output[..., r, n] = the sum over k of left[..., r, k] * right[..., n, k], for operands that are both computed. It

@@ -5,6 +5,7 @@
 #include "lower/tflite/constants.h"
 #include "lower/tflite/float_parts.h"
 #include "lower/tflite/rule.h"
+#include "lower/tflite/tile_bound.h"
 #include "model/shapes.h"
 #include "model/validate.h"
 #include "model/work.h"
@@ -132,6 +133,7 @@ WorkingGraph lowerOperators(const Model& model, const LoweringSettings& settings
                        .subgraphCount = model.subgraphCount(),
                        .unfoldsColumns = settings.unfoldsColumns,
                        .expectsTiles = settings.expectsTiles,
+                       .shareOfTiles = shareOfTilesIn(model, settings.tileBound),
                        .taken = settings.alternatives};
     graph.sources.resize(model.operators.size());
     TensorBuilder builder(model, graph);

@@ -31,8 +31,8 @@ struct SpillSet {
 
 class CutGraphBuilder {
 public:
-    CutGraphBuilder(const RunTable& runs, Bytes limit)
-        : m_runs(runs), m_workload(runs.workload()), m_limit(limit),
+    CutGraphBuilder(const RunTable& runs, Bytes limit, StripeSavings savings)
+        : m_runs(runs), m_workload(runs.workload()), m_limit(limit), m_savings(savings),
           m_mostCuts(std::clamp(tuning::cutsInGraph / (m_workload.nodeCount() + 1), tuning::fewestCutsAtPosition,
                                 tuning::mostCutsAtPosition)),
           m_cutsAt(m_workload.nodes.size() + 1)
@@ -86,7 +86,11 @@ private:
         m_groups.clear();
         const Range runs = m_runs.runsFrom(position);
         for (int run = runs.begin; run < runs.end; ++run) {
-            const Range targets = m_cutsAt[m_runs.run(run).nodes.end];
+            const Range nodes = m_runs.run(run).nodes;
+            if (position >= m_savings.endOfCascades && nodes.size() > 1 && m_workload.hasNoWindow(nodes)) {
+                continue;
+            }
+            const Range targets = m_cutsAt[nodes.end];
             for (int to = targets.begin; to < targets.end; ++to) {
                 addCandidates(run, to);
             }
@@ -119,6 +123,13 @@ private:
         }
     }
 
+    [[nodiscard]] bool mustSpill(StorageId storage, Bytes bytes) const
+    {
+        const double shareOfCache = static_cast<double>(bytes) / static_cast<double>(std::max<Bytes>(m_limit, 1));
+        return bytes > m_limit || m_workload.storages[storage].liveRange.begin < 0 ||
+               m_runs.spillShare(storage) < m_savings.spillShareWorthCache * shareOfCache;
+    }
+
     void addCandidates(int index, int to)
     {
         const Run& run = m_runs.run(index);
@@ -129,7 +140,7 @@ private:
             const StorageId storage = run.buffers[end.buffer];
             if (end.isLiveOut || !m_workload.hasCache()) {
                 settle(homes, run, end, std::ranges::binary_search(atEnd.storages, storage));
-            } else if (end.bytes > m_limit || m_workload.storages[storage].liveRange.begin < 0) {
+            } else if (mustSpill(storage, end.bytes)) {
                 settle(homes, run, end, true);
             } else if (m_runs.peakDuring(storage) * tuning::roomyFactor <= m_limit) {
                 settle(homes, run, end, false);
@@ -230,6 +241,7 @@ private:
     const RunTable& m_runs;
     const Workload& m_workload;
     Bytes m_limit;
+    StripeSavings m_savings;
     int m_mostCuts; ///< At one position.
     CutGraph m_graph;
     std::vector<Range> m_cutsAt;    ///< For each position.
@@ -250,9 +262,9 @@ std::vector<const CutGraph::Edge*> CutGraph::cheapestPath() const
     return path;
 }
 
-CutGraph sketchCutGraph(const RunTable& runs, Bytes limit, const Task& task)
+CutGraph sketchCutGraph(const RunTable& runs, Bytes limit, StripeSavings savings, const Task& task)
 {
-    return CutGraphBuilder(runs, limit).build(task);
+    return CutGraphBuilder(runs, limit, savings).build(task);
 }
 
 } // namespace weir::schedule

@@ -31,7 +31,15 @@ struct CutGraph {
     [[nodiscard]] std::vector<const Edge*> cheapestPath() const;
 };
 
+/// Ways to get fewer stripes where there is a cache, at a cost in time.
+struct StripeSavings {
+    /// A tensor lies in DRAM, to leave rings the room, if its spill share is under this times its share of the cache.
+    double spillShareWorthCache = 0;
+    /// No cascade without a window begins at this node or later.
+    int endOfCascades = std::numeric_limits<int>::max();
+};
+
 /// No edge has a variant yet.
-[[nodiscard]] CutGraph sketchCutGraph(const RunTable& runs, Bytes limit, const Task& task);
+[[nodiscard]] CutGraph sketchCutGraph(const RunTable& runs, Bytes limit, StripeSavings savings, const Task& task);
 
 } // namespace weir::schedule

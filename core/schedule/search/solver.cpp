@@ -1,10 +1,12 @@
 // A limit is solved by a path search under each lowering, layout and preallocation, of which any that cannot clearly
 // beat the best so far is skipped. The least limit is found by stepping up from the least live bytes, in doubling
 // steps, until a path fits, and then by bisection. Where that would take too many stripes, a few larger ones are tried.
+// With a cache, a path of too many stripes is sought again with more in DRAM.
 
 #include "schedule/search/solver.h"
 
 #include "base/invariant.h"
+#include "base/parallel.h"
 #include "schedule/prepare/prepare.h"
 #include "schedule/prepare/staging.h"
 #include "schedule/search/assembly.h"
@@ -39,9 +41,9 @@ std::vector<std::shared_ptr<const graph::Graph>> loweringsOf(const std::shared_p
 } // namespace
 
 struct Solver::SearchSpace {
-    SearchSpace(Workload prepared, const SearchSpace* other, weights::Cache& weightCache, SearchWork& work,
-                const Task& task)
-        : workload(std::make_shared<const Workload>(std::move(prepared))),
+    SearchSpace(std::shared_ptr<const Workload> prepared, const SearchSpace* other, weights::Cache& weightCache,
+                SearchWork& work, const Task& task)
+        : workload(std::move(prepared)),
           costs(other != nullptr ? NodeCosts(*workload, other->costs) : NodeCosts(*workload)),
           runs(*workload, costs, other != nullptr ? &other->runs : nullptr, work, task),
           encodings(*workload, weightCache)
@@ -59,6 +61,12 @@ struct Solver::FoundPath {
     PlacedPath path;
     Bytes limit = 0;
     Cycles unplacedCost = 0;
+    StripeSavings savings;
+    double slowdownForFewCommands = 1;
+
+    [[nodiscard]] std::int64_t stripes() const { return stripesAddedBy(*space->workload, path); }
+    [[nodiscard]] bool fitsStream() const { return stripes() <= mostStripesInStream(*space->workload); }
+    [[nodiscard]] std::int64_t usualStripes() const { return usualMostStripes(*space->workload, space->costs); }
 };
 
 Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
@@ -67,21 +75,27 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
     task.report("Costing layers");
     const auto addSpaces = [&](std::vector<Workload> workloads, const SearchSpace& like) {
         for (Workload& workload : workloads) {
-            m_spaces.push_back(
-                std::make_unique<const SearchSpace>(std::move(workload), &like, weightCache, work, task));
+            m_spaces.push_back(std::make_unique<const SearchSpace>(
+                std::make_shared<const Workload>(std::move(workload)), &like, weightCache, work, task));
         }
     };
     for (const auto& each : loweringsOf(graph, settings)) {
         const SearchSpace* known = m_spaces.empty() ? nullptr : m_spaces.front().get();
-        Workload workload = prepareWorkload(each, settings);
-        if (known != nullptr && workload.pinFailures.size() > known->workload->pinFailures.size()) {
+        const auto workload = std::make_shared<const Workload>(prepareWorkload(each, settings));
+        if (known != nullptr && workload->pinFailures.size() > known->workload->pinFailures.size()) {
             continue;
         }
-        const SearchSpace& dense = *m_spaces.emplace_back(
-            std::make_unique<const SearchSpace>(std::move(workload), known, weightCache, work, task));
-        m_densest.push_back(&dense);
-        std::vector<Workload> others = fasterLayouts(*dense.workload, dense.costs);
-        if (std::optional<Workload> reordered = withShortcutsFirst(*dense.workload)) {
+        std::optional<Workload> reordered;
+        parallelFor(2, [&](int job) {
+            if (job == 0) {
+                m_spaces.push_back(std::make_unique<const SearchSpace>(workload, known, weightCache, work, task));
+            } else {
+                reordered = withShortcutsFirst(*workload);
+            }
+        });
+        const SearchSpace& dense = *m_densest.emplace_back(m_spaces.back().get());
+        std::vector<Workload> others = fasterLayouts(*workload, dense.costs);
+        if (reordered) {
             others.push_back(std::move(*reordered));
         }
         addSpaces(std::move(others), dense);
@@ -95,11 +109,13 @@ Solver::Solver(const std::shared_ptr<const graph::Graph>& graph, const SearchSet
     }
     std::ranges::stable_sort(m_spaces, {}, [](const auto& space) { return space->runs.costWhenFastest(); });
     m_ampleLimit = findAmpleLimit();
+    m_hasLongAttentionInCache = isLongAttentionInCache(*m_spaces.front()->workload);
 }
 
 Solver::~Solver() = default;
 
-std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const
+std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes limit, const Task& task,
+                                                  StripeSavings leastSavings) const
 {
     std::optional<FoundPath> best;
     Cycles costToBeat = std::numeric_limits<Cycles>::infinity();
@@ -110,7 +126,7 @@ std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes lim
         if (runs.costWhenFastest() >= costToBeat) {
             break;
         }
-        CutGraph graph = sketchCutGraph(runs, limit, task);
+        CutGraph graph = sketchCutGraph(runs, limit, leastSavings, task);
         if (graph.start && graph.cuts[*graph.start].costToEnd >= costToBeat) {
             continue;
         }
@@ -118,6 +134,8 @@ std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes lim
         if (!graph.start) {
             continue;
         }
+        const Cycles unboundedCost = graph.cuts[*graph.start].costToEnd;
+        const StripeSavings savings = saveStripes(graph, runs, limit, leastSavings, task);
         const Cycles bound = graph.cuts[*graph.start].costToEnd;
         unplacedCost = std::min(unplacedCost, bound);
         using enum Preallocated;
@@ -130,7 +148,7 @@ std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes lim
             RunPlacer placer(runs, space->encodings, *preallocation, limit, task);
             if (std::optional<PlacedPath> path = findPath({runs, graph, placer, limit, costToBeat, effortLeft}, task)) {
                 costToBeat = path->cost * tuning::costToReplacePath;
-                best = {space.get(), std::move(*path), limit};
+                best = {space.get(), std::move(*path), limit, 0, savings, (bound + 1) / (unboundedCost + 1)};
             }
         }
     }
@@ -140,13 +158,43 @@ std::optional<Solver::FoundPath> Solver::bestPath(SearchSpaces spaces, Bytes lim
     return best;
 }
 
+Solver::FoundPath Solver::withUsualStripes(FoundPath found, const Task& task) const
+{
+    const auto isOwn = [&](const auto& space) { return space.get() == found.space; };
+    const SearchSpaces own(std::ranges::find_if(m_spaces, isOwn), 1);
+    const Cycles unboundedCost = found.path.cost / found.slowdownForFewCommands;
+    for (int tried = 0; tried < tuning::searchesForFewerStripes; ++tried) {
+        const std::optional<StripeSavings> further =
+            furtherSavings(found.savings, stripesByRun(*found.space->workload, found.path), found.usualStripes());
+        std::optional<FoundPath> fewer = further ? bestPath(own, found.limit, task, *further) : std::nullopt;
+        if (!fewer) {
+            break;
+        }
+        found = std::move(*fewer);
+        found.slowdownForFewCommands = found.path.cost / unboundedCost;
+    }
+    return found;
+}
+
+Solver::FoundPath Solver::withinStream(FoundPath found, const Task& task) const
+{
+    for (Bytes limit = found.limit; !found.fitsStream() && limit < ampleLimit();) {
+        limit = roundUp(limit + limit / tuning::marginForStripesDivisor + 1, alignment);
+        if (std::optional<FoundPath> larger = bestPath(m_spaces, limit, task)) {
+            found = std::move(*larger);
+        }
+    }
+    return found;
+}
+
 Solver::Solution Solver::solutionOf(const FoundPath& found, const Task& task)
 {
-    const auto& [space, path, limit, unplacedCost] = found;
+    const auto& [space, path, limit, unplacedCost, savings, slowdown] = found;
     return {limit,
             assemble(space->workload, space->costs, space->encodings, path, limit, task),
             {path.bytesWithPrefetch, path.liveBytes},
-            (path.cost + 1) / (unplacedCost + 1)};
+            (path.cost + 1) / (unplacedCost + 1),
+            slowdown};
 }
 
 bool Solver::isSmall() const
@@ -161,18 +209,14 @@ std::vector<Solver::Solution> Solver::solve(Bytes limit, const Task& task) const
     const std::size_t together = isSmall() || isAmple ? 1 : m_spaces.size();
     std::vector<Solution> solutions;
     for (std::size_t first = 0; first < m_spaces.size(); first += together) {
-        const std::optional<FoundPath> found = bestPath(SearchSpaces(m_spaces).subspan(first, together), limit, task);
-        if (found &&
-            stripesAddedBy(*found->space->workload, found->path) <= mostStripesInStream(*found->space->workload)) {
+        std::optional<FoundPath> found = bestPath(SearchSpaces(m_spaces).subspan(first, together), limit, task);
+        if (found && found->space->workload->hasCache()) {
+            solutions.push_back(solutionOf(withUsualStripes(std::move(*found), task), task));
+        } else if (found && found->fitsStream()) {
             solutions.push_back(solutionOf(*found, task));
         }
     }
     return solutions;
-}
-
-std::vector<Solver::Solution> Solver::solveThinnest(const Task& task) const
-{
-    return solveLeastFrom(leastLiveBytes(task).thinnest, task);
 }
 
 std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
@@ -185,9 +229,7 @@ std::vector<Solver::Solution> Solver::solveLeast(const Task& task) const
     double leastExcess = std::numeric_limits<double>::infinity();
     for (int tried = 0; tried < tuning::limitsTriedForStripes && leastExcess > tuning::stripesAddedByPlacing; ++tried) {
         if (std::optional<FoundPath> found = bestPath(m_spaces, limit, task)) {
-            const SearchSpace& space = *found->space;
-            const double excess = static_cast<double>(stripesAddedBy(*space.workload, found->path)) /
-                                  static_cast<double>(usualMostStripes(*space.workload, space.costs));
+            const double excess = static_cast<double>(found->stripes()) / static_cast<double>(found->usualStripes());
             if (excess * tuning::fewerStripesWorthLargerLimit < leastExcess) {
                 leastExcess = excess;
                 best = std::move(found);
@@ -220,6 +262,7 @@ std::vector<Solver::Solution> Solver::solveLeastFrom(Bytes bound, const Task& ta
             fails = middle;
         }
     }
+    least = withinStream(std::move(least), task);
     std::vector<Solution> solutions =
         isSmall() && m_spaces.size() > 1 ? solve(least.limit, task) : std::vector<Solution>();
     if (solutions.empty()) {
@@ -235,7 +278,7 @@ const Solver::LeastLiveBytes& Solver::leastLiveBytes(const Task& task) const
         for (const SearchSpace* space : m_densest) {
             if (const std::optional<LeastLivePath> path = leastLivePath(space->runs, least.usual, task)) {
                 const std::int64_t most = mostStripesInStream(*space->workload);
-                const std::int64_t usual = std::min(usualMostStripes(*space->workload, space->costs), most);
+                const std::int64_t usual = usualMostStripes(*space->workload, space->costs);
                 least.usual = std::min(least.usual, leastLimitWithin(space->runs, *path, usual));
                 least.thinnest = std::min(least.thinnest, leastLimitWithin(space->runs, *path, most));
             }

@@ -3,6 +3,7 @@
 #include "base/lazy.h"
 #include "base/task.h"
 #include "schedule/schedule.h"
+#include "schedule/search/cut_graph.h"
 #include "schedule/search_work.h"
 
 namespace weir::schedule {
@@ -19,6 +20,7 @@ public:
         Schedule schedule;
         std::array<Bytes, 2> likelyLimits{}; ///< Limits at which much the same schedule might still be found.
         double placementLoss = 1;            ///< The factor by which it costs more than if only live bytes had to fit.
+        double slowdownForFewCommands = 1;   ///< The same, against any number of stripes.
     };
 
     /// None if nothing fits, or only with more stripes than a stream holds. A small network gets one for each lowering
@@ -26,9 +28,7 @@ public:
     [[nodiscard]] std::vector<Solution> solve(Bytes limit, const Task& task) const;
 
     /// For the least limit that fits, to within a quarter of a per cent, or two per cent in the largest networks.
-    [[nodiscard]] std::vector<Solution> solveThinnest(const Task& task) const;
-
-    /// The same, unless that takes more than the usual number of stripes.
+    /// That may take no more than the usual number of stripes.
     [[nodiscard]] std::vector<Solution> solveLeast(const Task& task) const;
 
     /// The least limits if only live bytes had to fit. In most networks they are equal.
@@ -42,6 +42,8 @@ public:
     /// A limit that holds the fastest variants and all the weights.
     [[nodiscard]] Bytes ampleLimit() const { return m_ampleLimit; }
 
+    [[nodiscard]] bool hasLongAttentionInCache() const { return m_hasLongAttentionInCache; }
+
     [[nodiscard]] int nodeCount() const;
     [[nodiscard]] bool isSmall() const;
 
@@ -53,13 +55,19 @@ private:
     using SearchSpaces = std::span<const std::unique_ptr<const SearchSpace>>;
 
     [[nodiscard]] Bytes findAmpleLimit() const;
-    [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task) const;
+    [[nodiscard]] std::optional<FoundPath> bestPath(SearchSpaces spaces, Bytes limit, const Task& task,
+                                                    StripeSavings leastSavings = {}) const;
+    /// For a cache, where placing took more stripes than the cheapest path had.
+    [[nodiscard]] FoundPath withUsualStripes(FoundPath found, const Task& task) const;
+    /// Placing can take thinner stripes than were counted on. The limit then rises until they fit.
+    [[nodiscard]] FoundPath withinStream(FoundPath found, const Task& task) const;
     [[nodiscard]] std::vector<Solution> solveLeastFrom(Bytes bound, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 
     std::vector<std::unique_ptr<const SearchSpace>> m_spaces; ///< The fastest first.
     std::vector<const SearchSpace*> m_densest;                ///< Of each lowering.
     Bytes m_ampleLimit = 0;
+    bool m_hasLongAttentionInCache = false;
     Lazy<LeastLiveBytes> m_leastLiveBytes;
 };
 

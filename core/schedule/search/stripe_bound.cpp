@@ -1,25 +1,32 @@
 // At any limit, each run of the path is taken to have the coarsest stripes that fit. Their number falls as the limit
 // rises, so the limit is found by doubling and bisection.
+//
+// With a cache, stripes are saved in two steps. First, tensors that are large for their traffic go to DRAM, so that the
+// rings can be taller. Then the network goes without such cascades from the node at which the stripes run out.
 
 #include "schedule/search/stripe_bound.h"
 
 #include "npu/payload.h"
+#include "schedule/search/cheapest_path.h"
 #include "schedule/tuning.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace weir::schedule {
 namespace {
 
-std::span<const Node> nodesOf(const Workload& workload, const Run& run)
+RunStripes stripesOf(const Workload& workload, const Run& run, const Variant& variant)
 {
-    return std::span(workload.nodes).subspan(run.nodes.begin, run.nodes.size());
+    return {run.nodes.begin, workload.hasNoWindow(run.nodes) ? variant.striped->stripeCount() - run.nodes.size() : 0};
 }
 
-bool hasNoWindow(std::span<const Node> nodes)
+std::int64_t sumOf(std::span<const RunStripes> path)
 {
-    return std::ranges::all_of(nodes, [](const Node& node) { return node.window.y.extent() == 1; });
+    return std::transform_reduce(path.begin(), path.end(), std::int64_t{0}, std::plus(),
+                                 std::mem_fn(&RunStripes::stripes));
 }
 
 std::int64_t stripesAt(const RunTable& runs, std::span<const RunBytes> path, Bytes limit)
@@ -43,22 +50,94 @@ std::int64_t stripesAt(const RunTable& runs, std::span<const RunBytes> path, Byt
 
 std::int64_t stripesAddedBy(const Workload& workload, const PlacedPath& path)
 {
+    return sumOf(stripesByRun(workload, path));
+}
+
+std::vector<RunStripes> stripesByRun(const Workload& workload, const PlacedPath& path)
+{
+    std::vector<RunStripes> stripes;
+    std::ranges::transform(path.runs, std::back_inserter(stripes),
+                           [&](const PlacedRun& placed) { return stripesOf(workload, *placed.run, *placed.variant); });
+    return stripes;
+}
+
+std::optional<StripeSavings> furtherSavings(StripeSavings savings, std::span<const RunStripes> path,
+                                            std::int64_t mostStripes)
+{
+    const bool isCutShort = savings.endOfCascades != StripeSavings().endOfCascades;
+    if (sumOf(path) <= mostStripes + (isCutShort ? mostStripes / tuning::marginForStripesDivisor : 0)) {
+        return std::nullopt;
+    }
+    if (const auto [modest, utmost] = tuning::spillSharesWorthCache; savings.spillShareWorthCache < utmost) {
+        const bool isNear =
+            static_cast<double>(sumOf(path)) < tuning::stripesSavedModestly * static_cast<double>(mostStripes);
+        savings.spillShareWorthCache = savings.spillShareWorthCache < modest && isNear ? modest : utmost;
+        return savings;
+    }
+    const auto exceeding = std::ranges::find_if(path, [&](RunStripes run) { return (mostStripes -= run.stripes) < 0; });
+    savings.endOfCascades = exceeding->firstNode;
+    return savings;
+}
+
+StripeSavings saveStripes(CutGraph& graph, const RunTable& runs, Bytes limit, StripeSavings savings, const Task& task)
+{
+    const Workload& workload = runs.workload();
+    for (int tried = 0; tried < tuning::searchesForFewerStripes && workload.hasCache(); ++tried) {
+        std::vector<RunStripes> path;
+        for (const CutGraph::Edge* edge : graph.cheapestPath()) {
+            path.push_back(stripesOf(workload, runs.run(edge->run), *edge->cheapest.variant));
+        }
+        const std::optional<StripeSavings> further =
+            furtherSavings(savings, path, usualMostStripes(workload, runs.costs()));
+        if (!further) {
+            break;
+        }
+        CutGraph fewer = sketchCutGraph(runs, limit, *further, task);
+        costCheapestPath(fewer, runs, limit, task);
+        if (!fewer.start) {
+            break; // A pin needs its cascade.
+        }
+        graph = std::move(fewer);
+        savings = *further;
+    }
+    return savings;
+}
+
+bool isLongAttentionInCache(const Workload& workload)
+{
+    // As if each node's largest tensor rolled through half of the cache.
     std::int64_t stripes = 0;
-    for (const PlacedRun& placed : path.runs) {
-        if (hasNoWindow(nodesOf(workload, *placed.run))) {
-            stripes += placed.variant->striped->stripeCount() - placed.run->nodes.size();
+    for (int position = 0; position < workload.nodeCount() && workload.hasCache(); ++position) {
+        const Node& node = workload.nodes[position];
+        Bytes largest = 0;
+        for (const StorageId id : node.touched) {
+            largest = std::max(largest, workload.storages[id].canRoll ? workload.storages[id].bytes : 0);
+        }
+        if (workload.hasNoWindow({position, position + 1})) {
+            stripes += std::min<Bytes>(2 * largest / tuning::usualCache, node.height());
         }
     }
-    return stripes;
+    return stripes > tuning::stripesInLongAttention && stripes + workload.nodeCount() > tuning::stepsInLongAttention;
 }
 
 std::int64_t usualMostStripes(const Workload& workload, const NodeCosts& costs)
 {
-    Bytes weights = 0;
-    for (int node = 0; node < workload.nodeCount(); ++node) {
-        weights += costs.weightBytes(node);
+    if (!workload.settings.allows(Technique::FewCommands)) {
+        return mostStripesInStream(workload);
     }
-    return tuning::usualMostStripes + weights / tuning::weightBytesPerStripe;
+    Bytes weights = 0;
+    std::int64_t pixels = 0;
+    for (int position = 0; position < workload.nodeCount(); ++position) {
+        const Node& node = workload.nodes[position];
+        weights += costs.weightBytes(position);
+        pixels += node.hasWeights() ? std::int64_t{node.height()} * node.output.view.size.width : 0;
+    }
+    const std::int64_t inArena = tuning::usualMostStripes + weights / tuning::weightBytesPerStripe;
+    const std::int64_t inCache = tuning::usualMostStripesInCache + weights / tuning::weightBytesPerStripeInCache +
+                                 pixels / tuning::pixelsPerStripeInCache -
+                                 tuning::stripesAsDearAsNode * workload.nodeCount();
+    return std::min(workload.hasCache() ? std::max(inCache, tuning::fewestStripesInCache) : inArena,
+                    mostStripesInStream(workload));
 }
 
 std::int64_t mostStripesInStream(const Workload& workload)
@@ -73,9 +152,11 @@ Bytes leastLimitWithin(const RunTable& runs, const LeastLivePath& path, std::int
     std::vector<RunBytes> counted;
     std::int64_t rows = 0;
     for (const RunBytes& each : path.runs) {
-        if (const std::span<const Node> nodes = nodesOf(runs.workload(), runs.run(each.run)); hasNoWindow(nodes)) {
+        if (const Range nodes = runs.run(each.run).nodes; runs.workload().hasNoWindow(nodes)) {
             counted.push_back(each);
-            std::ranges::for_each(nodes, [&](const Node& node) { rows += node.height(); });
+            for (int node = nodes.begin; node < nodes.end; ++node) {
+                rows += runs.workload().nodes[node].height();
+            }
         }
     }
     if (rows <= mostStripes) {

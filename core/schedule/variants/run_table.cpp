@@ -6,6 +6,31 @@
 #include <numeric>
 
 namespace weir::schedule {
+namespace {
+
+IdVector<StorageId, double> spillSharesOf(const Workload& workload, const NodeCosts& costs,
+                                          const std::vector<Cycles>& wholeCosts)
+{
+    IdVector<StorageId, double> shares(workload.storages.size());
+    const npu::Channel& dram = costs.buses().reads(program::arenaRegion);
+    for (const Node& node : workload.nodes) {
+        for (int role = 0; role <= node.outputRole(); ++role) {
+            if (const Operand& operand = node.operand(role); exists(operand.storage)) {
+                const Bytes bytes = operand.view.size.elements() * program::bytesOf(operand.view.type);
+                shares[operand.storage] += dram.stream(static_cast<double>(bytes)).time + dram.latency();
+            }
+        }
+    }
+    std::vector<Cycles> before = {0};
+    std::partial_sum(wholeCosts.begin(), wholeCosts.end(), std::back_inserter(before));
+    for (const StorageId id : workload.storages.ids()) {
+        const Range life = workload.storages[id].liveRange.intersection({0, workload.nodeCount()});
+        shares[id] /= life.empty() ? 1 : before[life.end] - before[life.begin] + 1;
+    }
+    return shares;
+}
+
+} // namespace
 
 RunTable::RunTable(const Workload& workload, const NodeCosts& costs, const RunTable* other, SearchWork& work,
                    const Task& task)
@@ -25,6 +50,9 @@ RunTable::RunTable(const Workload& workload, const NodeCosts& costs, const RunTa
 
     const std::vector<Cycles> wholeCosts = costLoneRuns(task);
     m_costWhenFastest = std::accumulate(wholeCosts.begin(), wholeCosts.end(), Cycles{0});
+    if (workload.hasCache()) {
+        m_spillShares = spillSharesOf(workload, costs, wholeCosts);
+    }
     for (int index = 0; index < std::ssize(m_runs); ++index) {
         if (CostClass& costClass = *m_costClasses[index]; costClass.table == this && costClass.run == index) {
             costClass.sketch = RunSketch(workload, costs, m_runs[index], wholeCosts);

@@ -39,6 +39,9 @@ public:
     [[nodiscard]] Bytes bytesWhenFastest(int position) const { return m_bytesWhenFastest[position]; }
     [[nodiscard]] Bytes peakDuring(StorageId storage) const { return m_peaks[storage]; }
 
+    /// With a cache: the time that its accesses would take in DRAM, as a share of its life.
+    [[nodiscard]] double spillShare(StorageId storage) const { return m_spillShares[storage]; }
+
 private:
     /// What is known of like runs, through the first of them.
     struct CostClass {
@@ -72,6 +75,7 @@ private:
     Cycles m_costWhenFastest = 0;
     std::vector<Bytes> m_bytesWhenFastest;
     IdVector<StorageId, Bytes> m_peaks;
+    IdVector<StorageId, double> m_spillShares;
 };
 
 } // namespace weir::schedule

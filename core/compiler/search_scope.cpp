@@ -1,0 +1,53 @@
+#include "compiler/search_scope.h"
+
+#include "compiler/schedule_files.h"
+
+namespace weir {
+
+schedule::SearchBound boundFor(const Settings& settings)
+{
+    const Bytes limit = settings.effectiveLimit().value_or(std::numeric_limits<Bytes>::max());
+    const Budgets budgets = settings.effectiveBudgets();
+    if (budgets == Budgets()) {
+        return {.upTo = settings.strategy == Strategy::Size ? 0 : limit,
+                .slack = settings.strategy == Strategy::Balanced ? schedule::balancedSlack : 1,
+                .willBeRefined = true};
+    }
+    const Target& target = settings.target;
+    const int limitedPort = target.mode() == MemoryMode::DedicatedSram ? target.cachePort : target.arenaPort;
+    return {isInSram(target, limitedPort) ? std::min(limit, budgets.sramBytes.value_or(limit)) : limit,
+            std::numeric_limits<double>::infinity()};
+}
+
+Settings withAnyCommands(Settings settings)
+{
+    settings.disabled.insert(Technique::FewCommands);
+    return settings;
+}
+
+bool spendsTimeOnFewCommands(const std::shared_ptr<const schedule::MeasuredSchedule>& point)
+{
+    const schedule::Workload& workload = *point->schedule.workload;
+    return workload.settings.allows(Technique::FewCommands) &&
+           (point->slowdownForFewCommands > 1 || workload.graph->bytesOfTallerTiles > 0);
+}
+
+std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
+                                           const Settings& settings, emit::Emitter& emitter, const Task& task)
+{
+    if (!frontier.front()->bytesWithThinnerStripes) {
+        return std::nullopt;
+    }
+    const Bytes first = frontier.front()->schedule.sramBytes();
+    Bytes room = settings.effectiveLimit().value_or(first);
+    if (const std::optional<Bytes> budget = settings.effectiveBudgets().sramBytes) {
+        room = std::min(room,
+                        first + *budget - ScheduleFiles(model, frontier, settings, emitter, task).needsOf(0).sramBytes);
+    }
+    if (room >= first) {
+        return std::nullopt;
+    }
+    return settings.strategy == Strategy::Size ? 0 : room;
+}
+
+} // namespace weir
