@@ -8,7 +8,7 @@ using test::Lowered;
 
 namespace {
 
-enum class Mask { None, Scale, OfKeys, OfRows, Constant, Computed };
+enum class Mask { None, Scale, OfKeys, OfRows, Constant, Computed, Kept, Hidden, KeptByInput };
 
 struct Attention {
     int heads = 2;
@@ -21,6 +21,24 @@ struct Attention {
     bool showsWeights = false;
 };
 
+/// As a causal mask does it, with the lowest value in place of the scores that are hidden.
+TensorId selected(ModelBuilder& net, TensorId scores, const Attention& a)
+{
+    const TensorId lowest = net.noise({}, scores);
+    net[lowest].quantisation = net[scores].quantisation;
+    net[lowest].data = share(Blob{0x80});
+    const Shape shape = {a.queries, a.keys};
+    const TensorId flags = a.mask == Mask::KeptByInput ? net.input(shape, DataType::Bool) : net.noise(shape, scores);
+    if (a.mask != Mask::KeptByInput) {
+        Blob bits = *net[flags].data;
+        std::ranges::transform(bits, bits.begin(), [](std::uint8_t byte) { return byte & 1; });
+        net[flags] = {.shape = shape, .type = DataType::Bool, .data = share(std::move(bits))};
+    }
+    const bool hides = a.mask == Mask::Hidden;
+    return net.applyAs({OpCode::SelectV2, {flags, hides ? lowest : scores, hides ? scores : lowest}},
+                       {.shape = net[scores].shape, .type = DataType::Int8, .quantisation = net[scores].quantisation});
+}
+
 TensorId masked(ModelBuilder& net, TensorId scores, const Attention& a)
 {
     switch (a.mask) {
@@ -29,7 +47,8 @@ TensorId masked(ModelBuilder& net, TensorId scores, const Attention& a)
     case Mask::OfRows: return net.mul(net.input({a.queries, 1}), scores);
     case Mask::Constant: return net.add(net.noise({a.heads, a.queries, a.keys}, scores), scores);
     case Mask::Computed: return net.apply(OpCode::Sub, {scores, net.input({a.queries, a.keys})});
-    default: return scores;
+    case Mask::None: return scores;
+    default: return selected(net, scores, a);
     }
 }
 
@@ -89,6 +108,27 @@ private slots:
                 QCOMPARE_LE(largestResult(lowered), a.queries * a.keys);
             }
             QCOMPARE_LE(lowered.graph.operations.count(), 50 * a.heads * (a.queries > 128 ? 2 : 1));
+        }
+    }
+
+    void aSelectionOfScoresIsMadeInTiles()
+    {
+        for (const Mask mask : {Mask::Kept, Mask::Hidden, Mask::KeptByInput}) {
+            const Attention a{.heads = 4, .queries = 140, .keys = 30, .depth = 3, .mask = mask};
+            const Lowered lowered(modelOf(a));
+            WEIR_VERIFY_EMPTY(lowered.fault());
+            QCOMPARE(lowered.cpuOperators(), 0);
+            QCOMPARE_LT(largestResult(lowered), 2 * a.queries * a.keys);
+        }
+    }
+
+    void manyHeadsGetTallerTiles()
+    {
+        for (const Mask mask : {Mask::None, Mask::Constant, Mask::Computed, Mask::Kept}) {
+            const Attention a{.heads = 28, .queries = 390, .keys = 170, .depth = 1, .mask = mask};
+            const Lowered lowered(modelOf(a));
+            WEIR_VERIFY_EMPTY(lowered.fault());
+            QCOMPARE_GT(lowered.graph.bytesOfTallerTiles, 0);
         }
     }
 

@@ -110,10 +110,12 @@ Array Builder::packed(const Array& array, const std::vector<int>& order)
     if (const SharedBlob source = constantOf(array)) {
         m_graph.sizeGuard.countBytes(array.elements() * 2 * Bytes{sizeof(Bytes)});
         Blob bytes(m_graph.values[copy.value].bytes);
-        const std::vector<Bytes> from = offsetsAlong(array.axes);
-        const std::vector<Bytes> to = offsetsAlong(copy.axes);
+        const bool hasRuns = copy.isDense() && !array.axes.empty() && array.axes.back().stride == array.elementBytes;
+        const Bytes run = (hasRuns ? array.axes.back().size : 1) * array.elementBytes;
+        const std::vector<Bytes> from = offsetsAlong({array.axes.begin(), array.axes.end() - (hasRuns ? 1 : 0)});
+        const std::vector<Bytes> to = offsetsAlong(hasRuns ? Axes{{std::ssize(from), run}} : copy.axes);
         for (std::size_t i = 0; i < from.size(); ++i) {
-            std::memcpy(&bytes[to[i]], &(*source)[array.offset + from[i]], array.elementBytes);
+            std::memcpy(&bytes[to[i]], &(*source)[array.offset + from[i]], run);
         }
         m_graph.values[copy.value].constant = share(std::move(bytes));
     } else {
@@ -124,6 +126,20 @@ Array Builder::packed(const Array& array, const std::vector<int>& order)
         m_packed.emplace(array.value, std::pair(array, copy));
     }
     return copy;
+}
+
+Array Builder::mappedConstant(const Array& array, const ByteMap& map)
+{
+    Array result = isWholeValue(array) ? array : packed(array);
+    const auto [entry, isNew] = m_mappedConstants.try_emplace({result.value, map});
+    if (isNew) {
+        Blob bytes = *constantOf(result);
+        m_graph.sizeGuard.countBytes(std::ssize(bytes));
+        std::ranges::transform(bytes, bytes.begin(), [&](std::uint8_t byte) { return map[byte]; });
+        entry->second = m_graph.addConstant(share(std::move(bytes)));
+    }
+    result.value = entry->second;
+    return result;
 }
 
 Array Builder::separable(const Array& array)

@@ -67,6 +67,8 @@ public:
 
     /// A copy with its dimensions in row-major order, or in this one. The copy of a constant is a constant.
     [[nodiscard]] Array packed(const Array& array, const std::vector<int>& order = {});
+    /// A constant of bytes after the map, made once however often it is asked for.
+    [[nodiscard]] Array mappedConstant(const Array& array, const ByteMap& map);
     /// The array, or a copy of it, for which dimensionsOf() succeeds.
     [[nodiscard]] Array separable(const Array& array);
     /// The array, or a copy of it, with one stride for each dimension and its last dimension contiguous.
@@ -109,6 +111,7 @@ private:
     std::vector<OperatorId> m_operators;
     std::multimap<ValueId, std::pair<Array, OperatorId>> m_rearrangements;
     std::multimap<ValueId, std::pair<Array, Array>> m_packed;
+    std::map<std::pair<ValueId, ByteMap>, ValueId> m_mappedConstants;
     std::map<ValueId, std::pair<Array, PaddedArray>> m_borders;
     std::map<ValueId, DoubledArray> m_doublings;
     std::multimap<ValueId, ConcatenatedArray> m_concatenations; ///< By the value of the first part.

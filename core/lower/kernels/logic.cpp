@@ -1,6 +1,7 @@
 #include "lower/kernels/logic.h"
 
 #include "lower/kernels/gather.h"
+#include "lower/kernels/tiles.h"
 
 namespace weir::lower {
 
@@ -55,16 +56,17 @@ Array maskOf(Builder& builder, const Array& flags, bool wanted, ElementFormat fo
 {
     const ValueRange limits = limitsOf(format.type);
     const auto maskFor = [&](std::int64_t value) { return (value != 0) == wanted ? limits.highest : limits.lowest; };
-    if (builder.constantOf(flags)) {
-        std::vector<std::int64_t> values = constantValuesOf(builder, flags);
-        std::ranges::transform(values, values.begin(), maskFor);
-        return builder.constant(values, flags.shape, format);
-    }
     if (program::bytesOf(format.type) == 1) {
         ByteMap map;
         map.fill(static_cast<std::uint8_t>(maskFor(1)));
         map.front() = static_cast<std::uint8_t>(maskFor(0));
-        return mapped(builder, flags, map, format);
+        return builder.constantOf(flags) ? builder.mappedConstant(flags, map).as(format)
+                                         : mapped(builder, flags, map, format);
+    }
+    if (builder.constantOf(flags)) {
+        std::vector<std::int64_t> values = constantValuesOf(builder, flags);
+        std::ranges::transform(values, values.begin(), maskFor);
+        return builder.constant(values, flags.shape, format);
     }
     Array mask = builder.allocate(flags.shape, format, memoryOrderOf(flags));
     applyWeight(builder, flags, wanted ? 2 : -2, {wanted ? -1 : 1, {32768, 0}}, mask);
@@ -87,8 +89,20 @@ Array selected(Builder& builder, const Array& flags, const Array& ifSet, const A
     if (!builder.capabilities().has(AndNot)) {
         const auto masked = [&](const Array& side, bool wanted) {
             const Array raw = side.raw();
-            return apply(builder, KernelSpec(Min), raw, maskOf(builder, flags, wanted, raw.format), raw.format);
+            const Array mask = maskOf(builder, flags, wanted, raw.format);
+            Array result = apply(builder, KernelSpec(Min), raw, mask, raw.format);
+            noteTilesOfBinary(builder, KernelSpec(Min), {raw, mask}, result);
+            return result;
         };
+        // So attention hides scores. The mask alone then gives the other side.
+        const auto isLowest = [&](const Array& side) {
+            return side.elements() == 1 && uniformValueOf(builder, side) == limitsOf(side.format.type).lowest;
+        };
+        if (isLowest(ifClear) || isLowest(ifSet)) {
+            const bool keepsSet = isLowest(ifClear);
+            const Array kept = masked(keepsSet ? ifSet : ifClear, keepsSet);
+            return kept.reshaped(broadcastShapeOf(kept, keepsSet ? ifClear : ifSet));
+        }
         const Array chosen = masked(ifSet, true);
         return apply(builder, KernelSpec(Max), chosen, masked(ifClear, false), chosen.format);
     }

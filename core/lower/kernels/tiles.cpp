@@ -63,4 +63,24 @@ Array operandOfTile(Builder& builder, const Array& array, const Shape& result, i
     return pitch > 0 && builder.constantOf(copy) ? builder.packed(rotated) : rotated;
 }
 
+void noteTilesOfBinary(Builder& builder, const KernelSpec& spec, const std::array<Array, 2>& operands,
+                       const Array& output)
+{
+    const int side = builder.tileRecipeOf(operands[0]) ? 0 : 1;
+    const TileRecipe* before = builder.tileRecipeOf(operands[side]);
+    if (!before || operands[side].elements() != output.elements() || output.rank() < 2 ||
+        output.shape.back() != before->columns || output.shape.end()[-2] != before->rows) {
+        return;
+    }
+    auto compute = [=](Builder& into, int matrix, Slice rows) {
+        std::array<Array, 2> tiles;
+        tiles[side] = before->compute(into, matrix, rows).as(operands[side].format);
+        tiles[1 - side] = operandOfTile(into, operands[1 - side], output.shape, matrix, rows);
+        Array result = into.allocateLike(output, tiles[side].shape);
+        applyInto(into, spec, tiles[0], tiles[1], result);
+        return result;
+    };
+    builder.noteTileRecipe(output, {before->rows, before->columns, std::move(compute)});
+}
+
 } // namespace weir::lower

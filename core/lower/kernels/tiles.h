@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/arrays/builder.h"
+#include "lower/kernels/elementwise.h"
 
 /// The operands of a TileRecipe's steps.
 namespace weir::lower {
@@ -14,5 +14,9 @@ namespace weir::lower {
 
 /// The elements of an array that meet a tile in an elementwise operation, whose result has the shape `result`.
 [[nodiscard]] Array operandOfTile(Builder& builder, const Array& array, const Shape& result, int matrix, Slice rows);
+
+/// Lets a mask or a bias be applied to the scores of attention tile by tile.
+void noteTilesOfBinary(Builder& builder, const KernelSpec& spec, const std::array<Array, 2>& operands,
+                       const Array& output);
 
 } // namespace weir::lower

@@ -109,7 +109,8 @@ std::vector<OperatorRule> logicRules()
                                 {1, 2})},
                     lowerSelection,
                     needsKernels({KernelKind::AndNot})},
-                   {"Each side's minimum with a mask, and the maximum of the two.",
+                   {"Each side's minimum with a mask, and the maximum of the two. If one side is the lowest value, the "
+                    "other's minimum alone.",
                     {sharedType({DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Bool}, {1, 2})},
                     lowerSelection,
                     std::not_fn(needsKernels({KernelKind::AndNot}))}},
