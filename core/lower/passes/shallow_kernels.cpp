@@ -3,6 +3,7 @@
 #include "lower/passes/pixel_grids.h"
 
 #include <algorithm>
+#include <utility>
 
 // A kernel with few channels leaves most of each group of channels idle. Where a row is dense in all its views,
 // neighbouring pixels can count as the channels of one; and where rows are shorter than a burst, they are first joined.
@@ -129,6 +130,18 @@ void flattenGrid(WorkingGraph& graph, Compute& kernel)
     reshape(kernel, grid);
 }
 
+/// For a first kernel, whose input may lie in DRAM. The phases of a dilated sequence give it rows of a few bytes.
+void joinShortRows(const Capabilities& capabilities, Compute& kernel)
+{
+    constexpr int mostPixels = 64; // A taller tensor may be worth its stripes.
+    const Extent size = kernel.input().size;
+    const bool hasShortRows = size.height > size.width && size.width > 1 &&
+                              4 * size.width * size.depth <= capabilities.granularity.burstBytes;
+    if (hasShortRows && pixelsOf(kernel.input()) <= mostPixels && std::ranges::all_of(movingViewsOf(kernel), isDense)) {
+        setPixelGrid(kernel, {1, size.height * size.width});
+    }
+}
+
 /// Makes several pixels of a narrow convolution at once, with the filter repeated along a diagonal.
 void deepenConvolution(const Capabilities& capabilities, Compute& kernel)
 {
@@ -163,11 +176,16 @@ void deepenShallowKernels(WorkingGraph& graph, const Task& task)
     const auto isShallow = [&](int depth) {
         return depth < program::brickDepth && 4 * depth <= 3 * roundUp(depth, graph.capabilities.granularity.channels);
     };
+    bool hasKernel = false;
     for (WorkingOperation& operation : graph.operations) {
         task.checkpoint();
         auto* kernel = std::get_if<Compute>(&operation.work);
+        const bool isFirst = kernel != nullptr && !std::exchange(hasKernel, true);
         if (!kernel || !hasNoWindow(*kernel) || kernel->output.strideC != 0) {
             continue;
+        }
+        if (isFirst && kernel->arithmetic.kind == program::KernelKind::Convolution) {
+            joinShortRows(graph.capabilities, *kernel);
         }
         const bool deepens = isShallow(kernel->output.size.depth);
         if (deepens && kernel->arithmetic.kind == program::KernelKind::Convolution) {
