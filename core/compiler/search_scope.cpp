@@ -35,7 +35,11 @@ bool spendsTimeOnFewCommands(const std::shared_ptr<const schedule::MeasuredSched
 std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
                                            const Settings& settings, emit::Emitter& emitter, const Task& task)
 {
-    if (!frontier.front()->bytesWithThinnerStripes) {
+    // So long a schedule may have gone without another order of its stripes, which could save a little.
+    constexpr std::size_t stepsThatMayLackAnOrder = 2000;
+    const schedule::MeasuredSchedule& least = *frontier.front();
+    if (!settings.allows(Technique::FewCommands) ||
+        (!least.bytesWithThinnerStripes && least.schedule.steps.size() < stepsThatMayLackAnOrder)) {
         return std::nullopt;
     }
     const Bytes first = frontier.front()->schedule.sramBytes();
@@ -44,7 +48,7 @@ std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::F
         room = std::min(room,
                         first + *budget - ScheduleFiles(model, frontier, settings, emitter, task).needsOf(0).sramBytes);
     }
-    if (room >= first) {
+    if (room >= first || first == 0) {
         return std::nullopt;
     }
     return settings.strategy == Strategy::Size ? 0 : room;

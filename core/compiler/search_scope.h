@@ -12,7 +12,7 @@ namespace weir {
 
 [[nodiscard]] bool spendsTimeOnFewCommands(const std::shared_ptr<const schedule::MeasuredSchedule>& point);
 
-/// If the first schedule takes too much SRAM and thinner stripes would take less: the limit that they must meet.
+/// If the first schedule takes too much SRAM and thinner stripes may take less: the limit that they must meet.
 [[nodiscard]] std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
                                                          const Settings& settings, emit::Emitter& emitter,
                                                          const Task& task);

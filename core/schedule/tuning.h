@@ -58,6 +58,8 @@ inline constexpr Bytes negligibleRowsDivisor = 128;
 inline constexpr Bytes negligibleRowBytes = 8192;
 /// The numbers of rounds that are tried. They thin out where one more round saves next to nothing.
 inline constexpr std::array roundsToTry = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096};
+/// Stripes of a run without a window beyond which only the usual order is tried. Few schedules may have so many.
+inline constexpr double mostStripesInOtherOrders = 4000;
 /// Share of a run's stripes over which an input or output must shrink or grow to count as doing so throughout.
 inline constexpr double slidingShare = 0.6;
 /// Rectangles that cover a whole buffer's live bytes over a run. More fit loads more tightly, and slow every query.

@@ -125,19 +125,24 @@ std::int64_t usualMostStripes(const Workload& workload, const NodeCosts& costs)
     if (!workload.settings.allows(Technique::FewCommands)) {
         return mostStripesInStream(workload);
     }
+    // An NPU that multiplies matrices itself gains little from more stripes for more tokens.
+    const bool countsPixels = !workload.npu->capabilities().has(program::KernelKind::MatrixProduct);
     Bytes weights = 0;
     std::int64_t pixels = 0;
+    std::int64_t members = 0;
     for (int position = 0; position < workload.nodeCount(); ++position) {
         const Node& node = workload.nodes[position];
         weights += costs.weightBytes(position);
-        pixels += node.hasWeights() ? std::int64_t{node.height()} * node.output.view.size.width : 0;
+        pixels += countsPixels && node.hasWeights() ? std::int64_t{node.height()} * node.output.view.size.width : 0;
+        members += node.memberCount();
     }
     const std::int64_t inArena = tuning::usualMostStripes + weights / tuning::weightBytesPerStripe;
     const std::int64_t inCache = tuning::usualMostStripesInCache + weights / tuning::weightBytesPerStripeInCache +
                                  pixels / tuning::pixelsPerStripeInCache -
                                  tuning::stripesAsDearAsNode * workload.nodeCount();
-    return std::min(workload.hasCache() ? std::max(inCache, tuning::fewestStripesInCache) : inArena,
-                    mostStripesInStream(workload));
+    // A chain's stripe is several kernels.
+    const std::int64_t kernels = workload.hasCache() ? std::max(inCache, tuning::fewestStripesInCache) : inArena;
+    return std::min(kernels * (workload.nodeCount() + 1) / (members + 1), mostStripesInStream(workload));
 }
 
 std::int64_t mostStripesInStream(const Workload& workload)

@@ -1,5 +1,7 @@
 #include "schedule/variants/stripings.h"
 
+#include "schedule/tuning.h"
+
 namespace weir::schedule {
 namespace {
 
@@ -47,6 +49,10 @@ const StripedRun* Stripings::find(StripingId id) const
     if ((striping.rowsPerRound == 0 && id.order > 0) ||
         (striping.bottomUp && !(settings.allows(Technique::Overlay) && settings.allows(Technique::BottomUp))) ||
         (striping.lastNodeFirst && !(m_run.nodes.size() > 2 && settings.allows(Technique::Pipelining)))) {
+        return nullptr;
+    }
+    if (id.order > 0 && settings.allows(Technique::FewCommands) && m_workload.hasNoWindow(m_run.nodes) &&
+        roundsAt(id.rate) * m_run.nodes.size() > tuning::mostStripesInOtherOrders) {
         return nullptr;
     }
     bool isNew = false;
