@@ -117,7 +117,10 @@ bool isLongAttentionInCache(const Workload& workload)
             stripes += std::min<Bytes>(2 * largest / tuning::usualCache, node.height());
         }
     }
-    return stripes > tuning::stripesInLongAttention && stripes + workload.nodeCount() > tuning::stepsInLongAttention;
+    // With the NPU's own products, the whole softmax is cut into those stripes too.
+    const bool isOneCascade = std::ranges::any_of(workload.nodes, &Node::isMatrixProduct);
+    return stripes > tuning::stripesInLongAttention &&
+           (isOneCascade || stripes + workload.nodeCount() > tuning::stepsInLongAttention);
 }
 
 std::int64_t usualMostStripes(const Workload& workload, const NodeCosts& costs)
