@@ -60,6 +60,8 @@ inline constexpr Bytes negligibleRowBytes = 8192;
 inline constexpr std::array roundsToTry = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096};
 /// Stripes of a run without a window beyond which only the usual order is tried. Few schedules may have so many.
 inline constexpr double mostStripesInOtherOrders = 4000;
+/// And beyond which it is not costed at all.
+inline constexpr double mostStripesInRun = 8000;
 /// Share of a run's stripes over which an input or output must shrink or grow to count as doing so throughout.
 inline constexpr double slidingShare = 0.6;
 /// Rectangles that cover a whole buffer's live bytes over a run. More fit loads more tightly, and slow every query.
@@ -213,6 +215,9 @@ inline constexpr Bytes firstStepDivisor = 64;
 inline constexpr std::int64_t usualMostStripes = 16'000;
 /// Bytes of weights for which it may add one more, since commands count for less in a larger file.
 inline constexpr Bytes weightBytesPerStripe = 256;
+/// The same two for a network with so few weights that these give less.
+inline constexpr std::int64_t mostStripesWithoutWeights = 9000;
+inline constexpr Bytes weightBytesPerFirstStripes = 32;
 /// Such stripes of any schedule with a cache, where they make attention five times as fast; and the bytes of weights,
 /// and the pixels that weights make, for which it may have one more. Compile time and memory set them.
 inline constexpr std::int64_t usualMostStripesInCache = 23'000;

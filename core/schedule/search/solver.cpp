@@ -176,9 +176,13 @@ Solver::FoundPath Solver::withUsualStripes(FoundPath found, const Task& task) co
     return found;
 }
 
-Solver::FoundPath Solver::withinStream(FoundPath found, const Task& task) const
+Solver::FoundPath Solver::withinBounds(FoundPath found, const Task& task) const
 {
-    for (Bytes limit = found.limit; !found.fitsStream() && limit < ampleLimit();) {
+    const auto hasTooMany = [&] {
+        return !found.fitsStream() || static_cast<double>(found.stripes()) >
+                                          tuning::stripesAddedByPlacing * static_cast<double>(found.usualStripes());
+    };
+    for (Bytes limit = found.limit; hasTooMany() && limit < ampleLimit();) {
         limit = roundUp(limit + limit / tuning::marginForStripesDivisor + 1, alignment);
         if (std::optional<FoundPath> larger = bestPath(m_spaces, limit, task)) {
             found = std::move(*larger);
@@ -262,7 +266,7 @@ std::vector<Solver::Solution> Solver::solveLeastFrom(Bytes bound, const Task& ta
             fails = middle;
         }
     }
-    least = withinStream(std::move(least), task);
+    least = withinBounds(std::move(least), task);
     std::vector<Solution> solutions =
         isSmall() && m_spaces.size() > 1 ? solve(least.limit, task) : std::vector<Solution>();
     if (solutions.empty()) {

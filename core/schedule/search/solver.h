@@ -59,8 +59,8 @@ private:
                                                     StripeSavings leastSavings = {}) const;
     /// For a cache, where placing took more stripes than the cheapest path had.
     [[nodiscard]] FoundPath withUsualStripes(FoundPath found, const Task& task) const;
-    /// Placing can take thinner stripes than were counted on. The limit then rises until they fit.
-    [[nodiscard]] FoundPath withinStream(FoundPath found, const Task& task) const;
+    /// Placing can take thinner stripes than were counted on. The limit then rises until they are few enough.
+    [[nodiscard]] FoundPath withinBounds(FoundPath found, const Task& task) const;
     [[nodiscard]] std::vector<Solution> solveLeastFrom(Bytes bound, const Task& task) const;
     [[nodiscard]] static Solution solutionOf(const FoundPath& found, const Task& task);
 

@@ -139,7 +139,9 @@ std::int64_t usualMostStripes(const Workload& workload, const NodeCosts& costs)
         pixels += countsPixels && node.hasWeights() ? std::int64_t{node.height()} * node.output.view.size.width : 0;
         members += node.memberCount();
     }
-    const std::int64_t inArena = tuning::usualMostStripes + weights / tuning::weightBytesPerStripe;
+    const std::int64_t inArena =
+        std::min(tuning::usualMostStripes + weights / tuning::weightBytesPerStripe,
+                 tuning::mostStripesWithoutWeights + weights / tuning::weightBytesPerFirstStripes);
     const std::int64_t inCache = tuning::usualMostStripesInCache + weights / tuning::weightBytesPerStripeInCache +
                                  pixels / tuning::pixelsPerStripeInCache -
                                  tuning::stripesAsDearAsNode * workload.nodeCount();

@@ -157,7 +157,7 @@ Bytes RunVariants::leastBytesBeyond(int rate, int firstRate) const
 Option RunVariants::cheapest(Bytes room, int firstRate) const
 {
     Option best;
-    for (int rate = firstRate; rate < m_stripings.rateCount(); ++rate) {
+    for (int rate = firstRate; rate < m_stripings.usableRateCount(); ++rate) {
         if (tensorBytes({rate}) <= room) {
             improve(best, {rate}, room);
             const Variant& front = variantsOf({rate}).front();
@@ -173,7 +173,7 @@ Option RunVariants::cheapest(Bytes room, int firstRate) const
             return best;
         }
     }
-    for (int rate = firstRate; rate < m_stripings.rateCount() && best.variant == nullptr; ++rate) {
+    for (int rate = firstRate; rate < m_stripings.usableRateCount() && best.variant == nullptr; ++rate) {
         for (int order = 1; order < StripingId::orders && comesClose(rate, room); ++order) {
             if (tensorBytes({rate, order}) <= room) {
                 improve(best, {rate, order}, room);

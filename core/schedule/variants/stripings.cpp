@@ -23,6 +23,16 @@ Stripings::Stripings(const Workload& workload, const Run& run, int mostRounds, S
     : m_workload(workload), m_run(run), m_work(work), m_rates(ratesToTry(workload, run, mostRounds)),
       m_striped(m_rates.size() * StripingId::orders)
 {
+    m_usableRates = rateCount();
+    while (m_usableRates > 1 && exceeds(m_usableRates - 1, tuning::mostStripesInRun)) {
+        --m_usableRates;
+    }
+}
+
+bool Stripings::exceeds(int rate, double stripes) const
+{
+    return roundsAt(rate) * m_run.nodes.size() > stripes && m_workload.settings.allows(Technique::FewCommands) &&
+           m_workload.hasNoWindow(m_run.nodes);
 }
 
 double Stripings::roundsAt(int rate) const
@@ -51,8 +61,7 @@ const StripedRun* Stripings::find(StripingId id) const
         (striping.lastNodeFirst && !(m_run.nodes.size() > 2 && settings.allows(Technique::Pipelining)))) {
         return nullptr;
     }
-    if (id.order > 0 && settings.allows(Technique::FewCommands) && m_workload.hasNoWindow(m_run.nodes) &&
-        roundsAt(id.rate) * m_run.nodes.size() > tuning::mostStripesInOtherOrders) {
+    if (id.order > 0 && exceeds(id.rate, tuning::mostStripesInOtherOrders)) {
         return nullptr;
     }
     bool isNew = false;

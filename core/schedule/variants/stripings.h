@@ -24,6 +24,9 @@ public:
 
     [[nodiscard]] int rateCount() const { return static_cast<int>(m_rates.size()); }
 
+    /// The first so many may be in a schedule. The rest only tell what more commands would save.
+    [[nodiscard]] int usableRateCount() const { return m_usableRates; }
+
     [[nodiscard]] double roundsAt(int rate) const;
 
     /// The coarsest that takes at least this many rounds, or else the finest.
@@ -33,10 +36,14 @@ public:
     [[nodiscard]] const StripedRun* find(StripingId id) const;
 
 private:
+    /// Whether a rate makes more stripes than so many, of the kind that Technique::FewCommands bounds.
+    [[nodiscard]] bool exceeds(int rate, double stripes) const;
+
     const Workload& m_workload;
     const Run& m_run;
     SearchWork& m_work;
     std::vector<double> m_rates;
+    int m_usableRates = 0;
     std::vector<Lazy<StripedRun>> m_striped;
 };
 

@@ -43,7 +43,7 @@ void VariantRanking::expand(StripingId id, Cycles leastCost)
     if (id.order > 0) {
         return;
     }
-    if (id.rate + 1 < m_variants.stripings().rateCount()) {
+    if (id.rate + 1 < m_variants.stripings().usableRateCount()) {
         m_pending.push({{nextRateCost}, {id.rate + 1}});
     }
     for (int order = 1; order < StripingId::orders && m_variants.comesClose(id.rate, m_room); ++order) {
@@ -59,7 +59,7 @@ void VariantRanking::listIfSmaller(const Pending& pending)
     Listed& listed = m_listed[pending.id.order];
     const bool isWhole = variant.striped->striping().rowsPerRound == 0;
     const bool isSmallest = &variant == &m_variants.variantsOf(pending.id).back() &&
-                            (isWhole || pending.id.rate + 1 == m_variants.stripings().rateCount());
+                            (isWhole || pending.id.rate + 1 == m_variants.stripings().usableRateCount());
     constexpr int mostDoublings = 6;
     const Bytes step = isSmallest ? 0 : (m_room / tuning::retryStepDivisor) << std::min(listed.count, mostDoublings);
     if (variant.liveBytes >= listed.liveBytes - step && variant.heldBytes >= listed.heldBytes - step) {
