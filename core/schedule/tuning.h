@@ -60,8 +60,10 @@ inline constexpr Bytes negligibleRowBytes = 8192;
 inline constexpr std::array roundsToTry = {2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096};
 /// Stripes of a run without a window beyond which only the usual order is tried. Few schedules may have so many.
 inline constexpr double mostStripesInOtherOrders = 4000;
-/// And beyond which it is not costed at all.
+/// And beyond which it is not costed at all. A network of more nodes than these has several such runs, and they get
+/// fewer in proportion, down to a quarter.
 inline constexpr double mostStripesInRun = 8000;
+inline constexpr double nodesInOneLongRun = 100;
 /// Share of a run's stripes over which an input or output must shrink or grow to count as doing so throughout.
 inline constexpr double slidingShare = 0.6;
 /// Rectangles that cover a whole buffer's live bytes over a run. More fit loads more tightly, and slow every query.

@@ -2,6 +2,8 @@
 
 #include "schedule/tuning.h"
 
+#include <algorithm>
+
 namespace weir::schedule {
 namespace {
 
@@ -24,7 +26,8 @@ Stripings::Stripings(const Workload& workload, const Run& run, int mostRounds, S
       m_striped(m_rates.size() * StripingId::orders)
 {
     m_usableRates = rateCount();
-    while (m_usableRates > 1 && exceeds(m_usableRates - 1, tuning::mostStripesInRun)) {
+    const double share = std::clamp(tuning::nodesInOneLongRun / workload.nodeCount(), 0.25, 1.0);
+    while (m_usableRates > 1 && exceeds(m_usableRates - 1, share * tuning::mostStripesInRun)) {
         --m_usableRates;
     }
 }
