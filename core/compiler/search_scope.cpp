@@ -3,6 +3,17 @@
 #include "compiler/schedule_files.h"
 
 namespace weir {
+namespace {
+
+/// Even where no figure is promised, a long run may have gone without its thinnest stripes or another order of them.
+bool mayShrinkWithMoreCommands(const schedule::MeasuredSchedule& least)
+{
+    constexpr std::size_t stepsOfLongRun = 1000;
+    return least.bytesWithThinnerStripes || least.schedule.steps.size() >= stepsOfLongRun ||
+           std::ranges::any_of(least.schedule.workload->nodes, &schedule::Node::isMatrixProduct);
+}
+
+} // namespace
 
 schedule::SearchBound boundFor(const Settings& settings)
 {
@@ -35,11 +46,7 @@ bool spendsTimeOnFewCommands(const std::shared_ptr<const schedule::MeasuredSched
 std::optional<Bytes> roomForThinnerStripes(const Model& model, const schedule::Frontier& frontier,
                                            const Settings& settings, emit::Emitter& emitter, const Task& task)
 {
-    // So long a schedule may have gone without another order of its stripes, which could save a little.
-    constexpr std::size_t stepsThatMayLackAnOrder = 2000;
-    const schedule::MeasuredSchedule& least = *frontier.front();
-    if (!settings.allows(Technique::FewCommands) ||
-        (!least.bytesWithThinnerStripes && least.schedule.steps.size() < stepsThatMayLackAnOrder)) {
+    if (!settings.allows(Technique::FewCommands) || !mayShrinkWithMoreCommands(*frontier.front())) {
         return std::nullopt;
     }
     const Bytes first = frontier.front()->schedule.sramBytes();

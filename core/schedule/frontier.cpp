@@ -91,7 +91,7 @@ public:
     Implementation(const std::shared_ptr<const graph::Graph>& graph, const SearchSettings& settings,
                    weights::Cache& weightCache, Measure measure, const Task& task)
         : m_solver(graph, settings, weightCache, m_work, task), m_measure(std::move(measure)),
-          m_weightCache(weightCache)
+          m_weightCache(weightCache), m_solvesWholeGrid(!settings.allows(Technique::FewCommands))
     {
     }
 
@@ -131,7 +131,8 @@ public:
             const auto own = gridOf(task).forLimit(limit);
             // A compile that solves nothing else takes it, even if a smaller one is faster by chance.
             const auto beatsOwn = [&](const auto& point) {
-                return own && point->schedule.sramBytes() > 0 && point->schedule.sramBytes() <= limit &&
+                return own && !m_solvesWholeGrid && point->schedule.sramBytes() > 0 &&
+                       point->schedule.sramBytes() <= limit &&
                        (point->schedule.sramBytes() >= own->schedule.sramBytes() ||
                         stepOf(point->cost.cycles) <= stepOf(own->cost.cycles));
             };
@@ -177,7 +178,7 @@ private:
     [[nodiscard]] Frontier frontierOnGrid(const SearchBound& bound, const Task& task) const
     {
         const CacheGrid grid = gridOf(task);
-        if (bound.slack > 1) {
+        if (bound.slack > 1 || m_solvesWholeGrid) {
             return withResult(grid.schedules(), least(task).result);
         }
         // Taken in turn, so that the dear ones start first. The last is the least.
@@ -405,6 +406,7 @@ private:
     Solver m_solver;
     Measure m_measure;
     weights::Cache& m_weightCache;
+    bool m_solvesWholeGrid; ///< For any limit. Where a stream's length binds, a smaller cache may be far faster.
     Lazy<Probe> m_least;
     mutable std::mutex m_mutex;
     mutable std::map<Bytes, Lazy<Probe>> m_probes;
