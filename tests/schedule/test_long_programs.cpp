@@ -1,4 +1,5 @@
 #include "advise/advice.h"
+#include "compiler/search_scope.h"
 #include "report/problems.h"
 #include "search.h"
 #include "support/families.h"
@@ -14,16 +15,21 @@ using namespace weir::test;
 
 namespace {
 
-/// Its least arena takes four kernels for each token, head and block.
-std::shared_ptr<const Model> withManyRows()
+std::shared_ptr<const Model> selfAttention(const Shape& shape, int blocks)
 {
     ModelBuilder net;
-    TensorId x = net.input({4, 128, 4});
-    for (int block = 0; block < 16; ++block) {
+    TensorId x = net.input(shape);
+    for (int block = 0; block < blocks; ++block) {
         const TensorId scores = net.apply(OpCode::BatchMatmul, {x, x}, {.adjointRight = true});
         x = net.apply(OpCode::BatchMatmul, {net.softmax(scores), x});
     }
     return loadBuilt(net.finish({x}));
+}
+
+/// Its least arena takes four kernels for each token, head and block.
+std::shared_ptr<const Model> withManyRows()
+{
+    return selfAttention({4, 128, 4}, 16);
 }
 
 std::shared_ptr<const Model> withManyNodes()
@@ -34,25 +40,13 @@ std::shared_ptr<const Model> withManyNodes()
 /// In a cache of 64 KiB its products take more stripes than usual.
 std::shared_ptr<const Model> withManyProducts(int heads, int blocks)
 {
-    ModelBuilder net;
-    TensorId x = net.input({heads, 512, 16});
-    for (int block = 0; block < blocks; ++block) {
-        const TensorId scores = net.apply(OpCode::BatchMatmul, {x, x}, {.adjointRight = true});
-        x = net.apply(OpCode::BatchMatmul, {net.softmax(scores), x});
-    }
-    return loadBuilt(net.finish({x}));
+    return selfAttention({heads, 512, 16}, blocks);
 }
 
 Settings withCacheOf(Bytes bytes)
 {
     Settings settings = profileNamed("u65-512-ded");
     settings.limit = bytes;
-    return settings;
-}
-
-Settings withAnyCommands(Settings settings)
-{
-    settings.disabled.insert(Technique::FewCommands);
     return settings;
 }
 
